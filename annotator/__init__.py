@@ -1,0 +1,1 @@
+"""The material, the people, and the discourse editor."""

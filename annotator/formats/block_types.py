@@ -1,0 +1,14 @@
+"""Minecraft's names for the six blocks, which logs and targets share."""
+
+from annotator.world.blocks import COLOURS, Colour
+
+_BY_TYPE = {
+    f"{mod}cwc_{infix}{colour}_rn": colour
+    for colour in COLOURS
+    for mod in ("", "cwcmod:")
+    for infix in ("", "minecraft_")
+}
+
+
+def block_colour(block_type: str) -> Colour | None:
+    return _BY_TYPE.get(block_type) or _BY_TYPE.get(block_type.strip().lower())

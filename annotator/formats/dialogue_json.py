@@ -1,0 +1,101 @@
+"""The MSDC's dialogue JSON: `[{"id", "edus": [{"speaker", "text"}], "relations": [{"x", "y", "type"}]}]`."""
+
+from collections import Counter
+from collections.abc import Iterable
+from typing import Annotated
+
+import msgspec
+from msgspec import Meta, Struct
+
+from annotator.errors import InputError
+from annotator.formats.decoding import decode_json
+from annotator.sdrt.cycles import find_cycle
+from annotator.sdrt.graph import Dialogue, Graph, Link, Unit, unit_id
+from annotator.sdrt.moves import read_moves, spell_moves
+from annotator.sdrt.relations import canonical_relation
+from annotator.world.game import BUILDER
+
+
+class _Edu(Struct):
+    speaker: str
+    text: str
+
+
+class _Relation(Struct, omit_defaults=True):
+    x: int
+    y: int
+    type: Annotated[str, Meta(pattern=r"\S", max_length=100)]
+    confidence: Annotated[float, Meta(ge=0, le=1)] | None = None
+
+
+class _Units(Struct):
+    id: Annotated[str, Meta(pattern=r"\S", max_length=180)] | int
+    edus: list[_Edu]
+
+
+class _Dialogue(_Units):
+    relations: list[_Relation] = []
+
+
+def _unit(index: int, edu: _Edu) -> Unit:
+    moves = read_moves(edu.text) if edu.speaker.strip().casefold() == BUILDER.casefold() else []
+    if moves:
+        return Unit(unit_id(index), float(index), BUILDER, spell_moves(moves), moves=(None,) * len(moves))
+    return Unit(unit_id(index), float(index), edu.speaker, edu.text)
+
+
+def _links(dialogue: _Dialogue, file: str, place: str) -> tuple[Link, ...]:
+    links = {}
+    for number, relation in enumerate(dialogue.relations):
+        for end in (relation.x, relation.y):
+            if not 0 <= end < len(dialogue.edus):
+                cause = f"there is no unit {end}. The dialogue has {len(dialogue.edus)}, counted from 0."
+                raise InputError(file, cause, f"{place}, relation {number}")
+        kind = canonical_relation(relation.type)
+        link = Link(unit_id(relation.x), unit_id(relation.y), kind, "imported", confidence=relation.confidence)
+        links[link.key] = link
+    return tuple(links.values())
+
+
+def read_dialogues(data: bytes, file: str, *, with_links: bool = True) -> list[Dialogue]:
+    """The file's graphs, not yet anchored. Ids may repeat: see `distinct_ids`."""
+    dialogues = []
+    for entry in decode_json(data, file, list[_Dialogue] if with_links else list[_Units]):
+        name = str(entry.id).strip()
+        units = tuple(_unit(index, edu) for index, edu in enumerate(entry.edus))
+        links = _links(entry, file, f"dialogue {name}") if isinstance(entry, _Dialogue) else ()
+        dialogues.append(Dialogue(name, Graph(units, links)))
+    return dialogues
+
+
+def refuse_cycles(dialogues: Iterable[Dialogue], file: str) -> None:
+    """Scoring accepts another parser's cycles. Importing does not."""
+    for dialogue in dialogues:
+        if cycle := find_cycle(dialogue.graph.links):
+            index = {unit.id: str(number) for number, unit in enumerate(dialogue.graph.units)}
+            path = " → ".join(index[name] for name in cycle)
+            raise InputError(file, f"the links form a cycle through units {path}.", f"dialogue {dialogue.id}")
+
+
+def distinct_ids(dialogues: Iterable[Dialogue]) -> list[Dialogue]:
+    """Repeated ids told apart by position: `pilot`, `pilot#2`, `pilot#3`."""
+    seen: Counter[str] = Counter()
+    renamed = []
+    for dialogue in dialogues:
+        seen[dialogue.id] += 1
+        count = seen[dialogue.id]
+        renamed.append(dialogue if count == 1 else Dialogue(f"{dialogue.id}#{count}", dialogue.graph))
+    return renamed
+
+
+def write_dialogues(dialogues: Iterable[Dialogue]) -> bytes:
+    entries = []
+    for dialogue in dialogues:
+        graph = dialogue.graph
+        index = {unit.id: number for number, unit in enumerate(graph.units)}
+        edus = [_Edu(unit.speaker, unit.text) for unit in graph.units]
+        relations = [
+            _Relation(index[link.source], index[link.target], link.type, link.confidence) for link in graph.links
+        ]
+        entries.append(_Dialogue(dialogue.id, edus, relations))
+    return msgspec.json.format(msgspec.json.encode(entries), indent=1) + b"\n"

@@ -1,0 +1,101 @@
+"""Walking a file, a folder, a zip or a tar archive as one list of files. Nothing is unpacked to disk."""
+
+import lzma
+import os
+import tarfile
+import zipfile
+import zlib
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path, PurePosixPath
+from typing import IO
+
+from annotator.errors import InputError
+
+MAX_FILE_BYTES = 200 * 2**20
+MAX_UNPACKED_BYTES = 8 * 2**30
+_TAR_ENDINGS = (".tar", ".tar.gz", ".tgz", ".tar.bz2", ".tar.xz")
+_DAMAGE = (tarfile.TarError, zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, OSError, RuntimeError)
+
+
+@dataclass(frozen=True)
+class File:
+    """`read` works only until the walk moves on, since a tar archive is read as a stream."""
+
+    path: PurePosixPath  # as messages name it
+    read: Callable[[], bytes]
+    chosen: bool  # named by the user, not just found in a folder or an archive
+
+
+def _read(opener: Callable[[], IO[bytes] | None], name: str) -> bytes:
+    try:
+        stream = opener()
+        assert stream is not None  # only regular files get here
+        with stream:
+            data = stream.read(MAX_FILE_BYTES + 1)
+    except _DAMAGE as error:
+        raise InputError(name, f"it cannot be read ({getattr(error, 'strerror', None) or error}).") from None
+    if len(data) > MAX_FILE_BYTES:
+        raise InputError(name, f"it is larger than the limit of {MAX_FILE_BYTES // 2**20} MB for one file.")
+    return data
+
+
+def read_file(path: Path) -> bytes:
+    return _read(partial(path.open, "rb"), str(path))
+
+
+def _members(path: Path) -> Iterator[tuple[str, int, Callable[[], IO[bytes] | None]]]:
+    if path.name.lower().endswith(".zip"):
+        with zipfile.ZipFile(path) as zipped:
+            for info in zipped.infolist():
+                if not info.is_dir():
+                    yield info.filename.replace("\\", "/"), info.file_size, partial(zipped.open, info)
+    else:
+        with tarfile.open(path, "r:*") as tar:
+            for member in tar:
+                if member.isfile():
+                    yield member.name, member.size, partial(tar.extractfile, member)
+            # Only reading to the very end makes gzip check that nothing was cut off or changed.
+            while tar.fileobj and tar.fileobj.read(2**20):
+                pass
+
+
+def _is_clutter(name: str) -> bool:
+    return any(part == "__MACOSX" or part.startswith(".") for part in PurePosixPath(name).parts if part != "..")
+
+
+def _walk_archive(path: Path, shown: PurePosixPath) -> Iterator[File]:
+    unpacked = 0
+    try:
+        for name, size, opener in _members(path):
+            unpacked += size
+            if unpacked > MAX_UNPACKED_BYTES:
+                raise InputError(str(shown), f"it unpacks to more than the limit of {MAX_UNPACKED_BYTES // 2**30} GB.")
+            if not _is_clutter(name):
+                inner = shown / name.lstrip("/")
+                yield File(inner, partial(_read, opener, str(inner)), chosen=False)
+    except _DAMAGE as error:
+        cause = str(error).splitlines()[0].rstrip(":")
+        raise InputError(str(shown), f"the archive is damaged or cut off ({cause}).") from None
+
+
+def _walk_file(path: Path, shown: PurePosixPath, *, chosen: bool) -> Iterator[File]:
+    if path.name.lower().endswith((".zip", *_TAR_ENDINGS)):
+        yield from _walk_archive(path, shown)
+    else:
+        yield File(shown, partial(_read, partial(path.open, "rb"), str(shown)), chosen)
+
+
+def walk(path: Path, name: str | None = None) -> Iterator[File]:
+    """Every file under a path, archives in a folder included. `name` replaces the path in messages."""
+    shown = PurePosixPath(name or path.as_posix())
+    if not path.exists():
+        raise InputError(str(shown), "there is no such file or folder.")
+    if not path.is_dir():
+        yield from _walk_file(path, shown, chosen=True)
+        return
+    for folder, subfolders, names in os.walk(path):
+        subfolders[:] = sorted(subfolder for subfolder in subfolders if not _is_clutter(subfolder))
+        for file in (Path(folder, each) for each in sorted(names) if not _is_clutter(each)):
+            yield from _walk_file(file, shown / file.relative_to(path).as_posix(), chosen=False)

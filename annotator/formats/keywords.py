@@ -1,0 +1,12 @@
+"""The MDC's keyword lists and synonyms, which automatic metrics use."""
+
+from annotator.formats.decoding import decode_json, decode_text
+
+
+def read_keywords(data: bytes, file: str) -> list[str]:
+    """One keyword a line. The frequency that follows it is dropped."""
+    return [line.split()[0].lower() for line in decode_text(data, file).split("\n") if line.strip()]
+
+
+def read_synonyms(data: bytes, file: str) -> dict[str, list[str]]:
+    return decode_json(data, file, dict[str, list[str]])

@@ -1,0 +1,88 @@
+"""An MDC game log, `postprocessed-observations.json`: a list of whole states, read as their differences."""
+
+import re
+from datetime import datetime
+from typing import Annotated
+
+from msgspec import Meta, Struct
+
+from annotator.errors import InputError
+from annotator.formats.block_types import block_colour
+from annotator.formats.decoding import decode_json
+from annotator.world.blocks import Cell, Colour
+from annotator.world.game import Event, Message, Pick, Place, Pose
+from annotator.world.perspective import normalise_yaw
+
+_CHAT = re.compile(r"<([^<>]+)> ?(.*)", re.DOTALL)
+_Whole = Annotated[int, Meta(ge=-9999, le=9999)]
+_Real = Annotated[float, Meta(ge=-1e9, le=1e9)]
+
+
+class _Cell(Struct, rename="pascal", gc=False):
+    x: _Whole
+    y: _Whole
+    z: _Whole
+
+
+class _Block(Struct, rename="pascal", gc=False):
+    absolute_coordinates: _Cell
+    type: str
+
+
+class _Position(Struct, rename="pascal"):
+    x: _Real
+    y: _Real
+    z: _Real
+    yaw: _Real
+    pitch: _Real
+
+    def pose(self) -> Pose:
+        return Pose(*(round(value, 4) for value in (self.x, self.y, self.z, normalise_yaw(self.yaw), self.pitch)))
+
+
+class _State(Struct, rename="pascal"):
+    chat_history: list[str]
+    blocks_in_grid: list[_Block]
+    builder_position: _Position | None = None
+    timestamp: datetime | None = None
+
+
+class _Log(Struct, rename="pascal"):
+    world_states: list[_State]
+
+
+def _grid(state: _State, file: str, place: str) -> dict[Cell, Colour]:
+    grid = {}
+    for block in state.blocks_in_grid:
+        if not (colour := block_colour(block.type)):
+            raise InputError(file, f"unknown block type {block.type!r}.", place)
+        at = block.absolute_coordinates
+        grid[at.x, at.y, at.z] = colour
+    return grid
+
+
+def read_log(data: bytes, file: str) -> list[Event]:
+    """The game's events. Within one state they are ordered picks, places, messages."""
+    states = decode_json(data, file, _Log).world_states
+    began = next((state.timestamp.replace(tzinfo=None) for state in states if state.timestamp), None)
+    events: list[Event] = []
+    before: dict[Cell, Colour] = {}
+    chat: list[str] = []
+    for number, state in enumerate(states):
+        place = f"state {number}"
+        grid = _grid(state, file, place)
+        pose = state.builder_position.pose() if state.builder_position else None
+        time = (state.timestamp.replace(tzinfo=None) - began).total_seconds() if state.timestamp and began else None
+        if grid != before:
+            events += [Pick(c, cell, time=time, pose=pose) for cell, c in before.items() if grid.get(cell) != c]
+            events += [Place(c, cell, time=time, pose=pose) for cell, c in grid.items() if before.get(cell) != c]
+        if state.chat_history[: len(chat)] != chat:
+            raise InputError(file, "its ChatHistory does not continue that of the state before.", place)
+        for line in state.chat_history[len(chat) :]:
+            if not (message := _CHAT.fullmatch(line)):
+                raise InputError(file, f"the message {line[:60]!r} does not start with <Speaker>.", place)
+            events.append(Message(message[1], message[2], time=time, pose=pose))
+        before, chat = grid, state.chat_history
+    if not events:
+        raise InputError(file, "the log holds no messages and no moves.")
+    return events

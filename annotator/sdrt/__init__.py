@@ -1,0 +1,1 @@
+"""Discourse graphs: units, links, edits and checks. Plain Python."""

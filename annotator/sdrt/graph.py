@@ -1,0 +1,82 @@
+"""An SDRT graph: units, groups of units and typed links."""
+
+from typing import Annotated, Literal
+
+from msgspec import Meta, Struct
+
+Id = Annotated[str, Meta(min_length=1, max_length=64)]
+Origin = Literal["imported", "suggested", "accepted", "changed", "drawn"]
+
+
+class Span(Struct, frozen=True, array_like=True):
+    """Part of the message at index `event` of a game, in Unicode code points."""
+
+    event: int
+    start: int
+    end: int
+
+
+class Unit(Struct, frozen=True, omit_defaults=True):
+    """A discourse unit: speech, or a run of the Builder's moves.
+
+    A speech unit is anchored by `spans`, which are empty when the game lacks its text. An action
+    unit's text spells its moves (see `sdrt.moves`), and `moves` holds the event index of each, or
+    None for a move that the game lacks.
+    """
+
+    id: Id
+    position: float  # orders the units, so a split renumbers nothing
+    speaker: str
+    text: str
+    spans: tuple[Span, ...] = ()
+    moves: tuple[int | None, ...] = ()
+
+    @property
+    def is_action(self) -> bool:
+        return bool(self.moves)
+
+    @property
+    def events(self) -> list[int]:
+        """The events that this unit is anchored to."""
+        return [span.event for span in self.spans] + [move for move in self.moves if move is not None]
+
+
+class Group(Struct, frozen=True):
+    """A complex discourse unit. Links can start or end at it."""
+
+    id: Id
+    members: tuple[Id, ...]
+
+
+class Link(Struct, frozen=True, omit_defaults=True):
+    """A relation between two units or groups. `model` and `confidence` outlive a suggestion's review."""
+
+    source: Id
+    target: Id
+    type: str
+    origin: Origin
+    model: str | None = None
+    confidence: Annotated[float, Meta(ge=0, le=1)] | None = None
+
+    @property
+    def key(self) -> tuple[str, str, str]:
+        """A graph holds at most one link with a given key."""
+        return (self.source, self.target, self.type)
+
+
+class Graph(Struct, frozen=True):
+    units: tuple[Unit, ...] = ()  # in order of position
+    links: tuple[Link, ...] = ()
+    groups: tuple[Group, ...] = ()
+
+
+class Dialogue(Struct, frozen=True):
+    """A graph under the id that its file gives it."""
+
+    id: str
+    graph: Graph
+
+
+def unit_id(index: int) -> str:
+    """The id of a unit that comes from a file or from segmentation."""
+    return f"u{index}"

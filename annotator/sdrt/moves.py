@@ -1,0 +1,38 @@
+"""The two spellings of an action unit: `place red 0 1 2, pick …` and `1rh1r 0rh1r `."""
+
+import re
+from collections.abc import Iterable
+
+from annotator.world.blocks import COLOURS
+from annotator.world.game import Pick, Place
+
+_X = dict(zip("bcdfghjklmn", range(-5, 6), strict=True))
+_Z = dict(zip("swaeioupqrxyzt", range(-7, 7), strict=True))
+_INITIALS = {colour[0]: colour for colour in COLOURS}
+_NUMBER = r"\s+(-?[0-9]{1,4})"
+_WORDS = re.compile(rf"(place|pick)\s+({'|'.join(COLOURS)}){_NUMBER * 3}")
+_CODE = re.compile(rf"([01])([{''.join(_INITIALS)}])([{''.join(_X)}])([0-9])([{''.join(_Z)}])")
+
+
+def read_moves(text: str) -> list[Place | Pick]:
+    """The moves that a text spells in either way; none if any part of it is something else."""
+    moves: list[Place | Pick] = []
+    for part in text.strip().lower().rstrip(",").split(","):
+        if words := _WORDS.fullmatch(part.strip()):
+            verb, colour, x, y, z = words.groups()
+            moves.append((Place if verb == "place" else Pick)(_INITIALS[colour[0]], (int(x), int(y), int(z))))
+            continue
+        for token in part.split() or [""]:
+            if not (code := _CODE.fullmatch(token)):
+                return []
+            verb, colour, x, y, z = code.groups()
+            moves.append((Place if verb == "1" else Pick)(_INITIALS[colour], (_X[x], int(y), _Z[z])))
+    return moves
+
+
+def spell_moves(moves: Iterable[Place | Pick]) -> str:
+    """The spelling that units store."""
+    return ", ".join(
+        "{} {} {} {} {}".format("place" if isinstance(move, Place) else "pick", move.colour, *move.cell)
+        for move in moves
+    )

@@ -1,0 +1,1 @@
+"""Blocks, replay, alignment and the Builder's perspective. Plain Python."""

@@ -1,0 +1,1 @@
+"""Agreement, votes and scores. Plain Python."""

@@ -1,0 +1,1 @@
+"""Architect utterance generators. Plain Python."""

@@ -1,0 +1,1 @@
+"""Discourse parsers. Plain Python, with no PyTorch."""
