@@ -1,0 +1,37 @@
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+from tests.chromium import WEBGL, find_chromium
+
+expect.set_options(timeout=30_000)
+
+
+@pytest.fixture(scope="module")
+def browser():
+    # Module scope, because Playwright's event loop must be gone before Django's own tests run.
+    with sync_playwright() as playwright:
+        path = find_chromium(playwright)
+        if not path:
+            pytest.fail("No Chromium was found. `make test` installs one.")
+        launched = playwright.chromium.launch(executable_path=path, args=list(WEBGL))
+        yield launched
+        launched.close()
+
+
+@pytest.fixture
+def new_page(browser):
+    """Opens a page as a new visitor. A script error or a CSP violation on any of them fails the test."""
+    contexts, faults = [], []
+
+    def open_page(**options):
+        context = browser.new_context(**{"viewport": {"width": 1366, "height": 768}, **options})
+        context.set_default_timeout(60_000)
+        context.on("weberror", lambda error: faults.append(str(error.error)))
+        context.on("console", lambda line: "Content Security Policy" in line.text and faults.append(line.text))
+        contexts.append(context)
+        return context.new_page()
+
+    yield open_page
+    for context in contexts:
+        context.close()
+    assert faults == []
