@@ -1,0 +1,157 @@
+/** The one camera that all panes share. Plotly's own is off: it forgets drags made during playback. */
+
+import { FLOOR } from "./scene.js";
+import { add, axesOf, centreOf, clamp, dot, eyeOf, nearestQuarter, RADIANS, scale } from "./space.js";
+
+/** @import { Block, Pose } from "./scene.js" */
+/** @import { Vector } from "./space.js" */
+/** @typedef {"orbit" | "top" | "builder"} View */
+/** @typedef {{centre: Vector, yaw: number, pitch: number, distance: number}} Shot */
+
+const HALF_HEIGHT = Math.tan(22.5 * RADIANS); // Plotly's field of view is fixed at 45°
+const FILL = 0.84; // of the pane, which leaves room to orbit and for the caption
+const NEAREST = 9;
+const OPENING_PITCH = 27;
+const OPENING_TURN = 20;
+const STEEPEST = 89.5; // straight down leaves "up" undefined
+
+/** @type {Block[]} */
+const EMPTY_FLOOR = [
+  [-4, FLOOR, -4, "red"],
+  [-4, FLOOR, 4, "red"],
+  [4, FLOOR, -4, "red"],
+  [4, FLOOR, 4, "red"],
+];
+
+/** The corners of each block and of its shadow. @param {Block[]} blocks @returns {Vector[]} */
+function outline(blocks) {
+  return blocks.flatMap(([x, y, z]) =>
+    [0, 1, 2, 3, 4, 5, 6, 7].map((n) => /** @type {Vector} */ ([x + (n & 1), n & 2 ? y + 1 : FLOOR, z + (n >> 2)])),
+  );
+}
+
+/**
+ * The nearest shot from this direction that holds all the points.
+ * @param {Vector[]} points @param {number} yaw @param {number} pitch @param {number} aspect
+ * @returns {Shot}
+ */
+function fit(points, yaw, pitch, aspect) {
+  const [right, up, forward] = axesOf(yaw, pitch);
+  const depths = points.map((point) => dot(point, forward));
+  const depth = (Math.min(...depths) + Math.max(...depths)) / 2;
+  /** Slide two opposite sides of the view in until they touch. @param {Vector} axis @param {number} slope */
+  const squeeze = (axis, slope) => {
+    const [high, low] = [1, -1].map((sign) =>
+      Math.max(...points.map((point, n) => sign * dot(point, axis) - slope * (depths[n] - depth))),
+    );
+    return { middle: (high - low) / 2, distance: (high + low) / (2 * slope) };
+  };
+  const across = squeeze(right, HALF_HEIGHT * FILL * aspect);
+  const upward = squeeze(up, HALF_HEIGHT * FILL);
+  const centre = add(add(scale(forward, depth), right, across.middle), up, upward.middle);
+  return { centre, yaw, pitch, distance: Math.max(NEAREST, across.distance, upward.distance) };
+}
+
+/** @param {Shot} shot */
+export const positionOf = (shot) => add(shot.centre, axesOf(shot.yaw, shot.pitch)[2], -shot.distance);
+
+/**
+ * Where a point falls in the pane, from -1 to 1 rightwards and upwards.
+ * @param {Vector} point @param {Shot} shot @param {number} aspect
+ */
+export function project(point, shot, aspect) {
+  const offset = add(point, positionOf(shot), -1);
+  const [right, up, forward] = axesOf(shot.yaw, shot.pitch).map((axis) => dot(offset, axis));
+  const half = Math.max(forward, 0.01) * HALF_HEIGHT;
+  return [right / (half * aspect), up / half];
+}
+
+export class Camera {
+  /** @type {View} */
+  view = "orbit";
+  /** @type {Pose | null} The Builder as they stood when the camera was last reset. */
+  #anchor = null;
+  #yaw = 0;
+  #pitch = OPENING_PITCH;
+  #zoom = 1;
+  /** @type {Vector} */
+  #pan = [0, 0, 0];
+  /** @type {{blocks: Block[], aspect: number, shot: Shot} | null} */
+  #framed = null;
+  /** @type {Shot | null} */
+  #last = null;
+
+  /** Start again from the Builder's side. @param {View} view @param {Pose | null} pose */
+  reset(view, pose) {
+    this.view = view;
+    this.#anchor = pose;
+    this.#yaw = this.#openingYaw();
+    this.#pitch = view === "top" ? STEEPEST : OPENING_PITCH;
+    this.#zoom = 1;
+    this.#pan = [0, 0, 0];
+    this.#framed = this.#last = null;
+  }
+
+  /** A little off the grid, towards where the Builder looks: left stays left, and depth can be counted. */
+  #openingYaw() {
+    const yaw = this.#anchor?.yaw ?? 0;
+    const quarter = nearestQuarter(yaw);
+    return this.view === "top" ? quarter : quarter + (yaw < quarter ? -OPENING_TURN : OPENING_TURN);
+  }
+
+  /** Turning leaves the top and the Builder's views, from where they were. @param {number} yaw @param {number} pitch */
+  orbit(yaw, pitch) {
+    if (this.view === "builder" && this.#last) [this.#yaw, this.#pitch] = [this.#last.yaw, this.#last.pitch];
+    this.view = "orbit";
+    this.#yaw += yaw;
+    this.#pitch = clamp(this.#pitch + pitch, 0, STEEPEST);
+  }
+
+  /** @param {number} factor Above 1 moves closer. */
+  zoom(factor) {
+    this.#zoom = clamp(this.#zoom * factor, 0.2, 4);
+  }
+
+  /** Drag the picture, in pane heights. @param {number} rightwards @param {number} downwards */
+  pan(rightwards, downwards) {
+    if (!this.#last || this.view === "builder") return;
+    const [right, up] = axesOf(this.#last.yaw, this.#last.pitch);
+    const height = 2 * HALF_HEIGHT * this.#last.distance;
+    this.#pan = add(add(this.#pan, right, -rightwards * height), up, downwards * height);
+  }
+
+  /** @param {Block[]} blocks To frame. @param {Pose | null} pose @param {number} aspect @returns {Shot} */
+  shot(blocks, pose, aspect) {
+    if (this.view === "builder" && pose) {
+      // Over the shoulder: with so narrow a field of view, first person would miss half of the blocks.
+      const centre = add(eyeOf(pose), axesOf(pose.yaw, pose.pitch)[2], 3);
+      const distance = 9 / Math.min(1, aspect) / this.#zoom;
+      this.#last = { centre, yaw: pose.yaw, pitch: clamp(pose.pitch + 15, 15, 60), distance };
+    } else {
+      const { centre, distance } = this.#frame(blocks, aspect);
+      const [yaw, pitch] = [this.#yaw, this.#pitch];
+      this.#last = { centre: add(centre, this.#pan), yaw, pitch, distance: distance / this.#zoom };
+    }
+    return this.#last;
+  }
+
+  /** @param {Block[]} blocks @param {number} aspect */
+  #frame(blocks, aspect) {
+    const old = this.#framed?.aspect === aspect ? this.#framed : null;
+    if (old?.blocks === blocks) return old.shot;
+    const points = outline(blocks.length ? blocks : EMPTY_FLOOR);
+    const direction = /** @type {const} */ ([this.#openingYaw(), this.view === "top" ? STEEPEST : OPENING_PITCH]);
+    let shot = fit(points, ...direction, aspect);
+    if (this.#anchor) {
+      // The Builder is in the picture too, unless that would make the blocks too small to count.
+      const wider = fit([...points, add(eyeOf(this.#anchor), [0, 0.2, 0])], ...direction, aspect);
+      if (wider.distance < 1.3 * shot.distance) shot = wider;
+    }
+    // A new alignment moves the camera only if it must.
+    /** @param {Shot} from */
+    const holds = (from) => blocks.every((b) => project(centreOf(b), from, aspect).every((n) => Math.abs(n) < FILL));
+    if (old && old.shot.distance < 1.25 * shot.distance && holds(old.shot)) shot = old.shot;
+    this.#framed = { blocks, aspect, shot };
+    return shot;
+  }
+}

@@ -1,0 +1,82 @@
+/** A scene's messages and moves as a list that keeps in step with a viewer. */
+
+import { h } from "../lib/dom.js";
+import { isMove } from "./scene.js";
+
+/** @import { GameEvent, Scene } from "./scene.js" */
+/** @import { Viewer } from "./viewer.js" */
+
+/** @param {number} seconds */
+function clock(seconds) {
+  return `${Math.floor(seconds / 60)}:${String(Math.floor(seconds % 60)).padStart(2, "0")}`;
+}
+
+/** @param {GameEvent} event @param {GameEvent | undefined} previous */
+function rowOf(event, previous) {
+  if (isMove(event)) {
+    return h(
+      "li",
+      { class: `chat-move ${event.kind}` },
+      h("span", { class: "chat-swatch", "data-colour": event.colour }),
+      `${event.kind === "place" ? "Placed" : "Removed"} ${event.colour} `,
+      h("span", { class: "chat-detail" }, event.cell.join(", ")),
+    );
+  }
+  const continues = previous?.kind === "message" && previous.speaker === event.speaker;
+  const time = event.time !== undefined && h("span", { class: "chat-detail" }, clock(Math.max(0, event.time)));
+  return h(
+    "li",
+    { class: event.speaker === "Architect" ? "chat-message architect" : "chat-message" },
+    h("div", { class: continues ? "unseen" : "chat-speaker" }, event.speaker, " ", time),
+    h("p", { dir: "auto" }, event.text),
+  );
+}
+
+export class Chat {
+  #viewer;
+  /** @type {Scene | null} */
+  #scene = null;
+  /** @type {HTMLElement[]} */
+  #rows = [];
+  #list = h("ol", { class: "chat", tabindex: 0, "aria-label": "Chat and moves" });
+
+  /** @param {HTMLElement} element An empty box, whose height the page decides. @param {Viewer} viewer */
+  constructor(element, viewer) {
+    this.#viewer = viewer;
+    element.replaceChildren(this.#list);
+    this.#list.addEventListener("click", ({ target }) => {
+      const index = this.#rows.findIndex((row) => row.contains(/** @type {Node} */ (target)));
+      // Selecting text to quote it ends in a click too.
+      if (index < 0 || getSelection()?.type === "Range") return;
+      viewer.highlight([]);
+      viewer.setStep(index + 1);
+    });
+    new ResizeObserver(() => this.#reveal()).observe(this.#list);
+    viewer.onStep(() => this.#follow());
+    this.#follow();
+  }
+
+  #follow() {
+    const { scene, step } = this.#viewer;
+    if (scene !== this.#scene) {
+      this.#scene = scene;
+      this.#rows = scene.events.map((event, index) => rowOf(event, scene.events[index - 1]));
+      this.#list.replaceChildren(...this.#rows);
+    }
+    this.#rows.forEach((row, index) => {
+      row.classList.toggle("later", index >= step);
+      row.ariaCurrent = index === step - 1 ? "step" : null;
+    });
+    this.#reveal();
+  }
+
+  /** Scrolls only the list. `scrollIntoView` would move the page too. */
+  #reveal() {
+    const list = this.#list;
+    const row = this.#rows[Math.max(0, this.#viewer.step - 1)];
+    if (!row) return;
+    const margin = Math.min(64, list.clientHeight / 5);
+    const lowest = row.offsetTop + row.offsetHeight + margin - list.clientHeight;
+    list.scrollTop = Math.min(Math.max(list.scrollTop, lowest), row.offsetTop - margin);
+  }
+}

@@ -1,0 +1,104 @@
+/** The buttons and keys that choose how the world is shown. */
+
+import { h } from "../lib/dom.js";
+import { bindKeys, kbd } from "../lib/keys.js";
+
+/** @import { View } from "./camera.js" */
+
+/**
+ * @typedef {object} Actions
+ * @property {(view: View) => void} setView
+ * @property {(overlaid: boolean) => void} setOverlaid
+ * @property {(letters: boolean) => void} setLetters
+ * @property {(yaw: number, pitch: number) => void} orbit
+ * @property {(factor: number) => void} zoom
+ */
+
+/** @typedef {{view: View, overlaid: boolean, letters: boolean, canOverlay: boolean, hasPose: boolean, flat: boolean}} State */
+
+/** @type {[View, string, string][]} */
+const VIEWS = [
+  ["orbit", "Orbit", "Drag to turn, Shift and drag to move. Press again to return to the Builder's side."],
+  ["top", "Top", "From above, with the Builder's heading up the screen"],
+  ["builder", "Builder's", "Follow the Builder, over their shoulder"],
+];
+/** @type {Record<string, [number, number]>} The structure turns the way of the arrow, as it does when dragged. */
+const TURNS = {
+  "Shift+ArrowLeft": [-15, 0],
+  "Shift+ArrowRight": [15, 0],
+  "Shift+ArrowUp": [0, -10],
+  "Shift+ArrowDown": [0, 10],
+};
+const ZOOM = 1.2;
+
+/** @param {string} label @param {() => void} onclick @param {string} [title] */
+const button = (label, onclick, title) => h("button", { type: "button", class: "small", onclick, title }, label);
+
+/** @param {string} label @param {string} key @param {HTMLElement[]} buttons */
+function group(label, key, buttons) {
+  const choices = h("div", { class: "viewer-choices", role: "group", "aria-label": label }, buttons);
+  return h("div", { class: "viewer-control" }, choices, kbd(key));
+}
+
+/** @param {Actions} actions @param {boolean} compact */
+export function createControls(actions, compact) {
+  /** @type {State} */
+  let state = { view: "orbit", overlaid: false, letters: false, canOverlay: false, hasPose: false, flat: false };
+  /** @param {View} view */
+  const offered = (view) => view !== "builder" || state.hasPose;
+  const nextView = () => {
+    const views = VIEWS.map(([view]) => view).filter(offered);
+    actions.setView(views[(views.indexOf(state.view) + 1) % views.length]);
+  };
+  const toggleLayout = () => actions.setOverlaid(!state.overlaid);
+  const toggleLetters = () => actions.setLetters(!state.letters);
+
+  const views = VIEWS.map(([view, label, title]) => button(label, () => actions.setView(view), title));
+  const apart = button("Side by side", () => actions.setOverlaid(false));
+  const overlaid = button("Overlaid", compact ? toggleLayout : () => actions.setOverlaid(true));
+  const letters = button("Letters", toggleLetters, "Write each colour's initial on its blocks");
+  const viewing = group("View", "Shift+v", views);
+  const layout = group("Layout", "Shift+o", compact ? [overlaid] : [apart, overlaid]);
+  const [out, into] = [1 / ZOOM, ZOOM].map((factor) => button(factor > 1 ? "+" : "−", () => actions.zoom(factor)));
+  out.ariaLabel = out.title = "Zoom out";
+  into.ariaLabel = into.title = "Zoom in";
+  const zoom = h(
+    "div",
+    { class: "viewer-control push" },
+    h("span", { class: "viewer-hint" }, "Drag or ", kbd("Shift+arrows"), " to orbit"),
+    h("div", { class: "viewer-choices" }, out, into),
+  );
+
+  const solid = () => !state.flat;
+  bindKeys("3D view", [
+    { keys: ["Shift+v"], label: "Orbit, top or Builder's view", run: nextView, when: solid },
+    { keys: ["Shift+o"], label: "Side by side or overlaid", run: toggleLayout, when: () => state.canOverlay },
+    { keys: ["Shift+l"], label: "Letters on the blocks", run: toggleLetters },
+    { keys: Object.keys(TURNS), label: "Orbit", run: (key) => actions.orbit(...TURNS[key]), when: solid },
+    { keys: ["+", "=", "-"], label: "Zoom", run: (key) => actions.zoom(key === "-" ? 1 / ZOOM : ZOOM), when: solid },
+  ]);
+
+  return {
+    element: h(
+      "div",
+      { class: "viewer-controls" },
+      viewing,
+      layout,
+      group("Colours", "Shift+l", [letters]),
+      !compact && zoom,
+    ),
+    /** @param {State} next */
+    update(next) {
+      state = next;
+      VIEWS.forEach(([view], index) => {
+        views[index].ariaPressed = String(view === state.view);
+        views[index].disabled = !offered(view);
+      });
+      apart.ariaPressed = String(!state.overlaid);
+      overlaid.ariaPressed = String(state.overlaid);
+      letters.ariaPressed = String(state.letters);
+      apart.disabled = overlaid.disabled = !state.canOverlay;
+      viewing.hidden = zoom.hidden = state.flat;
+    },
+  };
+}

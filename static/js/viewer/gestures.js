@@ -1,0 +1,55 @@
+/** Mouse, wheel and touch, as movements of the camera. */
+
+/** @import { Camera } from "./camera.js" */
+
+const DEGREES_A_PIXEL = 0.4;
+
+/**
+ * One pointer orbits, or pans with Shift or another button. Two pinch and pan.
+ * @param {HTMLElement} surface
+ * @param {Camera} camera
+ * @param {() => void} moved
+ */
+export function bindGestures(surface, camera, moved) {
+  /** @type {Map<number, {x: number, y: number}>} */
+  const pointers = new Map();
+  /** @param {number} dx @param {number} dy */
+  const pan = (dx, dy) => camera.pan(dx / surface.clientHeight, dy / surface.clientHeight);
+
+  surface.addEventListener("pointerdown", (event) => {
+    surface.setPointerCapture(event.pointerId);
+    pointers.set(event.pointerId, { x: event.clientX, y: event.clientY });
+  });
+  surface.addEventListener("pointermove", (event) => {
+    const from = pointers.get(event.pointerId);
+    if (!from) return;
+    const to = { x: event.clientX, y: event.clientY };
+    const [dx, dy] = [to.x - from.x, to.y - from.y];
+    // The tremor of a click must not leave the top or the Builder's view.
+    if (Math.hypot(dx, dy) < (camera.view === "orbit" ? 1 : 4)) return;
+    pointers.set(event.pointerId, to);
+    const other = [...pointers.values()].find((point) => point !== to);
+    if (other) {
+      const [before, after] = [from, to].map(({ x, y }) => Math.max(1, Math.hypot(x - other.x, y - other.y)));
+      camera.zoom(after / before);
+      pan(dx / 2, dy / 2);
+    } else if (event.shiftKey || event.buttons > 1) pan(dx, dy);
+    else camera.orbit(dx * DEGREES_A_PIXEL, dy * DEGREES_A_PIXEL);
+    moved();
+  });
+  for (const type of /** @type {const} */ (["pointerup", "pointercancel"])) {
+    surface.addEventListener(type, (event) => pointers.delete(event.pointerId));
+  }
+  surface.addEventListener("contextmenu", (event) => event.preventDefault());
+  surface.addEventListener(
+    "wheel",
+    (event) => {
+      event.preventDefault();
+      const pixels = event.deltaY * (event.deltaMode === WheelEvent.DOM_DELTA_PIXEL ? 1 : 32);
+      // A pinch on a trackpad arrives as a wheel with Ctrl, in much smaller steps.
+      camera.zoom(Math.exp(-pixels * (event.ctrlKey ? 0.01 : 0.0015)));
+      moved();
+    },
+    { passive: false },
+  );
+}

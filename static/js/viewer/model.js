@@ -1,0 +1,144 @@
+/** A picture as a 3D model: the floor, the blocks, their marks and the Builder. */
+
+import { letterPaths } from "./letters.js";
+import { facesOf, lightOn, Mesh, shade } from "./mesh.js";
+import { FLOOR, keyOf, REACH, toWorld } from "./scene.js";
+import { add, axesOf, centreOf, eyeOf } from "./space.js";
+
+/** @import { Face } from "./mesh.js" */
+/** @import { Palette, Rgb } from "./palette.js" */
+/** @import { Picture } from "./picture.js" */
+/** @import { Block, Cell, Colour, Pose, World } from "./scene.js" */
+/** @import { Vector } from "./space.js" */
+
+/**
+ * @typedef {object} Look
+ * @property {Palette} palette
+ * @property {boolean} letters
+ * @property {number} facing The quarter turn from which letters on top faces read upright.
+ * @property {boolean} avatar
+ */
+
+const BLACK = [20, 22, 26];
+const WHITE = [255, 255, 255];
+const GROUND = FLOOR - 0.03;
+const MOST_OUTLINES = 12; // more wire cubes than this make a thicket
+const GAZE = 6;
+
+/** @param {Vector} point @returns {Cell} */
+const cellAt = ([x, y, z]) => [Math.floor(x), Math.floor(y), Math.floor(z)];
+
+/** @param {number} x @param {number} z @param {number} size @returns {Face} */
+const tile = (x, z, size) => facesOf([x, GROUND - 0.5, z], [size, 1, size])[0];
+
+/** Shadows tell where floating blocks are. @param {Mesh} mesh @param {World} world @param {Palette} palette */
+function drawFloor(mesh, world, palette) {
+  const covered = new Set([...world.values()].map(([x, , z]) => `${x},${z}`));
+  mesh.square(tile(0.5, 0.5, 2 * REACH + 1.05), 1, palette.grid, -2);
+  for (let x = -REACH; x <= REACH; x++) {
+    for (let z = -REACH; z <= REACH; z++) {
+      mesh.square(tile(x + 0.5, z + 0.5, 1), 0.955, covered.has(`${x},${z}`) ? palette.shadow : palette.floor, 0);
+    }
+  }
+}
+
+/** @param {Mesh} mesh @param {Face} face @param {Colour} colour @param {number} height @param {number} [lift] */
+function drawLetter(mesh, face, colour, height, lift) {
+  const ink = ["red", "blue", "purple"].includes(colour) ? WHITE : BLACK;
+  for (const path of letterPaths(colour, height, lift)) mesh.stroke(face, path, height * 0.17, ink, 3);
+}
+
+/** Without a dark edge, blocks of one colour cannot be counted. @param {Mesh} mesh @param {Face} face @param {Rgb} colour */
+function drawFace(mesh, face, colour, inset = 0.94) {
+  mesh.square(face, 1, shade(colour, 0.45), 0);
+  mesh.square(face, inset, shade(colour, lightOn(face.normal)), 1);
+}
+
+/** @param {Mesh} mesh @param {Picture} picture @param {Look} look */
+function drawBlocks(mesh, { world, wrong, missing }, { palette, letters, facing }) {
+  const [crossed, wanted] = [toWorld(wrong), toWorld(missing)];
+  for (const [key, block] of world) {
+    for (const face of facesOf(centreOf(block), [1, 1, 1], axesOf(facing))) {
+      if (world.has(keyOf(cellAt(add(face.centre, face.normal, 0.5))))) continue;
+      drawFace(mesh, face, palette[block[3]]);
+      if (!crossed.has(key)) {
+        if (letters) drawLetter(mesh, face, block[3], 0.85);
+        continue;
+      }
+      for (const v of [0.66, -0.66]) mesh.stroke(face, [-0.66, v, 0.66, -v], 0.18, BLACK, 2);
+      if (letters) drawLetter(mesh, face, block[3], 0.36, 0.66);
+      const instead = wanted.get(key)?.[3];
+      if (instead) {
+        mesh.square(face, 0.38, BLACK, 2);
+        mesh.square(face, 0.32, shade(palette[instead], lightOn(face.normal)), 2.5);
+        if (letters) drawLetter(mesh, face, instead, 0.4);
+      }
+    }
+  }
+}
+
+/** @param {Mesh} mesh @param {Picture} picture @param {Look} look */
+function drawMissing(mesh, { world, missing }, { palette, letters, facing }) {
+  const size = letters ? 0.48 : 0.38;
+  for (const block of missing.filter((block) => !world.has(keyOf(block)))) {
+    for (const face of facesOf(centreOf(block), [size, size, size], axesOf(facing))) {
+      drawFace(mesh, face, palette[block[3]], 0.92);
+      if (letters) drawLetter(mesh, face, block[3], 1.15);
+    }
+    if (missing.length <= MOST_OUTLINES) mesh.wire(centreOf(block), 0.95, 0.025, palette[block[3]]);
+  }
+}
+
+/** @param {Mesh} mesh @param {Picture} picture @param {Palette} palette */
+function drawMoves(mesh, { placed, removed }, palette) {
+  for (const block of placed) mesh.wire(centreOf(block), 1.03, 0.075, palette.mark);
+  for (const block of removed) {
+    mesh.wire(centreOf(block), 1.03, 0.075, palette.mark, 0.5);
+    mesh.wire(centreOf(block), 0.72, 0.04, palette[block[3]]);
+  }
+}
+
+/** Slighter than in the game, since the Builder often stands in the way. @param {Mesh} mesh @param {Pose} pose @param {Rgb} colour */
+function drawBuilder(mesh, pose, colour) {
+  const eye = eyeOf(pose);
+  const [level, looking] = [axesOf(pose.yaw), axesOf(pose.yaw, pose.pitch)];
+  /** @param {number} right @param {number} up */
+  const at = (right, up) => add([pose.x, pose.y + up, pose.z], level[0], right);
+  for (const side of [-1, 1]) {
+    mesh.box(at(side * 0.085, 0.36), [0.13, 0.72, 0.13], colour, level);
+    mesh.box(at(side * 0.23, 1.08), [0.09, 0.58, 0.11], colour, level);
+  }
+  mesh.box(at(0, 1.05), [0.32, 0.66, 0.16], colour, level);
+  mesh.box(eye, [0.36, 0.36, 0.36], colour, looking);
+  const face = facesOf(eye, [0.36, 0.36, 0.36], looking)[3];
+  for (const side of [-1, 1]) mesh.stroke(face, [side * 0.3, 0.1, side * 0.6, 0.1], 0.35, BLACK, 1);
+  // An arrow on the ground gives the heading from above, and the place of a Builder who is flying.
+  /** @param {number} right @param {number} forward */
+  const under = (right, forward) => add(add([pose.x, FLOOR - 0.01, pose.z], level[0], right), level[2], forward);
+  for (const side of [-1, 1]) mesh.polygon([under(0, 0.75), under(side * 0.3, 0.2), under(0, 0.35)], colour);
+}
+
+/** Dashes up to whatever the Builder looks at. @param {Mesh} mesh @param {Pose} pose @param {World} world @param {Rgb} colour */
+function drawGaze(mesh, pose, world, colour) {
+  const axes = axesOf(pose.yaw, pose.pitch);
+  /** @param {number} distance */
+  const along = (distance) => add(eyeOf(pose), axes[2], distance);
+  let length = 0.3;
+  while (length < GAZE && along(length)[1] > FLOOR && !world.has(keyOf(cellAt(along(length))))) length += 0.02;
+  for (let at = 0.35; at < length - 0.1; at += 0.3) mesh.box(along(at), [0.04, 0.04, 0.18], colour, axes);
+  if (length < GAZE) mesh.box(along(length), [0.13, 0.13, 0.13], colour, axes);
+}
+
+/** @param {Picture} picture @param {Look} look */
+export function buildModel(picture, look) {
+  const mesh = new Mesh();
+  drawFloor(mesh, picture.world, look.palette);
+  drawBlocks(mesh, picture, look);
+  drawMissing(mesh, picture, look);
+  drawMoves(mesh, picture, look.palette);
+  if (picture.pose && look.avatar) {
+    drawBuilder(mesh, picture.pose, look.palette.builder);
+    drawGaze(mesh, picture.pose, picture.world, look.palette.builder);
+  }
+  return mesh.trace();
+}

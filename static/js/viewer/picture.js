@@ -1,0 +1,73 @@
+/** What each pane shows, whether it is then drawn in 3D or as plans. */
+
+import { difference, isMove, keyOf, poseAt, toWorld, worldAt } from "./scene.js";
+
+/** @import { Block, Move, Pose, Scene, World } from "./scene.js" */
+
+/**
+ * @typedef {object} Picture
+ * @property {string} title
+ * @property {string} summary
+ * @property {World} world The solid blocks.
+ * @property {Block[]} missing Still to place.
+ * @property {Block[]} wrong Built, but not in the target.
+ * @property {Block[]} placed To frame.
+ * @property {Block[]} removed To frame as ghosts.
+ * @property {Pose | null} pose
+ */
+
+/** @param {number} number @param {string} noun */
+export const count = (number, noun) => `${number} ${noun}${number === 1 ? "" : "s"}`;
+
+/** @param {string} title @param {World} world @param {Pose | null} pose @returns {Picture} */
+function plain(title, world, pose) {
+  return { title, summary: count(world.size, "block"), world, pose, missing: [], wrong: [], placed: [], removed: [] };
+}
+
+/** A cell that several of the moves touch is marked by the last of them. @param {Move[]} moves */
+function marksOf(moves) {
+  const last = [...new Map(moves.map((move) => [keyOf(move.cell), move])).values()];
+  /** @param {string} kind @returns {Block[]} */
+  const blocks = (kind) => last.filter((move) => move.kind === kind).map((move) => [...move.cell, move.colour]);
+  return { placed: blocks("place"), removed: blocks("pick") };
+}
+
+/** How the world differs from the target; null without one. @param {Scene} scene @param {number} step */
+export function progressAt(scene, step) {
+  const fit = scene.fits[step];
+  if (!fit) return null;
+  const world = worldAt(scene, step);
+  const target = toWorld(scene.layouts[fit.layout]);
+  const missing = difference(target, world);
+  const wrong = difference(world, target);
+  const parts = [missing.length && `${missing.length} to place`, wrong.length && `${wrong.length} wrong`];
+  return { target, missing, wrong, summary: parts.filter(Boolean).join(", ") || "complete" };
+}
+
+/**
+ * @param {Scene} scene
+ * @param {number} step
+ * @param {boolean} overlaid
+ * @param {number[]} highlighted Events to mark instead of the last move.
+ * @returns {Picture[]}
+ */
+export function stepPictures(scene, step, overlaid, highlighted) {
+  const moves = highlighted.length
+    ? highlighted.map((index) => scene.events[index]).filter(isMove)
+    : scene.events.slice(0, step).filter(isMove).slice(-1);
+  const built = { ...plain("Built", worldAt(scene, step), poseAt(scene, step)), ...marksOf(moves) };
+  const progress = progressAt(scene, step);
+  if (!progress) return [built];
+  const { target, missing, wrong, summary } = progress;
+  if (overlaid) return [{ ...built, title: "Built and target", summary, missing, wrong }];
+  return [{ ...built, summary: `${built.summary} · ${summary}`, wrong }, plain("Target", target, null)];
+}
+
+/** @param {Scene} scene @param {number} from @param {number} to @returns {Picture[]} */
+export function comparisonPictures(scene, from, to) {
+  const before = plain("Before", worldAt(scene, from), poseAt(scene, from));
+  const after = plain("After", worldAt(scene, to), poseAt(scene, to));
+  const placed = difference(after.world, before.world);
+  const removed = difference(before.world, after.world).filter((block) => !after.world.has(keyOf(block)));
+  return [before, { ...after, placed, removed }];
+}

@@ -1,0 +1,98 @@
+/** A picture as 2D plans, one a layer, for browsers without WebGL. Each is seen from above, never from below. */
+
+import { h, svg } from "../lib/dom.js";
+import { FLOOR, keyOf, letterOf } from "./scene.js";
+import { axesOf, centreOf, clamp, dot } from "./space.js";
+
+/** @import { Picture } from "./picture.js" */
+/** @import { Block } from "./scene.js" */
+/** @import { Vector } from "./space.js" */
+
+const GAP = 8;
+const CAPTION = 18;
+const SMALLEST_CELL = 11;
+const LARGEST_CELL = 36;
+
+/**
+ * The largest cell, in pixels, at which all the plans fit. Below the smallest, the pane scrolls.
+ * @param {number} plans @param {number} columns @param {number} rows @param {{width: number, height: number}} room
+ */
+function cellSize(plans, columns, rows, { width, height }) {
+  for (let size = LARGEST_CELL; size > SMALLEST_CELL; size--) {
+    const across = Math.floor((width - GAP) / (columns * size + GAP));
+    if (across > 0 && Math.ceil(plans / across) * (rows * size + CAPTION + GAP) + GAP <= height) return size;
+  }
+  return SMALLEST_CELL;
+}
+
+/**
+ * @param {Picture} picture
+ * @param {Block[]} extent What the plans must hold. Panes share it, so their plans match.
+ * @param {{facing: number, letters: boolean}} look `facing` is the yaw that points up the page.
+ * @param {{width: number, height: number}} room
+ */
+export function drawPlans(picture, extent, { facing, letters }, room) {
+  const [right, , forward] = axesOf(facing);
+  /** @param {Vector} point */
+  const onPage = (point) => [dot(point, right), -dot(point, forward)];
+  /** @param {Block} block */
+  const cornerOf = (block) => onPage(centreOf(block)).map(Math.floor);
+
+  const all = [...extent, ...picture.placed, ...picture.removed];
+  const corners = all.length ? all.map(cornerOf) : [[0, 0]];
+  const [left, top] = [0, 1].map((axis) => Math.min(...corners.map((corner) => corner[axis])) - 1);
+  const [columns, rows] = [left, top].map((low, axis) => Math.max(...corners.map((corner) => corner[axis])) + 2 - low);
+  const layers = [...new Set([FLOOR, ...all.map((block) => block[1])])].sort((a, b) => a - b);
+  const size = cellSize(layers.length, columns, rows, room);
+  const grid = [
+    ...Array.from({ length: columns + 1 }, (_, n) => `M${left + n} ${top}v${rows}`),
+    ...Array.from({ length: rows + 1 }, (_, n) => `M${left} ${top + n}h${columns}`),
+  ].join("");
+
+  /** @param {Block} block @param {string} kind @param {number} side */
+  const square = (block, kind, side) => {
+    const [x, y] = cornerOf(block).map((low) => low + (1 - side) / 2);
+    return svg("rect", { class: kind, "data-colour": block[3], x, y, width: side, height: side });
+  };
+  /** @param {Block} block @param {number} height */
+  const letter = (block, height) => {
+    const [x, y] = cornerOf(block).map((low) => low + 0.5);
+    return letters && svg("text", { "data-colour": block[3], x, y, "font-size": height }, letterOf(block[3]));
+  };
+  /** @param {Block} block */
+  const cross = (block) => svg("path", { class: "cross", d: `M${cornerOf(block)}m.15 .15l.7 .7m0 -.7l-.7 .7` });
+  const builder = () => {
+    if (!picture.pose) return null;
+    // A Builder who stands beyond the plan is drawn at its edge.
+    const [x, y] = onPage([picture.pose.x, 0, picture.pose.z]);
+    const at = [clamp(x, left + 0.5, left + columns - 0.5), clamp(y, top + 0.5, top + rows - 0.5)];
+    const transform = `translate(${at}) rotate(${picture.pose.yaw - facing})`;
+    return svg("path", { class: "builder", d: "M0 -.48L.36 .4L0 .2L-.36 .4Z", transform });
+  };
+
+  return layers.map((y) => {
+    /** @param {Iterable<Block>} blocks */
+    const here = (blocks) => [...blocks].filter((block) => block[1] === y);
+    const plan = svg(
+      "svg",
+      {
+        viewBox: `${left} ${top} ${columns} ${rows}`,
+        width: columns * size,
+        height: rows * size,
+        "aria-hidden": "true",
+      },
+      svg("path", { class: "grid", d: grid }),
+      here(picture.world.values()).flatMap((block) => [square(block, "block", 0.94), letter(block, 0.7)]),
+      here(picture.wrong).map(cross),
+      here(picture.missing).flatMap((block) => [
+        !picture.world.has(keyOf(block)) && square(block, "outline", 0.88),
+        square(block, "block missing", letters ? 0.58 : 0.4),
+        letter(block, 0.5),
+      ]),
+      here(picture.placed).map((block) => square(block, "frame", 1)),
+      here(picture.removed).flatMap((block) => [square(block, "outline", 0.68), square(block, "frame removed", 1)]),
+      y === FLOOR && builder(),
+    );
+    return h("div", { class: "viewer-plan" }, h("div", {}, y === FLOOR ? "Ground" : `Layer ${y}`), plan);
+  });
+}

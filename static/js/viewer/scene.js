@@ -1,0 +1,90 @@
+/** The scene that the server sends (`annotator.world.scene`), and what holds at each of its steps. */
+
+/** @typedef {"red" | "orange" | "yellow" | "green" | "blue" | "purple"} Colour */
+/** @typedef {[number, number, number]} Cell */
+/** @typedef {[number, number, number, Colour]} Block */
+/** @typedef {{x: number, y: number, z: number, yaw: number, pitch: number}} Pose */
+/** @typedef {{kind: "message", speaker: string, text: string, time?: number, pose?: Pose}} Message */
+/** @typedef {{kind: "place" | "pick", colour: Colour, cell: Cell, time?: number, pose?: Pose}} Move */
+/** @typedef {Message | Move} GameEvent */
+
+/**
+ * @typedef {object} Scene Step 0 is the world `start`, and step n follows the n-th of `events`.
+ * @property {Block[]} start
+ * @property {GameEvent[]} events
+ * @property {Pose | null} start_pose
+ * @property {Pose | null} end_pose
+ * @property {Block[][]} layouts The target, aligned in each way that a step needs.
+ * @property {{layout: number, distance: number, ties: number}[]} fits One a step; empty without a target.
+ */
+
+/** @typedef {Map<string, Block>} World Blocks by the `keyOf` their cell. */
+
+/** @type {Colour[]} */
+export const COLOURS = ["red", "orange", "yellow", "green", "blue", "purple"];
+export const REACH = 5;
+export const FLOOR = 1;
+const BLOCKS_PER_COLOUR = 20;
+
+/** @type {Scene} */
+export const EMPTY_SCENE = { start: [], events: [], start_pose: null, end_pose: null, layouts: [], fits: [] };
+
+/** @param {Cell | Block} cell */
+export const keyOf = (cell) => `${cell[0]},${cell[1]},${cell[2]}`;
+
+/** @param {Colour} colour */
+export const letterOf = (colour) => colour[0].toUpperCase();
+
+/** @param {GameEvent | undefined} event @returns {event is Move} */
+export const isMove = (event) => event !== undefined && event.kind !== "message";
+
+/** @param {Block[]} blocks @returns {World} */
+export const toWorld = (blocks) => new Map(blocks.map((block) => [keyOf(block), block]));
+
+/** @param {World} world @param {GameEvent} event */
+function apply(world, event) {
+  if (event.kind === "place") world.set(keyOf(event.cell), [...event.cell, event.colour]);
+  else if (event.kind === "pick") world.delete(keyOf(event.cell));
+}
+
+/** @param {Scene} scene @param {number} step */
+export function worldAt(scene, step) {
+  const world = toWorld(scene.start);
+  for (const event of scene.events.slice(0, step)) apply(world, event);
+  return world;
+}
+
+/** The Builder's last known pose. @param {Scene} scene @param {number} step */
+export function poseAt(scene, step) {
+  if (step === scene.events.length && scene.end_pose) return scene.end_pose;
+  return scene.events.slice(0, step).findLast((event) => event.pose)?.pose ?? scene.start_pose;
+}
+
+/** The blocks of `world` that `other` lacks, or has in another colour. @param {World} world @param {World} other */
+export function difference(world, other) {
+  return [...world].filter(([key, block]) => other.get(key)?.[3] !== block[3]).map(([, block]) => block);
+}
+
+/** @param {World} world @param {Colour} colour */
+export function inStock(world, colour) {
+  return Math.max(0, BLOCKS_PER_COLOUR - [...world.values()].filter((block) => block[3] === colour).length);
+}
+
+/**
+ * What the camera frames at each step: the aligned target and all that is built while it lies that way.
+ * Steps share one array for as long as the alignment holds, so the picture keeps still during playback.
+ * @param {Scene} scene
+ * @returns {Block[][]}
+ */
+export function extents(scene) {
+  const world = toWorld(scene.start);
+  const seen = (scene.layouts.length ? scene.layouts : [[]]).map(toWorld);
+  const layouts = [null, ...scene.events].map((event, step) => {
+    if (event) apply(world, event);
+    const layout = scene.fits[step]?.layout ?? 0;
+    for (const [key, block] of world) seen[layout].set(key, block);
+    return layout;
+  });
+  const blocks = seen.map((cells) => [...cells.values()]);
+  return layouts.map((layout) => blocks[layout]);
+}

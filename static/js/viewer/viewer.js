@@ -1,0 +1,203 @@
+/** The replay of a game: its panes, controls, legend and replay bar. A page holds one, for as long as it lives. */
+
+import { h } from "../lib/dom.js";
+import { Camera } from "./camera.js";
+import { createControls } from "./controls.js";
+import { describeWorld } from "./describe.js";
+import { createLegend } from "./legend.js";
+import { comparisonPictures, stepPictures } from "./picture.js";
+import { preference } from "./preferences.js";
+import { ReplayBar } from "./replay-bar.js";
+import { EMPTY_SCENE, extents, poseAt, worldAt } from "./scene.js";
+import { clamp } from "./space.js";
+import { Stage } from "./stage.js";
+
+/** @import { View } from "./camera.js" */
+/** @import { Block, Scene } from "./scene.js" */
+
+export class Viewer {
+  #scene = EMPTY_SCENE;
+  #extents = extents(EMPTY_SCENE);
+  #step = 0;
+  #hasPose = false;
+  /** @type {number[]} */
+  #highlighted = [];
+  /** @type {{before: number, after: number, extent: Block[]} | null} */
+  #comparison = null;
+  /** @type {((step: number) => void)[]} */
+  #listeners = [];
+  #camera = new Camera();
+  #letters = preference("letters", ["off", "on"]);
+  #layout;
+  #view;
+  #root;
+  #stage;
+  #controls;
+  #bar;
+  #legend = createLegend();
+  #notice = h("p", { class: "viewer-notice" });
+  #description = h("p", { class: "unseen viewer-description" });
+
+  /**
+   * @param {HTMLElement} element An empty box, whose size the page decides.
+   * @param {object} options
+   * @param {string} options.plotlyUrl
+   * @param {boolean} [options.compact] For a side panel: starts overlaid, with fewer controls.
+   * @param {boolean} [options.stepKeys] Whether the arrows, Home and End step too.
+   */
+  constructor(element, { plotlyUrl, compact = false, stepKeys = false }) {
+    // What suits a side panel does not suit a whole page, so each remembers its own.
+    const place = compact ? "compact." : "";
+    this.#layout = preference(`${place}layout`, compact ? ["overlaid", "apart"] : ["apart", "overlaid"]);
+    this.#view = preference(`${place}view`, /** @type {View[]} */ (["orbit", "top", "builder"]));
+    this.#stage = new Stage(this.#camera, plotlyUrl, () => this.#render());
+    this.#controls = createControls(this.#actions(), compact);
+    this.#bar = new ReplayBar((step) => this.#go(step, []), { compact, stepKeys });
+    this.#root = h(
+      "section",
+      { class: compact ? "viewer compact" : "viewer", "aria-label": "The world" },
+      this.#controls.element,
+      h("div", { class: "viewer-stage" }, this.#stage.element, this.#notice, this.#description),
+      this.#legend.element,
+      this.#bar.element,
+    );
+    element.replaceChildren(this.#root);
+  }
+
+  get scene() {
+    return this.#scene;
+  }
+
+  get step() {
+    return this.#step;
+  }
+
+  /** Show another scene, from the Builder's side. @param {Scene} scene @param {number} [step] */
+  load(scene, step = scene.events.length) {
+    this.#bar.pause();
+    this.#scene = scene;
+    this.#extents = extents(scene);
+    this.#hasPose = Boolean(poseAt(scene, scene.events.length));
+    this.#step = this.#within(step);
+    this.#highlighted = [];
+    this.#comparison = null;
+    this.#resetCamera();
+    this.#render();
+    this.#announce();
+  }
+
+  /** Go to a step and pause there. A highlight stays. @param {number} step */
+  setStep(step) {
+    this.#bar.pause();
+    this.#go(step, this.#highlighted);
+  }
+
+  /** @param {(step: number) => void} listener Called after each load, and whenever the step changes. */
+  onStep(listener) {
+    this.#listeners.push(listener);
+  }
+
+  /** Frame these moves instead of the last one. @param {number[]} eventIndices Into `scene.events`. */
+  highlight(eventIndices) {
+    this.#highlighted = eventIndices.toSorted((a, b) => a - b);
+    this.#render();
+  }
+
+  /** Show the world at two steps, until the next `setStep` or `load`. @param {number} beforeStep @param {number} afterStep */
+  compare(beforeStep, afterStep) {
+    this.#bar.pause();
+    const [before, after] = [this.#within(beforeStep), this.#within(afterStep)];
+    const extent = [before, after].flatMap((step) => [...worldAt(this.#scene, step).values()]);
+    this.#comparison = { before, after, extent };
+    this.#render();
+  }
+
+  /** Steps come from links too, so they may be anything. @param {number} step */
+  #within(step) {
+    return clamp(Math.trunc(step) || 0, 0, this.#scene.events.length);
+  }
+
+  /** @param {number} step @param {number[]} highlighted */
+  #go(step, highlighted) {
+    const from = this.#step;
+    this.#step = this.#within(step);
+    this.#highlighted = highlighted;
+    this.#comparison = null;
+    this.#render();
+    if (this.#step !== from) this.#announce();
+  }
+
+  #announce() {
+    for (const listener of this.#listeners) listener(this.#step);
+  }
+
+  #resetCamera() {
+    const view = this.#view.value === "builder" && !this.#hasPose ? "orbit" : this.#view.value;
+    this.#camera.reset(view, poseAt(this.#scene, this.#comparison?.after ?? this.#step));
+  }
+
+  /** @returns {import("./controls.js").Actions} */
+  #actions() {
+    return {
+      setView: (view) => {
+        this.#view.value = view;
+        this.#resetCamera();
+        this.#render();
+      },
+      setOverlaid: (overlaid) => {
+        this.#layout.value = overlaid ? "overlaid" : "apart";
+        this.#render();
+      },
+      setLetters: (letters) => {
+        this.#letters.value = letters ? "on" : "off";
+        this.#render();
+      },
+      orbit: (yaw, pitch) => {
+        this.#camera.orbit(yaw, pitch);
+        this.#render();
+      },
+      zoom: (factor) => {
+        this.#camera.zoom(factor);
+        this.#render();
+      },
+    };
+  }
+
+  #render() {
+    const [scene, comparison, hasPose] = [this.#scene, this.#comparison, this.#hasPose];
+    const step = comparison?.after ?? this.#step;
+    const overlaid = this.#layout.value === "overlaid";
+    const letters = this.#letters.value === "on";
+    const hasTarget = !comparison && scene.fits.length > 0;
+    const flat = Boolean(this.#stage.fallback);
+    const world = worldAt(scene, step);
+    const pictures = comparison
+      ? comparisonPictures(scene, comparison.before, comparison.after)
+      : stepPictures(scene, step, overlaid, this.#highlighted);
+
+    this.#root.classList.toggle("flat", flat);
+    this.#controls.update({ view: this.#camera.view, overlaid, letters, canOverlay: hasTarget, hasPose, flat });
+    this.#stage.show({
+      pictures,
+      extent: comparison?.extent ?? this.#extents[step],
+      pose: poseAt(scene, step),
+      letters,
+    });
+    this.#legend.update({
+      world,
+      letters,
+      overlaid,
+      hasTarget,
+      hasPose,
+      last: !comparison && !this.#highlighted.length,
+    });
+    this.#bar.update(scene.events, this.#step);
+    this.#description.textContent = describeWorld(scene, step);
+    const ties = hasTarget ? scene.fits[step].ties : 1;
+    const notices = [
+      flat && `${this.#stage.fallback}, so each layer is drawn from above.`,
+      ties > 1 && `${ties} alignments of the target tie. One is shown.`,
+    ];
+    this.#notice.textContent = notices.filter(Boolean).join(" ");
+  }
+}
