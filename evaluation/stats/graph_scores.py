@@ -1,0 +1,149 @@
+"""Precision, recall and F1 of predicted discourse graphs against gold ones.
+
+Every gold link counts, however long it is and whichever way it points.
+"""
+
+from collections import Counter
+from collections.abc import Hashable, Iterator, Sequence
+from itertools import zip_longest
+from typing import NamedTuple
+
+from msgspec import Struct
+
+from annotator.errors import UserError
+from annotator.formats.dialogue_json import distinct_ids
+from annotator.sdrt.graph import Dialogue, Graph, Unit
+from annotator.sdrt.moves import read_moves, spell_moves
+
+
+class Score(Struct, frozen=True):
+    """Micro-averaged. A figure whose denominator is zero is None."""
+
+    precision: float | None
+    recall: float | None
+    f1: float | None
+    correct: int
+    predicted: int
+    gold: int
+
+    @classmethod
+    def from_counts(cls, *, correct: int, predicted: int, gold: int) -> "Score":
+        precision = correct / predicted if predicted else None
+        recall = correct / gold if gold else None
+        f1 = 2 * correct / (predicted + gold) if predicted + gold else None
+        return cls(precision, recall, f1, correct, predicted, gold)
+
+
+class GraphScores(Struct, frozen=True):
+    link: Score  # directed pairs; a pair with two types counts once
+    typed: Score
+    by_type: dict[str, Score]  # the commonest gold type first
+    dialogues: int  # the gold ones, all of which are scored
+    missing: tuple[str, ...]  # gold dialogues with no prediction, whose links count as missed
+    extra: tuple[str, ...]  # predicted dialogues with no gold, which are left out
+
+
+class _Link(NamedTuple):
+    dialogue: int
+    source: Hashable
+    target: Hashable
+    type: str
+
+
+def score_graphs(gold: Sequence[Dialogue], predicted: Sequence[Dialogue]) -> GraphScores:
+    """Dialogues are paired by id, and repeated ids by position. Units are matched by their spans.
+
+    So the two sides may split a dialogue differently, and a link is right only if both its ends are. They must
+    hold the same speech, apart from white space, and the same moves.
+    """
+    if not gold:
+        raise UserError("There are no gold dialogues to score against.")
+    answers = dict(_numbered(predicted))
+    wanted: set[_Link] = set()
+    found: set[_Link] = set()
+    missing = []
+    for number, (key, dialogue) in enumerate(_numbered(gold)):
+        wanted |= _links(number, dialogue.graph)
+        if (answer := answers.pop(key, None)) is None:
+            missing.append(dialogue.id)
+        else:
+            _refuse_different_content(dialogue, answer)
+            found |= _links(number, answer.graph)
+    if len(missing) == len(gold):
+        raise UserError(f"No predicted dialogue has the id of a gold dialogue, such as {gold[0].id}.")
+    support = Counter(link.type for link in wanted)
+    types = sorted({link.type for link in wanted | found}, key=lambda name: (-support[name], name))
+    return GraphScores(
+        link=_compare({link._replace(type="") for link in wanted}, {link._replace(type="") for link in found}),
+        typed=_compare(wanted, found),
+        by_type={name: _compare(_of_type(wanted, name), _of_type(found, name)) for name in types},
+        dialogues=len(gold),
+        missing=tuple(missing),
+        extra=tuple(dialogue.id for dialogue in answers.values()),
+    )
+
+
+def _numbered(dialogues: Sequence[Dialogue]) -> Iterator[tuple[tuple[str, int], Dialogue]]:
+    """Each dialogue under a name fit for messages, keyed by its id and which use of that id it is."""
+    seen: Counter[str] = Counter()
+    for dialogue, renamed in zip(dialogues, distinct_ids(dialogues), strict=True):
+        seen[dialogue.id] += 1
+        yield (dialogue.id, seen[dialogue.id]), renamed
+
+
+def _of_type(links: set[_Link], name: str) -> set[_Link]:
+    return {link for link in links if link.type == name}
+
+
+def _compare(gold: set[_Link], predicted: set[_Link]) -> Score:
+    return Score.from_counts(correct=len(gold & predicted), predicted=len(predicted), gold=len(gold))
+
+
+def _content(unit: Unit) -> list[str]:
+    """What offsets count: moves, or characters other than white space."""
+    if unit.is_action:
+        return [spell_moves([move]) for move in read_moves(unit.text)]
+    return list("".join(unit.text.split()))
+
+
+def _links(dialogue: int, graph: Graph) -> set[_Link]:
+    """A graph's links, with ends that do not depend on its ids."""
+    ends: dict[str, Hashable] = {}
+    # Speech and moves are counted apart, because sources disagree on their order where chat interrupts building.
+    offsets = {False: 0, True: 0}
+    uses: Counter[tuple[bool, int, int]] = Counter()  # tells apart empty units in a row, which share a span
+    for unit in graph.units:
+        start = offsets[unit.is_action]
+        offsets[unit.is_action] += len(_content(unit))
+        span = (unit.is_action, start, offsets[unit.is_action])
+        uses[span] += 1
+        ends[unit.id] = (span, uses[span])
+    members = {group.id: group.members for group in graph.groups}
+
+    def end(name: str) -> Hashable:
+        return frozenset(map(end, members[name])) if name in members else ends[name]
+
+    return {_Link(dialogue, end(link.source), end(link.target), link.type) for link in graph.links}
+
+
+def _refuse_different_content(gold: Dialogue, predicted: Dialogue) -> None:
+    """One lost character would shift every later span, and the score would blame the parser."""
+    for action, what, separator, shown in ((False, "text", "", 20), (True, "moves", ", ", 1)):
+        ours, theirs = (
+            [item for unit in dialogue.graph.units if unit.is_action == action for item in _content(unit)]
+            for dialogue in (gold, predicted)
+        )
+        if ours != theirs:
+            at = next(i for i, (a, b) in enumerate(zip_longest(ours, theirs)) if a != b)
+            a, b = (f"“{separator.join(s[at : at + shown])}”" if s[at:] else "nothing more" for s in (ours, theirs))
+            raise UserError(
+                f"Dialogue {gold.id} does not have the same {what} on both sides, so its units cannot be matched: "
+                f"{_place(gold.graph, action, at)} the gold has {a} and the prediction has {b}."
+            )
+
+
+def _place(graph: Graph, action: bool, offset: int) -> str:
+    for number, unit in enumerate(graph.units):
+        if unit.is_action == action and (offset := offset - len(_content(unit))) < 0:
+            return f"at gold unit {number}"
+    return "at the end"
