@@ -45,8 +45,8 @@ def read_file(path: Path) -> bytes:
     return _read(partial(path.open, "rb"), str(path))
 
 
-def _members(path: Path) -> Iterator[tuple[str, int, Callable[[], IO[bytes] | None]]]:
-    if path.name.lower().endswith(".zip"):
+def _members(path: Path, name: str) -> Iterator[tuple[str, int, Callable[[], IO[bytes] | None]]]:
+    if name.lower().endswith(".zip"):
         with zipfile.ZipFile(path) as zipped:
             for info in zipped.infolist():
                 if not info.is_dir():
@@ -68,7 +68,7 @@ def _is_clutter(name: str) -> bool:
 def _walk_archive(path: Path, shown: PurePosixPath) -> Iterator[File]:
     unpacked = 0
     try:
-        for name, size, opener in _members(path):
+        for name, size, opener in _members(path, shown.name):
             unpacked += size
             if unpacked > MAX_UNPACKED_BYTES:
                 raise InputError(str(shown), f"it unpacks to more than the limit of {MAX_UNPACKED_BYTES // 2**30} GB.")
@@ -81,7 +81,7 @@ def _walk_archive(path: Path, shown: PurePosixPath) -> Iterator[File]:
 
 
 def _walk_file(path: Path, shown: PurePosixPath, *, chosen: bool) -> Iterator[File]:
-    if path.name.lower().endswith((".zip", *_TAR_ENDINGS)):
+    if shown.name.lower().endswith((".zip", *_TAR_ENDINGS)):
         yield from _walk_archive(path, shown)
     else:
         yield File(shown, partial(_read, partial(path.open, "rb"), str(shown)), chosen)

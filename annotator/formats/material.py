@@ -21,7 +21,7 @@ T = TypeVar("T")
 
 _LOG_NAME = re.compile(r"B\d+-A\d+-C\d+-\d+")
 _KEYWORD_LISTS = {"colors.txt": "colours", "spatial-relations.txt": "spatial", "dialogue.txt": "dialogue"}
-_EXPECTED = "a game log, a target, splits.json, a keyword list or dialogue JSON"
+EXPECTED = "a game log, a target, splits.json, a keyword list or dialogue JSON"
 
 
 @dataclass
@@ -118,7 +118,7 @@ def gather(files: Iterable[File], progress: Callable[[int], None] = lambda _coun
     for count, file in enumerate(files, 1):
         if not _add(material, file):
             if file.chosen:
-                raise InputError(str(file.path), f"this is not {_EXPECTED}.")
+                raise InputError(str(file.path), f"this is not {EXPECTED}.")
             material.skipped += 1
         progress(count)
     return material

@@ -1,0 +1,94 @@
+"""The one access check that starts every page and API route of a project."""
+
+from collections.abc import Callable
+from functools import wraps
+from typing import Any, ClassVar
+
+from django.contrib import messages
+from django.core.exceptions import PermissionDenied
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect
+from django.urls import reverse
+from django.utils.cache import add_never_cache_headers
+from django.utils.http import url_has_allowed_host_and_scheme
+from django.views.decorators.http import require_http_methods
+from rest_framework.request import Request
+from rest_framework.response import Response
+from rest_framework.views import APIView
+
+from annotator.accounts.models import Membership, Project, Role, User
+from annotator.errors import UserError
+
+View = Callable[..., HttpResponse]
+
+
+def current_user(request: HttpRequest | Request) -> User:
+    assert isinstance(request.user, User)  # LoginRequiredMiddleware, or the API's permission, has run
+    return request.user
+
+
+def _admit(user: User, slug: str, role: Role) -> Membership:
+    """Outsiders get 404, so they do not learn that the project exists."""
+    member = get_object_or_404(Membership.objects.select_related("project", "user"), project__slug=slug, user=user)
+    if not member.has_role(role):
+        raise PermissionDenied(f"This needs the role of {role}, and yours is {member.role}.")
+    return member
+
+
+def url(name: str, project: Project, *args: object) -> str:
+    """Reverse a route of a project."""
+    return reverse(name, args=[project.slug, *args])
+
+
+def page(role: Role, *methods: str) -> Callable[[View], View]:
+    """A view of a project, for this role and those above. It gets the membership in place of the slug.
+
+    A `UserError` from a POST sends the person back to where they were, with its message.
+    """
+
+    def decorate(view: View) -> View:
+        @wraps(view)
+        def checked(request: HttpRequest, project: str, **kwargs: Any) -> HttpResponse:
+            member = request.META["blocktalk.member"] = _admit(current_user(request), project, role)
+            try:
+                response = require_http_methods(methods or ("GET", "HEAD"))(view)(request, member, **kwargs)
+            except UserError as error:
+                messages.error(request, str(error))
+                back = request.headers.get("Referer", "") if request.method == "POST" else ""
+                safe = url_has_allowed_host_and_scheme(back, request.get_host())
+                return redirect(back if safe else url("home", member.project))
+            add_never_cache_headers(response)
+            return response
+
+        checked.role = role  # type: ignore[attr-defined]  # read by the test that walks every route
+        return checked
+
+    return decorate
+
+
+class ProjectAPI(APIView):
+    """An API route of a project. Handlers get `self.member`, and no slug."""
+
+    role: ClassVar[Role] = Role.MANAGER
+    member: Membership
+
+    def dispatch(self, request: HttpRequest, *args: Any, **kwargs: Any) -> Any:
+        self._slug = kwargs.pop("project")
+        return super().dispatch(request, *args, **kwargs)
+
+    def initial(self, request: Request, *args: Any, **kwargs: Any) -> None:
+        super().initial(request, *args, **kwargs)
+        self.member = _admit(current_user(request), self._slug, self.role)
+
+    def finalize_response(self, request: Request, response: Response, *args: Any, **kwargs: Any) -> Response:
+        response["Cache-Control"] = "no-store"
+        return super().finalize_response(request, response, *args, **kwargs)
+
+    @property
+    def project(self) -> Project:
+        return self.member.project
+
+
+def member_context(request: HttpRequest) -> dict[str, Any]:
+    member = request.META.get("blocktalk.member")
+    return {"member": member, "project": member.project} if member else {}

@@ -1,0 +1,90 @@
+import hashlib
+import secrets
+
+from django.contrib.auth.models import AbstractUser
+from django.db import models
+
+
+def new_secret() -> tuple[str, str]:
+    """A secret to show once, and the hash of it to store."""
+    secret = secrets.token_urlsafe(24)
+    return secret, hash_secret(secret)
+
+
+def hash_secret(secret: str) -> str:
+    return hashlib.sha256(secret.encode()).hexdigest()
+
+
+class Role(models.TextChoices):
+    """Each role can do all that the ones before it can."""
+
+    EVALUATOR = "evaluator"
+    ANNOTATOR = "annotator"
+    REVIEWER = "reviewer"
+    MANAGER = "manager"
+
+
+class User(AbstractUser):
+    pass
+
+
+class Project(models.Model):
+    slug = models.SlugField(unique=True)
+    name = models.CharField(max_length=100)
+    demo_offered = models.BooleanField(default=False, help_text="Once true, `serve` does not load the demo again.")
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class Membership(models.Model):
+    project = models.ForeignKey(Project, models.CASCADE, related_name="members")
+    user = models.ForeignKey(User, models.PROTECT, related_name="memberships")
+    role = models.CharField(max_length=10, choices=Role)
+    joined = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["project", "user"], name="one_role_a_project")]
+
+    def __str__(self) -> str:
+        return f"{self.user} ({self.role})"
+
+    def has_role(self, role: str) -> bool:
+        return Role.values.index(self.role) >= Role.values.index(role)
+
+    @property
+    def annotates(self) -> bool:
+        return self.has_role(Role.ANNOTATOR)
+
+    @property
+    def reviews(self) -> bool:
+        """Reviewers and managers can open the corpus, so they are not blind."""
+        return self.has_role(Role.REVIEWER)
+
+    @property
+    def manages(self) -> bool:
+        return self.has_role(Role.MANAGER)
+
+
+class Invitation(models.Model):
+    """A link that admits one person. It is deleted when used or revoked."""
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="invitations")
+    role = models.CharField(max_length=10, choices=Role)
+    secret_hash = models.CharField(max_length=64, unique=True)
+    created_by = models.ForeignKey(User, models.CASCADE, null=True, related_name="+")
+    created = models.DateTimeField(auto_now_add=True)
+    expires = models.DateTimeField()
+
+    def __str__(self) -> str:
+        return f"Invitation as {self.role}"
+
+
+class ApiToken(models.Model):
+    user = models.ForeignKey(User, models.CASCADE, related_name="tokens")
+    name = models.CharField(max_length=100)
+    secret_hash = models.CharField(max_length=64, unique=True)
+    created = models.DateTimeField(auto_now_add=True)
+
+    def __str__(self) -> str:
+        return self.name

@@ -1,0 +1,66 @@
+"""The page on which a manager invites people and sets their roles."""
+
+from urllib.parse import urljoin
+
+from django.conf import settings
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.utils import timezone
+
+from annotator.accounts.access import page, url
+from annotator.accounts.forms import InviteForm, NameForm
+from annotator.accounts.invitations import invite
+from annotator.accounts.models import Membership, Role
+from annotator.accounts.projects import change_role
+from annotator.errors import UserError
+
+
+@page(Role.MANAGER, "GET", "POST")
+def people(request: HttpRequest, member: Membership) -> HttpResponse:
+    project = member.project
+    form = InviteForm(request.POST if request.method == "POST" else None)
+    if form.is_valid():
+        role, base = Role(form.cleaned_data["role"]), settings.PUBLIC_URL or request.build_absolute_uri()
+        paths = [invite(project=project, role=role, by=member.user) for _ in range(form.cleaned_data["count"])]
+        # Through the session, so that reloading the page does not make the links a second time.
+        request.session["invited"] = {"role": role, "links": [urljoin(base, path) for path in paths]}
+        return redirect(url("people", project))
+    context = {
+        "form": form,
+        "invited": request.session.pop("invited", None),
+        "roles": Role.choices,
+        "members": project.members.select_related("user").order_by("pk"),
+        "invitations": project.invitations.filter(expires__gt=timezone.now()).order_by("pk"),
+    }
+    return render(request, "accounts/people.html", context)
+
+
+@page(Role.MANAGER, "POST")
+def set_role(request: HttpRequest, member: Membership, pk: int) -> HttpResponse:
+    person = get_object_or_404(member.project.members, pk=pk)
+    if "remove" in request.POST:
+        change_role(member=person, role=None)
+        messages.success(request, f"{person.user} has left the project. Their work stays.")
+    elif request.POST.get("role") in Role.values:
+        change_role(member=person, role=Role(request.POST["role"]))
+        messages.success(request, f"{person.user} is now {person.role}.")
+    else:
+        raise UserError(f"The role must be one of {', '.join(Role.values)}.")
+    return redirect("start" if person.user == member.user else url("people", member.project))
+
+
+@page(Role.MANAGER, "POST")
+def revoke_invitation(request: HttpRequest, member: Membership, pk: int) -> HttpResponse:
+    get_object_or_404(member.project.invitations, pk=pk).delete()
+    return redirect(url("people", member.project))
+
+
+@page(Role.MANAGER, "POST")
+def rename_project(request: HttpRequest, member: Membership) -> HttpResponse:
+    form = NameForm(request.POST)
+    if not form.is_valid():
+        raise UserError("A project's name needs 1 to 100 characters.")
+    member.project.name = form.cleaned_data["name"]
+    member.project.save(update_fields=["name"])
+    return redirect(url("people", member.project))

@@ -1,0 +1,54 @@
+"""Projects and who belongs to them."""
+
+from django.db import transaction
+from django.utils.text import slugify
+
+from annotator.accounts.models import Membership, Project, Role, User
+from annotator.errors import UserError
+
+
+def first_project() -> Project:
+    """The project that a new installation has."""
+    return Project.objects.order_by("pk").first() or Project.objects.get_or_create(slug="main", name="My project")[0]
+
+
+def find_project(slug: str | None) -> Project:
+    """The project that a command's `--project` names."""
+    first_project()
+    projects = {project.slug: project for project in Project.objects.order_by("pk")}
+    if slug is None and len(projects) == 1:
+        return projects.popitem()[1]
+    if slug not in projects:
+        problem = "There are several projects" if slug is None else f"There is no project {slug!r}"
+        raise UserError(f"{problem}. Name one with --project: {', '.join(projects)}.")
+    return projects[slug]
+
+
+def lock_project(project: Project) -> None:
+    """Make other transactions that call this wait. On SQLite all writers already do."""
+    Project.objects.select_for_update(no_key=True).get(pk=project.pk)
+
+
+@transaction.atomic
+def create_project(*, name: str, manager: User) -> Project:
+    slug = stem = slugify(name)[:40] or "project"
+    number = 1
+    while Project.objects.filter(slug=slug).exists():
+        number += 1
+        slug = f"{stem}-{number}"
+    project = Project.objects.create(slug=slug, name=name, demo_offered=True)
+    project.members.create(user=manager, role=Role.MANAGER)
+    return project
+
+
+@transaction.atomic
+def change_role(*, member: Membership, role: Role | None) -> None:
+    """With no role the person leaves the project. Their work stays."""
+    lock_project(member.project)
+    if role != Role.MANAGER and not member.project.members.filter(role=Role.MANAGER).exclude(pk=member.pk).exists():
+        raise UserError("A project needs a manager. Make someone else one first.")
+    if role is None:
+        member.delete()
+    else:
+        member.role = role
+        member.save(update_fields=["role"])

@@ -1,0 +1,30 @@
+"""API tokens, sent as `Authorization: Bearer …`. Only their hashes are stored."""
+
+from drf_spectacular.extensions import OpenApiAuthenticationExtension
+from rest_framework import authentication, exceptions
+
+from annotator.accounts.models import ApiToken, User, hash_secret, new_secret
+
+
+def create_token(*, user: User, name: str) -> str:
+    secret, secret_hash = new_secret()
+    user.tokens.create(name=name, secret_hash=secret_hash)
+    return secret
+
+
+class TokenAuthentication(authentication.TokenAuthentication):
+    keyword = "Bearer"
+
+    def authenticate_credentials(self, key: str) -> tuple[User, ApiToken]:
+        token = ApiToken.objects.select_related("user").filter(secret_hash=hash_secret(key)).first()
+        if token is None or not token.user.is_active:
+            raise exceptions.AuthenticationFailed("This token is unknown or has been revoked.")
+        return token.user, token
+
+
+class TokenScheme(OpenApiAuthenticationExtension):  # type: ignore[no-untyped-call]
+    target_class = TokenAuthentication
+    name = "token"
+
+    def get_security_definition(self, auto_schema: object) -> dict[str, str]:
+        return {"type": "http", "scheme": "bearer"}

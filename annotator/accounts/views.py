@@ -1,0 +1,81 @@
+"""Pages that belong to a person, not to a project."""
+
+from django.contrib import messages
+from django.contrib.auth import login, update_session_auth_hash
+from django.contrib.auth.decorators import login_not_required
+from django.contrib.auth.forms import PasswordChangeForm
+from django.core.exceptions import PermissionDenied
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.views.decorators.cache import never_cache
+from django.views.decorators.http import require_http_methods, require_POST, require_safe
+
+from annotator.accounts import invitations
+from annotator.accounts.access import current_user, url
+from annotator.accounts.forms import JoinForm, NameForm
+from annotator.accounts.models import Role
+from annotator.accounts.projects import create_project
+from annotator.accounts.tokens import create_token
+from annotator.errors import UserError
+
+
+@require_safe
+def start(request: HttpRequest) -> HttpResponse:
+    members = list(current_user(request).memberships.select_related("project")[:2])
+    return redirect(url("home", members[0].project) if len(members) == 1 else "projects")
+
+
+@require_http_methods(["GET", "POST"])
+def projects(request: HttpRequest) -> HttpResponse:
+    user = current_user(request)
+    members = user.memberships.select_related("project").order_by("project__name")
+    can_create = any(member.manages for member in members)
+    form = NameForm(request.POST if request.method == "POST" else None)
+    if form.is_bound and not can_create:
+        raise PermissionDenied(f"Only a {Role.MANAGER} can start a project.")
+    if form.is_valid():
+        return redirect(url("home", create_project(name=form.cleaned_data["name"], manager=user)))
+    return render(request, "accounts/projects.html", {"members": members, "form": form if can_create else None})
+
+
+@login_not_required
+@never_cache
+@require_http_methods(["GET", "HEAD", "POST"])
+def join(request: HttpRequest, secret: str) -> HttpResponse:
+    invitation = invitations.find_invitation(secret)
+    if invitation is None:
+        return render(request, "accounts/join.html", status=404)
+    signed_in, posted = request.user.is_authenticated, request.method == "POST"
+    belongs = signed_in and invitation.project.members.filter(user=current_user(request)).exists()
+    form = None if signed_in else JoinForm(request.POST if posted else None)
+    if posted and not belongs and (form is None or form.is_valid()):
+        user = form.save(commit=False) if form else current_user(request)
+        try:
+            invitations.accept(invitation=invitation, user=user)
+        except UserError:
+            return render(request, "accounts/join.html", status=404)
+        login(request, user, "django.contrib.auth.backends.ModelBackend")
+        return redirect(url("home", invitation.project))
+    return render(request, "accounts/join.html", {"invitation": invitation, "form": form, "belongs": belongs})
+
+
+@never_cache
+@require_http_methods(["GET", "POST"])
+def account(request: HttpRequest) -> HttpResponse:
+    user = current_user(request)
+    token_form = NameForm(request.POST if "name" in request.POST else None)
+    password_form = PasswordChangeForm(user, request.POST if "old_password" in request.POST else None)
+    password_form.fields["new_password1"].help_text = password_form.fields["new_password2"].help_text = ""
+    if password_form.is_valid():
+        update_session_auth_hash(request, password_form.save())
+        messages.success(request, "Your password has been changed.")
+        return redirect("account")
+    secret = create_token(user=user, name=token_form.cleaned_data["name"]) if token_form.is_valid() else None
+    context = {"password_form": password_form, "token_form": token_form, "secret": secret}
+    return render(request, "accounts/account.html", context | {"tokens": user.tokens.order_by("pk")})
+
+
+@require_POST
+def revoke_token(request: HttpRequest, pk: int) -> HttpResponse:
+    get_object_or_404(current_user(request).tokens, pk=pk).delete()
+    return redirect("account")

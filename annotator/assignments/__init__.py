@@ -1,0 +1,1 @@
+"""Who works on what. Studies and campaigns share this one mechanism."""

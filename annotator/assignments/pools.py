@@ -1,0 +1,46 @@
+"""A pool's state and progress."""
+
+from typing import TypeVar
+
+from django.db import transaction
+from django.db.models import Count, IntegerField, OuterRef, QuerySet, Subquery
+from django.db.models.functions import Coalesce
+
+from annotator.accounts.models import User
+from annotator.assignments.models import Assignment, Item, Pool
+from annotator.assignments.slots import lock_pool
+from annotator.errors import ConflictError
+
+P = TypeVar("P", bound=Pool)
+
+
+@transaction.atomic
+def set_state(*, pool: Pool, state: Pool.State) -> None:
+    """Pause, resume or close. Leaving the draft state is for each kind of pool to do."""
+    lock_pool(pool)
+    if Pool.State.DRAFT in (pool.state, state):
+        raise ConflictError(f"A {pool.kind} that is {pool.state} cannot become {state}.")
+    pool.state = state
+    pool.save(update_fields=["state"])
+
+
+def require_open(pool: Pool) -> None:
+    if pool.state != Pool.State.OPEN:
+        raise ConflictError(f"This {pool.kind} is {'not open yet' if pool.state == 'draft' else pool.state}.")
+
+
+def _count(rows: QuerySet[Item] | QuerySet[Assignment], pool_path: str) -> Coalesce:
+    counted = rows.filter(**{pool_path: OuterRef("pk")}).values(pool_path).annotate(n=Count("pk")).values("n")
+    return Coalesce(Subquery(counted, output_field=IntegerField()), 0)
+
+
+def with_progress(pools: QuerySet[P], user: User) -> QuerySet[P]:
+    """Adds `size` (items), `finished` (assignments), and the person's own `mine_done` and `mine_open`."""
+    done = Assignment.objects.filter(state=Assignment.State.DONE).exclude(slot=None)
+    counted: QuerySet[P] = pools.annotate(
+        size=_count(Item.objects.all(), "pool"),
+        finished=_count(done, "item__pool"),
+        mine_done=_count(done.filter(user=user), "item__pool"),
+        mine_open=_count(Assignment.objects.filter(user=user, state=Assignment.State.OPEN), "item__pool"),
+    )
+    return counted

@@ -1,0 +1,1 @@
+"""Games and targets: import and browsing."""

@@ -1,0 +1,21 @@
+from django import forms
+
+from annotator.formats.splits import SPLITS
+
+_SPLITS = [("", "Any"), *((split, split) for split in SPLITS), ("none", "no split"), ("demo", "demo")]
+
+
+class SearchForm(forms.Form):
+    q = forms.CharField(
+        label="Search", required=False, widget=forms.SearchInput({"placeholder": "Words in the chat, or a name"})
+    )
+    split = forms.ChoiceField(required=False, choices=_SPLITS)
+    target = forms.CharField(required=False, widget=forms.TextInput({"size": 8, "list": "targets"}))
+    shortest = forms.IntegerField(label="Messages, from", required=False, min_value=0, max_value=10**6)
+    longest = forms.IntegerField(label="to", required=False, min_value=0, max_value=10**6)
+    graph = forms.NullBooleanField(
+        widget=forms.Select(choices=[("", "Any"), ("true", "has a graph"), ("false", "has none")])
+    )
+    order = forms.ChoiceField(
+        required=False, choices=[("", "by name"), ("longest", "longest first"), ("shortest", "shortest first")]
+    )

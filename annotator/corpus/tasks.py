@@ -1,0 +1,16 @@
+from annotator.accounts.models import Project
+from annotator.corpus.fetching import fetch_corpus
+from annotator.corpus.uploads import import_uploads
+from annotator.jobs.catalogue import task
+from annotator.jobs.models import Queue
+from annotator.progress import Progress
+
+
+@task("import")
+def run_import(project: Project, progress: Progress, uploads: list[list[str]]) -> str:
+    return str(import_uploads(project=project, uploads=uploads, progress=progress))
+
+
+@task("fetch", Queue.SLOW)
+def run_fetch(project: Project, progress: Progress) -> str:
+    return str(fetch_corpus(project=project, progress=progress))

@@ -1,0 +1,79 @@
+import re
+
+from django.contrib import messages
+from django.core.paginator import Paginator
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+
+from annotator.accounts.access import page, url
+from annotator.accounts.models import Membership, Role
+from annotator.corpus.forms import SearchForm
+from annotator.corpus.models import Demo, Game
+from annotator.corpus.selectors import corpus_stats, search_games
+from annotator.corpus.uploads import queue_upload
+from annotator.jobs.catalogue import models_of
+from annotator.jobs.models import Job
+from annotator.jobs.queueing import enqueue
+from annotator.jobs.views import job_list
+from annotator.sdrt.gaps import find_gaps, unannotated_moves
+from annotator.world.game import Message
+
+_SNIPPET = 60  # characters on each side of a match
+
+
+def _first_match(game: Game, query: str) -> dict[str, object] | None:
+    for step, event in enumerate(game.version.events, 1):
+        if isinstance(event, Message) and (found := re.search(re.escape(query), event.text, re.IGNORECASE)):
+            before, after = event.text[: found.start()], event.text[found.end() :]
+            before = f"…{before[-_SNIPPET:]}" if len(before) > _SNIPPET else before
+            return {"step": step, "before": before, "text": found[0], "after": after}
+    return None
+
+
+@page(Role.REVIEWER)
+def games(request: HttpRequest, member: Membership) -> HttpResponse:
+    form = SearchForm(request.GET)
+    found = search_games(member.project, **form.cleaned_data) if form.is_valid() else Game.objects.none()
+    query = form.cleaned_data.get("q")
+    rows = Paginator(found.defer(None) if query else found, 50).get_page(request.GET.get("page"))
+    context = {
+        "form": form,
+        "page": rows,
+        "rows": [(game, _first_match(game, query) if query else None) for game in rows],
+        "stats": corpus_stats(member.project),
+        "targets": member.project.targets.exclude(games=None).order_by("name").values_list("name", flat=True),
+    }
+    return render(request, "corpus/games.html", context)
+
+
+@page(Role.REVIEWER)
+def game(request: HttpRequest, member: Membership, pk: int) -> HttpResponse:
+    shown = get_object_or_404(member.project.games.select_related("current", "target"), pk=pk)
+    events = shown.version.events
+    graphs = [
+        (stored, find_gaps(stored.graph, events), unannotated_moves(stored.graph, events))
+        for stored in shown.graphs.select_related("owner").order_by("pk")
+    ]
+    jobs = member.project.jobs.filter(route=["game", pk]).exclude(state__in=[Job.State.DONE, Job.State.CANCELLED])
+    context = {"game": shown, "graphs": graphs, "parsers": models_of("parser"), "jobs": job_list(jobs)}
+    return render(request, "corpus/game.html", context)
+
+
+@page(Role.MANAGER, "GET", "POST")
+def import_page(request: HttpRequest, member: Membership) -> HttpResponse:
+    project = member.project
+    if request.method == "POST":
+        if "fetch" in request.POST:
+            enqueue("fetch", {}, project=project, title="Fetch the MDC and the MSDC", by=member.user, route=["games"])
+        else:
+            queue_upload(member=member, files=request.FILES.getlist("files"))
+        return redirect(url("import", project))
+    jobs = project.jobs.filter(task__in=["import", "fetch"]).order_by("-pk")[:5]
+    return render(request, "corpus/import.html", {"jobs": job_list(jobs)})
+
+
+@page(Role.MANAGER, "POST")
+def remove_demo(request: HttpRequest, member: Membership) -> HttpResponse:
+    Demo.objects.filter(project=member.project).delete()
+    messages.success(request, "The demo has been removed, with the work done in it.")
+    return redirect(url("home", member.project))

@@ -1,0 +1,1 @@
+"""Stored graphs, their revisions, and campaigns."""

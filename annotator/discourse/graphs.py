@@ -1,0 +1,65 @@
+"""Storing graphs that come from imports and models, and keeping all graphs anchored."""
+
+import hashlib
+
+import msgspec
+from django.db import transaction
+
+from annotator.accounts.models import User
+from annotator.corpus.models import Game
+from annotator.discourse.models import Revision, StoredGraph
+from annotator.sdrt.anchoring import anchor
+from annotator.sdrt.graph import Graph, Unit
+from annotator.sdrt.patches import diff
+from annotator.sdrt.segmentation import units_from_events
+
+
+def _digest(graph: Graph, model: str = "") -> str:
+    """Anchors are left out, so a graph is recognised whichever version of its game it is tied to."""
+    units = [(unit.speaker, unit.text) for unit in graph.units]
+    content = (model, units, sorted(link.key for link in graph.links), graph.groups)
+    return hashlib.sha256(msgspec.json.encode(content)).hexdigest()
+
+
+def add_imported_graph(game: Game, graph: Graph, file: str) -> bool:
+    """False if the game already has this graph, from whatever file."""
+    defaults = {"label": file[:255], "graph": graph}
+    return game.graphs.get_or_create(source=StoredGraph.Source.IMPORT, digest=_digest(graph), defaults=defaults)[1]
+
+
+def add_model_graph(game: Game, graph: Graph, model: str) -> StoredGraph:
+    defaults = {"label": model, "graph": graph}
+    return game.graphs.get_or_create(source=StoredGraph.Source.MODEL, digest=_digest(graph, model), defaults=defaults)[
+        0
+    ]
+
+
+def imported_graph(game: Game) -> StoredGraph | None:
+    """The latest one, if there are several."""
+    return game.graphs.filter(source=StoredGraph.Source.IMPORT).order_by("pk").last()
+
+
+def starting_units(game: Game) -> tuple[Unit, ...]:
+    """The units of the game's imported graph, or else one a message and one a run of moves."""
+    stored = imported_graph(game)
+    return stored.graph.units if stored else units_from_events(game.version.events)
+
+
+def append_revision(stored: StoredGraph, graph: Graph, *, key: str, author: User | None, summary: str) -> Revision:
+    """Move a graph, whose row the caller has locked, to its next revision."""
+    patch = msgspec.json.encode(diff(stored.graph, graph)).decode()
+    stored.graph = graph
+    stored.revision += 1
+    stored.save()
+    return stored.revisions.create(number=stored.revision, key=key, author=author, summary=summary, data=patch)
+
+
+@transaction.atomic
+def reanchor_graphs(game: Game) -> list[Graph]:
+    """Tie every graph of the game to its new version, as a revision that changes anchors alone."""
+    version, graphs = game.version, []
+    for stored in game.graphs.select_for_update():
+        graphs.append(anchor(stored.graph, version.events))
+        summary = f"Anchored to the game's {version.get_source_display()}"
+        append_revision(stored, graphs[-1], key=f"version-{version.pk}", author=None, summary=summary)
+    return graphs

@@ -1,0 +1,98 @@
+import msgspec
+from django.db import models
+
+from annotator.accounts.models import Project, User
+from annotator.assignments.models import Assignment
+from annotator.corpus.models import Game
+from annotator.sdrt.graph import Graph
+from annotator.sdrt.patches import Patch
+from annotator.sdrt.relations import Relation, default_relations
+
+
+class RelationSet(models.Model):
+    """A project's relation types. Until it has a row, it has the MSDC's."""
+
+    project = models.OneToOneField(Project, models.CASCADE, related_name="+")
+    data = models.JSONField()
+
+    def __str__(self) -> str:
+        return f"Relations of {self.project}"
+
+    @classmethod
+    def of(cls, project: Project) -> tuple[Relation, ...]:
+        row = cls.objects.filter(project=project).first()
+        return msgspec.convert(row.data, tuple[Relation, ...]) if row else default_relations()
+
+
+class StoredGraph(models.Model):
+    """A graph as it stands, anchored to its game's current version. Undoing its revisions gives its past."""
+
+    class Source(models.TextChoices):
+        IMPORT = "import"
+        MODEL = "model"
+        PERSON = "person"
+        REVIEW = "review"
+
+    game = models.ForeignKey(Game, models.CASCADE, related_name="graphs")
+    source = models.CharField(max_length=10, choices=Source)
+    label = models.CharField(max_length=255, blank=True, help_text="The file or the model that it came from.")
+    digest = models.CharField(max_length=64, blank=True, help_text="Keeps imports and jobs from adding it twice.")
+    owner = models.ForeignKey(User, models.PROTECT, null=True, related_name="graphs")
+    based_on = models.ForeignKey("self", models.RESTRICT, null=True, related_name="copies")
+    assignment = models.OneToOneField(Assignment, models.RESTRICT, null=True, related_name="graph")
+    revision = models.PositiveIntegerField(default=0)
+    unit_count = models.PositiveIntegerField()
+    link_count = models.PositiveIntegerField()
+    created = models.DateTimeField(auto_now_add=True)
+    updated = models.DateTimeField(auto_now=True)
+    data = models.TextField(help_text="The graph as JSON.")
+
+    class Meta:
+        verbose_name = "graph"
+        constraints = [
+            models.UniqueConstraint(
+                fields=["game", "source", "digest"], condition=~models.Q(digest=""), name="one_graph_a_digest"
+            )
+        ]
+
+    def __str__(self) -> str:
+        return f"{self.game}: {self.title}"
+
+    @property
+    def title(self) -> str:
+        words = {"import": "Imported from", "model": "Parsed by", "person": "Annotated by", "review": "Reviewed by"}
+        return f"{words[self.source]} {self.owner or self.label}"
+
+    @property
+    def graph(self) -> Graph:
+        return msgspec.json.decode(self.data, type=Graph)
+
+    @graph.setter
+    def graph(self, graph: Graph) -> None:
+        self.data = msgspec.json.encode(graph).decode()
+        self.unit_count, self.link_count = len(graph.units), len(graph.links)
+
+
+class Revision(models.Model):
+    """One change to a graph. Revisions are only ever added."""
+
+    graph = models.ForeignKey(StoredGraph, models.CASCADE, related_name="revisions")
+    number = models.PositiveIntegerField(help_text="It turns revision n - 1 into revision n.")
+    key = models.CharField(max_length=64, help_text="The writer's idempotency key.")
+    author = models.ForeignKey(User, models.PROTECT, null=True, related_name="+", help_text="Empty for re-anchoring.")
+    summary = models.CharField(max_length=300)
+    created = models.DateTimeField(auto_now_add=True)
+    data = models.TextField(help_text="The patch as JSON.")
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["graph", "number"], name="one_revision_a_number"),
+            models.UniqueConstraint(fields=["graph", "key"], name="one_revision_a_key"),
+        ]
+
+    def __str__(self) -> str:
+        return f"Revision {self.number}: {self.summary}"
+
+    @property
+    def patch(self) -> Patch:
+        return msgspec.json.decode(self.data, type=Patch)

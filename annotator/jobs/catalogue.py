@@ -1,0 +1,57 @@
+"""What exists to be run, by name. Apps fill it from their `tasks` modules at start-up, so pages can
+offer a model or queue its task without importing it."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import Any, Literal, TypeVar
+
+from annotator.errors import UserError
+from annotator.jobs.models import Queue
+
+Kind = Literal["generator", "parser", "segmenter"]
+TaskFunction = TypeVar("TaskFunction", bound=Callable[..., str])
+
+
+@dataclass(frozen=True)
+class Task:
+    run: Callable[..., str]
+    queue: Queue
+
+
+@dataclass(frozen=True)
+class ModelEntry:
+    name: str
+    kind: Kind
+    task: str  # applies the model
+    card: Mapping[str, Any] = field(default_factory=dict)
+    unavailable: str = ""  # why it cannot run here, if it cannot
+
+
+TASKS: dict[str, Task] = {}
+MODELS: dict[str, ModelEntry] = {}
+
+
+def task(name: str, queue: Queue = Queue.QUICK) -> Callable[[TaskFunction], TaskFunction]:
+    """Register `function(project, progress, **arguments)`, which returns a sentence on its outcome.
+
+    A task takes ids and must be safe to run twice, because a job is run again if its worker dies.
+    """
+
+    def register(function: TaskFunction) -> TaskFunction:
+        TASKS[name] = Task(function, queue)
+        return function
+
+    return register
+
+
+def models_of(kind: Kind) -> list[ModelEntry]:
+    return [entry for entry in MODELS.values() if entry.kind == kind]
+
+
+def find_model(name: str, kind: Kind) -> ModelEntry:
+    entry = MODELS.get(name)
+    if entry is None or entry.kind != kind:
+        raise UserError(f"There is no {kind} {name!r}. Choose from: {', '.join(m.name for m in models_of(kind))}.")
+    if entry.unavailable:
+        raise UserError(f"{name} cannot run here. {entry.unavailable}")
+    return entry

@@ -1,0 +1,69 @@
+from datetime import timedelta
+
+from django.db import models
+from django.utils import timezone
+
+from annotator.accounts.models import Project, User
+
+SILENCE = timedelta(seconds=30)  # a worker that has not been heard from for this long is taken for dead
+
+
+class Queue(models.TextChoices):
+    """Slow work has its own queue, so that quick work never waits for it."""
+
+    QUICK = "quick"
+    SLOW = "slow"
+
+
+class WorkerQuerySet(models.QuerySet["Worker"]):
+    def alive(self) -> "WorkerQuerySet":
+        return self.filter(heartbeat__gt=timezone.now() - SILENCE)
+
+
+class Worker(models.Model):
+    """A running worker process. Its heartbeat stands for all the jobs that it holds."""
+
+    name = models.CharField(max_length=300, unique=True)
+    heartbeat = models.DateTimeField(default=timezone.now)
+
+    objects = WorkerQuerySet.as_manager()
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class Job(models.Model):
+    class State(models.TextChoices):
+        QUEUED = "queued"
+        RUNNING = "running"
+        DONE = "done"
+        FAILED = "failed"
+        CANCELLED = "cancelled"
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="jobs")
+    parent = models.ForeignKey("self", models.CASCADE, null=True, related_name="children")
+    title = models.CharField(max_length=300)
+    task = models.CharField(max_length=100)
+    arguments = models.JSONField(default=dict)
+    queue = models.CharField(max_length=20, choices=Queue)
+    route = models.JSONField(default=list, help_text="The name and arguments of the page that shows the result.")
+    created_by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
+    created = models.DateTimeField(auto_now_add=True)
+
+    state = models.CharField(max_length=10, choices=State, default=State.QUEUED, db_index=True)
+    worker = models.ForeignKey(Worker, models.SET_NULL, null=True, related_name="jobs")
+    run = models.PositiveIntegerField(default=0, help_text="Counts claims. Only the latest run may write to the row.")
+    crashes = models.PositiveIntegerField(default=0)
+    woken = models.DateTimeField(default=timezone.now, help_text="When the broker was last told of this job.")
+    stage = models.CharField(max_length=200, blank=True)
+    done = models.BigIntegerField(default=0)
+    total = models.BigIntegerField(null=True)
+    message = models.TextField(blank=True, help_text="The outcome, or the error.")
+    finished = models.DateTimeField(null=True)
+
+    def __str__(self) -> str:
+        return self.title
+
+    @property
+    def is_active(self) -> bool:
+        return self.state in (Job.State.QUEUED, Job.State.RUNNING)

@@ -1,0 +1,80 @@
+"""A worker's side of the job table: claiming, running, and recovering what a dead worker held."""
+
+import logging
+import time
+from datetime import timedelta
+
+from django.db.models import F, QuerySet
+from django.utils import timezone
+
+from annotator.errors import UserError
+from annotator.jobs.catalogue import TASKS
+from annotator.jobs.models import Job, Worker
+from annotator.jobs.queueing import wake
+
+logger = logging.getLogger(__name__)
+
+MAX_CRASHES = 3
+REPORT_SECONDS = 0.3
+REWAKE = timedelta(seconds=10)
+
+
+class _StoppedError(Exception):
+    """The job was cancelled, or handed to another worker."""
+
+
+class _Reporter:
+    def __init__(self, row: QuerySet[Job]) -> None:
+        self._row, self._stage, self._last = row, "", 0.0
+
+    def __call__(self, stage: str, done: int = 0, total: int | None = None) -> None:
+        if stage != self._stage or time.monotonic() - self._last >= REPORT_SECONDS:
+            self._stage, self._last = stage, time.monotonic()
+            if not self._row.filter(state=Job.State.RUNNING).update(stage=stage[:200], done=done, total=total):
+                raise _StoppedError
+
+
+def claim_next(worker: Worker, queue: str) -> Job | None:
+    """The oldest queued job. Of several workers that race for it, the conditional update lets one win."""
+    while job := Job.objects.filter(state=Job.State.QUEUED, queue=queue).order_by("pk").first():
+        unclaimed = Job.objects.filter(pk=job.pk, state=Job.State.QUEUED, run=job.run)
+        job.run += 1
+        if unclaimed.update(state=Job.State.RUNNING, worker=worker, run=job.run):
+            return job
+    return None
+
+
+def run(job: Job) -> None:
+    row = Job.objects.filter(pk=job.pk, run=job.run)
+    try:
+        state, message = Job.State.DONE, TASKS[job.task].run(job.project, _Reporter(row), **job.arguments)
+    except _StoppedError:
+        return
+    except UserError as error:
+        state, message = Job.State.FAILED, str(error)
+    except Exception as error:
+        logger.exception("Job %s failed.", job.pk)
+        state = Job.State.FAILED
+        message = f"An unexpected fault stopped this job ({type(error).__name__}: {error}). The worker's log has more."
+    # This also overrules a cancellation that came too late, since the work was in fact done.
+    row.update(state=state, message=message, finished=timezone.now(), worker=None)
+
+
+def release(worker: Worker) -> None:
+    """Hand back the jobs of a worker that is leaving."""
+    worker.jobs.filter(state=Job.State.RUNNING).update(state=Job.State.QUEUED, run=F("run") + 1)
+    Worker.objects.filter(pk=worker.pk).delete()
+
+
+def recover() -> None:
+    """Requeue the jobs of dead workers, and repeat wake-up messages that the broker may have lost."""
+    now = timezone.now()
+    orphans = Job.objects.filter(state=Job.State.RUNNING).exclude(worker__in=Worker.objects.alive())
+    if orphans.exists():
+        message = f"The worker died {MAX_CRASHES} times while running this job. It may have run out of memory."
+        orphans.filter(crashes__gte=MAX_CRASHES - 1).update(state=Job.State.FAILED, message=message, finished=now)
+        orphans.update(state=Job.State.QUEUED, run=F("run") + 1, crashes=F("crashes") + 1, woken=now - 2 * REWAKE)
+    waiting = Job.objects.filter(state=Job.State.QUEUED, woken__lt=now - REWAKE)
+    for queue in set(waiting.values_list("queue", flat=True)):
+        waiting.filter(queue=queue).update(woken=now)
+        wake(queue)

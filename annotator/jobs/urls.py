@@ -1,0 +1,12 @@
+from django.urls import path
+
+from annotator.jobs import views
+from annotator.jobs.api import CancelJob, Jobs, OneJob, RetryJob
+
+pages = [path("jobs/", views.jobs, name="jobs")]
+api = [
+    path("jobs/", Jobs.as_view(), name="api-jobs"),
+    path("jobs/<int:pk>/", OneJob.as_view(), name="api-job"),
+    path("jobs/<int:pk>/cancel/", CancelJob.as_view(), name="api-job-cancel"),
+    path("jobs/<int:pk>/retry/", RetryJob.as_view(), name="api-job-retry"),
+]

@@ -1,0 +1,24 @@
+from collections.abc import Iterable
+from typing import Any
+
+import msgspec
+from django.core.paginator import Paginator
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+
+from annotator.accounts.access import page
+from annotator.accounts.models import Membership, Role
+from annotator.jobs.api import job_status
+from annotator.jobs.models import Job, Worker
+
+
+def job_list(jobs: Iterable[Job]) -> list[Any]:
+    """The `jobs` that the template jobs/live.html shows and keeps up to date."""
+    return [msgspec.to_builtins(job_status(job)) for job in jobs]
+
+
+@page(Role.MANAGER)
+def jobs(request: HttpRequest, member: Membership) -> HttpResponse:
+    rows = Paginator(member.project.jobs.filter(parent=None).order_by("-pk"), 25).get_page(request.GET.get("page"))
+    context = {"page": rows, "jobs": job_list(rows), "workers": Worker.objects.alive().count()}
+    return render(request, "jobs/jobs.html", context)

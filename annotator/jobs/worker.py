@@ -1,0 +1,79 @@
+"""The Celery worker process."""
+
+import logging
+import os
+import socket
+import threading
+import time
+from collections import defaultdict
+from typing import Any, NoReturn
+from uuid import uuid4
+
+from celery import signals
+from django.db import DatabaseError, close_old_connections
+from django.utils import timezone
+
+from annotator.jobs import running
+from annotator.jobs.models import Queue, Worker
+from annotator.jobs.queueing import WAKE_TASK
+from annotator.site.celery import app
+
+logger = logging.getLogger(__name__)
+
+HEARTBEAT_SECONDS = 4
+
+
+class JobWorker:
+    """Runs one job at a time from each queue, in threads, which work on every platform."""
+
+    def __init__(self) -> None:
+        self.row = Worker.objects.create(name=f"{socket.gethostname()}:{os.getpid()}:{uuid4().hex[:6]}")
+        self._busy: defaultdict[str, threading.Lock] = defaultdict(threading.Lock)
+
+    def drain(self, queue: str) -> None:
+        # A wake-up for a busy queue is dropped after a moment, so it cannot hold the other queue's thread.
+        if not self._busy[queue].acquire(timeout=0.5):
+            return
+        try:
+            close_old_connections()
+            while job := running.claim_next(self.row, queue):
+                running.run(job)
+        finally:
+            self._busy[queue].release()
+
+    def _beat(self) -> None:
+        while True:
+            try:
+                close_old_connections()
+                Worker.objects.filter(pk=self.row.pk).update(heartbeat=timezone.now())
+                running.recover()
+            except DatabaseError as error:
+                logger.warning("The heartbeat did not reach the database: %s", error)
+            time.sleep(HEARTBEAT_SECONDS)
+
+    def leave(self, **_: Any) -> NoReturn:
+        """Stop at once. Tasks are safe to run twice, so they are handed back and not waited for."""
+        try:
+            running.release(self.row)
+        finally:
+            os._exit(0)
+
+    def serve(self) -> None:
+        def wake(queue: str) -> None:
+            self.drain(queue)
+
+        app.task(name=WAKE_TASK)(wake)
+        signals.setup_logging.connect(lambda **_: None, weak=False)  # keep Django's logging
+        signals.worker_shutting_down.connect(lambda **_: threading.Thread(target=self.leave).start(), weak=False)
+        threading.Thread(target=self._beat, daemon=True).start()
+        app.Worker(
+            queues=Queue.values,
+            pool_cls="threads",
+            concurrency=len(Queue) + 1,
+            quiet=True,
+            redirect_stdouts=False,
+            without_gossip=True,
+            without_heartbeat=True,
+            without_mingle=True,
+        ).start()
+        self.leave()

@@ -1,0 +1,1 @@
+"""Settings, URLs, the Celery app and the server. It names the other apps only in strings."""

@@ -1,0 +1,64 @@
+"""The base of every Blocktalk command."""
+
+from pathlib import Path
+from typing import Any
+
+import msgspec
+from django.core.management.base import BaseCommand, CommandError
+from tqdm import tqdm
+
+from annotator.errors import InputError, UserError
+
+
+class Command(BaseCommand):
+    """Shows progress on standard error, and turns a `UserError` into one message and a non-zero exit."""
+
+    requires_system_checks = ()
+    suppressed_base_arguments = {
+        "--version",
+        "--verbosity",
+        "--settings",
+        "--pythonpath",
+        "--no-color",
+        "--force-color",
+    }
+    _bar: "tqdm[Any] | None" = None
+    _stage = ""
+
+    def execute(self, *args: Any, **options: Any) -> Any:
+        try:
+            self.prepare(options)
+            return super().execute(*args, **options)
+        except UserError as error:
+            raise CommandError(str(error)) from error
+        finally:
+            self._end_stage()
+
+    def prepare(self, options: dict[str, Any]) -> None:
+        """Runs before `handle`."""
+
+    def progress(self, stage: str, done: int = 0, total: int | None = None) -> None:
+        if self._bar is None or stage != self._stage:
+            self._end_stage()
+            self._stage, self._bar = stage, tqdm(desc=stage, total=total, unit="", delay=1, mininterval=0.5)
+        self._bar.update(done - self._bar.n)
+
+    def _end_stage(self) -> None:
+        if self._bar is not None:
+            self._bar.close()
+            self._bar = None
+
+    def say(self, text: str) -> None:
+        self._end_stage()
+        self.stdout.write(text)
+        self.stdout.flush()
+
+    def say_json(self, value: object) -> None:
+        self.say(msgspec.json.format(msgspec.json.encode(value)).decode())
+
+    def write_file(self, path: Path, content: bytes) -> None:
+        try:
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_bytes(content)
+        except OSError as error:
+            raise InputError(str(path), f"it cannot be written ({error.strerror}).") from None

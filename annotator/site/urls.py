@@ -1,0 +1,36 @@
+"""Each app lists its `pages`, and its `api` routes, which go under /api/v1/."""
+
+from django.contrib import admin
+from django.urls import URLPattern, URLResolver, include, path
+from django.utils.module_loading import import_string
+from django.views.generic import RedirectView
+from drf_spectacular.views import SpectacularJSONAPIView
+
+from annotator.site.views import healthz
+
+APPS = (
+    "annotator.accounts",
+    "annotator.jobs",
+    "annotator.corpus",
+    "annotator.assignments",
+    "annotator.discourse",
+    "evaluation.studies",
+    "evaluation.reports",
+    "parser_worker",
+)
+
+
+def _collect(name: str) -> list[URLPattern]:
+    return [pattern for app in APPS for pattern in import_string(f"{app}.urls.{name}")]
+
+
+urlpatterns: list[URLPattern | URLResolver] = [
+    path("", include("annotator.accounts.urls")),
+    path("p/<slug:project>/", include(_collect("pages"))),
+    path("api/v1/projects/<slug:project>/", include(_collect("api"))),
+    path("api/v1/schema/", SpectacularJSONAPIView.as_view(), name="api-schema"),
+    path("admin/login/", RedirectView.as_view(pattern_name="start")),  # there is one sign-in page
+    path("admin/", admin.site.urls),
+    path("healthz", healthz, name="healthz"),
+]
+handler404 = "annotator.site.views.not_found"

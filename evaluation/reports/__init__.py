@@ -1,0 +1,1 @@
+"""Tables, charts and exports, for studies and campaigns."""

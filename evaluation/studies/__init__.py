@@ -1,0 +1,1 @@
+"""Rubrics, scenarios, candidates and judgments."""

@@ -1,0 +1,45 @@
+from pathlib import Path
+from typing import Any
+
+from django.core.management import CommandParser
+
+from annotator.errors import InputError, UserError
+from annotator.formats.dialogue_json import read_dialogues
+from annotator.formats.files import read_file
+from annotator.site import commands
+from evaluation.stats.graph_scores import Score, score_graphs
+from parser_worker.registry import DEFAULT_PARSER, REGISTRY
+
+
+def _line(name: str, score: Score) -> str:
+    figures = ("undefined" if value is None else f"{value:.3f}" for value in (score.precision, score.recall, score.f1))
+    return f"{name:<26}" + "".join(f"{figure:>11}" for figure in (*figures, score.gold, score.predicted))
+
+
+class Command(commands.Command):
+    help = "Score one dialogue JSON file against another, matching units by their spans."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("gold", type=Path, metavar="GOLD")
+        parser.add_argument("predicted", type=Path, metavar="PREDICTED")
+        parser.add_argument("--json", action="store_true", help="print JSON")
+
+    def handle(self, *, gold: Path, predicted: Path, json: bool, **_: Any) -> None:
+        wanted, found = (read_dialogues(read_file(path), str(path)) for path in (gold, predicted))
+        try:
+            scores = score_graphs(wanted, found)
+        except UserError as error:
+            raise InputError(f"{predicted} against {gold}", str(error)) from None
+        if seen := len({dialogue.id for dialogue in wanted} & set(REGISTRY[DEFAULT_PARSER].card["games"])):
+            self.stderr.write(f"The shipped {DEFAULT_PARSER} parser was trained on {seen} of these dialogues.")
+        if scores.missing:
+            self.stderr.write(f"{len(scores.missing)} gold dialogues have no prediction. Their links count as missed.")
+        if scores.extra:
+            self.stderr.write(f"{len(scores.extra)} predicted dialogues have no gold, and are left out.")
+        if json:
+            self.say_json(scores)
+            return
+        titles = "".join(f"{title:>11}" for title in ("precision", "recall", "F1", "gold", "predicted"))
+        lines = [f"{f'{scores.dialogues} dialogues':<26}{titles}", _line("Links", scores.link)]
+        lines += [_line("Typed links", scores.typed), *(_line(f"  {n}", s) for n, s in scores.by_type.items())]
+        self.say("\n".join(lines))

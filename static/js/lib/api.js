@@ -1,0 +1,47 @@
+/** Calls to the same API that scripts use. */
+
+export class ApiError extends Error {
+  /**
+   * @param {number} status 0 when the server could not be reached.
+   * @param {{message: string, code?: string, [detail: string]: any}} details
+   */
+  constructor(status, details) {
+    super(details.message);
+    this.status = status;
+    this.details = details;
+  }
+
+  /** Whether the same request may succeed later: the network, the server or the sign-in is at fault. */
+  get isPassing() {
+    return this.status === 0 || this.status === 401 || this.status === 429 || this.status >= 500;
+  }
+}
+
+/**
+ * @param {string} url
+ * @param {unknown} [body] With a body the request is a POST, unless `method` says otherwise.
+ * @param {string} [method]
+ * @returns {Promise<any>}
+ */
+export async function api(url, body, method = body === undefined ? "GET" : "POST") {
+  // Read each time, because signing in again in another tab changes it.
+  const token = /(?:^|; )blocktalk_csrf=([^;]*)/.exec(document.cookie)?.[1] ?? "";
+  let response;
+  let text;
+  try {
+    const headers = { "Content-Type": "application/json", "X-CSRFToken": token };
+    response = await fetch(url, { method, headers, body: JSON.stringify(body), signal: AbortSignal.timeout(90_000) });
+    text = await response.text();
+  } catch {
+    throw new ApiError(0, { message: "The server cannot be reached." });
+  }
+  const data = text && response.headers.get("Content-Type")?.includes("json") ? JSON.parse(text) : null;
+  if (response.ok) return data;
+  if (response.status === 401) throw new ApiError(401, { message: "You have been signed out." });
+  throw new ApiError(response.status, data?.error ?? { message: `The server answered ${response.status}.` });
+}
+
+/** An idempotency key. `crypto.randomUUID` is missing on plain HTTP. */
+export function newKey() {
+  return Array.from(crypto.getRandomValues(new Uint32Array(4)), (part) => part.toString(36)).join("-");
+}

@@ -1,0 +1,20 @@
+"""The real settings in a throwaway home. With DATABASE_URL set, the tests run on that server."""
+
+import atexit
+import os
+import shutil
+import tempfile
+
+os.environ["BLOCKTALK_HOME"] = tempfile.mkdtemp(prefix="blocktalk-test-")
+os.environ.pop("BLOCKTALK_URL", None)
+os.environ.pop("REDIS_URL", None)
+atexit.register(shutil.rmtree, os.environ["BLOCKTALK_HOME"], ignore_errors=True)
+
+from annotator.site.settings import *  # noqa: E402, F403
+from annotator.site.settings import BROKER_FOLDER, DATABASES, HOME, STATIC_ROOT  # noqa: E402
+
+BROKER_FOLDER.mkdir()
+STATIC_ROOT.mkdir(parents=True)
+PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
+if DATABASES["default"]["ENGINE"].endswith("sqlite3"):
+    DATABASES["default"]["TEST"] = {"NAME": HOME / "test.sqlite3"}  # a file, so that threads really contend
