@@ -7,11 +7,12 @@ import { add, axesOf, centreOf, clamp, dot, eyeOf, nearestQuarter, RADIANS, scal
 /** @import { Vector } from "./space.js" */
 /** @typedef {"orbit" | "top" | "builder"} View */
 /** @typedef {{centre: Vector, yaw: number, pitch: number, distance: number}} Shot */
+/** @typedef {{width: number, height: number}} Size */
 
 const HALF_HEIGHT = Math.tan(22.5 * RADIANS); // Plotly's field of view is fixed at 45°
 const FILL = 0.84; // of the pane, which leaves room to orbit and for the caption
-const NEAREST = 9;
-const OPENING_PITCH = 27;
+const LARGEST_BLOCK = 52; // pixels; any closer, and near blocks loom over far ones
+const OPENING_PITCH = 30;
 const OPENING_TURN = 20;
 const STEEPEST = 89.5; // straight down leaves "up" undefined
 
@@ -32,10 +33,10 @@ function outline(blocks) {
 
 /**
  * The nearest shot from this direction that holds all the points.
- * @param {Vector[]} points @param {number} yaw @param {number} pitch @param {number} aspect
+ * @param {Vector[]} points @param {number} yaw @param {number} pitch @param {Size} size
  * @returns {Shot}
  */
-function fit(points, yaw, pitch, aspect) {
+function fit(points, yaw, pitch, { width, height }) {
   const [right, up, forward] = axesOf(yaw, pitch);
   const depths = points.map((point) => dot(point, forward));
   const depth = (Math.min(...depths) + Math.max(...depths)) / 2;
@@ -46,10 +47,11 @@ function fit(points, yaw, pitch, aspect) {
     );
     return { middle: (high - low) / 2, distance: (high + low) / (2 * slope) };
   };
-  const across = squeeze(right, HALF_HEIGHT * FILL * aspect);
+  const across = squeeze(right, (HALF_HEIGHT * FILL * width) / height);
   const upward = squeeze(up, HALF_HEIGHT * FILL);
   const centre = add(add(scale(forward, depth), right, across.middle), up, upward.middle);
-  return { centre, yaw, pitch, distance: Math.max(NEAREST, across.distance, upward.distance) };
+  const nearest = height / (2 * HALF_HEIGHT * LARGEST_BLOCK);
+  return { centre, yaw, pitch, distance: Math.max(nearest, across.distance, upward.distance) };
 }
 
 /** @param {Shot} shot */
@@ -76,7 +78,7 @@ export class Camera {
   #zoom = 1;
   /** @type {Vector} */
   #pan = [0, 0, 0];
-  /** @type {{blocks: Block[], aspect: number, shot: Shot} | null} */
+  /** @type {{blocks: Block[], size: Size, shot: Shot} | null} */
   #framed = null;
   /** @type {Shot | null} */
   #last = null;
@@ -92,11 +94,14 @@ export class Camera {
     this.#framed = this.#last = null;
   }
 
-  /** A little off the grid, towards where the Builder looks: left stays left, and depth can be counted. */
+  /** A little off the grid line nearest to the Builder's heading: left stays left, and depth can be counted. */
   #openingYaw() {
     const yaw = this.#anchor?.yaw ?? 0;
     const quarter = nearestQuarter(yaw);
-    return this.view === "top" ? quarter : quarter + (yaw < quarter ? -OPENING_TURN : OPENING_TURN);
+    if (this.view === "top") return quarter;
+    // From straight behind, the Builder hides what they look at. So take the other side of the line, if it is near.
+    const side = yaw < quarter ? -1 : 1;
+    return quarter + OPENING_TURN * (Math.abs(yaw - quarter) < OPENING_TURN ? -side : side);
   }
 
   /** Turning leaves the top and the Builder's views, from where they were. @param {number} yaw @param {number} pitch */
@@ -120,38 +125,40 @@ export class Camera {
     this.#pan = add(add(this.#pan, right, -rightwards * height), up, downwards * height);
   }
 
-  /** @param {Block[]} blocks To frame. @param {Pose | null} pose @param {number} aspect @returns {Shot} */
-  shot(blocks, pose, aspect) {
+  /** @param {Block[]} blocks To frame. @param {Pose | null} pose @param {Size} size @returns {Shot} */
+  shot(blocks, pose, size) {
     if (this.view === "builder" && pose) {
       // Over the shoulder: with so narrow a field of view, first person would miss half of the blocks.
       const centre = add(eyeOf(pose), axesOf(pose.yaw, pose.pitch)[2], 3);
-      const distance = 9 / Math.min(1, aspect) / this.#zoom;
+      const distance = 9 / Math.min(1, size.width / size.height) / this.#zoom;
       this.#last = { centre, yaw: pose.yaw, pitch: clamp(pose.pitch + 15, 15, 60), distance };
     } else {
-      const { centre, distance } = this.#frame(blocks, aspect);
+      const { centre, distance } = this.#frame(blocks, size);
       const [yaw, pitch] = [this.#yaw, this.#pitch];
       this.#last = { centre: add(centre, this.#pan), yaw, pitch, distance: distance / this.#zoom };
     }
     return this.#last;
   }
 
-  /** @param {Block[]} blocks @param {number} aspect */
-  #frame(blocks, aspect) {
-    const old = this.#framed?.aspect === aspect ? this.#framed : null;
+  /** @param {Block[]} blocks @param {Size} size */
+  #frame(blocks, size) {
+    const { width, height } = size;
+    const old = this.#framed?.size.width === width && this.#framed.size.height === height ? this.#framed : null;
     if (old?.blocks === blocks) return old.shot;
     const points = outline(blocks.length ? blocks : EMPTY_FLOOR);
     const direction = /** @type {const} */ ([this.#openingYaw(), this.view === "top" ? STEEPEST : OPENING_PITCH]);
-    let shot = fit(points, ...direction, aspect);
+    let shot = fit(points, ...direction, size);
     if (this.#anchor) {
       // The Builder is in the picture too, unless that would make the blocks too small to count.
-      const wider = fit([...points, add(eyeOf(this.#anchor), [0, 0.2, 0])], ...direction, aspect);
+      const wider = fit([...points, add(eyeOf(this.#anchor), [0, 0.2, 0])], ...direction, size);
       if (wider.distance < 1.3 * shot.distance) shot = wider;
     }
     // A new alignment moves the camera only if it must.
     /** @param {Shot} from */
-    const holds = (from) => blocks.every((b) => project(centreOf(b), from, aspect).every((n) => Math.abs(n) < FILL));
+    const holds = (from) =>
+      blocks.every((b) => project(centreOf(b), from, width / height).every((n) => Math.abs(n) < FILL));
     if (old && old.shot.distance < 1.25 * shot.distance && holds(old.shot)) shot = old.shot;
-    this.#framed = { blocks, aspect, shot };
+    this.#framed = { blocks, size, shot };
     return shot;
   }
 }

@@ -14,7 +14,15 @@ import { bindKeys, kbd } from "../lib/keys.js";
  * @property {(factor: number) => void} zoom
  */
 
-/** @typedef {{view: View, overlaid: boolean, letters: boolean, canOverlay: boolean, hasPose: boolean, flat: boolean}} State */
+/**
+ * @typedef {object} State
+ * @property {View} view
+ * @property {boolean} overlaid
+ * @property {boolean} letters
+ * @property {boolean} canOverlay
+ * @property {boolean} hasPose
+ * @property {boolean} flat Whether plans stand in for 3D.
+ */
 
 /** @type {[View, string, string][]} */
 const VIEWS = [
@@ -45,7 +53,7 @@ export function createControls(actions, compact) {
   /** @type {State} */
   let state = { view: "orbit", overlaid: false, letters: false, canOverlay: false, hasPose: false, flat: false };
   /** @param {View} view */
-  const offered = (view) => view !== "builder" || state.hasPose;
+  const offered = (view) => (view === "builder" ? state.hasPose : view === "top" || !state.flat);
   const nextView = () => {
     const views = VIEWS.map(([view]) => view).filter(offered);
     actions.setView(views[(views.indexOf(state.view) + 1) % views.length]);
@@ -57,7 +65,6 @@ export function createControls(actions, compact) {
   const apart = button("Side by side", () => actions.setOverlaid(false));
   const overlaid = button("Overlaid", compact ? toggleLayout : () => actions.setOverlaid(true));
   const letters = button("Letters", toggleLetters, "Write each colour's initial on its blocks");
-  const viewing = group("View", "Shift+v", views);
   const layout = group("Layout", "Shift+o", compact ? [overlaid] : [apart, overlaid]);
   const [out, into] = [1 / ZOOM, ZOOM].map((factor) => button(factor > 1 ? "+" : "−", () => actions.zoom(factor)));
   out.ariaLabel = out.title = "Zoom out";
@@ -71,7 +78,7 @@ export function createControls(actions, compact) {
 
   const solid = () => !state.flat;
   bindKeys("3D view", [
-    { keys: ["Shift+v"], label: "Orbit, top or Builder's view", run: nextView, when: solid },
+    { keys: ["Shift+v"], label: "Orbit, top or Builder's view", run: nextView },
     { keys: ["Shift+o"], label: "Side by side or overlaid", run: toggleLayout, when: () => state.canOverlay },
     { keys: ["Shift+l"], label: "Letters on the blocks", run: toggleLetters },
     { keys: Object.keys(TURNS), label: "Orbit", run: (key) => actions.orbit(...TURNS[key]), when: solid },
@@ -82,14 +89,15 @@ export function createControls(actions, compact) {
     element: h(
       "div",
       { class: "viewer-controls" },
-      viewing,
+      group("View", "Shift+v", views),
       layout,
       group("Colours", "Shift+l", [letters]),
       !compact && zoom,
     ),
     /** @param {State} next */
     update(next) {
-      state = next;
+      // Plans are always from the top. They can still turn with the Builder.
+      state = next.flat && next.view === "orbit" ? { ...next, view: "top" } : next;
       VIEWS.forEach(([view], index) => {
         views[index].ariaPressed = String(view === state.view);
         views[index].disabled = !offered(view);
@@ -98,7 +106,7 @@ export function createControls(actions, compact) {
       overlaid.ariaPressed = String(state.overlaid);
       letters.ariaPressed = String(state.letters);
       apart.disabled = overlaid.disabled = !state.canOverlay;
-      viewing.hidden = zoom.hidden = state.flat;
+      zoom.hidden = state.flat;
     },
   };
 }

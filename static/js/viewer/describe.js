@@ -20,7 +20,11 @@ function tally(blocks) {
   return counts.flatMap(([number, colour]) => (number ? `${number} ${colour}` : [])).join(", ") || "nothing";
 }
 
-/** A cell from where the Builder stands, their yaw rounded to a quarter turn. @param {Block} block @param {Pose | null} pose */
+/**
+ * A cell from where the Builder stands, their yaw rounded to a quarter turn.
+ * @param {Block} block
+ * @param {Pose | null} pose
+ */
 function locate([x, y, z, colour], pose) {
   if (!pose) return `${colour} at ${x}, ${y}, ${z}`;
   /** @type {Cell} */

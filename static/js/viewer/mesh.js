@@ -21,8 +21,11 @@ const LAYER = 0.006; // between coats of paint on a face: enough for the depth b
  */
 export const toPlotly = ([x, y, z]) => ({ x: z, y: x, z: y });
 
-/** Light is baked in, so a colour looks the same from every camera. @param {Vector} normal */
-export const lightOn = ([x, y, z]) => (y < 0 ? 0.62 : 1) * y * y + 0.88 * z * z + 0.74 * x * x;
+/**
+ * Light is baked in, so a colour looks the same from every camera. Darker sides turn orange brown.
+ * @param {Vector} normal
+ */
+export const lightOn = ([x, y, z]) => (y < 0 ? 0.62 : 1) * y * y + 0.91 * z * z + 0.82 * x * x;
 
 /** @param {Rgb} colour @param {number} light */
 export const shade = (colour, light) => colour.map((channel) => channel * light);

@@ -21,6 +21,7 @@ import { add, axesOf, centreOf, eyeOf } from "./space.js";
 
 const BLACK = [20, 22, 26];
 const WHITE = [255, 255, 255];
+const GREY = [90, 90, 90];
 const GROUND = FLOOR - 0.03;
 const MOST_OUTLINES = 12; // more wire cubes than this make a thicket
 const GAZE = 6;
@@ -48,19 +49,35 @@ function drawLetter(mesh, face, colour, height, lift) {
   for (const path of letterPaths(colour, height, lift)) mesh.stroke(face, path, height * 0.17, ink, 3);
 }
 
-/** Without a dark edge, blocks of one colour cannot be counted. @param {Mesh} mesh @param {Face} face @param {Rgb} colour */
+/** @param {Mesh} mesh @param {Face} face @param {number} aside How far towards a corner, to make way for a letter. */
+function drawDot(mesh, face, aside) {
+  /** @param {number} radius */
+  const disc = (radius) =>
+    Array.from({ length: 8 }, (_, n) => [Math.cos, Math.sin].map((f) => aside + radius * f((n * Math.PI) / 4)));
+  // White alone is lost on yellow.
+  mesh.paint(face, disc(0.21), GREY, 2);
+  mesh.paint(face, disc(0.17), WHITE, 3);
+}
+
+/**
+ * Without a dark edge, blocks of one colour cannot be counted.
+ * @param {Mesh} mesh
+ * @param {Face} face
+ * @param {Rgb} colour
+ */
 function drawFace(mesh, face, colour, inset = 0.94) {
   mesh.square(face, 1, shade(colour, 0.45), 0);
   mesh.square(face, inset, shade(colour, lightOn(face.normal)), 1);
 }
 
 /** @param {Mesh} mesh @param {Picture} picture @param {Look} look */
-function drawBlocks(mesh, { world, wrong, missing }, { palette, letters, facing }) {
-  const [crossed, wanted] = [toWorld(wrong), toWorld(missing)];
+function drawBlocks(mesh, { world, wrong, missing, awaited }, { palette, letters, facing }) {
+  const [crossed, wanted, dotted] = [wrong, missing, awaited].map(toWorld);
   for (const [key, block] of world) {
     for (const face of facesOf(centreOf(block), [1, 1, 1], axesOf(facing))) {
       if (world.has(keyOf(cellAt(add(face.centre, face.normal, 0.5))))) continue;
       drawFace(mesh, face, palette[block[3]]);
+      if (dotted.has(key)) drawDot(mesh, face, letters ? 0.62 : 0);
       if (!crossed.has(key)) {
         if (letters) drawLetter(mesh, face, block[3], 0.85);
         continue;
@@ -79,7 +96,7 @@ function drawBlocks(mesh, { world, wrong, missing }, { palette, letters, facing 
 
 /** @param {Mesh} mesh @param {Picture} picture @param {Look} look */
 function drawMissing(mesh, { world, missing }, { palette, letters, facing }) {
-  const size = letters ? 0.48 : 0.38;
+  const size = letters ? 0.5 : 0.44;
   for (const block of missing.filter((block) => !world.has(keyOf(block)))) {
     for (const face of facesOf(centreOf(block), [size, size, size], axesOf(facing))) {
       drawFace(mesh, face, palette[block[3]], 0.92);
@@ -98,27 +115,40 @@ function drawMoves(mesh, { placed, removed }, palette) {
   }
 }
 
-/** Slighter than in the game, since the Builder often stands in the way. @param {Mesh} mesh @param {Pose} pose @param {Rgb} colour */
+/**
+ * Slighter than in the game, since the Builder often stands in the way.
+ * @param {Mesh} mesh
+ * @param {Pose} pose
+ * @param {Rgb} colour
+ */
 function drawBuilder(mesh, pose, colour) {
   const eye = eyeOf(pose);
   const [level, looking] = [axesOf(pose.yaw), axesOf(pose.yaw, pose.pitch)];
   /** @param {number} right @param {number} up */
   const at = (right, up) => add([pose.x, pose.y + up, pose.z], level[0], right);
   for (const side of [-1, 1]) {
-    mesh.box(at(side * 0.085, 0.36), [0.13, 0.72, 0.13], colour, level);
-    mesh.box(at(side * 0.23, 1.08), [0.09, 0.58, 0.11], colour, level);
+    mesh.box(at(side * 0.075, 0.36), [0.1, 0.72, 0.1], colour, level);
+    mesh.box(at(side * 0.19, 1.1), [0.07, 0.56, 0.08], colour, level);
   }
-  mesh.box(at(0, 1.05), [0.32, 0.66, 0.16], colour, level);
-  mesh.box(eye, [0.36, 0.36, 0.36], colour, looking);
-  const face = facesOf(eye, [0.36, 0.36, 0.36], looking)[3];
+  mesh.box(at(0, 1.05), [0.25, 0.66, 0.13], colour, level);
+  mesh.box(eye, [0.32, 0.32, 0.32], colour, looking);
+  const face = facesOf(eye, [0.32, 0.32, 0.32], looking)[3];
   for (const side of [-1, 1]) mesh.stroke(face, [side * 0.3, 0.1, side * 0.6, 0.1], 0.35, BLACK, 1);
-  // An arrow on the ground gives the heading from above, and the place of a Builder who is flying.
+  // A Builder who flies hangs on a thread from their place on the floor, where an arrow gives their heading.
+  const height = pose.y - FLOOR;
+  if (height > 0.2) mesh.box(at(0, -height / 2), [0.02, height, 0.02], colour, level);
   /** @param {number} right @param {number} forward */
   const under = (right, forward) => add(add([pose.x, FLOOR - 0.01, pose.z], level[0], right), level[2], forward);
   for (const side of [-1, 1]) mesh.polygon([under(0, 0.75), under(side * 0.3, 0.2), under(0, 0.35)], colour);
 }
 
-/** Dashes up to whatever the Builder looks at. @param {Mesh} mesh @param {Pose} pose @param {World} world @param {Rgb} colour */
+/**
+ * Dashes up to whatever the Builder looks at.
+ * @param {Mesh} mesh
+ * @param {Pose} pose
+ * @param {World} world
+ * @param {Rgb} colour
+ */
 function drawGaze(mesh, pose, world, colour) {
   const axes = axesOf(pose.yaw, pose.pitch);
   /** @param {number} distance */

@@ -10,6 +10,7 @@ import { difference, isMove, keyOf, poseAt, toWorld, worldAt } from "./scene.js"
  * @property {string} summary
  * @property {World} world The solid blocks.
  * @property {Block[]} missing Still to place.
+ * @property {Block[]} awaited Solid blocks of the target that are still to place.
  * @property {Block[]} wrong Built, but not in the target.
  * @property {Block[]} placed To frame.
  * @property {Block[]} removed To frame as ghosts.
@@ -21,7 +22,8 @@ export const count = (number, noun) => `${number} ${noun}${number === 1 ? "" : "
 
 /** @param {string} title @param {World} world @param {Pose | null} pose @returns {Picture} */
 function plain(title, world, pose) {
-  return { title, summary: count(world.size, "block"), world, pose, missing: [], wrong: [], placed: [], removed: [] };
+  const marks = { missing: [], awaited: [], wrong: [], placed: [], removed: [] };
+  return { title, summary: count(world.size, "block"), world, pose, ...marks };
 }
 
 /** A cell that several of the moves touch is marked by the last of them. @param {Move[]} moves */
@@ -60,7 +62,10 @@ export function stepPictures(scene, step, overlaid, highlighted) {
   if (!progress) return [built];
   const { target, missing, wrong, summary } = progress;
   if (overlaid) return [{ ...built, title: "Built and target", summary, missing, wrong }];
-  return [{ ...built, summary: `${built.summary} · ${summary}`, wrong }, plain("Target", target, null)];
+  return [
+    { ...built, summary: `${built.summary} · ${summary}`, wrong },
+    { ...plain("Target", target, null), awaited: missing },
+  ];
 }
 
 /** @param {Scene} scene @param {number} from @param {number} to @returns {Picture[]} */

@@ -54,13 +54,18 @@ export function drawPlans(picture, extent, { facing, letters }, room) {
     const [x, y] = cornerOf(block).map((low) => low + (1 - side) / 2);
     return svg("rect", { class: kind, "data-colour": block[3], x, y, width: side, height: side });
   };
-  /** @param {Block} block @param {number} height */
-  const letter = (block, height) => {
-    const [x, y] = cornerOf(block).map((low) => low + 0.5);
+  /** @param {Block} block @param {number} height @param {number} [lift] */
+  const letter = (block, height, lift = 0) => {
+    const [x, y] = cornerOf(block).map((low, axis) => low + 0.5 - axis * lift);
     return letters && svg("text", { "data-colour": block[3], x, y, "font-size": height }, letterOf(block[3]));
   };
   /** @param {Block} block */
   const cross = (block) => svg("path", { class: "cross", d: `M${cornerOf(block)}m.15 .15l.7 .7m0 -.7l-.7 .7` });
+  /** @param {Block} block */
+  const spot = (block) => {
+    const [x, y] = cornerOf(block);
+    return svg("circle", { class: "dot", cx: x + (letters ? 0.82 : 0.5), cy: y + (letters ? 0.18 : 0.5), r: 0.12 });
+  };
   const builder = () => {
     if (!picture.pose) return null;
     // A Builder who stands beyond the plan is drawn at its edge.
@@ -82,8 +87,12 @@ export function drawPlans(picture, extent, { facing, letters }, room) {
         "aria-hidden": "true",
       },
       svg("path", { class: "grid", d: grid }),
-      here(picture.world.values()).flatMap((block) => [square(block, "block", 0.94), letter(block, 0.7)]),
+      here(picture.world.values()).flatMap((block) => [
+        square(block, "block", 0.94),
+        picture.wrong.some((wrong) => keyOf(wrong) === keyOf(block)) ? letter(block, 0.4, 0.28) : letter(block, 0.7),
+      ]),
       here(picture.wrong).map(cross),
+      here(picture.awaited).map(spot),
       here(picture.missing).flatMap((block) => [
         !picture.world.has(keyOf(block)) && square(block, "outline", 0.88),
         square(block, "block missing", letters ? 0.58 : 0.4),

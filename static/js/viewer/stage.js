@@ -16,7 +16,6 @@ import { eyeOf, nearestQuarter, RADIANS } from "./space.js";
 /** @import { Block, Pose } from "./scene.js" */
 /** @typedef {{pictures: Picture[], extent: Block[], pose: Pose | null, letters: boolean}} Content */
 
-const USUAL_SHAPE = 1.15; // a structure on screen is a little wider than it is tall
 const ARROWS = "→↗↑↖←↙↓↘";
 
 function createPane() {
@@ -92,8 +91,8 @@ export class Stage {
   #fallBack(reason) {
     if (this.fallback) return;
     this.fallback = reason;
-    for (const { canvas, surface, away } of this.#panes) {
-      this.#plotly?.purge(canvas);
+    // The plots are not purged: Plotly throws if that happens while it waits for a lost context.
+    for (const { surface, away } of this.#panes) {
       away.textContent = "";
       // Tall structures make the plans scroll, which must be possible by keyboard.
       surface.tabIndex = 0;
@@ -114,14 +113,13 @@ export class Stage {
     if (this.#content && !this.#plotly && !this.fallback) await this.#start();
     const { clientWidth: width, clientHeight: height } = this.element;
     if (!this.#content || !width || !height) return;
-    const stacked = Math.min(width / USUAL_SHAPE, height / 2) > Math.min(width / 2 / USUAL_SHAPE, height);
-    this.element.classList.toggle("stacked", stacked);
+    this.element.classList.toggle("stacked", height > 1.15 * width);
 
     const { pictures, extent, pose, letters } = this.#content;
     const { offsetWidth, offsetHeight } = this.#panes[0].surface;
     const size = { width: Math.max(10, offsetWidth), height: Math.max(10, offsetHeight) };
     const aspect = size.width / size.height;
-    const shot = this.#camera.shot(extent, pose, aspect);
+    const shot = this.#camera.shot(extent, pose, size);
     const facing = nearestQuarter(shot.yaw);
     if (this.fallback) {
       pictures.forEach((picture, index) => {

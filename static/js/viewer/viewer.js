@@ -103,7 +103,11 @@ export class Viewer {
     this.#render();
   }
 
-  /** Show the world at two steps, until the next `setStep` or `load`. @param {number} beforeStep @param {number} afterStep */
+  /**
+   * Show the world at two steps, until the next `setStep` or `load`.
+   * @param {number} beforeStep
+   * @param {number} afterStep
+   */
   compare(beforeStep, afterStep) {
     this.#bar.pause();
     const [before, after] = [this.#within(beforeStep), this.#within(afterStep)];
