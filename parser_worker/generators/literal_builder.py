@@ -90,6 +90,7 @@ class _Hands:
         if found := re.fullmatch(rf"put that ({COLOUR}) block back where it was", clause):
             return found[1], [read.place(f"where you removed the {found[1]} block")]
         clause = clause.replace("coming towards you from", "coming towards you, starting on your side of")
+        clause = re.sub("going (left|right) from", r"going \1, starting to the \1 of", clause)
         for pattern, implied in _LINES:
             if found := re.fullmatch(pattern, clause):
                 parts = found.groupdict()

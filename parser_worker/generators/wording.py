@@ -77,12 +77,10 @@ class Wording:
                 # The colour has just been said, so the anchor need not repeat it.
                 text = where.text.replace(f"the {kind} block you just", "the one you just")
                 extra = effort + TURNS_A_CORNER if line.length > 1 and side != line.direction else 0
-                text = _placement(line, kind, text, side, more=view.blocks[anchor] == kind)
                 # Beside a row that runs away from the Builder, "a row to the left" would suggest a parallel one.
                 crosses = any(moved(anchor, way) in view.blocks for way in (NEARER, FARTHER))
-                if crosses and line.length > 1 and side == line.direction and side in (LEFT, RIGHT):
-                    text += f", {_GOING[side]}"
-                yield Phrase(where.cost + extra, text)
+                more = view.blocks[anchor] == kind
+                yield Phrase(where.cost + extra, _placement(line, kind, text, side, more=more, crosses=crosses))
         if line.length == 1 and line.start == view.last_cell and view.last_move and view.last_move.colour == kind:
             yield Phrase(0, f"put that {kind} block back where it was")
         for where in self.locator.at_a_distance(line.start):
@@ -105,7 +103,7 @@ class Wording:
                 f"{BESIDE[side]} {'that' if before.length == 1 or before.direction == side == UP else 'the last one'}"
             )
             clauses.append(
-                _placement(line, line.colour, where, side, line.colour == before.colour).removeprefix("put ")
+                _placement(line, line.colour, where, side, more=line.colour == before.colour).removeprefix("put ")
             )
             cost += self.view.effort(side)
         yield Phrase(cost, ", then ".join(clauses))
@@ -141,8 +139,13 @@ class Wording:
             yield Phrase(name.cost + self.view.effort(way), f"move {name.text} {how}")
 
 
-def _placement(line: Line, kind: str, where: str, side: Cell | None = None, more: bool = False) -> str:
-    """`where` locates the line's start. If that is beside a block, `side` says how, and `more` that the two match."""
+def _placement(
+    line: Line, kind: str, where: str, side: Cell | None = None, *, more: bool = False, crosses: bool = False
+) -> str:
+    """`where` locates the line's start. If that is beside a block, `side` says on which side.
+
+    `more` says that the block has the line's colour, and `crosses` that it is in a row running away from the Builder.
+    """
     if line.length == 1:
         return f"put {f'another {kind}' if more else _a(kind)} block {where}"
     blocks = counted(line.length, f"{'more ' * more}{kind} block")
@@ -153,6 +156,6 @@ def _placement(line: Line, kind: str, where: str, side: Cell | None = None, more
         return f"put a {shape} of {blocks} {_GOING[line.direction]}, starting {where}"
     if side == DOWN:
         return f"hang {blocks} {where}"
-    if side == NEARER:
+    if side == NEARER or (crosses and side != FARTHER):
         return f"put a row of {blocks} {_GOING[side]} from {where.removeprefix(BESIDE[side]).lstrip()}"
     return f"put a row of {blocks} {where}" + (f", {_GOING[side]}" if side == FARTHER else "")

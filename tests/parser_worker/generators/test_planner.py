@@ -47,6 +47,12 @@ def test_it_groups_a_row():
     assert said == "now put a row of three red blocks to the left of the green block"
 
 
+def test_a_row_that_leaves_another_at_a_right_angle_says_which_way_it_runs():
+    built = {(1, 1, 0): "yellow", (0, 1, -1): "blue", ORIGIN: "green"}
+    said = say(built, {(-1, 1, 0): "red", (-2, 1, 0): "red"})
+    assert said == "now put a row of two red blocks going left from the green block"
+
+
 def test_it_groups_a_column():
     said = say({ORIGIN: "red"}, {(0, 2, 0): "red", (0, 3, 0): "red"})
     assert said == "now stack two more red blocks on top of the one you just placed"
