@@ -25,7 +25,21 @@ class Role(models.TextChoices):
 
 
 class User(AbstractUser):
-    pass
+    crowd_id = models.CharField(
+        max_length=100, blank=True, help_text="The id under which a guest came by a crowd link."
+    )
+
+    @property
+    def is_guest(self) -> bool:
+        """A guest has no password, stays an evaluator, and sees only the studies whose links they followed."""
+        return bool(self.crowd_id)
+
+    @property
+    def label(self) -> str:
+        return self.crowd_id or self.username
+
+    def __str__(self) -> str:
+        return self.label
 
 
 class Project(models.Model):

@@ -29,6 +29,8 @@ class Pool(models.Model):
     state = models.CharField(max_length=10, choices=State, default=State.DRAFT)
     overlap = models.PositiveSmallIntegerField(help_text="How many people do each item.")
     seed = models.PositiveIntegerField()
+    everyone = models.BooleanField(default=True, help_text="Whether any member may claim items, or only `people`.")
+    people = models.ManyToManyField(User, related_name="+")
     created = models.DateTimeField(auto_now_add=True)
 
     def __str__(self) -> str:

@@ -1,0 +1,1 @@
+"""What a study is: rubrics, sampling, blinding, its file and its record. Plain Python."""

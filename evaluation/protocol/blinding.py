@@ -1,0 +1,71 @@
+"""What an evaluator is shown of a scenario, so that nothing tells them where a candidate came from."""
+
+import random
+import re
+import unicodedata
+from collections import defaultdict
+from collections.abc import Sequence
+
+from annotator.world.blocks import World
+from annotator.world.game import Event, Moment, architect_turns
+from annotator.world.scene import Scene, build_scene
+
+_PLAIN = str.maketrans({"‘": "'", "’": "'", "“": '"', "”": '"', "–": "-", "—": "-", "×": "x"})
+_REWRITES = tuple(
+    (re.compile(pattern), replacement)
+    for pattern, replacement in (
+        (r"``|''", '"'),
+        (r"\s+", " "),
+        (r" (n't|'(?:s|re|ll|ve|d|m))\b", r"\1"),
+        (r"(?<=\w) ' (?=(?:t|s|re|ll|ve|d|m)\b)", "'"),
+        (r"\b(gon|wan) na\b", r"\1na"),
+        (r"\bgot ta\b", "gotta"),
+        (r"\bcan not\b", "cannot"),
+        (r"(?<=\d) ?x ?(?=\d)", "x"),
+        (r"(?<=\w) ?([-/]) ?(?=\w)", r"\1"),
+        (r" ([,.!?%)\]]|[:;](?! ?[()]))", r"\1"),
+        (r"([(\[]) ", r"\1"),
+        (r'" ?([^"]*?) ?"', r'"\1"'),
+        (r"([,!?;])(?=[^\W\d])", r"\1 "),
+        (r"(?<=[^.])\. ?$", ""),
+    )
+)
+
+
+def surface_form(text: str) -> str:
+    """One spelling for people's text and for models' lower-case tokens. No word is changed."""
+    text = unicodedata.normalize("NFC", text).translate(_PLAIN).lower().strip()
+    for pattern, replacement in _REWRITES:
+        text = pattern.sub(replacement, text)
+    return text
+
+
+def scenario_scene(events: Sequence[Event], moment: int, target: World, context: int) -> Scene:
+    """At least `context` events, reaching back to the Architect's previous message, and nothing from `moment` on."""
+    now = Moment.before(moment, events, target)
+    first = min([max(0, moment - context), *architect_turns(now.events)[-1:]])
+    return build_scene(now.events, target, first, now.pose)
+
+
+def base_orders(sizes: Sequence[int], seed: int) -> list[list[int]]:
+    """An order for the candidates of each scenario, given how many it has.
+
+    Scenarios of one size are dealt, at random, into blocks that share the rotations of one shuffle. So
+    over a study each system takes each position equally often, and no order can be foreseen.
+    """
+    rng = random.Random(f"positions {seed}")
+    orders: list[list[int]] = [[] for _ in sizes]
+    waiting: defaultdict[int, list[list[int]]] = defaultdict(list)
+    for index in rng.sample(range(len(sizes)), len(sizes)):
+        size = sizes[index]
+        if not waiting[size]:
+            shuffled = rng.sample(range(size), size)
+            waiting[size] = [rotated(shuffled, turn) for turn in range(size)]
+        orders[index] = waiting[size].pop()
+    return orders
+
+
+def rotated(order: Sequence[int], slot: int) -> list[int]:
+    """The order for the evaluator in one slot. A scenario's evaluators see each candidate in different places."""
+    turn = slot % len(order)
+    return [*order[turn:], *order[:turn]]

@@ -1,0 +1,33 @@
+"""Control items: an extra candidate that the world shows to be plainly false."""
+
+import random
+
+from annotator.world.alignment import align
+from annotator.world.blocks import COLOURS
+from annotator.world.game import Moment
+
+_REMOVALS = (
+    "remove the {} block",
+    "now take away the {} block on top",
+    "get rid of the two {} blocks",
+    "break the {} one on your left",
+    "please remove all of the {} blocks",
+)
+_ENDINGS = ("that's the whole structure, we are finished", "everything matches the target now, nothing left to do")
+_FAR = 5  # blocks from the target, at which nobody could think the structure finished
+
+
+def false_utterance(moment: Moment, rng: random.Random) -> str | None:
+    """Best is removing a colour that is in neither the world nor the target. None if nothing is safely false."""
+    unbuilt = [colour for colour in COLOURS if colour not in moment.world.values()]
+    absent = [colour for colour in unbuilt if colour not in moment.target.values()]
+    if absent or unbuilt:
+        return rng.choice(_REMOVALS).format(rng.choice(absent or unbuilt))
+    return rng.choice(_ENDINGS) if align(moment.world, moment.target).distance >= _FAR else None
+
+
+def control_positions(scenarios: int, percent: int, seed: int) -> set[int]:
+    """One scenario, at random, from each of equal stretches, so that any long run of work holds some."""
+    count = -(-scenarios * percent // 100)
+    rng = random.Random(f"controls {seed}")
+    return {rng.randrange(n * scenarios // count, (n + 1) * scenarios // count) for n in range(count)}

@@ -1,0 +1,91 @@
+"""A study's design, and the one file that holds a whole study."""
+
+from collections import Counter
+from typing import Annotated, Literal
+
+from msgspec import Meta, Struct, field
+
+from evaluation.protocol.rubric import Answers, Rubric, default_rubric
+from evaluation.protocol.sampling import Before, Stage
+
+HUMAN = "human"
+MAX_SCENARIOS = 100_000
+MAX_SYSTEMS = 12
+MAX_EVALUATORS = 50
+MAX_SEED = 2**31 - 1
+
+SystemName = Annotated[str, Meta(pattern=r"^\S(.*\S)?\Z", max_length=100)]
+Prose = Annotated[str, Meta(max_length=20_000)]
+
+
+class _Strict(Struct, frozen=True, forbid_unknown_fields=True):
+    """A misspelt setting is an error, not a silent default."""
+
+
+class Sampling(_Strict, frozen=True):
+    split: Literal["train", "val", "test", "none", "all", "demo"] = "test"
+    count: Annotated[int, Meta(ge=1, le=MAX_SCENARIOS)] = 100
+    stage: Stage | None = None
+    before: Before | None = None
+    listed_in: str | None = None  # the file, if the scenarios were drawn from a list
+
+
+class System(_Strict, frozen=True):
+    name: SystemName
+    source: Literal["corpus", "generator", "upload"]  # `corpus` is what the Architect really said
+
+
+class PracticeCandidate(_Strict, frozen=True):
+    text: Annotated[str, Meta(pattern=r"\S", max_length=1000)]
+    answers: Answers = {}  # the expected ones
+    feedback: Prose = ""
+
+
+class Practice(_Strict, frozen=True):
+    """A practice scenario. It is set in a demo game, so it gives away nothing about the corpus."""
+
+    game: str
+    utterance: Annotated[int, Meta(ge=0)]
+    candidates: Annotated[tuple[PracticeCandidate, ...], Meta(min_length=1, max_length=MAX_SYSTEMS)]
+
+
+class Crowd(_Strict, frozen=True):
+    completion_code: Annotated[str, Meta(max_length=100)] = ""
+    redirect: Annotated[str, Meta(pattern=r"^(https?://\S+)?\Z", max_length=500)] = ""
+
+
+class Design(_Strict, frozen=True):
+    sampling: Sampling = Sampling()
+    systems: Annotated[tuple[System, ...], Meta(max_length=MAX_SYSTEMS)] = (System(HUMAN, "corpus"),)
+    rubric: Rubric = field(default_factory=default_rubric)
+    context: Annotated[int, Meta(ge=1, le=10_000)] = 7  # the least number of messages and moves shown
+    one_surface_form: bool = True
+    consent: Prose = ""
+    instructions: Prose = ""
+    practice: Annotated[tuple[Practice, ...], Meta(max_length=20)] = ()
+    controls: Annotated[int, Meta(ge=0, le=100)] = 0  # percent of scenarios that carry a control item
+    limit: Annotated[int, Meta(ge=1, le=MAX_SCENARIOS)] | None = None  # scenarios for one evaluator
+    claim_minutes: Annotated[int, Meta(ge=1, le=100_000)] = 60
+    crowd: Crowd | None = None
+
+    def __post_init__(self) -> None:
+        if repeated := [name for name, n in Counter(s.name.casefold() for s in self.systems).items() if n > 1]:
+            raise ValueError(f"Two systems are called “{repeated[0]}”")
+
+
+class ScenarioEntry(_Strict, frozen=True):
+    game: str
+    utterance: Annotated[int, Meta(ge=0)]
+    outputs: dict[str, str] = {}  # by system. The real utterance is not here: it comes from the corpus
+
+
+class StudyFile(_Strict, frozen=True, kw_only=True):
+    """With no `scenarios`, loading it samples them as `design.sampling` says."""
+
+    format: Literal["blocktalk-study"] = "blocktalk-study"
+    version: Literal[1] = 1
+    name: Annotated[str, Meta(pattern=r"\S", max_length=200)]
+    seed: Annotated[int, Meta(ge=0, le=MAX_SEED)] = 2019
+    evaluators: Annotated[int, Meta(ge=1, le=MAX_EVALUATORS)] = 3  # for each scenario
+    design: Design = field(default_factory=Design)
+    scenarios: Annotated[tuple[ScenarioEntry, ...], Meta(max_length=MAX_SCENARIOS)] = ()

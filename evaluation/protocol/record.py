@@ -1,0 +1,65 @@
+"""All that was asked and answered in a study, apart from any database. Every figure is computed from this."""
+
+from datetime import datetime
+
+from msgspec import Struct
+
+from evaluation.protocol.design import StudyFile
+from evaluation.protocol.rubric import Answers
+from evaluation.protocol.sampling import Before, Stage
+
+
+class ScenarioRecord(Struct, frozen=True):
+    id: int
+    game: str
+    utterance: int
+    target: str  # the cluster that intervals and tests resample
+    stage: Stage
+    before: Before
+
+
+class ItemRecord(Struct, frozen=True):
+    """A text that was shown. Systems that gave the same text share one item, which counts once in agreement."""
+
+    id: int
+    scenario: int
+    text: str
+    originals: dict[str, str]  # each system's own spelling; empty for a control
+
+    @property
+    def is_control(self) -> bool:
+        """A control enters no statistic. In a ranking it holds a rank, so the others' ranks need closing up."""
+        return not self.originals
+
+
+class EvaluatorRecord(Struct, frozen=True):
+    name: str  # a pseudonym, unless real names were asked for
+    excluded: bool
+    reason: str  # for the exclusion
+    crowd: bool
+
+
+class JudgmentRecord(Struct, frozen=True):
+    """One evaluator's latest word on one scenario."""
+
+    scenario: int
+    evaluator: str
+    order: list[int]  # item ids, as they were shown
+    answers: list[Answers]  # in that order; empty if the scenario was skipped
+    skipped: str  # the reason, if it was
+    comment: str
+    seconds: float  # active time
+    revision: int
+    time: datetime
+    unblinded: bool  # by a reviewer or a manager
+    # False for a skip, for an excluded evaluator, and for one who was let back in after being replaced here.
+    counted: bool
+
+
+class Record(Struct, frozen=True):
+    study: StudyFile
+    demo: bool
+    scenarios: list[ScenarioRecord]
+    items: list[ItemRecord]
+    evaluators: list[EvaluatorRecord]
+    judgments: list[JudgmentRecord]

@@ -1,0 +1,105 @@
+"""Rubrics, which are data: the criteria that an evaluator answers for each candidate."""
+
+from functools import cache
+from importlib.resources import files
+from typing import Annotated, Literal
+
+import msgspec
+from msgspec import Meta, Struct
+
+from annotator.formats.tables import fold
+
+Kind = Literal["single", "multiple", "scale", "ranking", "text"]
+Label = Annotated[str, Meta(pattern=r"\S", max_length=100)]
+# An option's label; several labels; a point on a scale or a rank, where 1 is best; free text.
+Value = str | list[str] | int
+Answers = dict[str, Value]  # for one candidate, by criterion name
+
+
+class Option(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
+    label: Label  # on a scale, a whole number
+    guidance: str = ""
+    example: str = ""
+    outside_order: bool = False  # such as N/A, which ordinal figures treat as missing
+
+
+class Condition(Struct, frozen=True, forbid_unknown_fields=True):
+    """The question is asked only when an earlier criterion's answer is, or includes, this option."""
+
+    criterion: str
+    option: str
+
+
+class Criterion(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
+    name: Annotated[str, Meta(pattern=r"^\w{1,60}\Z")]  # in files and exports
+    label: Label
+    kind: Kind
+    guidance: str = ""
+    options: tuple[Option, ...] = ()
+    ordered: bool = False  # for a single choice; a scale always is
+    when: Condition | None = None
+    control: tuple[str, ...] = ()  # the options that are right for a plainly false instruction
+
+    def __post_init__(self) -> None:
+        labels = self.labels
+        if self.kind in ("ranking", "text"):
+            if labels:
+                raise ValueError(f"“{self.label}” is {self.kind}, which has no options")
+        elif not 2 <= len(labels) <= 30:
+            raise ValueError(f"“{self.label}” needs 2 to 30 options")
+        if len({label if self.kind == "scale" else fold(label) for label in labels}) < len(labels):
+            raise ValueError(f"“{self.label}” has the same option twice")
+        if any("|" in label for label in labels):
+            raise ValueError(f"The options of “{self.label}” cannot hold “|”, which separates them in exports")
+        if self.kind == "scale" and not _counts_up(labels):
+            raise ValueError(f"The points of “{self.label}” must be whole numbers in a row, such as 1 to 5")
+        if self.kind == "ranking" and self.when:
+            raise ValueError(f"“{self.label}” ranks all candidates, so it cannot have a condition")
+        if unknown := set(self.control) - set(labels):
+            raise ValueError(f"“{self.label}” has no option “{unknown.pop()}” to expect of a control")
+
+    @property
+    def labels(self) -> list[str]:
+        return [option.label for option in self.options]
+
+    def is_asked(self, answers: Answers) -> bool:
+        return self.when is None or self.when.option in chosen(answers.get(self.when.criterion))
+
+
+def _counts_up(labels: list[str]) -> bool:
+    try:
+        return labels == [str(int(labels[0]) + step) for step in range(len(labels))]
+    except ValueError:
+        return False
+
+
+def chosen(value: Value | None) -> list[str]:
+    """The labels of the options in an answer, whatever its kind."""
+    return [] if value is None else value if isinstance(value, list) else [str(value)]
+
+
+class Rubric(Struct, frozen=True, forbid_unknown_fields=True):
+    criteria: Annotated[tuple[Criterion, ...], Meta(max_length=20)]
+
+    def __post_init__(self) -> None:
+        if all(criterion.kind == "text" for criterion in self.criteria):
+            raise ValueError("A rubric needs a criterion that is not free text")
+        earlier: dict[str, Criterion] = {}
+        for criterion in self.criteria:
+            if criterion.name in earlier:
+                raise ValueError(f"Two criteria are called “{criterion.name}”")
+            when = criterion.when
+            if when and (when.criterion not in earlier or when.option not in earlier[when.criterion].labels):
+                raise ValueError(f"“{criterion.label}” depends on “{when.option}”, which no earlier criterion offers")
+            earlier[criterion.name] = criterion
+
+
+@cache
+def full_rubric() -> Rubric:
+    """The five criteria of the 2019 study."""
+    return msgspec.json.decode(files(__package__).joinpath("rubric.json").read_bytes(), type=Rubric)
+
+
+def default_rubric() -> Rubric:
+    """Dialogue acts and correctness, which make the paper's Tables 3 and 4."""
+    return Rubric(full_rubric().criteria[:2])

@@ -1,0 +1,143 @@
+import msgspec
+from django.db import models
+
+from annotator.accounts.models import User
+from annotator.assignments.models import Assignment, Item, Pool
+from annotator.corpus.models import Game, GameVersion
+from annotator.world.game import Moment
+from annotator.world.scene import Scene
+from evaluation.protocol.blinding import scenario_scene
+from evaluation.protocol.design import Design
+
+
+class Study(Pool):
+    """Its design, scenarios and candidates are fixed when it leaves the draft state."""
+
+    design_data = models.JSONField("design")
+    crowd_secret = models.CharField(max_length=64, blank=True, db_index=True, editable=False)
+
+    class Meta:
+        verbose_name_plural = "studies"
+
+    @property
+    def design(self) -> Design:
+        return msgspec.convert(self.design_data, Design)
+
+    @design.setter
+    def design(self, design: Design) -> None:
+        self.design_data = msgspec.json.decode(msgspec.json.encode(design))
+
+
+class Scenario(models.Model):
+    item = models.OneToOneField(Item, models.CASCADE, primary_key=True, related_name="scenario")
+    study = models.ForeignKey(Study, models.CASCADE, related_name="scenarios")
+    version = models.ForeignKey(GameVersion, models.RESTRICT, related_name="+")
+    utterance = models.PositiveIntegerField(help_text="Which of the game's Architect messages came next, from 0.")
+    stage = models.CharField(max_length=10)
+    before = models.CharField(max_length=10)
+
+    def __str__(self) -> str:
+        return f"{self.item.game}, utterance {self.utterance}"
+
+    @property
+    def key(self) -> tuple[int, int]:
+        """What candidates are filed under."""
+        return self.item.game_id, self.utterance
+
+    def moment(self) -> Moment:
+        return Moment.before(self.item.moment, self.version.events, self.item.game.target_world)
+
+    def scene(self, context: int) -> Scene:
+        return scenario_scene(self.version.events, self.item.moment, self.item.game.target_world, context)
+
+
+class Shown(models.Model):
+    """A text that evaluators judge, made when the study opens. One with no candidates is a control.
+
+    Evaluators never get its id, only its place in their own order.
+    """
+
+    scenario = models.ForeignKey(Scenario, models.CASCADE, related_name="shown")
+    position = models.PositiveSmallIntegerField(help_text="In the order that each evaluator's is a rotation of.")
+    text = models.TextField()
+
+    def __str__(self) -> str:
+        return self.text
+
+
+class Candidate(models.Model):
+    """A system's output as it came. A draft keeps those outside its sample too, so sampling again loses none."""
+
+    study = models.ForeignKey(Study, models.CASCADE, related_name="candidates")
+    system = models.CharField(max_length=100)
+    game = models.ForeignKey(Game, models.RESTRICT, related_name="+")
+    utterance = models.PositiveIntegerField()
+    text = models.TextField()
+    shown = models.ForeignKey(Shown, models.CASCADE, null=True, related_name="candidates")
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["study", "system", "game", "utterance"], name="one_output_a_system")
+        ]
+
+    def __str__(self) -> str:
+        return f"{self.system}: {self.text}"
+
+
+class Participant(models.Model):
+    study = models.ForeignKey(Study, models.CASCADE, related_name="participants")
+    user = models.ForeignKey(User, models.PROTECT, related_name="+")
+    number = models.PositiveIntegerField(help_text="Makes their pseudonym.")
+    consented = models.DateTimeField(null=True)
+    introduced = models.BooleanField(default=False, help_text="Has read the instructions and done the practice.")
+    excluded = models.BooleanField(default=False)
+    reason = models.CharField(max_length=500, blank=True, help_text="For the exclusion.")
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["study", "user"], name="one_participant_a_user"),
+            models.UniqueConstraint(fields=["study", "number"], name="one_participant_a_number"),
+        ]
+
+    def __str__(self) -> str:
+        return f"E{self.number}"
+
+
+class Sheet(models.Model):
+    """A scenario as one evaluator has it."""
+
+    assignment = models.OneToOneField(Assignment, models.CASCADE, primary_key=True, related_name="sheet")
+    participant = models.ForeignKey(Participant, models.CASCADE, related_name="sheets")
+    number = models.PositiveIntegerField(help_text="Counts this evaluator's sheets, from 1.")
+    order = models.JSONField(help_text="The ids of the shown texts, top to bottom.")
+    draft = models.JSONField(null=True)
+    revision = models.PositiveIntegerField(default=0, help_text="That of the latest judgment.")
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["participant", "number"], name="one_sheet_a_number")]
+
+    def __str__(self) -> str:
+        return f"{self.participant}, sheet {self.number}"
+
+
+class Judgment(models.Model):
+    """Judgments are only ever added. A changed answer is the next revision."""
+
+    sheet = models.ForeignKey(Sheet, models.CASCADE, related_name="judgments")
+    revision = models.PositiveIntegerField()
+    key = models.CharField(max_length=64, help_text="The writer's idempotency key.")
+    answers = models.JSONField(help_text="By criterion, for each text in the sheet's order.")
+    skipped = models.CharField(max_length=500, blank=True, help_text="The reason, if the scenario was skipped.")
+    comment = models.TextField(blank=True)
+    seconds = models.FloatField(help_text="Active time on the sheet, over all its revisions.")
+    unblinded = models.BooleanField()
+    created = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["sheet", "revision"], name="one_judgment_a_revision"),
+            models.UniqueConstraint(fields=["sheet", "key"], name="one_judgment_a_key"),
+        ]
+
+    def __str__(self) -> str:
+        return f"{self.sheet}, revision {self.revision}"

@@ -1,0 +1,64 @@
+"""Reading a study out of the database, as its file and as its record."""
+
+from collections import defaultdict
+
+from django.db.models import F
+
+from evaluation.protocol.design import ScenarioEntry, StudyFile
+from evaluation.protocol.record import EvaluatorRecord, ItemRecord, JudgmentRecord, Record, ScenarioRecord
+from evaluation.studies.models import Judgment, Shown, Study
+
+
+def study_file(study: Study) -> StudyFile:
+    design = study.design
+    outputs: defaultdict[tuple[int, int], dict[str, str]] = defaultdict(dict)
+    made = study.candidates.exclude(system__in=[system.name for system in design.systems if system.source == "corpus"])
+    for game, utterance, system, text in made.order_by("system").values_list("game", "utterance", "system", "text"):
+        outputs[game, utterance][system] = text
+    rows = study.scenarios.order_by("item__position").values_list("item__game", "item__game__name", "utterance")
+    scenarios = tuple(ScenarioEntry(name, utterance, outputs[game, utterance]) for game, name, utterance in rows)
+    return StudyFile(name=study.name, seed=study.seed, evaluators=study.overlap, design=design, scenarios=scenarios)
+
+
+def _items(study: Study) -> list[ItemRecord]:
+    originals: defaultdict[int, dict[str, str]] = defaultdict(dict)
+    for shown, system, text in study.candidates.order_by("system").values_list("shown", "system", "text"):
+        originals[shown][system] = text
+    rows = Shown.objects.filter(scenario__study=study).order_by("scenario__item__position", "position")
+    return [
+        ItemRecord(pk, scenario, text, originals[pk])
+        for pk, scenario, text in rows.values_list("pk", "scenario", "text")
+    ]
+
+
+def load_record(study: Study, *, names: bool = False) -> Record:
+    """A fixed number of queries, whatever the size. Evaluators are pseudonymous unless `names` is set."""
+    latest = Judgment.objects.filter(sheet__participant__study=study, revision=F("sheet__revision"))
+    # Read before the evaluators, so that someone who joins meanwhile cannot have a judgment and no name.
+    rows = list(
+        latest.order_by("sheet__assignment__item__position", "sheet__participant__number").values_list(
+            *("sheet__assignment__item", "sheet__participant", "sheet__assignment__slot", "sheet__order"),
+            *("answers", "skipped", "comment", "seconds", "revision", "created", "unblinded"),
+        )
+    )
+    evaluators = {
+        each.pk: EvaluatorRecord(
+            each.user.label if names else str(each), each.excluded, each.reason, each.user.is_guest
+        )
+        for each in study.participants.select_related("user").order_by("number")
+    }
+    judgments = [
+        JudgmentRecord(scenario, evaluators[who].name, *rest, counted=slot is not None)
+        for scenario, who, slot, *rest in rows
+    ]
+    scenarios = study.scenarios.order_by("item__position").values_list(
+        "pk", "item__game__name", "utterance", "item__game__target__name", "stage", "before"
+    )
+    return Record(
+        study_file(study),
+        study.demo_id is not None,
+        [ScenarioRecord(*row) for row in scenarios],  # type: ignore[arg-type]  # the columns hold these literals
+        _items(study),
+        list(evaluators.values()),
+        judgments,
+    )
