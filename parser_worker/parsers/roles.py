@@ -1,0 +1,42 @@
+"""Sorting units into the three kinds that the parser knows, whatever the speakers are called."""
+
+from collections.abc import Sequence
+from enum import IntEnum
+
+import numpy as np
+from numpy.typing import NDArray
+
+from annotator.sdrt.graph import Unit
+from annotator.world.game import ARCHITECT, BUILDER
+
+
+class Kind(IntEnum):
+    ARCHITECT = 0
+    BUILDER = 1
+    ACTION = 2
+
+
+def number_speakers(units: Sequence[Unit]) -> NDArray[np.int64]:
+    """Each unit's speaker, numbered in order of appearance."""
+    numbers: dict[str, int] = {}
+    return np.array([numbers.setdefault(_name(unit), len(numbers)) for unit in units], dtype=np.int64)
+
+
+def unit_kinds(units: Sequence[Unit]) -> NDArray[np.int64]:
+    builders = _builders(units)
+    kinds = [Kind.ACTION if u.is_action else Kind.BUILDER if _name(u) in builders else Kind.ARCHITECT for u in units]
+    return np.array(kinds, dtype=np.int64)
+
+
+def _name(unit: Unit) -> str:
+    return unit.speaker.strip().casefold()
+
+
+def _builders(units: Sequence[Unit]) -> set[str]:
+    names = {_name(unit) for unit in units}
+    if known := {_name(unit) for unit in units if unit.is_action} | (names & {BUILDER.casefold()}):
+        return known
+    if ARCHITECT.casefold() in names:
+        return names - {ARCHITECT.casefold()}
+    # The Builder opens every game. In other corpora this marks who started the conversation.
+    return {_name(unit) for unit in units[:1]}
