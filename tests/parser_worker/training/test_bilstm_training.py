@@ -1,0 +1,102 @@
+import random
+
+import numpy as np
+import pytest
+
+from annotator.errors import UserError
+from annotator.sdrt.graph import Dialogue, Graph, Group, Link, Unit
+from parser_worker.parsers.bilstm import BilstmParser
+from parser_worker.parsers.candidates import WINDOW
+from parser_worker.parsers.features import encode
+from parser_worker.parsers.words import Vocabulary
+
+torch = pytest.importorskip("torch")
+pytest.importorskip("onnx")
+
+from parser_worker.training.bilstm import fit, prepare, reproducible, train  # noqa: E402
+from parser_worker.training.bilstm_export import export  # noqa: E402
+
+# A made-up scheme in which a unit's first word gives its parent's distance and the link's type.
+CUES = {"because": (1, "Reason"), "however": (1, "Objection"), "anyway": (2, "Return")}
+
+
+def made_up(seed, size=12):
+    rng = random.Random(seed)
+    units, links = [], []
+    for i in range(size):
+        cue = rng.choice(list(CUES))
+        text = " ".join([cue, *rng.choices(["wheat", "sheep", "clay", "ore"], k=rng.randrange(4))])
+        units.append(Unit(f"u{i}", i, rng.choice(["Kim", "Lee", "Sam"]), text))
+        distance, relation = CUES[cue]
+        if i >= distance:
+            links.append(Link(f"u{i - distance}", f"u{i}", relation, "imported"))
+    return Dialogue(str(seed), Graph(tuple(units), tuple(links)))
+
+
+def test_it_learns_a_projects_own_relations():
+    calls = []
+    weights = train([made_up(seed) for seed in range(40)], epochs=6, progress=lambda *call: calls.append(call))
+    assert calls == [(done, 240) for done in range(241)]
+    unseen = made_up(100, size=20).graph
+    assert {link.key for link in BilstmParser(weights).parse(unseen.units)} == {link.key for link in unseen.links}
+
+
+def test_the_seed_alone_decides_the_weights_and_the_callers_state_is_kept():
+    dialogues = [made_up(0), made_up(1)]
+    first = train(dialogues, seed=1, epochs=1)
+    torch.rand(1)
+    state, threads = torch.get_rng_state(), torch.get_num_threads()
+    assert train(dialogues[::-1], seed=1, epochs=1) == first != train(dialogues, seed=2, epochs=1)
+    assert torch.equal(torch.get_rng_state(), state)
+    assert torch.get_num_threads() == threads
+
+
+@reproducible(0)
+def test_onnx_equals_pytorch_at_sizes_other_than_the_traced_one():
+    settings, data = prepare([made_up(seed) for seed in range(20)])
+    network = fit(settings, data, 2, lambda done, total: None)
+    parser = BilstmParser(export(network, settings, data[0].inputs))
+    for size in (2, 50):
+        units = made_up(100, size).graph.units
+        inputs = encode(units, Vocabulary(settings.vocabulary))
+        expected = network(*map(torch.from_numpy, inputs)).softmax(1).numpy()
+        np.testing.assert_allclose(parser.score(units).probabilities, expected, rtol=0.01, atol=1e-6)
+
+
+def test_progress_can_cancel():
+    def cancel(done, total):
+        if done == 2:
+            raise InterruptedError
+
+    with pytest.raises(InterruptedError):
+        train([made_up(0)], progress=cancel)
+
+
+def test_unannotated_dialogues_are_left_out_and_long_ones_are_cut():
+    _, data = prepare([Dialogue("bare", Graph(made_up(0).graph.units)), made_up(1, size=WINDOW + 10)])
+    assert len(data) == 2
+    for inputs, answers in data:
+        linked = answers[:, 0] == 0
+        assert linked.sum() >= len(inputs.places) - 2
+        assert set((inputs.targets - inputs.sources)[linked]) == {1, 2}
+
+
+def test_a_pair_with_two_types_teaches_both():
+    links = (Link("u0", "u1", "A", "imported"), Link("u0", "u1", "B", "imported"))
+    _, [example] = prepare([Dialogue("d", Graph(made_up(0, size=2).graph.units, links))])
+    assert example.answers[0].tolist() == [0, 0.5, 0.5]
+
+
+@pytest.mark.parametrize("ends", [[], [("u0", "group")], [("u11", "u0")]], ids=["no links", "to a group", "too far"])
+def test_nothing_to_learn_from_is_refused(ends):
+    links = tuple(Link(*pair, "A", "imported") for pair in ends)
+    graph = Graph(made_up(0).graph.units, links, (Group("group", ("u1", "u2")),))
+    with pytest.raises(UserError, match="nothing to learn from"):
+        train([Dialogue("d", graph)])
+
+
+def test_no_dialogues_or_no_epochs_are_refused():
+    with pytest.raises(UserError, match="nothing to learn from"):
+        train([])
+    with pytest.raises(UserError, match="at least one epoch"):
+        train([made_up(0)], epochs=0)
