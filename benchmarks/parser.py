@@ -1,0 +1,108 @@
+"""The default parser's scores and speed, beside a baseline: `python -m benchmarks.parser DEV_32_bert.json`."""
+
+import argparse
+import statistics
+import time
+from collections.abc import Callable, Sequence
+from importlib.resources import files
+from pathlib import Path
+
+import numpy as np
+
+from annotator.errors import UserError
+from annotator.formats.dialogue_json import read_dialogues
+from annotator.sdrt.graph import Dialogue, Graph, Link, Unit
+from evaluation.stats.graph_scores import Score, score_graphs
+from parser_worker.parsers.bilstm import BilstmParser
+from parser_worker.parsers.roles import Kind, unit_kinds
+
+RESAMPLES = 10_000
+TIMED_PASSES = 5
+CONFIDENT = 0.9
+
+Parse = Callable[[Sequence[Unit]], list[Link]]
+
+# The commonest type between neighbours of each kind in TRAIN_307 and VAL_100. For the other kinds it is Result.
+COMMONEST = {
+    (Kind.ARCHITECT, Kind.ARCHITECT): "Elaboration",
+    (Kind.ARCHITECT, Kind.BUILDER): "Acknowledgement",
+    (Kind.BUILDER, Kind.ARCHITECT): "Question-answer_pair",
+    (Kind.BUILDER, Kind.BUILDER): "Acknowledgement",
+    (Kind.ACTION, Kind.BUILDER): "Confirmation_question",
+}
+
+
+def attach_to_previous(units: Sequence[Unit]) -> list[Link]:
+    kinds = unit_kinds(units).tolist()
+    return [
+        Link(units[i - 1].id, units[i].id, COMMONEST.get((kinds[i - 1], kinds[i]), "Result"), "suggested")
+        for i in range(1, len(units))
+    ]
+
+
+def predict(parse: Parse, gold: Sequence[Dialogue]) -> list[Dialogue]:
+    return [Dialogue(d.id, Graph(d.graph.units, tuple(parse(d.graph.units)))) for d in gold]
+
+
+def f1_with_interval(dialogues: Sequence[Score]) -> str:
+    """A percentile bootstrap over dialogues, since the links within one are not independent."""
+    counts = np.array([(2 * score.correct, score.predicted + score.gold) for score in dialogues])
+    sums = np.random.default_rng(0).multinomial(len(counts), [1 / len(counts)] * len(counts), RESAMPLES) @ counts
+    low, high = np.percentile(sums[:, 0] / np.maximum(sums[:, 1], 1), [2.5, 97.5])
+    return f"{counts[:, 0].sum() / counts[:, 1].sum():.3f} ({low:.3f} to {high:.3f})"
+
+
+def print_scores(name: str, gold: Sequence[Dialogue], predicted: Sequence[Dialogue]) -> None:
+    each = [score_graphs([ours], [theirs]) for ours, theirs in zip(gold, predicted, strict=True)]
+    print(f"{name:20}{f1_with_interval([s.link for s in each]):26}{f1_with_interval([s.typed for s in each])}")
+
+
+def print_details(gold: Sequence[Dialogue], predicted: Sequence[Dialogue]) -> None:
+    print(f"\n{'Type':24}{'Gold':>6}{'F1':>7}")
+    for name, score in score_graphs(gold, predicted).by_type.items():
+        print(f"{name:24}{score.gold:6}{score.f1:7.2f}")
+    confident = [
+        Dialogue(d.id, Graph(d.graph.units, tuple(x for x in d.graph.links if (x.confidence or 0) >= CONFIDENT)))
+        for d in predicted
+    ]
+    if (score := score_graphs(gold, confident).typed).predicted:
+        share = score.predicted / sum(len(d.graph.links) for d in predicted)
+        print(f"\nConfidence of {CONFIDENT} or more: {share:.1%} of the links, {score.precision:.1%} of them right")
+
+
+def print_speed(parse: Parse, gold: Sequence[Dialogue]) -> None:
+    def milliseconds(units: Sequence[Unit]) -> float:
+        times = []
+        for _ in range(TIMED_PASSES):
+            start = time.perf_counter()
+            parse(units)
+            times.append(1000 * (time.perf_counter() - start))
+        return statistics.median(times)
+
+    times = [milliseconds(dialogue.graph.units) for dialogue in gold]
+    print(f"One dialogue on one thread: mean {statistics.mean(times):.1f} ms, slowest {max(times):.1f} ms")
+
+
+def main() -> None:
+    options = argparse.ArgumentParser(description=__doc__)
+    options.add_argument("gold", type=Path, help="dialogue JSON with gold links")
+    options.add_argument("--weights", type=Path, help="an ONNX file to use in place of the shipped one")
+    arguments = options.parse_args()
+    try:
+        gold = read_dialogues(arguments.gold.read_bytes(), str(arguments.gold))
+        parser = BilstmParser((arguments.weights or files("parser_worker") / "weights" / "bilstm.onnx").read_bytes())
+    except (OSError, UserError) as error:
+        options.error(str(error))
+    if not any(dialogue.graph.links for dialogue in gold):
+        options.error(f"{arguments.gold} has no links to score against.")
+    predicted = predict(parser.parse, gold)
+    print(f"{len(gold)} dialogues; 95% intervals from {RESAMPLES:,} resamples of them\n")
+    print(f"{'System':20}{'Link F1':26}Typed F1")
+    print_scores("Attach to previous", gold, predict(attach_to_previous, gold))
+    print_scores("bilstm", gold, predicted)
+    print_details(gold, predicted)
+    print_speed(parser.parse, gold)
+
+
+if __name__ == "__main__":
+    main()
