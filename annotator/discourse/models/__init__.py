@@ -1,4 +1,5 @@
-from annotator.discourse.models.campaigns import Campaign
-from annotator.discourse.models.graphs import RelationSet, Revision, StoredGraph
+from annotator.discourse.models.campaigns import Campaign, Entry, Handover, Review
+from annotator.discourse.models.comments import Comment
+from annotator.discourse.models.graphs import Alternatives, RelationSet, Revision, StoredGraph
 
-__all__ = ["Campaign", "RelationSet", "Revision", "StoredGraph"]
+__all__ = ["Alternatives", "Campaign", "Comment", "Entry", "Handover", "RelationSet", "Review", "Revision", "StoredGraph"]

@@ -1,0 +1,1 @@
+"""Campaigns: dealing dialogues to annotators, and reviewing what they submit."""

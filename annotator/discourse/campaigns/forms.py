@@ -1,0 +1,92 @@
+from secrets import token_hex
+from typing import Any
+
+import msgspec
+from django import forms
+
+from annotator.accounts.models import Project
+from annotator.discourse.campaigns.setup import (
+    LARGEST_SEED,
+    MOST_OVERLAP,
+    MOST_ROUNDS,
+    CampaignPlan,
+    annotating_members,
+)
+from annotator.discourse.models import Campaign
+from annotator.errors import UserError
+from annotator.formats.splits import SPLITS
+from annotator.jobs.catalogue import models_of
+
+_SPLITS = {"all": "All imported games", **{split: split for split in SPLITS}, "none": "no split", "demo": "demo"}
+
+
+def _count(label: str, placeholder: str) -> forms.IntegerField:
+    widget = forms.NumberInput({"placeholder": placeholder})
+    return forms.IntegerField(label=label, required=False, min_value=1, max_value=10**6, widget=widget)
+
+
+class CampaignForm(forms.Form):
+    key = forms.CharField(max_length=64, widget=forms.HiddenInput, initial=lambda: token_hex(16))
+    name = forms.CharField(max_length=200)
+    split = forms.ChoiceField()
+    search = forms.CharField(label="Name or chat contains", required=False, max_length=200)
+    shortest = _count("Messages, from", "any")
+    longest = _count("to", "any")
+    number = _count("How many", "all")
+    seed = forms.IntegerField(min_value=0, max_value=LARGEST_SEED, initial=1)
+    dialogues = forms.CharField(
+        label="Or name the dialogues",
+        required=False,
+        widget=forms.Textarea({"rows": 3}),
+        help_text="Game names or dialogue ids, one a line. They take the place of the split and the filters.",
+    )
+    annotators = forms.MultipleChoiceField(
+        widget=forms.CheckboxSelectMultiple, error_messages={"required": "Choose at least one annotator."}
+    )
+    overlap = forms.IntegerField(
+        label="Annotators a dialogue",
+        min_value=1,
+        max_value=MOST_OVERLAP,
+        help_text="Agreement needs two or more.",
+    )
+    rounds = forms.IntegerField(
+        label="Review rounds",
+        min_value=0,
+        max_value=MOST_ROUNDS,
+        initial=1,
+        help_text="The first merges the annotators' graphs. Each later one checks the round before.",
+    )
+    start = forms.ChoiceField(
+        label="Starting point", choices=Campaign.Start, initial=Campaign.Start.PARSER, widget=forms.RadioSelect
+    )
+    parser = forms.ChoiceField(required=False)
+    blank_percent = forms.FloatField(
+        label="Start blank all the same (%)",
+        min_value=0,
+        max_value=100,
+        initial=0,
+        help_text="People who start from the same links agree more. A seeded share of blank starts shows by how much.",
+    )
+
+    def __init__(self, project: Project, data: Any = None) -> None:
+        people = annotating_members(project)
+        super().__init__(data, initial={"overlap": min(2, max(1, len(people) - 1))})
+        sizes = {split: project.games.of_split(split).count() for split in _SPLITS}
+        choices = {
+            "split": [(split, f"{label} ({sizes[split]:,})") for split, label in _SPLITS.items() if sizes[split]],
+            "annotators": [(name, name) for name in people],
+            "parser": [(model.name, model.name) for model in models_of("parser") if not model.unavailable],
+        }
+        for name, options in choices.items():
+            field = self.fields[name]
+            assert isinstance(field, forms.ChoiceField)
+            field.choices = options
+
+    def plan(self) -> CampaignPlan:
+        values = dict(self.cleaned_data)
+        values["blank_share"] = values.pop("blank_percent") / 100
+        values["dialogues"] = [line.strip() for line in values["dialogues"].splitlines() if line.strip()]
+        try:
+            return msgspec.convert(values, CampaignPlan)
+        except msgspec.ValidationError as error:
+            raise UserError(f"The campaign cannot be made: {error}.") from None

@@ -1,0 +1,106 @@
+"""Where each dialogue of a campaign stands."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from typing import Literal
+
+from django.db.models import Exists, F, OuterRef, Q, QuerySet
+from msgspec import Struct
+
+from annotator.assignments.models import Assignment
+from annotator.discourse.models import Campaign, Entry, Handover, Review, StoredGraph
+
+Stage = Literal["annotating", "waiting", "reviewing", "finished"]
+WorkState = Literal["new", "started", "returned", "submitted", "approved"]
+
+
+class Work(Struct):
+    """An annotator's or a reviewer's graph."""
+
+    graph: int
+    person: str
+    state: WorkState
+    revision: int
+    blank: bool = False
+    round: int = 0  # of review
+
+
+class DialogueStatus(Struct):
+    id: int
+    campaign: int
+    game: int
+    name: str
+    dialogue_id: str
+    trained_on: bool  # by the campaign's parser
+    stage: Stage
+    round: int  # the round of review that is under way or comes next
+    annotations: list[Work]
+    reviews: list[Work]
+
+
+def _state(stored: StoredGraph, *, done: WorkState | None, handed_over: bool) -> WorkState:
+    return done or ("returned" if handed_over else "started" if stored.revision else "new")
+
+
+def _work(entries: QuerySet[Entry]) -> dict[int, list[Work]]:
+    found = defaultdict(list)
+    handed = Exists(Handover.objects.filter(graph=OuterRef("pk")))
+    graphs = StoredGraph.objects.defer("data").select_related("owner").annotate(handed_over=handed)
+    assigned = graphs.filter(assignment__item__in=entries.values("pk"), assignment__slot__isnull=False)
+    for stored in assigned.select_related("assignment").order_by("owner__username"):
+        assert stored.assignment is not None
+        submitted = stored.assignment.state == Assignment.State.DONE
+        state = _state(stored, done="submitted" if submitted else None, handed_over=stored.handed_over)
+        work = Work(stored.pk, str(stored.owner), state, stored.revision, blank=stored.based_on_id is None)
+        found[stored.assignment.item_id].append(work)
+    reviewed = graphs.filter(review__item__in=entries.values("pk")).exclude(review__state=Review.State.SUPERSEDED)
+    for stored in reviewed.select_related("review").order_by("review__round"):
+        approved = stored.review.state == Review.State.APPROVED
+        state = _state(stored, done="approved" if approved else None, handed_over=stored.handed_over)
+        work = Work(stored.pk, str(stored.owner), state, stored.revision, round=stored.review.round)
+        found[stored.review.item_id].append(work)
+    return found
+
+
+def _stage(annotations: list[Work], reviews: list[Work], rounds: int) -> Stage:
+    if not annotations or any(work.state != "submitted" for work in annotations):
+        return "annotating"
+    if reviews and reviews[-1].state != "approved":
+        return "reviewing"
+    return "finished" if len(reviews) == rounds else "waiting"
+
+
+def statuses(entries: QuerySet[Entry]) -> list[DialogueStatus]:
+    work, found = _work(entries), []
+    facts = {"rounds": F("pool__campaign__rounds"), "trained_on": F("start_graph__trained_on")}
+    for entry in entries.select_related("game").annotate(**facts):
+        annotations = [each for each in work[entry.pk] if not each.round]
+        reviews = [each for each in work[entry.pk] if each.round]
+        game, stage = entry.game, _stage(annotations, reviews, entry.rounds)
+        round_now = min(entry.rounds, 1 + sum(each.state == "approved" for each in reviews))
+        names = (entry.pk, entry.pool_id, game.pk, game.name, game.dialogue_id)
+        found.append(DialogueStatus(*names, bool(entry.trained_on), stage, round_now, annotations, reviews))
+    return found
+
+
+def status_of(item: int) -> DialogueStatus:
+    return statuses(Entry.objects.filter(pk=item))[0]
+
+
+def awaits(status: DialogueStatus, reviewer: str) -> bool:
+    """Whether this reviewer has something to do here."""
+    return status.stage == "waiting" or (status.stage == "reviewing" and status.reviews[-1].person == reviewer)
+
+
+def count_stages(dialogues: Iterable[DialogueStatus]) -> dict[Stage, int]:
+    counts: dict[Stage, int] = {"annotating": 0, "waiting": 0, "reviewing": 0, "finished": 0}
+    for status in dialogues:
+        counts[status.stage] += 1
+    return counts
+
+
+def final_graphs(campaign: Campaign) -> QuerySet[StoredGraph]:
+    """Those approved in the last round. A campaign with no review ends with the submitted ones."""
+    approved = Q(review__item__pool=campaign, review__round=campaign.rounds, review__state=Review.State.APPROVED)
+    submitted = Q(assignment__item__pool=campaign, assignment__state=Assignment.State.DONE)
+    return StoredGraph.objects.filter(approved if campaign.rounds else submitted)
