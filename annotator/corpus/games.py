@@ -13,7 +13,7 @@ from annotator.world.game import ARCHITECT, BUILDER, Event, Message, Pick, Place
 def add_version(game: Game, events: Sequence[Event], source: GameVersion.Source) -> bool:
     """Make these events the game's current version, unless it has had them or has a richer source."""
     data = msgspec.json.encode(events)
-    digest = hashlib.sha256(data).hexdigest()
+    digest = hashlib.sha256(b"%d%b" % (source, data)).hexdigest()  # a richer source counts even if it says the same
     if game.current and (game.current.source > source or game.versions.filter(digest=digest).exists()):
         return False
     messages = [event for event in events if isinstance(event, Message)]

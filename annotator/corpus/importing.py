@@ -1,6 +1,5 @@
 """Importing corpus files. Everything is read first and stored in one transaction, so bad input changes nothing."""
 
-import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
@@ -14,9 +13,11 @@ from annotator.accounts.models import Project
 from annotator.accounts.projects import lock_project
 from annotator.corpus.games import add_version
 from annotator.corpus.models import Game, GameVersion, Target
+from annotator.corpus.relation_types import add_relation_types
 from annotator.discourse.graphs import add_imported_graph, reanchor_graphs
 from annotator.errors import InputError, UserError
 from annotator.formats.files import walk
+from annotator.formats.game_names import MSDC_ID, dialogue_id_of
 from annotator.formats.material import EXPECTED, Material, gather
 from annotator.progress import Progress, silent
 from annotator.sdrt.anchoring import anchor, squeeze
@@ -26,14 +27,12 @@ from annotator.sdrt.segmentation import game_from_units
 from annotator.world.blocks import to_blocks
 from annotator.world.game import Event, Message
 
-_LOG_NAME = re.compile(r"(B\d+)-(A\d+)-(C\d+)-\d+")
-_MSDC_ID = re.compile(r"(C\d+)-B\d+-A\d+")
-
 
 @dataclass
 class ImportReport:
     added: Counter[str] = field(default_factory=Counter)
     gaps: list[str] = field(default_factory=list)  # text and moves of units that their game lacks
+    notes: list[str] = field(default_factory=list)
     skipped: int = 0
 
     def __str__(self) -> str:
@@ -41,6 +40,7 @@ class ImportReport:
         lines = [f"Imported {added}." if added else "Nothing new: all of this was imported before."]
         if self.skipped:
             lines[0] += f" Skipped {self.skipped:,} other file{pluralize(self.skipped)}."
+        lines += self.notes
         if self.gaps:
             lines += ["Kept, though not found in their games:", *self.gaps]
         return "\n".join(lines)
@@ -54,6 +54,7 @@ class _Importer:
     def __init__(self, project: Project) -> None:
         self.project = project
         self.report = ImportReport()
+        self.relation_types: set[str] = set()  # of new graphs only, so importing again undoes no edit of the set
         self.targets = {target.name: target for target in project.targets.all()}
         games = project.games.select_related("current").defer("current__data", "current__chat").order_by("pk")
         self.games = {game.name: game for game in games}
@@ -94,7 +95,7 @@ class _Importer:
 
     def _new_game(self, name: str, dialogue_id: str) -> Game:
         name = next(free for free in chain([name], (f"{name}#{n}" for n in count(2))) if free not in self.games)
-        msdc = _MSDC_ID.fullmatch(dialogue_id)
+        msdc = MSDC_ID.fullmatch(dialogue_id)
         target = self.target(msdc[1]) if msdc else None
         game = self.games[name] = self.project.games.create(name=name, dialogue_id=dialogue_id, target=target)
         self.by_dialogue_id[dialogue_id].append(game)
@@ -102,8 +103,7 @@ class _Importer:
         return game
 
     def add_game(self, name: str, events: Sequence[Event], source: GameVersion.Source) -> None:
-        parts = _LOG_NAME.fullmatch(name)
-        dialogue_id = f"{parts[3]}-{parts[1]}-{parts[2]}" if parts else name
+        dialogue_id = dialogue_id_of(name)
         waiting = (g for g in self.by_dialogue_id[dialogue_id] if g.version.source == GameVersion.Source.DIALOGUE)
         game = self.games.get(name) or next(waiting, None) or self._new_game(name, dialogue_id)
         if game.demo_id:
@@ -115,12 +115,14 @@ class _Importer:
                 self._note_gaps(game, graph)
 
     def _game_of(self, dialogue: Dialogue) -> tuple[Game, Graph]:
-        """An id names a game that has a log. Ids of other corpora recur between files, so there the text must agree."""
+        """An MSDC id, or that of a game with a log, names its game. Others recur, so there the text must agree."""
         own_events, own_graph = game_from_units(dialogue.graph)
         fits = [
             (game, anchor(dialogue.graph, game.version.events))
             for game in self.by_dialogue_id[dialogue.id]
-            if game.version.source > GameVersion.Source.DIALOGUE or _speech(game.version.events) == _speech(own_events)
+            if MSDC_ID.fullmatch(dialogue.id)
+            or game.version.source > GameVersion.Source.DIALOGUE
+            or _speech(game.version.events) == _speech(own_events)
         ]
         if fits:
             return max(fits, key=lambda fit: sum(len(unit.events) for unit in fit[1].units))
@@ -132,7 +134,18 @@ class _Importer:
         game, graph = self._game_of(dialogue)
         if add_imported_graph(game, graph, file):
             self.report.added["graph"] += 1
+            self.relation_types |= {link.type for link in graph.links}
             self._note_gaps(game, graph)
+
+    def add_relation_types(self, declared: Iterable[str]) -> None:
+        added, refused = add_relation_types(self.project, self.relation_types.union(declared))
+        self.report.added["relation type"] += len(added)
+        if added:
+            self.report.notes.append(f"New relation types: {', '.join(added)}.")
+        if refused:
+            self.report.notes.append(
+                f"Links keep these types, which do not fit the relation set: {', '.join(refused)}."
+            )
 
     def _note_gaps(self, game: Game, graph: Graph) -> None:
         gaps = find_gaps(graph, game.version.events)
@@ -149,8 +162,12 @@ def store_material(*, project: Project, material: Material) -> ImportReport:
     importer.add_lexicons(material)
     for name, events in material.logs.items():
         importer.add_game(name, events, GameVersion.Source.LOG)
+    for name, events in material.transcripts.items():
+        importer.add_game(name, events, GameVersion.Source.TRANSCRIPT)
     for file, dialogue in material.dialogues:
         importer.add_dialogue(file, dialogue)
+    importer.add_relation_types(material.relation_types)
+    importer.report.notes += [f"Left out of {line}." for line in material.left_out]
     importer.report.skipped = material.skipped
     return importer.report
 

@@ -1,10 +1,12 @@
-"""The one place where bytes become text or JSON. Every reader starts here."""
+"""The one place where bytes become text, JSON or XML. Every reader starts here."""
 
 import codecs
 import re
 from typing import TypeVar
+from xml.etree.ElementTree import Element, ParseError
 
 import msgspec
+from defusedxml.ElementTree import fromstring
 
 from annotator.errors import InputError
 
@@ -19,6 +21,8 @@ _MARKS = (
     (codecs.BOM_UTF16_BE, "utf-16"),
 )
 _UTF8_SEQUENCE = re.compile(rb"[\xc2-\xdf][\x80-\xbf]|[\xe0-\xef][\x80-\xbf]{2}|[\xf0-\xf4][\x80-\xbf]{3}")
+_DECLARATION = re.compile(r"<\?xml[^>]*\?>")
+_WHOLE = re.compile(r"\s*([-+]?[0-9]{1,9})(?:\.0*)?\s*")
 _ESCAPED_NUL = re.compile(r"(?<!\\)(?:\\\\)*\\u0000")
 
 
@@ -39,7 +43,7 @@ def _line(text: str, offset: int) -> str:
     return f"line {number}"
 
 
-def decode_text(data: bytes, file: str) -> str:
+def decode_text(data: bytes, file: str, *, keep_line_ends: bool = False) -> str:
     """Text from UTF-8, UTF-16, UTF-32 or Windows-1252, with `\\n` ending each line.
 
     Statistical detectors misread short files, so this follows rules. Windows-1252 is used only when
@@ -57,7 +61,7 @@ def decode_text(data: bytes, file: str) -> str:
         before = data[: error.start].decode(encoding, "replace")
         cause = "the text is damaged or mixes encodings. Save it as UTF-8."
         raise InputError(file, cause, _line(before, len(before))) from None
-    if "\r" in text:
+    if "\r" in text and not keep_line_ends:
         text = re.sub(r"\r+\n|\r", "\n", text)
     if "\0" in text:
         raise InputError(file, "this is not text: it holds a NUL character.", _line(text, text.index("\0")))
@@ -83,3 +87,25 @@ def decode_json(data: bytes, file: str, shape: type[T]) -> T:
         raise InputError(file, f"{cause}.", _line(before, len(before))) from None
     except RecursionError:
         raise InputError(file, "the JSON is nested too deeply.") from None
+
+
+def decode_xml(data: bytes, file: str) -> Element:
+    """The file's elements under a root that is added here, with no namespaces in their tags.
+
+    Targets have no root of their own. Adding one also makes a DOCTYPE, and so any entity, a syntax error.
+    """
+    text = _DECLARATION.sub("", decode_text(data, file), count=1)
+    try:
+        root = fromstring(f"<file>{text}</file>")
+    except ParseError as error:
+        cause = "a DOCTYPE is not allowed" if "<!DOCTYPE" in text else str(error).split(":")[0]
+        raise InputError(file, f"the XML is damaged or cut off ({cause}).", f"line {error.position[0]}") from None
+    for element in root.iter():
+        element.tag = element.tag.rpartition("}")[2]
+    return root
+
+
+def whole_number(element: Element, attribute: str, file: str, place: str) -> int:
+    if not (number := _WHOLE.fullmatch(value := element.get(attribute, ""))):
+        raise InputError(file, f"{attribute} must be a whole number, not {value!r}.", place)
+    return int(number[1])

@@ -1,7 +1,7 @@
 """The MSDC's dialogue JSON: `[{"id", "edus": [{"speaker", "text"}], "relations": [{"x", "y", "type"}]}]`."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Annotated
 
 import msgspec
@@ -9,10 +9,11 @@ from msgspec import Meta, Struct
 
 from annotator.errors import InputError
 from annotator.formats.decoding import decode_json
+from annotator.formats.relation_names import relation_name
+from annotator.formats.writing import Files, Losses, Options, Writer, common_losses, flatten, group_losses
 from annotator.sdrt.cycles import find_cycle
 from annotator.sdrt.graph import Dialogue, Graph, Link, Unit, unit_id
-from annotator.sdrt.moves import read_moves, spell_moves
-from annotator.sdrt.relations import canonical_relation
+from annotator.sdrt.moves import code_moves, read_moves, spell_moves
 from annotator.world.game import BUILDER
 
 
@@ -51,7 +52,7 @@ def _links(dialogue: _Dialogue, file: str, place: str) -> tuple[Link, ...]:
             if not 0 <= end < len(dialogue.edus):
                 cause = f"there is no unit {end}. The dialogue has {len(dialogue.edus)}, counted from 0."
                 raise InputError(file, cause, f"{place}, relation {number}")
-        kind = canonical_relation(relation.type)
+        kind = relation_name(relation.type)
         link = Link(unit_id(relation.x), unit_id(relation.y), kind, "imported", confidence=relation.confidence)
         links[link.key] = link
     return tuple(links.values())
@@ -71,9 +72,9 @@ def read_dialogues(data: bytes, file: str, *, with_links: bool = True) -> list[D
 def refuse_cycles(dialogues: Iterable[Dialogue], file: str) -> None:
     """Scoring accepts another parser's cycles. Importing does not."""
     for dialogue in dialogues:
-        if cycle := find_cycle(dialogue.graph.links):
+        if cycle := find_cycle(dialogue.graph.links, dialogue.graph.groups):
             index = {unit.id: str(number) for number, unit in enumerate(dialogue.graph.units)}
-            path = " → ".join(index[name] for name in cycle)
+            path = " → ".join(index.get(name, "a group") for name in cycle)
             raise InputError(file, f"the links form a cycle through units {path}.", f"dialogue {dialogue.id}")
 
 
@@ -88,14 +89,46 @@ def distinct_ids(dialogues: Iterable[Dialogue]) -> list[Dialogue]:
     return renamed
 
 
-def write_dialogues(dialogues: Iterable[Dialogue]) -> bytes:
+def _codes(unit: Unit) -> str | None:
+    return code_moves(read_moves(unit.text)) if unit.is_action else None
+
+
+def write_dialogues(dialogues: Iterable[Dialogue], *, codes: bool = False) -> bytes:
+    """With `codes`, each move is five characters.
+
+    An id such as `pilot#2` is written `pilot` when its position says the rest, which undoes `distinct_ids`.
+    """
+    seen: Counter[str] = Counter()
     entries = []
     for dialogue in dialogues:
-        graph = dialogue.graph
+        stem, _, count = dialogue.id.rpartition("#")
+        name = stem if seen[stem] and count == str(seen[stem] + 1) else dialogue.id
+        seen[name] += 1
+        graph = flatten(dialogue.graph)
         index = {unit.id: number for number, unit in enumerate(graph.units)}
-        edus = [_Edu(unit.speaker, unit.text) for unit in graph.units]
+        edus = [_Edu(unit.speaker, (codes and _codes(unit)) or unit.text) for unit in graph.units]
         relations = [
             _Relation(index[link.source], index[link.target], link.type, link.confidence) for link in graph.links
         ]
-        entries.append(_Dialogue(dialogue.id, edus, relations))
+        entries.append(_Dialogue(name, edus, relations))
     return msgspec.json.format(msgspec.json.encode(entries), indent=1) + b"\n"
+
+
+def _writer(label: str, description: str, *, codes: bool) -> Writer:
+    def write(dialogues: Sequence[Dialogue], options: Options) -> Files:
+        return {f"{options.name}.json": write_dialogues(dialogues, codes=codes)}
+
+    def losses(graph: Graph) -> Losses:
+        found = common_losses(graph) + group_losses(graph)
+        for unit in graph.units:
+            misread = not unit.is_action and _unit(0, _Edu(unit.speaker, unit.text)).is_action
+            found["that the Builder said, and did not do, a text that spells moves"] += misread
+            uncoded = codes and unit.is_action and not _codes(unit)
+            found["the five-character spelling of units that move outside its range, which stay in words"] += uncoded
+        return found
+
+    return Writer(label, description, write, losses)
+
+
+WORDS = _writer("Dialogue JSON", "The MSDC's format, with moves as “place red 0 1 2”.", codes=False)
+CODES = _writer("Dialogue JSON, coded moves", "The same, with moves as “1rh1r”, for BERTLine.", codes=True)

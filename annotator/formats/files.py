@@ -26,6 +26,7 @@ class File:
     path: PurePosixPath  # as messages name it
     read: Callable[[], bytes]
     chosen: bool  # named by the user, not just found in a folder or an archive
+    on_disk: Path | None = None  # where its neighbours can be found; uploads and archives have none
 
 
 def _read(opener: Callable[[], IO[bytes] | None], name: str) -> bytes:
@@ -76,7 +77,7 @@ def _walk_archive(path: Path, shown: PurePosixPath) -> Iterator[File]:
                 inner = shown / name.lstrip("/")
                 yield File(inner, partial(_read, opener, str(inner)), chosen=False)
     except _DAMAGE as error:
-        cause = str(error).splitlines()[0].rstrip(":")
+        cause = str(error).partition("\n")[0].rstrip(":") or "it ends too soon"
         raise InputError(str(shown), f"the archive is damaged or cut off ({cause}).") from None
 
 
@@ -84,7 +85,12 @@ def _walk_file(path: Path, shown: PurePosixPath, *, chosen: bool) -> Iterator[Fi
     if shown.name.lower().endswith((".zip", *_TAR_ENDINGS)):
         yield from _walk_archive(path, shown)
     else:
-        yield File(shown, partial(_read, partial(path.open, "rb"), str(shown)), chosen)
+        on_disk = path if path.name == shown.name else None
+        yield File(shown, partial(_read, partial(path.open, "rb"), str(shown)), chosen, on_disk)
+
+
+def _refuse_folder(error: OSError) -> None:
+    raise InputError(error.filename, f"it cannot be read ({error.strerror}).")
 
 
 def walk(path: Path, name: str | None = None) -> Iterator[File]:
@@ -95,7 +101,8 @@ def walk(path: Path, name: str | None = None) -> Iterator[File]:
     if not path.is_dir():
         yield from _walk_file(path, shown, chosen=True)
         return
-    for folder, subfolders, names in os.walk(path):
+    for folder, subfolders, names in os.walk(path, onerror=_refuse_folder):
         subfolders[:] = sorted(subfolder for subfolder in subfolders if not _is_clutter(subfolder))
         for file in (Path(folder, each) for each in sorted(names) if not _is_clutter(each)):
-            yield from _walk_file(file, shown / file.relative_to(path).as_posix(), chosen=False)
+            if file.is_file():
+                yield from _walk_file(file, shown / file.relative_to(path).as_posix(), chosen=False)

@@ -1,6 +1,5 @@
 """An MDC game log, `postprocessed-observations.json`: a list of whole states, read as their differences."""
 
-import re
 from datetime import datetime
 from typing import Annotated
 
@@ -9,11 +8,11 @@ from msgspec import Meta, Struct
 from annotator.errors import InputError
 from annotator.formats.block_types import block_colour
 from annotator.formats.decoding import decode_json
+from annotator.formats.transcript import split_chat_line
 from annotator.world.blocks import Cell, Colour
 from annotator.world.game import Event, Message, Pick, Place, Pose
 from annotator.world.perspective import normalise_yaw
 
-_CHAT = re.compile(r"<([^<>]+)> ?(.*)", re.DOTALL)
 _Whole = Annotated[int, Meta(ge=-9999, le=9999)]
 _Real = Annotated[float, Meta(ge=-1e9, le=1e9)]
 
@@ -79,9 +78,9 @@ def read_log(data: bytes, file: str) -> list[Event]:
         if state.chat_history[: len(chat)] != chat:
             raise InputError(file, "its ChatHistory does not continue that of the state before.", place)
         for line in state.chat_history[len(chat) :]:
-            if not (message := _CHAT.fullmatch(line)):
+            if not (message := split_chat_line(line)):
                 raise InputError(file, f"the message {line[:60]!r} does not start with <Speaker>.", place)
-            events.append(Message(message[1], message[2], time=time, pose=pose))
+            events.append(Message(*message, time=time, pose=pose))
         before, chat = grid, state.chat_history
     if not events:
         raise InputError(file, "the log holds no messages and no moves.")

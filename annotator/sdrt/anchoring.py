@@ -24,6 +24,10 @@ def squeeze(text: str) -> str:
     return "".join(text.split())
 
 
+def _letters(text: str) -> str:
+    return "".join(filter(str.isalnum, text))
+
+
 class _Chat:
     """A game's messages as one string with no white space, from which units take their text."""
 
@@ -55,7 +59,10 @@ class _Chat:
         blocks = SequenceMatcher(None, text, window, autojunk=len(text) > 1000).get_matching_blocks()[:-1]
         if blocks:
             start, end = blocks[0].b, blocks[-1].b + blocks[-1].size
-            if start <= 2 and sum(block.size for block in blocks) >= 0.75 * max(len(text), end - start):
+            shared = sum(block.size for block in blocks)
+            # However short a text is, it may have lost a sign: the MSDC drops `&` and `/`.
+            lost_signs = shared == len(text) >= (end - start) / 2 and _letters(window[start:end]) == _letters(text)
+            if start <= 2 and (lost_signs or shared >= 0.75 * max(len(text), end - start)):
                 return cursor + start, cursor + end
         return (at, at + len(text)) if at >= 0 and len(text) >= _DISTINCTIVE else None
 

@@ -8,6 +8,7 @@ from msgspec import Struct
 from annotator.sdrt.anchoring import squeeze
 from annotator.sdrt.graph import Graph
 from annotator.sdrt.moves import read_moves, spell_moves
+from annotator.sdrt.segmentation import UNKNOWN_SPEAKER
 from annotator.world.game import Event, Message
 
 
@@ -34,7 +35,7 @@ def find_gaps(graph: Graph, events: Sequence[Event]) -> list[Gap]:
         text = " ".join(message.text[span.start : span.end] for message, span in parts)
         if parts and squeeze(text) != squeeze(unit.text):
             gaps.append(Gap(index, "spelling", f"“{unit.text}” reads “{text}” in the game."))
-        if parts and all(message.speaker != unit.speaker for message, _ in parts):
+        if parts and unit.speaker != UNKNOWN_SPEAKER and all(message.speaker != unit.speaker for message, _ in parts):
             said = parts[0][0].speaker
             gaps.append(Gap(index, "speaker", f"“{unit.text}” is given to {unit.speaker}, but {said} said it."))
     return gaps

@@ -8,6 +8,8 @@ from annotator.world.game import Pick, Place
 
 _X = dict(zip("bcdfghjklmn", range(-5, 6), strict=True))
 _Z = dict(zip("swaeioupqrxyzt", range(-7, 7), strict=True))
+_X_LETTERS = {value: letter for letter, value in _X.items()}
+_Z_LETTERS = {value: letter for letter, value in _Z.items()}
 _INITIALS = {colour[0]: colour for colour in COLOURS}
 _NUMBER = r"\s+(-?[0-9]{1,4})"
 _WORDS = re.compile(rf"(place|pick)\s+({'|'.join(COLOURS)}){_NUMBER * 3}")
@@ -36,3 +38,14 @@ def spell_moves(moves: Iterable[Place | Pick]) -> str:
         "{} {} {} {} {}".format("place" if isinstance(move, Place) else "pick", move.colour, *move.cell)
         for move in moves
     )
+
+
+def code_moves(moves: Iterable[Place | Pick]) -> str | None:
+    """The five-character spelling, each move followed by a space. None if it has no letter for a cell."""
+    codes = []
+    for move in moves:
+        x, y, z = move.cell
+        if x not in _X_LETTERS or z not in _Z_LETTERS or not 0 <= y <= 9:
+            return None
+        codes.append(f"{isinstance(move, Place):d}{move.colour[0]}{_X_LETTERS[x]}{y}{_Z_LETTERS[z]} ")
+    return "".join(codes)

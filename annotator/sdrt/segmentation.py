@@ -9,6 +9,8 @@ from annotator.sdrt.graph import Graph, Span, Unit, unit_id
 from annotator.sdrt.moves import read_moves, spell_moves
 from annotator.world.game import BUILDER, Event, Message
 
+UNKNOWN_SPEAKER = "Unknown"  # of units from a file that names no speakers
+
 
 def units_from_events(events: Sequence[Event]) -> tuple[Unit, ...]:
     """One unit a message, and one for each unbroken run of moves."""

@@ -1,0 +1,1 @@
+"""Downloading stored graphs, one or a set, in every format."""

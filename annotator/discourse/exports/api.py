@@ -1,0 +1,63 @@
+from django.http import HttpResponse
+from drf_spectacular.types import OpenApiTypes
+from drf_spectacular.utils import OpenApiParameter, extend_schema
+from rest_framework.request import Request
+
+from annotator.accounts.access import ProjectAPI
+from annotator.accounts.models import Role
+from annotator.discourse.exports.downloads import (
+    LEFT_OUT_HEADER,
+    chosen_excerpt,
+    chosen_set,
+    find_graph,
+    send,
+    set_name,
+)
+from annotator.discourse.exports.forms import SOURCES, SPLIT_CHOICES, ExcerptForm, SetForm
+from annotator.discourse.exports.selecting import NO_GRAPHS
+from annotator.errors import UserError
+from annotator.formats.exporting import DEFAULT_FORMAT, WRITERS
+
+_FILE = {(200, "*/*"): OpenApiTypes.BINARY}
+_SHARED = [
+    OpenApiParameter("to", enum=list(WRITERS), default=DEFAULT_FORMAT, description="Several files come as a zip."),
+    OpenApiParameter(
+        LEFT_OUT_HEADER, location="header", response=True, description="What the format left out, as a JSON list."
+    ),
+]
+
+
+class ExportGraph(ProjectAPI):
+    role = Role.ANNOTATOR
+
+    @extend_schema(
+        summary="Download a graph, or an excerpt of it",
+        parameters=[*_SHARED, OpenApiParameter("first", int), OpenApiParameter("last", int)],
+        responses=_FILE,
+    )
+    def get(self, request: Request, pk: int) -> HttpResponse:
+        stored, form = find_graph(self.member, pk), ExcerptForm(request.query_params)
+        selection = chosen_excerpt(stored, form)
+        return send(selection, form.cleaned_data["to"] or DEFAULT_FORMAT, stored.game.dialogue_id)
+
+
+class ExportGraphs(ProjectAPI):
+    role = Role.ANNOTATOR
+
+    @extend_schema(
+        summary="Download a set of graphs",
+        operation_id="export_graphs",
+        parameters=[
+            *_SHARED,
+            OpenApiParameter("source", enum=list(SOURCES)),
+            OpenApiParameter("split", enum=list(SPLIT_CHOICES)),
+            OpenApiParameter("campaign", int, description="With no source, the campaign's finished graphs."),
+        ],
+        responses=_FILE,
+    )
+    def get(self, request: Request) -> HttpResponse:
+        form = SetForm(request.query_params, self.member)
+        selection = chosen_set(self.member, form)
+        if not selection.parts:
+            raise UserError(NO_GRAPHS)
+        return send(selection, form.cleaned_data["to"] or DEFAULT_FORMAT, set_name(self.member, form))

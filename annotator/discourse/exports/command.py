@@ -1,0 +1,60 @@
+"""The graphs' side of the `export` command, and the options that it shares with `convert`."""
+
+from argparse import ArgumentParser
+from pathlib import Path
+from typing import Any
+
+from django.template.defaultfilters import pluralize
+
+from annotator.accounts.commands import ProjectCommand
+from annotator.accounts.models import Project
+from annotator.discourse.exports.forms import SOURCES, SPLIT_CHOICES
+from annotator.discourse.exports.selecting import NO_GRAPHS, filter_graphs, select_graphs
+from annotator.discourse.models import Campaign, StoredGraph
+from annotator.errors import UserError
+from annotator.formats.exporting import DEFAULT_FORMAT, WRITERS, Export
+from annotator.site.commands import Command
+
+
+def add_output_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("--to", choices=WRITERS, default=DEFAULT_FORMAT, help="the format (default: %(default)s)")
+    parser.add_argument(
+        "-o", "--output", type=Path, required=True, metavar="OUT", help="a file; for several, a folder or a .zip"
+    )
+
+
+def save_export(command: Command, export: Export, output: Path, count: int) -> None:
+    files = export.layout(output)
+    for path, content in files.items():
+        command.write_file(path, content)
+    where = ", ".join(map(str, files)) if len(files) <= 3 else f"{len(files):,} files in {output}"
+    command.say(f"Wrote {count:,} graph{pluralize(count)} to {where}.\n{export.summary}".strip())
+
+
+def add_graph_arguments(parser: ArgumentParser) -> None:
+    add_output_arguments(parser)
+    parser.add_argument("--source", choices=SOURCES, default="", help="only graphs from this source")
+    parser.add_argument("--split", choices=SPLIT_CHOICES, default="", help="only this split")
+    parser.add_argument("--campaign", help="a campaign's name or number; with no --source, its finished graphs")
+
+
+def _find_campaign(project: Project, wanted: str) -> Campaign:
+    campaigns = list(Campaign.objects.filter(project=project).order_by("pk"))
+    found = [each for each in campaigns if str(each.pk) == wanted] or [
+        each for each in campaigns if each.name == wanted
+    ]
+    if len(found) != 1:
+        known = ", ".join(f"{each.pk} ({each.name})" for each in campaigns) or "none"
+        raise UserError(f"{wanted!r} does not name one campaign. The project's campaigns are: {known}.")
+    return found[0]
+
+
+def export_graphs(command: ProjectCommand, options: dict[str, Any]) -> None:
+    project = command.project
+    campaign = _find_campaign(project, options["campaign"]) if options["campaign"] else None
+    graphs = StoredGraph.objects.filter(game__project=project)
+    chosen = filter_graphs(graphs, source=options["source"], split=options["split"], campaign=campaign)
+    selection = select_graphs(project, chosen)
+    if not selection.parts:
+        raise UserError(NO_GRAPHS)
+    save_export(command, selection.export(options["to"]), options["output"], selection.count)

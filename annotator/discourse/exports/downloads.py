@@ -1,0 +1,47 @@
+"""What the pages and the API both send."""
+
+import json
+
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404
+
+from annotator.accounts.models import Membership
+from annotator.discourse.exports.forms import ExcerptForm, SetForm
+from annotator.discourse.exports.selecting import filter_graphs, select_graph, select_graphs
+from annotator.discourse.models import StoredGraph
+from annotator.discourse.permissions import visible_graphs
+from annotator.errors import UserError
+from annotator.formats.exporting import Selection
+from annotator.site.downloads import download
+
+LEFT_OUT_HEADER = "Blocktalk-Left-Out"
+
+
+def find_graph(member: Membership, pk: int) -> StoredGraph:
+    return get_object_or_404(visible_graphs(member).select_related("game__project", "owner"), pk=pk)
+
+
+def chosen_excerpt(stored: StoredGraph, form: ExcerptForm) -> Selection:
+    if not form.is_valid():
+        raise UserError(form.problem())
+    return select_graph(stored, form.cleaned_data["first"], form.cleaned_data["last"])
+
+
+def chosen_set(member: Membership, form: SetForm) -> Selection:
+    if not form.is_valid():
+        raise UserError(form.problem())
+    return select_graphs(member.project, filter_graphs(visible_graphs(member), **form.filters()))
+
+
+def set_name(member: Membership, form: SetForm) -> str:
+    return " ".join([member.project.slug, *(str(value) for value in form.filters().values() if value), "graphs"])
+
+
+def send(selection: Selection, to: str, name: str) -> HttpResponse:
+    export = selection.export(to)
+    content, extension = export.packed()
+    response = download(content, name, extension)
+    response[LEFT_OUT_HEADER] = json.dumps(export.left_out)
+    if extension == "svg":
+        response["Content-Type"] = "image/svg+xml"  # so that the page can show it
+    return response

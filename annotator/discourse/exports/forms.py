@@ -1,0 +1,43 @@
+from typing import Any
+
+from django import forms
+from django.http import QueryDict
+
+from annotator.accounts.models import Membership
+from annotator.discourse.models import Campaign
+from annotator.discourse.permissions import visible_graphs
+from annotator.formats.exporting import WRITERS
+from annotator.formats.splits import SPLITS
+
+SOURCES = {"import": "imports", "model": "parsers", "person": "annotators", "review": "reviewers"}
+SPLIT_CHOICES = {split: split for split in SPLITS} | {"none": "no split", "demo": "demo"}
+
+
+class FormatForm(forms.Form):
+    to = forms.ChoiceField(required=False, choices=[(name, name) for name in WRITERS])
+
+    def problem(self) -> str:
+        return " ".join(f"{name}: {errors[0]}" for name, errors in self.errors.items())
+
+
+class ExcerptForm(FormatForm):
+    first = forms.IntegerField(label="From unit", required=False, min_value=0)
+    last = forms.IntegerField(label="to unit", required=False, min_value=0)
+
+
+class SetForm(FormatForm):
+    source = forms.ChoiceField(label="Made by", required=False, choices={"": "Anyone"} | SOURCES)
+    split = forms.ChoiceField(required=False, choices={"": "Any"} | SPLIT_CHOICES)
+    campaign = forms.ModelChoiceField(Campaign.objects.none(), required=False, empty_label="Any, or none")
+
+    def __init__(self, data: QueryDict, member: Membership, **kwargs: Any) -> None:
+        super().__init__(data, **kwargs)
+        campaigns = Campaign.objects.filter(project=member.project).order_by("pk")
+        if not member.reviews:
+            campaigns = campaigns.filter(pk__in=visible_graphs(member).values("assignment__item__pool"))
+        field = self.fields["campaign"]
+        assert isinstance(field, forms.ModelChoiceField)
+        field.queryset = campaigns
+
+    def filters(self) -> dict[str, Any]:
+        return {name: self.cleaned_data[name] for name in ("source", "split", "campaign")}

@@ -1,0 +1,69 @@
+"""Choosing the graphs of an export."""
+
+from collections import Counter, defaultdict
+
+from django.db.models import Q, QuerySet
+from django.utils.text import slugify
+from msgspec.structs import replace
+
+from annotator.accounts.models import Project
+from annotator.corpus.models import Game
+from annotator.discourse.campaigns.progress import final_graphs
+from annotator.discourse.models import Campaign, Comment, RelationSet, StoredGraph
+from annotator.formats.exporting import Selection, select_one
+from annotator.formats.writing import Losses, Options
+from annotator.sdrt.graph import Dialogue
+
+NO_GRAPHS = "No graph fits this choice."
+
+
+def filter_graphs(
+    graphs: QuerySet[StoredGraph], *, source: str = "", split: str = "", campaign: Campaign | None = None
+) -> QuerySet[StoredGraph]:
+    """A campaign with no source means its result. The demo comes only when it, or its campaign, is asked for."""
+    if source:
+        graphs = graphs.filter(source=source)
+    if campaign and source:
+        graphs = graphs.filter(Q(assignment__item__pool=campaign) | Q(review__item__pool=campaign))
+    elif campaign:
+        graphs = graphs.filter(pk__in=final_graphs(campaign))
+    if split or not campaign:
+        graphs = graphs.filter(game__in=Game.objects.of_split(split or "all"))
+    return graphs
+
+
+def _dialogue(stored: StoredGraph, losses: Losses) -> Dialogue:
+    """Disputed links contradict each other, so no file gets them."""
+    graph = stored.graph
+    links = tuple(link for link in graph.links if link.origin != "disputed")
+    losses["links that are still disputed in a review"] += len(graph.links) - len(links)
+    return Dialogue(stored.game.dialogue_id, replace(graph, links=links))
+
+
+def _part(stored: StoredGraph) -> str:
+    """A campaign's approved graphs belong together, whoever reviewed them."""
+    names = {StoredGraph.Source.IMPORT.value: "imported", StoredGraph.Source.REVIEW.value: "reviewed"}
+    return names.get(stored.source) or slugify(stored.title, allow_unicode=True)
+
+
+def _comment_losses(graphs: QuerySet[StoredGraph]) -> Losses:
+    return Counter({"comments": Comment.objects.filter(graph__in=graphs).count()})
+
+
+def select_graphs(project: Project, graphs: QuerySet[StoredGraph]) -> Selection:
+    """One part for each source, person or model, and a further one where it has a dialogue twice."""
+    parts: dict[str, list[Dialogue]] = defaultdict(list)
+    seen: Counter[tuple[str, str]] = Counter()
+    losses = _comment_losses(graphs)
+    for stored in graphs.select_related("game", "owner").order_by("pk"):
+        dialogue, part = _dialogue(stored, losses), _part(stored)
+        seen[part, dialogue.id] += 1
+        parts[part if seen[part, dialogue.id] == 1 else f"{part}.{seen[part, dialogue.id]}"].append(dialogue)
+    return Selection(dict(parts), Options(relations=RelationSet.of(project)), losses)
+
+
+def select_graph(stored: StoredGraph, first: int | None = None, last: int | None = None) -> Selection:
+    losses = _comment_losses(StoredGraph.objects.filter(pk=stored.pk))
+    options = Options(relations=RelationSet.of(stored.game.project))
+    selection = select_one(_dialogue(stored, losses), options, first, last)
+    return Selection(selection.parts, selection.options, selection.losses + losses)

@@ -1,0 +1,41 @@
+"""Each page lists the formats with what they would leave out. With `?to=`, it sends the file."""
+
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+
+from annotator.accounts.access import page
+from annotator.accounts.models import Membership, Role
+from annotator.discourse.exports.downloads import chosen_excerpt, chosen_set, find_graph, send, set_name
+from annotator.discourse.exports.forms import ExcerptForm, SetForm
+from annotator.errors import UserError
+from annotator.formats.exporting import WRITERS, Selection
+
+
+def _formats(selection: Selection) -> list[dict[str, object]]:
+    return [{"to": to, "writer": writer, "left_out": selection.left_out(to)} for to, writer in WRITERS.items()]
+
+
+@page(Role.ANNOTATOR)
+def export_graphs(request: HttpRequest, member: Membership) -> HttpResponse:
+    form = SetForm(request.GET, member)
+    try:
+        selection = chosen_set(member, form)
+    except UserError as error:
+        return render(request, "discourse/export_graphs.html", {"form": form, "problem": error}, status=400)
+    if selection.parts and form.cleaned_data["to"]:
+        return send(selection, form.cleaned_data["to"], set_name(member, form))
+    context = {"form": form, "parts": selection.parts, "count": selection.count, "formats": _formats(selection)}
+    return render(request, "discourse/export_graphs.html", context)
+
+
+@page(Role.ANNOTATOR)
+def export_graph(request: HttpRequest, member: Membership, pk: int) -> HttpResponse:
+    stored, form = find_graph(member, pk), ExcerptForm(request.GET)
+    context = {"stored": stored, "form": form}
+    try:
+        selection = chosen_excerpt(stored, form)
+    except UserError as error:
+        return render(request, "discourse/export_graph.html", {**context, "problem": error}, status=400)
+    if form.cleaned_data["to"]:
+        return send(selection, form.cleaned_data["to"], stored.game.dialogue_id)
+    return render(request, "discourse/export_graph.html", {**context, "formats": _formats(selection)})

@@ -1,0 +1,52 @@
+"""Converting files of graphs, with no database."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import chain
+from pathlib import Path
+
+from annotator.errors import InputError, UserError
+from annotator.formats.dialogue_json import distinct_ids
+from annotator.formats.exporting import Export, Selection, select_one
+from annotator.formats.files import walk
+from annotator.formats.game_names import dialogue_id_of
+from annotator.formats.material import Material, gather
+from annotator.formats.writing import Options
+from annotator.progress import Progress, silent
+from annotator.sdrt.graph import Dialogue, Graph
+from annotator.sdrt.relations import default_relations
+from annotator.sdrt.segmentation import units_from_events
+
+
+def _dialogues(material: Material) -> list[Dialogue]:
+    """Each graph once. Where there is none, each game, as one unit a message or run of moves."""
+    if material.dialogues:
+        return distinct_ids(dict.fromkeys(dialogue for _, dialogue in material.dialogues))
+    games = (material.logs | material.transcripts).items()
+    return distinct_ids(Dialogue(dialogue_id_of(name), Graph(units_from_events(events))) for name, events in games)
+
+
+def convert(
+    paths: Sequence[Path],
+    to: str,
+    *,
+    only: str | None = None,
+    units: tuple[int, int] | None = None,
+    progress: Progress = silent,
+) -> tuple[Export, int]:
+    """The converted files, and how many dialogues they hold. `only` is the id of one, and `units` a part of it."""
+    material = gather(chain.from_iterable(map(walk, paths)), lambda done: progress("Reading files", done))
+    dialogues = [dialogue for dialogue in _dialogues(material) if only in (None, dialogue.id)]
+    if not dialogues:
+        raise InputError(", ".join(map(str, paths)), f"it holds no dialogue{f' {only}' if only else ''}.")
+    options = Options(relations=default_relations())
+    if len(dialogues) == 1:
+        selection = select_one(dialogues[0], options, *units or ())
+    elif units:
+        raise UserError(f"An excerpt is of one dialogue, and there are {len(dialogues):,}. Name it with --dialogue.")
+    else:
+        selection = Selection(
+            {paths[0].resolve().name.removesuffix(".gz").rsplit(".", 1)[0] or "graphs": dialogues}, options
+        )
+    export = selection.export(to)
+    return replace(export, left_out=material.left_out + export.left_out), len(dialogues)

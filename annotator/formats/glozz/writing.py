@@ -1,0 +1,125 @@
+"""Writing graphs as GLOZZ documents, laid out as the MSDC's originals are."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from xml.sax.saxutils import escape, quoteattr
+
+from annotator.formats.glozz.text import GROUP_FEATURE, MOVER, SCHEMA, SEGMENT, hashcode, java_chars
+from annotator.formats.transcript import move_line
+from annotator.formats.writing import (
+    Files,
+    Losses,
+    Options,
+    Writer,
+    common_losses,
+    confidence_losses,
+    file_stems,
+    one_line,
+    units_of,
+)
+from annotator.sdrt.graph import Dialogue, Graph, Unit
+from annotator.sdrt.moves import read_moves
+
+_AUTHOR = "blocktalk"
+_DECLARATION = '<?xml version="1.0" encoding="UTF-8" standalone="no"?>'
+
+
+class _Document:
+    def __init__(self) -> None:
+        self._text, self._length = [" "], 1  # GLOZZ's texts start with a space that no paragraph covers
+        self._elements: dict[str, list[str]] = {"unit": [], "relation": [], "schema": []}
+        self._count = 0
+
+    def add(self, tag: str, kind: str, positioning: str, feature: tuple[str, str] | None = None) -> str:
+        """GLOZZ rebuilds an id from the author and the creation date, so the three must agree."""
+        self._count += 1
+        features = f'<feature name="{feature[0]}">{escape(one_line(feature[1]))}</feature>' if feature else ""
+        self._elements[tag].append(
+            f'<{tag} id="{_AUTHOR}_{self._count}">\n<metadata><author>{_AUTHOR}</author>'
+            f"<creation-date>{self._count}</creation-date><lastModifier>n/a</lastModifier>"
+            "<lastModificationDate>0</lastModificationDate></metadata>\n"
+            f"<characterisation><type>{escape(one_line(kind))}</type><featureSet>{features}</featureSet>"
+            f"</characterisation>\n<positioning>{positioning}</positioning>\n</{tag}>\n"
+        )
+        return f"{_AUTHOR}_{self._count}"
+
+    def _append(self, text: str) -> int:
+        self._text.append(one_line(text))
+        self._length += len(java_chars(text)) // 2
+        return self._length
+
+    def add_turn(self, speaker: str, text: str) -> str:
+        """A paragraph with one segment, whose id is returned."""
+        begin = self._length
+        start = self._append(f"{len(self._elements['unit']) // 2} : {speaker} : ")
+        end = self._append(text)
+        self.add("unit", "paragraph", _between(begin, self._append(" ")))
+        return self.add("unit", SEGMENT, _between(start, end), ("Speaker", speaker))
+
+    def add_unit(self, unit: Unit) -> tuple[str, str]:
+        """The tag and the id of what stands for the unit."""
+        if not unit.is_action:
+            return "unit", self.add_turn(unit.speaker, unit.text)
+        moves = [("unit", self.add_turn(MOVER, move_line(move))) for move in read_moves(unit.text)]
+        return moves[0] if len(moves) == 1 else ("schema", self.add("schema", SCHEMA, _embedded(moves)))
+
+    def files(self) -> tuple[bytes, bytes]:
+        text = "".join(self._text).encode()
+        body = "".join(element for elements in self._elements.values() for element in elements)
+        head = f'{_DECLARATION}\n<annotations>\n<metadata corpusHashcode="{hashcode(text)}"/>\n'
+        return f"{head}{body}</annotations>\n".encode(), text
+
+
+def _between(start: int, end: int) -> str:
+    return f'<start><singlePosition index="{start}"/></start><end><singlePosition index="{end}"/></end>'
+
+
+def _embedded(members: Iterable[tuple[str, str]]) -> str:
+    return "".join(f'<embedded-{tag} id="{name}"/>' for tag, name in members)
+
+
+def write_document(graph: Graph) -> tuple[bytes, bytes]:
+    """The `.aa` file and the `.ac` file."""
+    document = _Document()
+    written = {unit.id: document.add_unit(unit) for unit in graph.units}
+    groups = {group.id: group for group in graph.groups}
+    for name in units_of(graph):  # which lists a group after those within it
+        if name in groups:
+            members = _embedded(written[member] for member in groups[name].members)
+            written[name] = "schema", document.add("schema", SCHEMA, members, GROUP_FEATURE)
+    for link in graph.links:
+        terms = "".join(f'<term id="{written[end][1]}"/>' for end in (link.source, link.target))
+        document.add("relation", link.type, terms)
+    return document.files()
+
+
+def _typed(kind: str, feature: str) -> str:
+    value = '<value type="free" default=""/>'
+    return f'<type name="{kind}"><featureSet><feature name="{feature}">{value}</feature></featureSet></type>'
+
+
+def write_model(types: Iterable[str]) -> bytes:
+    relations = "".join(f'<type name={quoteattr(one_line(name))} oriented="true"/>\n' for name in types)
+    return (
+        f"{_DECLARATION}\n<annotationModel>\n<units>{_typed(SEGMENT, 'Speaker')}</units>\n"
+        f"<relations>\n{relations}</relations>\n<schemas>{_typed(SCHEMA, GROUP_FEATURE[0])}</schemas>\n"
+        "</annotationModel>\n"
+    ).encode()
+
+
+def _write(dialogues: Sequence[Dialogue], options: Options) -> Files:
+    files = {}
+    for stem, dialogue in zip(file_stems(dialogue.id for dialogue in dialogues), dialogues, strict=True):
+        files[f"{stem}.aa"], files[f"{stem}.ac"] = write_document(dialogue.graph)
+    used = {link.type for dialogue in dialogues for link in dialogue.graph.links}
+    files[f"{options.name}.aam"] = write_model(sorted(used | {relation.name for relation in options.relations}))
+    return files
+
+
+def _losses(graph: Graph) -> Losses:
+    broken = sum(one_line(unit.text) != unit.text for unit in graph.units)
+    own = Counter({"line breaks and tabs within units, which become spaces": broken})
+    return common_losses(graph) + confidence_losses(graph) + own
+
+
+WRITER = Writer("GLOZZ", "An .aa and an .ac file for each dialogue, and an .aam model.", _write, _losses)

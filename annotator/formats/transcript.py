@@ -1,0 +1,51 @@
+"""The MDC's `dialogue-with-actions.txt`: each game is its name, then a message or a move a line."""
+
+import re
+
+from annotator.errors import InputError
+from annotator.formats.decoding import decode_text
+from annotator.world.blocks import COLOURS
+from annotator.world.game import Event, Message, Pick, Place
+
+_CHAT = re.compile(r"<([^<>]+)> ?(.*)", re.DOTALL)
+_AT = r"\s+".join(rf"{axis}:\s*(-?[0-9]{{1,4}})" for axis in "XYZ")
+_MOVE = re.compile(rf"\[Builder\s+(puts\s+down|picks\s+up)\s+an?\s+({'|'.join(COLOURS)})\s+block\s+at\s+{_AT}\]", re.I)
+_COLOURS = {str(colour): colour for colour in COLOURS}
+_MOVE_FORM = "[Builder puts down a red block at X:0 Y:1 Z:2]"
+
+
+def split_chat_line(line: str) -> tuple[str, str] | None:
+    """The speaker and the text of `<Speaker> text`, which logs write too."""
+    return (found[1], found[2]) if (found := _CHAT.fullmatch(line)) else None
+
+
+def read_move_line(line: str) -> Place | Pick | None:
+    """The move that a transcript's line, or a GLOZZ unit, describes."""
+    if not (found := _MOVE.fullmatch(line.strip())):
+        return None
+    verb, colour, x, y, z = found.groups()
+    return (Place if verb.lower().startswith("puts") else Pick)(_COLOURS[colour.lower()], (int(x), int(y), int(z)))
+
+
+def move_line(move: Place | Pick) -> str:
+    verb = "puts down" if isinstance(move, Place) else "picks up"
+    return "[Builder {} a {} block at X:{} Y:{} Z:{}]".format(verb, move.colour, *move.cell)
+
+
+def read_transcripts(data: bytes, file: str, default_name: str) -> list[tuple[str, list[Event]]]:
+    """Each game with its name. A game that has no line with its name takes `default_name`."""
+    games: list[tuple[str, list[Event]]] = []
+    for number, raw in enumerate(decode_text(data, file).split("\n"), 1):
+        line = raw.strip()
+        event: Event | None = Message(*chat) if (chat := split_chat_line(raw.lstrip())) else read_move_line(line)
+        if event:
+            games = games or [(default_name, [])]
+            games[-1][1].append(event)
+        elif re.fullmatch(r"\w[\w.#-]{0,179}", line) and re.search(r"[\d_-]", line):
+            games.append((line, []))  # a plain word is more likely the end of a wrapped message than a name
+        elif line:
+            cause = f"{line[:60]!r} is not a game's name such as game-1, “<Speaker> text” or “{_MOVE_FORM}”."
+            raise InputError(file, cause, f"line {number}")
+    if empty := next((name for name, events in games if not events), None):
+        raise InputError(file, "it holds no messages and no moves.", f"game {empty}")
+    return games

@@ -1,0 +1,119 @@
+"""What every writer shares: its shape, and the ways in which a graph is made to fit a poorer format."""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+
+from msgspec.structs import replace
+
+from annotator.sdrt.graph import Dialogue, Graph, Link
+from annotator.sdrt.relations import Relation
+
+Files = dict[str, bytes]  # by relative path
+Losses = Counter[str]  # what a format leaves out, as a phrase that follows "Left out:", and how often
+
+_CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]")
+
+
+@dataclass(frozen=True)
+class Options:
+    name: str = "graphs"  # of files that hold several dialogues
+    relations: Sequence[Relation] = ()
+    first_unit: int = 0  # the index, in its whole graph, of an excerpt's first unit
+
+
+@dataclass(frozen=True)
+class Writer:
+    label: str
+    description: str
+    write: Callable[[Sequence[Dialogue], Options], Files]
+    losses: Callable[[Graph], Losses]
+
+
+def one_line(text: str) -> str:
+    """Text that XML and tab-separated files can hold, at the same length."""
+    return _CONTROLS.sub(" ", text)
+
+
+def file_stems(names: Iterable[str]) -> list[str]:
+    """File names that are safe, differ even when case is ignored, and give the name back through `unquote`."""
+    stems, taken = [], set()
+    for name in names:
+        stem = base = (
+            re.sub(r"^[._]|[^\w#@+,.-]", lambda sign: _escape(sign[0]), name).encode()[:200].decode(errors="ignore")
+        )
+        count = 1
+        while stem.casefold() in taken:
+            count += 1
+            stem = f"{base}#{count}"
+        taken.add(stem.casefold())
+        stems.append(stem)
+    return stems
+
+
+def _escape(sign: str) -> str:
+    return "".join(f"%{byte:02X}" for byte in sign.encode())
+
+
+def units_of(graph: Graph) -> dict[str, list[int]]:
+    """The indices of the units that each unit or group stands for, in order."""
+    found = {unit.id: [index] for index, unit in enumerate(graph.units)}
+    members = {group.id: group.members for group in graph.groups}
+
+    def expand(name: str) -> list[int]:
+        if name not in found:
+            found[name] = sorted({index for member in members[name] for index in expand(member)})
+        return found[name]
+
+    for name in members:
+        expand(name)
+    return found
+
+
+def flatten(graph: Graph) -> Graph:
+    """The graph without groups. As in STAC's flat release, a group's links go to its head.
+
+    The head is the first member that no other member links to. A link that would then repeat another
+    is dropped.
+    """
+    if not graph.groups:
+        return graph
+    heads = {}
+    for name, indices in units_of(graph).items():
+        members = [graph.units[index].id for index in indices]
+        led = {link.target for link in graph.links if link.source in members}
+        heads[name] = next((member for member in members if member not in led), members[0])
+    links: dict[tuple[str, str, str], Link] = {}
+    for link in sorted(graph.links, key=lambda link: (heads[link.source], heads[link.target]) != link.key[:2]):
+        flat = replace(link, source=heads[link.source], target=heads[link.target])
+        links.setdefault(flat.key, flat)
+    return Graph(graph.units, tuple(links.values()))
+
+
+def group_losses(graph: Graph) -> Losses:
+    """What `flatten` loses."""
+    dropped = len(graph.links) - len(flatten(graph).links)
+    return Counter(
+        {
+            "complex units, whose links go to their head unit": len(graph.groups),
+            "links of complex units that would then repeat a link": dropped,
+        }
+    )
+
+
+def common_losses(graph: Graph, *, marks_suggestions: bool = False) -> Losses:
+    """How links came to be, which files do not record."""
+    origins = Counter(link.origin for link in graph.links)
+    return Counter(
+        {
+            "the mark on links that are suggestions which nobody has reviewed": 0
+            if marks_suggestions
+            else origins["suggested"],
+            "the mark on links that began as a parser's suggestions": origins["accepted"] + origins["changed"],
+        }
+    )
+
+
+def confidence_losses(graph: Graph) -> Losses:
+    return Counter({"the confidence of links": sum(link.confidence is not None for link in graph.links)})
