@@ -15,3 +15,6 @@ class Generator(Protocol):
 class Parser(Protocol):
     def parse(self, units: Sequence[Unit]) -> list[Link]:
         """Suggested links with their confidences. They never form a cycle."""
+
+    def alternatives(self, units: Sequence[Unit]) -> list[Link]:
+        """The likeliest links into each unit, best first, whether or not `parse` chooses them."""

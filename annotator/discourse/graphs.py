@@ -1,15 +1,16 @@
 """Storing graphs that come from imports and models, and keeping all graphs anchored."""
 
 import hashlib
+from collections.abc import Sequence
 
 import msgspec
 from django.db import transaction
 
 from annotator.accounts.models import User
 from annotator.corpus.models import Game
-from annotator.discourse.models import Revision, StoredGraph
+from annotator.discourse.models import Alternatives, Revision, StoredGraph
 from annotator.sdrt.anchoring import anchor
-from annotator.sdrt.graph import Graph, Unit
+from annotator.sdrt.graph import Graph, Link, Unit
 from annotator.sdrt.patches import diff
 from annotator.sdrt.segmentation import units_from_events
 
@@ -27,11 +28,23 @@ def add_imported_graph(game: Game, graph: Graph, file: str) -> bool:
     return game.graphs.get_or_create(source=StoredGraph.Source.IMPORT, digest=_digest(graph), defaults=defaults)[1]
 
 
-def add_model_graph(game: Game, graph: Graph, model: str) -> StoredGraph:
-    defaults = {"label": model, "graph": graph}
-    return game.graphs.get_or_create(source=StoredGraph.Source.MODEL, digest=_digest(graph, model), defaults=defaults)[
-        0
-    ]
+def add_model_graph(
+    game: Game, graph: Graph, model: str, *, alternatives: Sequence[Link] = (), trained_on: bool = False
+) -> StoredGraph:
+    defaults = {"label": model, "graph": graph, "trained_on": trained_on}
+    digest = _digest(graph, model)
+    stored, _ = game.graphs.get_or_create(source=StoredGraph.Source.MODEL, digest=digest, defaults=defaults)
+    if alternatives:
+        Alternatives.objects.get_or_create(graph=stored, defaults={"data": msgspec.json.encode(alternatives).decode()})
+    return stored
+
+
+def parsed_origin(stored: StoredGraph) -> StoredGraph | None:
+    """The model's graph that this one is, or began as."""
+    origin: StoredGraph | None = stored
+    while origin and origin.source != StoredGraph.Source.MODEL:
+        origin = origin.based_on
+    return origin
 
 
 def imported_graph(game: Game) -> StoredGraph | None:
@@ -45,13 +58,17 @@ def starting_units(game: Game) -> tuple[Unit, ...]:
     return stored.graph.units if stored else units_from_events(game.version.events)
 
 
-def append_revision(stored: StoredGraph, graph: Graph, *, key: str, author: User | None, summary: str) -> Revision:
+def append_revision(
+    stored: StoredGraph, graph: Graph, *, key: str, author: User | None, summary: str, seconds: float = 0
+) -> Revision:
     """Move a graph, whose row the caller has locked, to its next revision."""
     patch = msgspec.json.encode(diff(stored.graph, graph)).decode()
     stored.graph = graph
     stored.revision += 1
     stored.save()
-    return stored.revisions.create(number=stored.revision, key=key, author=author, summary=summary, data=patch)
+    return stored.revisions.create(
+        number=stored.revision, key=key, author=author, summary=summary, seconds=seconds, data=patch
+    )
 
 
 @transaction.atomic

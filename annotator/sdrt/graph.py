@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 from msgspec import Meta, Struct
 
 Id = Annotated[str, Meta(min_length=1, max_length=64)]
-Origin = Literal["imported", "suggested", "accepted", "changed", "drawn"]
+Origin = Literal["imported", "suggested", "accepted", "changed", "drawn", "disputed"]
 
 
 class Span(Struct, frozen=True, array_like=True):
@@ -30,6 +30,7 @@ class Unit(Struct, frozen=True, omit_defaults=True):
     text: str
     spans: tuple[Span, ...] = ()
     moves: tuple[int | None, ...] = ()
+    cut_by: tuple[str, ...] = ()  # in a review: who drew the boundary before this unit, while that is disputed
 
     @property
     def is_action(self) -> bool:
@@ -57,6 +58,8 @@ class Link(Struct, frozen=True, omit_defaults=True):
     origin: Origin
     model: str | None = None
     confidence: Annotated[float, Meta(ge=0, le=1)] | None = None
+    bulk: bool = False  # accepted with many others at once, so perhaps never looked at
+    drawn_by: tuple[str, ...] = ()  # in a review; a disputed link was drawn by some annotators but not all
 
     @property
     def key(self) -> tuple[str, str, str]:

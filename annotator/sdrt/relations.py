@@ -3,8 +3,11 @@
 import re
 from functools import cache
 from importlib.resources import files
+from typing import Literal
 
 import msgspec
+
+Kinds = Literal["speech-speech", "speech-action", "action-speech", "action-action"]
 
 
 class Relation(msgspec.Struct, frozen=True):
@@ -15,6 +18,7 @@ class Relation(msgspec.Struct, frozen=True):
     guidance: str = ""
     example: tuple[str, str] | None = None  # a source and a target
     aliases: tuple[str, ...] = ()
+    kinds: tuple[Kinds, ...] = ()  # of source and target; others get a warning, unless this is empty
 
 
 @cache

@@ -10,8 +10,9 @@ from annotator.errors import UserError
 from annotator.sdrt.graph import Link, Unit
 from parser_worker.parsers.bilstm_settings import FORMAT, METADATA_KEY, Settings
 from parser_worker.parsers.candidates import windows
-from parser_worker.parsers.decoding import PairScores, decode
+from parser_worker.parsers.decoding import Choice, PairScores, decode
 from parser_worker.parsers.features import encode
+from parser_worker.parsers.ranking import likeliest
 from parser_worker.parsers.words import Vocabulary
 
 NAME = "bilstm"
@@ -35,9 +36,16 @@ class BilstmParser:
 
     def parse(self, units: Sequence[Unit]) -> list[Link]:
         """Suggested links with their confidences. They never form a cycle."""
+        return self._links(units, decode(self.score(units), self.settings.thresholds))
+
+    def alternatives(self, units: Sequence[Unit]) -> list[Link]:
+        """The likeliest links into each unit, best first, whether or not `parse` chooses them."""
+        return self._links(units, likeliest(self.score(units)))
+
+    def _links(self, units: Sequence[Unit], choices: Sequence[Choice]) -> list[Link]:
         return [
             Link(units[source].id, units[target].id, self.settings.relations[relation], "suggested", NAME, round(p, 4))
-            for source, target, relation, p in decode(self.score(units), self.settings.thresholds)
+            for source, target, relation, p in choices
         ]
 
     def score(self, units: Sequence[Unit]) -> PairScores:

@@ -4,7 +4,7 @@ from django.db import models
 from annotator.accounts.models import Project, User
 from annotator.assignments.models import Assignment
 from annotator.corpus.models import Game
-from annotator.sdrt.graph import Graph
+from annotator.sdrt.graph import Graph, Link
 from annotator.sdrt.patches import Patch
 from annotator.sdrt.relations import Relation, default_relations
 
@@ -40,6 +40,7 @@ class StoredGraph(models.Model):
     owner = models.ForeignKey(User, models.PROTECT, null=True, related_name="graphs")
     based_on = models.ForeignKey("self", models.RESTRICT, null=True, related_name="copies")
     assignment = models.OneToOneField(Assignment, models.RESTRICT, null=True, related_name="graph")
+    trained_on = models.BooleanField(default=False, help_text="The model that made it was trained on this dialogue.")
     revision = models.PositiveIntegerField(default=0)
     unit_count = models.PositiveIntegerField()
     link_count = models.PositiveIntegerField()
@@ -73,6 +74,20 @@ class StoredGraph(models.Model):
         self.unit_count, self.link_count = len(graph.units), len(graph.links)
 
 
+class Alternatives(models.Model):
+    """The links that a parser found likeliest for each unit of its graph, whether or not it chose them."""
+
+    graph = models.OneToOneField(StoredGraph, models.CASCADE, related_name="+")
+    data = models.TextField(help_text="The links as JSON.")
+
+    def __str__(self) -> str:
+        return f"Alternatives to {self.graph}"
+
+    @property
+    def links(self) -> list[Link]:
+        return msgspec.json.decode(self.data, type=list[Link])
+
+
 class Revision(models.Model):
     """One change to a graph. Revisions are only ever added."""
 
@@ -81,6 +96,7 @@ class Revision(models.Model):
     key = models.CharField(max_length=64, help_text="The writer's idempotency key.")
     author = models.ForeignKey(User, models.PROTECT, null=True, related_name="+", help_text="Empty for re-anchoring.")
     summary = models.CharField(max_length=300)
+    seconds = models.FloatField(default=0, help_text="Active editing time since the last revision.")
     created = models.DateTimeField(auto_now_add=True)
     data = models.TextField(help_text="The patch as JSON.")
 

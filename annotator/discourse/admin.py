@@ -1,0 +1,28 @@
+from django.contrib import admin
+
+from annotator.accounts.admin_site import ProjectAdmin
+from annotator.discourse.models import Comment, Revision, StoredGraph
+
+
+@admin.register(StoredGraph)
+class GraphAdmin(ProjectAdmin):
+    project_path = "game__project"
+    list_display = ["game", "title", "unit_count", "link_count", "revision", "updated"]
+    list_filter = ["source"]
+    list_select_related = ["game", "owner"]
+    search_fields = ["game__name", "game__dialogue_id"]
+
+
+class _GraphPartAdmin(ProjectAdmin):
+    project_path = "graph__game__project"
+    list_select_related = ["graph__game", "graph__owner", "author"]
+
+
+@admin.register(Revision)
+class RevisionAdmin(_GraphPartAdmin):
+    list_display = ["graph", "number", "summary", "author", "seconds", "created"]
+
+
+@admin.register(Comment)
+class CommentAdmin(_GraphPartAdmin):
+    list_display = ["graph", "quote", "text", "author", "created"]

@@ -1,0 +1,64 @@
+"""People's changes to graphs."""
+
+from typing import Annotated
+
+from django.core.exceptions import PermissionDenied
+from django.db import transaction
+from django.shortcuts import get_object_or_404
+from msgspec import Meta, Struct
+
+from annotator.accounts.models import Membership
+from annotator.discourse.graphs import append_revision
+from annotator.discourse.history import past_types
+from annotator.discourse.models import RelationSet, Revision, StoredGraph
+from annotator.discourse.permissions import visible_graphs, why_read_only
+from annotator.errors import ConflictError, UserError
+from annotator.sdrt.checks import check_graph
+from annotator.sdrt.graph import Graph, Id
+from annotator.sdrt.patches import Patch, apply_patch
+
+
+class Edit(Struct, frozen=True):
+    key: Id  # an edit that is sent twice is saved once
+    base: int  # the revision that it builds on
+    patch: Patch
+    summary: Annotated[str, Meta(min_length=1, max_length=300)]
+    seconds: Annotated[float, Meta(ge=0, le=86_400)] = 0
+
+
+def find_graph(member: Membership, pk: int) -> StoredGraph:
+    return get_object_or_404(visible_graphs(member).select_related("game__current", "game__target", "owner"), pk=pk)
+
+
+def _check_types(member: Membership, stored: StoredGraph, added: Graph) -> None:
+    """A type that the graph has ever held stays allowed, or else undoing and restoring could be refused."""
+    unknown = {link.type for link in added.links} - {relation.name for relation in RelationSet.of(member.project)}
+    if unknown and (unknown := unknown - past_types(stored)):
+        raise UserError(f"This project has no relation type “{min(unknown)}”.")
+
+
+@transaction.atomic
+def save_edit(*, member: Membership, pk: int, edit: Edit) -> Revision:
+    # The lock comes first and alone: PostgreSQL cannot lock across the joins that permissions need.
+    list(StoredGraph.objects.select_for_update().filter(pk=pk).values_list("pk"))
+    stored = find_graph(member, pk)
+    if saved := stored.revisions.filter(key=edit.key, author=member.user).first():
+        return saved
+    if reason := why_read_only(member, stored):
+        raise PermissionDenied(reason)
+    if edit.base != stored.revision:
+        raise ConflictError("This graph has been changed elsewhere, perhaps in another tab.", revision=stored.revision)
+    if stored.revisions.filter(key=edit.key).exists():
+        raise ConflictError("Another revision has this key.")
+    graph = apply_patch(stored.graph, edit.patch)
+    _check_types(member, stored, edit.patch.add)
+    check_graph(graph, stored.game.version.events)
+    return append_revision(stored, graph, key=edit.key, author=member.user, summary=edit.summary, seconds=edit.seconds)
+
+
+@transaction.atomic
+def copy_graph(*, member: Membership, original: StoredGraph) -> StoredGraph:
+    """A graph of the person's own. Asking again before changing it gives the same one."""
+    mine = {"source": StoredGraph.Source.PERSON, "owner": member.user, "based_on": original, "assignment": None}
+    untouched = original.game.graphs.filter(**mine, revision=0, data=original.data).first()
+    return untouched or original.game.graphs.create(**mine, graph=original.graph)

@@ -1,0 +1,66 @@
+"""What no edit may do to a graph. What is merely unusual is the editor's to warn about."""
+
+from collections import Counter
+from collections.abc import Hashable, Iterable, Sequence
+
+from annotator.errors import UserError
+from annotator.sdrt.cycles import find_cycle
+from annotator.sdrt.graph import Graph, Span, Unit
+from annotator.sdrt.moves import read_moves, spell_moves
+from annotator.world.game import Event, Message
+
+
+class CycleError(UserError):
+    code = "cycle"
+
+
+def _refuse_repeats(values: Iterable[Hashable], problem: str) -> None:
+    for value, count in Counter(values).items():
+        if count > 1:
+            raise UserError(problem.format(value))
+
+
+def _event(index: int, events: Sequence[Event]) -> Event | None:
+    return events[index] if 0 <= index < len(events) else None
+
+
+def _lies_in_game(span: Span, events: Sequence[Event]) -> bool:
+    message = _event(span.event, events)
+    return isinstance(message, Message) and 0 <= span.start <= span.end <= len(message.text)
+
+
+def _check_anchors(unit: Unit, events: Sequence[Event]) -> None:
+    if not all(_lies_in_game(span, events) for span in unit.spans):
+        raise UserError(f"Unit {unit.id} has a span outside the game's messages.")
+    if not unit.is_action:
+        return
+    moves = read_moves(unit.text)
+    if unit.spans or len(moves) != len(unit.moves):
+        raise UserError(f"Unit {unit.id} has moves, so its text must spell each of them and nothing else.")
+    for move, index in zip(moves, unit.moves, strict=True):
+        event = move if index is None else _event(index, events)
+        if event is None or isinstance(event, Message) or spell_moves([event]) != spell_moves([move]):
+            raise UserError(f"Unit {unit.id} has the move “{spell_moves([move])}”, which is not event {index}.")
+
+
+def check_graph(graph: Graph, events: Sequence[Event]) -> None:
+    """Raise a `UserError` that names the first fault, if there is one."""
+    ids = [unit.id for unit in graph.units] + [group.id for group in graph.groups]
+    _refuse_repeats(ids, "Two units or groups have the id {}.")
+    _refuse_repeats((unit.position for unit in graph.units), "Two units have the position {}.")
+    _refuse_repeats((link.key for link in graph.links), "The link {0[2]} from {0[0]} to {0[1]} is there twice.")
+    for unit in graph.units:
+        _check_anchors(unit, events)
+    known = set(ids)
+    for group in graph.groups:
+        if not group.members or not known.issuperset(group.members):
+            raise UserError(f"Group {group.id} needs members, all of them in the graph.")
+        _refuse_repeats(group.members, "A group holds {} twice.")
+    for link in graph.links:
+        if missing := {link.source, link.target} - known:
+            raise UserError(f"A link ends at {min(missing)}, which is not in the graph.")
+        if link.source == link.target:
+            raise UserError(f"{link.source} cannot be linked to itself.")
+    # Two annotators may have drawn opposite links. They meet this check when the dispute is settled.
+    if cycle := find_cycle((link for link in graph.links if link.origin != "disputed"), graph.groups):
+        raise CycleError(f"This would make a cycle: {' → '.join(cycle)}.", cycle=cycle)

@@ -1,0 +1,78 @@
+/** How links and units are named wherever they appear. */
+
+import { h } from "../lib/dom.js";
+import { kbd } from "../lib/keys.js";
+import { isUnsettled } from "./graph.js";
+
+/** @import { Link } from "./graph.js" */
+/** @import { Store } from "./store.js" */
+
+/**
+ * The CSP forbids style attributes, but not the CSSOM.
+ * @template {HTMLElement | SVGElement} E
+ * @param {E} element
+ * @param {string} colour
+ */
+export function tinted(element, colour) {
+  element.style.setProperty("--relation", colour);
+  return element;
+}
+
+/** @param {number} confidence Rounded down, so that "90%" is never below a threshold of 0.9. */
+export const percent = (confidence) => `${Math.floor(confidence * 100 + 1e-9)}%`;
+
+/** @param {Link} link How it came to be. */
+export function provenance(link) {
+  const odds = typeof link.confidence === "number" ? ` at ${percent(link.confidence)}` : "";
+  const suggestion = `${link.model ?? "a parser"}${odds}`;
+  const people = link.drawn_by?.length ? `drawn by ${link.drawn_by.join(", ")}` : "";
+  if (link.origin === "suggested") return `suggested by ${suggestion}`;
+  return [link.bulk ? "accepted in bulk" : link.origin, people, link.model && `from ${suggestion}`]
+    .filter(Boolean)
+    .join(", ");
+}
+
+/** @param {Store} store @param {Link} link Its type, and how far away its source is. */
+export function chip(store, link) {
+  const { label, colour } = store.relation(link.type);
+  const reach = store.outline.reach(link);
+  const element = h(
+    "span",
+    {
+      class: isUnsettled(link) ? "chip unsettled" : "chip",
+      "data-type": link.type,
+      "data-origin": link.origin,
+      title: `${label}, ${provenance(link)}`,
+    },
+    h("span", { class: "chip-label" }, label),
+    h("small", {}, reach > 0 ? `↑${reach}` : `↓${-reach}`),
+    link.origin === "suggested" && h("small", {}, typeof link.confidence === "number" ? percent(link.confidence) : "?"),
+    Boolean(link.drawn_by?.length) && h("small", { class: "chip-people" }, link.drawn_by?.join(", ")),
+  );
+  return tinted(element, colour);
+}
+
+/** @param {Store} store @param {string} id A row's number and text, on one line. */
+export function quote({ outline }, id) {
+  return h("span", { class: "quote" }, h("b", {}, outline.name(id)), " ", h("bdi", {}, outline.text(id)));
+}
+
+/** @param {string} label @param {string} key @param {() => unknown} run @param {boolean} [enabled] */
+export function keyButton(label, key, run, enabled = true) {
+  return h("button", { class: "small", disabled: !enabled, onclick: run }, label, kbd(key));
+}
+
+/** @param {() => unknown} go @param {boolean} current @param {...import("../lib/dom.js").Child} content A line of a panel's list. */
+export function entry(go, current, ...content) {
+  return h("button", { class: "entry", "aria-current": current && "true", onclick: go }, ...content);
+}
+
+const MOMENT = new Intl.DateTimeFormat(undefined, {
+  day: "numeric",
+  month: "short",
+  hour: "2-digit",
+  minute: "2-digit",
+});
+
+/** @param {string} timestamp */
+export const moment = (timestamp) => MOMENT.format(new Date(timestamp));

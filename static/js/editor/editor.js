@@ -1,0 +1,116 @@
+/** The editor's page. Other scripts extend it through what this module exports. */
+
+import { find, pageData } from "../lib/dom.js";
+import { bindKeys } from "../lib/keys.js";
+import { Arcs } from "./arcs.js";
+import { keyButton } from "./chips.js";
+import { chooseType, linkCommands, typeDigit, unitCommands } from "./commands.js";
+import { Comments } from "./comments.js";
+import { showFarEnds } from "./far-ends.js";
+import { History } from "./history.js";
+import { bindNavigation, toggleAllFolds } from "./navigation.js";
+import { createOverview } from "./overview.js";
+import { Palette } from "./palette.js";
+import { Panel } from "./panel.js";
+import { bindPointer } from "./pointer.js";
+import { Review } from "./review.js";
+import { Rows } from "./rows.js";
+import { holdUntilSaved, Saver } from "./saver.js";
+import { Store } from "./store.js";
+import { typesTab } from "./types-tab.js";
+import { unitTab } from "./unit-tab.js";
+import { Warnings } from "./warnings.js";
+
+const page = pageData("editor-data");
+
+export const store = new Store(page.state.graph, page.relations, page.messages);
+store.set({ readOnly: page.state.read_only });
+export const saver = new Saver(store, page.state.revision, page.urls, page.storage);
+export const saved = () => saver.saved();
+export const panel = new Panel(find("#panel"), store);
+
+const warnings = new Warnings(store);
+const comments = new Comments(store, saver, page);
+const rows = new Rows(find("#rows"), store, {
+  warnings: (id) => warnings.at(id),
+  comments: (id) => comments.counts.get(id) ?? 0,
+  version: () => comments.counts,
+});
+const arcs = new Arcs(store, rows);
+const showOverview = createOverview(find("#overview"), store, rows);
+const onLink = Object.values(linkCommands(store));
+const onUnit = unitCommands(store);
+
+panel.add(unitTab(store, onUnit, (id) => warnings.at(id)));
+const review = new Review(store, panel, page.alternatives);
+panel.add(warnings.tab());
+panel.add(comments.tab());
+panel.add(typesTab(store, page.relationsUrl));
+new History(store, panel, saver, page.urls.revisions);
+const palette = new Palette(store, onLink, (type) => review.settle(() => chooseType(store, type)));
+
+/** What depends on which rows are on screen. */
+function showScreen() {
+  const [first, last] = rows.onScreen();
+  arcs.render(first, last);
+  showFarEnds(store, rows, first, last);
+  showOverview(first, last);
+  rows.showDistances(first, last);
+}
+
+const undo = keyButton("Undo", "Mod+z", () => store.undo());
+const redo = keyButton("Redo", "Mod+y", () => store.redo());
+find("#graph-commands").append(
+  undo,
+  redo,
+  keyButton("Fold all", "Shift+e", () => toggleAllFolds(store)),
+);
+store.subscribe(() => {
+  undo.disabled = !store.done.length;
+  redo.disabled = !store.undone.length;
+  rows.render();
+  showScreen();
+});
+rows.scroller.addEventListener("scroll", showScreen, { passive: true });
+new ResizeObserver(showScreen).observe(rows.scroller);
+
+bindNavigation(store, rows);
+bindKeys("Editing", [
+  {
+    keys: [..."1234567890"],
+    label: "Rows up to a new link's source; down after 0",
+    run: (digit) => typeDigit(store, digit),
+  },
+  ...onLink,
+  ...onUnit,
+  { keys: ["Mod+z"], label: "Undo", run: () => store.undo() },
+  { keys: ["Mod+y", "Mod+Shift+z"], label: "Redo", run: () => store.redo() },
+  { keys: ["/"], label: "Then a letter: filter by that type", run: () => palette.toggleFiltering() },
+  {
+    keys: ["Escape"],
+    label: "Stop choosing a filter",
+    run: () => palette.toggleFiltering(),
+    when: () => palette.filtering,
+  },
+]);
+bindKeys(
+  "Relation types",
+  store.relations.map(({ key, label, name }) => ({ keys: [key], label, run: () => palette.choose(name) })),
+);
+review.bindKeys();
+bindPointer(store, rows, (tab) => panel.open(tab, true));
+holdUntilSaved(find(".toolbar"), saver, store);
+
+// The address names the selected unit, so a reload or a shared link lands on it.
+const goToAddress = () => store.select(new URLSearchParams(location.hash.slice(1)).get("unit"));
+let rewrite = 0;
+goToAddress();
+addEventListener("hashchange", goToAddress);
+store.subscribe(() => {
+  clearTimeout(rewrite);
+  const { selected: unit } = store;
+  if (unit) rewrite = setTimeout(() => history.replaceState(null, "", `#${new URLSearchParams({ unit })}`), 150);
+});
+
+const world = document.getElementById("viewer");
+if (world) import("./world.js").then(({ followSelection }) => followSelection(world, store, page.urls.scene));

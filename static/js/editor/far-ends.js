@@ -1,0 +1,38 @@
+/** The units at the far ends of arcs that leave the screen. They have strips of their own, so they cover no row. */
+
+import { find, h } from "../lib/dom.js";
+import { quote, tinted } from "./chips.js";
+
+/** @import { Rows } from "./rows.js" */
+/** @import { Store } from "./store.js" */
+
+const MOST = 3;
+
+/** @param {Store} store @param {Rows} rows @param {number} first @param {number} last The rows on screen. */
+export function showFarEnds(store, rows, first, last) {
+  const { outline, selected } = store;
+  const near = rows.shown.filter((index) => index >= first && index <= last).map((index) => outline.rows[index].id);
+  // The selected row's arcs come first, as those are the ones in question.
+  const ids = selected && near.includes(selected) ? [selected, ...near.filter((id) => id !== selected)] : near;
+  const ends = ids
+    .flatMap((id) => [...outline.into(id), ...outline.from(id)].map((link) => ({ link, own: id === selected, id })))
+    .filter(({ link }) => store.shows(link))
+    .map((end) => ({ ...end, far: end.link.source === end.id ? end.link.target : end.link.source }));
+  const [top, bottom] = [first, last].map((index) => rows.element(index)?.offsetTop);
+  for (const above of [true, false]) {
+    const outside = ends.filter(({ far }) => {
+      const y = rows.element(outline.at(far)).offsetTop;
+      return above ? y < top : y > bottom;
+    });
+    const most = Math.max(MOST, outside.filter(({ own }) => own).length);
+    const buttons = outside.slice(0, most).map(({ link, own, far }) => {
+      const { label, colour } = store.relation(link.type);
+      const go = () => store.select(far, far === link.target ? link : null);
+      const attributes = { class: own ? "far-end own" : "far-end", title: outline.text(far), onclick: go };
+      return tinted(h("button", attributes, h("span", {}, `${above ? "↑" : "↓"} ${label}`), quote(store, far)), colour);
+    });
+    const more = outside.length > most && h("span", { class: "note" }, `+${outside.length - most}`);
+    const strip = find(above ? "#far-above" : "#far-below");
+    strip.replaceChildren(...buttons, more || "");
+  }
+}

@@ -1,0 +1,116 @@
+/** The graph as the server sends it (`annotator.sdrt`), and the patches that change it. Nothing here mutates. */
+
+/** @typedef {[event: number, start: number, end: number]} Span Offsets are in code points. */
+
+/**
+ * @typedef {object} Unit
+ * @property {string} id
+ * @property {number} position
+ * @property {string} speaker
+ * @property {string} text
+ * @property {Span[]} [spans]
+ * @property {(number | null)[]} [moves]
+ * @property {string[]} [cut_by]
+ */
+
+/**
+ * @typedef {object} Link
+ * @property {string} source
+ * @property {string} target
+ * @property {string} type
+ * @property {"imported" | "suggested" | "accepted" | "changed" | "drawn" | "disputed"} origin
+ * @property {string | null} [model]
+ * @property {number | null} [confidence]
+ * @property {boolean} [bulk]
+ * @property {string[]} [drawn_by]
+ */
+
+/** @typedef {{id: string, members: string[]}} Group */
+/** @typedef {{units: Unit[], links: Link[], groups: Group[]}} Graph */
+/** @typedef {{remove?: Partial<Graph>, add?: Partial<Graph>}} Patch */
+/** @typedef {{patch: Patch, summary: string}} Edit */
+
+/** An edit that cannot be made. Its message is for the annotator. */
+export class Refusal extends Error {}
+
+/** @param {Link} link A graph holds at most one link with a given key. */
+export const linkKey = (link) => JSON.stringify([link.source, link.target, link.type]);
+
+/** @param {Unit} unit */
+export const isAction = (unit) => Boolean(unit.moves?.length);
+
+/** @param {Link} link */
+export const isUnsettled = (link) => link.origin === "suggested" || link.origin === "disputed";
+
+/** @type {WeakMap<object, string>} */
+const signatures = new WeakMap();
+
+/** @param {object} thing Equal things get equal strings, whether or not they spell out their defaults. */
+export function signature(thing) {
+  let known = signatures.get(thing);
+  if (known === undefined) {
+    const given = Object.entries(thing).filter(([, value]) =>
+      Array.isArray(value) ? value.length : value || value === 0,
+    );
+    known = JSON.stringify(given.sort(([a], [b]) => (a < b ? -1 : 1)));
+    signatures.set(thing, known);
+  }
+  return known;
+}
+
+/**
+ * @template {object} T
+ * @param {T[]} things
+ * @param {T[]} others
+ */
+function without(things = [], others = []) {
+  if (!things.length || !others.length) return things;
+  const gone = new Set(others.map(signature));
+  return things.filter((thing) => !gone.has(signature(thing)));
+}
+
+/** @param {Partial<Graph>} graph @param {Partial<Graph>} other @returns {Graph} */
+function minus(graph = {}, other = {}) {
+  return {
+    units: without(graph.units, other.units),
+    links: without(graph.links, other.links),
+    groups: without(graph.groups, other.groups),
+  };
+}
+
+/** @param {Partial<Graph>} graph */
+const size = ({ units = [], links = [], groups = [] } = {}) => units.length + links.length + groups.length;
+
+/** @param {Partial<Graph>} before @param {Partial<Graph>} after @returns {Patch} */
+export const diff = (before, after) => ({ remove: minus(before, after), add: minus(after, before) });
+
+/** @param {Patch} patch @returns {Patch} */
+export const invert = ({ remove = {}, add = {} }) => ({ remove: add, add: remove });
+
+/** @param {Patch} patch */
+export const isEmpty = ({ remove, add }) => size(remove) + size(add) === 0;
+
+/**
+ * The patched graph, which may yet hold a cycle.
+ * @param {Graph} graph
+ * @param {Patch} patch
+ * @returns {Graph}
+ */
+export function applyPatch(graph, { remove, add = {} }) {
+  const kept = minus(graph, remove);
+  const units = add.units?.length ? [...kept.units, ...add.units].sort((a, b) => a.position - b.position) : kept.units;
+  const next = { units, links: kept.links.concat(add.links ?? []), groups: kept.groups.concat(add.groups ?? []) };
+  const ids = new Set([...next.units, ...next.groups].map(({ id }) => id));
+  const fits =
+    size(kept) === size(graph) - size(remove) &&
+    ids.size === next.units.length + next.groups.length &&
+    units.every((unit, index) => unit.position !== units[index - 1]?.position) &&
+    next.links.every(({ source, target }) => ids.has(source) && ids.has(target)) &&
+    next.groups.every(({ members }) => members.every((id) => ids.has(id)));
+  if (!fits) throw new Refusal("This edit no longer fits the graph.");
+  if (add.links?.some(({ source, target }) => source === target)) throw new Refusal("A unit cannot link to itself.");
+  const targets = new Set(add.links?.map(({ target }) => target));
+  const keys = next.links.filter(({ target }) => targets.has(target)).map(linkKey);
+  if (new Set(keys).size < keys.length) throw new Refusal("That link is there already.");
+  return next;
+}

@@ -1,0 +1,73 @@
+/** Edits of links. Each gives a patch and its line in the history, and changes nothing itself. */
+
+import { isUnsettled, linkKey } from "./graph.js";
+
+/** @import { Edit, Link } from "./graph.js" */
+/** @import { Outline } from "./outline.js" */
+
+/** @param {Link[]} gone @param {Link[]} added @param {string} summary @returns {Edit} */
+const swap = (gone, added, summary) => ({ patch: { remove: { links: gone }, add: { links: added } }, summary });
+
+/** @param {Link} link @param {Partial<Link>} changes @returns {Link} */
+function changed(link, changes) {
+  return { ...link, ...changes, origin: link.origin === "drawn" ? "drawn" : "changed", bulk: false, drawn_by: [] };
+}
+
+/** @param {Outline} outline @param {Link} link The suggestion that already says the same, which gives way to it. */
+const suggestedTwin = (outline, link) =>
+  outline.into(link.target).filter((other) => isUnsettled(other) && linkKey(other) === linkKey(link));
+
+/** @param {Outline} outline @param {Link} link @param {Link} next @param {string} summary */
+function replace(outline, link, next, summary) {
+  const [twin] = suggestedTwin(outline, next);
+  return twin ? swap([link, twin], [{ ...twin, origin: "accepted" }], summary) : swap([link], [next], summary);
+}
+
+/** @param {Outline} outline @param {Link} link */
+export function acceptLink(outline, link) {
+  return swap([link], [{ ...link, origin: "accepted", bulk: false }], `Accepted ${outline.describe(link)}`);
+}
+
+/** @param {Outline} outline @param {string} source @param {string} target @param {string} type */
+export function addLink(outline, source, target, type) {
+  /** @type {Link} */
+  const link = { source, target, type, origin: "drawn" };
+  const [twin] = suggestedTwin(outline, link);
+  return twin ? acceptLink(outline, twin) : swap([], [link], `Added ${outline.describe(link)}`);
+}
+
+/** @param {Outline} outline @param {Link} link @param {string} type Its own type accepts a suggestion. */
+export function relabelLink(outline, link, type) {
+  if (type === link.type) return isUnsettled(link) ? acceptLink(outline, link) : swap([], [], "");
+  return replace(outline, link, changed(link, { type }), `Relabelled ${outline.describe(link)} as ${type}`);
+}
+
+/** @param {Outline} outline @param {Link} link */
+export function reverseLink(outline, link) {
+  const reversed = changed(link, { source: link.target, target: link.source });
+  return replace(outline, link, reversed, `Reversed ${outline.describe(link)}`);
+}
+
+/** @param {Outline} outline @param {Link} link */
+export function deleteLink(outline, link) {
+  return swap([link], [], `${isUnsettled(link) ? "Rejected" : "Deleted"} ${outline.describe(link)}`);
+}
+
+/** @param {Outline} outline @param {Link} link @param {Link} alternative */
+export function pickAlternative(outline, link, alternative) {
+  const summary = `Replaced ${outline.describe(link)} with ${outline.describe(alternative)}`;
+  return replace(outline, link, changed(alternative, {}), summary);
+}
+
+/** @param {Outline} outline @param {number} least */
+export function confidentLinks(outline, least) {
+  return outline.graph.links.filter((link) => link.origin === "suggested" && (link.confidence ?? 0) >= least);
+}
+
+/** @param {Outline} outline @param {number} least */
+export function acceptAll(outline, least) {
+  const links = confidentLinks(outline, least);
+  /** @type {Link[]} */
+  const accepted = links.map((link) => ({ ...link, origin: "accepted", bulk: true }));
+  return swap(links, accepted, `Accepted ${links.length} in bulk, at a confidence of ${least} or more`);
+}

@@ -1,0 +1,83 @@
+/** The bar under the rows: what is happening, what can be done to the link, and every type with its key. */
+
+import { find, h } from "../lib/dom.js";
+import { kbd } from "../lib/keys.js";
+import { keyButton, quote, tinted } from "./chips.js";
+import { toggled } from "./navigation.js";
+
+/** @import { Command } from "./commands.js" */
+/** @import { Store } from "./store.js" */
+
+/** @param {Store} store */
+function status(store) {
+  const { notice, source, selected, link, typed, filter, marked, readOnly } = store;
+  if (notice?.refused) return [notice.text];
+  if (source) return ["Choose a type for the link from ", quote(store, source)];
+  if (typed) return ["Type how many rows below the source is."];
+  if (marked.size) return [`${marked.size} marked. Group with the selected unit: `, kbd("Shift+g")];
+  if (filter.size) {
+    const labels = [...filter].map((type) => store.relation(type).label).join(", ");
+    return [kbd("Escape"), "shows all.", kbd("}"), `goes to the next ${labels}.`];
+  }
+  if (notice) return [notice.text];
+  if (readOnly) return [readOnly];
+  if (!selected) return ["Click a unit or press ", kbd("ArrowDown"), " to begin."];
+  const letter = link ? "A letter relabels this link." : "A letter links from the row above.";
+  return [`${letter} A distance, then a letter, adds one.`];
+}
+
+export class Palette {
+  /** Whether the next type filters, and does not edit. */
+  #filtering = false;
+
+  /** @param {Store} store @param {Command[]} commands @param {(type: string) => unknown} choose */
+  constructor(store, commands, choose) {
+    this.store = store;
+    this.commands = commands;
+    this.edit = choose;
+    this.buttons = commands.map(({ button, keys, run }) => keyButton(button, keys[0], run));
+    this.filterButton = keyButton("Filter", "/", () => this.toggleFiltering());
+    this.types = store.relations.map(({ name, label, key, colour, guidance }) => {
+      const attributes = { class: "type", title: guidance, onclick: () => this.choose(name) };
+      return tinted(h("button", attributes, kbd(key), h("span", {}, label)), colour);
+    });
+    find("#link-commands").append(...this.buttons, this.filterButton);
+    find("#types").append(...this.types);
+    store.subscribe(() => this.#render());
+  }
+
+  get filtering() {
+    return this.#filtering;
+  }
+
+  toggleFiltering() {
+    this.#filtering = !this.#filtering;
+    this.store.set({ notice: null });
+  }
+
+  /** @param {string} type */
+  choose(type) {
+    if (!this.#filtering) return void this.edit(type);
+    this.#filtering = false;
+    this.store.set({ filter: toggled(this.store.filter, type) });
+  }
+
+  #render() {
+    const { store } = this;
+    const line = find("#status");
+    line.replaceChildren(
+      ...(this.#filtering ? ["Choose a type to add to the filter, or to take out of it."] : status(store)),
+    );
+    line.title = line.textContent ?? "";
+    line.classList.toggle("refused", Boolean(store.notice?.refused));
+    line.classList.toggle("asking", Boolean(store.source) || this.#filtering);
+    for (const [index, button] of this.buttons.entries()) {
+      button.disabled = Boolean(store.readOnly) || !this.commands[index].possible();
+    }
+    this.filterButton.ariaPressed = String(this.#filtering || store.filter.size > 0);
+    for (const [index, { name }] of store.relations.entries()) {
+      const pressed = this.#filtering ? store.filter.has(name) : !store.source && store.link?.type === name;
+      this.types[index].ariaPressed = String(pressed);
+    }
+  }
+}

@@ -1,0 +1,55 @@
+/** The mouse on the rows: click to select, drag from a source to a target to draw. */
+
+import { toggled, toggleFold } from "./navigation.js";
+
+/** @import { Rows } from "./rows.js" */
+/** @import { Store } from "./store.js" */
+
+/** @param {EventTarget | null} target */
+const idAt = (target) => (target instanceof Element && target.closest(".unit")?.getAttribute("data-id")) || null;
+
+/** @param {Store} store @param {Rows} rows @param {(tab: string) => void} openTab */
+export function bindPointer(store, { list }, openTab) {
+  /** @type {string | null} */
+  let pressed = null;
+  let dragged = false;
+
+  /** Going to a row must not scroll it from under the pointer. @param {string} id @param {import("./graph.js").Link} [link] */
+  function pick(id, link) {
+    const { visits } = store;
+    store.select(id, link);
+    store.visits = visits;
+  }
+
+  list.addEventListener("pointerdown", (event) => {
+    pressed = event.button === 0 ? idAt(event.target) : null;
+    dragged = false;
+  });
+  list.addEventListener("pointerover", (event) => {
+    const id = idAt(event.target);
+    if (event.buttons !== 1 || !pressed || !id || store.readOnly || (id === pressed && !dragged)) return;
+    dragged = true;
+    getSelection()?.removeAllRanges();
+    pick(id);
+    store.set({ source: id === pressed ? null : pressed });
+  });
+  addEventListener("pointerup", () => {
+    pressed = null;
+  });
+
+  list.addEventListener("click", ({ target, shiftKey }) => {
+    const id = idAt(target);
+    if (dragged || !id || !(target instanceof Element)) return;
+    const chip = target.closest(".chip");
+    if (shiftKey) {
+      getSelection()?.removeAllRanges();
+      store.set({ marked: toggled(store.marked, id), notice: null });
+    } else if (chip) pick(id, store.shownInto(id)[[...(chip.parentElement?.children ?? [])].indexOf(chip)]);
+    else if (target.matches(".opens .unit-fold, .flag.more")) toggleFold(store, id);
+    else if (target.matches(".unit-handle") && store.selected && id !== store.selected) {
+      store.set({ source: id, typed: "", notice: null });
+    } else pick(id);
+    if (target.matches(".flag.warning")) openTab("Warnings");
+    if (target.matches(".flag.remark")) openTab("Comments");
+  });
+}

@@ -1,0 +1,196 @@
+/** One row a unit. Only rows that have changed are rebuilt, so an edit costs little in a long dialogue. */
+
+import { h } from "../lib/dom.js";
+import { chip } from "./chips.js";
+import { isAction, signature } from "./graph.js";
+import { describeRun, moveRuns } from "./moves.js";
+
+/** @import { Unit } from "./graph.js" */
+/** @import { Row } from "./outline.js" */
+/** @import { Store } from "./store.js" */
+
+/** @typedef {{warnings: (id: string) => string[], comments: (id: string) => number, version: () => unknown}} Flags */
+/** @typedef {{element: HTMLElement, look: string, name: string}} Drawn */
+
+const SCROLL_MARGIN = 96;
+
+/** @param {Unit} unit */
+function moves(unit) {
+  return moveRuns(unit).map((run) =>
+    h("span", { class: `run ${run.verb}`, "data-colour": run.colour }, describeRun(run)),
+  );
+}
+
+export class Rows {
+  /** @type {Map<string, Drawn>} */
+  #drawn = new Map();
+  /** @type {HTMLElement[]} For each row, the element that stands for it: its own, or its folded episode's. */
+  #elements = [];
+  /** @type {unknown[]} */
+  #drawnFor = [];
+  /** @type {[Element, string][]} */
+  #marks = [];
+  #visits = 0;
+  /** @type {string | null} */
+  #source = null;
+  /** @type {number[]} The indices of the rows that are not folded away. */
+  shown = [];
+
+  /** @param {HTMLElement} scroller @param {Store} store @param {Flags} flags */
+  constructor(scroller, store, flags) {
+    this.scroller = scroller;
+    this.store = store;
+    this.flags = flags;
+    this.list = h("ol", { class: "units" });
+    scroller.append(this.list);
+  }
+
+  render() {
+    const { store } = this;
+    const state = [store.outline, store.filter, store.folded, this.flags.version()];
+    if (state.some((part, index) => part !== this.#drawnFor[index])) this.#rebuild();
+    this.#drawnFor = state;
+    this.#mark();
+    if (store.source && store.source !== this.#source) this.#reveal(store.source);
+    else if (store.selected && store.visits !== this.#visits) this.#reveal(store.selected);
+    this.#visits = store.visits;
+    this.#source = store.source;
+  }
+
+  /** @param {number} index */
+  element(index) {
+    return this.#elements[index];
+  }
+
+  /** @param {number} y The last shown row that starts at or above this height in the list. */
+  indexAt(y) {
+    let [low, high] = [0, this.shown.length - 1];
+    while (low < high) {
+      const middle = Math.ceil((low + high) / 2);
+      if (this.element(this.shown[middle]).offsetTop <= y) low = middle;
+      else high = middle - 1;
+    }
+    return this.shown[low] ?? 0;
+  }
+
+  /** The first and the last row that can be read. */
+  onScreen() {
+    const { scrollTop, clientHeight } = this.scroller;
+    return [this.indexAt(scrollTop + 8), this.indexAt(scrollTop + clientHeight - 16)];
+  }
+
+  /** Show beside each row on screen the digits that link from it. @param {number} first @param {number} last */
+  showDistances(first, last) {
+    const at = this.store.outline.at(this.store.selected);
+    for (const index of this.shown.filter((shown) => shown >= first - 1 && shown <= last + 1)) {
+      const digits = at < 0 || index === at ? "" : index < at ? String(at - index) : `0${index - at}`;
+      const handle = this.element(index).children[1];
+      if (handle.textContent !== digits) handle.textContent = digits;
+    }
+  }
+
+  #rebuild() {
+    const { outline, folded } = this.store;
+    const ends = new Map(outline.episodes.map((start, n) => [start, outline.episodes[n + 1] ?? outline.rows.length]));
+    /** @type {Map<string, Drawn>} */
+    const drawn = new Map();
+    this.shown = [];
+    this.#elements = [];
+    for (let index = 0; index < outline.rows.length; index = this.#elements.length) {
+      const row = outline.rows[index];
+      const hidden = folded.has(row.id) ? (ends.get(index) ?? index + 1) - index - 1 : 0;
+      const current = this.#draw(row, ends.has(index), hidden);
+      drawn.set(row.id, current);
+      this.shown.push(index);
+      for (let count = 0; count <= hidden; count++) this.#elements.push(current.element);
+    }
+    for (const [id, { element }] of this.#drawn) if (drawn.get(id)?.element !== element) element.remove();
+    let next = this.list.firstElementChild;
+    for (const { element } of drawn.values()) {
+      if (element === next) next = next.nextElementSibling;
+      else this.list.insertBefore(element, next);
+    }
+    this.#drawn = drawn;
+  }
+
+  /** @param {Row} row @param {boolean} opensEpisode @param {number} hidden @returns {Drawn} */
+  #draw(row, opensEpisode, hidden) {
+    const { store, flags } = this;
+    const { outline } = store;
+    const { id, name, unit, group } = row;
+    const links = store.shownInto(id);
+    const [warnings, comments] = [flags.warnings(id), flags.comments(id)];
+    const members = group?.members.map((member) => outline.name(member)).join(", ");
+    const faint = store.filter.size > 0 && !links.length && !outline.from(id).some((link) => store.shows(link));
+    const grouped = outline.holders(id).length > 0;
+    let look = `${unit ? signature(unit) : members}|${opensEpisode}${hidden}${faint}${grouped}${comments}${warnings}`;
+    for (const link of links) look += signature(link) + outline.reach(link);
+
+    const old = this.#drawn.get(id);
+    if (old?.look === look) {
+      if (old.name !== name) old.element.children[0].textContent = old.name = name;
+      return old;
+    }
+    const action = unit && isAction(unit);
+    const kinds = {
+      action,
+      group,
+      faint,
+      grouped,
+      opens: opensEpisode,
+      folded: hidden,
+      architect: unit?.speaker === "Architect",
+    };
+    const classes = Object.entries(kinds).flatMap(([kind, holds]) => (holds ? kind : []));
+    const element = h(
+      "li",
+      { class: ["unit", ...classes].join(" "), "data-id": id },
+      h("span", { class: "unit-number" }, name),
+      h("span", { class: "unit-handle", title: "Link from here to the selected unit" }),
+      h("span", { class: "unit-fold", title: opensEpisode && (hidden ? "Unfold this episode" : "Fold this episode") }),
+      h("span", { class: "unit-speaker", title: unit?.speaker }, unit?.speaker ?? "Group"),
+      h("span", { class: "unit-text", dir: "auto" }, action ? moves(unit) : (unit?.text ?? members)),
+      h(
+        "span",
+        { class: "unit-chips" },
+        links.map((link) => chip(store, link)),
+        hidden > 0 && h("span", { class: "flag more" }, `+${hidden} folded`),
+        warnings.length > 0 && h("span", { class: "flag warning", title: warnings.join("\n") }, "!"),
+        comments > 0 && h("span", { class: "flag remark", title: "Comments" }, `✎ ${comments}`),
+      ),
+    );
+    return { element, look, name };
+  }
+
+  /** The classes that follow the selection. */
+  #mark() {
+    const { store } = this;
+    const { outline, selected, link } = store;
+    for (const [element, name] of this.#marks) element.classList.remove(name);
+    this.#marks = [];
+    /** @param {Element | null | undefined} element @param {string} name */
+    const mark = (element, name) => element && this.#marks.push([element, name]);
+    /** @param {string | null | undefined} id */
+    const rowOf = (id) => this.#drawn.get(id ?? "")?.element;
+    /** @param {import("./graph.js").Link} own */
+    const chipOf = (own) => rowOf(own.target)?.querySelectorAll(".chip")[store.shownInto(own.target).indexOf(own)];
+
+    mark(rowOf(selected), "selected");
+    mark(rowOf(store.source ?? link?.source), store.source ? "source" : "parent");
+    for (const own of [...outline.into(selected), ...outline.from(selected)]) mark(chipOf(own), "own");
+    if (link && !store.source) mark(chipOf(link), "current");
+    for (const id of [...store.marked, ...(outline.row(selected)?.group?.members ?? [])]) mark(rowOf(id), "marked");
+    for (const id of store.notice?.cycle?.ids ?? []) mark(rowOf(id), "in-cycle");
+    for (const [element, name] of this.#marks) element.classList.add(name);
+    this.list.classList.toggle("focused", selected !== null);
+  }
+
+  /** Scroll as little as keeps some rows around it; after a long jump, centre it. @param {string} id */
+  #reveal(id) {
+    const { offsetTop, offsetHeight } = this.element(this.store.outline.at(id));
+    const { scrollTop, clientHeight } = this.scroller;
+    const margin = Math.max(0, Math.min(SCROLL_MARGIN, (clientHeight - offsetHeight) / 2));
+    const top = Math.min(offsetTop - margin, Math.max(scrollTop, offsetTop + offsetHeight + margin - clientHeight));
+    this.scroller.scrollTop = Math.abs(top - scrollTop) > clientHeight / 2 ? offsetTop - clientHeight / 2 : top;
+  }
+}

@@ -1,0 +1,69 @@
+/** Choosing where a unit splits. */
+
+import { h, openDialog } from "../lib/dom.js";
+import { kbd } from "../lib/keys.js";
+import { isAction } from "./graph.js";
+import { pieces, splitUnit } from "./unit-edits.js";
+
+/** @import { Unit } from "./graph.js" */
+/** @import { Store } from "./store.js" */
+
+/** @param {Store} store @param {Unit} unit */
+export function openSplitDialog(store, unit) {
+  const parts = pieces(unit);
+  const action = isAction(unit);
+  const opening = parts.findIndex((part) => part.trim());
+  const cuts = parts.flatMap((part, index) => (index > opening && part.trim() ? index : []));
+  if (!cuts.length)
+    return void store.refuse(`This unit is one ${action ? "move" : "character"}, so it cannot be split.`);
+  const words = cuts.filter((index) => !parts[index - 1].trim());
+  const coarse = action || !words.length ? cuts : words;
+  let cut = coarse.find((index) => !action && /[.,;:!?]/.test(parts[index - 2] ?? "")) ?? coarse[0];
+
+  const spans = parts.map((part) => h("span", {}, part));
+  const text = h(
+    "p",
+    { class: action ? "splitter moves" : "splitter", dir: "auto", tabindex: 0, autofocus: true },
+    spans,
+  );
+  const spoken = h("p", { class: "unseen", role: "status" });
+  /** @param {number | undefined} next */
+  function moveTo(next) {
+    cut = next ?? cut;
+    for (const [index, span] of spans.entries())
+      span.className = index === cut ? "cut after" : index > cut ? "after" : "";
+    spans[cut].scrollIntoView({ block: "nearest" });
+    spoken.textContent = `Before ${parts.slice(cut, cut + (action ? 1 : 20)).join("")}`;
+  }
+  function split() {
+    dialog.close();
+    store.run(() => splitUnit(store.outline, unit, cut, store.messages));
+  }
+  for (const [index, span] of spans.entries()) {
+    span.addEventListener("click", ({ shiftKey }) => moveTo((shiftKey ? cuts : coarse).findLast((at) => at <= index)));
+  }
+  text.addEventListener("dblclick", split);
+  text.addEventListener("keydown", (event) => {
+    const stops = event.shiftKey ? cuts : coarse;
+    if (/^Arrow(Right|Down)/.test(event.key)) moveTo(stops.find((at) => at > cut));
+    else if (/^Arrow(Left|Up)/.test(event.key)) moveTo(stops.findLast((at) => at < cut));
+    else if (event.key === "Enter") split();
+    else return;
+    event.preventDefault();
+  });
+  const hint = action
+    ? " or a click moves the cut."
+    : " or a click moves the cut by words, and with Shift by characters.";
+  const dialog = openDialog(
+    `Split unit ${store.outline.name(unit.id)}`,
+    text,
+    spoken,
+    h(
+      "div",
+      { class: "row" },
+      h("p", { class: "note" }, kbd("ArrowLeft"), " ", kbd("ArrowRight"), hint),
+      h("button", { class: "primary push", onclick: split }, "Split here", kbd("Enter")),
+    ),
+  );
+  moveTo(cut);
+}

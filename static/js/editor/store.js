@@ -1,0 +1,199 @@
+/** The editor's state. Every change to the graph passes through `apply`, and views follow by `subscribe`. */
+
+import { findCycle } from "./cycles.js";
+import { applyPatch, invert, isEmpty, linkKey, Refusal } from "./graph.js";
+import { Outline } from "./outline.js";
+
+/** @import { Edit, Graph, Link, Patch } from "./graph.js" */
+
+/**
+ * @typedef {object} Relation
+ * @property {string} name
+ * @property {string} label
+ * @property {string} key
+ * @property {string} colour
+ * @property {string} [guidance]
+ * @property {[string, string] | null} [example]
+ * @property {string[]} [kinds]
+ */
+
+/** @typedef {{text: string, refused?: boolean, cycle?: {ids: string[], links: Link[]}}} Notice */
+
+const SUMMARY_LENGTH = 300;
+
+export class Store {
+  /** @type {string | null} Why the graph cannot be changed. */
+  readOnly = null;
+  /** @type {string | null} */
+  selected = null;
+  /** @type {Link | null} The link into the selected row that the keys act on. */
+  link = null;
+  /** @type {string | null} Where the link that is being drawn starts. */
+  source = null;
+  /** The digits that chose `source`. */
+  typed = "";
+  /** @type {Set<string>} Rows that are about to be grouped. */
+  marked = new Set();
+  /** @type {Set<string>} The types to show; all of them when empty. */
+  filter = new Set();
+  /** @type {Set<string>} The first rows of folded episodes. */
+  folded = new Set();
+  /** @type {Notice | null} What came of the last action. */
+  notice = null;
+  /** Counts calls of `select`, so that views can tell a request to go somewhere from any other change. */
+  visits = 0;
+  /** @type {Edit[]} */
+  done = [];
+  /** @type {Edit[]} */
+  undone = [];
+  /** @type {(edit: Edit) => void} */
+  onEdit = () => {};
+  /** @type {(() => void)[]} */
+  #listeners = [];
+  #due = false;
+
+  /** @param {Graph} graph @param {Relation[]} relations @param {string[]} messages The text of each event. */
+  constructor(graph, relations, messages) {
+    this.outline = new Outline(graph);
+    this.relations = relations;
+    this.messages = messages;
+  }
+
+  get graph() {
+    return this.outline.graph;
+  }
+
+  /** @param {string} name A type outside the project's set is grey and has no key. @returns {Relation} */
+  relation(name) {
+    return this.relations.find((known) => known.name === name) ?? { name, label: name, key: "", colour: "#6e6e78" };
+  }
+
+  /** @param {Link} link */
+  shows(link) {
+    return !this.filter.size || this.filter.has(link.type);
+  }
+
+  /** @param {string | null} id The links into a row that the filter lets through. */
+  shownInto(id) {
+    return this.outline.into(id).filter((link) => this.shows(link));
+  }
+
+  /** @param {() => void} listener Called once after any changes, before the next paint. */
+  subscribe(listener) {
+    this.#listeners.push(listener);
+    this.set({});
+  }
+
+  /** @param {Partial<Pick<Store, "readOnly" | "source" | "typed" | "marked" | "filter" | "folded" | "notice">>} changes */
+  set(changes) {
+    Object.assign(this, changes);
+    const shown = this.shownInto(this.selected);
+    const key = this.link && linkKey(this.link);
+    this.link = shown.find((link) => linkKey(link) === key) ?? shown[0] ?? null;
+    if (this.#due) return;
+    this.#due = true;
+    queueMicrotask(() => {
+      this.#due = false;
+      for (const listener of this.#listeners) listener();
+    });
+  }
+
+  /** Go to a row, and to one of the links into it, unfolding and unfiltering if need be. @param {string | null} id @param {Link | null} [link] */
+  select(id, link = null) {
+    const index = this.outline.at(id);
+    const start = this.outline.episodeAt(index)?.[0] ?? index;
+    const head = this.outline.rows[start]?.id;
+    if (start < index && this.folded.has(head))
+      this.folded = new Set([...this.folded].filter((other) => other !== head));
+    if (link && !this.shows(link)) this.filter = new Set();
+    this.selected = index < 0 ? null : id;
+    this.link = link;
+    this.visits += 1;
+    this.set({ source: null, typed: "", notice: this.notice?.refused ? null : this.notice });
+  }
+
+  /** Start again from another graph. @param {Graph} graph */
+  load(graph) {
+    this.outline = new Outline(graph);
+    this.done = [];
+    this.undone = [];
+    this.select(this.selected);
+    this.set({ marked: new Set(), notice: null });
+  }
+
+  /** @param {string} text @param {Notice["cycle"]} [cycle] @returns {false} */
+  refuse(text, cycle) {
+    this.set({ notice: { text, refused: true, cycle }, source: null, typed: "" });
+    return false;
+  }
+
+  /** Make an edit, unless it is refused, in which case the page says why. @param {() => Edit} makeEdit */
+  run(makeEdit) {
+    const edit = this.#attempt(makeEdit);
+    if (!edit) return false;
+    this.done.push(edit);
+    this.undone = [];
+    return true;
+  }
+
+  /** @param {Patch} patch @param {string} summary */
+  apply(patch, summary) {
+    return this.run(() => ({ patch, summary }));
+  }
+
+  undo() {
+    const edit = this.done.at(-1);
+    if (!edit) return this.refuse("There is nothing to undo. History holds the changes from before this visit.");
+    if (!this.#attempt(() => ({ patch: invert(edit.patch), summary: `Undid: ${edit.summary}` }))) return false;
+    this.undone.push(...this.done.splice(-1));
+    return true;
+  }
+
+  redo() {
+    const edit = this.undone.at(-1);
+    if (!edit) return this.refuse("There is nothing to redo.");
+    if (!this.#attempt(() => ({ patch: edit.patch, summary: `Redid: ${edit.summary}` }))) return false;
+    this.done.push(...this.undone.splice(-1));
+    return true;
+  }
+
+  /** @param {() => Edit} makeEdit */
+  #attempt(makeEdit) {
+    if (this.readOnly) return this.refuse(this.readOnly);
+    try {
+      const { patch, summary } = makeEdit();
+      return !isEmpty(patch) && this.#commit({ patch, summary: [...summary].slice(0, SUMMARY_LENGTH).join("") });
+    } catch (error) {
+      if (error instanceof Refusal) return this.refuse(error.message);
+      throw error;
+    }
+  }
+
+  /** @param {Edit} edit */
+  #commit(edit) {
+    const graph = applyPatch(this.graph, edit.patch);
+    const cycle = findCycle(graph, edit.patch.add?.links?.[0]?.source);
+    if (cycle) {
+      const names = cycle.ids.map((id) => (this.outline.row(id) ? this.outline.name(id) : "the new group"));
+      return this.refuse(`Refused, as it would make a cycle: ${names.join(" → ")}`, cycle);
+    }
+    const place = this.outline.at(this.selected);
+    this.outline = new Outline(graph);
+    this.#follow(edit.patch, place);
+    this.set({ notice: { text: edit.summary }, marked: new Set() });
+    this.onEdit(edit);
+    return edit;
+  }
+
+  /** Go to what changed, unless that is many places. @param {Patch} patch @param {number} place */
+  #follow({ add = {}, remove = {} }, place) {
+    const { rows } = this.outline;
+    const stay = this.outline.row(this.selected)?.id ?? rows[Math.min(place, rows.length - 1)]?.id ?? null;
+    const nodes = [...(add.groups ?? []), ...(add.units ?? [])];
+    const links = add.links?.length ? add.links : (remove.links ?? []);
+    if (nodes.length && (add.units?.length ?? 0) <= 2) this.select(nodes[nodes.length - 1].id);
+    else if (remove.groups?.length === 1) this.select(remove.groups[0].members[0]);
+    else if (links.length === 1) this.select(links[0].target, add.links?.[0]);
+    else this.select(stay, this.link);
+  }
+}

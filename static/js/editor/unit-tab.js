@@ -1,0 +1,79 @@
+/** The selected unit: its current link with that type's guidance, its other links, and what can be done to it. */
+
+import { h } from "../lib/dom.js";
+import { chip, entry, keyButton, provenance, quote } from "./chips.js";
+import { example } from "./types-tab.js";
+
+/** @import { Command } from "./commands.js" */
+/** @import { Link } from "./graph.js" */
+/** @import { Store } from "./store.js" */
+
+/** @param {Store} store @param {Link} link A link with the text at both of its ends. */
+export function linkCard(store, link) {
+  return h(
+    "div",
+    { class: "link-card" },
+    quote(store, link.source),
+    h("p", { class: "row" }, chip(store, link), h("span", { class: "note" }, provenance(link))),
+    quote(store, link.target),
+  );
+}
+
+/** @param {Store} store */
+function introduction({ graph, readOnly }) {
+  const steps = [
+    "Select the unit that a link leads to.",
+    "Type how many rows up its source is, then the type's letter: 2 R is a Result from two rows up. Or drag from source to target, then click a type.",
+    "A letter alone relabels the selected link, and ⌫ deletes it.",
+  ];
+  return [
+    h("p", {}, `${graph.units.length} units, ${graph.links.length} links.`),
+    readOnly
+      ? h("p", { class: "note" }, "Select a unit to see its links.")
+      : h("ol", { class: "note steps" }, ...steps.map((step) => h("li", {}, step))),
+  ];
+}
+
+/** @param {Store} store @param {Command[]} commands @param {(id: string) => string[]} warnings @returns {import("./panel.js").Tab} */
+export function unitTab(store, commands, warnings) {
+  function render() {
+    const { outline, selected, link } = store;
+    if (!selected) return introduction(store);
+    const relation = link && store.relation(link.type);
+    const others = [...outline.into(selected), ...outline.from(selected)].filter((other) => other !== link);
+    return [
+      !store.readOnly &&
+        h(
+          "div",
+          { class: "row tight" },
+          commands.map(({ button, keys, run, possible }) => keyButton(button, keys[0], run, possible())),
+        ),
+      warnings(selected).map((warning) => h("p", { class: "notice warning" }, warning)),
+      link ? linkCard(store, link) : h("div", { class: "link-card" }, quote(store, selected)),
+      relation &&
+        h(
+          "p",
+          { class: "note" },
+          relation.guidance ?? "This type is not in the project's set.",
+          " ",
+          example(relation),
+        ),
+      h(
+        "div",
+        {},
+        others.map((other) => {
+          const incoming = other.target === selected;
+          const far = quote(store, incoming ? other.source : other.target);
+          return entry(
+            () => store.select(other.target, other),
+            false,
+            chip(store, other),
+            incoming ? "from" : "to",
+            far,
+          );
+        }),
+      ),
+    ];
+  }
+  return { name: "Unit", key: "Shift+u", render };
+}

@@ -1,0 +1,65 @@
+/** The 3D view, which follows the selection. */
+
+import { api } from "../lib/api.js";
+import { h } from "../lib/dom.js";
+import { Viewer } from "../viewer/viewer.js";
+import { isAction } from "./graph.js";
+import { CORRECTION } from "./outline.js";
+
+/** @import { Link, Unit } from "./graph.js" */
+/** @import { Outline } from "./outline.js" */
+/** @import { Store } from "./store.js" */
+
+const REST_MS = 120; // drawing is slow, so it waits until the keys rest
+
+/** @param {Unit[]} units */
+const movesOf = (units) => units.flatMap(({ moves = [] }) => moves.filter((move) => move !== null));
+
+/** @param {Outline} outline @param {number} index The step after a row, or after the last one above it that the game holds. */
+function stepAfter(outline, index) {
+  for (let at = index; at >= 0; at--) {
+    const { units } = outline.rows[at];
+    const events = [...movesOf(units), ...units.flatMap(({ spans = [] }) => spans.map(([event]) => event))];
+    if (events.length) return Math.max(...events) + 1;
+  }
+  return 0;
+}
+
+/** The world that was corrected, and the world after the moves that make the correction. @param {Outline} outline @param {Link} link */
+function correctionSteps(outline, link) {
+  const [first, last] = [outline.at(link.source), outline.at(link.target)].sort((a, b) => a - b);
+  const repair = outline.rows.findIndex(({ units }, index) => index >= last && units.some(isAction));
+  return [stepAfter(outline, first), stepAfter(outline, Math.max(last, repair))];
+}
+
+/** @param {HTMLElement} element @param {Store} store @param {string} sceneUrl */
+export async function followSelection(element, store, sceneUrl) {
+  const scene = await api(sceneUrl).catch((error) => {
+    element.replaceChildren(
+      h("p", { class: "notice error" }, `The world cannot be shown. ${error.message} Reload to try again.`),
+    );
+  });
+  if (!scene) return;
+  const viewer = new Viewer(element, { plotlyUrl: document.body.dataset.plotly ?? "", compact: true });
+  viewer.load(scene);
+  let shown = "";
+  let timer = 0;
+
+  function show() {
+    const { outline, link, selected } = store;
+    const row = outline.row(selected);
+    if (!row) return;
+    const compared = link?.type === CORRECTION ? correctionSteps(outline, link) : null;
+    const [step, moves] = [stepAfter(outline, outline.at(selected)), movesOf(row.units)];
+    const wanted = JSON.stringify(compared ?? { step, moves });
+    if (wanted === shown) return;
+    shown = wanted;
+    if (compared) return viewer.compare(compared[0], compared[1]);
+    viewer.setStep(step);
+    viewer.highlight(moves);
+  }
+  store.subscribe(() => {
+    clearTimeout(timer);
+    timer = setTimeout(show, REST_MS);
+  });
+}
