@@ -1,2 +1,48 @@
+"""The demo: model-written games, each parsed, and an open study of them."""
+
+from django.db import transaction
+
+from annotator.accounts.models import Project
+from annotator.accounts.projects import first_project, lock_project
+from annotator.corpus.demo_games import demo_games
+from annotator.corpus.games import add_version
+from annotator.corpus.models import Demo, GameVersion
+from annotator.errors import ConflictError
+from annotator.world.blocks import to_blocks
+from evaluation.protocol.design import HUMAN, Design, Sampling, StudyFile, System
+from evaluation.studies.drafts import create_study
+from evaluation.studies.opening import open_study
+from parser_worker.generating import fill_study
+from parser_worker.parsing import parse_games
+from parser_worker.registry import DEFAULT_GENERATOR, DEFAULT_PARSER
+
+_SYSTEMS = (System(HUMAN, "corpus"), System(DEFAULT_GENERATOR, "generator"))
+_STUDY = StudyFile(name="Demo study", design=Design(Sampling("demo", count=16), _SYSTEMS))
+
+
+@transaction.atomic
+def load_demo(project: Project) -> None:
+    """The models run here and not in jobs, so the demo is whole before any worker has started."""
+    lock_project(project)
+    demo, is_new = Demo.objects.get_or_create(project=project)
+    if not is_new:
+        return
+    games = []
+    for each in demo_games():
+        if project.games.filter(name=each.name).exists() or project.targets.filter(name=each.name).exists():
+            raise ConflictError(f"The demo cannot be loaded beside your own game or target called {each.name}.")
+        target = project.targets.create(demo=demo, name=each.name, blocks=to_blocks(each.target))
+        games.append(project.games.create(demo=demo, name=each.name, dialogue_id=each.name, target=target))
+        add_version(games[-1], each.events, GameVersion.Source.LOG)
+    parse_games(project=project, games=[game.pk for game in games], model=DEFAULT_PARSER)
+    study = create_study(project=project, file=_STUDY)
+    fill_study(study=study, model=DEFAULT_GENERATOR)
+    open_study(study=study)
+
+
+@transaction.atomic
 def load_demo_once() -> None:
-    pass
+    """For a new installation with no data. A demo that was removed stays removed."""
+    project = first_project()
+    if Project.objects.filter(pk=project.pk, demo_offered=False).update(demo_offered=True) and not project.games.exists():
+        load_demo(project)

@@ -7,6 +7,6 @@ pages = [
     path("models/train/", views.train, name="train"),
     path("models/weights/<int:pk>/", views.weights, name="weights"),
     path("games/<int:pk>/parse/", views.parse_game, name="parse-game"),
-    path("demo/load/", views.models, name="load-demo"),
+    path("demo/load/", views.add_demo, name="load-demo"),
 ]
 api: list[URLPattern] = []

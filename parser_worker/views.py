@@ -8,6 +8,7 @@ from annotator.jobs.models import Job
 from annotator.jobs.queueing import enqueue
 from annotator.jobs.views import job_list
 from annotator.site.downloads import download
+from parser_worker.demo import load_demo
 from parser_worker.models import TrainedWeights
 from parser_worker.registry import REGISTRY
 from parser_worker.retraining import find_trainer, use_weights
@@ -49,3 +50,9 @@ def parse_game(request: HttpRequest, member: Membership, pk: int) -> HttpRespons
     arguments, title = {"games": [pk], "model": model.name}, f"Parse {game}"
     enqueue(model.task, arguments, project=member.project, title=title, by=member.user, route=["game", pk])
     return redirect(url("game", member.project, pk))
+
+
+@page(Role.MANAGER, "POST")
+def add_demo(request: HttpRequest, member: Membership) -> HttpResponse:
+    load_demo(member.project)
+    return redirect(url("home", member.project))

@@ -30,7 +30,7 @@ def people(request: HttpRequest, member: Membership) -> HttpResponse:
         "form": form,
         "invited": request.session.pop("invited", None),
         "roles": Role.choices,
-        "members": project.members.select_related("user").order_by("pk"),
+        "members": project.members.filter(user__crowd_id="").select_related("user").order_by("pk"),
         "invitations": project.invitations.filter(expires__gt=timezone.now()).order_by("pk"),
     }
     return render(request, "accounts/people.html", context)

@@ -47,6 +47,8 @@ def change_role(*, member: Membership, role: Role | None) -> None:
     lock_project(member.project)
     if role != Role.MANAGER and not member.project.members.filter(role=Role.MANAGER).exclude(pk=member.pk).exists():
         raise UserError("A project needs a manager. Make someone else one first.")
+    if member.user.is_guest and role not in (None, Role.EVALUATOR):
+        raise UserError("Someone who came by a crowd link has no password, so they can only be an evaluator.")
     if role is None:
         member.delete()
     else:

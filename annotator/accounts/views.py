@@ -45,7 +45,9 @@ def join(request: HttpRequest, secret: str) -> HttpResponse:
     invitation = invitations.find_invitation(secret)
     if invitation is None:
         return render(request, "accounts/join.html", status=404)
-    signed_in, posted = request.user.is_authenticated, request.method == "POST"
+    # A guest is known by a participant id alone, which must never come to open more than their studies.
+    signed_in = request.user.is_authenticated and not current_user(request).is_guest
+    posted = request.method == "POST"
     belongs = signed_in and invitation.project.members.filter(user=current_user(request)).exists()
     form = None if signed_in else JoinForm(request.POST if posted else None)
     if posted and not belongs and (form is None or form.is_valid()):

@@ -3,10 +3,10 @@
 from typing import TypeVar
 
 from django.db import transaction
-from django.db.models import Count, IntegerField, OuterRef, QuerySet, Subquery
+from django.db.models import Count, Exists, IntegerField, OuterRef, Q, QuerySet, Subquery
 from django.db.models.functions import Coalesce
 
-from annotator.accounts.models import User
+from annotator.accounts.models import Membership, Role, User
 from annotator.assignments.models import Assignment, Item, Pool
 from annotator.assignments.slots import lock_pool
 from annotator.errors import ConflictError
@@ -27,6 +27,19 @@ def set_state(*, pool: Pool, state: Pool.State) -> None:
 def require_open(pool: Pool) -> None:
     if pool.state != Pool.State.OPEN:
         raise ConflictError(f"This {pool.kind} is {'not open yet' if pool.state == 'draft' else pool.state}.")
+
+
+def pools_for(member: Membership, pools: QuerySet[P]) -> QuerySet[P]:
+    """Those of the pools that the person may take items from."""
+    named = Exists(Pool.people.through.objects.filter(pool=OuterRef("pk"), user=member.user))
+    return pools.filter(named if member.user.is_guest else Q(everyone=True) | Q(named), project=member.project)
+
+
+def people_of(pool: Pool) -> QuerySet[User]:
+    """The members whom the work is meant for. Reviewers and managers count only when they are named."""
+    blind = Q(role__in=[Role.EVALUATOR, Role.ANNOTATOR], user__crowd_id="")
+    named = Q(user__in=pool.people.all())
+    return User.objects.filter(memberships__in=pool.project.members.filter(named | blind if pool.everyone else named))
 
 
 def _count(rows: QuerySet[Item] | QuerySet[Assignment], pool_path: str) -> Coalesce:

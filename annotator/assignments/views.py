@@ -5,7 +5,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 from annotator.accounts.access import page, url
 from annotator.accounts.models import Membership, Role
 from annotator.assignments.models import Pool
-from annotator.assignments.pools import set_state, with_progress
+from annotator.assignments.pools import pools_for, set_state, with_progress
 from annotator.corpus.models import Demo
 from annotator.corpus.selectors import corpus_stats
 from annotator.discourse.models import StoredGraph
@@ -18,7 +18,8 @@ def home(request: HttpRequest, member: Membership) -> HttpResponse:
     project = member.project
     pools = with_progress(project.pools.filter(state=Pool.State.OPEN), member.user)
     assigned = Q(mine_open__gt=0) | Q(mine_done__gt=0)
-    mine = pools.filter(Q(kind=Pool.Kind.STUDY) | assigned if member.annotates else Q(kind=Pool.Kind.STUDY))
+    studies = Q(pk__in=pools_for(member, Pool.objects.filter(kind=Pool.Kind.STUDY)))
+    mine = pools.filter(studies | (assigned & Q(kind=Pool.Kind.CAMPAIGN)) if member.annotates else studies)
     demo = Demo.objects.filter(project=project).first()
     context: dict[str, object] = {"pools": mine.order_by(F("demo").asc(nulls_first=True), "-pk"), "demo": demo}
     if member.reviews:

@@ -1,0 +1,98 @@
+"""Reading a table of model outputs or a list of scenarios, and matching its rows to the corpus."""
+
+import re
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import PurePath
+
+from annotator.formats.tables import Row, read_table
+from evaluation.protocol.sampling import Turn
+
+MAX_OUTPUT = 5000  # characters
+
+_COLUMNS = {
+    "game": ("game id", "game name", "dialogue", "dialogue id"),
+    "utterance": ("utterance index", "utterance number", "turn"),
+    "system": ("model", "system name"),
+    "text": ("output", "prediction", "candidate", "generated", "response"),
+}
+_UNSTORABLE = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f]")
+
+
+class Turns:
+    """The scenarios that a study can draw on, found by a game's name or its dialogue id, in any letter case."""
+
+    def __init__(self, turns: Sequence[Turn], dialogue_ids: Mapping[str, str]) -> None:
+        self.all = turns
+        self._by_key = {(turn.game, turn.utterance): turn for turn in turns}
+        self._names = {alias.casefold(): name for name, alias in dialogue_ids.items()}
+        self._names |= {name.casefold(): name for name in dialogue_ids}
+
+    def find(self, game: str, utterance: int) -> Turn:
+        """Raises LookupError with the cause."""
+        name = self._names.get(game.strip().casefold())
+        if name is None:
+            raise LookupError(f"no game with a target is called {game!r}")
+        if (name, utterance) not in self._by_key:
+            raise LookupError(f"{name} has no Architect message {utterance}, counting from 0")
+        return self._by_key[name, utterance]
+
+
+@dataclass
+class Matched:
+    """A file's rows. Each problem is a sentence that names its row."""
+
+    has_text: bool
+    rows: int
+    turns: set[Turn] = field(default_factory=set)
+    outputs: dict[str, dict[Turn, str]] = field(default_factory=dict)  # by system
+    unmatched: list[str] = field(default_factory=list)
+    repeated: list[str] = field(default_factory=list)  # harmless: the same text again
+    conflicting: list[str] = field(default_factory=list)  # repeated with another text
+    empty: list[str] = field(default_factory=list)
+
+    def missing(self, scenarios: Collection[tuple[str, int]]) -> list[str]:
+        """The scenarios that a system of this file has no output for."""
+        sentences = []
+        for system, outputs in self.outputs.items():
+            have = {(turn.game, turn.utterance) for turn in outputs}
+            sentences += [f"{system} has nothing for {game}, utterance {n}." for game, n in scenarios if (game, n) not in have]
+        return sentences
+
+
+def _system(row: Row, default: str) -> str:
+    name = " ".join(row.cells.get("system", default).split())
+    if not 0 < len(name) <= 100 or _UNSTORABLE.search(name):
+        raise row.error("a system's name needs 1 to 100 printable characters.")
+    return name
+
+
+def match_rows(data: bytes, file: str, turns: Turns, system: str = "") -> Matched:
+    """A file with no `system` column is one system, named by `system` or else after the file."""
+    rows = read_table(data, file, _COLUMNS, ["game", "utterance"])
+    matched = Matched(any("text" in row.cells for row in rows), len(rows))
+    first_place: dict[tuple[str, Turn], str] = {}
+    spellings: dict[str, str] = {}
+    for row in rows:
+        try:
+            turn = turns.find(row.cells["game"], row.whole_number("utterance"))
+        except LookupError as error:
+            matched.unmatched.append(f"{row.place.capitalize()}: {error}.")
+            continue
+        matched.turns.add(turn)
+        if not matched.has_text:
+            continue
+        name, text = _system(row, system or PurePath(file).stem), row.cells.get("text", "")
+        name = spellings.setdefault(name.casefold(), name)
+        outputs = matched.outputs.setdefault(name, {})
+        what = f"{name} on {turn.game}, utterance {turn.utterance}"
+        if len(text) > MAX_OUTPUT or _UNSTORABLE.search(text):
+            raise row.error(f"an output must be printable text of at most {MAX_OUTPUT:,} characters.")
+        if not text.strip():
+            matched.empty.append(f"{row.place.capitalize()}: the text is empty for {what}.")
+        elif turn not in outputs:
+            outputs[turn], first_place[name, turn] = text, row.place
+        else:
+            problems = matched.repeated if outputs[turn] == text else matched.conflicting
+            problems.append(f"{row.place.capitalize()} repeats {first_place[name, turn]}: {what}.")
+    return matched

@@ -1,0 +1,50 @@
+"""The practice round. It is set in the demo's games, whether or not a project has loaded them."""
+
+from contextlib import suppress
+from functools import cache
+from importlib.resources import files
+
+import msgspec
+from msgspec.structs import replace
+
+from annotator.corpus.demo_games import demo_games
+from annotator.errors import UserError
+from annotator.world.game import architect_turns
+from annotator.world.scene import Scene
+from evaluation.protocol.answers import check_candidate
+from evaluation.protocol.blinding import scenario_scene
+from evaluation.protocol.design import Practice
+from evaluation.protocol.rubric import Answers, Rubric
+
+
+@cache
+def standard_practice() -> tuple[Practice, ...]:
+    """Model-written candidates, with answers for the full rubric."""
+    return msgspec.json.decode(files(__package__).joinpath("practice.json").read_bytes(), type=tuple[Practice, ...])
+
+
+def fit_practice(practice: tuple[Practice, ...], rubric: Rubric) -> tuple[Practice, ...]:
+    """Without the expected answers that this rubric has no place for."""
+
+    def fitting(answers: Answers, candidates: int) -> Answers:
+        kept: Answers = {}
+        for name in (criterion.name for criterion in rubric.criteria if criterion.name in answers):
+            with suppress(ValueError):
+                kept = check_candidate(rubric, kept | {name: answers[name]}, candidates=candidates, complete=False)
+        return kept
+
+    return tuple(
+        replace(each, candidates=tuple(replace(c, answers=fitting(c.answers, len(each.candidates))) for c in each.candidates))
+        for each in practice
+    )
+
+
+def practice_scene(practice: Practice, context: int) -> Scene:
+    games = {game.name: game for game in demo_games()}
+    if practice.game not in games:
+        raise UserError(f"A practice scenario must be set in one of {', '.join(games)}, not in {practice.game!r}.")
+    game = games[practice.game]
+    turns = architect_turns(game.events)
+    if practice.utterance >= len(turns):
+        raise UserError(f"For practice, {game.name} has utterances 0 to {len(turns) - 1}.")
+    return scenario_scene(game.events, turns[practice.utterance], game.target, context)

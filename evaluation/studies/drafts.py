@@ -1,0 +1,210 @@
+"""Making a study and changing it while it is a draft."""
+
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+import msgspec
+from django.db import transaction
+from msgspec.structs import replace
+
+from annotator.accounts.models import Project, User
+from annotator.assignments.models import Item, Pool
+from annotator.assignments.slots import lock_pool
+from annotator.corpus.models import Demo
+from annotator.errors import ConflictError, UserError
+from annotator.jobs.catalogue import MODELS, find_model
+from annotator.jobs.queueing import enqueue
+from evaluation.protocol.design import HUMAN, Design, Sampling, StudyFile, System
+from evaluation.protocol.outputs import Matched, Turns
+from evaluation.protocol.practice import fit_practice, practice_scene
+from evaluation.protocol.sampling import Turn, sample, serving_order, turns_of
+from evaluation.studies.models import Candidate, Scenario, Study
+from evaluation.studies.records import study_file
+
+Key = tuple[int, int]  # a game's id and an utterance
+
+
+def available_turns(project: Project, split: str, *, listed: bool = False) -> Turns:
+    """A list may name games of any split, but never demo games beside real ones."""
+    games = project.games.of_split("all" if listed and split != "demo" else split)
+    games = games.with_target().select_related("current", "target")
+    turns = [turn for game in games for turn in turns_of(game.name, str(game.target), game.version.events)]
+    return Turns(turns, {game.name: game.dialogue_id for game in games})
+
+
+def draw(project: Project, sampling: Sampling, seed: int, among: Collection[Turn] | None = None) -> list[Turn]:
+    """From the split, or else from a list, which is taken whole if it is shorter than the count."""
+    turns = available_turns(project, sampling.split).all if among is None else among
+    if not turns:
+        raise UserError(f"The {sampling.split} split has no games with a target. Import the MDC first.")
+    fitting = [turn for turn in turns if sampling.stage in (None, turn.stage) and sampling.before in (None, turn.before)]
+    if len(fitting) < (sampling.count if among is None else 1):
+        raise UserError(f"Only {len(fitting):,} scenarios fit these choices. Ask for fewer, or widen them.")
+    return sample(fitting, sampling.count, seed)
+
+
+@contextmanager
+def editing(study: Study) -> Iterator[None]:
+    """A transaction in which the study is a draft, and is up to date."""
+    with transaction.atomic():
+        lock_pool(study)
+        study.refresh_from_db()
+        if study.state != Pool.State.DRAFT:
+            raise ConflictError("This study has been opened, so its design is fixed. Make a copy to change it.")
+        yield
+
+
+def _set_design(study: Study, design: Design) -> None:
+    for system in design.systems:
+        if (system.source == "corpus") != (system.name.casefold() == HUMAN):
+            raise UserError(f"The name “{HUMAN}” is for the real utterances, and for nothing else. Rename the system.")
+    for practice in design.practice:
+        practice_scene(practice, design.context)
+    study.design = replace(design, practice=fit_practice(design.practice, design.rubric))
+    study.demo = Demo.objects.filter(project=study.project).first() if design.sampling.split == "demo" else None
+    study.save()
+    study.candidates.exclude(system__in=[system.name for system in design.systems]).delete()
+
+
+def change_design(*, study: Study, **changes: Any) -> None:
+    with editing(study):
+        try:
+            design = msgspec.convert(study.design_data | msgspec.to_builtins(changes), Design)
+        except msgspec.ValidationError as error:
+            raise UserError(f"{error}.") from None
+        _set_design(study, design)
+
+
+def _store_outputs(study: Study, system: str, texts: Mapping[Turn, str]) -> None:
+    games = dict(study.project.games.values_list("name", "pk"))
+    Candidate.objects.bulk_create(
+        [Candidate(study=study, system=system, game_id=games[t.game], utterance=t.utterance, text=x) for t, x in texts.items()],
+        update_conflicts=True,
+        update_fields=["text"],
+        unique_fields=["study", "system", "game", "utterance"],
+        batch_size=2000,
+    )
+
+
+def _set_scenarios(study: Study, turns: Collection[Turn]) -> None:
+    study.items.all().delete()
+    games = {name: ids for name, *ids in study.project.games.values_list("name", "pk", "current")}
+    ordered = serving_order(turns, study.seed)
+    items = [Item(pool=study, position=n, game_id=games[t.game][0], moment=t.moment) for n, t in enumerate(ordered)]
+    Scenario.objects.bulk_create(
+        Scenario(item=item, study=study, version_id=games[t.game][1], utterance=t.utterance, stage=t.stage, before=t.before)
+        for item, t in zip(Item.objects.bulk_create(items), ordered, strict=True)
+    )
+
+
+def scenario_keys(study: Study) -> list[Key]:
+    return list(study.scenarios.order_by("item__position").values_list("item__game", "utterance"))
+
+
+def missing_outputs(study: Study) -> dict[str, list[Key]]:
+    """The scenarios that each system has yet to answer."""
+    have, keys = set(study.candidates.values_list("system", "game", "utterance")), scenario_keys(study)
+    return {
+        system.name: [key for key in keys if system.source != "corpus" and (system.name, *key) not in have]
+        for system in study.design.systems
+    }
+
+
+def queue_generators(study: Study, by: User | None) -> None:
+    """One job for each generator that has scenarios left."""
+    missing = missing_outputs(study)
+    for system in study.design.systems:
+        if system.source == "generator" and system.name in MODELS and missing[system.name]:
+            task, title = find_model(system.name, "generator").task, f"Fill “{study}” with {system.name}"
+            arguments = {"study": study.pk, "model": system.name}
+            enqueue(task, arguments, project=study.project, title=title, by=by, route=["study", study.pk])
+
+
+def _listed_turns(project: Project, file: StudyFile) -> list[Turn]:
+    turns, found = available_turns(project, file.design.sampling.split, listed=True), {}
+    systems = {system.name for system in file.design.systems if system.source != "corpus"}
+    for number, entry in enumerate(file.scenarios):
+        try:
+            turn = turns.find(entry.game, entry.utterance)
+        except LookupError as error:
+            raise UserError(f"Scenario {number}: {error}. Has its corpus been imported?") from None
+        if turn in found:
+            raise UserError(f"Scenario {number} repeats scenario {found[turn]}.")
+        if unknown := entry.outputs.keys() - systems:
+            raise UserError(f"Scenario {number} has an output for {min(unknown)!r}, which is not one of the systems.")
+        found[turn] = number
+    return list(found)
+
+
+@transaction.atomic
+def create_study(*, project: Project, file: StudyFile, among: Collection[Turn] | None = None) -> Study:
+    """A draft with the file's scenarios, or with a sample. `queue_generators` fills in the rest."""
+    turns = _listed_turns(project, file) if file.scenarios else draw(project, file.design.sampling, file.seed, among)
+    study = Study(project=project, kind=Pool.Kind.STUDY, name=file.name.strip(), seed=file.seed, overlap=file.evaluators)
+    _set_design(study, file.design)
+    _set_scenarios(study, turns)
+    for name in (system.name for system in file.design.systems):
+        given = zip(turns, (entry.outputs.get(name, "") for entry in file.scenarios), strict=False)
+        _store_outputs(study, name, {turn: text for turn, text in given if text.strip()})
+    return study
+
+
+def resample(*, study: Study, sampling: Sampling, seed: int, among: Collection[Turn] | None) -> None:
+    with editing(study):
+        if (sampling.split == "demo") != (study.demo_id is not None):
+            raise UserError("Demo games and real games cannot meet in one study. Start a new study.")
+        turns = draw(study.project, sampling, seed, among)
+        study.seed = seed
+        _set_design(study, replace(study.design, sampling=sampling))
+        _set_scenarios(study, turns)
+
+
+def add_systems(*, study: Study, systems: Sequence[System]) -> None:
+    """A system takes the place of one with the same name, and its outputs go."""
+    with editing(study):
+        names = {system.name.casefold() for system in systems}
+        kept = [system for system in study.design.systems if system.name.casefold() not in names]
+        change_design(study=study, systems=kept)
+        change_design(study=study, systems=[*kept, *systems])
+
+
+def add_outputs(*, study: Study, matched: Matched) -> None:
+    """Uploading more for an uploaded system adds to its outputs, and replaces those for the same scenarios."""
+    if not matched.has_text:
+        raise UserError("The file has no text column.")
+    if matched.conflicting:
+        raise UserError(f"Some rows give two texts for one scenario. {matched.conflicting[0]}")
+    if not any(matched.outputs.values()):
+        raise UserError(f"No row can be used. {(matched.unmatched + matched.empty)[0]}")
+    with editing(study):
+        uploaded = {system.name.casefold(): system.name for system in study.design.systems if system.source == "upload"}
+        new = [System(name, "upload") for name in matched.outputs if name.casefold() not in uploaded]
+        add_systems(study=study, systems=new)
+        for name, texts in matched.outputs.items():
+            _store_outputs(study, uploaded.get(name.casefold(), name), texts)
+
+
+def drop_unanswered(*, study: Study) -> int:
+    """Leave out the scenarios that an uploaded system has no output for. Returns how many."""
+    with editing(study):
+        missing = missing_outputs(study)
+        lost = {key for system in study.design.systems if system.source == "upload" for key in missing[system.name]}
+        rows = study.scenarios.values_list("item__game", "item__game__name", "utterance")
+        turns = available_turns(study.project, study.design.sampling.split, listed=True)
+        kept = [turns.find(name, utterance) for game, name, utterance in rows if (game, utterance) not in lost]
+        if not kept:
+            raise UserError("That would leave no scenario. Upload outputs for this study's scenarios.")
+        _set_scenarios(study, kept)
+        return len(lost)
+
+
+def copy_study(*, study: Study) -> Study:
+    """A draft with the same scenarios, outputs and settings, and no judgments."""
+    file = replace(study_file(study), name=f"{study.name[:190]} (copy)")
+    return create_study(project=study.project, file=file)
+
+
+def delete_draft(*, study: Study) -> None:
+    with editing(study):
+        study.delete()

@@ -1,0 +1,124 @@
+"""Checking a draft, and opening it, which fixes what evaluators are shown."""
+
+import random
+import re
+import secrets
+from collections import defaultdict
+from dataclasses import dataclass
+from math import ceil
+
+from annotator.assignments.models import Pool
+from annotator.assignments.pools import people_of
+from annotator.errors import UserError
+from annotator.world.game import Message
+from evaluation.protocol.blinding import base_orders, surface_form
+from evaluation.protocol.controls import control_positions, false_utterance
+from evaluation.protocol.design import HUMAN, Design
+from evaluation.studies.drafts import editing, missing_outputs
+from evaluation.studies.models import Candidate, Scenario, Shown, Study
+from evaluation.studies.scenarios import scenarios_with_games
+
+# Guesses, for the estimate of the workload. The dashboard gives the real times.
+SECONDS_TO_READ_SCENE = 20
+SECONDS_AN_ANSWER = 5
+
+
+@dataclass(frozen=True)
+class Workload:
+    scenarios: int
+    judgments: int
+    people: int  # who can take part now
+    needed: int  # the fewest who could finish the study
+    each: int  # scenarios a person, if those who can take part, or else the fewest, share them evenly
+    minutes: int
+
+
+def workload(study: Study) -> Workload:
+    design, scenarios = study.design, study.scenarios.count()
+    judgments = scenarios * study.overlap
+    people = people_of(study).count()
+    needed = max(study.overlap, ceil(judgments / (design.limit or judgments)))
+    each = ceil(judgments / max(people, needed))
+    seconds = SECONDS_TO_READ_SCENE + SECONDS_AN_ANSWER * len(design.systems) * len(design.rubric.criteria)
+    return Workload(scenarios, judgments, people, needed, each, ceil(each * seconds / 60))
+
+
+def _systems_named_in(text: str, design: Design) -> list[str]:
+    names = (system.name for system in design.systems if system.source != "corpus")
+    # Names of one or two letters are ordinary words too: the rubric calls the players A and B.
+    return [name for name in names if len(name) > 2 and re.search(rf"(?<!\w){re.escape(name)}(?!\w)", text, re.I)]
+
+
+def problems(study: Study) -> list[str]:
+    """What keeps a draft from opening."""
+    design = study.design
+    found = [f"{name} has no output for {len(keys):,} of the scenarios." for name, keys in missing_outputs(study).items() if keys]
+    if not design.systems:
+        found.append("It has no system.")
+    if len(design.systems) < 2 and any(criterion.kind == "ranking" for criterion in design.rubric.criteria):
+        found.append("A ranking needs at least two systems.")
+    if design.controls and not any(criterion.control for criterion in design.rubric.criteria):
+        found.append("Control items need a criterion that says which answers are right for a false instruction.")
+    found += [f"Evaluators see the study's name, and it gives away the system {name}." for name in _systems_named_in(study.name, design)]
+    return found
+
+
+def warnings(study: Study) -> list[str]:
+    design, load = study.design, workload(study)
+    read = " ".join([design.consent, design.instructions, *(c.guidance for c in design.rubric.criteria)])
+    found = [f"Evaluators will read the word “{name}”, which is a system's name." for name in _systems_named_in(read, design)]
+    if load.people < load.needed and not design.crowd:
+        found.append(f"It needs at least {load.needed} evaluators and has {load.people}. You can invite more after it opens.")
+    return found
+
+
+def candidates_by_text(study: Study, scenarios: list[Scenario]) -> list[dict[str, list[Candidate]]]:
+    """For each scenario, the texts to show, each with the candidates that it stands for.
+
+    The real utterance's candidate is made here, unsaved.
+    """
+    design = study.design
+    stored = defaultdict(list)
+    games = {scenario.item.game_id for scenario in scenarios}
+    for candidate in study.candidates.filter(game__in=games):
+        stored[candidate.game_id, candidate.utterance].append(candidate)
+    with_human = any(system.source == "corpus" for system in design.systems)
+    grouped = []
+    for scenario in scenarios:
+        candidates, real = stored[scenario.key], scenario.version.events[scenario.item.moment]
+        if with_human and isinstance(real, Message) and all(each.system != HUMAN for each in candidates):
+            game, utterance = scenario.key
+            candidates.append(Candidate(study=study, system=HUMAN, game_id=game, utterance=utterance, text=real.text))
+        texts = defaultdict(list)
+        for each in sorted(candidates, key=lambda candidate: candidate.system):
+            texts[surface_form(each.text) if design.one_surface_form else " ".join(each.text.split())].append(each)
+        grouped.append(dict(texts))
+    return grouped
+
+
+def open_study(*, study: Study) -> None:
+    with editing(study):
+        if found := problems(study):
+            raise UserError(f"The study cannot open yet. {' '.join(found)}")
+        scenarios = scenarios_with_games(study)
+        texts = candidates_by_text(study, scenarios)
+        rng = random.Random(f"control texts {study.seed}")
+        for index in sorted(control_positions(len(scenarios), study.design.controls, study.seed)):
+            if control := false_utterance(scenarios[index].moment(), rng):
+                texts[index].setdefault(control, [])
+
+        shown, candidates = [], []
+        orders = base_orders([len(each) for each in texts], study.seed)
+        for scenario, by_text, order in zip(scenarios, texts, orders, strict=True):
+            for position, (text, sources) in zip(order, by_text.items(), strict=True):
+                shown.append(Shown(scenario=scenario, position=position, text=text))
+                for candidate in sources:
+                    candidate.pk, candidate.shown = None, shown[-1]
+                    candidates.append(candidate)
+        # Writing the sample's candidates afresh also drops those outside it.
+        study.candidates.all().delete()
+        Shown.objects.bulk_create(shown)
+        Candidate.objects.bulk_create(candidates)
+        study.crowd_secret = secrets.token_urlsafe(18) if study.design.crowd else ""
+        study.state = Pool.State.OPEN
+        study.save()

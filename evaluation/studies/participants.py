@@ -1,0 +1,79 @@
+"""Who takes part in a study: joining, by name or by the crowd link, and being excluded."""
+
+from uuid import uuid4
+
+from django.db import transaction
+from django.db.models import Max
+
+from annotator.accounts.models import Role, User
+from annotator.accounts.projects import lock_project
+from annotator.assignments.models import Assignment
+from annotator.assignments.pools import require_open
+from annotator.assignments.slots import free_slot, lock_pool, take_slot
+from annotator.errors import ConflictError, UserError
+from evaluation.studies.models import Participant, Study
+
+
+def participant_of(study: Study, user: User) -> Participant:
+    """Made on first use."""
+    if found := study.participants.filter(user=user).first():
+        return found
+    with transaction.atomic():
+        lock_pool(study)
+        number = study.participants.aggregate(last=Max("number", default=0))["last"] + 1
+        return study.participants.get_or_create(user=user, defaults={"number": number})[0]
+
+
+@transaction.atomic
+def join_crowd(*, study: Study, crowd_id: str) -> User:
+    """The guest with this id. They are one person across the project's studies, so blinding holds across them."""
+    lock_project(study.project)
+    user = User.objects.filter(crowd_id=crowd_id, memberships__project=study.project).first()
+    if user is None or not study.people.filter(pk=user.pk).exists():
+        require_open(study)
+    if user is None:
+        user = User.objects.create_user(f"guest-{uuid4().hex}", crowd_id=crowd_id)
+        study.project.members.create(user=user, role=Role.EVALUATOR)
+    study.people.add(user)
+    return user
+
+
+def _assignments(participant: Participant) -> list[Assignment]:
+    return list(Assignment.objects.filter(sheet__participant=participant))
+
+
+@transaction.atomic
+def exclude(*, participant: Participant, reason: str) -> None:
+    """Their judgments stay stored but stop counting, and their scenarios go back to the pool."""
+    if not 0 < len(reason.strip()) <= 500:
+        raise UserError("Give a reason of up to 500 characters. The report states it.")
+    lock_pool(participant.study)
+    for assignment in _assignments(participant):
+        state = Assignment.State(assignment.state)
+        free_slot(assignment, Assignment.State.EXPIRED if state == Assignment.State.OPEN else state)
+    participant.excluded, participant.reason = True, reason.strip()
+    participant.save()
+
+
+@transaction.atomic
+def reinstate(*, participant: Participant) -> int:
+    """Count their judgments again. Returns how many stay aside, because others have since filled those scenarios.
+
+    A place that someone has only claimed, and not judged, goes back to the judgment.
+    """
+    study = participant.study
+    lock_pool(study)
+    replaced = 0
+    for assignment in _assignments(participant):
+        if assignment.state != Assignment.State.DONE or assignment.slot is not None:
+            continue
+        holders = Assignment.objects.filter(item=assignment.item_id).exclude(slot=None)
+        if holders.count() >= study.overlap and (claim := holders.filter(state=Assignment.State.OPEN).last()):
+            free_slot(claim, Assignment.State.EXPIRED)
+        try:
+            take_slot(assignment, study.overlap)
+        except ConflictError:
+            replaced += 1
+    participant.excluded, participant.reason = False, ""
+    participant.save()
+    return replaced
