@@ -1,6 +1,7 @@
 """The demo: model-written games, each parsed, and an open study of them."""
 
 from django.db import transaction
+from msgspec.structs import replace
 
 from annotator.accounts.models import Project
 from annotator.accounts.projects import first_project, lock_project
@@ -9,15 +10,12 @@ from annotator.corpus.games import add_version
 from annotator.corpus.models import Demo, GameVersion
 from annotator.errors import ConflictError
 from annotator.world.blocks import to_blocks
-from evaluation.protocol.design import HUMAN, Design, Sampling, StudyFile, System
+from evaluation.protocol.presets import study_of_2019
 from evaluation.studies.drafts import create_study
 from evaluation.studies.opening import open_study
 from parser_worker.generating import fill_study
 from parser_worker.parsing import parse_games
-from parser_worker.registry import DEFAULT_GENERATOR, DEFAULT_PARSER
-
-_SYSTEMS = (System(HUMAN, "corpus"), System(DEFAULT_GENERATOR, "generator"))
-_STUDY = StudyFile(name="Demo study", design=Design(Sampling("demo", count=16), _SYSTEMS))
+from parser_worker.registry import DEFAULT_PARSER
 
 
 @transaction.atomic
@@ -35,8 +33,10 @@ def load_demo(project: Project) -> None:
         games.append(project.games.create(demo=demo, name=each.name, dialogue_id=each.name, target=target))
         add_version(games[-1], each.events, GameVersion.Source.LOG)
     parse_games(project=project, games=[game.pk for game in games], model=DEFAULT_PARSER)
-    study = create_study(project=project, file=_STUDY)
-    fill_study(study=study, model=DEFAULT_GENERATOR)
+    study = create_study(project=project, file=replace(study_of_2019(demo=True), name="Demo study", seed=1))
+    for system in study.design.systems:
+        if system.source == "generator":
+            fill_study(study=study, model=system.name)
     open_study(study=study)
 
 
@@ -44,5 +44,8 @@ def load_demo(project: Project) -> None:
 def load_demo_once() -> None:
     """For a new installation with no data. A demo that was removed stays removed."""
     project = first_project()
-    if Project.objects.filter(pk=project.pk, demo_offered=False).update(demo_offered=True) and not project.games.exists():
+    if (
+        Project.objects.filter(pk=project.pk, demo_offered=False).update(demo_offered=True)
+        and not project.games.exists()
+    ):
         load_demo(project)

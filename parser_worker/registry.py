@@ -16,7 +16,6 @@ from annotator.jobs.catalogue import Kind, find_model
 from parser_worker.interfaces import Generator, Parser
 
 WEIGHTS = Path(__file__).parent / "weights"
-DEFAULT_GENERATOR = "planner"
 DEFAULT_PARSER = "bilstm"
 
 

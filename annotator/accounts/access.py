@@ -3,7 +3,9 @@
 from collections.abc import Callable
 from functools import wraps
 from typing import Any, ClassVar
+from urllib.parse import urljoin
 
+from django.conf import settings
 from django.contrib import messages
 from django.core.exceptions import PermissionDenied
 from django.http import HttpRequest, HttpResponse
@@ -38,6 +40,11 @@ def _admit(user: User, slug: str, role: Role) -> Membership:
 def url(name: str, project: Project, *args: object) -> str:
     """Reverse a route of a project."""
     return reverse(name, args=[project.slug, *args])
+
+
+def public_url(request: HttpRequest, path: str) -> str:
+    """The whole address of a path, for sending to other people."""
+    return urljoin(settings.PUBLIC_URL or request.build_absolute_uri(), path)
 
 
 def page(role: Role, *methods: str) -> Callable[[View], View]:

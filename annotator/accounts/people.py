@@ -1,14 +1,11 @@
 """The page on which a manager invites people and sets their roles."""
 
-from urllib.parse import urljoin
-
-from django.conf import settings
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.utils import timezone
 
-from annotator.accounts.access import page, url
+from annotator.accounts.access import page, public_url, url
 from annotator.accounts.forms import InviteForm, NameForm
 from annotator.accounts.invitations import invite
 from annotator.accounts.models import Membership, Role
@@ -21,10 +18,10 @@ def people(request: HttpRequest, member: Membership) -> HttpResponse:
     project = member.project
     form = InviteForm(request.POST if request.method == "POST" else None)
     if form.is_valid():
-        role, base = Role(form.cleaned_data["role"]), settings.PUBLIC_URL or request.build_absolute_uri()
+        role = Role(form.cleaned_data["role"])
         paths = [invite(project=project, role=role, by=member.user) for _ in range(form.cleaned_data["count"])]
         # Through the session, so that reloading the page does not make the links a second time.
-        request.session["invited"] = {"role": role, "links": [urljoin(base, path) for path in paths]}
+        request.session["invited"] = {"role": role, "links": [public_url(request, path) for path in paths]}
         return redirect(url("people", project))
     context = {
         "form": form,

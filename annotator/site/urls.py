@@ -26,6 +26,7 @@ def _collect(name: str) -> list[URLPattern]:
 
 urlpatterns: list[URLPattern | URLResolver] = [
     path("", include("annotator.accounts.urls")),
+    path("", include("evaluation.studies.urls")),
     path("p/<slug:project>/", include(_collect("pages"))),
     path("api/v1/projects/<slug:project>/", include(_collect("api"))),
     path("api/v1/schema/", SpectacularJSONAPIView.as_view(), name="api-schema"),

@@ -43,6 +43,7 @@ class Matched:
     """A file's rows. Each problem is a sentence that names its row."""
 
     has_text: bool
+    names_systems: bool
     rows: int
     turns: set[Turn] = field(default_factory=set)
     outputs: dict[str, dict[Turn, str]] = field(default_factory=dict)  # by system
@@ -56,7 +57,9 @@ class Matched:
         sentences = []
         for system, outputs in self.outputs.items():
             have = {(turn.game, turn.utterance) for turn in outputs}
-            sentences += [f"{system} has nothing for {game}, utterance {n}." for game, n in scenarios if (game, n) not in have]
+            sentences += [
+                f"{system} has nothing for {game}, utterance {n}." for game, n in scenarios if (game, n) not in have
+            ]
         return sentences
 
 
@@ -70,7 +73,7 @@ def _system(row: Row, default: str) -> str:
 def match_rows(data: bytes, file: str, turns: Turns, system: str = "") -> Matched:
     """A file with no `system` column is one system, named by `system` or else after the file."""
     rows = read_table(data, file, _COLUMNS, ["game", "utterance"])
-    matched = Matched(any("text" in row.cells for row in rows), len(rows))
+    matched = Matched(any("text" in row.cells for row in rows), any("system" in row.cells for row in rows), len(rows))
     first_place: dict[tuple[str, Turn], str] = {}
     spellings: dict[str, str] = {}
     for row in rows:

@@ -34,7 +34,10 @@ def fit_practice(practice: tuple[Practice, ...], rubric: Rubric) -> tuple[Practi
         return kept
 
     return tuple(
-        replace(each, candidates=tuple(replace(c, answers=fitting(c.answers, len(each.candidates))) for c in each.candidates))
+        replace(
+            each,
+            candidates=tuple(replace(c, answers=fitting(c.answers, len(each.candidates))) for c in each.candidates),
+        )
         for each in practice
     )
 

@@ -30,8 +30,16 @@ class Conduct:
         return self.likeness / self.pairs if self.pairs else None
 
     @property
+    def minutes(self) -> float:
+        return self.seconds / 60
+
+    @property
     def flags(self) -> list[str]:
-        far = self.pairs >= FAR_EVIDENCE and self.others is not None and self.likeness / self.pairs < self.others - FAR_GAP
+        far = (
+            self.pairs >= FAR_EVIDENCE
+            and self.others is not None
+            and self.likeness / self.pairs < self.others - FAR_GAP
+        )
         raised = {
             "failed controls": self.failed > 0,
             "very fast": self.fast > FAST_SHARE * self.judged,
@@ -58,7 +66,9 @@ def _compare(rubric: Rubric, by_item: dict[int, list[tuple[Conduct, Answers]]], 
     total, pairs = 0.0, 0
     for given in by_item.values():
         for (one, first), (other, second) in combinations(given, 2):
-            scores = [_likeness(c, first[c.name], second[c.name]) for c in criteria if c.name in first and c.name in second]
+            scores = [
+                _likeness(c, first[c.name], second[c.name]) for c in criteria if c.name in first and c.name in second
+            ]
             if scores:
                 likeness = sum(scores) / len(scores)
                 total, pairs = total + likeness, pairs + 1

@@ -12,7 +12,8 @@ from annotator.accounts.models import Project, User
 from annotator.assignments.models import Item, Pool
 from annotator.assignments.slots import lock_pool
 from annotator.corpus.models import Demo
-from annotator.errors import ConflictError, UserError
+from annotator.errors import ConflictError, InputError, UserError
+from annotator.formats.decoding import decode_json
 from annotator.jobs.catalogue import MODELS, find_model
 from annotator.jobs.queueing import enqueue
 from evaluation.protocol.design import HUMAN, Design, Sampling, StudyFile, System
@@ -38,7 +39,9 @@ def draw(project: Project, sampling: Sampling, seed: int, among: Collection[Turn
     turns = available_turns(project, sampling.split).all if among is None else among
     if not turns:
         raise UserError(f"The {sampling.split} split has no games with a target. Import the MDC first.")
-    fitting = [turn for turn in turns if sampling.stage in (None, turn.stage) and sampling.before in (None, turn.before)]
+    fitting = [
+        turn for turn in turns if sampling.stage in (None, turn.stage) and sampling.before in (None, turn.before)
+    ]
     if len(fitting) < (sampling.count if among is None else 1):
         raise UserError(f"Only {len(fitting):,} scenarios fit these choices. Ask for fewer, or widen them.")
     return sample(fitting, sampling.count, seed)
@@ -79,7 +82,10 @@ def change_design(*, study: Study, **changes: Any) -> None:
 def _store_outputs(study: Study, system: str, texts: Mapping[Turn, str]) -> None:
     games = dict(study.project.games.values_list("name", "pk"))
     Candidate.objects.bulk_create(
-        [Candidate(study=study, system=system, game_id=games[t.game], utterance=t.utterance, text=x) for t, x in texts.items()],
+        [
+            Candidate(study=study, system=system, game_id=games[t.game], utterance=t.utterance, text=x)
+            for t, x in texts.items()
+        ],
         update_conflicts=True,
         update_fields=["text"],
         unique_fields=["study", "system", "game", "utterance"],
@@ -93,7 +99,9 @@ def _set_scenarios(study: Study, turns: Collection[Turn]) -> None:
     ordered = serving_order(turns, study.seed)
     items = [Item(pool=study, position=n, game_id=games[t.game][0], moment=t.moment) for n, t in enumerate(ordered)]
     Scenario.objects.bulk_create(
-        Scenario(item=item, study=study, version_id=games[t.game][1], utterance=t.utterance, stage=t.stage, before=t.before)
+        Scenario(
+            item=item, study=study, version_id=games[t.game][1], utterance=t.utterance, stage=t.stage, before=t.before
+        )
         for item, t in zip(Item.objects.bulk_create(items), ordered, strict=True)
     )
 
@@ -141,7 +149,10 @@ def _listed_turns(project: Project, file: StudyFile) -> list[Turn]:
 def create_study(*, project: Project, file: StudyFile, among: Collection[Turn] | None = None) -> Study:
     """A draft with the file's scenarios, or with a sample. `queue_generators` fills in the rest."""
     turns = _listed_turns(project, file) if file.scenarios else draw(project, file.design.sampling, file.seed, among)
-    study = Study(project=project, kind=Pool.Kind.STUDY, name=file.name.strip(), seed=file.seed, overlap=file.evaluators)
+    study = Study(
+        project=project, kind=Pool.Kind.STUDY, name=file.name.strip(), seed=file.seed, overlap=file.evaluators
+    )
+    study.everyone = file.design.crowd is None
     _set_design(study, file.design)
     _set_scenarios(study, turns)
     for name in (system.name for system in file.design.systems):
@@ -202,9 +213,26 @@ def drop_unanswered(*, study: Study) -> int:
 def copy_study(*, study: Study) -> Study:
     """A draft with the same scenarios, outputs and settings, and no judgments."""
     file = replace(study_file(study), name=f"{study.name[:190]} (copy)")
-    return create_study(project=study.project, file=file)
+    with transaction.atomic():
+        copy = create_study(project=study.project, file=file)
+        copy.everyone = study.everyone
+        copy.save()
+        copy.people.set(study.people.filter(crowd_id=""))
+    return copy
 
 
 def delete_draft(*, study: Study) -> None:
     with editing(study):
         study.delete()
+
+
+@transaction.atomic
+def load_study(*, project: Project, data: bytes, name: str, by: User | None) -> Study:
+    """A draft from a study file."""
+    file = decode_json(data, name, StudyFile)
+    try:
+        study = create_study(project=project, file=file)
+    except UserError as error:
+        raise InputError(name, str(error)) from None
+    queue_generators(study, by)
+    return study

@@ -49,6 +49,7 @@ class Next(Struct):
     ending: Ending | None
     judged: int
     completion: Crowd | None = None
+    last_url: str | None = None  # for going back from an ending
 
 
 class Saved(Struct):
@@ -102,7 +103,9 @@ class JudgingAPI(ProjectAPI):
 
 
 class NextSheet(JudgingAPI):
-    @extend_schema(summary="Claim a scenario to judge, or the one after that on screen", request=Position, responses=Next)
+    @extend_schema(
+        summary="Claim a scenario to judge, or the one after that on screen", request=Position, responses=Next
+    )
     def post(self, request: Request, pk: int) -> Response:
         participant = self.participant(pk)
         on_screen = body(request, Position).on_screen if request.stream else None
@@ -111,7 +114,9 @@ class NextSheet(JudgingAPI):
         if isinstance(found, Sheet):
             return Response(Next(sheet_view(found), None, judged))
         complete = judged > 0 and on_screen is None and found != "paused" and self.member.user.is_guest
-        return Response(Next(None, found, judged, participant.study.design.crowd if complete else None))
+        last = participant.sheets.count()
+        last_url = url("api-sheet", self.project, pk, last) if last else None
+        return Response(Next(None, found, judged, participant.study.design.crowd if complete else None, last_url))
 
 
 class OneSheet(JudgingAPI):

@@ -52,23 +52,34 @@ def _systems_named_in(text: str, design: Design) -> list[str]:
 def problems(study: Study) -> list[str]:
     """What keeps a draft from opening."""
     design = study.design
-    found = [f"{name} has no output for {len(keys):,} of the scenarios." for name, keys in missing_outputs(study).items() if keys]
+    found = [
+        f"{name} has no output for {len(keys):,} of the scenarios."
+        for name, keys in missing_outputs(study).items()
+        if keys
+    ]
     if not design.systems:
         found.append("It has no system.")
     if len(design.systems) < 2 and any(criterion.kind == "ranking" for criterion in design.rubric.criteria):
         found.append("A ranking needs at least two systems.")
     if design.controls and not any(criterion.control for criterion in design.rubric.criteria):
         found.append("Control items need a criterion that says which answers are right for a false instruction.")
-    found += [f"Evaluators see the study's name, and it gives away the system {name}." for name in _systems_named_in(study.name, design)]
+    found += [
+        f"Evaluators see the study's name, and it gives away the system {name}."
+        for name in _systems_named_in(study.name, design)
+    ]
     return found
 
 
 def warnings(study: Study) -> list[str]:
     design, load = study.design, workload(study)
     read = " ".join([design.consent, design.instructions, *(c.guidance for c in design.rubric.criteria)])
-    found = [f"Evaluators will read the word “{name}”, which is a system's name." for name in _systems_named_in(read, design)]
+    found = [
+        f"Evaluators will read the word “{name}”, which is a system's name." for name in _systems_named_in(read, design)
+    ]
     if load.people < load.needed and not design.crowd:
-        found.append(f"It needs at least {load.needed} evaluators and has {load.people}. You can invite more after it opens.")
+        found.append(
+            f"It needs at least {load.needed} evaluators and has {load.people}. You can invite more after it opens."
+        )
     return found
 
 

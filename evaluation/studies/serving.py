@@ -8,7 +8,15 @@ from django.db.models import Exists, Max, OuterRef
 from django.utils import timezone
 
 from annotator.assignments.models import Assignment, Pool
-from annotator.assignments.slots import claim, eligible_items, expire_claims, free_slot, lock_pool, sent_later, take_slot
+from annotator.assignments.slots import (
+    claim,
+    eligible_items,
+    expire_claims,
+    free_slot,
+    lock_pool,
+    sent_later,
+    take_slot,
+)
 from annotator.errors import ConflictError
 from evaluation.protocol.blinding import rotated
 from evaluation.studies.models import Participant, Sheet, Shown, Study
@@ -70,7 +78,9 @@ def _new_sheet(participant: Participant, on_screen: int | None) -> Sheet | None:
         return None
     texts = Shown.objects.filter(scenario=assignment.item_id).order_by("position").values_list("pk", flat=True)
     number = participant.sheets.aggregate(last=Max("number", default=0))["last"] + 1
-    return participant.sheets.create(assignment=assignment, number=number, order=rotated(list(texts), assignment.slot or 0))
+    return participant.sheets.create(
+        assignment=assignment, number=number, order=rotated(list(texts), assignment.slot or 0)
+    )
 
 
 def _ending(participant: Participant) -> Ending:

@@ -1,15 +1,34 @@
 from django.urls import path
 
-from annotator.assignments.views import home
-from evaluation.studies import judging_api, judging_views
+from evaluation.studies import judging_api, judging_views, setup_views, views
+from evaluation.studies.api import File, OneStudy, Outputs, Scenarios, Studies
 
+urlpatterns = [path("crowd/<slug:secret>/", judging_views.crowd, name="crowd")]
 pages = [
-    path("studies/", home, name="studies"),
-    path("studies/new/", home, name="new-study"),
-    path("studies/<int:pk>/", home, name="study"),
+    path("studies/", views.studies, name="studies"),
+    path("studies/new/", views.new_study, name="new-study"),
+    path("studies/<int:pk>/", views.study, name="study"),
+    path("studies/<int:pk>/people/", views.name_people, name="study-people"),
+    path("studies/<int:pk>/people/<int:number>/", views.set_exclusion, name="study-exclusion"),
+    path("studies/<int:pk>/copy/", views.copy, name="study-copy"),
+    path("studies/<int:pk>/study.json", views.download_file, name="study-file"),
+    path("studies/<int:pk>/scenarios.jsonl", views.download_scenarios, name="study-scenario-file"),
+    path("studies/<int:pk>/setup/scenarios/", setup_views.scenarios, name="study-scenarios"),
+    path("studies/<int:pk>/setup/systems/", setup_views.systems, name="study-systems"),
+    path("studies/<int:pk>/setup/outputs/", setup_views.outputs, name="study-outputs"),
+    path("studies/<int:pk>/setup/rubric/", setup_views.rubric, name="study-rubric"),
+    path("studies/<int:pk>/setup/evaluators/", setup_views.evaluators, name="study-evaluators"),
+    path("studies/<int:pk>/setup/practice/", setup_views.practice, name="study-practice"),
+    path("studies/<int:pk>/setup/review/", setup_views.review, name="study-review"),
+    path("studies/<int:pk>/preview/", judging_views.preview, name="study-preview"),
     path("judge/<int:pk>/", judging_views.judge, name="study-work"),
 ]
 api = [
+    path("studies/", Studies.as_view(), name="api-studies"),
+    path("studies/<int:pk>/", OneStudy.as_view(), name="api-study"),
+    path("studies/<int:pk>/file/", File.as_view(), name="api-study-file"),
+    path("studies/<int:pk>/scenarios/", Scenarios.as_view(), name="api-study-scenarios"),
+    path("studies/<int:pk>/outputs/", Outputs.as_view(), name="api-study-outputs"),
     path("studies/<int:pk>/next/", judging_api.NextSheet.as_view(), name="api-next"),
     path("studies/<int:pk>/practised/", judging_api.PracticeDone.as_view(), name="api-practised"),
     path("studies/<int:pk>/sheets/<int:number>/", judging_api.OneSheet.as_view(), name="api-sheet"),

@@ -69,11 +69,14 @@ export class Outbox {
     else localStorage.removeItem(this.storageKey);
   }
 
-  /** @param {ApiError} error */
-  async #wait(error) {
+  /** @param {ApiError} error @param {string} lead What it means for the person's work. */
+  showError(error, lead) {
     const signIn = h("a", { href: document.body.dataset.signIn, target: "_blank" }, "Sign in");
-    this.show("failed", `Not saved yet. ${error.message} `, error.status === 401 ? signIn : "Trying again…");
-    await new Promise((resolve) => setTimeout(resolve, RETRY_MS));
+    this.show(
+      "failed",
+      `${lead}${error.message} `,
+      error.status === 401 ? signIn : error.isPassing ? "Trying again…" : "",
+    );
   }
 
   async #send() {
@@ -83,7 +86,8 @@ export class Outbox {
       const [write] = this.pending;
       const reply = await api(write.url, write.body, write.method).catch((error) => error);
       if (reply instanceof ApiError && reply.isPassing) {
-        await this.#wait(reply);
+        this.showError(reply, "Not saved yet. ");
+        await new Promise((resolve) => setTimeout(resolve, RETRY_MS));
         continue;
       }
       this.pending = this.pending.filter((waiting) => waiting !== write);

@@ -1,0 +1,118 @@
+"""The forms of a study's set-up, apart from the rubric's."""
+
+from typing import Any
+
+from django import forms
+
+from annotator.accounts.models import User
+from evaluation.protocol.design import MAX_EVALUATORS, MAX_SCENARIOS, MAX_SEED, Crowd, Sampling
+from evaluation.protocol.sampling import BEFORE, STAGES
+from evaluation.studies.models import Study
+
+_SPLITS = [(name, name) for name in ("test", "val", "train")] + [("all", "all games"), ("demo", "the demo")]
+_TABLES = forms.FileInput({"accept": ".csv,.tsv,.txt,.xlsx,.jsonl,.json"})
+
+
+class SampleForm(forms.Form):
+    split = forms.ChoiceField(choices=_SPLITS)
+    count = forms.IntegerField(label="Scenarios", min_value=1, max_value=MAX_SCENARIOS, initial=100)
+    stage = forms.ChoiceField(
+        label="Stage of the game", required=False, choices=[("", "any"), *((s, s) for s in STAGES)]
+    )
+    before = forms.ChoiceField(label="Just after", required=False, choices=[("", "anything"), *BEFORE.items()])
+    seed = forms.IntegerField(min_value=0, max_value=MAX_SEED, initial=2019)
+    listing = forms.FileField(label="Your outputs, or a list of scenarios (optional)", required=False, widget=_TABLES)
+
+    def sampling(self) -> Sampling:
+        data = self.cleaned_data
+        listed_in = data["listing"].name if data["listing"] else None
+        split = "all" if listed_in and data["split"] != "demo" else data["split"]
+        return Sampling(split, data["count"], data["stage"] or None, data["before"] or None, listed_in)
+
+
+class NewStudyForm(SampleForm):
+    name = forms.CharField(max_length=200, help_text="Evaluators see it, so leave the systems' names out.")
+
+
+class OutputsForm(forms.Form):
+    file = forms.FileField(widget=_TABLES)
+    system = forms.CharField(
+        label="System's name", max_length=100, required=False, help_text="Needed only if the file has no system column."
+    )
+
+
+class EvaluatorsForm(forms.Form):
+    name = forms.CharField(label="Study's name", max_length=200)
+    overlap = forms.IntegerField(label="Evaluators a scenario", min_value=1, max_value=MAX_EVALUATORS)
+    limit = forms.IntegerField(label="Most scenarios a person", min_value=1, max_value=MAX_SCENARIOS, required=False)
+    claim_minutes = forms.IntegerField(label="Minutes until a claim expires", min_value=1, max_value=100_000)
+    access = forms.ChoiceField(
+        label="Who takes part",
+        widget=forms.RadioSelect,
+        choices=[
+            ("everyone", "Every member of the project"),
+            ("named", "The members named here"),
+            ("crowd", "Anyone with the crowd link, such as Prolific's participants"),
+        ],
+    )
+    people = forms.ModelMultipleChoiceField(
+        User.objects.none(), label="Members", required=False, widget=forms.CheckboxSelectMultiple
+    )
+    completion_code = forms.CharField(max_length=100, required=False)
+    redirect = forms.RegexField(
+        r"^https?://\S+\Z",
+        label="Where to send them at the end",
+        max_length=500,
+        required=False,
+        strip=True,
+        error_messages={"invalid": "Give a whole address that starts with https://"},
+    )
+    consent = forms.CharField(
+        label="Consent text",
+        max_length=20_000,
+        required=False,
+        widget=forms.Textarea({"rows": 4}),
+        help_text="If there is one, evaluators must agree to it before they start.",
+    )
+    instructions = forms.CharField(
+        max_length=20_000,
+        required=False,
+        widget=forms.Textarea({"rows": 4}),
+        help_text="Shown before the first scenario, and with the rubric's guidance.",
+    )
+    practice = forms.BooleanField(label="Start with a practice round that gives feedback", required=False)
+    controls = forms.IntegerField(
+        label="Scenarios with a hidden control (%)",
+        min_value=0,
+        max_value=100,
+        help_text="A control is one more candidate that is plainly false. It enters no statistic.",
+    )
+    context = forms.IntegerField(
+        label="Messages and moves shown",
+        min_value=1,
+        max_value=10_000,
+        help_text="At least this many, and always back to the Architect's previous message.",
+    )
+    one_surface_form = forms.BooleanField(
+        label="Show every candidate in one spelling",
+        required=False,
+        help_text="Lower case and even punctuation, because spelling gives sources away. The originals are kept.",
+    )
+
+    DESIGN_FIELDS = ("limit", "claim_minutes", "consent", "instructions", "controls", "context", "one_surface_form")
+
+    def __init__(self, study: Study, data: Any) -> None:
+        design = study.design
+        crowd = design.crowd or Crowd()
+        initial = {name: getattr(design, name) for name in self.DESIGN_FIELDS} | {
+            "name": study.name,
+            "overlap": study.overlap,
+            "access": "crowd" if design.crowd else "everyone" if study.everyone else "named",
+            "people": study.people.all(),
+            "completion_code": crowd.completion_code,
+            "redirect": crowd.redirect,
+            "practice": bool(design.practice),
+        }
+        super().__init__(data, initial=initial)
+        members = User.objects.filter(memberships__project=study.project, crowd_id="").order_by("username")
+        self.fields["people"].queryset = members  # type: ignore[attr-defined]

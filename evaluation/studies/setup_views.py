@@ -1,0 +1,229 @@
+"""The guided set-up of a draft: scenarios, systems, rubric, evaluators, then preview and open."""
+
+from collections.abc import Callable
+from functools import wraps
+from typing import Any
+
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from msgspec.structs import asdict, replace
+
+from annotator.accounts.access import page, url
+from annotator.accounts.models import Membership, Project, Role
+from annotator.assignments.models import Pool
+from annotator.errors import InputError, UserError
+from annotator.jobs.catalogue import find_model, models_of
+from annotator.jobs.models import Job
+from annotator.jobs.views import job_list
+from evaluation.protocol.design import HUMAN, Crowd, System
+from evaluation.protocol.practice import standard_practice
+from evaluation.protocol.rubric import default_rubric, full_rubric
+from evaluation.protocol.sampling import Turn
+from evaluation.studies import drafts, opening
+from evaluation.studies.forms import EvaluatorsForm, OutputsForm, SampleForm
+from evaluation.studies.models import Study
+from evaluation.studies.rubric_forms import PracticeForm, read_rubric, rubric_formset
+from evaluation.studies.uploads import Upload, preview_of, put_aside, waiting_upload
+
+STEPS = {
+    "study-scenarios": "Scenarios",
+    "study-systems": "Systems",
+    "study-rubric": "Rubric",
+    "study-evaluators": "Evaluators",
+    "study-review": "Preview and open",
+}
+_PRESETS = {"default": default_rubric, "full": full_rubric}
+
+
+def step(view: Callable[[HttpRequest, Membership, Study], HttpResponse]) -> Callable[..., HttpResponse]:
+    @page(Role.MANAGER, "GET", "POST")
+    @wraps(view)
+    def of_draft(request: HttpRequest, member: Membership, pk: int) -> HttpResponse:
+        study = get_object_or_404(Study, project=member.project, pk=pk)
+        if study.state != Pool.State.DRAFT and request.method == "GET":
+            return go("study", study)
+        return view(request, member, study)
+
+    return of_draft
+
+
+def go(name: str, study: Study) -> HttpResponse:
+    return redirect(url(name, study.project, study.pk))
+
+
+def _show(request: HttpRequest, study: Study, template: str, current: str, **context: Any) -> HttpResponse:
+    steps = [(url(name, study.project, study.pk), label, name == current) for name, label in STEPS.items()]
+    context |= {"study": study, "design": study.design, "steps": steps}
+    return render(request, f"studies/setup/{template}.html", context)
+
+
+def _posted(request: HttpRequest) -> Any:
+    return request.POST if request.method == "POST" else None
+
+
+def _open_jobs(study: Study) -> list[Any]:
+    jobs = study.project.jobs.filter(route=["study", study.pk]).order_by("-pk")[:3]
+    return job_list(job for job in jobs if job.state != Job.State.DONE)
+
+
+def listed_turns(project: Project, form: SampleForm) -> tuple[set[Turn] | None, Upload | None]:
+    """The scenarios of the form's file, and the file itself if it holds outputs too."""
+    if not form.cleaned_data["listing"]:
+        return None, None
+    upload = Upload.of(form.cleaned_data["listing"])
+    matched = upload.match(project, form.sampling().split)
+    # A file of outputs gets a preview that names its unmatched rows. A bare list does not, so it must match.
+    if matched.unmatched and not (matched.has_text and matched.turns):
+        raise InputError(upload.name, f"{len(matched.unmatched):,} of its rows match nothing. {matched.unmatched[0]}")
+    return matched.turns, upload if matched.has_text else None
+
+
+@step
+def scenarios(request: HttpRequest, member: Membership, study: Study) -> HttpResponse:
+    form = SampleForm(
+        _posted(request), request.FILES or None, initial=asdict(study.design.sampling) | {"seed": study.seed}
+    )
+    if form.is_valid():
+        try:
+            among, outputs = listed_turns(member.project, form)
+            drafts.resample(study=study, sampling=form.sampling(), seed=form.cleaned_data["seed"], among=among)
+        except UserError as error:
+            form.add_error(None, str(error))
+        else:
+            drafts.queue_generators(study, member.user)
+            put_aside(study, outputs)
+            return go("study-outputs" if outputs else "study-scenarios", study)
+    rows = study.scenarios.all()
+    counts = {
+        name: rows.values(path).distinct().count()
+        for name, path in (("games", "item__game"), ("targets", "item__game__target"))
+    }
+    return _show(request, study, "scenarios", "study-scenarios", form=form, size=rows.count(), **counts)
+
+
+@step
+def systems(request: HttpRequest, member: Membership, study: Study) -> HttpResponse:
+    form = OutputsForm(request.POST, request.FILES) if "upload" in request.POST else OutputsForm()
+    if form.is_valid():
+        put_aside(study, Upload.of(form.cleaned_data["file"], form.cleaned_data["system"]))
+        return go("study-outputs", study)
+    if name := request.POST.get("add"):
+        system = System(HUMAN, "corpus") if name == HUMAN else System(find_model(name, "generator").name, "generator")
+        drafts.add_systems(study=study, systems=[system])
+        drafts.queue_generators(study, member.user)
+    elif name := request.POST.get("remove"):
+        drafts.change_design(study=study, systems=[each for each in study.design.systems if each.name != name])
+    elif "drop" in request.POST:
+        messages.success(request, f"Left out {drafts.drop_unanswered(study=study):,} scenarios.")
+    if request.method == "POST" and not form.is_bound:
+        return go("study-systems", study)
+    size, missing, chosen = study.scenarios.count(), drafts.missing_outputs(study), study.design.systems
+    names = {system.name for system in chosen}
+    context = {
+        "form": form,
+        "size": size,
+        "rows": [(system, size - len(missing[system.name])) for system in chosen],
+        "offered": [name for name in (HUMAN, *(model.name for model in models_of("generator"))) if name not in names],
+        "can_drop": any(missing[system.name] for system in chosen if system.source == "upload"),
+    }
+    return _show(request, study, "systems", "study-systems", jobs=_open_jobs(study), **context)
+
+
+@step
+def outputs(request: HttpRequest, member: Membership, study: Study) -> HttpResponse:
+    upload = waiting_upload(study)
+    if upload is None or "discard" in request.POST:
+        put_aside(study, None)
+        return go("study-systems", study)
+    upload.system = request.POST.get("system", upload.system)
+    try:
+        matched = upload.match(member.project, study.design.sampling.split)
+        if not matched.has_text:
+            raise InputError(upload.name, "it has no text column.")
+    except InputError as error:
+        messages.error(request, str(error))
+        return go("study-systems", study)
+    if request.method == "POST":
+        drafts.add_outputs(study=study, matched=matched)
+        put_aside(study, None)
+        return go("study-systems", study)
+    found = preview_of(study, matched)
+    problems = [
+        ("Repeated with another text", "Fix these and upload the file again.", found.conflicting),
+        ("Unmatched", "These rows name no scenario of the corpus, and are left out.", found.unmatched),
+        ("Empty", "These rows are left out.", found.empty),
+        ("Missing", "Upload these later, or leave their scenarios out of the study.", found.missing),
+        ("Repeated", "These say the same again, and count once.", found.repeated),
+    ]
+    samples = [(name, turn, text) for name, texts in matched.outputs.items() for turn, text in list(texts.items())[:3]]
+    context = {"upload": upload, "found": found, "problems": problems, "samples": samples, "matched": matched}
+    return _show(request, study, "outputs", "study-systems", **context)
+
+
+@step
+def rubric(request: HttpRequest, member: Membership, study: Study) -> HttpResponse:
+    if preset := _PRESETS.get(request.POST.get("preset", "")):
+        practice = standard_practice() if study.design.practice else ()
+        drafts.change_design(study=study, rubric=preset(), practice=practice)
+        return go("study-rubric", study)
+    formset = rubric_formset(study.design.rubric, _posted(request))
+    if formset.is_valid():
+        try:
+            drafts.change_design(study=study, rubric=read_rubric(formset))
+            return go("study-rubric", study)
+        except UserError as error:
+            messages.error(request, str(error))
+    kind = next((name for name, make in _PRESETS.items() if make() == study.design.rubric), "custom")
+    return _show(request, study, "rubric", "study-rubric", formset=formset, kind=kind)
+
+
+@step
+def evaluators(request: HttpRequest, member: Membership, study: Study) -> HttpResponse:
+    form = EvaluatorsForm(study, _posted(request))
+    if not form.is_valid():
+        return _show(request, study, "evaluators", "study-evaluators", form=form)
+    data = form.cleaned_data
+    with drafts.editing(study):
+        drafts.change_design(
+            study=study,
+            crowd=Crowd(data["completion_code"], data["redirect"]) if data["access"] == "crowd" else None,
+            practice=(study.design.practice or standard_practice()) if data["practice"] else (),
+            **{name: data[name] for name in form.DESIGN_FIELDS},
+        )
+        study.name, study.overlap, study.everyone = data["name"], data["overlap"], data["access"] == "everyone"
+        study.save()
+        study.people.set(data["people"] if data["access"] == "named" else [])
+    return go("study-review", study)
+
+
+@step
+def practice(request: HttpRequest, member: Membership, study: Study) -> HttpResponse:
+    design = study.design
+    rounds = [
+        (each, [PracticeForm(c, design.rubric, _posted(request), f"{n}-{m}") for m, c in enumerate(each.candidates)])
+        for n, each in enumerate(design.practice)
+    ]
+    if request.method == "POST" and all(form.is_valid() for _, forms in rounds for form in forms):
+        edited = [replace(each, candidates=tuple(form.candidate() for form in forms)) for each, forms in rounds]
+        drafts.change_design(study=study, practice=edited)
+        return go("study-review", study)
+    return _show(request, study, "practice", "study-evaluators", rounds=rounds)
+
+
+@step
+def review(request: HttpRequest, member: Membership, study: Study) -> HttpResponse:
+    if "delete" in request.POST:
+        put_aside(study, None)
+        drafts.delete_draft(study=study)
+        return redirect(url("studies", member.project))
+    if request.method == "POST":
+        opening.open_study(study=study)
+        put_aside(study, None)
+        return go("study", study)
+    context = {
+        "problems": opening.problems(study),
+        "warnings": opening.warnings(study),
+        "load": opening.workload(study),
+    }
+    return _show(request, study, "review", "study-review", jobs=_open_jobs(study), **context)

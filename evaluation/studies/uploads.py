@@ -1,0 +1,73 @@
+"""A file of outputs, between its upload and its preview. A draft has at most one waiting."""
+
+from typing import Any
+
+from django.core.files.base import ContentFile
+from django.core.files.storage import default_storage
+from django.core.files.uploadedfile import UploadedFile
+from msgspec import Struct, msgpack
+
+from annotator.accounts.models import Project
+from annotator.errors import InputError
+from annotator.formats.files import MAX_FILE_BYTES
+from evaluation.protocol.outputs import Matched, match_rows
+from evaluation.studies.drafts import available_turns
+from evaluation.studies.models import Study
+
+
+class Upload(Struct):
+    name: str
+    data: bytes
+    system: str = ""
+
+    @classmethod
+    def of(cls, file: "UploadedFile[Any]", system: str = "") -> "Upload":
+        name = file.name or "upload"
+        if (file.size or 0) > MAX_FILE_BYTES:
+            raise InputError(name, f"it is larger than the limit of {MAX_FILE_BYTES // 2**20} MB.")
+        return cls(name, file.read(), system)
+
+    def match(self, project: Project, split: str) -> Matched:
+        return match_rows(self.data, self.name, available_turns(project, split, listed=True), self.system)
+
+
+def _place(study: Study) -> str:
+    return f"uploads/study-{study.pk}"
+
+
+def put_aside(study: Study, upload: Upload | None) -> None:
+    default_storage.delete(_place(study))
+    if upload:
+        default_storage.save(_place(study), ContentFile(msgpack.encode(upload)))
+
+
+def waiting_upload(study: Study) -> Upload | None:
+    if not default_storage.exists(_place(study)):
+        return None
+    with default_storage.open(_place(study)) as file:
+        return msgpack.decode(file.read(), type=Upload)
+
+
+class Preview(Struct):
+    """What a file of outputs would do to a study."""
+
+    rows: int
+    scenarios: int
+    answered: dict[str, int]  # of the study's scenarios, by system
+    outside: int  # outputs for scenarios that are not in the sample
+    unmatched: list[str]
+    missing: list[str]
+    repeated: list[str]
+    conflicting: list[str]
+    empty: list[str]
+
+
+def preview_of(study: Study, matched: Matched) -> Preview:
+    scenarios = list(
+        study.scenarios.order_by("item__game__name", "utterance").values_list("item__game__name", "utterance")
+    )
+    wanted = set(scenarios)
+    answered = {name: sum((t.game, t.utterance) in wanted for t in texts) for name, texts in matched.outputs.items()}
+    outside = sum(map(len, matched.outputs.values())) - sum(answered.values())
+    problems = (matched.unmatched, matched.missing(scenarios), matched.repeated, matched.conflicting, matched.empty)
+    return Preview(matched.rows, len(scenarios), answered, outside, *problems)

@@ -1,0 +1,130 @@
+"""Listing studies, starting one, and watching one run."""
+
+import msgspec
+from django.contrib import messages
+from django.db import transaction
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
+
+from annotator.accounts.access import page, public_url, url
+from annotator.accounts.models import Membership, Role, User
+from annotator.assignments.models import Pool
+from annotator.assignments.pools import with_progress
+from annotator.errors import UserError
+from annotator.site.downloads import download
+from evaluation.protocol.design import Design, StudyFile
+from evaluation.protocol.presets import study_of_2019
+from evaluation.studies import drafts
+from evaluation.studies.dashboard import dashboard
+from evaluation.studies.forms import NewStudyForm
+from evaluation.studies.models import Study
+from evaluation.studies.participants import exclude, reinstate
+from evaluation.studies.records import study_file
+from evaluation.studies.scenarios import export_scenarios
+from evaluation.studies.setup_views import go, listed_turns
+from evaluation.studies.uploads import Upload, put_aside
+
+
+def _find(member: Membership, pk: int) -> Study:
+    return get_object_or_404(Study, project=member.project, pk=pk)
+
+
+@page(Role.REVIEWER)
+def studies(request: HttpRequest, member: Membership) -> HttpResponse:
+    rows = with_progress(Study.objects.filter(project=member.project), member.user).order_by("-pk")
+    return render(request, "studies/studies.html", {"studies": rows})
+
+
+@transaction.atomic
+def _start_from_form(member: Membership, form: NewStudyForm) -> HttpResponse:
+    among, outputs = listed_turns(member.project, form)
+    file = StudyFile(name=form.cleaned_data["name"], seed=form.cleaned_data["seed"], design=Design(form.sampling()))
+    study = drafts.create_study(project=member.project, file=file, among=among)
+    put_aside(study, outputs)
+    return go("study-outputs" if outputs else "study-systems", study)
+
+
+@page(Role.MANAGER, "GET", "POST")
+def new_study(request: HttpRequest, member: Membership) -> HttpResponse:
+    project = member.project
+    split = "test" if project.games.real().with_target().exists() else "demo"
+    if "preset" in request.POST:
+        study = drafts.create_study(project=project, file=study_of_2019(demo=split == "demo"))
+        drafts.queue_generators(study, member.user)
+        return go("study-review", study)
+    if "study_file" in request.FILES:
+        upload = Upload.of(request.FILES.getlist("study_file")[0])
+        return go(
+            "study-review", drafts.load_study(project=project, data=upload.data, name=upload.name, by=member.user)
+        )
+    initial = {"split": split} | ({"count": 24} if split == "demo" else {})
+    form = NewStudyForm(request.POST, request.FILES) if request.method == "POST" else NewStudyForm(initial=initial)
+    if form.is_valid():
+        try:
+            return _start_from_form(member, form)
+        except UserError as error:
+            form.add_error(None, str(error))
+    return render(request, "studies/new.html", {"form": form, "preset": study_of_2019(demo=split == "demo")})
+
+
+def _members(study: Study) -> list[tuple[User, bool]]:
+    named = set(study.people.values_list("pk", flat=True))
+    users = User.objects.filter(memberships__project=study.project, crowd_id="").order_by("username")
+    return [(user, user.pk in named) for user in users]
+
+
+@page(Role.REVIEWER)
+def study(request: HttpRequest, member: Membership, pk: int) -> HttpResponse:
+    found = _find(member, pk)
+    if found.state == Pool.State.DRAFT:
+        if not member.manages:
+            raise UserError("That study is still a draft.")
+        return go("study-review", found)
+    context = {"study": found, "design": found.design, "board": dashboard(found)}
+    if "live" in request.GET:
+        return render(request, "studies/board.html", context)
+    link = found.crowd_secret and public_url(request, reverse("crowd", args=[found.crowd_secret]))
+    context |= {"crowd_link": link and link + "?PROLIFIC_PID={{%PROLIFIC_PID%}}", "members": _members(found)}
+    return render(request, "studies/study.html", context)
+
+
+@page(Role.MANAGER, "POST")
+def name_people(request: HttpRequest, member: Membership, pk: int) -> HttpResponse:
+    found, ticked = _find(member, pk), request.POST.getlist("people")
+    for user, _ in _members(found):
+        (found.people.add if str(user.pk) in ticked else found.people.remove)(user)
+    return go("study", found)
+
+
+@page(Role.MANAGER, "POST")
+def set_exclusion(request: HttpRequest, member: Membership, pk: int, number: int) -> HttpResponse:
+    participant = get_object_or_404(_find(member, pk).participants, number=number)
+    if "reinstate" not in request.POST:
+        exclude(participant=participant, reason=request.POST.get("reason", ""))
+        messages.success(request, f"{participant.user} is excluded, and their scenarios are free for others.")
+    elif replaced := reinstate(participant=participant):
+        aside = f"{replaced} of their judgments stay aside, because others have since filled those scenarios."
+        messages.warning(request, f"{participant.user} counts again. {aside}")
+    else:
+        messages.success(request, f"{participant.user} counts again.")
+    return go("study", participant.study)
+
+
+@page(Role.MANAGER, "POST")
+def copy(request: HttpRequest, member: Membership, pk: int) -> HttpResponse:
+    copied = drafts.copy_study(study=_find(member, pk))
+    drafts.queue_generators(copied, member.user)
+    return redirect(url("study-systems", member.project, copied.pk))
+
+
+@page(Role.MANAGER)
+def download_file(request: HttpRequest, member: Membership, pk: int) -> HttpResponse:
+    found = _find(member, pk)
+    return download(msgspec.json.format(msgspec.json.encode(study_file(found))) + b"\n", f"{found} study", "json")
+
+
+@page(Role.MANAGER)
+def download_scenarios(request: HttpRequest, member: Membership, pk: int) -> HttpResponse:
+    found = _find(member, pk)
+    return download(export_scenarios(found), f"{found} scenarios", "jsonl")

@@ -1,0 +1,20 @@
+import { find, pageData } from "../lib/dom.js";
+import { rehearse } from "./rehearsal.js";
+import { Screen } from "./screen.js";
+import { Session } from "./session.js";
+
+const study = pageData("judge-data");
+const screen = new Screen(study);
+
+if (study.rehearsal.length) {
+  find("#save-state").textContent = "These answers are not stored";
+  await rehearse(screen, study.rehearsal);
+}
+if (study.next_url) {
+  const session = new Session(screen, study);
+  if (study.rehearsal.length) session.outbox.push({ url: study.practised_url, body: {} });
+  session.open();
+} else {
+  screen.end("previewed", 0, null);
+  screen.offer("", "Submit", {});
+}
