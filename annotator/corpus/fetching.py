@@ -1,9 +1,8 @@
 """Downloading both corpora from their authors' repositories, at pinned commits."""
 
-from http.client import HTTPException
+from http.client import HTTPException, IncompleteRead
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from urllib.parse import urlsplit
 from urllib.request import urlopen
 
 from annotator.accounts.models import Project
@@ -24,11 +23,13 @@ MAX_DOWNLOAD_BYTES = 2 * 2**30
 
 def _download(url: str, stem: Path, progress: Progress) -> Path:
     """Save the download under the ending that its first bytes call for, since a URL need not have one."""
-    if urlsplit(url).scheme not in ("http", "https"):
+    if not url.lower().startswith(("http://", "https://")):
         raise InputError(url, "only http and https addresses can be fetched. Use import_corpus for a local file.")
     try:
         with urlopen(url, timeout=60) as response:
             head = response.read(2)
+            if head.startswith(b"<"):
+                raise InputError(url, "it gave a web page, not an archive. Check the address and your proxy.")
             path = stem.with_suffix({b"PK": ".zip", b"\x1f\x8b": ".tar.gz"}.get(head, ".json"))
             with path.open("wb") as file:
                 file.write(head)
@@ -38,7 +39,9 @@ def _download(url: str, stem: Path, progress: Progress) -> Path:
                     if file.tell() > MAX_DOWNLOAD_BYTES:
                         raise InputError(url, f"it is larger than the limit of {MAX_DOWNLOAD_BYTES // 2**30} GB.")
             if response.length:
-                raise InputError(url, "the download was cut off. Try again.")
+                raise IncompleteRead(b"")
+    except IncompleteRead:
+        raise InputError(url, "the download was cut off. Try again.") from None
     except (OSError, HTTPException, ValueError) as error:
         cause = f"the download failed ({error}). Try again, or download it yourself and import the file."
         raise InputError(url, cause) from None

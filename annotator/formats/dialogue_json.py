@@ -14,7 +14,9 @@ from annotator.formats.writing import Files, Losses, Options, Writer, common_los
 from annotator.sdrt.cycles import find_cycle
 from annotator.sdrt.graph import Dialogue, Graph, Link, Unit, unit_id
 from annotator.sdrt.moves import code_moves, read_moves, spell_moves
-from annotator.world.game import BUILDER
+from annotator.world.game import ARCHITECT, BUILDER
+
+_ROLES = {role.casefold(): role for role in (ARCHITECT, BUILDER)}
 
 
 class _Edu(Struct):
@@ -39,10 +41,11 @@ class _Dialogue(_Units):
 
 
 def _unit(index: int, edu: _Edu) -> Unit:
-    moves = read_moves(edu.text) if edu.speaker.strip().casefold() == BUILDER.casefold() else []
+    speaker = _ROLES.get(edu.speaker.strip().casefold(), edu.speaker)
+    moves = read_moves(edu.text) if speaker == BUILDER else []
     if moves:
         return Unit(unit_id(index), float(index), BUILDER, spell_moves(moves), moves=(None,) * len(moves))
-    return Unit(unit_id(index), float(index), edu.speaker, edu.text)
+    return Unit(unit_id(index), float(index), speaker, edu.text)
 
 
 def _links(dialogue: _Dialogue, file: str, place: str) -> tuple[Link, ...]:

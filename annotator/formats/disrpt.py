@@ -94,16 +94,29 @@ def _end(row: dict[str, str], side: int, file: str, place: str) -> Segments:
     return {span: text.strip() for span, text in zip(ranges, texts, strict=False)}
 
 
+def _lines(text: str) -> list[tuple[int, list[str]]]:
+    """Quotes are ordinary tokens here, unless a spreadsheet has put every cell in them, the header's too."""
+    quoted = text.lstrip().startswith('"')
+    lines = [(number, line.split("\t")) for number, line in enumerate(text.split("\n"), 1) if line.strip()]
+    return [(number, [(_unquote(cell) if quoted else cell).strip() for cell in cells]) for number, cells in lines]
+
+
+def _unquote(cell: str) -> str:
+    return cell.removeprefix('"').removesuffix('"').replace('""', '"')
+
+
 def read_rels(data: bytes, file: str) -> dict[str, list[Row]]:
     """Each document's relations. Columns are found by name, since the task's editions differ."""
-    lines = [(number, line) for number, line in enumerate(decode_text(data, file).split("\n"), 1) if line.strip()]
-    header = [name.strip().lower() for name in lines[0][1].rstrip().split("\t")] if lines else []
+    lines = _lines(decode_text(data, file))
+    header = [name.lower() for name in lines[0][1]] if lines else []
+    while header and not header[-1]:
+        header.pop()
     label = "orig_label" if "orig_label" in header else "label"
     if missing := [name for name in (*_NEEDED, label) if name not in header]:
         raise InputError(file, f"the tab-separated header lacks {', '.join(missing)}.", "line 1")
     documents: dict[str, list[Row]] = {}
-    for number, line in lines[1:]:
-        cells, place = [cell.strip() for cell in line.split("\t")], f"line {number}"
+    for number, cells in lines[1:]:
+        place = f"line {number}"
         if len(cells) < len(header) or any(cells[len(header) :]):
             raise InputError(file, f"it has {len(cells)} columns, and the header has {len(header)}.", place)
         row = dict(zip(header, cells, strict=False))

@@ -123,7 +123,7 @@ FORMATS = (
     Format(r"splits\.json", _add_splits),
     Format(r"synonym_substitutions\.json", _add_synonyms),
     Format(r"colors\.txt|spatial-relations\.txt", _add_keywords),
-    Format(r"dialogue\.txt", _add_keywords, unless="<Builder>|<Architect>"),  # each day's chat has this name too
+    Format(r"dialogue\.txt", _add_keywords, mark=r"\S", unless="<Builder>|<Architect>"),  # or a day's chat
     Format(r".*dialogue-with-actions.*\.txt", _add_transcripts),
     Format(r".*\.txt", _add_transcripts, mark=r"(?m)^\s*<[^<>\n]+> ", only_chosen=True),
     Format(r"c\d+\.xml", _add_target),

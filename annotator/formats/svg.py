@@ -23,8 +23,9 @@ from annotator.formats.writing import (
     units_of,
 )
 from annotator.sdrt.graph import Dialogue, Graph, Link, Unit
+from annotator.sdrt.segmentation import UNKNOWN_SPEAKER
 
-# In points, so that the figure fills a two-column page's width at its natural size.
+# In points, so that the figure fits a page's width at its natural size.
 _SIZE, _LINE, _PAD, _GAP, _LANE, _TEXT_WIDTH = 8, 10, 3, 2, 6, 250
 _MOVES_SHOWN = 4
 _INK, _MUTED, _SPEECH, _ACTION = "#1d2127", "#555b64", "#f4f4f2", "#e6ebf3"
@@ -61,7 +62,7 @@ def _wrap(text: str) -> list[str]:
 def _shown_text(unit: Unit) -> str:
     if len(unit.moves) <= _MOVES_SHOWN:
         return unit.text
-    return ", ".join(unit.text.split(", ")[: _MOVES_SHOWN - 1]) + f", … ({len(unit.moves)} moves)"
+    return f"{len(unit.moves)} moves: {', '.join(unit.text.split(', ')[:2])}, …"
 
 
 @dataclass
@@ -90,7 +91,8 @@ def _rows(graph: Graph, first_number: int) -> dict[str, _Row]:
                 numbers = ", ".join(str(member + first_number) for member in covered[group.id])
                 rows[group.id] = _Row("", "", _wrap(f"Complex unit: {numbers}"), "none")
         fill = _ACTION if unit.is_action else _SPEECH
-        rows[unit.id] = _Row(str(index + first_number), unit.speaker, _wrap(_shown_text(unit)), fill)
+        speaker = "" if unit.speaker == UNKNOWN_SPEAKER else unit.speaker
+        rows[unit.id] = _Row(str(index + first_number), speaker, _wrap(_shown_text(unit)), fill)
     order = {name: index for index, name in enumerate(rows)}
     # Near sources above come first and near sources below last, so that arcs into one row do not cross.
     for link in sorted(graph.links, key=lambda link: (order[link.target] - order[link.source]) % len(rows)):

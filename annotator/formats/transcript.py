@@ -7,7 +7,7 @@ from annotator.formats.decoding import decode_text
 from annotator.world.blocks import COLOURS
 from annotator.world.game import Event, Message, Pick, Place
 
-_CHAT = re.compile(r"<([^<>]+)> ?(.*)", re.DOTALL)
+_CHAT = re.compile(r"<([^<>]+)>\s?(.*)", re.DOTALL)
 _AT = r"\s+".join(rf"{axis}:\s*(-?[0-9]{{1,4}})" for axis in "XYZ")
 _MOVE = re.compile(rf"\[Builder\s+(puts\s+down|picks\s+up)\s+an?\s+({'|'.join(COLOURS)})\s+block\s+at\s+{_AT}\]", re.I)
 _COLOURS = {str(colour): colour for colour in COLOURS}

@@ -5,12 +5,13 @@ the optimal alignments.
 """
 
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import product
 
 import numpy as np
 from numpy.typing import NDArray
 
-from annotator.world.alignment import COLOUR_INDEX, SIDE, Ints, align, as_array
+from annotator.world.alignment import SIDE, Ints, align, as_array
 from annotator.world.blocks import CEILING, COLOURS, FLOOR, REACH, Cell, World
 from annotator.world.perspective import from_view
 
@@ -20,9 +21,11 @@ DIRECTIONS: tuple[Cell, ...] = tuple((r, u, f) for r, u, f in product((-1, 0, 1)
 # The region with a margin of one cell, since a block just outside it still supports its neighbour.
 _WIDTH, _HEIGHT = SIDE + 2, CEILING + 2
 _SIZE = _WIDTH * _HEIGHT * _WIDTH
-_STEPS = np.array([1, -1, _WIDTH, -_WIDTH, _WIDTH * _HEIGHT, -_WIDTH * _HEIGHT])
+_STEPS = (1, _WIDTH, _WIDTH * _HEIGHT)
 _EMPTY = -1
 _FAR = len(DIRECTIONS)  # the bin for every cell that is not around the last move
+_BINS = (_FAR + 1) * len(COLOURS)
+_GROUND = np.arange(_SIZE) // _WIDTH % _HEIGHT == FLOOR
 
 
 @dataclass(frozen=True)
@@ -46,9 +49,24 @@ def _grid(rows: Ints, fill: int) -> Ints:
     return grid
 
 
-def _around(cell: Cell, yaw: float) -> list[Cell]:
-    x, y, z = cell
-    return [(x + dx, y + dy, z + dz) for dx, dy, dz in (from_view(view, yaw) for view in DIRECTIONS)]
+def _supported(grid: Ints) -> NDArray[np.bool_]:
+    """Which cells are on the ground or touch a block. Steps wrap round only within the margin."""
+    filled, supported = grid != _EMPTY, _GROUND.copy()
+    for step in _STEPS:
+        supported[step:] |= filled[:-step]
+        supported[:-step] |= filled[step:]
+    return supported
+
+
+@lru_cache(maxsize=1024)
+def _around(cell: Cell | None, right: Cell, ahead: Cell) -> tuple[dict[Cell, int], NDArray[np.int8]]:
+    """The direction of each cell around this one, by cell and as a flat grid."""
+    around = {}
+    if cell:
+        cells = np.array(DIRECTIONS) @ np.array([right, (0, 1, 0), ahead]) + cell
+        around = {(x, y, z): index for index, (x, y, z) in enumerate(cells.tolist())}
+    rows = np.array([(*near, index) for near, index in around.items()], dtype=np.intp).reshape(-1, 4)
+    return around, _grid(rows, _FAR).astype(np.int8)
 
 
 def block_counters(built: World, target: World, last_move: Cell | None = None, yaw: float = 0.0) -> Counters:
@@ -59,22 +77,15 @@ def block_counters(built: World, target: World, last_move: Cell | None = None, y
     xs, zs = best.columns()
     cells = _flat(xs, best.target.y, zs)
     found = grid[cells]
-    missing = found != best.target.colour
-    supported = (best.target.y == FLOOR) | (grid[cells[..., None] + _STEPS] != _EMPTY).any(axis=-1)
+    around, directions = _around(last_move, from_view((1, 0, 0), yaw), from_view((0, 0, 1), yaw))
 
-    around = _around(last_move, yaw) if last_move else []
-    numbered = np.array([(*cell, index) for index, cell in enumerate(around)], dtype=np.intp).reshape(-1, 4)
-    bins = _grid(numbered, _FAR)[cells] * len(COLOURS) + best.target.colour
-    place, feasible, kept = (
-        np.bincount(bins[mask], minlength=(_FAR + 1) * len(COLOURS)).reshape(-1, len(COLOURS))
-        for mask in (missing, supported & (found == _EMPTY), ~missing)
-    )
+    # Each target block is blocked or unsupported (0), next (1) or in place (2), so one bincount counts all three.
+    status = ((found == _EMPTY) & _supported(grid)[cells]) + 2 * (found == best.target.colour)
+    bins = (status * (_FAR + 1) + directions[cells]) * len(COLOURS) + best.target.colour
+    later, feasible, kept = np.bincount(bins.ravel(), minlength=3 * _BINS).reshape(3, -1, len(COLOURS))
 
-    present = np.zeros_like(kept)
-    for index, cell in enumerate(around):
-        if cell in built:
-            present[index, COLOUR_INDEX[built[cell]]] = 1
-    present[_FAR] = np.bincount(blocks[:, 3], minlength=len(COLOURS)) - present.sum(axis=0)
+    own = np.array([around.get(cell, _FAR) for cell in built], dtype=np.intp) * len(COLOURS) + blocks[:, 3]
+    present = np.bincount(own, minlength=_BINS).reshape(-1, len(COLOURS))
 
-    totals = np.stack([place, feasible, present * len(best) - kept], axis=1)
+    totals = np.stack([later + feasible, feasible, present * len(best) - kept], axis=1)
     return Counters(best.distance, len(best), totals.sum(axis=0) / len(best), totals[:_FAR] / len(best))

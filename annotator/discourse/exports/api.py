@@ -50,6 +50,7 @@ class ExportGraphs(ProjectAPI):
         parameters=[
             *_SHARED,
             OpenApiParameter("source", enum=list(SOURCES)),
+            OpenApiParameter("label", description="The file that was imported, or the parser."),
             OpenApiParameter("split", enum=list(SPLIT_CHOICES)),
             OpenApiParameter("campaign", int, description="With no source, the campaign's finished graphs."),
         ],

@@ -34,6 +34,7 @@ def save_export(command: Command, export: Export, output: Path, count: int) -> N
 def add_graph_arguments(parser: ArgumentParser) -> None:
     add_output_arguments(parser)
     parser.add_argument("--source", choices=SOURCES, default="", help="only graphs from this source")
+    parser.add_argument("--label", default="", help="only graphs from the imported file, or the parser, of this name")
     parser.add_argument("--split", choices=SPLIT_CHOICES, default="", help="only this split")
     parser.add_argument("--campaign", help="a campaign's name or number; with no --source, its finished graphs")
 
@@ -53,7 +54,7 @@ def export_graphs(command: ProjectCommand, options: dict[str, Any]) -> None:
     project = command.project
     campaign = _find_campaign(project, options["campaign"]) if options["campaign"] else None
     graphs = StoredGraph.objects.filter(game__project=project)
-    chosen = filter_graphs(graphs, source=options["source"], split=options["split"], campaign=campaign)
+    chosen = filter_graphs(graphs, campaign=campaign, **{name: options[name] for name in ("source", "label", "split")})
     selection = select_graphs(project, chosen)
     if not selection.parts:
         raise UserError(NO_GRAPHS)

@@ -27,6 +27,7 @@ class ExcerptForm(FormatForm):
 
 class SetForm(FormatForm):
     source = forms.ChoiceField(label="Made by", required=False, choices={"": "Anyone"} | SOURCES)
+    label = forms.ChoiceField(label="File or parser", required=False)
     split = forms.ChoiceField(required=False, choices={"": "Any"} | SPLIT_CHOICES)
     campaign = forms.ModelChoiceField(Campaign.objects.none(), required=False, empty_label="Any, or none")
 
@@ -35,9 +36,11 @@ class SetForm(FormatForm):
         campaigns = Campaign.objects.filter(project=member.project).order_by("pk")
         if not member.reviews:
             campaigns = campaigns.filter(pk__in=visible_graphs(member).values("assignment__item__pool"))
-        field = self.fields["campaign"]
-        assert isinstance(field, forms.ModelChoiceField)
-        field.queryset = campaigns
+        labels = visible_graphs(member).filter(owner=None).order_by("label").values_list("label", flat=True).distinct()
+        campaign, label = self.fields["campaign"], self.fields["label"]
+        assert isinstance(campaign, forms.ModelChoiceField)
+        assert isinstance(label, forms.ChoiceField)
+        campaign.queryset, label.choices = campaigns, [("", "Any"), *((name, name) for name in labels)]
 
     def filters(self) -> dict[str, Any]:
-        return {name: self.cleaned_data[name] for name in ("source", "split", "campaign")}
+        return {name: self.cleaned_data[name] for name in ("source", "label", "split", "campaign")}

@@ -18,11 +18,13 @@ NO_GRAPHS = "No graph fits this choice."
 
 
 def filter_graphs(
-    graphs: QuerySet[StoredGraph], *, source: str = "", split: str = "", campaign: Campaign | None = None
+    graphs: QuerySet[StoredGraph], *, source: str, label: str, split: str, campaign: Campaign | None
 ) -> QuerySet[StoredGraph]:
     """A campaign with no source means its result. The demo comes only when it, or its campaign, is asked for."""
     if source:
         graphs = graphs.filter(source=source)
+    if label:
+        graphs = graphs.filter(label=label, owner=None)
     if campaign and source:
         graphs = graphs.filter(Q(assignment__item__pool=campaign) | Q(review__item__pool=campaign))
     elif campaign:

@@ -154,6 +154,7 @@ class Annotations:
         links = {}
         for source, target, kind in relations:
             if source in ids and target in ids:
+                self.left_out["relations that repeat another"] += (ids[source], ids[target], kind) in links
                 links[ids[source], ids[target], kind] = Link(ids[source], ids[target], kind, "imported")
             else:
                 self.left_out["relations that do not join two discourse units"] += 1
