@@ -1,4 +1,22 @@
-from django.urls import URLPattern
+from django.urls import path
 
-pages: list[URLPattern] = []
-api: list[URLPattern] = []
+from evaluation.reports import analysis_views, item_views, views
+from evaluation.reports.api import StudyAnalysis, StudyDecisions, StudyExport, StudyJudgments, StudyStatistics
+from evaluation.reports.discourse import urls as discourse
+
+pages = [
+    path("studies/<int:pk>/report/", views.report, name="study-report"),
+    path("studies/<int:pk>/exports/<str:file>", views.export, name="study-export"),
+    path("studies/<int:pk>/items/", item_views.items, name="study-items"),
+    path("studies/<int:pk>/items/<int:item>/", item_views.item, name="study-item"),
+    path("studies/<int:pk>/recoding/", analysis_views.recoding, name="study-recoding"),
+    *discourse.pages,
+]
+api = [
+    path("studies/<int:pk>/statistics/", StudyStatistics.as_view(), name="api-study-statistics"),
+    path("studies/<int:pk>/judgments/", StudyJudgments.as_view(), name="api-study-judgments"),
+    path("studies/<int:pk>/exports/<str:file>", StudyExport.as_view(), name="api-study-export"),
+    path("studies/<int:pk>/decisions/", StudyDecisions.as_view(), name="api-study-decisions"),
+    path("studies/<int:pk>/analysis/", StudyAnalysis.as_view(), name="api-study-analysis"),
+    *discourse.api,
+]

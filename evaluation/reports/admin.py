@@ -1,0 +1,63 @@
+from collections.abc import Callable
+
+from django.contrib import admin
+from django.db.models import QuerySet
+from django.http import HttpRequest, HttpResponse
+from django.utils.html import format_html, format_html_join
+
+from annotator.accounts.access import url
+from annotator.accounts.admin_site import ProjectAdmin
+from annotator.site.downloads import download
+from evaluation.reports.files.bundle import zipped
+from evaluation.reports.files.catalogue import FILES, make_file
+from evaluation.reports.models import Decision
+from evaluation.reports.reporting import StudySource, download_file
+from evaluation.studies.models import Judgment, Study
+
+_OFFERED = ("judgments.csv", "judgments.json", "statistics.csv", "statistics.json", "bundle.zip")
+
+
+def _action(file: str) -> Callable[[ProjectAdmin, HttpRequest, QuerySet[Study]], HttpResponse]:
+    def run(_admin: ProjectAdmin, _request: HttpRequest, studies: QuerySet[Study]) -> HttpResponse:
+        if len(studies) == 1:
+            return download_file(StudySource(studies[0]), file)
+        files = {f"study-{study.pk}-{file}": make_file(StudySource(study), file) for study in studies}
+        return download(zipped(files), "studies", "zip")
+
+    run.__name__ = file.replace(".", "_")
+    description = f"Download {FILES[file].about.lower()} as {file.rpartition('.')[2].upper()}"
+    return admin.action(run, permissions=["view"], description=description)
+
+
+@admin.register(Study)
+class StudyAdmin(ProjectAdmin):
+    list_display = ["name", "project", "state", "report", "downloads"]
+    list_select_related = ["project"]
+    list_filter = ["state"]
+    fields = readonly_fields = ["name", "project", "state", "overlap", "seed", "created", "report", "downloads"]
+    actions = [_action(file) for file in _OFFERED]
+
+    def report(self, study: Study) -> str:
+        return format_html('<a href="{}">Open the report</a>', url("study-report", study.project, study.pk))
+
+    def downloads(self, study: Study) -> str:
+        links = [(url("study-export", study.project, study.pk, file), file) for file in _OFFERED]
+        return format_html_join(", ", '<a href="{}">{}</a>', links)
+
+
+@admin.register(Judgment)
+class JudgmentAdmin(ProjectAdmin):
+    project_path = "sheet__participant__study__project"
+    list_display = ["sheet", "study", "revision", "skipped", "seconds", "unblinded", "created"]
+    list_select_related = ["sheet__participant__study"]
+    list_filter = ["unblinded"]
+
+    def study(self, judgment: Judgment) -> str:
+        return judgment.sheet.participant.study.name
+
+
+@admin.register(Decision)
+class DecisionAdmin(ProjectAdmin):
+    project_path = "shown__scenario__study__project"
+    list_display = ["shown", "criterion", "labels", "revision", "author", "created"]
+    list_select_related = ["shown", "author"]

@@ -1,0 +1,111 @@
+from datetime import datetime
+
+from django.http import HttpResponse
+from drf_spectacular.types import OpenApiTypes
+from drf_spectacular.utils import OpenApiParameter, extend_schema
+from msgspec import Struct
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from annotator.accounts.access import ProjectAPI
+from annotator.accounts.models import Role
+from annotator.jobs.api import JobStatus, job_status
+from annotator.site.api import PAGE, Page, body, paginate
+from evaluation.reports.files.catalogue import FILES
+from evaluation.reports.models import Decision
+from evaluation.reports.reporting import download_file, find_report, find_study, queue_report, source_for
+from evaluation.reports.review import AnalysisWrite, DecisionWrite, decide, decisions_of, latest_analysis, save_analysis
+from evaluation.stats.analysis import Analysis
+from evaluation.stats.study_report import Report
+
+_NAMES = OpenApiParameter("names", int, description="1 adds evaluators' names to the judgments. For managers only.")
+
+
+class StudyStatistics(ProjectAPI):
+    role = Role.REVIEWER
+
+    @extend_schema(
+        summary="Every figure of a study's report",
+        description="A large study that has changed answers 202 with a job. Ask again when the job is done.",
+        responses={200: Report, 202: JobStatus},
+    )
+    def get(self, request: Request, pk: int) -> Response:
+        study = find_study(self.project, pk)
+        found = find_report(study)
+        if found.report and not found.outdated:
+            return Response(found.report)
+        return Response(job_status(queue_report(study=study, member=self.member)), status=202)
+
+
+class StudyExport(ProjectAPI):
+    role = Role.REVIEWER
+
+    @extend_schema(
+        summary="Download a study's results",
+        description=f"`file` is one of {', '.join(FILES)}, or a table's key with `.csv` or `.svg`.",
+        parameters=[_NAMES],
+        responses={(200, "application/octet-stream"): OpenApiTypes.BINARY},
+    )
+    def get(self, request: Request, pk: int, file: str) -> HttpResponse:
+        names = request.query_params.get("names") == "1"
+        return download_file(source_for(self.member, find_study(self.project, pk), names=names), file)
+
+
+class StudyJudgments(StudyExport):
+    @extend_schema(
+        summary="The answers that enter a study's statistics, one a row",
+        description="The same as the export judgments.json.",
+        parameters=[_NAMES],
+        responses={200: {"type": "array", "items": {"type": "object"}}},
+    )
+    def get(self, request: Request, pk: int, file: str = "judgments.json") -> HttpResponse:
+        return super().get(request, pk, file)
+
+
+class DecisionRow(Struct):
+    item: int
+    criterion: str
+    labels: list[str]
+    revision: int
+    reviewer: str
+    created: datetime
+
+
+class DecisionPage(Page[DecisionRow]):
+    pass
+
+
+def _decision_row(row: Decision) -> DecisionRow:
+    return DecisionRow(row.shown_id, row.criterion, row.labels, row.revision, row.author.label, row.created)
+
+
+class StudyDecisions(ProjectAPI):
+    role = Role.REVIEWER
+
+    @extend_schema(summary="Every revision of reviewers' decisions", parameters=[PAGE], responses=DecisionPage)
+    def get(self, request: Request, pk: int) -> Response:
+        return paginate(request, decisions_of(find_study(self.project, pk)).select_related("author"), _decision_row)
+
+    @extend_schema(summary="Settle an item that has no majority", request=DecisionWrite, responses=DecisionRow)
+    def post(self, request: Request, pk: int) -> Response:
+        study = find_study(self.project, pk)
+        return Response(
+            _decision_row(decide(study=study, reviewer=self.member.user, write=body(request, DecisionWrite)))
+        )
+
+
+class AnalysisState(Struct):
+    revision: int
+    analysis: Analysis
+
+
+class StudyAnalysis(ProjectAPI):
+    @extend_schema(summary="A study's recoding and outcomes", responses=AnalysisState)
+    def get(self, request: Request, pk: int) -> Response:
+        return Response(AnalysisState(*latest_analysis(find_study(self.project, pk))))
+
+    @extend_schema(summary="Replace a study's recoding and outcomes", request=AnalysisWrite, responses=AnalysisState)
+    def put(self, request: Request, pk: int) -> Response:
+        study = find_study(self.project, pk)
+        save_analysis(study=study, author=self.member.user, write=body(request, AnalysisWrite))
+        return Response(AnalysisState(*latest_analysis(study)))

@@ -1,0 +1,1 @@
+"""A study's report as files. Nothing here needs a database."""

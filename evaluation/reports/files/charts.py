@@ -1,0 +1,74 @@
+"""What a report's charts show. The page draws them with Plotly, and `svg` draws the same for print."""
+
+from collections import defaultdict
+from itertools import cycle
+
+from msgspec import Struct
+
+from evaluation.reports.files.wording import printed
+from evaluation.stats.study_agreement import ALPHA
+from evaluation.stats.study_report import Report
+from evaluation.stats.tables import Cell, Section, Table, Unit
+
+# Paul Tol's colours, which colour-blind readers can tell apart. Bars also keep the legend's order.
+_COLOURS = "#4477aa #ee6677 #228833 #ccbb44 #66ccee #aa3377 #999999 #332288 #ee7733 #44aa99 #882255 #999933 #555555"
+
+
+class Bar(Struct, frozen=True):
+    value: float | None
+    low: float | None
+    high: float | None
+    text: str
+
+
+class Series(Struct, frozen=True):
+    name: str
+    colour: str
+    bars: list[Bar]  # one for each category
+
+
+class Chart(Struct, frozen=True):
+    key: str  # its table's
+    section: Section
+    title: str
+    axis: str
+    span: tuple[float, float]
+    categories: list[str]
+    series: list[Series]
+
+
+def _chart(table: Table, axis: str, unit: Unit, categories: list[str], cells: dict[str, list[Cell | None]]) -> Chart:
+    series = [
+        Series(name, colour, [Bar(c.value, c.low, c.high, printed(c, unit).value) for c in row if c])
+        for (name, row), colour in zip(cells.items(), cycle(_COLOURS.split()))
+    ]
+    drawn = [end for each in series for bar in each.bars for end in (bar.value, bar.low, bar.high) if end is not None]
+    span = min([0, *drawn]), max([100 if unit == "percent" else 1, *drawn])
+    title = table.title.partition(" (as Table")[0]
+    return Chart(table.key, table.section, title, f"{axis}, with 95% intervals", span, categories, series)
+
+
+def _of_results(table: Table) -> Chart:
+    first = table.columns[0]
+    if table.key.startswith("majority-"):
+        labels = [column.label for column in table.columns if column.unit == "percent"]
+        return _chart(table, "% of items", "percent", labels, {r.labels[0]: r.cells[: len(labels)] for r in table.rows})
+    categories = [" over ".join(row.labels) for row in table.rows]
+    return _chart(table, first.label, first.unit, categories, {first.label: [row.cells[0] for row in table.rows]})
+
+
+def _of_agreement(table: Table) -> Chart:
+    cells: defaultdict[str, list[Cell | None]] = defaultdict(list)
+    for row in table.rows:
+        for column, cell in zip(table.columns, row.cells, strict=True):
+            if column.label in (ALPHA, "Gwet's AC1"):
+                cells[column.label].append(cell)
+    return _chart(table, "Agreement", "coefficient", [row.labels[0] for row in table.rows], cells)
+
+
+def charts(report: Report) -> list[Chart]:
+    return [
+        _of_results(table) if table.section == "results" else _of_agreement(table)
+        for table in report.tables
+        if table.section == "results" or table.key == "agreement"
+    ]

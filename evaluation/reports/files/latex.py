@@ -1,0 +1,112 @@
+"""A report's tables as a LaTeX document. It is plain ASCII, so that any engine and any template can take them."""
+
+import re
+import textwrap
+import unicodedata
+from itertools import pairwise
+
+from evaluation.reports.files.statistics import all_tables
+from evaluation.reports.files.wording import MOST_ROWS, Printed, caption, printed_row
+from evaluation.stats.study_report import DEMO, Report
+from evaluation.stats.tables import Row, Table
+
+_ROWS_A_FLOAT = 18  # of two or three lines each, which fill a page
+_MATH = (
+    "αalpha βbeta γgamma δdelta εepsilon ζzeta ηeta θtheta ιiota κkappa λlambda μmu νnu ξxi πpi ρrho ςvarsigma σsigma "
+    "τtau υupsilon φphi χchi ψpsi ωomega ΓGamma ΔDelta ΘTheta ΛLambda ΞXi ΠPi ΣSigma ΦPhi ΨPsi ΩOmega "
+    r"\backslash {{ }} ~sim ×times ±pm →to ≤le ≥ge ·cdot"
+)
+_LETTERS = "ßss æae ÆAE œoe ŒOE øo ØO łl ŁL ıi †dag §S"
+_SPELT = {
+    **{sign: f"\\{sign}" for sign in "&%$#_"},
+    **{sign: f"${sign}$" for sign in "<>|"},
+    **{sign: f"{{{sign}}}" for sign in "[]*`"},  # after \\, or after ! and ?, these would mean something else
+    **{entry[0]: f"$\\{entry[1:]}$" for entry in _MATH.split()},
+    **{entry[0]: f"{{\\{entry[1:]}}}" for entry in _LETTERS.split()},
+    "^": r"\^{}",
+    '"': "''",
+    "“": "``",
+    "”": "''",
+    "‘": "{`}",
+    "’": "'",
+    "–": "--",
+    "—": "---",
+    "−": "$-$",
+}
+_MARKS = "\u0300\u0301\u0302\u0303\u0304\u0306\u0307\u0308\u030a\u030b\u030c\u0323\u0327"
+_ACCENTS = dict(zip(_MARKS, "`'^~=u.\"rHvdc", strict=True))
+_PREAMBLE = r"""% To use a table in a paper, copy it with the next two packages and the two commands.
+% A character that LaTeX's standard fonts lack is given by its code point, as in [U+6A21].
+\documentclass{article}
+\usepackage{booktabs}
+\usepackage{graphicx}
+\newcommand{\stacked}[1]{\begin{tabular}[t]{@{}r@{}}#1\end{tabular}}
+\newcommand{\fitted}[1]{\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{#1}}
+\usepackage[margin=2cm]{geometry}
+\begin{document}"""
+
+
+def _character(character: str) -> str:
+    if character in _SPELT or " " <= character <= "~":
+        return _SPELT.get(character, character)
+    base, *marks = parts = unicodedata.normalize("NFKD", character)
+    if marks and base.isascii() and base.isalpha() and set(marks) <= _ACCENTS.keys():
+        base = r"\i" if base == "i" and marks[0] not in "\u0323\u0327" else base
+        for mark in marks:
+            base = f"\\{_ACCENTS[mark]}{{{base}}}"
+        return base
+    return (
+        "".join(map(_character, parts)) if parts.isascii() and parts != character else f"{{[U+{ord(character):04X}]}}"
+    )
+
+
+def escape(text: str) -> str:
+    spelt = (_character(each) for each in re.sub(r"\s+", " ", unicodedata.normalize("NFC", text)))
+    # Hyphens in a row would join into a dash.
+    return "".join("-{}" if this == "-" == after else this for this, after in pairwise([*spelt, ""]))
+
+
+def _number(text: str) -> str:
+    return re.sub(r"-(?=\d)", "$-$", escape(text))
+
+
+def _stacked(lines: list[str]) -> str:
+    return lines[0] if len(lines) == 1 else r"\stacked{" + r"\\".join(lines) + "}"
+
+
+def _cell(cell: Printed | None) -> str:
+    return _stacked([_number(cell.value), *(rf"{{\scriptsize {_number(n)}}}" for n in cell.below)]) if cell else "--"
+
+
+def _float(table: Table, rows: list[Row], part: int, note: str) -> str:
+    heads = [*map(escape, table.heads), *(_stacked([*map(escape, textwrap.wrap(c.label, 14))]) for c in table.columns)]
+    body = [" & ".join([*map(escape, row.labels), *map(_cell, printed_row(table, row))]) + r" \\" for row in rows]
+    words = f"{table.title}, continued." if part else f"{table.title}. {caption(table)}"
+    label = re.sub(r"[^A-Za-z0-9-]", lambda found: "." if found[0] == "_" else f"u{ord(found[0]):x}", table.key)
+    return "\n".join(
+        [
+            r"\begin{table}[!htp]\centering\small",
+            rf"\fitted{{\begin{{tabular}}{{{'l' * len(table.heads)}{'r' * len(table.columns)}}}",
+            *(r"\toprule", " & ".join(heads) + r" \\", r"\midrule", *body, r"\bottomrule", r"\end{tabular}}"),
+            rf"\caption{{{escape(words + note)}}}" + ("" if part else rf"\label{{tab:{label}}}"),
+            r"\end{table}",
+        ]
+    )
+
+
+def latex_document(report: Report) -> bytes:
+    floats = [
+        _float(table, table.rows[start : min(start + _ROWS_A_FLOAT, MOST_ROWS)], start, f" {DEMO}" * report.demo)
+        for table in all_tables(report)
+        for start in range(0, min(len(table.rows), MOST_ROWS), _ROWS_A_FLOAT)
+    ]
+    # LaTeX can hold back only so many floats.
+    floats = [text + "\n\\clearpage" * (number % 12 == 0) for number, text in enumerate(floats, 1)]
+    parts = [
+        _PREAMBLE,
+        rf"\section*{{{escape(report.study)}}}",
+        *map(escape, report.notes),
+        *floats,
+        "\\end{document}\n",
+    ]
+    return "\n\n".join(parts).encode("ascii")

@@ -1,0 +1,97 @@
+"""A chart as an SVG file for print. Plotly can make one only inside a browser, which a command does not have."""
+
+import textwrap
+import unicodedata
+from collections.abc import Callable, Iterator
+from html import escape
+from math import ceil, floor, log10
+
+from evaluation.reports.files.charts import Chart
+from evaluation.reports.files.sheets import NOT_XML
+from evaluation.stats.study_report import DEMO
+
+_WIDTH, _LEFT, _RIGHT, _MARGIN = 640, 190, 570, 12
+_BAR, _LINE, _GAP = 14, 15, 12
+_LETTER = 7  # a generous width of one, at the usual size
+
+
+def _text(x: float, y: float, text: str, more: str = "") -> str:
+    return f'<text x="{x:.1f}" y="{y:.1f}" {more}>{escape(NOT_XML.sub(" ", text))}</text>'
+
+
+def _line(x1: float, y1: float, x2: float, y2: float, colour: str) -> str:
+    return f'<path d="M{x1:.1f} {y1:.1f}L{x2:.1f} {y2:.1f}" stroke="{colour}"/>'
+
+
+def _box(x: float, y: float, width: float, height: float, colour: str) -> str:
+    return f'<rect x="{x:.1f}" y="{y:.1f}" width="{width:.1f}" height="{height:.1f}" fill="{colour}"/>'
+
+
+def _letters(text: str) -> int:
+    return sum(2 if unicodedata.east_asian_width(character) in "WF" else 1 for character in text)
+
+
+def _wrapped(text: str, width: int) -> list[str]:
+    return textwrap.wrap(text, max(1, width // _LETTER * len(text) // _letters(text)))
+
+
+def _ticks(low: float, high: float) -> list[float]:
+    power = 10.0 ** floor(log10((high - low) / 7))
+    step = next(power * times for times in (1, 2, 5, 10) if (high - low) / (power * times) <= 7)
+    return [n * step for n in range(floor(low / step), ceil(high / step - 1e-9) + 1)]
+
+
+def _legend(chart: Chart, y: float) -> tuple[list[str], float]:
+    parts, x = [], _MARGIN
+    for series in chart.series:
+        lines = _wrapped(series.name, _WIDTH - 4 * _MARGIN)
+        width = 28 + _LETTER * _letters(lines[0])
+        if x > _MARGIN and x + width > _WIDTH:
+            x, y = _MARGIN, y + _LINE
+        parts.append(_box(x, y - 9, 10, 10, series.colour))
+        parts += [_text(x + 14, y + n * _LINE, line) for n, line in enumerate(lines)]
+        x, y = x + width, y + (len(lines) - 1) * _LINE
+    return parts, y + _LINE
+
+
+def _bars(chart: Chart, category: int, top: float, place: Callable[[float], float]) -> Iterator[str]:
+    for number, series in enumerate(chart.series):
+        bar, y = series.bars[category], top + number * _BAR
+        start, end = sorted((place(0), place(bar.value or 0)))
+        yield _box(start, y + 1, end - start, _BAR - 2, series.colour)
+        if bar.low is not None and bar.high is not None:
+            yield _line(place(bar.low), y + _BAR / 2, place(bar.high), y + _BAR / 2, "#000")
+            yield from (_line(place(bound), y + 4, place(bound), y + _BAR - 4, "#000") for bound in (bar.low, bar.high))
+        yield _text(max(end, place(bar.high or 0)) + 4, y + _BAR - 3.5, bar.text, 'font-size="10"')
+
+
+def chart_svg(chart: Chart, *, demo: bool) -> bytes:
+    ticks = _ticks(*chart.span)
+
+    def place(value: float) -> float:
+        return _LEFT + (_RIGHT - _LEFT) * (value - ticks[0]) / (ticks[-1] - ticks[0])
+
+    title = _wrapped(chart.title, _WIDTH - 60)
+    parts = [_text(_MARGIN, 22 + n * _LINE, line, 'font-weight="bold" font-size="13"') for n, line in enumerate(title)]
+    top: float = 28 + len(title) * _LINE
+    if len(chart.series) > 1 or chart.key.startswith("majority-"):
+        legend, top = _legend(chart, top)
+        parts += legend
+    y, bars = top + _GAP / 2, _BAR * len(chart.series)
+    for number, category in enumerate(chart.categories):
+        lines = _wrapped(category, _LEFT - _MARGIN)
+        height = max(bars, len(lines) * _LINE)
+        first = y + (height - len(lines) * _LINE) / 2 + 11.5
+        parts += [_text(_LEFT - 8, first + n * _LINE, line, 'text-anchor="end"') for n, line in enumerate(lines)]
+        parts += _bars(chart, number, y + (height - bars) / 2, place)
+        y += height + _GAP
+    grid = [_line(place(tick), top, place(tick), y, "#ddd" if tick else "#555") for tick in ticks]
+    parts += [_text(place(tick), y + 14, f"{tick:g}", 'text-anchor="middle"') for tick in ticks]
+    parts.append(_text((_LEFT + _RIGHT) / 2, y + 32, chart.axis, 'text-anchor="middle"'))
+    parts += [_text(_MARGIN, y + 52, DEMO, 'font-style="italic"')] * demo
+    height = round(y + 44 + 20 * demo)
+    opening = (
+        f'<svg xmlns="http://www.w3.org/2000/svg" width="{_WIDTH}" height="{height}" viewBox="0 0 {_WIDTH} {height}" '
+        'font-family="Helvetica, Arial, sans-serif" font-size="12">'
+    )
+    return "\n".join([opening, _box(0, 0, _WIDTH, height, "#fff"), *grid, *parts, "</svg>\n"]).encode()

@@ -1,0 +1,54 @@
+"""How a figure is printed, so that the page, the LaTeX and the prose round it alike."""
+
+from dataclasses import dataclass
+from decimal import ROUND_HALF_UP, Decimal
+
+from evaluation.stats.resampling import RESAMPLES
+from evaluation.stats.tables import Cell, Row, Table, Unit
+
+MOST_ROWS = 100  # of a table that is printed; a crowd makes thousands of pairs of evaluators
+WITH_EXCLUDED = "with the excluded evaluators"
+INTERVALS = f"Brackets hold 95% intervals, from {RESAMPLES:,} seeded bootstrap resamples of whole targets."
+_DIGITS: dict[Unit, int] = {"percent": 1, "coefficient": 3, "mean": 2, "count": 0, "p": 3}
+
+
+def written(value: float, unit: Unit) -> str:
+    """Halves round away from zero, as a reader who checks the figure expects."""
+    if unit == "p" and value < 0.001:
+        return "<0.001"
+    rounded = Decimal(str(value)).quantize(Decimal(10) ** -_DIGITS[unit], ROUND_HALF_UP)
+    return f"{rounded or abs(rounded):,}"
+
+
+@dataclass(frozen=True)
+class Printed:
+    value: str
+    below: list[str]  # in smaller type
+
+
+def printed(cell: Cell, unit: Unit, row_size: float | None = None) -> Printed:
+    """A cell gives its own n when that is not its row's."""
+    if cell.value is None:
+        raw = [] if cell.raw is None else [f"raw {written(100 * cell.raw, 'percent')}%"]
+        value, below = "undefined", [cell.reason or "", *raw]
+    else:
+        bounds = [written(bound, unit) for bound in (cell.low, cell.high) if bound is not None]
+        value, below = written(cell.value, unit), [f"[{', '.join(bounds)}]"] if bounds else []
+    return Printed(value, below + ([f"n = {cell.n:,}"] if cell.n and cell.n != row_size else []))
+
+
+def printed_row(table: Table, row: Row) -> list[Printed | None]:
+    pairs = list(zip(row.cells, table.columns, strict=True))
+    size = next((cell.value for cell, column in pairs if cell and column.unit == "count"), None)
+    return [cell and printed(cell, column.unit, size) for cell, column in pairs]
+
+
+def caption(table: Table) -> str:
+    """The definition, and what else is needed to read the printed table."""
+    shown = [cell for row in table.rows[:MOST_ROWS] for cell in row.cells if cell]
+    parts = [table.definition, *([INTERVALS] if any(cell.low is not None for cell in shown) else [])]
+    if reasons := sorted({cell.reason for cell in shown if cell.reason and cell.value is not None}):
+        parts.append(f"Where an interval is missing: {'; or '.join(reasons)}.")
+    if len(table.rows) > MOST_ROWS:
+        parts.append(f"These are the first {MOST_ROWS} of {len(table.rows):,} rows. The CSV, XLSX and JSON have all.")
+    return " ".join(parts)

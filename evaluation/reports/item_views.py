@@ -1,0 +1,167 @@
+"""Browsing a study's items, and settling those with no majority."""
+
+from dataclasses import dataclass
+from typing import Any, TypeVar
+from uuid import uuid4
+
+import msgspec
+from django.contrib import messages
+from django.core.paginator import Paginator
+from django.http import Http404, HttpRequest, HttpResponse, QueryDict
+from django.shortcuts import redirect, render
+
+from annotator.accounts.access import page, url
+from annotator.accounts.models import Membership, Role
+from annotator.errors import UserError
+from evaluation.protocol.sampling import STAGES
+from evaluation.reports.files.judgments import answer_labels
+from evaluation.reports.reporting import find_study
+from evaluation.reports.review import DecisionWrite, decide, decisions_of, load_inputs
+from evaluation.stats.coded import Coded, Question
+from evaluation.stats.majority import Verdicts, verdicts
+from evaluation.stats.selection import Selection, select_items
+from evaluation.studies.models import Study
+
+T = TypeVar("T")
+_NARROWED = {
+    "option": "disputes over “{}” first",
+    "versus": "or from {}",
+    "label": "labelled “{}”",
+    "answers": "with {} or more answers",
+    "rater": "judged by {}",
+    "other": "and by {}",
+    "gave": "one evaluator chose “{}”",
+    "against": "another chose “{}”",
+    "position": "shown in place {}",
+    "everyone": "excluded evaluators included",
+}
+
+
+def from_fields(fields: QueryDict, shape: type[T], **more: object) -> T:
+    """A query or a form, checked as an API body would be. An empty field is one that is not set."""
+    names = shape.__struct_fields__  # type: ignore[attr-defined]  # every shape is a Struct
+    given = {name: value for name, value in fields.dict().items() if value and name in names}
+    if any("\0" in str(value) for value in given.values()):
+        raise UserError("Text cannot hold a NUL character.")
+    try:
+        return msgspec.convert(given | more, shape, strict=False)
+    except msgspec.ValidationError as error:
+        raise UserError(f"This request cannot be read: {error}.") from None
+
+
+@dataclass(frozen=True)
+class Option:
+    label: str
+    votes: int
+    won: bool
+    contested: bool
+    final: bool
+
+
+@dataclass(frozen=True)
+class Tally:
+    question: Question
+    options: list[Option]
+    decided: bool
+    no_majority: bool
+
+
+def _tally(question: Question, found: Verdicts, item: int) -> Tally:
+    parts = (part[item].tolist() for part in (found.votes, found.won, found.contested, found.labels))
+    options = [Option(*each) for each in zip(question.labels, *parts, strict=True)]
+    waiting = bool(found.contested[item].any() and not found.decided[item])
+    return Tally(question, options, bool(found.decided[item]), waiting)
+
+
+def _load(study: Study, query: QueryDict) -> tuple[Coded, Selection, list[tuple[int, float]], str]:
+    """With what is wrong with the query, if anything is."""
+    inputs = load_inputs(study)
+    try:
+        selection = from_fields(query, Selection)
+        coded = Coded(inputs, with_excluded=selection.everyone)
+        return coded, selection, select_items(coded, selection), ""
+    except UserError as error:
+        return Coded(inputs), Selection(), [], str(error)
+
+
+@page(Role.REVIEWER)
+def items(request: HttpRequest, member: Membership, pk: int) -> HttpResponse:
+    study = find_study(member.project, pk)
+    coded, selection, selected, fault = _load(study, request.GET)
+    shown = Paginator(selected, 50).get_page(request.GET.get("page"))
+    found = [(question, verdicts(coded, question)) for question in coded.questions]
+    rows = [
+        {
+            "item": coded.items[number],
+            "scenario": coded.scenarios[coded.item_scenario[number]],
+            "dispute": dispute * 100,
+            "tallies": [_tally(question, each, number) for question, each in found],
+        }
+        for number, dispute in shown
+    ]
+    narrowed = [_NARROWED[name].format(v) for name, v in msgspec.to_builtins(selection).items() if name in _NARROWED]
+    context = {"study": study, "coded": coded, "selection": selection, "stages": STAGES, "fault": fault}
+    return render(request, "reports/items.html", context | {"page": shown, "rows": rows, "narrowed": narrowed})
+
+
+def _answers(coded: Coded, number: int) -> list[dict[str, Any]]:
+    """Each evaluator's answers to an item, with the stored one where recoding changed it."""
+    counted = {question.criterion.name: answer_labels(question) for question in coded.questions}
+    found = []
+    for row in (coded.item == number).nonzero()[0].tolist():
+        given = []
+        for criterion in coded.study.design.rubric.criteria:
+            if (value := coded.stored[row].get(criterion.name)) is not None:
+                stored = ", ".join(value) if isinstance(value, list) else str(value)
+                label = counted[criterion.name][row].replace("|", ", ") if criterion.name in counted else ""
+                given.append((criterion.label, label or stored, stored if label not in ("", stored) else ""))
+        found.append({"sheet": coded.sheets[coded.sheet[row]], "position": coded.position[row] + 1, "given": given})
+    return found
+
+
+def _settle(request: HttpRequest, member: Membership, study: Study, item: int) -> HttpResponse:
+    withdraws = "withdraw" in request.POST
+    labels = [] if withdraws else request.POST.getlist("labels")
+    if not labels and not withdraws:
+        raise UserError("Choose a label first.")
+    decide(study=study, reviewer=member.user, write=from_fields(request.POST, DecisionWrite, item=item, labels=labels))
+    messages.success(request, "The decision has been withdrawn." if withdraws else "The decision has been saved.")
+    return redirect(request.get_full_path())
+
+
+@page(Role.REVIEWER, "GET", "HEAD", "POST")
+def item(request: HttpRequest, member: Membership, pk: int, item: int) -> HttpResponse:
+    study = find_study(member.project, pk)
+    if request.method == "POST":
+        return _settle(request, member, study, item)
+    coded, selection, selected, fault = _load(study, request.GET)
+    if (number := coded.item_number.get(item)) is None:
+        raise Http404
+    # Once decided, an item may have left the selection. It still has its place in the order of all items.
+    wanted = {each for each, _ in selected}
+    wider = [] if fault else select_items(coded, Selection(selection.criterion, selection.option))
+    order = [coded.items[each].id for each, _ in wider if each in wanted or each == number]
+    at = order.index(item) if item in order else -1
+    neighbours = {
+        name: f"{url('study-item', member.project, pk, order[index])}?{request.GET.urlencode()}"
+        for name, index in (("previous", at - 1), ("next", at + 1))
+        if 0 <= index < len(order)
+    }
+    latest = {each.criterion: each for each in decisions_of(study).filter(shown=item).select_related("author")}
+    scenario = study.scenarios.select_related("item__game__target", "version").get(pk=coded.items[number].scenario)
+    context = {
+        "study": study,
+        "item": coded.items[number],
+        "originals": list(coded.items[number].originals.items()),  # a system may be called "items"
+        "scenario": scenario,
+        "scene": msgspec.to_builtins(scenario.scene(study.design.context)),
+        "tallies": [
+            (_tally(question, verdicts(coded, question), number), latest.get(question.criterion.name))
+            for question in coded.questions
+        ],
+        "answers": _answers(coded, number),
+        "place": at + 1 if number in wanted else None,
+        "selected": len(selected),
+        "key": uuid4().hex,
+    }
+    return render(request, "reports/item.html", context | neighbours)

@@ -1,0 +1,46 @@
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from django.core.management import CommandParser
+
+from annotator.formats.files import read_file
+from annotator.site import commands
+from evaluation.reports.files.wording import printed
+from evaluation.stats.agreement import Figure
+from evaluation.stats.rater_table import MOST_OPTIONS, CriterionAgreement, table_agreement
+from evaluation.stats.study_report import counted
+from evaluation.stats.tables import figure_cell
+
+
+def _line(name: str, figure: Figure) -> str:
+    shown = printed(figure_cell(figure), "coefficient", figure.n)
+    why = f" ({'; '.join(shown.below)})" if shown.below else ""
+    return f"  {name:<42} {shown.value:>9}  {counted(figure.n, 'item')}{why}"
+
+
+def _lines(criterion: str, found: CriterionAgreement) -> Iterator[str]:
+    labels = ", ".join(found.labels) if 0 < len(found.labels) <= MOST_OPTIONS else counted(len(found.labels), "label")
+    yield f"{criterion}: {counted(found.answers, 'answer')} by {counted(found.raters, 'rater')} ({labels})"
+    yield _line("Krippendorff's alpha, nominal", Figure(found.alpha, found.items, found.raw, found.reason))
+    if found.masi_alpha:
+        yield _line("Krippendorff's alpha, MASI", found.masi_alpha)
+        yield from (_line(f"Alpha for {label}", figure) for label, figure in found.options.items())
+    yield _line("Fleiss' kappa", found.fleiss_kappa)
+    if found.raw is not None:
+        yield _line("Raw agreement", Figure(found.raw, found.items, found.raw))
+
+
+class Command(commands.Command):
+    help = "Measure agreement in a table (CSV, TSV, XLSX, JSON or JSON Lines) of item, rater, criterion and value."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("file", type=Path, metavar="FILE")
+        parser.add_argument("--json", action="store_true", help="print JSON")
+
+    def handle(self, *, file: Path, json: bool, **_: Any) -> None:
+        found = table_agreement(read_file(file), str(file))
+        if json:
+            self.say_json(found)
+        else:
+            self.say("\n\n".join("\n".join(_lines(*each)) for each in found.items()))

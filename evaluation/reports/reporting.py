@@ -1,0 +1,125 @@
+"""Getting a study's report: at once if the study is small, and from a job if it is large."""
+
+import hashlib
+import zlib
+from dataclasses import dataclass
+from datetime import datetime
+from functools import cache, cached_property
+from importlib.resources import files
+
+import msgspec
+from django.core.exceptions import PermissionDenied
+from django.db import transaction
+from django.db.models import Count, Sum
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404
+
+from annotator.accounts.models import Membership, Project
+from annotator.assignments.models import Assignment
+from annotator.assignments.slots import lock_pool
+from annotator.jobs.models import Job
+from annotator.jobs.queueing import enqueue
+from annotator.progress import Progress
+from annotator.site.downloads import download
+from evaluation.reports.files.catalogue import Source, make_file
+from evaluation.reports.models import StoredReport
+from evaluation.reports.review import decisions_of, load_inputs
+from evaluation.stats.study_report import Report, build_report
+from evaluation.studies.models import Judgment, Study
+
+TASK = "report"
+LARGE = 3000  # judgments
+
+
+def find_study(project: Project, pk: int) -> Study:
+    return get_object_or_404(Study, project=project, pk=pk)
+
+
+def _judgments(study: Study) -> int:
+    return Judgment.objects.filter(sheet__participant__study=study).count()
+
+
+@cache
+def _definitions() -> str:
+    """Changes with the code of the statistics, so that an upgrade never shows a figure under an old definition."""
+    modules = sorted((each for each in files("evaluation.stats").iterdir() if each.name.endswith(".py")), key=str)
+    return hashlib.sha256(b"".join(module.read_bytes() for module in modules)).hexdigest()[:24]
+
+
+def stamp(study: Study) -> str:
+    """Cheap, and different whenever the report would be. Work is only appended to, so counting it is enough."""
+    done = Assignment.objects.filter(item__pool=study, state=Assignment.State.DONE).exclude(slot=None)
+    state = (
+        (study.name, study.overlap, _judgments(study), decisions_of(study).count(), study.analyses.count()),
+        done.aggregate(Count("pk"), Sum("pk")),
+        list(study.participants.filter(excluded=True).order_by("number").values_list("number", "reason")),
+    )
+    return _definitions() + hashlib.sha256(msgspec.json.encode(state)).hexdigest()[:40]
+
+
+def store_report(*, study: Study, progress: Progress) -> None:
+    progress("Reading the judgments")
+    before = stamp(study)  # taken first: a judgment that arrives meanwhile makes the report look old, never new
+    data = zlib.compress(msgspec.json.encode(build_report(load_inputs(study), progress)), 1)
+    StoredReport.objects.update_or_create(study=study, defaults={"stamp": before, "data": data})
+
+
+@dataclass(frozen=True)
+class Found:
+    report: Report | None  # None if a job has yet to compute it
+    outdated: datetime | None = None  # when it was computed, if the study has changed since
+
+
+def _stored(study: Study) -> Found:
+    stored = StoredReport.objects.filter(study=study, stamp__startswith=_definitions()).first()
+    if stored is None:
+        return Found(None)
+    report = msgspec.json.decode(zlib.decompress(stored.data), type=Report)
+    return Found(report, None if stored.stamp == stamp(study) else stored.computed)
+
+
+def find_report(study: Study) -> Found:
+    return _stored(study) if _judgments(study) > LARGE else Found(build_report(load_inputs(study)))
+
+
+def last_job(study: Study) -> Job | None:
+    return study.project.jobs.filter(task=TASK, arguments__study=study.pk).order_by("pk").last()
+
+
+@transaction.atomic
+def queue_report(*, study: Study, member: Membership) -> Job:
+    """However many ask at once, there is one job."""
+    lock_pool(study)
+    if (job := last_job(study)) and job.is_active:
+        return job
+    title, route = f"Compute the report of {study}", ["study-report", study.pk]
+    return enqueue(TASK, {"study": study.pk}, project=study.project, title=title, by=member.user, route=route)
+
+
+class StudySource(Source):
+    """Exports are always up to date. They use a stored report only while it is."""
+
+    def __init__(self, study: Study, *, names: bool = False) -> None:
+        self._study, self._stamp = study, stamp(study)
+        inputs = load_inputs(study)
+        people = study.participants.select_related("user")
+        super().__init__(inputs, {str(each): each.user.label for each in people} if names else None)
+
+    @cached_property
+    def report(self) -> Report:
+        found = _stored(self._study)
+        if found.report and not found.outdated and self._stamp == stamp(self._study):
+            return found.report
+        return build_report(self.inputs)
+
+
+def source_for(member: Membership, study: Study, *, names: bool) -> StudySource:
+    if names and not member.manages:
+        raise PermissionDenied("Only a manager can export evaluators' names.")
+    return StudySource(study, names=names)
+
+
+def download_file(source: Source, file: str) -> HttpResponse:
+    stem, _, extension = file.rpartition(".")
+    name = f"{'demo ' * source.record.demo}{source.record.study.name[:60]} {stem}"
+    return download(make_file(source, file), name, extension)

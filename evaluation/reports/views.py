@@ -1,0 +1,48 @@
+import msgspec
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+
+from annotator.accounts.access import page, url
+from annotator.accounts.models import Membership, Role
+from annotator.jobs.models import Job
+from annotator.jobs.views import job_list
+from evaluation.reports.files.charts import charts
+from evaluation.reports.files.prose import methods
+from evaluation.reports.report_page import downloads, sections
+from evaluation.reports.reporting import download_file, find_report, find_study, last_job, queue_report, source_for
+from evaluation.studies.records import study_file
+
+
+@page(Role.REVIEWER, "GET", "HEAD", "POST")
+def report(request: HttpRequest, member: Membership, pk: int) -> HttpResponse:
+    study = find_study(member.project, pk)
+    if request.method == "POST":
+        queue_report(study=study, member=member)
+        return redirect(url("study-report", member.project, pk))
+    found, job = find_report(study), last_job(study)
+    # A job that failed or was cancelled is shown, not started again by every visit.
+    if found.report is None and (job is None or job.state == Job.State.DONE):
+        job = queue_report(study=study, member=member)
+    waiting = job is not None and job.state != Job.State.DONE and (found.report is None or found.outdated is not None)
+    context = {
+        "study": study,
+        "report": found.report,
+        "outdated": found.outdated,
+        "jobs": job_list([job] if job and waiting else []),
+        "can_compute": (found.report is None or found.outdated) and not (job and job.is_active),
+        "downloads": downloads(),
+        "names": member.manages and request.GET.get("names") == "1",
+    }
+    if found.report:
+        context |= {
+            "sections": sections(found.report),
+            "charts": msgspec.to_builtins(charts(found.report)),
+            "methods": methods(study_file(study), found.report),
+        }
+    return render(request, "reports/report.html", context)
+
+
+@page(Role.REVIEWER)
+def export(request: HttpRequest, member: Membership, pk: int, file: str) -> HttpResponse:
+    study = find_study(member.project, pk)
+    return download_file(source_for(member, study, names=request.GET.get("names") == "1"), file)

@@ -1,0 +1,143 @@
+"""Intervals and tests that treat a cluster of items, not one item, as the independent unit.
+
+They draw from NumPy's `RandomState`, whose stream is frozen, so a seed gives the same figures in every version.
+"""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from math import ceil, sqrt
+from statistics import NormalDist
+
+import numpy as np
+from numpy.typing import NDArray
+
+Ints = NDArray[np.int64]
+Floats = NDArray[np.float64]
+Bools = NDArray[np.bool_]
+
+RESAMPLES = 2000
+FLIPS = 9999
+EXACT_CLUSTERS = 13  # up to here, every way of flipping is fewer than FLIPS
+FEW_CLUSTERS = 20
+_MOST_UNDEFINED = 0.05  # of the resamples; beyond it, those that remain are not a fair sample
+
+
+def tidy(value: float) -> float:
+    """Without the last digits, which depend on the order of addition, and without a negative zero."""
+    return round(float(value), 12) + 0.0
+
+
+@dataclass(frozen=True)
+class Statistic:
+    """A function of sums over units, so that resampling clusters needs only each cluster's sums.
+
+    Term `i` adds `amounts[i]`, for unit `units[i]`, to sum number `columns[i]`. `formula` maps each row of sums
+    to the figure, or to NaN where it is undefined.
+    """
+
+    units: Ints
+    columns: Ints
+    amounts: Floats
+    width: int
+    formula: Callable[[Floats], Floats]
+
+    def sums(self, groups: Ints, count: int) -> Floats:
+        """A row for each group, given each term's group."""
+        flat = np.bincount(groups * self.width + self.columns, self.amounts, count * self.width)
+        return flat.reshape(count, self.width).astype(np.float64)
+
+    def apply(self, sums: Floats) -> Floats:
+        with np.errstate(divide="ignore", invalid="ignore"):
+            return self.formula(sums)
+
+    @property
+    def value(self) -> float | None:
+        value = self.apply(self.sums(np.zeros_like(self.units), 1))[0] if len(self.units) else np.nan
+        return tidy(value) if np.isfinite(value) else None
+
+
+def statistic(
+    formula: Callable[[Floats], Floats], width: int, *terms: tuple[Ints, Ints | int, Floats | Ints | float]
+) -> Statistic:
+    """Each of `terms` is some units, the sum or sums that they add to, and what they add."""
+    units, columns, amounts = (
+        np.concatenate([np.broadcast_to(term[part], term[0].shape) for term in terms]) for part in range(3)
+    )
+    return Statistic(units, columns, amounts.astype(np.float64), width, formula)
+
+
+def mean(units: Ints, values: Floats) -> Statistic:
+    return statistic(lambda sums: sums[:, 0] / sums[:, 1], 2, (units, 0, values), (units, 1, 1.0))
+
+
+@lru_cache(maxsize=8)
+def _draws(clusters: int, seed: int) -> Floats:
+    """How often each resample draws each cluster."""
+    drawn = np.random.RandomState(seed).randint(clusters, size=(RESAMPLES, clusters), dtype=np.int32)
+    flat = drawn + clusters * np.arange(RESAMPLES)[:, None]
+    return np.bincount(flat.ravel(), minlength=flat.size).reshape(flat.shape).astype(np.float64)
+
+
+def tail(clusters: int) -> float:
+    """The share of resamples that a 95% interval leaves out at each end.
+
+    With 2.5%, an interval from a few dozen clusters is too narrow. This is the expanded percentile interval, which
+    widens it as Student's t widens a normal one. The quantile of t comes from its Cornish-Fisher series.
+    """
+    z, df = NormalDist().inv_cdf(0.975), clusters - 1
+    t = z + (z**3 + z) / (4 * df) + (5 * z**5 + 16 * z**3 + 3 * z) / (96 * df**2)
+    t += (3 * z**7 + 19 * z**5 + 17 * z**3 - 15 * z) / (384 * df**3)
+    return NormalDist().cdf(-t * sqrt(clusters / df))
+
+
+@dataclass(frozen=True)
+class Interval:
+    clusters: int
+    low: float | None = None
+    high: float | None = None
+    reason: str | None = None  # why there are no bounds
+
+
+def bootstrap(figure: Statistic, cluster_of: Ints, seed: int) -> Interval:
+    """A 95% interval, from resampling the clusters that the figure's units belong to."""
+    groups = cluster_of[figure.units]
+    present = np.bincount(groups) > 0
+    clusters = int(present.sum())
+    if clusters < 2:
+        return Interval(clusters, reason="fewer than two targets")
+    values = figure.apply(_draws(clusters, seed) @ figure.sums(groups, len(present))[present])
+    values = np.sort(values[np.isfinite(values)])
+    if len(values) < RESAMPLES * (1 - _MOST_UNDEFINED):
+        return Interval(clusters, reason="undefined in too many resamples")
+    cut = max(ceil(tail(clusters) * len(values)) - 1, 0)
+    low, high = tidy(values[cut]), tidy(values[-1 - cut])
+    if high - low < 1e-9:  # an interval of no width would claim certainty
+        return Interval(clusters, reason="no variation between targets")
+    return Interval(clusters, low, high)
+
+
+def flip_test(differences: Floats, clusters: Ints, seed: int) -> float:
+    """The two-sided p of a paired permutation test that flips the sign of whole clusters of differences."""
+    sums = np.bincount(clusters, differences)
+    sums = sums[np.abs(sums) > 1e-9]  # flipping the others changes nothing
+    observed = abs(sums.sum()) - 1e-9  # so that rounding does not break a tie
+
+    def as_extreme(flipped: Ints | NDArray[np.int8]) -> int:
+        return int((np.abs(sums.sum() - 2 * (flipped @ sums)) >= observed).sum())
+
+    if len(sums) <= EXACT_CLUSTERS:
+        every = np.arange(2 ** len(sums))[:, None] >> np.arange(len(sums)) & 1
+        return as_extreme(every) / len(every)
+    rng, batch = np.random.RandomState(seed), FLIPS // 9  # in batches, to bound the memory
+    found = sum(as_extreme(rng.randint(2, size=(batch, len(sums)), dtype=np.int8)) for _ in range(9))
+    return (found + 1) / (FLIPS + 1)
+
+
+def holm(ps: Sequence[float | None]) -> list[float | None]:
+    """Holm's adjusted p-values. A test that could not be made is not part of the family."""
+    adjusted: list[float | None] = [None] * len(ps)
+    ranked, highest = sorted((p, index) for index, p in enumerate(ps) if p is not None), 0.0
+    for rank, (p, index) in enumerate(ranked):
+        adjusted[index] = highest = max(highest, min(1.0, tidy(p * (len(ranked) - rank))))
+    return adjusted

@@ -1,0 +1,96 @@
+"""Finding the items behind a number, the most disputed first."""
+
+from typing import Literal
+
+import numpy as np
+from msgspec import Struct
+
+from annotator.errors import UserError
+from evaluation.protocol.sampling import Stage
+from evaluation.stats.agreement import pairs_within
+from evaluation.stats.coded import Coded, Question, group_means
+from evaluation.stats.majority import verdicts
+from evaluation.stats.resampling import Bools, Floats, Ints
+
+
+class Selection(Struct, frozen=True, omit_defaults=True):
+    """An item must meet every field that is set."""
+
+    criterion: str = ""  # has an answer to it
+    option: str = ""  # of a multiple choice: disputes are measured on this alone
+    system: str = ""
+    versus: str = ""  # or comes from this one
+    stage: Stage | None = None
+    state: Literal["open", "decided"] | None = None  # has no majority; has a reviewer's label
+    label: str = ""  # is its majority label, or its reviewer's
+    answers: int = 1  # has at least so many
+    rater: str = ""
+    other: str = ""  # a second rater
+    gave: str = ""  # one rater chose this, and another chose `against` (in its place, if they differ)
+    against: str = ""
+    position: int = 0  # was shown at this place, from 1
+    everyone: bool = False  # counting excluded evaluators too
+
+
+def _index(name: str, names: list[str], kind: str) -> int:
+    if name not in names:
+        raise UserError(f"There is no {kind} “{name}” here.")
+    return names.index(name)
+
+
+def _questions(coded: Coded, selection: Selection) -> list[Question]:
+    if selection.criterion:
+        names = [question.criterion.name for question in coded.questions]
+        return [coded.questions[_index(selection.criterion, names, "criterion")]]
+    if selection.label or selection.gave or selection.option:
+        raise UserError("Choose a criterion before one of its options.")
+    return coded.questions
+
+
+def _having(coded: Coded, answers: Bools | Ints) -> Bools:
+    return np.bincount(coded.item[answers], minlength=len(coded.items)) > 0
+
+
+def _matches(coded: Coded, question: Question, selection: Selection) -> Bools:
+    found = verdicts(coded, question)
+    kept = found.answers >= max(selection.answers, 1)
+    if selection.state:
+        kept &= found.no_majority if selection.state == "open" else found.decided
+    if selection.label:
+        kept &= found.labels[:, _index(selection.label, question.labels, "option")]
+    for rater in filter(None, (selection.rater, selection.other)):
+        kept &= _having(coded, question.given & (coded.rater == _index(rater, coded.raters, "evaluator")))
+    if selection.position:
+        kept &= _having(coded, question.given & (coded.position == min(selection.position, 1000) - 1))
+    if selection.gave:
+        names = selection.gave, selection.against or selection.gave
+        a, b = (question.picks[:, _index(name, question.labels, "option")] for name in names)
+        same = names[0] == names[1]
+        kept &= np.bincount(coded.item[a], minlength=len(kept)) > 1 if same else _having(coded, a & ~b)
+        kept &= same or _having(coded, b & ~a)
+    return kept
+
+
+def _disputes(coded: Coded, questions: list[Question], option: str) -> Floats:
+    """The share of each item's pairs of answers that differ, averaged over the criteria."""
+    one, other = pairs_within(coded.item)
+    shares = []
+    for question in questions:
+        picks = question.picks[:, [_index(option, question.labels, "option")]] if option else question.picks
+        differ = np.where(question.given[one] & question.given[other], (picks[one] != picks[other]).any(1), np.nan)
+        shares.append(group_means(coded.item[one], differ, len(coded.items)))
+    items = np.tile(np.arange(len(coded.items)), len(questions))
+    return np.nan_to_num(group_means(items, np.concatenate(shares), len(coded.items)))
+
+
+def select_items(coded: Coded, selection: Selection) -> list[tuple[int, float]]:
+    """The number of each selected item, with how disputed it is, from 0 to 1."""
+    questions = _questions(coded, selection)
+    kept = np.any([_matches(coded, question, selection) for question in questions], axis=0)
+    if systems := [name for name in (selection.system, selection.versus) if name]:
+        kept &= np.any([coded.of_system[coded.systems[_index(s, coded.systems, "system")]] for s in systems], axis=0)
+    if selection.stage:
+        kept &= coded.item_stage == selection.stage
+    disputes = _disputes(coded, questions, selection.option).round(9)
+    order = np.argsort(-disputes, kind="stable")
+    return [(number, float(disputes[number])) for number in order[kept[order]].tolist()]

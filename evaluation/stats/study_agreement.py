@@ -1,0 +1,176 @@
+"""How far a study's evaluators agree. Reviewers' decisions play no part."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from evaluation.protocol.record import Record
+from evaluation.stats import agreement
+from evaluation.stats.agreement import Figure, Ratings, pairs_within
+from evaluation.stats.analysis import Analysis, Inputs, outside_order
+from evaluation.stats.coded import Coded, Question
+from evaluation.stats.resampling import Bools, Ints
+from evaluation.stats.tables import (
+    Cell,
+    Column,
+    Filter,
+    Row,
+    Table,
+    coefficient_cell,
+    figure_cell,
+    size_cells,
+    size_columns,
+)
+
+ALPHA = "Alpha"
+_DEFINITION = (
+    "Krippendorff's alpha is nominal, over items with two or more answers; each option of a multiple choice is a yes "
+    "or a no, and its whole set is one label. Ordinal alpha treats options outside the order, such as N/A, as missing. "
+    "MASI alpha gives credit for sets that overlap. Fleiss' kappa is over the items that have all {full} "
+    "answers. Gwet's AC1 is less depressed by skewed labels. Raw agreement is the share of an item's pairs of answers "
+    "that agree, averaged over items. All use the answers from before any review."
+)
+
+
+@dataclass(frozen=True)
+class _Variable:
+    """What raters can agree on: a criterion, or one option of a multiple choice."""
+
+    label: str
+    question: Question
+    codes: Ints  # of each answer's label; -1 if it is missing
+    size: int
+    option: str | None = None
+    sets: Bools | None = None  # what each code stands for, for the whole set of a multiple choice
+
+    @property
+    def items(self) -> Filter:
+        return {"criterion": self.question.criterion.name} | ({"option": self.option} if self.option else {})
+
+    def ratings(self, coded: Coded, among: Bools | bool = True) -> Ratings:
+        rows = (self.codes >= 0) & among
+        return Ratings.of(coded.item[rows], self.codes[rows], self.size)
+
+    def in_order(self, coded: Coded) -> "_Variable | None":
+        criterion = self.question.criterion
+        if criterion.kind == "multiple" or (criterion.kind == "single" and not criterion.ordered):
+            return None
+        outside = outside_order(criterion, coded.inputs.analysis.rules)
+        kept = np.array([label not in outside for label in self.question.labels])
+        return _Variable(self.label, self.question, np.where(kept[self.codes], self.codes, -1), self.size)
+
+
+def _variables(coded: Coded) -> Iterator[_Variable]:
+    for question in coded.questions:
+        label, picks, given = question.criterion.label, question.picks, question.given
+        if question.criterion.kind != "multiple":
+            yield _Variable(label, question, np.where(given, picks.argmax(1), -1), len(question.labels))
+            continue
+        for option, picked in zip(question.labels, picks.T, strict=True):
+            yield _Variable(f"{label}: {option}", question, np.where(given, picked, -1), 2, option)
+        bits, codes = 1 << np.arange(len(question.labels)), np.full(len(picks), -1)
+        sets, codes[given] = np.unique(picks[given] @ bits, return_inverse=True)
+        yield _Variable(f"{label}, whole set", question, codes, len(sets), sets=sets[:, None] & bits > 0)
+
+
+def pooled_alphas(record: Record, analysis: Analysis | None = None) -> list[tuple[str, Figure]]:
+    """The report's nominal alpha for each criterion and each option of a multiple choice, without its interval."""
+    coded = Coded(Inputs(record, analysis or Analysis()))
+    variables = [variable for variable in _variables(coded) if variable.sets is None]
+    return [(variable.label, agreement.nominal_alpha(variable.ratings(coded)).figure) for variable in variables]
+
+
+def _coefficients(coded: Coded, variable: _Variable, among: Bools | bool) -> list[Cell | None]:
+    ratings, ordered, sets = variable.ratings(coded, among), variable.in_order(coded), variable.sets
+    found = (
+        agreement.nominal_alpha(ratings),
+        agreement.ordinal_alpha(ordered.ratings(coded, among)) if ordered else None,
+        None if sets is None else agreement.masi_alpha(ratings, sets),
+        agreement.fleiss_kappa(ratings, coded.study.evaluators),
+        agreement.gwet_ac1(ratings, variable.size if sets is None else 2 ** sets.shape[1] - 1),
+    )
+    cells = [each and coefficient_cell(each, coded.item_cluster, coded.study.seed) for each in found]
+    raw = coefficient_cell(agreement.raw_agreement(ratings), coded.item_cluster, coded.study.seed)
+    return [*cells, raw, *size_cells(raw)]
+
+
+def _coefficient_tables(coded: Coded, variables: list[_Variable]) -> Iterator[Table]:
+    shared: Filter = {"answers": 2}
+    full: Filter = {"answers": max(coded.study.evaluators, 2)}
+    columns = [
+        *(Column(label, "coefficient", shared) for label in (ALPHA, "Ordinal alpha", "MASI alpha")),
+        Column("Fleiss' kappa", "coefficient", full),
+        *(Column(label, "coefficient", shared) for label in ("Gwet's AC1", "Raw agreement")),
+        *size_columns("Items", shared),
+    ]
+    definition = _DEFINITION.format(full=coded.study.evaluators)
+    rows = [Row([each.label], _coefficients(coded, each, True), each.items) for each in variables]
+    pooled = f"{definition} A text that several systems gave counts once."
+    yield Table("agreement", "agreement", "Agreement, all systems pooled", pooled, ["Criterion"], columns, rows)
+    rows = [
+        Row([each.label, system], _coefficients(coded, each, items[coded.item]), each.items | {"system": system})
+        for each in variables
+        for system, items in coded.of_system.items()
+    ]
+    apart = f"Easy items, such as most human ones, inflate the pooled figures. {definition}"
+    yield Table(
+        "agreement-by-system", "agreement", "Agreement by system", apart, ["Criterion", "System"], columns, rows
+    )
+
+
+def _evaluator_pairs(coded: Coded, variables: list[_Variable]) -> Table:
+    one, other = pairs_within(coded.item)
+    swap = coded.rater[one] > coded.rater[other]
+    one, other = np.where(swap, other, one), np.where(swap, one, other)
+    keys = coded.rater[one] * len(coded.raters) + coded.rater[other]
+    order = np.argsort(keys, kind="stable")
+    pairs, starts, sizes = np.unique(keys[order], return_index=True, return_counts=True)
+    cells: list[list[Cell | None]] = [[] for _ in pairs]
+    for variable in variables:
+        both = list(zip(variable.codes[one[order]].tolist(), variable.codes[other[order]].tolist(), strict=True))
+        for row, start, size in zip(cells, starts.tolist(), sizes.tolist(), strict=True):
+            row.append(figure_cell(agreement.cohen_kappa(p for p in both[start : start + size] if -1 not in p)))
+    rows = []
+    for index in np.argsort(-sizes, kind="stable"):
+        first, second = (coded.raters[number] for number in divmod(int(pairs[index]), len(coded.raters)))
+        rows.append(Row([first, second], [*cells[index], Cell(int(sizes[index]))], {"rater": first, "other": second}))
+    columns = [*(Column(each.label, "coefficient", each.items) for each in variables), Column("Items", "count")]
+    definition = (
+        "Cohen's kappa for each two evaluators, over the items that both answered. Pairs with the most items come "
+        "first, and pairs with none are left out."
+    )
+    title = "Agreement between each two evaluators"
+    return Table("evaluator-pairs", "evaluators", title, definition, ["Evaluator", "With"], columns, rows)
+
+
+def confusions(question: Question, one: Ints, other: Ints) -> Ints:
+    """In how many pairs of answers both chose a label, or one chose a label in place of the other's."""
+    first, second = question.picks[one], question.picks[other]
+    swapped = (first & ~second).T.astype(np.float64) @ (second & ~first)
+    return np.asarray(swapped + swapped.T + np.diag((first & second).sum(0)), dtype=np.int64)
+
+
+def _confusion_table(coded: Coded, question: Question) -> Table:
+    counts, criterion = confusions(question, *pairs_within(coded.item)), question.criterion
+    rows = [
+        Row([label], [Cell(count) for count in row], {"gave": label})
+        for label, row in zip(question.labels, counts.tolist(), strict=True)
+    ]
+    answers = coded.votes(question)[1]
+    definition = (
+        f"Counts among the {int((answers * (answers - 1) // 2).sum()):,} pairs of answers to the same item. On the "
+        "diagonal both chose the option. Elsewhere, one chose the row's option and the other the column's in its "
+        "place. A pair has no order, so the table is symmetric."
+    )
+    columns = [Column(label, "count", {"against": label}) for label in question.labels]
+    key, title = f"confusion-{criterion.name}", f"{criterion.label}: confusion matrix"
+    return Table(key, "evaluators", title, definition, ["Option"], columns, rows, {"criterion": criterion.name})
+
+
+def agreement_tables(coded: Coded) -> Iterator[Table]:
+    variables = list(_variables(coded))
+    yield from _coefficient_tables(coded, variables)
+    yield _evaluator_pairs(coded, [variable for variable in variables if variable.sets is None])
+    for question in coded.questions:
+        yield _confusion_table(coded, question)

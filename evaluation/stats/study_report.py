@@ -1,0 +1,143 @@
+"""A study's whole report, from its inputs alone."""
+
+from collections import Counter
+from statistics import median
+
+import numpy as np
+from msgspec import Struct
+from msgspec.structs import replace
+
+from annotator.progress import Progress, silent
+from evaluation.stats.analysis import Inputs, describe_rule
+from evaluation.stats.coded import Coded
+from evaluation.stats.majority import verdicts
+from evaluation.stats.resampling import FEW_CLUSTERS, tidy
+from evaluation.stats.study_agreement import agreement_tables
+from evaluation.stats.study_results import result_tables
+from evaluation.stats.study_significance import significance_tables
+from evaluation.stats.tables import Table
+
+DEMO = "Demo data: the games are model-written, and judgments may be simulated. These figures are not results."
+
+
+class Exclusion(Struct, frozen=True):
+    evaluator: str
+    reason: str
+    judgments: int
+
+
+class Facts(Struct, frozen=True):
+    """Counts of what entered the statistics, unless a field says otherwise."""
+
+    scenarios: int  # in the study
+    judged: int  # with a judgment
+    complete: int  # with the full number of judgments
+    games: int
+    targets: int
+    evaluators: int
+    crowd: int
+    judgments: int
+    unblinded: int
+    median_seconds: float | None
+    items: int
+    shared_items: int  # texts that several systems gave
+    controls: int  # in the study, and in no statistic
+    skipped: int
+    decided: int  # labels settled by a reviewer
+    no_majority: int  # labels that wait for one
+    exclusions: list[Exclusion]
+    recoding: list[str]
+
+
+class Report(Struct, frozen=True):
+    study: str
+    demo: bool
+    facts: Facts
+    notes: list[str]  # what a reader must know before quoting a figure
+    tables: list[Table]
+    with_excluded: list[Table]  # the same with excluded evaluators' judgments put back; empty if there are none
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def _facts(coded: Coded) -> Facts:
+    record, sheets = coded.inputs.record, coded.sheets
+    per_scenario = np.bincount(coded.sheet_scenario, minlength=len(coded.scenarios))
+    judged = [scenario for scenario, count in zip(coded.scenarios, per_scenario, strict=True) if count]
+    raters, items = {sheet.evaluator for sheet in sheets}, [coded.items[number] for number in np.unique(coded.item)]
+    made = Counter(judgment.evaluator for judgment in record.judgments if judgment.answers)
+    found = [verdicts(coded, question) for question in coded.questions]
+    return Facts(
+        scenarios=len(coded.scenarios),
+        judged=len(judged),
+        complete=int((per_scenario >= coded.study.evaluators).sum()),
+        games=len({scenario.game for scenario in judged}),
+        targets=len(np.unique(coded.scenario_cluster[coded.sheet_scenario])),
+        evaluators=len(raters),
+        crowd=sum(each.crowd for each in record.evaluators if each.name in raters),
+        judgments=len(sheets),
+        unblinded=sum(sheet.unblinded for sheet in sheets),
+        median_seconds=tidy(median(sheet.seconds for sheet in sheets)) if sheets else None,
+        items=len(items),
+        shared_items=sum(len(item.originals) > 1 for item in items),
+        controls=len(record.items) - len(coded.items),
+        skipped=sum(not judgment.answers for judgment in record.judgments),
+        decided=sum(int(each.decided.sum()) for each in found),
+        no_majority=sum(int(each.no_majority.sum()) for each in found),
+        exclusions=[Exclusion(each.name, each.reason, made[each.name]) for each in record.evaluators if each.excluded],
+        recoding=[describe_rule(rule, coded.study.design.rubric) for rule in coded.inputs.analysis.rules],
+    )
+
+
+def _notes(facts: Facts, coded: Coded) -> list[str]:
+    notes = [DEMO] if coded.inputs.record.demo else []
+    if facts.complete < facts.scenarios:
+        notes.append(
+            f"Unfinished: {facts.complete:,} of {counted(facts.scenarios, 'scenario')} have their full "
+            f"{counted(coded.study.evaluators, 'judgment')}. A majority is of the answers given so far."
+        )
+    if 0 < facts.targets < FEW_CLUSTERS:
+        notes.append(
+            f"Intervals and tests rest on only {counted(facts.targets, 'target')}. "
+            f"With fewer than {FEW_CLUSTERS} they are unreliable."
+        )
+    if facts.unblinded:
+        notes.append(
+            f"Unblinded: {facts.unblinded:,} of {counted(facts.judgments, 'judgment')}, made by managers or "
+            "reviewers, who can see which system wrote what."
+        )
+    notes += [
+        f"Excluded: {each.evaluator}, with {counted(each.judgments, 'judgment')}"
+        + (f" ({each.reason})." if each.reason else ".")
+        for each in facts.exclusions
+    ]
+    notes += [f"Recoded: {rule}." for rule in facts.recoding]
+    if facts.decided:
+        notes.append(f"A reviewer decided {counted(facts.decided, 'label')} that had no majority.")
+    return notes
+
+
+def _without_empty_columns(table: Table) -> Table:
+    kept = [n for n in range(len(table.columns)) if any(row.cells[n] for row in table.rows)]
+    rows = [replace(row, cells=[row.cells[n] for n in kept]) for row in table.rows]
+    return replace(table, columns=[table.columns[n] for n in kept], rows=rows)
+
+
+def _tables(coded: Coded, progress: Progress, suffix: str = "") -> list[Table]:
+    tables: list[Table] = []
+    for stage, make in (("Results", result_tables), ("Agreement", agreement_tables), ("Tests", significance_tables)):
+        for done, table in enumerate(make(coded)):
+            progress(stage + suffix, done)
+            tables += [_without_empty_columns(table)] if table.rows else []
+    return tables
+
+
+def build_report(inputs: Inputs, progress: Progress = silent) -> Report:
+    coded = Coded(inputs)
+    facts, tables = _facts(coded), _tables(coded, progress)
+    with_excluded = []
+    if any(exclusion.judgments for exclusion in facts.exclusions):
+        with_excluded = _tables(Coded(inputs, with_excluded=True), progress, ", with the excluded")
+    return Report(coded.study.name, inputs.record.demo, facts, _notes(facts, coded), tables, with_excluded)

@@ -1,0 +1,103 @@
+"""Significance tests of a study: between systems, and between positions on the screen."""
+
+from collections.abc import Iterator, Sequence
+from itertools import combinations
+
+import numpy as np
+
+from evaluation.stats.coded import Coded, Question, group_means
+from evaluation.stats.resampling import Floats, flip_test, holm, tidy
+from evaluation.stats.tables import Cell, Column, Row, Table, Unit, mean_cell, size_cells, size_columns
+
+_TEST = "p is two-sided, from a paired permutation test that flips whole targets."
+
+
+def _mean(values: Floats) -> Cell:
+    known = values[~np.isnan(values)]
+    return Cell(tidy(known.mean()), len(known)) if len(known) else Cell(None, 0, reason="no answers")
+
+
+def _paired(coded: Coded, family: Sequence[tuple[Floats, Floats]]) -> list[list[Cell | None]]:
+    """The cells under `_paired_columns`, for each pair of values by scenario. The pairs are one family for Holm."""
+    clusters, seed = coded.scenario_cluster, coded.study.seed
+    known = [~np.isnan(one - other) for one, other in family]
+    ps = [
+        flip_test((one - other)[both], clusters[both], seed) if both.any() else None
+        for (one, other), both in zip(family, known, strict=True)
+    ]
+    rows = []
+    for (one, other), both, *p_values in zip(family, known, ps, holm(ps), strict=True):
+        difference = mean_cell(one - other, clusters, seed)
+        tests = [Cell(p, difference.n, reason="no answers" if p is None else None) for p in p_values]
+        rows.append([_mean(one[both]), _mean(other[both]), difference, *tests, *size_cells(difference)])
+    return rows
+
+
+def _paired_columns(one: str, other: str, unit: Unit) -> list[Column]:
+    means = [Column(label, unit) for label in (one, other, "Difference")]
+    return [*means, Column("p", "p"), Column("Holm's p", "p"), *size_columns("Scenarios")]
+
+
+def _differences(coded: Coded, question: Question) -> Table:
+    criterion, pairs = question.criterion, list(combinations(coded.systems, 2))
+    scores = {system: coded.by_scenario(coded.sheet_scores(question, system)) for system in coded.systems}
+    cells = _paired(coded, [(scores[one], scores[other]) for one, other in pairs])
+    rows = [Row([a, b], row, {"system": a, "versus": b}) for (a, b), row in zip(pairs, cells, strict=True)]
+    outcome = f"percentage of answers that chose “{question.outcome}”" if question.outcome else question.outcome_name
+    definition = (
+        f"The outcome is each scenario's {outcome}, over the scenarios where both systems have answers. It uses every "
+        f"answer, not the majority label. The difference is A minus B. {_TEST} Holm's correction is over this table."
+    )
+    return Table(
+        f"differences-{criterion.name}",
+        "differences",
+        f"{criterion.label}: differences in {question.outcome_name}",
+        definition,
+        ["System A", "System B"],
+        _paired_columns("A", "B", "percent" if question.outcome else "mean"),
+        rows,
+        {"criterion": criterion.name},
+    )
+
+
+def _first_and_rest(coded: Coded, question: Question) -> tuple[Floats, Floats]:
+    """Each scenario's mean score in first place, and in the other places, over the sheets that have both."""
+    first, rest = (
+        group_means(coded.sheet[rows], question.score[rows], len(coded.sheets))
+        for rows in (coded.position == 0, coded.position > 0)
+    )
+    lacking = np.isnan(first - rest)
+    return coded.by_scenario(np.where(lacking, np.nan, first)), coded.by_scenario(np.where(lacking, np.nan, rest))
+
+
+def _position_tables(coded: Coded) -> Iterator[Table]:
+    heads, questions = ["Criterion", "Outcome"], coded.questions
+
+    def rows(cells: list[list[Cell | None]]) -> list[Row]:
+        return [
+            Row([each.criterion.label, each.outcome_name], row, {"criterion": each.criterion.name})
+            for each, row in zip(questions, cells, strict=True)
+        ]
+
+    definition = (
+        "The outcome of the candidate shown first, against the mean of those shown below it to the same evaluator, "
+        f"averaged within scenarios. Order is shuffled and balanced, so a difference is an effect of position. {_TEST} "
+        "Holm's correction is over this table."
+    )
+    cells = _paired(coded, [_first_and_rest(coded, question) for question in questions])
+    columns = _paired_columns("Shown first", "Shown later", "mean")
+    yield Table("position-bias", "position", "Position bias", definition, heads, columns, rows(cells))
+    places = range(int(coded.position.max(initial=0)) + 1)
+    cells = [
+        [*(_mean(each.score[coded.position == place]) for place in places), Cell(_mean(each.score).n)]
+        for each in questions
+    ]
+    columns = [*(Column(f"Place {n + 1}", "mean", {"position": n + 1}) for n in places), Column("Answers", "count")]
+    definition = "The mean outcome of the answers given at each place on the screen, from the top."
+    yield Table("positions", "position", "Outcome at each position", definition, heads, columns, rows(cells))
+
+
+def significance_tables(coded: Coded) -> Iterator[Table]:
+    for question in coded.questions:
+        yield _differences(coded, question)
+    yield from _position_tables(coded)
