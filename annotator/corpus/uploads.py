@@ -17,7 +17,7 @@ from annotator.jobs.queueing import enqueue
 from annotator.progress import Progress
 
 
-def queue_upload(*, member: Membership, files: Sequence[UploadedFile]) -> Job:
+def queue_upload(*, member: Membership, files: Sequence["UploadedFile[bytes]"]) -> Job:
     if not files:
         raise UserError("Choose at least one file.")
     uploads = [(default_storage.save(f"uploads/{uuid4().hex}", file), file.name or "upload") for file in files]

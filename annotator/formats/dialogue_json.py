@@ -64,7 +64,8 @@ def _links(dialogue: _Dialogue, file: str, place: str) -> tuple[Link, ...]:
 def read_dialogues(data: bytes, file: str, *, with_links: bool = True) -> list[Dialogue]:
     """The file's graphs, not yet anchored. Ids may repeat: see `distinct_ids`."""
     dialogues = []
-    for entry in decode_json(data, file, list[_Dialogue] if with_links else list[_Units]):
+    entries = decode_json(data, file, list[_Dialogue]) if with_links else decode_json(data, file, list[_Units])
+    for entry in entries:
         name = str(entry.id).strip()
         units = tuple(_unit(index, edu) for index, edu in enumerate(entry.edus))
         links = _links(entry, file, f"dialogue {name}") if isinstance(entry, _Dialogue) else ()

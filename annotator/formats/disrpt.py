@@ -175,7 +175,8 @@ def _labels(kind: str) -> tuple[str, str]:
 
 
 def _write(dialogues: Sequence[Dialogue], options: Options) -> Files:
-    tok, rels = [], ["\t".join(COLUMNS)]
+    tok: list[str] = []
+    rels = ["\t".join(COLUMNS)]
     for dialogue in dialogues:
         graph, name, count = flatten(dialogue.graph), one_line(dialogue.id), 0
         tok += [""] * bool(tok) + [f"# newdoc_id = {name}"]

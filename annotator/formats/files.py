@@ -43,7 +43,7 @@ def _read(opener: Callable[[], IO[bytes] | None], name: str) -> bytes:
 
 
 def read_file(path: Path) -> bytes:
-    return _read(partial(path.open, "rb"), str(path))
+    return _read(lambda: path.open("rb"), str(path))
 
 
 def _members(path: Path, name: str) -> Iterator[tuple[str, int, Callable[[], IO[bytes] | None]]]:
@@ -86,7 +86,7 @@ def _walk_file(path: Path, shown: PurePosixPath, *, chosen: bool) -> Iterator[Fi
         yield from _walk_archive(path, shown)
     else:
         on_disk = path if path.name == shown.name else None
-        yield File(shown, partial(_read, partial(path.open, "rb"), str(shown)), chosen, on_disk)
+        yield File(shown, partial(_read, lambda: path.open("rb"), str(shown)), chosen, on_disk)
 
 
 def _refuse_folder(error: OSError) -> None:
