@@ -1,25 +1,43 @@
 """Who may see and change which graph."""
 
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 
 from annotator.accounts.models import Membership
 from annotator.assignments.models import Assignment, Pool
-from annotator.discourse.models import StoredGraph
+from annotator.discourse.models import Review, StoredGraph
+
+_ENDED: dict[str, str] = {
+    Assignment.State.DONE: "This graph has been submitted.",
+    Assignment.State.SKIPPED: "This dialogue has been handed to someone else.",
+    Review.State.APPROVED: "This graph has been approved.",
+    Review.State.SUPERSEDED: "This review has been set aside: a graph was returned, or someone else took over.",
+}
 
 
 def visible_graphs(member: Membership) -> QuerySet[StoredGraph]:
-    """Annotators see their own graphs and no others."""
+    """Annotators see their own graphs and no others.
+
+    A reviewer or manager who also annotates does not see the others' graphs of a dialogue before first submitting
+    their own, unless the campaign has closed.
+    """
     graphs = StoredGraph.objects.filter(game__project=member.project)
-    return graphs if member.reviews else graphs.filter(owner=member.user)
+    if not member.reviews:
+        return graphs.filter(owner=member.user)
+    mine = Assignment.objects.filter(user=member.user, state=Assignment.State.OPEN, graph__handovers=None)
+    unfinished = mine.exclude(item__pool__state=Pool.State.CLOSED).values("item")
+    others = Assignment.objects.filter(item__in=unfinished).exclude(user=member.user)
+    return graphs.filter(Q(assignment=None) | ~Q(assignment__in=others))
 
 
 def why_read_only(member: Membership, stored: StoredGraph) -> str | None:
     """None if the person may edit the graph now."""
     if stored.owner_id != member.user_id:
         return "This graph is not yours, so it cannot be changed."
-    if assignment := stored.assignment:
-        if assignment.item.pool.state != Pool.State.OPEN:
-            return f"The campaign is {assignment.item.pool.state}."
-        if assignment.state != Assignment.State.OPEN:
-            return "This graph has been submitted."
-    return None
+    work = stored.assignment or getattr(stored, "review", None)
+    if work is None:
+        return None
+    if isinstance(work, Review) and not member.reviews:
+        return "You are no longer a reviewer."
+    if work.state != "open":
+        return _ENDED[work.state]
+    return None if work.item.pool.state == Pool.State.OPEN else f"The campaign is {work.item.pool.state}."

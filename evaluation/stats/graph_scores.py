@@ -12,8 +12,8 @@ from msgspec import Struct
 
 from annotator.errors import UserError
 from annotator.formats.dialogue_json import distinct_ids
-from annotator.sdrt.graph import Dialogue, Graph, Unit
-from annotator.sdrt.moves import read_moves, spell_moves
+from annotator.sdrt.graph import Dialogue, Graph
+from annotator.sdrt.matching import all_content, content, identities
 
 
 class Score(Struct, frozen=True):
@@ -99,40 +99,16 @@ def _compare(gold: set[_Link], predicted: set[_Link]) -> Score:
     return Score.from_counts(correct=len(gold & predicted), predicted=len(predicted), gold=len(gold))
 
 
-def _content(unit: Unit) -> list[str]:
-    """What offsets count: moves, or characters other than white space."""
-    if unit.is_action:
-        return [spell_moves([move]) for move in read_moves(unit.text)]
-    return list("".join(unit.text.split()))
-
-
 def _links(dialogue: int, graph: Graph) -> set[_Link]:
     """A graph's links, with ends that do not depend on its ids."""
-    ends: dict[str, Hashable] = {}
-    # Speech and moves are counted apart, because sources disagree on their order where chat interrupts building.
-    offsets = {False: 0, True: 0}
-    uses: Counter[tuple[bool, int, int]] = Counter()  # tells apart empty units in a row, which share a span
-    for unit in graph.units:
-        start = offsets[unit.is_action]
-        offsets[unit.is_action] += len(_content(unit))
-        span = (unit.is_action, start, offsets[unit.is_action])
-        uses[span] += 1
-        ends[unit.id] = (span, uses[span])
-    members = {group.id: group.members for group in graph.groups}
-
-    def end(name: str) -> Hashable:
-        return frozenset(map(end, members[name])) if name in members else ends[name]
-
-    return {_Link(dialogue, end(link.source), end(link.target), link.type) for link in graph.links}
+    ends = identities(graph)
+    return {_Link(dialogue, ends[link.source], ends[link.target], link.type) for link in graph.links}
 
 
 def _refuse_different_content(gold: Dialogue, predicted: Dialogue) -> None:
     """One lost character would shift every later span, and the score would blame the parser."""
     for action, what, separator, shown in ((False, "text", "", 20), (True, "moves", ", ", 1)):
-        ours, theirs = (
-            [item for unit in dialogue.graph.units if unit.is_action == action for item in _content(unit)]
-            for dialogue in (gold, predicted)
-        )
+        ours, theirs = (all_content(dialogue.graph, action=action) for dialogue in (gold, predicted))
         if ours != theirs:
             at = next(i for i, (a, b) in enumerate(zip_longest(ours, theirs)) if a != b)
             a, b = (f"“{separator.join(s[at : at + shown])}”" if s[at:] else "nothing more" for s in (ours, theirs))
@@ -144,6 +120,6 @@ def _refuse_different_content(gold: Dialogue, predicted: Dialogue) -> None:
 
 def _place(graph: Graph, action: bool, offset: int) -> str:
     for number, unit in enumerate(graph.units):
-        if unit.is_action == action and (offset := offset - len(_content(unit))) < 0:
+        if unit.is_action == action and (offset := offset - len(content(unit))) < 0:
             return f"at gold unit {number}"
     return "at the end"

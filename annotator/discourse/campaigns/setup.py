@@ -10,12 +10,13 @@ from msgspec import Meta, Struct
 
 from annotator.accounts.models import Membership, Project, User
 from annotator.accounts.projects import lock_project
-from annotator.assignments.models import Assignment, Pool
+from annotator.assignments.models import Assignment, Item, Pool
 from annotator.assignments.slots import free_slot, lock_pool, take_slot
 from annotator.corpus.models import Game
 from annotator.corpus.selectors import search_games
 from annotator.discourse.campaigns.dealing import deal
 from annotator.discourse.graphs import imported_graph, starting_units
+from annotator.discourse.history import graph_at
 from annotator.discourse.models import Campaign, Entry, StoredGraph
 from annotator.errors import ConflictError, UserError
 from annotator.jobs.catalogue import find_model
@@ -131,13 +132,11 @@ def create_campaign(*, member: Membership, plan: CampaignPlan) -> Campaign:
     return campaign
 
 
-def _assign(entry: Entry, user: User, *, blank: bool, overlap: int) -> None:
-    assignment = Assignment(item=entry, user=user)
+def _assign(item: Item, user: User, graph: Graph, based_on: StoredGraph | None, overlap: int) -> None:
+    assignment = Assignment(item=item, user=user)
     take_slot(assignment, overlap)
-    start = entry.start_graph
-    graph = start.graph if start else Graph(starting_units(entry.game))
-    stored = StoredGraph(game_id=entry.game_id, source=StoredGraph.Source.PERSON, owner=user, assignment=assignment)
-    stored.graph, stored.based_on = (Graph(graph.units), None) if blank else (graph, start)
+    stored = StoredGraph(game_id=item.game_id, source=StoredGraph.Source.PERSON, owner=user, assignment=assignment)
+    stored.graph, stored.based_on = graph, based_on
     stored.save()
 
 
@@ -158,8 +157,10 @@ def open_campaign(*, campaign: Campaign, parsed: Mapping[int, StoredGraph] | Non
         if parsed:
             entry.start_graph_id = parsed[entry.game_id].pk
             entry.save(update_fields=["start_graph"])
+        full = entry.start_graph.graph if entry.start_graph else Graph(starting_units(entry.game))
         for hand in hands:
-            _assign(entry, people[hand.annotator], blank=hand.blank, overlap=campaign.overlap)
+            start = (Graph(full.units), None) if hand.blank else (full, entry.start_graph)
+            _assign(entry, people[hand.annotator], *start, campaign.overlap)
     campaign.state = Pool.State.OPEN
     campaign.save(update_fields=["state"])
 
@@ -187,7 +188,6 @@ def reassign(*, campaign: Campaign, source: str, target: str) -> int:
         raise UserError(f"{source} has no unsubmitted dialogue that {target} has not already had.")
     for assignment in movable:
         free_slot(assignment, Assignment.State.SKIPPED)
-        blank = assignment.graph.based_on_id is None
-        _assign(campaign.entries.get(pk=assignment.item_id), user, blank=blank, overlap=campaign.overlap)
+        _assign(assignment.item, user, graph_at(assignment.graph, 0), assignment.graph.based_on, campaign.overlap)
     campaign.annotators.add(user)
     return len(movable)

@@ -17,7 +17,8 @@ from annotator.jobs.views import job_list
 
 
 def find_campaign(member: Membership, pk: int) -> Campaign:
-    return get_object_or_404(Campaign, project=member.project, pk=pk)
+    # By `id`, since `pk` is a relation here, and Django lets a huge number through to the database for those.
+    return get_object_or_404(Campaign, project=member.project, id=pk)
 
 
 @page(Role.REVIEWER)
@@ -55,13 +56,15 @@ def campaign(request: HttpRequest, member: Membership, pk: int) -> HttpResponse:
     people: dict[str, Counter[str]] = defaultdict(Counter)
     for work in (work for status in dialogues for work in status.annotations):
         people[work.person].update(["all", work.state, *["blank"] * work.blank])
-    stage = request.GET.get("stage")
+    stage = request.GET.get("stage", "")
+    listed = [status for status in dialogues if stage in ("", status.stage)]
+    listed.sort(key=lambda status: not awaits(status, member.user.username))
     context = {
         "pool": shown,
         "size": len(dialogues),
         "stages": count_stages(dialogues),
         "stage": stage,
-        "page": Paginator([d for d in dialogues if stage in (None, d.stage)], 50).get_page(request.GET.get("page")),
+        "page": Paginator(listed, 25).get_page(request.GET.get("page")),
         "people": sorted(people.items()),
         "members": annotating_members(member.project),
         "trained_on": sum(status.trained_on for status in dialogues),

@@ -2,8 +2,14 @@
 
 from secrets import token_hex
 
+from msgspec.structs import replace
+
+from annotator.discourse.campaigns.reviewing import Move, submit
 from annotator.discourse.campaigns.setup import CampaignPlan, create_campaign
+from annotator.discourse.editing import Edit, save_edit
 from annotator.discourse.models import StoredGraph
+from annotator.sdrt.graph import Link
+from annotator.sdrt.patches import diff
 from tests.factories import make_member, run_jobs
 
 
@@ -24,3 +30,31 @@ def make_campaign(manager, team, **choices):
 def graphs_of(campaign, member=None):
     graphs = StoredGraph.objects.filter(assignment__item__pool=campaign).order_by("assignment__item__position", "pk")
     return list(graphs.filter(owner=member.user) if member else graphs)
+
+
+def links(*triples):
+    """Links drawn between the units of those numbers."""
+    return tuple(Link(f"u{source}", f"u{target}", name, "drawn") for source, target, name in triples)
+
+
+def save(member, stored, graph, seconds=0):
+    stored.refresh_from_db()
+    edit = Edit(token_hex(8), stored.revision, diff(stored.graph, graph), "Edited", seconds)
+    save_edit(member=member, pk=stored.pk, edit=edit)
+    stored.refresh_from_db()
+
+
+def draw(member, stored, *triples, seconds=0):
+    """Replace the graph's links, as one edit."""
+    stored.refresh_from_db()
+    save(member, stored, replace(stored.graph, links=links(*triples)), seconds)
+
+
+def hand_over(action, member, stored, comment=""):
+    stored.refresh_from_db()
+    return action(member=member, pk=stored.pk, move=Move(token_hex(8), stored.revision, comment))
+
+
+def annotate(member, stored, *triples, seconds=0):
+    draw(member, stored, *triples, seconds=seconds)
+    hand_over(submit, member, stored)

@@ -129,5 +129,6 @@ def test_roles_and_projects_are_checked(manager, team):
     assert client_for(reviewer).get(url("new-campaign", project)).status_code == 403
     assert client_for(team[0]).get(url("campaign", project, pk)).status_code == 403
     assert client_for(make_member(project, "evaluator")).get(url("campaign-work", project, pk)).status_code == 403
+    assert client_for(reviewer).get(url("campaign", project, 10**30)).status_code == 404
     for name in ("campaign", "campaign-work"):
         assert client_for(outsider).get(url(name, outsider.project, pk)).status_code == 404

@@ -1,0 +1,53 @@
+"""What the editor's toolbar and the home page show of campaigns."""
+
+from collections import Counter
+from secrets import token_hex
+from typing import Any
+
+from django import template
+
+from annotator.accounts.models import Membership
+from annotator.assignments.models import Pool
+from annotator.discourse.campaigns.progress import awaits, status_of, statuses
+from annotator.discourse.campaigns.reviewing import item_of
+from annotator.discourse.models import Campaign, Entry, Handover, StoredGraph
+from annotator.discourse.permissions import visible_graphs, why_read_only
+
+register = template.Library()
+
+
+@register.simple_tag
+def campaign_bar(member: Membership, stored: StoredGraph) -> dict[str, Any] | None:
+    item = item_of(stored)
+    if item is None:
+        return None
+    status, editable = status_of(item.pk), why_read_only(member, stored) is None
+    own_work = stored.assignment is not None and stored.owner_id == member.user_id
+    may_review = member.reviews and item.pool.state == Pool.State.OPEN
+    under_way = editable and not own_work
+    handed_in = [work for work in (*status.annotations, *status.reviews) if work.state in ("submitted", "approved")]
+    about = [stored] if stored.assignment else visible_graphs(member).filter(handovers__item=item)
+    handovers = Handover.objects.filter(graph__in=about).select_related("author", "graph__owner")
+    notes = list(handovers.exclude(comment="").defer("data", "graph__data").order_by("-pk"))
+    return {
+        "campaign": item.pool,
+        "status": status,
+        "key": token_hex(16),
+        "own_work": own_work,
+        "editable": editable,
+        "review": None if stored.assignment else stored.review,
+        "annotators": None if stored.assignment else [work.person for work in status.annotations],
+        "notes": notes,
+        "returned": editable and any(note.graph_id == stored.pk and note.kind == "returned" for note in notes),
+        # From a review under way, anything that it builds on; from any other graph, that graph.
+        "returnable": [work for work in handed_in if may_review and (work.graph == stored.pk or under_way)],
+        "reviewable": may_review and not editable and awaits(status, member.user.username),
+    }
+
+
+@register.simple_tag
+def reviews_waiting(member: Membership) -> list[tuple[Campaign, int]]:
+    campaigns = Campaign.objects.filter(project=member.project, state=Pool.State.OPEN, rounds__gt=0).in_bulk()
+    dialogues = statuses(Entry.objects.filter(pool__in=list(campaigns), pk__in=Handover.objects.values("item")))
+    waiting = Counter(status.campaign for status in dialogues if awaits(status, member.user.username))
+    return [(campaigns[pk], count) for pk, count in sorted(waiting.items())]

@@ -1,0 +1,37 @@
+"""How far a link reaches, and what kinds of unit it joins."""
+
+from annotator.sdrt.graph import Graph, Link, Unit
+
+KINDS = ("speech-speech", "speech-action", "action-speech", "action-action")
+
+
+class Layout:
+    """A group stands at its first unit, and is an action only if all its units are."""
+
+    def __init__(self, graph: Graph) -> None:
+        self._units = graph.units
+        self._places = {unit.id: index for index, unit in enumerate(graph.units)}
+        self._members = {group.id: group.members for group in graph.groups}
+
+    def _covered(self, name: str) -> list[int]:
+        if name in self._members:
+            return sorted({place for member in self._members[name] for place in self._covered(member)})
+        return [self._places[name]]
+
+    def place(self, name: str) -> int:
+        return self._covered(name)[0]
+
+    def units(self, name: str) -> list[Unit]:
+        return [self._units[place] for place in self._covered(name)]
+
+    def text(self, name: str) -> str:
+        return " ".join(unit.text.strip() for unit in self.units(name))
+
+    def distance(self, link: Link) -> int:
+        """In units, and negative for a link that points backwards."""
+        return self.place(link.target) - self.place(link.source)
+
+    def kinds(self, link: Link) -> str:
+        """One of `KINDS`."""
+        actions = (all(unit.is_action for unit in self.units(name)) for name in (link.source, link.target))
+        return "-".join("action" if action else "speech" for action in actions)

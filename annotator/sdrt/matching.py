@@ -1,0 +1,63 @@
+"""Recognising units and links across graphs of one dialogue, whatever their ids and anchors."""
+
+from collections import Counter
+from collections.abc import Hashable
+from typing import NamedTuple
+
+from annotator.sdrt.graph import Graph, Unit
+from annotator.sdrt.moves import read_moves, spell_moves
+
+
+class Extent(NamedTuple):
+    """A unit's span within all the speech, or within all the moves.
+
+    The two are counted apart, because sources disagree on their order where chat interrupts building.
+    """
+
+    action: bool
+    start: int
+    end: int
+    use: int  # tells apart empty units in a row, which share a span
+
+
+def content(unit: Unit) -> list[str]:
+    """What offsets count: moves, or characters other than white space."""
+    if unit.is_action:
+        return [spell_moves([move]) for move in read_moves(unit.text)]
+    return list("".join(unit.text.split()))
+
+
+def all_content(graph: Graph, *, action: bool) -> list[str]:
+    return [item for unit in graph.units if unit.is_action == action for item in content(unit)]
+
+
+def same_content(one: Graph, other: Graph) -> bool:
+    """Whether the graphs differ at most in how they split the dialogue, so that their extents can be compared."""
+    return all(all_content(one, action=kind) == all_content(other, action=kind) for kind in (False, True))
+
+
+def extents(graph: Graph) -> dict[str, Extent]:
+    found, offsets = {}, {False: 0, True: 0}
+    uses: Counter[tuple[bool, int, int]] = Counter()
+    for unit in graph.units:
+        start = offsets[unit.is_action]
+        offsets[unit.is_action] += len(unit.moves or content(unit))
+        span = (unit.is_action, start, offsets[unit.is_action])
+        uses[span] += 1
+        found[unit.id] = Extent(*span, uses[span])
+    return found
+
+
+def identities(graph: Graph) -> dict[str, Hashable]:
+    """For each unit and group, what is equal in every graph that has it."""
+    units, members = extents(graph), {group.id: group.members for group in graph.groups}
+
+    def identity(name: str) -> Hashable:
+        return frozenset(map(identity, members[name])) if name in members else units[name]
+
+    return {name: identity(name) for name in (*units, *members)}
+
+
+def boundaries(graph: Graph) -> set[tuple[bool, int]]:
+    """Where one unit ends and the next of its kind begins."""
+    return {(each.action, each.start) for each in extents(graph).values() if 0 < each.start < each.end}

@@ -1,0 +1,70 @@
+"""One segmentation from several: it has every boundary that anyone drew."""
+
+from collections.abc import Container, Mapping, Sequence
+from itertools import count, pairwise
+
+from msgspec.structs import replace
+
+from annotator.sdrt.anchoring import anchor
+from annotator.sdrt.graph import Graph, Unit
+from annotator.sdrt.matching import Extent, content, extents
+from annotator.world.game import Event
+
+
+def unused_id(wanted: str, taken: Container[str]) -> str:
+    return (
+        wanted if wanted not in taken else next(name for n in count(2) if (name := f"{wanted[:56]}-{n}") not in taken)
+    )
+
+
+def _head(unit: Unit, length: int) -> Unit:
+    """The unit's first moves or characters. Speech has yet to be anchored."""
+    if unit.is_action:
+        return replace(unit, text=", ".join(content(unit)[:length]), moves=unit.moves[:length])
+    last = [index for index, char in enumerate(unit.text) if not char.isspace()][length - 1]
+    return replace(unit, text=unit.text[: last + 1], spans=())
+
+
+def _pieces(units: Mapping[Extent, Unit]) -> list[Extent]:
+    pieces = [extent for extent in units if extent.start == extent.end]
+    for action in (False, True):
+        cuts = {offset for extent in units if extent.action == action for offset in (extent.start, extent.end)}
+        pieces += [Extent(action, start, end, 1) for start, end in pairwise(sorted(cuts))]
+    return sorted(pieces)
+
+
+def _in_order(pieces: Mapping[Extent, Unit]) -> dict[Extent, Unit]:
+    """People number their splits independently, so positions may clash or cross, and are then given anew."""
+    reached, places = {False: float("-inf"), True: float("-inf")}, {}
+    for extent, unit in pieces.items():
+        places[extent] = reached[extent.action] = max(reached[extent.action], unit.position)
+    order = sorted(pieces, key=lambda extent: (places[extent], extent))
+    if all(pieces[one].position < pieces[other].position for one, other in pairwise(order)):
+        return {extent: pieces[extent] for extent in order}
+    return {extent: replace(pieces[extent], position=float(index)) for index, extent in enumerate(order)}
+
+
+def merge_units(graphs: Mapping[str, Graph], events: Sequence[Event]) -> dict[Extent, Unit]:
+    """The units in reading order. `cut_by` marks each one whose start is not a boundary for everybody."""
+    known: dict[Extent, Unit] = {}
+    starts: dict[tuple[bool, int], dict[str, Unit]] = {}
+    for name, graph in graphs.items():
+        for unit, extent in zip(graph.units, extents(graph).values(), strict=True):
+            known.setdefault(extent, unit)
+            if extent.start < extent.end:
+                starts.setdefault((extent.action, extent.start), {})[name] = unit
+    pieces: dict[Extent, Unit] = {}
+    taken: set[str] = set()
+    for extent in _pieces(known):
+        starting = starts[extent.action, extent.start] if extent.start < extent.end else {}
+        unit = known.get(extent) or _head(next(iter(starting.values())), extent.end - extent.start)
+        cut_by = tuple(starting) if 0 < len(starting) < len(graphs) else unit.cut_by
+        pieces[extent] = replace(unit, id=unused_id(unit.id, taken), cut_by=cut_by)
+        taken.add(pieces[extent].id)
+    pieces = _in_order(pieces)
+    if pieces.keys() - known.keys():  # boundaries cross, which leaves pieces that are nobody's unit
+        anchored = anchor(Graph(tuple(pieces.values())), events).units
+        for extent, unit in zip(list(pieces), anchored, strict=True):
+            if extent not in known:
+                pieces[extent] = replace(pieces[extent], spans=unit.spans)
+    return pieces

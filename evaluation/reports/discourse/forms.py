@@ -1,0 +1,109 @@
+"""The choices that pages and API routes read from a query string."""
+
+from typing import Any
+
+from django import forms
+from django.db.models import QuerySet
+
+from annotator.accounts.models import Membership
+from annotator.discourse.exports.forms import SPLIT_CHOICES
+from annotator.discourse.exports.selecting import filter_graphs
+from annotator.discourse.models import Campaign, StoredGraph
+from annotator.discourse.permissions import visible_graphs
+from annotator.errors import UserError
+from annotator.sdrt.layout import KINDS
+from evaluation.reports.discourse.links import LinkQuery
+from evaluation.reports.discourse.tables import Labels
+from evaluation.reports.discourse.work_tables import STARTS, TRAINING
+
+_ANY = ("", "Any")
+_SOURCES = {"import": "Imported", "model": "Parsed", "person": "By annotators", "review": "By reviewers"}
+
+
+def cleaned(form: forms.Form) -> dict[str, Any]:
+    if not form.is_valid():
+        raise UserError(" ".join(f"{name}: {errors[0]}" for name, errors in form.errors.items()))
+    return form.cleaned_data
+
+
+class ScopeForm(forms.Form):
+    start = forms.ChoiceField(required=False, choices=[_ANY, *STARTS.items()])
+    trained_on = forms.NullBooleanField(
+        label="Dialogues", widget=forms.Select(choices=[_ANY, *((str(k).lower(), v) for k, v in TRAINING.items())])
+    )
+
+
+class CasesForm(ScopeForm):
+    pair = forms.CharField(required=False)
+    first = forms.CharField(required=False, strip=False)
+    second = forms.CharField(required=False, strip=False)
+
+
+class GraphSetForm(forms.Form):
+    """With nothing chosen it means the imported graphs, and a campaign alone means its finished graphs."""
+
+    source = forms.ChoiceField(
+        label="Graphs", required=False, choices=[("", "Imported, or a campaign’s result"), *_SOURCES.items()]
+    )
+    campaign = forms.ModelChoiceField(Campaign.objects.none(), required=False, empty_label="None", to_field_name="id")
+    owner = forms.ChoiceField(label="Person", required=False)
+    split = forms.MultipleChoiceField(
+        label="Splits",
+        required=False,
+        choices=SPLIT_CHOICES,
+        widget=forms.CheckboxSelectMultiple,
+    )
+    label = forms.MultipleChoiceField(label="Files and models", required=False, widget=forms.CheckboxSelectMultiple)
+
+    def __init__(self, member: Membership, data: Any) -> None:
+        super().__init__(data)
+        self.visible = visible_graphs(member)
+        labels = self.visible.exclude(label="").order_by("label").values_list("label", flat=True).distinct()
+        owners = self.visible.exclude(owner=None).values_list("owner__username", flat=True).distinct()
+        self.offer("label", [(label, label.rsplit("/", 1)[-1]) for label in labels])
+        self.offer("owner", [("", "Anyone"), *((name, name) for name in sorted(owners))])
+        campaigns = self.fields["campaign"]
+        assert isinstance(campaigns, forms.ModelChoiceField)
+        campaigns.queryset = Campaign.objects.filter(project=member.project).order_by("-pk")
+
+    def offer(self, name: str, choices: list[tuple[str, str]]) -> None:
+        field = self.fields[name]
+        assert isinstance(field, forms.ChoiceField)
+        field.choices = choices
+
+    def clean_split(self) -> list[str]:
+        splits: list[str] = self.cleaned_data["split"]
+        if "demo" in splits and len(set(splits)) > 1:
+            raise forms.ValidationError("The demo is never counted together with real games.")
+        return splits
+
+    def graphs(self) -> QuerySet[StoredGraph]:
+        chosen = cleaned(self)
+        narrowed = chosen["campaign"] or chosen["owner"] or chosen["label"]
+        source = chosen["source"] or ("" if narrowed else StoredGraph.Source.IMPORT)
+        graphs = self.visible.none()
+        for split in chosen["split"] or [""]:
+            graphs |= filter_graphs(self.visible, source=source, split=split, campaign=chosen["campaign"], label="")
+        graphs = graphs.filter(owner__username=chosen["owner"]) if chosen["owner"] else graphs
+        return graphs.filter(label__in=chosen["label"]) if chosen["label"] else graphs
+
+
+class LinkForm(GraphSetForm):
+    text = forms.CharField(required=False, max_length=200, widget=forms.SearchInput({"placeholder": "Words or moves"}))
+    end = forms.ChoiceField(
+        label="in", required=False, choices=[("", "either end"), ("source", "the source"), ("target", "the target")]
+    )
+    type = forms.ChoiceField(required=False)
+    kinds = forms.ChoiceField(required=False, choices=[_ANY, *((kind, kind.replace("-", " → ")) for kind in KINDS)])
+    nearest = forms.IntegerField(label="Distance, from", required=False, min_value=0)
+    furthest = forms.IntegerField(label="to", required=False, min_value=0)
+    direction = forms.ChoiceField(required=False, choices=[_ANY, ("forward", "forwards"), ("backward", "backwards")])
+
+    def __init__(self, member: Membership, data: Any) -> None:
+        super().__init__(member, data)
+        self.labels = Labels(member.project)
+        self.offer("type", [_ANY, *self.labels.items()])
+
+    def query(self) -> LinkQuery:
+        chosen = cleaned(self)
+        return LinkQuery(**{name: chosen[name] for name in LinkQuery.__struct_fields__})

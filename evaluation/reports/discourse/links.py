@@ -1,0 +1,98 @@
+"""Searching the links of many graphs."""
+
+from collections.abc import Iterator, Mapping
+
+from django.db.models import QuerySet
+from msgspec import Struct
+
+from annotator.discourse.models import StoredGraph
+from annotator.formats.tables import write_csv
+from annotator.sdrt.graph import Graph, Link
+from annotator.sdrt.layout import Layout
+
+
+class End(Struct):
+    id: str
+    number: int  # its place in the graph, counted from 0
+    speaker: str
+    action: bool
+    text: str
+
+
+class FoundLink(Struct):
+    dialogue: str
+    graph: int
+    graph_title: str
+    type: str
+    distance: int  # negative if it points backwards
+    source: End
+    target: End
+
+
+class LinkQuery(Struct, frozen=True):
+    """Empty fields match anything. Text is matched whatever its case and spacing."""
+
+    type: str = ""
+    kinds: str = ""
+    nearest: int | None = None
+    furthest: int | None = None
+    direction: str = ""
+    text: str = ""
+    end: str = ""  # "source" or "target", if the text must be in that one
+
+    def matches(self, layout: Layout, link: Link) -> bool:
+        if self.type not in ("", link.type):
+            return False
+        distance = layout.distance(link)
+        ends = {"source": [link.source], "target": [link.target]}.get(self.end, [link.source, link.target])
+        return (
+            (self.nearest is None or abs(distance) >= self.nearest)
+            and (self.furthest is None or abs(distance) <= self.furthest)
+            and self.direction in ("", "backward" if distance < 0 else "forward")
+            and (not self.kinds or self.kinds == layout.kinds(link))
+            and (not self.text or any(_fold(self.text) in _fold(layout.text(name)) for name in ends))
+        )
+
+
+def _fold(text: str) -> str:
+    return " ".join(text.casefold().split())
+
+
+def describe_ends(layout: Layout, link: Link) -> tuple[End, End]:
+    def end(name: str) -> End:
+        first = layout.units(name)[0]
+        return End(name, layout.place(name), first.speaker, first.is_action, layout.text(name))
+
+    return end(link.source), end(link.target)
+
+
+def settled(stored: StoredGraph) -> Graph:
+    """Without the links that a review has yet to decide, which contradict each other."""
+    graph = stored.graph
+    return Graph(graph.units, tuple(link for link in graph.links if link.origin != "disputed"), graph.groups)
+
+
+def search_links(graphs: QuerySet[StoredGraph], query: LinkQuery, labels: Mapping[str, str]) -> Iterator[FoundLink]:
+    """By dialogue, and in reading order."""
+    for stored in graphs.select_related("game", "owner").order_by("game__dialogue_id", "pk").iterator(200):
+        graph = settled(stored)
+        layout, about = Layout(graph), (stored.game.dialogue_id, stored.pk, stored.title)
+        found = [
+            FoundLink(*about, labels[link.type], layout.distance(link), *describe_ends(layout, link))
+            for link in graph.links
+            if query.matches(layout, link)
+        ]
+        yield from sorted(found, key=lambda each: (each.target.number, each.source.number))
+
+
+def links_csv(links: list[FoundLink]) -> bytes:
+    own, parts = ("dialogue", "graph_title", "type", "distance"), ("number", "speaker", "text")
+    header = [*own, *(f"{end}_{part}" for end in ("source", "target") for part in parts)]
+    rows = (
+        [
+            *(getattr(link, name) for name in own),
+            *(getattr(e, part) for e in (link.source, link.target) for part in parts),
+        ]
+        for link in links
+    )
+    return write_csv(header, rows)

@@ -1,0 +1,88 @@
+/** The disputes that a merged graph holds, and the edits that settle them. They are read from the graph alone. */
+
+import { diff, isAction, Refusal } from "./graph.js";
+import { append } from "./outline.js";
+import { joinUnits } from "./unit-edits.js";
+
+/** @import { Edit, Link, Unit } from "./graph.js" */
+/** @import { Outline } from "./outline.js" */
+
+/**
+ * @typedef {object} Dispute
+ * @property {string} row The later of the units that it is about.
+ * @property {Link[]} links
+ * @property {[Unit, Unit]} [boundary] Two units that some annotators have as one. `links` are those between them.
+ */
+
+/** @typedef {{links: Link[], split: boolean}} Version What stays if a dispute is settled one way. */
+
+/** @param {Link[]} links Whether different people drew them. */
+const areRivals = (links) => new Set(links.map((link) => String(link.drawn_by))).size > 1;
+
+/**
+ * In reading order. A boundary is a dispute, and so is a pair of units that people linked in different ways.
+ * The other disputed links that end at a unit are one dispute, about where it attaches, unless none has a rival.
+ * @param {Outline} outline
+ */
+export function findDisputes(outline) {
+  /** @type {Dispute[]} */
+  const disputes = [];
+  /** @type {Map<boolean, Unit>} */
+  const latest = new Map();
+  for (const [index, { id: row, unit }] of outline.rows.entries()) {
+    /** @type {Map<string, Link[]>} */
+    const pairs = new Map();
+    for (const link of [...outline.into(row), ...outline.from(row)]) {
+      const other = link.source === row ? link.target : link.source;
+      if (link.origin === "disputed" && outline.at(other) < index) append(pairs, other, link);
+    }
+    const before = unit && latest.get(isAction(unit));
+    if (unit?.text.trim()) latest.set(isAction(unit), unit);
+    if (before && unit.cut_by?.length) {
+      disputes.push({ row, links: pairs.get(before.id) ?? [], boundary: [before, unit] });
+      pairs.delete(before.id);
+    }
+    const rest = [];
+    for (const links of pairs.values()) {
+      if (areRivals(links)) disputes.push({ row, links });
+      else rest.push(...links);
+    }
+    if (areRivals(rest)) disputes.push({ row, links: rest });
+    else disputes.push(...rest.map((link) => ({ row, links: [link] })));
+  }
+  return disputes;
+}
+
+/** @param {Dispute} dispute @param {string} annotator @returns {Version} */
+export function versionOf({ links, boundary }, annotator) {
+  const split = Boolean(boundary?.[1].cut_by?.includes(annotator));
+  return { links: links.filter((link) => link.drawn_by?.includes(annotator)), split };
+}
+
+/**
+ * @param {Outline} outline
+ * @param {Dispute} dispute
+ * @param {Version} version
+ * @param {string} how For the history, such as "as anna has it".
+ * @param {string[]} messages
+ * @returns {Edit}
+ */
+export function settle(outline, { row, links, boundary }, version, how, messages) {
+  const summary = `Settled ${boundary ? "the boundary before" : "a link of"} ${outline.name(row)} ${how}`;
+  if (boundary && !version.split) {
+    return { patch: joinUnits(outline, boundary[0].id, row, messages).patch, summary };
+  }
+  if (version.links.some((a) => version.links.some((b) => a.source === b.target && a.target === b.source))) {
+    throw new Refusal("These links point opposite ways, so keeping both would make a cycle.");
+  }
+  const { graph } = outline;
+  /** @type {Link[]} */
+  const accepted = version.links.map((link) => ({ ...link, origin: "accepted", bulk: false }));
+  const kept = [...graph.links.filter((link) => !links.includes(link)), ...accepted];
+  /** @param {Link[]} among @param {string} id */
+  const touches = (among, id) => among.some(({ source, target }) => source === id || target === id);
+  // A group that was there only for a rejected link goes with it.
+  const groups = graph.groups.filter(({ id }) => !touches(links, id) || touches(kept, id) || outline.holders(id)[0]);
+  const units = graph.units.map((unit) => (unit === boundary?.[1] ? { ...unit, cut_by: [] } : unit));
+  return { patch: diff(graph, { units, links: kept, groups }), summary };
+}

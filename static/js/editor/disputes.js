@@ -1,0 +1,128 @@
+/** The reviewer's tab: where the annotators differ, one dispute at a time, each settled with one key. */
+
+import { h, pageData } from "../lib/dom.js";
+import { bindKeys, kbd } from "../lib/keys.js";
+import { chip, keyButton, quote } from "./chips.js";
+import { findDisputes, settle, versionOf } from "./dispute-edits.js";
+import { panel, store } from "./editor.js";
+
+/** @import { Dispute, Version } from "./dispute-edits.js" */
+/** @import { Outline } from "./outline.js" */
+
+const NAME = "Disputes";
+/** @type {string[]} An annotator's place here is their key in every dispute. */
+const annotators = pageData("review-annotators");
+
+/** @type {WeakMap<Outline, Dispute[]>} */
+const known = new WeakMap();
+let wasOpen = false;
+
+function disputes() {
+  const found = known.get(store.outline) ?? findDisputes(store.outline);
+  known.set(store.outline, found);
+  return found;
+}
+
+/** The dispute at the selection: the one that holds the selected link, or else the row's first. */
+function current() {
+  if (panel.current !== NAME || store.source || store.typed) return undefined;
+  const { link, selected } = store;
+  const here = disputes().filter(({ row }) => row === selected);
+  const holder = link && disputes().find(({ links }) => links.includes(link));
+  return here.find(({ boundary }) => boundary) ?? holder ?? here[0];
+}
+
+/** @param {Dispute | undefined} dispute */
+function goTo(dispute) {
+  if (!dispute) return;
+  const { row, links, boundary } = dispute;
+  const link = links.find(({ target }) => target === row) ?? (boundary ? undefined : links[0]);
+  store.select(link?.target ?? row, link);
+}
+
+/** The first one at or below a row, or else the first of all. @param {number} index */
+const from = (index) => disputes().find(({ row }) => store.outline.at(row) >= index) ?? disputes()[0];
+
+/** The first press goes to the nearest dispute, and later ones skip. */
+function next() {
+  const [all, dispute] = [disputes(), wasOpen ? current() : undefined];
+  if (!dispute) goTo(from(store.outline.at(store.selected)));
+  else if (dispute.boundary)
+    goTo(from(store.outline.at(dispute.row) + 1)); // its row's links depend on it
+  else goTo(all[(all.indexOf(dispute) + 1) % all.length]);
+}
+
+/** @param {(dispute: Dispute) => Version} choose @param {string} how */
+function decide(choose, how) {
+  const dispute = current();
+  if (!dispute) return;
+  const version = choose(dispute);
+  const joined = dispute.boundary && !version.split;
+  const stays = joined ? (dispute.boundary?.[0].id ?? null) : dispute.row;
+  if (store.run(() => settle(store.outline, dispute, version, how, store.messages))) {
+    goTo(from(store.outline.at(stays)));
+  }
+}
+
+/** @param {string} name */
+const side = (name) => decide((dispute) => versionOf(dispute, name), `as ${name} has it`);
+const keepAll = () => decide(({ links }) => ({ links, split: true }), "keeping everything");
+const keepNone = () => decide(() => ({ links: [], split: false }), "keeping nothing");
+
+/** @param {Dispute} dispute @param {string} name @param {number} index */
+function option(dispute, name, index) {
+  const { links, split } = versionOf(dispute, name);
+  const lines = links.map((link) =>
+    h("span", {}, chip(store, link), quote(store, link.target === dispute.row ? link.source : link.target)),
+  );
+  if (dispute.boundary) lines.unshift(h("span", {}, split ? "Two units" : "One unit"));
+  return h(
+    "button",
+    { class: "entry version", disabled: Boolean(store.readOnly), onclick: () => side(name) },
+    kbd(String(index + 1)),
+    h("b", { title: name }, name),
+    h("span", { class: "version-lines" }, lines.length ? lines : h("span", { class: "muted" }, "No such link")),
+  );
+}
+
+function render() {
+  const [all, dispute] = [disputes(), current()];
+  if (!all.length) {
+    const step = store.readOnly ? "" : " Read the graph through, correct what everyone got wrong, and approve it.";
+    return [h("p", { class: "note" }, `No dispute is left.${step}`)];
+  }
+  const skip = keyButton(dispute ? "Skip" : "Next dispute", "Shift+d", next);
+  if (!dispute) return [h("p", { class: "note" }, "Links that everyone drew are merged already."), h("p", {}, skip)];
+  const { row, boundary } = dispute;
+  const others = [
+    keyButton("Keep none", "0", keepNone, !store.readOnly),
+    dispute.links.length > 1 && keyButton("Keep all", "Shift+a", keepAll, !store.readOnly),
+  ];
+  return [
+    h("p", { class: "note" }, `${boundary ? "One unit or two?" : "Whose link?"} ${all.length} to settle.`),
+    boundary && h("p", {}, quote(store, boundary[0].id)),
+    h("p", {}, quote(store, row)),
+    h(
+      "div",
+      { class: "alternatives" },
+      annotators.map((name, index) => option(dispute, name, index)),
+    ),
+    h("div", { class: "row tight" }, !boundary && others, skip),
+  ];
+}
+
+// It is there even with nothing to settle, since restoring an old revision brings disputes back.
+if (annotators.length > 1) {
+  panel.add({ name: NAME, key: "Shift+d", count: () => disputes().length, render, onOpen: next });
+  store.subscribe(() => {
+    wasOpen = panel.current === NAME;
+  });
+  const when = () => Boolean(current());
+  const keys = annotators.map((_, index) => String(index + 1));
+  bindKeys("Settling disputes", [
+    { keys, label: "Side with that annotator, and go on", run: (key) => side(annotators[Number(key) - 1]), when },
+    { keys: ["0"], label: "Keep none of the links, and go on", run: keepNone, when },
+    { keys: ["Shift+a"], label: "Keep all of them, and go on", run: keepAll, when },
+  ]);
+  if (disputes().length) panel.open(NAME, store.selected !== null);
+}

@@ -1,0 +1,39 @@
+/** Submitting and approving: the key for it, and what is still loose in the graph. */
+
+import { find } from "../lib/dom.js";
+import { bindKeys, kbd } from "../lib/keys.js";
+import { findDisputes } from "./dispute-edits.js";
+import { store } from "./editor.js";
+
+/** @param {number} count @param {string} one @param {string} many */
+const counted = (count, one, many) => (count ? `${count} ${count === 1 ? one : many}` : "");
+
+function showLooseEnds() {
+  const { outline } = store;
+  const disputes = findDisputes(outline).length;
+  const suggested = outline.graph.links.filter(({ origin }) => origin === "suggested").length;
+  const unlinked = outline.rows.slice(1).filter(({ id }) => !outline.into(id).length && !outline.holders(id).length);
+  const lines = [
+    counted(disputes, "dispute must be settled first.", "disputes must be settled first."),
+    counted(suggested, "suggestion goes in as it is, unreviewed.", "suggestions go in as they are, unreviewed."),
+    disputes ? "" : counted(unlinked.length, "unit has no parent.", "units have no parent."),
+  ].filter(Boolean);
+  Object.assign(find("#loose-ends"), { textContent: lines.join(" "), hidden: !lines.length });
+  find("#hand-in-now").toggleAttribute("disabled", disputes > 0);
+}
+
+const button = document.getElementById("hand-in");
+if (button) {
+  const label = button.textContent ?? "";
+  button.append(kbd("Mod+Enter"));
+  find("#handover-in").addEventListener("beforetoggle", showLooseEnds);
+  bindKeys("Campaign", [{ keys: ["Mod+Enter"], label, run: () => button.click() }]);
+}
+
+// While a form is open its keys are its own, or Enter would also accept the selected link.
+for (const form of document.querySelectorAll("form.handover")) {
+  form.addEventListener("keydown", (event) => event.stopPropagation());
+}
+
+// Someone whose graph has come back reads why before anything else.
+if (document.querySelector("#handover-notes[data-returned]")) find("#handover-notes").showPopover();

@@ -1,0 +1,147 @@
+from itertools import pairwise
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from msgspec.structs import replace
+
+from annotator.errors import UserError
+from annotator.sdrt.checks import check_graph
+from annotator.sdrt.cycles import find_cycle
+from annotator.sdrt.graph import Graph, Group, Link, Span, Unit
+from annotator.sdrt.matching import boundaries, same_content
+from annotator.sdrt.merge import carry_over, has_disputes, merge
+from annotator.sdrt.moves import spell_moves
+from annotator.world.game import Message, Place
+from tests.corpora import msdc
+
+SPEECH = "one red 🧱 then two cafés"
+EVENTS = [Message("Architect", SPEECH), *(Place("red", (x, 1, 0)) for x in range(3)), Message("Architect", "good")]
+WORDS = [index + 1 for index, char in enumerate(SPEECH) if char == " "]
+
+
+def build(cuts=(), move_cuts=(), links=(), groups=()):
+    """The dialogue split at these offsets. Ids and positions clash between graphs, as people's can."""
+    parts = [
+        {"text": SPEECH[a:b].rstrip(), "spans": (Span(0, a, a + len(SPEECH[a:b].rstrip())),)}
+        for a, b in pairwise([0, *sorted(cuts), len(SPEECH)])
+    ]
+    parts += [
+        {"speaker": "Builder", "text": spell_moves(EVENTS[a:b]), "moves": tuple(range(a, b))}
+        for a, b in pairwise([1, *sorted(move_cuts), 4])
+    ]
+    parts.append({"text": "good", "spans": (Span(4, 0, 4),)})
+    units = tuple(Unit(**{"id": f"u{n}", "position": n, "speaker": "Architect"} | part) for n, part in enumerate(parts))
+    return Graph(units, tuple(Link(*link, "drawn") for link in links), tuple(groups))
+
+
+@st.composite
+def graphs(draw):
+    graph = build(draw(st.sets(st.sampled_from(WORDS))), draw(st.sets(st.sampled_from([2, 3]))))
+    ids, groups, links = [unit.id for unit in graph.units], [], {}
+    for number in range(draw(st.integers(0, 3))):
+        groups.append(Group(f"g{number}", tuple(draw(st.lists(st.sampled_from(ids), min_size=2, unique=True)))))
+        ids.append(f"g{number}")
+    origins = st.sampled_from(["drawn", "suggested", "imported"])
+    ends, types = st.sampled_from(ids), st.sampled_from(["Result", "Comment"])
+    for link in draw(st.lists(st.builds(Link, ends, ends, types, origins), max_size=12)):
+        if link.source != link.target and not find_cycle([*links.values(), link], groups):
+            links[link.key] = link
+    return Graph(graph.units, tuple(links.values()), tuple(draw(st.permutations(groups))))
+
+
+def shown(graph):
+    """Each link by its ends' text, with who drew it if it is disputed."""
+    text = {unit.id: unit.text for unit in graph.units} | {group.id: "group" for group in graph.groups}
+    return {
+        (text[link.source], text[link.target], link.type, *(link.drawn_by if link.origin == "disputed" else ()))
+        for link in graph.links
+    }
+
+
+@given(graphs(), st.integers(1, 3))
+def test_merging_a_graph_with_itself_changes_nothing(graph, copies):
+    assert merge(dict.fromkeys("abc"[:copies], graph), EVENTS) == graph
+
+
+def test_merging_a_real_graph_with_itself_changes_nothing():
+    dialogues = msdc("DEV_32")
+    assert [merge({"a": each.graph, "b": each.graph}) for each in dialogues] == [each.graph for each in dialogues]
+
+
+@given(st.lists(graphs(), min_size=2, max_size=3))
+def test_any_merge_is_a_valid_graph_that_loses_nothing(theirs):
+    named = dict(zip("abc", theirs, strict=False))
+    merged = merge(named, EVENTS)
+    check_graph(merged, EVENTS)
+    assert same_content(merged, theirs[0])
+    speech = [unit for unit in merged.units if not unit.is_action]
+    assert [EVENTS[at.event].text[at.start : at.end] for u in speech for at in u.spans] == [u.text for u in speech]
+    cuts = [boundaries(graph) for graph in theirs]
+    assert boundaries(merged) == set.union(*cuts)
+    assert sum(bool(unit.cut_by) for unit in merged.units) == len(set.union(*cuts) - set.intersection(*cuts))
+    for name, graph in named.items():
+        credited = [link.type for link in merged.links if link.origin != "disputed" or name in link.drawn_by]
+        assert sorted(credited) == sorted(link.type for link in graph.links)
+
+
+def test_only_what_everyone_drew_is_agreed():
+    common, moves = ("u0", "u1", "Result"), spell_moves(EVENTS[1:4])
+    merged = merge(
+        {
+            "anna": build(links=[common, ("u1", "u2", "Comment")]),
+            "ben": build(links=[common, ("u1", "u2", "Comment")]),
+            "chloe": build(links=[common, ("u2", "u1", "Comment")]),
+        }
+    )
+    assert shown(merged) == {
+        (SPEECH, moves, "Result"),
+        (moves, "good", "Comment", "anna", "ben"),
+        ("good", moves, "Comment", "chloe"),
+    }
+
+
+def test_a_link_on_a_whole_unit_agrees_with_the_same_link_on_a_part():
+    whole = build(links=[("u0", "u1", "Result"), ("u0", "u2", "Narration")])
+    split = build([WORDS[2]], links=[("u0", "u2", "Result"), ("u0", "u1", "Continuation")])
+    merged = merge({"anna": whole, "ben": split}, EVENTS)
+    assert [unit.cut_by for unit in merged.units] == [(), ("ben",), (), ()]
+    assert shown(merged) == {
+        ("one red 🧱", spell_moves(EVENTS[1:4]), "Result"),
+        ("one red 🧱", "then two cafés", "Continuation", "ben"),
+        ("then two cafés", "good", "Narration", "anna"),
+    }
+
+
+def test_moves_that_one_person_joined_across_chat_go_back_to_their_places():
+    speech, first, second, last = build(move_cuts=[2]).units
+    apart = Graph((speech, first, replace(last, position=2), replace(second, position=3)))
+    together = Graph((speech, build().units[1], replace(last, position=2)))
+    merged = merge({"anna": together, "ben": apart})
+    assert [unit.text for unit in merged.units] == [unit.text for unit in apart.units]
+
+
+def test_a_link_that_someone_looked_at_outranks_the_bare_suggestion():
+    graph = build(links=[("u0", "u1", "Result")])
+    untouched = replace(graph, links=(replace(graph.links[0], origin="suggested"),))
+    assert merge({"anna": untouched, "ben": graph}) == graph
+
+
+def test_graphs_of_different_text_are_refused():
+    with pytest.raises(UserError, match="anna and ben do not hold the same text"):
+        merge({"anna": build(), "ben": Graph(build().units[1:])})
+
+
+def test_decisions_carry_over_unless_the_annotators_have_changed_their_minds():
+    kept, dropped, later = ("u0", "u1", "Elaboration"), ("u1", "u2", "Result"), ("u2", "u3", "Comment")
+    anna = build([WORDS[0]], links=[kept, dropped, later])
+    before = merge({"anna": anna, "ben": build()}, EVENTS)
+    own = Link("u0", "u3", "Narration", "drawn")
+    after = Graph(build([WORDS[0]]).units, (replace(before.links[0], origin="accepted"), own))
+    assert not has_disputes(after)
+
+    again = merge({"anna": anna, "ben": build(links=[("u1", "u2", "Comment")])}, EVENTS)
+    carried = carry_over(again, before=before, after=after)
+    assert {link.key for link in carried.links} == {kept, later, own.key}
+    assert has_disputes(again)
+    assert not has_disputes(carried)
