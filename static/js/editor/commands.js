@@ -24,7 +24,7 @@ const NO_SELECTION = "Select a unit first: click it, or press ↓.";
 export function chooseType(store, type) {
   const { outline, selected, link, source } = store;
   if (!selected) return store.refuse(NO_SELECTION);
-  if (store.typed && !source) return store.refuse("Type how many rows below the source is, then the relation.");
+  if (store.typed && !source) return store.refuse(`No unit lies at the distance ${store.typed}, so no link was drawn.`);
   if (link && !source) return store.run(() => relabelLink(outline, link, type));
   const from = source ?? outline.rows[outline.at(selected) - 1]?.id;
   if (!from) return store.refuse("There is no unit above this one. For a link from below, type 0 and the distance.");

@@ -4,7 +4,7 @@ import { find, pageData } from "../lib/dom.js";
 import { bindKeys } from "../lib/keys.js";
 import { Arcs } from "./arcs.js";
 import { keyButton } from "./chips.js";
-import { chooseType, linkCommands, typeDigit, unitCommands } from "./commands.js";
+import { linkCommands, typeDigit, unitCommands } from "./commands.js";
 import { Comments } from "./comments.js";
 import { showFarEnds } from "./far-ends.js";
 import { History } from "./history.js";
@@ -47,7 +47,7 @@ panel.add(warnings.tab());
 panel.add(comments.tab());
 panel.add(typesTab(store, page.relationsUrl));
 new History(store, panel, saver, page.urls.revisions);
-const palette = new Palette(store, onLink, (type) => review.settle(() => chooseType(store, type)));
+const palette = new Palette(store, onLink, review);
 
 /** What depends on which rows are on screen. */
 function showScreen() {

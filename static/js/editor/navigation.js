@@ -90,12 +90,12 @@ export function bindNavigation(store, rows) {
   }
 
   /** @type {Record<string, number>} */
-  const steps = { ArrowUp: -1, ArrowDown: 1, k: -1, j: 1, PageUp: -15, PageDown: 15, Home: -Infinity, End: Infinity };
+  const steps = { ArrowUp: -1, ArrowDown: 1, PageUp: -15, PageDown: 15, Home: -Infinity, End: Infinity };
   /** @param {string} key */
   const step = (key) => move(steps[key]);
   const numbered = [..."123456789"].map((digit) => `Shift+${digit}`);
   bindKeys("Moving", [
-    { keys: ["ArrowUp", "ArrowDown", "k", "j"], label: "Previous or next unit", run: step },
+    { keys: ["ArrowUp", "ArrowDown"], label: "Previous or next unit", run: step },
     { keys: ["PageUp", "PageDown"], label: "Further", run: step },
     { keys: ["Home", "End"], label: "First or last unit", run: step },
     {

@@ -3,13 +3,15 @@
 import { find, h } from "../lib/dom.js";
 import { kbd } from "../lib/keys.js";
 import { keyButton, quote, tinted } from "./chips.js";
+import { chooseType } from "./commands.js";
 import { toggled } from "./navigation.js";
 
 /** @import { Command } from "./commands.js" */
+/** @import { Review } from "./review.js" */
 /** @import { Store } from "./store.js" */
 
-/** @param {Store} store */
-function status(store) {
+/** @param {Store} store @param {boolean} reviewing */
+function status(store, reviewing) {
   const { notice, source, selected, link, typed, filter, marked, readOnly } = store;
   if (notice?.refused) return [notice.text];
   if (source) return ["Choose a type for the link from ", quote(store, source)];
@@ -22,6 +24,7 @@ function status(store) {
   if (notice) return [notice.text];
   if (readOnly) return [readOnly];
   if (!selected) return ["Click a unit or press ", kbd("ArrowDown"), " to begin."];
+  if (reviewing) return ["Accept, reject, relabel with a letter, or take an alternative by its digit."];
   const letter = link ? "A letter relabels this link." : "A letter links from the row above.";
   return [`${letter} A distance, then a letter, adds one.`];
 }
@@ -30,12 +33,12 @@ export class Palette {
   /** Whether the next type filters, and does not edit. */
   #filtering = false;
 
-  /** @param {Store} store @param {Command[]} commands @param {(type: string) => unknown} choose */
-  constructor(store, commands, choose) {
+  /** @param {Store} store @param {Command[]} commands @param {Review} review */
+  constructor(store, commands, review) {
     this.store = store;
     this.commands = commands;
-    this.edit = choose;
-    this.buttons = commands.map(({ button, keys, run }) => keyButton(button, keys[0], run));
+    this.review = review;
+    this.buttons = commands.map(({ button, keys, run }) => keyButton(button, keys[0], () => review.settle(run)));
     this.filterButton = keyButton("Filter", "/", () => this.toggleFiltering());
     this.types = store.relations.map(({ name, label, key, colour, guidance }) => {
       const attributes = { class: "type", title: guidance, onclick: () => this.choose(name) };
@@ -57,7 +60,7 @@ export class Palette {
 
   /** @param {string} type */
   choose(type) {
-    if (!this.#filtering) return void this.edit(type);
+    if (!this.#filtering) return this.review.settle(() => chooseType(this.store, type));
     this.#filtering = false;
     this.store.set({ filter: toggled(this.store.filter, type) });
   }
@@ -66,7 +69,9 @@ export class Palette {
     const { store } = this;
     const line = find("#status");
     line.replaceChildren(
-      ...(this.#filtering ? ["Choose a type to add to the filter, or to take out of it."] : status(store)),
+      ...(this.#filtering
+        ? ["Choose a type to add to the filter, or to take out of it."]
+        : status(store, Boolean(this.review.current))),
     );
     line.title = line.textContent ?? "";
     line.classList.toggle("refused", Boolean(store.notice?.refused));

@@ -46,13 +46,13 @@ export class Review {
   }
 
   /** The suggestion under review, if this mode is on. */
-  get #current() {
+  get current() {
     const { link, source, typed } = this.store;
     return this.panel.current === NAME && !source && !typed && link?.origin === "suggested" ? link : null;
   }
 
   bindKeys() {
-    const when = () => Boolean(this.#current);
+    const when = () => Boolean(this.current);
     const open = () => this.panel.current === NAME;
     bindKeys("Reviewing suggestions", [
       { keys: ["Enter"], label: "Accept, and go on", run: () => this.#decide(acceptLink), when },
@@ -63,9 +63,9 @@ export class Review {
     ]);
   }
 
-  /** Run an edit. If it settles the suggestion under review, go on to the next. @param {() => boolean} edit */
+  /** Run an edit. If it settles the suggestion under review, go on to the next. @param {() => unknown} edit */
   settle(edit) {
-    const link = this.#current;
+    const link = this.current;
     const after = link && this.#after(link);
     if (!edit() || !after) return;
     const left = new Set(this.store.graph.links);
@@ -89,7 +89,7 @@ export class Review {
   /** The first press starts at the head of the queue, and later ones skip. */
   #next() {
     const { store } = this;
-    const link = this.#wasOpen ? this.#current : null;
+    const link = this.#wasOpen ? this.current : null;
     const ahead = (/** @type {Link} */ other) => store.outline.at(other.target) >= store.outline.at(store.selected);
     const queue = link ? this.#after(link) : this.#queue();
     const next = (!link && this.#order.value === "reading" && queue.find(ahead)) || queue[0];
@@ -111,7 +111,7 @@ export class Review {
   /** @param {typeof acceptLink} edit */
   #decide(edit) {
     const { store } = this;
-    const link = this.#current;
+    const link = this.current;
     if (link) this.settle(() => store.run(() => edit(store.outline, link)));
   }
 
@@ -127,7 +127,7 @@ export class Review {
 
   /** @param {number} rank */
   #pick(rank) {
-    const alternative = this.#current && this.#alternativesTo(this.#current)[rank];
+    const alternative = this.current && this.#alternativesTo(this.current)[rank];
     if (alternative) this.#decide((outline, link) => pickAlternative(outline, link, alternative));
     else this.store.refuse(`There is no alternative ${rank + 1}. To draw a link, leave the review with Shift+U.`);
   }
@@ -141,7 +141,7 @@ export class Review {
     const { store } = this;
     if (!store.run(() => acceptAll(store.outline, this.#threshold))) return;
     const [first] = this.#queue();
-    if (first && !this.#current) store.select(first.target, first);
+    if (first && !this.current) store.select(first.target, first);
   }
 
   #render() {
@@ -151,7 +151,7 @@ export class Review {
     const confident = confidentLinks(store.outline, this.#threshold).length;
     this.#bulk.replaceChildren(`Accept ${confident}`, kbd("Shift+a"));
     this.#bulk.disabled = !confident || Boolean(store.readOnly);
-    const link = this.#current;
+    const link = this.current;
     const editable = !store.readOnly;
     const alternatives = (link ? this.#alternativesTo(link) : []).map((other, rank) =>
       entry(() => this.#pick(rank), false, kbd(DIGITS[rank]), chip(store, other), quote(store, other.source)),

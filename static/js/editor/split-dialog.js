@@ -37,6 +37,7 @@ export function openSplitDialog(store, unit) {
   }
   function split() {
     dialog.close();
+    dialog.remove(); // at once, or it keeps the focus for a frame and swallows a quick next key
     store.run(() => splitUnit(store.outline, unit, cut, store.messages));
   }
   for (const [index, span] of spans.entries()) {

@@ -50,13 +50,13 @@ export async function followSelection(element, store, sceneUrl) {
     const row = outline.row(selected);
     if (!row) return;
     const compared = link?.type === CORRECTION ? correctionSteps(outline, link) : null;
-    const [step, moves] = [stepAfter(outline, outline.at(selected)), movesOf(row.units)];
-    const wanted = JSON.stringify(compared ?? { step, moves });
+    const [step, moves] = [compared?.[1] ?? stepAfter(outline, outline.at(selected)), movesOf(row.units)];
+    const wanted = JSON.stringify([compared, step, moves]);
     if (wanted === shown) return;
     shown = wanted;
-    if (compared) return viewer.compare(compared[0], compared[1]);
     viewer.setStep(step);
-    viewer.highlight(moves);
+    if (compared) viewer.compare(compared[0], compared[1]);
+    else viewer.highlight(moves);
   }
   store.subscribe(() => {
     clearTimeout(timer);

@@ -1,0 +1,73 @@
+"""The corpus's longest dialogue on a small laptop's screen."""
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.browser.editor_site import LONGEST, press
+from tests.browser.editor_steps import select_unit
+from tests.browser.steps import page_scrolls, serious_violations
+from tests.corpora import corpus_path
+
+BOXES = """() => {
+  const plain = ({ left, top, right, bottom }) => [left, top, right, bottom];
+  const lines = (element) => {
+    const range = document.createRange();
+    range.selectNodeContents(element);
+    return element.closest(".action") ? [element.getBoundingClientRect()] : [...range.getClientRects()];
+  };
+  const all = (selector) => [...document.querySelectorAll(selector)];
+  const boxes = (selector) => all(selector).map((element) => plain(element.getBoundingClientRect()));
+  return {
+    labels: boxes(".unit .chip, .unit .flag"),
+    texts: all(".unit-text, .unit-speaker").flatMap(lines).map(plain),
+    arcs: boxes(".arc"),
+    rows: boxes(".unit"),
+    screen: boxes("#rows")[0],
+  };
+}"""
+
+pytest_plugins = ["tests.browser.editor_site"]
+
+
+@pytest.fixture
+def page(editor, new_page):
+    corpus_path("msdc")
+    return editor.open(new_page(), LONGEST)
+
+
+def overlap(a, b):
+    return min(a[2], b[2]) - max(a[0], b[0]) > 0.5 and min(a[3], b[3]) - max(a[1], b[1]) > 0.5
+
+
+def test_twenty_units_fit_and_no_label_covers_anything(page):
+    boxes = page.evaluate(BOXES)
+    labels, rows = boxes["labels"], boxes["rows"]
+    assert (len(rows), page.locator(".unit .chip").count()) == (186, 224)
+    for index, label in enumerate(labels):
+        assert not any(overlap(label, other) for other in labels[:index] + boxes["texts"] + boxes["arcs"])
+    _, top, right, bottom = boxes["screen"]
+    assert all(label[2] <= right for label in labels)
+    assert sum(top <= row[1] and row[3] <= bottom for row in rows) >= 20
+    assert not page_scrolls(page)
+
+
+def test_an_arc_that_leaves_the_screen_shows_its_far_end_and_jumps_there(editor, page):
+    graph = editor.stored(page)
+    units = {unit.id: number for number, unit in enumerate(graph.units)}
+    source, target = max(((units[link.source], units[link.target]) for link in graph.links), key=lambda e: e[1] - e[0])
+    select_unit(page, target)
+    press(page, "ArrowLeft")
+    far_end = page.locator("#far-above .far-end.own")
+    expect(far_end).to_contain_text(graph.units[source].text)
+    far_end.click()
+    for keys, number in (("", source), ("]", target), ("[", source)):
+        press(page, keys)
+        expect(page.locator(".unit.selected .unit-number")).to_have_text(str(number))
+        expect(page.locator(".unit.selected")).to_be_in_viewport()
+
+
+@pytest.mark.parametrize("theme", ["light", "dark"])
+def test_axe_finds_nothing_serious(editor, new_page, theme):
+    page = editor.edit(new_page(color_scheme=theme), "shed")
+    select_unit(page, 3)
+    assert serious_violations(page) == []
