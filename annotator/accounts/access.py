@@ -1,6 +1,6 @@
 """The one access check that starts every page and API route of a project."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import wraps
 from typing import Any, ClassVar
 from urllib.parse import urljoin
@@ -8,7 +8,7 @@ from urllib.parse import urljoin
 from django.conf import settings
 from django.contrib import messages
 from django.core.exceptions import PermissionDenied
-from django.http import HttpRequest, HttpResponse
+from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.urls import reverse
 from django.utils.cache import add_never_cache_headers
@@ -23,14 +23,18 @@ from annotator.errors import UserError
 
 View = Callable[..., HttpResponse]
 
+_LARGEST_ID = 2**63 - 1  # a database cannot even be asked for more
+
 
 def current_user(request: HttpRequest | Request) -> User:
     assert isinstance(request.user, User)  # LoginRequiredMiddleware, or the API's permission, has run
     return request.user
 
 
-def _admit(user: User, slug: str, role: Role) -> Membership:
+def _admit(user: User, slug: str, role: Role, ids: Mapping[str, Any]) -> Membership:
     """Outsiders get 404, so they do not learn that the project exists."""
+    if any(isinstance(number, int) and number > _LARGEST_ID for number in ids.values()):
+        raise Http404
     member = get_object_or_404(Membership.objects.select_related("project", "user"), project__slug=slug, user=user)
     if not member.has_role(role):
         raise PermissionDenied(f"This needs the role of {role}, and yours is {member.role}.")
@@ -56,7 +60,7 @@ def page(role: Role, *methods: str) -> Callable[[View], View]:
     def decorate(view: View) -> View:
         @wraps(view)
         def checked(request: HttpRequest, project: str, **kwargs: Any) -> HttpResponse:
-            member = request.META["blocktalk.member"] = _admit(current_user(request), project, role)
+            member = request.META["blocktalk.member"] = _admit(current_user(request), project, role, kwargs)
             try:
                 response = require_http_methods(methods or ("GET", "HEAD"))(view)(request, member, **kwargs)
             except UserError as error:
@@ -85,7 +89,7 @@ class ProjectAPI(APIView):
 
     def initial(self, request: Request, *args: Any, **kwargs: Any) -> None:
         super().initial(request, *args, **kwargs)
-        self.member = _admit(current_user(request), self._slug, self.role)
+        self.member = _admit(current_user(request), self._slug, self.role, kwargs)
 
     def finalize_response(self, request: Request, response: Response, *args: Any, **kwargs: Any) -> Response:
         response["Cache-Control"] = "no-store"

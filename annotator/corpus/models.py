@@ -85,7 +85,7 @@ class GameVersion(models.Model):
     class Source(models.IntegerChoices):
         """A higher source outranks a lower."""
 
-        DIALOGUE = 1, "dialogue JSON"
+        DIALOGUE = 1, "discourse graph"
         TRANSCRIPT = 2, "transcript"
         LOG = 3, "log"
 

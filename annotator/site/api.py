@@ -5,6 +5,7 @@ from typing import Any, Generic, TypeVar
 
 import msgspec
 from django.db.models import Model, QuerySet
+from drf_spectacular.drainage import warn
 from drf_spectacular.extensions import OpenApiSerializerExtension
 from drf_spectacular.openapi import AutoSchema
 from drf_spectacular.plumbing import ResolvedComponent
@@ -62,9 +63,14 @@ class StructSchema(OpenApiSerializerExtension):  # type: ignore[no-untyped-call]
     def get_name(self, auto_schema: AutoSchema, direction: Direction) -> str:
         return str(self.target.__name__)
 
+    def get_identity(self, auto_schema: AutoSchema, direction: Direction) -> str:
+        return self.get_name(auto_schema, direction)
+
     def map_serializer(self, auto_schema: AutoSchema, direction: Direction) -> dict[str, Any]:
         _, parts = msgspec.json.schema_components([self.target], ref_template="#/components/schemas/{name}")
-        own = parts.pop(self.target.__name__)
         for name, schema in parts.items():
-            auto_schema.registry.register_on_missing(ResolvedComponent(name, ResolvedComponent.SCHEMA, schema, name))
-        return own
+            component = ResolvedComponent(name, ResolvedComponent.SCHEMA, schema, name)
+            auto_schema.registry.register_on_missing(component)
+            if auto_schema.registry[component].schema not in (None, schema):
+                warn(f"Two different types are called {name}.")
+        return parts[self.target.__name__]

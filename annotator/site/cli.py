@@ -1,5 +1,6 @@
 """The `blocktalk` command, which is `python manage.py`."""
 
+import io
 import os
 import sys
 
@@ -8,4 +9,6 @@ from django.core.management import execute_from_command_line
 
 def main() -> None:
     os.environ.setdefault("DJANGO_SETTINGS_MODULE", "annotator.site.settings")
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # a console that lacks a character must not fail the command
     execute_from_command_line(sys.argv)

@@ -35,6 +35,11 @@ class System(_Strict, frozen=True):
     source: Literal["corpus", "generator", "upload"]  # `corpus` is what the Architect really said
 
 
+def real_system(split: str) -> System:
+    """What the Architect said in the game. The demo's games are model-written, so there it is not called human."""
+    return System("demo-script" if split == "demo" else HUMAN, "corpus")
+
+
 class PracticeCandidate(_Strict, frozen=True):
     text: Annotated[str, Meta(pattern=r"\S", max_length=1000)]
     answers: Answers = {}  # the expected ones
@@ -71,6 +76,14 @@ class Design(_Strict, frozen=True):
     def __post_init__(self) -> None:
         if repeated := [name for name, n in Counter(s.name.casefold() for s in self.systems).items() if n > 1]:
             raise ValueError(f"Two systems are called “{repeated[0]}”")
+        real = self.real_system
+        for system in self.systems:
+            if system != real and (system.source == "corpus" or system.name.casefold() in (HUMAN, real.name)):
+                raise ValueError(f"The real utterances, and nothing else, go by the name “{real.name}”")
+
+    @property
+    def real_system(self) -> System:
+        return real_system(self.sampling.split)
 
 
 class ScenarioEntry(_Strict, frozen=True):

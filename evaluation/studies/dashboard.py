@@ -11,6 +11,8 @@ from annotator.assignments.models import Assignment
 from annotator.assignments.pools import people_of
 from evaluation.protocol.quality import Conduct, conduct_of
 from evaluation.protocol.record import JudgmentRecord, ScenarioRecord
+from evaluation.reports.files.wording import written
+from evaluation.reports.review import latest_analysis
 from evaluation.stats.agreement import Figure
 from evaluation.stats.study_agreement import pooled_alphas
 from evaluation.studies.models import Participant, Scenario, Study
@@ -26,7 +28,7 @@ class Dashboard:
     scenarios: int
     minutes: float
     median_seconds: float | None
-    alphas: list[tuple[str, Figure]]
+    alphas: list[tuple[str, Figure, str]]  # the last is the value as the report prints it
     people: list[tuple[Participant, Conduct, bool]]  # the last says whether they were unblinded
     remarks: list[tuple[Participant, ScenarioRecord, JudgmentRecord]]
     stranded: list[Scenario]
@@ -82,7 +84,10 @@ def dashboard(study: Study) -> Dashboard:
         scenarios=len(scenarios),
         minutes=sum(judgment.seconds for judgment in record.judgments) / 60,
         median_seconds=median(judgment.seconds for judgment in counted) if counted else None,
-        alphas=pooled_alphas(record),
+        alphas=[
+            (label, figure, "" if figure.value is None else written(figure.value, "coefficient"))
+            for label, figure in pooled_alphas(record, latest_analysis(study)[1])
+        ],
         people=[(participants[name], own, name in unblinded) for name, own in conduct.items()],
         remarks=[(participants[j.evaluator], scenarios[j.scenario], j) for j in remarks],
         stranded=stranded_scenarios(study),

@@ -16,7 +16,7 @@ from annotator.errors import ConflictError, InputError, UserError
 from annotator.formats.decoding import decode_json
 from annotator.jobs.catalogue import MODELS, find_model
 from annotator.jobs.queueing import enqueue
-from evaluation.protocol.design import HUMAN, Design, Sampling, StudyFile, System
+from evaluation.protocol.design import Design, Sampling, StudyFile, System
 from evaluation.protocol.outputs import Matched, Turns
 from evaluation.protocol.practice import fit_practice, practice_scene
 from evaluation.protocol.sampling import Turn, sample, serving_order, turns_of
@@ -59,9 +59,6 @@ def editing(study: Study) -> Iterator[None]:
 
 
 def _set_design(study: Study, design: Design) -> None:
-    for system in design.systems:
-        if (system.source == "corpus") != (system.name.casefold() == HUMAN):
-            raise UserError(f"The name “{HUMAN}” is for the real utterances, and for nothing else. Rename the system.")
     for practice in design.practice:
         practice_scene(practice, design.context)
     study.design = replace(design, practice=fit_practice(design.practice, design.rubric))
@@ -176,8 +173,8 @@ def add_systems(*, study: Study, systems: Sequence[System]) -> None:
     with editing(study):
         names = {system.name.casefold() for system in systems}
         kept = [system for system in study.design.systems if system.name.casefold() not in names]
-        change_design(study=study, systems=kept)
         change_design(study=study, systems=[*kept, *systems])
+        study.candidates.filter(system__in=[system.name for system in systems]).delete()
 
 
 def add_outputs(*, study: Study, matched: Matched) -> None:

@@ -13,7 +13,7 @@ from annotator.errors import UserError
 from annotator.world.game import Message
 from evaluation.protocol.blinding import base_orders, surface_form
 from evaluation.protocol.controls import control_positions, false_utterance
-from evaluation.protocol.design import HUMAN, Design
+from evaluation.protocol.design import Design
 from evaluation.studies.drafts import editing, missing_outputs
 from evaluation.studies.models import Candidate, Scenario, Shown, Study
 from evaluation.studies.scenarios import scenarios_with_games
@@ -93,13 +93,13 @@ def candidates_by_text(study: Study, scenarios: list[Scenario]) -> list[dict[str
     games = {scenario.item.game_id for scenario in scenarios}
     for candidate in study.candidates.filter(game__in=games):
         stored[candidate.game_id, candidate.utterance].append(candidate)
-    with_human = any(system.source == "corpus" for system in design.systems)
+    name, with_real = design.real_system.name, design.real_system in design.systems
     grouped = []
     for scenario in scenarios:
         candidates, real = stored[scenario.key], scenario.version.events[scenario.item.moment]
-        if with_human and isinstance(real, Message) and all(each.system != HUMAN for each in candidates):
+        if with_real and isinstance(real, Message) and all(each.system != name for each in candidates):
             game, utterance = scenario.key
-            candidates.append(Candidate(study=study, system=HUMAN, game_id=game, utterance=utterance, text=real.text))
+            candidates.append(Candidate(study=study, system=name, game_id=game, utterance=utterance, text=real.text))
         texts = defaultdict(list)
         for each in sorted(candidates, key=lambda candidate: candidate.system):
             texts[surface_form(each.text) if design.one_surface_form else " ".join(each.text.split())].append(each)

@@ -16,7 +16,7 @@ from annotator.errors import InputError, UserError
 from annotator.jobs.catalogue import find_model, models_of
 from annotator.jobs.models import Job
 from annotator.jobs.views import job_list
-from evaluation.protocol.design import HUMAN, Crowd, System
+from evaluation.protocol.design import Crowd, System
 from evaluation.protocol.practice import standard_practice
 from evaluation.protocol.rubric import default_rubric, full_rubric
 from evaluation.protocol.sampling import Turn
@@ -105,11 +105,12 @@ def scenarios(request: HttpRequest, member: Membership, study: Study) -> HttpRes
 @step
 def systems(request: HttpRequest, member: Membership, study: Study) -> HttpResponse:
     form = OutputsForm(request.POST, request.FILES) if "upload" in request.POST else OutputsForm()
+    real = study.design.real_system
     if form.is_valid():
         put_aside(study, Upload.of(form.cleaned_data["file"], form.cleaned_data["system"]))
         return go("study-outputs", study)
     if name := request.POST.get("add"):
-        system = System(HUMAN, "corpus") if name == HUMAN else System(find_model(name, "generator").name, "generator")
+        system = real if name == real.name else System(find_model(name, "generator").name, "generator")
         drafts.add_systems(study=study, systems=[system])
         drafts.queue_generators(study, member.user)
     elif name := request.POST.get("remove"):
@@ -124,7 +125,9 @@ def systems(request: HttpRequest, member: Membership, study: Study) -> HttpRespo
         "form": form,
         "size": size,
         "rows": [(system, size - len(missing[system.name])) for system in chosen],
-        "offered": [name for name in (HUMAN, *(model.name for model in models_of("generator"))) if name not in names],
+        "offered": [
+            name for name in (real.name, *(model.name for model in models_of("generator"))) if name not in names
+        ],
         "can_drop": any(missing[system.name] for system in chosen if system.source == "upload"),
     }
     return _show(request, study, "systems", "study-systems", jobs=_open_jobs(study), **context)

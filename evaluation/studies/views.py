@@ -13,7 +13,7 @@ from annotator.assignments.models import Pool
 from annotator.assignments.pools import with_progress
 from annotator.errors import UserError
 from annotator.site.downloads import download
-from evaluation.protocol.design import Design, StudyFile
+from evaluation.protocol.design import Design, StudyFile, real_system
 from evaluation.protocol.presets import study_of_2019
 from evaluation.studies import drafts
 from evaluation.studies.dashboard import dashboard
@@ -39,7 +39,9 @@ def studies(request: HttpRequest, member: Membership) -> HttpResponse:
 @transaction.atomic
 def _start_from_form(member: Membership, form: NewStudyForm) -> HttpResponse:
     among, outputs = listed_turns(member.project, form)
-    file = StudyFile(name=form.cleaned_data["name"], seed=form.cleaned_data["seed"], design=Design(form.sampling()))
+    sampling = form.sampling()
+    design = Design(sampling, (real_system(sampling.split),))
+    file = StudyFile(name=form.cleaned_data["name"], seed=form.cleaned_data["seed"], design=design)
     study = drafts.create_study(project=member.project, file=file, among=among)
     put_aside(study, outputs)
     return go("study-outputs" if outputs else "study-systems", study)

@@ -1,6 +1,7 @@
 """What people do in the browser, for several tests to share."""
 
 from axe_playwright_python.sync_playwright import Axe
+from playwright.sync_api import expect
 
 from tests.server import PASSWORD
 
@@ -33,3 +34,7 @@ def serious_violations(page):
     """What axe finds that is serious or critical."""
     found = Axe().run(page).response["violations"]
     return [(v["id"], [n["html"] for n in v["nodes"][:3]]) for v in found if v["impact"] in ("serious", "critical")]
+
+
+def wait_until_saved(page):
+    expect(page.locator("#save-state")).to_have_text("Saved")

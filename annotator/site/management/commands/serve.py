@@ -32,7 +32,7 @@ def _collect_static() -> None:
     root = settings.STATIC_ROOT
     if not (root / "complete").exists():
         shutil.rmtree(root.parent, ignore_errors=True)
-        unused = ["datasets", "templates", "widgetbundle.js", "select2", "xregexp", "rest_framework"]
+        unused = ["datasets", "templates", "widgetbundle.js", "select2", "rest_framework"]
         call_command("collectstatic", interactive=False, verbosity=0, ignore_patterns=unused)
         (root / "complete").touch()
 

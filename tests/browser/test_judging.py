@@ -1,0 +1,159 @@
+"""The judging screen: keys, drafts, going back, faults of the network, and a crowd worker's whole visit."""
+
+import json
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.browser.judging_steps import answer, candidate_texts, wait_for_scenario
+from tests.browser.steps import invite, join, page_scrolls, serious_violations, wait_until_saved
+from tests.server import Server
+
+SCENE = """
+from annotator.accounts.projects import first_project
+from evaluation.protocol.design import Crowd
+from evaluation.protocol.practice import standard_practice
+from evaluation.protocol.rubric import *
+from tests.study_factories import make_study
+project, outputs = first_project(), {"ours": lambda turn: "<b>bold</b> & <img src=x>"}
+make_study(project, name="Plain", count=8, games=8, outputs=outputs)
+points = tuple(Option(str(n)) for n in (1, 2, 3))
+scale = Criterion("use", "Use", "scale", options=points)
+rubric = Rubric((Criterion("best", "Best", "ranking"), scale, Criterion("why", "Why", "text")))
+make_study(project, name="Ranked", count=1, games=1, rubric=rubric)
+crowd = Crowd("C0DE-42", "%s/healthz")
+practice = standard_practice()[:1]
+study = make_study(project, name="Crowd", games=2, limit=1, crowd=crowd, consent="May we?", practice=practice)
+print(study.crowd_secret)
+"""
+STORED = """
+import json
+from evaluation.studies.models import Judgment
+rows = Judgment.objects.filter(sheet__participant__user__username="%s").order_by("pk")
+print(json.dumps(list(rows.values("sheet__number", "revision", "answers", "comment", "skipped"))))
+"""
+
+
+@pytest.fixture(scope="module")
+def server(tmp_path_factory):
+    with Server(tmp_path_factory.mktemp("home"), "--no-worker") as started:
+        started.crowd_link = f"{started.url}/crowd/{started.python(SCENE % started.url)}/"
+        yield started
+
+
+@pytest.fixture(scope="module")
+def links(server, browser):
+    with browser.new_context() as context:
+        return invite(join(context.new_page(), server.first_link, "maya"), "evaluator", 3)
+
+
+@pytest.fixture
+def start(new_page, links):
+    def start_judging(name, study):
+        page = join(new_page(), links.pop(), name)
+        page.locator(".row", has_text=study).get_by_role("link", name="Start judging").click()
+        wait_for_scenario(page, 1)
+        return page
+
+    return start_judging
+
+
+def pressed(page):
+    return page.locator(".candidate [aria-pressed=true] span").all_text_contents()
+
+
+def test_drafts_comments_skips_and_going_back(server, start):
+    page = start("ada", "Plain")
+    texts = candidate_texts(page)
+    assert "<b>bold</b> & <img src=x>" in texts
+    page.keyboard.type("12w6")
+    page.keyboard.press("Enter")
+    expect(page.locator(".candidate.active .wanting legend")).to_have_text("Correctness")
+    page.keyboard.press("Shift+C")
+    page.keyboard.type("q1 odd")
+    wait_until_saved(page)
+
+    page.reload()
+    wait_for_scenario(page, 1)
+    assert (candidate_texts(page), pressed(page)) == (texts, ["Instruct B", "Describe Target", "Partial", "Other"])
+    page.keyboard.press("Shift+G")
+    expect(page.get_by_role("dialog")).to_contain_text("A temporary support")
+    page.keyboard.press("Escape")
+    assert (page_scrolls(page), serious_violations(page)) == (False, [])
+    page.keyboard.press("r")
+    page.keyboard.press("Enter")
+
+    wait_for_scenario(page, 2)
+    page.keyboard.press("[")
+    wait_for_scenario(page, 1)
+    page.keyboard.press("e")
+    page.keyboard.press("Enter")
+    wait_for_scenario(page, 2)
+    page.keyboard.press("Shift+S")
+    page.keyboard.press("3")
+    wait_for_scenario(page, 3)
+    wait_until_saved(page)
+
+    first, changed, skipped = json.loads(server.python(STORED % "ada"))
+    acts = ["Instruct B", "Describe Target"]
+    assert first["answers"] == [{"acts": acts, "correctness": "Partial"}, {"acts": ["Other"], "correctness": "N/A"}]
+    assert (changed["revision"], changed["answers"][0]["correctness"], changed["comment"]) == (2, "None", "q1 odd")
+    assert (skipped["sheet__number"], skipped["skipped"]) == (2, "I have seen this game before")
+
+
+def test_the_prefetched_scenario_appears_offline_and_nothing_is_lost(server, start):
+    page = start("ben", "Plain")
+    with page.expect_response(lambda response: (response.request.post_data or "") == '{"on_screen":1}') as prefetch:
+        page.reload()
+    prefetch.value.finished()
+    page.context.set_offline(True)
+    answer(page)
+    wait_for_scenario(page, 2)
+    expect(page.locator("#save-state")).to_contain_text("Not saved yet")
+    address, context = page.url, page.context
+    page.close()
+
+    context.set_offline(False)
+    page = context.new_page()
+    page.goto(address)
+    wait_for_scenario(page, 2)
+    assert [row["sheet__number"] for row in json.loads(server.python(STORED % "ben"))] == [1]
+
+    stale = context.new_page()
+    stale.goto(address)
+    wait_for_scenario(stale, 2)
+    answer(page)
+    wait_until_saved(page)
+    answer(stale, lambda text: ("Other", "None"))
+    expect(stale.locator("#problem")).to_contain_text("not counted. This scenario has been answered in another tab")
+    assert pressed(stale) == ["Other", "None"] * 2
+
+
+def test_a_ranking_a_scale_and_free_text(server, start):
+    page = start("cy", "Ranked")
+    page.get_by_role("textbox", name="Why").first.fill("because")
+    page.keyboard.press("Escape")
+    page.keyboard.type("1e1q")  # the second candidate takes rank 1 from the first, so the focus goes back
+    page.keyboard.press("2")
+    page.keyboard.press("Enter")
+    expect(page.get_by_role("heading", name="Your part is done")).to_be_visible()
+    (stored,) = json.loads(server.python(STORED % "cy"))
+    assert stored["answers"] == [{"best": 2, "use": 3, "why": "because"}, {"best": 1, "use": 1}]
+
+
+def test_a_crowd_worker_from_the_link_to_the_redirect(server, new_page):
+    page = new_page()
+    page.goto(f"{server.crowd_link}?PROLIFIC_PID=5f3a&STUDY_ID=1")
+    page.get_by_role("button", name="Start").click()
+    page.get_by_label("I have read this").check()
+    page.get_by_role("button", name="Start with 1 practice scenario").click()
+    expect(page.locator("#position")).to_have_text("Practice 1 of 1")
+    answer(page)
+    expect(page.locator(".candidate-feedback strong")).to_have_text(
+        ["We would say: Partial.", "We agree.", "We would say: None."]
+    )
+    page.keyboard.press("Enter")
+    wait_for_scenario(page, 1)
+    answer(page)
+    expect(page.locator(".completion-code")).to_have_text("C0DE-42")
+    page.wait_for_url("**/healthz")

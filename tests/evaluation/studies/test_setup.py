@@ -1,0 +1,166 @@
+import json
+
+import pytest
+from django.core.files.uploadedfile import SimpleUploadedFile
+from django.core.management import CommandError, call_command
+
+from annotator.formats.tables import write_csv
+from evaluation.protocol.rubric import full_rubric
+from evaluation.studies.drafts import available_turns, copy_study
+from evaluation.studies.models import Study
+from evaluation.studies.opening import open_study, problems, workload
+from evaluation.studies.records import load_record, study_file
+from evaluation.studies.rubric_forms import read_rubric, rubric_formset
+from tests.factories import client_for, make_games, make_member, make_project, run_jobs
+from tests.study_factories import make_study
+
+NEW = {"name": "Pilot", "split": "test", "count": 6, "seed": 5}
+
+
+@pytest.fixture
+def browser(manager):
+    return client_for(manager)
+
+
+def table(*rows, header=("game", "utterance", "text")):
+    return SimpleUploadedFile("my-model.csv", write_csv(header, rows))
+
+
+def form_data(formset):
+    fields = [field for form in (formset.management_form, *formset) for field in form]
+    return {field.html_name: field.value() for field in fields if field.value() not in (None, False)}
+
+
+def test_a_file_of_outputs_becomes_an_open_study(project, browser):
+    first, second = make_games(project, 2, "val")
+    rows = [
+        (first.name, 1, "a"),
+        (first.name, 1, "a"),
+        (second.dialogue_id.lower(), "2.0", "=b"),
+        (second.name, 3, " "),
+    ]
+    rows += [("B9-A9-C9-1", 0, "c"), (first.name, 99, "d")]
+    preview = browser.post("/p/main/studies/new/", NEW | {"listing": table(*rows)}, follow=True)
+    found, study = preview.context["found"], Study.objects.get()
+    assert found.answered == {"my-model": 2}
+    assert found.unmatched == [
+        "Line 6: no game with a target is called 'B9-A9-C9-1'.",
+        f"Line 7: {first.name} has no Architect message 99, counting from 0.",
+    ]
+    assert found.repeated == [f"Line 3 repeats line 2: my-model on {first.name}, utterance 1."]
+    assert found.missing == [f"my-model has nothing for {second.name}, utterance 3."]
+    assert not study.candidates.exists()
+
+    steps = f"/p/main/studies/{study.pk}/setup"
+    browser.post(f"{steps}/outputs/", {"system": "ours"})
+    assert "ours has no output for 1 of the scenarios" in browser.post(f"{steps}/review/", follow=True).text
+    browser.post(f"{steps}/systems/", {"drop": ""})
+    browser.post(f"{steps}/systems/", {"add": "planner"})
+    assert [job.message for job in run_jobs()] == ["Generated 2 utterances."]
+    browser.post(f"{steps}/review/")
+
+    study.refresh_from_db()
+    assert study.state == "open"
+    assert sorted(study.candidates.filter(system="ours").values_list("text", flat=True)) == ["=b", "a"]
+    assert sorted(study.candidates.values_list("system", flat=True)) == ["human"] * 2 + ["ours"] * 2 + ["planner"] * 2
+    assert "its design is fixed" in browser.post(f"{steps}/systems/", {"remove": "ours"}, follow=True).text
+
+
+@pytest.mark.parametrize(
+    ("system", "texts", "cause"),
+    [("ours", "ab", "two texts for one scenario"), ("Human", "a", "nothing else, go by the name “human”")],
+)
+def test_outputs_that_cannot_be_used_change_nothing(project, browser, system, texts, cause):
+    study = make_study(project, opened=False)
+    before = study_file(study)
+    file = table(*((before.scenarios[0].game, before.scenarios[0].utterance, text) for text in texts))
+    refused = browser.post(f"/api/v1/projects/main/studies/{study.pk}/outputs/", {"file": file, "system": system})
+    assert cause in refused.json()["error"]["message"]
+    assert study_file(Study.objects.get()) == before
+
+
+def test_exported_scenarios_hold_the_context_and_their_answers_can_be_uploaded(project, browser):
+    study = make_study(project, count=3, opened=False, outputs={})
+    api = f"/api/v1/projects/main/studies/{study.pk}/"
+    lines = [json.loads(line) for line in browser.get(f"{api}scenarios/").text.splitlines()]
+    turns = available_turns(project, "test")
+    for line in lines:
+        assert line.keys() == {"game", "utterance", "events", "world", "target", "pose"}
+        assert len(line["events"]) == turns.find(line["game"], line["utterance"]).moment
+    answers = "\n".join(json.dumps(line | {"text": "go", "system": "ours"}) for line in lines).encode()
+    for query, stored in (("?preview=true", 0), ("", 3)):
+        reply = browser.post(f"{api}outputs/{query}", {"file": SimpleUploadedFile("out.jsonl", answers)})
+        assert (reply.json()["answered"], study.candidates.count()) == ({"ours": 3}, stored)
+    opened = browser.patch(api, {"state": "open"}, "application/json").json()
+    assert (opened["state"], opened["systems"], opened["problems"]) == ("open", ["human", "ours"], [])
+
+
+@pytest.mark.parametrize("choice", [{"stage": "late"}, {"before": "move"}, {"before": "question"}])
+def test_sampling_can_be_narrowed(project, browser, choice):
+    make_games(project, 8)
+    browser.post("/p/main/studies/new/", NEW | choice)
+    ((field, value),) = choice.items()
+    assert list(Study.objects.get().scenarios.values_list(field, flat=True)) == [value] * 6
+
+
+def test_too_large_a_sample_or_a_bad_list_is_refused(project, browser):
+    make_games(project, 1)
+    assert "scenarios fit these choices" in browser.post("/p/main/studies/new/", NEW | {"count": 500}).text
+    listing = table(("nowhere", 0), header=("game", "utterance"))
+    assert "1 of its rows match nothing" in browser.post("/p/main/studies/new/", NEW | {"listing": listing}).text
+    assert not Study.objects.exists()
+
+
+def shown(study):
+    record = load_record(study)
+    return record.study.scenarios, [(item.text, item.originals) for item in record.items]
+
+
+def test_a_study_file_loads_as_the_same_study_by_page_api_and_command(project, browser, tmp_path):
+    original = make_study(project, controls=50, rubric=full_rubric(), instructions="Täke care")
+    data = browser.get(f"/p/main/studies/{original.pk}/study.json").content
+    (tmp_path / "study.json").write_bytes(data)
+    browser.post("/p/main/studies/new/", {"study_file": SimpleUploadedFile("study.json", data)})
+    assert browser.post("/api/v1/projects/main/studies/", data, "application/json").status_code == 201
+    call_command("load_study", tmp_path / "study.json", "--open")
+    copy_study(study=original)
+
+    loaded = Study.objects.exclude(pk=original.pk).order_by("pk")
+    assert [study.state for study in loaded] == ["draft", "draft", "open", "draft"]
+    for study in loaded:
+        if study.state == "draft":
+            open_study(study=study)
+        assert (study.design, shown(study)) == (original.design, shown(original))
+
+    make_project("empty")
+    with pytest.raises(CommandError, match=r"study\.json: Scenario 0: no game .* Has its corpus been imported"):
+        call_command("load_study", tmp_path / "study.json", "--project", "empty")
+
+
+def test_a_name_that_gives_a_system_away_keeps_the_study_from_opening(project):
+    assert (
+        "gives away the system zebra-net" in problems(make_study(project, name="Zebra-Net v. people", opened=False))[0]
+    )
+
+
+def test_the_workload_follows_the_people_and_the_limit(project):
+    study = make_study(project, count=12, opened=False, limit=8)
+    assert (workload(study).needed, workload(study).each) == (5, 8)
+    for role in ["evaluator"] * 6 + ["manager"]:
+        make_member(project, role)
+    assert (workload(study).people, workload(study).each) == (6, 6)
+
+
+def test_the_rubric_form_gives_back_what_it_was_given_and_takes_new_criteria():
+    data = form_data(rubric_formset(full_rubric(), None))
+    new = {"label": "How useful", "kind": "scale", "options": "1 | no help\n5 | decisive", "when": "correctness = Full"}
+    for given, added in ((data, 0), (data | {f"form-5-{name}": value for name, value in new.items()}, 1)):
+        formset = rubric_formset(full_rubric(), given)
+        assert formset.is_valid()
+        criteria = read_rubric(formset).criteria
+        assert (criteria[:5], len(criteria)) == (full_rubric().criteria, 5 + added)
+    assert (criteria[5].name, criteria[5].labels, criteria[5].when.criterion) == (
+        "how_useful",
+        list("12345"),
+        "correctness",
+    )
