@@ -1,6 +1,7 @@
 """One segmentation from several: it has every boundary that anyone drew."""
 
-from collections.abc import Container, Mapping, Sequence
+from collections import defaultdict, deque
+from collections.abc import Container, Iterable, Mapping, Sequence
 from itertools import count, pairwise
 
 from msgspec.structs import replace
@@ -33,15 +34,26 @@ def _pieces(units: Mapping[Extent, Unit]) -> list[Extent]:
     return sorted(pieces)
 
 
-def _in_order(pieces: Mapping[Extent, Unit]) -> dict[Extent, Unit]:
-    """People number their splits independently, so positions may clash or cross, and are then given anew."""
-    reached, places = {False: float("-inf"), True: float("-inf")}, {}
-    for extent, unit in pieces.items():
-        places[extent] = reached[extent.action] = max(reached[extent.action], unit.position)
-    order = sorted(pieces, key=lambda extent: (places[extent], extent))
-    if all(pieces[one].position < pieces[other].position for one, other in pairwise(order)):
-        return {extent: pieces[extent] for extent in order}
-    return {extent: replace(pieces[extent], position=float(index)) for index, extent in enumerate(order)}
+def _in_order(pieces: Mapping[Extent, Unit], graphs: Iterable[Graph]) -> dict[Extent, Unit]:
+    """Speech and moves interleaved as each graph has them.
+
+    People's splits get their positions independently, so those may clash or cross, and are then given anew.
+    """
+    starting = {(piece.action, piece.start): piece for piece in pieces if piece.start < piece.end}
+    after = defaultdict(set)
+    for graph in graphs:
+        own = (each if each in pieces else starting[each.action, each.start] for each in extents(graph).values())
+        for earlier, later in pairwise(own):
+            after[later].add(earlier)
+    queues = [deque(piece for piece in pieces if piece.action == action) for action in (False, True)]
+    done: dict[Extent, Unit] = {}
+    while waiting := [queue for queue in queues if queue]:
+        queue = min(waiting, key=lambda each: (not after[each[0]] <= done.keys(), pieces[each[0]].position))
+        piece = queue.popleft()
+        done[piece] = pieces[piece]
+    if all(one.position < other.position for one, other in pairwise(done.values())):
+        return done
+    return {piece: replace(unit, position=float(index)) for index, (piece, unit) in enumerate(done.items())}
 
 
 def merge_units(graphs: Mapping[str, Graph], events: Sequence[Event]) -> dict[Extent, Unit]:
@@ -61,7 +73,7 @@ def merge_units(graphs: Mapping[str, Graph], events: Sequence[Event]) -> dict[Ex
         cut_by = tuple(starting) if 0 < len(starting) < len(graphs) else unit.cut_by
         pieces[extent] = replace(unit, id=unused_id(unit.id, taken), cut_by=cut_by)
         taken.add(pieces[extent].id)
-    pieces = _in_order(pieces)
+    pieces = _in_order(pieces, graphs.values())
     if pieces.keys() - known.keys():  # boundaries cross, which leaves pieces that are nobody's unit
         anchored = anchor(Graph(tuple(pieces.values())), events).units
         for extent, unit in zip(list(pieces), anchored, strict=True):

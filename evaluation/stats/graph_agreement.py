@@ -1,7 +1,7 @@
 """Agreement between annotators' discourse graphs. Every figure is counted from the same cases."""
 
 from collections import Counter, defaultdict
-from collections.abc import Hashable, Iterable, Iterator, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Sequence, Set
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import combinations
@@ -55,7 +55,7 @@ class Case(NamedTuple):
         """Where it goes in the confusion matrix, None being no link. A shared pair with several types goes nowhere."""
         first, second = self.types
         if first and second:
-            return [(*first, *second)] if len(first) == len(second) == 1 else []  # type: ignore[list-item]
+            return [(min(first), min(second))] if len(first) == len(second) == 1 else []
         return [(name, None) for name in sorted(first)] + [(None, name) for name in sorted(second)]
 
 
@@ -98,7 +98,7 @@ def cases_of(comparisons: Iterable[Comparison]) -> Iterator[Case]:
     return (case for comparison in comparisons for case in comparison.cases)
 
 
-def _overlap(pairs: Iterable[tuple[set[Hashable], set[Hashable]] | tuple[set[str], set[str]]]) -> Score:
+def _overlap(pairs: Iterable[tuple[Set[Hashable], Set[Hashable]]]) -> Score:
     """F1 is symmetric, so it does not matter that the first annotator is called the gold."""
     shared = firsts = seconds = 0
     for first, second in pairs:
@@ -126,7 +126,7 @@ def f1_by_type(cases: Iterable[Case]) -> dict[str, Score]:
 
 def boundary_f1(comparisons: Iterable[Comparison]) -> Score:
     """Over the places where one unit ends and the next of its kind begins."""
-    return _overlap(({*each.first.boundaries}, {*each.second.boundaries}) for each in comparisons)
+    return _overlap((each.first.boundaries, each.second.boundaries) for each in comparisons)
 
 
 def confusion(cases: Iterable[Case]) -> Counter[tuple[str | None, str | None]]:

@@ -5,8 +5,9 @@ import json
 from playwright.sync_api import expect
 
 from tests.browser.campaign_steps import create_campaign, open_first_assignment
-from tests.browser.editor_steps import add_link, links_into, relabel_link, select_unit, unit_row, wait_until_saved
-from tests.browser.steps import invite, join, page_scrolls, serious_violations
+from tests.browser.editor_steps import add_link, links_into, relabel_link, select_unit, unit_row
+from tests.browser.steps import invite, join, page_scrolls, serious_violations, wait_until_saved
+from tests.browser.test_viewer import NO_WEBGL
 from tests.server import Server
 
 
@@ -29,10 +30,15 @@ def start_review(manager, campaign_url, number):
 
 
 def test_submit_return_settle_approve_and_report(tmp_path, new_page):
+    def visitor():
+        page = new_page()
+        page.add_init_script(NO_WEBGL)  # the editor opens seven times, and software 3D takes seconds each time
+        return page
+
     with Server(tmp_path) as server:
-        manager = join(new_page(), server.first_link, "maya")
+        manager = join(visitor(), server.first_link, "maya")
         invitations = zip(invite(manager, "annotator", 2), ("anna", "ben"), strict=True)
-        anna, ben = (join(new_page(), link, name) for link, name in invitations)
+        anna, ben = (join(visitor(), link, name) for link, name in invitations)
         create_campaign(manager, "anna", "ben", split="demo", rounds=2)
         campaign_url = manager.url
 

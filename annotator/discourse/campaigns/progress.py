@@ -72,8 +72,8 @@ def _stage(annotations: list[Work], reviews: list[Work], rounds: int) -> Stage:
 
 def statuses(entries: QuerySet[Entry]) -> list[DialogueStatus]:
     work, found = _work(entries), []
-    facts = {"rounds": F("pool__campaign__rounds"), "trained_on": F("start_graph__trained_on")}
-    for entry in entries.select_related("game").annotate(**facts):
+    described = entries.annotate(rounds=F("pool__campaign__rounds"), trained_on=F("start_graph__trained_on"))
+    for entry in described.select_related("game"):
         annotations = [each for each in work[entry.pk] if not each.round]
         reviews = [each for each in work[entry.pk] if each.round]
         game, stage = entry.game, _stage(annotations, reviews, entry.rounds)

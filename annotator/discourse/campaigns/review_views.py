@@ -1,5 +1,7 @@
 """The forms of the editor's toolbar, and the button that starts a review."""
 
+from collections.abc import Callable
+
 import msgspec
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
@@ -9,28 +11,33 @@ from annotator.accounts.access import page, url
 from annotator.accounts.models import Membership, Role
 from annotator.discourse.campaigns import reviewing
 from annotator.discourse.campaigns.views import find_campaign
+from annotator.discourse.models import Handover
 from annotator.errors import UserError
 
 
-def _move(request: HttpRequest, revision: str = "revision") -> reviewing.Move:
-    form = request.POST
-    fields = {"key": form.get("key"), "revision": form.get(revision), "comment": form.get("comment", "")}
+def _hand_over(
+    action: Callable[..., Handover], request: HttpRequest, member: Membership, pk: int, revision: str = "revision"
+) -> Handover:
+    """A refusal repeats the comment, since the page that held it is gone."""
+    form, comment = request.POST, request.POST.get("comment", "")
+    fields = {"key": form.get("key"), "revision": form.get(revision), "comment": comment}
     try:
-        return msgspec.convert(fields, reviewing.Move, strict=False)
-    except msgspec.ValidationError as error:
-        raise UserError(f"Nothing was done, because the form is not valid: {error}.") from None
+        return action(member=member, pk=pk, move=msgspec.convert(fields, reviewing.Move, strict=False))
+    except (msgspec.ValidationError, UserError) as error:
+        cause = str(error) if isinstance(error, UserError) else f"Nothing was done, as the form is not valid: {error}."
+        raise UserError(f"{cause} You had written: {comment}" if comment.strip() else cause) from None
 
 
 @page(Role.ANNOTATOR, "POST")
 def submit(request: HttpRequest, member: Membership, pk: int) -> HttpResponse:
-    item = reviewing.submit(member=member, pk=pk, move=_move(request)).item
+    item = _hand_over(reviewing.submit, request, member, pk).item
     messages.success(request, f"You have submitted {item.game.dialogue_id}.")
     return redirect(url("campaign-work", member.project, item.pool_id))
 
 
 @page(Role.REVIEWER, "POST")
 def approve(request: HttpRequest, member: Membership, pk: int) -> HttpResponse:
-    item = reviewing.approve(member=member, pk=pk, move=_move(request)).item
+    item = _hand_over(reviewing.approve, request, member, pk).item
     messages.success(request, f"You have approved {item.game.dialogue_id}.")
     return redirect(url("campaign", member.project, item.pool_id))
 
@@ -38,7 +45,7 @@ def approve(request: HttpRequest, member: Membership, pk: int) -> HttpResponse:
 @page(Role.REVIEWER, "POST")
 def send_back(request: HttpRequest, member: Membership, pk: int) -> HttpResponse:
     # The editor keeps `revision` at that of the graph on screen, which need not be the one that is returned.
-    handover = reviewing.send_back(member=member, pk=pk, move=_move(request, "seen"))
+    handover = _hand_over(reviewing.send_back, request, member, pk, "seen")
     messages.success(request, f"You have returned {handover.item.game.dialogue_id} to {handover.graph.owner}.")
     return redirect(url("campaign", member.project, handover.item.pool_id))
 

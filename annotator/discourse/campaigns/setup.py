@@ -5,7 +5,7 @@ from random import Random
 from typing import Annotated, Literal
 
 from django.db import transaction
-from django.db.models import Exists, OuterRef
+from django.db.models import Exists, OuterRef, QuerySet
 from msgspec import Meta, Struct
 
 from annotator.accounts.models import Membership, Project, User
@@ -79,17 +79,18 @@ def _named_games(project: Project, names: Collection[str]) -> list[int]:
 def choose_games(project: Project, plan: CampaignPlan) -> list[Game]:
     """In a seeded order, which depends on the games' names and not on when they were imported."""
     imported = Exists(StoredGraph.objects.filter(game=OuterRef("pk"), source=StoredGraph.Source.IMPORT))
+    games: QuerySet[Game]
     if plan.dialogues:
         games = project.games.filter(pk__in=_named_games(project, plan.dialogues))
-        if plan.start == Campaign.Start.IMPORT and (bare := games.filter(~imported).first()):
+        if plan.start == "import" and (bare := games.filter(~imported).first()):
             raise UserError(f"{bare} has no imported graph to start from.")
     else:
         games = search_games(project, q=plan.search, split=plan.split, shortest=plan.shortest, longest=plan.longest)
-        games = games.filter(imported) if plan.start == Campaign.Start.IMPORT else games
+        games = games.filter(imported) if plan.start == "import" else games
     found = sorted(games, key=lambda game: game.name)
-    having = " and an imported graph" if plan.start == Campaign.Start.IMPORT else ""
+    having = ", these filters and an imported graph" if plan.start == "import" else " and these filters"
     if not found:
-        raise UserError(f"No dialogue has this split, these filters{having}.")
+        raise UserError(f"No dialogue has this split{having}.")
     if plan.number and plan.number > len(found):
         raise UserError(f"You asked for {plan.number:,} dialogues, and the choice holds {len(found):,}.")
     return Random(plan.seed).sample(found, plan.number or len(found))
@@ -107,7 +108,7 @@ def create_campaign(*, member: Membership, plan: CampaignPlan) -> Campaign:
     people = _find_annotators(project, plan.annotators)
     if len(people) < plan.overlap:
         raise UserError(f"An overlap of {plan.overlap} needs as many annotators, and you chose {len(people)}.")
-    parser = find_model(plan.parser, "parser").name if plan.start == Campaign.Start.PARSER else ""
+    parser = find_model(plan.parser, "parser").name if plan.start == "parser" else ""
     games = choose_games(project, plan)
     campaign = Campaign.objects.create(
         project=project,
@@ -115,12 +116,12 @@ def create_campaign(*, member: Membership, plan: CampaignPlan) -> Campaign:
         kind=Pool.Kind.CAMPAIGN,
         name=plan.name.strip(),
         parser=parser,
-        blank_share=1 if plan.start == Campaign.Start.BLANK else plan.blank_share,
+        blank_share=1 if plan.start == "blank" else plan.blank_share,
         **{name: getattr(plan, name) for name in ("key", "overlap", "seed", "start", "rounds")},
     )
     campaign.annotators.set(people)
     for position, game in enumerate(games):
-        start = imported_graph(game) if plan.start == Campaign.Start.IMPORT else None
+        start = imported_graph(game) if plan.start == "import" else None
         Entry.objects.create(pool=campaign, position=position, game=game, start_graph=start)
     if parser or len(games) * plan.overlap > _OPENED_AT_ONCE:
         title, route = f"Prepare {campaign}", ("campaign", campaign.pk)

@@ -17,8 +17,7 @@ from annotator.jobs.views import job_list
 
 
 def find_campaign(member: Membership, pk: int) -> Campaign:
-    # By `id`, since `pk` is a relation here, and Django lets a huge number through to the database for those.
-    return get_object_or_404(Campaign, project=member.project, id=pk)
+    return get_object_or_404(Campaign, project=member.project, pk=pk)
 
 
 @page(Role.REVIEWER)

@@ -1,11 +1,10 @@
 /** The disputes that a merged graph holds, and the edits that settle them. They are read from the graph alone. */
 
-import { diff, isAction, Refusal } from "./graph.js";
-import { append } from "./outline.js";
+import { applyPatch, diff, isAction, linkKey, Refusal } from "./graph.js";
+import { append, Outline } from "./outline.js";
 import { joinUnits } from "./unit-edits.js";
 
-/** @import { Edit, Link, Unit } from "./graph.js" */
-/** @import { Outline } from "./outline.js" */
+/** @import { Edit, Graph, Link, Unit } from "./graph.js" */
 
 /**
  * @typedef {object} Dispute
@@ -60,6 +59,30 @@ export function versionOf({ links, boundary }, annotator) {
 }
 
 /**
+ * The graph with two units as one. Links that become the same are one link, drawn by all who drew either.
+ * @param {Graph} graph
+ * @param {[Unit, Unit]} boundary
+ * @param {string[]} messages
+ * @returns {Graph}
+ */
+function joined(graph, [first, second], messages) {
+  // With a type of its own each link survives the editor's merge, which would keep just one of two twins.
+  const numbered = { ...graph, links: graph.links.map((link, index) => ({ ...link, type: String(index) })) };
+  const next = applyPatch(numbered, joinUnits(new Outline(numbered), first.id, second.id, messages).patch);
+  /** @type {Map<string, Link[]>} */
+  const twins = new Map();
+  for (const each of next.links) {
+    const link = { ...each, type: graph.links[Number(each.type)].type };
+    append(twins, linkKey(link), link);
+  }
+  const links = [...twins.values()].map((same) => {
+    const people = [...new Set(same.flatMap((link) => link.drawn_by ?? []))].sort();
+    return same.find(({ origin }) => origin !== "disputed") ?? (same[1] ? { ...same[0], drawn_by: people } : same[0]);
+  });
+  return { ...next, links };
+}
+
+/**
  * @param {Outline} outline
  * @param {Dispute} dispute
  * @param {Version} version
@@ -70,7 +93,7 @@ export function versionOf({ links, boundary }, annotator) {
 export function settle(outline, { row, links, boundary }, version, how, messages) {
   const summary = `Settled ${boundary ? "the boundary before" : "a link of"} ${outline.name(row)} ${how}`;
   if (boundary && !version.split) {
-    return { patch: joinUnits(outline, boundary[0].id, row, messages).patch, summary };
+    return { patch: diff(outline.graph, joined(outline.graph, boundary, messages)), summary };
   }
   if (version.links.some((a) => version.links.some((b) => a.source === b.target && a.target === b.source))) {
     throw new Refusal("These links point opposite ways, so keeping both would make a cycle.");

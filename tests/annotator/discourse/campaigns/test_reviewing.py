@@ -171,8 +171,10 @@ def test_a_paused_campaign_stands_still(manager):
 def test_nothing_is_returned_to_someone_who_has_left(manager):
     scene = Scene(manager).submitted()
     scene.ben.delete()
-    with pytest.raises(UserError, match="ben can no longer"):
-        hand_over(send_back, scene.rita, scene.his, "Again, please.")
+    form = {"key": "k", "seen": 1, "comment": "Again, please."}
+    page = client_for(scene.rita).post(url("return-graph", scene.project, scene.his.pk), form, follow=True).text
+    assert "ben can no longer" in page
+    assert "You had written: Again, please." in page
     assert scene.stage == ("waiting", 1)
 
 
