@@ -4,7 +4,7 @@ import random
 from collections.abc import Mapping, Sequence
 from datetime import UTC, datetime
 
-from evaluation.protocol.design import Design, StudyFile, System
+from evaluation.protocol.design import HUMAN, Design, StudyFile, System
 from evaluation.protocol.record import EvaluatorRecord, ItemRecord, JudgmentRecord, Record, ScenarioRecord
 from evaluation.protocol.rubric import Answers, Rubric, default_rubric
 from evaluation.protocol.sampling import STAGES
@@ -54,7 +54,9 @@ def simulated_record(
 ) -> Record:
     """Three of the evaluators judge each scenario, and each of their judgments is lost with probability `missing`."""
     rng, rubric = random.Random(seed), rubric or default_rubric()
-    design = Design(systems=tuple(System(name, "upload") for name in skills), rubric=rubric)
+    design = Design(
+        systems=tuple(System(name, "corpus" if name == HUMAN else "upload") for name in skills), rubric=rubric
+    )
     people = [EvaluatorRecord(f"E{number + 1}", False, "", False) for number in range(evaluators)]
     record = Record(StudyFile(name="Simulated", seed=seed, design=design), False, [], [], people, [])
     moved = [{name: skill + rng.choice((-SPREAD, SPREAD)) for name, skill in skills.items()} for _ in range(targets)]

@@ -15,7 +15,10 @@ from annotator.formats.decoding import decode_json, decode_text
 MAX_UNPACKED_BYTES = 500 * 2**20
 _HEADER_WITHIN = 30  # rows, since titles and notes may stand above the header
 # A spreadsheet would run such a cell as a formula. Quotes that were already there get one more, so reading undoes it.
-_FORMULA = re.compile(r"'*[=+\-@\t\r]")
+# A negative number is no formula, and must stay a number.
+_FORMULA = re.compile(r"(?!-[0-9]+(?:\.[0-9]+)?\Z)'*[=+\-@\t\r]")
+_REMARK = re.compile(r"^[ \t]*(?:```|//|#).*", re.MULTILINE)  # around JSON, where no line can start so
+_STRING_OR_NAN = re.compile(r'("(?:[^"\\\n]|\\.)*")|\bNaN\b')
 _WHOLE = re.compile(r"([-+]?[0-9]{1,15})(?:[.,]0{1,2})?")
 
 Columns = Mapping[str, Sequence[str]]  # each wanted column's other names
@@ -111,38 +114,56 @@ def _read_separated(text: str, columns: Columns, required: Sequence[str], file: 
     return None
 
 
-def _sheets(data: bytes, file: str) -> Iterator[_Rows]:
+def _sheets(data: bytes, file: str) -> Iterator[tuple[str, _Rows]]:
     import openpyxl  # slow to import, and seldom needed
 
     try:
         if sum(info.file_size for info in zipfile.ZipFile(io.BytesIO(data)).infolist()) > MAX_UNPACKED_BYTES:
             raise InputError(file, f"it unpacks to more than the limit of {MAX_UNPACKED_BYTES // 2**20} MB.")
-        for sheet in openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=True).worksheets:
-            yield [(number, list(map(_text, row))) for number, row in enumerate(sheet.iter_rows(values_only=True), 1)]
+        sheets: list[Any] = openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=True).worksheets
+        for sheet in sheets:
+            sheet.reset_dimensions()  # some programs write a size that is too small, which would cut the table off
+            rows = [list(map(_text, row)) for row in sheet.iter_rows(values_only=True)]
+            width = max(map(len, rows), default=0)
+            padded = (row + [""] * (width - len(row)) for row in rows)
+            yield f"sheet {sheet.title!r}, row" if len(sheets) > 1 else "row", enumerate(padded, 1)
     except InputError:
         raise
     except Exception as error:  # openpyxl passes on whatever its zip and XML readers raise
         raise InputError(file, f"it is not an XLSX workbook, or is damaged ({error}).") from None
 
 
-def _json_rows(text: str, columns: Columns, required: Sequence[str], file: str) -> list[Row]:
+def _read_workbook(data: bytes, columns: Columns, required: Sequence[str], file: str) -> list[Row] | None:
+    """Every sheet that has the columns, since people keep one for each rater or system."""
+    tables = [_under_header(rows, columns, required, file, unit) for unit, rows in _sheets(data, file)]
+    return None if all(table is None for table in tables) else [row for table in tables for row in table or ()]
+
+
+def _json_objects(text: str, file: str) -> Iterator[tuple[str, dict[str, Any]]]:
+    if "NaN" in text:  # how Python writes a missing number
+        text = _STRING_OR_NAN.sub(lambda found: found[1] or "null", text)
     if text.lstrip().startswith("["):
-        entries = decode_json(text.encode(), file, list[dict[str, Any]])
-        objects = [(f"entry {number}", entry) for number, entry in enumerate(entries, 1)]
-    else:
-        objects = []
-        for number, line in enumerate(text.split("\n"), 1):
-            try:
-                objects += (
-                    [(f"line {number}", decode_json(line.encode(), file, dict[str, Any]))] if line.strip() else []
-                )
-            except InputError:
-                raise InputError(file, "each line must be one whole JSON object.", f"line {number}") from None
-    table = []
-    for place, entry in objects:
-        where, values = _locate(list(entry), columns, file, place), list(entry.values())
+        for number, entry in enumerate(decode_json(text.encode(), file, list[dict[str, Any]]), 1):
+            yield f"entry {number}", entry
+        return
+    for number, line in enumerate(text.split("\n"), 1):
+        try:
+            if line.strip():
+                yield f"line {number}", decode_json(line.encode(), file, dict[str, Any])
+        except InputError:
+            raise InputError(file, "each line must be one whole JSON object.", f"line {number}") from None
+
+
+def _json_rows(text: str, columns: Columns, required: Sequence[str], file: str) -> list[Row]:
+    table: list[Row] = []
+    layouts: dict[tuple[str, ...], dict[str, int]] = {}
+    for place, entry in _json_objects(text, file):
+        keys, values = tuple(entry), list(entry.values())
+        where = layouts[keys] = layouts.get(keys) or _locate(keys, columns, file, place)
         if missing := [column for column in required if column not in where]:
             raise InputError(file, f"it has no {missing[0]!r}.", place)
+        if nested := [column for column, index in where.items() if isinstance(values[index], dict)]:
+            raise InputError(file, f"its {nested[0]!r} must be text or a number, not an object.", place)
         table.append(Row(file, place, {column: _text(values[index]) for column, index in where.items()}))
     return table
 
@@ -152,10 +173,11 @@ def read_table(data: bytes, file: str, columns: Columns, required: Sequence[str]
     if data.startswith(b"\xd0\xcf\x11\xe0"):
         raise InputError(file, "this is an old or encrypted Excel file. Save it as XLSX or CSV.")
     if data.startswith(b"PK\x03\x04"):
-        tables = (_under_header(rows, columns, required, file, "row") for rows in _sheets(data, file))
-        table = next((found for found in tables if found is not None), None)
-    elif re.match(r"\s*(\{|\[\s*[{\]])", text := decode_text(data, file)):
-        table = _json_rows(text, columns, required, file)
+        table = _read_workbook(data, columns, required, file)
+    elif not (text := decode_text(data, file)).strip():
+        raise InputError(file, "the file is empty.")
+    elif re.match(r"\s*(\{|\[\s*[{\]])", bare := _REMARK.sub("", text)):
+        table = _json_rows(bare, columns, required, file)
     else:
         table = _read_separated(text, columns, required, file)
     if table is None:

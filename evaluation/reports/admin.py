@@ -34,7 +34,7 @@ class StudyAdmin(ProjectAdmin):
     list_display = ["name", "project", "state", "report", "downloads"]
     list_select_related = ["project"]
     list_filter = ["state"]
-    fields = readonly_fields = ["name", "project", "state", "overlap", "seed", "created", "report", "downloads"]
+    fields = readonly_fields = ("name", "project", "state", "overlap", "seed", "created", "report", "downloads")
     actions = [_action(file) for file in _OFFERED]
 
     def report(self, study: Study) -> str:

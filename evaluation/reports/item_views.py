@@ -28,6 +28,7 @@ _NARROWED = {
     "versus": "or from {}",
     "label": "labelled “{}”",
     "answers": "with {} or more answers",
+    "ordered": "not counting those outside the order",
     "rater": "judged by {}",
     "other": "and by {}",
     "gave": "one evaluator chose “{}”",
@@ -62,6 +63,7 @@ class Option:
 class Tally:
     question: Question
     options: list[Option]
+    answers: int
     decided: bool
     no_majority: bool
 
@@ -70,7 +72,7 @@ def _tally(question: Question, found: Verdicts, item: int) -> Tally:
     parts = (part[item].tolist() for part in (found.votes, found.won, found.contested, found.labels))
     options = [Option(*each) for each in zip(question.labels, *parts, strict=True)]
     waiting = bool(found.contested[item].any() and not found.decided[item])
-    return Tally(question, options, bool(found.decided[item]), waiting)
+    return Tally(question, options, int(found.answers[item]), bool(found.decided[item]), waiting)
 
 
 def _load(study: Study, query: QueryDict) -> tuple[Coded, Selection, list[tuple[int, float]], str]:

@@ -92,7 +92,7 @@ def queue_report(*, study: Study, member: Membership) -> Job:
     lock_pool(study)
     if (job := last_job(study)) and job.is_active:
         return job
-    title, route = f"Compute the report of {study}", ["study-report", study.pk]
+    title, route = f"Compute the report of {study}", ("study-report", study.pk)
     return enqueue(TASK, {"study": study.pk}, project=study.project, title=title, by=member.user, route=route)
 
 

@@ -24,7 +24,7 @@ def report(request: HttpRequest, member: Membership, pk: int) -> HttpResponse:
     if found.report is None and (job is None or job.state == Job.State.DONE):
         job = queue_report(study=study, member=member)
     waiting = job is not None and job.state != Job.State.DONE and (found.report is None or found.outdated is not None)
-    context = {
+    context: dict[str, object] = {
         "study": study,
         "report": found.report,
         "outdated": found.outdated,

@@ -37,15 +37,15 @@ class CriterionAgreement(Struct, frozen=True):
 
 @lru_cache(maxsize=4096)
 def _identity(label: str) -> Hashable:
-    text = unicodedata.normalize("NFC", label).strip().replace("−", "-")
+    text = unicodedata.normalize("NFKC", label).strip().replace("−", "-")
     if _NUMBER.fullmatch(text):
         return Decimal(text.replace(",", "."))
-    return _INVISIBLE.sub("", text).replace("’", "'").casefold()
+    return re.sub(r"(?<=\w)\.$", "", _INVISIBLE.sub("", text)).replace("’", "'").casefold()
 
 
 def _name(row: Row, column: str) -> str:
     """Case tells ids apart. A spreadsheet's `7.0` is still 7, but 1.10 is not 1.1."""
-    name = _INVISIBLE.sub(" ", unicodedata.normalize("NFC", row.cells[column])).strip()
+    name = _INVISIBLE.sub(" ", unicodedata.normalize("NFKC", row.cells[column])).strip()
     if not name:
         raise row.error(f"it has a value but no {column}.")
     return re.sub(r"^([0-9]+)[.,]00?$", r"\1", name)

@@ -1,13 +1,14 @@
 """Finding the items behind a number, the most disputed first."""
 
-from typing import Literal
+from typing import Annotated, Literal
 
 import numpy as np
-from msgspec import Struct
+from msgspec import Meta, Struct
 
 from annotator.errors import UserError
 from evaluation.protocol.sampling import Stage
 from evaluation.stats.agreement import pairs_within
+from evaluation.stats.analysis import outside_order
 from evaluation.stats.coded import Coded, Question, group_means
 from evaluation.stats.majority import verdicts
 from evaluation.stats.resampling import Bools, Floats, Ints
@@ -24,11 +25,12 @@ class Selection(Struct, frozen=True, omit_defaults=True):
     state: Literal["open", "decided"] | None = None  # has no majority; has a reviewer's label
     label: str = ""  # is its majority label, or its reviewer's
     answers: int = 1  # has at least so many
+    ordered: bool = False  # not counting answers outside the order, such as N/A
     rater: str = ""
     other: str = ""  # a second rater
     gave: str = ""  # one rater chose this, and another chose `against` (in its place, if they differ)
     against: str = ""
-    position: int = 0  # was shown at this place, from 1
+    position: Annotated[int, Meta(ge=0, le=100)] = 0  # was shown at this place, from 1
     everyone: bool = False  # counting excluded evaluators too
 
 
@@ -53,7 +55,9 @@ def _having(coded: Coded, answers: Bools | Ints) -> Bools:
 
 def _matches(coded: Coded, question: Question, selection: Selection) -> Bools:
     found = verdicts(coded, question)
-    kept = found.answers >= max(selection.answers, 1)
+    outside = outside_order(question.criterion, coded.inputs.analysis.rules) if selection.ordered else set()
+    left_out = found.votes[:, [label in outside for label in question.labels]].sum(1)
+    kept: Bools = found.answers - left_out >= max(selection.answers, 1)
     if selection.state:
         kept &= found.no_majority if selection.state == "open" else found.decided
     if selection.label:
@@ -61,7 +65,7 @@ def _matches(coded: Coded, question: Question, selection: Selection) -> Bools:
     for rater in filter(None, (selection.rater, selection.other)):
         kept &= _having(coded, question.given & (coded.rater == _index(rater, coded.raters, "evaluator")))
     if selection.position:
-        kept &= _having(coded, question.given & (coded.position == min(selection.position, 1000) - 1))
+        kept &= _having(coded, question.given & (coded.position == selection.position - 1))
     if selection.gave:
         names = selection.gave, selection.against or selection.gave
         a, b = (question.picks[:, _index(name, question.labels, "option")] for name in names)

@@ -46,7 +46,8 @@ class _Variable:
 
     @property
     def items(self) -> Filter:
-        return {"criterion": self.question.criterion.name} | ({"option": self.option} if self.option else {})
+        name = self.question.criterion.name
+        return {"criterion": name, "option": self.option} if self.option else {"criterion": name}
 
     def ratings(self, coded: Coded, among: Bools | bool = True) -> Ratings:
         rows = (self.codes >= 0) & among
@@ -90,7 +91,7 @@ def _coefficients(coded: Coded, variable: _Variable, among: Bools | bool) -> lis
         agreement.fleiss_kappa(ratings, coded.study.evaluators),
         agreement.gwet_ac1(ratings, variable.size if sets is None else 2 ** sets.shape[1] - 1),
     )
-    cells = [each and coefficient_cell(each, coded.item_cluster, coded.study.seed) for each in found]
+    cells = [coefficient_cell(each, coded.item_cluster, coded.study.seed) if each else None for each in found]
     raw = coefficient_cell(agreement.raw_agreement(ratings), coded.item_cluster, coded.study.seed)
     return [*cells, raw, *size_cells(raw)]
 
@@ -99,7 +100,9 @@ def _coefficient_tables(coded: Coded, variables: list[_Variable]) -> Iterator[Ta
     shared: Filter = {"answers": 2}
     full: Filter = {"answers": max(coded.study.evaluators, 2)}
     columns = [
-        *(Column(label, "coefficient", shared) for label in (ALPHA, "Ordinal alpha", "MASI alpha")),
+        Column(ALPHA, "coefficient", shared),
+        Column("Ordinal alpha", "coefficient", shared | {"ordered": 1}),
+        Column("MASI alpha", "coefficient", shared),
         Column("Fleiss' kappa", "coefficient", full),
         *(Column(label, "coefficient", shared) for label in ("Gwet's AC1", "Raw agreement")),
         *size_columns("Items", shared),

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from statistics import median
+from typing import get_args
 
 import numpy as np
 from msgspec import Struct
@@ -15,7 +16,7 @@ from evaluation.stats.resampling import FEW_CLUSTERS, tidy
 from evaluation.stats.study_agreement import agreement_tables
 from evaluation.stats.study_results import result_tables
 from evaluation.stats.study_significance import significance_tables
-from evaluation.stats.tables import Table
+from evaluation.stats.tables import Section, Table
 
 DEMO = "Demo data: the games are model-written, and judgments may be simulated. These figures are not results."
 
@@ -131,7 +132,7 @@ def _tables(coded: Coded, progress: Progress, suffix: str = "") -> list[Table]:
         for done, table in enumerate(make(coded)):
             progress(stage + suffix, done)
             tables += [_without_empty_columns(table)] if table.rows else []
-    return tables
+    return sorted(tables, key=lambda table: get_args(Section).index(table.section))
 
 
 def build_report(inputs: Inputs, progress: Progress = silent) -> Report:

@@ -115,6 +115,5 @@ def result_tables(coded: Coded) -> Iterator[Table]:
         for measure in _MEASURES[question.criterion.kind]:
             whole = measure(coded, question, np.ones(len(coded.scenarios), dtype=bool))
             whole = replace(whole, items={"criterion": question.criterion.name})
-            number = in_paper.get(question.criterion)
-            yield replace(whole, title=f"{whole.title} (as {number} of the 2019 paper)") if number else whole
+            yield replace(whole, in_paper=in_paper.get(question.criterion, ""))
             yield _by_stage(coded, question, measure, whole)

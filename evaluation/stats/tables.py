@@ -46,6 +46,7 @@ class Table(Struct, frozen=True, omit_defaults=True):
     columns: list[Column]
     rows: list[Row]
     items: Filter = {}
+    in_paper: str = ""  # its counterpart in the 2019 paper
 
 
 def figure_cell(figure: Figure) -> Cell:

@@ -44,8 +44,7 @@ def _chart(table: Table, axis: str, unit: Unit, categories: list[str], cells: di
     ]
     drawn = [end for each in series for bar in each.bars for end in (bar.value, bar.low, bar.high) if end is not None]
     span = min([0, *drawn]), max([100 if unit == "percent" else 1, *drawn])
-    title = table.title.partition(" (as Table")[0]
-    return Chart(table.key, table.section, title, f"{axis}, with 95% intervals", span, categories, series)
+    return Chart(table.key, table.section, table.title, f"{axis}, with 95% intervals", span, categories, series)
 
 
 def _of_results(table: Table) -> Chart:
@@ -54,7 +53,8 @@ def _of_results(table: Table) -> Chart:
         labels = [column.label for column in table.columns if column.unit == "percent"]
         return _chart(table, "% of items", "percent", labels, {r.labels[0]: r.cells[: len(labels)] for r in table.rows})
     categories = [" over ".join(row.labels) for row in table.rows]
-    return _chart(table, first.label, first.unit, categories, {first.label: [row.cells[0] for row in table.rows]})
+    axis = first.label + " (1 is best)" * (first.label == "Mean rank")
+    return _chart(table, axis, first.unit, categories, {first.label: [row.cells[0] for row in table.rows]})
 
 
 def _of_agreement(table: Table) -> Chart:

@@ -18,7 +18,8 @@ _MATH = (
 )
 _LETTERS = "ßss æae ÆAE œoe ŒOE øo ØO łl ŁL ıi †dag §S"
 _SPELT = {
-    **{sign: f"\\{sign}" for sign in "&%$#_"},
+    **{sign: f"\\{sign}" for sign in "&%#_"},
+    "$": r"{\char36}",  # \$ can bring in a bitmap font, which publishers refuse
     **{sign: f"${sign}$" for sign in "<>|"},
     **{sign: f"{{{sign}}}" for sign in "[]*`"},  # after \\, or after ! and ?, these would mean something else
     **{entry[0]: f"$\\{entry[1:]}$" for entry in _MATH.split()},
@@ -49,7 +50,8 @@ _PREAMBLE = r"""% To use a table in a paper, copy it with the next two packages 
 def _character(character: str) -> str:
     if character in _SPELT or " " <= character <= "~":
         return _SPELT.get(character, character)
-    base, *marks = parts = unicodedata.normalize("NFKD", character)
+    parts = unicodedata.normalize("NFKD", character)
+    base, marks = parts[0], parts[1:]
     if marks and base.isascii() and base.isalpha() and set(marks) <= _ACCENTS.keys():
         base = r"\i" if base == "i" and marks[0] not in "\u0323\u0327" else base
         for mark in marks:

@@ -21,7 +21,7 @@ _KINDS = {
     "ranking": "a ranking of the candidates",
     "text": "free text",
 }
-_SOURCES = {"corpus": "the Architect's real utterance", "generator": "generated in Blocktalk", "upload": "uploaded"}
+_SOURCES = {"corpus": "what the Architect said", "generator": "generated in Blocktalk", "upload": "uploaded"}
 _SPLITS = {"all": "all splits", "none": "the games in no split", "demo": "the demo games"}
 
 
@@ -59,8 +59,9 @@ def _asked(criterion: Criterion) -> str:
 
 def _design(study: StudyFile, facts: Facts) -> Iterator[str]:
     design = study.design
+    systems = [f"“{each.name}”" + f" ({_SOURCES['corpus']})" * (each.source == "corpus") for each in design.systems]
     yield (
-        f"We evaluated {_listed(system.name for system in design.systems)} on {counted(facts.scenarios, 'scenario')}, "
+        f"We evaluated {_listed(systems)} on {counted(facts.scenarios, 'scenario')}, "
         f"{_sample(design.sampling, study.seed)}."
     )
     yield (

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from decimal import ROUND_HALF_UP, Decimal
 
-from evaluation.stats.resampling import RESAMPLES
+from evaluation.stats.resampling import FEW_CLUSTERS, RESAMPLES
 from evaluation.stats.tables import Cell, Row, Table, Unit
 
 MOST_ROWS = 100  # of a table that is printed; a crowd makes thousands of pairs of evaluators
@@ -40,13 +40,15 @@ def printed(cell: Cell, unit: Unit, row_size: float | None = None) -> Printed:
 def printed_row(table: Table, row: Row) -> list[Printed | None]:
     pairs = list(zip(row.cells, table.columns, strict=True))
     size = next((cell.value for cell, column in pairs if cell and column.unit == "count"), None)
-    return [cell and printed(cell, column.unit, size) for cell, column in pairs]
+    return [printed(cell, column.unit, size) if cell else None for cell, column in pairs]
 
 
 def caption(table: Table) -> str:
     """The definition, and what else is needed to read the printed table."""
     shown = [cell for row in table.rows[:MOST_ROWS] for cell in row.cells if cell]
     parts = [table.definition, *([INTERVALS] if any(cell.low is not None for cell in shown) else [])]
+    if any(cell.low is not None and (cell.clusters or 0) < FEW_CLUSTERS for cell in shown):
+        parts.append(f"Those from fewer than {FEW_CLUSTERS} targets are unreliable.")
     if reasons := sorted({cell.reason for cell in shown if cell.reason and cell.value is not None}):
         parts.append(f"Where an interval is missing: {'; or '.join(reasons)}.")
     if len(table.rows) > MOST_ROWS:

@@ -12,6 +12,8 @@ from evaluation.stats.rater_table import MOST_OPTIONS, CriterionAgreement, table
 from evaluation.stats.study_report import counted
 from evaluation.stats.tables import figure_cell
 
+_LIKE_MISSING = {"na", "<na>", "nan", "null", "#n/a", "-", "."}  # as R, pandas, SQL and spreadsheets write it
+
 
 def _line(name: str, figure: Figure) -> str:
     shown = printed(figure_cell(figure), "coefficient", figure.n)
@@ -20,7 +22,10 @@ def _line(name: str, figure: Figure) -> str:
 
 
 def _lines(criterion: str, found: CriterionAgreement) -> Iterator[str]:
-    labels = ", ".join(found.labels) if 0 < len(found.labels) <= MOST_OPTIONS else counted(len(found.labels), "label")
+    labels = ", ".join(found.labels) if len(found.labels) <= MOST_OPTIONS else counted(len(found.labels), "label")
+    if not found.answers:
+        yield f"{criterion}: no values, so agreement is undefined"
+        return
     yield f"{criterion}: {counted(found.answers, 'answer')} by {counted(found.raters, 'rater')} ({labels})"
     yield _line("Krippendorff's alpha, nominal", Figure(found.alpha, found.items, found.raw, found.reason))
     if found.masi_alpha:
@@ -40,6 +45,11 @@ class Command(commands.Command):
 
     def handle(self, *, file: Path, json: bool, **_: Any) -> None:
         found = table_agreement(read_file(file), str(file))
+        for criterion, each in found.items():
+            for label in (label for label in each.labels if label.casefold() in _LIKE_MISSING):
+                self.stderr.write(
+                    f"{criterion}: “{label}” counts as a label. If it means no answer, empty those cells."
+                )
         if json:
             self.say_json(found)
         else:

@@ -1,0 +1,76 @@
+"""A reviewer's way from the report to an item and back, and the exports of a real installation."""
+
+import json
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.browser import report_steps
+from tests.browser.steps import join, page_scrolls, serious_violations
+from tests.server import Server
+
+SYSTEM = "<b>模型</b> & co"
+SCENE = f"""
+from annotator.accounts.models import Project
+from tests.factories import make_member
+from tests.study_factories import judge_all, make_study
+project = Project.objects.get()
+study = make_study(project, count=4, games=4, name="Größe", outputs={{{SYSTEM!r}: lambda turn: "<i>größer</i>"}})
+for label in ("Full", "Partial", "None"):
+    answer = lambda shown, label=label: dict(acts=["Other"], correctness=label if "<i>" in shown.text else "Full")
+    judge_all(study, make_member(project, "evaluator"), answer)
+print(study.pk)
+"""
+
+
+@pytest.fixture(scope="module")
+def server(tmp_path_factory):
+    with Server(tmp_path_factory.mktemp("report"), "--no-worker") as running:
+        running.study = running.python(SCENE)
+        yield running
+
+
+def test_a_number_leads_to_its_items_where_one_is_settled_by_keyboard(server, new_page):
+    page = join(new_page(), server.first_link, "maya")
+    page.goto(f"{server.project_url}/studies/{server.study}/report/")
+    assert report_steps.table_3(page)["human"]["Other"] == 100
+    assert report_steps.table_4(page)[SYSTEM]["No majority"] == 100
+    assert report_steps.agreement(page)["Dialogue acts: Other"]["Alpha"] is None
+    assert json.loads(report_steps.download(page, "statistics.json"))["study"] == "Größe"
+    assert serious_violations(page) == []
+    report_steps.wait_for_charts(page)
+    expect(page.locator('[data-chart="majority-acts"] .legendtext')).to_have_text(["human", SYSTEM])
+
+    page.locator("#majority-correctness tbody tr", has_text=SYSTEM).get_by_role("link", name="100.0").click()
+    expect(page.locator("#found")).to_contain_text("4 items")
+    page.get_by_role("link", name="<i>größer</i>").first.click()
+    page.locator(".viewer-panes[aria-busy=false]").wait_for()
+    assert not page_scrolls(page)
+    page.keyboard.press("2")
+    page.keyboard.press("Enter")
+    expect(page.get_by_text("settled by maya")).to_be_visible()
+    page.wait_for_load_state()
+    page.keyboard.press("j")
+    expect(page.get_by_text("item 1 of 3")).to_be_visible()
+
+    page.goto(f"{server.project_url}/studies/{server.study}/recoding/")
+    page.get_by_label("Count the answer").select_option(label="Correctness: Partial")
+    page.get_by_label("As", exact=True).fill("Half")
+    page.get_by_role("button", name="Add the rule").click()
+    page.get_by_text("counts as “Half”").wait_for()
+    page.get_by_role("link", name="Report", exact=True).click()
+    expect(page.locator("#notes")).to_contain_text("A reviewer decided 1 label")
+    assert report_steps.table_4(page)[SYSTEM]["Half"] == 25
+
+
+def test_non_ascii_text_survives_the_c_locale_and_the_bundle_needs_no_database(server, tmp_path):
+    plain = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
+    Server(server.home, **plain).run("export", "study", server.study, "-o", tmp_path)
+    for file in ("judgments.csv", "judgments.json", "statistics.csv", "methods.txt", "study.json"):
+        assert SYSTEM in (tmp_path / file).read_text(encoding="utf-8"), file
+    elsewhere = Server(tmp_path / "home", **plain)
+    recomputed = json.loads(elsewhere.run("recompute", tmp_path / "bundle.zip", "--json"))
+    assert recomputed == json.loads((tmp_path / "statistics.json").read_bytes())
+    (tmp_path / "own.csv").write_text("item,rater,criterion,value\n1,a,größe,groß\n", encoding="utf-8")
+    assert "größe" in elsewhere.run("agreement", tmp_path / "own.csv")
+    assert list(elsewhere.home.glob("*.sqlite3")) == []
