@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 
-from evaluation.reports.discourse.tables import Cell, Column, GraphTable, Undefined, defined, make_table
+from evaluation.reports.discourse.tables import Cell, GraphColumn, GraphTable, Undefined, defined, make_table
 from evaluation.stats.graph_agreement import (
     Comparison,
     boundary_f1,
@@ -21,10 +21,14 @@ from evaluation.stats.graph_tables import BANDS, band
 from evaluation.stats.resampling import RESAMPLES
 
 ALL_PAIRS = "all pairs"
-PAIR = Column("pair", "Annotators", None)
-LINK_F1, TYPED_F1 = Column("link_f1", "Link F1", 3), Column("typed_f1", "Typed F1", 3)
-KAPPA = [Column("kappa", "Kappa", 3), Column("kappa_raw", "Same type", 3), Column("kappa_n", "Kappa’s n")]
-_COUNTS = [Column("first", "First"), Column("second", "Second"), Column("shared", "Both")]
+PAIR = GraphColumn("pair", "Annotators", None)
+LINK_F1, TYPED_F1 = GraphColumn("link_f1", "Link F1", 3), GraphColumn("typed_f1", "Typed F1", 3)
+KAPPA = [
+    GraphColumn("kappa", "Kappa", 3),
+    GraphColumn("kappa_raw", "Same type", 3),
+    GraphColumn("kappa_n", "Kappa’s n"),
+]
+_COUNTS = [GraphColumn("first", "First"), GraphColumn("second", "Second"), GraphColumn("shared", "Both")]
 
 
 def pair_name(names: tuple[str, str]) -> str:
@@ -82,7 +86,7 @@ def _by_distance(comparisons: Sequence[Comparison]) -> Iterator[dict[str, Cell]]
 def agreement_tables(comparisons: Sequence[Comparison], labels: Mapping[str, str], seed: int) -> list[GraphTable]:
     pairs = pairs_of(comparisons).items()
     intervals = {
-        name: [Column(f"{name}_{end}", f"{name.title()} F1, {end}", 3) for end in ("low", "high")]
+        name: [GraphColumn(f"{name}_{end}", f"{name.title()} F1, {end}", 3) for end in ("low", "high")]
         for name in ("link", "typed")
     }
     overall = make_table(
@@ -94,9 +98,9 @@ def agreement_tables(comparisons: Sequence[Comparison], labels: Mapping[str, str
         "it is the mean of the pairs’ kappas. Boundary F1 is given where segmentations differ. Intervals are 95%, "
         f"from {RESAMPLES:,} seeded resamples of clusters: targets, or dialogues that have none.",
         [
-            *(PAIR, Column("dialogues", "Dialogues"), Column("clusters", "Clusters"), *_COUNTS),
+            *(PAIR, GraphColumn("dialogues", "Dialogues"), GraphColumn("clusters", "Clusters"), *_COUNTS),
             *(LINK_F1, *intervals["link"], TYPED_F1, *intervals["typed"]),
-            *(*KAPPA, Column("boundary_f1", "Boundary F1", 3)),
+            *(*KAPPA, GraphColumn("boundary_f1", "Boundary F1", 3)),
         ],
         (_overall(pair, each, seed) for pair, each in pairs),
     )
@@ -104,7 +108,7 @@ def agreement_tables(comparisons: Sequence[Comparison], labels: Mapping[str, str
         "by-type",
         "By type",
         "Typed F1, with the links of each type that the first annotator, the second, and both drew.",
-        [PAIR, Column("type", "Type", None), *_COUNTS, TYPED_F1],
+        [PAIR, GraphColumn("type", "Type", None), *_COUNTS, TYPED_F1],
         (
             {"pair": pair, "type": labels[name], "typed_f1": f1(score), **_counts(score)}
             for pair, each in pairs
@@ -115,7 +119,7 @@ def agreement_tables(comparisons: Sequence[Comparison], labels: Mapping[str, str
         "by-distance",
         "By distance",
         "Distance is in units, in either direction. The counts are of typed links.",
-        [PAIR, Column("distance", "Distance", None), *_COUNTS, LINK_F1, TYPED_F1],
+        [PAIR, GraphColumn("distance", "Distance", None), *_COUNTS, LINK_F1, TYPED_F1],
         ({"pair": pair, **row} for pair, each in pairs for row in _by_distance(each)),
     )
     matrix = make_table(
@@ -123,7 +127,12 @@ def agreement_tables(comparisons: Sequence[Comparison], labels: Mapping[str, str
         "Confusion matrix",
         "Directed pairs of units, by the type that each annotator gave them. Rows are the first annotator in "
         "alphabetical order. A pair that both linked is left out if either gave it several types.",
-        [PAIR, Column("first_type", "First", None), Column("second_type", "Second", None), Column("count", "Count")],
+        [
+            PAIR,
+            GraphColumn("first_type", "First", None),
+            GraphColumn("second_type", "Second", None),
+            GraphColumn("count", "Count"),
+        ],
         (
             {"pair": pair, "first_type": one and labels[one], "second_type": other and labels[other], "count": count}
             for pair, each in pairs

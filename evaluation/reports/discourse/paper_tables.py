@@ -10,10 +10,10 @@ from msgspec import Struct
 from annotator.discourse.models import StoredGraph
 from annotator.sdrt.layout import KINDS
 from evaluation.reports.discourse.links import settled
-from evaluation.reports.discourse.tables import Cell, Column, GraphTable, make_table
+from evaluation.reports.discourse.tables import Cell, GraphColumn, GraphTable, make_table
 from evaluation.stats.graph_tables import BANDS, Census, band, take_census
 
-_TYPE = Column("type", "Type", None)
+_TYPE = GraphColumn("type", "Type", None)
 
 
 class PaperTables(Struct):
@@ -54,13 +54,13 @@ def _arguments(census: Census, labels: Mapping[str, str]) -> Iterator[dict[str, 
 
 def paper_tables(graphs: QuerySet[StoredGraph], labels: Mapping[str, str]) -> PaperTables:
     census, dialogues = take_census(map(settled, graphs.iterator(200))), graphs.values("game").distinct().count()
-    kinds = [Column(kind, kind.replace("speech", "Ling").replace("action", "NL")) for kind in KINDS]
+    kinds = [GraphColumn(kind, kind.replace("speech", "Ling").replace("action", "NL")) for kind in KINDS]
     first = make_table(
         "table-1",
         "Table 1: characteristics",
         "EDUs are speech units, EEUs are moves, and a squished EEU is an action unit. A DU is a speech or action unit. "
         "A multi-parent DU has two or more incoming links. A turn is a run of one speaker’s units, actions included.",
-        [Column("measure", "Measure", None), Column("value", "Value", 1)],
+        [GraphColumn("measure", "Measure", None), GraphColumn("value", "Value", 1)],
         ({"measure": measure, "value": value} for measure, value in _characteristics(census, dialogues)),
     )
     second = make_table(
@@ -68,8 +68,8 @@ def paper_tables(graphs: QuerySet[StoredGraph], labels: Mapping[str, str]) -> Pa
         "Table 2: relation types by distance",
         "Distance is in units, so neighbours are 1 apart. A backward link’s target comes before its source.",
         [
-            *(_TYPE, Column("direction", "Direction", None), *(Column(each, each) for each in BANDS)),
-            *(Column("longest", "Longest"), Column("total", "Total")),
+            *(_TYPE, GraphColumn("direction", "Direction", None), *(GraphColumn(each, each) for each in BANDS)),
+            *(GraphColumn("longest", "Longest"), GraphColumn("total", "Total")),
         ],
         _distances(census, labels),
     )
@@ -78,7 +78,7 @@ def paper_tables(graphs: QuerySet[StoredGraph], labels: Mapping[str, str]) -> Pa
         "Table 3: relation types by kinds of argument",
         "Source, then target: Ling is speech and NL is action. Backward links are included. Multi-parent counts the "
         "links whose target has two or more incoming links.",
-        [_TYPE, *kinds, Column("multi_parent", "Multi-parent"), Column("total", "Total")],
+        [_TYPE, *kinds, GraphColumn("multi_parent", "Multi-parent"), GraphColumn("total", "Total")],
         _arguments(census, labels),
     )
     return PaperTables(len(census.units), dialogues, [first, second, third])

@@ -17,7 +17,7 @@ class Undefined(NamedTuple):
 Cell = str | int | float | Undefined | None  # None where a column does not apply to the row
 
 
-class Column(Struct, frozen=True):
+class GraphColumn(Struct, frozen=True):
     key: str
     label: str
     digits: int | None = 0  # the decimals that a page shows; None for text
@@ -35,7 +35,7 @@ class GraphTable(Struct):
     name: str
     title: str
     definition: str
-    columns: list[Column]
+    columns: list[GraphColumn]
     rows: list[dict[str, Any]]
 
     def shown(self) -> Iterator[list[Shown]]:
@@ -56,7 +56,7 @@ class GraphTable(Struct):
         return write_csv(keys, (row[:-1] for row in rows))
 
 
-def cell_text(row: Mapping[str, Any], column: Column) -> str:
+def cell_text(row: Mapping[str, Any], column: GraphColumn) -> str:
     value = row[column.key]
     if value is None:
         return "undefined" if column.key in row["undefined"] else "–"
@@ -64,7 +64,7 @@ def cell_text(row: Mapping[str, Any], column: Column) -> str:
 
 
 def make_table(
-    name: str, title: str, definition: str, columns: list[Column], rows: Iterable[Mapping[str, Cell]]
+    name: str, title: str, definition: str, columns: list[GraphColumn], rows: Iterable[Mapping[str, Cell]]
 ) -> GraphTable:
     plain = []
     for row in rows:

@@ -18,7 +18,7 @@ from evaluation.reports.discourse.forms import CasesForm, GraphSetForm, LinkForm
 from evaluation.reports.discourse.links import links_csv, search_links
 from evaluation.reports.discourse.paper_tables import paper_tables
 from evaluation.reports.discourse.report import Disagreement, campaign_report, find_cases
-from evaluation.reports.discourse.tables import Column, GraphTable, Labels, cell_text
+from evaluation.reports.discourse.tables import GraphColumn, GraphTable, Labels, cell_text
 
 _SHADES = 4
 
@@ -43,7 +43,10 @@ def _with_intervals(table: GraphTable) -> GraphTable:
     rows = [dict(row) for row in table.rows]
     for index, low in enumerate(columns):
         if low.key.endswith("_low"):
-            high, columns[index] = replace(low, key=low.key.replace("_low", "_high")), Column(low.key, "95% interval")
+            high, columns[index] = (
+                replace(low, key=low.key.replace("_low", "_high")),
+                GraphColumn(low.key, "95% interval"),
+            )
             for row in (row for row in rows if row[low.key] is not None):
                 row[low.key] = f"{cell_text(row, low)}–{cell_text(row, high)}"
     return replace(table, columns=columns, rows=rows)

@@ -8,13 +8,17 @@ from django.db.models import Count, Sum
 from annotator.discourse.models import Campaign, Handover, Revision
 from evaluation.reports.discourse.agreement_tables import KAPPA, LINK_F1, TYPED_F1, agreement_cells, f1
 from evaluation.reports.discourse.submissions import Submission, Submissions
-from evaluation.reports.discourse.tables import Cell, Column, GraphTable, Undefined, make_table
+from evaluation.reports.discourse.tables import Cell, GraphColumn, GraphTable, Undefined, make_table
 from evaluation.stats.graph_agreement import cases_of, link_f1, typed_f1
 
 STARTS = {"prefilled": "pre-filled", "blank": "blank", "mixed": "one of each"}
 TRAINING = {False: "new to the parser", True: "trained on"}
-_GRAPHS, _EDITS, _MINUTES = Column("graphs", "Graphs"), Column("edits", "Edits"), Column("minutes", "Minutes", 1)
-_PACE = Column("seconds_a_unit", "Seconds a unit", 1)
+_GRAPHS, _EDITS, _MINUTES = (
+    GraphColumn("graphs", "Graphs"),
+    GraphColumn("edits", "Edits"),
+    GraphColumn("minutes", "Minutes", 1),
+)
+_PACE = GraphColumn("seconds_a_unit", "Seconds a unit", 1)
 
 
 def _effort(submissions: Sequence[Submission]) -> dict[str, Cell]:
@@ -61,11 +65,11 @@ def prefilling_table(submissions: Submissions) -> GraphTable:
         f"time up to the first submission. Closeness is F1 against the graph from {origin}, which blank starts never "
         "saw." + parser * " Dialogues that the parser was trained on are kept apart.",
         [
-            *([Column("dialogues", "Dialogues", None)] if parser else []),
-            *(Column("start", "Start", None), _GRAPHS, Column("pairs", "Pairs"), LINK_F1, TYPED_F1, *KAPPA),
+            *([GraphColumn("dialogues", "Dialogues", None)] if parser else []),
+            *(GraphColumn("start", "Start", None), _GRAPHS, GraphColumn("pairs", "Pairs"), LINK_F1, TYPED_F1, *KAPPA),
             *(_MINUTES, _PACE),
-            Column("start_link_f1", f"Link F1 with {origin}", 3),
-            Column("start_typed_f1", f"Typed F1 with {origin}", 3),
+            GraphColumn("start_link_f1", f"Link F1 with {origin}", 3),
+            GraphColumn("start_typed_f1", f"Typed F1 with {origin}", 3),
         ],
         _conditions(submissions),
     )
@@ -105,9 +109,20 @@ def annotators_table(submissions: Submissions) -> GraphTable:
         "Counted up to each graph’s first submission. The last two columns add drafts, and work after a return. "
         "An undo is an edit, and time is active editing time.",
         [
-            *(Column("annotator", "Annotator", None), _GRAPHS, _EDITS, _MINUTES, _PACE, Column("links", "Links")),
-            *(Column("untouched", "Suggestions left as they were"), Column("bulk", "Accepted in bulk")),
-            *(Column("returned", "Returns"), Column("all_edits", "All edits"), Column("all_minutes", "All minutes", 1)),
+            *(
+                GraphColumn("annotator", "Annotator", None),
+                _GRAPHS,
+                _EDITS,
+                _MINUTES,
+                _PACE,
+                GraphColumn("links", "Links"),
+            ),
+            *(GraphColumn("untouched", "Suggestions left as they were"), GraphColumn("bulk", "Accepted in bulk")),
+            *(
+                GraphColumn("returned", "Returns"),
+                GraphColumn("all_edits", "All edits"),
+                GraphColumn("all_minutes", "All minutes", 1),
+            ),
         ],
         map(row, sorted(people.keys() | totals.keys())),
     )
@@ -121,5 +136,9 @@ def reviewers_table(campaign: Campaign) -> GraphTable:
         edits, seconds = totals.get(name, (0, 0.0))
         counts = {kind: decisions[name, kind] for kind in ("approved", "returned")}
         rows.append({"reviewer": name, **counts, "edits": edits, "minutes": seconds / 60})
-    columns = [Column("reviewer", "Reviewer", None), Column("approved", "Approvals"), Column("returned", "Returns")]
+    columns = [
+        GraphColumn("reviewer", "Reviewer", None),
+        GraphColumn("approved", "Approvals"),
+        GraphColumn("returned", "Returns"),
+    ]
     return make_table("reviewers", "Reviewers", "Settling a dispute is an edit.", [*columns, _EDITS, _MINUTES], rows)

@@ -29,6 +29,7 @@ function current() {
   const { link, selected } = store;
   const here = disputes().filter(({ row }) => row === selected);
   const holder = link && disputes().find(({ links }) => links.includes(link));
+  if (holder && holder.row !== selected) return holder; // a backward link is shown on the earlier row
   return here.find(({ boundary }) => boundary) ?? holder ?? here[0];
 }
 
