@@ -44,7 +44,9 @@ def train_model(*, project: Project, name: str, seed: int = 0, progress: Progres
     if not dialogues:
         raise UserError("There is nothing to train on. Import graphs from outside the test split, such as the MSDC's.")
     if not can_train():
-        raise UserError('Training needs PyTorch. In the Blocktalk folder, run: .venv/bin/pip install ".[train]"')
+        raise UserError(
+            "Training needs PyTorch. In the Blocktalk folder, run: .venv/bin/pip install -r requirements-train.txt"
+        )
     began = time.monotonic()
     weights = resolve_name(trainer)(dialogues, seed=seed, progress=lambda done, of: progress("Training", done, of))
     card = {

@@ -14,7 +14,7 @@ class SearchForm(forms.Form):
     shortest = forms.IntegerField(label="Messages, from", required=False, min_value=0, max_value=10**6)
     longest = forms.IntegerField(label="to", required=False, min_value=0, max_value=10**6)
     graph = forms.NullBooleanField(
-        widget=forms.Select(choices=[("", "Any"), ("true", "has a graph"), ("false", "has none")])
+        required=False, widget=forms.Select(choices=[("", "Any"), ("true", "has a graph"), ("false", "has none")])
     )
     order = forms.ChoiceField(
         required=False, choices=[("", "by name"), ("longest", "longest first"), ("shortest", "shortest first")]
