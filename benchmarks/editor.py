@@ -89,20 +89,29 @@ def serving(dialogues: list[dict[str, Any]]) -> Iterator[tuple[str, dict[str, st
                 server.terminate()
 
 
-def time_edits(page: Page) -> dict[str, list[float]]:
+def time_edits(page: Page) -> dict[str, list[tuple[float, float]]]:
+    """Milliseconds until the paint, and of the page's own processor time, which a busy machine does not inflate."""
     page.evaluate(WATCH)
+    tools = page.context.new_cdp_session(page)
+    tools.send("Performance.enable", {"timeDomain": "threadTicks"})
+
+    def work() -> float:
+        metrics = {each["name"]: each["value"] for each in tools.send("Performance.getMetrics")["metrics"]}
+        return float(metrics["TaskDuration"]) * 1000
+
     # Units of several words, well apart, so that each round can split one and meets no earlier round's edits.
     wordy = page.locator(".unit:not(.action)").filter(has=page.locator(".unit-text", has_text=" "))
     ids = wordy.evaluate_all("rows => rows.slice(4).map(row => row.previousElementSibling.dataset.id)")
-    times: dict[str, list[float]] = {name: [] for name in EDITS}
+    times: dict[str, list[tuple[float, float]]] = {name: [] for name in EDITS}
     for unit in ids[:: len(ids) // ROUNDS][:ROUNDS]:
         page.evaluate("unit => { location.hash = `unit=${unit}` }", unit)
         page.locator(f".unit.selected[data-id={unit}]").wait_for()
         for name, keys in EDITS.items():
             for key in keys.split():
                 page.wait_for_timeout(100)
+                before = work()
                 page.keyboard.press(key)
-                milliseconds = page.evaluate("painted")
+                milliseconds = page.evaluate("painted"), work() - before
             if not page.locator("#status.refused").count():
                 times[name].append(milliseconds)
     return times
@@ -130,9 +139,8 @@ def main() -> None:
             opening = time.perf_counter() - began
             print(f"{page.locator('.unit').count()} units: editable {opening:.2f} s after opening, with a cold cache")
             for name, times in time_edits(page).items():
-                print(
-                    f"  {name:8} median {statistics.median(times):5.1f} ms, worst {max(times):5.1f} ms, n = {len(times)}"
-                )
+                paint, work = (f"{statistics.median(ms):.0f} / {max(ms):.0f} ms" for ms in zip(*times, strict=True))
+                print(f"  {name:8} n = {len(times)}, median / worst: to the paint {paint}, processor time {work}")
             page.close()
 
 

@@ -39,7 +39,3 @@ def delete_link(page, target):
     """The link from the nearest source."""
     select_unit(page, target)
     page.keyboard.press("Delete")
-
-
-def wait_until_saved(page):
-    expect(page.locator("#save-state")).to_have_text("Saved")

@@ -2,8 +2,8 @@ from playwright.sync_api import expect
 
 from annotator.sdrt.graph import Span
 from tests.browser.editor_site import PICNIC, SHED_LINKS, numbered_links, press
-from tests.browser.editor_steps import add_link, links_into, select_unit, unit_row, wait_until_saved
-from tests.browser.steps import serious_violations
+from tests.browser.editor_steps import add_link, links_into, select_unit, unit_row
+from tests.browser.steps import serious_violations, wait_until_saved
 
 pytest_plugins = ["tests.browser.editor_site"]
 

@@ -8,20 +8,29 @@ from tests.browser.editor_steps import select_unit
 from tests.browser.steps import page_scrolls, serious_violations
 from tests.corpora import corpus_path
 
-BOXES = """() => {
+BOXES = """async (screens) => {
+  const scroller = document.querySelector("#rows");
+  scroller.scrollTop = screens * scroller.clientHeight * 0.9;
+  for (let frame = 0; frame < 3; frame++) await new Promise(requestAnimationFrame);
+  const screen = scroller.getBoundingClientRect();
+  const isShown = (element) => {
+    const { top, bottom } = (element.closest(".unit") ?? element).getBoundingClientRect();
+    return bottom > screen.top && top < screen.bottom;
+  };
   const plain = ({ left, top, right, bottom }) => [left, top, right, bottom];
   const lines = (element) => {
     const range = document.createRange();
     range.selectNodeContents(element);
     return element.closest(".action") ? [element.getBoundingClientRect()] : [...range.getClientRects()];
   };
-  const all = (selector) => [...document.querySelectorAll(selector)];
+  const all = (selector) => [...document.querySelectorAll(selector)].filter(isShown);
   const boxes = (selector) => all(selector).map((element) => plain(element.getBoundingClientRect()));
   return {
     labels: boxes(".unit .chip, .unit .flag"),
     texts: all(".unit-text, .unit-speaker").flatMap(lines).map(plain),
     arcs: boxes(".arc"),
     rows: boxes(".unit"),
+    ids: all(".unit").map((row) => row.dataset.id),
     screen: boxes("#rows")[0],
   };
 }"""
@@ -40,14 +49,16 @@ def overlap(a, b):
 
 
 def test_twenty_units_fit_and_no_label_covers_anything(page):
-    boxes = page.evaluate(BOXES)
-    labels, rows = boxes["labels"], boxes["rows"]
-    assert (len(rows), page.locator(".unit .chip").count()) == (186, 224)
-    for index, label in enumerate(labels):
-        assert not any(overlap(label, other) for other in labels[:index] + boxes["texts"] + boxes["arcs"])
-    _, top, right, bottom = boxes["screen"]
-    assert all(label[2] <= right for label in labels)
-    assert sum(top <= row[1] and row[3] <= bottom for row in rows) >= 20
+    seen = set()
+    for screens in range(11):
+        boxes = page.evaluate(BOXES, screens)
+        labels, (_, top, right, bottom) = boxes["labels"], boxes["screen"]
+        for index, label in enumerate(labels):
+            assert not any(overlap(label, other) for other in labels[:index] + boxes["texts"] + boxes["arcs"])
+            assert label[2] <= right
+        assert sum(top <= row[1] and row[3] <= bottom for row in boxes["rows"]) >= 20
+        seen.update(boxes["ids"])
+    assert (len(seen), page.locator(".unit .chip").count()) == (186, 224)
     assert not page_scrolls(page)
 
 

@@ -1,7 +1,8 @@
 from playwright.sync_api import expect
 
 from tests.browser.editor_site import SHED_LINKS, numbered_links, press
-from tests.browser.editor_steps import delete_link, links_into, relabel_link, select_unit, wait_until_saved
+from tests.browser.editor_steps import delete_link, links_into, relabel_link, select_unit
+from tests.browser.steps import wait_until_saved
 
 WRITES = "**/revisions/"
 

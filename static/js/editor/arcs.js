@@ -2,7 +2,7 @@
 
 import { svg } from "../lib/dom.js";
 import { tinted } from "./chips.js";
-import { isUnsettled } from "./graph.js";
+import { isUnsettled, signature } from "./graph.js";
 import { NARRATION } from "./outline.js";
 
 /** @import { Link } from "./graph.js" */
@@ -11,13 +11,15 @@ import { NARRATION } from "./outline.js";
 /** @import { Store } from "./store.js" */
 
 /** @typedef {{link: Link, top: number, bottom: number, lane: number}} Arc */
+/** @typedef {{ends: {source: string, target: string}, link?: Link, x: number, classes: string}} Stroke */
 
 const WIDTH = 104; // as `--gutter` in editor.css
 const PITCH = 11;
 const OUTER_PITCH = 7;
 const FIRST_LANE = 16;
 const LINE_MIDDLE = 12;
-const NEAR = 30; // rows beyond the screen, so that scrolling uncovers arcs that are already there
+const BEND = 6;
+const NEAR = 15; // rows beyond the screen, so that scrolling uncovers arcs that are already there
 
 /**
  * Short arcs lie innermost. Arcs that only meet at a row share a lane.
@@ -45,11 +47,15 @@ function inLanes(outline, links) {
 const laneCount = (arcs) => arcs.reduce((most, { lane }) => Math.max(most, lane + 1), 1);
 
 export class Arcs {
-  element = svg("svg", { class: "arcs", "aria-hidden": "true" });
+  #behind = svg("g");
+  #before = svg("g");
+  element = svg("svg", { class: "arcs", "aria-hidden": "true" }, this.#behind, this.#before);
   /** @type {(Arc & {x: number})[]} */
   #arcs = [];
   /** @type {Outline | null} */
   #laidOut = null;
+  /** @type {Map<string, SVGElement>} By shape and link, so that only arcs which have changed are made again. */
+  #drawn = new Map();
 
   /** @param {Store} store @param {Rows} rows */
   constructor(store, rows) {
@@ -76,55 +82,69 @@ export class Arcs {
     this.#laidOut = outline;
   }
 
-  /** @param {number} first @param {number} last The rows on screen. */
-  render(first, last) {
+  /** @param {number} first @param {number} last The rows on screen. @returns {Stroke[]} */
+  #strokes(first, last) {
     const { store } = this;
     const { selected, source } = store;
-    if (this.#laidOut !== store.outline) this.#layOut();
-    /** @param {{source: string, target: string}} link */
-    const pair = (link) => `${link.source} ${link.target}`;
-    const cycle = new Map(store.notice?.cycle?.links.map((link) => [pair(link), link]));
-    const inCycle = new Set(cycle.keys());
     const { shown } = this.rows;
     const [from, to] = [shown[shown.indexOf(first) - NEAR] ?? 0, shown[shown.indexOf(last) + NEAR] ?? Infinity];
-    const [behind, before] = [svg("g"), svg("g")];
+    const cycle = store.notice?.cycle?.links;
+    /** @type {Stroke[]} */
+    const strokes = [];
     for (const { link, top, bottom, x } of this.#arcs) {
-      const looped = inCycle.size > 0 && inCycle.has(pair(link));
-      if (looped) cycle.delete(pair(link));
+      const looped = cycle?.includes(link);
       if (bottom < from || top > to || !(looped || store.shows(link))) continue;
-      const own = inCycle.size ? looped : selected === null || link.source === selected || link.target === selected;
+      const own = cycle ? looped : selected === null || link.source === selected || link.target === selected;
       const states = [
         !own && "dim",
         isUnsettled(link) && "unsettled",
         looped && "in-cycle",
         link === store.link && "current",
       ];
-      const arc = this.#arc(link, x, states.filter(Boolean).join(" "));
-      if (!arc) continue;
-      arc.addEventListener("click", () => store.select(link.target, link));
-      (own ? before : behind).append(tinted(arc, store.relation(link.type).colour));
+      strokes.push({ ends: link, link, x, classes: states.filter(Boolean).join(" ") });
     }
-    // What is left of a cycle are the links that were refused.
-    for (const link of cycle.values()) before.append(this.#arc(link, WIDTH / 3, "in-cycle unsettled") ?? "");
-    if (source && selected) before.append(this.#arc({ source, target: selected }, WIDTH / 3, "drawing") ?? "");
-    this.element.style.height = `${this.rows.list.offsetHeight}px`;
-    this.element.replaceChildren(behind, before);
+    const refused = cycle?.filter((link) => !store.outline.into(link.target).includes(link)) ?? [];
+    for (const ends of refused) strokes.push({ ends, x: WIDTH / 3, classes: "in-cycle unsettled" });
+    if (source && selected) strokes.push({ ends: { source, target: selected }, x: WIDTH / 3, classes: "drawing" });
+    return strokes;
   }
 
-  /** @param {{source: string, target: string}} link @param {number} x @param {string} classes */
-  #arc({ source, target }, x, classes) {
-    const [start, end] = [source, target].map((id) => this.rows.element(this.store.outline.at(id)));
-    if (!start || !end || start === end) return null;
-    const down = Math.sign(end.offsetTop - start.offsetTop);
+  /** @param {number} first @param {number} last The rows on screen. */
+  render(first, last) {
+    const { store, rows } = this;
+    if (this.#laidOut !== store.outline) this.#layOut();
+    const drawn = new Map();
+    // Reading a position after a write lays the page out again, so all the reads come first.
+    const strokes = this.#strokes(first, last).map((stroke) => {
+      const [start, end] = [stroke.ends.source, stroke.ends.target].map((id) => rows.top(store.outline.at(id)));
+      return { ...stroke, start, end };
+    });
+    for (const { start, end, link, x, classes } of strokes) {
+      if (start === end || Number.isNaN(start + end)) continue;
+      const key = `${start} ${end} ${x} ${link ? signature(link) : classes}`;
+      const arc = this.#drawn.get(key) ?? this.#make(start, end, x, link);
+      const layer = classes.startsWith("dim") ? this.#behind : this.#before;
+      if (arc.getAttribute("class") !== `arc ${classes}`) arc.setAttribute("class", `arc ${classes}`);
+      if (arc.parentNode !== layer) layer.append(arc);
+      drawn.set(key, arc);
+    }
+    for (const [key, arc] of this.#drawn) if (!drawn.has(key)) arc.remove();
+    this.#drawn = drawn;
+  }
+
+  /** @param {number} start @param {number} end The tops of its two rows. @param {number} x @param {Link} [link] */
+  #make(start, end, x, link) {
+    const down = Math.sign(end - start);
     // An arc leaves a little nearer its target than the row's middle, so a chain does not read as one line.
-    const [y1, y2] = [start.offsetTop + LINE_MIDDLE + 4 * down, end.offsetTop + LINE_MIDDLE - 2 * down];
-    const [edge, bend] = [WIDTH - 2, 6];
-    const line = `M${edge} ${y1}H${x + bend}q${-bend} 0 ${-bend} ${bend * down}V${y2 - bend * down}q0 ${bend * down} ${bend} ${bend * down}H${edge - 4}`;
-    return svg(
+    const [y1, y2] = [start + LINE_MIDDLE + 4 * down, end + LINE_MIDDLE - 2 * down];
+    const [edge, drop] = [WIDTH - 2, BEND * down];
+    const line = `M${edge} ${y1}H${x + BEND}q${-BEND} 0 ${-BEND} ${drop}V${y2 - drop}q0 ${drop} ${BEND} ${drop}H${edge - 4}`;
+    const arc = svg(
       "g",
-      { class: `arc ${classes}` },
+      { onclick: link && (() => this.store.select(link.target, link)) },
       svg("path", { class: "arc-line", d: line }),
       svg("path", { class: "arc-head", d: `M${edge} ${y2}l-6 -3.2v6.4z` }),
     );
+    return link ? tinted(arc, this.store.relation(link.type).colour) : arc;
   }
 }

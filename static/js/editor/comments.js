@@ -17,6 +17,7 @@ export class Comments {
     rows: 2,
     maxlength: 5000,
     "aria-label": "Comment",
+    placeholder: "A doubt, or a note for whoever reviews this",
     onkeydown: (/** @type {KeyboardEvent} */ event) => this.#onKey(event),
   });
   #onUnit = h("button", { class: "small", onclick: () => this.#post(false) });

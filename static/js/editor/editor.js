@@ -41,16 +41,32 @@ const showOverview = createOverview(find("#overview"), store, rows);
 const onLink = Object.values(linkCommands(store));
 const onUnit = unitCommands(store);
 
+bindKeys("Editing", [
+  {
+    keys: [..."1234567890"],
+    label: "Rows up to a new link's source; down after 0",
+    run: (digit) => typeDigit(store, digit),
+  },
+  ...onLink,
+  ...onUnit,
+  { keys: ["Mod+z"], label: "Undo", run: () => store.undo() },
+  { keys: ["Mod+y", "Mod+Shift+z"], label: "Redo", run: () => store.redo() },
+]);
+bindNavigation(store, rows);
+
 panel.add(unitTab(store, onUnit, (id) => warnings.at(id)));
 const review = new Review(store, panel, page.alternatives);
 panel.add(warnings.tab());
 panel.add(comments.tab());
 panel.add(typesTab(store, page.relationsUrl));
 new History(store, panel, saver, page.urls.revisions);
-const palette = new Palette(store, onLink, review);
+new Palette(store, onLink, review);
+
+let drawnAt = 0;
 
 /** What depends on which rows are on screen. */
 function showScreen() {
+  drawnAt = rows.scroller.scrollTop;
   const [first, last] = rows.onScreen();
   arcs.render(first, last);
   showFarEnds(store, rows, first, last);
@@ -71,33 +87,13 @@ store.subscribe(() => {
   rows.render();
   showScreen();
 });
-rows.scroller.addEventListener("scroll", showScreen, { passive: true });
-new ResizeObserver(showScreen).observe(rows.scroller);
+rows.scroller.addEventListener("scroll", () => rows.scroller.scrollTop !== drawnAt && showScreen(), { passive: true });
+const resized = new ResizeObserver(() => {
+  rows.holdPlace();
+  showScreen();
+});
+for (const box of [rows.scroller, rows.list]) resized.observe(box);
 
-bindNavigation(store, rows);
-bindKeys("Editing", [
-  {
-    keys: [..."1234567890"],
-    label: "Rows up to a new link's source; down after 0",
-    run: (digit) => typeDigit(store, digit),
-  },
-  ...onLink,
-  ...onUnit,
-  { keys: ["Mod+z"], label: "Undo", run: () => store.undo() },
-  { keys: ["Mod+y", "Mod+Shift+z"], label: "Redo", run: () => store.redo() },
-  { keys: ["/"], label: "Then a letter: filter by that type", run: () => palette.toggleFiltering() },
-  {
-    keys: ["Escape"],
-    label: "Stop choosing a filter",
-    run: () => palette.toggleFiltering(),
-    when: () => palette.filtering,
-  },
-]);
-bindKeys(
-  "Relation types",
-  store.relations.map(({ key, label, name }) => ({ keys: [key], label, run: () => palette.choose(name) })),
-);
-review.bindKeys();
 bindPointer(store, rows, (tab) => panel.open(tab, true));
 holdUntilSaved(find(".toolbar"), saver, store);
 

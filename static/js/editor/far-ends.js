@@ -18,12 +18,9 @@ export function showFarEnds(store, rows, first, last) {
     .flatMap((id) => [...outline.into(id), ...outline.from(id)].map((link) => ({ link, own: id === selected, id })))
     .filter(({ link }) => store.shows(link))
     .map((end) => ({ ...end, far: end.link.source === end.id ? end.link.target : end.link.source }));
-  const [top, bottom] = [first, last].map((index) => rows.element(index)?.offsetTop);
+  const beyond = rows.shown[rows.shown.indexOf(last) + 1] ?? Infinity;
   for (const above of [true, false]) {
-    const outside = ends.filter(({ far }) => {
-      const y = rows.element(outline.at(far)).offsetTop;
-      return above ? y < top : y > bottom;
-    });
+    const outside = ends.filter(({ far }) => (above ? outline.at(far) < first : outline.at(far) >= beyond));
     const most = Math.max(MOST, outside.filter(({ own }) => own).length);
     const buttons = outside.slice(0, most).map(({ link, own, far }) => {
       const { label, colour } = store.relation(link.type);

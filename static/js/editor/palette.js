@@ -1,7 +1,7 @@
 /** The bar under the rows: what is happening, what can be done to the link, and every type with its key. */
 
 import { find, h } from "../lib/dom.js";
-import { kbd } from "../lib/keys.js";
+import { bindKeys, kbd } from "../lib/keys.js";
 import { keyButton, quote, tinted } from "./chips.js";
 import { chooseType } from "./commands.js";
 import { toggled } from "./navigation.js";
@@ -47,10 +47,12 @@ export class Palette {
     find("#link-commands").append(...this.buttons, this.filterButton);
     find("#types").append(...this.types);
     store.subscribe(() => this.#render());
-  }
-
-  get filtering() {
-    return this.#filtering;
+    const toggle = () => this.toggleFiltering();
+    bindKeys("Relation types", [
+      ...store.relations.map(({ key, label, name }) => ({ keys: [key], label, run: () => this.choose(name) })),
+      { keys: ["/"], label: "Then a letter: filter by that type", run: toggle },
+      { keys: ["Escape"], label: "Stop choosing a filter", run: toggle, when: () => this.#filtering },
+    ]);
   }
 
   toggleFiltering() {

@@ -33,11 +33,7 @@ export class Panel {
     store.subscribe(() => this.render());
     // Escape hands the keys back to the rows.
     this.#body.addEventListener("keydown", (event) => {
-      if (
-        event.key !== "Escape" ||
-        !(event.target instanceof HTMLElement) ||
-        !event.target.matches("textarea, input, select")
-      )
+      if (event.key !== "Escape" || !(event.target instanceof HTMLElement) || !event.target.matches(":focus-visible"))
         return;
       event.preventDefault();
       event.target.blur();
@@ -99,7 +95,8 @@ export class Panel {
   #fill(tab) {
     const body = this.#body;
     const focused = document.activeElement;
-    const byKeyboard = focused instanceof HTMLElement && focused.matches(":focus-visible");
+    const byKeyboard =
+      body.ariaLabel === tab.name && focused instanceof HTMLElement && focused.matches(":focus-visible");
     const place = byKeyboard ? this.#controls().indexOf(focused) : -1;
     const children = tab
       .render()

@@ -43,6 +43,7 @@ export class Review {
     });
     const count = () => confidentLinks(store.outline, 0).length;
     panel.add({ name: NAME, key: "Shift+r", count, render: () => this.#render(), onOpen: () => this.#next() });
+    this.#bindKeys();
   }
 
   /** The suggestion under review, if this mode is on. */
@@ -51,7 +52,7 @@ export class Review {
     return this.panel.current === NAME && !source && !typed && link?.origin === "suggested" ? link : null;
   }
 
-  bindKeys() {
+  #bindKeys() {
     const when = () => Boolean(this.current);
     const open = () => this.panel.current === NAME;
     bindKeys("Reviewing suggestions", [

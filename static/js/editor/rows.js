@@ -13,6 +13,7 @@ import { describeRun, moveRuns } from "./moves.js";
 /** @typedef {{element: HTMLElement, look: string, name: string}} Drawn */
 
 const SCROLL_MARGIN = 96;
+const FARTHEST_BELOW = 9; // backward links are short, so more numbers would be clutter
 
 /** @param {Unit} unit */
 function moves(unit) {
@@ -31,6 +32,8 @@ export class Rows {
   /** @type {[Element, string][]} */
   #marks = [];
   #visits = 0;
+  /** @type {string | null} The row that was last gone to, until the person scrolls by hand. */
+  #pinned = null;
   /** @type {string | null} */
   #source = null;
   /** @type {number[]} The indices of the rows that are not folded away. */
@@ -43,6 +46,15 @@ export class Rows {
     this.flags = flags;
     this.list = h("ol", { class: "units" });
     scroller.append(this.list);
+    const release = () => {
+      this.#pinned = null;
+    };
+    for (const type of ["wheel", "pointerdown"]) addEventListener(type, release, { passive: true, capture: true });
+  }
+
+  /** After a jump, rows take their true heights, which can push the row that was gone to off the screen. */
+  holdPlace() {
+    if (this.#pinned && this.store.outline.row(this.#pinned)) this.#reveal(this.#pinned);
   }
 
   render() {
@@ -62,12 +74,17 @@ export class Rows {
     return this.#elements[index];
   }
 
+  /** @param {number} index NaN if there is no such row. */
+  top(index) {
+    return this.#elements[index]?.offsetTop ?? Number.NaN;
+  }
+
   /** @param {number} y The last shown row that starts at or above this height in the list. */
   indexAt(y) {
     let [low, high] = [0, this.shown.length - 1];
     while (low < high) {
       const middle = Math.ceil((low + high) / 2);
-      if (this.element(this.shown[middle]).offsetTop <= y) low = middle;
+      if (this.top(this.shown[middle]) <= y) low = middle;
       else high = middle - 1;
     }
     return this.shown[low] ?? 0;
@@ -83,7 +100,8 @@ export class Rows {
   showDistances(first, last) {
     const at = this.store.outline.at(this.store.selected);
     for (const index of this.shown.filter((shown) => shown >= first - 1 && shown <= last + 1)) {
-      const digits = at < 0 || index === at ? "" : index < at ? String(at - index) : `0${index - at}`;
+      const digits =
+        at < 0 || index === at || index > at + FARTHEST_BELOW ? "" : index < at ? String(at - index) : `0${index - at}`;
       const handle = this.element(index).children[1];
       if (handle.textContent !== digits) handle.textContent = digits;
     }
@@ -182,11 +200,12 @@ export class Rows {
     for (const id of [...store.marked, ...(outline.row(selected)?.group?.members ?? [])]) mark(rowOf(id), "marked");
     for (const id of store.notice?.cycle?.ids ?? []) mark(rowOf(id), "in-cycle");
     for (const [element, name] of this.#marks) element.classList.add(name);
-    this.list.classList.toggle("focused", selected !== null);
+    this.scroller.classList.toggle("focused", selected !== null);
   }
 
   /** Scroll as little as keeps some rows around it; after a long jump, centre it. @param {string} id */
   #reveal(id) {
+    this.#pinned = id;
     const { offsetTop, offsetHeight } = this.element(this.store.outline.at(id));
     const { scrollTop, clientHeight } = this.scroller;
     const margin = Math.max(0, Math.min(SCROLL_MARGIN, (clientHeight - offsetHeight) / 2));

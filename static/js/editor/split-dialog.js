@@ -1,6 +1,6 @@
 /** Choosing where a unit splits. */
 
-import { h, openDialog } from "../lib/dom.js";
+import { h } from "../lib/dom.js";
 import { kbd } from "../lib/keys.js";
 import { isAction } from "./graph.js";
 import { pieces, splitUnit } from "./unit-edits.js";
@@ -21,11 +21,7 @@ export function openSplitDialog(store, unit) {
   let cut = coarse.find((index) => !action && /[.,;:!?]/.test(parts[index - 2] ?? "")) ?? coarse[0];
 
   const spans = parts.map((part) => h("span", {}, part));
-  const text = h(
-    "p",
-    { class: action ? "splitter moves" : "splitter", dir: "auto", tabindex: 0, autofocus: true },
-    spans,
-  );
+  const text = h("p", { class: action ? "splitter moves" : "splitter", dir: "auto", tabindex: 0 }, spans);
   const spoken = h("p", { class: "unseen", role: "status" });
   /** @param {number | undefined} next */
   function moveTo(next) {
@@ -36,8 +32,7 @@ export function openSplitDialog(store, unit) {
     spoken.textContent = `Before ${parts.slice(cut, cut + (action ? 1 : 20)).join("")}`;
   }
   function split() {
-    dialog.close();
-    dialog.remove(); // at once, or it keeps the focus for a frame and swallows a quick next key
+    close();
     store.run(() => splitUnit(store.outline, unit, cut, store.messages));
   }
   for (const [index, span] of spans.entries()) {
@@ -55,8 +50,22 @@ export function openSplitDialog(store, unit) {
   const hint = action
     ? " or a click moves the cut."
     : " or a click moves the cut by words, and with Shift by characters.";
-  const dialog = openDialog(
-    `Split unit ${store.outline.name(unit.id)}`,
+  // Not modal, because making every row inert and back takes longer than all the rest of an edit.
+  const title = `Split unit ${store.outline.name(unit.id)}`;
+  const away = new AbortController();
+  function close() {
+    away.abort();
+    dialog.remove();
+  }
+  const dialog = h(
+    "dialog",
+    { class: "stack split", "aria-label": title, open: true },
+    h(
+      "div",
+      { class: "row" },
+      h("h2", {}, title),
+      h("button", { class: "quiet push", onclick: close }, "Cancel", kbd("Escape")),
+    ),
     text,
     spoken,
     h(
@@ -66,5 +75,11 @@ export function openSplitDialog(store, unit) {
       h("button", { class: "primary push", onclick: split }, "Split here", kbd("Enter")),
     ),
   );
+  document.body.append(dialog);
+  /** @param {Event} event */
+  const leave = ({ target }) => target instanceof Node && !dialog.contains(target) && close();
+  for (const type of ["pointerdown", "focusin"]) addEventListener(type, leave, { signal: away.signal });
+  addEventListener("keydown", ({ key }) => key === "Escape" && close(), { signal: away.signal });
+  text.focus();
   moveTo(cut);
 }
