@@ -4,8 +4,8 @@ from annotator.accounts.models import Project
 from annotator.jobs.catalogue import MODELS, ModelEntry, task
 from annotator.jobs.models import Queue
 from annotator.progress import Progress
-from parser_worker import campaign_tasks  # noqa: F401  # registers its task
 from evaluation.studies.models import Study
+from parser_worker import campaign_tasks  # noqa: F401  # registers its task
 from parser_worker.generating import fill_study
 from parser_worker.parsing import parse_games
 from parser_worker.registry import REGISTRY

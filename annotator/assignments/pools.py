@@ -1,6 +1,6 @@
 """A pool's state and progress."""
 
-from typing import TypeVar
+from typing import TypeVar, cast
 
 from django.db import transaction
 from django.db.models import Count, Exists, IntegerField, OuterRef, Q, QuerySet, Subquery
@@ -50,10 +50,10 @@ def _count(rows: QuerySet[Item] | QuerySet[Assignment], pool_path: str) -> Coale
 def with_progress(pools: QuerySet[P], user: User) -> QuerySet[P]:
     """Adds `size` (items), `finished` (assignments), and the person's own `mine_done` and `mine_open`."""
     done = Assignment.objects.filter(state=Assignment.State.DONE).exclude(slot=None)
-    counted: QuerySet[P] = pools.annotate(
+    counted = pools.annotate(
         size=_count(Item.objects.all(), "pool"),
         finished=_count(done, "item__pool"),
         mine_done=_count(done.filter(user=user), "item__pool"),
         mine_open=_count(Assignment.objects.filter(user=user, state=Assignment.State.OPEN), "item__pool"),
     )
-    return counted
+    return cast(QuerySet[P], counted)

@@ -69,8 +69,8 @@ class StructSchema(OpenApiSerializerExtension):  # type: ignore[no-untyped-call]
     def map_serializer(self, auto_schema: AutoSchema, direction: Direction) -> dict[str, Any]:
         _, parts = msgspec.json.schema_components([self.target], ref_template="#/components/schemas/{name}")
         for name, schema in parts.items():
-            component = ResolvedComponent(name, ResolvedComponent.SCHEMA, schema, name)
+            component = ResolvedComponent(name, ResolvedComponent.SCHEMA, schema, name)  # type: ignore[no-untyped-call]
             auto_schema.registry.register_on_missing(component)
             if auto_schema.registry[component].schema not in (None, schema):
                 warn(f"Two different types are called {name}.")
-        return parts[self.target.__name__]
+        return dict(parts[self.target.__name__])

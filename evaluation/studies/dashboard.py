@@ -1,6 +1,6 @@
 """How an open study is going."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from dataclasses import dataclass
 from statistics import median
 
@@ -8,13 +8,13 @@ from django.db.models import Q
 from django.utils import timezone
 
 from annotator.assignments.models import Assignment
-from annotator.assignments.pools import people_of
 from evaluation.protocol.quality import Conduct, conduct_of
 from evaluation.protocol.record import JudgmentRecord, ScenarioRecord
 from evaluation.reports.files.wording import written
 from evaluation.reports.review import latest_analysis
 from evaluation.stats.agreement import Figure
 from evaluation.stats.study_agreement import pooled_alphas
+from evaluation.studies.eligibility import stranded_scenarios
 from evaluation.studies.models import Participant, Scenario, Study
 from evaluation.studies.records import load_record
 
@@ -32,39 +32,6 @@ class Dashboard:
     people: list[tuple[Participant, Conduct, bool]]  # the last says whether they were unblinded
     remarks: list[tuple[Participant, ScenarioRecord, JudgmentRecord]]
     stranded: list[Scenario]
-
-
-def stranded_scenarios(study: Study) -> list[Scenario]:
-    """Those that still need a judgment which none of the study's present evaluators may give."""
-    people = set(people_of(study).values_list("pk", flat=True))
-    if study.design.crowd or not people:
-        return []  # newcomers are expected, and they can take anything
-    people |= set(study.participants.filter(sheets__isnull=False).values_list("user", flat=True))
-    people -= set(study.participants.filter(excluded=True).values_list("user", flat=True))
-
-    furthest: defaultdict[tuple[int, int], int] = defaultdict(int)
-    had: set[tuple[int, int]] = set()
-    held: Counter[int] = Counter()
-    rows = Assignment.objects.filter(user__in=people, item__game__in=study.items.values("game"))
-    for user, item, pool, game, moment, state in rows.values_list(
-        "user", "item", "item__pool", "item__game", "item__moment", "state"
-    ):
-        furthest[user, game] = max(furthest[user, game], moment)
-        if state != Assignment.State.EXPIRED:  # an expired claim can go back to its owner
-            had.add((user, item))
-        held[user] += pool == study.pk and state in (Assignment.State.OPEN, Assignment.State.DONE)
-    limit = study.design.limit
-    free = [user for user in people if limit is None or held[user] < limit]
-    unfilled = (
-        study.scenarios.filter(item__taken__lt=study.overlap).select_related("item__game").order_by("item__position")
-    )
-    return [
-        scenario
-        for scenario in unfilled
-        if all(
-            (user, scenario.pk) in had or furthest[user, scenario.item.game_id] > scenario.item.moment for user in free
-        )
-    ]
 
 
 def dashboard(study: Study) -> Dashboard:

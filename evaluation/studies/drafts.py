@@ -127,7 +127,8 @@ def queue_generators(study: Study, by: User | None) -> None:
 
 
 def _listed_turns(project: Project, file: StudyFile) -> list[Turn]:
-    turns, found = available_turns(project, file.design.sampling.split, listed=True), {}
+    turns = available_turns(project, file.design.sampling.split, listed=True)
+    found: dict[Turn, int] = {}
     systems = {system.name for system in file.design.systems if system.source != "corpus"}
     for number, entry in enumerate(file.scenarios):
         try:

@@ -26,7 +26,7 @@ class SampleForm(forms.Form):
     def sampling(self) -> Sampling:
         data = self.cleaned_data
         listed_in = data["listing"].name if data["listing"] else None
-        split = "all" if listed_in and data["split"] != "demo" else data["split"]
+        split: Any = "all" if listed_in and data["split"] != "demo" else data["split"]
         return Sampling(split, data["count"], data["stage"] or None, data["before"] or None, listed_in)
 
 

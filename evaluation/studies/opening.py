@@ -15,6 +15,7 @@ from evaluation.protocol.blinding import base_orders, surface_form
 from evaluation.protocol.controls import control_positions, false_utterance
 from evaluation.protocol.design import Design
 from evaluation.studies.drafts import editing, missing_outputs
+from evaluation.studies.eligibility import eligible_counts
 from evaluation.studies.models import Candidate, Scenario, Shown, Study
 from evaluation.studies.scenarios import scenarios_with_games
 
@@ -79,6 +80,11 @@ def warnings(study: Study) -> list[str]:
     if load.people < load.needed and not design.crowd:
         found.append(
             f"It needs at least {load.needed} evaluators and has {load.people}. You can invite more after it opens."
+        )
+    if short := sum(count < min(study.overlap, load.people) for count in eligible_counts(study).values()):
+        found.append(
+            f"{short:,} of the scenarios need new evaluators, because some of the present ones have seen later "
+            "moments of those games."
         )
     return found
 

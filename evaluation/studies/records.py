@@ -39,6 +39,7 @@ def load_record(study: Study, *, names: bool = False) -> Record:
         latest.order_by("sheet__assignment__item__position", "sheet__participant__number").values_list(
             *("sheet__assignment__item", "sheet__participant", "sheet__assignment__slot", "sheet__order"),
             *("answers", "skipped", "comment", "seconds", "revision", "created", "unblinded"),
+            named=True,
         )
     )
     evaluators = {
@@ -48,8 +49,20 @@ def load_record(study: Study, *, names: bool = False) -> Record:
         for each in study.participants.select_related("user").order_by("number")
     }
     judgments = [
-        JudgmentRecord(scenario, evaluators[who].name, *rest, counted=slot is not None)
-        for scenario, who, slot, *rest in rows
+        JudgmentRecord(
+            row.sheet__assignment__item,
+            evaluators[row.sheet__participant].name,
+            row.sheet__order,
+            row.answers,
+            row.skipped,
+            row.comment,
+            row.seconds,
+            row.revision,
+            row.created,
+            row.unblinded,
+            counted=row.sheet__assignment__slot is not None,
+        )
+        for row in rows
     ]
     scenarios = study.scenarios.order_by("item__position").values_list(
         "pk", "item__game__name", "utterance", "item__game__target__name", "stage", "before"

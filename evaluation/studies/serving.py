@@ -72,7 +72,7 @@ def _resume(participant: Participant, on_screen: int | None) -> Sheet | None:
 
 def _new_sheet(participant: Participant, on_screen: int | None) -> Sheet | None:
     study = participant.study
-    shown_game = participant.sheets.filter(number=on_screen).values_list("assignment__item__game", flat=True)
+    shown_game = participant.sheets.filter(number=on_screen or 0).values_list("assignment__item__game", flat=True)
     assignment = claim(study, participant.user, expires=deadline(study), avoid_games=list(shown_game))
     if assignment is None:
         return None

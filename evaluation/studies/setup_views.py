@@ -18,7 +18,7 @@ from annotator.jobs.models import Job
 from annotator.jobs.views import job_list
 from evaluation.protocol.design import Crowd, System
 from evaluation.protocol.practice import standard_practice
-from evaluation.protocol.rubric import default_rubric, full_rubric
+from evaluation.protocol.rubric import Rubric, default_rubric, full_rubric
 from evaluation.protocol.sampling import Turn
 from evaluation.studies import drafts, opening
 from evaluation.studies.forms import EvaluatorsForm, OutputsForm, SampleForm
@@ -33,7 +33,7 @@ STEPS = {
     "study-evaluators": "Evaluators",
     "study-review": "Preview and open",
 }
-_PRESETS = {"default": default_rubric, "full": full_rubric}
+_PRESETS: dict[str, Callable[[], Rubric]] = {"default": default_rubric, "full": full_rubric}
 
 
 def step(view: Callable[[HttpRequest, Membership, Study], HttpResponse]) -> Callable[..., HttpResponse]:

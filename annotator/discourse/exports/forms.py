@@ -29,7 +29,9 @@ class SetForm(FormatForm):
     source = forms.ChoiceField(label="Made by", required=False, choices={"": "Anyone"} | SOURCES)
     label = forms.ChoiceField(label="File or parser", required=False)
     split = forms.ChoiceField(required=False, choices={"": "Any"} | SPLIT_CHOICES)
-    campaign = forms.ModelChoiceField(Campaign.objects.none(), required=False, empty_label="Any, or none")
+    campaign = forms.ModelChoiceField(
+        Campaign.objects.none(), required=False, empty_label="Any, or none", to_field_name="id"
+    )
 
     def __init__(self, data: QueryDict, member: Membership, **kwargs: Any) -> None:
         super().__init__(data, **kwargs)

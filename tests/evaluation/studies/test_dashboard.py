@@ -1,7 +1,8 @@
 import re
 
 from annotator.world.blocks import COLOURS
-from evaluation.studies.dashboard import dashboard, stranded_scenarios
+from evaluation.studies.dashboard import dashboard
+from evaluation.studies.eligibility import stranded_scenarios
 from evaluation.studies.models import Shown
 from tests.factories import client_for, make_member
 from tests.study_factories import GOOD, judge, judge_all, make_study, take

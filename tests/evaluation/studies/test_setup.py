@@ -8,11 +8,11 @@ from annotator.formats.tables import write_csv
 from evaluation.protocol.rubric import full_rubric
 from evaluation.studies.drafts import available_turns, copy_study
 from evaluation.studies.models import Study
-from evaluation.studies.opening import open_study, problems, workload
+from evaluation.studies.opening import open_study, problems, warnings, workload
 from evaluation.studies.records import load_record, study_file
 from evaluation.studies.rubric_forms import read_rubric, rubric_formset
 from tests.factories import client_for, make_games, make_member, make_project, run_jobs
-from tests.study_factories import make_study
+from tests.study_factories import judge_all, make_study
 
 NEW = {"name": "Pilot", "split": "test", "count": 6, "seed": 5}
 
@@ -164,3 +164,11 @@ def test_the_rubric_form_gives_back_what_it_was_given_and_takes_new_criteria():
         list("12345"),
         "correctness",
     )
+
+
+def test_a_copy_warns_that_earlier_evaluators_have_seen_too_much(project):
+    study = make_study(project, count=6, games=2, evaluators=1)
+    ada = make_member(project, "evaluator")
+    assert warnings(copy_study(study=study)) == []
+    judge_all(study, ada)
+    assert warnings(copy_study(study=study))[0].startswith("4 of the scenarios need new evaluators")
