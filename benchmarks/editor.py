@@ -21,7 +21,7 @@ from typing import Any
 from playwright.sync_api import Page, sync_playwright
 
 LONGEST = "C140-B36-A35"
-ROUNDS = 20
+ROUNDS = 15
 # Each round runs these on one unit. Only the last key of each is timed: it is the one that edits.
 EDITS = {
     "select": "ArrowDown",
@@ -108,7 +108,7 @@ def time_edits(page: Page) -> dict[str, list[tuple[float, float]]]:
         page.locator(f".unit.selected[data-id={unit}]").wait_for()
         for name, keys in EDITS.items():
             for key in keys.split():
-                page.wait_for_timeout(100)
+                page.wait_for_timeout(50)
                 before = work()
                 page.keyboard.press(key)
                 milliseconds = page.evaluate("painted"), work() - before

@@ -98,10 +98,11 @@ bindPointer(store, rows, (tab) => panel.open(tab, true));
 holdUntilSaved(find(".toolbar"), saver, store);
 
 // The address names the selected unit, so a reload or a shared link lands on it.
-const goToAddress = () => store.select(new URLSearchParams(location.hash.slice(1)).get("unit"));
+/** @param {string} address */
+const goTo = (address) => store.select(new URLSearchParams(new URL(address).hash.slice(1)).get("unit"));
 let rewrite = 0;
-goToAddress();
-addEventListener("hashchange", goToAddress);
+goTo(location.href);
+addEventListener("hashchange", ({ newURL }) => goTo(newURL));
 store.subscribe(() => {
   clearTimeout(rewrite);
   const { selected: unit } = store;
