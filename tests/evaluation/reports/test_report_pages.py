@@ -183,7 +183,6 @@ class TestAdmin:
         assert client_for(make_member(make_project(), "manager")).get(page).status_code == 302
 
 
-@pytest.mark.django_db(transaction=True)
 def test_the_export_command(judged, project, manager, tmp_path):
     def export(*arguments):
         call_command("export", "study", *arguments, stdout=io.StringIO(), stderr=io.StringIO())
@@ -199,4 +198,6 @@ def test_the_export_command(judged, project, manager, tmp_path):
     make_study(project, count=1, games=1)
     with pytest.raises(CommandError, match=r"Name one study.*Größe"):
         export("-o", tmp_path / "none")
+    with pytest.raises(CommandError, match="graph"):
+        call_command("export", "graphs", "-o", tmp_path / "none")
     assert not (tmp_path / "none").exists()

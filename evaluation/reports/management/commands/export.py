@@ -34,9 +34,10 @@ class Command(ProjectCommand):
 
     def _find(self, wanted: str | None) -> Study:
         studies = list(Study.objects.filter(project=self.project).order_by("pk"))
-        found = [each for each in studies if str(each.pk) == wanted] or [
-            each for each in studies if each.name == wanted or (wanted is None and each.demo_id is None)
-        ]
+        if wanted is None:
+            found = [each for each in studies if each.demo_id is None] or studies
+        else:
+            found = [each for each in studies if str(each.pk) == wanted] or [s for s in studies if s.name == wanted]
         if len(found) != 1:
             known = ", ".join(f"{each.pk} ({each.name})" for each in studies) or "none"
             raise UserError(f"Name one study, by its number or its name. The project's studies are: {known}.")
