@@ -72,5 +72,5 @@ def test_non_ascii_text_survives_the_c_locale_and_the_bundle_needs_no_database(s
     recomputed = json.loads(elsewhere.run("recompute", tmp_path / "bundle.zip", "--json"))
     assert recomputed == json.loads((tmp_path / "statistics.json").read_bytes())
     (tmp_path / "own.csv").write_text("item,rater,criterion,value\n1,a,größe,groß\n", encoding="utf-8")
-    assert "größe" in elsewhere.run("agreement", tmp_path / "own.csv")
+    assert list(json.loads(elsewhere.run("agreement", tmp_path / "own.csv", "--json"))) == ["größe"]
     assert list(elsewhere.home.glob("*.sqlite3")) == []
