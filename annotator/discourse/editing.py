@@ -61,4 +61,4 @@ def copy_graph(*, member: Membership, original: StoredGraph) -> StoredGraph:
     """A graph of the person's own. Asking again before changing it gives the same one."""
     mine = {"source": StoredGraph.Source.PERSON, "owner": member.user, "based_on": original, "assignment": None}
     untouched = original.game.graphs.filter(**mine, revision=0, data=original.data).first()
-    return untouched or original.game.graphs.create(**mine, graph=original.graph)
+    return untouched or original.game.graphs.create(**mine | {"graph": original.graph})

@@ -1,5 +1,6 @@
 """The base of every Blocktalk command."""
 
+import json
 from pathlib import Path
 from typing import Any
 
@@ -54,7 +55,8 @@ class Command(BaseCommand):
         self.stdout.flush()
 
     def say_json(self, value: object) -> None:
-        self.say(msgspec.json.format(msgspec.json.encode(value)).decode())
+        # Escaped to ASCII, which standard output can write under any locale.
+        self.say(json.dumps(msgspec.to_builtins(value), indent=2))
 
     def write_file(self, path: Path, content: bytes) -> None:
         try:

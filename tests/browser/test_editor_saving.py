@@ -98,7 +98,7 @@ def test_history_shows_a_diff_and_restores(editor, shed):
 
 def test_comments_on_units_and_links_are_kept(shed):
     select_unit(shed, 4)
-    for text, key in (("praise, <b>or</b> a yes?", "Enter"), ("see the guide", "Control+Enter")):
+    for text, key in (("praise, <b>or</b> a yes?", "Enter"), ("see the guide", "Alt+Enter")):
         press(shed, "Shift+C")
         shed.keyboard.type(text)
         press(shed, key)

@@ -48,7 +48,7 @@ export class Comments {
   #onKey(event) {
     if (event.key !== "Enter" || event.shiftKey || event.isComposing) return;
     event.preventDefault();
-    this.#post(event.ctrlKey || event.metaKey);
+    this.#post(event.altKey); // not Ctrl, with which one press too many would submit a campaign's graph
   }
 
   /** @param {boolean} onLink */
@@ -84,7 +84,7 @@ export class Comments {
     const render = () => {
       const { outline, selected, link } = store;
       this.#onUnit.replaceChildren(`On unit ${outline.name(selected ?? "")}`, kbd("Enter"));
-      this.#onLink.replaceChildren("On its link", kbd("Mod+Enter"));
+      this.#onLink.replaceChildren("On its link", kbd("Alt+Enter"));
       this.#onLink.disabled = !link;
       /** @param {Remark} comment */
       const rank = ({ target }) => (target === selected ? -2 : outline.at(target));

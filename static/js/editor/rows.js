@@ -167,7 +167,11 @@ export class Rows {
       h("span", { class: "unit-handle", title: "Link from here to the selected unit" }),
       h("span", { class: "unit-fold", title: opensEpisode && (hidden ? "Unfold this episode" : "Fold this episode") }),
       h("span", { class: "unit-speaker", title: unit?.speaker }, unit?.speaker ?? "Group"),
-      h("span", { class: "unit-text", dir: "auto" }, action ? moves(unit) : (unit?.text ?? members)),
+      h(
+        "span",
+        { class: "unit-text", dir: "auto", title: action && outline.text(id) },
+        action ? moves(unit) : (unit?.text ?? members),
+      ),
       h(
         "span",
         { class: "unit-chips" },
