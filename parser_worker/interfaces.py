@@ -1,10 +1,19 @@
-"""The one interface that each kind of model stands behind."""
+"""The one interface that each kind of model stands behind, and what a trainer is given."""
 
-from collections.abc import Sequence
-from typing import Protocol
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, Protocol, TypeVar
 
-from annotator.sdrt.graph import Link, Unit
-from annotator.world.game import Moment
+import msgspec
+
+from annotator.errors import UserError
+from annotator.progress import Progress, silent
+from annotator.sdrt.graph import Dialogue, Graph, Link, Unit
+from annotator.world.blocks import World
+from annotator.world.game import Event, Moment
+
+Options = TypeVar("Options", bound=msgspec.Struct)
 
 
 class Generator(Protocol):
@@ -18,3 +27,43 @@ class Parser(Protocol):
 
     def alternatives(self, units: Sequence[Unit]) -> list[Link]:
         """The likeliest links into each unit, best first, whether or not `parse` chooses them."""
+
+
+class Segmenter(Protocol):
+    def segment(self, events: Sequence[Event]) -> tuple[Unit, ...]:
+        """Discourse units that cover every message and move, anchored to these events."""
+
+
+@dataclass(frozen=True)
+class TrainingGame:
+    id: str  # as in dialogue JSON, and in a model's card
+    events: Sequence[Event] = ()
+    graph: Graph | None = None  # anchored to the events
+    target_name: str = ""
+    target: World = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Training:
+    """A trainer is a function from this to the bytes of its weights."""
+
+    games: Sequence[TrainingGame]  # in order of id
+    seed: int = 0
+    settings: Mapping[str, str] = field(default_factory=dict)
+    lexicons: Mapping[str, Any] = field(default_factory=dict)
+    checkpoints: Path | None = None  # a folder that the same training finds again after an interruption
+    progress: Progress = silent
+
+    @property
+    def dialogues(self) -> list[Dialogue]:
+        return [Dialogue(game.id, game.graph) for game in self.games if game.graph]
+
+    def options(self, kind: type[Options]) -> Options:
+        """The settings, as a struct that gives their types and defaults."""
+        if unknown := sorted(self.settings.keys() - set(kind.__struct_fields__)):
+            known = ", ".join(kind.__struct_fields__) or "none"
+            raise UserError(f"This model has no setting {unknown[0]!r}. Its settings: {known}.")
+        try:
+            return msgspec.convert(self.settings, kind, strict=False)
+        except msgspec.ValidationError as error:
+            raise UserError(f"A setting is not valid: {error}.") from None

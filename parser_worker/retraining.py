@@ -1,63 +1,62 @@
 """Training a model on what a project has imported."""
 
+import hashlib
+import shutil
 import time
+from collections.abc import Mapping
 from pkgutil import resolve_name
 
+from django.conf import settings as site
 from django.core.files.base import ContentFile
 from django.db import transaction
 
 from annotator.accounts.models import Project
-from annotator.discourse.models import StoredGraph
 from annotator.errors import UserError
 from annotator.progress import Progress, silent
-from annotator.sdrt.graph import Dialogue
+from parser_worker.interfaces import Training
 from parser_worker.models import TrainedWeights
-from parser_worker.registry import REGISTRY, can_train
+from parser_worker.registry import REGISTRY, Model, can_train
+from parser_worker.training_data import training_games
 
 
-def training_dialogues(project: Project) -> list[Dialogue]:
-    """One imported graph a game, in a fixed order.
-
-    The demo and the test split are left out. So are files named DEV… or TEST…, which is all that marks
-    the MSDC's held-out dialogues when the MDC's splits have not been imported.
-    """
-    graphs = (
-        StoredGraph.objects.filter(game__in=project.games.real(), source=StoredGraph.Source.IMPORT, link_count__gt=0)
-        .exclude(game__target__split="test")
-        .exclude(label__iregex=r"(^|[^a-z])(dev|test)([^a-z]|$)")
-        .select_related("game")
-        .order_by("game__dialogue_id", "pk")
-    )
-    return list({stored.game_id: Dialogue(stored.game.dialogue_id, stored.graph) for stored in graphs}.values())
+def find_trainable(name: str) -> Model:
+    models = {model.name: model for model in REGISTRY.values() if model.trainer}
+    if name not in models:
+        raise UserError(f"{name!r} is not a model that can be trained. Choose from: {', '.join(models)}.")
+    return models[name]
 
 
-def find_trainer(name: str) -> str:
-    trainers = {model.name: model.trainer for model in REGISTRY.values() if model.trainer}
-    if name not in trainers:
-        raise UserError(f"{name!r} is not a model that can be trained. Choose from: {', '.join(trainers)}.")
-    return trainers[name]
-
-
-def train_model(*, project: Project, name: str, seed: int = 0, progress: Progress = silent) -> TrainedWeights:
-    trainer = find_trainer(name)
-    dialogues = training_dialogues(project)
-    if not dialogues:
-        raise UserError("There is nothing to train on. Import graphs from outside the test split, such as the MSDC's.")
+def train_model(
+    *, project: Project, name: str, seed: int = 0, settings: Mapping[str, str] = {}, progress: Progress = silent
+) -> TrainedWeights:
+    model = find_trainable(name)
+    games = training_games(project, model.kind)
     if not can_train():
         raise UserError(
             "Training needs PyTorch. In the Blocktalk folder, run: .venv/bin/pip install -r requirements-train.txt"
         )
+    digest = hashlib.sha256(repr((seed, sorted(settings.items()), games)).encode()).hexdigest()[:16]
+    checkpoints = site.HOME / "checkpoints" / f"{name}-{digest}"
+    checkpoints.mkdir(parents=True, exist_ok=True)
+    lexicons = dict(project.lexicons.values_list("name", "entries"))
     began = time.monotonic()
-    weights = resolve_name(trainer)(dialogues, seed=seed, progress=lambda done, of: progress("Training", done, of))
+    weights = resolve_name(model.trainer or "")(Training(games, seed, settings, lexicons, checkpoints, progress))
     card = {
-        "data": f"{len(dialogues)} imported graphs",
+        "data": f"{len(games)} {'games' if model.kind == 'generator' else 'imported graphs'}",
         "seed": seed,
+        "settings": dict(settings),
         "training_time": f"{time.monotonic() - began:.0f} s",
-        "games": [dialogue.id for dialogue in dialogues],
+        "games": [game.id for game in games],
     }
-    return TrainedWeights.objects.create(
-        project=project, model=name, card=card, file=ContentFile(weights, f"{name}.onnx")
-    )
+    file = ContentFile(weights, model.shipped.name)
+    trained = TrainedWeights.objects.create(project=project, model=name, card=card, file=file)
+    shutil.rmtree(checkpoints, ignore_errors=True)
+    return trained
+
+
+def weights_in_use(project: Project, name: str) -> TrainedWeights | None:
+    """None stands for the shipped weights."""
+    return TrainedWeights.objects.filter(project=project, model=name, in_use=True).first()
 
 
 @transaction.atomic

@@ -11,7 +11,7 @@ from parser_worker.parsing import parse_games
 from parser_worker.registry import REGISTRY
 from parser_worker.retraining import train_model
 
-_TASKS = {"generator": "generate", "parser": "parse"}
+_TASKS = {"generator": "generate", "parser": "parse", "segmenter": "parse"}
 MODELS.update({m.name: ModelEntry(m.name, m.kind, _TASKS[m.kind], m.card) for m in REGISTRY.values()})
 
 

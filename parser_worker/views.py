@@ -11,7 +11,7 @@ from annotator.site.downloads import download
 from parser_worker.demo import load_demo
 from parser_worker.models import TrainedWeights
 from parser_worker.registry import REGISTRY
-from parser_worker.retraining import find_trainer, use_weights
+from parser_worker.retraining import find_trainable, use_weights
 
 
 @page(Role.MANAGER)
@@ -28,7 +28,7 @@ def models(request: HttpRequest, member: Membership) -> HttpResponse:
 @page(Role.MANAGER, "POST")
 def train(request: HttpRequest, member: Membership) -> HttpResponse:
     name = request.POST.get("model", "")
-    find_trainer(name)
+    find_trainable(name)
     enqueue("train", {"model": name}, project=member.project, title=f"Train {name}", by=member.user, route=["models"])
     return redirect(url("models", member.project))
 

@@ -2,4 +2,14 @@ from annotator.discourse.models.campaigns import Campaign, Entry, Handover, Revi
 from annotator.discourse.models.comments import Comment
 from annotator.discourse.models.graphs import Alternatives, RelationSet, Revision, StoredGraph
 
-__all__ = ["Alternatives", "Campaign", "Comment", "Entry", "Handover", "RelationSet", "Review", "Revision", "StoredGraph"]
+__all__ = [
+    "Alternatives",
+    "Campaign",
+    "Comment",
+    "Entry",
+    "Handover",
+    "RelationSet",
+    "Review",
+    "Revision",
+    "StoredGraph",
+]
