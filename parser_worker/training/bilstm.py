@@ -1,14 +1,17 @@
 """Training the default discourse parser."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from copy import deepcopy
 
 import torch
+from msgspec import Struct
 from torch import Tensor, nn
 
 from annotator.errors import UserError
+from annotator.progress import Progress
 from annotator.sdrt.graph import Dialogue
+from parser_worker.interfaces import Training
 from parser_worker.parsers.bilstm_settings import FORMAT, Settings
 from parser_worker.parsers.candidates import NEAR
 from parser_worker.parsers.decoding import Thresholds
@@ -17,30 +20,25 @@ from parser_worker.training.bilstm_examples import Example, examples, unit_links
 from parser_worker.training.bilstm_export import export
 from parser_worker.training.bilstm_network import Network
 
-EPOCHS = 14
 LEARNING_RATE = 0.002
 WEIGHT_DECAY = 0.05
 CONSISTENCY = 1.0  # the weight of disagreement in the loss
 WARM_UP = 0.03  # of the steps
 AVERAGED = 0.12  # the share of the steps that the moving average of the weights remembers
 
-Progress = Callable[[int, int], None]
+
+class Options(Struct, frozen=True):
+    epochs: int = 14
 
 
-def _silent(done: int, total: int) -> None:
-    pass
-
-
-def train(dialogues: Sequence[Dialogue], *, seed: int = 0, epochs: int = EPOCHS, progress: Progress = _silent) -> bytes:
-    """Weights for `BilstmParser`, which predict the relation types that the dialogues have.
-
-    `progress(done, total)` is called at every step, and may raise to cancel.
-    """
-    if epochs < 1:
+def train(training: Training) -> bytes:
+    """Weights for `BilstmParser`, which predict the relation types that the dialogues have."""
+    options = training.options(Options)
+    if options.epochs < 1:
         raise UserError("Training needs at least one epoch.")
-    settings, data = prepare(dialogues)
-    with reproducible(seed):
-        return export(fit(settings, data, epochs, progress), settings, data[0].inputs)
+    settings, data = prepare(training.dialogues)
+    with reproducible(training.seed):
+        return export(fit(settings, data, options.epochs, training.progress), settings, data[0].inputs)
 
 
 def prepare(dialogues: Sequence[Dialogue]) -> tuple[Settings, list[Example]]:
@@ -74,7 +72,7 @@ def fit(settings: Settings, data: Sequence[Example], epochs: int, progress: Prog
     total = len(order)
     units = sum(len(example.inputs.places) for example in data) / len(data)
     for step, index in enumerate(order):
-        progress(step, total)
+        progress("Training", step, total)
         # The rate ends at a fifth of its peak, not at zero, so that there is still something to average.
         optimiser.param_groups[0]["lr"] = LEARNING_RATE * min((step + 1) / (WARM_UP * total), 1 - 0.8 * step / total)
         optimiser.zero_grad()
@@ -84,7 +82,7 @@ def fit(settings: Settings, data: Sequence[Example], epochs: int, progress: Prog
         share = min(1, max(1 / (step + 1), 1 / (AVERAGED * total)))
         for mean, weights in zip(average.parameters(), network.parameters(), strict=True):
             mean.lerp_(weights.detach(), share)
-    progress(total, total)
+    progress("Training", total, total)
     return average.eval()
 
 

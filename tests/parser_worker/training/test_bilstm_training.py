@@ -4,7 +4,9 @@ import numpy as np
 import pytest
 
 from annotator.errors import UserError
+from annotator.progress import silent
 from annotator.sdrt.graph import Dialogue, Graph, Group, Link, Unit
+from parser_worker.interfaces import Training, TrainingGame
 from parser_worker.parsers.bilstm import BilstmParser
 from parser_worker.parsers.candidates import WINDOW
 from parser_worker.parsers.features import encode
@@ -33,20 +35,25 @@ def made_up(seed, size=12):
     return Dialogue(str(seed), Graph(tuple(units), tuple(links)))
 
 
+def trained(dialogues, seed=0, progress=silent, **settings):
+    games = [TrainingGame(dialogue.id, graph=dialogue.graph) for dialogue in dialogues]
+    return train(Training(games, seed, {key: str(value) for key, value in settings.items()}, progress=progress))
+
+
 def test_it_learns_a_projects_own_relations():
     calls = []
-    weights = train([made_up(seed) for seed in range(40)], epochs=6, progress=lambda *call: calls.append(call))
-    assert calls == [(done, 240) for done in range(241)]
+    weights = trained([made_up(seed) for seed in range(40)], epochs=6, progress=lambda *call: calls.append(call))
+    assert calls == [("Training", done, 240) for done in range(241)]
     unseen = made_up(100, size=20).graph
     assert {link.key for link in BilstmParser(weights).parse(unseen.units)} == {link.key for link in unseen.links}
 
 
 def test_the_seed_alone_decides_the_weights_and_the_callers_state_is_kept():
     dialogues = [made_up(0), made_up(1)]
-    first = train(dialogues, seed=1, epochs=1)
+    first = trained(dialogues, seed=1, epochs=1)
     torch.rand(1)
     state, threads = torch.get_rng_state(), torch.get_num_threads()
-    assert train(dialogues[::-1], seed=1, epochs=1) == first != train(dialogues, seed=2, epochs=1)
+    assert trained(dialogues[::-1], seed=1, epochs=1) == first != trained(dialogues, seed=2, epochs=1)
     assert torch.equal(torch.get_rng_state(), state)
     assert torch.get_num_threads() == threads
 
@@ -54,7 +61,7 @@ def test_the_seed_alone_decides_the_weights_and_the_callers_state_is_kept():
 @reproducible(0)
 def test_onnx_equals_pytorch_at_sizes_other_than_the_traced_one():
     settings, data = prepare([made_up(seed) for seed in range(20)])
-    network = fit(settings, data, 2, lambda done, total: None)
+    network = fit(settings, data, 2, silent)
     parser = BilstmParser(export(network, settings, data[0].inputs))
     for size in (2, 50):
         units = made_up(100, size).graph.units
@@ -64,12 +71,12 @@ def test_onnx_equals_pytorch_at_sizes_other_than_the_traced_one():
 
 
 def test_progress_can_cancel():
-    def cancel(done, total):
+    def cancel(step, done, total):
         if done == 2:
             raise InterruptedError
 
     with pytest.raises(InterruptedError):
-        train([made_up(0)], progress=cancel)
+        trained([made_up(0)], progress=cancel)
 
 
 def test_unannotated_dialogues_are_left_out_and_long_ones_are_cut():
@@ -92,11 +99,11 @@ def test_nothing_to_learn_from_is_refused(ends):
     links = tuple(Link(*pair, "A", "imported") for pair in ends)
     graph = Graph(made_up(0).graph.units, links, (Group("group", ("u1", "u2")),))
     with pytest.raises(UserError, match="nothing to learn from"):
-        train([Dialogue("d", graph)])
+        trained([Dialogue("d", graph)])
 
 
 def test_no_dialogues_or_no_epochs_are_refused():
     with pytest.raises(UserError, match="nothing to learn from"):
-        train([])
+        trained([])
     with pytest.raises(UserError, match="at least one epoch"):
-        train([made_up(0)], epochs=0)
+        trained([made_up(0)], epochs=0)
