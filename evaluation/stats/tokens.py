@@ -1,0 +1,31 @@
+"""The tokens that generators are trained on and scored with: lower case, split as in the Penn Treebank."""
+
+import re
+import unicodedata
+
+_PLAIN = str.maketrans({"‘": "'", "’": "'", "“": '"', "”": '"', "×": "x"})
+_SPLITS = tuple(
+    (re.compile(pattern), replacement)
+    for pattern, replacement in (
+        (r"``|''", '"'),
+        (r"(?<=\d)x(?=\d)", " x "),
+        (r"(?<=\w)(n't|'(?:s|re|ll|ve|d|m))\b", r" \1"),
+        (r"\b(can(?=not\b)|gon(?=na\b)|wan(?=na\b)|got(?=ta\b)|lem(?=me\b)|gim(?=me\b))", r"\1 "),
+    )
+)
+_TOKEN = re.compile(
+    r"""
+    '(?:s|re|ll|ve|d|m)\b(?!')              # a clitic, but not a quoted letter
+    | \w+(?:(?:[-/']|(?<=\d)[.,:](?=\d))\w+)*  # a word or a number, with what joins its parts
+    | \.{2,} | -{2,} | \S
+    """,
+    re.VERBOSE,
+)
+
+
+def tokenise(text: str) -> list[str]:
+    """`3x3` becomes `3 x 3`. Text that is already tokens, joined by spaces, gives the same tokens again."""
+    text = unicodedata.normalize("NFC", text).translate(_PLAIN).lower()
+    for pattern, replacement in _SPLITS:
+        text = pattern.sub(replacement, text)
+    return _TOKEN.findall(text)
