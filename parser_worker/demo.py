@@ -36,7 +36,7 @@ def load_demo(project: Project) -> None:
     study = create_study(project=project, file=replace(study_of_2019(demo=True), name="Demo study", seed=1))
     for system in study.design.systems:
         if system.source == "generator":
-            fill_study(study=study, model=system.name)
+            fill_study(study=study, name=system.name)
     open_study(study=study)
 
 

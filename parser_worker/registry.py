@@ -30,6 +30,7 @@ class Model:
     factory: str
     trainer: str | None = None
     extension: str = "onnx"  # of its weights
+    packages: tuple[str, ...] = ()  # of the `train` extra, if it cannot even run without them
 
     @cached_property
     def card(self) -> dict[str, Any]:
@@ -63,7 +64,14 @@ REGISTRY = {
         Model("seq2seq-local", "generator", _SEQ2SEQ, f"{_TRAINING}.seq2seq:train_local"),
         Model("seq2seq-global-local", "generator", _SEQ2SEQ, f"{_TRAINING}.seq2seq:train_global_local"),
         Model("bilstm", "parser", f"{_PARSERS}.bilstm:BilstmParser", f"{_TRAINING}.bilstm:train"),
-        Model("bertline", "parser", "parser_worker.bertline.parser:Bertline", f"{_TRAINING}.bertline:train", "zip"),
+        Model(
+            "bertline",
+            "parser",
+            "parser_worker.bertline.parser:Bertline",
+            f"{_TRAINING}.bertline:train",
+            "zip",
+            ("torch", "transformers"),
+        ),
         Model("segmenter", "segmenter", f"{_PARSERS}.segmenter:Segmenter", f"{_TRAINING}.segmenter:train"),
     )
     if (WEIGHTS / f"{model.name}.json").exists()

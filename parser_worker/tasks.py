@@ -4,9 +4,7 @@ from annotator.accounts.models import Project
 from annotator.jobs.catalogue import MODELS, ModelEntry, task
 from annotator.jobs.models import Queue
 from annotator.progress import Progress
-from evaluation.studies.models import Study
-from parser_worker import campaign_tasks  # noqa: F401  # registers its task
-from parser_worker.generating import fill_study
+from parser_worker import campaign_tasks, generating  # noqa: F401  # they register their tasks
 from parser_worker.parsing import parse_games
 from parser_worker.registry import REGISTRY
 from parser_worker.retraining import train_model
@@ -19,15 +17,6 @@ MODELS.update({m.name: ModelEntry(m.name, m.kind, _TASKS[m.kind], m.card) for m 
 def run_parse(project: Project, progress: Progress, games: list[int], model: str) -> str:
     graphs = parse_games(project=project, games=games, model=model, progress=progress)
     return f"Suggested {sum(g.link_count for g in graphs):,} links in {len(graphs):,} dialogue{pluralize(graphs)}."
-
-
-@task("generate")
-def run_generate(project: Project, progress: Progress, study: int, model: str) -> str:
-    found = Study.objects.filter(project=project, pk=study).first()
-    if found is None:
-        return "The study has been deleted."
-    made = fill_study(study=found, model=model, progress=progress)
-    return f"Generated {made:,} utterance{pluralize(made)}."
 
 
 @task("train", Queue.SLOW)

@@ -34,14 +34,17 @@ class JobPage(Page[JobStatus]):
 
 
 def job_status(job: Job) -> JobStatus:
-    project = job.project
+    project, state, stage, done, total = job.project, job.state, job.stage, job.done, job.total
+    if state == Job.State.SPLIT:
+        parts = list(job.children.values_list("state", flat=True))
+        state, stage, done, total = Job.State.RUNNING, "Parts done", parts.count(Job.State.DONE), len(parts)
     return JobStatus(
         job.pk,
         job.title,
-        job.state,
-        job.stage,
-        job.done,
-        job.total,
+        state,
+        stage,
+        done,
+        total,
         job.message,
         job.created,
         no_worker=job.is_active and not Worker.objects.alive().exists(),
@@ -57,7 +60,7 @@ class Jobs(ProjectAPI):
 
     @extend_schema(summary="List jobs, newest first", operation_id="jobs_list", parameters=[PAGE], responses=JobPage)
     def get(self, request: Request) -> Response:
-        return paginate(request, self.project.jobs.order_by("-pk"), job_status)
+        return paginate(request, self.project.jobs.filter(parent=None).order_by("-pk"), job_status)
 
 
 class OneJob(ProjectAPI):

@@ -5,10 +5,12 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal, TypeVar
 
+from annotator.accounts.models import Project
 from annotator.errors import UserError
 from annotator.jobs.models import Queue
 
 Kind = Literal["generator", "parser", "segmenter"]
+Split = Callable[..., list[dict[str, Any]]]
 TaskFunction = TypeVar("TaskFunction", bound=Callable[..., str])
 
 
@@ -16,6 +18,7 @@ TaskFunction = TypeVar("TaskFunction", bound=Callable[..., str])
 class Task:
     run: Callable[..., str]
     queue: Queue
+    split: Split | None = None
 
 
 @dataclass(frozen=True)
@@ -25,20 +28,24 @@ class ModelEntry:
     task: str  # applies the model
     card: Mapping[str, Any] = field(default_factory=dict)
     unavailable: str = ""  # why it cannot run here, if it cannot
+    lacks: Callable[[Project], str] = lambda _: ""  # what a project must do before it can use the model
 
 
 TASKS: dict[str, Task] = {}
 MODELS: dict[str, ModelEntry] = {}
 
 
-def task(name: str, queue: Queue = Queue.QUICK) -> Callable[[TaskFunction], TaskFunction]:
+def task(name: str, queue: Queue = Queue.QUICK, split: Split | None = None) -> Callable[[TaskFunction], TaskFunction]:
     """Register `function(project, progress, **arguments)`, which returns a sentence on its outcome.
 
     A task takes ids and must be safe to run twice, because a job is run again if its worker dies.
+
+    `split(project, **arguments)` shares a large job among the workers. It returns the arguments to add for each
+    part. When all the parts are done the job itself runs, and finds nothing left to do.
     """
 
     def register(function: TaskFunction) -> TaskFunction:
-        TASKS[name] = Task(function, queue)
+        TASKS[name] = Task(function, queue, split)
         return function
 
     return register

@@ -36,9 +36,12 @@ class Job(models.Model):
     class State(models.TextChoices):
         QUEUED = "queued"
         RUNNING = "running"
+        SPLIT = "split"  # waiting for its parts
         DONE = "done"
         FAILED = "failed"
         CANCELLED = "cancelled"
+
+    ACTIVE = (State.QUEUED, State.RUNNING, State.SPLIT)
 
     project = models.ForeignKey(Project, models.CASCADE, related_name="jobs")
     parent = models.ForeignKey("self", models.CASCADE, null=True, related_name="children")
@@ -66,4 +69,4 @@ class Job(models.Model):
 
     @property
     def is_active(self) -> bool:
-        return self.state in (Job.State.QUEUED, Job.State.RUNNING)
+        return self.state in Job.ACTIVE

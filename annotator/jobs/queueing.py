@@ -54,14 +54,19 @@ def enqueue(
 
 def cancel(job: Job) -> None:
     """A running task stops at its next report of progress."""
-    active = Job.objects.filter(Q(pk=job.pk) | Q(parent=job), state__in=[Job.State.QUEUED, Job.State.RUNNING])
+    active = Job.objects.filter(Q(pk=job.pk) | Q(parent=job), state__in=Job.ACTIVE)
     if not active.update(state=Job.State.CANCELLED, finished=timezone.now()):
         raise ConflictError("This job has already ended.")
 
 
+@transaction.atomic
 def retry(job: Job) -> None:
-    ended = Job.objects.filter(pk=job.pk, state__in=[Job.State.FAILED, Job.State.CANCELLED])
+    """The parts that were done stay done."""
+    ended = Job.objects.filter(state__in=[Job.State.FAILED, Job.State.CANCELLED])
     fresh = {"stage": "", "done": 0, "total": None, "message": "", "finished": None, "crashes": 0}
-    if not ended.update(state=Job.State.QUEUED, woken=timezone.now(), **fresh):
+    parts = ended.filter(parent=job).update(state=Job.State.QUEUED, woken=timezone.now(), **fresh)
+    state = Job.State.SPLIT if parts else Job.State.QUEUED
+    if not ended.filter(pk=job.pk).update(state=state, woken=timezone.now(), **fresh):
         raise ConflictError("Only a failed or cancelled job can be tried again.")
-    transaction.on_commit(partial(wake, job.queue))
+    for _ in range(parts or 1):
+        transaction.on_commit(partial(wake, job.queue))

@@ -10,6 +10,7 @@ from django.utils import timezone
 from annotator.errors import UserError
 from annotator.jobs.catalogue import TASKS
 from annotator.jobs.models import Job, Worker
+from annotator.jobs.parts import gather, hand_out
 from annotator.jobs.queueing import wake
 
 logger = logging.getLogger(__name__)
@@ -47,6 +48,8 @@ def claim_next(worker: Worker, queue: str) -> Job | None:
 def run(job: Job) -> None:
     row = Job.objects.filter(pk=job.pk, run=job.run)
     try:
+        if hand_out(job):
+            return
         state, message = Job.State.DONE, TASKS[job.task].run(job.project, _Reporter(row), **job.arguments)
     except _StoppedError:
         return
@@ -58,6 +61,8 @@ def run(job: Job) -> None:
         message = f"An unexpected fault stopped this job ({type(error).__name__}: {error}). The worker's log has more."
     # This also overrules a cancellation that came too late, since the work was in fact done.
     row.update(state=state, message=message, finished=timezone.now(), worker=None)
+    if job.parent_id:
+        gather()
 
 
 def release(worker: Worker) -> None:
@@ -71,9 +76,12 @@ def recover() -> None:
     now = timezone.now()
     orphans = Job.objects.filter(state=Job.State.RUNNING).exclude(worker__in=Worker.objects.alive())
     if orphans.exists():
-        message = f"The worker died {MAX_CRASHES} times while running this job. It may have run out of memory."
+        message = (
+            f"This job was cut off {MAX_CRASHES} times. Its worker died, or lost the database."
+        )
         orphans.filter(crashes__gte=MAX_CRASHES - 1).update(state=Job.State.FAILED, message=message, finished=now)
         orphans.update(state=Job.State.QUEUED, run=F("run") + 1, crashes=F("crashes") + 1, woken=now - 2 * REWAKE)
+    gather()
     waiting = Job.objects.filter(state=Job.State.QUEUED, woken__lt=now - REWAKE)
     for queue in set(waiting.values_list("queue", flat=True)):
         waiting.filter(queue=queue).update(woken=now)

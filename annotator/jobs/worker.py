@@ -5,16 +5,15 @@ import os
 import socket
 import threading
 import time
-from collections import defaultdict
 from typing import Any, NoReturn
 from uuid import uuid4
 
 from celery import signals
-from django.db import DatabaseError, close_old_connections
+from django.db import Error, close_old_connections
 from django.utils import timezone
 
 from annotator.jobs import running
-from annotator.jobs.models import Queue, Worker
+from annotator.jobs.models import Job, Queue, Worker
 from annotator.jobs.queueing import WAKE_TASK
 from annotator.site.celery import app
 
@@ -28,7 +27,7 @@ class JobWorker:
 
     def __init__(self) -> None:
         self.row = Worker.objects.create(name=f"{socket.gethostname()}:{os.getpid()}:{uuid4().hex[:6]}")
-        self._busy: defaultdict[str, threading.Lock] = defaultdict(threading.Lock)
+        self._busy = {queue: threading.Lock() for queue in Queue.values}
 
     def drain(self, queue: str) -> None:
         # A wake-up for a busy queue is dropped after a moment, so it cannot hold the other queue's thread.
@@ -38,16 +37,30 @@ class JobWorker:
             close_old_connections()
             while job := running.claim_next(self.row, queue):
                 running.run(job)
+        except Error as error:
+            logger.warning("A job lost the database, and will be run again: %s", error)
         finally:
             self._busy[queue].release()
+
+    def _let_go(self) -> None:
+        """Disown the jobs whose end could not be recorded, so that they are requeued like a dead worker's."""
+        for queue in Queue.values:
+            held = self.row.jobs.filter(queue=queue, state=Job.State.RUNNING)
+            if self._busy[queue].acquire(blocking=False):
+                try:
+                    if held.exists():
+                        held.update(worker=None)
+                finally:
+                    self._busy[queue].release()
 
     def _beat(self) -> None:
         while True:
             try:
                 close_old_connections()
                 Worker.objects.filter(pk=self.row.pk).update(heartbeat=timezone.now())
+                self._let_go()
                 running.recover()
-            except DatabaseError as error:
+            except Error as error:
                 logger.warning("The heartbeat did not reach the database: %s", error)
             time.sleep(HEARTBEAT_SECONDS)
 

@@ -26,6 +26,7 @@ CSRF_TRUSTED_ORIGINS = [f"{_public.scheme}://{_public.netloc}"] if PUBLIC_URL el
 SESSION_COOKIE_NAME, CSRF_COOKIE_NAME = "blocktalk_session", "blocktalk_csrf"
 SESSION_COOKIE_PATH = CSRF_COOKIE_PATH = _public.path or "/"
 SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = _public.scheme == "https"
+PROXIES = env.int("BLOCKTALK_PROXIES", 0)  # how many stand in front, each adding to X-Forwarded-For
 
 INSTALLED_APPS = [
     "annotator.site",

@@ -5,6 +5,7 @@ from typing import Annotated, Literal
 
 from msgspec import Meta, Struct, field
 
+from evaluation.protocol.chat import Chat
 from evaluation.protocol.rubric import Answers, Rubric, default_rubric
 from evaluation.protocol.sampling import Before, Stage
 
@@ -30,9 +31,19 @@ class Sampling(_Strict, frozen=True):
     listed_in: str | None = None  # the file, if the scenarios were drawn from a list
 
 
-class System(_Strict, frozen=True):
+class System(_Strict, frozen=True, omit_defaults=True):
     name: SystemName
-    source: Literal["corpus", "generator", "upload"]  # `corpus` is what the Architect really said
+    source: Literal["corpus", "generator", "chat", "upload"]  # `corpus` is what the Architect really said
+    chat: Chat | None = None
+
+    def __post_init__(self) -> None:
+        if (self.source == "chat") != (self.chat is not None):
+            raise ValueError("A system has `chat` settings if its source is chat, and only then")
+
+    @property
+    def generator(self) -> str | None:
+        """The model that fills it in, by its name in the catalogue."""
+        return {"generator": self.name, "chat": "chat"}.get(self.source)
 
 
 def real_system(split: str) -> System:

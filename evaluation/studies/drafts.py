@@ -14,7 +14,7 @@ from annotator.assignments.slots import lock_pool
 from annotator.corpus.models import Demo
 from annotator.errors import ConflictError, InputError, UserError
 from annotator.formats.decoding import decode_json
-from annotator.jobs.catalogue import MODELS, find_model
+from annotator.jobs.catalogue import MODELS
 from annotator.jobs.queueing import enqueue
 from evaluation.protocol.design import Design, Sampling, StudyFile, System
 from evaluation.protocol.outputs import Matched, Turns
@@ -120,9 +120,9 @@ def queue_generators(study: Study, by: User | None) -> None:
     """One job for each generator that has scenarios left."""
     missing = missing_outputs(study)
     for system in study.design.systems:
-        if system.source == "generator" and system.name in MODELS and missing[system.name]:
-            task, title = find_model(system.name, "generator").task, f"Fill “{study}” with {system.name}"
-            arguments = {"study": study.pk, "model": system.name}
+        if system.generator in MODELS and missing[system.name]:
+            task, title = MODELS[system.generator].task, f"Fill “{study}” with {system.name}"
+            arguments = {"study": study.pk, "system": system.name}
             enqueue(task, arguments, project=study.project, title=title, by=by, route=["study", study.pk])
 
 
@@ -215,6 +215,10 @@ def copy_study(*, study: Study) -> Study:
         copy = create_study(project=study.project, file=file)
         copy.everyone = study.everyone
         copy.save()
+        copy.candidates.all().delete()  # the file has their texts, but not how they were made
+        kept = [system.name for system in file.design.systems if system.source != "corpus"]
+        rows = study.candidates.filter(system__in=kept).values("system", "game_id", "utterance", "text", "provenance")
+        Candidate.objects.bulk_create(Candidate(study=copy, **row) for row in rows)
         copy.people.set(study.people.filter(crowd_id=""))
     return copy
 

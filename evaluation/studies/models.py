@@ -73,6 +73,7 @@ class Candidate(models.Model):
     game = models.ForeignKey(Game, models.RESTRICT, related_name="+")
     utterance = models.PositiveIntegerField()
     text = models.TextField()
+    provenance = models.JSONField(default=dict, help_text="The model that made it here, with its prompt and settings.")
     shown = models.ForeignKey(Shown, models.CASCADE, null=True, related_name="candidates")
 
     class Meta:

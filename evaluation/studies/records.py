@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 
+import msgspec
 from django.db.models import F
 
 from evaluation.protocol.design import ScenarioEntry, StudyFile
@@ -75,3 +76,11 @@ def load_record(study: Study, *, names: bool = False) -> Record:
         list(evaluators.values()),
         judgments,
     )
+
+
+def export_candidates(study: Study) -> bytes:
+    """JSON Lines as `generate` writes them, with how each was made."""
+    rows = study.candidates.order_by("system", "game__name", "utterance")
+    columns = {"game": "game__name"} | {name: name for name in ("utterance", "system", "text", "provenance")}
+    lines = (dict(zip(columns, row, strict=True)) for row in rows.values_list(*columns.values()).iterator())
+    return msgspec.json.Encoder().encode_lines(lines)

@@ -13,15 +13,16 @@ from annotator.accounts.access import page, url
 from annotator.accounts.models import Membership, Project, Role
 from annotator.assignments.models import Pool
 from annotator.errors import InputError, UserError
-from annotator.jobs.catalogue import find_model, models_of
+from annotator.jobs.catalogue import MODELS, find_model, models_of
 from annotator.jobs.models import Job
 from annotator.jobs.views import job_list
+from evaluation.protocol.chat import PLACEHOLDERS
 from evaluation.protocol.design import Crowd, System
 from evaluation.protocol.practice import standard_practice
 from evaluation.protocol.rubric import Rubric, default_rubric, full_rubric
 from evaluation.protocol.sampling import Turn
 from evaluation.studies import drafts, opening
-from evaluation.studies.forms import EvaluatorsForm, OutputsForm, SampleForm
+from evaluation.studies.forms import ChatForm, EvaluatorsForm, OutputsForm, SampleForm
 from evaluation.studies.models import Study
 from evaluation.studies.rubric_forms import PracticeForm, read_rubric, rubric_formset
 from evaluation.studies.uploads import Upload, preview_of, put_aside, waiting_upload
@@ -63,8 +64,10 @@ def _posted(request: HttpRequest) -> Any:
 
 
 def _open_jobs(study: Study) -> list[Any]:
-    jobs = study.project.jobs.filter(route=["study", study.pk]).order_by("-pk")[:3]
-    return job_list(job for job in jobs if job.state != Job.State.DONE)
+    """The latest job of each system that still lacks outputs."""
+    missing, jobs = drafts.missing_outputs(study), study.project.jobs.filter(route=["study", study.pk])
+    latest = {job.arguments.get("system", ""): job for job in jobs.order_by("pk")}
+    return job_list(job for name, job in latest.items() if missing.get(name) and job.state != Job.State.DONE)
 
 
 def listed_turns(project: Project, form: SampleForm) -> tuple[set[Turn] | None, Upload | None]:
@@ -120,17 +123,36 @@ def systems(request: HttpRequest, member: Membership, study: Study) -> HttpRespo
     if request.method == "POST" and not form.is_bound:
         return go("study-systems", study)
     size, missing, chosen = study.scenarios.count(), drafts.missing_outputs(study), study.design.systems
-    names = {system.name for system in chosen}
+    names = {"chat", *(system.name for system in chosen)}  # a chat model is added on a page of its own
     context = {
         "form": form,
         "size": size,
         "rows": [(system, size - len(missing[system.name])) for system in chosen],
-        "offered": [
-            name for name in (real.name, *(model.name for model in models_of("generator"))) if name not in names
-        ],
+        "offered": [name for name in (real.name, *(m.name for m in models_of("generator"))) if name not in names],
         "can_drop": any(missing[system.name] for system in chosen if system.source == "upload"),
     }
     return _show(request, study, "systems", "study-systems", jobs=_open_jobs(study), **context)
+
+
+@step
+def chat(request: HttpRequest, member: Membership, study: Study) -> HttpResponse:
+    entry = MODELS["chat"]
+    given = {each.name: each.chat for each in study.design.systems}.get(name := request.GET.get("system", ""))
+    form = ChatForm(_posted(request), initial=asdict(given) | {"name": name} if given else {})
+    if form.is_valid():
+        try:
+            find_model(entry.name, "generator")
+            if (system := form.system()) not in study.design.systems:
+                if not given and system.name.casefold() in {each.name.casefold() for each in study.design.systems}:
+                    raise UserError(f"The study already has a system called “{system.name}”. Choose another name.")
+                drafts.add_systems(study=study, systems=[system])
+        except UserError as error:
+            form.add_error(None, str(error))
+        else:
+            drafts.queue_generators(study, member.user)
+            return go("study-systems", study)
+    context = {"form": form, "entry": entry, "placeholders": PLACEHOLDERS, "editing": given}
+    return _show(request, study, "chat", "study-systems", size=study.scenarios.count(), **context)
 
 
 @step

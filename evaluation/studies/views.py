@@ -20,7 +20,7 @@ from evaluation.studies.dashboard import dashboard
 from evaluation.studies.forms import NewStudyForm
 from evaluation.studies.models import Study
 from evaluation.studies.participants import exclude, reinstate
-from evaluation.studies.records import study_file
+from evaluation.studies.records import export_candidates, study_file
 from evaluation.studies.scenarios import export_scenarios
 from evaluation.studies.setup_views import go, listed_turns
 from evaluation.studies.uploads import Upload, put_aside
@@ -130,3 +130,9 @@ def download_file(request: HttpRequest, member: Membership, pk: int) -> HttpResp
 def download_scenarios(request: HttpRequest, member: Membership, pk: int) -> HttpResponse:
     found = _find(member, pk)
     return download(export_scenarios(found), f"{found} scenarios", "jsonl")
+
+
+@page(Role.MANAGER)
+def download_outputs(request: HttpRequest, member: Membership, pk: int) -> HttpResponse:
+    found = _find(member, pk)
+    return download(export_candidates(found), f"{found} outputs", "jsonl")

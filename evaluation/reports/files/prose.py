@@ -21,7 +21,12 @@ _KINDS = {
     "ranking": "a ranking of the candidates",
     "text": "free text",
 }
-_SOURCES = {"corpus": "what the Architect said", "generator": "generated in Blocktalk", "upload": "uploaded"}
+_SOURCES = {
+    "corpus": "what the Architect said",
+    "generator": "generated in Blocktalk",
+    "chat": "asked of a chat model, with the prompt and settings in the study file",
+    "upload": "uploaded",
+}
 _SPLITS = {"all": "all splits", "none": "the games in no split", "demo": "the demo games"}
 
 
