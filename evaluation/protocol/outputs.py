@@ -51,6 +51,7 @@ class Matched:
     repeated: list[str] = field(default_factory=list)  # harmless: the same text again
     conflicting: list[str] = field(default_factory=list)  # repeated with another text
     empty: list[str] = field(default_factory=list)
+    blank: dict[str, set[Turn]] = field(default_factory=dict)  # the turns of the empty rows, by system
 
     def missing(self, scenarios: Collection[tuple[str, int]]) -> list[str]:
         """The scenarios that a system of this file has no output for."""
@@ -93,6 +94,7 @@ def match_rows(data: bytes, file: str, turns: Turns, system: str = "") -> Matche
             raise row.error(f"an output must be printable text of at most {MAX_OUTPUT:,} characters.")
         if not text.strip():
             matched.empty.append(f"{row.place.capitalize()}: the text is empty for {what}.")
+            matched.blank.setdefault(name, set()).add(turn)
         elif turn not in outputs:
             outputs[turn], first_place[name, turn] = text, row.place
         else:

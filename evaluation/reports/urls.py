@@ -3,6 +3,8 @@ from django.urls import path
 from evaluation.reports import analysis_views, item_views, views
 from evaluation.reports.api import StudyAnalysis, StudyDecisions, StudyExport, StudyJudgments, StudyStatistics
 from evaluation.reports.discourse import urls as discourse
+from evaluation.reports.metrics.api import FileMetrics, StudyMetrics
+from evaluation.reports.metrics.views import file_metrics, study_metrics
 
 pages = [
     path("studies/<int:pk>/report/", views.report, name="study-report"),
@@ -10,6 +12,8 @@ pages = [
     path("studies/<int:pk>/items/", item_views.items, name="study-items"),
     path("studies/<int:pk>/items/<int:item>/", item_views.item, name="study-item"),
     path("studies/<int:pk>/recoding/", analysis_views.recoding, name="study-recoding"),
+    path("studies/<int:pk>/metrics/", study_metrics, name="study-metrics"),
+    path("studies/metrics/", file_metrics, name="file-metrics"),
     *discourse.pages,
 ]
 api = [
@@ -18,5 +22,7 @@ api = [
     path("studies/<int:pk>/exports/<str:file>", StudyExport.as_view(), name="api-study-export"),
     path("studies/<int:pk>/decisions/", StudyDecisions.as_view(), name="api-study-decisions"),
     path("studies/<int:pk>/analysis/", StudyAnalysis.as_view(), name="api-study-analysis"),
+    path("studies/<int:pk>/metrics/", StudyMetrics.as_view(), name="api-study-metrics"),
+    path("metrics/", FileMetrics.as_view(), name="api-file-metrics"),
     *discourse.api,
 ]

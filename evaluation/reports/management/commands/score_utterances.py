@@ -1,0 +1,48 @@
+from collections.abc import Iterator
+from pathlib import Path
+from textwrap import fill
+from typing import Any
+
+from django.core.management import CommandParser
+
+from annotator.accounts.commands import ProjectCommand
+from annotator.formats.files import read_file
+from evaluation.reports.files.wording import caption, printed_row
+from evaluation.reports.metrics.scoring import score_file
+from evaluation.reports.metrics.tables import NO_JUDGMENT, comparison_tables, heading
+from evaluation.stats.tables import Table
+from evaluation.studies.uploads import Upload
+
+_WIDTH = 100
+
+
+def _lines(table: Table) -> Iterator[str]:
+    """A figure's interval and its n go on the lines below it."""
+    grid = [[table.title, *(column.label for column in table.columns)]]
+    for row in table.rows:
+        cells = [row.labels, *([cell.value, *cell.below] if cell else [] for cell in printed_row(table, row))]
+        grid += [["".join(cell[line : line + 1]) for cell in cells] for line in range(max(map(len, cells)))]
+    widths = [max(map(len, column)) for column in zip(*grid, strict=True)]
+    for label, *figures in grid:
+        yield "  ".join([label.ljust(widths[0]), *map(str.rjust, figures, widths[1:])]).rstrip()
+    yield fill(caption(table), _WIDTH)
+
+
+class Command(ProjectCommand):
+    help = "Score a file of generated utterances (JSON Lines, CSV, TSV or XLSX) against the real ones."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("file", type=Path, metavar="FILE", help="with game, utterance, text, and perhaps system")
+        parser.add_argument("--json", action="store_true", help="print JSON")
+
+    def handle(self, *, file: Path, json: bool, **_: Any) -> None:
+        metrics = score_file(self.project, Upload(str(file), read_file(file)))
+        for note in metrics.notes:
+            self.stderr.write(note)
+        if json:
+            self.say_json(metrics)
+            return
+        parts = [NO_JUDGMENT]
+        for comparison in metrics.comparisons:
+            parts += [heading(comparison), *("\n".join(_lines(table)) for table in comparison_tables(comparison))]
+        self.say("\n\n".join(parts))

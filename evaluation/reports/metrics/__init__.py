@@ -1,0 +1,1 @@
+"""Automatic metrics of Architect utterances, for a study or a file of outputs."""

@@ -1,0 +1,68 @@
+"""How well each automatic metric tracks a study's judgments, item by item."""
+
+from collections.abc import Mapping
+
+import numpy as np
+from msgspec import Struct
+
+from evaluation.stats.coded import Coded, group_means
+from evaluation.stats.overlap import Keywords
+from evaluation.stats.resampling import Floats, Ints, bootstrap, statistic
+from evaluation.stats.tables import Cell
+from evaluation.stats.utterance_scores import Case, Measured
+
+FEWEST = 3  # items; any two lie on a line
+
+
+class Tracking(Struct, frozen=True):
+    criterion: str
+    outcome: str  # what an item's answers are averaged to, such as “Correctness: % Full”
+    correlations: dict[str, Cell]  # by metric
+
+
+def _pearson(sums: Floats) -> Floats:
+    x, y, xx, yy, xy = (sums[:, 1:] / sums[:, :1]).T
+    spreads = np.stack([xx - x * x, yy - y * y])
+    return np.where(spreads.min(axis=0) > 1e-7, (xy - x * y) / np.sqrt(spreads.prod(axis=0)), np.nan)
+
+
+def correlation(metric: Floats, judged: Floats, cluster_of: Ints, seed: int) -> Cell:
+    """Pearson's r over the items that have both figures."""
+    items = np.flatnonzero(~np.isnan(metric + judged))
+    if len(items) < FEWEST:
+        return Cell(None, len(items), reason=f"fewer than {FEWEST} items")
+    x, y = metric[items], judged[items]
+    terms = (np.ones(len(items)), x, y, x * x, y * y, x * y)
+    figure = statistic(_pearson, len(terms), *((items, column, term) for column, term in enumerate(terms)))
+    if figure.value is None:
+        return Cell(None, len(items), reason="no variation")
+    found = bootstrap(figure, cluster_of, seed)
+    return Cell(figure.value, len(items), None, found.low, found.high, found.clusters, reason=found.reason)
+
+
+def track(coded: Coded, cases: Mapping[int, Case], keywords: Keywords | None) -> list[Tracking]:
+    """`cases` are by scenario id.
+
+    An item that only the real Architect said is left out: it is the reference, so it has full marks for overlap,
+    and would make any such metric look good. So is a multiple choice, unless a manager has named its outcome.
+    """
+    real = coded.study.design.real_system.name
+    texts = [next((text for name, text in item.originals.items() if name != real), None) for item in coded.items]
+    kept = [number for number in np.unique(coded.item).tolist() if texts[number] is not None]
+    if not kept:
+        return []
+    measured = Measured([texts[n] or "" for n in kept], [cases[coded.items[n].scenario] for n in kept], keywords)
+    metrics, trackings = measured.each(), []
+    for question in coded.questions:
+        criterion = question.criterion
+        if criterion.kind == "multiple" and criterion.name not in coded.inputs.analysis.outcomes:
+            continue
+        judged, outcome = group_means(coded.item, question.score, len(coded.items))[kept], question.outcome_name
+        if criterion.kind == "ranking":
+            judged, outcome = -judged, f"{outcome}, reversed"
+        cells = {
+            key: correlation(scores, judged, coded.item_cluster[kept], coded.study.seed)
+            for key, scores in metrics.items()
+        }
+        trackings.append(Tracking(criterion.name, f"{criterion.label}: {outcome}", cells))
+    return trackings
