@@ -15,6 +15,7 @@ from annotator.site.settings import BROKER_FOLDER, DATABASES, HOME, STATIC_ROOT 
 
 BROKER_FOLDER.mkdir()
 STATIC_ROOT.mkdir(parents=True)
+REQUESTS_PER_MINUTE = 10**6  # ids are used again from test to test
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
 if DATABASES["default"]["ENGINE"].endswith("sqlite3"):
     DATABASES["default"]["TEST"] = {"NAME": HOME / "test.sqlite3"}  # a file, so that threads really contend

@@ -18,8 +18,10 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
+from annotator.accounts.audit import record_request
 from annotator.accounts.models import Membership, Project, Role, User
 from annotator.errors import UserError
+from annotator.site.guards import count_request
 
 View = Callable[..., HttpResponse]
 
@@ -33,6 +35,7 @@ def current_user(request: HttpRequest | Request) -> User:
 
 def _admit(user: User, slug: str, role: Role, ids: Mapping[str, Any]) -> Membership:
     """Outsiders get 404, so they do not learn that the project exists."""
+    count_request(f"user-{user.pk}")
     if any(isinstance(number, int) and number > _LARGEST_ID for number in ids.values()):
         raise Http404
     member = get_object_or_404(Membership.objects.select_related("project", "user"), project__slug=slug, user=user)
@@ -69,6 +72,7 @@ def page(role: Role, *methods: str) -> Callable[[View], View]:
                 safe = url_has_allowed_host_and_scheme(back, request.get_host())
                 return redirect(back if safe else url("home", member.project))
             add_never_cache_headers(response)
+            record_request(request, response, member, role)
             return response
 
         checked.role = role  # type: ignore[attr-defined]  # read by the test that walks every route
@@ -93,6 +97,8 @@ class ProjectAPI(APIView):
 
     def finalize_response(self, request: Request, response: Response, *args: Any, **kwargs: Any) -> Response:
         response["Cache-Control"] = "no-store"
+        if hasattr(self, "member"):
+            record_request(request._request, response, self.member, self.role)
         return super().finalize_response(request, response, *args, **kwargs)
 
     @property

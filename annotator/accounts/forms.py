@@ -1,9 +1,14 @@
 from typing import Any
 
 from django import forms
-from django.contrib.auth.forms import UserCreationForm
+from django.contrib.auth.forms import SetPasswordForm, UserCreationForm
 
 from annotator.accounts.models import Role, User
+
+
+def _word_passwords(first: forms.Field, second: forms.Field) -> None:
+    first.help_text = "At least 8 characters, and not a common password."
+    second.label, second.help_text = "Password again", ""
 
 
 class JoinForm(UserCreationForm[User]):
@@ -14,8 +19,13 @@ class JoinForm(UserCreationForm[User]):
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         self.fields["username"].help_text = "Letters, digits and @ . + - _ with no spaces."
-        self.fields["password1"].help_text = "At least 8 characters, and not a common password."
-        self.fields["password2"].label, self.fields["password2"].help_text = "Password again", ""
+        _word_passwords(self.fields["password1"], self.fields["password2"])
+
+
+class NewPasswordForm(SetPasswordForm):  # type: ignore[type-arg]  # generic in the stubs alone
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        _word_passwords(self.fields["new_password1"], self.fields["new_password2"])
 
 
 class InviteForm(forms.Form):

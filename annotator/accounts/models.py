@@ -102,3 +102,16 @@ class ApiToken(models.Model):
 
     def __str__(self) -> str:
         return self.name
+
+
+class AuditEntry(models.Model):
+    """Who did what. People are named by reference alone, so erasing someone erases them here too."""
+
+    project = models.ForeignKey(Project, models.CASCADE, null=True, related_name="+", help_text="Empty for accounts.")
+    actor = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
+    action = models.CharField(max_length=300)
+    subject = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
+    created = models.DateTimeField(auto_now_add=True)
+
+    def __str__(self) -> str:
+        return self.action

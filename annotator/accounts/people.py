@@ -1,12 +1,15 @@
-"""The page on which a manager invites people and sets their roles."""
+"""The pages on which a manager invites people, looks after their accounts, and reads the audit log."""
 
 from django.contrib import messages
+from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.utils import timezone
 
 from annotator.accounts.access import page, public_url, url
+from annotator.accounts.audit import entries_for, record
 from annotator.accounts.forms import InviteForm, NameForm
+from annotator.accounts.identity import erase, find_person, reset_path
 from annotator.accounts.invitations import invite
 from annotator.accounts.models import Membership, Role
 from annotator.accounts.projects import change_role
@@ -22,10 +25,12 @@ def people(request: HttpRequest, member: Membership) -> HttpResponse:
         paths = [invite(project=project, role=role, by=member.user) for _ in range(form.cleaned_data["count"])]
         # Through the session, so that reloading the page does not make the links a second time.
         request.session["invited"] = {"role": role, "links": [public_url(request, path) for path in paths]}
+        record(f"Made {len(paths)} invitation(s) as {role}", actor=member.user, project=project, request=request)
         return redirect(url("people", project))
     context = {
         "form": form,
         "invited": request.session.pop("invited", None),
+        "reset": request.session.pop("reset", None),
         "roles": Role.choices,
         "members": project.members.filter(user__crowd_id="").select_related("user").order_by("pk"),
         "invitations": project.invitations.filter(expires__gt=timezone.now()).order_by("pk"),
@@ -36,15 +41,37 @@ def people(request: HttpRequest, member: Membership) -> HttpResponse:
 @page(Role.MANAGER, "POST")
 def set_role(request: HttpRequest, member: Membership, pk: int) -> HttpResponse:
     person = get_object_or_404(member.project.members, pk=pk)
-    if "remove" in request.POST:
+    if "reset" in request.POST:
+        link = public_url(request, reset_path(member=person, by=member.user))
+        request.session["reset"], action = {"name": str(person.user), "link": link}, "Made a password link"
+    elif "remove" in request.POST:
         change_role(member=person, role=None)
+        action = "Removed from the project"
         messages.success(request, f"{person.user} has left the project. Their work stays.")
     elif request.POST.get("role") in Role.values:
         change_role(member=person, role=Role(request.POST["role"]))
+        action = f"Set the role to {person.role}"
         messages.success(request, f"{person.user} is now {person.role}.")
     else:
         raise UserError(f"The role must be one of {', '.join(Role.values)}.")
-    return redirect("start" if person.user == member.user else url("people", member.project))
+    record(action, actor=member.user, project=member.project, subject=person.user, request=request)
+    return redirect(
+        "start" if person.user == member.user and "reset" not in request.POST else url("people", member.project)
+    )
+
+
+@page(Role.MANAGER, "POST")
+def erase_person(request: HttpRequest, member: Membership) -> HttpResponse:
+    user = find_person(member.project, request.POST.get("name", "").strip())
+    erase(user=user, by=member.user)
+    messages.success(request, f"They are now known only as {user}. Their work stays.")
+    return redirect("start" if user == member.user else url("people", member.project))
+
+
+@page(Role.MANAGER)
+def audit_log(request: HttpRequest, member: Membership) -> HttpResponse:
+    entries = Paginator(entries_for(member.project), 100).get_page(request.GET.get("page"))
+    return render(request, "accounts/audit.html", {"page": entries})
 
 
 @page(Role.MANAGER, "POST")

@@ -3,12 +3,14 @@
 from drf_spectacular.extensions import OpenApiAuthenticationExtension
 from rest_framework import authentication, exceptions
 
+from annotator.accounts.audit import record
 from annotator.accounts.models import ApiToken, User, hash_secret, new_secret
 
 
 def create_token(*, user: User, name: str) -> str:
     secret, secret_hash = new_secret()
     user.tokens.create(name=name, secret_hash=secret_hash)
+    record("Made an API token", actor=user, subject=user)
     return secret
 
 

@@ -1,18 +1,22 @@
 """Pages that belong to a person, not to a project."""
 
+from axes.utils import reset as forget_attempts
 from django.contrib import messages
 from django.contrib.auth import login, update_session_auth_hash
 from django.contrib.auth.decorators import login_not_required
 from django.contrib.auth.forms import PasswordChangeForm
+from django.contrib.auth.views import PasswordResetConfirmView
 from django.core.exceptions import PermissionDenied
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse_lazy
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_http_methods, require_POST, require_safe
 
 from annotator.accounts import invitations
 from annotator.accounts.access import current_user, url
-from annotator.accounts.forms import JoinForm, NameForm
+from annotator.accounts.audit import record
+from annotator.accounts.forms import JoinForm, NameForm, NewPasswordForm
 from annotator.accounts.models import Role
 from annotator.accounts.projects import create_project
 from annotator.accounts.tokens import create_token
@@ -56,6 +60,7 @@ def join(request: HttpRequest, secret: str) -> HttpResponse:
             invitations.accept(invitation=invitation, user=user)
         except UserError:
             return render(request, "accounts/join.html", status=404)
+        record(f"Joined as {invitation.role}", actor=user, project=invitation.project, subject=user)
         login(request, user, "django.contrib.auth.backends.ModelBackend")
         return redirect(url("home", invitation.project))
     return render(request, "accounts/join.html", {"invitation": invitation, "form": form, "belongs": belongs})
@@ -70,6 +75,7 @@ def account(request: HttpRequest) -> HttpResponse:
     password_form.fields["new_password1"].help_text = password_form.fields["new_password2"].help_text = ""
     if password_form.is_valid():
         update_session_auth_hash(request, password_form.save())
+        record("Changed the password", actor=user, subject=user)
         messages.success(request, "Your password has been changed.")
         return redirect("account")
     secret = create_token(user=user, name=token_form.cleaned_data["name"]) if token_form.is_valid() else None
@@ -79,5 +85,20 @@ def account(request: HttpRequest) -> HttpResponse:
 
 @require_POST
 def revoke_token(request: HttpRequest, pk: int) -> HttpResponse:
-    get_object_or_404(current_user(request).tokens, pk=pk).delete()
+    user = current_user(request)
+    get_object_or_404(user.tokens, pk=pk).delete()
+    record("Revoked an API token", actor=user, subject=user)
     return redirect("account")
+
+
+class ResetPassword(PasswordResetConfirmView):
+    form_class = NewPasswordForm
+    template_name = "accounts/reset.html"
+    success_url = reverse_lazy("start")
+    post_reset_login = True
+    post_reset_login_backend = "django.contrib.auth.backends.ModelBackend"
+
+    def form_valid(self, form: NewPasswordForm) -> HttpResponse:
+        forget_attempts(username=form.user.username)
+        record("Set a new password by a link", actor=form.user, subject=form.user)
+        return super().form_valid(form)

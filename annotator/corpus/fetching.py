@@ -8,6 +8,7 @@ from urllib.request import urlopen
 from annotator.accounts.models import Project
 from annotator.corpus.importing import ImportReport, import_files
 from annotator.errors import InputError
+from annotator.limits import MAX_UPLOAD_BYTES
 from annotator.progress import Progress, silent
 
 MDC_URL = (
@@ -18,7 +19,6 @@ MSDC_URL = (
     "https://github.com/linagora-labs/MinecraftStucturedDialogueCorpus"  # sic
     "/archive/8a02832add319006fbed72284ebc4930b28adfe4.tar.gz"
 )
-MAX_DOWNLOAD_BYTES = 2 * 2**30
 
 
 def _download(url: str, stem: Path, progress: Progress) -> Path:
@@ -36,8 +36,8 @@ def _download(url: str, stem: Path, progress: Progress) -> Path:
                 while piece := response.read(2**20):
                     file.write(piece)
                     progress(f"Downloading the {stem.name} (MB)", file.tell() // 2**20)
-                    if file.tell() > MAX_DOWNLOAD_BYTES:
-                        raise InputError(url, f"it is larger than the limit of {MAX_DOWNLOAD_BYTES // 2**30} GB.")
+                    if file.tell() > MAX_UPLOAD_BYTES:
+                        raise InputError(url, f"it is larger than the limit of {MAX_UPLOAD_BYTES // 2**30} GB.")
             if response.length:
                 raise IncompleteRead(b"")
     except IncompleteRead:

@@ -9,6 +9,7 @@ import msgspec
 from defusedxml.ElementTree import fromstring
 
 from annotator.errors import InputError
+from annotator.limits import MAX_DEPTH, MAX_ELEMENTS, MAX_VALUES
 
 T = TypeVar("T")
 
@@ -49,6 +50,8 @@ def decode_text(data: bytes, file: str, *, keep_line_ends: bool = False) -> str:
     Statistical detectors misread short files, so this follows rules. Windows-1252 is used only when
     nothing in the file is UTF-8, because a mixture has no right reading.
     """
+    if len(data) > MAX_VALUES and sum(map(data.count, b"\n\r\t,;|[{")) > MAX_VALUES:
+        raise InputError(file, f"it holds more than the limit of {MAX_VALUES:,} lines, cells or values.")
     encoding = _encoding(data)
     try:
         try:
@@ -95,14 +98,20 @@ def decode_xml(data: bytes, file: str) -> Element:
     Targets have no root of their own. Adding one also makes a DOCTYPE, and so any entity, a syntax error.
     """
     text = _DECLARATION.sub("", decode_text(data, file), count=1)
+    if text.count("<") - text.count("</") > MAX_ELEMENTS:
+        raise InputError(file, f"it holds more than the limit of {MAX_ELEMENTS:,} XML elements.")
     try:
         root = fromstring(f"<file>{text}</file>")
     except ParseError as error:
         cause = "a DOCTYPE is not allowed" if "<!DOCTYPE" in text else str(error).split(":")[0]
         raise InputError(file, f"the XML is damaged or cut off ({cause}).", f"line {error.position[0]}") from None
-    for element in root.iter():
-        element.tag = element.tag.rpartition("}")[2]
-    return root
+    level = list(root)
+    for _ in range(MAX_DEPTH):
+        for element in level:
+            element.tag = element.tag.rpartition("}")[2]
+        if not (level := [child for element in level for child in element]):
+            return root
+    raise InputError(file, f"the XML is nested deeper than the limit of {MAX_DEPTH} levels.")
 
 
 def whole_number(element: Element, attribute: str, file: str, place: str) -> int:

@@ -1,7 +1,7 @@
 """The MSDC's dialogue JSON: `[{"id", "edus": [{"speaker", "text"}], "relations": [{"x", "y", "type"}]}]`."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Annotated
 
 import msgspec
@@ -11,6 +11,7 @@ from annotator.errors import InputError
 from annotator.formats.decoding import decode_json
 from annotator.formats.relation_names import relation_name
 from annotator.formats.writing import Files, Losses, Options, Writer, common_losses, flatten, group_losses
+from annotator.sdrt.checks import too_large
 from annotator.sdrt.cycles import find_cycle
 from annotator.sdrt.graph import Dialogue, Graph, Link, Unit, unit_id
 from annotator.sdrt.moves import code_moves, read_moves, spell_moves
@@ -61,12 +62,18 @@ def _links(dialogue: _Dialogue, file: str, place: str) -> tuple[Link, ...]:
     return tuple(links.values())
 
 
+def _refuse_size(units: int, links: int, file: str, name: str) -> None:
+    if excess := too_large(units, links):
+        raise InputError(file, f"it has {excess}.", f"dialogue {name}")
+
+
 def read_dialogues(data: bytes, file: str, *, with_links: bool = True) -> list[Dialogue]:
     """The file's graphs, not yet anchored. Ids may repeat: see `distinct_ids`."""
     dialogues = []
     entries = decode_json(data, file, list[_Dialogue]) if with_links else decode_json(data, file, list[_Units])
     for entry in entries:
         name = str(entry.id).strip()
+        _refuse_size(len(entry.edus), len(getattr(entry, "relations", ())), file, name)
         units = tuple(_unit(index, edu) for index, edu in enumerate(entry.edus))
         links = _links(entry, file, f"dialogue {name}") if isinstance(entry, _Dialogue) else ()
         dialogues.append(Dialogue(name, Graph(units, links)))
@@ -76,6 +83,7 @@ def read_dialogues(data: bytes, file: str, *, with_links: bool = True) -> list[D
 def refuse_cycles(dialogues: Iterable[Dialogue], file: str) -> None:
     """Scoring accepts another parser's cycles. Importing does not."""
     for dialogue in dialogues:
+        _refuse_size(len(dialogue.graph.units), len(dialogue.graph.links), file, dialogue.id)
         if cycle := find_cycle(dialogue.graph.links, dialogue.graph.groups):
             index = {unit.id: str(number) for number, unit in enumerate(dialogue.graph.units)}
             path = " → ".join(index.get(name, "a group") for name in cycle)
@@ -97,30 +105,34 @@ def _codes(unit: Unit) -> str | None:
     return code_moves(read_moves(unit.text)) if unit.is_action else None
 
 
-def write_dialogues(dialogues: Iterable[Dialogue], *, codes: bool = False) -> bytes:
+def _pieces(dialogues: Iterable[Dialogue], *, codes: bool) -> Iterator[bytes]:
     """With `codes`, each move is five characters.
 
     An id such as `pilot#2` is written `pilot` when its position says the rest, which undoes `distinct_ids`.
     """
     seen: Counter[str] = Counter()
-    entries = []
-    for dialogue in dialogues:
+    for number, dialogue in enumerate(dialogues):
         stem, _, count = dialogue.id.rpartition("#")
         name = stem if seen[stem] and count == str(seen[stem] + 1) else dialogue.id
         seen[name] += 1
         graph = flatten(dialogue.graph)
-        index = {unit.id: number for number, unit in enumerate(graph.units)}
+        index = {unit.id: place for place, unit in enumerate(graph.units)}
         edus = [_Edu(unit.speaker, (codes and _codes(unit)) or unit.text) for unit in graph.units]
         relations = [
             _Relation(index[link.source], index[link.target], link.type, link.confidence) for link in graph.links
         ]
-        entries.append(_Dialogue(name, edus, relations))
-    return msgspec.json.format(msgspec.json.encode(entries), indent=1) + b"\n"
+        alone = msgspec.json.format(msgspec.json.encode([_Dialogue(name, edus, relations)]), indent=1)
+        yield (b"," if number else b"[") + alone.removeprefix(b"[").removesuffix(b"\n]")
+    yield b"\n]\n" if seen else b"[]\n"
+
+
+def write_dialogues(dialogues: Iterable[Dialogue], *, codes: bool = False) -> bytes:
+    return b"".join(_pieces(dialogues, codes=codes))
 
 
 def _writer(label: str, description: str, *, codes: bool) -> Writer:
     def write(dialogues: Sequence[Dialogue], options: Options) -> Files:
-        return {f"{options.name}.json": write_dialogues(dialogues, codes=codes)}
+        return ((f"{options.name}.json", piece) for piece in _pieces(dialogues, codes=codes))
 
     def losses(graph: Graph) -> Losses:
         found = common_losses(graph) + group_losses(graph)

@@ -12,9 +12,8 @@ from pathlib import Path, PurePosixPath
 from typing import IO
 
 from annotator.errors import InputError
+from annotator.limits import MAX_FILE_BYTES, MAX_MEMBERS, MAX_UNPACKED_BYTES
 
-MAX_FILE_BYTES = 200 * 2**20
-MAX_UNPACKED_BYTES = 8 * 2**30
 _TAR_ENDINGS = (".tar", ".tar.gz", ".tgz", ".tar.bz2", ".tar.xz")
 _DAMAGE = (tarfile.TarError, zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, OSError, RuntimeError)
 
@@ -57,6 +56,7 @@ def _members(path: Path, name: str) -> Iterator[tuple[str, int, Callable[[], IO[
             for member in tar:
                 if member.isfile():
                     yield member.name, member.size, partial(tar.extractfile, member)
+                tar.members.clear()  # type: ignore[attr-defined]  # or it would keep every header
             # Only reading to the very end makes gzip check that nothing was cut off or changed.
             while tar.fileobj and tar.fileobj.read(2**20):
                 pass
@@ -69,7 +69,9 @@ def _is_clutter(name: str) -> bool:
 def _walk_archive(path: Path, shown: PurePosixPath) -> Iterator[File]:
     unpacked = 0
     try:
-        for name, size, opener in _members(path, shown.name):
+        for count, (name, size, opener) in enumerate(_members(path, shown.name)):
+            if count == MAX_MEMBERS:
+                raise InputError(str(shown), f"it holds more than the limit of {MAX_MEMBERS:,} files.")
             unpacked += size
             if unpacked > MAX_UNPACKED_BYTES:
                 raise InputError(str(shown), f"it unpacks to more than the limit of {MAX_UNPACKED_BYTES // 2**30} GB.")

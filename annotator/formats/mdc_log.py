@@ -9,6 +9,7 @@ from annotator.errors import InputError
 from annotator.formats.block_types import block_colour
 from annotator.formats.decoding import decode_json
 from annotator.formats.transcript import split_chat_line
+from annotator.limits import MAX_EVENTS
 from annotator.world.blocks import Cell, Colour
 from annotator.world.game import Event, Message, Pick, Place, Pose
 from annotator.world.perspective import normalise_yaw
@@ -81,6 +82,8 @@ def read_log(data: bytes, file: str) -> list[Event]:
             if not (message := split_chat_line(line)):
                 raise InputError(file, f"the message {line[:60]!r} does not start with <Speaker>.", place)
             events.append(Message(*message, time=time, pose=pose))
+        if len(events) > MAX_EVENTS:
+            raise InputError(file, f"the game has more than the limit of {MAX_EVENTS:,} messages and moves.", place)
         before, chat = grid, state.chat_history
     if not events:
         raise InputError(file, "the log holds no messages and no moves.")

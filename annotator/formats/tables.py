@@ -11,8 +11,8 @@ from typing import Any
 
 from annotator.errors import InputError
 from annotator.formats.decoding import decode_json, decode_text
+from annotator.limits import MAX_FILE_BYTES, MAX_VALUES
 
-MAX_UNPACKED_BYTES = 500 * 2**20
 _HEADER_WITHIN = 30  # rows, since titles and notes may stand above the header
 # A spreadsheet would run such a cell as a formula. Quotes that were already there get one more, so reading undoes it.
 # A negative number is no formula, and must stay a number.
@@ -118,13 +118,16 @@ def _sheets(data: bytes, file: str) -> Iterator[tuple[str, _Rows]]:
     import openpyxl  # slow to import, and seldom needed
 
     try:
-        if sum(info.file_size for info in zipfile.ZipFile(io.BytesIO(data)).infolist()) > MAX_UNPACKED_BYTES:
-            raise InputError(file, f"it unpacks to more than the limit of {MAX_UNPACKED_BYTES // 2**20} MB.")
+        if sum(info.file_size for info in zipfile.ZipFile(io.BytesIO(data)).infolist()) > MAX_FILE_BYTES:
+            raise InputError(file, f"it unpacks to more than the limit of {MAX_FILE_BYTES // 2**20} MB.")
         sheets: list[Any] = openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=True).worksheets
         for sheet in sheets:
             sheet.reset_dimensions()  # some programs write a size that is too small, which would cut the table off
-            rows = [list(map(_text, row)) for row in sheet.iter_rows(values_only=True)]
-            width = max(map(len, rows), default=0)
+            rows, width = [], 1
+            for cells in sheet.iter_rows(values_only=True):
+                rows.append(list(map(_text, cells)))
+                if len(rows) * (width := max(width, len(cells))) > MAX_VALUES:
+                    raise InputError(file, f"a sheet spans more than the limit of {MAX_VALUES:,} cells.")
             padded = (row + [""] * (width - len(row)) for row in rows)
             yield f"sheet {sheet.title!r}, row" if len(sheets) > 1 else "row", enumerate(padded, 1)
     except InputError:

@@ -4,6 +4,7 @@ import re
 
 from annotator.errors import InputError
 from annotator.formats.decoding import decode_text
+from annotator.limits import MAX_EVENTS
 from annotator.world.blocks import COLOURS
 from annotator.world.game import Event, Message, Pick, Place
 
@@ -41,6 +42,9 @@ def read_transcripts(data: bytes, file: str, default_name: str) -> list[tuple[st
         if event:
             games = games or [(default_name, [])]
             games[-1][1].append(event)
+            if len(games[-1][1]) > MAX_EVENTS:
+                cause = f"the game has more than the limit of {MAX_EVENTS:,} messages and moves."
+                raise InputError(file, cause, f"line {number}")
         elif re.fullmatch(r"\w[\w.#-]{0,179}", line) and re.search(r"[\d_-]", line):
             games.append((line, []))  # a plain word is more likely the end of a wrapped message than a name
         elif line:

@@ -12,6 +12,7 @@ from annotator.jobs.catalogue import TASKS
 from annotator.jobs.models import Job, Worker
 from annotator.jobs.parts import gather, hand_out
 from annotator.jobs.queueing import wake
+from annotator.site.guards import DATABASE_FAULTS
 
 logger = logging.getLogger(__name__)
 
@@ -55,8 +56,10 @@ def run(job: Job) -> None:
         return
     except UserError as error:
         state, message = Job.State.FAILED, str(error)
+    except DATABASE_FAULTS:
+        raise  # not the job's fault: the worker lets go of it, and it is run again
     except Exception as error:
-        logger.exception("Job %s failed.", job.pk)
+        logger.exception("Job %s failed.", job.pk, extra={"job": job.pk})
         state = Job.State.FAILED
         message = f"An unexpected fault stopped this job ({type(error).__name__}: {error}). The worker's log has more."
     # This also overrules a cancellation that came too late, since the work was in fact done.
@@ -76,9 +79,7 @@ def recover() -> None:
     now = timezone.now()
     orphans = Job.objects.filter(state=Job.State.RUNNING).exclude(worker__in=Worker.objects.alive())
     if orphans.exists():
-        message = (
-            f"This job was cut off {MAX_CRASHES} times. Its worker died, or lost the database."
-        )
+        message = f"This job was cut off {MAX_CRASHES} times. Its worker died, or lost the database."
         orphans.filter(crashes__gte=MAX_CRASHES - 1).update(state=Job.State.FAILED, message=message, finished=now)
         orphans.update(state=Job.State.QUEUED, run=F("run") + 1, crashes=F("crashes") + 1, woken=now - 2 * REWAKE)
     gather()

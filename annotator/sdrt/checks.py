@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Hashable, Iterable, Sequence
 
 from annotator.errors import UserError
+from annotator.limits import MAX_LINKS, MAX_UNITS
 from annotator.sdrt.cycles import find_cycle
 from annotator.sdrt.graph import Graph, Span, Unit
 from annotator.sdrt.moves import read_moves, spell_moves
@@ -43,8 +44,17 @@ def _check_anchors(unit: Unit, events: Sequence[Event]) -> None:
             raise UserError(f"Unit {unit.id} has the move “{spell_moves([move])}”, which is not event {index}.")
 
 
+def too_large(units: int, links: int) -> str:
+    """Why a graph of this size is refused, if it is."""
+    if units > MAX_UNITS:
+        return f"more than the limit of {MAX_UNITS:,} units"
+    return f"more than the limit of {MAX_LINKS:,} links" if links > MAX_LINKS else ""
+
+
 def check_graph(graph: Graph, events: Sequence[Event]) -> None:
     """Raise a `UserError` that names the first fault, if there is one."""
+    if excess := too_large(len(graph.units) + len(graph.groups), len(graph.links)):
+        raise UserError(f"The graph would have {excess}.")
     ids = [unit.id for unit in graph.units] + [group.id for group in graph.groups]
     _refuse_repeats(ids, "Two units or groups have the id {}.")
     _refuse_repeats((unit.position for unit in graph.units), "Two units have the position {}.")

@@ -42,11 +42,12 @@ class Unit(Struct, frozen=True, omit_defaults=True):
         return [span.event for span in self.spans] + [move for move in self.moves if move is not None]
 
 
-class Group(Struct, frozen=True):
+class Group(Struct, frozen=True, omit_defaults=True):
     """A complex discourse unit. Links can start or end at it."""
 
     id: Id
     members: tuple[Id, ...]
+    drawn_by: tuple[str, ...] = ()  # in a review, if some annotators drew it but not all
 
 
 class Link(Struct, frozen=True, omit_defaults=True):

@@ -1,6 +1,6 @@
 """Several people's graphs of one dialogue as one graph, for a reviewer.
 
-What everybody drew is kept as it is. Any other link is `disputed` and says who drew it, and so does a boundary.
+What everybody drew is kept as it is. Any other link is `disputed` and says who drew it, and so do boundaries and groups.
 """
 
 from collections import Counter, defaultdict
@@ -97,11 +97,20 @@ def merge(graphs: Mapping[str, Graph], events: Sequence[Event] = ()) -> Graph:
         links.append(link if len(versions) == len(graphs) else replace(link, origin="disputed", drawn_by=drawn_by))
     places = {parts[first][group.id][0]: index for index, group in enumerate(reference.groups)}
     in_order = sorted(groups.values(), key=lambda group: places.get(group.id, len(places)))
+    for index, group in enumerate(in_order):
+        if len(drawn_by := tuple(name for name in graphs if [group.id] in parts[name].values())) < len(graphs):
+            in_order[index] = replace(group, drawn_by=drawn_by)
     return Graph(tuple(pieces.values()), tuple(links), tuple(in_order))
 
 
 def has_disputes(graph: Graph) -> bool:
-    return any(link.origin == "disputed" for link in graph.links) or any(unit.cut_by for unit in graph.units)
+    """A group with a link, or inside another, stands or falls with that."""
+    used = {end for link in graph.links for end in link.key[:2]} | {m for group in graph.groups for m in group.members}
+    return (
+        any(link.origin == "disputed" for link in graph.links)
+        or any(unit.cut_by for unit in graph.units)
+        or any(group.drawn_by and group.id not in used for group in graph.groups)
+    )
 
 
 def _keyed(graph: Graph, names: Mapping[str, Hashable]) -> dict[tuple[Hashable, Hashable, str], Link]:
@@ -112,7 +121,7 @@ def carry_over(merged: Graph, *, before: Graph, after: Graph) -> Graph:
     """Repeat in a new merge what a reviewer did to an older one, so that returning a graph wastes no review.
 
     `before` is the older merge and `after` what they made of it. Only what the annotators have not changed since
-    is touched. Units that the reviewer split or joined are left for them to settle again.
+    is touched. Units that the reviewer split or joined, and groups, are left for them to settle again.
     """
     names, old_names, new_names = identities(merged), identities(before), identities(after)
     now, old, new = _keyed(merged, names), _keyed(before, old_names), _keyed(after, new_names)

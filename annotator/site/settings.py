@@ -1,5 +1,6 @@
 """Settings. What an operator can change comes from the environment: see docs/running.md."""
 
+import sys
 from datetime import timedelta
 from pathlib import Path
 from typing import Any
@@ -25,7 +26,11 @@ FORCE_SCRIPT_NAME = _public.path or None
 CSRF_TRUSTED_ORIGINS = [f"{_public.scheme}://{_public.netloc}"] if PUBLIC_URL else []
 SESSION_COOKIE_NAME, CSRF_COOKIE_NAME = "blocktalk_session", "blocktalk_csrf"
 SESSION_COOKIE_PATH = CSRF_COOKIE_PATH = _public.path or "/"
-SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = _public.scheme == "https"
+SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SECURE_SSL_REDIRECT = _public.scheme == "https"
+SECURE_HSTS_SECONDS = 30 * 24 * 3600 if SECURE_SSL_REDIRECT else 0
+# HSTS for subdomains and for browsers' built-in lists is the domain owner's to decide. We may have only a sub-path.
+SILENCED_SYSTEM_CHECKS = ["security.W005", "security.W021"]
+REQUESTS_PER_MINUTE = env.int("BLOCKTALK_REQUESTS_PER_MINUTE", 3000)
 PROXIES = env.int("BLOCKTALK_PROXIES", 0)  # how many stand in front, each adding to X-Forwarded-For
 
 INSTALLED_APPS = [
@@ -54,6 +59,7 @@ MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "csp.middleware.CSPMiddleware",
+    "annotator.site.guards.GuardMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
@@ -96,6 +102,9 @@ if DATABASES["default"]["ENGINE"].endswith("sqlite3"):
         "transaction_mode": "IMMEDIATE",
         "timeout": 60,
     }
+else:
+    DATABASES["default"]["OPTIONS"] = {"connect_timeout": 10} | DATABASES["default"].get("OPTIONS", {})
+CACHES = {"default": {"BACKEND": "django.core.cache.backends.locmem.LocMemCache", "OPTIONS": {"MAX_ENTRIES": 20_000}}}
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
 STORAGES = {
@@ -117,6 +126,7 @@ AUTH_PASSWORD_VALIDATORS = [
     {"NAME": f"django.contrib.auth.password_validation.{name}Validator"}
     for name in ("MinimumLength", "CommonPassword", "UserAttributeSimilarity")
 ]
+PASSWORD_RESET_TIMEOUT = 24 * 3600
 LOGIN_URL = LOGOUT_REDIRECT_URL = "sign-in"
 LOGIN_REDIRECT_URL = "start"
 AXES_FAILURE_LIMIT = 10
@@ -163,7 +173,12 @@ SPECTACULAR_SETTINGS = {
 
 BROKER_FOLDER = HOME / "broker"
 CELERY_BROKER_URL = env.str("REDIS_URL", "") or "filesystem://localhost"
-CELERY_BROKER_TRANSPORT_OPTIONS: dict[str, Any] = {"socket_connect_timeout": 2, "socket_timeout": 5, "max_retries": 0}
+CELERY_BROKER_TRANSPORT_OPTIONS: dict[str, Any] = {
+    "socket_connect_timeout": 2,
+    "socket_timeout": 5,
+    "max_retries": 0,
+    "global_keyprefix": f"blocktalk:{DATABASES['default']['NAME']}:",  # so installations can share a Redis
+}
 if CELERY_BROKER_URL == "filesystem://localhost":
     CELERY_BROKER_TRANSPORT_OPTIONS = {
         "data_folder_in": str(BROKER_FOLDER),
@@ -178,9 +193,11 @@ CELERY_TASK_PUBLISH_RETRY = CELERY_WORKER_ENABLE_REMOTE_CONTROL = CELERY_WORKER_
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
-    "formatters": {"line": {"format": "{asctime} {levelname} {name}: {message}", "style": "{"}},
-    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "line"}},
+    "formatters": {
+        "text": {"class": "annotator.site.logs.TextFormatter", "format": "%(asctime)s %(levelname)s %(message)s"},
+        "json": {"class": "annotator.site.logs.JSONFormatter"},
+    },
+    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "text" if sys.stderr.isatty() else "json"}},
     "root": {"handlers": ["stderr"], "level": "WARNING"},
-    # Refused requests are logged as warnings, with their paths, and an invitation's path is a secret.
     "loggers": {"django.request": {"level": "ERROR"}, "waitress.queue": {"level": "ERROR"}},
 }

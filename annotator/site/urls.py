@@ -6,8 +6,6 @@ from django.utils.module_loading import import_string
 from django.views.generic import RedirectView
 from drf_spectacular.views import SpectacularJSONAPIView
 
-from annotator.site.views import healthz
-
 APPS = (
     "annotator.accounts",
     "annotator.jobs",
@@ -32,6 +30,8 @@ urlpatterns: list[URLPattern | URLResolver] = [
     path("api/v1/schema/", SpectacularJSONAPIView.as_view(), name="api-schema"),
     path("admin/login/", RedirectView.as_view(pattern_name="start")),  # there is one sign-in page
     path("admin/", admin.site.urls),
-    path("healthz", healthz, name="healthz"),
+    path("healthz", import_string("annotator.jobs.health.healthz"), name="healthz"),
 ]
+handler400 = "annotator.site.views.bad_request"
 handler404 = "annotator.site.views.not_found"
+handler500 = "annotator.site.views.server_error"

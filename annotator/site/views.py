@@ -1,22 +1,24 @@
-from django.contrib.auth.decorators import login_not_required
-from django.db import DatabaseError, connection
-from django.http import HttpRequest, HttpResponse, JsonResponse
+"""Error responses. Under /api/ they are JSON like every other error."""
+
+import sys
+
+from django.http import HttpRequest, HttpResponse
 from django.views import defaults
-from django.views.decorators.http import require_safe
+
+from annotator.site.guards import DATABASE_FAULTS, database_refusal, refusal
 
 
-@login_not_required
-@require_safe
-def healthz(request: HttpRequest) -> HttpResponse:
-    try:
-        with connection.cursor() as cursor:
-            cursor.execute("SELECT 1")
-    except DatabaseError:
-        return JsonResponse({"database": "unreachable"}, status=503)
-    return JsonResponse({"database": "ok"})
+def bad_request(request: HttpRequest, exception: Exception) -> HttpResponse:
+    return refusal(request, 400, "invalid", "The request is malformed, too large, or for a host that is not this one.")
 
 
 def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
     if request.path_info.startswith("/api/"):
-        return JsonResponse({"error": {"code": "not_found", "message": "There is no such route."}}, status=404)
+        return refusal(request, 404, "not_found", "There is no such route.")
     return defaults.page_not_found(request, exception)
+
+
+def server_error(request: HttpRequest) -> HttpResponse:
+    if isinstance(sys.exception(), DATABASE_FAULTS):  # in a middleware, such as the one that reads the session
+        return database_refusal(request)
+    return refusal(request, 500, "server_error", "Something went wrong. The fault is in the server's log.")

@@ -9,7 +9,7 @@ from msgspec import Struct, msgpack
 
 from annotator.accounts.models import Project
 from annotator.errors import InputError
-from annotator.formats.files import MAX_FILE_BYTES
+from annotator.limits import MAX_FILE_BYTES
 from evaluation.protocol.outputs import Matched, match_rows
 from evaluation.studies.drafts import available_turns
 from evaluation.studies.models import Study

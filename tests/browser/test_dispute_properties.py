@@ -1,14 +1,15 @@
 """Merges made by the server, settled by the page's own code."""
 
 import msgspec
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from annotator.sdrt.checks import check_graph
-from annotator.sdrt.graph import Graph
+from annotator.sdrt.graph import Graph, Group
 from annotator.sdrt.matching import extents
 from annotator.sdrt.merge import has_disputes, merge
-from tests.annotator.sdrt.merge_cases import EVENTS, graphs
+from tests.annotator.sdrt.merge_cases import EVENTS, build, graphs
 from tests.browser.test_editor_properties import page  # noqa: F401
 
 SIDE_WITH = """async ([graph, messages, name]) => {
@@ -43,3 +44,13 @@ def test_siding_with_one_annotator_throughout_gives_their_graph(page, theirs, na
     check_graph(settled, EVENTS)
     assert not has_disputes(settled)
     assert meaning(settled) == meaning(named[name])
+
+
+@pytest.mark.parametrize(("name", "groups"), [("a", 0), ("b", 1)])
+def test_a_group_that_one_annotator_drew_is_a_dispute(page, name, groups):  # noqa: F811
+    plain = build()
+    grouped = build(groups=[Group("g", tuple(unit.id for unit in plain.units[:2]))])
+    merged = merge({"a": plain, "b": grouped}, EVENTS)
+    assert has_disputes(merged)
+    settled = page.evaluate(SIDE_WITH, [msgspec.json.encode(merged).decode(), [], name])
+    assert msgspec.json.decode(settled, type=Graph).groups == grouped.groups[:groups]

@@ -12,7 +12,7 @@ import msgspec
 
 from annotator.errors import InputError, UserError
 from annotator.formats.decoding import decode_json
-from annotator.formats.tables import MAX_UNPACKED_BYTES
+from annotator.limits import MAX_UPLOAD_BYTES
 from evaluation.protocol.answers import check_answers
 from evaluation.protocol.design import StudyFile
 from evaluation.protocol.record import Record
@@ -96,7 +96,7 @@ def read_bundle(data: bytes, file: str) -> Bundle:
             archive = zipfile.ZipFile(io.BytesIO(data))
             # Unpacked and zipped again, the files are often inside a folder.
             entry = next((each for each in archive.infolist() if each.filename.split("/")[-1] == name), None)
-            if entry is None or entry.file_size > MAX_UNPACKED_BYTES:
+            if entry is None or entry.file_size > MAX_UPLOAD_BYTES:
                 raise InputError(file, f"its {name} is too large." if entry else f"it is no bundle: it has no {name}.")
             content = archive.read(entry)
         except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError) as error:

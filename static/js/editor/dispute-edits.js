@@ -4,16 +4,17 @@ import { applyPatch, diff, isAction, linkKey, Refusal } from "./graph.js";
 import { append, Outline } from "./outline.js";
 import { joinUnits } from "./unit-edits.js";
 
-/** @import { Edit, Graph, Link, Unit } from "./graph.js" */
+/** @import { Edit, Graph, Group, Link, Unit } from "./graph.js" */
 
 /**
  * @typedef {object} Dispute
  * @property {string} row The later of the units that it is about.
  * @property {Link[]} links
  * @property {[Unit, Unit]} [boundary] Two units that some annotators have as one. `links` are those between them.
+ * @property {Group} [group] One that not everybody drew. A group with a link, or inside another, stands or falls with that.
  */
 
-/** @typedef {{links: Link[], split: boolean}} Version What stays if a dispute is settled one way. */
+/** @typedef {{links: Link[], keep: boolean}} Version What stays: links, and the boundary or the group. */
 
 /** @param {Link[]} links Whether different people drew them. */
 const areRivals = (links) => new Set(links.map((link) => String(link.drawn_by))).size > 1;
@@ -28,7 +29,10 @@ export function findDisputes(outline) {
   const disputes = [];
   /** @type {Map<boolean, Unit>} */
   const latest = new Map();
-  for (const [index, { id: row, unit }] of outline.rows.entries()) {
+  for (const [index, { id: row, unit, group }] of outline.rows.entries()) {
+    const unused =
+      group?.drawn_by?.length && !outline.into(row)[0] && !outline.from(row)[0] && !outline.holders(row)[0];
+    if (unused) disputes.push({ row, links: [], group });
     /** @type {Map<string, Link[]>} */
     const pairs = new Map();
     for (const link of [...outline.into(row), ...outline.from(row)]) {
@@ -53,9 +57,9 @@ export function findDisputes(outline) {
 }
 
 /** @param {Dispute} dispute @param {string} annotator @returns {Version} */
-export function versionOf({ links, boundary }, annotator) {
-  const split = Boolean(boundary?.[1].cut_by?.includes(annotator));
-  return { links: links.filter((link) => link.drawn_by?.includes(annotator)), split };
+export function versionOf({ links, boundary, group }, annotator) {
+  const keep = Boolean((boundary?.[1].cut_by ?? group?.drawn_by)?.includes(annotator));
+  return { links: links.filter((link) => link.drawn_by?.includes(annotator)), keep };
 }
 
 /**
@@ -90,9 +94,13 @@ function joined(graph, [first, second], messages) {
  * @param {string[]} messages
  * @returns {Edit}
  */
-export function settle(outline, { row, links, boundary }, version, how, messages) {
+export function settle(outline, { row, links, boundary, group }, version, how, messages) {
+  if (group) {
+    const add = { groups: version.keep ? [{ id: group.id, members: group.members }] : [] };
+    return { patch: { remove: { groups: [group] }, add }, summary: `Settled the group ${outline.name(row)} ${how}` };
+  }
   const summary = `Settled ${boundary ? "the boundary before" : "a link of"} ${outline.name(row)} ${how}`;
-  if (boundary && !version.split) {
+  if (boundary && !version.keep) {
     return { patch: diff(outline.graph, joined(outline.graph, boundary, messages)), summary };
   }
   if (version.links.some((a) => version.links.some((b) => a.source === b.target && a.target === b.source))) {
@@ -104,8 +112,10 @@ export function settle(outline, { row, links, boundary }, version, how, messages
   const kept = [...graph.links.filter((link) => !links.includes(link)), ...accepted];
   /** @param {Link[]} among @param {string} id */
   const touches = (among, id) => among.some(({ source, target }) => source === id || target === id);
-  // A group that was there only for a rejected link goes with it.
-  const groups = graph.groups.filter(({ id }) => !touches(links, id) || touches(kept, id) || outline.holders(id)[0]);
+  // One person's group goes with their rejected link, if nothing else needs it.
+  const groups = graph.groups.filter(
+    ({ id, drawn_by }) => drawn_by?.length !== 1 || !touches(links, id) || touches(kept, id) || outline.holders(id)[0],
+  );
   const units = graph.units.map((unit) => (unit === boundary?.[1] ? { ...unit, cut_by: [] } : unit));
   return { patch: diff(graph, { units, links: kept, groups }), summary };
 }

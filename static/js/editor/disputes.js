@@ -58,7 +58,7 @@ function decide(choose, how) {
   const dispute = current();
   if (!dispute) return;
   const version = choose(dispute);
-  const joined = dispute.boundary && !version.split;
+  const joined = dispute.boundary && !version.keep;
   const stays = joined ? (dispute.boundary?.[0].id ?? null) : dispute.row;
   if (store.run(() => settle(store.outline, dispute, version, how, store.messages))) {
     goTo(from(store.outline.at(stays)));
@@ -67,16 +67,17 @@ function decide(choose, how) {
 
 /** @param {string} name */
 const side = (name) => decide((dispute) => versionOf(dispute, name), `as ${name} has it`);
-const keepAll = () => decide(({ links }) => ({ links, split: true }), "keeping everything");
-const keepNone = () => decide(() => ({ links: [], split: false }), "keeping nothing");
+const keepAll = () => decide(({ links }) => ({ links, keep: true }), "keeping everything");
+const keepNone = () => decide(() => ({ links: [], keep: false }), "keeping nothing");
 
 /** @param {Dispute} dispute @param {string} name @param {number} index */
 function option(dispute, name, index) {
-  const { links, split } = versionOf(dispute, name);
+  const { links, keep } = versionOf(dispute, name);
   const lines = links.map((link) =>
     h("span", {}, chip(store, link), quote(store, link.target === dispute.row ? link.source : link.target)),
   );
-  if (dispute.boundary) lines.unshift(h("span", {}, split ? "Two units" : "One unit"));
+  if (dispute.boundary) lines.unshift(h("span", {}, keep ? "Two units" : "One unit"));
+  if (dispute.group) lines.push(h("span", {}, keep ? "A group" : "No group"));
   return h(
     "button",
     { class: "entry version", disabled: Boolean(store.readOnly), onclick: () => side(name) },
@@ -94,13 +95,14 @@ function render() {
   }
   const skip = keyButton(dispute ? "Skip" : "Next dispute", "Shift+d", next);
   if (!dispute) return [h("p", { class: "note" }, "Links that everyone drew are merged already."), h("p", {}, skip)];
-  const { row, boundary } = dispute;
+  const { row, boundary, group } = dispute;
+  const question = boundary ? "One unit or two?" : group ? "A group or not?" : "Whose link?";
   const others = [
     keyButton("Keep none", "0", keepNone, !store.readOnly),
     dispute.links.length > 1 && keyButton("Keep all", "Shift+a", keepAll, !store.readOnly),
   ];
   return [
-    h("p", { class: "note" }, `${boundary ? "One unit or two?" : "Whose link?"} ${all.length} to settle.`),
+    h("p", { class: "note" }, `${question} ${all.length} to settle.`),
     boundary && h("p", {}, quote(store, boundary[0].id)),
     h("p", {}, quote(store, row)),
     h(

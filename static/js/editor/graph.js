@@ -25,10 +25,10 @@
  * @property {string[]} [drawn_by]
  */
 
-/** @typedef {{id: string, members: string[]}} Group */
+/** @typedef {{id: string, members: string[], drawn_by?: string[]}} Group */
 /** @typedef {{units: Unit[], links: Link[], groups: Group[]}} Graph */
 /** @typedef {{remove?: Partial<Graph>, add?: Partial<Graph>}} Patch */
-/** @typedef {{patch: Patch, summary: string}} Edit */
+/** @typedef {{patch: Patch, summary: string, by_parser?: boolean}} Edit */
 
 /** An edit that cannot be made. Its message is for the annotator. */
 export class Refusal extends Error {}

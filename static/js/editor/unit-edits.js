@@ -87,8 +87,8 @@ export function splitUnit(outline, unit, cut, messages) {
   const add = {
     units: [{ ...unit, ...head }, second],
     links: moved.map((link) => ({ ...link, source: second.id })),
-    groups: holders.map(({ id, members }) => ({
-      id,
+    groups: holders.map(({ members, ...group }) => ({
+      ...group,
       members: members.flatMap((member) => (member === unit.id ? [member, second.id] : member)),
     })),
   };
@@ -115,7 +115,7 @@ function succeed(graph, id, heir) {
     if (link.source !== link.target && (!twin || isUnsettled(twin))) links.set(linkKey(link), link);
   }
   const others = graph.groups.filter((group) => group.id !== id);
-  const groups = others.map((group) => ({ id: group.id, members: [...new Set(group.members.map(renamed))] }));
+  const groups = others.map((group) => ({ ...group, members: [...new Set(group.members.map(renamed))] }));
   const next = { units: graph.units.filter((unit) => unit.id !== id), links: [...links.values()], groups };
   const lone = groups.find(({ members }) => members.length === 1 && members[0] === heir);
   return lone ? succeed(next, lone.id, heir) : next;
@@ -189,7 +189,7 @@ export function ungroup(outline, id) {
   const members = outline.row(id)?.group?.members;
   if (!members) throw new Refusal("This is not a group.");
   const groups = outline.graph.groups.map((group) => ({
-    id: group.id,
+    ...group,
     members: group.members.flatMap((member) => (member === id ? members : member)),
   }));
   const [heir] = members.toSorted((a, b) => outline.at(a) - outline.at(b));

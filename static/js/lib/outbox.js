@@ -16,6 +16,8 @@ export class Outbox {
   pending;
   /** @type {Promise<void> | null} */
   #sending = null;
+  /** What this tab last put in the storage, as JSON. The rest there is another tab's. @type {Set<string>} */
+  #stored;
 
   /**
    * @param {string} name Tells this person's work on this thing from all other.
@@ -28,7 +30,8 @@ export class Outbox {
     this.storageKey = `outbox:${name}`;
     this.indicator = indicator;
     this.handlers = handlers;
-    this.pending = JSON.parse(localStorage.getItem(this.storageKey) ?? "[]");
+    this.pending = this.#read();
+    this.#stored = new Set(this.pending.map((write) => JSON.stringify(write)));
     this.show("saved", "Saved");
   }
 
@@ -64,8 +67,15 @@ export class Outbox {
     this.indicator.replaceChildren(...content);
   }
 
+  /** @returns {Write[]} */
+  #read() {
+    return JSON.parse(localStorage.getItem(this.storageKey) ?? "[]");
+  }
+
   #store() {
-    if (this.pending.length) localStorage.setItem(this.storageKey, JSON.stringify(this.pending));
+    const all = [...this.#read().filter((write) => !this.#stored.has(JSON.stringify(write))), ...this.pending];
+    this.#stored = new Set(this.pending.map((write) => JSON.stringify(write)));
+    if (all.length) localStorage.setItem(this.storageKey, JSON.stringify(all));
     else localStorage.removeItem(this.storageKey);
   }
 

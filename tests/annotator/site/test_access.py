@@ -24,7 +24,8 @@ OUTSIDE_PROJECTS = {
     "/account/tokens/<int:pk>/revoke/",
     "/api/v1/schema/",
     "/sign-out/",
-    # These four are open to anyone.
+    # These are open to anyone.
+    "/reset/<slug:uidb64>/<slug:token>/",
     "/sign-in/",
     "/join/<slug:secret>/",
     "/crowd/<slug:secret>/",

@@ -1,0 +1,31 @@
+"""Reviews spell out who drew each disputed link, so an erased person's name has to be taken out of them."""
+
+import re
+from typing import Any
+
+from django.db.models import QuerySet
+from django.dispatch import receiver
+
+from annotator.accounts.identity import erased
+from annotator.accounts.models import User
+from annotator.discourse.models import Handover, Revision, StoredGraph
+
+_NAMES = re.compile(r'"(?:drawn_by|cut_by)":\[[^\]]*\]')  # in a unit's text the quotes would be escaped
+
+
+def _rename_in_json(rows: QuerySet[Any], old: str, new: str) -> None:
+    for pk, data in list(rows.filter(data__contains=f'"{old}"').values_list("pk", "data")):
+        renamed = _NAMES.sub(lambda names: names[0].replace(f'"{old}"', f'"{new}"'), data)
+        rows.filter(pk=pk).update(data=renamed)
+
+
+@receiver(erased)
+def _rename(user: User, old_name: str, **_: Any) -> None:
+    graphs = StoredGraph.objects.filter(game__in=user.graphs.values("game"))
+    list(graphs.select_for_update().values_list("pk"))  # or an edit in flight would be written over
+    revisions = Revision.objects.filter(graph__in=graphs)
+    for rows in (graphs, revisions, Handover.objects.filter(graph__in=graphs)):
+        _rename_in_json(rows, old_name, user.username)
+    word = re.compile(rf"(?<![\w.@+-]){re.escape(old_name)}(?![\w@+-]|\.\w)")
+    for revision in revisions.filter(graph__source=StoredGraph.Source.REVIEW, summary__contains=old_name):
+        revisions.filter(pk=revision.pk).update(summary=word.sub(user.username, revision.summary)[:300])

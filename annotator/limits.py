@@ -1,0 +1,15 @@
+"""How much input is taken. Each limit is far above what the real corpora need: see docs/security.md."""
+
+MB = 2**20
+
+MAX_UPLOAD_BYTES = 1024 * MB  # one request with files, or one download
+MAX_BODY_BYTES = 64 * MB  # any other request
+MAX_FILE_BYTES = 100 * MB  # one file, alone or in an archive; also an unpacked workbook
+MAX_UNPACKED_BYTES = 4096 * MB
+MAX_MEMBERS = 100_000  # of an archive
+MAX_VALUES = 10_000_000  # lines, cells or JSON values in one file. Tiny ones take far more memory than their bytes.
+MAX_ELEMENTS = 1_000_000  # in one XML file
+MAX_DEPTH = 100  # of XML. JSON ends where Python's stack does, at several hundred levels.
+MAX_UNITS = 10_000  # in one graph
+MAX_LINKS = 50_000  # in one graph
+MAX_EVENTS = 50_000  # in one game

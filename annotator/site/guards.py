@@ -1,0 +1,70 @@
+"""What stands between a request and its view: limits on size and rate, and an answer when the database fails."""
+
+import logging
+from collections.abc import Callable
+from time import time as _now
+
+from django.conf import settings
+from django.core.cache import cache
+from django.db import InterfaceError, OperationalError
+from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.template.loader import render_to_string
+
+from annotator.limits import MAX_BODY_BYTES, MAX_UPLOAD_BYTES, MB
+
+logger = logging.getLogger(__name__)
+
+DATABASE_FAULTS = (OperationalError, InterfaceError)
+
+
+class TooFastError(Exception):
+    pass
+
+
+def refusal(request: HttpRequest, status: int, code: str, message: str) -> HttpResponse:
+    """It renders without the request, whose user may be out of reach with the database."""
+    if request.path_info.startswith("/api/"):
+        return JsonResponse({"error": {"code": code, "message": message}}, status=status)
+    return HttpResponse(render_to_string("refused.html", {"message": message}), status=status)
+
+
+def count_request(caller: str) -> None:
+    """Each web process counts by itself, in memory, so the limit costs no query."""
+    key = f"requests:{caller}:{int(_now() // 60)}"
+    if not cache.add(key, 1, 120) and cache.incr(key) > settings.REQUESTS_PER_MINUTE:
+        raise TooFastError
+
+
+class GuardMiddleware:
+    def __init__(self, get_response: Callable[[HttpRequest], HttpResponse]) -> None:
+        self._get_response = get_response
+
+    def __call__(self, request: HttpRequest) -> HttpResponse:
+        limit = MAX_UPLOAD_BYTES if request.content_type == "multipart/form-data" else MAX_BODY_BYTES
+        if (length := request.META.get("CONTENT_LENGTH", "")) and str(length).isdigit() and int(length) > limit:
+            return refusal(request, 413, "too_large", f"The request is larger than the limit of {limit // MB:,} MB.")
+        return self._get_response(request)
+
+    def process_view(self, request: HttpRequest, view: object, *_: object) -> HttpResponse | None:
+        """A project's routes count by person, once they know who it is. A whole lab may share one address."""
+        try:
+            if request.resolver_match and "project" not in request.resolver_match.kwargs:
+                count_request(request.META.get("REMOTE_ADDR", ""))
+        except TooFastError as error:
+            return self.process_exception(request, error)
+        return None
+
+    def process_exception(self, request: HttpRequest, error: BaseException) -> HttpResponse | None:
+        if isinstance(error, TooFastError):
+            message = f"That is more than the limit of {settings.REQUESTS_PER_MINUTE:,} requests a minute."
+            response = refusal(request, 429, "throttled", message)
+            response["Retry-After"] = str(60 - int(_now() % 60))
+            return response
+        if isinstance(error, DATABASE_FAULTS):
+            logger.error("The database failed: %s", error)
+            return database_refusal(request)
+        return None
+
+
+def database_refusal(request: HttpRequest) -> HttpResponse:
+    return refusal(request, 503, "unavailable", "The database is out of reach, or its disk is full.")

@@ -1,0 +1,42 @@
+"""Log lines, as JSON for programs and as text for a terminal. Neither holds a secret."""
+
+import json
+import logging
+import os
+import re
+from datetime import UTC, datetime
+
+from django.conf import settings
+
+_SECRETS = re.compile(
+    r"(/(?:join|crowd|reset)/)[\w/-]{8,}"  # the links that admit people
+    r"|(\b(?:Bearer|password=) ?)\S+"
+    r"|(://[^\s/:@]*:)\S+(?=@)"  # a password in an address
+)
+
+
+def redact(text: str) -> str:
+    keys = (settings.SECRET_KEY, os.environ.get("BLOCKTALK_CHAT_KEY", "").strip())
+    for key in keys:
+        text = text.replace(key, "[secret]") if len(key) >= 8 else text
+    return _SECRETS.sub(r"\1\2\3[secret]", text)
+
+
+class TextFormatter(logging.Formatter):
+    def format(self, record: logging.LogRecord) -> str:
+        return redact(super().format(record))
+
+
+class JSONFormatter(logging.Formatter):
+    def format(self, record: logging.LogRecord) -> str:
+        line = {
+            "time": datetime.fromtimestamp(record.created, UTC).isoformat(timespec="milliseconds"),
+            "level": record.levelname,
+            "logger": record.name,
+            "process": record.process,
+            "message": redact(record.getMessage()),
+        }
+        line |= {name: value for name in ("job", "status_code") if (value := getattr(record, name, None))}
+        if record.exc_info:
+            line["exception"] = redact(self.formatException(record.exc_info))
+        return json.dumps(line)

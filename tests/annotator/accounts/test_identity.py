@@ -1,0 +1,122 @@
+"""Password links, erasure and the audit log."""
+
+import zipfile
+from datetime import datetime, timedelta
+
+import msgspec
+import pytest
+from django.contrib.auth.tokens import PasswordResetTokenGenerator
+from django.test import Client
+
+from annotator.accounts.models import User
+from annotator.accounts.tokens import create_token
+from annotator.discourse.graphs import append_revision
+from annotator.discourse.history import graph_at
+from annotator.sdrt.graph import Graph, Link, Unit
+from annotator.site.backups import write_backup
+from evaluation.studies.participants import join_crowd
+from evaluation.studies.records import load_record
+from tests.factories import client_for, make_games, make_member, make_project
+from tests.server import PASSWORD
+from tests.study_factories import judge_all, make_study
+
+NEW = {"new_password1": PASSWORD, "new_password2": PASSWORD}
+
+
+def reset_link(manager, member):
+    page = client_for(manager).post(f"/p/main/people/{member.pk}/", {"reset": ""}, follow=True)
+    return (page.context.get("reset") or {}).get("link")
+
+
+def erase(manager, name):
+    return client_for(manager).post("/p/main/people/erase/", {"name": name}, follow=True).text
+
+
+def log(manager):
+    entries = client_for(manager).get("/p/main/people/audit/").context["page"]
+    return [(str(entry.actor), entry.action) for entry in reversed(entries) if entry.action != "Signed in"]
+
+
+def test_a_password_link_works_once_lifts_a_lockout_and_signs_others_out(manager):
+    member = make_member(manager.project, "evaluator", "eva")
+    thief, owner = client_for(member), Client()
+    for _ in range(10):
+        Client().post("/sign-in/", {"username": "eva", "password": "a guess"})
+    link = reset_link(manager, member)
+    assert owner.post(owner.get(link).url, NEW, follow=True).request["PATH_INFO"] == "/p/main/"
+    assert "no longer works" in Client().get(link, follow=True).text
+    assert thief.get("/p/main/").status_code == 302
+    assert Client().post("/sign-in/", {"username": "eva", "password": PASSWORD}).url == "/"
+
+
+def test_a_password_link_expires(manager, monkeypatch):
+    link = reset_link(manager, make_member(manager.project, "evaluator"))
+    monkeypatch.setattr(PasswordResetTokenGenerator, "_now", lambda _: datetime.now() + timedelta(hours=25))
+    assert "no longer works" in Client().get(link, follow=True).text
+
+
+def test_a_manager_cannot_reach_another_project_through_a_shared_member(manager):
+    member = make_member(manager.project, "evaluator", "eva")
+    make_project().members.create(user=member.user, role="manager")
+    assert reset_link(manager, member) is None
+    assert "also in a project that you do not manage" in erase(manager, "eva")
+    assert User.objects.get(username="eva").is_active
+
+
+@pytest.mark.parametrize("guest", [False, True])
+def test_erasing_keeps_the_work_and_leaves_the_name_nowhere(manager, guest, tmp_path):
+    project, name = manager.project, "zora.quill"
+    study = make_study(project, count=2)
+    if guest:
+        member = join_crowd(study=study, crowd_id=name).memberships.get()
+    else:
+        member = make_member(project, "annotator", name)
+    judge_all(study, member)
+    session, token = client_for(member), create_token(user=member.user, name=f"{name}'s laptop")
+    Client().post("/sign-in/", {"username": member.user.username, "password": "wrong"})
+    if not guest:
+        [game], units = make_games(project, 1), (Unit("a", 0, "A", "one"), Unit("b", 1, "A", "two", cut_by=(name,)))
+        game.graphs.create(source="person", owner=member.user, graph=Graph(units[:1]))
+        disputed = Graph(units, (Link("a", "b", "Result", "disputed", drawn_by=("bo", name)),))
+        review = game.graphs.create(source="review", owner=manager.user, graph=disputed)
+        append_revision(review, Graph(units), key="1", author=manager.user, summary=f"Settled as {name} has it")
+    before = load_record(study)
+
+    assert "Their work stays" in erase(manager, name)
+    assert load_record(study) == before
+    assert session.get("/p/main/").status_code == 302
+    assert Client().get("/api/v1/schema/", headers={"Authorization": f"Bearer {token}"}).status_code == 401
+    write_backup(tmp_path / "all.zip")
+    with zipfile.ZipFile(tmp_path / "all.zip") as everything:
+        assert [table for table in everything.namelist() if name.encode() in everything.read(table)] == []
+    if not guest:
+        review.refresh_from_db()
+        assert msgspec.structs.asdict(graph_at(review, 0).links[0])["drawn_by"] == ("bo", f"erased:{member.user_id}")
+
+
+def test_someone_who_was_removed_can_still_be_erased_but_not_the_last_manager(manager):
+    member = make_member(manager.project, "evaluator", "eva")
+    client_for(manager).post(f"/p/main/people/{member.pk}/", {"remove": ""})
+    assert "Their work stays" in erase(manager, "eva")
+    assert "Nobody in this project goes by" in erase(manager, make_member(make_project(), "evaluator").user.username)
+    assert "A project needs a manager" in erase(manager, manager.user.username)
+
+
+def test_the_audit_log_has_this_projects_changes_and_downloads_and_no_judgment(manager):
+    study, member = make_study(manager.project, count=1), make_member(manager.project, "evaluator", "eva")
+    client, me = client_for(manager), str(manager.user)
+    client_for(member).post(f"/api/v1/projects/main/studies/{study.pk}/next/")
+    client.post(f"/p/main/people/{member.pk}/", {"role": "reviewer"})
+    client.patch(f"/api/v1/projects/main/studies/{study.pk}/", {"state": "paused"}, "application/json")
+    client.patch(f"/api/v1/projects/main/studies/{study.pk}/", {"state": "nonsense"}, "application/json")
+    client.get(f"/p/main/studies/{study.pk}/study.json")
+    for name in ("eva", "a password typed too soon"):
+        Client().post("/sign-in/", {"username": name, "password": "wrong"})
+    other = make_member(make_project("other"), "manager")
+    client_for(other).post("/p/other/rename/", {"name": "Secret"})
+    assert log(manager) == [
+        (me, "Set the role to reviewer"),
+        (me, f"PATCH studies/{study.pk}/"),
+        (me, f"Downloaded studies/{study.pk}/study.json"),
+        ("None", "Wrong password"),
+    ]
