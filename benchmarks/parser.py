@@ -3,6 +3,7 @@
 import argparse
 import statistics
 import time
+from collections import Counter
 from collections.abc import Callable, Sequence
 from importlib.resources import files
 from pathlib import Path
@@ -12,6 +13,8 @@ import numpy as np
 from annotator.errors import UserError
 from annotator.formats.dialogue_json import read_dialogues
 from annotator.sdrt.graph import Dialogue, Graph, Link, Unit
+from benchmarks.corrections import EDITS, correct, edits, fixed, live
+from benchmarks.reliability import Bin, plot, reliability
 from evaluation.stats.graph_scores import Score, score_graphs
 from parser_worker.parsers.bilstm import BilstmParser
 from parser_worker.parsers.roles import Kind, unit_kinds
@@ -45,8 +48,12 @@ def predict(parse: Parse, gold: Sequence[Dialogue]) -> list[Dialogue]:
 
 
 def f1_with_interval(dialogues: Sequence[Score]) -> str:
+    return ratio_with_interval([(2 * score.correct, score.predicted + score.gold) for score in dialogues])
+
+
+def ratio_with_interval(dialogues: Sequence[tuple[int, int]]) -> str:
     """A percentile bootstrap over dialogues, since the links within one are not independent."""
-    counts = np.array([(2 * score.correct, score.predicted + score.gold) for score in dialogues])
+    counts = np.array(dialogues)
     sums = np.random.default_rng(0).multinomial(len(counts), [1 / len(counts)] * len(counts), RESAMPLES) @ counts
     low, high = np.percentile(sums[:, 0] / np.maximum(sums[:, 1], 1), [2.5, 97.5])
     return f"{counts[:, 0].sum() / counts[:, 1].sum():.3f} ({low:.3f} to {high:.3f})"
@@ -61,13 +68,31 @@ def print_details(gold: Sequence[Dialogue], predicted: Sequence[Dialogue]) -> No
     print(f"\n{'Type':24}{'Gold':>6}{'F1':>7}")
     for name, score in score_graphs(gold, predicted).by_type.items():
         print(f"{name:24}{score.gold:6}{score.f1:7.2f}")
-    confident = [
-        Dialogue(d.id, Graph(d.graph.units, tuple(x for x in d.graph.links if (x.confidence or 0) >= CONFIDENT)))
-        for d in predicted
-    ]
-    if (score := score_graphs(gold, confident).typed).predicted:
-        share = score.predicted / sum(len(d.graph.links) for d in predicted)
-        print(f"\nConfidence of {CONFIDENT} or more: {share:.1%} of the links, {score.precision:.1%} of them right")
+
+
+def print_reliability(bins: Sequence[Bin]) -> None:
+    print(f"\n{'Confidence':16}{'Links':>6}{'Mean':>8}{'Right':>8}")
+    for low, high, links, confidence, right in bins:
+        print(f"{low:.2f} to {high:<8.2f}{links:6}{confidence:8.1%}{right:8.1%}")
+    if sure := [each for each in bins if each.low >= CONFIDENT]:
+        links, right = sum(each.links for each in sure), sum(each.links * each.right for each in sure)
+        share = links / sum(each.links for each in bins)
+        print(f"Confidence of {CONFIDENT} or more: {share:.1%} of the links, {right / links:.1%} of them right\n")
+
+
+def print_corrections(parser: BilstmParser, gold: Sequence[Dialogue]) -> None:
+    links = sum(len(d.graph.links) for d in gold)
+    print(f"\nA simulated annotator's edits for 100 gold links\n{'':34}{'All':>6}", *(f"{k:>11}" for k in EDITS))
+
+    def row(name: str, each: Sequence[Counter[str]]) -> list[int]:
+        total = sum(each, Counter[str]())
+        print(f"{name:34}{100 * edits(total) / links:6.1f}", *(f"{100 * total[k] / links:11.1f}" for k in EDITS))
+        return [edits(counts) for counts in each]
+
+    before = row("Fixed suggestions", [correct(d.graph, fixed(parser.parse(d.graph.units))) for d in gold])
+    for name, draws_first in (("Suggesting again, judging first", False), ("Suggesting again, drawing first", True)):
+        after = row(name, [correct(d.graph, live(parser, d.graph.units), draws_first) for d in gold])
+        print(f"  share saved: {ratio_with_interval([(b - a, b) for a, b in zip(after, before, strict=True)])}")
 
 
 def print_speed(parse: Parse, gold: Sequence[Dialogue]) -> None:
@@ -87,6 +112,7 @@ def main() -> None:
     options = argparse.ArgumentParser(description=__doc__)
     options.add_argument("gold", type=Path, help="dialogue JSON with gold links")
     options.add_argument("--weights", type=Path, help="an ONNX file to use in place of the shipped one")
+    options.add_argument("--plot", type=Path, help="write the reliability plot to this SVG file")
     arguments = options.parse_args()
     try:
         gold = read_dialogues(arguments.gold.read_bytes(), str(arguments.gold))
@@ -101,7 +127,12 @@ def main() -> None:
     print_scores("Attach to previous", gold, predict(attach_to_previous, gold))
     print_scores("bilstm", gold, predicted)
     print_details(gold, predicted)
+    bins = reliability(gold, predicted)
+    print_reliability(bins)
+    if arguments.plot:
+        arguments.plot.write_text(plot(bins), encoding="utf-8")
     print_speed(parser.parse, gold)
+    print_corrections(parser, gold)
 
 
 if __name__ == "__main__":

@@ -24,10 +24,29 @@ class Edit(Struct, frozen=True):
     patch: Patch
     summary: Annotated[str, Meta(min_length=1, max_length=300)]
     seconds: Annotated[float, Meta(ge=0, le=86_400)] = 0
+    by_parser: bool = False  # it only updates suggestions, so it has no author and is not counted as an edit
 
 
 def find_graph(member: Membership, pk: int) -> StoredGraph:
     return get_object_or_404(visible_graphs(member).select_related("game__current", "game__target", "owner"), pk=pk)
+
+
+def live_origin(stored: StoredGraph) -> StoredGraph | None:
+    """The model's graph whose parser may update this one's suggestions.
+
+    That is only for a person's own copy of it. A blank start has none, and a review or a copy of someone's work must
+    show what that person left.
+    """
+    origin = stored.based_on if stored.source == StoredGraph.Source.PERSON else None
+    return origin if origin and origin.source == StoredGraph.Source.MODEL else None
+
+
+def _check_parsers_update(stored: StoredGraph, patch: Patch) -> None:
+    if not live_origin(stored):
+        raise UserError("This graph did not start from a parser's suggestions, so no parser updates it.")
+    for part in (patch.remove, patch.add):
+        if part.units or part.groups or any(link.origin != "suggested" for link in part.links):
+            raise UserError("A parser's update may change nothing but suggested links.")
 
 
 def _check_types(member: Membership, stored: StoredGraph, added: Graph) -> None:
@@ -42,7 +61,8 @@ def save_edit(*, member: Membership, pk: int, edit: Edit) -> Revision:
     # The lock comes first and alone: PostgreSQL cannot lock across the joins that permissions need.
     list(StoredGraph.objects.select_for_update().filter(pk=pk).values_list("pk"))
     stored = find_graph(member, pk)
-    if saved := stored.revisions.filter(key=edit.key, author=member.user).first():
+    author, seconds = (None, 0) if edit.by_parser else (member.user, edit.seconds)
+    if saved := stored.revisions.filter(key=edit.key, author=author).first():
         return saved
     if reason := why_read_only(member, stored):
         raise PermissionDenied(reason)
@@ -50,10 +70,12 @@ def save_edit(*, member: Membership, pk: int, edit: Edit) -> Revision:
         raise ConflictError("This graph has been changed elsewhere, perhaps in another tab.", revision=stored.revision)
     if stored.revisions.filter(key=edit.key).exists():
         raise ConflictError("Another revision has this key.")
+    if edit.by_parser:
+        _check_parsers_update(stored, edit.patch)
     graph = apply_patch(stored.graph, edit.patch)
     _check_types(member, stored, edit.patch.add)
     check_graph(graph, stored.game.version.events)
-    return append_revision(stored, graph, key=edit.key, author=member.user, summary=edit.summary, seconds=edit.seconds)
+    return append_revision(stored, graph, key=edit.key, author=author, summary=edit.summary, seconds=seconds)
 
 
 @transaction.atomic

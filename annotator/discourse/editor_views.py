@@ -7,7 +7,7 @@ from django.shortcuts import redirect, render
 from annotator.accounts.access import page, url
 from annotator.accounts.models import Membership, Role
 from annotator.discourse.comments import comment_rows
-from annotator.discourse.editing import copy_graph, find_graph
+from annotator.discourse.editing import copy_graph, find_graph, live_origin
 from annotator.discourse.editor_api import graph_state
 from annotator.discourse.graphs import parsed_origin
 from annotator.discourse.models import Alternatives, RelationSet
@@ -36,6 +36,7 @@ def editor(request: HttpRequest, member: Membership, pk: int) -> HttpResponse:
         "user": str(member.user),
         "storage": f"graph:{member.user_id}:{stored.pk}:{stored.created.timestamp()}",
         "urls": {name: url(route, member.project, pk) for name, route in _ROUTES.items()},
+        "suggestionsUrl": url("api-graph-suggestions", member.project, pk) if live_origin(stored) else None,
         "relationsUrl": url("relations", member.project) if member.manages else None,
     }
     context = {

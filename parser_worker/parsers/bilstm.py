@@ -1,6 +1,7 @@
-"""The default discourse parser: a convolution over each unit's words, BiLSTMs across units, and a pair scorer."""
+"""The default discourse parser. A first pass reads the units, and a second weighs each pair against its neighbours."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
+from typing import NamedTuple
 
 import msgspec
 import numpy as np
@@ -9,25 +10,43 @@ import onnxruntime
 from annotator.errors import UserError
 from annotator.sdrt.graph import Link, Unit
 from parser_worker.parsers.bilstm_settings import FORMAT, METADATA_KEY, Settings
-from parser_worker.parsers.candidates import windows
+from parser_worker.parsers.candidates import Window, windows
 from parser_worker.parsers.decoding import Choice, PairScores, decode
 from parser_worker.parsers.features import encode
 from parser_worker.parsers.ranking import likeliest
+from parser_worker.parsers.revising import Pair, Pairs, surroundings, with_decisions
 from parser_worker.parsers.words import Vocabulary
 
 NAME = "bilstm"
+
+
+class Reading(NamedTuple):
+    """The first pass over a dialogue. It is most of the work, and no decision about a link changes it."""
+
+    units: Sequence[Unit]
+    windows: list[tuple[Window, Pairs]]  # the likely pairs, counted from the window's start
+
+
+class Suggestions(NamedTuple):
+    links: list[Link]
+    alternatives: list[Link]
+
+
+def _session(weights: bytes) -> onnxruntime.InferenceSession:
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = options.inter_op_num_threads = 1
+    return onnxruntime.InferenceSession(weights, options, providers=["CPUExecutionProvider"])
 
 
 class BilstmParser:
     """Nothing in it changes after it is made, so threads can share one."""
 
     def __init__(self, weights: bytes) -> None:
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = options.inter_op_num_threads = 1
         try:
-            self._network = onnxruntime.InferenceSession(weights, options, providers=["CPUExecutionProvider"])
+            self._network = _session(weights)
             metadata = self._network.get_modelmeta().custom_metadata_map
             self.settings = msgspec.json.decode(metadata[METADATA_KEY], type=Settings)
+            self._reviser = _session(self.settings.reviser) if self.settings.reviser else None
         except Exception as error:  # ONNX Runtime's errors share no narrower base
             raise UserError(f"These are not weights of the {NAME} parser, or the file is damaged.") from error
         if self.settings.format != FORMAT:
@@ -42,21 +61,58 @@ class BilstmParser:
         """The likeliest links into each unit, best first, whether or not `parse` chooses them."""
         return self._links(units, likeliest(self.score(units)))
 
+    def score(self, units: Sequence[Unit]) -> PairScores:
+        """The probabilities of the pairs that may be links, with types in the order of `settings.relations`."""
+        return self._revise(self.read(units), {}, ())
+
+    def read(self, units: Sequence[Unit]) -> Reading:
+        parts = []
+        for window in windows(len(units)) if len(units) > 1 else ():
+            inputs = encode(units[window.start : window.stop], self._vocabulary)
+            (probabilities,) = self._network.run(None, inputs._asdict())
+            pairs = Pairs(inputs.sources, inputs.targets, inputs.pair_features, probabilities)
+            parts.append((window, pairs.take(pairs.likely)))
+        return Reading(units, parts)
+
+    def suggest(
+        self, reading: Reading, confirmed: Collection[Link], rejected: Collection[tuple[str, str]]
+    ) -> Suggestions:
+        """Links for the pairs of units that are neither confirmed nor rejected. They make no cycle with the former.
+
+        A decision about anything but two of the reading's units is passed over.
+        """
+        index = {unit.id: number for number, unit in enumerate(reading.units)}
+        relations = self.settings.relations
+        given: dict[Pair, list[int]] = {}
+        for link in confirmed:
+            if link.source in index and link.target in index:
+                types = given.setdefault((index[link.source], index[link.target]), [])
+                if link.type in relations:
+                    types.append(relations.index(link.type))
+        refused = [(index[source], index[target]) for source, target in rejected if {source, target} <= index.keys()]
+        scores = self._revise(reading, given, refused)
+        chosen = decode(scores, self.settings.thresholds, list(given))
+        return Suggestions(self._links(reading.units, chosen), self._links(reading.units, likeliest(scores)))
+
+    def _revise(self, reading: Reading, confirmed: dict[Pair, list[int]], rejected: Collection[Pair]) -> PairScores:
+        nothing = np.empty(0, dtype=np.int64)
+        parts = [(nothing, nothing, np.empty((0, 1 + len(self.settings.relations)), dtype=np.float32))]
+        for (start, stop, core), likely in reading.windows:
+            inside = range(start, stop)
+            pairs, known = with_decisions(
+                likely,
+                {(a - start, b - start): types for (a, b), types in confirmed.items() if a in inside and b in inside},
+                {(a - start, b - start) for a, b in rejected},
+            )
+            rows = np.flatnonzero(known.open & (pairs.targets >= core.start) & (pairs.targets < core.stop))
+            probabilities = pairs.probabilities[rows]
+            if self._reviser and len(rows):
+                (probabilities,) = self._reviser.run(None, surroundings(pairs, rows, known, known, known)._asdict())
+            parts.append((pairs.sources[rows] + start, pairs.targets[rows] + start, probabilities))
+        return PairScores(*(np.concatenate(arrays) for arrays in zip(*parts, strict=True)))
+
     def _links(self, units: Sequence[Unit], choices: Sequence[Choice]) -> list[Link]:
         return [
             Link(units[source].id, units[target].id, self.settings.relations[relation], "suggested", NAME, round(p, 4))
             for source, target, relation, p in choices
         ]
-
-    def score(self, units: Sequence[Unit]) -> PairScores:
-        """The probabilities of every candidate pair, with types in the order of `settings.relations`."""
-        if len(units) < 2:
-            nothing = np.empty(0, dtype=np.int64)
-            return PairScores(nothing, nothing, np.empty((0, 1 + len(self.settings.relations)), dtype=np.float32))
-        parts = []
-        for start, stop, core in windows(len(units)):
-            inputs = encode(units[start:stop], self._vocabulary)
-            (probabilities,) = self._network.run(None, inputs._asdict())
-            kept = (inputs.targets >= core.start) & (inputs.targets < core.stop)
-            parts.append((inputs.sources[kept] + start, inputs.targets[kept] + start, probabilities[kept]))
-        return PairScores(*(np.concatenate(arrays) for arrays in zip(*parts, strict=True)))

@@ -1,6 +1,7 @@
 """From the probabilities of candidate pairs to an acyclic set of links."""
 
 from collections import defaultdict
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -30,14 +31,14 @@ class Choice(NamedTuple):
     confidence: float  # that there is a link and that it has this type
 
 
-def decode(scores: PairScores, thresholds: Thresholds) -> list[Choice]:
-    """Links in reading order. Where some would form a cycle, the least likely gives way."""
+def decode(scores: PairScores, thresholds: Thresholds, given: Sequence[tuple[int, int]] = ()) -> list[Choice]:
+    """Links to add to the `given` ones, in reading order. Where some would form a cycle, the least likely gives way."""
     linked = 1 - scores.probabilities[:, NO_LINK]
     rows = np.flatnonzero(linked >= min(thresholds.link, thresholds.best_link))
     rows = rows[np.argsort(-linked[rows], kind="stable")]
     pairs = list(zip(scores.sources[rows].tolist(), scores.targets[rows].tolist(), strict=True))
-    graph = _AcyclicGraph(pairs)
-    attached: set[int] = set()
+    graph = _AcyclicGraph(given, pairs)
+    attached = {target for _, target in given}
     choices = []
     for row, (source, target) in zip(rows, pairs, strict=True):
         if (linked[row] >= thresholds.link or target not in attached) and graph.add(source, target):
@@ -48,10 +49,12 @@ def decode(scores: PairScores, thresholds: Thresholds) -> list[Choice]:
 
 
 class _AcyclicGraph:
-    def __init__(self, possible: list[tuple[int, int]]) -> None:
+    def __init__(self, given: Sequence[tuple[int, int]], possible: Sequence[tuple[int, int]]) -> None:
         self._children: defaultdict[int, list[int]] = defaultdict(list)
+        for source, target in given:
+            self._children[source].append(target)
         # A path can come back from beyond unit n only if some backward link passes from beyond n to n or before.
-        self._recrossed = {unit for source, target in possible for unit in range(target, source)}
+        self._recrossed = {unit for source, target in (*given, *possible) for unit in range(target, source)}
 
     def add(self, source: int, target: int) -> bool:
         """Add a link unless it would close a cycle."""

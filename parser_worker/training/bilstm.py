@@ -1,12 +1,13 @@
 """Training the default discourse parser."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from copy import deepcopy
+from pathlib import Path
 
+import numpy as np
 import torch
 from msgspec import Struct
-from torch import Tensor, nn
+from msgspec.structs import replace
 
 from annotator.errors import UserError
 from annotator.progress import Progress
@@ -17,28 +18,45 @@ from parser_worker.parsers.candidates import NEAR
 from parser_worker.parsers.decoding import Thresholds
 from parser_worker.parsers.words import Vocabulary, choose_vocabulary
 from parser_worker.training.bilstm_examples import Example, examples, unit_links
-from parser_worker.training.bilstm_export import export
+from parser_worker.training.bilstm_export import export, export_reviser
+from parser_worker.training.bilstm_fitting import fit
 from parser_worker.training.bilstm_network import Network
+from parser_worker.training.bilstm_reviser import Draft, fit_reviser, make_draft
 
-LEARNING_RATE = 0.002
-WEIGHT_DECAY = 0.05
-CONSISTENCY = 1.0  # the weight of disagreement in the loss
-WARM_UP = 0.03  # of the steps
-AVERAGED = 0.12  # the share of the steps that the moving average of the weights remembers
+FOLDS = 5
 
 
 class Options(Struct, frozen=True):
-    epochs: int = 14
+    epochs: int = 24
+    networks: int = 1  # whose probabilities are averaged
 
 
 def train(training: Training) -> bytes:
-    """Weights for `BilstmParser`, which predict the relation types that the dialogues have."""
+    """Weights for `BilstmParser`, which predict the relation types that the dialogues have.
+
+    Each network meets one fold of the dialogues only late. The second pass learns from what it made of them before.
+    """
     options = training.options(Options)
-    if options.epochs < 1:
-        raise UserError("Training needs at least one epoch.")
+    if options.epochs < 1 or options.networks < 1:
+        raise UserError("Training needs at least one epoch and one network.")
     settings, data = prepare(training.dialogues)
+    networks, drafts = [], []
+    for number in range(options.networks):
+        tick = _ticker(training.progress, f"Training network {number + 1} of {options.networks}")
+        checkpoint = training.checkpoints and training.checkpoints / f"network-{number}.npz"
+        with reproducible(training.seed * 1000 + number):
+            network, its_drafts = train_network(settings, data, number % FOLDS, options.epochs, tick, checkpoint)
+        networks.append(network)
+        drafts += its_drafts
     with reproducible(training.seed):
-        return export(fit(settings, data, options.epochs, training.progress), settings, data[0].inputs)
+        if drafts:
+            tick = _ticker(training.progress, "Training the second pass")
+            settings = replace(settings, reviser=export_reviser(*fit_reviser(drafts, options.epochs, tick)))
+        return export(networks, settings, data[0].inputs)
+
+
+def _ticker(progress: Progress, stage: str) -> Callable[[float], None]:
+    return lambda share: progress(stage, int(100 * share), 100)
 
 
 def prepare(dialogues: Sequence[Dialogue]) -> tuple[Settings, list[Example]]:
@@ -58,45 +76,34 @@ def prepare(dialogues: Sequence[Dialogue]) -> tuple[Settings, list[Example]]:
     return Settings(FORMAT, forms, relations, Thresholds()), data
 
 
-def fit(settings: Settings, data: Sequence[Example], epochs: int, progress: Progress) -> Network:
-    """The moving average of the weights, which depends less on the last few dialogues than the final ones do."""
+def train_network(
+    settings: Settings,
+    data: Sequence[Example],
+    fold: int,
+    epochs: int,
+    tick: Callable[[float], None],
+    checkpoint: Path | None = None,
+) -> tuple[Network, list[Draft]]:
+    """A network, and its drafts of the fold's dialogues. If the checkpoint exists, they are read from it."""
     network = Network(
         vocabulary=len(Vocabulary(settings.vocabulary)),
         unit_features=data[0].inputs.unit_features.shape[1],
         pair_features=data[0].inputs.pair_features.shape[1],
         relations=len(settings.relations),
     )
-    average = deepcopy(network).requires_grad_(False)
-    optimiser = torch.optim.AdamW(network.parameters(), weight_decay=WEIGHT_DECAY, fused=True)
-    order = [index for _ in range(epochs) for index in torch.randperm(len(data)).tolist()]
-    total = len(order)
-    units = sum(len(example.inputs.places) for example in data) / len(data)
-    for step, index in enumerate(order):
-        progress("Training", step, total)
-        # The rate ends at a fifth of its peak, not at zero, so that there is still something to average.
-        optimiser.param_groups[0]["lr"] = LEARNING_RATE * min((step + 1) / (WARM_UP * total), 1 - 0.8 * step / total)
-        optimiser.zero_grad()
-        (_loss(network, data[index]) / units).backward()
-        nn.utils.clip_grad_norm_(network.parameters(), 1.5)
-        optimiser.step()
-        share = min(1, max(1 / (step + 1), 1 / (AVERAGED * total)))
-        for mean, weights in zip(average.parameters(), network.parameters(), strict=True):
-            mean.lerp_(weights.detach(), share)
-    progress("Training", total, total)
-    return average.eval()
-
-
-def _loss(network: Network, example: Example) -> Tensor:
-    """Cross-entropy, summed so that a link counts the same in a long dialogue as in a short one.
-
-    The dialogue is read twice, with different dropout, and disagreement between the readings is penalised too
-    (R-Drop). On a corpus this small, that makes the network less overconfident.
-    """
-    inputs = [torch.from_numpy(array) for array in example.inputs]
-    first, second = (network(*inputs).log_softmax(1) for _ in range(2))
-    error = -(torch.from_numpy(example.answers) * (first + second)).sum() / 2
-    disagreement = ((first.exp() - second.exp()) * (first - second)).sum() / 2
-    return error + CONSISTENCY * disagreement
+    held = range(fold, len(data), FOLDS) if len(data) >= FOLDS else range(0)
+    if checkpoint and checkpoint.exists():
+        with np.load(checkpoint) as saved:
+            network.load_state_dict({name: torch.from_numpy(saved[name]) for name in network.state_dict()})
+            unseen = [saved[f"arr_{n}"] for n in range(len(held))]
+    else:
+        network, unseen = fit(network, data, held, epochs, tick)
+        if checkpoint:
+            partial = checkpoint.with_suffix(".part.npz")
+            np.savez(partial, *unseen, **{name: tensor.numpy() for name, tensor in network.state_dict().items()})
+            partial.replace(checkpoint)
+    drafts = [make_draft(data[index], probabilities) for index, probabilities in zip(held, unseen, strict=True)]
+    return network.requires_grad_(False).eval(), drafts
 
 
 @contextmanager

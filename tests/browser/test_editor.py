@@ -132,7 +132,9 @@ def test_warnings_stop_nothing_and_lead_to_their_place(editor, shed):
 
 
 def test_review_settles_each_suggestion_with_one_key(editor, new_page):
+    # With the parser out of reach, the suggestions stay as they are.
     page = editor.edit(new_page(), "parsed")
+    page.route("**/suggestions/", lambda route: route.abort())
     queue = sorted(editor.stored(page).links, key=lambda link: link.confidence)
     assert page.locator(".arc-line").first.evaluate("line => getComputedStyle(line).strokeDasharray") != "none"
     press(page, "Shift+R Enter Delete")

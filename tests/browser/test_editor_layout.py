@@ -82,3 +82,19 @@ def test_axe_finds_nothing_serious(editor, new_page, theme):
     page = editor.edit(new_page(color_scheme=theme), "shed")
     select_unit(page, 3)
     assert serious_violations(page) == []
+
+
+def test_a_drag_from_the_edge_of_the_screen_scrolls_nothing(editor, new_page):
+    page = editor.edit(new_page(), "parsed")
+    page.set_viewport_size({"width": 1366, "height": 520})
+    press(page, "End")
+    top = page.locator("#rows").bounding_box()["y"]
+    boxes = page.locator(".unit-speaker").evaluate_all("all => all.map(each => each.getBoundingClientRect().toJSON())")
+    first = next(number for number, box in enumerate(boxes) if box["y"] > top)
+    assert first > 3
+    page.mouse.move(boxes[first]["x"] + 5, boxes[first]["y"] + 10)
+    page.mouse.down()
+    page.mouse.move(boxes[first + 4]["x"] + 5, boxes[first + 4]["y"] + 10, steps=8)
+    page.mouse.up()
+    expect(page.locator(".unit.source .unit-number")).to_have_text(str(first))
+    expect(page.locator(".unit.selected .unit-number")).to_have_text(str(first + 4))

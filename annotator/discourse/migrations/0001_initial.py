@@ -73,7 +73,7 @@ class Migration(migrations.Migration):
                 ('seconds', models.FloatField(default=0, help_text='Active editing time since the last revision.')),
                 ('created', models.DateTimeField(auto_now_add=True)),
                 ('data', models.TextField(help_text='The patch as JSON.')),
-                ('author', models.ForeignKey(help_text='Empty for re-anchoring.', null=True, on_delete=django.db.models.deletion.PROTECT, related_name='+', to=settings.AUTH_USER_MODEL)),
+                ('author', models.ForeignKey(help_text='Empty for re-anchoring and for a parser’s updates.', null=True, on_delete=django.db.models.deletion.PROTECT, related_name='+', to=settings.AUTH_USER_MODEL)),
                 ('graph', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='revisions', to='discourse.storedgraph')),
             ],
         ),

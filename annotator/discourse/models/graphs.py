@@ -94,7 +94,13 @@ class Revision(models.Model):
     graph = models.ForeignKey(StoredGraph, models.CASCADE, related_name="revisions")
     number = models.PositiveIntegerField(help_text="It turns revision n - 1 into revision n.")
     key = models.CharField(max_length=64, help_text="The writer's idempotency key.")
-    author = models.ForeignKey(User, models.PROTECT, null=True, related_name="+", help_text="Empty for re-anchoring.")
+    author = models.ForeignKey(
+        User,
+        models.PROTECT,
+        null=True,
+        related_name="+",
+        help_text="Empty for re-anchoring and for a parser’s updates.",
+    )
     summary = models.CharField(max_length=300)
     seconds = models.FloatField(default=0, help_text="Active editing time since the last revision.")
     created = models.DateTimeField(auto_now_add=True)

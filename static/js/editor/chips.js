@@ -32,10 +32,12 @@ export function provenance(link) {
     .join(", ");
 }
 
+/** @param {number} reach */
+const arrow = (reach) => (reach > 0 ? `↑${reach}` : `↓${-reach}`);
+
 /** @param {Store} store @param {Link} link Its type, and how far away its source is. */
 export function chip(store, link) {
   const { label, colour } = store.relation(link.type);
-  const reach = store.outline.reach(link);
   const element = h(
     "span",
     {
@@ -44,12 +46,20 @@ export function chip(store, link) {
       "data-origin": link.origin,
       title: `${label}, ${provenance(link)}`,
     },
+    store.isFresh(link) && h("small", { class: "chip-new" }, "new"),
     h("span", { class: "chip-label" }, label),
-    h("small", {}, reach > 0 ? `↑${reach}` : `↓${-reach}`),
+    h("small", {}, arrow(store.outline.reach(link))),
     link.origin === "suggested" && h("small", {}, typeof link.confidence === "number" ? percent(link.confidence) : "?"),
     Boolean(link.drawn_by?.length) && h("small", { class: "chip-people" }, link.drawn_by?.join(", ")),
   );
   return tinted(element, colour);
+}
+
+/** @param {Store} store @param {Link} link What is left of a suggestion that the parser has just taken back. */
+export function ghost(store, link) {
+  const reach = store.outline.reach(link);
+  const title = "The parser withdrew this suggestion after your last edit.";
+  return h("del", { class: "flag withdrawn", title }, `${store.relation(link.type).label} ${arrow(reach)}`);
 }
 
 /** @param {Store} store @param {string} id A row's number and text, on one line. */

@@ -17,6 +17,7 @@ import { Review } from "./review.js";
 import { Rows } from "./rows.js";
 import { holdUntilSaved, Saver } from "./saver.js";
 import { Store } from "./store.js";
+import { suggestAgain } from "./suggestions.js";
 import { typesTab } from "./types-tab.js";
 import { unitTab } from "./unit-tab.js";
 import { Warnings } from "./warnings.js";
@@ -61,6 +62,7 @@ panel.add(comments.tab());
 panel.add(typesTab(store, page.relationsUrl));
 new History(store, panel, saver, page.urls.revisions);
 new Palette(store, onLink, review);
+if (page.suggestionsUrl) suggestAgain(store, saver, review, page.suggestionsUrl);
 
 let drawnAt = 0;
 

@@ -9,16 +9,22 @@ import { toggled, toggleFold } from "./navigation.js";
 const idAt = (target) => (target instanceof Element && target.closest(".unit")?.getAttribute("data-id")) || null;
 
 /** @param {Store} store @param {Rows} rows @param {(tab: string) => void} openTab */
-export function bindPointer(store, { list }, openTab) {
+export function bindPointer(store, rows, openTab) {
+  const { list } = rows;
   /** @type {string | null} */
   let pressed = null;
   let dragged = false;
 
   /** Going to a row must not scroll it from under the pointer. @param {string} id @param {import("./graph.js").Link} [link] */
   function pick(id, link) {
-    const { visits } = store;
     store.select(id, link);
-    store.visits = visits;
+    rows.keepStill();
+  }
+
+  /** Nor must linking from one. @param {string | null} source */
+  function drawFrom(source) {
+    store.set({ source, typed: "", notice: null });
+    rows.keepStill();
   }
 
   list.addEventListener("pointerdown", (event) => {
@@ -31,7 +37,7 @@ export function bindPointer(store, { list }, openTab) {
     dragged = true;
     getSelection()?.removeAllRanges();
     pick(id);
-    store.set({ source: id === pressed ? null : pressed });
+    drawFrom(id === pressed ? null : pressed);
   });
   addEventListener("pointerup", () => {
     pressed = null;
@@ -46,9 +52,8 @@ export function bindPointer(store, { list }, openTab) {
       store.set({ marked: toggled(store.marked, id), notice: null });
     } else if (chip) pick(id, store.shownInto(id)[[...(chip.parentElement?.children ?? [])].indexOf(chip)]);
     else if (target.matches(".opens .unit-fold, .flag.more")) toggleFold(store, id);
-    else if (target.matches(".unit-handle") && store.selected && id !== store.selected) {
-      store.set({ source: id, typed: "", notice: null });
-    } else pick(id);
+    else if (target.matches(".unit-handle") && store.selected && id !== store.selected) drawFrom(id);
+    else pick(id);
     if (target.matches(".flag.warning")) openTab("Warnings");
     if (target.matches(".flag.remark")) openTab("Comments");
   });

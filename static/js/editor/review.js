@@ -20,6 +20,8 @@ export class Review {
   /** @type {Map<string, Link[]>} */
   #alternatives = new Map();
   #wasOpen = false;
+  /** @type {Set<string>} The keys of the suggestions that have been under review. */
+  #seen = new Set();
   #order = h(
     "select",
     { "aria-label": "Order", onchange: () => this.#reorder() },
@@ -35,11 +37,12 @@ export class Review {
   constructor(store, panel, alternatives) {
     this.store = store;
     this.panel = panel;
-    for (const link of alternatives) append(this.#alternatives, link.target, link);
+    this.offer(alternatives);
     this.#order.value = localStorage.getItem(ORDER_KEY) ?? "doubt";
     this.#least.addEventListener("input", () => panel.render());
     store.subscribe(() => {
       this.#wasOpen = panel.current === NAME;
+      if (this.current) this.#seen.add(linkKey(this.current));
     });
     const count = () => confidentLinks(store.outline, 0).length;
     panel.add({ name: NAME, key: "Shift+r", count, render: () => this.#render(), onOpen: () => this.#next() });
@@ -52,10 +55,18 @@ export class Review {
     return this.panel.current === NAME && !source && !typed && link?.origin === "suggested" ? link : null;
   }
 
+  /** @param {Link[]} alternatives Likeliest first. They replace those that were on offer. */
+  offer(alternatives) {
+    this.#alternatives.clear();
+    for (const link of alternatives) append(this.#alternatives, link.target, link);
+  }
+
   #bindKeys() {
     const when = () => Boolean(this.current);
     const open = () => this.panel.current === NAME;
+    const adrift = () => open() && Boolean(this.store.selected) && !this.store.link && !this.store.typed;
     bindKeys("Reviewing suggestions", [
+      { keys: ["Enter"], label: "Go on from a unit with no suggestion", run: () => this.#next(), when: adrift },
       { keys: ["Enter"], label: "Accept, and go on", run: () => this.#decide(acceptLink), when },
       { keys: ["Backspace", "Delete"], label: "Reject, and go on", run: () => this.#decide(deleteLink), when },
       { keys: DIGITS, label: "Take an alternative, and go on", run: (key) => this.#pick(DIGITS.indexOf(key)), when },
@@ -84,14 +95,23 @@ export class Review {
   #after(link) {
     const queue = this.#queue();
     const index = queue.indexOf(link);
-    return [...queue.slice(index + 1), ...queue.slice(0, Math.max(index, 0))];
+    const passed = queue.slice(0, Math.max(index, 0));
+    // What the parser has suggested behind the annotator's back was not skipped.
+    const unseen = passed.filter((other) => this.#isUnseen(other));
+    return [...unseen, ...queue.slice(index + 1), ...passed.filter((other) => !unseen.includes(other))];
+  }
+
+  /** @param {Link} link */
+  #isUnseen(link) {
+    return this.store.isFresh(link) && !this.#seen.has(linkKey(link));
   }
 
   /** The first press starts at the head of the queue, and later ones skip. */
   #next() {
     const { store } = this;
     const link = this.#wasOpen ? this.current : null;
-    const ahead = (/** @type {Link} */ other) => store.outline.at(other.target) >= store.outline.at(store.selected);
+    const ahead = (/** @type {Link} */ other) =>
+      this.#isUnseen(other) || store.outline.at(other.target) >= store.outline.at(store.selected);
     const queue = link ? this.#after(link) : this.#queue();
     const next = (!link && this.#order.value === "reading" && queue.find(ahead)) || queue[0];
     if (next) store.select(next.target, next);

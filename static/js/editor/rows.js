@@ -1,7 +1,7 @@
 /** One row a unit. Only rows that have changed are rebuilt, so an edit costs little in a long dialogue. */
 
 import { h } from "../lib/dom.js";
-import { chip } from "./chips.js";
+import { chip, ghost } from "./chips.js";
 import { isAction, signature } from "./graph.js";
 import { describeRun, moveRuns } from "./moves.js";
 
@@ -57,6 +57,12 @@ export class Rows {
     if (this.#pinned && this.store.outline.row(this.#pinned)) this.#reveal(this.#pinned);
   }
 
+  /** Take the selection and the source as they stand, without scrolling to either. */
+  keepStill() {
+    this.#visits = this.store.visits;
+    this.#source = this.store.source;
+  }
+
   render() {
     const { store } = this;
     const state = [store.outline, store.filter, store.folded, this.flags.version()];
@@ -65,8 +71,7 @@ export class Rows {
     this.#mark();
     if (store.source && store.source !== this.#source) this.#reveal(store.source);
     else if (store.selected && store.visits !== this.#visits) this.#reveal(store.selected);
-    this.#visits = store.visits;
-    this.#source = store.source;
+    this.keepStill();
   }
 
   /** @param {number} index */
@@ -142,7 +147,9 @@ export class Rows {
     const faint = store.filter.size > 0 && !links.length && !outline.from(id).some((link) => store.shows(link));
     const grouped = outline.holders(id).length > 0;
     let look = `${unit ? signature(unit) : members}|${opensEpisode}${hidden}${faint}${grouped}${comments}${warnings}`;
-    for (const link of links) look += signature(link) + outline.reach(link);
+    for (const link of links) look += signature(link) + outline.reach(link) + store.isFresh(link);
+    const withdrawn = store.withdrawn.filter((link) => link.target === id && store.shows(link));
+    look += `|${withdrawn.map(signature)}`;
 
     const old = this.#drawn.get(id);
     if (old?.look === look) {
@@ -176,6 +183,7 @@ export class Rows {
         "span",
         { class: "unit-chips" },
         links.map((link) => chip(store, link)),
+        withdrawn.map((link) => ghost(store, link)),
         hidden > 0 && h("span", { class: "flag more" }, `+${hidden} folded`),
         warnings.length > 0 && h("span", { class: "flag warning", title: warnings.join("\n") }, "!"),
         comments > 0 && h("span", { class: "flag remark", title: "Comments" }, `✎ ${comments}`),

@@ -67,7 +67,8 @@ export class Saver {
 
   /** @param {Edit} edit */
   #save(edit) {
-    this.send(this.#urls.revisions, { key: newKey(), base: this.revision++, seconds: this.#seconds(), ...edit });
+    const seconds = edit.by_parser ? 0 : this.#seconds();
+    this.send(this.#urls.revisions, { key: newKey(), base: this.revision++, seconds, ...edit });
   }
 
   /** Take over what earlier visits could not send, and show it as made. @param {string} prefix */
@@ -105,7 +106,9 @@ export class Saver {
     for (const comment of waiting.filter(({ body }) => !body.patch)) this.#outbox.push(comment);
     this.#reloading = true;
     this.#store.set({ readOnly: "The saved graph is being fetched. If this lasts, reload the page." });
-    this.#refused = { reason, writes: [...this.#refused.writes, write, ...waiting.filter(({ body }) => body.patch)] };
+    // The parser's updates are nobody's work, and it makes new ones after the next edit.
+    const lost = [write, ...waiting.filter(({ body }) => body.patch)].filter(({ body }) => !body.by_parser);
+    this.#refused = { reason, writes: [...this.#refused.writes, ...lost] };
     const state = await api(this.#urls.graph).catch(() => null);
     if (!state) return;
     this.#reloading = false;

@@ -19,7 +19,18 @@ import { Outline } from "./outline.js";
 
 /** @typedef {{text: string, refused?: boolean, cycle?: {ids: string[], links: Link[]}}} Notice */
 
+/** @typedef {Edit & {updates: Patch[]}} Step An edit, and the parser's updates that followed from it. */
+
 const SUMMARY_LENGTH = 300;
+
+/** @param {string} summary */
+const shortened = (summary) => [...summary].slice(0, SUMMARY_LENGTH).join("");
+
+/** @param {Patch} patch The links that it adds, other than those that only get a new confidence. */
+function newIn({ remove, add }) {
+  const held = new Set(remove?.links?.map(linkKey));
+  return (add?.links ?? []).filter((link) => !held.has(linkKey(link)));
+}
 
 export class Store {
   /** @type {string | null} Why the graph cannot be changed. */
@@ -42,15 +53,21 @@ export class Store {
   notice = null;
   /** Counts calls of `select`, so that views can tell a request to go somewhere from any other change. */
   visits = 0;
-  /** @type {Edit[]} */
+  /** @type {Step[]} */
   done = [];
-  /** @type {Edit[]} */
+  /** @type {Step[]} */
   undone = [];
+  /** @type {Set<string>} The keys of the links that the parser has newly suggested during this visit. */
+  fresh = new Set();
+  /** @type {Link[]} What the parser's last update took back. */
+  withdrawn = [];
   /** @type {(edit: Edit) => void} */
   onEdit = () => {};
   /** @type {(() => void)[]} */
   #listeners = [];
   #due = false;
+  /** Whether the parser took the current link away, so that a key meant for it must not fall on a decided one. */
+  #bereft = false;
 
   /** @param {Graph} graph @param {Relation[]} relations @param {string[]} messages The text of each event. */
   constructor(graph, relations, messages) {
@@ -89,7 +106,8 @@ export class Store {
     Object.assign(this, changes);
     const shown = this.shownInto(this.selected);
     const key = this.link && linkKey(this.link);
-    this.link = shown.find((link) => linkKey(link) === key) ?? shown[0] ?? null;
+    const first = this.#bereft ? shown.find(({ origin }) => origin === "suggested") : shown[0];
+    this.link = shown.find((link) => linkKey(link) === key) ?? first ?? null;
     if (this.#due) return;
     this.#due = true;
     queueMicrotask(() => {
@@ -108,6 +126,7 @@ export class Store {
     if (link && !this.shows(link)) this.filter = new Set();
     this.selected = index < 0 ? null : id;
     this.link = link;
+    this.#bereft = false;
     this.visits += 1;
     this.set({ source: null, typed: "", notice: this.notice?.refused ? null : this.notice });
   }
@@ -117,6 +136,7 @@ export class Store {
     this.outline = new Outline(graph);
     this.done = [];
     this.undone = [];
+    this.withdrawn = [];
     this.select(this.selected);
     this.set({ marked: new Set(), notice: null });
   }
@@ -131,7 +151,7 @@ export class Store {
   run(makeEdit) {
     const edit = this.#attempt(makeEdit);
     if (!edit) return false;
-    this.done.push(edit);
+    this.done.push({ ...edit, updates: [] });
     this.undone = [];
     return true;
   }
@@ -141,9 +161,36 @@ export class Store {
     return this.run(() => ({ patch, summary }));
   }
 
+  /** @param {Link} link */
+  isFresh(link) {
+    return link.origin === "suggested" && this.fresh.has(linkKey(link));
+  }
+
+  /**
+   * Take in the parser's answer to the last edit. It is undone and redone with that edit, and nothing is gone to.
+   * @param {Patch} patch Of suggested links alone.
+   */
+  update(patch) {
+    const step = this.done.at(-1);
+    if (!step || this.undone.length || this.readOnly || isEmpty(patch)) return;
+    const [added, withdrawn] = [newIn(patch), newIn(invert(patch))];
+    const news = [
+      added.length && `now suggests ${added.map((link) => this.outline.describe(link)).join(", ")}`,
+      withdrawn.length && `withdrew ${withdrawn.map((link) => this.outline.describe(link)).join(", ")}`,
+    ].filter(Boolean);
+    const summary = `The parser ${news.join(" and ") || "changed its confidences"}`;
+    this.#applyUpdate(patch, summary);
+    step.updates.push(patch);
+    for (const link of added) this.fresh.add(linkKey(link));
+    this.withdrawn = withdrawn;
+    if (news.length && !this.notice?.refused) this.set({ notice: { text: `${summary}.` } });
+  }
+
   undo() {
     const edit = this.done.at(-1);
     if (!edit) return this.refuse("There is nothing to undo. History holds the changes from before this visit.");
+    if (this.readOnly) return this.refuse(this.readOnly);
+    for (const patch of edit.updates.toReversed()) this.#applyUpdate(invert(patch), "Undid the parser's update");
     if (!this.#attempt(() => ({ patch: invert(edit.patch), summary: `Undid: ${edit.summary}` }))) return false;
     this.undone.push(...this.done.splice(-1));
     return true;
@@ -153,8 +200,18 @@ export class Store {
     const edit = this.undone.at(-1);
     if (!edit) return this.refuse("There is nothing to redo.");
     if (!this.#attempt(() => ({ patch: edit.patch, summary: `Redid: ${edit.summary}` }))) return false;
+    for (const patch of edit.updates) this.#applyUpdate(patch, "Redid the parser's update");
     this.done.push(...this.undone.splice(-1));
     return true;
+  }
+
+  /** @param {Patch} patch @param {string} summary */
+  #applyUpdate(patch, summary) {
+    this.outline = new Outline(applyPatch(this.graph, patch));
+    const current = this.link && linkKey(this.link);
+    this.#bereft ||= !this.shownInto(this.selected).some((link) => linkKey(link) === current);
+    this.set({});
+    this.onEdit({ patch, summary: shortened(summary), by_parser: true });
   }
 
   /** @param {() => Edit} makeEdit */
@@ -162,7 +219,7 @@ export class Store {
     if (this.readOnly) return this.refuse(this.readOnly);
     try {
       const { patch, summary } = makeEdit();
-      return !isEmpty(patch) && this.#commit({ patch, summary: [...summary].slice(0, SUMMARY_LENGTH).join("") });
+      return !isEmpty(patch) && this.#commit({ patch, summary: shortened(summary) });
     } catch (error) {
       if (error instanceof Refusal) return this.refuse(error.message);
       throw error;
@@ -179,6 +236,7 @@ export class Store {
     }
     const place = this.outline.at(this.selected);
     this.outline = new Outline(graph);
+    this.withdrawn = [];
     this.#follow(edit.patch, place);
     this.set({ notice: { text: edit.summary }, marked: new Set() });
     this.onEdit(edit);

@@ -15,8 +15,10 @@ from parser_worker.parsers.words import Vocabulary
 torch = pytest.importorskip("torch")
 pytest.importorskip("onnx")
 
-from parser_worker.training.bilstm import fit, prepare, reproducible, train  # noqa: E402
+from parser_worker.training.bilstm import prepare, reproducible, train, train_network  # noqa: E402
+from parser_worker.training.bilstm_batches import join  # noqa: E402
 from parser_worker.training.bilstm_export import export  # noqa: E402
+from parser_worker.training.bilstm_network import Network  # noqa: E402
 
 # A made-up scheme in which a unit's first word gives its parent's distance and the link's type.
 CUES = {"because": (1, "Reason"), "however": (1, "Objection"), "anyway": (2, "Return")}
@@ -35,15 +37,17 @@ def made_up(seed, size=12):
     return Dialogue(str(seed), Graph(tuple(units), tuple(links)))
 
 
-def trained(dialogues, seed=0, progress=silent, **settings):
+def trained(dialogues, seed=0, progress=silent, checkpoints=None, **settings):
     games = [TrainingGame(dialogue.id, graph=dialogue.graph) for dialogue in dialogues]
-    return train(Training(games, seed, {key: str(value) for key, value in settings.items()}, progress=progress))
+    texts = {key: str(value) for key, value in settings.items()}
+    return train(Training(games, seed, texts, checkpoints=checkpoints, progress=progress))
 
 
 def test_it_learns_a_projects_own_relations():
     calls = []
-    weights = trained([made_up(seed) for seed in range(40)], epochs=6, progress=lambda *call: calls.append(call))
-    assert calls == [("Training", done, 240) for done in range(241)]
+    weights = trained([made_up(seed) for seed in range(40)], epochs=5, progress=lambda *call: calls.append(call))
+    assert {stage for stage, _, _ in calls} == {"Training network 1 of 1", "Training the second pass"}
+    assert ("Training network 1 of 1", 100, 100) in calls
     unseen = made_up(100, size=20).graph
     assert {link.key for link in BilstmParser(weights).parse(unseen.units)} == {link.key for link in unseen.links}
 
@@ -61,18 +65,42 @@ def test_the_seed_alone_decides_the_weights_and_the_callers_state_is_kept():
 @reproducible(0)
 def test_onnx_equals_pytorch_at_sizes_other_than_the_traced_one():
     settings, data = prepare([made_up(seed) for seed in range(20)])
-    network = fit(settings, data, 2, silent)
-    parser = BilstmParser(export(network, settings, data[0].inputs))
+    networks = [train_network(settings, data, fold, 1, lambda share: None)[0] for fold in (0, 1)]
+    parser = BilstmParser(export(networks, settings, data[0].inputs))
     for size in (2, 50):
         units = made_up(100, size).graph.units
         inputs = encode(units, Vocabulary(settings.vocabulary))
-        expected = network(*map(torch.from_numpy, inputs)).softmax(1).numpy()
+        expected = sum(network(*map(torch.from_numpy, inputs)).softmax(1).numpy() for network in networks) / 2
         np.testing.assert_allclose(parser.score(units).probabilities, expected, rtol=0.01, atol=1e-6)
+
+
+@reproducible(0)
+def test_a_batch_gives_each_dialogue_what_it_gets_alone():
+    _, data = prepare([made_up(seed, size) for seed, size in enumerate((3, 14, 9))])
+    inputs = [example.inputs for example in data]
+    widths = {"unit_features": inputs[0].unit_features.shape[1], "pair_features": inputs[0].pair_features.shape[1]}
+    network = Network(vocabulary=50, relations=3, **widths).eval()
+    alone = torch.cat([network(*map(torch.from_numpy, each)) for each in inputs])
+    tensors, orders = join(inputs)
+    torch.testing.assert_close(network(*tensors, orders=orders)[: len(alone)], alone)
+
+
+def test_an_interrupted_training_goes_on_from_its_finished_networks(tmp_path):
+    def interrupt(stage, done, total):
+        if stage == "Training network 2 of 2":
+            raise InterruptedError
+
+    dialogues, stages = [made_up(seed, size=6) for seed in range(5)], set()
+    with pytest.raises(InterruptedError):
+        trained(dialogues, progress=interrupt, checkpoints=tmp_path, epochs=1, networks=2)
+    resumed = trained(dialogues, 0, lambda stage, *_: stages.add(stage), tmp_path, epochs=1, networks=2)
+    assert stages == {"Training network 2 of 2", "Training the second pass"}
+    assert resumed == trained(dialogues, epochs=1, networks=2)
 
 
 def test_progress_can_cancel():
     def cancel(step, done, total):
-        if done == 2:
+        if done > 20:
             raise InterruptedError
 
     with pytest.raises(InterruptedError):
