@@ -7,6 +7,7 @@ from itertools import chain, count
 from pathlib import Path
 
 from django.db import transaction
+from django.db.models import Model
 from django.template.defaultfilters import pluralize
 
 from annotator.accounts.models import Project
@@ -26,6 +27,8 @@ from annotator.sdrt.graph import Dialogue, Graph
 from annotator.sdrt.segmentation import game_from_units
 from annotator.world.blocks import to_blocks
 from annotator.world.game import Event, Message
+
+_CONTENT = ("data", "chat", "events")  # of a game's version
 
 
 @dataclass
@@ -50,12 +53,18 @@ def _speech(events: Iterable[Event]) -> str:
     return "".join(squeeze(event.text) for event in events if isinstance(event, Message))
 
 
+def _unload(row: Model, *names: str) -> None:
+    """The importer holds every game and target, so it lets go of their content. Django reads it again if asked."""
+    for name in names:
+        vars(row).pop(name, None)
+
+
 class _Importer:
     def __init__(self, project: Project) -> None:
         self.project = project
         self.report = ImportReport()
         self.relation_types: set[str] = set()  # of new graphs only, so importing again undoes no edit of the set
-        self.targets = {target.name: target for target in project.targets.all()}
+        self.targets = {target.name: target for target in project.targets.defer("blocks")}
         games = project.games.select_related("current").defer("current__data", "current__chat").order_by("pk")
         self.games = {game.name: game for game in games}
         self.by_dialogue_id = defaultdict(list)
@@ -79,6 +88,7 @@ class _Importer:
                 self.report.added["target"] += 1
             elif target.world != world:
                 raise UserError(f"The target {name} was imported before with other blocks. Give this one a new name.")
+            _unload(target, "blocks", "world")
         for name, split in material.splits.items():
             target = self.target(name)
             if target.split != split:
@@ -113,6 +123,7 @@ class _Importer:
             self.report.added["new version"] += 1
             for graph in reanchor_graphs(game):
                 self._note_gaps(game, graph)
+        _unload(game.version, *_CONTENT)
 
     def _game_of(self, dialogue: Dialogue) -> tuple[Game, Graph]:
         """An MSDC id, or that of a game with a log, names its game. Others recur, so there the text must agree."""
@@ -136,6 +147,8 @@ class _Importer:
             self.report.added["graph"] += 1
             self.relation_types |= {link.type for link in graph.links}
             self._note_gaps(game, graph)
+        for each in self.by_dialogue_id[dialogue.id]:
+            _unload(each.version, *_CONTENT)
 
     def add_relation_types(self, declared: Iterable[str]) -> None:
         added, refused = add_relation_types(self.project, self.relation_types.union(declared))
@@ -175,8 +188,8 @@ def store_material(*, project: Project, material: Material) -> ImportReport:
 def import_files(*, project: Project, files: Sequence[tuple[Path, str]], progress: Progress = silent) -> ImportReport:
     """Import files, folders and archives, each given with the name that messages should use."""
     walked = chain.from_iterable(walk(path, name) for path, name in files)
-    material = gather(walked, lambda done: progress("Reading files", done))
-    if material == Material(skipped=material.skipped):
+    material = gather(walked, lambda done: progress("Reading files", done), on_disk=True)
+    if material.is_empty:
         raise InputError(", ".join(name for _, name in files), f"nothing here is {EXPECTED}.")
     progress("Anchoring and saving")
     return store_material(project=project, material=material)

@@ -22,7 +22,7 @@ def _dialogues(material: Material) -> list[Dialogue]:
     """Each graph once. Where there is none, each game, as one unit a message or run of moves."""
     if material.dialogues:
         return distinct_ids(dict.fromkeys(dialogue for _, dialogue in material.dialogues))
-    games = (material.logs | material.transcripts).items()
+    games = chain(material.logs.items(), material.transcripts.items())
     return distinct_ids(Dialogue(dialogue_id_of(name), Graph(units_from_events(events))) for name, events in games)
 
 

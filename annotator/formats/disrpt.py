@@ -175,11 +175,13 @@ def _labels(kind: str) -> tuple[str, str]:
 
 
 def _write(dialogues: Sequence[Dialogue], options: Options) -> Files:
-    tok: list[str] = []
-    rels = ["\t".join(COLUMNS)]
-    for dialogue in dialogues:
+    def piece(kind: str, lines: list[str]) -> tuple[str, bytes]:
+        return f"{options.name}.{kind}", "\n".join([*lines, ""]).encode()
+
+    yield from (piece("rels", ["\t".join(COLUMNS)]), piece("tok", []))
+    for number, dialogue in enumerate(dialogues):
         graph, name, count = flatten(dialogue.graph), one_line(dialogue.id), 0
-        tok += [""] * bool(tok) + [f"# newdoc_id = {name}"]
+        tok, rels = [""] * bool(number) + [f"# newdoc_id = {name}"], []
         cells = {}
         for unit in graph.units:
             words, first = _words(unit.text), count + 1
@@ -193,9 +195,7 @@ def _write(dialogues: Sequence[Dialogue], options: Options) -> Files:
             rels.append(
                 "\t".join([name, *ranges, *texts, *texts, *ranges, *texts, direction, "none", *_labels(link.type)])
             )
-    return {
-        f"{options.name}.{kind}": "\n".join([*lines, ""]).encode() for kind, lines in (("rels", rels), ("tok", tok))
-    }
+        yield from (piece("rels", rels), piece("tok", tok))
 
 
 def _losses(graph: Graph) -> Losses:

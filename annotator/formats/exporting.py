@@ -1,19 +1,21 @@
 """Writing graphs in any format, and saying what the format leaves out."""
 
-import io
 import zipfile
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path, PurePosixPath
+from tempfile import SpooledTemporaryFile
 
 from annotator.errors import InputError, UserError
 from annotator.formats import dialogue_json, disrpt, svg
 from annotator.formats.glozz import writing as glozz
-from annotator.formats.writing import Files, Losses, Options, Writer, file_stems, units_of
+from annotator.formats.spool import SpooledFiles
+from annotator.formats.writing import Losses, Options, Writer, file_stems, units_of
 from annotator.sdrt.graph import Dialogue, Graph
 
 DEFAULT_FORMAT = "json"
+_PIECE = 2**20
 WRITERS: dict[str, Writer] = {
     "json": dialogue_json.WORDS,
     "json-codes": dialogue_json.CODES,
@@ -23,44 +25,52 @@ WRITERS: dict[str, Writer] = {
 }
 
 
+def _add_entry(archive: zipfile.ZipFile, name: str, pieces: Iterable[bytes], size: int = 0) -> None:
+    entry = zipfile.ZipInfo(name)  # dated 1980, so equal exports are equal files
+    entry.external_attr, entry.compress_type, entry.file_size = 0o644 << 16, zipfile.ZIP_DEFLATED, size
+    with archive.open(entry, "w") as file:
+        file.writelines(pieces)
+
+
 @dataclass(frozen=True)
 class Export:
-    files: Files
+    files: SpooledFiles
     left_out: list[str]
 
-    def packed(self) -> tuple[bytes, str]:
-        """The content and the extension of one file that holds all of this."""
+    def packed(self) -> tuple[Iterator[bytes], str]:
+        """The pieces and the extension of one file that holds all of this."""
         if len(self.files) == 1:
-            [(name, content)] = self.files.items()
-            return content, name.rpartition(".")[2]
+            [name] = self.files
+            return self.files.pieces(name), name.rpartition(".")[2]
         return self._zipped(), "zip"
 
-    def _zipped(self) -> bytes:
-        note = {"LEFT-OUT.txt": f"{self.summary}\n".encode()} if self.left_out else {}
-        buffer = io.BytesIO()
-        with zipfile.ZipFile(buffer, "w") as archive:
-            for name, content in (self.files | note).items():
-                entry = zipfile.ZipInfo(name)  # dated 1980, so equal exports are equal files
-                entry.external_attr = 0o644 << 16
-                archive.writestr(entry, content, zipfile.ZIP_DEFLATED)
-        return buffer.getvalue()
+    def _zipped(self) -> Iterator[bytes]:
+        with SpooledTemporaryFile(_PIECE) as buffer:
+            with zipfile.ZipFile(buffer, "w") as archive:
+                for name in self.files:
+                    _add_entry(archive, name, self.files.pieces(name), self.files.size(name))
+                if self.left_out:
+                    _add_entry(archive, "LEFT-OUT.txt", [f"{self.summary}\n".encode()])
+            buffer.seek(0)
+            while piece := buffer.read(_PIECE):
+                yield piece
 
     @property
     def summary(self) -> str:
         return "\n".join(f"Left out: {line}." for line in self.left_out)
 
-    def layout(self, out: Path) -> dict[Path, bytes]:
+    def layout(self, out: Path) -> dict[Path, Iterator[bytes]]:
         """Where the files go. `out` is a zip, a folder, or one of the files, whose partners go beside it."""
         endings = [PurePosixPath(name).suffix for name in self.files]
         if out.suffix.lower() == ".zip":
             return {out: self._zipped()}
         if not out.is_dir() and len(self.files) == 1:
-            return dict.fromkeys([out], *self.files.values())
+            return {out: self.files.pieces(*self.files)}
         if out.is_dir() or out.suffix not in endings:
-            return {out / name: content for name, content in self.files.items()}
+            return {out / name: self.files.pieces(name) for name in self.files}
         if len(set(endings)) < len(endings):
             raise InputError(str(out), f"this export has {len(endings):,} files. Name a folder or a .zip file.")
-        return {out.with_suffix(ending): content for ending, content in zip(endings, self.files.values(), strict=True)}
+        return {out.with_suffix(PurePosixPath(name).suffix): self.files.pieces(name) for name in self.files}
 
 
 @dataclass(frozen=True)
@@ -83,11 +93,11 @@ class Selection:
         return [f"{what} ({count:,})" for what, count in losses.items() if count]
 
     def export(self, to: str) -> Export:
-        files = {}
-        for stem, dialogues in zip(file_stems(self.parts), self.parts.values(), strict=True):
-            written = WRITERS[to].write(dialogues, replace(self.options, name=stem))
-            for name, content in written.items():
-                files[f"{stem}/{name}" if len(self.parts) > 1 else name] = content
+        files = SpooledFiles(
+            (f"{stem}/{name}" if len(self.parts) > 1 else name, piece)
+            for stem, dialogues in zip(file_stems(self.parts), self.parts.values(), strict=True)
+            for name, piece in WRITERS[to].write(dialogues, replace(self.options, name=stem))
+        )
         return Export(files, self.left_out(to))
 
 

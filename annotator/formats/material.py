@@ -1,7 +1,7 @@
 """Recognising corpus files, and gathering what they hold before anything is stored."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, MutableMapping
 from dataclasses import dataclass, field
 from pathlib import PurePosixPath
 from typing import TypeVar
@@ -16,6 +16,7 @@ from annotator.formats.keywords import read_keywords, read_synonyms
 from annotator.formats.mdc_log import read_log
 from annotator.formats.pairs import Pairs
 from annotator.formats.splits import read_splits
+from annotator.formats.spool import SpooledDict, SpooledList
 from annotator.formats.target import read_target
 from annotator.formats.transcript import read_transcripts
 from annotator.sdrt.graph import Dialogue
@@ -23,6 +24,7 @@ from annotator.world.blocks import World
 from annotator.world.game import Event
 
 T = TypeVar("T")
+Filed = tuple[str, Dialogue]  # a dialogue with its file's name
 
 _KEYWORD_LISTS = {"colors.txt": "colours", "spatial-relations.txt": "spatial", "dialogue.txt": "dialogue"}
 EXPECTED = "a game log, a transcript, a target, splits.json, a keyword list, dialogue JSON, GLOZZ or DISRPT"
@@ -30,20 +32,31 @@ EXPECTED = "a game log, a transcript, a target, splits.json, a keyword list, dia
 
 @dataclass
 class Material:
-    logs: dict[str, list[Event]] = field(default_factory=dict)
-    transcripts: dict[str, list[Event]] = field(default_factory=dict)  # of games with no log here
-    targets: dict[str, World] = field(default_factory=dict)
+    logs: MutableMapping[str, list[Event]] = field(default_factory=dict)
+    transcripts: MutableMapping[str, list[Event]] = field(default_factory=dict)  # of games with no log here
+    targets: MutableMapping[str, World] = field(default_factory=dict)
     splits: dict[str, str] = field(default_factory=dict)
     lexicons: dict[str, list[str] | dict[str, list[str]]] = field(default_factory=dict)
-    dialogues: list[tuple[str, Dialogue]] = field(default_factory=list)  # each with its file's name
+    dialogues: list[Filed] | SpooledList[Filed] = field(default_factory=list)
     relation_types: list[str] = field(default_factory=list)  # declared by a GLOZZ model
     left_out: list[str] = field(default_factory=list)  # what files hold and a graph cannot
     skipped: int = 0
     pairs: Pairs = field(default_factory=Pairs, compare=False, repr=False)
     rivals: dict[str, str] = field(default_factory=dict)  # games that two transcripts disagree about, with a file
 
+    @classmethod
+    def on_disk(cls) -> "Material":
+        """Empty, and keeping all that grows with a corpus in temporary files."""
+        games = list[Event]
+        return cls(SpooledDict(games), SpooledDict(games), SpooledDict(World), dialogues=SpooledList(Filed))
 
-def _put(found: dict[str, T], key: str, value: T, file: File) -> None:
+    @property
+    def is_empty(self) -> bool:
+        games = (self.logs, self.transcripts, self.dialogues)
+        return not any((*games, self.targets, self.splits, self.lexicons, self.relation_types, self.left_out))
+
+
+def _put(found: MutableMapping[str, T], key: str, value: T, file: File) -> None:
     if found.setdefault(key, value) != value:
         raise InputError(str(file.path), f"it disagrees about {key} with another file of this import.")
 
@@ -86,7 +99,8 @@ def _add_transcripts(material: Material, file: File, data: bytes) -> None:
 
 def _add_graphs(material: Material, path: PurePosixPath, dialogues: list[Dialogue]) -> None:
     refuse_cycles(dialogues, str(path))
-    material.dialogues += [(path.name, dialogue) for dialogue in dialogues]
+    for dialogue in dialogues:
+        material.dialogues.append((path.name, dialogue))
 
 
 def _add_dialogues(material: Material, file: File, data: bytes) -> None:
@@ -156,9 +170,11 @@ def _add(material: Material, file: File) -> bool:
     return found is not None
 
 
-def gather(files: Iterable[File], progress: Callable[[int], None] = lambda _count: None) -> Material:
+def gather(
+    files: Iterable[File], progress: Callable[[int], None] = lambda _count: None, *, on_disk: bool = False
+) -> Material:
     """Read every file of a known format. Others are skipped, unless the user chose them one by one."""
-    material = Material()
+    material = Material.on_disk() if on_disk else Material()
     for count, file in enumerate(files, 1):
         if not _add(material, file):
             if file.chosen:
@@ -169,7 +185,8 @@ def gather(files: Iterable[File], progress: Callable[[int], None] = lambda _coun
         _add_graphs(material, path, dialogues)
         material.left_out += [f"{path.name}: {what} ({count:,})" for what, count in left_out.items() if count]
     material.pairs = Pairs()
-    material.transcripts = {name: each for name, each in material.transcripts.items() if name not in material.logs}
+    for name in material.transcripts.keys() & material.logs.keys():
+        del material.transcripts[name]
     for name in material.rivals.keys() & material.transcripts.keys():
         raise InputError(material.rivals[name], f"it disagrees about {name} with another transcript of this import.")
     return material

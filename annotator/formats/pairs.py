@@ -1,8 +1,9 @@
 """Formats whose documents are two files: GLOZZ's `.aa` and `.ac`, and DISRPT's `.rels` and `.tok`."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import partial
 from glob import escape
 from pathlib import Path, PurePosixPath
 from urllib.parse import unquote
@@ -11,6 +12,7 @@ from annotator.errors import InputError
 from annotator.formats.disrpt import build_graph, linked_segments, read_rels, read_tok
 from annotator.formats.files import File, read_file
 from annotator.formats.glozz.reading import Annotations
+from annotator.formats.spool import Spool
 from annotator.sdrt.graph import Dialogue
 
 Found = tuple[PurePosixPath, list[Dialogue], Counter[str]]  # a file, its graphs, and what was left out of them
@@ -19,7 +21,11 @@ Found = tuple[PurePosixPath, list[Dialogue], Counter[str]]  # a file, its graphs
 @dataclass(frozen=True)
 class _Half:
     file: File
-    data: bytes
+    read: Callable[[], bytes]
+
+    @property
+    def data(self) -> bytes:
+        return self.read()
 
 
 class Pairs:
@@ -27,9 +33,11 @@ class Pairs:
 
     def __init__(self) -> None:
         self._halves: dict[str, dict[str, list[_Half]]] = defaultdict(lambda: defaultdict(list))
+        self._spool = Spool()
 
     def add(self, file: File, data: bytes) -> None:
-        self._halves[file.path.suffix.lower()][file.path.stem].append(_Half(file, data))
+        half = _Half(file, partial(self._spool.get, self._spool.put(data)))
+        self._halves[file.path.suffix.lower()][file.path.stem].append(half)
 
     def _all(self, ending: str) -> list[_Half]:
         return [half for halves in self._halves[ending].values() for half in halves]
@@ -92,5 +100,5 @@ class Pairs:
 
 
 def _beside(path: Path) -> _Half:
-    data = read_file(path)
-    return _Half(File(PurePosixPath(path.resolve().as_posix()), lambda: data, chosen=False), data)
+    read = partial(read_file, path)
+    return _Half(File(PurePosixPath(path.resolve().as_posix()), read, chosen=False), read)

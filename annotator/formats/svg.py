@@ -174,7 +174,7 @@ def draw(dialogue: Dialogue, options: Options) -> str:
 
 def _write(dialogues: Sequence[Dialogue], options: Options) -> Files:
     stems = file_stems(dialogue.id for dialogue in dialogues)
-    return {f"{stem}.svg": draw(each, options).encode() for stem, each in zip(stems, dialogues, strict=True)}
+    return ((f"{stem}.svg", draw(each, options).encode()) for stem, each in zip(stems, dialogues, strict=True))
 
 
 def _losses(graph: Graph) -> Losses:

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 from msgspec.structs import replace
@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from annotator.sdrt.graph import Dialogue, Graph, Link
 from annotator.sdrt.relations import Relation
 
-Files = dict[str, bytes]  # by relative path
+Files = Iterator[tuple[str, bytes]]  # relative paths, each with the next piece of its file
 Losses = Counter[str]  # what a format leaves out, as a phrase that follows "Left out:", and how often
 
 _CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]")

@@ -1,4 +1,6 @@
-from django.http import HttpResponse
+from collections.abc import Iterable
+
+from django.http import HttpResponse, StreamingHttpResponse
 from django.utils.http import content_disposition_header
 from django.utils.text import slugify
 
@@ -16,9 +18,19 @@ _TYPES = {
 }
 
 
+def _headers(name: str, extension: str) -> dict[str, str]:
+    file = f"{slugify(name, allow_unicode=True)[:120] or 'blocktalk'}.{extension}"
+    return {
+        "Content-Type": _TYPES.get(extension, "application/octet-stream"),
+        "Content-Disposition": content_disposition_header(True, file) or "attachment",
+    }
+
+
 def download(content: bytes, name: str, extension: str) -> HttpResponse:
     """A file to save. `name` may be any text that a user wrote."""
-    file = f"{slugify(name, allow_unicode=True)[:120] or 'blocktalk'}.{extension}"
-    response = HttpResponse(content, content_type=_TYPES.get(extension, "application/octet-stream"))
-    response["Content-Disposition"] = content_disposition_header(True, file) or "attachment"
-    return response
+    return HttpResponse(content, headers=_headers(name, extension))
+
+
+def download_pieces(pieces: Iterable[bytes], name: str, extension: str) -> StreamingHttpResponse:
+    """The same, for a file that may be too large to hold."""
+    return StreamingHttpResponse(pieces, headers=_headers(name, extension))

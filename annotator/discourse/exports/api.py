@@ -1,4 +1,4 @@
-from django.http import HttpResponse
+from django.http import StreamingHttpResponse
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import OpenApiParameter, extend_schema
 from rest_framework.request import Request
@@ -35,7 +35,7 @@ class ExportGraph(ProjectAPI):
         parameters=[*_SHARED, OpenApiParameter("first", int), OpenApiParameter("last", int)],
         responses=_FILE,
     )
-    def get(self, request: Request, pk: int) -> HttpResponse:
+    def get(self, request: Request, pk: int) -> StreamingHttpResponse:
         stored, form = find_graph(self.member, pk), ExcerptForm(request.query_params)
         selection = chosen_excerpt(stored, form)
         return send(selection, form.cleaned_data["to"] or DEFAULT_FORMAT, stored.game.dialogue_id)
@@ -56,7 +56,7 @@ class ExportGraphs(ProjectAPI):
         ],
         responses=_FILE,
     )
-    def get(self, request: Request) -> HttpResponse:
+    def get(self, request: Request) -> StreamingHttpResponse:
         form = SetForm(request.query_params, self.member)
         selection = chosen_set(self.member, form)
         if not selection.parts:

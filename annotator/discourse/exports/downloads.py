@@ -2,7 +2,7 @@
 
 import json
 
-from django.http import HttpResponse
+from django.http import StreamingHttpResponse
 from django.shortcuts import get_object_or_404
 
 from annotator.accounts.models import Membership
@@ -12,7 +12,7 @@ from annotator.discourse.models import StoredGraph
 from annotator.discourse.permissions import visible_graphs
 from annotator.errors import UserError
 from annotator.formats.exporting import Selection
-from annotator.site.downloads import download
+from annotator.site.downloads import download_pieces
 
 LEFT_OUT_HEADER = "Blocktalk-Left-Out"
 
@@ -37,11 +37,9 @@ def set_name(member: Membership, form: SetForm) -> str:
     return " ".join([member.project.slug, *(str(value) for value in form.filters().values() if value), "graphs"])
 
 
-def send(selection: Selection, to: str, name: str) -> HttpResponse:
+def send(selection: Selection, to: str, name: str) -> StreamingHttpResponse:
     export = selection.export(to)
-    content, extension = export.packed()
-    response = download(content, name, extension)
+    pieces, extension = export.packed()
+    response = download_pieces(pieces, name, extension)
     response[LEFT_OUT_HEADER] = json.dumps(export.left_out)
-    if extension == "svg":
-        response["Content-Type"] = "image/svg+xml"  # so that the page can show it
     return response

@@ -1,6 +1,7 @@
 """Choosing the graphs of an export."""
 
 from collections import Counter, defaultdict
+from functools import partial
 
 from django.db.models import Q, QuerySet
 from django.utils.text import slugify
@@ -11,6 +12,7 @@ from annotator.corpus.models import Game
 from annotator.discourse.campaigns.progress import final_graphs
 from annotator.discourse.models import Campaign, Comment, RelationSet, StoredGraph
 from annotator.formats.exporting import Selection, select_one
+from annotator.formats.spool import Spool, SpooledList
 from annotator.formats.writing import Losses, Options
 from annotator.sdrt.graph import Dialogue
 
@@ -54,10 +56,10 @@ def _comment_losses(graphs: QuerySet[StoredGraph]) -> Losses:
 
 def select_graphs(project: Project, graphs: QuerySet[StoredGraph]) -> Selection:
     """One part for each source, person or model, and a further one where it has a dialogue twice."""
-    parts: dict[str, list[Dialogue]] = defaultdict(list)
+    parts: dict[str, SpooledList[Dialogue]] = defaultdict(partial(SpooledList, Dialogue, Spool()))
     seen: Counter[tuple[str, str]] = Counter()
     losses = _comment_losses(graphs)
-    for stored in graphs.select_related("game", "owner").order_by("pk"):
+    for stored in graphs.select_related("game", "owner").order_by("pk").iterator(chunk_size=100):
         dialogue, part = _dialogue(stored, losses), _part(stored)
         seen[part, dialogue.id] += 1
         parts[part if seen[part, dialogue.id] == 1 else f"{part}.{seen[part, dialogue.id]}"].append(dialogue)

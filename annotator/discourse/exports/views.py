@@ -1,6 +1,6 @@
 """Each page lists the formats with what they would leave out. With `?to=`, it sends the file."""
 
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponseBase
 from django.shortcuts import render
 
 from annotator.accounts.access import page
@@ -16,7 +16,7 @@ def _formats(selection: Selection) -> list[dict[str, object]]:
 
 
 @page(Role.ANNOTATOR)
-def export_graphs(request: HttpRequest, member: Membership) -> HttpResponse:
+def export_graphs(request: HttpRequest, member: Membership) -> HttpResponseBase:
     form = SetForm(request.GET, member)
     try:
         selection = chosen_set(member, form)
@@ -29,7 +29,7 @@ def export_graphs(request: HttpRequest, member: Membership) -> HttpResponse:
 
 
 @page(Role.ANNOTATOR)
-def export_graph(request: HttpRequest, member: Membership, pk: int) -> HttpResponse:
+def export_graph(request: HttpRequest, member: Membership, pk: int) -> HttpResponseBase:
     stored, form = find_graph(member, pk), ExcerptForm(request.GET)
     context = {"stored": stored, "form": form}
     try:

@@ -108,12 +108,11 @@ def write_model(types: Iterable[str]) -> bytes:
 
 
 def _write(dialogues: Sequence[Dialogue], options: Options) -> Files:
-    files = {}
+    types = {relation.name for relation in options.relations}
     for stem, dialogue in zip(file_stems(dialogue.id for dialogue in dialogues), dialogues, strict=True):
-        files[f"{stem}.aa"], files[f"{stem}.ac"] = write_document(dialogue.graph)
-    used = {link.type for dialogue in dialogues for link in dialogue.graph.links}
-    files[f"{options.name}.aam"] = write_model(sorted(used | {relation.name for relation in options.relations}))
-    return files
+        yield from zip((f"{stem}.aa", f"{stem}.ac"), write_document(dialogue.graph), strict=True)
+        types |= {link.type for link in dialogue.graph.links}
+    yield f"{options.name}.aam", write_model(sorted(types))
 
 
 def _losses(graph: Graph) -> Losses:

@@ -43,11 +43,11 @@ def get(member, route, *arguments, **query):
 
 
 def ids(response):
-    return [entry["id"] for entry in response.json()]
+    return [entry["id"] for entry in json.loads(response.getvalue())]
 
 
 def names(response):
-    return zipfile.ZipFile(io.BytesIO(response.content)).namelist()
+    return zipfile.ZipFile(io.BytesIO(response.getvalue())).namelist()
 
 
 @pytest.mark.parametrize("to", WRITERS)
@@ -57,7 +57,7 @@ def test_the_page_and_the_api_send_the_same_file(manager, games, to):
         assert f"to={to}" in get(manager, route, *arguments).text
         page, api = (get(manager, name, *arguments, to=to) for name in (route, f"api-{route}"))
         assert page["Content-Disposition"].startswith("attachment")
-        assert page.content == api.content
+        assert page.getvalue() == api.getvalue() != b""
 
 
 def test_a_set_is_chosen_by_split_source_and_file_and_never_mixes_in_the_demo(project, manager, games):
@@ -77,7 +77,7 @@ def test_a_set_is_chosen_by_split_source_and_file_and_never_mixes_in_the_demo(pr
 def test_an_export_says_what_it_leaves_out(manager, games):
     stored = add_model_graph(games[0], graph_of(games[0], "suggested", "disputed", "drawn"), "bilstm")
     response = get(manager, "api-export-graph", stored.pk)
-    assert [link["x"] for link in response.json()[0]["relations"]] == [0, 2]
+    assert [link["x"] for link in json.loads(response.getvalue())[0]["relations"]] == [0, 2]
     assert json.loads(response["Blocktalk-Left-Out"]) == [
         "links that are still disputed in a review (1)",
         "the mark on links that are suggestions which nobody has reviewed (1)",
