@@ -45,9 +45,14 @@ class Item(models.Model):
     game = models.ForeignKey(Game, models.RESTRICT, related_name="items")
     moment = models.PositiveIntegerField(default=WHOLE_GAME, help_text="The index of the first event that is hidden.")
     taken = models.PositiveSmallIntegerField(default=0, help_text="How many of its slots are held.")
+    full = models.BooleanField(default=False, help_text="Whether all are, so that an index can leave the item out.")
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["pool", "position"], name="one_item_a_position")]
+        indexes = [
+            models.Index(fields=["pool", "position"], condition=models.Q(full=False), name="items_with_room"),
+            models.Index(fields=["game", "moment"], name="items_by_moment"),
+        ]
 
     def __str__(self) -> str:
         return f"{self.pool}, item {self.position + 1}"

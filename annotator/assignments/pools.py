@@ -10,6 +10,7 @@ from annotator.accounts.models import Membership, Role, User
 from annotator.assignments.models import Assignment, Item, Pool
 from annotator.assignments.slots import lock_pool
 from annotator.errors import ConflictError
+from annotator.site.prepared import Blank
 
 P = TypeVar("P", bound=Pool)
 
@@ -29,10 +30,14 @@ def require_open(pool: Pool) -> None:
         raise ConflictError(f"This {pool.kind} is {'not open yet' if pool.state == 'draft' else pool.state}.")
 
 
+def open_to(user: int | Blank, *, guest: bool) -> Q:
+    """Picks the pools that a member of their project may take items from."""
+    named = Q(Exists(Pool.people.through.objects.filter(pool=OuterRef("pk"), user=user)))
+    return named if guest else Q(everyone=True) | named
+
+
 def pools_for(member: Membership, pools: QuerySet[P]) -> QuerySet[P]:
-    """Those of the pools that the person may take items from."""
-    named = Exists(Pool.people.through.objects.filter(pool=OuterRef("pk"), user=member.user))
-    return pools.filter(named if member.user.is_guest else Q(everyone=True) | Q(named), project=member.project)
+    return pools.filter(open_to(member.user_id, guest=member.user.is_guest), project=member.project)
 
 
 def people_of(pool: Pool) -> QuerySet[User]:

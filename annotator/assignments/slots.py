@@ -1,66 +1,119 @@
 """Taking and freeing an item's slots. Every function here expects the caller to hold `lock_pool`."""
 
-from collections.abc import Collection
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
 from datetime import datetime
 
-from django.db.models import Exists, F, OuterRef, QuerySet
+from django.db import connection, transaction
+from django.db.models import Exists, OuterRef, QuerySet
 from django.utils import timezone
 
-from annotator.accounts.models import User
 from annotator.assignments.models import Assignment, Item, Pool
 from annotator.errors import ConflictError
+from annotator.site.prepared import Blank, Prepared, insert, update
+
+_sqlite_writer = threading.Lock()
+
+
+@Prepared
+def _locked_state(pool: Blank) -> QuerySet[Pool, tuple[str]]:
+    return Pool.objects.select_for_update().filter(pk=pool).values_list("state")
 
 
 def lock_pool(pool: Pool) -> None:
     """Until the transaction ends nobody else changes the pool's assignments. It also rereads the state."""
-    pool.state = Pool.objects.select_for_update().values_list("state", flat=True).get(pk=pool.pk)
+    found = _locked_state.first(pool.pk)
+    if found is None:
+        raise Pool.DoesNotExist
+    (pool.state,) = found
 
 
-def sent_later(user: User | int, game: int | OuterRef, moment: int | OuterRef) -> QuerySet[Assignment]:
+@contextmanager
+def pool_transaction(pool: Pool) -> Iterator[None]:
+    """A transaction that holds `lock_pool`, for work that many people do at once.
+
+    SQLite has no queue for writers: they sleep for up to 100 ms and try again, and some keep losing. So this
+    process's threads queue here.
+    """
+    queues = connection.vendor == "sqlite" and not connection.in_atomic_block
+    with _sqlite_writer if queues else nullcontext(), transaction.atomic():
+        lock_pool(pool)
+        yield
+
+
+def _had(user: int | Blank) -> Exists:
+    return Exists(Assignment.objects.filter(user=user, item=OuterRef("pk")))
+
+
+def sent_later(user: int | Blank, game: OuterRef | Blank, moment: OuterRef | Blank) -> QuerySet[Item]:
     """What the person has been sent, from any pool, that shows what happened at this moment of a game."""
-    return Assignment.objects.filter(user=user, item__game=game, item__moment__gt=moment)
+    return Item.objects.filter(_had(user), game=game, moment__gt=moment)
 
 
-def eligible_items(pool: Pool, user: User | int) -> QuerySet[Item]:
+def eligible_items(pool: int | Blank, user: int | Blank) -> QuerySet[Item]:
     """The items that the person has not had, and whose outcome they have not seen."""
-    had = Assignment.objects.filter(user=user, item=OuterRef("pk"))
-    return pool.items.filter(~Exists(had), ~Exists(sent_later(user, OuterRef("game"), OuterRef("moment"))))
+    return Item.objects.filter(~_had(user), ~Exists(sent_later(user, OuterRef("game"), OuterRef("moment"))), pool=pool)
+
+
+@Prepared
+def _slots(item: Blank) -> QuerySet[Assignment, tuple[int | None]]:
+    return Assignment.objects.filter(item=item, slot__isnull=False).values_list("slot")
 
 
 def take_slot(assignment: Assignment, overlap: int) -> None:
     """Give a new or handed-back assignment the item's first free slot, and save it."""
-    held = set(Assignment.objects.filter(item=assignment.item_id).values_list("slot", flat=True))
+    held = {slot for (slot,) in _slots(assignment.item_id)}
     assignment.slot = next((slot for slot in range(overlap) if slot not in held), None)
     if assignment.slot is None:
         raise ConflictError("Others have taken this one in the meantime, and it needs no more answers.")
-    assignment.save()
-    Item.objects.filter(pk=assignment.item_id).update(taken=F("taken") + 1)
+    if assignment.pk is None:
+        insert(assignment)
+    else:
+        assignment.save()
+    update(Item(pk=assignment.item_id, taken=len(held) + 1, full=len(held) + 1 >= overlap), "taken", "full")
 
 
 def free_slot(assignment: Assignment, state: Assignment.State) -> None:
-    if assignment.slot is not None:
-        Item.objects.filter(pk=assignment.item_id).update(taken=F("taken") - 1)
+    had_slot = assignment.slot is not None
     assignment.slot, assignment.state, assignment.expires = None, state, None
-    assignment.save(update_fields=["slot", "state", "expires"])
+    update(assignment, "slot", "state", "expires")
+    if had_slot:
+        update(Item(pk=assignment.item_id, taken=len(_slots(assignment.item_id)), full=False), "taken", "full")
 
 
-def expire_claims(pool: Pool, except_for: User) -> None:
-    stale = Assignment.objects.filter(item__pool=pool, state=Assignment.State.OPEN, expires__lt=timezone.now())
-    for assignment in stale.exclude(user=except_for):
+def open_claims(pool: int | Blank) -> QuerySet[Assignment]:
+    """Not a join, which a database may start from the pool's many items instead of the few claims."""
+    in_pool = Exists(Item.objects.filter(pk=OuterRef("item"), pool=pool))
+    return Assignment.objects.filter(in_pool, state=Assignment.State.OPEN)
+
+
+@Prepared
+def _stale(pool: Blank, user: Blank, now: Blank) -> QuerySet[Assignment]:
+    return open_claims(pool).filter(expires__lt=now).exclude(user=user)
+
+
+def expire_claims(pool: Pool, except_for: int) -> None:
+    for assignment in _stale(pool.pk, except_for, timezone.now()):
         free_slot(assignment, Assignment.State.EXPIRED)
 
 
-def claim(pool: Pool, user: User, *, expires: datetime, avoid_games: Collection[int] = ()) -> Assignment | None:
+@Prepared
+def _first_free(pool: Blank, user: Blank, avoid_game: Blank) -> QuerySet[Item]:
+    unfinished = Assignment.objects.filter(user=user, state=Assignment.State.OPEN, item__pool__state=Pool.State.OPEN)
+    spoils = unfinished.filter(item__game=OuterRef("game"), item__moment__lt=OuterRef("moment"))
+    free = eligible_items(pool, user).filter(~Exists(spoils), full=False).exclude(game=avoid_game)
+    return free.order_by("position")[:1]
+
+
+def claim(pool: Pool, user: int, *, expires: datetime, avoid_game: int | None = None) -> Assignment | None:
     """The first item with a free slot that the person is eligible for.
 
     Games in which they hold unfinished work are passed over, since a later moment would give it away.
     """
-    unfinished = Assignment.objects.filter(user=user, state=Assignment.State.OPEN, item__pool__state=Pool.State.OPEN)
-    free = eligible_items(pool, user).filter(taken__lt=pool.overlap).exclude(game__in=avoid_games)
-    spoils = unfinished.filter(item__game=OuterRef("game"), item__moment__lt=OuterRef("moment"))
-    item = free.filter(~Exists(spoils)).order_by("position").first()
+    item = _first_free.first(pool.pk, user, avoid_game or 0)
     if item is None:
         return None
-    assignment = Assignment(item=item, user=user, expires=expires)
+    assignment = Assignment(item=item, user_id=user, expires=expires)
     take_slot(assignment, pool.overlap)
     return assignment

@@ -3,17 +3,19 @@
 from typing import Annotated
 
 import msgspec
-from django.db import transaction
+from django.db.models import QuerySet
+from django.http import Http404
 from msgspec import Meta, Struct
 
 from annotator.assignments.models import Assignment
 from annotator.assignments.pools import require_open
-from annotator.assignments.slots import free_slot, lock_pool
+from annotator.assignments.slots import free_slot
 from annotator.errors import ConflictError
+from annotator.site.prepared import Blank, Prepared, insert, update
 from evaluation.protocol.answers import MAX_TEXT, check_answers
 from evaluation.protocol.rubric import Answers
-from evaluation.studies.models import Participant, Sheet
-from evaluation.studies.serving import deadline, hold, is_locked
+from evaluation.studies.models import Judgment, Participant, Sheet
+from evaluation.studies.serving import Ending, find_sheet, hold, is_locked, serve, turn_of
 
 LOCKED = "This scenario is locked, because you have since been sent a later moment of its game."
 
@@ -25,14 +27,25 @@ class Draft(Struct, kw_only=True, forbid_unknown_fields=True):
     seconds: Annotated[float, Meta(ge=0, le=10**6)] = 0
 
 
+class Position(Struct, forbid_unknown_fields=True):
+    on_screen: Annotated[int, Meta(ge=0, le=10**9)] | None = None
+
+
 class Submission(Draft, kw_only=True):
     key: Annotated[str, Meta(min_length=1, max_length=64)]  # sending the same key again stores nothing more
     skip: Annotated[str, Meta(pattern=r"\S", max_length=500)] | None = None  # the reason for skipping
+    next: Position | None = None  # also claims the next scenario, in the same request and commit
 
 
-def _locked_sheet(participant: Participant, number: int) -> Sheet:
-    lock_pool(participant.study)
-    return participant.sheets.select_related("assignment__item").get(number=number)
+@Prepared
+def _revision_with_key(sheet: Blank, key: Blank) -> QuerySet[Judgment, tuple[int]]:
+    return Judgment.objects.filter(sheet=sheet, key=key).values_list("revision")
+
+
+def sheet_of(participant: Participant, number: int) -> Sheet:
+    if sheet := find_sheet(participant, number):
+        return sheet
+    raise Http404
 
 
 def _require_current(sheet: Sheet, draft: Draft) -> None:
@@ -42,26 +55,24 @@ def _require_current(sheet: Sheet, draft: Draft) -> None:
         raise ConflictError(LOCKED)
 
 
-@transaction.atomic
 def save_draft(*, participant: Participant, number: int, draft: Draft) -> None:
     """A draft is kept even while the study is paused, and it renews the claim."""
-    sheet = _locked_sheet(participant, number)
-    _require_current(sheet, draft)
-    study = participant.study
-    draft.answers = check_answers(study.design.rubric, draft.answers, candidates=len(sheet.order), complete=False)
-    sheet.draft = msgspec.to_builtins(draft)
-    sheet.save(update_fields=["draft"])
-    Assignment.objects.filter(pk=sheet.pk, state=Assignment.State.OPEN).update(expires=deadline(study))
+    with turn_of(participant):
+        sheet, study = sheet_of(participant, number), participant.study
+        _require_current(sheet, draft)
+        draft.answers = check_answers(study.design.rubric, draft.answers, candidates=len(sheet.order), complete=False)
+        sheet.draft = msgspec.to_builtins(draft)
+        update(sheet, "draft")
+        if sheet.assignment.state == Assignment.State.OPEN:
+            hold(sheet, Assignment.State.OPEN)
 
 
-@transaction.atomic
-def submit(*, participant: Participant, number: int, submission: Submission, unblinded: bool) -> int:
-    """Store a judgment or a skip, and return its revision."""
-    sheet, study = _locked_sheet(participant, number), participant.study
-    if earlier := sheet.judgments.filter(key=submission.key).first():
-        return earlier.revision
+def _store(sheet: Sheet, submission: Submission, *, unblinded: bool) -> int:
+    study = sheet.participant.study
+    if sheet.revision and (earlier := _revision_with_key.first(sheet.pk, submission.key)):
+        return earlier[0]
     require_open(study)
-    if study.participants.filter(pk=participant.pk, excluded=True).exists():
+    if sheet.participant.excluded:
         raise ConflictError("You are no longer part of this study.")
     _require_current(sheet, submission)
     if submission.skip:
@@ -71,8 +82,9 @@ def submit(*, participant: Participant, number: int, submission: Submission, unb
         answers = check_answers(study.design.rubric, submission.answers, candidates=len(sheet.order), complete=True)
         hold(sheet, Assignment.State.DONE)
     sheet.revision, sheet.draft = sheet.revision + 1, None
-    sheet.save(update_fields=["revision", "draft"])
-    sheet.judgments.create(
+    update(sheet, "revision", "draft")
+    judgment = Judgment(
+        sheet=sheet,
         revision=sheet.revision,
         key=submission.key,
         answers=answers,
@@ -81,4 +93,13 @@ def submit(*, participant: Participant, number: int, submission: Submission, unb
         seconds=submission.seconds,
         unblinded=unblinded,
     )
-    return sheet.revision
+    return insert(judgment).revision
+
+
+def submit(
+    *, participant: Participant, number: int, submission: Submission, unblinded: bool
+) -> tuple[int, Sheet | Ending | None]:
+    """Store a judgment or a skip. Returns its revision and, if the submission asks, what comes next."""
+    with turn_of(participant):
+        revision = _store(sheet_of(participant, number), submission, unblinded=unblinded)
+        return revision, serve(participant, submission.next.on_screen) if submission.next else None

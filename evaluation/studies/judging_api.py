@@ -1,27 +1,26 @@
 """All that an evaluator can ask for. Sheets go by the evaluator's own numbers, and candidates by their place,
 so no id says anything about a scenario or a system."""
 
-from typing import Annotated
-
 import msgspec
 from django.db.models import QuerySet
-from django.shortcuts import get_object_or_404
+from django.http import Http404
 from drf_spectacular.utils import extend_schema
-from msgspec import Meta, Struct
+from msgspec import Struct
 from rest_framework.request import Request
 from rest_framework.response import Response
 
 from annotator.accounts.access import ProjectAPI, url
 from annotator.accounts.models import Membership, Role
 from annotator.assignments.models import Assignment, Pool
-from annotator.assignments.pools import pools_for
+from annotator.assignments.pools import open_to
 from annotator.site.api import body
+from annotator.site.prepared import Blank, Prepared
 from annotator.world.scene import Scene
 from evaluation.protocol.design import Crowd
-from evaluation.studies.judging import LOCKED, Draft, Submission, save_draft, submit
+from evaluation.studies.judging import LOCKED, Draft, Position, Submission, save_draft, sheet_of, submit
 from evaluation.studies.models import Participant, Scenario, Sheet, Study
 from evaluation.studies.participants import participant_of
-from evaluation.studies.serving import Ending, is_locked, next_sheet
+from evaluation.studies.serving import Ending, count_sheets, is_locked, last_number, next_sheet, shown_texts
 
 
 class SheetView(Struct):
@@ -38,10 +37,6 @@ class SheetView(Struct):
     later_url: str | None
 
 
-class Position(Struct, forbid_unknown_fields=True):
-    on_screen: Annotated[int, Meta(ge=0, le=10**9)] | None = None
-
-
 class Next(Struct):
     """Either a sheet or an ending."""
 
@@ -52,19 +47,40 @@ class Next(Struct):
     last_url: str | None = None  # for going back from an ending
 
 
-class Saved(Struct):
+class Saved(Struct, omit_defaults=True):
     revision: int
+    next: Next | None = None  # if the submission asked
 
 
-def studies_to_judge(member: Membership) -> QuerySet[Study]:
-    return pools_for(member, Study.objects.exclude(state=Pool.State.DRAFT).select_related("project"))
+@Prepared
+def _study(pk: Blank, project: Blank, user: Blank, *, guest: bool) -> QuerySet[Study]:
+    return Study.objects.filter(open_to(user, guest=guest), pk=pk, project=project).exclude(state=Pool.State.DRAFT)
+
+
+@Prepared
+def _scenario(item: Blank) -> QuerySet[Scenario]:
+    needed = ("item__moment", "item__game__target__blocks", "version__data")
+    return Scenario.objects.filter(pk=item).select_related("item__game__target", "version").only(*needed)
+
+
+@Prepared
+def _answered_after(participant: Blank, number: Blank) -> QuerySet[Sheet, tuple[int]]:
+    return Sheet.objects.filter(participant=participant, number__gt=number, revision__gt=0).values_list("pk")[:1]
+
+
+def study_to_judge(member: Membership, pk: int) -> Study:
+    study = _study.first(pk, member.project_id, member.user_id, guest=member.user.is_guest)
+    if study is None:
+        raise Http404
+    study.project = member.project
+    return study
 
 
 def sheet_view(sheet: Sheet) -> SheetView:
     study, number = sheet.participant.study, sheet.number
-    scenario = Scenario.objects.select_related("item__game__target", "version").get(pk=sheet.assignment.item_id)
-    texts = dict(scenario.shown.values_list("pk", "text"))
-    latest = sheet.judgments.filter(revision=sheet.revision).first()
+    [scenario] = _scenario(sheet.assignment.item_id)
+    texts = dict(shown_texts(scenario.pk))
+    latest = sheet.judgments.get(revision=sheet.revision) if sheet.revision else None
     work = Draft(revision=sheet.revision)
     if sheet.draft:
         work = msgspec.convert(sheet.draft, Draft)
@@ -86,9 +102,7 @@ def sheet_view(sheet: Sheet) -> SheetView:
         draft_url=link("api-draft", number),
         submit_url=link("api-judgments", number),
         earlier_url=link("api-sheet", number - 1) if number > 1 else None,
-        later_url=link("api-sheet", number + 1)
-        if sheet.participant.sheets.filter(number__gt=number, revision__gt=0).exists()
-        else None,
+        later_url=link("api-sheet", number + 1) if _answered_after(sheet.participant_id, number) else None,
     )
 
 
@@ -96,10 +110,16 @@ class JudgingAPI(ProjectAPI):
     role = Role.EVALUATOR
 
     def participant(self, pk: int) -> Participant:
-        return participant_of(get_object_or_404(studies_to_judge(self.member), pk=pk), self.member.user)
+        return participant_of(study_to_judge(self.member, pk), self.member.user)
 
-    def sheet(self, pk: int, number: int) -> Sheet:
-        return get_object_or_404(self.participant(pk).sheets, number=number)
+    def next_view(self, participant: Participant, found: Sheet | Ending, position: Position) -> Next:
+        study, judged = participant.study, count_sheets(participant, Assignment.State.DONE)
+        if isinstance(found, Sheet):
+            return Next(sheet_view(found), None, judged)
+        complete = judged > 0 and position.on_screen is None and found != "paused" and self.member.user.is_guest
+        last = last_number(participant)
+        last_url = url("api-sheet", self.project, study.pk, last) if last else None
+        return Next(None, found, judged, study.design.crowd if complete else None, last_url)
 
 
 class NextSheet(JudgingAPI):
@@ -108,36 +128,33 @@ class NextSheet(JudgingAPI):
     )
     def post(self, request: Request, pk: int) -> Response:
         participant = self.participant(pk)
-        on_screen = body(request, Position).on_screen if request.stream else None
-        found = next_sheet(participant=participant, on_screen=on_screen)
-        judged = participant.sheets.filter(assignment__state=Assignment.State.DONE).count()
-        if isinstance(found, Sheet):
-            return Response(Next(sheet_view(found), None, judged))
-        complete = judged > 0 and on_screen is None and found != "paused" and self.member.user.is_guest
-        last = participant.sheets.count()
-        last_url = url("api-sheet", self.project, pk, last) if last else None
-        return Response(Next(None, found, judged, participant.study.design.crowd if complete else None, last_url))
+        position = body(request, Position) if request.stream else Position()
+        found = next_sheet(participant=participant, on_screen=position.on_screen)
+        return Response(self.next_view(participant, found, position))
 
 
 class OneSheet(JudgingAPI):
     @extend_schema(summary="A scenario that you were sent, with your answers", responses=SheetView)
     def get(self, request: Request, pk: int, number: int) -> Response:
-        return Response(sheet_view(self.sheet(pk, number)))
+        return Response(sheet_view(sheet_of(self.participant(pk), number)))
 
 
 class SheetDraft(JudgingAPI):
     @extend_schema(summary="Keep unfinished answers", request=Draft, responses={204: None})
     def put(self, request: Request, pk: int, number: int) -> Response:
-        save_draft(participant=self.sheet(pk, number).participant, number=number, draft=body(request, Draft))
+        save_draft(participant=self.participant(pk), number=number, draft=body(request, Draft))
         return Response(status=204)
 
 
 class SheetJudgments(JudgingAPI):
     @extend_schema(summary="Judge or skip a scenario", request=Submission, responses=Saved)
     def post(self, request: Request, pk: int, number: int) -> Response:
-        participant, submission = self.sheet(pk, number).participant, body(request, Submission)
-        revision = submit(participant=participant, number=number, submission=submission, unblinded=self.member.reviews)
-        return Response(Saved(revision))
+        participant, submission = self.participant(pk), body(request, Submission)
+        revision, found = submit(
+            participant=participant, number=number, submission=submission, unblinded=self.member.reviews
+        )
+        ahead = self.next_view(participant, found, submission.next) if found and submission.next else None
+        return Response(Saved(revision, ahead))
 
 
 class PracticeDone(JudgingAPI):

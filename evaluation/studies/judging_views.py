@@ -20,7 +20,7 @@ from annotator.assignments.slots import eligible_items
 from annotator.errors import UserError
 from evaluation.protocol.design import Design
 from evaluation.protocol.practice import practice_scene
-from evaluation.studies.judging_api import studies_to_judge
+from evaluation.studies.judging_api import study_to_judge
 from evaluation.studies.models import Participant, Study
 from evaluation.studies.opening import candidates_by_text
 from evaluation.studies.participants import join_crowd, participant_of
@@ -69,13 +69,13 @@ def _expected_scenarios(participant: Participant) -> int:
     """How many the evaluator would judge if nobody else took any."""
     study = participant.study
     own = participant.sheets.exclude(assignment__state=Assignment.State.SKIPPED).count()
-    possible = own + eligible_items(study, participant.user).filter(taken__lt=study.overlap).count()
+    possible = own + eligible_items(study.pk, participant.user_id).filter(full=False)[: study.design.limit].count()
     return min(possible, study.design.limit or possible)
 
 
 @page(Role.EVALUATOR, "GET", "POST")
 def judge(request: HttpRequest, member: Membership, pk: int) -> HttpResponse:
-    study = get_object_or_404(studies_to_judge(member), pk=pk)
+    study = study_to_judge(member, pk)
     design, participant = study.design, participant_of(study, member.user)
     if request.method == "POST":
         if design.consent and "consent" not in request.POST:

@@ -3,7 +3,7 @@
 from uuid import uuid4
 
 from django.db import transaction
-from django.db.models import Max
+from django.db.models import Max, QuerySet
 
 from annotator.accounts.models import Role, User
 from annotator.accounts.projects import lock_project
@@ -11,12 +11,19 @@ from annotator.assignments.models import Assignment
 from annotator.assignments.pools import require_open
 from annotator.assignments.slots import free_slot, lock_pool, take_slot
 from annotator.errors import ConflictError, UserError
+from annotator.site.prepared import Blank, Prepared
 from evaluation.studies.models import Participant, Study
+
+
+@Prepared
+def _participant(study: Blank, user: Blank) -> QuerySet[Participant]:
+    return Participant.objects.filter(study=study, user=user)
 
 
 def participant_of(study: Study, user: User) -> Participant:
     """Made on first use."""
-    if found := study.participants.filter(user=user).first():
+    if found := _participant.first(study.pk, user.pk):
+        found.study, found.user = study, user
         return found
     with transaction.atomic():
         lock_pool(study)

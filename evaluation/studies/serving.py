@@ -1,23 +1,26 @@
 """Handing scenarios to an evaluator, within the blinding rules."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from datetime import datetime, timedelta
 from typing import Literal
 
-from django.db import transaction
-from django.db.models import Exists, Max, OuterRef
+from django.db.models import Count, QuerySet
 from django.utils import timezone
 
-from annotator.assignments.models import Assignment, Pool
+from annotator.assignments.models import Assignment, Item, Pool
 from annotator.assignments.slots import (
     claim,
     eligible_items,
     expire_claims,
     free_slot,
-    lock_pool,
+    open_claims,
+    pool_transaction,
     sent_later,
     take_slot,
 )
 from annotator.errors import ConflictError
+from annotator.site.prepared import Blank, Prepared, insert, update
 from evaluation.protocol.blinding import rotated
 from evaluation.studies.models import Participant, Sheet, Shown, Study
 
@@ -28,6 +31,64 @@ Ending = Literal["finished", "waiting", "done", "paused", "closed", "excluded"]
 _HELD = (Assignment.State.OPEN, Assignment.State.DONE)
 
 
+@Prepared
+def _excluded(participant: Blank) -> QuerySet[Participant, tuple[bool]]:
+    return Participant.objects.filter(pk=participant).values_list("excluded")
+
+
+@Prepared
+def _sheet(participant: Blank, number: Blank) -> QuerySet[Sheet]:
+    return Sheet.objects.filter(participant=participant, number=number).select_related("assignment__item")
+
+
+@Prepared
+def _unanswered(participant: Blank, user: Blank) -> QuerySet[Sheet]:
+    own = Assignment.objects.filter(user=user, state__in=[Assignment.State.OPEN, Assignment.State.EXPIRED])
+    return Sheet.objects.filter(participant=participant, assignment__in=own).select_related("assignment__item")
+
+
+@Prepared
+def _last_number(participant: Blank) -> QuerySet[Sheet, tuple[int]]:
+    return Sheet.objects.filter(participant=participant).order_by("-number").values_list("number")[:1]
+
+
+@Prepared
+def _states(participant: Blank) -> QuerySet[Sheet, tuple[str, int]]:
+    return Sheet.objects.filter(participant=participant).values_list("assignment__state").annotate(Count("pk"))
+
+
+@Prepared
+def _sent_later(user: Blank, game: Blank, moment: Blank) -> QuerySet[Item, tuple[int]]:
+    return sent_later(user, game, moment).values_list("pk")[:1]
+
+
+@Prepared
+def shown_texts(scenario: Blank) -> QuerySet[Shown, tuple[int, str]]:
+    return Shown.objects.filter(scenario=scenario).order_by("position").values_list("pk", "text")
+
+
+@contextmanager
+def turn_of(participant: Participant) -> Iterator[None]:
+    """A transaction in which the study's state, and whether the evaluator is excluded, are fresh and stay so."""
+    with pool_transaction(participant.study):
+        [(participant.excluded,)] = _excluded(participant.pk)
+        yield
+
+
+def find_sheet(participant: Participant, number: int) -> Sheet | None:
+    if sheet := _sheet.first(participant.pk, number):
+        sheet.participant = participant
+    return sheet
+
+
+def last_number(participant: Participant) -> int:
+    return max((number for (number,) in _last_number(participant.pk)), default=0)
+
+
+def count_sheets(participant: Participant, *states: Assignment.State) -> int:
+    return sum(count for state, count in _states(participant.pk) if state in states)
+
+
 def deadline(study: Study) -> datetime:
     return timezone.now() + timedelta(minutes=study.design.claim_minutes)
 
@@ -35,12 +96,12 @@ def deadline(study: Study) -> datetime:
 def is_locked(sheet: Sheet) -> bool:
     """Whether the evaluator has since been sent something that shows how this scenario went on."""
     assignment = sheet.assignment
-    return sent_later(assignment.user_id, assignment.item.game_id, assignment.item.moment).exists()
+    return bool(_sent_later(assignment.user_id, assignment.item.game_id, assignment.item.moment))
 
 
 def _at_limit(participant: Participant) -> bool:
     limit = participant.study.design.limit
-    return limit is not None and participant.sheets.filter(assignment__state__in=_HELD).count() >= limit
+    return limit is not None and count_sheets(participant, *_HELD) >= limit
 
 
 def hold(sheet: Sheet, state: Assignment.State) -> None:
@@ -52,13 +113,13 @@ def hold(sheet: Sheet, state: Assignment.State) -> None:
     if assignment.slot is None:
         take_slot(assignment, study.overlap)
     else:
-        assignment.save(update_fields=["state", "expires"])
+        update(assignment, "state", "expires")
 
 
 def _resume(participant: Participant, on_screen: int | None) -> Sheet | None:
     """The evaluator's first unanswered sheet that they can still have."""
-    waiting = participant.sheets.filter(assignment__state__in=[Assignment.State.OPEN, Assignment.State.EXPIRED])
-    for sheet in waiting.select_related("assignment__item").order_by("number"):
+    for sheet in sorted(_unanswered(participant.pk, participant.user_id), key=lambda sheet: sheet.number):
+        sheet.participant = participant
         if is_locked(sheet):
             free_slot(sheet.assignment, Assignment.State.EXPIRED)
         elif sheet.number != on_screen:
@@ -72,33 +133,35 @@ def _resume(participant: Participant, on_screen: int | None) -> Sheet | None:
 
 def _new_sheet(participant: Participant, on_screen: int | None) -> Sheet | None:
     study = participant.study
-    shown_game = participant.sheets.filter(number=on_screen or 0).values_list("assignment__item__game", flat=True)
-    assignment = claim(study, participant.user, expires=deadline(study), avoid_games=list(shown_game))
+    showing = find_sheet(participant, on_screen) if on_screen else None
+    shown_game = showing.assignment.item.game_id if showing else None
+    assignment = claim(study, participant.user_id, expires=deadline(study), avoid_game=shown_game)
     if assignment is None:
         return None
-    texts = Shown.objects.filter(scenario=assignment.item_id).order_by("position").values_list("pk", flat=True)
-    number = participant.sheets.aggregate(last=Max("number", default=0))["last"] + 1
-    return participant.sheets.create(
-        assignment=assignment, number=number, order=rotated(list(texts), assignment.slot or 0)
+    order = rotated([pk for pk, _ in shown_texts(assignment.item_id)], assignment.slot or 0)
+    return insert(
+        Sheet(assignment=assignment, participant=participant, number=last_number(participant) + 1, order=order)
     )
 
 
 def _ending(participant: Participant) -> Ending:
     study = participant.study
-    claims = Assignment.objects.filter(item__pool=study, state=Assignment.State.OPEN)
-    if not claims.exists() and not study.items.filter(taken__lt=study.overlap).exists():
+    claims = open_claims(study.pk)
+    if not claims.exists() and not study.items.filter(full=False).exists():
         return "finished"
-    claimed = Exists(claims.filter(item=OuterRef("pk")))
-    could_return = not _at_limit(participant) and eligible_items(study, participant.user).filter(claimed).exists()
-    return "waiting" if could_return else "done"
+    claimed = eligible_items(study.pk, participant.user_id).filter(pk__in=claims.values("item"))
+    return "waiting" if not _at_limit(participant) and claimed.exists() else "done"
 
 
-@transaction.atomic
 def next_sheet(*, participant: Participant, on_screen: int | None = None) -> Sheet | Ending:
     """What to judge now or, given the number of the sheet on screen, after that. Asking again gives the same sheet."""
+    with turn_of(participant):
+        return serve(participant, on_screen)
+
+
+def serve(participant: Participant, on_screen: int | None) -> Sheet | Ending:
+    """`next_sheet`, within `turn_of`."""
     study = participant.study
-    lock_pool(study)
-    participant.refresh_from_db(fields=["excluded"])
     if participant.excluded:
         return "excluded"
     if study.state != Pool.State.OPEN:
@@ -106,7 +169,7 @@ def next_sheet(*, participant: Participant, on_screen: int | None = None) -> She
     design = study.design
     if (design.consent and not participant.consented) or (design.practice and not participant.introduced):
         raise ConflictError("Open the study's page first, for its consent form and practice round.")
-    expire_claims(study, except_for=participant.user)
+    expire_claims(study, except_for=participant.user_id)
     sheet = _resume(participant, on_screen)
     if sheet is None and not _at_limit(participant):
         sheet = _new_sheet(participant, on_screen)

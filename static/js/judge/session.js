@@ -32,6 +32,8 @@ export class Session {
   #prefetched = null;
   /** Submitted in this visit, by address, in case the server refuses one. @type {Map<string, Sheet>} */
   #sent = new Map();
+  /** What came next, in the reply to the last submission. @type {{onScreen: number | null, reply: any} | null} */
+  #offer = null;
   #judged = 0;
   #turn = 0; // goes up whenever the screen moves on, so that a late reply is dropped
 
@@ -43,6 +45,9 @@ export class Session {
     this.screen = screen;
     this.study = study;
     this.outbox = new Outbox(study.outbox, find("#save-state"), {
+      onSaved: ({ body }, reply) => {
+        if (body.next) this.#offer = { onScreen: body.next.on_screen, reply: reply.next };
+      },
       onRefused: (write, error) => this.#refused(write, error),
     });
   }
@@ -53,7 +58,7 @@ export class Session {
     this.#prefetched = null;
     this.screen.offer("Loading…", "Submit", {});
     await this.outbox.flush();
-    const reply = await this.#ask(turn, () => (url ? api(url) : api(this.study.next_url, {})));
+    const reply = await this.#ask(turn, () => (url ? api(url) : this.#next(null)));
     if (!reply) return;
     this.#judged = url ? this.#judged : reply.judged;
     if (url || reply.sheet) this.#show(url ? reply : reply.sheet);
@@ -63,6 +68,13 @@ export class Session {
       const last = reply.last_url;
       this.screen.offer("", "Submit", { earlier: last ? () => this.open(last) : undefined });
     }
+  }
+
+  /** @param {number | null} onScreen */
+  async #next(onScreen) {
+    const offer = this.#offer;
+    this.#offer = null;
+    return offer?.onScreen === onScreen ? offer.reply : api(this.study.next_url, { on_screen: onScreen });
   }
 
   /**
@@ -91,7 +103,7 @@ export class Session {
     const turn = ++this.#turn;
     const answered = sheet.work.revision > 0;
     this.#sheet = sheet;
-    this.#prefetched = null;
+    this.#prefetched = this.#offer = null;
     this.screen.show(sheet, sheet.work, Boolean(sheet.locked));
     this.screen.warn(sheet.locked || (sheet.skipped && `You skipped this scenario: ${sheet.skipped}`));
     const total = Math.max(this.study.expected, this.#judged);
@@ -114,7 +126,7 @@ export class Session {
   /** It waits for the saves, since the server must know what is finished. @param {Sheet} sheet @param {number} turn */
   async #prefetch(sheet, turn) {
     await this.outbox.flush();
-    const reply = await this.#ask(turn, () => api(this.study.next_url, { on_screen: sheet.number }));
+    const reply = await this.#ask(turn, () => this.#next(sheet.number));
     if (reply) this.#prefetched = reply.sheet;
   }
 
@@ -126,7 +138,8 @@ export class Session {
 
   /** @param {Sheet} sheet @param {string | null} skip */
   #submit(sheet, skip) {
-    const body = { ...this.screen.work, revision: sheet.work.revision, key: newKey(), skip };
+    const next = { on_screen: this.#prefetched?.number ?? null };
+    const body = { ...this.screen.work, revision: sheet.work.revision, key: newKey(), skip, next };
     this.#sent.set(sheet.submit_url, sheet);
     this.outbox.push({ url: sheet.submit_url, body });
     this.#judged += Number(!skip) - Number(sheet.judged);

@@ -9,7 +9,7 @@ from annotator.assignments.pools import set_state
 from annotator.world.game import Message
 from evaluation.protocol.design import Crowd
 from evaluation.protocol.practice import standard_practice
-from evaluation.studies.models import Candidate, Judgment, Shown, Study
+from evaluation.studies.models import Candidate, Judgment, Sheet, Shown, Study
 from evaluation.studies.records import load_record
 from tests.factories import client_for, make_member
 from tests.routes import project_addresses
@@ -165,3 +165,14 @@ def test_the_crowd_link_never_signs_anyone_in_as_a_member(manager):
         "can only be an evaluator"
         in client_for(manager).post(f"/p/main/people/{guest.pk}/", {"role": "manager"}, follow=True).text
     )
+
+
+def test_a_submission_can_claim_the_next_scenario_and_a_retry_claims_no_more(ada):
+    first, second = ada.next().json()["sheet"], ada.next(on_screen=1).json()["sheet"]
+    saved = ada.send(first, next={"on_screen": 2}).json()
+    assert (saved["revision"], saved["next"]["judged"], saved["next"]["sheet"]["number"]) == (1, 1, 3)
+    assert ada.send(first, next={"on_screen": 2}).json() == saved
+    assert ada.next(on_screen=2).json() == saved["next"]
+    assert ada.send(second, next={}, answers=[{}, {}]).status_code == 400
+    assert (Judgment.objects.count(), Sheet.objects.count()) == (1, 3)
+    assert ada.send(second, next={}).json()["next"]["sheet"]["number"] == 3

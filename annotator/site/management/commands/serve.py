@@ -2,21 +2,27 @@ import os
 import shutil
 import signal
 import socket
+import sys
 from typing import Any
 from urllib.parse import urlsplit
 
 from django.conf import settings
+from django.core.files import locks
 from django.core.management import CommandParser, call_command
 from django.core.wsgi import get_wsgi_application
+from django.urls import reverse
 from django.utils.module_loading import import_string
 from waitress.server import create_server
 
 from annotator.errors import UserError
+from annotator.limits import MAX_UPLOAD_BYTES
 from annotator.site import commands
 from annotator.site.database import prepare_database
 from annotator.site.worker_process import WorkerProcess
 
-MAX_UPLOAD_BYTES = 2 * 2**30
+# A browser keeps up to six connections open. With Waitress's limit of 100, the next person waits for one to close.
+MAX_CONNECTIONS = 1000
+IDLE_SECONDS = 30
 
 
 def _listen(host: str, port: int) -> socket.socket:
@@ -30,11 +36,33 @@ def _listen(host: str, port: int) -> socket.socket:
 def _collect_static() -> None:
     """Copy and compress the static files, once for each version of them."""
     root = settings.STATIC_ROOT
-    if not (root / "complete").exists():
-        shutil.rmtree(root.parent, ignore_errors=True)
-        unused = ["datasets", "templates", "widgetbundle.js", "select2", "rest_framework"]
-        call_command("collectstatic", interactive=False, verbosity=0, ignore_patterns=unused)
-        (root / "complete").touch()
+    with (settings.HOME / "static.lock").open("wb") as lock:
+        locks.lock(lock, locks.LOCK_EX)  # several servers may share a home
+        if not (root / "complete").exists():
+            shutil.rmtree(root.parent, ignore_errors=True)
+            unused = ["datasets", "templates", "widgetbundle.js", "select2", "rest_framework"]
+            call_command("collectstatic", interactive=False, verbosity=0, ignore_patterns=unused)
+            (root / "complete").touch()
+
+
+def _connection_limit() -> int:
+    """As many as the system allows: each may need a second file, for a large body."""
+    if sys.platform == "win32":
+        return 500  # its select() takes 512 sockets
+    import resource
+
+    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    wanted = 2 * MAX_CONNECTIONS if hard == resource.RLIM_INFINITY else min(2 * MAX_CONNECTIONS, hard)
+    if soft != resource.RLIM_INFINITY and soft < wanted:
+        resource.setrlimit(resource.RLIMIT_NOFILE, (wanted, hard))
+    return wanted // 2
+
+
+def _proxy_options() -> dict[str, Any]:
+    """With no proxy in front, anyone could claim any address, so Waitress drops the header."""
+    if not settings.PROXIES:
+        return {}
+    return {"trusted_proxy": "*", "trusted_proxy_count": settings.PROXIES, "trusted_proxy_headers": {"x-forwarded-for"}}
 
 
 class Command(commands.Command):
@@ -57,11 +85,17 @@ class Command(commands.Command):
             get_wsgi_application(),
             sockets=[listener],
             threads=8,
+            connection_limit=_connection_limit(),
+            channel_timeout=IDLE_SECONDS,
+            cleanup_interval=IDLE_SECONDS // 3,
+            asyncore_use_poll=True,
             ident="Blocktalk",
             max_request_body_size=MAX_UPLOAD_BYTES,
             url_prefix=settings.FORCE_SCRIPT_NAME or "",
             url_scheme=urlsplit(settings.PUBLIC_URL).scheme or "http",
+            **_proxy_options(),
         )
+        reverse("healthz")  # loads every view now, before the worker's start competes for the processor
         address = settings.PUBLIC_URL or f"http://{host}:{listener.getsockname()[1]}"
         self.say(f"Blocktalk is at {address}/ and keeps its data in {settings.HOME}. Ctrl-C stops it.")
         if path := import_string("annotator.accounts.invitations.first_manager_path")():

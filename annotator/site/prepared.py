@@ -1,0 +1,104 @@
+"""Queries whose SQL is built once, for the few that every judgment runs.
+
+Django takes ten times as long to build a small query as the database takes to answer it. Everywhere else, use
+querysets as they are.
+"""
+
+from collections.abc import Callable, Sequence
+from datetime import datetime
+from functools import cache
+from typing import Any, Generic, TypeVar, cast
+
+from django.db import DEFAULT_DB_ALIAS, connections
+from django.db.models import Expression, Field, Model, QuerySet
+from django.db.models.query import ModelIterable, RelatedPopulator  # type: ignore[attr-defined]
+
+Row = TypeVar("Row")
+M = TypeVar("M", bound=Model)
+Argument = int | str | datetime
+
+
+class Blank(Expression):
+    """Stands in a queryset for an argument that comes when the query is run."""
+
+    def __init__(self, index: int) -> None:
+        super().__init__(Field())
+        self.index = index
+
+    def as_sql(self, compiler: Any, connection: Any) -> tuple[str, list[Any]]:
+        return "%s", [self]
+
+
+class _Compiled:
+    def __init__(self, rows: QuerySet[Any, Any]) -> None:
+        self._compiler = compiler = rows.query.get_compiler(DEFAULT_DB_ALIAS)
+        self.sql, self.parameters = compiler.as_sql()
+        self._converters = compiler.get_converters([column for column, *_ in compiler.select])
+        self._model = None
+        if (info := compiler.klass_info) and rows._iterable_class is ModelIterable:  # type: ignore[attr-defined]
+            self._model = RelatedPopulator(
+                info | {"from_parent": False, "local_setter": list.append, "remote_setter": lambda *_: None},
+                compiler.select,
+                DEFAULT_DB_ALIAS,
+            )
+
+    def read(self, rows: list[Any]) -> list[Any]:
+        if self._converters:
+            rows = [tuple(row) for row in self._compiler.apply_converters(rows, self._converters)]
+        if self._model is None:
+            return rows
+        found: list[Model] = []
+        for row in rows:
+            self._model.populate(row, found)
+        return found
+
+
+class Prepared(Generic[Row]):
+    """Decorates a function that returns a queryset of models, without annotations, or of `values_list` tuples.
+
+    The function is called once, with a `Blank` for each positional argument, so it must not look at them. It may look
+    at keyword arguments: each combination of their values gets its own SQL.
+    """
+
+    def __init__(self, build: Callable[..., QuerySet[Any, Row]]) -> None:
+        self._compiled = cache(lambda count, **variant: _Compiled(build(*map(Blank, range(count)), **variant)))
+
+    def __call__(self, *arguments: Argument, **variant: bool) -> list[Row]:
+        connection, query = connections[DEFAULT_DB_ALIAS], self._compiled(len(arguments), **variant)
+        adapt = connection.ops.adapt_datetimefield_value
+        values = [adapt(each) if isinstance(each, datetime) else each for each in arguments]
+        with connection.cursor() as cursor:
+            cursor.execute(query.sql, [values[p.index] if isinstance(p, Blank) else p for p in query.parameters])
+            return query.read(cursor.fetchall())
+
+    def first(self, *arguments: Argument, **variant: bool) -> Row | None:
+        return next(iter(self(*arguments, **variant)), None)
+
+
+def _write(row: Model, sql: str, fields: Sequence["Field[Any, Any]"], *, adding: bool) -> Any:
+    connection = connections[DEFAULT_DB_ALIAS]
+    with connection.cursor() as cursor:
+        cursor.execute(sql, [field.get_db_prep_save(field.pre_save(row, adding), connection) for field in fields])
+        return cursor.fetchone()[0] if cursor.description else cursor.lastrowid if adding else None
+
+
+def insert(row: M) -> M:
+    """`row.save(force_insert=True)` for a model with one table, with no signals."""
+    meta, returns = row._meta, connections[DEFAULT_DB_ALIAS].features.can_return_columns_from_insert
+    fields = [field for field in meta.concrete_fields if field is not meta.auto_field]
+    columns, blanks = ", ".join(f'"{field.column}"' for field in fields), ", ".join(["%s"] * len(fields))
+    returning = f' RETURNING "{meta.pk.column}"' if returns else ""
+    key = _write(row, f'INSERT INTO "{meta.db_table}" ({columns}) VALUES ({blanks}){returning}', fields, adding=True)
+    if meta.auto_field:
+        row.pk = key
+    row._state.adding, row._state.db = False, DEFAULT_DB_ALIAS
+    return row
+
+
+def update(row: Model, *names: str) -> None:
+    """`row.save(update_fields=names)` for a model with one table, with no signals."""
+    meta = row._meta
+    fields = [cast("Field[Any, Any]", meta.get_field(name)) for name in names]
+    changes = ", ".join(f'"{field.column}" = %s' for field in fields)
+    sql = f'UPDATE "{meta.db_table}" SET {changes} WHERE "{meta.pk.column}" = %s'
+    _write(row, sql, [*fields, meta.pk], adding=False)
