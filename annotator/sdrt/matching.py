@@ -1,7 +1,7 @@
 """Recognising units and links across graphs of one dialogue, whatever their ids and anchors."""
 
 from collections import Counter
-from collections.abc import Hashable
+from collections.abc import Hashable, Mapping
 from typing import NamedTuple
 
 from annotator.sdrt.graph import Graph, Unit
@@ -48,9 +48,9 @@ def extents(graph: Graph) -> dict[str, Extent]:
     return found
 
 
-def identities(graph: Graph) -> dict[str, Hashable]:
-    """For each unit and group, what is equal in every graph that has it."""
-    units, members = extents(graph), {group.id: group.members for group in graph.groups}
+def identities(graph: Graph, of_units: Mapping[str, Hashable] | None = None) -> dict[str, Hashable]:
+    """For each unit and group, what is equal in every graph that has it. A unit's is its extent, unless given."""
+    units, members = of_units or extents(graph), {group.id: group.members for group in graph.groups}
 
     def identity(name: str) -> Hashable:
         return frozenset(map(identity, members[name])) if name in members else units[name]

@@ -4,16 +4,16 @@ Every gold link counts, however long it is and whichever way it points.
 """
 
 from collections import Counter
-from collections.abc import Hashable, Iterator, Sequence
-from itertools import zip_longest
+from collections.abc import Hashable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from msgspec import Struct
 
 from annotator.errors import UserError
 from annotator.formats.dialogue_json import distinct_ids
+from annotator.sdrt.aligning import shared_identities
 from annotator.sdrt.graph import Dialogue, Graph
-from annotator.sdrt.matching import all_content, content, identities
+from annotator.sdrt.matching import identities, same_content
 
 
 class Score(Struct, frozen=True):
@@ -41,6 +41,7 @@ class GraphScores(Struct, frozen=True):
     dialogues: int  # the gold ones, all of which are scored
     missing: tuple[str, ...]  # gold dialogues with no prediction, whose links count as missed
     extra: tuple[str, ...]  # predicted dialogues with no gold, which are left out
+    differing: tuple[str, ...]  # dialogues whose text or moves are not quite the same on both sides
 
 
 class _Link(NamedTuple):
@@ -53,22 +54,26 @@ class _Link(NamedTuple):
 def score_graphs(gold: Sequence[Dialogue], predicted: Sequence[Dialogue]) -> GraphScores:
     """Dialogues are paired by id, and repeated ids by position. Units are matched by their spans.
 
-    So the two sides may split a dialogue differently, and a link is right only if both its ends are. They must
-    hold the same speech, apart from white space, and the same moves.
+    So the two sides may split a dialogue differently, and a link is right only if both its ends are. White space, the
+    order of speech among moves, and a few characters or moves that only one side has make no difference.
     """
     if not gold:
         raise UserError("There are no gold dialogues to score against.")
     answers = dict(_numbered(predicted))
     wanted: set[_Link] = set()
     found: set[_Link] = set()
-    missing = []
+    missing, differing = [], []
     for number, (key, dialogue) in enumerate(_numbered(gold)):
-        wanted |= _links(number, dialogue.graph)
+        wanted |= _links(number, dialogue.graph, identities(dialogue.graph))
         if (answer := answers.pop(key, None)) is None:
             missing.append(dialogue.id)
-        else:
-            _refuse_different_content(dialogue, answer)
-            found |= _links(number, answer.graph)
+            continue
+        try:
+            found |= _links(number, answer.graph, shared_identities(dialogue.graph, answer.graph)[1])
+        except UserError as error:
+            raise UserError(f"Dialogue {dialogue.id}: {error}") from None
+        if not same_content(dialogue.graph, answer.graph):
+            differing.append(dialogue.id)
     if len(missing) == len(gold):
         raise UserError(f"No predicted dialogue has the id of a gold dialogue, such as {gold[0].id}.")
     support = Counter(link.type for link in wanted)
@@ -80,6 +85,7 @@ def score_graphs(gold: Sequence[Dialogue], predicted: Sequence[Dialogue]) -> Gra
         dialogues=len(gold),
         missing=tuple(missing),
         extra=tuple(dialogue.id for dialogue in answers.values()),
+        differing=tuple(differing),
     )
 
 
@@ -99,27 +105,5 @@ def _compare(gold: set[_Link], predicted: set[_Link]) -> Score:
     return Score.from_counts(correct=len(gold & predicted), predicted=len(predicted), gold=len(gold))
 
 
-def _links(dialogue: int, graph: Graph) -> set[_Link]:
-    """A graph's links, with ends that do not depend on its ids."""
-    ends = identities(graph)
+def _links(dialogue: int, graph: Graph, ends: Mapping[str, Hashable]) -> set[_Link]:
     return {_Link(dialogue, ends[link.source], ends[link.target], link.type) for link in graph.links}
-
-
-def _refuse_different_content(gold: Dialogue, predicted: Dialogue) -> None:
-    """One lost character would shift every later span, and the score would blame the parser."""
-    for action, what, separator, shown in ((False, "text", "", 20), (True, "moves", ", ", 1)):
-        ours, theirs = (all_content(dialogue.graph, action=action) for dialogue in (gold, predicted))
-        if ours != theirs:
-            at = next(i for i, (a, b) in enumerate(zip_longest(ours, theirs)) if a != b)
-            a, b = (f"“{separator.join(s[at : at + shown])}”" if s[at:] else "nothing more" for s in (ours, theirs))
-            raise UserError(
-                f"Dialogue {gold.id} does not have the same {what} on both sides, so its units cannot be matched: "
-                f"{_place(gold.graph, action, at)} the gold has {a} and the prediction has {b}."
-            )
-
-
-def _place(graph: Graph, action: bool, offset: int) -> str:
-    for number, unit in enumerate(graph.units):
-        if unit.is_action == action and (offset := offset - len(content(unit))) < 0:
-            return f"at gold unit {number}"
-    return "at the end"

@@ -36,6 +36,11 @@ class Command(commands.Command):
             self.stderr.write(f"{len(scores.missing)} gold dialogues have no prediction. Their links count as missed.")
         if scores.extra:
             self.stderr.write(f"{len(scores.extra)} predicted dialogues have no gold, and are left out.")
+        if scores.differing:
+            self.stderr.write(
+                f"{len(scores.differing)} dialogues, such as {scores.differing[0]}, differ a little in their text or "
+                "moves. Their units are matched on what both files hold."
+            )
         if json:
             self.say_json(scores)
             return

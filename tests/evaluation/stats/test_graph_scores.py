@@ -78,6 +78,32 @@ def test_moves_are_matched_apart_from_speech_and_in_either_spelling():
     assert counts(score_graphs([gold], [split]).typed) == (0, 2, 2)
 
 
+SPEECH = ["start with a tower of three", "red & blue", "in the far corner of the grid", "is that tall enough?"]
+CHAIN = [(0, 1, "A"), (1, 2, "A"), (2, 3, "A")]
+
+
+def test_a_few_lost_characters_shift_no_span():
+    gold = dialogue([text.replace("&", "") for text in SPEECH], CHAIN)
+    scores = score_graphs([gold], [dialogue(SPEECH, CHAIN)])
+    assert (counts(scores.typed), scores.differing) == ((3, 3, 3), ("d",))
+    assert counts(score_graphs([dialogue(SPEECH, CHAIN)], [gold]).typed) == (3, 3, 3)
+    assert score_graphs([gold], [gold]).differing == ()
+    miscut = [SPEECH[0], SPEECH[1], "in the far corner of the", "grid is that tall enough?"]
+    assert counts(score_graphs([gold], [dialogue(miscut, CHAIN)]).typed) == (1, 3, 3)
+
+
+def test_a_message_that_the_gold_lacks_matches_nothing():
+    guess = dialogue([SPEECH[0], "hm", *SPEECH[1:]], [(0, 1, "A"), (1, 2, "A"), (2, 3, "A"), (3, 4, "A")])
+    assert counts(score_graphs([dialogue(SPEECH, CHAIN)], [guess]).typed) == (2, 4, 3)
+
+
+def test_moves_that_one_side_lacks_neither_part_units_nor_excuse_a_wrong_cut():
+    gold = dialogue(["go", "1rh1p 1rh2p", "more", "1bh3p 1bh4p"], CHAIN)
+    logged = dialogue(["go", "1gb1a 0gb1a 1rh1p 1rh2p", "more", "1bh3p 1yc1a 1bh4p 0yc1a"], CHAIN)
+    miscut = dialogue(["go", "1gb1a 0gb1a 1rh1p", "more", "1rh2p 1bh3p 1bh4p"], CHAIN)
+    assert [score_graphs([gold], [guess]).typed.correct for guess in (logged, miscut)] == [3, 0]
+
+
 def test_empty_units_stay_distinct():
     texts = ["a", "", " "]
     assert score_graphs([dialogue(texts, [(0, 1, "A")])], [dialogue(texts, [(0, 2, "A")])]).link.correct == 0
@@ -107,13 +133,13 @@ def test_undefined_figures_are_none():
 @pytest.mark.parametrize(
     ("texts", "message"),
     [
-        (["one", "too", "1rh1p"], "same text .* at gold unit 1 the gold has “wo” and the prediction has “oo”"),
+        (["one", "too", "1rh1p"], "same text, .* at gold unit 1 the gold has “wo” and the prediction has “oo”"),
         (["one", "two", "three", "1rh1p"], "at the end the gold has nothing more and the prediction has “three”"),
-        (["one", "two"], "same moves .* at gold unit 2 the gold has “place red 0 1 0”"),
+        (["one", "two"], "same moves, .* at gold unit 2 the gold has “place red 0 1 0”"),
     ],
 )
-def test_different_content_is_refused_with_its_place(texts, message):
-    with pytest.raises(UserError, match=f"Dialogue d .*{message}"):
+def test_very_different_content_is_refused_with_its_place(texts, message):
+    with pytest.raises(UserError, match=f"Dialogue d: .*{message}"):
         score_graphs([dialogue(["one", "two", "1rh1p"])], [dialogue(texts)])
 
 

@@ -1,0 +1,69 @@
+"""Recognising units across two graphs whose sources differ a little, as a game's log and the MSDC do."""
+
+from collections import Counter
+from collections.abc import Hashable
+from itertools import zip_longest
+
+from annotator.errors import UserError
+from annotator.sdrt.anchoring import anchor, squeeze
+from annotator.sdrt.graph import Graph
+from annotator.sdrt.matching import all_content, content, extents, identities
+from annotator.sdrt.segmentation import game_from_units
+from annotator.world.game import Message
+
+SHARED_TEXT = 0.8  # of the longer side
+SHARED_MOVES = 0.5  # of the shorter side, because the MSDC lacks most of the moves of some games
+
+
+def shared_identities(gold: Graph, predicted: Graph) -> tuple[dict[str, Hashable], dict[str, Hashable]]:
+    """`identities` of each graph, equal where two units have the same span of what both graphs hold.
+
+    Counting offsets would not do: one lost character would shift every later span. Raises `UserError` if the graphs
+    share too little to be one dialogue.
+    """
+    wanted = extents(gold)
+    found: dict[str, Hashable] = dict(extents(predicted))
+    differing = [k for k in (False, True) if all_content(gold, action=k) != all_content(predicted, action=k)]
+    if differing:
+        overlaps = _overlaps(gold, predicted)
+        partners = [Counter(pair[side] for pair in overlaps) for side in (0, 1)]
+        matches = {theirs: wanted[ours] for ours, theirs in overlaps if partners[0][ours] == partners[1][theirs] == 1}
+        for action in differing:
+            shared = sum(size for (ours, _), size in overlaps.items() if wanted[ours].action == action)
+            _refuse_too_little(gold, predicted, action, shared)
+            found |= {unit.id: matches.get(unit.id, unit.id) for unit in predicted.units if unit.is_action == action}
+    return identities(gold), identities(predicted, found)
+
+
+def _overlaps(gold: Graph, predicted: Graph) -> Counter[tuple[str, str]]:
+    """How many characters or moves each gold unit shares with each predicted one."""
+    events, anchored = game_from_units(predicted)
+    owners = {event: unit.id for unit in anchored.units for event in unit.events}
+    texts = {index: event.text for index, event in enumerate(events) if isinstance(event, Message)}
+    overlaps: Counter[tuple[str, str]] = Counter()
+    for unit in anchor(gold, events).units:
+        overlaps.update((unit.id, owners[move]) for move in unit.moves if move is not None)
+        for span in unit.spans:
+            overlaps[unit.id, owners[span.event]] += len(squeeze(texts[span.event][span.start : span.end]))
+    return overlaps
+
+
+def _refuse_too_little(gold: Graph, predicted: Graph, action: bool, shared: int) -> None:
+    ours, theirs = (all_content(graph, action=action) for graph in (gold, predicted))
+    shorter, longer = sorted((len(ours), len(theirs)))
+    if shared and shared >= (SHARED_MOVES * shorter if action else SHARED_TEXT * longer):
+        return
+    what, separator, shown = ("moves", ", ", 1) if action else ("text", "", 20)
+    at = next(i for i, (a, b) in enumerate(zip_longest(ours, theirs)) if a != b)
+    a, b = (f"“{separator.join(side[at : at + shown])}”" if side[at:] else "nothing more" for side in (ours, theirs))
+    raise UserError(
+        f"The two sides are far from having the same {what}, so their units cannot be matched: "
+        f"{_place(gold, action, at)} the gold has {a} and the prediction has {b}."
+    )
+
+
+def _place(graph: Graph, action: bool, offset: int) -> str:
+    for number, unit in enumerate(graph.units):
+        if unit.is_action == action and (offset := offset - len(content(unit))) < 0:
+            return f"at gold unit {number}"
+    return "at the end"
