@@ -1,0 +1,78 @@
+"""Which pairs of units BERTLine considers, and how a pair is written for the encoder."""
+
+from collections.abc import Sequence
+from itertools import accumulate, groupby, product
+from typing import NamedTuple
+
+from tokenizers import Tokenizer
+
+from annotator.sdrt.graph import Unit
+from annotator.sdrt.moves import read_moves
+from annotator.world.blocks import CEILING, COLOURS, FLOOR, REACH, in_region
+from annotator.world.game import Place
+
+MAX_DISTANCE = 10
+
+_ACROSS = range(-REACH, REACH + 1)
+_CELLS = [*product(_ACROSS, range(FLOOR, CEILING + 1), _ACROSS), None]  # None is any cell outside the region
+MOVES = list(product(("place", "pick"), COLOURS, _CELLS))  # each has a token, after the tokenizer's own
+_MOVE_NUMBERS = {move: number for number, move in enumerate(MOVES)}
+
+
+class Pair(NamedTuple):
+    source: int
+    target: int
+    same_speaker: bool
+    tokens: list[int]
+    segments: list[int]
+    gap: int  # how many tokens of other units lie between the two
+    second: int  # where the target's tokens begin
+
+
+class PairWriter:
+    def __init__(self, tokenizer: str, unit_tokens: int) -> None:
+        """`tokenizer` is the text of a `tokenizer.json`. Only the first `unit_tokens` tokens of a unit are read."""
+        self._tokenizer, self._unit_tokens = Tokenizer.from_str(tokenizer), unit_tokens
+        self._tokenizer.no_padding()
+        self._tokenizer.no_truncation()
+        self._tokenizer.encode_special_tokens = True  # so "[SEP]" in a message is only text
+        self.first_move: int = self._tokenizer.get_vocab_size()
+        # Each family of encoders has its own special tokens around a pair. An example shows them.
+        example = self._tokenizer.encode("a", "b")
+        slots = zip(example.sequence_ids, example.ids, example.type_ids, strict=True)
+        self._template = [(side, list(run)) for side, run in groupby(slots, key=lambda slot: slot[0])]
+
+    def words(self, text: str) -> list[int]:
+        return list(self._tokenizer.encode(text, add_special_tokens=False).ids)
+
+    def unit(self, unit: Unit) -> list[int]:
+        if not unit.is_action:
+            return self.words(f"{unit.speaker}: {unit.text}")[: self._unit_tokens]
+        moves = [
+            ("place" if isinstance(move, Place) else "pick", move.colour, move.cell if in_region(move.cell) else None)
+            for move in read_moves(unit.text)[: self._unit_tokens]
+        ]
+        return [self.first_move + _MOVE_NUMBERS[move] for move in moves]
+
+    def candidates(self, units: Sequence[Unit]) -> list[Pair]:
+        """Every forward pair up to `MAX_DISTANCE`, by target and then by source."""
+        written = [self.unit(unit) for unit in units]
+        starts = [0, *accumulate(map(len, written))]
+        pairs = []
+        for target in range(len(units)):
+            for source in range(max(0, target - MAX_DISTANCE), target):
+                same, gap = units[source].speaker == units[target].speaker, starts[target] - starts[source + 1]
+                tokens, segments, second = self._join(written[source], written[target])
+                pairs.append(Pair(source, target, same, tokens, segments, gap, second))
+        return pairs
+
+    def _join(self, *sides: list[int]) -> tuple[list[int], list[int], int]:
+        tokens: list[int] = []
+        segments: list[int] = []
+        second = 0
+        for side, run in self._template:
+            if side == 1:
+                second = len(tokens)
+            tokens += [token for _, token, _ in run] if side is None else sides[side]
+            segments += [run[0][2]] * (len(tokens) - len(segments))
+        return tokens, segments, second
