@@ -1,4 +1,4 @@
-"""Preparing a campaign that starts from a parser's suggestions, or is too large to open within a request."""
+"""Preparing a campaign that needs a parser or the segmenter, or is too large to open within a request."""
 
 from django.template.defaultfilters import pluralize
 
@@ -7,16 +7,18 @@ from annotator.discourse.campaigns.setup import open_campaign
 from annotator.discourse.models import Campaign
 from annotator.jobs.catalogue import task
 from annotator.progress import Progress
-from parser_worker.parsing import parse_games
+from parser_worker.parsing import parse_games, segment_games
 
 
 @task("open_campaign")
 def run_open_campaign(project: Project, progress: Progress, campaign: int) -> str:
     found = Campaign.objects.filter(project=project, pk=campaign)
-    parser, games = found.values_list("parser", flat=True).first(), list(found.values_list("items__game", flat=True))
+    start, parser = found.values_list("start", "parser").first() or ("", "")
+    games = list(found.values_list("items__game", flat=True))
     graphs = parse_games(project=project, games=games, model=parser, progress=progress) if parser else []
+    units = segment_games(project=project, games=games, progress=progress) if start == Campaign.Start.BLANK else {}
     progress("Dealing the dialogues")
     if not (draft := found.first()):
         return "The campaign was deleted before it opened."
-    open_campaign(campaign=draft, parsed={graph.game_id: graph for graph in graphs})
+    open_campaign(campaign=draft, parsed={graph.game_id: graph for graph in graphs}, segmented=units)
     return f"Opened with {len(games):,} dialogue{pluralize(games)}."

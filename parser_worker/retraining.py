@@ -1,22 +1,63 @@
-"""Training a model on what a project has imported."""
+"""Training a model on a project's material, scoring the result beside the old weights, and promoting it."""
 
 import hashlib
 import shutil
 import time
-from collections.abc import Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
 from pkgutil import resolve_name
 
+import msgspec
 from django.conf import settings as site
 from django.core.files.base import ContentFile
 from django.db import transaction
+from django.template.defaultfilters import pluralize
 
-from annotator.accounts.models import Project
-from annotator.errors import UserError
+from annotator.accounts.models import Membership, Project
+from annotator.accounts.projects import lock_project
+from annotator.discourse.gold import IMPORTED, find_sets
+from annotator.discourse.models import StoredGraph
+from annotator.errors import ConflictError, UserError
+from annotator.jobs.catalogue import MODELS
+from annotator.jobs.models import Job
+from annotator.jobs.queueing import enqueue
 from annotator.progress import Progress, silent
-from parser_worker.interfaces import Training
-from parser_worker.models import TrainedWeights
-from parser_worker.registry import REGISTRY, Model, can_train
-from parser_worker.training_data import training_games
+from evaluation.reports.discourse.parser_page import headline
+from parser_worker import holding_out
+from parser_worker.comparing import parsed_entrant, report_data
+from parser_worker.interfaces import Training, TrainingGame
+from parser_worker.models import Comparison, TrainedWeights
+from parser_worker.registry import DEFAULT_PARSER, REGISTRY, Model, can_train
+from parser_worker.training_data import (
+    annotated_game,
+    cluster_of,
+    gold_dialogue,
+    relation_types,
+    require_graphs,
+    training_games,
+)
+from parser_worker.versions import Version, version_in_use
+
+MOST_HELD_OUT = 50  # per cent
+INSTALL_EXTRA = "In the Blocktalk folder, run: .venv/bin/pip install -r requirements-train.txt"
+
+
+class TrainingPlan(msgspec.Struct, frozen=True):
+    model: str
+    seed: int = 0
+    settings: Mapping[str, str] = {}
+    graphs: Sequence[str] = (IMPORTED,)  # keys of `gold_sets`
+    hold_out: int = 0  # per cent
+    key: str = ""
+
+
+def read_settings(pairs: Iterable[str]) -> dict[str, str]:
+    settings = {}
+    for pair in pairs:
+        key, sign, settings[key] = pair.partition("=")
+        if not sign:
+            raise UserError(f"Write each setting as KEY=VALUE, and not as {pair!r}.")
+    return settings
 
 
 def find_trainable(name: str) -> Model:
@@ -26,42 +67,154 @@ def find_trainable(name: str) -> Model:
     return models[name]
 
 
-def train_model(
-    *, project: Project, name: str, seed: int = 0, settings: Mapping[str, str] = {}, progress: Progress = silent
-) -> TrainedWeights:
-    model = find_trainable(name)
-    games = training_games(project, model.kind)
-    if not can_train():
-        raise UserError(
-            "Training needs PyTorch. In the Blocktalk folder, run: .venv/bin/pip install -r requirements-train.txt"
-        )
-    digest = hashlib.sha256(repr((seed, sorted(settings.items()), games)).encode()).hexdigest()[:16]
-    checkpoints = site.HOME / "checkpoints" / f"{name}-{digest}"
+def training_problem(model: Model) -> str:
+    """Why it cannot be trained here, if it cannot."""
+    return MODELS[model.name].unavailable or ("" if can_train() else f"Training needs PyTorch. {INSTALL_EXTRA}")
+
+
+def require_trainer(model: Model) -> None:
+    if problem := training_problem(model):
+        raise UserError(f"{model.name} cannot be trained here. {problem}")
+
+
+@contextmanager
+def trained_weights(
+    project: Project, plan: TrainingPlan, games: Sequence[TrainingGame], progress: Progress
+) -> Iterator[bytes]:
+    """The checkpoints stay until the caller has dealt with the weights."""
+    digest = hashlib.sha256(repr((plan.seed, sorted(plan.settings.items()), games)).encode()).hexdigest()[:16]
+    checkpoints = site.HOME / "checkpoints" / f"{plan.model}-{digest}"
     checkpoints.mkdir(parents=True, exist_ok=True)
     lexicons = dict(project.lexicons.values_list("name", "entries"))
-    began = time.monotonic()
-    weights = resolve_name(model.trainer or "")(Training(games, seed, settings, lexicons, checkpoints, progress))
-    card = {
-        "data": f"{len(games)} {'games' if model.kind == 'generator' else 'imported graphs'}",
-        "seed": seed,
-        "settings": dict(settings),
-        "training_time": f"{time.monotonic() - began:.0f} s",
-        "games": [game.id for game in games],
-    }
-    file = ContentFile(weights, model.shipped.name)
-    trained = TrainedWeights.objects.create(project=project, model=name, card=card, file=file)
+    trainer = resolve_name(find_trainable(plan.model).trainer or "")
+    yield trainer(Training(games, plan.seed, plan.settings, lexicons, checkpoints, progress))
     shutil.rmtree(checkpoints, ignore_errors=True)
-    return trained
+
+
+def _old_version(project: Project, name: str) -> Version:
+    """What new weights are measured against. A parser's first weights meet the default parser."""
+    version = version_in_use(project, name)
+    return version if version.exists else version_in_use(project, DEFAULT_PARSER)
+
+
+def _material(project: Project, model: Model, plan: TrainingPlan) -> tuple[list[TrainingGame], dict[str, object]]:
+    """The games to learn from, and what the card says of them."""
+    if not 0 <= plan.hold_out <= MOST_HELD_OUT:
+        raise UserError(f"Hold out from 0 to {MOST_HELD_OUT} per cent of the dialogues.")
+    if plan.hold_out and model.kind != "parser":
+        raise UserError(f"Only a parser is scored on held-out dialogues, and {model.name} is a {model.kind}.")
+    if model.kind == "generator":
+        if tuple(plan.graphs) != (IMPORTED,):
+            raise UserError("A generator learns from the games of the train split, not from chosen graphs.")
+        games = training_games(project, model.kind)
+        return games, {"data": f"{len(games):,} game{pluralize(games)}"}
+    graphs, old, types = (
+        require_graphs(project, plan.graphs),
+        _old_version(project, model.name),
+        relation_types(project),
+    )
+    clusters = {stored.game.dialogue_id: cluster_of(stored.game) for stored in graphs}
+    held = holding_out.hold_out(clusters, plan.hold_out / 100, seen=old.seen, held_before=old.card.get("held_out", ()))
+    graphs = [stored for stored in graphs if stored.game.dialogue_id not in held]
+    imported = sum(stored.source == StoredGraph.Source.IMPORT for stored in graphs)
+    counts = {"campaign": len(graphs) - imported, "imported": imported}
+    about: dict[str, object] = {
+        "data": " and ".join(f"{count:,} {kind} graph{pluralize(count)}" for kind, count in counts.items() if count),
+        "sources": [each.label for each in find_sets(project, plan.graphs)],
+        "held_out": sorted(held),
+    }
+    return [annotated_game(stored, types) for stored in graphs], about
+
+
+def _train(project: Project, plan: TrainingPlan, progress: Progress) -> TrainedWeights:
+    model = find_trainable(plan.model)
+    games, about = _material(project, model, plan)
+    require_trainer(model)
+    began = time.monotonic()
+    with trained_weights(project, plan, games, progress) as weights:
+        card = about | {"seed": plan.seed, "settings": dict(plan.settings)}
+        card |= {"training_time": f"{time.monotonic() - began:.0f} s", "games": [game.id for game in games]}
+        file = ContentFile(weights, model.shipped.name)
+        return TrainedWeights.objects.create(project=project, model=model.name, key=plan.key, card=card, file=file)
+
+
+def _compare_with_old(weights: TrainedWeights, plan: TrainingPlan, progress: Progress) -> None:
+    project, types, held = weights.project, relation_types(weights.project), set(weights.card["held_out"])
+    gold = [
+        gold_dialogue(each, types) for each in require_graphs(project, plan.graphs) if each.game.dialogue_id in held
+    ]
+    entrants = [parsed_entrant(Version(REGISTRY[weights.model], weights), gold, progress, types)]
+    if (old := _old_version(project, weights.model)).trained != weights:
+        with suppress(UserError):  # weights from an older release no longer load, which is a reason to retrain
+            entrants.insert(0, parsed_entrant(old, gold, progress, types))
+    weights.comparison = Comparison.objects.create(
+        project=project,
+        title=", ".join(entrant.name for entrant in entrants),
+        about=f"Held out from the training of {weights}",
+        data=report_data(project, gold, entrants),
+    )
+    weights.save(update_fields=["comparison"])
+
+
+def retrain(*, project: Project, plan: TrainingPlan, progress: Progress = silent) -> TrainedWeights:
+    """The new weights are not used until they are promoted. A repeated key goes on from what it has done."""
+    earlier = TrainedWeights.objects.filter(project=project, key=plan.key).first() if plan.key else None
+    weights = earlier or _train(project, plan, progress)
+    if weights.card.get("held_out") and not weights.comparison:
+        _compare_with_old(weights, plan, progress)
+    return weights
+
+
+def outcome(weights: TrainedWeights) -> str:
+    lines = [f"Trained {weights} on {weights.card['data']}. Promote it on the Models page to use it."]
+    if report := weights.comparison and weights.comparison.report:
+        lines.append(f"On {len(report.dialogues):,} held-out dialogue{pluralize(report.dialogues)}:")
+        lines += [f"{name}: link F1 {link}, typed F1 {typed}" for name, link, typed in headline(report)]
+        lines += report.warnings
+    return "\n".join(lines)
+
+
+@transaction.atomic
+def queue_training(*, member: Membership, plan: TrainingPlan) -> Job:
+    """What can be refused without PyTorch is refused here. A repeated key gives the job that it first made."""
+    project, model = member.project, find_trainable(plan.model)
+    lock_project(project)
+    if job := project.jobs.filter(task="train", arguments__plan__key=plan.key).first():
+        return job
+    _material(project, model, plan)
+    require_trainer(model)
+    arguments = {"plan": msgspec.to_builtins(plan)}
+    return enqueue("train", arguments, project=project, title=f"Train {model.name}", by=member.user, route=["models"])
 
 
 def weights_in_use(project: Project, name: str) -> TrainedWeights | None:
     """None stands for the shipped weights."""
-    return TrainedWeights.objects.filter(project=project, model=name, in_use=True).first()
+    return version_in_use(project, name).trained
 
 
 @transaction.atomic
 def use_weights(*, project: Project, name: str, weights: TrainedWeights | None) -> None:
     """With no weights, go back to the shipped ones."""
+    lock_project(project)
     TrainedWeights.objects.filter(project=project, model=name).update(in_use=False)
     if weights:
         TrainedWeights.objects.filter(pk=weights.pk).update(in_use=True)
+
+
+@transaction.atomic
+def promote(*, weights: TrainedWeights) -> None:
+    lock_project(weights.project)
+    if (old := weights_in_use(weights.project, weights.model)) != weights:
+        TrainedWeights.objects.filter(pk=weights.pk).update(replaced=old)
+        TrainedWeights.objects.filter(replaced=weights).update(replaced=weights.replaced)  # or roll-backs could circle
+        use_weights(project=weights.project, name=weights.model, weights=weights)
+
+
+@transaction.atomic
+def roll_back(*, weights: TrainedWeights) -> None:
+    """Return to the weights that these replaced."""
+    lock_project(weights.project)
+    weights.refresh_from_db()
+    if not weights.in_use:
+        raise ConflictError(f"{weights} is not in use, so there is nothing to roll back.")
+    use_weights(project=weights.project, name=weights.model, weights=weights.replaced)

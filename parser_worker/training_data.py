@@ -1,27 +1,51 @@
 """Which of a project's games a model may learn from. The demo and the test split are always left out."""
 
+from collections.abc import Collection
+
+from msgspec.structs import replace
+
 from annotator.accounts.models import Project
 from annotator.corpus.models import Game
-from annotator.discourse.models import StoredGraph
+from annotator.discourse.gold import IMPORTED, find_sets, gold_graphs, reserved_games
+from annotator.discourse.models import RelationSet, StoredGraph
 from annotator.errors import UserError
 from annotator.jobs.catalogue import Kind
 from annotator.sdrt.graph import Graph
+from evaluation.reports.discourse.parser_report import GoldDialogue
 from parser_worker.interfaces import TrainingGame
 
+_NOTHING = "There is nothing to train on."
 
-def _imported_graphs(project: Project) -> dict[int, Graph]:
-    """The latest imported graph of each game.
 
-    Files named DEV… or TEST… are left out too, which is all that marks the MSDC's held-out dialogues when the
-    MDC's splits have not been imported.
-    """
-    graphs = (
-        StoredGraph.objects.filter(game__in=project.games.real(), source=StoredGraph.Source.IMPORT, link_count__gt=0)
-        .exclude(game__target__split="test")
-        .exclude(label__iregex=r"(^|[^a-z])(dev|test)([^a-z]|$)")
-        .order_by("pk")
+def relation_types(project: Project) -> set[str]:
+    return {relation.name for relation in RelationSet.of(project)}
+
+
+def learnable_graphs(project: Project, sets: Collection[str]) -> list[StoredGraph]:
+    """`sets` holds keys of `gold_sets`."""
+    reserved = reserved_games(project)
+    return [stored for stored in gold_graphs(find_sets(project, sets)) if stored.game_id not in reserved]
+
+
+def require_graphs(project: Project, sets: Collection[str]) -> list[StoredGraph]:
+    if graphs := learnable_graphs(project, sets):
+        return graphs
+    raise UserError(
+        f"{_NOTHING} Import or approve graphs outside the test split. A file named dev or test counts only if chosen."
     )
-    return {stored.game_id: stored.graph for stored in graphs}
+
+
+def _graph(stored: StoredGraph, types: Collection[str] | None) -> Graph:
+    graph = stored.graph
+    return graph if types is None else replace(graph, links=tuple(link for link in graph.links if link.type in types))
+
+
+def cluster_of(game: Game) -> str:
+    return f"target {game.target}" if game.target else f"dialogue {game.dialogue_id}"
+
+
+def gold_dialogue(stored: StoredGraph, types: Collection[str] | None = None) -> GoldDialogue:
+    return GoldDialogue(stored.game_id, stored.game.dialogue_id, cluster_of(stored.game), _graph(stored, types))
 
 
 def _training_game(game: Game, graph: Graph | None) -> TrainingGame:
@@ -29,13 +53,18 @@ def _training_game(game: Game, graph: Graph | None) -> TrainingGame:
     return TrainingGame(game.dialogue_id, game.version.events, graph, target_name, game.target_world)
 
 
+def annotated_game(stored: StoredGraph, types: Collection[str]) -> TrainingGame:
+    """Without the links whose type has left the project's set, so that no model learns to suggest it."""
+    return _training_game(stored.game, _graph(stored, types))
+
+
 def training_games(project: Project, kind: Kind) -> list[TrainingGame]:
-    graphs = _imported_graphs(project)
-    if kind == "generator":
-        games, advice = project.games.of_split("train").with_target(), "Import the MDC's logs, targets and splits."
-    else:
-        games, advice = project.games.filter(pk__in=graphs), "Import graphs from outside the test split."
-    games = games.select_related("current", "target").order_by("dialogue_id", "pk")
+    """What `train` learns from by default: the train split's games, or the imported graphs."""
+    if kind != "generator":
+        types = relation_types(project)
+        return [annotated_game(stored, types) for stored in require_graphs(project, [IMPORTED])]
+    graphs = {stored.game_id: stored.graph for stored in learnable_graphs(project, [IMPORTED])}
+    games = project.games.of_split("train").with_target().select_related("current", "target")
     if not games:
-        raise UserError(f"There is nothing to train on. {advice}")
-    return [_training_game(game, graphs.get(game.pk)) for game in games]
+        raise UserError(f"{_NOTHING} Import the MDC's logs, targets and splits.")
+    return [_training_game(game, graphs.get(game.pk)) for game in games.order_by("dialogue_id", "pk")]

@@ -11,7 +11,7 @@ from annotator.corpus.forms import SearchForm
 from annotator.corpus.models import Demo, Game
 from annotator.corpus.selectors import corpus_stats, search_games
 from annotator.corpus.uploads import queue_upload
-from annotator.jobs.catalogue import models_of
+from annotator.discourse.parser_choices import parser_choices
 from annotator.jobs.models import Job
 from annotator.jobs.queueing import enqueue
 from annotator.jobs.views import job_list
@@ -55,7 +55,9 @@ def game(request: HttpRequest, member: Membership, pk: int) -> HttpResponse:
         for stored in shown.graphs.select_related("owner").order_by("pk")
     ]
     jobs = member.project.jobs.filter(route=["game", pk]).exclude(state__in=[Job.State.DONE, Job.State.CANCELLED])
-    context = {"game": shown, "graphs": graphs, "parsers": models_of("parser"), "jobs": job_list(jobs)}
+    predicted = set(shown.predictions.values_list("parser", flat=True))
+    parsers = [each for each in parser_choices(member.project) if not each.uploaded or each.uploaded.pk in predicted]
+    context = {"game": shown, "graphs": graphs, "parsers": parsers, "jobs": job_list(jobs)}
     return render(request, "corpus/game.html", context)
 
 

@@ -1,26 +1,15 @@
 import json
-from itertools import pairwise
 
 import pytest
 from django.core.management import CommandError, call_command
 
-from annotator.corpus.importing import store_material
-from annotator.discourse.models import StoredGraph
 from annotator.formats.dialogue_json import write_dialogues
-from annotator.formats.material import Material
-from annotator.sdrt.graph import Dialogue, Graph, Link
-from annotator.sdrt.segmentation import units_from_events
 from annotator.world.game import architect_turns
 from parser_worker.models import TrainedWeights
-from parser_worker.retraining import training_dialogues
+from parser_worker.training_data import training_games
 from tests.corpora import corpus_path
 from tests.factories import client_for, make_games, run_jobs
-
-
-def chain_graph(game):
-    units = units_from_events(game.version.events)
-    links = (Link(first.id, second.id, "Result", "imported") for first, second in pairwise(units))
-    return Dialogue(game.dialogue_id, Graph(units, tuple(links)))
+from tests.parser_worker.scenes import chain_graph, chat, import_dialogues
 
 
 def test_parse_then_score_graphs_needs_no_database(tmp_path, capsys):
@@ -66,24 +55,38 @@ def test_parsing_a_game_twice_adds_one_graph(manager):
     assert {link.origin for link in game.graphs.get().graph.links} == {"suggested"}
 
 
-def test_training_leaves_out_held_out_graphs_and_its_weights_can_be_used(manager, tmp_path):
-    project = manager.project
+def test_train_leaves_out_held_out_graphs_and_its_weights_can_be_used(project, tmp_path):
     (kept, by_name), (by_split,) = make_games(project, 2, "train"), make_games(project, 1, "test")
     with pytest.raises(CommandError, match="nothing to train on"):
         call_command("train", "bilstm")
-    files = {"contest.json": kept, "DEV_32_bert.json": by_name, "all.json": by_split}
-    store_material(project=project, material=Material(dialogues=[(name, chain_graph(g)) for name, g in files.items()]))
-    assert [dialogue.id for dialogue in training_dialogues(project)] == [kept.dialogue_id]
+    for name, game in {"contest.json": kept, "DEV_32_bert.json": by_name, "all.json": by_split}.items():
+        import_dialogues(project, name, [chain_graph(game)])
+    assert [game.id for game in training_games(project, "parser")] == [kept.dialogue_id]
+    assert {game.id for game in training_games(project, "generator")} == {kept.dialogue_id, by_name.dialogue_id}
 
     pytest.importorskip("torch", reason="Training needs the `train` extra.")
-    call_command("train", "bilstm", "-o", tmp_path / "own.onnx")
-    weights, browser = TrainedWeights.objects.get(), client_for(manager)
-    assert str(weights) in browser.post(f"/p/main/models/weights/{weights.pk}/", {"use": ""}, follow=True).text
-    browser.post(f"/p/main/games/{kept.pk}/parse/", {"model": "bilstm"})
-    run_jobs()
-    parsed = StoredGraph.objects.get(source="model")
-    assert (parsed.label, {link.type for link in parsed.graph.links}) == (str(weights), {"Result"})
-
+    call_command("train", "bilstm", "--set", "epochs=2", "-o", tmp_path / "own.onnx")
+    card = TrainedWeights.objects.get().card
+    assert (card["games"], card["held_out"]) == ([kept.dialogue_id], [])
     (tmp_path / "in.json").write_bytes(write_dialogues([chain_graph(kept)]))
     call_command("parse", tmp_path / "in.json", "-o", tmp_path / "out.json", "--weights", tmp_path / "own.onnx")
-    assert len(json.loads((tmp_path / "out.json").read_text())[0]["relations"]) == parsed.link_count
+    assert {link["type"] for link in json.loads((tmp_path / "out.json").read_text())[0]["relations"]} <= {"Result"}
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["planner"], "not a model that can be trained"),
+        (
+            ["bilstm", "--graphs", "file:lost.json"],
+            "no graphs 'file:lost.json'. Choose from: approved, imported, file:",
+        ),
+        (["bilstm", "--hold-out", "80"], "from 0 to 50 per cent"),
+        (["bilstm", "--hold-out", "20"], "One dialogue cannot be both"),
+        (["bilstm", "--set", "epochs"], "KEY=VALUE"),
+    ],
+)
+def test_train_names_what_is_wrong(project, arguments, message):
+    import_dialogues(project, "chats.json", [chat(1)])
+    with pytest.raises(CommandError, match=message):
+        call_command("train", *arguments)

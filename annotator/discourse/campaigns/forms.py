@@ -1,3 +1,4 @@
+from collections.abc import Sequence
 from secrets import token_hex
 from typing import Any
 
@@ -13,9 +14,9 @@ from annotator.discourse.campaigns.setup import (
     annotating_members,
 )
 from annotator.discourse.models import Campaign
+from annotator.discourse.parser_choices import parser_choices
 from annotator.errors import UserError
 from annotator.formats.splits import SPLITS
-from annotator.jobs.catalogue import models_of
 
 _SPLITS = {"all": "All imported games", **{split: split for split in SPLITS}, "none": "no split", "demo": "demo"}
 
@@ -68,14 +69,16 @@ class CampaignForm(forms.Form):
         help_text="People who start from the same links agree more. A seeded share of blank starts shows by how much.",
     )
 
-    def __init__(self, project: Project, data: Any = None) -> None:
+    def __init__(self, project: Project, data: Any = None, to_correct: Sequence[str] = ()) -> None:
+        """`to_correct` names dialogues whose imported graphs the form should propose to start from."""
         people = annotating_members(project)
-        super().__init__(data, initial={"overlap": min(2, max(1, len(people) - 1))})
+        proposal = {"dialogues": "\n".join(to_correct), "start": Campaign.Start.IMPORT} if to_correct else {}
+        super().__init__(data, initial={"overlap": min(2, max(1, len(people) - 1)), **proposal})
         sizes = {split: project.games.of_split(split).count() for split in _SPLITS}
         choices = {
             "split": [(split, f"{label} ({sizes[split]:,})") for split, label in _SPLITS.items() if sizes[split]],
             "annotators": [(name, name) for name in people],
-            "parser": [(model.name, model.name) for model in models_of("parser") if not model.unavailable],
+            "parser": [(choice.name, str(choice)) for choice in parser_choices(project)],
         }
         for name, options in choices.items():
             field = self.fields[name]

@@ -15,11 +15,12 @@ from annotator.assignments.slots import free_slot, lock_pool, take_slot
 from annotator.corpus.models import Game
 from annotator.corpus.selectors import search_games
 from annotator.discourse.campaigns.dealing import deal
-from annotator.discourse.graphs import imported_graph, starting_units
+from annotator.discourse.graphs import Segmentation, imported_graph, starting_units
 from annotator.discourse.history import graph_at
-from annotator.discourse.models import Campaign, Entry, StoredGraph
+from annotator.discourse.models import Campaign, Entry, Prediction, StoredGraph, UploadedParser
+from annotator.discourse.parser_choices import find_parser
 from annotator.errors import ConflictError, UserError
-from annotator.jobs.catalogue import find_model
+from annotator.jobs.catalogue import models_of
 from annotator.jobs.queueing import enqueue
 from annotator.sdrt.graph import Graph
 
@@ -76,24 +77,35 @@ def _named_games(project: Project, names: Collection[str]) -> list[int]:
     return [row[0] for row in chosen]
 
 
-def choose_games(project: Project, plan: CampaignPlan) -> list[Game]:
+def _imported() -> Exists:
+    return Exists(StoredGraph.objects.filter(game=OuterRef("pk"), source=StoredGraph.Source.IMPORT))
+
+
+def choose_games(project: Project, plan: CampaignPlan, uploaded: UploadedParser | None = None) -> list[Game]:
     """In a seeded order, which depends on the games' names and not on when they were imported."""
-    imported = Exists(StoredGraph.objects.filter(game=OuterRef("pk"), source=StoredGraph.Source.IMPORT))
+    needed, what = _imported() if plan.start == "import" else None, "imported graph"
+    if uploaded:
+        needed, what = Exists(Prediction.objects.filter(game=OuterRef("pk"), parser=uploaded)), f"graph by {uploaded}"
     games: QuerySet[Game]
     if plan.dialogues:
         games = project.games.filter(pk__in=_named_games(project, plan.dialogues))
-        if plan.start == "import" and (bare := games.filter(~imported).first()):
-            raise UserError(f"{bare} has no imported graph to start from.")
+        if needed and (bare := games.filter(~needed).first()):
+            raise UserError(f"{bare} has no {what} to start from.")
     else:
         games = search_games(project, q=plan.search, split=plan.split, shortest=plan.shortest, longest=plan.longest)
-        games = games.filter(imported) if plan.start == "import" else games
+        games = games.filter(needed) if needed else games
     found = sorted(games, key=lambda game: game.name)
-    having = ", these filters and an imported graph" if plan.start == "import" else " and these filters"
+    having = f", these filters and any {what}" if needed else " and these filters"
     if not found:
         raise UserError(f"No dialogue has this split{having}.")
     if plan.number and plan.number > len(found):
         raise UserError(f"You asked for {plan.number:,} dialogues, and the choice holds {len(found):,}.")
     return Random(plan.seed).sample(found, plan.number or len(found))
+
+
+def _needs_segmenter(campaign: Campaign) -> bool:
+    bare = Game.objects.filter(~_imported(), pk__in=campaign.entries.values("game"))
+    return bool(models_of("segmenter")) and bare.exists()
 
 
 @transaction.atomic
@@ -108,14 +120,14 @@ def create_campaign(*, member: Membership, plan: CampaignPlan) -> Campaign:
     people = _find_annotators(project, plan.annotators)
     if len(people) < plan.overlap:
         raise UserError(f"An overlap of {plan.overlap} needs as many annotators, and you chose {len(people)}.")
-    parser = find_model(plan.parser, "parser").name if plan.start == "parser" else ""
-    games = choose_games(project, plan)
+    parser = find_parser(project, plan.parser) if plan.start == "parser" else None
+    games = choose_games(project, plan, parser.uploaded if parser else None)
     campaign = Campaign.objects.create(
         project=project,
         demo_id=games[0].demo_id,
         kind=Pool.Kind.CAMPAIGN,
         name=plan.name.strip(),
-        parser=parser,
+        parser=parser.name if parser else "",
         blank_share=1 if plan.start == "blank" else plan.blank_share,
         **{name: getattr(plan, name) for name in ("key", "overlap", "seed", "start", "rounds")},
     )
@@ -123,7 +135,7 @@ def create_campaign(*, member: Membership, plan: CampaignPlan) -> Campaign:
     for position, game in enumerate(games):
         start = imported_graph(game) if plan.start == "import" else None
         Entry.objects.create(pool=campaign, position=position, game=game, start_graph=start)
-    if parser or len(games) * plan.overlap > _OPENED_AT_ONCE:
+    if parser or len(games) * plan.overlap > _OPENED_AT_ONCE or _needs_segmenter(campaign):
         title, route = f"Prepare {campaign}", ("campaign", campaign.pk)
         arguments = {"campaign": campaign.pk}
         campaign.job = enqueue("open_campaign", arguments, project=project, title=title, by=member.user, route=route)
@@ -142,8 +154,10 @@ def _assign(item: Item, user: User, graph: Graph, based_on: StoredGraph | None, 
 
 
 @transaction.atomic
-def open_campaign(*, campaign: Campaign, parsed: Mapping[int, StoredGraph] | None = None) -> None:
-    """Deal the dialogues and give everyone their graphs. `parsed` maps games to the parser's graphs.
+def open_campaign(
+    *, campaign: Campaign, parsed: Mapping[int, StoredGraph] = {}, segmented: Mapping[int, Segmentation] = {}
+) -> None:
+    """Deal the dialogues and give everyone their graphs. By game, `parsed` has the parser's and `segmented` the units.
 
     A graph that started blank is based on no other, which is how reports tell the two conditions apart.
     """
@@ -158,7 +172,10 @@ def open_campaign(*, campaign: Campaign, parsed: Mapping[int, StoredGraph] | Non
         if parsed:
             entry.start_graph_id = parsed[entry.game_id].pk
             entry.save(update_fields=["start_graph"])
-        full = entry.start_graph.graph if entry.start_graph else Graph(starting_units(entry.game))
+        if entry.start_graph:
+            full = entry.start_graph.graph
+        else:
+            full = segmented[entry.game_id].graph(entry.game) if segmented else Graph(starting_units(entry.game))
         for hand in hands:
             start = (Graph(full.units), None) if hand.blank else (full, entry.start_graph)
             _assign(entry, people[hand.annotator], *start, campaign.overlap)

@@ -39,7 +39,8 @@ def campaigns(request: HttpRequest, member: Membership) -> HttpResponse:
 
 @page(Role.MANAGER, "GET", "POST")
 def new_campaign(request: HttpRequest, member: Membership) -> HttpResponse:
-    form = CampaignForm(member.project, request.POST if request.method == "POST" else None)
+    posted = request.POST if request.method == "POST" else None
+    form = CampaignForm(member.project, posted, request.GET.getlist("dialogue"))
     if form.is_valid():
         try:
             return redirect(url("campaign", member.project, create_campaign(member=member, plan=form.plan()).pk))

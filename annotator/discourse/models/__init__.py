@@ -1,6 +1,7 @@
 from annotator.discourse.models.campaigns import Campaign, Entry, Handover, Review
 from annotator.discourse.models.comments import Comment
 from annotator.discourse.models.graphs import Alternatives, RelationSet, Revision, StoredGraph
+from annotator.discourse.models.predictions import Prediction, UploadedParser
 
 __all__ = [
     "Alternatives",
@@ -8,8 +9,10 @@ __all__ = [
     "Comment",
     "Entry",
     "Handover",
+    "Prediction",
     "RelationSet",
     "Review",
     "Revision",
     "StoredGraph",
+    "UploadedParser",
 ]

@@ -11,7 +11,7 @@ from evaluation.stats.study_report import Report
 from evaluation.stats.tables import Cell, Section, Table, Unit
 
 # Paul Tol's colours, which colour-blind readers can tell apart. Bars also keep the legend's order.
-_COLOURS = "#4477aa #ee6677 #228833 #ccbb44 #66ccee #aa3377 #999999 #332288 #ee7733 #44aa99 #882255 #999933 #555555"
+COLOURS = "#4477aa #ee6677 #228833 #ccbb44 #66ccee #aa3377 #999999 #332288 #ee7733 #44aa99 #882255 #999933 #555555"
 
 
 class Bar(Struct, frozen=True):
@@ -40,7 +40,7 @@ class Chart(Struct, frozen=True):
 def _chart(table: Table, axis: str, unit: Unit, categories: list[str], cells: dict[str, list[Cell | None]]) -> Chart:
     series = [
         Series(name, colour, [Bar(c.value, c.low, c.high, printed(c, unit).value) for c in row if c])
-        for (name, row), colour in zip(cells.items(), cycle(_COLOURS.split()))
+        for (name, row), colour in zip(cells.items(), cycle(COLOURS.split()))
     ]
     drawn = [end for each in series for bar in each.bars for end in (bar.value, bar.low, bar.high) if end is not None]
     span = min([0, *drawn]), max([100 if unit == "percent" else 1, *drawn])

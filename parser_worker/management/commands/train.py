@@ -4,7 +4,8 @@ from typing import Any
 from django.core.management import CommandParser
 
 from annotator.accounts.commands import ProjectCommand
-from parser_worker.retraining import train_model
+from annotator.discourse.gold import IMPORTED
+from parser_worker.retraining import TrainingPlan, outcome, read_settings, retrain
 
 
 class Command(ProjectCommand):
@@ -16,11 +17,20 @@ class Command(ProjectCommand):
         parser.add_argument(
             "--set", action="append", default=[], dest="pairs", metavar="KEY=VALUE", help="a setting of the model"
         )
+        parser.add_argument(
+            "--graphs",
+            action="append",
+            metavar="SET",
+            help="imported (the default), approved, campaign:ID or file:NAME; give it again to add a set",
+        )
+        parser.add_argument(
+            "--hold-out", type=int, default=0, metavar="PERCENT", help="of the dialogues, to score old and new on"
+        )
         parser.add_argument("-o", "--output", type=Path, metavar="OUT", help="also write the weights to this file")
 
-    def handle(self, *, model: str, seed: int, pairs: list[str], output: Path | None, **_: Any) -> None:
-        settings = {key: value for key, _, value in (pair.partition("=") for pair in pairs)}
-        weights = train_model(project=self.project, name=model, seed=seed, settings=settings, progress=self.progress)
-        self.say(f"Trained {weights} on {weights.card['data']}. Choose it on the Models page to use it.")
+    def handle(self, *, model: str, seed: int, pairs: list[str], output: Path | None, **options: Any) -> None:
+        plan = TrainingPlan(model, seed, read_settings(pairs), options["graphs"] or [IMPORTED], options["hold_out"])
+        weights = retrain(project=self.project, plan=plan, progress=self.progress)
+        self.say(outcome(weights))
         if output:
             self.write_file(output, weights.read())

@@ -22,7 +22,7 @@ from tests.annotator.discourse.campaigns.scenes import (
     make_team,
     save,
 )
-from tests.factories import client_for, make_games, make_member, make_project
+from tests.factories import client_for, make_games, make_member, make_project, run_jobs
 
 AGREED, ANNA, BEN = (0, 1, "Result"), (1, 2, "Comment"), (1, 2, "Contrast")
 
@@ -235,6 +235,7 @@ def test_the_api_runs_a_whole_campaign(manager):
     assert scene.post(scene.rita, "api-new-campaign", **plan).status_code == 403
     assert scene.post(manager, "api-new-campaign", **plan, overlap=0).status_code == 400
     pk, client = scene.post(manager, "api-new-campaign", **plan).json()["id"], client_for(scene.rita)
+    run_jobs()
     [dialogue] = client.get(url("api-campaign", scene.project, pk)).json()["dialogues"]
     scene.post(scene.anna, "api-submit-graph", dialogue["annotations"][0]["graph"], key="a", revision=0)
     review = scene.post(scene.rita, "api-start-review", pk, dialogue["id"], take_over=False).json()["graph"]

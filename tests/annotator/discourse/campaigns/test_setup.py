@@ -10,6 +10,7 @@ from annotator.errors import UserError
 from annotator.jobs.catalogue import TASKS
 from annotator.progress import silent
 from annotator.sdrt.graph import Graph, Link
+from parser_worker.registry import load_segmenter
 from tests.annotator.discourse.campaigns.scenes import graphs_of, make_campaign, make_team
 from tests.factories import client_for, make_games, make_member, make_project, run_jobs
 
@@ -67,9 +68,21 @@ def test_starting_from_imported_graphs_takes_only_games_that_have_one(manager, t
         make_campaign(manager, team, start="import", dialogues=[bare.name])
 
 
+def test_a_game_with_no_imported_graph_is_segmented_whether_it_starts_blank_or_parsed(manager, team):
+    imported, raw = make_games(manager.project, 2)
+    add_imported_graph(imported, Graph(starting_units(imported)), "file.json")
+    segmented = load_segmenter().segment(raw.version.events)
+    assert len(segmented) > len(starting_units(raw))
+    for choices in ({"start": "blank"}, {"start": "parser", "parser": "bilstm"}):
+        units = {stored.game: stored.graph.units for stored in graphs_of(make_campaign(manager, team, **choices))}
+        assert units == {imported: starting_units(imported), raw: segmented}
+    assert make_campaign(manager, team, dialogues=[imported.name]).job is None
+
+
 def test_a_large_campaign_is_opened_by_a_job(manager, team, monkeypatch):
     monkeypatch.setattr(setup, "_OPENED_AT_ONCE", 3)
-    make_games(manager.project, 2)
+    for game in make_games(manager.project, 2):
+        add_imported_graph(game, Graph(starting_units(game)), "file.json")
     campaign = make_campaign(manager, team)
     assert (campaign.job.state, campaign.state, len(graphs_of(campaign))) == ("done", "open", 4)
 

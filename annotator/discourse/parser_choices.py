@@ -1,0 +1,32 @@
+"""The parsers that a project can pre-fill from: the catalogue's, and those whose predictions it has uploaded."""
+
+from typing import NamedTuple
+
+from annotator.accounts.models import Project
+from annotator.discourse.models import UploadedParser
+from annotator.errors import UserError
+from annotator.jobs.catalogue import models_of
+
+
+class ParserChoice(NamedTuple):
+    name: str
+    problem: str = ""  # why it cannot be used now
+    uploaded: UploadedParser | None = None
+
+    def __str__(self) -> str:
+        return self.name + (" (uploaded)" if self.uploaded else " (not ready)" if self.problem else "")
+
+
+def parser_choices(project: Project) -> list[ParserChoice]:
+    own = [ParserChoice(model.name, model.unavailable or model.lacks(project)) for model in models_of("parser")]
+    uploaded = UploadedParser.objects.filter(project=project).order_by("pk")
+    return own + [ParserChoice(each.name, uploaded=each) for each in uploaded]
+
+
+def find_parser(project: Project, name: str) -> ParserChoice:
+    choices = {choice.name: choice for choice in parser_choices(project)}
+    if name not in choices:
+        raise UserError(f"There is no parser {name!r}. Choose from: {', '.join(choices)}.")
+    if problem := choices[name].problem:
+        raise UserError(f"{name} cannot be used yet. {problem}")
+    return choices[name]

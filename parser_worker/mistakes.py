@@ -1,0 +1,120 @@
+"""The queue of likely mistakes: people's links that a parser which never saw their dialogue disputes."""
+
+from collections.abc import Sequence
+from itertools import groupby
+from typing import NamedTuple
+
+import msgspec
+from django.db import transaction
+
+from annotator.accounts.models import Membership, Project
+from annotator.accounts.projects import lock_project
+from annotator.discourse.gold import APPROVED, find_sets, gold_graphs, reserved_games
+from annotator.discourse.models import StoredGraph
+from annotator.discourse.permissions import visible_graphs
+from annotator.errors import UserError
+from annotator.jobs.models import Job
+from annotator.jobs.queueing import enqueue
+from annotator.progress import Progress, silent
+from annotator.sdrt.graph import Link
+from annotator.sdrt.layout import Layout
+from evaluation.reports.discourse.links import End, describe_ends
+from evaluation.reports.discourse.tables import Labels
+from parser_worker.holding_out import deal_folds
+from parser_worker.models import Doubt
+from parser_worker.parsers.disputes import Dispute, find_disputes
+from parser_worker.registry import DEFAULT_PARSER, REGISTRY, load_parser
+from parser_worker.retraining import TrainingPlan, require_trainer, trained_weights
+from parser_worker.training_data import annotated_game, cluster_of, relation_types
+
+
+class SearchPlan(msgspec.Struct, frozen=True):
+    graphs: Sequence[str]  # keys of `gold_sets`
+    folds: int = 3
+    epochs: int = 6
+    key: str = ""
+
+
+class Fold(NamedTuple):
+    checked: list[StoredGraph]
+    learned: list[StoredGraph]
+
+
+def make_folds(project: Project, plan: SearchPlan) -> list[Fold]:
+    """The test split is checked like the rest, but never learned from."""
+    graphs, reserved = gold_graphs(find_sets(project, plan.graphs)), reserved_games(project)
+    learnable = [stored for stored in graphs if stored.game_id not in reserved]
+    folds = [
+        Fold([g for g in graphs if g.game.dialogue_id in ids], [g for g in learnable if g.game.dialogue_id not in ids])
+        for ids in deal_folds({each.game.dialogue_id: cluster_of(each.game) for each in graphs}, plan.folds)
+    ]
+    if not folds or not all(fold.learned for fold in folds):
+        raise UserError("Each fold needs other dialogues to learn from, outside the test split. Choose more graphs.")
+    return folds
+
+
+@transaction.atomic
+def queue_search(*, member: Membership, plan: SearchPlan) -> Job:
+    """A repeated key gives the job that it first made."""
+    project = member.project
+    lock_project(project)
+    if job := project.jobs.filter(task="find_mistakes", parent=None, arguments__plan__key=plan.key).first():
+        return job
+    make_folds(project, plan)
+    require_trainer(REGISTRY[DEFAULT_PARSER])
+    arguments, title = {"plan": msgspec.to_builtins(plan)}, "Look for likely mistakes"
+    return enqueue("find_mistakes", arguments, project=project, title=title, by=member.user, route=["mistakes"])
+
+
+@transaction.atomic
+def record_disputes(stored: StoredGraph, disputes: Sequence[Dispute]) -> None:
+    """In place of an earlier search's. What was dismissed stays dismissed."""
+    Doubt.objects.filter(graph=stored, dismissed_by=None).delete()
+    rows = (Doubt(None, stored.pk, *link.key, *preferred.key, preferred.confidence) for link, preferred in disputes)
+    Doubt.objects.bulk_create(rows, ignore_conflicts=True)
+
+
+def check_fold(*, project: Project, fold: Fold, epochs: int, progress: Progress = silent) -> None:
+    plan, types = TrainingPlan(DEFAULT_PARSER, settings={"epochs": str(epochs)}), relation_types(project)
+    with trained_weights(project, plan, [annotated_game(each, types) for each in fold.learned], progress) as weights:
+        parser = load_parser(DEFAULT_PARSER, weights)
+    for done, stored in enumerate(fold.checked):
+        progress("Checking", done, len(fold.checked))
+        graph = stored.graph
+        record_disputes(stored, find_disputes(graph, parser.alternatives(graph.units)))
+
+
+class Mistake(NamedTuple):
+    doubt: Doubt
+    type: str
+    source: End
+    target: End
+    preferred_type: str
+    preferred_source: End
+    preferred_target: End
+
+
+def _still_there(stored: StoredGraph, doubts: Sequence[Doubt], labels: Labels) -> list[Mistake]:
+    graph, found = stored.graph, []
+    layout, units, links = Layout(graph), {unit.id for unit in graph.units}, {link.key: link for link in graph.links}
+    for doubt in doubts:
+        link, doubt.graph = links.get((doubt.source, doubt.target, doubt.type)), stored
+        other = Link(doubt.preferred_source, doubt.preferred_target, doubt.preferred_type, "suggested")
+        if link and other.key not in links and {other.source, other.target} <= units:
+            drawn, preferred = ((labels[each.type], *describe_ends(layout, each)) for each in (link, other))
+            found.append(Mistake(doubt, *drawn, *preferred))
+    return found
+
+
+def list_mistakes(member: Membership) -> list[Mistake]:
+    """The surest first. One goes when its link is changed, or when an approved graph takes its graph's place."""
+    doubts = list(
+        Doubt.objects.filter(graph__in=visible_graphs(member)).select_related("dismissed_by").order_by("graph")
+    )
+    graphs = StoredGraph.objects.select_related("game", "owner").in_bulk({doubt.graph_id for doubt in doubts})
+    approved = {stored.game_id: stored.pk for stored in gold_graphs(find_sets(member.project, [APPROVED]))}
+    labels, found = Labels(member.project), []
+    for pk, own in groupby(doubts, key=lambda doubt: doubt.graph_id):
+        if approved.get(graphs[pk].game_id, pk) <= pk:
+            found += _still_there(graphs[pk], list(own), labels)
+    return sorted(found, key=lambda each: (-each.doubt.confidence, each.doubt.pk))

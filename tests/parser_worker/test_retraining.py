@@ -1,0 +1,161 @@
+import pytest
+from django.core.files.base import ContentFile
+from msgspec.structs import replace
+
+from annotator.accounts.access import url
+from annotator.discourse.campaigns.reviewing import approve, start_review
+from annotator.discourse.models import Campaign, RelationSet, StoredGraph
+from annotator.discourse.relation_sets import fingerprint, set_relations
+from annotator.jobs.catalogue import MODELS, TASKS
+from annotator.jobs.models import Job
+from annotator.progress import silent
+from parser_worker import retraining
+from parser_worker.holding_out import deal_folds, hold_out
+from parser_worker.models import TrainedWeights
+from parser_worker.parsing import parse_games
+from parser_worker.registry import REGISTRY, Model
+from parser_worker.retraining import weights_in_use
+from parser_worker.tasks import catalogue_entry
+from parser_worker.training_data import annotated_game, learnable_graphs
+from tests.annotator.discourse.campaigns.scenes import annotate, graphs_of, hand_over, make_campaign, make_team
+from tests.annotator.discourse.campaigns.test_setup import FORM as CAMPAIGN_FORM
+from tests.factories import client_for, make_games, run_jobs
+from tests.parser_worker.scenes import chain_graph, chat, import_dialogues, needs_training
+
+FORM = {"key": "k", "graphs": ["file:chats-dev.json"], "hold_out": 25, "seed": 0, "settings": "epochs=8"}
+
+
+def test_held_out_dialogues_are_unseen_stay_the_same_and_leave_new_ones_to_learn():
+    clusters = {f"d{n}": f"target {n // 2}" for n in range(100)}
+    first = hold_out(clusters, 0.2)
+    assert (len(first), len({clusters[name] for name in first})) == (20, 10)
+    seen, new = clusters.keys() - first, {f"new{n}": f"new {n}" for n in range(4)}
+    second = hold_out(clusters | new, 0.5, seen=seen, held_before=first)
+    assert (second >= first, len(second & new.keys()), second & seen) == (True, 2, set())
+    topped_up = hold_out(clusters | new, 0.1, seen=clusters)
+    assert (len(topped_up), len(topped_up & new.keys())) == (10, 2)
+
+
+def test_folds_are_even_and_keep_a_target_together():
+    clusters = {f"d{n}": f"target {n // 3}" for n in range(27)}
+    folds = deal_folds(clusters, 3)
+    assert (set().union(*folds), [len({clusters[name] for name in fold}) for fold in folds]) == (set(clusters), [3] * 3)
+
+
+def test_approved_graphs_replace_imported_ones_and_the_test_split_is_never_learned(manager):
+    project, (anna,) = manager.project, make_team(manager.project, "anna")
+    (done, unreviewed, untouched), (test,) = make_games(project, 3, "train"), make_games(project, 1, "test")
+    import_dialogues(project, "all.json", map(chain_graph, (done, unreviewed, untouched, test)))
+    campaign = make_campaign(manager, [anna], dialogues=[game.name for game in (done, unreviewed, test)])
+    for stored in graphs_of(campaign):
+        annotate(anna, stored, (0, 1, "Comment"), (1, 2, "Contrast"))
+        if stored.game != unreviewed:
+            hand_over(approve, manager, start_review(member=manager, item=stored.assignment.item))
+
+    def sources(*sets):
+        return {stored.game: stored.source for stored in learnable_graphs(project, sets)}
+
+    assert sources("approved") == sources(f"campaign:{campaign.pk}") == {done: "review"}
+    assert sources("approved", "file:all.json") == {done: "review", unreviewed: "import", untouched: "import"}
+    [approved] = learnable_graphs(project, ["approved"])
+    assert [link.type for link in annotated_game(approved, {"Comment"}).graph.links] == ["Comment"]
+
+
+def test_without_splits_the_msdcs_test_file_is_still_refused_but_another_corpus_may_be_chosen(project):
+    import_dialogues(project, "TEST_101_bert.json", [replace(chat(1), id="C1-B2-A3")])
+    import_dialogues(project, "chats-dev.json", [chat(2)])
+    chosen = learnable_graphs(project, ["file:TEST_101_bert.json", "file:chats-dev.json"])
+    assert ([stored.game.name for stored in chosen], learnable_graphs(project, ["imported"])) == (["chat2"], [])
+
+
+@needs_training
+def test_a_manager_retrains_sees_old_and_new_scores_and_promotes(manager):
+    project, browser = manager.project, client_for(manager)
+    import_dialogues(project, "chats-dev.json", map(chat, range(12)))
+    for _ in range(2):  # a double click
+        browser.post(url("train", project, "bilstm"), FORM)
+    [job] = run_jobs()
+    assert (job.queue, job.state) == ("slow", "done"), job.message
+    TASKS["train"].run(project, silent, **job.arguments)  # as after a worker's death
+    weights = TrainedWeights.objects.get()
+    report = weights.comparison.report
+    assert (len(report.dialogues), len(weights.card["games"])) == (3, 9)
+    assert not set(report.dialogues) & set(weights.card["games"])
+    old, new = report.tables[0].rows[:2]
+    assert (old["parser"], new["parser"], old["seen"], new["seen"]) == ("bilstm", str(weights), 0, 0)
+    assert new["typed_f1"] > 0.8 > old["typed_f1"]
+    assert f"{old['typed_f1']:.3f}" in browser.get(url("models", project)).text
+
+    def types():
+        [stored] = parse_games(project=project, games=[project.games.first().pk], model="bilstm")
+        return {link.type for link in stored.graph.links}
+
+    assert "Thanks" not in types()
+    browser.post(url("weights", project, weights.pk), {"promote": ""})
+    assert "Thanks" in types()
+
+
+def test_rolling_back_returns_to_what_was_replaced(manager):
+    project, browser = manager.project, client_for(manager)
+    one, two = (
+        TrainedWeights.objects.create(project=project, model="bilstm", card={}, file=ContentFile(b"x", "w.onnx"))
+        for _ in range(2)
+    )
+
+    def after(weights, **button):
+        browser.post(url("weights", project, weights.pk), button)
+        return weights_in_use(project, "bilstm")
+
+    assert [after(one, promote=""), after(two, promote=""), after(two, promote=""), after(two)] == [one, two, two, one]
+    assert after(two) == one  # from a stale tab
+    assert [after(two, promote=""), after(one, promote=""), after(one), after(two)] == [two, one, two, None]
+
+
+def test_suggestions_keep_to_the_projects_types(project):
+    (game,) = make_games(project, 1)
+    [before] = parse_games(project=project, games=[game.pk], model="bilstm")
+    relations = RelationSet.of(project)
+    kept = [relation for relation in relations if relation.name != "Result"]
+    set_relations(project=project, relations=kept, base=fingerprint(relations))
+    [after] = parse_games(project=project, games=[game.pk], model="bilstm")
+    results = {link.key[:2] for link in before.graph.links if link.type == "Result"}
+    assert "Result" not in {link.type for link in after.graph.links}
+    assert results & {link.key[:2] for link in after.graph.links}  # retyped, where the parser had a second choice
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        ({"graphs": []}, "Choose at least one"),
+        ({"settings": "epochs"}, "KEY=VALUE"),
+        ({"settings": "encoder=../models/own"}, "command takes a file"),
+        ({}, "Training needs PyTorch"),
+    ],
+)
+def test_a_training_that_cannot_run_is_not_queued(manager, monkeypatch, change, message):
+    import_dialogues(manager.project, "chats-dev.json", map(chat, range(2)))
+    monkeypatch.setattr(retraining, "can_train", lambda: bool(change))
+    assert message in client_for(manager).post(url("train", manager.project, "bilstm"), FORM | change).text
+    assert not Job.objects.exists()
+
+
+@pytest.mark.parametrize(("packages", "message"), [((), "ships no weights"), (("absent_package",), "`train` extra")])
+def test_a_parser_that_cannot_run_says_so_before_any_job(manager, monkeypatch, packages, message):
+    project, browser, (game,) = manager.project, client_for(manager), make_games(manager.project, 1)
+    model = Model("bertline", "parser", "", REGISTRY["bertline"].trainer, "zip", packages)
+    monkeypatch.setitem(MODELS, "bertline", catalogue_entry(model))
+    plan = CAMPAIGN_FORM | {"annotators": [manager.user.username], "start": "parser", "parser": "bertline"}
+    pages = [
+        browser.get(url("models", project)),
+        browser.post(url("new-campaign", project), plan),
+        browser.post(url("parse-game", project, game.pk), {"model": "bertline"}, follow=True),
+    ]
+    assert [message in page.text for page in pages] == [True] * 3
+    assert (Job.objects.count(), Campaign.objects.count(), StoredGraph.objects.count()) == (0, 0, 0)
+
+
+def test_trained_weights_download_with_their_own_extension(manager):
+    file = ContentFile(b"weights", "bertline.zip")
+    weights = TrainedWeights.objects.create(project=manager.project, model="bertline", card={}, file=file)
+    response = client_for(manager).get(url("weights", manager.project, weights.pk))
+    assert (response.getvalue(), f"{weights}.zip" in response["Content-Disposition"]) == (b"weights", True)
