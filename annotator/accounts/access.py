@@ -8,8 +8,9 @@ from urllib.parse import urljoin
 from django.conf import settings
 from django.contrib import messages
 from django.core.exceptions import PermissionDenied
-from django.http import Http404, HttpRequest, HttpResponse
-from django.shortcuts import get_object_or_404, redirect
+from django.db.models import QuerySet
+from django.http import Http404, HttpRequest, HttpResponseBase
+from django.shortcuts import redirect
 from django.urls import reverse
 from django.utils.cache import add_never_cache_headers
 from django.utils.http import url_has_allowed_host_and_scheme
@@ -22,8 +23,9 @@ from annotator.accounts.audit import record_request
 from annotator.accounts.models import Membership, Project, Role, User
 from annotator.errors import UserError
 from annotator.site.guards import count_request
+from annotator.site.prepared import Blank, Prepared
 
-View = Callable[..., HttpResponse]
+View = Callable[..., HttpResponseBase]
 
 _LARGEST_ID = 2**63 - 1  # a database cannot even be asked for more
 
@@ -33,12 +35,20 @@ def current_user(request: HttpRequest | Request) -> User:
     return request.user
 
 
+@Prepared
+def _membership(slug: Blank, user: Blank) -> QuerySet[Membership]:
+    return Membership.objects.filter(project__slug=slug, user=user).select_related("project")
+
+
 def _admit(user: User, slug: str, role: Role, ids: Mapping[str, Any]) -> Membership:
     """Outsiders get 404, so they do not learn that the project exists."""
     count_request(f"user-{user.pk}")
     if any(isinstance(number, int) and number > _LARGEST_ID for number in ids.values()):
         raise Http404
-    member = get_object_or_404(Membership.objects.select_related("project", "user"), project__slug=slug, user=user)
+    member = _membership.first(slug, user.pk)
+    if member is None:
+        raise Http404
+    member.user = user
     if not member.has_role(role):
         raise PermissionDenied(f"This needs the role of {role}, and yours is {member.role}.")
     return member
@@ -62,7 +72,7 @@ def page(role: Role, *methods: str) -> Callable[[View], View]:
 
     def decorate(view: View) -> View:
         @wraps(view)
-        def checked(request: HttpRequest, project: str, **kwargs: Any) -> HttpResponse:
+        def checked(request: HttpRequest, project: str, **kwargs: Any) -> HttpResponseBase:
             member = request.META["blocktalk.member"] = _admit(current_user(request), project, role, kwargs)
             try:
                 response = require_http_methods(methods or ("GET", "HEAD"))(view)(request, member, **kwargs)

@@ -1,10 +1,12 @@
 """API tokens, sent as `Authorization: Bearer …`. Only their hashes are stored."""
 
+from django.db.models import QuerySet
 from drf_spectacular.extensions import OpenApiAuthenticationExtension
 from rest_framework import authentication, exceptions
 
 from annotator.accounts.audit import record
 from annotator.accounts.models import ApiToken, User, hash_secret, new_secret
+from annotator.site.prepared import Blank, Prepared
 
 
 def create_token(*, user: User, name: str) -> str:
@@ -14,11 +16,16 @@ def create_token(*, user: User, name: str) -> str:
     return secret
 
 
+@Prepared
+def _token(secret_hash: Blank) -> QuerySet[ApiToken]:
+    return ApiToken.objects.filter(secret_hash=secret_hash).select_related("user")
+
+
 class TokenAuthentication(authentication.TokenAuthentication):
     keyword = "Bearer"
 
     def authenticate_credentials(self, key: str) -> tuple[User, ApiToken]:
-        token = ApiToken.objects.select_related("user").filter(secret_hash=hash_secret(key)).first()
+        token = _token.first(hash_secret(key))
         if token is None or not token.user.is_active:
             raise exceptions.AuthenticationFailed("This token is unknown or has been revoked.")
         return token.user, token

@@ -16,6 +16,7 @@ from django.views.decorators.http import require_http_methods, require_POST, req
 from annotator.accounts import invitations
 from annotator.accounts.access import current_user, url
 from annotator.accounts.audit import record
+from annotator.accounts.backends import BACKEND
 from annotator.accounts.forms import JoinForm, NameForm, NewPasswordForm
 from annotator.accounts.models import Role
 from annotator.accounts.projects import create_project
@@ -61,7 +62,7 @@ def join(request: HttpRequest, secret: str) -> HttpResponse:
         except UserError:
             return render(request, "accounts/join.html", status=404)
         record(f"Joined as {invitation.role}", actor=user, project=invitation.project, subject=user)
-        login(request, user, "django.contrib.auth.backends.ModelBackend")
+        login(request, user, BACKEND)
         return redirect(url("home", invitation.project))
     return render(request, "accounts/join.html", {"invitation": invitation, "form": form, "belongs": belongs})
 
@@ -96,7 +97,7 @@ class ResetPassword(PasswordResetConfirmView):
     template_name = "accounts/reset.html"
     success_url = reverse_lazy("start")
     post_reset_login = True
-    post_reset_login_backend = "django.contrib.auth.backends.ModelBackend"
+    post_reset_login_backend = BACKEND
 
     def form_valid(self, form: NewPasswordForm) -> HttpResponse:
         forget_attempts(username=form.user.username)

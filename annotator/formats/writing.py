@@ -110,7 +110,7 @@ def common_losses(graph: Graph, *, marks_suggestions: bool = False) -> Losses:
             "the mark on links that are suggestions which nobody has reviewed": 0
             if marks_suggestions
             else origins["suggested"],
-            "the mark on links that began as a parser's suggestions": origins["accepted"] + origins["changed"],
+            "the mark on links that were accepted or changed": origins["accepted"] + origins["changed"],
         }
     )
 

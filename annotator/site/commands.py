@@ -1,6 +1,7 @@
 """The base of every Blocktalk command."""
 
 import json
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
@@ -58,9 +59,10 @@ class Command(BaseCommand):
         # Escaped to ASCII, which standard output can write under any locale.
         self.say(json.dumps(msgspec.to_builtins(value), indent=2))
 
-    def write_file(self, path: Path, content: bytes) -> None:
+    def write_file(self, path: Path, content: bytes | Iterable[bytes]) -> None:
         try:
             path.parent.mkdir(parents=True, exist_ok=True)
-            path.write_bytes(content)
+            with path.open("wb") as file:
+                file.writelines([content] if isinstance(content, bytes) else content)
         except OSError as error:
             raise InputError(str(path), f"it cannot be written ({error.strerror}).") from None

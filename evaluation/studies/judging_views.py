@@ -14,6 +14,7 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_http_methods
 
 from annotator.accounts.access import page, url
+from annotator.accounts.backends import BACKEND
 from annotator.accounts.models import Membership, Role
 from annotator.assignments.models import Assignment, Pool
 from annotator.assignments.slots import eligible_items
@@ -132,6 +133,6 @@ def crowd(request: HttpRequest, secret: str) -> HttpResponse:
         except UserError as error:
             form.add_error(None, str(error))
         else:
-            login(request, user, "django.contrib.auth.backends.ModelBackend")
+            login(request, user, BACKEND)
             return redirect(url("study-work", study.project, study.pk))
     return render(request, "studies/crowd.html", {"name": study.name, "form": form})

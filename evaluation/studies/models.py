@@ -15,13 +15,17 @@ class Study(Pool):
 
     design_data = models.JSONField("design")
     crowd_secret = models.CharField(max_length=64, blank=True, db_index=True, editable=False)
+    _decoded: tuple[object, Design] | None = None
 
     class Meta:
         verbose_name_plural = "studies"
 
     @property
     def design(self) -> Design:
-        return msgspec.convert(self.design_data, Design)
+        """Decoded once for each value that `design_data` is given."""
+        if self._decoded is None or self._decoded[0] is not self.design_data:
+            self._decoded = self.design_data, msgspec.convert(self.design_data, Design)
+        return self._decoded[1]
 
     @design.setter
     def design(self, design: Design) -> None:

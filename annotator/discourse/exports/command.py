@@ -11,7 +11,7 @@ from annotator.accounts.models import Project
 from annotator.discourse.exports.forms import SOURCES, SPLIT_CHOICES
 from annotator.discourse.exports.selecting import NO_GRAPHS, filter_graphs, select_graphs
 from annotator.discourse.models import Campaign, StoredGraph
-from annotator.errors import InputError, UserError
+from annotator.errors import UserError
 from annotator.formats.exporting import DEFAULT_FORMAT, WRITERS, Export
 from annotator.site.commands import Command
 
@@ -26,12 +26,7 @@ def add_output_arguments(parser: ArgumentParser) -> None:
 def save_export(command: Command, export: Export, output: Path, count: int) -> None:
     files = export.layout(output)
     for path, pieces in files.items():
-        command.write_file(path, b"")  # makes its folder, and says why if it cannot be written
-        try:
-            with path.open("ab") as file:
-                file.writelines(pieces)
-        except OSError as error:
-            raise InputError(str(path), f"it cannot be written ({error.strerror}).") from None
+        command.write_file(path, pieces)
     where = ", ".join(map(str, files)) if len(files) <= 3 else f"{len(files):,} files in {output}"
     command.say(f"Wrote {count:,} graph{pluralize(count)} to {where}.\n{export.summary}".strip())
 

@@ -1,3 +1,4 @@
+import gc
 import os
 import shutil
 import signal
@@ -96,6 +97,7 @@ class Command(commands.Command):
             **_proxy_options(),
         )
         reverse("healthz")  # loads every view now, before the worker's start competes for the processor
+        gc.freeze()  # or each full collection walks all that was imported, while every request waits
         address = settings.PUBLIC_URL or f"http://{host}:{listener.getsockname()[1]}"
         self.say(f"Blocktalk is at {address}/ and keeps its data in {settings.HOME}. Ctrl-C stops it.")
         if path := import_string("annotator.accounts.invitations.first_manager_path")():
