@@ -1,13 +1,14 @@
 """Going between a game's events and units, where only one of them is known."""
 
-from collections.abc import Sequence
-from itertools import groupby
+from collections import defaultdict
+from collections.abc import Container, Iterable, Iterator, Sequence
+from itertools import groupby, pairwise
 
 from msgspec.structs import replace
 
 from annotator.sdrt.graph import Graph, Span, Unit, unit_id
 from annotator.sdrt.moves import read_moves, spell_moves
-from annotator.world.game import BUILDER, Event, Message
+from annotator.world.game import BUILDER, Event, Message, Pick, Place
 
 UNKNOWN_SPEAKER = "Unknown"  # of units from a file that names no speakers
 
@@ -23,6 +24,46 @@ def units_from_events(events: Sequence[Event]) -> tuple[Unit, ...]:
         elif first.text.strip():
             units.append(Unit(name, position, first.speaker, first.text, (Span(indices[0], 0, len(first.text)),)))
     return tuple(units)
+
+
+def cut_into_units(
+    events: Sequence[Event], cuts: Iterable[tuple[int, int]], joined: Container[int]
+) -> tuple[Unit, ...]:
+    """Units that cover every move and all text, apart from the white space around them.
+
+    Messages are split at `cuts`, each an event and an offset. Chat ends a run of moves, unless the next move is in
+    `joined`. An action unit stands where its last move does, as most in the MSDC do.
+    """
+    offsets = defaultdict(list)
+    for index, offset in sorted(cuts):
+        offsets[index].append(offset)
+    units: list[Unit] = []
+    runs: list[list[tuple[int, Place | Pick]]] = []
+    interrupted = False
+    for index, event in enumerate(events):
+        if isinstance(event, Message):
+            for span in _spans(index, event, offsets[index]):
+                units.append(Unit("", index, event.speaker, event.text[span.start : span.end], (span,)))
+                interrupted = True
+            continue
+        if not runs or (interrupted and index not in joined):
+            runs.append([])
+        runs[-1].append((index, event))
+        interrupted = False
+    for run in runs:
+        indices, moves = zip(*run, strict=True)
+        units.append(Unit("", indices[-1], BUILDER, spell_moves(moves), moves=indices))
+    units.sort(key=lambda unit: unit.position)
+    return tuple(replace(unit, id=unit_id(number), position=float(number)) for number, unit in enumerate(units))
+
+
+def _spans(index: int, message: Message, offsets: Sequence[int]) -> Iterator[Span]:
+    text, ends = message.text, list(pairwise([0, *offsets, len(message.text)]))
+    if message.speaker == BUILDER and any(read_moves(text[start:end]) for start, end in ends):
+        ends = [(0, len(text))]  # in dialogue JSON, that part alone would be taken for an action
+    for start, end in ends:
+        if (part := text[start:end]).strip():
+            yield Span(index, end - len(part.lstrip()), start + len(part.rstrip()))
 
 
 def game_from_units(graph: Graph) -> tuple[list[Event], Graph]:

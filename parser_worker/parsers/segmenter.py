@@ -1,0 +1,56 @@
+"""The segmenter: a BiLSTM over a game's tokens says where in a message, and at which run of moves, a unit starts."""
+
+from collections.abc import Iterable, Sequence
+
+import msgspec
+import onnxruntime
+
+from annotator.errors import UserError
+from annotator.sdrt.graph import Unit
+from annotator.sdrt.segmentation import cut_into_units
+from annotator.world.game import Event
+from parser_worker.parsers.candidates import windows
+from parser_worker.parsers.segmenter_tokens import Encoder, Token, tokenise
+
+FORMAT = 1  # raised when the tokens or their features change
+METADATA_KEY = "blocktalk.segmenter"
+
+
+class Settings(msgspec.Struct, frozen=True):
+    format: int
+    forms: tuple[str, ...]
+    threshold: float = 0.5
+
+
+class Segmenter:
+    """Nothing in it changes after it is made, so threads can share one."""
+
+    def __init__(self, weights: bytes) -> None:
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = options.inter_op_num_threads = 1
+        try:
+            self._network = onnxruntime.InferenceSession(weights, options, providers=["CPUExecutionProvider"])
+            metadata = self._network.get_modelmeta().custom_metadata_map
+            self.settings = msgspec.json.decode(metadata[METADATA_KEY], type=Settings)
+        except Exception as error:  # ONNX Runtime's errors share no narrower base
+            raise UserError("These are not weights of the segmenter, or the file is damaged.") from error
+        if self.settings.format != FORMAT:
+            raise UserError("These segmenter weights come from another version of Blocktalk. Train it again.")
+        self._encode = Encoder(self.settings.forms)
+
+    def segment(self, events: Sequence[Event]) -> tuple[Unit, ...]:
+        """Discourse units that cover every message and move, anchored to these events."""
+        tokens = tokenise(events)
+        cuts, joined = set(), set()
+        for token, probability in zip(tokens, self._probabilities(tokens), strict=True):
+            starts = probability >= self.settings.threshold
+            if token.is_choice and token.moves and not starts:
+                joined.add(token.event)
+            elif token.is_choice and not token.moves and starts:
+                cuts.add((token.event, token.offset))
+        return cut_into_units(events, cuts, joined)
+
+    def _probabilities(self, tokens: Sequence[Token]) -> Iterable[float]:
+        for start, stop, core in windows(len(tokens)):
+            (probabilities,) = self._network.run(None, self._encode(tokens[start:stop])._asdict())
+            yield from probabilities[core.start : core.stop].tolist()
