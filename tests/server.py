@@ -1,34 +1,45 @@
 """A real installation for tests: `serve` and its Celery worker as processes, in a home of their own."""
 
+import atexit
 import os
 import re
-import socket
 import subprocess
 import sys
-import time
+from contextlib import suppress
 from pathlib import Path
 from urllib.error import URLError
+from urllib.parse import urlsplit
 from urllib.request import ProxyHandler, build_opener
+from uuid import uuid4
+
+import psycopg
+
+from tests.services import free_port, wait_for
 
 ROOT = Path(__file__).resolve().parents[1]
 PASSWORD = "a long test password"
 
 
-def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        return probe.getsockname()[1]
+def new_database(url):
+    """The address of a new, empty database on the same server."""
+    name = f"blocktalk_test_{uuid4().hex}"
+    with psycopg.connect(url, autocommit=True) as connection:
+        connection.execute(f"CREATE DATABASE {name}")
+    return urlsplit(url)._replace(path=f"/{name}").geturl()
 
 
-def wait_for(condition, seconds=90):
-    deadline = time.monotonic() + seconds
-    while not (result := condition()):
-        assert time.monotonic() < deadline, "The condition did not come true in time."
-        time.sleep(0.1)
-    return result
+def _drop_database(url, ours):
+    with suppress(psycopg.OperationalError), psycopg.connect(url, autocommit=True) as connection:
+        connection.execute(f"DROP DATABASE {urlsplit(ours).path[1:]} WITH (FORCE)")
 
 
 class Server:
-    """As a context manager it serves, by default under a sub-path, where an unreversed URL breaks."""
+    """As a context manager it serves, by default under a sub-path, where an unreversed URL breaks.
+
+    When the tests run on PostgreSQL it gets a database of its own there, unless it is given a DATABASE_URL.
+    """
+
+    launcher = ()  # what each command is run through
 
     def __init__(self, home, *flags, prefix="/lab", **environment):
         self.home, self.flags, self.port = Path(home), flags, free_port()
@@ -37,18 +48,21 @@ class Server:
         self.api_url = f"{self.url}/api/v1/projects/main"
         inherited = {k: v for k, v in os.environ.items() if k not in ("DJANGO_SETTINGS_MODULE", "DATABASE_URL")}
         self.environment = inherited | {"BLOCKTALK_HOME": str(home), "BLOCKTALK_URL": self.url} | environment
+        if (shared := os.environ.get("DATABASE_URL")) and "DATABASE_URL" not in environment:
+            self.environment["DATABASE_URL"] = new_database(shared)
+            atexit.register(_drop_database, shared, self.environment["DATABASE_URL"])
         self.home.mkdir(parents=True, exist_ok=True)
         self._log = self.home / "output.log"
 
     def start(self, *arguments):
         """Start a command of this installation, whose output goes to `output`."""
         with self._log.open("ab") as log:
-            command = [sys.executable, "manage.py", *map(str, arguments)]
+            command = [*self.launcher, sys.executable, "manage.py", *map(str, arguments)]
             return subprocess.Popen(command, cwd=ROOT, env=self.environment, stdout=log, stderr=log)
 
     def run(self, *arguments):
         """Run a command to its end, and return what it printed."""
-        command = [sys.executable, "manage.py", *map(str, arguments)]
+        command = [*self.launcher, sys.executable, "manage.py", *map(str, arguments)]
         result = subprocess.run(command, cwd=ROOT, env=self.environment, capture_output=True, encoding="utf-8")
         assert result.returncode == 0, result.stderr
         return result.stdout
@@ -65,16 +79,19 @@ class Server:
     def first_link(self):
         return re.findall(r"http\S+/join/\S+", self.output)[-1]
 
-    def _is_ready(self):
+    def is_ready(self):
         assert self.process.poll() is None, self.output
         try:
             return build_opener(ProxyHandler({})).open(f"{self.url}/healthz", timeout=60).status == 200
         except (URLError, ConnectionError, TimeoutError):
             return False
 
-    def __enter__(self):
+    def serve(self):
         self.process = self.start("serve", "--port", self.port, *self.flags)
-        wait_for(self._is_ready)
+        wait_for(self.is_ready)
+
+    def __enter__(self):
+        self.serve()
         return self
 
     def __exit__(self, *_):

@@ -23,10 +23,9 @@ def invite(*, project: Project, role: Role, by: User | None) -> str:
 
 @transaction.atomic
 def first_manager_path() -> str | None:
-    """A link for the first manager while nobody has an account. It replaces any earlier one."""
+    """A link for the first manager while nobody has an account. Several web processes each print their own."""
     if User.objects.exists():
         return None
-    Invitation.objects.all().delete()
     set_script_prefix(settings.FORCE_SCRIPT_NAME or "/")
     return invite(project=first_project(), role=Role.MANAGER, by=None)
 
@@ -41,6 +40,8 @@ def accept(*, invitation: Invitation, user: User) -> None:
     deleted, _ = Invitation.objects.filter(pk=invitation.pk).delete()
     if not deleted:
         raise UserError("This invitation has just been used. Ask for a new one.")
+    if invitation.created_by_id is None:
+        Invitation.objects.filter(created_by=None).delete()  # there is only one first manager
     if user.pk is None:
         user.save()
     invitation.project.members.get_or_create(user=user, defaults={"role": invitation.role})

@@ -42,6 +42,15 @@ def fit_practice(practice: tuple[Practice, ...], rubric: Rubric) -> tuple[Practi
     )
 
 
+def check_practice(practice: tuple[Practice, ...], rubric: Rubric) -> None:
+    for number, each in enumerate(practice):
+        for place, candidate in enumerate(each.candidates):
+            try:
+                check_candidate(rubric, candidate.answers, candidates=len(each.candidates), complete=False)
+            except ValueError as error:
+                raise UserError(f"Practice scenario {number}, candidate {place}: {error}.") from None
+
+
 def practice_scene(practice: Practice, context: int) -> Scene:
     games = {game.name: game for game in demo_games()}
     if practice.game not in games:

@@ -15,6 +15,7 @@ FAR_EVIDENCE = 20  # pairs of answers to one item, on each side of the compariso
 
 @dataclass
 class Conduct:
+    excluded: bool = False
     judged: int = 0
     skipped: int = 0
     seconds: float = 0
@@ -62,6 +63,7 @@ def _likeness(criterion: Criterion, first: Value, second: Value) -> float:
 
 
 def _compare(rubric: Rubric, by_item: dict[int, list[tuple[Conduct, Answers]]], conduct: dict[str, Conduct]) -> None:
+    """An excluded evaluator is compared with the rest, but the rest are not compared with them."""
     criteria = [criterion for criterion in rubric.criteria if criterion.kind != "text"]
     total, pairs = 0.0, 0
     for given in by_item.values():
@@ -71,19 +73,22 @@ def _compare(rubric: Rubric, by_item: dict[int, list[tuple[Conduct, Answers]]], 
             ]
             if scores:
                 likeness = sum(scores) / len(scores)
-                total, pairs = total + likeness, pairs + 1
-                for each in (one, other):
-                    each.likeness, each.pairs = each.likeness + likeness, each.pairs + 1
+                if not (one.excluded or other.excluded):
+                    total, pairs = total + likeness, pairs + 1
+                for each, partner in ((one, other), (other, one)):
+                    if not partner.excluded:
+                        each.likeness, each.pairs = each.likeness + likeness, each.pairs + 1
     for each in conduct.values():
-        if pairs - each.pairs >= FAR_EVIDENCE:
-            each.others = (total - each.likeness) / (pairs - each.pairs)
+        own_total, own_pairs = (0, 0) if each.excluded else (each.likeness, each.pairs)
+        if pairs - own_pairs >= FAR_EVIDENCE:
+            each.others = (total - own_total) / (pairs - own_pairs)
 
 
 def conduct_of(record: Record) -> dict[str, Conduct]:
     """By evaluator. Excluded ones are included, so that the grounds for excluding them stay in view."""
     rubric = record.study.design.rubric
     controls = {item.id for item in record.items if item.is_control}
-    conduct = {evaluator.name: Conduct() for evaluator in record.evaluators}
+    conduct = {evaluator.name: Conduct(excluded=evaluator.excluded) for evaluator in record.evaluators}
     by_item = defaultdict(list)
     for judgment in record.judgments:
         own = conduct[judgment.evaluator]

@@ -18,7 +18,7 @@ from annotator.jobs.catalogue import MODELS
 from annotator.jobs.queueing import enqueue
 from evaluation.protocol.design import Design, Sampling, StudyFile, System
 from evaluation.protocol.outputs import Matched, Turns
-from evaluation.protocol.practice import fit_practice, practice_scene
+from evaluation.protocol.practice import check_practice, fit_practice, practice_scene
 from evaluation.protocol.sampling import Turn, sample, serving_order, turns_of
 from evaluation.studies.models import Candidate, Scenario, Study
 from evaluation.studies.records import study_file
@@ -233,6 +233,7 @@ def load_study(*, project: Project, data: bytes, name: str, by: User | None) -> 
     """A draft from a study file."""
     file = decode_json(data, name, StudyFile)
     try:
+        check_practice(file.design.practice, file.design.rubric)
         study = create_study(project=project, file=file)
     except UserError as error:
         raise InputError(name, str(error)) from None

@@ -195,8 +195,9 @@ def rubric(request: HttpRequest, member: Membership, study: Study) -> HttpRespon
     formset = rubric_formset(study.design.rubric, _posted(request))
     if formset.is_valid():
         try:
-            drafts.change_design(study=study, rubric=read_rubric(formset))
-            return go("study-rubric", study)
+            if formset.has_changed():
+                drafts.change_design(study=study, rubric=read_rubric(formset))
+            return go("study-evaluators" if "next" in request.POST else "study-rubric", study)
         except UserError as error:
             messages.error(request, str(error))
     kind = next((name for name, make in _PRESETS.items() if make() == study.design.rubric), "custom")

@@ -24,6 +24,15 @@ document.addEventListener("submit", ({ submitter }) => {
   setTimeout(() => Object.assign(submitter, { disabled: true, textContent: submitter.dataset.busy }));
 });
 
+// Leaving a form that was changed and not sent asks first.
+const unsent = new Set();
+document.addEventListener("input", ({ target }) => {
+  if (target instanceof Element) unsent.add(target.closest("[data-guard-forms] form"));
+  unsent.delete(null);
+});
+document.addEventListener("submit", ({ target }) => unsent.delete(target));
+addEventListener("beforeunload", (event) => unsent.size && event.preventDefault());
+
 const sections = /** @type {NodeListOf<HTMLAnchorElement>} */ (document.querySelectorAll(".top nav a"));
 const current = [...sections].findLast((link, index) =>
   index ? location.pathname.startsWith(link.pathname) : location.pathname === link.pathname,

@@ -1,7 +1,11 @@
+import re
+
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from tests.chromium import WEBGL, find_chromium
+
+ELSEWHERE = re.compile(r"(?!data:|blob:|https?://(127\.0\.0\.1|localhost)[:/])")
 
 expect.set_options(timeout=30_000)
 
@@ -20,7 +24,7 @@ def browser():
 
 @pytest.fixture
 def new_page(browser):
-    """Opens a page as a new visitor. A script error or a CSP violation on any of them fails the test."""
+    """Opens a page as a new visitor. A script error, a CSP violation or a request to another host fails the test."""
     contexts, faults = [], []
 
     def open_page(**options):
@@ -28,6 +32,7 @@ def new_page(browser):
         context.set_default_timeout(60_000)
         context.on("weberror", lambda error: faults.append(str(error.error)))
         context.on("console", lambda line: "Content Security Policy" in line.text and faults.append(line.text))
+        context.on("request", lambda request: ELSEWHERE.match(request.url) and faults.append(request.url))
         contexts.append(context)
         return context.new_page()
 

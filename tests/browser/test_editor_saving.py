@@ -118,3 +118,13 @@ def test_time_counts_work_and_caps_a_pause(editor, new_page):
     with page.expect_request(WRITES) as request:
         press(page, "Delete")
     assert 30 <= request.value.post_data_json["seconds"] < 600
+
+
+def test_an_edit_made_after_the_sign_in_expired_waits_and_is_then_saved(editor, shed):
+    cookies = shed.context.cookies()
+    shed.context.clear_cookies(name="blocktalk_session")
+    delete_link(shed, 8)
+    expect(shed.locator("#save-state")).to_contain_text("Not saved yet. You have been signed out.")
+    shed.context.add_cookies(cookies)
+    wait_until_saved(shed)
+    assert changes(editor, shed) == {(7, 8, "Result")}

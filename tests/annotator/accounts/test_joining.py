@@ -20,8 +20,8 @@ def sign_up(client, path, name="noor", password=PASSWORD):
 def test_a_new_installation_has_no_account_and_one_link_that_makes_a_manager(db, client):
     stale, path = first_manager_path(), first_manager_path()
     assert not User.objects.exists()
-    assert client.get(stale).status_code == 404
     assert sign_up(client, path).url == "/p/main/"
+    assert client.get(stale).status_code == 404
     assert User.objects.get().memberships.get().role == "manager"
     assert first_manager_path() is None
 

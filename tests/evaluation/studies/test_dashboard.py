@@ -4,6 +4,7 @@ from annotator.world.blocks import COLOURS
 from evaluation.studies.dashboard import dashboard
 from evaluation.studies.eligibility import stranded_scenarios
 from evaluation.studies.models import Shown
+from evaluation.studies.participants import exclude
 from tests.factories import client_for, make_member
 from tests.study_factories import GOOD, judge, judge_all, make_study, take
 
@@ -55,3 +56,16 @@ def test_scenarios_that_nobody_may_judge_are_listed(project):
     assert [scenario.pk for scenario in stranded_scenarios(study)] == [skipped.assignment.item_id]
     make_member(project, "evaluator")
     assert stranded_scenarios(study) == []
+
+
+def test_an_excluded_evaluator_no_longer_lowers_the_others_agreement(project):
+    study = make_study(project, count=4)
+    for labels in (GOOD, GOOD, {"acts": ["Other"], "correctness": "None"}):
+        judge_all(study, make_member(project, "evaluator"), lambda shown, labels=labels: labels)
+
+    def agreement():
+        return [conduct.likeness / conduct.pairs for _, conduct, _ in dashboard(study).people]
+
+    assert agreement() == [0.5, 0.5, 0]
+    exclude(participant=study.participants.get(number=3), reason="Careless")
+    assert agreement() == [1, 1, 0]

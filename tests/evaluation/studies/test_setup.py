@@ -5,6 +5,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.core.management import CommandError, call_command
 
 from annotator.formats.tables import write_csv
+from evaluation.protocol.practice import standard_practice
 from evaluation.protocol.rubric import full_rubric
 from evaluation.studies.drafts import available_turns, copy_study
 from evaluation.studies.models import Study
@@ -56,7 +57,7 @@ def test_a_file_of_outputs_becomes_an_open_study(project, browser):
     assert "ours has no output for 1 of the scenarios" in browser.post(f"{steps}/review/", follow=True).text
     browser.post(f"{steps}/systems/", {"drop": ""})
     browser.post(f"{steps}/systems/", {"add": "planner"})
-    assert [job.message for job in run_jobs()] == ["Generated 2 utterances."]
+    assert [job.message for job in run_jobs()] == ["planner has 2 utterances."]
     browser.post(f"{steps}/review/")
 
     study.refresh_from_db()
@@ -172,3 +173,22 @@ def test_a_copy_warns_that_earlier_evaluators_have_seen_too_much(project):
     assert warnings(copy_study(study=study)) == []
     judge_all(study, ada)
     assert warnings(copy_study(study=study))[0].startswith("4 of the scenarios need new evaluators")
+
+
+def test_next_saves_the_rubric_as_it_was_edited(manager):
+    study, client = make_study(manager.project, opened=False), client_for(manager)
+    address = f"/p/main/studies/{study.pk}/setup/rubric/"
+    formset = client.get(address).context["formset"]
+    fields = [field for form in (formset.management_form, *formset) for field in form]
+    form = {field.html_name: field.value() for field in fields if field.value() not in (None, False)}
+    assert client.post(address, form | {"form-0-label": "Moves", "next": ""}).url.endswith("/evaluators/")
+    study.refresh_from_db()
+    assert study.design.rubric.criteria[0].label == "Moves"
+
+
+def test_a_study_file_whose_practice_answer_is_no_option_is_refused(manager):
+    practice = [{"game": standard_practice()[0].game, "utterance": 0, "candidates": [{"text": "go"}]}]
+    practice[0]["candidates"][0]["answers"] = {"correctness": "Fool"}
+    file = {"name": "Pilot", "design": {"practice": practice}}
+    error = client_for(manager).post("/api/v1/projects/main/studies/", file, "application/json").json()["error"]
+    assert "Practice scenario 0, candidate 0: Correctness has no option 'Fool'" in error["message"]

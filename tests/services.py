@@ -1,0 +1,125 @@
+"""PostgreSQL and Redis servers that the tests start for themselves, on loopback.
+
+`python -m tests.services COMMAND…` runs a command with both, named in DATABASE_URL and REDIS_URL.
+"""
+
+import os
+import random
+import shutil
+import signal
+import socket
+import subprocess
+import sys
+import tempfile
+import time
+from contextlib import suppress
+from pathlib import Path
+
+import psycopg
+import pytest
+import redis
+
+# Below the range that the system hands out, or any connection could take a port before its server has (re)started.
+_PORTS = iter(random.SystemRandom().sample(range(15_000, 32_000), 17_000))
+
+
+def free_port():
+    for port in _PORTS:
+        with suppress(OSError), socket.create_server(("127.0.0.1", port)):
+            return port
+    raise AssertionError("No port is free.")
+
+
+def wait_for(condition, seconds=90):
+    deadline = time.monotonic() + seconds
+    while not (result := condition()):
+        assert time.monotonic() < deadline, "The condition did not come true in time."
+        time.sleep(0.1)
+    return result
+
+
+def program(name):
+    """Without it a test skips, or fails under CI."""
+    folders = [os.environ["PATH"], "/usr/sbin", *map(str, sorted(Path("/usr/lib/postgresql").glob("*/bin"))[::-1])]
+    if path := shutil.which(name, path=os.pathsep.join(folders)):
+        return path
+    return (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)(f"{name} is not installed.")
+
+
+class _Service:
+    user = None
+
+    def __enter__(self):
+        self.folder, self.port = Path(tempfile.mkdtemp(prefix="blocktalk-service-")), free_port()
+        self.prepare()
+        self.start()
+        return self
+
+    def __exit__(self, *_):
+        self.process.send_signal(signal.SIGINT)
+        self.process.wait(60)
+        shutil.rmtree(self.folder)
+
+    def prepare(self):
+        pass
+
+    def start(self):
+        quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
+        self.process = subprocess.Popen(self.command(), cwd=self.folder, user=self.user, **quiet)
+        wait_for(self._answers)
+
+    def _answers(self):
+        assert self.process.poll() is None, f"{self.command()} stopped."
+        with suppress(psycopg.OperationalError, redis.RedisError), self.connect():
+            return True
+        return False
+
+    def kill(self):
+        """As a crash would, with the processes that it started."""
+        pid = self.process.pid
+        self.process.send_signal(signal.SIGSTOP)
+        children = subprocess.run(["ps", "-o", "pid=", "--ppid", str(pid)], capture_output=True).stdout.split()
+        for child in children:
+            os.kill(int(child), signal.SIGKILL)
+        self.process.kill()
+        self.process.wait()
+        time.sleep(0.5)  # for the children to let go of their shared memory, and for clients to meet the outage
+
+
+class Redis(_Service):
+    @property
+    def url(self):
+        return f"redis://127.0.0.1:{self.port}/0"
+
+    def command(self):
+        return [program("redis-server"), "--bind", "127.0.0.1", "--port", str(self.port), "--save", ""]
+
+    def connect(self):
+        (client := redis.Redis.from_url(self.url)).ping()
+        return client
+
+
+class Postgres(_Service):
+    user = "nobody" if hasattr(os, "geteuid") and os.geteuid() == 0 else None  # it refuses to run as root
+
+    @property
+    def url(self):
+        return f"postgres://blocktalk@127.0.0.1:{self.port}/postgres"
+
+    def prepare(self):
+        if self.user:
+            shutil.chown(self.folder, self.user)
+        options = ["-D", "data", "-U", "blocktalk", "-A", "trust", "-E", "UTF8", "--no-locale", "--no-sync"]
+        subprocess.run([program("initdb"), *options], cwd=self.folder, user=self.user, check=True, capture_output=True)
+
+    def command(self):
+        return [program("postgres"), "-D", "data", "-h", "127.0.0.1", "-p", str(self.port), "-k", ""]
+
+    def connect(self):
+        return psycopg.connect(self.url)
+
+
+if __name__ == "__main__":
+    with Postgres() as database, Redis() as broker:
+        status = subprocess.call(sys.argv[1:], env=os.environ | {"DATABASE_URL": database.url, "REDIS_URL": broker.url})
+    sys.exit(status)
