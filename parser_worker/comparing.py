@@ -92,27 +92,27 @@ def report_data(
     return msgspec.json.encode(parser_report(gold, entrants, labels=Labels(project), cutoff=cutoff)).decode()
 
 
-@transaction.atomic
 def queue_comparison(*, member: Membership, plan: ComparisonPlan) -> Comparison:
     """A repeated key gives the comparison that it first made."""
     project = member.project
-    lock_project(project)
-    if made := Comparison.objects.filter(project=project, key=plan.key).first():
-        return made
     parsers, (gold, about) = _find_parsers(project, plan.parsers), _find_gold(project, plan)
-    made = Comparison.objects.create(project=project, key=plan.key, title=", ".join(map(str, parsers)), about=about)
-    to_run = [each.model for each in parsers if isinstance(each, Version)]
-    slow = len(to_run) * len(gold) > _QUICK_PARSES or any(model.packages for model in to_run)
-    made.job = enqueue(
-        "compare_many" if slow else "compare",
-        {"comparison": made.pk, "plan": msgspec.to_builtins(plan)},
-        project=project,
-        title=f"Score {made}",
-        by=member.user,
-        route=["comparison", made.pk],
-    )
-    made.save(update_fields=["job"])
-    return made
+    with transaction.atomic():
+        lock_project(project)
+        if made := Comparison.objects.filter(project=project, key=plan.key).first():
+            return made
+        made = Comparison.objects.create(project=project, key=plan.key, title=", ".join(map(str, parsers)), about=about)
+        to_run = [each.model for each in parsers if isinstance(each, Version)]
+        slow = len(to_run) * len(gold) > _QUICK_PARSES or any(model.packages for model in to_run)
+        made.job = enqueue(
+            "compare_many" if slow else "compare",
+            {"comparison": made.pk, "plan": msgspec.to_builtins(plan)},
+            project=project,
+            title=f"Score {made}",
+            by=member.user,
+            route=["comparison", made.pk],
+        )
+        made.save(update_fields=["job"])
+        return made
 
 
 def fill_comparison(*, comparison: Comparison, plan: ComparisonPlan, progress: Progress) -> None:

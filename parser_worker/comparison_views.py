@@ -64,7 +64,7 @@ def comparison(request: HttpRequest, member: Membership, pk: int) -> HttpRespons
         "convention": convention,
         "weights": TrainedWeights.objects.filter(comparison=shown).first(),
         "headlines": [tables[name] for name in ("scores", "unseen", "differences") if name in tables],
-        "details": [tables["by-type"], tables["by-distance"]],
+        "details": list(zip(charts, (tables["by-type"], tables["by-distance"]), strict=True)),
         "reliability": tables["reliability"],
         "charts": msgspec.to_builtins(charts),
         "lines": reliability_lines(report, convention),

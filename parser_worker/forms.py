@@ -16,6 +16,7 @@ from annotator.formats.splits import SPLITS
 from evaluation.stats.parser_scores import CUTOFF
 from parser_worker.comparing import MOST_CUTOFF, MOST_PARSERS, ComparisonPlan, comparable_parsers
 from parser_worker.mistakes import SearchPlan
+from parser_worker.parsers.disputes import EPOCHS, FOLDS
 from parser_worker.predictions import LONGEST_NAME
 from parser_worker.registry import DEFAULT_PARSER, Model
 from parser_worker.retraining import MOST_HELD_OUT, TrainingPlan, read_settings
@@ -47,7 +48,7 @@ class TrainingForm(_JobForm):
         min_value=0,
         max_value=MOST_HELD_OUT,
         initial=20,
-        help_text="The old and the new weights are scored on these dialogues, which neither saw where that can be.",
+        help_text="To score the old and the new weights on. Dialogues that neither saw come first.",
     )
     seed = forms.IntegerField(min_value=0, max_value=LARGEST_SEED, initial=0)
     settings = forms.CharField(
@@ -70,7 +71,8 @@ class TrainingForm(_JobForm):
         for key, value in settings.items():  # a manager need not be someone who may read the server's files
             if key == "vectors" or not _PLAIN_VALUE.fullmatch(value[:200]) or Path(value[:50]).exists():
                 raise UserError(f"Give {key} a number or a name. Only the `train` command takes a file or a folder.")
-        return TrainingPlan(self.model.name, **self.cleaned_data | {"settings": settings})
+        values: dict[str, Any] = self.cleaned_data | {"settings": settings}
+        return TrainingPlan(self.model.name, **values)
 
 
 class ComparisonForm(_JobForm):
@@ -105,8 +107,8 @@ class PredictionsForm(forms.Form):
 
 
 class MistakesForm(_JobForm):
-    folds = forms.IntegerField(min_value=2, max_value=10, initial=SearchPlan(()).folds)
-    epochs = forms.IntegerField(min_value=1, max_value=100, initial=SearchPlan(()).epochs)
+    folds = forms.IntegerField(min_value=2, max_value=10, initial=FOLDS)
+    epochs = forms.IntegerField(min_value=1, max_value=100, initial=EPOCHS)
 
     def __init__(self, project: Project, data: Any = None) -> None:
         super().__init__(data)

@@ -8,13 +8,11 @@ import msgspec
 from django.db import transaction
 
 from annotator.accounts.models import Membership, Project
-from annotator.accounts.projects import lock_project
 from annotator.discourse.gold import APPROVED, find_sets, gold_graphs, reserved_games
 from annotator.discourse.models import StoredGraph
 from annotator.discourse.permissions import visible_graphs
 from annotator.errors import UserError
 from annotator.jobs.models import Job
-from annotator.jobs.queueing import enqueue
 from annotator.progress import Progress, silent
 from annotator.sdrt.graph import Link
 from annotator.sdrt.layout import Layout
@@ -22,16 +20,16 @@ from evaluation.reports.discourse.links import End, describe_ends
 from evaluation.reports.discourse.tables import Labels
 from parser_worker.holding_out import deal_folds
 from parser_worker.models import Doubt
-from parser_worker.parsers.disputes import Dispute, find_disputes
+from parser_worker.parsers.disputes import EPOCHS, FOLDS, Dispute, find_disputes
 from parser_worker.registry import DEFAULT_PARSER, REGISTRY, load_parser
-from parser_worker.retraining import TrainingPlan, require_trainer, trained_weights
+from parser_worker.retraining import TrainingPlan, enqueue_once, require_trainer, trained_weights
 from parser_worker.training_data import annotated_game, cluster_of, relation_types
 
 
 class SearchPlan(msgspec.Struct, frozen=True):
     graphs: Sequence[str]  # keys of `gold_sets`
-    folds: int = 3
-    epochs: int = 6
+    folds: int = FOLDS
+    epochs: int = EPOCHS
     key: str = ""
 
 
@@ -53,25 +51,22 @@ def make_folds(project: Project, plan: SearchPlan) -> list[Fold]:
     return folds
 
 
-@transaction.atomic
 def queue_search(*, member: Membership, plan: SearchPlan) -> Job:
-    """A repeated key gives the job that it first made."""
-    project = member.project
-    lock_project(project)
-    if job := project.jobs.filter(task="find_mistakes", parent=None, arguments__plan__key=plan.key).first():
-        return job
-    make_folds(project, plan)
+    make_folds(member.project, plan)
     require_trainer(REGISTRY[DEFAULT_PARSER])
-    arguments, title = {"plan": msgspec.to_builtins(plan)}, "Look for likely mistakes"
-    return enqueue("find_mistakes", arguments, project=project, title=title, by=member.user, route=["mistakes"])
+    return enqueue_once("find_mistakes", plan, member=member, title="Look for likely mistakes", page="mistakes")
 
 
 @transaction.atomic
 def record_disputes(stored: StoredGraph, disputes: Sequence[Dispute]) -> None:
     """In place of an earlier search's. What was dismissed stays dismissed."""
     Doubt.objects.filter(graph=stored, dismissed_by=None).delete()
-    rows = (Doubt(None, stored.pk, *link.key, *preferred.key, preferred.confidence) for link, preferred in disputes)
-    Doubt.objects.bulk_create(rows, ignore_conflicts=True)
+    for link, preferred in disputes:
+        rival = {f"preferred_{part}": getattr(preferred, part) for part in ("source", "target", "type")}
+        defaults = rival | {"confidence": preferred.confidence}
+        Doubt.objects.get_or_create(
+            graph=stored, source=link.source, target=link.target, type=link.type, defaults=defaults
+        )
 
 
 def check_fold(*, project: Project, fold: Fold, epochs: int, progress: Progress = silent) -> None:

@@ -5,6 +5,7 @@ import re
 import shutil
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
+from itertools import pairwise
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -152,7 +153,6 @@ def upload_predictions(
 def as_suggestions(graph: Graph, model: str, types: Collection[str]) -> Graph:
     """What the editor can hold: the project's types alone, and no cycle. A cycle loses its least confident link."""
     links = [replace(link, origin="suggested", model=model) for link in graph.links if link.type in types]
-    while cycle := set(find_cycle(links, graph.groups)):
-        within = (link for link in links if {link.source, link.target} <= cycle)
-        links.remove(min(within, key=lambda link: link.confidence or 0))
+    while steps := set(pairwise(find_cycle(links, graph.groups))):
+        links.remove(min((link for link in links if link.key[:2] in steps), key=lambda link: link.confidence or 0))
     return replace(graph, links=tuple(links))

@@ -126,6 +126,10 @@ def _material(project: Project, model: Model, plan: TrainingPlan) -> tuple[list[
     return [annotated_game(stored, types) for stored in graphs], about
 
 
+def _duration(seconds: float) -> str:
+    return f"{seconds:.0f} s" if seconds < 120 else f"{seconds / 60:.0f} minutes"
+
+
 def _train(project: Project, plan: TrainingPlan, progress: Progress) -> TrainedWeights:
     model = find_trainable(plan.model)
     games, about = _material(project, model, plan)
@@ -133,7 +137,7 @@ def _train(project: Project, plan: TrainingPlan, progress: Progress) -> TrainedW
     began = time.monotonic()
     with trained_weights(project, plan, games, progress) as weights:
         card = about | {"seed": plan.seed, "settings": dict(plan.settings)}
-        card |= {"training_time": f"{time.monotonic() - began:.0f} s", "games": [game.id for game in games]}
+        card |= {"training_time": _duration(time.monotonic() - began), "games": [game.id for game in games]}
         file = ContentFile(weights, model.shipped.name)
         return TrainedWeights.objects.create(project=project, model=model.name, key=plan.key, card=card, file=file)
 
@@ -175,16 +179,20 @@ def outcome(weights: TrainedWeights) -> str:
 
 
 @transaction.atomic
-def queue_training(*, member: Membership, plan: TrainingPlan) -> Job:
-    """What can be refused without PyTorch is refused here. A repeated key gives the job that it first made."""
-    project, model = member.project, find_trainable(plan.model)
+def enqueue_once(task: str, plan: msgspec.Struct, *, member: Membership, title: str, page: str) -> Job:
+    """The plan holds its form's key, so a form that is sent twice gives one job."""
+    project, arguments = member.project, {"plan": msgspec.json.decode(msgspec.json.encode(plan))}
     lock_project(project)
-    if job := project.jobs.filter(task="train", arguments__plan__key=plan.key).first():
-        return job
-    _material(project, model, plan)
+    earlier = next((job for job in project.jobs.filter(task=task) if job.arguments == arguments), None)
+    return earlier or enqueue(task, arguments, project=project, title=title, by=member.user, route=[page])
+
+
+def queue_training(*, member: Membership, plan: TrainingPlan) -> Job:
+    """What can be refused without PyTorch is refused here."""
+    model = find_trainable(plan.model)
+    _material(member.project, model, plan)
     require_trainer(model)
-    arguments = {"plan": msgspec.to_builtins(plan)}
-    return enqueue("train", arguments, project=project, title=f"Train {model.name}", by=member.user, route=["models"])
+    return enqueue_once("train", plan, member=member, title=f"Train {model.name}", page="models")
 
 
 def weights_in_use(project: Project, name: str) -> TrainedWeights | None:

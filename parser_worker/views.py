@@ -30,6 +30,10 @@ _KINDS: dict[Kind, tuple[str, str]] = {
 }
 
 
+def _is_outside(entry: ModelEntry) -> bool:
+    return entry.name not in REGISTRY
+
+
 def _weights_row(weights: TrainedWeights) -> dict[str, Any]:
     report = weights.comparison.report if weights.comparison else None
     flagged = report is not None and any(row["seen"] for row in report.tables[0].rows)
@@ -56,7 +60,7 @@ def models(request: HttpRequest, member: Membership) -> HttpResponse:
     jobs = project.jobs.filter(task="train").order_by("-pk")[:10]
     context = {
         "kinds": [
-            (kind, *words, [_model_row(project, entry, trained) for entry in models_of(kind)])
+            (kind, *words, [_model_row(project, entry, trained) for entry in sorted(models_of(kind), key=_is_outside)])
             for kind, words in _KINDS.items()
         ],
         "uploaded": UploadedParser.objects.filter(project=project).annotate(size=Count("predictions")).order_by("pk"),

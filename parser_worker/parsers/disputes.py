@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from annotator.sdrt.graph import Graph, Link
 
+FOLDS, EPOCHS = 3, 4  # by default, for the parsers that judge
 SURE = 0.8  # the least confidence in the parser's own link
 UNLIKELY = 0.1  # the most in the person's
 

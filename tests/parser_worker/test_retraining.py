@@ -86,6 +86,15 @@ def test_a_manager_retrains_sees_old_and_new_scores_and_promotes(manager):
     assert new["typed_f1"] > 0.8 > old["typed_f1"]
     assert f"{old['typed_f1']:.3f}" in browser.get(url("models", project)).text
 
+    plan = {"key": "k", "parsers": ["bilstm", str(weights)], "graphs": FORM["graphs"], "split": "all", "cutoff": 10}
+    page = browser.post(url("comparisons", project), plan).url
+    run_jobs()
+    shown = browser.get(page).text
+    assert (f"{weights} was trained on 9 of these 12" in shown, "3 dialogues that no parser saw" in shown) == (
+        True,
+        True,
+    )
+
     def types():
         [stored] = parse_games(project=project, games=[project.games.first().pk], model="bilstm")
         return {link.type for link in stored.graph.links}
@@ -152,6 +161,15 @@ def test_a_parser_that_cannot_run_says_so_before_any_job(manager, monkeypatch, p
     ]
     assert [message in page.text for page in pages] == [True] * 3
     assert (Job.objects.count(), Campaign.objects.count(), StoredGraph.objects.count()) == (0, 0, 0)
+
+
+@needs_training
+def test_a_generator_and_the_segmenter_are_queued_from_their_pages(manager):
+    project, browser = manager.project, client_for(manager)
+    import_dialogues(project, "all.json", map(chain_graph, make_games(project, 1, "train")))
+    for name, more in {"seq2seq": {}, "segmenter": {"graphs": "imported"}}.items():
+        browser.post(url("train", project, name), {"key": name, "seed": 3, "settings": "speed=9", **more})
+    assert [("no setting 'speed'" in job.message, job.queue) for job in run_jobs()] == [(True, "slow")] * 2
 
 
 def test_trained_weights_download_with_their_own_extension(manager):
