@@ -14,7 +14,7 @@ from msgspec.structs import replace
 from annotator.formats.dialogue_json import read_dialogues
 from annotator.formats.game_names import MSDC_ID
 from annotator.sdrt.graph import Graph, Link
-from parser_worker.holding_out import deal_folds
+from parser_worker.holding_out import deal_folds, find_kin
 from parser_worker.interfaces import Training, TrainingGame
 from parser_worker.parsers.bilstm import BilstmParser
 from parser_worker.parsers.disputes import EPOCHS, FOLDS, find_disputes
@@ -44,7 +44,8 @@ def main() -> None:
     types, random = [link.type for each in dialogues for link in each.graph.links], Random(0)
     planted = {each.id: plant(each.graph, types, random) for each in dialogues}
     listed = []
-    for fold in deal_folds({name: msdc[1] if (msdc := MSDC_ID.fullmatch(name)) else name for name in planted}, FOLDS):
+    targets = {each.id: msdc[1] for each in dialogues if (msdc := MSDC_ID.fullmatch(each.id))}
+    for fold in deal_folds(find_kin({each.id: each.graph for each in dialogues}, targets), FOLDS):
         games = [TrainingGame(name, graph=graph) for name, (graph, _) in planted.items() if name not in fold]
         parser = BilstmParser(train(Training(games, settings={"epochs": str(EPOCHS)})))
         for graph, slips in (planted[name] for name in sorted(fold)):

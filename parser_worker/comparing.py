@@ -23,7 +23,7 @@ from evaluation.stats.parser_scores import CUTOFF
 from parser_worker.interfaces import Parser
 from parser_worker.models import Comparison
 from parser_worker.parsers.relation_filter import keep_types
-from parser_worker.training_data import gold_dialogue
+from parser_worker.training_data import gold_dialogues
 from parser_worker.versions import Version, parser_versions
 
 MOST_PARSERS = 8
@@ -58,7 +58,7 @@ def _find_parsers(project: Project, names: Sequence[str]) -> list[Version | Uplo
 
 def _find_gold(project: Project, plan: ComparisonPlan) -> tuple[list[GoldDialogue], str]:
     sets, games = find_sets(project, plan.graphs), set(project.games.of_split(plan.split).values_list("pk", flat=True))
-    gold = [gold_dialogue(stored) for stored in gold_graphs(sets) if stored.game_id in games]
+    gold = gold_dialogues([stored for stored in gold_graphs(sets) if stored.game_id in games])
     if not gold:
         raise UserError("No gold graph fits this choice of graphs and split.")
     return gold, ", ".join(each.label for each in sets) + ("" if plan.split == "all" else f" (split: {plan.split})")

@@ -23,7 +23,7 @@ from parser_worker.models import Doubt
 from parser_worker.parsers.disputes import EPOCHS, FOLDS, Dispute, find_disputes
 from parser_worker.registry import DEFAULT_PARSER, REGISTRY, load_parser
 from parser_worker.retraining import TrainingPlan, enqueue_once, require_trainer, trained_weights
-from parser_worker.training_data import annotated_game, cluster_of, relation_types
+from parser_worker.training_data import annotated_game, kin_of, relation_types
 
 
 class SearchPlan(msgspec.Struct, frozen=True):
@@ -44,7 +44,7 @@ def make_folds(project: Project, plan: SearchPlan) -> list[Fold]:
     learnable = [stored for stored in graphs if stored.game_id not in reserved]
     folds = [
         Fold([g for g in graphs if g.game.dialogue_id in ids], [g for g in learnable if g.game.dialogue_id not in ids])
-        for ids in deal_folds({each.game.dialogue_id: cluster_of(each.game) for each in graphs}, plan.folds)
+        for ids in deal_folds(kin_of(graphs), plan.folds)
     ]
     if not folds or not all(fold.learned for fold in folds):
         raise UserError("Each fold needs other dialogues to learn from, outside the test split. Choose more graphs.")

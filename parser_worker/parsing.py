@@ -19,7 +19,7 @@ from annotator.sdrt.graph import Graph, Link
 from parser_worker.interfaces import Parser, Segmenter
 from parser_worker.parsers.relation_filter import keep_types
 from parser_worker.predictions import as_suggestions
-from parser_worker.registry import REGISTRY, SEGMENTER
+from parser_worker.registry import SEGMENTER
 from parser_worker.training_data import relation_types
 from parser_worker.versions import version_in_use
 
@@ -36,7 +36,7 @@ class _Units:
         return segmenter
 
     def of(self, game: Game) -> Segmentation:
-        if imported_graph(game) or SEGMENTER not in REGISTRY or not REGISTRY[SEGMENTER].shipped.exists():
+        if imported_graph(game):
             return Segmentation(game.version.pk, starting_units(game))
         return Segmentation(game.version.pk, self._segmenter.segment(game.version.events))
 

@@ -30,8 +30,8 @@ from parser_worker.models import Comparison, TrainedWeights
 from parser_worker.registry import DEFAULT_PARSER, REGISTRY, Model, can_train
 from parser_worker.training_data import (
     annotated_game,
-    cluster_of,
-    gold_dialogue,
+    gold_dialogues,
+    kin_of,
     relation_types,
     require_graphs,
     training_games,
@@ -113,8 +113,9 @@ def _material(project: Project, model: Model, plan: TrainingPlan) -> tuple[list[
         _old_version(project, model.name),
         relation_types(project),
     )
-    clusters = {stored.game.dialogue_id: cluster_of(stored.game) for stored in graphs}
-    held = holding_out.hold_out(clusters, plan.hold_out / 100, seen=old.seen, held_before=old.card.get("held_out", ()))
+    held = holding_out.hold_out(
+        kin_of(graphs), plan.hold_out / 100, seen=old.seen, held_before=old.card.get("held_out", ())
+    )
     graphs = [stored for stored in graphs if stored.game.dialogue_id not in held]
     imported = sum(stored.source == StoredGraph.Source.IMPORT for stored in graphs)
     counts = {"campaign": len(graphs) - imported, "imported": imported}
@@ -144,9 +145,8 @@ def _train(project: Project, plan: TrainingPlan, progress: Progress) -> TrainedW
 
 def _compare_with_old(weights: TrainedWeights, plan: TrainingPlan, progress: Progress) -> None:
     project, types, held = weights.project, relation_types(weights.project), set(weights.card["held_out"])
-    gold = [
-        gold_dialogue(each, types) for each in require_graphs(project, plan.graphs) if each.game.dialogue_id in held
-    ]
+    graphs = [each for each in require_graphs(project, plan.graphs) if each.game.dialogue_id in held]
+    gold = gold_dialogues(graphs, types)
     entrants = [parsed_entrant(Version(REGISTRY[weights.model], weights), gold, progress, types)]
     if (old := _old_version(project, weights.model)).trained != weights:
         with suppress(UserError):  # weights from an older release no longer load, which is a reason to retrain

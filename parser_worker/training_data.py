@@ -1,6 +1,6 @@
 """Which of a project's games a model may learn from. The demo and the test split are always left out."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 
 from msgspec.structs import replace
 
@@ -12,6 +12,7 @@ from annotator.errors import UserError
 from annotator.jobs.catalogue import Kind
 from annotator.sdrt.graph import Graph
 from evaluation.reports.discourse.parser_report import GoldDialogue
+from parser_worker.holding_out import Kin, find_kin
 from parser_worker.interfaces import TrainingGame
 
 _NOTHING = "There is nothing to train on."
@@ -40,12 +41,17 @@ def _graph(stored: StoredGraph, types: Collection[str] | None) -> Graph:
     return graph if types is None else replace(graph, links=tuple(link for link in graph.links if link.type in types))
 
 
-def cluster_of(game: Game) -> str:
-    return f"target {game.target}" if game.target else f"dialogue {game.dialogue_id}"
+def kin_of(graphs: Sequence[StoredGraph]) -> dict[str, Kin]:
+    targets = {each.game.dialogue_id: each.game.target.name for each in graphs if each.game.target}
+    return find_kin({each.game.dialogue_id: each.graph for each in graphs}, targets)
 
 
-def gold_dialogue(stored: StoredGraph, types: Collection[str] | None = None) -> GoldDialogue:
-    return GoldDialogue(stored.game_id, stored.game.dialogue_id, cluster_of(stored.game), _graph(stored, types))
+def gold_dialogues(graphs: Sequence[StoredGraph], types: Collection[str] | None = None) -> list[GoldDialogue]:
+    kin, names = kin_of(graphs), (each.game.dialogue_id for each in graphs)
+    return [
+        GoldDialogue(each.game_id, name, kin[name].cluster, _graph(each, types))
+        for each, name in zip(graphs, names, strict=True)
+    ]
 
 
 def _training_game(game: Game, graph: Graph | None) -> TrainingGame:

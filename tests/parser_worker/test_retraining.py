@@ -6,11 +6,13 @@ from annotator.accounts.access import url
 from annotator.discourse.campaigns.reviewing import approve, start_review
 from annotator.discourse.models import Campaign, RelationSet, StoredGraph
 from annotator.discourse.relation_sets import fingerprint, set_relations
+from annotator.formats.dialogue_json import read_dialogues
 from annotator.jobs.catalogue import MODELS, TASKS
 from annotator.jobs.models import Job
 from annotator.progress import silent
+from annotator.sdrt.graph import Graph
 from parser_worker import retraining
-from parser_worker.holding_out import deal_folds, hold_out
+from parser_worker.holding_out import Kin, deal_folds, find_kin, hold_out
 from parser_worker.models import TrainedWeights
 from parser_worker.parsing import parse_games
 from parser_worker.registry import REGISTRY, Model
@@ -19,6 +21,7 @@ from parser_worker.tasks import catalogue_entry
 from parser_worker.training_data import annotated_game, learnable_graphs
 from tests.annotator.discourse.campaigns.scenes import annotate, graphs_of, hand_over, make_campaign, make_team
 from tests.annotator.discourse.campaigns.test_setup import FORM as CAMPAIGN_FORM
+from tests.corpora import corpus_path
 from tests.factories import client_for, make_games, run_jobs
 from tests.parser_worker.scenes import chain_graph, chat, import_dialogues, needs_training
 
@@ -26,20 +29,36 @@ FORM = {"key": "k", "graphs": ["file:chats-dev.json"], "hold_out": 25, "seed": 0
 
 
 def test_held_out_dialogues_are_unseen_stay_the_same_and_leave_new_ones_to_learn():
-    clusters = {f"d{n}": f"target {n // 2}" for n in range(100)}
-    first = hold_out(clusters, 0.2)
-    assert (len(first), len({clusters[name] for name in first})) == (20, 10)
-    seen, new = clusters.keys() - first, {f"new{n}": f"new {n}" for n in range(4)}
-    second = hold_out(clusters | new, 0.5, seen=seen, held_before=first)
+    kin = {f"d{n}": Kin(f"d{n}", f"C{n // 2}") for n in range(100)}
+    first = hold_out(kin, 0.2)
+    assert (len(first), len({kin[name].target for name in first})) == (20, 10)
+    seen, new = kin.keys() - first, {f"new{n}": Kin(f"new{n}", f"C{n}") for n in range(4)}
+    second = hold_out(kin | new, 0.5, seen=seen, held_before=first)
     assert (second >= first, len(second & new.keys()), second & seen) == (True, 2, set())
-    topped_up = hold_out(clusters | new, 0.1, seen=clusters)
+    topped_up = hold_out(kin | new, 0.1, seen=kin)
     assert (len(topped_up), len(topped_up & new.keys())) == (10, 2)
 
 
 def test_folds_are_even_and_keep_a_target_together():
-    clusters = {f"d{n}": f"target {n // 3}" for n in range(27)}
-    folds = deal_folds(clusters, 3)
-    assert (set().union(*folds), [len({clusters[name] for name in fold}) for fold in folds]) == (set(clusters), [3] * 3)
+    kin = {f"d{n}": Kin(f"d{n}", f"C{n // 3}") for n in range(27)}
+    folds = deal_folds(kin, 3)
+    assert (set().union(*folds), [len({kin[name].target for name in fold}) for fold in folds]) == (set(kin), [3] * 3)
+
+
+def test_molwenis_overlapping_dialogues_are_never_parted():
+    path = corpus_path("other-corpora/molweni-dev.json")
+    graphs = {each.id: each.graph for each in read_dialogues(path.read_bytes(), path.name)}
+    kin = find_kin(graphs, {})
+    for held in (hold_out(kin, 0.2), *deal_folds(kin, 3)):
+        learned = {unit.text for name in graphs.keys() - held for unit in graphs[name].units}
+        repeated = [unit.text in learned for name in held for unit in graphs[name].units]
+        assert (100 <= len(held) < 170, sum(repeated) / len(repeated) < 0.01) == (True, True)
+
+
+def test_a_stock_greeting_makes_no_family():
+    greeting = tuple(replace(unit, text="Welcome to the help desk. Please wait.") for unit in chat(0).graph.units[:2])
+    graphs = {str(n): Graph((*greeting, chat(n).graph.units[0])) for n in range(6)}
+    assert len(set(find_kin(graphs, {}).values())) == 6
 
 
 def test_approved_graphs_replace_imported_ones_and_the_test_split_is_never_learned(manager):

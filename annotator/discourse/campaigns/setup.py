@@ -20,7 +20,6 @@ from annotator.discourse.history import graph_at
 from annotator.discourse.models import Campaign, Entry, Prediction, StoredGraph, UploadedParser
 from annotator.discourse.parser_choices import find_parser
 from annotator.errors import ConflictError, UserError
-from annotator.jobs.catalogue import models_of
 from annotator.jobs.queueing import enqueue
 from annotator.sdrt.graph import Graph
 
@@ -104,8 +103,7 @@ def choose_games(project: Project, plan: CampaignPlan, uploaded: UploadedParser 
 
 
 def _needs_segmenter(campaign: Campaign) -> bool:
-    bare = Game.objects.filter(~_imported(), pk__in=campaign.entries.values("game"))
-    return bool(models_of("segmenter")) and bare.exists()
+    return Game.objects.filter(~_imported(), pk__in=campaign.entries.values("game")).exists()
 
 
 @transaction.atomic

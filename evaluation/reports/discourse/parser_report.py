@@ -129,7 +129,7 @@ def _tables(scored: _Scored, labels: Mapping[str, str]) -> Iterator[GraphTable]:
     about = (
         "Link F1 is over directed pairs of units, and typed F1 over links with their types. “Trained on” counts the "
         "dialogues here that the parser saw, which for an uploaded one is what its owner ticked. The 95% intervals "
-        "resample targets, or dialogues that have none."
+        "resample targets, or else dialogues, with overlapping ones together."
     )
     yield make_table("scores", "Scores", about, _SCORES, scored.scores())
     if len(scored.entrants) > 1:
