@@ -4,7 +4,7 @@ ifeq ($(OS),Windows_NT)
 BIN := .venv/Scripts
 endif
 
-.PHONY: setup run test lint
+.PHONY: setup run test test-team test-wheel lint
 
 setup: .venv/run.stamp .venv/dev.stamp
 
@@ -16,6 +16,19 @@ run: .venv/run.stamp
 test: setup
 	$(BIN)/python -m tests.chromium
 	$(BIN)/python -m pytest -n 2 --dist loadfile $(ARGS)
+
+# The tests that depend on the database or the broker, on a PostgreSQL and a Redis that it starts.
+test-team: setup
+	$(BIN)/python -m tests.services $(MAKE) test ARGS="-m stored $(ARGS)"
+
+# The main job, on a wheel installed with nothing but its own requirements and run outside the checkout.
+test-wheel: setup
+	$(BIN)/python -m pip wheel --quiet --disable-pip-version-check --no-deps -w .venv/wheel/dist .
+	$(PYTHON) -m venv --clear --without-pip .venv/wheel/env
+	$(BIN)/python -m pip --python .venv/wheel/env install --quiet --disable-pip-version-check --no-compile \
+		-r requirements.txt .venv/wheel/dist/*.whl
+	BLOCKTALK_TEST_COMMAND=$(abspath .venv/wheel/env/$(notdir $(BIN))/blocktalk) \
+		$(MAKE) test ARGS="-n 0 tests/browser/test_main_job.py -k demo"
 
 lint: setup node_modules/.stamp
 	$(BIN)/ruff check .

@@ -15,3 +15,12 @@ def project(db):
 @pytest.fixture
 def manager(project):
     return make_member(project, "manager")
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """`stored` marks what depends on the database or the broker. The fault tests bring their own of both."""
+    for item in items:
+        uses_them = {"db", "transactional_db", "editor"} & set(item.fixturenames) or hasattr(item.module, "Server")
+        if uses_them and item.path.parent.name != "faults":
+            item.add_marker("stored")

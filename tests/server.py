@@ -17,6 +17,8 @@ import psycopg
 from tests.services import free_port, wait_for
 
 ROOT = Path(__file__).resolve().parents[1]
+INSTALLED = os.environ.get("BLOCKTALK_TEST_COMMAND")  # an installed `blocktalk`, to test in place of the checkout
+COMMAND = [INSTALLED] if INSTALLED else [sys.executable, "manage.py"]
 PASSWORD = "a long test password"
 
 
@@ -57,13 +59,17 @@ class Server:
     def start(self, *arguments):
         """Start a command of this installation, whose output goes to `output`."""
         with self._log.open("ab") as log:
-            command = [*self.launcher, sys.executable, "manage.py", *map(str, arguments)]
-            return subprocess.Popen(command, cwd=ROOT, env=self.environment, stdout=log, stderr=log)
+            command = [*self.launcher, *COMMAND, *map(str, arguments)]
+            return subprocess.Popen(
+                command, cwd=self.home if INSTALLED else ROOT, env=self.environment, stdout=log, stderr=log
+            )
 
     def run(self, *arguments):
         """Run a command to its end, and return what it printed."""
-        command = [*self.launcher, sys.executable, "manage.py", *map(str, arguments)]
-        result = subprocess.run(command, cwd=ROOT, env=self.environment, capture_output=True, encoding="utf-8")
+        command = [*self.launcher, *COMMAND, *map(str, arguments)]
+        result = subprocess.run(
+            command, cwd=self.home if INSTALLED else ROOT, env=self.environment, capture_output=True, encoding="utf-8"
+        )
         assert result.returncode == 0, result.stderr
         return result.stdout
 

@@ -16,12 +16,12 @@ def asset_folder(name: str) -> Path:
     return here / name if (here / name).is_dir() else here.parents[1] / name
 
 
-def plotly_folder() -> Path:
-    """The folder of plotly.min.js. The package is located, not imported, which would be slow."""
-    spec = find_spec("plotly")
+def package_folder(package: str, inside: str) -> Path:
+    """The package is located, not imported, which would be slow."""
+    spec = find_spec(package)
     assert spec is not None
     assert spec.origin is not None
-    return Path(spec.origin).parent / "package_data"
+    return Path(spec.origin).parent / inside
 
 
 def static_fingerprint() -> str:
@@ -30,7 +30,7 @@ def static_fingerprint() -> str:
     It is part of the static URL. Browsers can then cache for ever, and modules still import each
     other by plain relative names.
     """
-    digest = hashlib.sha256(f"{version('plotly')} {version('django')}".encode())
+    digest = hashlib.sha256(" ".join(map(version, ("plotly", "django", "drf-spectacular-sidecar"))).encode())
     folder = asset_folder("static")
     for path in sorted(folder.rglob("*.*")):
         digest.update(path.relative_to(folder).as_posix().encode() + path.read_bytes())

@@ -114,7 +114,11 @@ STORAGES = {
 _fingerprint = paths.static_fingerprint()
 STATIC_URL = f"{_public.path}/static/{_fingerprint}/"
 STATIC_ROOT = HOME / "static" / _fingerprint
-STATICFILES_DIRS = [paths.asset_folder("static"), ("plotly", paths.plotly_folder())]
+STATICFILES_DIRS = [
+    paths.asset_folder("static"),
+    ("plotly", paths.package_folder("plotly", "package_data")),
+    ("swagger", paths.package_folder("drf_spectacular_sidecar", "static/drf_spectacular_sidecar/swagger-ui-dist")),
+]
 WHITENOISE_IMMUTABLE_FILE_TEST = "."
 DATA_UPLOAD_MAX_MEMORY_SIZE = 16 * 2**20
 DATA_UPLOAD_MAX_NUMBER_FIELDS = 20_000

@@ -17,6 +17,9 @@ export class ApiError extends Error {
   }
 }
 
+/** Read each time, because signing in again in another tab changes it. */
+export const csrfToken = () => /(?:^|; )blocktalk_csrf=([^;]*)/.exec(document.cookie)?.[1] ?? "";
+
 /**
  * @param {string} url
  * @param {unknown} [body] With a body the request is a POST, unless `method` says otherwise.
@@ -24,12 +27,10 @@ export class ApiError extends Error {
  * @returns {Promise<any>}
  */
 export async function api(url, body, method = body === undefined ? "GET" : "POST") {
-  // Read each time, because signing in again in another tab changes it.
-  const token = /(?:^|; )blocktalk_csrf=([^;]*)/.exec(document.cookie)?.[1] ?? "";
   let response;
   let text;
   try {
-    const headers = { "Content-Type": "application/json", "X-CSRFToken": token };
+    const headers = { "Content-Type": "application/json", "X-CSRFToken": csrfToken() };
     response = await fetch(url, { method, headers, body: JSON.stringify(body), signal: AbortSignal.timeout(90_000) });
     text = await response.text();
   } catch {

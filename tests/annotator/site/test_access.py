@@ -23,6 +23,7 @@ OUTSIDE_PROJECTS = {
     "/account/",
     "/account/tokens/<int:pk>/revoke/",
     "/api/v1/schema/",
+    "/api-docs/",
     "/sign-out/",
     # These are open to anyone.
     "/reset/<slug:uidb64>/<slug:token>/",
@@ -30,6 +31,7 @@ OUTSIDE_PROJECTS = {
     "/join/<slug:secret>/",
     "/crowd/<slug:secret>/",
     "/healthz",
+    "/favicon.ico",
 }
 
 

@@ -41,7 +41,7 @@ def _collect_static() -> None:
         locks.lock(lock, locks.LOCK_EX)  # several servers may share a home
         if not (root / "complete").exists():
             shutil.rmtree(root.parent, ignore_errors=True)
-            unused = ["datasets", "templates", "widgetbundle.js", "select2", "rest_framework"]
+            unused = ["datasets", "templates", "widgetbundle.js", "select2", "rest_framework", "*.map", "*-preset.js"]
             call_command("collectstatic", interactive=False, verbosity=0, ignore_patterns=unused)
             (root / "complete").touch()
 
