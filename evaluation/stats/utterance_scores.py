@@ -103,7 +103,7 @@ class Measured:
 
     def _diversity(self) -> dict[str, Cell]:
         """No intervals: a resample repeats utterances, so it is always less diverse than the sample."""
-        counted = {
+        counted: dict[str, list[tuple[str, ...]]] = {
             "distinct_utterances": [tuple(tokens) for tokens in self.tokens],
             "distinct_1": [(token,) for tokens in self.tokens for token in tokens],
             "distinct_2": [pair for tokens in self.tokens for pair in pairwise(tokens)],

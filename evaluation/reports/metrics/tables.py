@@ -37,7 +37,7 @@ _AGAINST_REAL = {
     "bleu": (
         "BLEU",
         _BLEU,
-        "Corpus BLEU against the real utterances, by sacrebleu, on lower-cased Treebank-style tokens. "
+        "Corpus BLEU against the n real utterances, by sacrebleu, on lower-cased Treebank-style tokens. "
         f"The constant sentence is “{CONSTANT}”: a system that does not beat it has shown little.",
     ),
     "precision": (
@@ -59,7 +59,7 @@ _OF_ANY_TEXT = {
     "diversity": (
         "Diversity",
         _DIVERSITY,
-        "Distinct ones as a percentage of all n, which falls as n grows and has no interval. Length is in tokens.",
+        "Distinct ones as a percentage of all n. It falls as n grows, so it has no interval. Length is in tokens.",
     ),
 }
 _TRACKING = (
@@ -76,9 +76,8 @@ def comparison_tables(comparison: Comparison) -> Iterator[Table]:
     for key, (title, metrics, definition) in (_AGAINST_REAL | _OF_ANY_TEXT).items():
         systems = [each for each in comparison.systems if each.kind != "real" or key in _OF_ANY_TEXT]
         if metrics.keys() <= systems[0].scores.keys():
-            size = Cell(comparison.utterances)
-            rows = [Row([_label(each)], [*(each.scores[metric] for metric in metrics), size]) for each in systems]
-            columns = [*(Column(label, "percent") for label in metrics.values()), Column("Utterances", "count")]
+            rows = [Row([_label(each)], [each.scores[metric] for metric in metrics]) for each in systems]
+            columns = [Column(label, "percent") for label in metrics.values()]
             yield Table(key, "results", title, definition, ["System"], columns, rows)
 
 
