@@ -7,6 +7,7 @@ written out here again on purpose, so that it checks `annotator.world` and the p
 import re
 from collections.abc import Mapping
 
+from parser_worker.generators.literal_phrasing import plainly
 from parser_worker.generators.literal_reading import (
     COLOUR,
     COUNT,
@@ -46,7 +47,7 @@ def follow(words: str, world: Mapping[Spot, str], last: LastMove | None, stance:
     hands = _Hands(dict(world), last, stance)
     words = re.sub(r"^now |, (?:it was only a support|they were only supports)$", "", words)
     for clause in words.split(", then "):
-        hands.obey(clause)
+        hands.obey(plainly(hands.spelled_out(clause)))
     if not hands.moves:
         raise RefusalError("there is nothing to do")
     return hands.moves
@@ -57,6 +58,13 @@ class _Hands:
         self.world = world
         self.read = Reader(world, last, stance)
         self.moves: list[LastMove] = []
+
+    def spelled_out(self, clause: str) -> str:
+        """In "add two more on top of the red block", the colour is that block's."""
+        if found := re.fullmatch(rf"((?:add|put|place) ({COUNT}) more) ({RELATION} (.+))", clause):
+            colour = self.world[self.read.block(found[4])]
+            return f"{found[1]} {colour} block{'s' * (count(found[2]) > 1)} {found[3]}"
+        return clause
 
     def obey(self, clause: str) -> None:
         read = self.read

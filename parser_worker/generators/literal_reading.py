@@ -12,7 +12,7 @@ Spot = tuple[int, int, int]
 
 COLOUR = "(?:red|orange|yellow|green|blue|purple)"
 _COUNTS = ["one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven", "twelve"]
-COUNT = rf"(?:{'|'.join(_COUNTS)}|[1-9]\d)"
+COUNT = rf"(?:{'|'.join(_COUNTS)}|[1-9]\d?)"
 _RANKS = {"second": 1, "third": 2, "fourth": 3}
 _GRID_MIDDLE: Spot = (0, 1, 0)
 
@@ -131,12 +131,12 @@ class Reader:
 
     def block(self, words: str) -> Spot:
         """The one built block that a phrase such as "the top red block" means."""
-        if words in ("that", "the last one") and self.mentioned:
+        if words in ("that", "that one", "the last one") and self.mentioned:
             return self.mentioned
         if found := re.fullmatch(rf"the (?:({COLOUR}) )?(?:block|one) you just placed", words):
             return self._last_move(True, found[1])
-        if re.fullmatch("the last (?:block|one) you placed", words):
-            return self._last_move(True, None)
+        if found := re.fullmatch(rf"that(?: one)?|the last (?:({COLOUR}) )?(?:block|one) you placed", words):
+            return self._last_move(True, found[1])
         if found := re.fullmatch(
             "the (?:(left|right|near|far) end of the row|bottom of the column) you just placed", words
         ):

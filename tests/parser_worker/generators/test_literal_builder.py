@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from parser_worker.generators import literal_builder, literal_reading
+from parser_worker.generators import literal_builder, literal_phrasing, literal_reading
 from parser_worker.generators.literal_builder import follow
 from parser_worker.generators.literal_reading import LastMove, RefusalError, Stance
 
@@ -30,10 +30,19 @@ def test_left_follows_the_yaw(yaw, left):
         ("put a red block on top of each blue block", [(2, 2, 0), (5, 2, 0)]),
         ("move the green block one space to the left", [(0, 1, 3), (1, 1, 3)]),
         ("remove the top red block and the one under it", [(0, 2, 0), (0, 1, 0)]),
+        ("place a blue on top of that", [(0, 3, 0)]),
+        ("add 2 more to the left of the green block", [(1, 1, 3), (2, 1, 3)]),
+        ("make a column of 2 blue blocks behind the green block", [(0, 1, 4), (0, 2, 4)]),
+        ("get rid of the last red block you placed", [(0, 2, 0)]),
     ],
 )
 def test_it_does_what_it_is_told(words, spots):
     assert [move.spot for move in follow(words, WORLD, LAST, SOUTHWARDS)] == spots
+
+
+def test_an_unspoken_colour_is_that_of_the_named_block():
+    assert follow("add one more on top of the green block", WORLD, LAST, SOUTHWARDS) == [(True, "green", (0, 2, 3))]
+    assert follow("that one should be blue", WORLD, LAST, SOUTHWARDS)[1:] == [(True, "blue", LAST.spot)]
 
 
 @pytest.mark.parametrize(
@@ -41,7 +50,10 @@ def test_it_does_what_it_is_told(words, spots):
     [
         ("build something nice", "cannot read"),
         ("put a red block at 1 1 0", "cannot read"),
-        ("put a red block on top of that", "cannot read"),
+        ("put a red block on top of it", "cannot read"),
+        ("put a red block in front of the green block", "cannot read"),
+        ("add one more on top of the blue block", "2 blocks fit"),
+        ("remove the last blue block you placed", "not the last move"),
         ("remove the red block", "2 blocks fit"),
         ("remove the top blue block", "2 blocks fit"),
         ("remove the purple block", "0 blocks fit"),
@@ -87,9 +99,9 @@ def test_nearest_must_hold_by_depth_and_by_distance():
         follow("remove the nearest red block", world, None, Stance(0.5, -2.5, 0))
 
 
-@pytest.mark.parametrize("module", [literal_builder, literal_reading])
+@pytest.mark.parametrize("module", [literal_builder, literal_phrasing, literal_reading])
 def test_it_shares_no_code_with_the_planner_or_the_world(module):
     nodes = list(ast.walk(ast.parse(Path(module.__file__).read_text(encoding="utf-8"))))
     imported = {node.module for node in nodes if isinstance(node, ast.ImportFrom)}
     imported |= {alias.name for node in nodes if isinstance(node, ast.Import) for alias in node.names}
-    assert imported <= {"collections.abc", "math", "re", "typing", literal_reading.__name__}
+    assert imported <= {"collections.abc", "math", "re", "typing", literal_phrasing.__name__, literal_reading.__name__}
