@@ -56,10 +56,10 @@ class Option:
     step: Step
 
 
-def next_steps(moment: Moment) -> list[Option]:
-    """Never empty, for a target that can be built."""
+def next_steps(moment: Moment, among: Alignments | None = None) -> list[Option]:
+    """Never empty, for a target that can be built. `among` narrows the choice to some of the optimal alignments."""
     world, last = moment.world, moment.last_move
-    best = align(world, moment.target)
+    best = among or align(world, moment.target)
     if best.distance == 0:
         return [Option(0, Done())]
     focus = last.cell if last and world else CENTRE

@@ -1,0 +1,146 @@
+"""Scores `grounded` and the planner at every Architect message of a split, from the text of what they say.
+
+Usage: python -m benchmarks.grounded MDC [--split val] [--weights FILE]
+"""
+
+import argparse
+import statistics
+import time
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from tqdm import tqdm
+
+from annotator.formats.files import walk
+from annotator.formats.material import gather
+from annotator.world.blocks import World
+from annotator.world.game import ARCHITECT, START_POSE, Message, Moment, moments
+from benchmarks.truth.audit import Audit, audit
+from benchmarks.truth.games import play_with_slips, scene_of
+from benchmarks.truth.scene import Scene
+from evaluation.stats.overlap import CATEGORIES, CONSTANT, Keywords, corpus_bleu
+from evaluation.stats.tokens import tokenise
+from parser_worker.generators.grounded import Grounded
+from parser_worker.generators.planner import Planner
+from parser_worker.interfaces import Generator
+
+SHIPPED = Path(__file__).parents[1] / "parser_worker" / "weights" / "grounded.onnx"
+
+
+class Turn(NamedTuple):
+    name: str
+    moment: Moment
+    scene: Scene
+    real: str
+
+    @property
+    def verdict(self) -> bool | None:
+        """Whether the real utterance opens with a yes or praise, or else with a no."""
+        return audit(self.real, self.scene).agrees
+
+
+class Constant:
+    def generate(self, moment: Moment) -> str:
+        return CONSTANT
+
+
+def share(outcomes: Iterable[bool | None]) -> str:
+    counted = [outcome for outcome in outcomes if outcome is not None]
+    return f"{sum(counted) / len(counted):.1%} ({sum(counted):,} of {len(counted):,})" if counted else "none"
+
+
+def truth_rows(scenes: Sequence[Scene], audits: Sequence[Audit]) -> dict[str, str]:
+    after_wrong = [result for scene, result in zip(scenes, audits, strict=True) if scene.latest_moves_right() is False]
+    return {
+        "Colours that are true": share(true for result in audits for true in result.colours),
+        "Instructions that help": share(result.instruction for result in audits),
+        "Yes or no answers that are true": share(result.answer for result in audits),
+        "Praise and objections that are true": share(result.reaction for result in audits),
+        "Statements that are true": share(true for result in audits for true in result.statements),
+        "Utterances that instruct": share(result.instruction is not None for result in audits),
+        "Utterances that instruct or announce a step": share(
+            result.instruction is not None or result.announces for result in audits
+        ),
+        "Checkable questions that get a yes or a no": share(
+            result.answer is not None for result in audits if result.asked
+        ),
+        "Wrong moves that are objected to": share(result.objects for result in after_wrong),
+        "Wrong moves that are objected to or used as a support": share(
+            result.objects or result.builds_on_a_stray for result in after_wrong
+        ),
+    }
+
+
+def likeness_rows(texts: Sequence[str], real: Sequence[str], lexicons: Mapping[str, Any]) -> dict[str, str]:
+    ours, theirs, keywords = [*map(tokenise, texts)], [*map(tokenise, real)], Keywords(lexicons)
+    scores = {category: keywords.precision_and_recall(ours, theirs, category) for category in CATEGORIES}
+    distinct = len(set(map(tuple, ours)))
+    return {
+        "BLEU-1 to 4": " / ".join(f"{score:.2f}" for score in corpus_bleu(ours, theirs)),
+        **{f"Keywords, {name}": " / ".join(f"{score or 0:.1f}" for score in pair) for name, pair in scores.items()},
+        "Distinct utterances": f"{distinct / len(ours):.1%} ({distinct:,} of {len(ours):,})",
+        "Mean tokens, ours and real": " / ".join(f"{statistics.mean(map(len, side)):.1f}" for side in (ours, theirs)),
+    }
+
+
+def show(title: str, rows: Mapping[str, str]) -> None:
+    print(title, *(f"  {name}: {value}" for name, value in rows.items()), sep="\n", flush=True)
+
+
+def measure(title: str, generator: Generator, turns: Sequence[Turn], lexicons: Mapping[str, Any]) -> list[str]:
+    """Prints the scores, and returns the utterances that fail a check."""
+    start = time.process_time()
+    texts = [generator.generate(turn.moment) for turn in tqdm(turns, desc=title, leave=False, disable=None)]
+    spent = {"CPU time an utterance": f"{(time.process_time() - start) / len(turns) * 1e3:.1f} ms"}
+    audits = [audit(text, turn.scene) for text, turn in zip(texts, turns, strict=True)]
+    truth = truth_rows([turn.scene for turn in turns], audits)
+    verdicts = ((ours.agrees, turn.verdict) for ours, turn in zip(audits, turns, strict=True))
+    truth["Verdicts that match the real Architect's"] = share(
+        ours == real for ours, real in verdicts if None not in (ours, real)
+    )
+    show(title, truth | likeness_rows(texts, [turn.real for turn in turns], lexicons) | spent)
+    return [f"{turn.name}: {text}" for turn, text, result in zip(turns, texts, audits, strict=True) if not result.true]
+
+
+def measure_games(generator: Generator, targets: Mapping[str, World]) -> list[str]:
+    games = {
+        name: list(play_with_slips(generator, Moment([], target, START_POSE), name))
+        for name, target in tqdm(targets.items(), desc="Whole games", leave=False, disable=None)
+    }
+    ends = {name: game[-1] for name, game in games.items()}
+    failed = [f"{name}: {text}" for name, (text, scene, result) in ends.items() if scene.distance or not result.true]
+    _, scenes, audits = zip(*(turn for game in games.values() for turn in game), strict=True)
+    completed = {"Completed": f"{len(games) - len(failed)} of {len(games)}"}
+    show("grounded, in whole games with a Builder who slips", completed | truth_rows(scenes, audits))
+    return failed
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("mdc", type=Path, help="the Minecraft Dialogue Corpus, as a folder or an archive")
+    parser.add_argument("--split", default="val", choices=["train", "val", "test"])
+    parser.add_argument("--weights", type=Path, default=SHIPPED, help="in place of the shipped ones")
+    arguments = parser.parse_args()
+    material = gather(walk(arguments.mdc))
+    targets = {
+        name: target for name, target in material.targets.items() if material.splits.get(name) == arguments.split
+    }
+    turns = []
+    for game, events in sorted(material.logs.items()):
+        if target := targets.get(game.split("-")[2]):
+            real = [event.text for event in events if isinstance(event, Message) and event.speaker == ARCHITECT]
+            for number, moment in enumerate(moments(events, target)):
+                turns.append(Turn(f"{game} utterance {number}", moment, scene_of(moment), real[number]))
+    if not turns:
+        parser.error(f"{arguments.mdc} holds no games of the {arguments.split} split")
+    grounded = Grounded(arguments.weights.read_bytes())
+    failed = measure("grounded", grounded, turns, material.lexicons) + measure_games(grounded, targets)
+    measure("planner", Planner(), turns, material.lexicons)
+    measure("the constant sentence", Constant(), turns, material.lexicons)
+    for failure in failed:
+        print(f"grounded failed at {failure}")
+
+
+if __name__ == "__main__":
+    main()
