@@ -26,6 +26,7 @@ from evaluation.studies.models import Participant, Study
 from evaluation.studies.opening import candidates_by_text
 from evaluation.studies.participants import join_crowd, participant_of
 from evaluation.studies.scenarios import scenarios_with_games
+from evaluation.studies.serving import ending_on_arrival
 
 PREVIEWED = 5  # scenarios
 _ID_PARAMETERS = ("PROLIFIC_PID", "participant", "workerId")
@@ -83,7 +84,11 @@ def judge(request: HttpRequest, member: Membership, pk: int) -> HttpResponse:
             raise UserError("You can take part only if you agree.")
         study.participants.filter(pk=participant.pk, consented=None).update(consented=timezone.now())
         return redirect(request.path)
-    if (design.consent or design.instructions) and not participant.consented:
+    needs_welcome = (design.consent or design.instructions) and not participant.consented
+    needs_practice = design.practice and not participant.introduced
+    if (needs_welcome or needs_practice) and (ending := ending_on_arrival(participant)):
+        return _screen(request, study, exit_url=url("home", member.project), rehearsal=[], ending=ending)
+    if needs_welcome:
         return _welcome(request, study)
     return _screen(
         request,

@@ -153,6 +153,25 @@ def _ending(participant: Participant) -> Ending:
     return "waiting" if not _at_limit(participant) and claimed.exists() else "done"
 
 
+def _stopped(participant: Participant) -> Ending | None:
+    state = participant.study.state
+    if participant.excluded:
+        return "excluded"
+    return None if state == Pool.State.OPEN else "closed" if state == Pool.State.CLOSED else "paused"
+
+
+def ending_on_arrival(participant: Participant) -> Ending | None:
+    """Why a newcomer would get no scenario, so that they are spared the consent form and the practice round."""
+    with turn_of(participant):
+        if last_number(participant):
+            return None
+        if stopped := _stopped(participant):
+            return stopped
+        expire_claims(participant.study, except_for=participant.user_id)
+        free = eligible_items(participant.study_id, participant.user_id).filter(full=False)
+        return None if free.exists() else _ending(participant)
+
+
 def next_sheet(*, participant: Participant, on_screen: int | None = None) -> Sheet | Ending:
     """What to judge now or, given the number of the sheet on screen, after that. Asking again gives the same sheet."""
     with turn_of(participant):
@@ -162,12 +181,12 @@ def next_sheet(*, participant: Participant, on_screen: int | None = None) -> She
 def serve(participant: Participant, on_screen: int | None) -> Sheet | Ending:
     """`next_sheet`, within `turn_of`."""
     study = participant.study
-    if participant.excluded:
-        return "excluded"
-    if study.state != Pool.State.OPEN:
-        return "closed" if study.state == Pool.State.CLOSED else "paused"
+    if stopped := _stopped(participant):
+        return stopped
     design = study.design
     if (design.consent and not participant.consented) or (design.practice and not participant.introduced):
+        if ending := ending_on_arrival(participant):
+            return ending
         raise ConflictError("Open the study's page first, for its consent form and practice round.")
     expire_claims(study, except_for=participant.user_id)
     sheet = _resume(participant, on_screen)

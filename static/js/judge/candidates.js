@@ -5,6 +5,7 @@ import { bindKeys, kbd } from "../lib/keys.js";
 import { assignKeys, choose, chosen, isAsked, optionsOf, wanting } from "./rubric.js";
 
 /** @import { Answers, Criterion, Option } from "./rubric.js" */
+/** @import { Standings } from "./standings.js" */
 
 export class Candidates {
   /** @type {Answers[]} */
@@ -21,12 +22,14 @@ export class Candidates {
    * @param {HTMLElement} list
    * @param {HTMLElement} hint Shows the guidance for what is pointed at, or asked next.
    * @param {Criterion[]} criteria
+   * @param {Standings} standings
    * @param {() => void} onChange
    */
-  constructor(list, hint, criteria, onChange) {
+  constructor(list, hint, criteria, standings, onChange) {
     this.list = list;
     this.hint = hint;
     this.criteria = criteria;
+    this.standings = standings;
     this.onChange = onChange;
   }
 
@@ -35,7 +38,7 @@ export class Candidates {
     this.answers = answers;
     this.#frozen = frozen;
     this.#pointedOut = false;
-    this.#painters = [];
+    this.#painters = [() => this.standings.update(texts, answers, this.#active)];
     const keys = assignKeys(this.criteria, texts.length);
     this.#cards = texts.map((text, index) => this.#card(text, index, keys));
     this.list.replaceChildren(...this.#cards);

@@ -6,6 +6,7 @@ import { Chat } from "../viewer/chat.js";
 import { Viewer } from "../viewer/viewer.js";
 import { Candidates } from "./candidates.js";
 import { askWhySkip, endingPage, showGuidance } from "./dialogs.js";
+import { Standings } from "./standings.js";
 
 /** @import { Scene } from "../viewer/scene.js" */
 /** @import { Completion } from "./dialogs.js" */
@@ -35,7 +36,10 @@ export class Screen {
   /** @param {{criteria: Criterion[], instructions: string, exit_url: string}} study */
   constructor({ criteria, instructions, exit_url }) {
     this.exitUrl = exit_url;
-    this.candidates = new Candidates(find("#candidates"), find("#hint"), criteria, () => this.#actions.change?.());
+    const standings = new Standings(find(".judge-dialogue"), criteria);
+    this.candidates = new Candidates(find("#candidates"), find("#hint"), criteria, standings, () =>
+      this.#actions.change?.(),
+    );
     new Chat(find("#chat"), this.#viewer);
 
     /** @type {[string, string, string, () => void][]} */

@@ -3,8 +3,9 @@ import re
 
 import pytest
 from django.test import Client
+from django.utils import timezone
 
-from annotator.assignments.models import Pool
+from annotator.assignments.models import Assignment, Pool
 from annotator.assignments.pools import set_state
 from annotator.world.game import Message
 from evaluation.protocol.design import Crowd
@@ -13,7 +14,7 @@ from evaluation.studies.models import Candidate, Judgment, Sheet, Shown, Study
 from evaluation.studies.records import load_record
 from tests.factories import client_for, make_member
 from tests.routes import project_addresses
-from tests.study_factories import GOOD, judge_all, make_study
+from tests.study_factories import GOOD, judge, judge_all, make_study, take
 
 
 class Evaluator:
@@ -176,3 +177,23 @@ def test_a_submission_can_claim_the_next_scenario_and_a_retry_claims_no_more(ada
     assert ada.send(second, next={}, answers=[{}, {}]).status_code == 400
     assert (Judgment.objects.count(), Sheet.objects.count()) == (1, 3)
     assert ada.send(second, next={}).json()["next"]["sheet"]["number"] == 3
+
+
+def test_a_newcomer_to_a_full_study_is_told_so_before_consent_and_practice(project):
+    study = make_study(project, count=1, evaluators=1, consent="May we?", practice=standard_practice())
+    first, late = (make_member(project, "evaluator") for _ in range(2))
+    study.participants.create(user=first.user, number=1, consented=timezone.now(), introduced=True)
+    newcomer, held = Evaluator(study, client_for(late)), take(study, first)
+
+    def told():
+        page = newcomer.client.get(f"/p/main/judge/{study.pk}/")
+        assert "May we?" not in page.text
+        assert page.context["data"]["rehearsal"] == []
+        return page.context["data"]["ending"], newcomer.next().json()["ending"]
+
+    assert told() == ("waiting", "waiting")
+    Assignment.objects.update(expires=timezone.now())
+    assert "May we?" in newcomer.client.get(f"/p/main/judge/{study.pk}/").text
+    assert newcomer.next().status_code == 409
+    judge(held, first)
+    assert told() == ("finished", "finished")
