@@ -11,7 +11,7 @@ from typing import Any, Generic, TypeVar, cast
 
 from django.db import DEFAULT_DB_ALIAS, connections
 from django.db.models import Expression, Field, Model, QuerySet
-from django.db.models.query import ModelIterable, RelatedPopulator  # type: ignore[attr-defined]
+from django.db.models.query import ModelIterable, RelatedPopulator
 
 Row = TypeVar("Row")
 M = TypeVar("M", bound=Model)
@@ -25,8 +25,8 @@ class Blank(Expression):
         super().__init__(Field())
         self.index = index
 
-    def as_sql(self, compiler: Any, connection: Any) -> tuple[str, list[Any]]:
-        return "%s", [self]
+    def as_sql(self, compiler: Any, connection: Any) -> tuple[str, Any]:
+        return "%s", (self,)
 
 
 class _Compiled:
@@ -34,13 +34,11 @@ class _Compiled:
         self._compiler = compiler = rows.query.get_compiler(DEFAULT_DB_ALIAS)
         self.sql, self.parameters = compiler.as_sql()
         self._converters = compiler.get_converters([column for column, *_ in compiler.select])
-        self._model = None
-        if (info := compiler.klass_info) and rows._iterable_class is ModelIterable:  # type: ignore[attr-defined]
-            self._model = RelatedPopulator(
-                info | {"from_parent": False, "local_setter": list.append, "remote_setter": lambda *_: None},
-                compiler.select,
-                DEFAULT_DB_ALIAS,
-            )
+        self._model: Any = None
+        if compiler.klass_info and rows._iterable_class is ModelIterable:
+            # What `select_related` uses to hang a model on its parent. Here the parent is the list of results.
+            root = {"from_parent": False, "local_setter": list.append, "remote_setter": lambda *_: None}
+            self._model = RelatedPopulator(compiler.klass_info | root, compiler.select, DEFAULT_DB_ALIAS)  # type: ignore[call-arg]
 
     def read(self, rows: list[Any]) -> list[Any]:
         if self._converters:

@@ -9,7 +9,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from msgspec.structs import asdict, replace
 
-from annotator.accounts.access import page, url
+from annotator.accounts.access import View, page, url
 from annotator.accounts.models import Membership, Project, Role
 from annotator.assignments.models import Pool
 from annotator.errors import InputError, UserError
@@ -37,7 +37,7 @@ STEPS = {
 _PRESETS: dict[str, Callable[[], Rubric]] = {"default": default_rubric, "full": full_rubric}
 
 
-def step(view: Callable[[HttpRequest, Membership, Study], HttpResponse]) -> Callable[..., HttpResponse]:
+def step(view: Callable[[HttpRequest, Membership, Study], HttpResponse]) -> View:
     @page(Role.MANAGER, "GET", "POST")
     @wraps(view)
     def of_draft(request: HttpRequest, member: Membership, pk: int) -> HttpResponse:

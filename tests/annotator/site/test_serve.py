@@ -2,6 +2,8 @@
 
 import http.client
 import re
+import socket
+from contextlib import ExitStack
 
 import pytest
 
@@ -53,6 +55,15 @@ def test_a_job_that_was_queued_with_no_worker_and_a_lost_message_runs_when_one_s
         worker.terminate()
         worker.wait(30)
     assert server.python(STATES) == "done 0"
+
+
+def test_a_crowds_idle_connections_do_not_keep_the_next_person_waiting(server):
+    with ExitStack() as connections:
+        # The first would be closed before a server that had run out of connections took another.
+        idle, *_ = [connections.enter_context(socket.create_connection(("127.0.0.1", server.port))) for _ in range(150)]
+        assert get(server, "/lab/sign-in/")[0].status == 200
+        idle.sendall(b"GET /lab/sign-in/ HTTP/1.1\r\nHost: localhost\r\n\r\n")
+        assert idle.recv(12) == b"HTTP/1.1 200"
 
 
 def test_a_busy_port_gives_one_line(server):

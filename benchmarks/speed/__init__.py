@@ -1,0 +1,1 @@
+"""Blocktalk beside Label Studio and Potato, on one study."""

@@ -1,0 +1,82 @@
+"""A browser that reaches only this machine, and one stopwatch for every tool's pages."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from playwright.sync_api import Browser, sync_playwright
+
+from benchmarks.speed.client import HOST, Client
+from benchmarks.speed.tool import Screen, Tool
+
+# Names are refused in the browser itself. Intercepting requests would turn its cache off.
+_FLAGS = (
+    f"--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE {HOST}",
+    "--no-proxy-server",
+    "--use-angle=swiftshader",
+    "--enable-unsafe-swiftshader",
+)
+# It looks at every frame. A message posted from a frame arrives once that frame has been painted. The watch starts
+# with the navigation, or with the last key or click, which may have been on the page before.
+_STOPWATCH = """(() => {
+  if (window !== top || !location.host) return;
+  const epoch = (time) => performance.timeOrigin + time;
+  const lap = window.stopwatch = { item: null };
+  for (const type of ["keydown", "click"]) {
+    addEventListener(type, (event) => { sessionStorage.began = epoch(event.timeStamp) }, true);
+  }
+  const afterPaint = (name, item) => {
+    const { port1, port2 } = new MessageChannel();
+    port1.onmessage = () => {
+      lap[name] = epoch(performance.now()) - (sessionStorage.began ?? epoch(0));
+      lap[`${name}Item`] = item;
+    };
+    port2.postMessage(null);
+  };
+  let drawing = null;
+  const look = () => {
+    const item = String((READY) || "");
+    if (item && item !== lap.item) afterPaint("ready", drawing = lap.item = item);
+    if (drawing && (DRAWN)) afterPaint("drawn", drawing), drawing = null;
+    requestAnimationFrame(look);
+  };
+  requestAnimationFrame(look);
+})()"""
+_TIMEOUT_MS = 180_000
+
+
+@contextmanager
+def chromium(path: str | None) -> Iterator[Browser]:
+    with sync_playwright() as driver:
+        yield driver.chromium.launch(executable_path=path, args=_FLAGS)
+
+
+class Visit:
+    """One person's visit to a page, with an empty cache."""
+
+    def __init__(self, browser: Browser, tool: Tool, person: Client, screen: Screen) -> None:
+        origin = f"http://{HOST}:{tool.port}"
+        self.page = browser.new_page(viewport={"width": 1366, "height": 768})
+        context = self.page.context
+        context.set_default_timeout(_TIMEOUT_MS)
+        context.add_cookies([{"name": name, "value": value, "url": origin} for name, value in person.cookies.items()])
+        context.add_init_script(_STOPWATCH.replace("READY", screen.ready).replace("DRAWN", screen.drawn))
+        self.received = 0  # bytes on the wire, headers included
+        network = context.new_cdp_session(self.page)
+        network.on("Network.loadingFinished", self._count)
+        network.send("Network.enable")
+        self._item = ""
+        self.page.goto(origin + screen.path, wait_until="commit")
+
+    def _count(self, event: dict[str, Any]) -> None:
+        self.received += event["encodedDataLength"]
+
+    def lap(self) -> tuple[float, float]:
+        """The milliseconds until the next item could be worked on, and until its 3D view was drawn."""
+        finished = "last => window.stopwatch?.drawnItem && stopwatch.drawnItem !== last && stopwatch"
+        lap = self.page.wait_for_function(finished, arg=self._item, polling=100).json_value()
+        self._item = lap["drawnItem"]
+        return lap["ready"], lap["drawn"]
+
+    def close(self) -> None:
+        self.page.context.close()
