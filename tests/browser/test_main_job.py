@@ -101,14 +101,15 @@ def correct_links(annotator):
 
 
 def check_the_report(manager, systems):
+    model = systems[-1]
     manager.get_by_role("link", name="Report", exact=True).click()
     outputs = json.loads(manager.evaluate("fetch(new URL('../study.json', location)).then((reply) => reply.text())"))
-    planner = [scenario["outputs"]["planner"] for scenario in outputs["scenarios"][:JUDGED]]
-    acts, correctness = (Counter(labels) for labels in zip(*map(opinion_of(0), planner), strict=True))
+    said = [scenario["outputs"][model] for scenario in outputs["scenarios"][:JUDGED]]
+    acts, correctness = (Counter(labels) for labels in zip(*map(opinion_of(0), said), strict=True))
     table_3, table_4 = report.table_3(manager), report.table_4(manager)
-    assert set(table_3) == set(table_4) == systems
-    assert table_3["planner"]["Instruct B"] == 100 * acts["Instruct B"] / JUDGED
-    assert (table_4["planner"]["Full"], table_4["planner"]["Items"]) == (100 * correctness["Full"] / JUDGED, JUDGED)
+    assert set(table_3) == set(table_4) == set(systems)
+    assert table_3[model]["Instruct B"] == 100 * acts["Instruct B"] / JUDGED
+    assert (table_4[model]["Full"], table_4[model]["Items"]) == (100 * correctness["Full"] / JUDGED, JUDGED)
 
     rows = list(csv.DictReader(io.StringIO(report.download(manager, "judgments.csv").decode("utf-8-sig"))))
     given = {(row["rater"], row["item"]): row["value"] for row in rows if row["criterion"] == "correctness"}
@@ -116,15 +117,24 @@ def check_the_report(manager, systems):
     assert len(raters) == 3
     alpha = krippendorff.alpha([[given[r, item] for item in items] for r in raters], level_of_measurement="nominal")
     assert report.agreement(manager)["Correctness"]["Alpha"] == pytest.approx(alpha, abs=0.0005)
-    assert b"planner" in report.download(manager, "majority-acts.csv")
-    assert b"planner" in report.download(manager, "majority-correctness.csv")
+    assert model.encode() in report.download(manager, "majority-acts.csv")
+    assert model.encode() in report.download(manager, "majority-correctness.csv")
     report.wait_for_charts(manager)
 
 
+def check_the_metrics(manager, scenarios, systems):
+    manager.get_by_role("link", name="Metrics", exact=True).click()
+    expect(manager.locator("[data-table=world] tbody th")).to_have_text([*systems[1:], "constant sentence", systems[0]])
+    expect(manager.locator("[data-table=bleu] td").first).to_contain_text(f"n = {scenarios}")
+    expect(manager.locator("[data-table=tracking]")).to_contain_text("Correctness: % Full")
+
+
 @pytest.mark.parametrize(
-    ("split", "scenarios", "real"), [("test", 100, "human"), ("demo", 16, "demo-script")], ids=["corpus", "demo"]
+    ("split", "scenarios", "systems"),
+    [("test", 100, ("human", "seq2seq", "seq2seq-global-local")), ("demo", 16, ("demo-script", "planner"))],
+    ids=["corpus", "demo"],
 )
-def test_the_main_job(new_page, tmp_path, split, scenarios, real):
+def test_the_main_job(new_page, tmp_path, split, scenarios, systems):
     if split != "demo":
         corpus_path("mdc.tar.gz")
     with Server(tmp_path) as server:
@@ -145,4 +155,5 @@ def test_the_main_job(new_page, tmp_path, split, scenarios, real):
 
         manager.goto(study)
         expect(manager.locator("#judged")).to_have_text(f"{3 * JUDGED} of {3 * scenarios}")
-        check_the_report(manager, {real, "planner"})
+        check_the_report(manager, systems)
+        check_the_metrics(manager, scenarios, systems)
