@@ -10,6 +10,12 @@ from tests.browser.steps import invite, join, page_scrolls, serious_violations, 
 from tests.browser.test_viewer import NO_WEBGL
 from tests.server import Server
 
+# The annotators must differ only where the test says. `page.route` would turn off the browser's cache.
+FIXED_SUGGESTIONS = """{
+  const real = fetch;
+  window.fetch = (url, options) => (`${url}`.endsWith("/suggestions/") ? new Promise(() => {}) : real(url, options));
+}"""
+
 
 def hand_in(page, confirmation):
     page.keyboard.press("Control+Enter")
@@ -33,6 +39,7 @@ def test_submit_return_settle_approve_and_report(tmp_path, new_page):
     def visitor():
         page = new_page()
         page.add_init_script(NO_WEBGL)  # the editor opens seven times, and software 3D takes seconds each time
+        page.add_init_script(FIXED_SUGGESTIONS)
         return page
 
     with Server(tmp_path) as server:
