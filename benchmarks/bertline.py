@@ -135,9 +135,10 @@ def print_table_7(gold: Arcs, first: Arcs, both: Arcs) -> None:
     for name in (NARRATION, "Macro F1", "Weighted F1"):
         row(name, *(by_type(*column).get(name) for column in columns))
     print("\nBoth passes against all gold links, with 95% intervals")
-    for name, sides in (("Link F1", (untyped(gold), untyped(both))), ("Typed F1", (gold, both))):
+    for name, wanted, found in (("Link F1", untyped(gold), untyped(both)), ("Typed F1", gold, both)):
         numbers = sorted({link.dialogue for link in gold | both})
-        row(name, f1_with_interval([score(*({k for k in side if k.dialogue == n} for side in sides)) for n in numbers]))
+        each = [score({k for k in wanted if k.dialogue == n}, {k for k in found if k.dialogue == n}) for n in numbers]
+        row(name, f1_with_interval(each))
 
 
 def print_speed(dialogues: Sequence[Dialogue]) -> None:

@@ -1,12 +1,9 @@
 """Training the segmenter."""
 
-import io
-import warnings
 from collections.abc import Sequence
 from typing import Annotated
 
 import msgspec
-import onnx
 import torch
 from msgspec import Meta, Struct
 from torch import Tensor, nn
@@ -20,9 +17,9 @@ from parser_worker.interfaces import Training
 from parser_worker.parsers.segmenter import FORMAT, METADATA_KEY, Settings
 from parser_worker.parsers.segmenter_tokens import Encoder, Inputs, choose_forms, tokenise
 from parser_worker.training.bilstm import reproducible
-from parser_worker.training.bilstm_export import store_in_half_precision
 from parser_worker.training.segmenter_examples import NOT_ASKED, Example, readings
 from parser_worker.training.segmenter_network import Network
+from parser_worker.training.tracing import trace
 
 LEARNING_RATE = 0.003
 RELATION_LOSS = 0.2  # its weight beside the loss on boundaries
@@ -87,20 +84,5 @@ def _loss(network: Network, example: Example) -> Tensor:
 
 
 def export(network: nn.Module, settings: Settings, sample: Inputs) -> bytes:
-    file = io.BytesIO()
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore")  # of the tracing exporter's age, and of LSTM batches, which are never used
-        torch.onnx.export(
-            network,
-            tuple(map(torch.from_numpy, sample)),
-            file,
-            input_names=list(Inputs._fields),
-            output_names=["starts"],
-            dynamic_axes={name: {0: "tokens"} for name in (*Inputs._fields, "starts")},
-            opset_version=17,
-            dynamo=False,
-        )
-    model = onnx.load_from_string(file.getvalue())
-    store_in_half_precision(model.graph)
-    onnx.helper.set_model_props(model, {METADATA_KEY: msgspec.json.encode(settings).decode()})
-    return bytes(model.SerializeToString())
+    axes = {name: {0: "tokens"} for name in (*Inputs._fields, "starts")}
+    return trace(network, sample._asdict(), ["starts"], axes, {METADATA_KEY: msgspec.json.encode(settings).decode()})
