@@ -1,4 +1,4 @@
-"""The real settings in a throwaway home. With DATABASE_URL set, the tests run on that server."""
+"""The real settings in a throwaway home. With DATABASE_URL and REDIS_URL set, the tests use those servers."""
 
 import atexit
 import os
@@ -7,7 +7,6 @@ import tempfile
 
 os.environ["BLOCKTALK_HOME"] = tempfile.mkdtemp(prefix="blocktalk-test-")
 os.environ.pop("BLOCKTALK_URL", None)
-os.environ.pop("REDIS_URL", None)
 atexit.register(shutil.rmtree, os.environ["BLOCKTALK_HOME"], ignore_errors=True)
 
 from annotator.site.settings import *  # noqa: E402, F403

@@ -30,7 +30,8 @@ _PLACED = re.compile(
     rf"(?:{_SHAPE})s?(?: of)?) )*({_COLOUR})\b"
 )
 _REMOVED = re.compile(rf"\b(?:{_REMOVE}) (?:(?:a|an|of|{_THE}|{_WHICH}) )*({_COLOUR})\b")
-_REFERRED = re.compile(rf"\b(?:{_FROM}|{_REMOVE}) (?:(?:{_THE}) )+(?:(?:{_WHICH}) )*({_COLOUR})\b")
+_TO_COME = r" (?:blocks? |ones? )?(?:will|'ll)\b"  # “all of the red blocks will float” is about the target
+_REFERRED = re.compile(rf"\b(?:{_FROM}|{_REMOVE}) (?:(?:{_THE}) )+(?:(?:{_WHICH}) )*({_COLOUR})\b(?!{_TO_COME})")
 _NAMED = re.compile(rf"\b({_COLOUR})\b")
 _DONE = re.compile(
     r"(?:^(?:ok |okay )?|\b(?:(?:we|you|it|structure|everything) (?:'re|are|'s|is)|were|its) )(?:(?:all|now) )?"

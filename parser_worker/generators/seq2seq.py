@@ -1,11 +1,8 @@
 """The Architect models of Narayan-Chen et al. 2019, sections 6 to 8. The weights say which counters a model reads."""
 
-import msgspec
 import numpy as np
-import onnxruntime
 from numpy.typing import NDArray
 
-from annotator.errors import UserError
 from annotator.world.game import Moment
 from parser_worker.generators.beam_search import Floats, beam_search
 from parser_worker.generators.seq2seq_inputs import (
@@ -18,22 +15,16 @@ from parser_worker.generators.seq2seq_inputs import (
     Vocabulary,
     counter_vector,
 )
+from parser_worker.networks import open_network
 
 
 class Seq2seq:
     """Nothing in it changes after it is made, so threads can share one."""
 
     def __init__(self, weights: bytes) -> None:
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = options.inter_op_num_threads = 1
-        try:
-            self._network = onnxruntime.InferenceSession(weights, options, providers=["CPUExecutionProvider"])
-            metadata = self._network.get_modelmeta().custom_metadata_map
-            self.settings = msgspec.json.decode(metadata[METADATA_KEY], type=Settings)
-        except Exception as error:  # ONNX Runtime's errors share no narrower base
-            raise UserError("These are not weights of a seq2seq generator, or the file is damaged.") from error
-        if self.settings.format != FORMAT:
-            raise UserError("These seq2seq weights come from another version of Blocktalk. Train the model again.")
+        self._network, self.settings = open_network(
+            weights, "a seq2seq generator", key=METADATA_KEY, shape=Settings, version=FORMAT
+        )
         self._vocabulary = Vocabulary(self.settings.words)
 
     def generate(self, moment: Moment) -> str:

@@ -3,12 +3,11 @@
 from collections.abc import Iterable, Sequence
 
 import msgspec
-import onnxruntime
 
-from annotator.errors import UserError
 from annotator.sdrt.graph import Unit
 from annotator.sdrt.segmentation import cut_into_units
 from annotator.world.game import Event
+from parser_worker.networks import open_network
 from parser_worker.parsers.candidates import windows
 from parser_worker.parsers.segmenter_tokens import Encoder, Token, tokenise
 
@@ -26,16 +25,9 @@ class Segmenter:
     """Nothing in it changes after it is made, so threads can share one."""
 
     def __init__(self, weights: bytes) -> None:
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = options.inter_op_num_threads = 1
-        try:
-            self._network = onnxruntime.InferenceSession(weights, options, providers=["CPUExecutionProvider"])
-            metadata = self._network.get_modelmeta().custom_metadata_map
-            self.settings = msgspec.json.decode(metadata[METADATA_KEY], type=Settings)
-        except Exception as error:  # ONNX Runtime's errors share no narrower base
-            raise UserError("These are not weights of the segmenter, or the file is damaged.") from error
-        if self.settings.format != FORMAT:
-            raise UserError("These segmenter weights come from another version of Blocktalk. Train it again.")
+        self._network, self.settings = open_network(
+            weights, "the segmenter", key=METADATA_KEY, shape=Settings, version=FORMAT
+        )
         self._encode = Encoder(self.settings.forms)
 
     def segment(self, events: Sequence[Event]) -> tuple[Unit, ...]:

@@ -7,15 +7,14 @@ from typing import NamedTuple
 
 import msgspec
 import numpy as np
-import onnxruntime
 from numpy.typing import NDArray
 
-from annotator.errors import UserError
 from annotator.world.game import Moment
 from parser_worker.generators.grounded.chat import ACTS
 from parser_worker.generators.grounded.features import ORDERS, Encoder, tokens
 from parser_worker.generators.grounded.replies import NOTHING, Frame, Part, frames
 from parser_worker.generators.grounded.situation import Situation
+from parser_worker.networks import open_network
 
 FORMAT = 1
 METADATA_KEY = "grounded"
@@ -47,16 +46,9 @@ class Grounded:
     """Nothing in it changes after it is made, so threads can share one."""
 
     def __init__(self, weights: bytes) -> None:
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = options.inter_op_num_threads = 1
-        try:
-            self._network = onnxruntime.InferenceSession(weights, options, providers=["CPUExecutionProvider"])
-            stored = self._network.get_modelmeta().custom_metadata_map[METADATA_KEY]
-            metadata = msgspec.json.decode(stored, type=Metadata)
-        except Exception as error:  # ONNX Runtime's errors share no narrower base
-            raise UserError("These are not weights of the grounded generator, or the file is damaged.") from error
-        if metadata.format != FORMAT:
-            raise UserError("These grounded weights come from another version of Blocktalk. Train the generator again.")
+        self._network, metadata = open_network(
+            weights, "the grounded generator", key=METADATA_KEY, shape=Metadata, version=FORMAT
+        )
         self._encoder = Encoder(metadata.vocabulary)
 
     def generate(self, moment: Moment) -> str:

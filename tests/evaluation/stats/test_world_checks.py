@@ -25,6 +25,7 @@ FINISHED = State.of({(2, y, 2): colour for (_, y, _), colour in TARGET.items()},
         ("did you put a purple on the orange?", {}),
         ("ready? place a blue block", {"colour": True}),
         ("the purple blocks will make a ring", {}),
+        ("all of the purple blocks will be off the ground", {}),
         ("", {}),
     ],
 )
