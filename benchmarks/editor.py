@@ -48,11 +48,13 @@ from django.test import Client
 from annotator.accounts.models import User
 from annotator.accounts.projects import first_project
 from annotator.discourse.editing import copy_graph
-from annotator.discourse.models import StoredGraph
+from parser_worker.parsing import parse_games
 member = first_project().members.create(user=User.objects.create(username="benchmark"), role="manager")
 client = Client()
 client.force_login(member.user)
-graphs = [copy_graph(member=member, original=each).pk for each in StoredGraph.objects.order_by("unit_count")]
+games = list(member.project.games.values_list("pk", flat=True))
+parsed = sorted(parse_games(project=member.project, games=games, model="bilstm"), key=lambda each: each.unit_count)
+graphs = [copy_graph(member=member, original=each).pk for each in parsed]
 print(json.dumps([{name: cookie.value for name, cookie in client.cookies.items()}, graphs]))
 """
 
@@ -69,7 +71,7 @@ def repeated(dialogue: dict[str, Any], times: int) -> dict[str, Any]:
 
 @contextmanager
 def serving(dialogues: list[dict[str, Any]]) -> Iterator[tuple[str, dict[str, str], list[int]]]:
-    """A new installation's address, the cookies of its one member, and that member's graphs."""
+    """A new installation's address, the cookies of its one member, and that member's copies of the parsed graphs."""
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = probe.getsockname()[1]
     with tempfile.TemporaryDirectory() as home:

@@ -88,6 +88,8 @@ class _Beliefs:
         settled = np.isin(pairs.targets, pairs.targets[known.confirmed[:, 0] > 0])
         # What is still open at a unit that has a confirmed parent has more often been passed over than not.
         self.links = self.confirmed + self.open * np.where(settled, np.float32(0.4), np.float32(1))[:, None]
+        # The first pass has already allowed for what it expected, so only the difference is news.
+        self.news = (self.confirmed - chances) * ~known.open[:, None]
         self.certainty = np.column_stack([self.confirmed[:, 0], self.rejected[:, 0]])
 
 
@@ -123,11 +125,13 @@ def surroundings(pairs: Pairs, rows: NDArray[np.int64], before: Known, here: Kno
     evidence, features = [], [pairs.features[rows]]
     for beliefs, related in neighbours:
         weights = related.astype(np.float32)
-        evidence.append(np.log1p(weights @ beliefs.links))
+        evidence += [np.log1p(weights @ beliefs.links), weights @ beliefs.news]
         features.append(np.log1p(weights @ beliefs.certainty))
     for side in (rival & (other_source > source), rival & (other_source < source)):
         weights = side.astype(np.float32)
         evidence += [weights @ table for table in (present.open, present.confirmed, present.rejected)]
+    earlier = (other_target < target).astype(np.float32)  # which show the annotator's habits
+    evidence.append(earlier @ past.news / np.sqrt(earlier @ np.abs(past.news) + 1))
     own, rivals = present.open[rows], rival.astype(np.float32) @ present.open
     logits = np.log(pairs.probabilities[rows] + np.float32(1e-6))
     evidence += [own, logits / 5, own / (own + rivals + np.float32(1e-3)), np.log(own + rivals + np.float32(1e-3)) / 5]

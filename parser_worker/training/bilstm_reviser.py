@@ -11,10 +11,10 @@ from parser_worker.parsers.decoding import NO_LINK
 from parser_worker.parsers.revising import Known, Pairs, Surroundings, Table, surroundings
 from parser_worker.training.bilstm_examples import Example
 
-WIDTH = 64
+WIDTH = 32
 TYPE_WIDTH = 32
 LEARNING_RATE = 0.003
-WEIGHT_DECAY = 0.2
+WEIGHT_DECAY = 1.0
 DROPOUT = 0.3
 DIALOGUES = 4  # in a step
 

@@ -8,7 +8,7 @@ import { linkCommands, typeDigit, unitCommands } from "./commands.js";
 import { Comments } from "./comments.js";
 import { showFarEnds } from "./far-ends.js";
 import { History } from "./history.js";
-import { bindNavigation, toggleAllFolds } from "./navigation.js";
+import { allFolded, bindNavigation, toggleAllFolds } from "./navigation.js";
 import { createOverview } from "./overview.js";
 import { Palette } from "./palette.js";
 import { Panel } from "./panel.js";
@@ -78,14 +78,13 @@ function showScreen() {
 
 const undo = keyButton("Undo", "Mod+z", () => store.undo());
 const redo = keyButton("Redo", "Mod+y", () => store.redo());
-find("#graph-commands").append(
-  undo,
-  redo,
-  keyButton("Fold all", "Shift+e", () => toggleAllFolds(store)),
-);
+const fold = keyButton("Fold all", "Shift+e", () => toggleAllFolds(store));
+find("#graph-commands").append(undo, redo, fold);
 store.subscribe(() => {
   undo.disabled = !store.done.length;
   redo.disabled = !store.undone.length;
+  const folding = allFolded(store) ? "Unfold all" : "Fold all";
+  if (fold.firstChild?.textContent !== folding) fold.firstChild?.replaceWith(folding);
   rows.render();
   showScreen();
 });

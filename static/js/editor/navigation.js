@@ -23,12 +23,17 @@ export function toggleFold(store, id) {
 }
 
 /** @param {Store} store */
+export function allFolded({ outline: { rows, episodes }, folded }) {
+  return episodes.length > 0 && episodes.every((index) => folded.has(rows[index].id));
+}
+
+/** @param {Store} store */
 export function toggleAllFolds(store) {
   const { rows, episodes } = store.outline;
   if (!episodes.length)
     return void store.refuse("There are no episodes to fold. Narration links mark where they start.");
   const heads = episodes.map((index) => rows[index].id);
-  const unfold = heads.every((id) => store.folded.has(id));
+  const unfold = allFolded(store);
   const start = store.outline.episodeAt(store.outline.at(store.selected))?.[0];
   store.set({ folded: new Set(unfold ? [] : heads) });
   store.select(unfold || start === undefined ? store.selected : rows[start].id);

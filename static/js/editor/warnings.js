@@ -106,7 +106,7 @@ export class Warnings {
             entry(
               () => go(warning),
               warning.id === store.selected,
-              h("strong", {}, warning.text),
+              h("strong", { class: "warning-text" }, warning.text),
               quote(store, warning.id),
             ),
           ),

@@ -12,8 +12,10 @@ from hypothesis import strategies as st
 
 from annotator.errors import UserError
 from annotator.sdrt.cycles import find_cycle
-from annotator.sdrt.graph import Dialogue, Graph, Unit
+from annotator.sdrt.graph import Dialogue, Graph, Link, Unit
 from annotator.sdrt.moves import read_moves
+from benchmarks.corrections import correct, edits, fixed, live
+from benchmarks.reliability import reliability
 from evaluation.stats.graph_scores import score_graphs
 from parser_worker.parsers.bilstm import BilstmParser
 from parser_worker.parsers.bilstm_settings import FORMAT
@@ -59,10 +61,41 @@ def test_the_shipped_weights_reach_the_scores_on_their_card(parser):
     gold = msdc("DEV_32")
     predicted = [Dialogue(d.id, Graph(d.graph.units, tuple(parser.parse(d.graph.units)))) for d in gold]
     scores = score_graphs(gold, predicted)
-    assert scores.link.f1 >= 0.885
-    assert scores.typed.f1 >= 0.80
+    assert scores.link.f1 >= 0.895
+    assert scores.typed.f1 >= 0.81
     for label, score in (("Link F1 on DEV_32", scores.link), ("Typed F1 on DEV_32", scores.typed)):
         assert float(CARD["scores"][label].split()[0]) == pytest.approx(score.f1, abs=0.002)
+    sure = [each for each in reliability(gold, predicted) if each.low >= 0.9]
+    assert sum(each.links for each in sure) >= scores.typed.predicted / 2
+    assert sum(each.links * each.right for each in sure) >= 0.95 * sum(each.links for each in sure)
+
+
+def test_suggesting_again_saves_a_simulated_annotator_edits(parser):
+    graphs = [dialogue.graph for dialogue in msdc("DEV_32")[:6]]
+    before = sum(edits(correct(graph, fixed(parser.parse(graph.units)))) for graph in graphs)
+    assert sum(edits(correct(graph, live(parser, graph.units), draws_first=True)) for graph in graphs) < 0.8 * before
+
+
+def test_the_simulated_annotator_counts_each_kind_of_edit():
+    def links(*triples):
+        return tuple(Link(f"id{source}", f"id{target}", name, "suggested") for source, target, name in triples)
+
+    gold = Graph(tuple(units_of(EPISODE)), links((0, 1, "A"), (1, 2, "A"), (1, 3, "A"), (3, 4, "A"), (3, 4, "B")))
+    suggested = fixed(links((0, 1, "A"), (1, 2, "B"), (2, 3, "A"), (3, 4, "B")))
+    for draws_first in (False, True):
+        assert correct(gold, suggested, draws_first) == {"accepted": 2, "relabelled": 1, "rejected": 1, "added": 2}
+
+
+def test_decisions_hold_in_every_window_whatever_their_type_or_length(parser):
+    units = units_of(EPISODE * 80)
+    reading = parser.read(units)
+    assert parser.suggest(reading, [], []).links == parser.parse(units)
+    confirmed = [Link("id352", "id353", "Unheard of", "drawn"), Link("id399", "id0", "Comment", "drawn")]
+    rejected = [("id2", "id3"), ("id362", "id363"), ("gone", "id5")]
+    links, alternatives = parser.suggest(reading, confirmed, rejected)
+    assert not {link.key[:2] for link in links + alternatives} & {*rejected, ("id352", "id353")}
+    assert len(links) > 300
+    assert not find_cycle(links + confirmed)
 
 
 def test_the_card_lists_the_training_games_and_no_others():
