@@ -1,5 +1,7 @@
 """Pages that belong to a person, not to a project."""
 
+from typing import Any
+
 from axes.utils import reset as forget_attempts
 from django.contrib import messages
 from django.contrib.auth import login, update_session_auth_hash
@@ -99,7 +101,7 @@ class ResetPassword(PasswordResetConfirmView):
     post_reset_login = True
     post_reset_login_backend = BACKEND
 
-    def form_valid(self, form: NewPasswordForm) -> HttpResponse:
+    def form_valid(self, form: Any) -> HttpResponse:
         forget_attempts(username=form.user.username)
         record("Set a new password by a link", actor=form.user, subject=form.user)
         return super().form_valid(form)
