@@ -9,8 +9,12 @@ x-blocktalk: &blocktalk
     BLOCKTALK_PROXIES: "1"
     BLOCKTALK_CHAT_URL: ${BLOCKTALK_CHAT_URL:-}
     BLOCKTALK_CHAT_KEY: ${BLOCKTALK_CHAT_KEY:-}
+    BLOCKTALK_CHAT_PER_MINUTE: ${BLOCKTALK_CHAT_PER_MINUTE:-}
+    BLOCKTALK_CHAT_TIMEOUT: ${BLOCKTALK_CHAT_TIMEOUT:-}
+    BLOCKTALK_REQUESTS_PER_MINUTE: ${BLOCKTALK_REQUESTS_PER_MINUTE:-}
     DATABASE_URL: postgres://blocktalk:${POSTGRES_PASSWORD:?letters and digits}@postgres/blocktalk
     REDIS_URL: redis://redis/0
+  volumes: [home:/data]  # only so that backups outlive their container
   depends_on:
     postgres: { condition: service_healthy }
     redis: { condition: service_started }
@@ -50,3 +54,4 @@ services:
 
 volumes:
   database:
+  home:

@@ -3,7 +3,6 @@
 from typing import Any
 
 from django.contrib.auth.signals import user_logged_in, user_login_failed
-from django.db.models import Q, QuerySet
 from django.dispatch import receiver
 from django.http import HttpRequest
 from django.http.response import HttpResponseBase
@@ -11,6 +10,7 @@ from django.http.response import HttpResponseBase
 from annotator.accounts.models import AuditEntry, Membership, Project, Role, User
 
 _RECORDED = "blocktalk.audited"
+_CHOICES = ("add", "remove", "delete", "drop", "preset", "state", "model", "use")  # buttons, which hold no one's name
 
 
 def record(
@@ -21,8 +21,13 @@ def record(
     subject: User | None = None,
     request: HttpRequest | None = None,
 ) -> None:
-    """Given the request, this entry takes the place of the general one that `record_request` would make."""
-    AuditEntry.objects.create(project=project, actor=actor, action=action[:300], subject=subject)
+    """With no project it is about the subject's account, and goes to each of their projects.
+
+    Given the request, this entry takes the place of the general one that `record_request` would make.
+    """
+    projects = [project.pk] if project else Membership.objects.filter(user=subject).values_list("project", flat=True)
+    entry = {"actor": actor, "action": action[:300], "subject": subject}
+    AuditEntry.objects.bulk_create(AuditEntry(project_id=pk, **entry) for pk in projects)
     if request:
         request.META[_RECORDED] = True
 
@@ -31,20 +36,18 @@ def record_request(request: HttpRequest, response: HttpResponseBase, member: Mem
     """Every change and download through a reviewer's or manager's route, so that a new route cannot be forgotten."""
     if role not in (Role.REVIEWER, Role.MANAGER) or response.status_code >= 400 or _RECORDED in request.META:
         return
-    if request.method not in ("GET", "HEAD"):
-        verb = request.method
-    elif response.get("Content-Disposition", "").startswith("attachment"):
-        verb = "Downloaded"
-    else:
-        return
     place = request.path_info.partition(f"/{member.project.slug}/")[2]
-    record(f"{verb} {place}{', with names' * ('names' in request.GET)}", actor=member.user, project=member.project)
-
-
-def entries_for(project: Project) -> QuerySet[AuditEntry]:
-    """The project's own, and what has happened to its members' accounts."""
-    accounts = Q(project=None, subject__in=project.members.values("user"))
-    return AuditEntry.objects.filter(Q(project=project) | accounts).select_related("actor", "subject").order_by("-pk")
+    form_came_back = response.status_code == 200 and not request.path_info.startswith("/api/")
+    if response.get("Content-Disposition", "").startswith("attachment"):
+        action = f"Downloaded {place}{', with names' * ('names' in request.GET)}"
+    elif request.method in ("GET", "HEAD") or form_came_back:
+        return
+    else:
+        name = (request.resolver_match and request.resolver_match.url_name) or ""
+        form = {} if name.startswith("api-") else request.POST
+        choices = "".join(f", {key} {form[key]}".rstrip() for key in _CHOICES if key in form)
+        action = f"{name.replace('api-', 'API: ').replace('-', ' ')}{choices} ({place})"
+    record(action[0].upper() + action[1:], actor=member.user, project=member.project)
 
 
 @receiver(user_logged_in)

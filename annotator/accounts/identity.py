@@ -8,7 +8,6 @@ from django.dispatch import Signal
 from django.urls import reverse
 from django.utils.http import urlsafe_base64_encode
 
-from annotator.accounts.audit import record
 from annotator.accounts.models import AuditEntry, Membership, Project, Role, User
 from annotator.accounts.projects import change_role
 from annotator.errors import UserError
@@ -51,7 +50,6 @@ def erase(*, user: User, by: User) -> None:
     _require_charge_of(user, by)
     for member in user.memberships.select_related("project"):
         change_role(member=member, role=None)
-        record("Erased an identity", actor=by, project=member.project, subject=user)
     old_name, name = user.username, f"erased:{user.pk}"  # nobody can choose a name with a colon
     forget_attempts(username=old_name)
     user.tokens.all().delete()

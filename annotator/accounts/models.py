@@ -107,7 +107,7 @@ class ApiToken(models.Model):
 class AuditEntry(models.Model):
     """Who did what. People are named by reference alone, so erasing someone erases them here too."""
 
-    project = models.ForeignKey(Project, models.CASCADE, null=True, related_name="+", help_text="Empty for accounts.")
+    project = models.ForeignKey(Project, models.CASCADE, related_name="audit_log")
     actor = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
     action = models.CharField(max_length=300)
     subject = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")

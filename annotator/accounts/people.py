@@ -7,7 +7,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.utils import timezone
 
 from annotator.accounts.access import page, public_url, url
-from annotator.accounts.audit import entries_for, record
+from annotator.accounts.audit import record
 from annotator.accounts.forms import InviteForm, NameForm
 from annotator.accounts.identity import erase, find_person, reset_path
 from annotator.accounts.invitations import invite
@@ -64,13 +64,15 @@ def set_role(request: HttpRequest, member: Membership, pk: int) -> HttpResponse:
 def erase_person(request: HttpRequest, member: Membership) -> HttpResponse:
     user = find_person(member.project, request.POST.get("name", "").strip())
     erase(user=user, by=member.user)
+    record("Erased an identity", actor=member.user, project=member.project, subject=user, request=request)
     messages.success(request, f"They are now known only as {user}. Their work stays.")
     return redirect("start" if user == member.user else url("people", member.project))
 
 
 @page(Role.MANAGER)
 def audit_log(request: HttpRequest, member: Membership) -> HttpResponse:
-    entries = Paginator(entries_for(member.project), 100).get_page(request.GET.get("page"))
+    rows = member.project.audit_log.select_related("actor", "subject").order_by("-pk")
+    entries = Paginator(rows, 100).get_page(request.GET.get("page"))
     return render(request, "accounts/audit.html", {"page": entries})
 
 

@@ -81,7 +81,11 @@ def account(request: HttpRequest) -> HttpResponse:
         record("Changed the password", actor=user, subject=user)
         messages.success(request, "Your password has been changed.")
         return redirect("account")
-    secret = create_token(user=user, name=token_form.cleaned_data["name"]) if token_form.is_valid() else None
+    if token_form.is_valid():
+        # Through the session, so that reloading the page does not make a second token.
+        request.session["token"] = create_token(user=user, name=token_form.cleaned_data["name"])
+        return redirect("account")
+    secret = request.session.pop("token", None)
     context = {"password_form": password_form, "token_form": token_form, "secret": secret}
     return render(request, "accounts/account.html", context | {"tokens": user.tokens.order_by("pk")})
 
@@ -103,5 +107,6 @@ class ResetPassword(PasswordResetConfirmView):
 
     def form_valid(self, form: Any) -> HttpResponse:
         forget_attempts(username=form.user.username)
+        form.user.tokens.all().delete()  # whoever had the old password may have made one
         record("Set a new password by a link", actor=form.user, subject=form.user)
         return super().form_valid(form)

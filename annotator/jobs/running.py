@@ -55,6 +55,7 @@ def run(job: Job) -> None:
     except _StoppedError:
         return
     except UserError as error:
+        logger.warning("Job %s failed: %s", job.pk, error, extra={"job": job.pk})
         state, message = Job.State.FAILED, str(error)
     except DATABASE_FAULTS:
         raise  # not the job's fault: the worker lets go of it, and it is run again

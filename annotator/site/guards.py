@@ -40,6 +40,8 @@ class GuardMiddleware:
         self._get_response = get_response
 
     def __call__(self, request: HttpRequest) -> HttpResponse:
+        if request.path_info == "/healthz":
+            request.META["HTTP_HOST"] = "localhost"  # load balancers ask by address, and the answer holds no link
         limit = MAX_UPLOAD_BYTES if request.content_type == "multipart/form-data" else MAX_BODY_BYTES
         if (length := request.META.get("CONTENT_LENGTH", "")) and str(length).isdigit() and int(length) > limit:
             return refusal(request, 413, "too_large", f"The request is larger than the limit of {limit // MB:,} MB.")

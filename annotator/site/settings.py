@@ -1,5 +1,6 @@
 """Settings. What an operator can change comes from the environment: see docs/running.md."""
 
+import re
 import sys
 from datetime import timedelta
 from pathlib import Path
@@ -14,6 +15,15 @@ from annotator.site import paths
 
 django_stubs_ext.monkeypatch()
 env = environ.Env()
+for _name, (_pattern, _wanted) in {
+    "BLOCKTALK_URL": (r"https?://[^/\s]+\S*", "an address such as https://lab.example/blocktalk"),
+    "BLOCKTALK_PROXIES": (r"[0-9]+", "a whole number"),
+    "BLOCKTALK_REQUESTS_PER_MINUTE": (r"[1-9][0-9]*", "a whole number above 0"),
+    "DATABASE_URL": (r"(postgres|postgresql|sqlite)://.*", "an address such as postgres://user:password@host/name"),
+    "REDIS_URL": (r"rediss?://.*", "an address such as redis://host/0"),
+}.items():
+    if env.str(_name, "") and not re.fullmatch(_pattern, env.str(_name)):
+        sys.exit(f"{_name} must be {_wanted}.")
 
 HOME = Path(env.str("BLOCKTALK_HOME", "") or user_data_dir("blocktalk", appauthor=False)).expanduser().resolve()
 PUBLIC_URL = env.str("BLOCKTALK_URL", "").rstrip("/")
@@ -30,8 +40,8 @@ SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SECURE_SSL_REDIRECT = _public.schem
 SECURE_HSTS_SECONDS = 30 * 24 * 3600 if SECURE_SSL_REDIRECT else 0
 # HSTS for subdomains and for browsers' built-in lists is the domain owner's to decide. We may have only a sub-path.
 SILENCED_SYSTEM_CHECKS = ["security.W005", "security.W021"]
-REQUESTS_PER_MINUTE = env.int("BLOCKTALK_REQUESTS_PER_MINUTE", 3000)
-PROXIES = env.int("BLOCKTALK_PROXIES", 0)  # how many stand in front, each adding to X-Forwarded-For
+REQUESTS_PER_MINUTE = int(env.str("BLOCKTALK_REQUESTS_PER_MINUTE", "") or 3000)
+PROXIES = int(env.str("BLOCKTALK_PROXIES", "") or 0)  # how many stand in front, each adding to X-Forwarded-For
 
 INSTALLED_APPS = [
     "annotator.site",

@@ -84,8 +84,8 @@ function update(index, job) {
   if (job.total) bar?.setAttribute("value", String(job.done / job.total));
   else bar?.removeAttribute("value");
   bar?.nextElementSibling?.replaceChildren(progressText(job));
-  if (old.state !== "done" && "reload" in list.dataset && jobs.every(({ state }) => state === "done"))
-    location.reload();
+  const over = list.dataset.reload === "always" ? ["done", "failed", "cancelled"] : ["done"];
+  if (old.cancel_url && "reload" in list.dataset && jobs.every(({ state }) => over.includes(state))) location.reload();
 }
 
 async function poll() {

@@ -7,7 +7,7 @@ from playwright.sync_api import expect
 
 from tests.browser.judging_steps import answer, candidate_texts, wait_for_scenario
 from tests.browser.steps import invite, join, page_scrolls, serious_violations, wait_until_saved
-from tests.server import Server
+from tests.server import PASSWORD, Server
 
 SCENE = """
 from annotator.accounts.projects import first_project
@@ -44,7 +44,7 @@ def server(tmp_path_factory):
 @pytest.fixture(scope="module")
 def links(server, browser):
     with browser.new_context() as context:
-        return invite(join(context.new_page(), server.first_link, "maya"), "evaluator", 3)
+        return invite(join(context.new_page(), server.first_link, "maya"), "evaluator", 4)
 
 
 @pytest.fixture
@@ -127,6 +127,32 @@ def test_the_prefetched_scenario_appears_offline_and_nothing_is_lost(server, sta
     answer(stale, lambda text: ("Other", "None"))
     expect(stale.locator("#problem")).to_contain_text("not counted. This scenario has been answered in another tab")
     assert pressed(stale) == ["Other", "None"] * 2
+
+
+def test_answers_outlive_the_sign_in_and_another_tab(server, start):
+    page = start("cy", "Plain")
+    other = page.context.new_page()
+    other.goto(address := page.url)
+    wait_for_scenario(other, 1)
+    server.python("from django.contrib.sessions.models import *; Session.objects.update(expire_date='2000-01-01 00:00Z')")
+    answer(page)
+    expect(page.locator("#save-state")).to_contain_text("Not saved yet. You have been signed out.")
+    with page.context.expect_page() as opened:
+        page.get_by_role("link", name="Sign in").click()
+    page.close()
+    other.keyboard.press("1")  # its draft must not push the closed tab's judgment out of the storage
+    expect(other.locator("#save-state")).to_contain_text("Not saved yet")
+    other.close()
+    assert json.loads(server.python(STORED % "cy")) == []
+
+    page = opened.value
+    page.get_by_label("Username").fill("cy")
+    page.get_by_label("Password").fill(PASSWORD)
+    page.get_by_role("button", name="Sign in").click()
+    page.get_by_role("heading", name="Your work").wait_for()
+    page.goto(address)
+    wait_for_scenario(page, 2)
+    assert [row["sheet__number"] for row in json.loads(server.python(STORED % "cy"))] == [1]
 
 
 def test_a_ranking_a_scale_and_free_text(server, start):

@@ -111,4 +111,9 @@ store.subscribe(() => {
 });
 
 const world = document.getElementById("viewer");
-if (world) import("./world.js").then(({ followSelection }) => followSelection(world, store, page.urls.scene));
+if (world) {
+  import("./world.js").then(
+    ({ followSelection }) => followSelection(world, store, page.urls.scene),
+    () => world.replaceChildren("The replay could not be loaded. Reload the page to try again."),
+  );
+}

@@ -40,12 +40,13 @@ def log(manager):
 def test_a_password_link_works_once_lifts_a_lockout_and_signs_others_out(manager):
     member = make_member(manager.project, "evaluator", "eva")
     thief, owner = client_for(member), Client()
+    thief.post("/account/", {"name": "a way back in"})
     for _ in range(10):
         Client().post("/sign-in/", {"username": "eva", "password": "a guess"})
     link = reset_link(manager, member)
     assert owner.post(owner.get(link).url, NEW, follow=True).request["PATH_INFO"] == "/p/main/"
     assert "no longer works" in Client().get(link, follow=True).text
-    assert thief.get("/p/main/").status_code == 302
+    assert (thief.get("/p/main/").status_code, member.user.tokens.count()) == (302, 0)
     assert Client().post("/sign-in/", {"username": "eva", "password": PASSWORD}).url == "/"
 
 
@@ -114,9 +115,12 @@ def test_the_audit_log_has_this_projects_changes_and_downloads_and_no_judgment(m
         Client().post("/sign-in/", {"username": name, "password": "wrong"})
     other = make_member(make_project("other"), "manager")
     client_for(other).post("/p/other/rename/", {"name": "Secret"})
+    client.post(f"/p/main/people/{member.pk}/", {"remove": ""})
+    client.post("/p/main/people/", {"role": "a form with errors"})
     assert log(manager) == [
         (me, "Set the role to reviewer"),
-        (me, f"PATCH studies/{study.pk}/"),
+        (me, f"API: study (studies/{study.pk}/)"),
         (me, f"Downloaded studies/{study.pk}/study.json"),
         ("None", "Wrong password"),
+        (me, "Removed from the project"),
     ]

@@ -82,7 +82,9 @@ def test_only_a_manager_starts_a_project(manager):
 
 def test_a_token_works_until_it_is_revoked(manager, client):
     browser = client_for(manager)
-    headers = {"Authorization": f"Bearer {browser.post('/account/', {'name': 'script'}).context['secret']}"}
+    headers = {
+        "Authorization": f"Bearer {browser.post('/account/', {'name': 'script'}, follow=True).context['secret']}"
+    }
     assert client.get("/api/v1/projects/main/corpus/", headers=headers).json()["games"] == 0
     browser.post(f"/account/tokens/{ApiToken.objects.get().pk}/revoke/")
     refused = client.get("/api/v1/projects/main/corpus/", headers=headers)

@@ -50,7 +50,11 @@ def test_a_request_that_is_too_large_is_refused_unread(manager, kind, limit):
 
 
 def test_health_covers_the_database_the_broker_and_the_workers(db, settings):
-    assert Client().get("/healthz").json() == {"database": "ok", "broker": "ok", "workers": 0}
+    assert Client(headers={"Host": "backend-1:8001"}).get("/healthz").json() == {
+        "database": "ok",
+        "broker": "ok",
+        "workers": 0,
+    }
     assert [Client().get(address).status_code for address in ("/healthz", "/healthz?all")] == [200, 503]
     Worker.objects.create(name="one")
     assert Client().get("/healthz?all").status_code == 200
@@ -85,3 +89,9 @@ def test_the_deployment_check_is_clean(tmp_path):
     command = [sys.executable, "manage.py", "check", "--deploy", "--fail-level", "WARNING"]
     result = subprocess.run(command, cwd=ROOT, env=environment, capture_output=True, text=True)
     assert result.returncode == 0, result.stderr
+
+
+@pytest.mark.parametrize("name", ["DATABASE_URL", "BLOCKTALK_PROXIES"])
+def test_a_bad_setting_gives_one_line(tmp_path, name):
+    with pytest.raises(AssertionError, match=rf"^{name} must be "):
+        Server(tmp_path, **{"DATABASE_URL": "", name: "nonsense"}).run("check")
