@@ -27,7 +27,7 @@ def review(address: str, cookies: dict[str, str], gold: set[tuple[str, str]]) ->
         with urlopen(Request(address + path, json.dumps(body).encode() if body else None, headers)) as response:
             return json.load(response), 1000 * (time.perf_counter() - began)
 
-    times = []
+    times: list[tuple[float, float]] = []
     while True:
         state, _ = call("")
         if not (waiting := [link for link in state["graph"]["links"] if link["origin"] == "suggested"]):

@@ -3,12 +3,11 @@
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
-import msgspec
 import numpy as np
-import onnxruntime
 
 from annotator.errors import UserError
 from annotator.sdrt.graph import Link, Unit
+from parser_worker.networks import open_network, open_session
 from parser_worker.parsers.bilstm_settings import FORMAT, METADATA_KEY, Settings
 from parser_worker.parsers.candidates import Window, windows
 from parser_worker.parsers.decoding import Choice, PairScores, decode
@@ -32,25 +31,16 @@ class Suggestions(NamedTuple):
     alternatives: list[Link]
 
 
-def _session(weights: bytes) -> onnxruntime.InferenceSession:
-    options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = options.inter_op_num_threads = 1
-    return onnxruntime.InferenceSession(weights, options, providers=["CPUExecutionProvider"])
-
-
 class BilstmParser:
     """Nothing in it changes after it is made, so threads can share one."""
 
     def __init__(self, weights: bytes) -> None:
+        model = f"the {NAME} parser"
+        self._network, self.settings = open_network(weights, model, key=METADATA_KEY, shape=Settings, version=FORMAT)
         try:
-            self._network = _session(weights)
-            metadata = self._network.get_modelmeta().custom_metadata_map
-            self.settings = msgspec.json.decode(metadata[METADATA_KEY], type=Settings)
-            self._reviser = _session(self.settings.reviser) if self.settings.reviser else None
+            self._reviser = open_session(self.settings.reviser) if self.settings.reviser else None
         except Exception as error:  # ONNX Runtime's errors share no narrower base
-            raise UserError(f"These are not weights of the {NAME} parser, or the file is damaged.") from error
-        if self.settings.format != FORMAT:
-            raise UserError(f"These {NAME} weights come from another version of Blocktalk. Train the parser again.")
+            raise UserError(f"These weights of {model} are damaged.") from error
         self._vocabulary = Vocabulary(self.settings.vocabulary)
 
     def parse(self, units: Sequence[Unit]) -> list[Link]:

@@ -44,7 +44,8 @@ class Known(NamedTuple):
 
     @property
     def open(self) -> NDArray[np.bool_]:
-        return np.logical_and(self.confirmed[:, 0] == 0, ~self.rejected)
+        decided: NDArray[np.bool_] = (self.confirmed[:, 0] > 0) | self.rejected
+        return ~decided
 
 
 def with_decisions(
@@ -53,12 +54,14 @@ def with_decisions(
     """`confirmed` holds each pair's types, counted from 0. Those that the first pass did not foresee get rows too."""
     listed = list(zip(pairs.sources.tolist(), pairs.targets.tolist(), strict=True))
     if unforeseen := sorted(confirmed.keys() - set(listed)):
-        extra = Pairs(
-            *np.array(unforeseen, dtype=np.int64).T,
-            np.zeros((len(unforeseen), pairs.features.shape[1]), dtype=np.float32),
-            np.eye(pairs.probabilities.shape[1], dtype=np.float32)[[NO_LINK] * len(unforeseen)],
+        sources, targets = np.array(unforeseen, dtype=np.int64).T
+        unlinked = np.eye(pairs.probabilities.shape[1], dtype=np.float32)[[NO_LINK] * len(unforeseen)]
+        pairs = Pairs(
+            np.append(pairs.sources, sources),
+            np.append(pairs.targets, targets),
+            np.pad(pairs.features, [(0, len(unforeseen)), (0, 0)]),
+            np.concatenate([pairs.probabilities, unlinked]),
         )
-        pairs = Pairs(*(np.concatenate(arrays) for arrays in zip(pairs, extra, strict=True)))
     known = Known.nothing(pairs)
     for row, pair in enumerate(listed + unforeseen):
         if pair in confirmed:

@@ -11,8 +11,12 @@ import { api } from "../lib/api.js";
 
 /** @param {Store} store @param {Saver} saver @param {Review} review @param {string} url */
 export function suggestAgain(store, saver, review, url) {
-  /** @type {object | undefined} The last edit that the parser has answered. */
-  let answered;
+  /**
+   * The last edit that the parser has answered. It is also asked on opening, when its answer changes no link, so
+   * that it has read the dialogue before the first decision.
+   * @type {object | null | undefined}
+   */
+  let answered = null;
   let asking = false;
   let off = false;
 
