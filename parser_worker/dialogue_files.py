@@ -1,12 +1,22 @@
 """Running a model over a file of dialogue JSON."""
 
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
+from annotator.errors import InputError
 from annotator.formats.decoding import decode_json
 from annotator.formats.dialogue_json import read_dialogues, write_dialogues
 from annotator.progress import Progress
 from annotator.sdrt.graph import Dialogue, Graph
+
+
+def read_weights(path: Path | None) -> bytes | None:
+    """Of any size, unlike other input: BERTLine's take hundreds of megabytes."""
+    try:
+        return path.read_bytes() if path else None
+    except OSError as error:
+        raise InputError(str(path), f"it cannot be read ({error.strerror}).") from None
 
 
 def rewrite_dialogues(

@@ -63,6 +63,7 @@ class TrainingForm(_JobForm):
         if model.kind != "generator":
             choices = _set_choices(gold_sets(project), without=reserved_games(project))
             about = "Training starts from nothing, so keep the imported graphs unless yours are many or differ in kind."
+            about += " The counts leave out the test split."
             self.fields["graphs"] = _checkboxes("Learn from", choices, [APPROVED, IMPORTED], help_text=about)
         self.order_fields(["graphs"])
 

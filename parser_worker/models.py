@@ -4,6 +4,7 @@ from django.db import models
 from annotator.accounts.models import Project, User
 from annotator.discourse.models import StoredGraph
 from annotator.jobs.models import Job
+from evaluation.reports.discourse.parser_page import typed_scores
 from evaluation.reports.discourse.parser_report import ParserReport
 
 
@@ -49,6 +50,13 @@ class TrainedWeights(models.Model):
 
     def __str__(self) -> str:
         return f"{self.model}-{self.pk}"
+
+    @property
+    def scores_worse(self) -> bool:
+        """Than the weights that were in use, in typed F1 on the held-out dialogues."""
+        report = self.comparison.report if self.comparison else None
+        typed = typed_scores(report) if report else []
+        return len(typed) == 2 and typed[1] < typed[0]
 
     def read(self) -> bytes:
         with self.file.storage.open(self.file.name or "") as file:

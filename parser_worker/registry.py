@@ -74,7 +74,6 @@ REGISTRY = {
         ),
         Model("segmenter", "segmenter", f"{_PARSERS}.segmenter:Segmenter", f"{_TRAINING}.segmenter:train"),
     )
-    if (WEIGHTS / f"{model.name}.json").exists()
 }
 
 

@@ -1,9 +1,11 @@
+from datetime import timedelta
 from typing import Any
 
 from django.contrib import messages
-from django.db.models import Count
+from django.db.models import Count, Q
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
+from django.utils import timezone
 
 from annotator.accounts.access import page, url
 from annotator.accounts.models import Membership, Project, Role
@@ -57,14 +59,15 @@ def _model_row(project: Project, entry: ModelEntry, trained: list[TrainedWeights
 def models(request: HttpRequest, member: Membership) -> HttpResponse:
     project = member.project
     trained = list(TrainedWeights.objects.filter(project=project).select_related("comparison").order_by("-pk"))
-    jobs = project.jobs.filter(task="train").order_by("-pk")[:10]
+    unfinished = Q(state__in=Job.ACTIVE) | Q(state=Job.State.FAILED, finished__gt=timezone.now() - timedelta(days=1))
+    jobs = project.jobs.filter(unfinished, task="train").order_by("-pk")[:10]
     context = {
         "kinds": [
             (kind, *words, [_model_row(project, entry, trained) for entry in sorted(models_of(kind), key=_is_outside)])
             for kind, words in _KINDS.items()
         ],
         "uploaded": UploadedParser.objects.filter(project=project).annotate(size=Count("predictions")).order_by("pk"),
-        "jobs": job_list(job for n, job in enumerate(jobs) if job.is_active or (not n and job.state != Job.State.DONE)),
+        "jobs": job_list(jobs),
     }
     return render(request, "models/models.html", context)
 

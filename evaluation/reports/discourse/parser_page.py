@@ -36,6 +36,11 @@ def headline(report: ParserReport) -> list[tuple[str, str, str]]:
     return [(row["parser"], _figure(row, "link_f1"), _figure(row, "typed_f1")) for row in rows]
 
 
+def typed_scores(report: ParserReport) -> list[float]:
+    scores = (row["typed_f1"] for row in _rows(report, "scores", "ours"))
+    return [score if isinstance(score, float) else 0.0 for score in scores]
+
+
 def _with_intervals(table: GraphTable, rows: Sequence[Row]) -> GraphTable:
     sign = "+" if table.name == "differences" else ""
     columns = [column for column in table.columns[1:] if not column.key.endswith(("_low", "_high"))]

@@ -6,7 +6,7 @@ from django.core.management import CommandParser
 from annotator.formats.files import read_file
 from annotator.sdrt.graph import Graph
 from annotator.site import commands
-from parser_worker.dialogue_files import rewrite_dialogues
+from parser_worker.dialogue_files import read_weights, rewrite_dialogues
 from parser_worker.registry import DEFAULT_PARSER, load_parser
 
 
@@ -20,7 +20,7 @@ class Command(commands.Command):
         parser.add_argument("--weights", type=Path, help="a file from `train`, in place of the shipped weights")
 
     def handle(self, *, source: Path, output: Path, model: str, weights: Path | None, **_: Any) -> None:
-        data, parser = read_file(source), load_parser(model, read_file(weights) if weights else None)
+        data, parser = read_file(source), load_parser(model, read_weights(weights))
 
         def parse(graph: Graph) -> Graph:
             return Graph(graph.units, tuple(parser.parse(graph.units)))

@@ -7,7 +7,7 @@ from annotator.formats.files import read_file
 from annotator.sdrt.graph import Graph
 from annotator.sdrt.segmentation import game_from_units
 from annotator.site import commands
-from parser_worker.dialogue_files import rewrite_dialogues
+from parser_worker.dialogue_files import read_weights, rewrite_dialogues
 from parser_worker.registry import load_segmenter
 
 
@@ -20,7 +20,7 @@ class Command(commands.Command):
         parser.add_argument("--weights", type=Path, help="a file from `train`, in place of the shipped weights")
 
     def handle(self, *, source: Path, output: Path, weights: Path | None, **_: Any) -> None:
-        data, segmenter = read_file(source), load_segmenter(read_file(weights) if weights else None)
+        data, segmenter = read_file(source), load_segmenter(read_weights(weights))
 
         def segment(graph: Graph) -> Graph:
             return Graph(segmenter.segment(game_from_units(graph)[0]))

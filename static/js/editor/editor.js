@@ -93,7 +93,15 @@ const resized = new ResizeObserver(() => {
   rows.holdPlace();
   showScreen();
 });
-for (const box of [rows.scroller, rows.list]) resized.observe(box);
+resized.observe(rows.scroller);
+// A rebuilt row takes its true height only at the next layout, and the list as a whole may end up no different.
+let measured = /** @type {unknown} */ (null);
+store.subscribe(() => {
+  if (measured === store.outline) return;
+  measured = store.outline;
+  resized.unobserve(rows.list);
+  resized.observe(rows.list);
+});
 
 bindPointer(store, rows, (tab) => panel.open(tab, true));
 holdUntilSaved(find(".toolbar"), saver, store);

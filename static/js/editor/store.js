@@ -68,6 +68,8 @@ export class Store {
   #due = false;
   /** Whether the parser took the current link away, so that a key meant for it must not fall on a decided one. */
   #bereft = false;
+  /** Whether the parser's update found no current link. It brings none, so that a key does the same before and after. */
+  #linkless = false;
 
   /** @param {Graph} graph @param {Relation[]} relations @param {string[]} messages The text of each event. */
   constructor(graph, relations, messages) {
@@ -107,7 +109,7 @@ export class Store {
     const shown = this.shownInto(this.selected);
     const key = this.link && linkKey(this.link);
     const first = this.#bereft ? shown.find(({ origin }) => origin === "suggested") : shown[0];
-    this.link = shown.find((link) => linkKey(link) === key) ?? first ?? null;
+    this.link = shown.find((link) => linkKey(link) === key) ?? (this.#linkless ? null : (first ?? null));
     if (this.#due) return;
     this.#due = true;
     queueMicrotask(() => {
@@ -127,6 +129,7 @@ export class Store {
     this.selected = index < 0 ? null : id;
     this.link = link;
     this.#bereft = false;
+    this.#linkless = false;
     this.visits += 1;
     this.set({ source: null, typed: "", notice: this.notice?.refused ? null : this.notice });
   }
@@ -183,7 +186,7 @@ export class Store {
     step.updates.push(patch);
     for (const link of added) this.fresh.add(linkKey(link));
     this.withdrawn = withdrawn;
-    if (news.length && !this.notice?.refused) this.set({ notice: { text: `${summary}.` } });
+    if (news.length && !this.notice?.refused) this.set({ notice: { text: `${summary.replaceAll("_", " ")}.` } });
   }
 
   undo() {
@@ -209,6 +212,7 @@ export class Store {
   #applyUpdate(patch, summary) {
     this.outline = new Outline(applyPatch(this.graph, patch));
     const current = this.link && linkKey(this.link);
+    this.#linkless ||= !current;
     this.#bereft ||= !this.shownInto(this.selected).some((link) => linkKey(link) === current);
     this.set({});
     this.onEdit({ patch, summary: shortened(summary), by_parser: true });

@@ -69,7 +69,8 @@ def weights(encoder):
     return train(training(encoder, settings={"epochs": "20", "label_epochs": "50", "dropout": "0"}))
 
 
-def test_it_learns_a_game_and_parses_a_longer_one_from_a_file(weights, tmp_path, capsys):
+def test_it_learns_a_game_and_parses_a_longer_one_from_a_file(weights, tmp_path, capsys, monkeypatch):
+    monkeypatch.setattr("annotator.formats.files.MAX_FILE_BYTES", len(weights) - 1)  # as real weights exceed it
     gold, predicted, file = tmp_path / "gold.json", tmp_path / "out.json", tmp_path / "bertline.zip"
     gold.write_bytes(write_dialogues([Dialogue("long", game(9))]))
     file.write_bytes(weights)
