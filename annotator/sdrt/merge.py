@@ -1,6 +1,6 @@
 """Several people's graphs of one dialogue as one graph, for a reviewer.
 
-What everybody drew is kept as it is. Any other link is `disputed` and says who drew it, and so do boundaries and groups.
+What everybody drew is kept as it is. Any other link is `disputed` and says who drew it, as do boundaries and groups.
 """
 
 from collections import Counter, defaultdict

@@ -134,9 +134,7 @@ def test_answers_outlive_the_sign_in_and_another_tab(server, start):
     other = page.context.new_page()
     other.goto(address := page.url)
     wait_for_scenario(other, 1)
-    server.python(
-        "from django.contrib.sessions.models import *; Session.objects.update(expire_date='2000-01-01 00:00Z')"
-    )
+    server.python("from django.contrib.sessions.models import *; Session.objects.update(expire_date='2000-01-01T00Z')")
     answer(page)
     expect(page.locator("#save-state")).to_contain_text("Not saved yet. You have been signed out.")
     with page.context.expect_page() as opened:
