@@ -10,8 +10,8 @@ from playwright.sync_api import sync_playwright
 
 NAMES = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "chrome")
 MAC_CHROME = "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome"
-# Software WebGL, so that the 3D view draws the same with or without a GPU.
-WEBGL = ("--use-angle=swiftshader", "--enable-unsafe-swiftshader")
+# Software WebGL, so that the 3D view draws the same with or without a GPU. The rest of a page is quicker without it.
+WEBGL = ("--use-angle=swiftshader", "--enable-unsafe-swiftshader", "--disable-gpu-compositing")
 
 
 def find_chromium(playwright):

@@ -3,9 +3,12 @@
 import atexit
 import os
 import re
+import shutil
 import subprocess
 import sys
+import tempfile
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
 from urllib.error import URLError
 from urllib.parse import urlsplit
@@ -35,6 +38,15 @@ def _drop_database(url, ours):
         connection.execute(f"DROP DATABASE {urlsplit(ours).path[1:]} WITH (FORCE)")
 
 
+@cache
+def _used_home():
+    """A home that has served once, to copy. A first start migrates, compresses the scripts and loads the demo."""
+    home = Path(tempfile.mkdtemp(prefix="blocktalk-home-"))
+    atexit.register(shutil.rmtree, home, ignore_errors=True)
+    with Server(home, "--no-worker", fresh=True, DATABASE_URL=""):
+        return home
+
+
 class Server:
     """As a context manager it serves, by default under a sub-path, where an unreversed URL breaks.
 
@@ -43,7 +55,7 @@ class Server:
 
     launcher = ()  # what each command is run through
 
-    def __init__(self, home, *flags, prefix="/lab", **environment):
+    def __init__(self, home, *flags, prefix="/lab", fresh=False, **environment):
         self.home, self.flags, self.port = Path(home), flags, free_port()
         self.url = f"http://127.0.0.1:{self.port}{prefix}"
         self.project_url = f"{self.url}/p/main"
@@ -54,6 +66,7 @@ class Server:
             self.environment["DATABASE_URL"] = new_database(shared)
             atexit.register(_drop_database, shared, self.environment["DATABASE_URL"])
         self.home.mkdir(parents=True, exist_ok=True)
+        self._fresh = fresh
         self._log = self.home / "output.log"
 
     def start(self, *arguments):
@@ -92,7 +105,16 @@ class Server:
         except (URLError, ConnectionError, TimeoutError):
             return False
 
+    def copy_used_home(self):
+        """Its static files, and its database unless this installation has one or keeps it elsewhere."""
+        if not self._fresh and not (self.home / "static").exists():
+            shutil.copytree(_used_home() / "static", self.home / "static")
+            if not self.environment.get("DATABASE_URL") and not (self.home / "blocktalk.sqlite3").exists():
+                for file in _used_home().glob("blocktalk.sqlite3*"):
+                    shutil.copy(file, self.home)
+
     def serve(self):
+        self.copy_used_home()
         self.process = self.start("serve", "--port", self.port, *self.flags)
         wait_for(self.is_ready)
 

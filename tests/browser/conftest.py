@@ -6,6 +6,12 @@ from playwright.sync_api import expect, sync_playwright
 from tests.chromium import WEBGL, find_chromium
 
 ELSEWHERE = re.compile(r"(?!data:|blob:|https?://(127\.0\.0\.1|localhost)[:/])")
+NO_WEBGL = """{
+  const getContext = HTMLCanvasElement.prototype.getContext;
+  HTMLCanvasElement.prototype.getContext = function (kind, ...rest) {
+    return kind.includes("webgl") ? null : getContext.call(this, kind, ...rest);
+  };
+}"""
 
 expect.set_options(timeout=30_000)
 
@@ -27,8 +33,11 @@ def new_page(browser):
     """Opens a page as a new visitor. A script error, a CSP violation or a request to another host fails the test."""
     contexts, faults = [], []
 
-    def open_page(**options):
+    def open_page(webgl=False, **options):
+        """Software 3D takes seconds to start, so the replay is drawn as 2D plans unless a test asks for it."""
         context = browser.new_context(**{"viewport": {"width": 1366, "height": 768}, **options})
+        if not webgl:
+            context.add_init_script(NO_WEBGL)
         context.set_default_timeout(60_000)
         context.on("weberror", lambda error: faults.append(str(error.error)))
         context.on("console", lambda line: "Content Security Policy" in line.text and faults.append(line.text))

@@ -7,7 +7,6 @@ from playwright.sync_api import expect
 from tests.browser.campaign_steps import create_campaign, open_first_assignment
 from tests.browser.editor_steps import add_link, links_into, relabel_link, select_unit, unit_row
 from tests.browser.steps import invite, join, page_scrolls, serious_violations, wait_until_saved
-from tests.browser.test_viewer import NO_WEBGL
 from tests.server import Server
 
 # The annotators must differ only where the test says. `page.route` would turn off the browser's cache.
@@ -38,7 +37,6 @@ def start_review(manager, campaign_url, number):
 def test_submit_return_settle_approve_and_report(tmp_path, new_page):
     def visitor():
         page = new_page()
-        page.add_init_script(NO_WEBGL)  # the editor opens seven times, and software 3D takes seconds each time
         page.add_init_script(FIXED_SUGGESTIONS)
         return page
 

@@ -154,7 +154,7 @@ def test_review_settles_each_suggestion_with_one_key(editor, new_page):
 
 
 def test_the_world_follows_the_selection(editor, new_page):
-    page = editor.open(new_page(), "shed", world=True)
+    page = editor.open(new_page(webgl=True), "shed", world=True)
     select_unit(page, 1)
     expect(page.locator(".viewer-description")).to_contain_text("Built: 3 red")
     expect(page.locator("#viewer").get_by_text("Moves", exact=True)).to_be_visible()

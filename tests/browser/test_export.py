@@ -13,7 +13,7 @@ def test_a_manager_uploads_glozz_and_downloads_json_and_a_figure_whose_text_fits
     texts = ["WWW MMM " * 30, "x" * 200, "積み木" * 40, "a long plain sentence about red blocks " * 6]
     wide = dialogue("wide", [("WOMBAT WOMAN", text) for text in texts], [(0, 3, "Clarification_question")])
     glozz = convert([source], "glozz")[0].files
-    files = save(tmp_path / "upload", glozz | {"wide.json": dialogues(wide)})
+    files = save(tmp_path / "upload", dict(glozz) | {"wide.json": dialogues(wide)})
     with Server(tmp_path / "home") as server:
         page = join(new_page(), server.first_link, "maya")
         page.goto(f"{server.project_url}/import/")

@@ -130,7 +130,7 @@ def test_the_prefetched_scenario_appears_offline_and_nothing_is_lost(server, sta
 
 
 def test_answers_outlive_the_sign_in_and_another_tab(server, start):
-    page = start("cy", "Plain")
+    page = start("dee", "Plain")
     other = page.context.new_page()
     other.goto(address := page.url)
     wait_for_scenario(other, 1)
@@ -143,16 +143,16 @@ def test_answers_outlive_the_sign_in_and_another_tab(server, start):
     other.keyboard.press("1")  # its draft must not push the closed tab's judgment out of the storage
     expect(other.locator("#save-state")).to_contain_text("Not saved yet")
     other.close()
-    assert json.loads(server.python(STORED % "cy")) == []
+    assert json.loads(server.python(STORED % "dee")) == []
 
     page = opened.value
-    page.get_by_label("Username").fill("cy")
+    page.get_by_label("Username").fill("dee")
     page.get_by_label("Password").fill(PASSWORD)
     page.get_by_role("button", name="Sign in").click()
     page.get_by_role("heading", name="Your work").wait_for()
     page.goto(address)
     wait_for_scenario(page, 2)
-    assert [row["sheet__number"] for row in json.loads(server.python(STORED % "cy"))] == [1]
+    assert [row["sheet__number"] for row in json.loads(server.python(STORED % "dee"))] == [1]
 
 
 def test_a_ranking_a_scale_and_free_text(server, start):

@@ -85,17 +85,21 @@ def judge(page, evaluator):
     page.close()
 
 
+def sources_of(page, unit):
+    return editor.unit_row(page, unit).locator(".chip-label + small").all_text_contents()
+
+
 def correct_links(annotator):
     open_first_assignment(annotator)
     assert {origin for _, origin in editor.links_into(annotator, 3)} == {"suggested"}
-    before = editor.links_into(annotator, 5)
-    editor.relabel_link(annotator, 3, "Alternation")
+    rejected = sources_of(annotator, 5)[0]
     editor.delete_link(annotator, 5)
+    editor.relabel_link(annotator, 3, "Alternation")
     editor.add_link(annotator, 0, 7, "Explanation")
     wait_until_saved(annotator)
     annotator.reload()
-    assert editor.links_into(annotator, 3)[0] == ("Alternation", "changed")
-    assert editor.links_into(annotator, 5) == before[1:]
+    assert ("Alternation", "changed") in editor.links_into(annotator, 3)
+    assert rejected not in sources_of(annotator, 5)  # though the parser may have suggested another in its place
     assert ("Explanation", "drawn") in editor.links_into(annotator, 7)
     annotator.close()
 
@@ -137,8 +141,8 @@ def check_the_metrics(manager, scenarios, systems):
 def test_the_main_job(new_page, tmp_path, split, scenarios, systems):
     if split != "demo":
         corpus_path("mdc.tar.gz")
-    with Server(tmp_path) as server:
-        manager = join(new_page(), server.first_link, "maya")
+    with Server(tmp_path, fresh=True) as server:
+        manager = join(new_page(webgl=True), server.first_link, "maya")
         if split == "demo":
             reload_demo(manager)
         else:
@@ -147,9 +151,9 @@ def test_the_main_job(new_page, tmp_path, split, scenarios, systems):
         study = open_the_2019_study(manager, scenarios)
 
         for number, link in enumerate(invite(manager, "evaluator", 3)):
-            judge(join(new_page(), link, f"evaluator-{number}"), number)
+            judge(join(new_page(webgl=number == 0), link, f"evaluator-{number}"), number)
 
-        annotator = join(new_page(), *invite(manager, "annotator"), "anna")
+        annotator = join(new_page(webgl=True), *invite(manager, "annotator"), "anna")
         create_campaign(manager, "anna", split=split)
         correct_links(annotator)
 

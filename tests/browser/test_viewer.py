@@ -12,13 +12,6 @@ from annotator.world.scene import build_scene
 from tests.browser.viewer_harness import ORIGIN, Harness, area, centre
 from tests.corpora import mdc
 
-NO_WEBGL = """{
-  const getContext = HTMLCanvasElement.prototype.getContext;
-  HTMLCanvasElement.prototype.getContext = function (kind, ...rest) {
-    return kind.includes("webgl") ? null : getContext.call(this, kind, ...rest);
-  };
-}"""
-
 # Written out from Minecraft's conventions, so that no code under test says what to expect.
 # Yaw: the (x, z) of the Builder, then of cells on their left, on their right and straight ahead.
 STANDPOINTS = {
@@ -81,7 +74,6 @@ def viewer(shared_viewer):
 def flat_viewer(new_page):
     """Without WebGL, which is also quicker for tests that do not look at the 3D view."""
     page = new_page()
-    page.add_init_script(NO_WEBGL)
     return Harness(page, stepKeys=True)
 
 
@@ -166,7 +158,7 @@ def test_the_overlay_follows_the_theme_and_a_burst_of_steps_draws_once(viewer):
 
 
 def test_plans_take_over_when_the_browser_withdraws_webgl(new_page):
-    viewer = Harness(new_page())
+    viewer = Harness(new_page(webgl=True))
     viewer.load(build_scene(GAME, None))
     viewer.settle()
     viewer.page.locator("canvas").evaluate(
@@ -185,7 +177,7 @@ def test_plans_replace_webgl_and_are_not_mirrored(flat_viewer):
 
 
 def test_plans_show_each_layer_when_plotly_cannot_be_fetched(new_page):
-    viewer = Harness(new_page())
+    viewer = Harness(new_page(webgl=True))
     viewer.page.route(f"{ORIGIN}/plotly.js", lambda route: route.abort())
     viewer.load(build_scene([*GAME, Place("purple", (7, 3, 0))], TARGET))
     built, target = (viewer.page.locator(".viewer-pane").nth(n).locator(".viewer-plan") for n in (0, 1))

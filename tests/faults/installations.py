@@ -77,6 +77,7 @@ class Installation:
 def _running(webs, *rest):
     with ExitStack() as stack:
         for web in webs:
+            web.copy_used_home()
             web.process = web.start("serve", "--port", web.port, "--no-worker")  # together, as hosts would start
             stack.callback(lambda web=web: (web.process.terminate(), web.process.wait(30), print(web.output)))
         installation = Installation(webs, *rest)

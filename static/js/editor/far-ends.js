@@ -2,11 +2,14 @@
 
 import { find, h } from "../lib/dom.js";
 import { quote, tinted } from "./chips.js";
+import { signature } from "./graph.js";
 
 /** @import { Rows } from "./rows.js" */
 /** @import { Store } from "./store.js" */
 
 const MOST = 3;
+/** @type {WeakMap<Element, string>} What each strip shows, so that it is rebuilt only when that changes. */
+const looks = new WeakMap();
 
 /** @param {Store} store @param {Rows} rows @param {number} first @param {number} last The rows on screen. */
 export function showFarEnds(store, rows, first, last) {
@@ -22,6 +25,12 @@ export function showFarEnds(store, rows, first, last) {
   for (const above of [true, false]) {
     const outside = ends.filter(({ far }) => (above ? outline.at(far) < first : outline.at(far) >= beyond));
     const most = Math.max(MOST, outside.filter(({ own }) => own).length);
+    const strip = find(above ? "#far-above" : "#far-below");
+    const look = String(
+      outside.map(({ link, own, far }) => [signature(link), own, outline.name(far), outline.text(far)]),
+    );
+    if (looks.get(strip) === look) continue;
+    looks.set(strip, look);
     const buttons = outside.slice(0, most).map(({ link, own, far }) => {
       const { label, colour } = store.relation(link.type);
       const go = () => store.select(far, far === link.target ? link : null);
@@ -29,7 +38,6 @@ export function showFarEnds(store, rows, first, last) {
       return tinted(h("button", attributes, h("span", {}, `${above ? "↑" : "↓"} ${label}`), quote(store, far)), colour);
     });
     const more = outside.length > most && h("span", { class: "note" }, `+${outside.length - most}`);
-    const strip = find(above ? "#far-above" : "#far-below");
     strip.replaceChildren(...buttons, more || "");
   }
 }

@@ -33,12 +33,16 @@ export function createOverview(element, store, rows) {
       const d = links.filter(({ type }) => type === name).map(({ target }) => `M31 ${outline.at(target) + 0.5}h7`);
       return tinted(svg("path", { class: "overview-ticks", d: d.join("") }), store.relation(name).colour);
     });
-    picture.setAttribute("viewBox", `0 0 40 ${Math.max(outline.rows.length, 1)}`);
-    marks.replaceChildren(
+    const box = `0 0 40 ${Math.max(outline.rows.length, 1)}`;
+    if (picture.getAttribute("viewBox") !== box) picture.setAttribute("viewBox", box);
+    const paths = [
       tinted(svg("path", { class: "overview-episodes", d: episodes.join("") }), store.relation(NARRATION).colour),
       svg("path", { class: "overview-moves", d: moves.join("") }),
       ...ticks,
-    );
+    ];
+    const old = [...marks.children];
+    if (old.length !== paths.length || paths.some((path, n) => !path.isEqualNode(old[n])))
+      marks.replaceChildren(...paths);
   }
 
   /** @param {PointerEvent} event */

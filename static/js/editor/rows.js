@@ -222,6 +222,7 @@ export class Rows {
     const { scrollTop, clientHeight } = this.scroller;
     const margin = Math.max(0, Math.min(SCROLL_MARGIN, (clientHeight - offsetHeight) / 2));
     const top = Math.min(offsetTop - margin, Math.max(scrollTop, offsetTop + offsetHeight + margin - clientHeight));
+    if (top === scrollTop) return;
     this.scroller.scrollTop = Math.abs(top - scrollTop) > clientHeight / 2 ? offsetTop - clientHeight / 2 : top;
   }
 }

@@ -32,7 +32,7 @@ def test_the_real_corpora_give_their_published_counts_in_either_order_and_export
 
     for name in ("TRAIN_307_bert.json", "VAL_100_bert.json", "DEV_32_bert.json"):
         exported = client_for(manager).get(url("api-export-graphs", project), {"label": name, "to": "json-codes"})
-        assert trimmed(exported.json()) == trimmed(json.loads(corpus_path(f"msdc/{name}").read_bytes()))
+        assert trimmed(json.loads(exported.getvalue())) == trimmed(json.loads(corpus_path(f"msdc/{name}").read_bytes()))
         assert exported["Blocktalk-Left-Out"] == "[]"
 
     reverse = make_project()
