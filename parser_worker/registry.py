@@ -44,12 +44,17 @@ class Model:
         """With the given weights, or else the shipped ones."""
         if self.trainer is None:
             return resolve_name(self.factory)()
-        if weights is None and not self.shipped.exists():
+        return self._shipped_model if weights is None else resolve_name(self.factory)(weights)
+
+    @cached_property
+    def _shipped_model(self) -> Any:
+        """A model does not change once it is made, so jobs and threads share it."""
+        if not self.shipped.exists():
             raise UserError(
                 f"{self.name} ships no weights. Install the `train` extra, train it with `train {self.name}`, "
                 "and choose the result on the Models page or pass it as --weights."
             )
-        return resolve_name(self.factory)(self.shipped.read_bytes() if weights is None else weights)
+        return resolve_name(self.factory)(self.shipped.read_bytes())
 
 
 _GENERATORS, _PARSERS, _TRAINING = (f"parser_worker.{name}" for name in ("generators", "parsers", "training"))

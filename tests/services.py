@@ -102,6 +102,9 @@ class Redis(_Service):
 class Postgres(_Service):
     user = "nobody" if hasattr(os, "geteuid") and os.geteuid() == 0 else None  # it refuses to run as root
 
+    def __init__(self, *options):
+        self.options = options
+
     @property
     def url(self):
         return f"postgres://blocktalk@127.0.0.1:{self.port}/postgres"
@@ -113,13 +116,13 @@ class Postgres(_Service):
         subprocess.run([program("initdb"), *options], cwd=self.folder, user=self.user, check=True, capture_output=True)
 
     def command(self):
-        return [program("postgres"), "-D", "data", "-h", "127.0.0.1", "-p", str(self.port), "-k", ""]
+        return [program("postgres"), "-D", "data", "-h", "127.0.0.1", "-p", str(self.port), "-k", "", *self.options]
 
     def connect(self):
         return psycopg.connect(self.url)
 
 
 if __name__ == "__main__":
-    with Postgres() as database, Redis() as broker:
+    with Postgres("-F") as database, Redis() as broker:  # no fsync, since nothing kills this one
         status = subprocess.call(sys.argv[1:], env=os.environ | {"DATABASE_URL": database.url, "REDIS_URL": broker.url})
     sys.exit(status)

@@ -103,14 +103,17 @@ def test_drafts_comments_skips_and_going_back(server, start):
 
 def test_the_prefetched_scenario_appears_offline_and_nothing_is_lost(server, start):
     page = start("ben", "Plain")
+    address, context = page.url, page.context
+    page.close()  # or its own prefetch could be taken for the next page's
+    page = context.new_page()
     with page.expect_response(lambda response: (response.request.post_data or "") == '{"on_screen":1}') as prefetch:
-        page.reload()
+        page.goto(address)
     prefetch.value.finished()
+    page.wait_for_load_state("networkidle")
     page.context.set_offline(True)
     answer(page)
     wait_for_scenario(page, 2)
     expect(page.locator("#save-state")).to_contain_text("Not saved yet")
-    address, context = page.url, page.context
     page.close()
 
     context.set_offline(False)
@@ -137,6 +140,7 @@ def test_answers_outlive_the_sign_in_and_another_tab(server, start):
     server.python("from django.contrib.sessions.models import *; Session.objects.update(expire_date='2000-01-01T00Z')")
     answer(page)
     expect(page.locator("#save-state")).to_contain_text("Not saved yet. You have been signed out.")
+    page.bring_to_front()
     with page.context.expect_page() as opened:
         page.get_by_role("link", name="Sign in").click()
     page.close()

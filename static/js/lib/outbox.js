@@ -63,6 +63,9 @@ export class Outbox {
    * @param {...(string | Node)} content
    */
   show(state, ...content) {
+    // Each retry says the same again, and rebuilding it would take the sign-in link from under the pointer.
+    const text = content.map((part) => (typeof part === "string" ? part : part.textContent)).join("");
+    if (this.indicator.dataset.state === state && this.indicator.textContent === text) return;
     this.indicator.dataset.state = state;
     this.indicator.replaceChildren(...content);
   }
