@@ -46,7 +46,7 @@ def test_pages_carry_a_strict_policy_and_static_files_are_compressed_and_cached(
 def test_a_job_that_was_queued_with_no_worker_and_a_lost_message_runs_when_one_starts(server):
     server.python(QUEUE_PARSE)
     for message in (server.home / "broker").iterdir():
-        message.unlink()
+        message.write_bytes(b"")  # as a worker finds one that is still being written
     assert server.python(STATES) == "queued 0"
     worker = server.start("worker")
     try:

@@ -117,7 +117,7 @@ def test_odd_chat_changes_nothing_that_is_true(grounded, text):
 
 def test_one_moment_gives_one_utterance(grounded):
     some = [after(RIGHT), after(WRONG), after("hello"), Moment([], TARGET, START_POSE)]
-    fresh = REGISTRY["grounded"].load()
+    fresh = Grounded(REGISTRY["grounded"].shipped.read_bytes())
     assert [grounded.generate(moment) for moment in some] == [fresh.generate(moment) for moment in some[::-1]][::-1]
 
 
@@ -151,7 +151,7 @@ def test_it_refuses_other_weights(monkeypatch):
             Grounded(weights)
     monkeypatch.setattr(generator, "FORMAT", 0)
     with pytest.raises(UserError, match="another version"):
-        REGISTRY["grounded"].load()
+        Grounded(REGISTRY["grounded"].shipped.read_bytes())
 
 
 def test_it_was_trained_on_the_train_split_alone():
