@@ -6,14 +6,14 @@ from typing import Any
 from kombu.transport import filesystem
 
 
-class Channel(filesystem.Channel):  # type: ignore[misc]  # kombu has no types
-    def _get(self, queue: str) -> Any:
+class Channel(filesystem.Channel):
+    def _get(self, queue: str, timeout: float | None = None) -> Any:
         """A file can be taken before it is written, or on a full disk. It was a wake-up, and those are repeated."""
         try:
-            return super()._get(queue)
+            return super()._get(queue)  # type: ignore[no-untyped-call]
         except ValueError:
             raise Empty from None
 
 
-class Transport(filesystem.Transport):  # type: ignore[misc]
+class Transport(filesystem.Transport):
     Channel = Channel
