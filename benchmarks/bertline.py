@@ -4,21 +4,20 @@ import argparse
 import statistics
 import time
 from collections.abc import Callable, Iterable, Sequence
-from importlib.resources import files
 from pathlib import Path
 from typing import NamedTuple
 
 from annotator.errors import UserError
-from annotator.formats.dialogue_json import read_dialogues
 from annotator.sdrt.graph import Dialogue, Graph
-from benchmarks.parser import f1_with_interval
+from benchmarks.inputs import read_gold, run, weights_of
+from benchmarks.scoring import f1_with_interval
 from evaluation.stats.graph_scores import Score
-from parser_worker.bertline.extra import require_extra
-from parser_worker.bertline.narration import NARRATION, algorithm_1, second_pass, within_turn
-from parser_worker.bertline.parser import THRESHOLDS, Bertline
-from parser_worker.parsers.bilstm import BilstmParser
+from parser_worker.parsers.bertline.narration import NARRATION, algorithm_1, second_pass, within_turn
+from parser_worker.parsers.bertline.parser import THRESHOLDS, Bertline
+from parser_worker.parsers.bilstm.parser import BilstmParser
 from parser_worker.parsers.decoding import Choice, decode
-from parser_worker.training.bertline import Options
+from parser_worker.train_extra import lacking
+from parser_worker.training.options import BertlineOptions
 
 CUTOFF = 10
 TIMED_DIALOGUES = 3
@@ -145,21 +144,21 @@ def print_speed(dialogues: Sequence[Dialogue]) -> None:
     """Attachment alone is timed, because its cost does not depend on training. Labelling would add to it."""
     import torch
 
-    from parser_worker.bertline.archive import pack
-    from parser_worker.training.bertline_stages import untrained
+    from parser_worker.parsers.bertline.archive import pack
+    from parser_worker.training.bertline.trainer import untrained
 
     torch.set_num_threads(1)
-    options, graphs = Options(), sorted((dialogue.graph for dialogue in dialogues), key=lambda g: len(g.units))
+    options, graphs = BertlineOptions(), sorted((dialogue.graph for dialogue in dialogues), key=lambda g: len(g.units))
     bertline = Bertline(pack(*untrained(graphs, options)[:3])).first_pass.attach
-    bilstm = BilstmParser((files("parser_worker") / "weights" / "bilstm.onnx").read_bytes()).parse
+    bilstm = BilstmParser(weights_of("bilstm")).parse
     timed = [graphs[len(graphs) * n // (TIMED_DIALOGUES + 1)].units for n in range(1, TIMED_DIALOGUES + 1)]
     print(f"\nCPU time for one dialogue on one thread, over dialogues of {[len(units) for units in timed]} units")
     seconds = []
-    for name, run, passes in (("bilstm", bilstm, 20), (f"bertline with {options.encoder}", bertline, 1)):
-        run(timed[0][:5])
+    for name, parse, passes in (("bilstm", bilstm, 20), (f"bertline with {options.encoder}", bertline, 1)):
+        parse(timed[0][:5])
         began = time.process_time()
         for units in timed * passes:
-            run(units)
+            parse(units)
         seconds.append((time.process_time() - began) / passes / len(timed))
         print(f"{name}: {seconds[-1]:.3f} s")
     print(f"bilstm is {seconds[1] / seconds[0]:.0f} times as fast")
@@ -171,13 +170,10 @@ def main() -> None:
     options.add_argument("--weights", type=Path, help="from `train bertline`; the tables need them")
     options.add_argument("--speed", action="store_true", help="time bilstm beside the default encoder")
     arguments = options.parse_args()
-    try:
-        dialogues = read_dialogues(arguments.gold.read_bytes(), str(arguments.gold))
-        parser = Bertline(arguments.weights.read_bytes()) if arguments.weights else None
-        if arguments.speed:
-            require_extra()
-    except (OSError, UserError) as error:
-        options.error(str(error))
+    if (arguments.weights or arguments.speed) and (problem := lacking(["torch", "transformers"])):
+        raise UserError(f"bertline cannot run here. {problem}")
+    dialogues = read_gold(arguments.gold)
+    parser = Bertline(weights_of("bertline", arguments.weights)) if arguments.weights else None
     gold, ideal = from_gold(dialogues)
     if not near(gold):
         options.error(f"{arguments.gold} has no links to score against.")
@@ -198,4 +194,4 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    main()
+    run(main)

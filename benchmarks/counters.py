@@ -13,12 +13,11 @@ from pathlib import Path
 
 import numpy as np
 
-from annotator.formats.files import walk
-from annotator.formats.material import gather
 from annotator.world.alignment import next_placements, to_place, to_remove
 from annotator.world.blocks import COLOURS, REACH, World
 from annotator.world.counters import block_counters
 from annotator.world.game import moments
+from benchmarks.inputs import MDC_HELP, games_of, read_corpus, run
 
 TARGET_MS = 0.3
 SAMPLED = 20  # the plain loop gets one state in this many
@@ -46,12 +45,12 @@ def plain_counters(built: World, target: World) -> list[list[float]]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("mdc", type=Path, help="the Minecraft Dialogue Corpus, as a folder or an archive")
-    material = gather(walk(parser.parse_args().mdc))
+    parser.add_argument("mdc", type=Path, help=MDC_HELP)
+    games = games_of(read_corpus(parser.parse_args().mdc))
     states = [
         (moment.world, moment.target, moment.last_move.cell if moment.last_move else None, moment.pose.yaw)
-        for name, events in material.logs.items()
-        for moment in moments(events, material.targets[name.split("-")[2]])
+        for game in games
+        for moment in moments(game.events, game.target)
     ]
     start = time.process_time()
     fast = [block_counters(*state).overall for state in states]
@@ -67,4 +66,4 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    main()
+    run(main)

@@ -4,23 +4,17 @@ Usage: python -m benchmarks.editor MSDC [--chromium PATH] [--world]
 """
 
 import argparse
-import json
-import os
 import shutil
-import socket
 import statistics
-import subprocess
-import sys
-import tempfile
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 from playwright.sync_api import Page, sync_playwright
 
-LONGEST = "C140-B36-A35"
+from benchmarks.editor_site import longest_dialogue, serving
+from benchmarks.inputs import run
+
 ROUNDS = 15
 # Each round runs these on one unit. Only the last key of each is timed: it is the one that edits.
 EDITS = {
@@ -42,22 +36,6 @@ WATCH = """() => addEventListener("keydown", ({ timeStamp }) => {
   }));
 }, { capture: true })"""
 
-SCENE = """
-import json
-from django.test import Client
-from annotator.accounts.models import User
-from annotator.accounts.projects import first_project
-from annotator.discourse.editing import copy_graph
-from parser_worker.parsing import parse_games
-member = first_project().members.create(user=User.objects.create(username="benchmark"), role="manager")
-client = Client()
-client.force_login(member.user)
-games = list(member.project.games.values_list("pk", flat=True))
-parsed = sorted(parse_games(project=member.project, games=games, model="bilstm"), key=lambda each: each.unit_count)
-graphs = [copy_graph(member=member, original=each).pk for each in parsed]
-print(json.dumps([{name: cookie.value for name, cookie in client.cookies.items()}, graphs]))
-"""
-
 
 def repeated(dialogue: dict[str, Any], times: int) -> dict[str, Any]:
     size = len(dialogue["edus"])
@@ -67,28 +45,6 @@ def repeated(dialogue: dict[str, Any], times: int) -> dict[str, Any]:
         for link in dialogue["relations"]
     ]
     return {"id": f"times-{times}", "edus": dialogue["edus"] * times, "relations": links}
-
-
-@contextmanager
-def serving(dialogues: list[dict[str, Any]]) -> Iterator[tuple[str, dict[str, str], list[int]]]:
-    """A new installation's address, the cookies of its one member, and that member's copies of the parsed graphs."""
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        port = probe.getsockname()[1]
-    with tempfile.TemporaryDirectory() as home:
-        own = {name: value for name, value in os.environ.items() if name not in ("DATABASE_URL", "BLOCKTALK_URL")}
-        environment, manage = own | {"BLOCKTALK_HOME": home}, [sys.executable, "manage.py"]
-        file = Path(home, "dialogues.json")
-        file.write_text(json.dumps(dialogues))
-        subprocess.check_output([*manage, "import_corpus", str(file)], env=environment)
-        cookies, graphs = json.loads(subprocess.check_output([*manage, "shell", "-v0", "-c", SCENE], env=environment))
-        command = [*manage, "serve", "--no-worker", "--port", str(port)]
-        with subprocess.Popen(command, env=environment, stdout=subprocess.PIPE) as server:
-            try:
-                assert server.stdout is not None
-                server.stdout.readline()  # it says where it is once it listens
-                yield f"http://127.0.0.1:{port}", cookies, graphs
-            finally:
-                server.terminate()
 
 
 def time_edits(page: Page) -> dict[str, list[tuple[float, float]]]:
@@ -125,8 +81,7 @@ def main() -> None:
     parser.add_argument("--chromium", default=shutil.which("chromium"))
     parser.add_argument("--world", action="store_true", help="Draw the 3D view too.")
     options = parser.parse_args()
-    dialogues = (each for file in options.msdc.glob("*.json") for each in json.loads(file.read_bytes()))
-    longest = next(dialogue for dialogue in dialogues if dialogue["id"] == LONGEST)
+    longest = longest_dialogue(options.msdc)
 
     with serving([repeated(longest, 1), repeated(longest, 10)]) as (url, cookies, graphs), sync_playwright() as driver:
         browser = driver.chromium.launch(executable_path=options.chromium, args=["--enable-unsafe-swiftshader"])
@@ -147,4 +102,4 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    main()
+    run(main)

@@ -12,20 +12,17 @@ from typing import Any, NamedTuple
 
 from tqdm import tqdm
 
-from annotator.formats.files import walk
-from annotator.formats.material import gather
 from annotator.world.blocks import World
 from annotator.world.game import ARCHITECT, START_POSE, Message, Moment, moments
+from benchmarks.inputs import MDC_HELP, games_of, read_corpus, run, weights_of
 from benchmarks.truth.audit import Audit, audit
 from benchmarks.truth.games import play_with_slips, scene_of
 from benchmarks.truth.scene import Scene
 from evaluation.stats.overlap import CATEGORIES, CONSTANT, Keywords, corpus_bleu
 from evaluation.stats.tokens import tokenise
-from parser_worker.generators.grounded import Grounded
-from parser_worker.generators.planner import Planner
+from parser_worker.generators.grounded.generator import Grounded
+from parser_worker.generators.planner.generator import Planner
 from parser_worker.interfaces import Generator
-
-SHIPPED = Path(__file__).parents[1] / "parser_worker" / "weights" / "grounded.onnx"
 
 
 class Turn(NamedTuple):
@@ -118,23 +115,20 @@ def measure_games(generator: Generator, targets: Mapping[str, World]) -> list[st
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("mdc", type=Path, help="the Minecraft Dialogue Corpus, as a folder or an archive")
+    parser.add_argument("mdc", type=Path, help=MDC_HELP)
     parser.add_argument("--split", default="val", choices=["train", "val", "test"])
-    parser.add_argument("--weights", type=Path, default=SHIPPED, help="in place of the shipped ones")
+    parser.add_argument("--weights", type=Path, help="in place of the shipped ones")
     arguments = parser.parse_args()
-    material = gather(walk(arguments.mdc))
+    material = read_corpus(arguments.mdc)
     targets = {
         name: target for name, target in material.targets.items() if material.splits.get(name) == arguments.split
     }
     turns = []
-    for game, events in sorted(material.logs.items()):
-        if target := targets.get(game.split("-")[2]):
-            real = [event.text for event in events if isinstance(event, Message) and event.speaker == ARCHITECT]
-            for number, moment in enumerate(moments(events, target)):
-                turns.append(Turn(f"{game} utterance {number}", moment, scene_of(moment), real[number]))
-    if not turns:
-        parser.error(f"{arguments.mdc} holds no games of the {arguments.split} split")
-    grounded = Grounded(arguments.weights.read_bytes())
+    for game, events, _, target in games_of(material, arguments.split):
+        real = [event.text for event in events if isinstance(event, Message) and event.speaker == ARCHITECT]
+        for number, moment in enumerate(moments(events, target)):
+            turns.append(Turn(f"{game} utterance {number}", moment, scene_of(moment), real[number]))
+    grounded = Grounded(weights_of("grounded", arguments.weights))
     failed = measure("grounded", grounded, turns, material.lexicons) + measure_games(grounded, targets)
     measure("planner", Planner(), turns, material.lexicons)
     measure("the constant sentence", Constant(), turns, material.lexicons)
@@ -143,4 +137,4 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    main()
+    run(main)

@@ -11,14 +11,15 @@ import time
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-MANAGE = Path(__file__).resolve().parents[1] / "manage.py"
+from benchmarks.inputs import ROOT
+
 TARGET_SECONDS, TARGET_MB = 20, 500
 
 
 def measure(title: str, home: str, paths: list[Path]) -> bool:
     """Whether the run met both targets."""
     environment = {name: value for name, value in os.environ.items() if name != "DATABASE_URL"}
-    command = [sys.executable, str(MANAGE), "import_corpus", *map(str, paths)]
+    command = [sys.executable, str(ROOT / "manage.py"), "import_corpus", *map(str, paths)]
     start = time.perf_counter()
     with subprocess.Popen(command, env=environment | {"BLOCKTALK_HOME": home}) as process:
         _, status, usage = os.wait4(process.pid, 0)

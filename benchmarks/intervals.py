@@ -1,9 +1,9 @@
 """How often the report's intervals cover the truth, and its tests reject a true null, in simulated studies.
 
-python -m benchmarks.intervals [STUDIES]
+Usage: python -m benchmarks.intervals [STUDIES]
 """
 
-import sys
+import argparse
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import cache
@@ -96,7 +96,14 @@ def rates(studies: int, targets: int) -> dict[str, float]:
     return {name: sum(each) / len(each) for name, each in found.items()}
 
 
-if __name__ == "__main__":
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("studies", type=int, nargs="?", default=1000)
+    studies = parser.parse_args().studies
     for clusters in (11, 35):
-        for outcome, rate in rates(int(sys.argv[1]) if sys.argv[1:] else 1000, clusters).items():
+        for outcome, rate in rates(studies, clusters).items():
             print(f"{clusters} targets: {outcome}: {rate:.1%}", flush=True)
+
+
+if __name__ == "__main__":
+    main()

@@ -11,14 +11,14 @@ from random import Random
 
 from msgspec.structs import replace
 
-from annotator.formats.dialogue_json import read_dialogues
 from annotator.formats.game_names import MSDC_ID
 from annotator.sdrt.graph import Graph, Link
-from parser_worker.holding_out import deal_folds, find_kin
+from benchmarks.inputs import read_gold, run
 from parser_worker.interfaces import Training, TrainingGame
-from parser_worker.parsers.bilstm import BilstmParser
+from parser_worker.parsers.bilstm.parser import BilstmParser
 from parser_worker.parsers.disputes import EPOCHS, FOLDS, find_disputes
-from parser_worker.training.bilstm import train
+from parser_worker.training.bilstm.trainer import train
+from parser_worker.training.holding_out import deal_folds, find_kin
 
 SLIPS = 0.02  # of the links
 
@@ -39,8 +39,8 @@ def plant(graph: Graph, types: Sequence[str], random: Random) -> tuple[Graph, di
 
 def main() -> None:
     arguments = argparse.ArgumentParser(description=__doc__)
-    arguments.add_argument("files", type=Path, nargs="+")
-    dialogues = [d for path in arguments.parse_args().files for d in read_dialogues(path.read_bytes(), str(path))]
+    arguments.add_argument("files", type=Path, nargs="+", help="dialogue JSON with gold links")
+    dialogues = [dialogue for path in arguments.parse_args().files for dialogue in read_gold(path)]
     types, random = [link.type for each in dialogues for link in each.graph.links], Random(0)
     planted = {each.id: plant(each.graph, types, random) for each in dialogues}
     listed = []
@@ -62,4 +62,4 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    main()
+    run(main)

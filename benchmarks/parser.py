@@ -4,26 +4,21 @@ import argparse
 import statistics
 import time
 from collections import Counter
-from collections.abc import Callable, Sequence
-from importlib.resources import files
+from collections.abc import Sequence
 from pathlib import Path
 
-import numpy as np
-
-from annotator.errors import UserError
-from annotator.formats.dialogue_json import read_dialogues
-from annotator.sdrt.graph import Dialogue, Graph, Link, Unit
+from annotator.sdrt.graph import Dialogue, Link, Unit
 from benchmarks.corrections import EDITS, correct, edits, fixed, live
+from benchmarks.inputs import read_gold, run, weights_of
 from benchmarks.reliability import Bin, plot, reliability
-from evaluation.stats.graph_scores import Score, score_graphs
-from parser_worker.parsers.bilstm import BilstmParser
-from parser_worker.parsers.roles import Kind, unit_kinds
+from benchmarks.scoring import RESAMPLES, Parse, f1_with_interval, predict, ratio_with_interval
+from evaluation.stats.graph_scores import score_graphs
+from parser_worker.parsers.bilstm.parser import BilstmParser
+from parser_worker.parsers.bilstm.roles import Kind, unit_kinds
 
-RESAMPLES = 10_000
 TIMED_PASSES = 5
 CONFIDENT = 0.9
 
-Parse = Callable[[Sequence[Unit]], list[Link]]
 
 # The commonest type between neighbours of each kind in TRAIN_307 and VAL_100. For the other kinds it is Result.
 COMMONEST = {
@@ -41,22 +36,6 @@ def attach_to_previous(units: Sequence[Unit]) -> list[Link]:
         Link(units[i - 1].id, units[i].id, COMMONEST.get((kinds[i - 1], kinds[i]), "Result"), "suggested")
         for i in range(1, len(units))
     ]
-
-
-def predict(parse: Parse, gold: Sequence[Dialogue]) -> list[Dialogue]:
-    return [Dialogue(d.id, Graph(d.graph.units, tuple(parse(d.graph.units)))) for d in gold]
-
-
-def f1_with_interval(dialogues: Sequence[Score]) -> str:
-    return ratio_with_interval([(2 * score.correct, score.predicted + score.gold) for score in dialogues])
-
-
-def ratio_with_interval(dialogues: Sequence[tuple[int, int]]) -> str:
-    """A percentile bootstrap over dialogues, since the links within one are not independent."""
-    counts = np.array(dialogues)
-    sums = np.random.default_rng(0).multinomial(len(counts), [1 / len(counts)] * len(counts), RESAMPLES) @ counts
-    low, high = np.percentile(sums[:, 0] / np.maximum(sums[:, 1], 1), [2.5, 97.5])
-    return f"{counts[:, 0].sum() / counts[:, 1].sum():.3f} ({low:.3f} to {high:.3f})"
 
 
 def print_scores(name: str, gold: Sequence[Dialogue], predicted: Sequence[Dialogue]) -> None:
@@ -114,13 +93,7 @@ def main() -> None:
     options.add_argument("--weights", type=Path, help="an ONNX file to use in place of the shipped one")
     options.add_argument("--plot", type=Path, help="write the reliability plot to this SVG file")
     arguments = options.parse_args()
-    try:
-        gold = read_dialogues(arguments.gold.read_bytes(), str(arguments.gold))
-        parser = BilstmParser((arguments.weights or files("parser_worker") / "weights" / "bilstm.onnx").read_bytes())
-    except (OSError, UserError) as error:
-        options.error(str(error))
-    if not any(dialogue.graph.links for dialogue in gold):
-        options.error(f"{arguments.gold} has no links to score against.")
+    gold, parser = read_gold(arguments.gold), BilstmParser(weights_of("bilstm", arguments.weights))
     predicted = predict(parser.parse, gold)
     print(f"{len(gold)} dialogues; 95% intervals from {RESAMPLES:,} resamples of them\n")
     print(f"{'System':20}{'Link F1':26}Typed F1")
@@ -136,4 +109,4 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    main()
+    run(main)

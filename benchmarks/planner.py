@@ -12,11 +12,10 @@ from pathlib import Path
 
 from tqdm import tqdm
 
-from annotator.formats.files import walk
-from annotator.formats.material import gather
 from annotator.world.game import START_POSE, Moment, Pose, moments
-from parser_worker.generators.planner import Planner
-from parser_worker.generators.self_play import play, wandering
+from benchmarks.inputs import MDC_HELP, games_of, read_corpus, run
+from benchmarks.self_play import play, wandering
+from parser_worker.generators.planner.generator import Planner
 
 Start = tuple[str, Moment]
 
@@ -68,23 +67,20 @@ def describe(which: str, texts: Sequence[str]) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("mdc", type=Path, help="the Minecraft Dialogue Corpus, as a folder or an archive")
+    parser.add_argument("mdc", type=Path, help=MDC_HELP)
     parser.add_argument("--split", default="val", choices=["train", "val", "test"])
     arguments = parser.parse_args()
-    material = gather(walk(arguments.mdc))
+    material = read_corpus(arguments.mdc)
     empty = [(name, Moment([], target, START_POSE)) for name, target in material.targets.items()]
     recorded = [
-        (f"{game} utterance {number}", moment)
-        for game, events in material.logs.items()
-        if material.splits.get(target := game.split("-")[2]) == arguments.split
-        for number, moment in enumerate(moments(events, material.targets[target]))
+        (f"{game.name} utterance {number}", moment)
+        for game in games_of(material, arguments.split)
+        for number, moment in enumerate(moments(game.events, game.target))
     ]
-    if not recorded:
-        parser.error(f"{arguments.mdc} holds no games of the {arguments.split} split")
     for title, starts in (("Empty grid", empty), (f"Recorded {arguments.split} states", recorded)):
         measure(f"{title}, fixed pose", starts, wander=False)
         measure(f"{title}, wandering", starts, wander=True)
 
 
 if __name__ == "__main__":
-    main()
+    run(main)

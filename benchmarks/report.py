@@ -1,10 +1,10 @@
 """Time a study's report, on simulated judgments under the full rubric, in a new SQLite database.
 
-python -m benchmarks.report [SCENARIOS...]
+Usage: python -m benchmarks.report [SCENARIOS...]
 """
 
+import argparse
 import os
-import resource
 import sys
 import tempfile
 import time
@@ -115,10 +115,17 @@ def measure(scenarios: int) -> None:
     _time("the list of items", partial(get, "study-items"))
     for file in ("judgments.csv", "statistics.xlsx", "bundle.zip"):
         _time(file, partial(get, "study-export", file))
-    print(f"  peak memory, with the simulation: {resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024:,.0f} MB")
+    if sys.platform != "win32":
+        import resource
+
+        peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
+        print(f"  peak memory, with the simulation: {peak:,.0f} MB")
 
 
 def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("scenarios", type=int, nargs="*", default=[100, 10_000])
+    sizes = parser.parse_args().scenarios
     with tempfile.TemporaryDirectory() as home:
         os.environ |= {"BLOCKTALK_HOME": home, "DATABASE_URL": "", "DJANGO_SETTINGS_MODULE": "annotator.site.settings"}
         django.setup()
@@ -126,7 +133,7 @@ def main() -> None:
 
         prepare_database()
         settings.STATIC_ROOT.mkdir(parents=True)  # or WhiteNoise warns
-        for scenarios in map(int, sys.argv[1:] or (100, 10_000)):
+        for scenarios in sizes:
             measure(scenarios)
 
 

@@ -3,25 +3,21 @@
 import argparse
 import time
 from collections.abc import Callable, Hashable, Sequence
-from importlib.resources import files
 from itertools import pairwise
 from pathlib import Path
 
 from msgspec.structs import replace
 
-from annotator.errors import UserError
-from annotator.formats.dialogue_json import read_dialogues
-from annotator.formats.files import walk
 from annotator.formats.game_names import dialogue_id_of
-from annotator.formats.material import gather
 from annotator.sdrt.anchoring import anchor
 from annotator.sdrt.graph import Dialogue, Graph, Unit
 from annotator.sdrt.segmentation import cut_into_units
 from annotator.world.game import Event, Message
-from benchmarks.parser import f1_with_interval, predict
+from benchmarks.inputs import MDC_HELP, read_corpus, read_gold, run, weights_of
+from benchmarks.scoring import f1_with_interval, predict
 from evaluation.stats.graph_scores import Score, score_graphs
-from parser_worker.parsers.bilstm import BilstmParser
-from parser_worker.parsers.segmenter import Segmenter
+from parser_worker.parsers.bilstm.parser import BilstmParser
+from parser_worker.parsers.segmenter.segmenter import Segmenter
 
 Segment = Callable[[Sequence[Event]], Sequence[Unit]]
 MEASURES = ("Starts of speech units", "Splits inside messages", "Action units", "Runs joined across chat")
@@ -55,20 +51,16 @@ def print_parser_scores(gold: Sequence[Dialogue], segmented: Sequence[Dialogue],
 
 def main() -> None:
     options = argparse.ArgumentParser(description=__doc__)
-    options.add_argument("mdc", type=Path, help="the MDC's logs, as a folder or an archive")
+    options.add_argument("mdc", type=Path, help=MDC_HELP)
     options.add_argument("gold", type=Path, help="dialogue JSON with gold units and links")
     options.add_argument("--weights", type=Path, help="an ONNX file to use in place of the shipped one")
-    arguments, shipped = options.parse_args(), files("parser_worker") / "weights"
-    try:
-        gold = read_dialogues(arguments.gold.read_bytes(), str(arguments.gold))
-        segmenter = Segmenter((arguments.weights or shipped / "segmenter.onnx").read_bytes())
-        logs = {dialogue_id_of(name): events for name, events in gather(walk(arguments.mdc)).logs.items()}
-    except (OSError, UserError) as error:
-        options.error(str(error))
+    arguments = options.parse_args()
+    gold, segmenter = read_gold(arguments.gold), Segmenter(weights_of("segmenter", arguments.weights))
+    logs = {dialogue_id_of(name): events for name, events in read_corpus(arguments.mdc).logs.items()}
     if lacking := [dialogue.id for dialogue in gold if dialogue.id not in logs]:
         options.error(f"{arguments.mdc} has no log of {lacking[0]}.")
     games = [(anchor(dialogue.graph, logs[dialogue.id]), logs[dialogue.id]) for dialogue in gold]
-    parser = BilstmParser((shipped / "bilstm.onnx").read_bytes())
+    parser = BilstmParser(weights_of("bilstm"))
     systems: dict[str, Segment] = {
         "One unit a message, and chat ends every run": lambda events: cut_into_units(events, (), ()),
         "segmenter, on logs": segmenter.segment,
@@ -87,4 +79,4 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    main()
+    run(main)

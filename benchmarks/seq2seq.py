@@ -10,18 +10,17 @@ from pathlib import Path
 import msgspec
 from tqdm import tqdm
 
-from annotator.formats.files import walk
-from annotator.formats.material import gather
 from annotator.world.game import Moment
+from benchmarks.inputs import MDC_HELP, games_of, read_corpus, run, weights_of
 from evaluation.protocol.design import HUMAN
 from evaluation.protocol.sampling import Turn, sample, turns_of
 from evaluation.reports.files.wording import printed
+from evaluation.stats.metrics.base import Case
 from evaluation.stats.overlap import CATEGORIES, ORDERS, Keywords
-from evaluation.stats.utterance_scores import Case, Scored, compare
+from evaluation.stats.utterance_scores import Scored, compare
 from evaluation.stats.world_checks import State
-from parser_worker.generators.seq2seq import Seq2seq
+from parser_worker.generators.seq2seq.generator import Seq2seq
 
-WEIGHTS = Path(__file__).parents[1] / "parser_worker" / "weights"
 MODELS = ("seq2seq", "seq2seq-global", "seq2seq-local", "seq2seq-global-local")
 COLUMNS = (
     *([f"bleu_{order}"] for order in range(1, ORDERS + 1)),
@@ -40,19 +39,13 @@ def rows(scored: Scored) -> str:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("mdc", type=Path, help="the Minecraft Dialogue Corpus, as a folder or an archive")
+    parser.add_argument("mdc", type=Path, help=MDC_HELP)
     parser.add_argument("--split", default="val", choices=["val", "test"])
     parser.add_argument("--outputs", type=Path, help="also write the utterances here, as JSON Lines")
     arguments = parser.parse_args()
-    material = gather(walk(arguments.mdc))
-    turns = [
-        turn
-        for game, events in sorted(material.logs.items())
-        if material.splits.get(target := game.split("-")[2]) == arguments.split
-        for turn in turns_of(game, target, events)
-    ]
-    if not turns:
-        parser.error(f"{arguments.mdc} holds no games of the {arguments.split} split")
+    material = read_corpus(arguments.mdc)
+    games = games_of(material, arguments.split)
+    turns = [turn for game in games for turn in turns_of(game.name, game.target_name, game.events)]
 
     def moment(turn: Turn) -> Moment:
         return Moment.before(turn.moment, material.logs[turn.game], material.targets[turn.target])
@@ -60,7 +53,7 @@ def main() -> None:
     texts: dict[str, dict[Turn, str]] = {}
     for name in MODELS:
         start = time.process_time()
-        model = Seq2seq((WEIGHTS / f"{name}.onnx").read_bytes())
+        model = Seq2seq(weights_of(name))
         texts[name] = {turn: model.generate(moment(turn)) for turn in sample(turns, 100, 2019)}
         print(f"{name}: {time.process_time() - start:.1f} s of CPU to load and to fill 100 scenarios", flush=True)
         rest = [turn for turn in turns if turn not in texts[name]]
@@ -82,4 +75,4 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    main()
+    run(main)

@@ -12,7 +12,8 @@ from secrets import token_hex
 from typing import Any
 from urllib.request import Request, urlopen
 
-from benchmarks.editor import LONGEST, serving
+from benchmarks.editor_site import longest_dialogue, serving
+from benchmarks.inputs import run
 
 CSRF = "c" * 32
 
@@ -47,8 +48,7 @@ def review(address: str, cookies: dict[str, str], gold: set[tuple[str, str]]) ->
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("msdc", type=Path, help="The folder with the MSDC's dialogue JSON.")
-    dialogues = (each for file in parser.parse_args().msdc.glob("*.json") for each in json.loads(file.read_bytes()))
-    longest = next(dialogue for dialogue in dialogues if dialogue["id"] == LONGEST)
+    longest = longest_dialogue(parser.parse_args().msdc)
     gold = {(f"u{link['x']}", f"u{link['y']}") for link in longest["relations"]}
     with serving([longest]) as (url, cookies, [graph]):
         (_, first), *times = review(f"{url}/api/v1/projects/main/graphs/{graph}/", cookies, gold)
@@ -59,4 +59,4 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    main()
+    run(main)

@@ -13,8 +13,8 @@ from annotator.world.blocks import to_blocks
 from evaluation.protocol.presets import study_of_2019
 from evaluation.studies.drafts import create_study
 from evaluation.studies.opening import open_study
-from parser_worker.generating import fill_study
-from parser_worker.parsing import parse_games
+from parser_worker.applying.generating import fill_study
+from parser_worker.applying.parsing import parse_games
 from parser_worker.registry import DEFAULT_PARSER
 
 

@@ -3,17 +3,13 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, Protocol, TypeVar
+from typing import Any, Protocol
 
-import msgspec
-
-from annotator.errors import UserError
 from annotator.progress import Progress, silent
 from annotator.sdrt.graph import Dialogue, Graph, Link, Unit
 from annotator.world.blocks import World
 from annotator.world.game import Event, Moment
-
-Options = TypeVar("Options", bound=msgspec.Struct)
+from parser_worker.training.options import Own, read_options
 
 
 class Generator(Protocol):
@@ -58,12 +54,6 @@ class Training:
     def dialogues(self) -> list[Dialogue]:
         return [Dialogue(game.id, game.graph) for game in self.games if game.graph]
 
-    def options(self, kind: type[Options]) -> Options:
+    def options(self, kind: type[Own]) -> Own:
         """The settings, as a struct that gives their types and defaults."""
-        if unknown := sorted(self.settings.keys() - set(kind.__struct_fields__)):
-            known = ", ".join(kind.__struct_fields__) or "none"
-            raise UserError(f"This model has no setting {unknown[0]!r}. Its settings: {known}.")
-        try:
-            return msgspec.convert(self.settings, kind, strict=False)
-        except msgspec.ValidationError as error:
-            raise UserError(f"A setting is not valid: {error}.") from None
+        return read_options(self.settings, kind)

@@ -1,11 +1,10 @@
-"""Every model, by name. Adding one means one module and one line here.
+"""Every model, by name. Adding one means one module and one entry in `REGISTRY`.
 
-Classes are named in strings, so that start-up imports no model and no PyTorch.
+Classes and trainers are named in strings, so that start-up imports no model and no PyTorch.
 """
 
 from dataclasses import dataclass
 from functools import cached_property
-from importlib.util import find_spec
 from pathlib import Path
 from pkgutil import resolve_name
 from typing import Any
@@ -14,7 +13,8 @@ import msgspec
 
 from annotator.errors import UserError
 from annotator.jobs.catalogue import Kind, find_model
-from parser_worker.interfaces import Generator, Parser, Segmenter
+from parser_worker.interfaces import Parser, Segmenter, Training
+from parser_worker.training import options
 
 WEIGHTS = Path(__file__).parent / "weights"
 DEFAULT_PARSER = "bilstm"
@@ -23,18 +23,23 @@ SEGMENTER = "segmenter"
 
 @dataclass(frozen=True)
 class Model:
-    """Its card is `weights/<name>.json`. If it can be trained, its class takes the bytes of its weights."""
+    """If it has a trainer, its class takes the bytes of its weights. Otherwise it takes nothing."""
 
     name: str
     kind: Kind
-    factory: str
-    trainer: str | None = None
+    factory: str  # `module:Class`, within this package
+    trainer: str | None = None  # `module:function`, likewise
+    settings: type[options.Options] = options.Options
+    summary: str = ""  # for a model with no card
     extension: str = "onnx"  # of its weights
     packages: tuple[str, ...] = ()  # of the `train` extra, if it cannot even run without them
 
     @cached_property
     def card(self) -> dict[str, Any]:
-        return msgspec.json.decode((WEIGHTS / f"{self.name}.json").read_bytes(), type=dict[str, Any])
+        file = WEIGHTS / f"{self.name}.json"
+        if not file.exists():
+            return {"summary": self.summary}
+        return msgspec.json.decode(file.read_bytes(), type=dict[str, Any])
 
     @property
     def shipped(self) -> Path:
@@ -42,53 +47,77 @@ class Model:
 
     def load(self, weights: bytes | None = None) -> Any:
         """With the given weights, or else the shipped ones."""
-        if self.trainer is None:
-            return resolve_name(self.factory)()
-        return self._shipped_model if weights is None else resolve_name(self.factory)(weights)
+        if self.trainer:
+            return self._shipped_model if weights is None else _resolve(self.factory)(weights)
+        if weights is not None:
+            raise UserError(f"{self.name} takes no weights.")
+        return _resolve(self.factory)()
 
     @cached_property
     def _shipped_model(self) -> Any:
         """A model does not change once it is made, so jobs and threads share it."""
         if not self.shipped.exists():
             raise UserError(
-                f"{self.name} ships no weights. Install the `train` extra, train it with `train {self.name}`, "
-                "and choose the result on the Models page or pass it as --weights."
+                f"{self.name} ships no weights. Make some with `train {self.name}`, which needs the `train` extra. "
+                "Studies and campaigns use them once they are promoted on the Models page, and `parse` with --weights."
             )
-        return resolve_name(self.factory)(self.shipped.read_bytes())
+        return _resolve(self.factory)(self.shipped.read_bytes())
+
+    def train(self, training: Training) -> bytes:
+        assert self.trainer
+        weights: bytes = _resolve(self.trainer)(training)
+        return weights
 
 
-_GENERATORS, _PARSERS, _TRAINING = (f"parser_worker.{name}" for name in ("generators", "parsers", "training"))
-_SEQ2SEQ = f"{_GENERATORS}.seq2seq:Seq2seq"
+def _resolve(name: str) -> Any:
+    return resolve_name(f"{__package__}.{name}")
+
+
+def _seq2seq(name: str, trainer: str) -> Model:
+    factory = "generators.seq2seq.generator:Seq2seq"
+    return Model(name, "generator", factory, f"training.seq2seq.trainer:{trainer}", options.Seq2seqOptions)
+
+
 REGISTRY = {
     model.name: model
     for model in (
-        Model("grounded", "generator", f"{_GENERATORS}.grounded:Grounded", f"{_TRAINING}.grounded:train"),
-        Model("planner", "generator", f"{_GENERATORS}.planner:Planner"),
-        Model("seq2seq", "generator", _SEQ2SEQ, f"{_TRAINING}.seq2seq:train_plain"),
-        Model("seq2seq-global", "generator", _SEQ2SEQ, f"{_TRAINING}.seq2seq:train_global"),
-        Model("seq2seq-local", "generator", _SEQ2SEQ, f"{_TRAINING}.seq2seq:train_local"),
-        Model("seq2seq-global-local", "generator", _SEQ2SEQ, f"{_TRAINING}.seq2seq:train_global_local"),
-        Model("bilstm", "parser", f"{_PARSERS}.bilstm:BilstmParser", f"{_TRAINING}.bilstm:train"),
+        Model(
+            "grounded",
+            "generator",
+            "generators.grounded.generator:Grounded",
+            "training.grounded.trainer:train",
+            options.GroundedOptions,
+        ),
+        Model("planner", "generator", "generators.planner.generator:Planner"),
+        _seq2seq("seq2seq", "train_plain"),
+        _seq2seq("seq2seq-global", "train_global"),
+        _seq2seq("seq2seq-local", "train_local"),
+        _seq2seq("seq2seq-global-local", "train_global_local"),
+        Model(
+            DEFAULT_PARSER,
+            "parser",
+            "parsers.bilstm.parser:BilstmParser",
+            "training.bilstm.trainer:train",
+            options.BilstmOptions,
+        ),
         Model(
             "bertline",
             "parser",
-            "parser_worker.bertline.parser:Bertline",
-            f"{_TRAINING}.bertline:train",
-            "zip",
-            ("torch", "transformers"),
+            "parsers.bertline.parser:Bertline",
+            "training.bertline.trainer:train",
+            options.BertlineOptions,
+            extension="zip",
+            packages=("torch", "transformers"),
         ),
-        Model("segmenter", "segmenter", f"{_PARSERS}.segmenter:Segmenter", f"{_TRAINING}.segmenter:train"),
+        Model(
+            SEGMENTER,
+            "segmenter",
+            "parsers.segmenter.segmenter:Segmenter",
+            "training.segmenter.trainer:train",
+            options.SegmenterOptions,
+        ),
     )
 }
-
-
-def can_train() -> bool:
-    return all(find_spec(package) for package in ("torch", "onnx"))
-
-
-def load_generator(name: str, weights: bytes | None = None) -> Generator:
-    generator: Generator = REGISTRY[find_model(name, "generator").name].load(weights)
-    return generator
 
 
 def load_parser(name: str, weights: bytes | None = None) -> Parser:

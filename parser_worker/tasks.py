@@ -1,44 +1,67 @@
-from functools import partial
-from importlib.util import find_spec
+"""The jobs of this app. Their names are stored in the job table, so they never change."""
+
 from typing import Any
 
 import msgspec
-from django.template.defaultfilters import pluralize
 
 from annotator.accounts.models import Project
-from annotator.jobs.catalogue import MODELS, ModelEntry, task
+from annotator.discourse.campaigns.assigning import open_campaign
+from annotator.discourse.models import Campaign
+from annotator.jobs.catalogue import task
 from annotator.jobs.models import Queue
 from annotator.progress import Progress
-from parser_worker import campaign_tasks, generating  # noqa: F401  # they register their tasks
-from parser_worker.comparing import ComparisonPlan, fill_comparison
-from parser_worker.mistakes import SearchPlan, check_fold, make_folds
+from annotator.wording import counted
+from evaluation.studies.drafts import missing_outputs
+from evaluation.studies.models import Study
+from parser_worker.applying.generating import fill_study
+from parser_worker.applying.parsing import parse_games, segment_games
+from parser_worker.catalogue import fill_catalogue
+from parser_worker.comparing.comparisons import ComparisonPlan, fill_comparison
+from parser_worker.mistakes.search import SearchPlan, check_fold, make_folds
 from parser_worker.models import Comparison, Doubt
-from parser_worker.parsing import parse_games
-from parser_worker.registry import REGISTRY, Model
-from parser_worker.retraining import INSTALL_EXTRA, TrainingPlan, outcome, retrain
-from parser_worker.versions import version_in_use
+from parser_worker.retraining.runs import TrainingPlan, outcome, retrain
 
-_TASKS = {"generator": "generate", "parser": "parse", "segmenter": "parse"}
+PART = 250  # scenarios in one part of a large job
 
-
-def _lacks(name: str, project: Project) -> str:
-    if version_in_use(project, name).exists:
-        return ""
-    return "It ships no weights. Train it on the Models page, and promote the result."
+fill_catalogue()
 
 
-def catalogue_entry(model: Model) -> ModelEntry:
-    unavailable = "" if all(map(find_spec, model.packages)) else f"It needs the `train` extra. {INSTALL_EXTRA}"
-    return ModelEntry(model.name, model.kind, _TASKS[model.kind], model.card, unavailable, partial(_lacks, model.name))
+def _parts(project: Project, study: int, system: str) -> list[dict[str, Any]]:
+    found = Study.objects.filter(project=project, pk=study).first()
+    size = found.scenarios.count() if found and len(missing_outputs(found).get(system, ())) > PART else 0
+    return [{"start": start, "end": start + PART} for start in range(0, size, PART)]
 
 
-MODELS.update({name: catalogue_entry(model) for name, model in REGISTRY.items()})
+@task("chat", Queue.SLOW)  # not split, so that one worker keeps the endpoint's pace
+@task("generate", split=_parts)
+def run_generate(project: Project, progress: Progress, study: int, system: str, **part: int) -> str:
+    found = Study.objects.filter(project=project, pk=study).first()
+    if found is None:
+        return "The study has been deleted."
+    fill_study(study=found, name=system, progress=progress, **part)
+    count = found.candidates.filter(system=system).count()
+    return f"{system} has {counted(count, 'utterance')}."
 
 
 @task("parse")
 def run_parse(project: Project, progress: Progress, games: list[int], model: str) -> str:
     graphs = parse_games(project=project, games=games, model=model, progress=progress)
-    return f"Suggested {sum(g.link_count for g in graphs):,} links in {len(graphs):,} dialogue{pluralize(graphs)}."
+    return f"Suggested {sum(g.link_count for g in graphs):,} links in {counted(len(graphs), 'dialogue')}."
+
+
+@task("open_campaign")
+def run_open_campaign(project: Project, progress: Progress, campaign: int) -> str:
+    """For one that needs a parser or the segmenter, or is too large to open within a request."""
+    found = Campaign.objects.filter(project=project, pk=campaign)
+    start, parser = found.values_list("start", "parser").first() or ("", "")
+    games = list(found.values_list("items__game", flat=True))
+    graphs = parse_games(project=project, games=games, model=parser, progress=progress) if parser else []
+    units = segment_games(project=project, games=games, progress=progress) if start == Campaign.Start.BLANK else {}
+    progress("Dealing the dialogues")
+    if not (draft := found.first()):
+        return "The campaign was deleted before it opened."
+    open_campaign(campaign=draft, parsed={graph.game_id: graph for graph in graphs}, segmented=units)
+    return f"Opened with {counted(len(games), 'dialogue')}."
 
 
 @task("train", Queue.SLOW)

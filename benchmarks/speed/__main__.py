@@ -11,6 +11,7 @@ from contextlib import ExitStack
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from benchmarks.inputs import MDC_HELP, run
 from benchmarks.speed import api_times, crowd, graph_page, growth, judging_page, restart
 from benchmarks.speed.blocktalk import Blocktalk
 from benchmarks.speed.browsing import chromium
@@ -46,7 +47,7 @@ def _rows(options: argparse.Namespace, folder: Path) -> Iterator[Row]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m benchmarks.speed", description=__doc__)
-    parser.add_argument("mdc", type=Path, help="the MDC, as a folder or an archive")
+    parser.add_argument("mdc", type=Path, help=MDC_HELP)
     parser.add_argument("msdc", type=Path, help="the folder with the MSDC's dialogue JSON")
     parser.add_argument("--peers", type=Path, help=f"a folder with the environments {LABEL_STUDIO} and {POTATO}")
     parser.add_argument("--growth", action="store_true", help="compare small and large corpora and studies")
@@ -67,4 +68,4 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    main()
+    run(main)

@@ -11,8 +11,9 @@ from uuid import uuid4
 import msgspec
 from playwright.sync_api import Page
 
+from benchmarks.inputs import ROOT
 from benchmarks.speed.client import Client
-from benchmarks.speed.tool import ROOT, FullTool, Screen
+from benchmarks.speed.tool import FullTool, Screen
 from benchmarks.speed.workload import ANSWER, Workload
 from evaluation.protocol.design import StudyFile
 

@@ -19,10 +19,10 @@ from annotator.discourse.editing import copy_graph
 from annotator.discourse.models import StoredGraph
 from benchmarks.speed.blocktalk import judgment
 from benchmarks.speed.workload import ANSWER
-from evaluation.studies.drafts import load_study
 from evaluation.studies.models import Judgment, Sheet, Shown, Study
 from evaluation.studies.opening import open_study
 from evaluation.studies.participants import participant_of
+from evaluation.studies.study_files import load_study
 
 
 def _member(project: Project, role: Role) -> Membership:

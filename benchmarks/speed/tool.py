@@ -16,7 +16,6 @@ from playwright.sync_api import Page
 from benchmarks.speed.client import HOST, Client
 from benchmarks.speed.workload import Workload
 
-ROOT = Path(__file__).resolve().parents[2]
 STARTUP_SECONDS = 900  # Label Studio's first start makes its database
 
 

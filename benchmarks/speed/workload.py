@@ -5,10 +5,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from annotator.formats.files import walk
-from annotator.formats.material import Material, gather
 from annotator.sdrt.graph import Dialogue
 from annotator.world.game import Event, Message
+from benchmarks.inputs import games_of, read_corpus
 from evaluation.protocol.blinding import scenario_scene
 from evaluation.protocol.design import HUMAN, Design, Sampling, ScenarioEntry, StudyFile, System
 from evaluation.protocol.rubric import Answers, default_rubric
@@ -48,9 +47,9 @@ def study_file(turns: Sequence[Turn], count: int) -> StudyFile:
 class Workload:
     def __init__(self, mdc: Path, msdc: Path) -> None:
         self.corpus = [mdc, msdc]
-        self._material: Material = gather(file for path in self.corpus for file in walk(path))
-        logs = self._material.logs
-        self.turns = [turn for name, events in logs.items() for turn in turns_of(name, name.split("-")[2], events)]
+        self._material = read_corpus(*self.corpus)
+        games = games_of(self._material)
+        self.turns = [turn for game in games for turn in turns_of(game.name, game.target_name, game.events)]
         self.study = study_file(self.turns, SCENARIOS)
         dialogues = (dialogue for _, dialogue in self._material.dialogues)
         self.longest: Dialogue = max(dialogues, key=lambda dialogue: len(dialogue.graph.units))

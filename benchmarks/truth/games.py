@@ -6,10 +6,10 @@ from typing import cast
 
 from annotator.world.blocks import COLOURS, Colour
 from annotator.world.game import ARCHITECT, BUILDER, Event, Message, Moment, Pick, Place
+from benchmarks.literal_builder.reading import LastMove, Spot, Stance
+from benchmarks.self_play import MOST_TURNS, wandering
 from benchmarks.truth.audit import Audit, audit
 from benchmarks.truth.scene import Scene
-from parser_worker.generators.literal_reading import LastMove, Spot, Stance
-from parser_worker.generators.self_play import MOST_TURNS, wandering
 from parser_worker.interfaces import Generator
 
 SLIPS = 0.15  # of the instructions that end by placing a block

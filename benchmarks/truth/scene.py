@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import product
 
-from parser_worker.generators.literal_reading import LastMove, Spot, Stance
+from benchmarks.literal_builder.reading import LastMove, Spot, Stance
 
 Blocks = Mapping[Spot, str]
 

@@ -1,1 +1,1 @@
-"""Discourse parsers. Plain Python, with no PyTorch."""
+"""Discourse parsers and the segmenter. Plain Python, and only `bertline` imports PyTorch."""

@@ -1,12 +1,14 @@
 """From the probabilities of candidate pairs to an acyclic set of links."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
 from msgspec import Struct
 from numpy.typing import NDArray
+
+from annotator.sdrt.graph import Link, Unit
 
 NO_LINK = 0
 
@@ -46,6 +48,13 @@ def decode(scores: PairScores, thresholds: Thresholds, given: Sequence[tuple[int
             types = scores.probabilities[row, NO_LINK + 1 :]
             choices.append(Choice(source, target, int(types.argmax()), float(types.max())))
     return sorted(choices, key=lambda choice: (choice.target, choice.source))
+
+
+def as_links(units: Sequence[Unit], choices: Iterable[Choice], relations: Sequence[str], model: str) -> list[Link]:
+    return [
+        Link(units[source].id, units[target].id, relations[relation], "suggested", model, round(confidence, 4))
+        for source, target, relation, confidence in choices
+    ]
 
 
 class _AcyclicGraph:

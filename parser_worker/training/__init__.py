@@ -1,1 +1,1 @@
-"""Training. The only package that imports PyTorch, which the `train` extra installs."""
+"""Training. Plain Python. Each model's folder has a `trainer`, which needs PyTorch from the `train` extra."""

@@ -5,11 +5,11 @@ from pathlib import Path
 
 import pytest
 
+from benchmarks.literal_builder.reading import LastMove, Stance
 from benchmarks.truth import audit as audit_module
 from benchmarks.truth import claims, scene
 from benchmarks.truth.audit import audit
 from benchmarks.truth.scene import Scene
-from parser_worker.generators.literal_reading import LastMove, Stance
 
 NORTHWARDS = Stance(0.5, 8.5, 180)  # +x is on the right
 BASE = {(0, 1, 0): "red", (1, 1, 0): "blue"}
@@ -141,6 +141,6 @@ def test_each_shape_fits_its_own_name_alone(drawn):
 def test_it_shares_no_code_with_the_generators_or_the_world(module):
     nodes = ast.walk(ast.parse(Path(module.__file__).read_text(encoding="utf-8")))
     imported = [node.module for node in nodes if isinstance(node, ast.ImportFrom)]
-    ours = [name for name in imported if name.startswith(("annotator", "evaluation", "parser_worker"))]
+    ours = [name for name in imported if name.startswith(("annotator", "benchmarks", "evaluation", "parser_worker"))]
     assert ours
-    assert all(name.startswith("parser_worker.generators.literal_") for name in ours)
+    assert all(name.startswith(("benchmarks.literal_builder", "benchmarks.truth")) for name in ours)

@@ -10,9 +10,9 @@ from annotator.formats.dialogue_json import write_dialogues
 from annotator.formats.material import Material
 from annotator.sdrt.graph import Dialogue, Graph, Link, Unit
 from annotator.sdrt.segmentation import units_from_events
-from parser_worker.registry import can_train
+from parser_worker.train_extra import TO_TRAIN, lacking
 
-needs_training = pytest.mark.skipif(not can_train(), reason="Training needs the `train` extra.")
+needs_training = pytest.mark.skipif(bool(lacking(TO_TRAIN)), reason="Training needs the `train` extra.")
 TURNS = ("is the {} printer on ?", "yes it is", "thanks", "which tray for job {} ?", "the lower one")
 LINKS = ((0, 1, "Question-answer_pair"), (1, 2, "Thanks"), (0, 3, "Continuation"), (3, 4, "Question-answer_pair"))
 

@@ -1,15 +1,22 @@
 import json
+import shlex
+import sys
 
 import pytest
 from django.core.management import CommandError, call_command
 
+from annotator.corpus.games import add_version
+from annotator.corpus.models import GameVersion
 from annotator.formats.dialogue_json import write_dialogues
-from annotator.world.game import architect_turns
+from annotator.world.blocks import to_blocks
+from annotator.world.game import Message, Place, architect_turns
+from parser_worker import train_extra
+from parser_worker.material import learnable_graphs, train_split
 from parser_worker.models import TrainedWeights
-from parser_worker.training_data import training_games
 from tests.corpora import corpus_path
 from tests.factories import client_for, make_games, run_jobs
-from tests.parser_worker.scenes import chain_graph, chat, import_dialogues
+from tests.parser_worker.scenes import chain_graph, chat, import_dialogues, needs_training
+from tests.server import ROOT
 
 
 def test_parse_then_score_graphs_needs_no_database(tmp_path, capsys):
@@ -55,16 +62,16 @@ def test_parsing_a_game_twice_adds_one_graph(manager):
     assert {link.origin for link in game.graphs.get().graph.links} == {"suggested"}
 
 
+@needs_training
 def test_train_leaves_out_held_out_graphs_and_its_weights_can_be_used(project, tmp_path):
     (kept, by_name), (by_split,) = make_games(project, 2, "train"), make_games(project, 1, "test")
     with pytest.raises(CommandError, match="nothing to train on"):
         call_command("train", "bilstm")
     for name, game in {"contest.json": kept, "DEV_32_bert.json": by_name, "all.json": by_split}.items():
         import_dialogues(project, name, [chain_graph(game)])
-    assert [game.id for game in training_games(project, "parser")] == [kept.dialogue_id]
-    assert {game.id for game in training_games(project, "generator")} == {kept.dialogue_id, by_name.dialogue_id}
+    assert [stored.game for stored in learnable_graphs(project, ["imported"])] == [kept]
+    assert {game.id for game in train_split(project)} == {kept.dialogue_id, by_name.dialogue_id}
 
-    pytest.importorskip("torch", reason="Training needs the `train` extra.")
     call_command("train", "bilstm", "--set", "epochs=2", "-o", tmp_path / "own.onnx")
     card = TrainedWeights.objects.get().card
     assert (card["games"], card["held_out"]) == ([kept.dialogue_id], [])
@@ -73,6 +80,39 @@ def test_train_leaves_out_held_out_graphs_and_its_weights_can_be_used(project, t
     assert {link["type"] for link in json.loads((tmp_path / "out.json").read_text())[0]["relations"]} <= {"Result"}
 
 
+def test_without_pytorch_train_gives_one_line_with_the_command_that_installs_it(project, monkeypatch, tmp_path):
+    monkeypatch.setattr(train_extra, "find_spec", lambda name: None)
+    for folder, wanted in ((ROOT, ["-e", f"{ROOT}[train]"]), (tmp_path, ["blocktalk[train]"])):  # a clone; a wheel
+        monkeypatch.setattr(train_extra, "_CLONE", folder)
+        with pytest.raises(CommandError, match=r"^bilstm cannot be trained here\. It needs PyTorch.*$") as raised:
+            call_command("train", "bilstm")
+        command = str(raised.value).partition("with: ")[2].replace("\\", "\\\\")
+        assert shlex.split(command) == [sys.executable, "-m", "pip", "install", *wanted]
+
+
+def test_bertline_does_not_parse_until_it_is_trained(tmp_path):
+    (tmp_path / "in.json").write_bytes(write_dialogues([chat(1)]))
+    with pytest.raises(CommandError, match="`train` extra"):
+        call_command("parse", tmp_path / "in.json", "-o", tmp_path / "out.json", "--model", "bertline")
+
+
+def test_generate_names_the_game_that_it_cannot_go_on_with(project, tmp_path):
+    (game,) = make_games(project, 1, "val")
+    red = {(x, 1, z): "red" for x in range(-3, 4) for z in range(3)}  # one more than the Builder has
+    project.targets.update(blocks=to_blocks(red))
+    built = [Place("red", cell) for cell in list(red)[:20]]
+    add_version(game, [*built, Message("Architect", "one more")], GameVersion.Source.LOG)
+    with pytest.raises(CommandError, match=f"cannot be built .* It stopped at {game}, utterance 0"):
+        call_command("generate", "--model", "planner", "--split", "val", "-o", tmp_path / "out.jsonl")
+
+
+def test_generate_refuses_a_folder_as_its_output(project):
+    make_games(project, 1, "val")
+    with pytest.raises(CommandError, match="cannot be written"):
+        call_command("generate", "--model", "planner", "--split", "val", "-o", ".")
+
+
+@needs_training
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
@@ -84,6 +124,8 @@ def test_train_leaves_out_held_out_graphs_and_its_weights_can_be_used(project, t
         (["bilstm", "--hold-out", "80"], "from 0 to 50 per cent"),
         (["bilstm", "--hold-out", "20"], "One dialogue cannot be both"),
         (["bilstm", "--set", "epochs"], "KEY=VALUE"),
+        (["bilstm", "--set", "epoch=3"], "no setting 'epoch'. .*: epochs=24 networks=1"),
+        (["bilstm", "--seed", str(10**20)], "a seed from 0 to"),
     ],
 )
 def test_train_names_what_is_wrong(project, arguments, message):

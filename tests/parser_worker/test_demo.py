@@ -6,10 +6,10 @@ from annotator.discourse.models import StoredGraph
 from annotator.errors import UserError
 from annotator.sdrt.segmentation import units_from_events
 from evaluation.protocol.design import Sampling
-from evaluation.studies.drafts import available_turns, draw
+from evaluation.studies.drawing import available_turns, draw
 from evaluation.studies.models import Study
 from parser_worker.demo import load_demo, load_demo_once
-from parser_worker.training_data import learnable_graphs
+from parser_worker.material import learnable_graphs
 from tests.factories import client_for, make_games
 from tests.study_factories import judge_all, make_study
 

@@ -2,7 +2,8 @@ from annotator.accounts.access import url
 from annotator.discourse.campaigns.reviewing import approve, start_review
 from annotator.discourse.models import StoredGraph
 from annotator.sdrt.graph import Link
-from parser_worker.mistakes import SearchPlan, list_mistakes, make_folds, record_disputes
+from parser_worker.mistakes.listing import list_mistakes
+from parser_worker.mistakes.search import SearchPlan, make_folds, record_disputes
 from parser_worker.models import Doubt
 from parser_worker.parsers.disputes import find_disputes
 from tests.annotator.discourse.campaigns.scenes import annotate, graphs_of, hand_over, make_campaign, make_team

@@ -15,7 +15,7 @@ from annotator.formats.exporting import WRITERS
 from annotator.formats.writing import Options
 from annotator.sdrt.checks import check_graph
 from annotator.sdrt.relations import default_relations
-from parser_worker import comparing
+from parser_worker.comparing import comparisons
 from tests.annotator.discourse.campaigns.scenes import graphs_of, make_campaign, make_team
 from tests.factories import client_for, run_jobs
 from tests.parser_worker.scenes import LINKS, as_upload, chat, import_dialogues
@@ -84,7 +84,7 @@ def test_uploaded_predictions_are_scored_as_they_came_under_both_conventions(bro
 
 
 def test_a_large_comparison_keeps_out_of_the_quick_queue(browser, monkeypatch):
-    monkeypatch.setattr(comparing, "_QUICK_PARSES", 3)
+    monkeypatch.setattr(comparisons, "_QUICK_PARSES", 3)
     compare(browser, "bilstm")
     assert [(job.queue, job.state) for job in run_jobs()] == [("slow", "done")]
 

@@ -1,5 +1,8 @@
+import dataclasses
+
 import pytest
 from django.core.files.base import ContentFile
+from django.utils.html import strip_tags
 from msgspec.structs import replace
 
 from annotator.accounts.access import url
@@ -11,19 +14,20 @@ from annotator.jobs.catalogue import MODELS, TASKS
 from annotator.jobs.models import Job
 from annotator.progress import silent
 from annotator.sdrt.graph import Graph
-from parser_worker import retraining
-from parser_worker.holding_out import Kin, deal_folds, find_kin, hold_out
+from parser_worker import train_extra
+from parser_worker.applying.parsing import parse_games
+from parser_worker.catalogue import catalogue_entry
+from parser_worker.material import annotated_game, learnable_graphs
 from parser_worker.models import TrainedWeights
-from parser_worker.parsing import parse_games
-from parser_worker.registry import REGISTRY, Model
-from parser_worker.retraining import weights_in_use
-from parser_worker.tasks import catalogue_entry
-from parser_worker.training_data import annotated_game, learnable_graphs
+from parser_worker.registry import REGISTRY
+from parser_worker.training.holding_out import Kin, deal_folds, find_kin, hold_out
+from parser_worker.versions import version_in_use
 from tests.annotator.discourse.campaigns.scenes import annotate, graphs_of, hand_over, make_campaign, make_team
 from tests.annotator.discourse.campaigns.test_setup import FORM as CAMPAIGN_FORM
 from tests.corpora import corpus_path
 from tests.factories import client_for, make_games, run_jobs
 from tests.parser_worker.scenes import chain_graph, chat, import_dialogues, needs_training
+from tests.server import ROOT
 
 FORM = {"key": "k", "graphs": ["file:chats-dev.json"], "hold_out": 25, "seed": 0, "settings": "epochs=8"}
 
@@ -132,7 +136,7 @@ def test_rolling_back_returns_to_what_was_replaced(manager):
 
     def after(weights, **button):
         browser.post(url("weights", project, weights.pk), button)
-        return weights_in_use(project, "bilstm")
+        return version_in_use(project, "bilstm").trained
 
     assert [after(one, promote=""), after(two, promote=""), after(two, promote=""), after(two)] == [one, two, two, one]
     assert after(two) == one  # from a stale tab
@@ -152,25 +156,30 @@ def test_suggestions_keep_to_the_projects_types(project):
 
 
 @pytest.mark.parametrize(
-    ("change", "message"),
+    ("model", "change", "message"),
     [
-        ({"graphs": []}, "Choose at least one"),
-        ({"settings": "epochs"}, "KEY=VALUE"),
-        ({"settings": "encoder=../models/own"}, "command takes a file"),
-        ({}, "Training needs PyTorch"),
+        ("bilstm", {"graphs": []}, "Choose at least one"),
+        ("bilstm", {"settings": "epochs"}, "KEY=VALUE"),
+        ("bilstm", {"settings": "epoch=3"}, "with their defaults: epochs=24 networks=1"),
+        ("segmenter", {"settings": "epochs=many"}, "The setting epochs cannot be"),
+        ("bertline", {"settings": "encoder=../models/own"}, "command takes a file"),
+        ("bertline", {"settings": "encoder=docs"}, "command takes a file"),
+        ("seq2seq", {"settings": "vectors=glove.txt"}, "command takes a file"),
+        ("bilstm", {}, "It needs PyTorch"),
     ],
 )
-def test_a_training_that_cannot_run_is_not_queued(manager, monkeypatch, change, message):
+def test_a_training_that_cannot_run_is_not_queued(manager, monkeypatch, model, change, message):
     import_dialogues(manager.project, "chats-dev.json", map(chat, range(2)))
-    monkeypatch.setattr(retraining, "can_train", lambda: bool(change))
-    assert message in client_for(manager).post(url("train", manager.project, "bilstm"), FORM | change).text
+    monkeypatch.setattr(train_extra, "find_spec", lambda name: bool(change))
+    monkeypatch.chdir(ROOT)
+    assert message in client_for(manager).post(url("train", manager.project, model), FORM | change).text
     assert not Job.objects.exists()
 
 
 @pytest.mark.parametrize(("packages", "message"), [((), "ships no weights"), (("absent_package",), "`train` extra")])
 def test_a_parser_that_cannot_run_says_so_before_any_job(manager, monkeypatch, packages, message):
     project, browser, (game,) = manager.project, client_for(manager), make_games(manager.project, 1)
-    model = Model("bertline", "parser", "", REGISTRY["bertline"].trainer, "zip", packages)
+    model = dataclasses.replace(REGISTRY["bertline"], packages=packages)
     monkeypatch.setitem(MODELS, "bertline", catalogue_entry(model))
     plan = CAMPAIGN_FORM | {"annotators": [manager.user.username], "start": "parser", "parser": "bertline"}
     pages = [
@@ -187,8 +196,19 @@ def test_a_generator_and_the_segmenter_are_queued_from_their_pages(manager):
     project, browser = manager.project, client_for(manager)
     import_dialogues(project, "all.json", map(chain_graph, make_games(project, 1, "train")))
     for name, more in {"seq2seq": {}, "segmenter": {"graphs": "imported"}}.items():
-        browser.post(url("train", project, name), {"key": name, "seed": 3, "settings": "speed=9", **more})
-    assert [("no setting 'speed'" in job.message, job.queue) for job in run_jobs()] == [(True, "slow")] * 2
+        browser.post(url("train", project, name), {"key": name, "seed": 3, "settings": "epochs=1", **more})
+    first, second = run_jobs()
+    assert ("at least two targets" in first.message, first.queue) == (True, "slow")
+    assert (second.state, second.queue) == ("done", "slow"), second.message
+    assert TrainedWeights.objects.get().card["settings"] == {"epochs": "1"}
+
+
+def test_the_train_page_lists_the_settings_that_it_takes(manager, monkeypatch):
+    monkeypatch.setattr(train_extra, "find_spec", lambda name: True)
+    page = " ".join(
+        strip_tags(client_for(manager).get(url("train", manager.project, "seq2seq")).text.replace("<", " <")).split()
+    )
+    assert ("hidden 200 Units of each GRU" in page, "A file of word vectors" in page) == (True, False)
 
 
 def test_trained_weights_download_with_their_own_extension(manager):

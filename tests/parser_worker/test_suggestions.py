@@ -17,10 +17,10 @@ from annotator.sdrt.graph import Graph, Group, Link
 from annotator.sdrt.patches import Patch
 from annotator.sdrt.relations import default_relations
 from evaluation.reports.discourse.submissions import Submissions
+from parser_worker.applying.parsing import parse_games
+from parser_worker.applying.suggestions import SuggestionUpdate
 from parser_worker.models import TrainedWeights
-from parser_worker.parsing import parse_games
 from parser_worker.registry import REGISTRY
-from parser_worker.suggestions import SuggestionUpdate
 from tests.annotator.discourse.campaigns.scenes import graphs_of, hand_over, make_campaign, make_team
 from tests.factories import client_for, make_games, make_member
 

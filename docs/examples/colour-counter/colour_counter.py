@@ -2,7 +2,7 @@
 
 from collections import Counter
 
-from annotator.world.game import Moment
+from parser_worker.public import Moment
 
 
 class ColourCounter:

@@ -6,8 +6,8 @@ from collections.abc import Iterator, Sequence
 from annotator.world.blocks import FLOOR, Colour, World
 from parser_worker.generators.grounded.shapes import extent, name_shapes
 from parser_worker.generators.grounded.situation import Plan, Situation
-from parser_worker.generators.steps import DOWN, Float, Line, moved
-from parser_worker.generators.viewpoint import counted, number
+from parser_worker.generators.planner.steps import DOWN, Float, Line, moved
+from parser_worker.generators.planner.viewpoint import counted, number
 
 _LAYERS = ("bottom", "second", "third", "fourth", "fifth")
 

@@ -18,7 +18,7 @@ from evaluation.stats.tokens import tokenise
 from parser_worker.generators.grounded.chat import TOPICS, colours_in, instructs
 from parser_worker.generators.grounded.replies import KINDS, Part
 from parser_worker.generators.grounded.situation import Situation
-from parser_worker.generators.steps import Cover, Float, Line, Remove, Replace, Shift
+from parser_worker.generators.planner.steps import Cover, Float, Line, Remove, Replace, Shift
 
 Gram = tuple[str, ...]
 

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 
 from annotator.world.blocks import COLOURS
 from parser_worker.generators.grounded.situation import Plan, Situation
-from parser_worker.generators.steps import DOWN, moved
-from parser_worker.generators.viewpoint import number
+from parser_worker.generators.planner.steps import DOWN, moved
+from parser_worker.generators.planner.viewpoint import number
 
 Rule = tuple[str, Sequence[str]]  # a pattern, and what may replace it
 

@@ -8,7 +8,7 @@ from parser_worker.generators.grounded import descriptions
 from parser_worker.generators.grounded.chat import Act
 from parser_worker.generators.grounded.paraphrases import in_digits, paraphrases
 from parser_worker.generators.grounded.situation import Plan, Situation
-from parser_worker.generators.steps import Line
+from parser_worker.generators.planner.steps import Line
 
 Kind = Literal["opening", "instruction", "whole", "part", "next", "progress", "mistakes", "done"]
 KINDS: tuple[Kind, ...] = get_args(Kind)

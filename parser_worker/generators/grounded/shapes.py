@@ -5,9 +5,9 @@ from itertools import pairwise, product
 from typing import NamedTuple
 
 from annotator.world.blocks import Cell
-from parser_worker.generators.scaffolding import connected
-from parser_worker.generators.steps import offset
-from parser_worker.generators.viewpoint import number
+from parser_worker.generators.planner.scaffolding import connected
+from parser_worker.generators.planner.steps import offset
+from parser_worker.generators.planner.viewpoint import number
 
 
 class Shape(NamedTuple):

@@ -13,12 +13,12 @@ from annotator.world.alignment import Alignments, align, to_remove
 from annotator.world.blocks import BLOCKS_PER_COLOUR, Cell, Colour, World, is_feasible, neighbours
 from annotator.world.game import ARCHITECT, Message, Moment, Move, architect_turns, replay
 from parser_worker.generators.grounded.chat import colours_in, instructs, open_question
-from parser_worker.generators.planner import STEPPING_BACK
-from parser_worker.generators.scaffolding import spent_supports
-from parser_worker.generators.step_choice import PER_EXTRA_BLOCK, Option, next_steps
-from parser_worker.generators.steps import Cover, Float, Line, Remove, Replace, Shift, Step
-from parser_worker.generators.viewpoint import Viewpoint
-from parser_worker.generators.wording import Wording
+from parser_worker.generators.planner.generator import STEPPING_BACK, UNBUILDABLE
+from parser_worker.generators.planner.scaffolding import spent_supports
+from parser_worker.generators.planner.step_choice import PER_EXTRA_BLOCK, Option, next_steps
+from parser_worker.generators.planner.steps import Cover, Float, Line, Remove, Replace, Shift, Step
+from parser_worker.generators.planner.viewpoint import Viewpoint
+from parser_worker.generators.planner.wording import Wording
 
 Verdict = Literal["right", "wrong", "unclear"]
 
@@ -158,7 +158,7 @@ class Situation:
             if back and (not plans or back[0].cost + STEPPING_BACK < plans[0].cost):
                 return [back[0]._replace(text=f"step back, then {back[0].text}")]
         if not plans:
-            raise UserError("The target cannot be built with the blocks that the Builder has.")
+            raise UserError(UNBUILDABLE)
         return plans
 
     @cached_property

@@ -1,5 +1,3 @@
-from collections.abc import Mapping
-from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -7,7 +5,7 @@ import msgspec
 from django.core.management import CommandParser
 
 from annotator.accounts.commands import ProjectCommand
-from annotator.errors import InputError, UserError
+from annotator.errors import UserError
 from annotator.formats.decoding import decode_json
 from annotator.formats.files import read_file
 from annotator.formats.splits import SPLITS
@@ -15,16 +13,9 @@ from annotator.jobs.catalogue import find_model
 from annotator.world.game import moments
 from evaluation.protocol.chat import Chat
 from evaluation.protocol.design import System
-from parser_worker.chat.endpoint import UnusableReplyError
-from parser_worker.speakers import CHAT, Provenance, speaker_for
-
-
-class _Line(msgspec.Struct, omit_defaults=True):
-    game: str
-    utterance: int
-    system: str
-    text: str
-    provenance: Provenance = {}
+from parser_worker.applying.speakers import CHAT, speaker_for
+from parser_worker.generators.chat.endpoint import UnusableReplyError
+from parser_worker.generators.chat.journal import Journal, Line
 
 
 def _system(model: str, chat: Path | None) -> System:
@@ -34,17 +25,6 @@ def _system(model: str, chat: Path | None) -> System:
         return System(model, "generator")
     settings = decode_json(read_file(chat), str(chat), Chat)
     return System(settings.model, "chat", settings)
-
-
-def _kept(journal: Path, settings: Mapping[str, Any]) -> dict[tuple[str, int], _Line]:
-    """What an interrupted run with the same settings had finished."""
-    kept = {}
-    for raw in journal.read_bytes().splitlines() if journal.is_file() else ():
-        with suppress(msgspec.DecodeError):  # the line that was being written
-            line = msgspec.json.decode(raw, type=_Line)
-            if all(line.provenance.get(name) == value for name, value in settings.items()):
-                kept[line.game, line.utterance] = line
-    return kept
 
 
 class Command(ProjectCommand):
@@ -62,28 +42,20 @@ class Command(ProjectCommand):
         games = self.project.games.of_split(split).with_target().select_related("current", "target").order_by("name")
         if not games:
             raise UserError(f"The {split} split has no games with a target. Import the MDC with import_corpus.")
-        journal = output.with_name(f"{output.name}.partial")  # only replies that were paid for are kept there
-        kept, lines = _kept(journal, speaker.settings), []
+        journal = Journal(Path(f"{output}.partial"), speaker.settings) if chat else None
+        lines = []
         for done, game in enumerate(games):
             for number, moment in enumerate(moments(game.version.events, game.target_world)):
                 self.progress("Generating", done, len(games))
-                if (line := kept.get((game.name, number))) is None:
+                if (line := journal.find(game.name, number) if journal else None) is None:
                     try:
-                        text, how = speaker.say(moment)
+                        text, how = speaker.say(moment, f"{game}, utterance {number}")
                     except UnusableReplyError as error:
-                        raise UserError(f"For {game}, utterance {number}, the chat model failed: {error}.") from None
-                    line = _Line(game.name, number, system.name, text, how if chat else {})
-                    if chat:
-                        self._keep(journal, line)
+                        raise UserError(f"The chat model gave no utterance. {error}") from None
+                    line = Line(game.name, number, system.name, text, how if chat else {})
+                    if journal:
+                        journal.keep(line)
                 lines.append(line)
         self.write_file(output, msgspec.json.Encoder().encode_lines(lines))
-        journal.unlink(missing_ok=True)
-
-    @staticmethod
-    def _keep(journal: Path, line: _Line) -> None:
-        try:
-            journal.parent.mkdir(parents=True, exist_ok=True)
-            with journal.open("ab") as file:
-                file.write(b"\n" + msgspec.json.encode(line))
-        except OSError as error:
-            raise InputError(str(journal), f"it cannot be written ({error.strerror}).") from None
+        if journal:
+            journal.path.unlink(missing_ok=True)

@@ -5,7 +5,7 @@ from django.core.management import CommandParser
 
 from annotator.accounts.commands import ProjectCommand
 from annotator.discourse.gold import IMPORTED
-from parser_worker.retraining import TrainingPlan, outcome, read_settings, retrain
+from parser_worker.retraining.runs import TrainingPlan, outcome, read_settings, retrain
 
 
 class Command(ProjectCommand):
@@ -15,7 +15,12 @@ class Command(ProjectCommand):
         parser.add_argument("model", metavar="MODEL", help="such as bilstm")
         parser.add_argument("--seed", type=int, default=0)
         parser.add_argument(
-            "--set", action="append", default=[], dest="pairs", metavar="KEY=VALUE", help="a setting of the model"
+            "--set",
+            action="append",
+            default=[],
+            dest="pairs",
+            metavar="KEY=VALUE",
+            help="a setting, such as epochs=5",
         )
         parser.add_argument(
             "--graphs",

@@ -13,7 +13,7 @@ from annotator.jobs.catalogue import MODELS
 from annotator.sdrt.graph import Graph, Link
 from annotator.sdrt.patches import Patch, diff
 from annotator.world.game import Message
-from parser_worker.parsing import parse_games
+from parser_worker.applying.parsing import parse_games
 from tests.factories import client_for, make_games, make_member, make_project
 
 OLD = Link("u0", "u1", "Background", "imported")

@@ -8,8 +8,9 @@ from annotator.errors import UserError
 from annotator.world.game import ARCHITECT, BUILDER, START_POSE, Message, Moment, Pick, Place, Pose, moments
 from benchmarks.truth.audit import audit
 from benchmarks.truth.games import play_with_slips, scene_of
-from parser_worker.generators.grounded import Grounded, generator
+from parser_worker.generators.grounded import generator
 from parser_worker.generators.grounded.chat import label_acts, open_question
+from parser_worker.generators.grounded.generator import Grounded
 from parser_worker.generators.grounded.replies import frames
 from parser_worker.generators.grounded.shapes import name_shapes
 from parser_worker.generators.grounded.situation import Situation

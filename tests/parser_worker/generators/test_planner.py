@@ -2,8 +2,9 @@
 
 import pytest
 
+from annotator.errors import UserError
 from annotator.world.game import Moment, Pick, Place, Pose
-from parser_worker.generators.planner import Planner
+from parser_worker.generators.planner.generator import Planner
 
 # Outside the region, looking at its middle.
 FACING = {
@@ -124,5 +125,5 @@ def test_it_says_done_wherever_the_structure_stands():
 
 def test_a_target_that_needs_more_blocks_than_there_are_is_an_error():
     cells = [(x, 1, z) for x in range(-3, 4) for z in range(3)]
-    with pytest.raises(ValueError, match="cannot be built"):
+    with pytest.raises(UserError, match="cannot be built"):
         say(dict.fromkeys(cells[:20], "red"), {cells[20]: "red"})

@@ -4,9 +4,9 @@ import pytest
 from annotator.corpus.demo_games import demo_games
 from annotator.errors import UserError
 from annotator.world.game import ARCHITECT, BUILDER, START_POSE, Message, Moment, Place, moments
-from parser_worker.generators.beam_search import LONGEST, beam_search
-from parser_worker.generators.seq2seq import Seq2seq
-from parser_worker.generators.seq2seq_inputs import Vocabulary, counter_vector
+from parser_worker.generators.seq2seq.beam_search import LONGEST, beam_search
+from parser_worker.generators.seq2seq.generator import Seq2seq
+from parser_worker.generators.seq2seq.inputs import Vocabulary, counter_vector
 from parser_worker.registry import REGISTRY
 from tests.corpora import mdc_games
 

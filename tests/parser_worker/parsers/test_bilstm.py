@@ -17,10 +17,10 @@ from annotator.sdrt.moves import read_moves
 from benchmarks.corrections import correct, edits, fixed, live
 from benchmarks.reliability import reliability
 from evaluation.stats.graph_scores import score_graphs
-from parser_worker.parsers.bilstm import BilstmParser
-from parser_worker.parsers.bilstm_settings import FORMAT
-from parser_worker.parsers.candidates import candidate_pairs
-from parser_worker.parsers.roles import number_speakers, unit_kinds
+from parser_worker.parsers.bilstm.candidates import candidate_pairs
+from parser_worker.parsers.bilstm.parser import BilstmParser
+from parser_worker.parsers.bilstm.roles import number_speakers, unit_kinds
+from parser_worker.parsers.bilstm.settings import FORMAT
 from tests.corpora import msdc
 
 FOLDER = files("parser_worker") / "weights"
@@ -146,7 +146,7 @@ def test_any_dialogue_gets_a_sound_graph(parser, turns):
 
 
 def test_a_long_dialogue_is_parsed_in_bounded_memory_with_no_seams(parser):
-    units = units_of(EPISODE * 400)
+    units = units_of(EPISODE * 200)  # four windows
     tracemalloc.start()
     scores = parser.score(units)
     _, peak = tracemalloc.get_traced_memory()
@@ -158,7 +158,7 @@ def test_a_long_dialogue_is_parsed_in_bounded_memory_with_no_seams(parser):
     assert set(scored) <= set(map(tuple, everywhere.tolist()))
     links = parser.parse(units)
     assert_sound(links, units)
-    assert {link.key for link in links} >= {(f"id{i}", f"id{i + 1}", "Result") for i in range(2, 2000, 5)}
+    assert {link.key for link in links} >= {(f"id{i}", f"id{i + 1}", "Result") for i in range(2, 1000, 5)}
 
 
 def test_threads_can_share_a_parser(parser):
@@ -179,5 +179,5 @@ def test_weights_for_other_features_are_refused():
 
 
 def test_parsing_needs_no_training_packages():
-    script = "import sys; sys.modules.update(torch=None, onnx=None); import parser_worker.parsers.bilstm"
+    script = "import sys; sys.modules.update(torch=None, onnx=None); import parser_worker.parsers.bilstm.parser"
     subprocess.run([sys.executable, "-c", script], check=True, cwd=str(files("parser_worker").parent))

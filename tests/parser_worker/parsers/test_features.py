@@ -3,10 +3,11 @@ import pytest
 
 from annotator.sdrt.graph import Unit
 from annotator.sdrt.moves import read_moves
-from parser_worker.parsers.building import find_rework, net_change
-from parser_worker.parsers.candidates import WINDOW, candidate_pairs, windows
-from parser_worker.parsers.roles import Kind, number_speakers, unit_kinds
-from parser_worker.parsers.words import MAX_WORDS, UNKNOWN, Vocabulary, choose_vocabulary, unit_words
+from parser_worker.parsers.bilstm.building import find_rework, net_change
+from parser_worker.parsers.bilstm.candidates import candidate_pairs
+from parser_worker.parsers.bilstm.roles import Kind, number_speakers, unit_kinds
+from parser_worker.parsers.bilstm.words import MAX_WORDS, UNKNOWN, Vocabulary, choose_vocabulary, unit_words
+from parser_worker.parsers.windows import WINDOW, windows
 from tests.corpora import msdc
 
 

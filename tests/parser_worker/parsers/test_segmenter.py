@@ -12,7 +12,7 @@ from annotator.sdrt.graph import Graph
 from annotator.sdrt.segmentation import cut_into_units, game_from_units
 from annotator.world.game import Message, Pick, Place
 from parser_worker.interfaces import Training, TrainingGame
-from parser_worker.parsers.segmenter import Segmenter
+from parser_worker.parsers.segmenter.segmenter import Segmenter
 from parser_worker.registry import REGISTRY, load_segmenter
 from tests.corpora import msdc
 
@@ -97,7 +97,7 @@ def test_the_shipped_weights_are_small_and_never_saw_the_development_set():
 
 def test_training_learns_where_a_graph_cuts_and_joins():
     pytest.importorskip("torch", reason="Training needs the `train` extra.")
-    from parser_worker.training.segmenter import train
+    from parser_worker.training.segmenter.trainer import train
 
     events = [Message("ann", "red left zig blue up"), RED, Message("Builder", "hm"), BLUE, Message("ann", "no")]
     events.append(Pick("blue", BLUE.cell))

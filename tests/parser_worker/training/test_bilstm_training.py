@@ -7,18 +7,19 @@ from annotator.errors import UserError
 from annotator.progress import silent
 from annotator.sdrt.graph import Dialogue, Graph, Group, Link, Unit
 from parser_worker.interfaces import Training, TrainingGame
-from parser_worker.parsers.bilstm import BilstmParser
-from parser_worker.parsers.candidates import WINDOW
-from parser_worker.parsers.features import encode
-from parser_worker.parsers.words import Vocabulary
+from parser_worker.parsers.bilstm.features import encode
+from parser_worker.parsers.bilstm.parser import BilstmParser
+from parser_worker.parsers.bilstm.words import Vocabulary
+from parser_worker.parsers.windows import WINDOW
 
 torch = pytest.importorskip("torch")
 pytest.importorskip("onnx")
 
-from parser_worker.training.bilstm import prepare, reproducible, train, train_network  # noqa: E402
-from parser_worker.training.bilstm_batches import join  # noqa: E402
-from parser_worker.training.bilstm_export import export  # noqa: E402
-from parser_worker.training.bilstm_network import Network  # noqa: E402
+from parser_worker.training.bilstm.batches import join  # noqa: E402
+from parser_worker.training.bilstm.export import export  # noqa: E402
+from parser_worker.training.bilstm.network import Network  # noqa: E402
+from parser_worker.training.bilstm.trainer import prepare, train, train_network  # noqa: E402
+from parser_worker.training.seeding import reproducible  # noqa: E402
 
 # A made-up scheme in which a unit's first word gives its parent's distance and the link's type.
 CUES = {"because": (1, "Reason"), "however": (1, "Objection"), "anyway": (2, "Return")}
@@ -133,5 +134,5 @@ def test_nothing_to_learn_from_is_refused(ends):
 def test_no_dialogues_or_no_epochs_are_refused():
     with pytest.raises(UserError, match="nothing to learn from"):
         trained([])
-    with pytest.raises(UserError, match="at least one epoch"):
+    with pytest.raises(UserError, match="epochs cannot be '0'"):
         trained([made_up(0)], epochs=0)

@@ -3,13 +3,13 @@ import pytest
 from annotator.errors import UserError
 from annotator.world.blocks import COLOURS
 from annotator.world.game import ARCHITECT, Message, Moment, Place
-from parser_worker.generators.grounded import Grounded
+from parser_worker.generators.grounded.generator import Grounded
 from parser_worker.interfaces import Training, TrainingGame
 
 pytest.importorskip("torch")
 pytest.importorskip("onnx")
 
-from parser_worker.training.grounded import train
+from parser_worker.training.grounded.trainer import train
 
 LEXICONS = {"colours": COLOURS, "spatial": ["top"], "dialogue": ["add", "nice"], "synonyms": {}}
 

@@ -5,17 +5,17 @@ import pytest
 from annotator.errors import InputError, UserError
 from annotator.progress import silent
 from annotator.world.game import ARCHITECT, BUILDER, Message, Place, moments
-from parser_worker.generators.seq2seq import Seq2seq
-from parser_worker.generators.seq2seq_inputs import END, FORMAT, START, Settings
+from parser_worker.generators.seq2seq.generator import Seq2seq
+from parser_worker.generators.seq2seq.inputs import END, FORMAT, START, Settings
 from parser_worker.interfaces import Training, TrainingGame
-from parser_worker.training.word_vectors import read_vectors
+from parser_worker.training.seq2seq.word_vectors import read_vectors
 
 torch = pytest.importorskip("torch")
 onnx = pytest.importorskip("onnx")
 
-from parser_worker.training import seq2seq  # noqa: E402
-from parser_worker.training.seq2seq_export import export  # noqa: E402
-from parser_worker.training.seq2seq_network import Example, Network  # noqa: E402
+from parser_worker.training.seq2seq import trainer as seq2seq  # noqa: E402
+from parser_worker.training.seq2seq.export import export  # noqa: E402
+from parser_worker.training.seq2seq.network import Example, Network  # noqa: E402
 
 
 def made_up(number):
@@ -93,7 +93,7 @@ def test_training_stops_after_two_rises_and_keeps_the_best_epoch(monkeypatch):
 def test_what_cannot_be_trained_is_refused():
     with pytest.raises(UserError, match="at least two targets"):
         trained(games=GAMES[:1])
-    with pytest.raises(UserError, match=r"not valid.*hidden"):
+    with pytest.raises(UserError, match="hidden cannot be '0'"):
         trained(hidden=0)
 
 

@@ -1,0 +1,26 @@
+"""Everyday phrasings that the literal Builder accepts, each rewritten as the one phrasing that its grammar reads."""
+
+import re
+
+from benchmarks.literal_builder.reading import COLOUR, COUNT
+
+_REWRITES = (
+    (r"^(?:place|add) ", "put "),
+    (r"^(?:make|build) (?=a row of|a column of .+ (?:going|coming) (?:up|down))", "put "),
+    (r"^make (?=a column of)", "build "),
+    (r"^(?:get rid of|delete|take out) ", "remove "),
+    (rf"^(put (?:an?|one more) {COLOUR}) (?!block)", r"\1 block "),
+    (rf"^((?:put )?)one more (?={COLOUR} block )", r"\1another "),
+    (rf"^(?:put )?(?={COUNT} (?:more )?(?:temporary )?{COLOUR} blocks on top of)", "stack "),
+    (rf"^put (?={COUNT} (?:more )?(?:temporary )?{COLOUR} blocks to the (?:left|right) of)", "put a row of "),
+    (r"^(move .+ one) (to the (?:left|right))$", r"\1 space \2"),
+    (rf"^(.+) should be ({COLOUR})$", r"replace \1 with a \2 one"),
+    (r"on the ground (?=in the middle of the grid)", ""),
+    (r"(?<=blocks )below\b", "under"),
+)
+
+
+def plainly(clause: str) -> str:
+    for pattern, replacement in _REWRITES:
+        clause = re.sub(pattern, replacement, clause)
+    return clause

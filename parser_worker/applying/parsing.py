@@ -1,0 +1,100 @@
+"""Segmenting and parsing a project's games."""
+
+from collections.abc import Callable, Iterator, Sequence
+from functools import cached_property, partial
+from typing import NamedTuple
+
+from django.db import transaction
+from msgspec.structs import replace
+
+from annotator.accounts.models import Project
+from annotator.accounts.projects import lock_project
+from annotator.corpus.models import Game
+from annotator.discourse.graphs import Segmentation, add_model_graph, imported_graph, starting_units
+from annotator.discourse.models import StoredGraph, UploadedParser
+from annotator.discourse.parser_choices import find_parser
+from annotator.errors import UserError
+from annotator.progress import Progress, silent
+from annotator.sdrt.anchoring import anchor
+from annotator.sdrt.graph import Graph, Link
+from parser_worker.interfaces import Parser, Segmenter
+from parser_worker.material import relation_types
+from parser_worker.parsers.filtering import keep_types, without_cycles
+from parser_worker.registry import SEGMENTER
+from parser_worker.versions import version_in_use
+
+
+class _Units:
+    """A game's imported units, or else the segmenter's. It is loaded only if some game needs it."""
+
+    def __init__(self, project: Project) -> None:
+        self._project = project
+
+    @cached_property
+    def _segmenter(self) -> Segmenter:
+        segmenter: Segmenter = version_in_use(self._project, SEGMENTER).load()
+        return segmenter
+
+    def of(self, game: Game) -> Segmentation:
+        if imported_graph(game):
+            return Segmentation(game.version.pk, starting_units(game))
+        return Segmentation(game.version.pk, self._segmenter.segment(game.version.events))
+
+
+def _each(project: Project, games: Sequence[int], stage: str, progress: Progress) -> Iterator[Game]:
+    for done, game in enumerate(project.games.filter(pk__in=games).order_by("pk")):
+        progress(stage, done, len(games))
+        yield game
+
+
+def segment_games(*, project: Project, games: Sequence[int], progress: Progress = silent) -> dict[int, Segmentation]:
+    units = _Units(project)
+    return {game.pk: units.of(game) for game in _each(project, games, "Segmenting", progress)}
+
+
+class _Parse(NamedTuple):
+    graph: Graph
+    anchored_to: int | None  # a version of the game
+    alternatives: Sequence[Link]
+    trained_on: bool
+
+
+def _own_parser(project: Project, name: str) -> tuple[str, Callable[[Game], _Parse]]:
+    version, segmented, types = version_in_use(project, name), _Units(project), relation_types(project)
+    parser: Parser = version.load()
+
+    def parse(game: Game) -> _Parse:
+        anchored_to, units = segmented.of(game)
+        others = [link for link in parser.alternatives(units) if link.type in types]
+        graph = Graph(units, tuple(keep_types(parser.parse(units), others, types)))
+        return _Parse(graph, anchored_to, others, game.dialogue_id in version.seen)
+
+    return str(version), parse
+
+
+def _uploaded_parse(parser: UploadedParser, types: set[str], game: Game) -> _Parse:
+    if not (row := parser.predictions.filter(game=game).first()):
+        raise UserError(f"{parser} has no prediction for {game}.")
+    graph = row.graph
+    links = (replace(link, origin="suggested", model=parser.name) for link in graph.links if link.type in types)
+    return _Parse(replace(graph, links=tuple(without_cycles(links, graph.groups))), None, (), row.trained_on)
+
+
+def parse_games(
+    *, project: Project, games: Sequence[int], model: str, progress: Progress = silent
+) -> list[StoredGraph]:
+    """Give each game a graph by this parser, with the project's types alone. A second run adds nothing."""
+    parse: Callable[[Game], _Parse]
+    if uploaded := find_parser(project, model).uploaded:
+        label, parse = model, partial(_uploaded_parse, uploaded, relation_types(project))
+    else:
+        label, parse = _own_parser(project, model)
+    graphs = []
+    for game in _each(project, games, "Parsing", progress):
+        graph, anchored_to, others, seen = parse(game)
+        with transaction.atomic():
+            lock_project(project)
+            game.refresh_from_db()  # an import may have brought a new version meanwhile
+            graph = graph if anchored_to == game.current_id else anchor(graph, game.version.events)
+            graphs.append(add_model_graph(game, graph, label, alternatives=others, trained_on=seen))
+    return graphs

@@ -1,1 +1,0 @@
-"""The generator that asks an OpenAI-compatible chat endpoint. Plain Python."""

@@ -1,0 +1,1 @@
+"""Scoring parsers beside each other: shipped, retrained and uploaded."""

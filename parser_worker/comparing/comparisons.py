@@ -1,0 +1,126 @@
+"""Comparing a project's parsers: shipped, retrained and uploaded."""
+
+from collections.abc import Collection, Sequence
+from typing import Annotated, Literal
+
+import msgspec
+from django.db import transaction
+from msgspec import Meta, Struct
+
+from annotator.accounts.models import Membership, Project
+from annotator.accounts.projects import lock_project
+from annotator.discourse.campaigns.plans import Key, Text
+from annotator.discourse.gold import find_sets, gold_graphs
+from annotator.discourse.models import UploadedParser
+from annotator.errors import UserError
+from annotator.jobs.catalogue import find_model
+from annotator.jobs.queueing import enqueue
+from annotator.progress import Progress
+from annotator.sdrt.graph import Graph
+from evaluation.reports.discourse.parser_report import Entrant, GoldDialogue, parser_report
+from evaluation.reports.discourse.tables import Labels
+from evaluation.stats.parser_scores import CUTOFF
+from parser_worker.interfaces import Parser
+from parser_worker.material import gold_dialogues
+from parser_worker.models import Comparison
+from parser_worker.parsers.filtering import keep_types
+from parser_worker.versions import Version, parser_versions
+
+MOST_PARSERS = 8
+MOST_CUTOFF = 1000
+_QUICK_PARSES = 300  # with more, a comparison would keep pre-filling waiting
+
+
+class ComparisonPlan(Struct, forbid_unknown_fields=True):
+    """`graphs` holds `approved`, `imported`, `campaign:<id>` or `file:<name>`. `cutoff` is for Llamipa's convention."""
+
+    key: Key
+    parsers: Annotated[list[Text], Meta(min_length=1, max_length=MOST_PARSERS)]
+    graphs: Annotated[list[str], Meta(min_length=1)]
+    split: Literal["all", "train", "val", "test", "none"] = "all"
+    cutoff: Annotated[int, Meta(ge=1, le=MOST_CUTOFF)] = CUTOFF
+
+
+def comparable_parsers(project: Project) -> dict[str, Version | UploadedParser]:
+    uploaded = UploadedParser.objects.filter(project=project).order_by("pk")
+    return {str(each): each for each in parser_versions(project)} | {each.name: each for each in uploaded}
+
+
+def _find_parsers(project: Project, names: Sequence[str]) -> list[Version | UploadedParser]:
+    known = comparable_parsers(project)
+    for name in names:
+        if name not in known:
+            raise UserError(f"This project has no parser {name!r} to compare. Choose from: {', '.join(known)}.")
+        if isinstance(version := known[name], Version):
+            find_model(version.model.name, "parser")
+    return [known[name] for name in dict.fromkeys(names)]
+
+
+def _find_gold(project: Project, plan: ComparisonPlan) -> tuple[list[GoldDialogue], str]:
+    sets, games = find_sets(project, plan.graphs), set(project.games.of_split(plan.split).values_list("pk", flat=True))
+    gold = gold_dialogues([stored for stored in gold_graphs(sets) if stored.game_id in games])
+    if not gold:
+        raise UserError("No gold graph fits this choice of graphs and split.")
+    return gold, ", ".join(each.label for each in sets) + ("" if plan.split == "all" else f" (split: {plan.split})")
+
+
+def parsed_entrant(
+    version: Version, gold: Sequence[GoldDialogue], progress: Progress, types: Collection[str] | None = None
+) -> Entrant:
+    """Its links on the gold units. With `types`, as an annotator would get them."""
+    parser: Parser = version.load()
+    graphs = {}
+    for done, each in enumerate(gold):
+        progress(f"Parsing with {version}", done, len(gold))
+        links = parser.parse(each.graph.units)
+        if types is not None and any(link.type not in types for link in links):
+            links = keep_types(links, parser.alternatives(each.graph.units), types)
+        graphs[each.game] = Graph(each.graph.units, tuple(links))
+    seen = {each.game for each in gold if each.id in version.seen}
+    return Entrant(str(version), version.provenance, graphs, seen)
+
+
+def _uploaded_entrant(parser: UploadedParser) -> Entrant:
+    rows = list(parser.predictions.all())
+    seen = {row.game_id for row in rows if row.trained_on}
+    return Entrant(parser.name, "uploaded", {row.game_id: row.graph for row in rows}, seen)
+
+
+def report_data(
+    project: Project, gold: Sequence[GoldDialogue], entrants: Sequence[Entrant], cutoff: int = CUTOFF
+) -> str:
+    return msgspec.json.encode(parser_report(gold, entrants, labels=Labels(project), cutoff=cutoff)).decode()
+
+
+def queue_comparison(*, member: Membership, plan: ComparisonPlan) -> Comparison:
+    """A repeated key gives the comparison that it first made."""
+    project = member.project
+    parsers, (gold, about) = _find_parsers(project, plan.parsers), _find_gold(project, plan)
+    with transaction.atomic():
+        lock_project(project)
+        if made := Comparison.objects.filter(project=project, key=plan.key).first():
+            return made
+        made = Comparison.objects.create(project=project, key=plan.key, title=", ".join(map(str, parsers)), about=about)
+        to_run = [each.model for each in parsers if isinstance(each, Version)]
+        slow = len(to_run) * len(gold) > _QUICK_PARSES or any(model.packages for model in to_run)
+        made.job = enqueue(
+            "compare_many" if slow else "compare",
+            {"comparison": made.pk, "plan": msgspec.to_builtins(plan)},
+            project=project,
+            title=f"Score {made}",
+            by=member.user,
+            route=["comparison", made.pk],
+        )
+        made.save(update_fields=["job"])
+        return made
+
+
+def fill_comparison(*, comparison: Comparison, plan: ComparisonPlan, progress: Progress) -> None:
+    project = comparison.project
+    gold, _ = _find_gold(project, plan)
+    entrants = [
+        parsed_entrant(each, gold, progress) if isinstance(each, Version) else _uploaded_entrant(each)
+        for each in _find_parsers(project, plan.parsers)
+    ]
+    progress("Scoring")
+    Comparison.objects.filter(pk=comparison.pk, data="").update(data=report_data(project, gold, entrants, plan.cutoff))

@@ -1,0 +1,48 @@
+"""The forms that start a comparison, and upload predictions."""
+
+from collections.abc import Collection
+from typing import Any
+
+from django import forms
+
+from annotator.accounts.models import Project
+from annotator.discourse.gold import APPROVED, gold_sets
+from annotator.errors import UserError
+from annotator.formats.splits import SPLITS
+from evaluation.stats.parser_scores import CUTOFF
+from parser_worker.comparing.comparisons import MOST_CUTOFF, MOST_PARSERS, ComparisonPlan, comparable_parsers
+from parser_worker.comparing.predictions import LONGEST_NAME
+from parser_worker.forms import JobForm, checkboxes, set_choices
+from parser_worker.registry import DEFAULT_PARSER
+from parser_worker.versions import Version
+
+
+class ComparisonForm(JobForm):
+    split = forms.ChoiceField(choices={"all": "Any", **{split: split for split in SPLITS}, "none": "no split"})
+    cutoff = forms.IntegerField(label="Llamipa’s distance cut-off", min_value=1, max_value=MOST_CUTOFF, initial=CUTOFF)
+
+    def __init__(self, project: Project, data: Any = None, chosen: Collection[str] = ()) -> None:
+        super().__init__(data)
+        parsers = {
+            name: f"{name} ({each.provenance if isinstance(each, Version) else 'uploaded'})"
+            for name, each in comparable_parsers(project).items()
+        }
+        sets = gold_sets(project)
+        first = next((key for key, each in sets.items() if each.named_held_out), APPROVED)
+        self.fields["parsers"] = checkboxes("Parsers", parsers, [DEFAULT_PARSER, *chosen])
+        self.fields["graphs"] = checkboxes("Gold graphs", set_choices(sets), [first])
+
+    def plan(self) -> ComparisonPlan:
+        if len(self.cleaned_data["parsers"]) > MOST_PARSERS:
+            raise UserError(f"Choose at most {MOST_PARSERS} parsers.")
+        return ComparisonPlan(**self.cleaned_data)
+
+
+class PredictionsForm(forms.Form):
+    name = forms.CharField(label="The parser’s name", max_length=LONGEST_NAME)
+
+    def __init__(self, project: Project, data: Any = None) -> None:
+        super().__init__(data)
+        about = "Its scores and suggestions on those dialogues are then flagged."
+        if choices := set_choices(gold_sets(project)):
+            self.fields["trained_on"] = checkboxes("It was trained on", choices, [], required=False, help_text=about)

@@ -1,0 +1,147 @@
+"""Uploading another parser's predictions."""
+
+import hashlib
+import re
+import shutil
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Sequence
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import msgspec
+from django.core.files.uploadedfile import UploadedFile
+from django.db import transaction
+
+from annotator.accounts.models import Membership, Project
+from annotator.accounts.projects import lock_project
+from annotator.corpus.models import Game
+from annotator.discourse.gold import find_sets
+from annotator.discourse.models import Prediction, StoredGraph, UploadedParser
+from annotator.errors import ConflictError, InputError, UserError
+from annotator.formats.dialogue_json import distinct_ids, read_dialogues
+from annotator.formats.files import File, walk
+from annotator.formats.material import gather
+from annotator.sdrt.graph import Dialogue, Graph
+from annotator.sdrt.matching import same_content
+from annotator.sdrt.segmentation import units_from_events
+from annotator.wording import counted
+from evaluation.stats.parser_scores import mismatch
+from parser_worker.registry import REGISTRY
+
+LONGEST_NAME = 60
+_MOST_LINKS_A_UNIT = 10
+_REASONS_SHOWN = 3
+
+
+class PredictionsReport(msgspec.Struct):
+    name: str
+    dialogues: int
+    links: int
+    left_out: list[str]  # a reason for each dialogue
+
+    def __str__(self) -> str:
+        text = f"{self.name} has {self.links:,} links in {counted(self.dialogues, 'dialogue')}."
+        if not self.left_out:
+            return text
+        return f"{text} Left out {len(self.left_out):,}. {' '.join(self.left_out[:_REASONS_SHOWN])}"
+
+
+def _check_name(name: str) -> None:
+    if not name or len(name) > LONGEST_NAME or not name.isprintable():
+        raise UserError(f"Give the parser a name of 1 to {LONGEST_NAME} printable characters.")
+    if {name, re.sub(r"-\d+$", "", name)} & REGISTRY.keys():
+        raise UserError(f"The name {name} is kept for Blocktalk's own models. Choose another.")
+
+
+def _read(uploads: Sequence["UploadedFile[bytes]"]) -> list[tuple[str, Dialogue]]:
+    """Each dialogue with its file's name. Dialogue JSON is read apart, because an import would refuse its cycles."""
+    found: list[tuple[str, Dialogue]] = []
+
+    def other_files(folder: str) -> Iterator[File]:
+        for number, upload in enumerate(uploads):
+            path = Path(folder, str(number))
+            with path.open("wb") as copy:
+                shutil.copyfileobj(upload, copy)
+            for file in walk(path, upload.name or "upload"):
+                if file.chosen and file.path.suffix.lower() == ".json":
+                    name = str(file.path)
+                    found.extend((name, each) for each in distinct_ids(read_dialogues(file.read(), name)))
+                else:
+                    yield file
+
+    with TemporaryDirectory() as folder:
+        others = gather(other_files(folder)).dialogues
+    return [*found, *others]
+
+
+def _stem(dialogue_id: str) -> str:
+    """A repeated id is numbered by its position in a file, and another file may hold other repeats."""
+    return re.sub(r"#\d+$", "", dialogue_id)
+
+
+def _known_graphs(game: Game) -> Iterator[Graph]:
+    yield from (stored.graph for stored in game.graphs.filter(source=StoredGraph.Source.IMPORT).order_by("-pk"))
+    yield Graph(units_from_events(game.version.events))
+
+
+def _find_game(games: Sequence[Game], dialogue: Dialogue) -> Game:
+    if not games:
+        raise UserError(f"This project has no dialogue {dialogue.id}.")
+    games = sorted(games, key=lambda game: game.dialogue_id != dialogue.id)
+    for fits in (same_content, lambda *graphs: not mismatch(*graphs)):
+        for game in games:
+            if any(fits(graph, dialogue.graph) for graph in _known_graphs(game)):
+                return game
+    raise UserError(f"Dialogue {dialogue.id}: {mismatch(next(_known_graphs(games[0])), dialogue.graph)}")
+
+
+def _match(project: Project, dialogues: Sequence[tuple[str, Dialogue]]) -> tuple[dict[int, Graph], list[str]]:
+    games = defaultdict(list)
+    for game in project.games.order_by("pk"):
+        games[_stem(game.dialogue_id)].append(game)
+    graphs: dict[int, Graph] = {}
+    left_out = []
+    for file, dialogue in dialogues:
+        graph, place = dialogue.graph, f"dialogue {dialogue.id}"
+        if len(graph.links) > _MOST_LINKS_A_UNIT * len(graph.units):
+            cause = f"it has over {_MOST_LINKS_A_UNIT} links a unit. Upload the chosen links, not every candidate."
+            raise InputError(file, cause, place)
+        try:
+            game = _find_game(games[_stem(dialogue.id)], dialogue)
+        except UserError as error:
+            left_out.append(str(error))
+            continue
+        if graphs.setdefault(game.pk, graph) != graph:
+            raise InputError(file, "this upload has two different predictions for it.", place)
+    return graphs, left_out
+
+
+def upload_predictions(
+    *, member: Membership, name: str, files: Sequence["UploadedFile[bytes]"], trained_on: Collection[str] = ()
+) -> PredictionsReport:
+    """`trained_on` holds keys of `gold_sets`. The same upload again changes nothing."""
+    project, name = member.project, name.strip()
+    _check_name(name)
+    if not files:
+        raise UserError("Choose at least one file.")
+    sets, names = find_sets(project, trained_on), ", ".join(file.name or "upload" for file in files)
+    graphs, left_out = _match(project, _read(files))
+    if not graphs:
+        raise InputError(names, f"no dialogue here is one of this project's. {' '.join(left_out[:1])}".strip())
+    links = sum(len(graph.links) for graph in graphs.values())
+    if not links:
+        raise InputError(names, "its dialogues have no links.")
+    seen, labels = {game for each in sets for game in each.games}, [each.label for each in sets]
+    digest = hashlib.sha256(msgspec.json.encode((sorted(graphs.items()), labels))).hexdigest()
+    with transaction.atomic():
+        lock_project(project)
+        about = {"digest": digest, "trained_on": labels, "author": member.user}
+        parser, is_new = UploadedParser.objects.get_or_create(project=project, name=name, defaults=about)
+        if parser.digest != digest:
+            raise ConflictError(f"Other predictions are called {name}. Choose another name, or delete those first.")
+        if is_new:
+            Prediction.objects.bulk_create(
+                Prediction(parser=parser, game_id=pk, trained_on=pk in seen, data=msgspec.json.encode(graph).decode())
+                for pk, graph in graphs.items()
+            )
+    return PredictionsReport(name, len(graphs), links, left_out)

@@ -1,0 +1,1 @@
+"""The generator that asks an OpenAI-compatible chat endpoint."""

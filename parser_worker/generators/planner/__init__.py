@@ -1,0 +1,1 @@
+"""The `planner` generator: an Architect who always gives a true instruction."""

@@ -1,0 +1,1 @@
+"""The four Architect models of the MDC's paper."""

@@ -1,0 +1,51 @@
+"""The disputed links that still stand."""
+
+from collections.abc import Sequence
+from itertools import groupby
+from typing import NamedTuple
+
+from annotator.accounts.models import Membership
+from annotator.discourse.gold import APPROVED, find_sets, gold_graphs
+from annotator.discourse.models import StoredGraph
+from annotator.discourse.permissions import visible_graphs
+from annotator.sdrt.graph import Link
+from annotator.sdrt.layout import Layout
+from evaluation.reports.discourse.links import End, describe_ends
+from evaluation.reports.discourse.tables import Labels
+from parser_worker.models import Doubt
+
+
+class Mistake(NamedTuple):
+    doubt: Doubt
+    type: str
+    source: End
+    target: End
+    preferred_type: str
+    preferred_source: End
+    preferred_target: End
+
+
+def _still_there(stored: StoredGraph, doubts: Sequence[Doubt], labels: Labels) -> list[Mistake]:
+    graph, found = stored.graph, []
+    layout, units, links = Layout(graph), {unit.id for unit in graph.units}, {link.key: link for link in graph.links}
+    for doubt in doubts:
+        link, doubt.graph = links.get((doubt.source, doubt.target, doubt.type)), stored
+        other = Link(doubt.preferred_source, doubt.preferred_target, doubt.preferred_type, "suggested")
+        if link and other.key not in links and {other.source, other.target} <= units:
+            drawn, preferred = ((labels[each.type], *describe_ends(layout, each)) for each in (link, other))
+            found.append(Mistake(doubt, *drawn, *preferred))
+    return found
+
+
+def list_mistakes(member: Membership) -> list[Mistake]:
+    """The surest first. One goes when its link is changed, or when an approved graph takes its graph's place."""
+    doubts = list(
+        Doubt.objects.filter(graph__in=visible_graphs(member)).select_related("dismissed_by").order_by("graph")
+    )
+    graphs = StoredGraph.objects.select_related("game", "owner").in_bulk({doubt.graph_id for doubt in doubts})
+    approved = {stored.game_id: stored.pk for stored in gold_graphs(find_sets(member.project, [APPROVED]))}
+    labels, found = Labels(member.project), []
+    for pk, own in groupby(doubts, key=lambda doubt: doubt.graph_id):
+        if approved.get(graphs[pk].game_id, pk) <= pk:
+            found += _still_there(graphs[pk], list(own), labels)
+    return sorted(found, key=lambda each: (-each.doubt.confidence, each.doubt.pk))

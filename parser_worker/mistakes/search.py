@@ -1,0 +1,73 @@
+"""Training a parser on each fold's other graphs, and recording the links that it disputes."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import msgspec
+from django.db import transaction
+
+from annotator.accounts.models import Membership, Project
+from annotator.discourse.gold import find_sets, gold_graphs, reserved_games
+from annotator.discourse.models import StoredGraph
+from annotator.errors import UserError
+from annotator.jobs.models import Job
+from annotator.progress import Progress, silent
+from parser_worker.material import annotated_game, kin_of, relation_types
+from parser_worker.models import Doubt
+from parser_worker.parsers.disputes import EPOCHS, FOLDS, Dispute, find_disputes
+from parser_worker.registry import DEFAULT_PARSER, REGISTRY, load_parser
+from parser_worker.retraining.runs import TrainingPlan, enqueue_once, require_trainer, trained_weights
+from parser_worker.training.holding_out import deal_folds
+
+
+class SearchPlan(msgspec.Struct, frozen=True):
+    graphs: Sequence[str]  # keys of `gold_sets`
+    folds: int = FOLDS
+    epochs: int = EPOCHS
+    key: str = ""
+
+
+class Fold(NamedTuple):
+    checked: list[StoredGraph]
+    learned: list[StoredGraph]
+
+
+def make_folds(project: Project, plan: SearchPlan) -> list[Fold]:
+    """The test split is checked like the rest, but never learned from."""
+    graphs, reserved = gold_graphs(find_sets(project, plan.graphs)), reserved_games(project)
+    learnable = [stored for stored in graphs if stored.game_id not in reserved]
+    folds = [
+        Fold([g for g in graphs if g.game.dialogue_id in ids], [g for g in learnable if g.game.dialogue_id not in ids])
+        for ids in deal_folds(kin_of(graphs), plan.folds)
+    ]
+    if not folds or not all(fold.learned for fold in folds):
+        raise UserError("Each fold needs other dialogues to learn from, outside the test split. Choose more graphs.")
+    return folds
+
+
+def queue_search(*, member: Membership, plan: SearchPlan) -> Job:
+    make_folds(member.project, plan)
+    require_trainer(REGISTRY[DEFAULT_PARSER])
+    return enqueue_once("find_mistakes", plan, member=member, title="Look for likely mistakes", page="mistakes")
+
+
+@transaction.atomic
+def record_disputes(stored: StoredGraph, disputes: Sequence[Dispute]) -> None:
+    """In place of an earlier search's. What was dismissed stays dismissed."""
+    Doubt.objects.filter(graph=stored, dismissed_by=None).delete()
+    for link, preferred in disputes:
+        rival = {f"preferred_{part}": getattr(preferred, part) for part in ("source", "target", "type")}
+        defaults = rival | {"confidence": preferred.confidence}
+        Doubt.objects.get_or_create(
+            graph=stored, source=link.source, target=link.target, type=link.type, defaults=defaults
+        )
+
+
+def check_fold(*, project: Project, fold: Fold, epochs: int, progress: Progress = silent) -> None:
+    plan, types = TrainingPlan(DEFAULT_PARSER, settings={"epochs": str(epochs)}), relation_types(project)
+    with trained_weights(project, plan, [annotated_game(each, types) for each in fold.learned], progress) as weights:
+        parser = load_parser(DEFAULT_PARSER, weights)
+    for done, stored in enumerate(fold.checked):
+        progress("Checking", done, len(fold.checked))
+        graph = stored.graph
+        record_disputes(stored, find_disputes(graph, parser.alternatives(graph.units)))

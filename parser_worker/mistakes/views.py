@@ -1,0 +1,81 @@
+"""The page of likely mistakes."""
+
+from collections.abc import Sequence
+
+from django.core.exceptions import PermissionDenied
+from django.core.paginator import Paginator
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.utils.http import urlencode
+
+from annotator.accounts.access import page, url
+from annotator.accounts.models import Membership, Role
+from annotator.discourse.models import StoredGraph
+from annotator.discourse.permissions import visible_graphs
+from annotator.errors import UserError
+from annotator.formats.tables import write_csv
+from annotator.jobs.models import Job
+from annotator.jobs.views import job_list
+from annotator.site.downloads import download
+from annotator.site.forms import posted
+from parser_worker.mistakes.forms import MistakesForm
+from parser_worker.mistakes.listing import Mistake, list_mistakes
+from parser_worker.mistakes.search import queue_search
+from parser_worker.models import Doubt
+
+_ENDS = ("source", "target", "preferred_source", "preferred_target")
+
+
+def _csv(mistakes: Sequence[Mistake]) -> bytes:
+    header = ["dialogue", "graph", "type", "preferred_type", "confidence"]
+    header += [f"{end}_{part}" for end in _ENDS for part in ("number", "text")]
+    rows = (
+        [
+            *(m.doubt.graph.game.dialogue_id, m.doubt.graph.title, m.type, m.preferred_type, m.doubt.confidence),
+            *(value for end in _ENDS for value in (getattr(m, end).number, getattr(m, end).text)),
+        ]
+        for m in mistakes
+    )
+    return write_csv(header, rows)
+
+
+@page(Role.REVIEWER, "GET", "POST")
+def mistakes(request: HttpRequest, member: Membership) -> HttpResponse:
+    project = member.project
+    if request.method == "POST" and not member.manages:
+        raise PermissionDenied("Only a manager can start a search.")
+    form = MistakesForm(project, posted(request))
+    if form.is_valid():
+        try:
+            queue_search(member=member, plan=form.plan())
+            return redirect(url("mistakes", project))
+        except UserError as error:
+            form.add_error(None, str(error))
+    found, dismissed = list_mistakes(member), "dismissed" in request.GET
+    listed = [each for each in found if bool(each.doubt.dismissed_by_id) == dismissed]
+    if "download" in request.GET:
+        return download(_csv(listed), "dismissed mistakes" if dismissed else "likely mistakes", "csv")
+    rows = Paginator(listed, 25).get_page(request.GET.get("page"))
+    imported = {m.doubt.graph.game.name for m in rows if m.doubt.graph.source == StoredGraph.Source.IMPORT}
+    job = project.jobs.filter(task="find_mistakes", parent=None).order_by("pk").last()
+    context = {
+        "form": form,
+        "page": rows,
+        "dismissed": dismissed,
+        "open_count": sum(not each.doubt.dismissed_by_id for each in found),
+        "dismissed_count": sum(bool(each.doubt.dismissed_by_id) for each in found),
+        "to_correct": urlencode({"dialogue": sorted(imported)}, doseq=True),
+        "last_job": job,
+        "jobs": job_list([job] if job and job.state != Job.State.DONE else []),
+    }
+    return render(request, "models/mistakes.html", context)
+
+
+@page(Role.REVIEWER, "POST")
+def dismiss(request: HttpRequest, member: Membership, pk: int) -> HttpResponse:
+    """Or restore. The query string is that of the list, to which it returns."""
+    doubt = get_object_or_404(Doubt, graph__in=visible_graphs(member), pk=pk)
+    Doubt.objects.filter(pk=doubt.pk).update(dismissed_by=None if "restore" in request.POST else member.user)
+    row = request.POST.get("row", "")
+    place = f"#row-{row}" if row.isdecimal() else ""
+    return redirect(f"{url('mistakes', member.project)}?{request.GET.urlencode()}{place}")

@@ -1,0 +1,1 @@
+"""The segmenter, which cuts a game into discourse units."""

@@ -1,0 +1,20 @@
+"""All that another package's generator needs. Unlike other modules, it stays the same in later releases.
+
+It imports no Django, so a generator can be tested without an installation.
+"""
+
+from annotator.world.alignment import align
+from annotator.world.blocks import World
+from annotator.world.game import Message, Moment, Pick, Place, Pose
+
+__all__ = ["Message", "Moment", "Pick", "Place", "Pose", "aligned_target"]
+
+
+def aligned_target(moment: Moment) -> World:
+    """The target, turned and shifted to fit what is built.
+
+    Of alignments that tie, it is the most central, so that a first block is not asked for in a corner.
+    """
+    alignments = align(moment.world, moment.target)
+    x, z = alignments.columns()
+    return alignments.world(int((x**2 + z**2).sum(axis=1).argmin()))

@@ -1,0 +1,1 @@
+"""Training a model on a project's material, and choosing which weights the project uses."""

@@ -1,0 +1,61 @@
+"""The form that starts a training."""
+
+import re
+from pathlib import Path
+from typing import Any
+
+from django import forms
+
+from annotator.accounts.models import Project
+from annotator.discourse.campaigns.plans import LARGEST_SEED
+from annotator.discourse.gold import APPROVED, IMPORTED, gold_sets, reserved_games
+from annotator.errors import UserError
+from parser_worker.forms import JobForm, checkboxes, set_choices
+from parser_worker.registry import Model
+from parser_worker.retraining.runs import MOST_HELD_OUT, TrainingPlan, read_settings
+from parser_worker.training.options import list_settings, read_options
+
+_NAME = re.compile(r"\w[\w.-]*(/\w[\w.-]*)?", re.ASCII)  # a word, or a Hugging Face name
+
+
+class TrainingForm(JobForm):
+    hold_out = forms.IntegerField(
+        label="Hold out (%)",
+        min_value=0,
+        max_value=MOST_HELD_OUT,
+        initial=20,
+        help_text="To score the old and the new weights on. Dialogues that neither saw come first.",
+    )
+    seed = forms.IntegerField(min_value=0, max_value=LARGEST_SEED, initial=0)
+    settings = forms.CharField(
+        required=False, max_length=200, help_text="Optional. KEY=VALUE pairs with spaces between, such as epochs=5."
+    )
+
+    def __init__(self, project: Project, model: Model, data: Any = None) -> None:
+        super().__init__(data)
+        self.model = model
+        # A manager need not be someone who may read the server's files.
+        self.offered = [each for each in list_settings(model.settings) if not each.names_a_file]
+        if model.kind != "parser":
+            del self.fields["hold_out"]
+        if model.kind != "generator":
+            choices = set_choices(gold_sets(project), without=reserved_games(project))
+            about = "Training starts from nothing, so keep the imported graphs unless yours are many or differ in kind."
+            about += " The counts leave out the test split."
+            self.fields["graphs"] = checkboxes("Learn from", choices, [APPROVED, IMPORTED], help_text=about)
+        self.order_fields(["graphs"])
+
+    def clean_settings(self) -> dict[str, str]:
+        try:
+            settings = read_settings(self.cleaned_data["settings"].split())
+            options = read_options(settings, self.model.settings)
+        except UserError as error:
+            raise forms.ValidationError(str(error)) from None
+        for key, value in settings.items():
+            is_path = isinstance(getattr(options, key), str) and (not _NAME.fullmatch(value) or Path(value).exists())
+            if is_path or key not in (each.name for each in self.offered):
+                raise forms.ValidationError(f"Only the `train` command takes a file or a folder as {key}.")
+        return settings
+
+    def plan(self) -> TrainingPlan:
+        return TrainingPlan(self.model.name, **self.cleaned_data)

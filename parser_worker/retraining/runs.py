@@ -1,0 +1,198 @@
+"""Training a model on a project's material, and scoring the result beside the old weights."""
+
+import hashlib
+import shutil
+import time
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
+
+import msgspec
+from django.conf import settings as site
+from django.core.files.base import ContentFile
+from django.db import transaction
+
+from annotator.accounts.models import Membership, Project
+from annotator.accounts.projects import lock_project
+from annotator.discourse.campaigns.plans import LARGEST_SEED
+from annotator.discourse.gold import IMPORTED, find_sets
+from annotator.discourse.models import StoredGraph
+from annotator.errors import UserError
+from annotator.jobs.models import Job
+from annotator.jobs.queueing import enqueue
+from annotator.progress import Progress, silent
+from annotator.wording import counted
+from evaluation.reports.discourse.parser_page import headline
+from parser_worker.comparing.comparisons import parsed_entrant, report_data
+from parser_worker.interfaces import Training, TrainingGame
+from parser_worker.material import (
+    annotated_game,
+    gold_dialogues,
+    kin_of,
+    relation_types,
+    require_graphs,
+    train_split,
+)
+from parser_worker.models import Comparison, TrainedWeights
+from parser_worker.registry import DEFAULT_PARSER, REGISTRY, Model
+from parser_worker.train_extra import TO_TRAIN, lacking
+from parser_worker.training import holding_out
+from parser_worker.training.options import read_options
+from parser_worker.versions import Version, version_in_use
+
+MOST_HELD_OUT = 50  # per cent
+
+
+class TrainingPlan(msgspec.Struct, frozen=True):
+    model: str
+    seed: int = 0
+    settings: Mapping[str, str] = {}
+    graphs: Sequence[str] = (IMPORTED,)  # keys of `gold_sets`
+    hold_out: int = 0  # per cent
+    key: str = ""
+
+
+def read_settings(pairs: Iterable[str]) -> dict[str, str]:
+    settings = {}
+    for pair in pairs:
+        key, sign, settings[key] = pair.partition("=")
+        if not sign:
+            raise UserError(f"Write each setting as KEY=VALUE, and not as {pair!r}.")
+    return settings
+
+
+def find_trainable(name: str) -> Model:
+    models = {model.name: model for model in REGISTRY.values() if model.trainer}
+    if name not in models:
+        raise UserError(f"{name!r} is not a model that can be trained. Choose from: {', '.join(models)}.")
+    return models[name]
+
+
+def training_problem(model: Model) -> str:
+    """Why it cannot be trained here, if it cannot."""
+    return lacking([*TO_TRAIN, *model.packages])
+
+
+def require_trainer(model: Model) -> None:
+    if problem := training_problem(model):
+        raise UserError(f"{model.name} cannot be trained here. {problem}")
+
+
+def _checked_model(plan: TrainingPlan) -> Model:
+    model = find_trainable(plan.model)
+    require_trainer(model)
+    read_options(plan.settings, model.settings)
+    if not 0 <= plan.seed <= LARGEST_SEED:
+        raise UserError(f"Give a seed from 0 to {LARGEST_SEED}.")
+    if not 0 <= plan.hold_out <= MOST_HELD_OUT:
+        raise UserError(f"Hold out from 0 to {MOST_HELD_OUT} per cent of the dialogues.")
+    if plan.hold_out and model.kind != "parser":
+        raise UserError(f"Only a parser is scored on held-out dialogues, and {model.name} is a {model.kind}.")
+    if model.kind == "generator" and tuple(plan.graphs) != (IMPORTED,):
+        raise UserError("A generator learns from the games of the train split, not from chosen graphs.")
+    return model
+
+
+@contextmanager
+def trained_weights(
+    project: Project, plan: TrainingPlan, games: Sequence[TrainingGame], progress: Progress
+) -> Iterator[bytes]:
+    """The checkpoints stay until the caller has dealt with the weights."""
+    digest = hashlib.sha256(repr((plan.seed, sorted(plan.settings.items()), games)).encode()).hexdigest()[:16]
+    checkpoints = site.HOME / "checkpoints" / f"{plan.model}-{digest}"
+    checkpoints.mkdir(parents=True, exist_ok=True)
+    lexicons = dict(project.lexicons.values_list("name", "entries"))
+    yield REGISTRY[plan.model].train(Training(games, plan.seed, plan.settings, lexicons, checkpoints, progress))
+    shutil.rmtree(checkpoints, ignore_errors=True)
+
+
+def _old_version(project: Project, name: str) -> Version:
+    """What new weights are measured against. A parser's first weights meet the default parser."""
+    version = version_in_use(project, name)
+    return version if version.exists else version_in_use(project, DEFAULT_PARSER)
+
+
+def _material(project: Project, model: Model, plan: TrainingPlan) -> tuple[list[TrainingGame], dict[str, object]]:
+    """The games to learn from, and what the card says of them."""
+    if model.kind == "generator":
+        games = train_split(project)
+        return games, {"data": counted(len(games), "game")}
+    graphs, types = require_graphs(project, plan.graphs), relation_types(project)
+    old = _old_version(project, model.name)
+    held = holding_out.hold_out(
+        kin_of(graphs), plan.hold_out / 100, seen=old.seen, held_before=old.card.get("held_out", ())
+    )
+    graphs = [stored for stored in graphs if stored.game.dialogue_id not in held]
+    imported = sum(stored.source == StoredGraph.Source.IMPORT for stored in graphs)
+    counts = {"campaign": len(graphs) - imported, "imported": imported}
+    about: dict[str, object] = {
+        "data": " and ".join(counted(count, f"{kind} graph") for kind, count in counts.items() if count),
+        "sources": [each.label for each in find_sets(project, plan.graphs)],
+        "held_out": sorted(held),
+    }
+    return [annotated_game(stored, types) for stored in graphs], about
+
+
+def _duration(seconds: float) -> str:
+    return f"{seconds:.0f} s" if seconds < 120 else f"{seconds / 60:.0f} minutes"
+
+
+def _train(project: Project, plan: TrainingPlan, progress: Progress) -> TrainedWeights:
+    model = _checked_model(plan)
+    games, about = _material(project, model, plan)
+    began = time.monotonic()
+    with trained_weights(project, plan, games, progress) as weights:
+        card = about | {"seed": plan.seed, "settings": dict(plan.settings)}
+        card |= {"training_time": _duration(time.monotonic() - began), "games": [game.id for game in games]}
+        file = ContentFile(weights, model.shipped.name)
+        return TrainedWeights.objects.create(project=project, model=model.name, key=plan.key, card=card, file=file)
+
+
+def _compare_with_old(weights: TrainedWeights, plan: TrainingPlan, progress: Progress) -> None:
+    project, types, held = weights.project, relation_types(weights.project), set(weights.card["held_out"])
+    graphs = [each for each in require_graphs(project, plan.graphs) if each.game.dialogue_id in held]
+    gold = gold_dialogues(graphs, types)
+    entrants = [parsed_entrant(Version(REGISTRY[weights.model], weights), gold, progress, types)]
+    if (old := _old_version(project, weights.model)).trained != weights:
+        with suppress(UserError):  # weights from an older release no longer load, which is a reason to retrain
+            entrants.insert(0, parsed_entrant(old, gold, progress, types))
+    weights.comparison = Comparison.objects.create(
+        project=project,
+        title=", ".join(entrant.name for entrant in entrants),
+        about=f"Held out from the training of {weights}",
+        data=report_data(project, gold, entrants),
+    )
+    weights.save(update_fields=["comparison"])
+
+
+def retrain(*, project: Project, plan: TrainingPlan, progress: Progress = silent) -> TrainedWeights:
+    """The new weights are not used until they are promoted. A repeated key goes on from what it has done."""
+    earlier = TrainedWeights.objects.filter(project=project, key=plan.key).first() if plan.key else None
+    weights = earlier or _train(project, plan, progress)
+    if weights.card.get("held_out") and not weights.comparison:
+        _compare_with_old(weights, plan, progress)
+    return weights
+
+
+def outcome(weights: TrainedWeights) -> str:
+    lines = [f"Trained {weights} on {weights.card['data']}. Promote it on the Models page to use it."]
+    if report := weights.comparison and weights.comparison.report:
+        lines.append(f"On {counted(len(report.dialogues), 'held-out dialogue')}:")
+        lines += [f"{name}: link F1 {link}, typed F1 {typed}" for name, link, typed in headline(report)]
+        lines += report.warnings
+    return "\n".join(lines)
+
+
+@transaction.atomic
+def enqueue_once(task: str, plan: msgspec.Struct, *, member: Membership, title: str, page: str) -> Job:
+    """The plan holds its form's key, so a form that is sent twice gives one job."""
+    project, arguments = member.project, {"plan": msgspec.json.decode(msgspec.json.encode(plan))}
+    lock_project(project)
+    earlier = next((job for job in project.jobs.filter(task=task) if job.arguments == arguments), None)
+    return earlier or enqueue(task, arguments, project=project, title=title, by=member.user, route=[page])
+
+
+def queue_training(*, member: Membership, plan: TrainingPlan) -> Job:
+    """Whatever can be refused before training begins is refused here, and not by the job."""
+    model = _checked_model(plan)
+    _material(member.project, model, plan)
+    return enqueue_once("train", plan, member=member, title=f"Train {model.name}", page="models")
