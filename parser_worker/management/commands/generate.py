@@ -41,7 +41,8 @@ class Command(ProjectCommand):
         speaker = speaker_for(self.project, system, lambda: None)
         games = self.project.games.of_split(split).with_target().select_related("current", "target").order_by("name")
         if not games:
-            raise UserError(f"The {split} split has no games with a target. Import the MDC with import_corpus.")
+            cure = "Load the demo from the home page" if split == "demo" else "Import the MDC with import_corpus"
+            raise UserError(f"The {split} split has no games with a target. {cure}.")
         journal = Journal(Path(f"{output}.partial"), speaker.settings) if chat else None
         lines = []
         for done, game in enumerate(games):
