@@ -10,7 +10,7 @@ setup: .venv/run.stamp .venv/dev.stamp
 
 # make run ARGS="--port 8001"
 run: .venv/run.stamp
-	$(BIN)/python manage.py serve $(ARGS)
+	$(BIN)/blocktalk serve $(ARGS)
 
 # make test ARGS="tests/annotator -k import"
 test: setup
@@ -39,14 +39,15 @@ lint: setup node_modules/.stamp
 
 .venv/run.stamp: requirements.txt pyproject.toml
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Blocktalk needs Python 3.11 or later. Name one: make PYTHON=python3.12 ...")'
-	test -d .venv || $(PYTHON) -m venv .venv
+	@echo "Installing into .venv. The first time takes about a minute."
+	@$(BIN)/python -m pip --version >/dev/null 2>&1 || $(PYTHON) -m venv --clear .venv
 	$(BIN)/python -m pip install --quiet --disable-pip-version-check -r requirements.txt -e .
-	touch $@
+	@touch $@
 
 .venv/dev.stamp: requirements-dev.txt .venv/run.stamp
 	$(BIN)/python -m pip install --quiet --disable-pip-version-check -r requirements-dev.txt
-	touch $@
+	@touch $@
 
 node_modules/.stamp: package-lock.json
 	npm ci --no-audit --no-fund
-	touch $@
+	@touch $@

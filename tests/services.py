@@ -78,7 +78,7 @@ class _Service:
         """As a crash would, with the processes that it started."""
         pid = self.process.pid
         self.process.send_signal(signal.SIGSTOP)
-        children = subprocess.run(["ps", "-o", "pid=", "--ppid", str(pid)], capture_output=True).stdout.split()
+        children = subprocess.run(["pgrep", "-P", str(pid)], capture_output=True).stdout.split()
         for child in children:
             os.kill(int(child), signal.SIGKILL)
         self.process.kill()

@@ -3,7 +3,8 @@
 from uuid import uuid4
 
 from evaluation.protocol.design import HUMAN, Design, Sampling, ScenarioEntry, StudyFile, System
-from evaluation.studies.drafts import create_study, draw
+from evaluation.studies.drafts import create_study
+from evaluation.studies.drawing import draw
 from evaluation.studies.judging import Submission, submit
 from evaluation.studies.models import Sheet, Shown
 from evaluation.studies.opening import open_study

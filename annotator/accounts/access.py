@@ -15,6 +15,7 @@ from django.urls import reverse
 from django.utils.cache import add_never_cache_headers
 from django.utils.http import url_has_allowed_host_and_scheme
 from django.views.decorators.http import require_http_methods
+from rest_framework.permissions import SAFE_METHODS
 from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
@@ -92,9 +93,10 @@ def page(role: Role, *methods: str) -> Callable[[View], View]:
 
 
 class ProjectAPI(APIView):
-    """An API route of a project. Handlers get `self.member`, and no slug."""
+    # An API route of a project. Handlers get `self.member`, and no slug. A docstring would describe every route.
 
     role: ClassVar[Role] = Role.MANAGER
+    write_role: ClassVar[Role | None] = None  # if changing takes more than reading
     member: Membership
 
     def dispatch(self, request: HttpRequest, *args: Any, **kwargs: Any) -> Any:
@@ -103,7 +105,8 @@ class ProjectAPI(APIView):
 
     def initial(self, request: Request, *args: Any, **kwargs: Any) -> None:
         super().initial(request, *args, **kwargs)
-        self.member = _admit(current_user(request), self._slug, self.role, kwargs)
+        role = self.role if request.method in SAFE_METHODS else self.write_role or self.role
+        self.member = _admit(current_user(request), self._slug, role, kwargs)
 
     def finalize_response(self, request: Request, response: Response, *args: Any, **kwargs: Any) -> Response:
         response["Cache-Control"] = "no-store"

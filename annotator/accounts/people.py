@@ -14,12 +14,13 @@ from annotator.accounts.invitations import invite
 from annotator.accounts.models import Membership, Role
 from annotator.accounts.projects import change_role
 from annotator.errors import UserError
+from annotator.site.forms import posted
 
 
 @page(Role.MANAGER, "GET", "POST")
 def people(request: HttpRequest, member: Membership) -> HttpResponse:
     project = member.project
-    form = InviteForm(request.POST if request.method == "POST" else None)
+    form = InviteForm(posted(request))
     if form.is_valid():
         role = Role(form.cleaned_data["role"])
         paths = [invite(project=project, role=role, by=member.user) for _ in range(form.cleaned_data["count"])]

@@ -1,5 +1,5 @@
 from django.shortcuts import get_object_or_404
-from drf_spectacular.utils import OpenApiParameter, extend_schema
+from drf_spectacular.utils import extend_schema
 from msgspec import Struct
 from rest_framework.parsers import MultiPartParser
 from rest_framework.request import Request
@@ -11,12 +11,11 @@ from annotator.corpus.forms import SearchForm
 from annotator.corpus.models import Game
 from annotator.corpus.selectors import CorpusStats, corpus_stats, search_games
 from annotator.corpus.uploads import queue_upload
-from annotator.errors import UserError
 from annotator.jobs.api import JobStatus, job_status
-from annotator.site.api import PAGE, Page, paginate
+from annotator.site.api import PAGING, Page, paginate
+from annotator.site.forms import cleaned
+from annotator.site.schema import FILES, form_parameters, multipart
 from annotator.world.scene import Scene, build_scene
-
-_FILES = {"type": "object", "properties": {"files": {"type": "array", "items": {"type": "string", "format": "binary"}}}}
 
 
 class GameRow(Struct):
@@ -48,14 +47,11 @@ class Games(ProjectAPI):
 
     @extend_schema(
         summary="Search the games",
-        parameters=[PAGE, *map(OpenApiParameter, SearchForm.base_fields)],
+        parameters=[*PAGING, *form_parameters(SearchForm)],
         responses=GamePage,
     )
     def get(self, request: Request) -> Response:
-        form = SearchForm(request.query_params)
-        if not form.is_valid():
-            raise UserError(" ".join(f"{name}: {errors[0]}" for name, errors in form.errors.items()))
-        return paginate(request, search_games(self.project, **form.cleaned_data), self._row)
+        return paginate(request, search_games(self.project, **cleaned(SearchForm(request.query_params))), self._row)
 
 
 class GameScene(ProjectAPI):
@@ -78,6 +74,6 @@ class Stats(ProjectAPI):
 class Imports(ProjectAPI):
     parser_classes = [MultiPartParser]
 
-    @extend_schema(summary="Upload corpus files", request={"multipart/form-data": _FILES}, responses={202: JobStatus})
+    @extend_schema(summary="Upload corpus files", request=multipart("files", files=FILES), responses={202: JobStatus})
     def post(self, request: Request) -> Response:
         return Response(job_status(queue_upload(member=self.member, files=request.FILES.getlist("files"))), status=202)

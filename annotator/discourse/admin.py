@@ -1,7 +1,7 @@
 from django.contrib import admin
 
 from annotator.accounts.admin_site import ProjectAdmin
-from annotator.discourse.models import Comment, Revision, StoredGraph
+from annotator.discourse.models import Campaign, Comment, Revision, StoredGraph
 
 
 @admin.register(StoredGraph)
@@ -26,3 +26,10 @@ class RevisionAdmin(_GraphPartAdmin):
 @admin.register(Comment)
 class CommentAdmin(_GraphPartAdmin):
     list_display = ["graph", "quote", "text", "author", "created"]
+
+
+@admin.register(Campaign)
+class CampaignAdmin(ProjectAdmin):
+    list_display = ["name", "project", "state", "start", "overlap", "rounds"]
+    list_select_related = ["project"]
+    list_filter = ["state"]

@@ -17,7 +17,6 @@ pages = [
 ]
 api = [
     path("campaigns/", routes.Campaigns.as_view(), name="api-campaigns"),
-    path("campaigns/new/", routes.NewCampaign.as_view(), name="api-new-campaign"),
     path("campaigns/<int:pk>/", routes.OneCampaign.as_view(), name="api-campaign"),
     path("campaigns/<int:pk>/mine/", routes.OwnAssignments.as_view(), name="api-campaign-work"),
     path("campaigns/<int:pk>/dialogues/<int:dialogue>/review/", routes.StartReview.as_view(), name="api-start-review"),

@@ -14,7 +14,7 @@ from annotator.discourse.history import graph_at
 from annotator.discourse.models import Revision, StoredGraph
 from annotator.discourse.permissions import why_read_only
 from annotator.sdrt.graph import Graph
-from annotator.site.api import PAGE, Page, body, paginate
+from annotator.site.api import PAGING, Page, body, paginate
 from annotator.world.scene import Scene, build_scene
 
 
@@ -41,8 +41,8 @@ class PastGraph(Struct):
     before: Graph  # as the revision found it
 
 
-class CommentList(Struct):
-    results: list[CommentRow]
+class CommentPage(Page[CommentRow]):
+    pass
 
 
 def graph_state(member: Membership, stored: StoredGraph) -> GraphState:
@@ -72,7 +72,7 @@ class GraphScene(_GraphAPI):
 
 
 class Revisions(_GraphAPI):
-    @extend_schema(summary="A graph's revisions, newest first", parameters=[PAGE], responses=RevisionPage)
+    @extend_schema(summary="A graph's revisions, newest first", parameters=PAGING, responses=RevisionPage)
     def get(self, request: Request, pk: int) -> Response:
         revisions = find_graph(self.member, pk).revisions.select_related("author").defer("data")
         return paginate(request, revisions.order_by("-number"), _revision_row)
@@ -92,9 +92,9 @@ class PastRevision(_GraphAPI):
 
 
 class Comments(_GraphAPI):
-    @extend_schema(summary="The comments on a graph", responses=CommentList)
+    @extend_schema(summary="The comments on a graph", parameters=PAGING, responses=CommentPage)
     def get(self, request: Request, pk: int) -> Response:
-        return Response(CommentList(comment_rows(find_graph(self.member, pk))))
+        return paginate(request, comment_rows(find_graph(self.member, pk)))
 
     @extend_schema(summary="Comment on a unit or a link", request=NewComment, responses=CommentRow)
     def post(self, request: Request, pk: int) -> Response:

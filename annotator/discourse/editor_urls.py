@@ -2,7 +2,7 @@ from django.urls import path
 
 from annotator.discourse import editor_views
 from annotator.discourse.editor_api import Comments, CurrentGraph, GraphScene, PastRevision, Revisions
-from annotator.discourse.relation_sets import relations_page
+from annotator.discourse.relation_views import relations_page
 
 pages = [
     path("graphs/<int:pk>/", editor_views.editor, name="graph"),

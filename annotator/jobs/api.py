@@ -10,7 +10,7 @@ from annotator.accounts.access import ProjectAPI, url
 from annotator.accounts.models import Role
 from annotator.jobs import queueing
 from annotator.jobs.models import Job, Worker
-from annotator.site.api import PAGE, Page, paginate
+from annotator.site.api import PAGING, Page, paginate
 
 
 class JobStatus(Struct):
@@ -58,7 +58,7 @@ def job_status(job: Job) -> JobStatus:
 class Jobs(ProjectAPI):
     role = Role.REVIEWER
 
-    @extend_schema(summary="List jobs, newest first", operation_id="jobs_list", parameters=[PAGE], responses=JobPage)
+    @extend_schema(summary="List jobs, newest first", operation_id="jobs_list", parameters=PAGING, responses=JobPage)
     def get(self, request: Request) -> Response:
         return paginate(request, self.project.jobs.filter(parent=None).order_by("-pk"), job_status)
 

@@ -1,8 +1,11 @@
 """How far a link reaches, and what kinds of unit it joins."""
 
-from annotator.sdrt.graph import Graph, Link, Unit
+from typing import get_args
 
-KINDS = ("speech-speech", "speech-action", "action-speech", "action-action")
+from annotator.sdrt.graph import Graph, Link, Unit
+from annotator.sdrt.relations import Kinds
+
+KINDS: tuple[Kinds, ...] = get_args(Kinds)
 
 
 class Layout:

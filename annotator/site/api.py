@@ -1,15 +1,11 @@
 """What every API route shares. Bodies are msgspec types, which validate, render and document them."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, Generic, TypeVar
 
 import msgspec
-from django.db.models import Model, QuerySet
-from drf_spectacular.drainage import warn
-from drf_spectacular.extensions import OpenApiSerializerExtension
-from drf_spectacular.openapi import AutoSchema
-from drf_spectacular.plumbing import ResolvedComponent
-from drf_spectacular.utils import Direction, OpenApiParameter
+from django.db.models import QuerySet
+from drf_spectacular.utils import OpenApiParameter
 from rest_framework import views
 from rest_framework.pagination import PageNumberPagination
 from rest_framework.request import Request
@@ -19,9 +15,13 @@ from annotator.errors import UserError
 from annotator.formats.decoding import decode_json
 
 T = TypeVar("T")
-M = TypeVar("M", bound=Model)
+R = TypeVar("R")
 
-PAGE = OpenApiParameter("page", int, description="Counted from 1. A page holds 100 rows.")
+PAGE_SIZE, LARGEST_PAGE = 100, 10_000
+PAGING = [
+    OpenApiParameter("page", int, description="Counted from 1."),
+    OpenApiParameter("page_size", int, description=f"{PAGE_SIZE} by default, and at most {LARGEST_PAGE:,}."),
+]
 
 
 def body(request: Request, shape: type[T]) -> T:
@@ -46,31 +46,12 @@ class Page(msgspec.Struct, Generic[T]):
     results: list[T]
 
 
-def paginate(request: Request, rows: QuerySet[M], show: Callable[[M], T]) -> Response:
+def paginate(
+    request: Request, rows: QuerySet[Any, R] | Sequence[R], show: Callable[[R], object] = lambda row: row
+) -> Response:
     pages = PageNumberPagination()
-    pages.page_size = 100
-    results = [show(row) for row in pages.paginate_queryset(rows, request) or []]
+    pages.page_size, pages.max_page_size, pages.page_size_query_param = PAGE_SIZE, LARGEST_PAGE, "page_size"
+    listed: Any = rows  # the paginator takes a list as it takes a query set
+    shown: list[R] = pages.paginate_queryset(listed, request) or []
     assert pages.page is not None
-    return Response(Page(pages.page.paginator.count, pages.get_next_link(), results))
-
-
-class StructSchema(OpenApiSerializerExtension):  # type: ignore[no-untyped-call]
-    """Lets `extend_schema` take msgspec types. To document a page, subclass `Page[Row]`."""
-
-    target_class = "msgspec.Struct"
-    match_subclasses = True
-
-    def get_name(self, auto_schema: AutoSchema, direction: Direction) -> str:
-        return str(self.target.__name__)
-
-    def get_identity(self, auto_schema: AutoSchema, direction: Direction) -> str:
-        return self.get_name(auto_schema, direction)
-
-    def map_serializer(self, auto_schema: AutoSchema, direction: Direction) -> dict[str, Any]:
-        _, parts = msgspec.json.schema_components([self.target], ref_template="#/components/schemas/{name}")
-        for name, schema in parts.items():
-            component = ResolvedComponent(name, ResolvedComponent.SCHEMA, schema, name)  # type: ignore[no-untyped-call]
-            auto_schema.registry.register_on_missing(component)
-            if auto_schema.registry[component].schema not in (None, schema):
-                warn(f"Two different types are called {name}.")
-        return dict(parts[self.target.__name__])
+    return Response(Page(pages.page.paginator.count, pages.get_next_link(), list(map(show, shown))))

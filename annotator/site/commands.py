@@ -1,5 +1,6 @@
 """The base of every Blocktalk command."""
 
+import errno
 import json
 from collections.abc import Iterable
 from pathlib import Path
@@ -10,10 +11,14 @@ from django.core.management.base import BaseCommand, CommandError
 from tqdm import tqdm
 
 from annotator.errors import InputError, UserError
+from annotator.site.guards import DATABASE_FAULTS
+
+_CANNOT_WRITE = (errno.EACCES, errno.EPERM, errno.EROFS, errno.ENOSPC)
 
 
 class Command(BaseCommand):
-    """Shows progress on standard error, and turns a `UserError` into one message and a non-zero exit."""
+    """Shows progress on standard error, and turns a `UserError`, or a fault of the disk or the database, into one
+    message and a non-zero exit."""
 
     requires_system_checks = ()
     suppressed_base_arguments = {
@@ -33,6 +38,12 @@ class Command(BaseCommand):
             return super().execute(*args, **options)
         except UserError as error:
             raise CommandError(str(error)) from error
+        except DATABASE_FAULTS as error:
+            raise CommandError(f"The database failed: {str(error).strip().splitlines()[0]}") from error
+        except OSError as error:
+            if error.errno not in _CANNOT_WRITE:
+                raise
+            raise CommandError(f"Cannot use {error.filename or 'the disk'} ({error.strerror}).") from error
         finally:
             self._end_stage()
 

@@ -1,8 +1,10 @@
 """Making the database ready, which every command that needs it does first."""
 
 import logging
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 
 from django.conf import settings
 from django.core.files import locks
@@ -28,6 +30,10 @@ def schema_lock() -> Iterator[None]:
         raise UserError(f"Cannot write to {settings.HOME} ({error.strerror}). Set BLOCKTALK_HOME.") from None
     with lock:
         locks.lock(lock, locks.LOCK_EX)
+        file = Path(connection.settings_dict["NAME"])
+        # SQLite would open it to read, and fail only at someone's first write.
+        if connection.vendor == "sqlite" and file.exists() and not os.access(file, os.W_OK):
+            raise UserError(f"Cannot write to {file}. Change its owner or its permissions.")
         try:
             connection.ensure_connection()
         except DatabaseError as error:

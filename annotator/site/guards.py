@@ -7,7 +7,8 @@ from time import time as _now
 from django.conf import settings
 from django.core.cache import cache
 from django.db import InterfaceError, OperationalError
-from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.http import HttpRequest, HttpResponse, HttpResponsePermanentRedirect, JsonResponse
+from django.middleware.common import CommonMiddleware
 from django.template.loader import render_to_string
 
 from annotator.limits import MAX_BODY_BYTES, MAX_UPLOAD_BYTES, MB
@@ -70,3 +71,10 @@ class GuardMiddleware:
 
 def database_refusal(request: HttpRequest) -> HttpResponse:
     return refusal(request, 503, "unavailable", "The database is out of reach, or its disk is full.")
+
+
+class SlashMiddleware(CommonMiddleware):
+    """Adds a missing final slash with 308. After the usual 301, a script's POST would come back as a GET."""
+
+    class response_redirect_class(HttpResponsePermanentRedirect):  # noqa: N801
+        status_code = 308

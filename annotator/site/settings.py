@@ -3,6 +3,7 @@
 import re
 import sys
 from datetime import timedelta
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
@@ -24,6 +25,8 @@ for _name, (_pattern, _wanted) in {
 }.items():
     if env.str(_name, "") and not re.fullmatch(_pattern, env.str(_name)):
         sys.exit(f"{_name} must be {_wanted}.")
+if env.str("DATABASE_URL", "").startswith("postgres") and not find_spec("psycopg"):
+    sys.exit('PostgreSQL needs its driver. Install it with: pip install "psycopg[binary]"')
 
 HOME = Path(env.str("BLOCKTALK_HOME", "") or user_data_dir("blocktalk", appauthor=False)).expanduser().resolve()
 PUBLIC_URL = env.str("BLOCKTALK_URL", "").rstrip("/")
@@ -71,7 +74,7 @@ MIDDLEWARE = [
     "csp.middleware.CSPMiddleware",
     "annotator.site.guards.GuardMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
-    "django.middleware.common.CommonMiddleware",
+    "annotator.site.guards.SlashMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     "django.contrib.auth.middleware.LoginRequiredMiddleware",
@@ -181,7 +184,7 @@ SPECTACULAR_SETTINGS = {
     "VERSION": "1",
     "OAS_VERSION": "3.1.0",
     "SCHEMA_PATH_PREFIX": r"/api/v1(/projects/\{project\})?",
-    "POSTPROCESSING_HOOKS": [],  # the default hook renames the enums of DRF's serializers, and we have none
+    "POSTPROCESSING_HOOKS": ["annotator.site.schema.add_errors"],
     "SERVE_INCLUDE_SCHEMA": False,
     "SERVE_PERMISSIONS": ["rest_framework.permissions.IsAuthenticated"],
 }

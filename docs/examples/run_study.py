@@ -29,7 +29,7 @@ def open_study(split: str, outputs: str) -> int:
 
 
 def results(study: str) -> pd.DataFrame:
-    answers = pd.DataFrame(call("GET", f"studies/{study}/judgments/")).query("criterion == 'correctness'")
+    answers = pd.DataFrame(call("GET", f"studies/{study}/exports/judgments.json")).query("criterion == 'correctness'")
     # Systems that gave the same text share one item.
     answers = answers.assign(system=answers["systems"].str.split("|")).explode("system", ignore_index=True)
     return pd.crosstab(answers["system"], answers["value"])

@@ -33,7 +33,7 @@ class ItemRecord(Struct, frozen=True):
 
 
 class EvaluatorRecord(Struct, frozen=True):
-    name: str  # a pseudonym, unless real names were asked for
+    name: str  # a pseudonym
     excluded: bool
     reason: str  # for the exclusion
     crowd: bool

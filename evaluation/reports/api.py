@@ -1,4 +1,5 @@
 from datetime import datetime
+from typing import Any
 
 from django.http import HttpResponse
 from drf_spectacular.types import OpenApiTypes
@@ -10,13 +11,14 @@ from rest_framework.response import Response
 from annotator.accounts.access import ProjectAPI
 from annotator.accounts.models import Role
 from annotator.jobs.api import JobStatus, job_status
-from annotator.site.api import PAGE, Page, body, paginate
+from annotator.site.api import PAGING, Page, body, paginate
 from evaluation.reports.files.catalogue import FILES
 from evaluation.reports.models import Decision
-from evaluation.reports.reporting import download_file, find_report, find_study, queue_report, source_for
+from evaluation.reports.reporting import download_file, find_report, queue_report, source_for
 from evaluation.reports.review import AnalysisWrite, DecisionWrite, decide, decisions_of, latest_analysis, save_analysis
 from evaluation.stats.analysis import Analysis
 from evaluation.stats.study_report import Report
+from evaluation.studies.selectors import find_study
 
 _NAMES = OpenApiParameter("names", int, description="1 adds evaluators' names to the judgments. For managers only.")
 
@@ -51,15 +53,23 @@ class StudyExport(ProjectAPI):
         return download_file(source_for(self.member, find_study(self.project, pk), names=names), file)
 
 
-class StudyJudgments(StudyExport):
+class JudgmentPage(Page[dict[str, Any]]):
+    pass
+
+
+class StudyJudgments(ProjectAPI):
+    role = Role.REVIEWER
+
     @extend_schema(
         summary="The answers that enter a study's statistics, one a row",
-        description="The same as the export judgments.json.",
-        parameters=[_NAMES],
-        responses={200: {"type": "array", "items": {"type": "object"}}},
+        description="The rows of the export judgments.json, which gives them all at one moment.",
+        parameters=[*PAGING, _NAMES],
+        responses=JudgmentPage,
     )
-    def get(self, request: Request, pk: int, file: str = "judgments.json") -> HttpResponse:
-        return super().get(request, pk, file)
+    def get(self, request: Request, pk: int) -> Response:
+        names = request.query_params.get("names") == "1"
+        header, *rows = source_for(self.member, find_study(self.project, pk), names=names).judgments
+        return paginate(request, rows, lambda row: dict(zip(header, row, strict=True)))
 
 
 class DecisionRow(Struct):
@@ -82,7 +92,7 @@ def _decision_row(row: Decision) -> DecisionRow:
 class StudyDecisions(ProjectAPI):
     role = Role.REVIEWER
 
-    @extend_schema(summary="Every revision of reviewers' decisions", parameters=[PAGE], responses=DecisionPage)
+    @extend_schema(summary="Every revision of reviewers' decisions", parameters=PAGING, responses=DecisionPage)
     def get(self, request: Request, pk: int) -> Response:
         return paginate(request, decisions_of(find_study(self.project, pk)).select_related("author"), _decision_row)
 

@@ -1,7 +1,7 @@
 """Browsing a study's items, and settling those with no majority."""
 
 from dataclasses import dataclass
-from typing import Any, TypeVar
+from typing import Any
 from uuid import uuid4
 
 import msgspec
@@ -13,16 +13,16 @@ from django.shortcuts import redirect, render
 from annotator.accounts.access import page, url
 from annotator.accounts.models import Membership, Role
 from annotator.errors import UserError
+from annotator.site.forms import from_fields
 from evaluation.protocol.sampling import STAGES
 from evaluation.reports.files.judgments import answer_labels
-from evaluation.reports.reporting import find_study
 from evaluation.reports.review import DecisionWrite, decide, decisions_of, load_inputs
 from evaluation.stats.coded import Coded, Question
 from evaluation.stats.majority import Verdicts, verdicts
 from evaluation.stats.selection import Selection, select_items
 from evaluation.studies.models import Study
+from evaluation.studies.selectors import find_study
 
-T = TypeVar("T")
 _NARROWED = {
     "option": "disputes over “{}” first",
     "versus": "or from {}",
@@ -36,18 +36,6 @@ _NARROWED = {
     "position": "shown in place {}",
     "everyone": "excluded evaluators included",
 }
-
-
-def from_fields(fields: QueryDict, shape: type[T], **more: object) -> T:
-    """A query or a form, checked as an API body would be. An empty field is one that is not set."""
-    names = shape.__struct_fields__  # type: ignore[attr-defined]  # every shape is a Struct
-    given = {name: value for name, value in fields.dict().items() if value and name in names}
-    if any("\0" in str(value) for value in given.values()):
-        raise UserError("Text cannot hold a NUL character.")
-    try:
-        return msgspec.convert(given | more, shape, strict=False)
-    except msgspec.ValidationError as error:
-        raise UserError(f"This request cannot be read: {error}.") from None
 
 
 @dataclass(frozen=True)
@@ -71,7 +59,7 @@ class Tally:
 def _tally(question: Question, found: Verdicts, item: int) -> Tally:
     parts = (part[item].tolist() for part in (found.votes, found.won, found.contested, found.labels))
     options = [Option(*each) for each in zip(question.labels, *parts, strict=True)]
-    waiting = bool(found.contested[item].any() and not found.decided[item])
+    waiting = bool(found.contested[item].any() and not found.decided[item])  # `found.no_majority`, for one item
     return Tally(question, options, int(found.answers[item]), bool(found.decided[item]), waiting)
 
 

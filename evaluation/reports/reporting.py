@@ -5,22 +5,22 @@ import zlib
 from dataclasses import dataclass
 from datetime import datetime
 from functools import cache, cached_property
-from importlib.resources import files
+from pathlib import Path
 
 import msgspec
 from django.core.exceptions import PermissionDenied
 from django.db import transaction
 from django.db.models import Count, Sum
 from django.http import HttpResponse
-from django.shortcuts import get_object_or_404
 
-from annotator.accounts.models import Membership, Project
+from annotator.accounts.models import Membership
 from annotator.assignments.models import Assignment
 from annotator.assignments.slots import lock_pool
 from annotator.jobs.models import Job
 from annotator.jobs.queueing import enqueue
 from annotator.progress import Progress
 from annotator.site.downloads import download
+from evaluation import stats
 from evaluation.reports.files.catalogue import Source, make_file
 from evaluation.reports.models import StoredReport
 from evaluation.reports.review import decisions_of, load_inputs
@@ -31,10 +31,6 @@ TASK = "report"
 LARGE = 3000  # judgments
 
 
-def find_study(project: Project, pk: int) -> Study:
-    return get_object_or_404(Study, project=project, pk=pk)
-
-
 def _judgments(study: Study) -> int:
     return Judgment.objects.filter(sheet__participant__study=study).count()
 
@@ -42,7 +38,7 @@ def _judgments(study: Study) -> int:
 @cache
 def _definitions() -> str:
     """Changes with the code of the statistics, so that an upgrade never shows a figure under an old definition."""
-    modules = sorted((each for each in files("evaluation.stats").iterdir() if each.name.endswith(".py")), key=str)
+    modules = sorted(Path(stats.__file__).parent.rglob("*.py"))
     return hashlib.sha256(b"".join(module.read_bytes() for module in modules)).hexdigest()[:24]
 
 

@@ -6,10 +6,11 @@ import numpy as np
 from msgspec import Struct
 
 from evaluation.stats.coded import Coded, group_means
+from evaluation.stats.metrics import METRICS
+from evaluation.stats.metrics.base import Case, Sample
 from evaluation.stats.overlap import Keywords
 from evaluation.stats.resampling import Floats, Ints, bootstrap, statistic
 from evaluation.stats.tables import Cell
-from evaluation.stats.utterance_scores import Case, Measured
 
 FEWEST = 3  # items; any two lie on a line
 
@@ -51,8 +52,9 @@ def track(coded: Coded, cases: Mapping[int, Case], keywords: Keywords | None) ->
     kept = [number for number in np.unique(coded.item).tolist() if texts[number] is not None]
     if not kept:
         return []
-    measured = Measured([texts[n] or "" for n in kept], [cases[coded.items[n].scenario] for n in kept], keywords)
-    metrics, trackings = measured.each(), []
+    sample = Sample([texts[n] or "" for n in kept], [cases[coded.items[n].scenario] for n in kept], keywords)
+    metrics = {key: scores for metric in METRICS for key, scores in metric.each(sample).items()}
+    trackings = []
     for question in coded.questions:
         criterion = question.criterion
         if criterion.kind == "multiple" and criterion.name not in coded.inputs.analysis.outcomes:

@@ -1,6 +1,7 @@
 """A study's whole report, from its inputs alone."""
 
 from collections import Counter
+from collections.abc import Callable, Iterable
 from statistics import median
 from typing import get_args
 
@@ -9,6 +10,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from annotator.progress import Progress, silent
+from annotator.wording import counted
 from evaluation.stats.analysis import Inputs, describe_rule
 from evaluation.stats.coded import Coded
 from evaluation.stats.majority import verdicts
@@ -19,6 +21,13 @@ from evaluation.stats.study_significance import significance_tables
 from evaluation.stats.tables import Section, Table
 
 DEMO = "Demo data: the games are model-written, and judgments may be simulated. These figures are not results."
+# Each makes some of the report's tables, under the name that a job's progress shows. The page, the API and every
+# export follow.
+STATISTICS: dict[str, Callable[[Coded], Iterable[Table]]] = {
+    "Results": result_tables,
+    "Agreement": agreement_tables,
+    "Tests": significance_tables,
+}
 
 
 class Exclusion(Struct, frozen=True):
@@ -57,10 +66,6 @@ class Report(Struct, frozen=True):
     notes: list[str]  # what a reader must know before quoting a figure
     tables: list[Table]
     with_excluded: list[Table]  # the same with excluded evaluators' judgments put back; empty if there are none
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
 def _facts(coded: Coded) -> Facts:
@@ -128,7 +133,7 @@ def _without_empty_columns(table: Table) -> Table:
 
 def _tables(coded: Coded, progress: Progress, suffix: str = "") -> list[Table]:
     tables: list[Table] = []
-    for stage, make in (("Results", result_tables), ("Agreement", agreement_tables), ("Tests", significance_tables)):
+    for stage, make in STATISTICS.items():
         for done, table in enumerate(make(coded)):
             progress(stage + suffix, done)
             tables += [_without_empty_columns(table)] if table.rows else []

@@ -16,18 +16,15 @@ from annotator.accounts.access import ProjectAPI, url
 from annotator.assignments.models import Pool
 from annotator.assignments.pools import set_state, with_progress
 from annotator.errors import UserError
-from annotator.site.api import PAGE, Page, body, paginate
+from annotator.site.api import PAGING, Page, body, paginate
+from annotator.site.schema import FILE, multipart
 from evaluation.protocol.design import StudyFile
 from evaluation.studies import drafts, opening
 from evaluation.studies.models import Study
 from evaluation.studies.records import study_file
 from evaluation.studies.scenarios import export_scenarios
+from evaluation.studies.study_files import load_study
 from evaluation.studies.uploads import Preview, Upload, preview_of
-
-_OUTPUTS = {
-    "type": "object",
-    "properties": {"file": {"type": "string", "format": "binary"}, "system": {"type": "string"}},
-}
 
 
 class StudyRow(Struct):
@@ -75,16 +72,14 @@ class StudyAPI(ProjectAPI):
 
 
 class Studies(StudyAPI):
-    @extend_schema(summary="List studies", operation_id="studies_list", parameters=[PAGE], responses=StudyPage)
+    @extend_schema(summary="List studies", operation_id="studies_list", parameters=PAGING, responses=StudyPage)
     def get(self, request: Request) -> Response:
         return paginate(request, self.studies(), self.row)
 
     @extend_schema(summary="Make a draft from a study file", request=StudyFile, responses={201: StudyDetail})
     def post(self, request: Request) -> Response:
         data = request.stream.read() if request.stream else b""
-        return self.detail_of(
-            drafts.load_study(project=self.project, data=data, name="Request", by=self.member.user).pk, 201
-        )
+        return self.detail_of(load_study(project=self.project, data=data, name="Request", by=self.member.user).pk, 201)
 
 
 class OneStudy(StudyAPI):
@@ -120,7 +115,7 @@ class Outputs(StudyAPI):
     @extend_schema(
         summary="Upload a system's outputs to a draft",
         parameters=[OpenApiParameter("preview", bool, description="Check the file, and store nothing.")],
-        request={"multipart/form-data": _OUTPUTS},
+        request=multipart("file", file=FILE, system={"type": "string"}),
         responses=Preview,
     )
     def post(self, request: Request, pk: int) -> Response:

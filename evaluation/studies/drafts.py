@@ -12,39 +12,17 @@ from annotator.accounts.models import Project, User
 from annotator.assignments.models import Item, Pool
 from annotator.assignments.slots import lock_pool
 from annotator.corpus.models import Demo
-from annotator.errors import ConflictError, InputError, UserError
-from annotator.formats.decoding import decode_json
+from annotator.errors import ConflictError, UserError
 from annotator.jobs.catalogue import MODELS
 from annotator.jobs.queueing import enqueue
 from evaluation.protocol.design import Design, Sampling, StudyFile, System
-from evaluation.protocol.outputs import Matched, Turns
-from evaluation.protocol.practice import check_practice, fit_practice, practice_scene
-from evaluation.protocol.sampling import Turn, sample, serving_order, turns_of
+from evaluation.protocol.outputs import Matched
+from evaluation.protocol.practice import fit_practice, practice_scene
+from evaluation.protocol.sampling import Turn, serving_order
+from evaluation.studies.drawing import available_turns, draw
 from evaluation.studies.models import Candidate, Scenario, Study
-from evaluation.studies.records import study_file
 
 Key = tuple[int, int]  # a game's id and an utterance
-
-
-def available_turns(project: Project, split: str, *, listed: bool = False) -> Turns:
-    """A list may name games of any split, but never demo games beside real ones."""
-    games = project.games.of_split("all" if listed and split != "demo" else split)
-    games = games.with_target().select_related("current", "target")
-    turns = [turn for game in games for turn in turns_of(game.name, str(game.target), game.version.events)]
-    return Turns(turns, {game.name: game.dialogue_id for game in games})
-
-
-def draw(project: Project, sampling: Sampling, seed: int, among: Collection[Turn] | None = None) -> list[Turn]:
-    """From the split, or else from a list, which is taken whole if it is shorter than the count."""
-    turns = available_turns(project, sampling.split).all if among is None else among
-    if not turns:
-        raise UserError(f"The {sampling.split} split has no games with a target. Import the MDC first.")
-    fitting = [
-        turn for turn in turns if sampling.stage in (None, turn.stage) and sampling.before in (None, turn.before)
-    ]
-    if len(fitting) < (sampling.count if among is None else 1):
-        raise UserError(f"Only {len(fitting):,} scenarios fit these choices. Ask for fewer, or widen them.")
-    return sample(fitting, sampling.count, seed)
 
 
 @contextmanager
@@ -208,34 +186,6 @@ def drop_unanswered(*, study: Study) -> int:
         return len(lost)
 
 
-def copy_study(*, study: Study) -> Study:
-    """A draft with the same scenarios, outputs and settings, and no judgments."""
-    file = replace(study_file(study), name=f"{study.name[:190]} (copy)")
-    with transaction.atomic():
-        copy = create_study(project=study.project, file=file)
-        copy.everyone = study.everyone
-        copy.save()
-        copy.candidates.all().delete()  # the file has their texts, but not how they were made
-        kept = [system.name for system in file.design.systems if system.source != "corpus"]
-        rows = study.candidates.filter(system__in=kept).values("system", "game_id", "utterance", "text", "provenance")
-        Candidate.objects.bulk_create(Candidate(study=copy, **row) for row in rows)
-        copy.people.set(study.people.filter(crowd_id=""))
-    return copy
-
-
 def delete_draft(*, study: Study) -> None:
     with editing(study):
         study.delete()
-
-
-@transaction.atomic
-def load_study(*, project: Project, data: bytes, name: str, by: User | None) -> Study:
-    """A draft from a study file."""
-    file = decode_json(data, name, StudyFile)
-    try:
-        check_practice(file.design.practice, file.design.rubric)
-        study = create_study(project=project, file=file)
-    except UserError as error:
-        raise InputError(name, str(error)) from None
-    queue_generators(study, by)
-    return study

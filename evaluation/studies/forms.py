@@ -11,6 +11,7 @@ from evaluation.protocol.chat import DEFAULT_PROMPT
 from evaluation.protocol.design import MAX_EVALUATORS, MAX_SCENARIOS, MAX_SEED, Crowd, Sampling, System
 from evaluation.protocol.sampling import BEFORE, STAGES
 from evaluation.studies.models import Study
+from evaluation.studies.selectors import nameable
 
 _SPLITS = [(name, name) for name in ("test", "val", "train")] + [("all", "all games"), ("demo", "the demo")]
 _TABLES = forms.FileInput({"accept": ".csv,.tsv,.txt,.xlsx,.jsonl,.json"})
@@ -132,5 +133,4 @@ class EvaluatorsForm(forms.Form):
             "practice": bool(design.practice),
         }
         super().__init__(data, initial=initial)
-        members = User.objects.filter(memberships__project=study.project, crowd_id="").order_by("username")
-        self.fields["people"].queryset = members  # type: ignore[attr-defined]
+        self.fields["people"].queryset = nameable(study)  # type: ignore[attr-defined]

@@ -19,6 +19,7 @@ from annotator.accounts.models import Membership, Role
 from annotator.assignments.models import Assignment, Pool
 from annotator.assignments.slots import eligible_items
 from annotator.errors import UserError
+from annotator.site.forms import posted
 from evaluation.protocol.design import Design
 from evaluation.protocol.practice import practice_scene
 from evaluation.studies.judging_api import study_to_judge
@@ -26,6 +27,7 @@ from evaluation.studies.models import Participant, Study
 from evaluation.studies.opening import candidates_by_text
 from evaluation.studies.participants import join_crowd, participant_of
 from evaluation.studies.scenarios import scenarios_with_games
+from evaluation.studies.selectors import find_study
 from evaluation.studies.serving import ending_on_arrival
 
 PREVIEWED = 5  # scenarios
@@ -106,7 +108,7 @@ def judge(request: HttpRequest, member: Membership, pk: int) -> HttpResponse:
 @page(Role.MANAGER, "GET", "POST")
 def preview(request: HttpRequest, member: Membership, pk: int) -> HttpResponse:
     """The study as an evaluator meets it. Nothing is claimed or stored."""
-    study = get_object_or_404(Study, project=member.project, pk=pk)
+    study = find_study(member.project, pk)
     design = study.design
     if request.method == "POST":
         return redirect(f"{request.path}?welcomed")
@@ -131,7 +133,7 @@ def crowd(request: HttpRequest, secret: str) -> HttpResponse:
     """A link's preview must not sign anyone in, so the id is confirmed with a POST."""
     study = get_object_or_404(Study, crowd_secret=secret)
     given = next((request.GET[name] for name in _ID_PARAMETERS if name in request.GET), "")
-    form = CrowdForm(request.POST if request.method == "POST" else None, initial={"participant": given})
+    form = CrowdForm(posted(request), initial={"participant": given})
     if form.is_valid():
         try:
             user = join_crowd(study=study, crowd_id=form.cleaned_data["participant"])

@@ -32,8 +32,8 @@ def _items(study: Study) -> list[ItemRecord]:
     ]
 
 
-def load_record(study: Study, *, names: bool = False) -> Record:
-    """A fixed number of queries, whatever the size. Evaluators are pseudonymous unless `names` is set."""
+def load_record(study: Study) -> Record:
+    """A fixed number of queries, whatever the size. Evaluators go by their pseudonyms."""
     latest = Judgment.objects.filter(sheet__participant__study=study, revision=F("sheet__revision"))
     # Read before the evaluators, so that someone who joins meanwhile cannot have a judgment and no name.
     rows = list(
@@ -44,9 +44,7 @@ def load_record(study: Study, *, names: bool = False) -> Record:
         )
     )
     evaluators = {
-        each.pk: EvaluatorRecord(
-            each.user.label if names else str(each), each.excluded, each.reason, each.user.is_guest
-        )
+        each.pk: EvaluatorRecord(str(each), each.excluded, each.reason, each.user.is_guest)
         for each in study.participants.select_related("user").order_by("number")
     }
     judgments = [

@@ -6,7 +6,7 @@ from typing import Any
 
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import get_object_or_404, redirect, render
+from django.shortcuts import redirect, render
 from msgspec.structs import asdict, replace
 
 from annotator.accounts.access import View, page, url
@@ -16,6 +16,7 @@ from annotator.errors import InputError, UserError
 from annotator.jobs.catalogue import MODELS, find_model, models_of
 from annotator.jobs.models import Job
 from annotator.jobs.views import job_list
+from annotator.site.forms import posted
 from evaluation.protocol.chat import PLACEHOLDERS
 from evaluation.protocol.design import Crowd, System
 from evaluation.protocol.practice import standard_practice
@@ -25,15 +26,9 @@ from evaluation.studies import drafts, opening
 from evaluation.studies.forms import ChatForm, EvaluatorsForm, OutputsForm, SampleForm
 from evaluation.studies.models import Study
 from evaluation.studies.rubric_forms import PracticeForm, read_rubric, rubric_formset
+from evaluation.studies.selectors import find_study
 from evaluation.studies.uploads import Upload, preview_of, put_aside, waiting_upload
 
-STEPS = {
-    "study-scenarios": "Scenarios",
-    "study-systems": "Systems",
-    "study-rubric": "Rubric",
-    "study-evaluators": "Evaluators",
-    "study-review": "Preview and open",
-}
 _PRESETS: dict[str, Callable[[], Rubric]] = {"default": default_rubric, "full": full_rubric}
 
 
@@ -41,7 +36,7 @@ def step(view: Callable[[HttpRequest, Membership, Study], HttpResponse]) -> View
     @page(Role.MANAGER, "GET", "POST")
     @wraps(view)
     def of_draft(request: HttpRequest, member: Membership, pk: int) -> HttpResponse:
-        study = get_object_or_404(Study, project=member.project, pk=pk)
+        study = find_study(member.project, pk)
         if study.state != Pool.State.DRAFT and request.method == "GET":
             return go("study", study)
         return view(request, member, study)
@@ -53,14 +48,9 @@ def go(name: str, study: Study) -> HttpResponse:
     return redirect(url(name, study.project, study.pk))
 
 
-def _show(request: HttpRequest, study: Study, template: str, current: str, **context: Any) -> HttpResponse:
-    steps = [(url(name, study.project, study.pk), label, name == current) for name, label in STEPS.items()]
-    context |= {"study": study, "design": study.design, "steps": steps}
+def _show(request: HttpRequest, study: Study, template: str, **context: Any) -> HttpResponse:
+    context |= {"study": study, "design": study.design}
     return render(request, f"studies/setup/{template}.html", context)
-
-
-def _posted(request: HttpRequest) -> Any:
-    return request.POST if request.method == "POST" else None
 
 
 def _open_jobs(study: Study) -> list[Any]:
@@ -85,7 +75,7 @@ def listed_turns(project: Project, form: SampleForm) -> tuple[set[Turn] | None, 
 @step
 def scenarios(request: HttpRequest, member: Membership, study: Study) -> HttpResponse:
     form = SampleForm(
-        _posted(request), request.FILES or None, initial=asdict(study.design.sampling) | {"seed": study.seed}
+        posted(request), request.FILES or None, initial=asdict(study.design.sampling) | {"seed": study.seed}
     )
     if form.is_valid():
         try:
@@ -102,7 +92,7 @@ def scenarios(request: HttpRequest, member: Membership, study: Study) -> HttpRes
         name: rows.values(path).distinct().count()
         for name, path in (("games", "item__game"), ("targets", "item__game__target"))
     }
-    return _show(request, study, "scenarios", "study-scenarios", form=form, size=rows.count(), **counts)
+    return _show(request, study, "scenarios", form=form, size=rows.count(), **counts)
 
 
 @step
@@ -131,14 +121,14 @@ def systems(request: HttpRequest, member: Membership, study: Study) -> HttpRespo
         "offered": [name for name in (real.name, *(m.name for m in models_of("generator"))) if name not in names],
         "can_drop": any(missing[system.name] for system in chosen if system.source == "upload"),
     }
-    return _show(request, study, "systems", "study-systems", jobs=_open_jobs(study), **context)
+    return _show(request, study, "systems", jobs=_open_jobs(study), **context)
 
 
 @step
 def chat(request: HttpRequest, member: Membership, study: Study) -> HttpResponse:
     entry = MODELS["chat"]
     given = {each.name: each.chat for each in study.design.systems}.get(name := request.GET.get("system", ""))
-    form = ChatForm(_posted(request), initial=asdict(given) | {"name": name} if given else {})
+    form = ChatForm(posted(request), initial=asdict(given) | {"name": name} if given else {})
     if form.is_valid():
         try:
             find_model(entry.name, "generator")
@@ -152,7 +142,7 @@ def chat(request: HttpRequest, member: Membership, study: Study) -> HttpResponse
             drafts.queue_generators(study, member.user)
             return go("study-systems", study)
     context = {"form": form, "entry": entry, "placeholders": PLACEHOLDERS, "editing": given}
-    return _show(request, study, "chat", "study-systems", size=study.scenarios.count(), **context)
+    return _show(request, study, "chat", size=study.scenarios.count(), **context)
 
 
 @step
@@ -183,7 +173,7 @@ def outputs(request: HttpRequest, member: Membership, study: Study) -> HttpRespo
     ]
     samples = [(name, turn, text) for name, texts in matched.outputs.items() for turn, text in list(texts.items())[:3]]
     context = {"upload": upload, "found": found, "problems": problems, "samples": samples, "matched": matched}
-    return _show(request, study, "outputs", "study-systems", **context)
+    return _show(request, study, "outputs", **context)
 
 
 @step
@@ -192,7 +182,7 @@ def rubric(request: HttpRequest, member: Membership, study: Study) -> HttpRespon
         practice = standard_practice() if study.design.practice else ()
         drafts.change_design(study=study, rubric=preset(), practice=practice)
         return go("study-rubric", study)
-    formset = rubric_formset(study.design.rubric, _posted(request))
+    formset = rubric_formset(study.design.rubric, posted(request))
     if formset.is_valid():
         try:
             if formset.has_changed():
@@ -201,14 +191,14 @@ def rubric(request: HttpRequest, member: Membership, study: Study) -> HttpRespon
         except UserError as error:
             messages.error(request, str(error))
     kind = next((name for name, make in _PRESETS.items() if make() == study.design.rubric), "custom")
-    return _show(request, study, "rubric", "study-rubric", formset=formset, kind=kind)
+    return _show(request, study, "rubric", formset=formset, kind=kind)
 
 
 @step
 def evaluators(request: HttpRequest, member: Membership, study: Study) -> HttpResponse:
-    form = EvaluatorsForm(study, _posted(request))
+    form = EvaluatorsForm(study, posted(request))
     if not form.is_valid():
-        return _show(request, study, "evaluators", "study-evaluators", form=form)
+        return _show(request, study, "evaluators", form=form)
     data = form.cleaned_data
     with drafts.editing(study):
         drafts.change_design(
@@ -227,14 +217,14 @@ def evaluators(request: HttpRequest, member: Membership, study: Study) -> HttpRe
 def practice(request: HttpRequest, member: Membership, study: Study) -> HttpResponse:
     design = study.design
     rounds = [
-        (each, [PracticeForm(c, design.rubric, _posted(request), f"{n}-{m}") for m, c in enumerate(each.candidates)])
+        (each, [PracticeForm(c, design.rubric, posted(request), f"{n}-{m}") for m, c in enumerate(each.candidates)])
         for n, each in enumerate(design.practice)
     ]
     if request.method == "POST" and all(form.is_valid() for _, forms in rounds for form in forms):
         edited = [replace(each, candidates=tuple(form.candidate() for form in forms)) for each, forms in rounds]
         drafts.change_design(study=study, practice=edited)
         return go("study-review", study)
-    return _show(request, study, "practice", "study-evaluators", rounds=rounds)
+    return _show(request, study, "practice", rounds=rounds)
 
 
 @step
@@ -252,4 +242,4 @@ def review(request: HttpRequest, member: Membership, study: Study) -> HttpRespon
         "warnings": opening.warnings(study),
         "load": opening.workload(study),
     }
-    return _show(request, study, "review", "study-review", jobs=_open_jobs(study), **context)
+    return _show(request, study, "review", jobs=_open_jobs(study), **context)

@@ -11,7 +11,7 @@ from annotator.accounts.models import Project
 from annotator.errors import InputError
 from annotator.limits import MAX_FILE_BYTES
 from evaluation.protocol.outputs import Matched, match_rows
-from evaluation.studies.drafts import available_turns
+from evaluation.studies.drawing import available_turns
 from evaluation.studies.models import Study
 
 

@@ -22,12 +22,10 @@ from evaluation.studies.models import Study
 from evaluation.studies.participants import exclude, reinstate
 from evaluation.studies.records import export_candidates, study_file
 from evaluation.studies.scenarios import export_scenarios
+from evaluation.studies.selectors import find_study, nameable
 from evaluation.studies.setup_views import go, listed_turns
+from evaluation.studies.study_files import copy_study, load_study
 from evaluation.studies.uploads import Upload, put_aside
-
-
-def _find(member: Membership, pk: int) -> Study:
-    return get_object_or_404(Study, project=member.project, pk=pk)
 
 
 @page(Role.REVIEWER)
@@ -57,9 +55,7 @@ def new_study(request: HttpRequest, member: Membership) -> HttpResponse:
         return go("study-review", study)
     if "study_file" in request.FILES:
         upload = Upload.of(request.FILES.getlist("study_file")[0])
-        return go(
-            "study-review", drafts.load_study(project=project, data=upload.data, name=upload.name, by=member.user)
-        )
+        return go("study-review", load_study(project=project, data=upload.data, name=upload.name, by=member.user))
     initial = {"split": split} | ({"count": 24} if split == "demo" else {})
     form = NewStudyForm(request.POST, request.FILES) if request.method == "POST" else NewStudyForm(initial=initial)
     if form.is_valid():
@@ -72,13 +68,12 @@ def new_study(request: HttpRequest, member: Membership) -> HttpResponse:
 
 def _members(study: Study) -> list[tuple[User, bool]]:
     named = set(study.people.values_list("pk", flat=True))
-    users = User.objects.filter(memberships__project=study.project, crowd_id="").order_by("username")
-    return [(user, user.pk in named) for user in users]
+    return [(user, user.pk in named) for user in nameable(study)]
 
 
 @page(Role.REVIEWER)
 def study(request: HttpRequest, member: Membership, pk: int) -> HttpResponse:
-    found = _find(member, pk)
+    found = find_study(member.project, pk)
     if found.state == Pool.State.DRAFT:
         if not member.manages:
             raise UserError("That study is still a draft.")
@@ -93,7 +88,7 @@ def study(request: HttpRequest, member: Membership, pk: int) -> HttpResponse:
 
 @page(Role.MANAGER, "POST")
 def name_people(request: HttpRequest, member: Membership, pk: int) -> HttpResponse:
-    found, ticked = _find(member, pk), request.POST.getlist("people")
+    found, ticked = find_study(member.project, pk), request.POST.getlist("people")
     for user, _ in _members(found):
         (found.people.add if str(user.pk) in ticked else found.people.remove)(user)
     return go("study", found)
@@ -101,7 +96,7 @@ def name_people(request: HttpRequest, member: Membership, pk: int) -> HttpRespon
 
 @page(Role.MANAGER, "POST")
 def set_exclusion(request: HttpRequest, member: Membership, pk: int, number: int) -> HttpResponse:
-    participant = get_object_or_404(_find(member, pk).participants, number=number)
+    participant = get_object_or_404(find_study(member.project, pk).participants, number=number)
     if "reinstate" not in request.POST:
         exclude(participant=participant, reason=request.POST.get("reason", ""))
         messages.success(request, f"{participant.user} is excluded, and their scenarios are free for others.")
@@ -115,24 +110,24 @@ def set_exclusion(request: HttpRequest, member: Membership, pk: int, number: int
 
 @page(Role.MANAGER, "POST")
 def copy(request: HttpRequest, member: Membership, pk: int) -> HttpResponse:
-    copied = drafts.copy_study(study=_find(member, pk))
+    copied = copy_study(study=find_study(member.project, pk))
     drafts.queue_generators(copied, member.user)
     return redirect(url("study-systems", member.project, copied.pk))
 
 
 @page(Role.MANAGER)
 def download_file(request: HttpRequest, member: Membership, pk: int) -> HttpResponse:
-    found = _find(member, pk)
+    found = find_study(member.project, pk)
     return download(msgspec.json.format(msgspec.json.encode(study_file(found))) + b"\n", f"{found} study", "json")
 
 
 @page(Role.MANAGER)
 def download_scenarios(request: HttpRequest, member: Membership, pk: int) -> HttpResponse:
-    found = _find(member, pk)
+    found = find_study(member.project, pk)
     return download(export_scenarios(found), f"{found} scenarios", "jsonl")
 
 
 @page(Role.MANAGER)
 def download_outputs(request: HttpRequest, member: Membership, pk: int) -> HttpResponse:
-    found = _find(member, pk)
+    found = find_study(member.project, pk)
     return download(export_candidates(found), f"{found} outputs", "jsonl")

@@ -14,7 +14,7 @@ from hypothesis import HealthCheck, Phase, given, settings
 from hypothesis import strategies as st
 
 from annotator.jobs.queueing import enqueue
-from evaluation.studies.drafts import copy_study
+from evaluation.studies.study_files import copy_study
 from tests.annotator.discourse.campaigns.scenes import graphs_of, make_campaign, make_team
 from tests.factories import client_for
 from tests.study_factories import judge_all, make_study, take

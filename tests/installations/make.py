@@ -1,4 +1,5 @@
-"""Makes the small installation that every later version must open. Its people and their work are simulated.
+"""Makes the small installation, and the bundle, that every later version must open.
+Its people and their work are simulated.
 
 Run it once for each release that changes the schema, and never change a stored one:
 
@@ -44,7 +45,12 @@ def fill():
     review = reviewing.start_review(member=manager, item=campaign.entries[0])
     default_storage.save("uploads/kept", ContentFile(bytes(range(256))))
     graph = scenes.graphs_of(campaign)[0].pk
-    routes = ["corpus/", f"studies/{study.pk}/file/", f"studies/{study.pk}/judgments/", f"graphs/{review.pk}/"]
+    routes = [
+        "corpus/",
+        f"studies/{study.pk}/file/",
+        f"studies/{study.pk}/exports/judgments.json",
+        f"graphs/{review.pk}/",
+    ]
     routes += [f"graphs/{graph}/", f"graphs/{graph}/revisions/", f"graphs/{graph}/revisions/0/"]
     return create_token(user=manager.user, name="test"), routes
 
@@ -61,6 +67,8 @@ def read(token, route):
 if __name__ == "__main__":
     os.environ["DJANGO_SETTINGS_MODULE"] = "annotator.site.settings"
     django.setup()
+    from django.core.management import call_command
+
     from annotator.site.backups import write_backup
     from annotator.site.database import prepare_database
 
@@ -68,5 +76,6 @@ if __name__ == "__main__":
     token, routes = fill()
     backup = FOLDER / f"{version('blocktalk')}.zip"
     write_backup(backup)
+    call_command("export", "study", "--to", "bundle.zip", "-o", str(backup.with_suffix(".bundle")))
     expected = {"token": token, "replies": {route: read(token, route) for route in routes}}
     backup.with_suffix(".json").write_text(json.dumps(expected) + "\n")

@@ -10,7 +10,7 @@ from django.core.management import call_command
 from tests.installations.make import FOLDER, read
 from tests.server import PASSWORD
 
-STORED = sorted(FOLDER.glob("*.zip"))
+STORED, BUNDLES = sorted(FOLDER.glob("*.zip")), sorted(FOLDER.glob("*.bundle"))
 
 
 def holds(now, then):
@@ -21,7 +21,7 @@ def holds(now, then):
 
 
 def test_there_is_a_stored_installation():
-    assert STORED
+    assert len(STORED) == len(BUNDLES) > 0
 
 
 @pytest.mark.parametrize("backup", STORED, ids=lambda path: path.stem)
@@ -33,3 +33,9 @@ def test_a_stored_installation_opens(transactional_db, settings, client, backup)
         assert holds(read(expected["token"], route), reply), route
     assert default_storage.open("uploads/kept").read() == bytes(range(256))
     assert "Étude 一" in client.post("/sign-in/", {"username": "maya", "password": PASSWORD}, follow=True).text
+
+
+@pytest.mark.parametrize("bundle", BUNDLES, ids=lambda path: path.stem)
+def test_a_stored_bundle_gives_its_figures(bundle, capsys):
+    call_command("recompute", bundle)
+    assert "All equal the bundle's" in capsys.readouterr().out

@@ -10,13 +10,14 @@ from rest_framework.response import Response
 from annotator.accounts.access import ProjectAPI, url
 from annotator.accounts.models import Role
 from annotator.discourse.campaigns import reviewing
+from annotator.discourse.campaigns.plans import CampaignPlan
 from annotator.discourse.campaigns.progress import DialogueStatus, WorkState, statuses
 from annotator.discourse.campaigns.reviewing import Move
-from annotator.discourse.campaigns.setup import CampaignPlan, create_campaign
-from annotator.discourse.campaigns.views import find_campaign
+from annotator.discourse.campaigns.selectors import find_campaign
+from annotator.discourse.campaigns.setup import create_campaign
 from annotator.discourse.editing import find_graph
 from annotator.discourse.models import Campaign, Handover
-from annotator.site.api import PAGE, Page, body, paginate
+from annotator.site.api import PAGING, Page, body, paginate
 
 
 class CampaignRow(Struct):
@@ -48,8 +49,8 @@ class OwnWork(Struct):
     revision: int
 
 
-class OwnWorkList(Struct):
-    results: list[OwnWork]
+class OwnWorkPage(Page[OwnWork]):
+    pass
 
 
 class ReviewRequest(Struct):
@@ -86,13 +87,11 @@ class _CampaignAPI(ProjectAPI):
 
 
 class Campaigns(_CampaignAPI):
-    @extend_schema(summary="List campaigns", operation_id="campaigns_list", parameters=[PAGE], responses=CampaignPage)
+    write_role = Role.MANAGER
+
+    @extend_schema(summary="List campaigns", operation_id="campaigns_list", parameters=PAGING, responses=CampaignPage)
     def get(self, request: Request) -> Response:
         return paginate(request, Campaign.objects.filter(project=self.project).order_by("-pk"), self.row)
-
-
-class NewCampaign(_CampaignAPI):
-    role = Role.MANAGER
 
     @extend_schema(summary="Create a campaign", request=CampaignPlan, responses={201: CampaignRow})
     def post(self, request: Request) -> Response:
@@ -109,13 +108,11 @@ class OneCampaign(_CampaignAPI):
 class OwnAssignments(ProjectAPI):
     role = Role.ANNOTATOR
 
-    @extend_schema(summary="Your own graphs in a campaign", responses=OwnWorkList)
+    @extend_schema(summary="Your own graphs in a campaign", parameters=PAGING, responses=OwnWorkPage)
     def get(self, request: Request, pk: int) -> Response:
         dialogues, name = statuses(find_campaign(self.member, pk).entries), self.member.user.username
         mine = [(status, work) for status in dialogues for work in status.annotations if work.person == name]
-        return Response(
-            OwnWorkList([OwnWork(s.dialogue_id, work.graph, work.state, work.revision) for s, work in mine])
-        )
+        return paginate(request, [OwnWork(s.dialogue_id, work.graph, work.state, work.revision) for s, work in mine])
 
 
 class StartReview(_CampaignAPI):
@@ -129,7 +126,7 @@ class StartReview(_CampaignAPI):
 class Handovers(ProjectAPI):
     role = Role.ANNOTATOR
 
-    @extend_schema(summary="A graph's submissions, returns and approvals", parameters=[PAGE], responses=HandoverPage)
+    @extend_schema(summary="A graph's submissions, returns and approvals", parameters=PAGING, responses=HandoverPage)
     def get(self, request: Request, pk: int) -> Response:
         handovers = find_graph(self.member, pk).handovers.select_related("author").defer("data")
         return paginate(request, handovers.order_by("pk"), _handover_row)

@@ -6,17 +6,13 @@ import msgspec
 from django import forms
 
 from annotator.accounts.models import Project
-from annotator.discourse.campaigns.setup import (
-    LARGEST_SEED,
-    MOST_OVERLAP,
-    MOST_ROUNDS,
-    CampaignPlan,
-    annotating_members,
-)
+from annotator.discourse.campaigns.plans import LARGEST_SEED, MOST_OVERLAP, MOST_ROUNDS, CampaignPlan
+from annotator.discourse.campaigns.selectors import annotating_members
 from annotator.discourse.models import Campaign
 from annotator.discourse.parser_choices import parser_choices
 from annotator.errors import UserError
 from annotator.formats.splits import SPLITS
+from annotator.site.forms import offer
 
 _SPLITS = {"all": "All imported games", **{split: split for split in SPLITS}, "none": "no split", "demo": "demo"}
 
@@ -81,9 +77,7 @@ class CampaignForm(forms.Form):
             "parser": [(choice.name, str(choice)) for choice in parser_choices(project)],
         }
         for name, options in choices.items():
-            field = self.fields[name]
-            assert isinstance(field, forms.ChoiceField)
-            field.choices = options
+            offer(self, name, options)
 
     def plan(self) -> CampaignPlan:
         values = dict(self.cleaned_data)

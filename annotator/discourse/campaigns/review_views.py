@@ -10,7 +10,7 @@ from django.shortcuts import get_object_or_404, redirect
 from annotator.accounts.access import page, url
 from annotator.accounts.models import Membership, Role
 from annotator.discourse.campaigns import reviewing
-from annotator.discourse.campaigns.views import find_campaign
+from annotator.discourse.campaigns.selectors import find_campaign
 from annotator.discourse.models import Handover
 from annotator.errors import UserError
 

@@ -12,9 +12,9 @@ from annotator.accounts.projects import lock_project
 from annotator.assignments.models import Assignment, Item
 from annotator.assignments.pools import require_open
 from annotator.assignments.slots import lock_pool
+from annotator.discourse.campaigns.plans import Key
 from annotator.discourse.campaigns.progress import status_of
 from annotator.discourse.campaigns.review_graphs import review_graph
-from annotator.discourse.campaigns.setup import Key
 from annotator.discourse.history import graph_at
 from annotator.discourse.models import Handover, Review, StoredGraph
 from annotator.discourse.permissions import visible_graphs, why_read_only

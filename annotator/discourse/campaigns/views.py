@@ -3,21 +3,20 @@ from collections import Counter, defaultdict
 from django.contrib import messages
 from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import get_object_or_404, redirect, render
+from django.shortcuts import redirect, render
 
 from annotator.accounts.access import page, url
 from annotator.accounts.models import Membership, Role
 from annotator.assignments.models import Assignment, Pool
+from annotator.discourse.campaigns.assigning import reassign
 from annotator.discourse.campaigns.forms import CampaignForm
 from annotator.discourse.campaigns.progress import awaits, count_stages, statuses
-from annotator.discourse.campaigns.setup import annotating_members, create_campaign, discard_draft, reassign
+from annotator.discourse.campaigns.selectors import annotating_members, find_campaign
+from annotator.discourse.campaigns.setup import create_campaign, discard_draft
 from annotator.discourse.models import Campaign, Entry, Handover, StoredGraph
 from annotator.errors import UserError
 from annotator.jobs.views import job_list
-
-
-def find_campaign(member: Membership, pk: int) -> Campaign:
-    return get_object_or_404(Campaign, project=member.project, pk=pk)
+from annotator.site.forms import posted
 
 
 @page(Role.REVIEWER)
@@ -39,8 +38,7 @@ def campaigns(request: HttpRequest, member: Membership) -> HttpResponse:
 
 @page(Role.MANAGER, "GET", "POST")
 def new_campaign(request: HttpRequest, member: Membership) -> HttpResponse:
-    posted = request.POST if request.method == "POST" else None
-    form = CampaignForm(member.project, posted, request.GET.getlist("dialogue"))
+    form = CampaignForm(member.project, posted(request), request.GET.getlist("dialogue"))
     if form.is_valid():
         try:
             return redirect(url("campaign", member.project, create_campaign(member=member, plan=form.plan()).pk))

@@ -1,16 +1,14 @@
-from collections.abc import Sequence
-from typing import Any
-
-from django.forms import Form
-from drf_spectacular.utils import OpenApiParameter, extend_schema
+from drf_spectacular.utils import extend_schema
 from rest_framework.request import Request
 from rest_framework.response import Response
 
 from annotator.accounts.access import ProjectAPI
 from annotator.accounts.models import Role
-from annotator.discourse.campaigns.views import find_campaign
-from annotator.site.api import PAGE, Page, paginate
-from evaluation.reports.discourse.forms import CasesForm, GraphSetForm, LinkForm, ScopeForm, cleaned
+from annotator.discourse.campaigns.selectors import find_campaign
+from annotator.site.api import PAGING, Page, paginate
+from annotator.site.forms import cleaned
+from annotator.site.schema import form_parameters
+from evaluation.reports.discourse.forms import CasesForm, GraphSetForm, LinkForm, ScopeForm
 from evaluation.reports.discourse.links import FoundLink, search_links
 from evaluation.reports.discourse.paper_tables import PaperTables, paper_tables
 from evaluation.reports.discourse.report import CampaignReport, Disagreement, campaign_report
@@ -26,21 +24,12 @@ class LinkPage(Page[FoundLink]):
     pass
 
 
-def _parameters(form: type[Form]) -> list[OpenApiParameter]:
-    return list(map(OpenApiParameter, form.base_fields))
-
-
-def _page(request: Request, rows: Sequence[object]) -> Response:
-    listed: Any = rows  # Django's paginator takes a list as it takes a query set
-    return paginate(request, listed, lambda row: row)
-
-
 class _ReportAPI(ProjectAPI):
     role = Role.REVIEWER
 
 
 class Report(_ReportAPI):
-    @extend_schema(summary="A campaign's report", parameters=_parameters(ScopeForm), responses=CampaignReport)
+    @extend_schema(summary="A campaign's report", parameters=form_parameters(ScopeForm), responses=CampaignReport)
     def get(self, request: Request, pk: int) -> Response:
         return Response(campaign_report(find_campaign(self.member, pk), **cleaned(ScopeForm(request.query_params))))
 
@@ -48,18 +37,18 @@ class Report(_ReportAPI):
 class Cases(_ReportAPI):
     @extend_schema(
         summary="The cases in a cell of the confusion matrix",
-        parameters=[PAGE, *_parameters(CasesForm)],
+        parameters=[*PAGING, *form_parameters(CasesForm)],
         responses=CasePage,
     )
     def get(self, request: Request, pk: int) -> Response:
         campaign, choices = find_campaign(self.member, pk), cleaned(CasesForm(request.query_params))
-        return _page(request, visible_cases(self.member, campaign, choices))
+        return paginate(request, visible_cases(self.member, campaign, choices))
 
 
 class GraphTables(_ReportAPI):
     @extend_schema(
         summary="The MSDC paper's Tables 1 to 3 for a set of graphs",
-        parameters=_parameters(GraphSetForm),
+        parameters=form_parameters(GraphSetForm),
         responses=PaperTables,
     )
     def get(self, request: Request) -> Response:
@@ -67,7 +56,7 @@ class GraphTables(_ReportAPI):
 
 
 class Links(_ReportAPI):
-    @extend_schema(summary="Search links", parameters=[PAGE, *_parameters(LinkForm)], responses=LinkPage)
+    @extend_schema(summary="Search links", parameters=[*PAGING, *form_parameters(LinkForm)], responses=LinkPage)
     def get(self, request: Request) -> Response:
         form = LinkForm(self.member, request.query_params)
-        return _page(request, list(search_links(form.graphs(), form.query(), form.labels)))
+        return paginate(request, list(search_links(form.graphs(), form.query(), form.labels)))

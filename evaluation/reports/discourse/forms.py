@@ -10,20 +10,14 @@ from annotator.discourse.exports.forms import SPLIT_CHOICES
 from annotator.discourse.exports.selecting import filter_graphs
 from annotator.discourse.models import Campaign, StoredGraph
 from annotator.discourse.permissions import visible_graphs
-from annotator.errors import UserError
 from annotator.sdrt.layout import KINDS
+from annotator.site.forms import cleaned, offer
 from evaluation.reports.discourse.links import LinkQuery
 from evaluation.reports.discourse.tables import Labels
 from evaluation.reports.discourse.work_tables import STARTS, TRAINING
 
 _ANY = ("", "Any")
 _SOURCES = {"import": "Imported", "model": "Parsed", "person": "By annotators", "review": "By reviewers"}
-
-
-def cleaned(form: forms.Form) -> dict[str, Any]:
-    if not form.is_valid():
-        raise UserError(" ".join(f"{name}: {errors[0]}" for name, errors in form.errors.items()))
-    return form.cleaned_data
 
 
 class ScopeForm(forms.Form):
@@ -60,16 +54,11 @@ class GraphSetForm(forms.Form):
         self.visible = visible_graphs(member)
         labels = self.visible.exclude(label="").order_by("label").values_list("label", flat=True).distinct()
         owners = self.visible.exclude(owner=None).values_list("owner__username", flat=True).distinct()
-        self.offer("label", [(label, label.rsplit("/", 1)[-1]) for label in labels])
-        self.offer("owner", [("", "Anyone"), *((name, name) for name in sorted(owners))])
+        offer(self, "label", [(label, label.rsplit("/", 1)[-1]) for label in labels])
+        offer(self, "owner", [("", "Anyone"), *((name, name) for name in sorted(owners))])
         campaigns = self.fields["campaign"]
         assert isinstance(campaigns, forms.ModelChoiceField)
         campaigns.queryset = Campaign.objects.filter(project=member.project).order_by("-pk")
-
-    def offer(self, name: str, choices: list[tuple[str, str]]) -> None:
-        field = self.fields[name]
-        assert isinstance(field, forms.ChoiceField)
-        field.choices = choices
 
     def clean_split(self) -> list[str]:
         splits: list[str] = self.cleaned_data["split"]
@@ -102,7 +91,7 @@ class LinkForm(GraphSetForm):
     def __init__(self, member: Membership, data: Any) -> None:
         super().__init__(member, data)
         self.labels = Labels(member.project)
-        self.offer("type", [_ANY, *self.labels.items()])
+        offer(self, "type", [_ANY, *self.labels.items()])
 
     def query(self) -> LinkQuery:
         chosen = cleaned(self)

@@ -5,12 +5,12 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import Literal, NamedTuple
 
 import numpy as np
-from django.template.defaultfilters import pluralize
 from msgspec import Struct
 
 from annotator.errors import UserError
 from annotator.sdrt.graph import Graph
 from annotator.sdrt.matching import same_content
+from annotator.wording import counted
 from evaluation.reports.discourse.tables import Cell, GraphColumn, GraphTable, Undefined, defined, make_table
 from evaluation.stats.parser_scores import Outcome, difference, micro_f1, mismatch, outcomes, reliability, score
 from evaluation.stats.resampling import FEW_CLUSTERS, Statistic, bootstrap
@@ -154,14 +154,14 @@ def _warnings(gold: Sequence[GoldDialogue], entrants: Sequence[Entrant]) -> Iter
             yield f"{entrant.name} was trained on {seen:,} of these {len(gold):,} dialogues, so it scores too well."
         if differing := sum(not same_content(each.graph, entrant.graphs[each.game]) for each in gold):
             yield (
-                f"{entrant.name}’s text or moves differ a little from the gold’s in {differing:,} "
-                f"dialogue{pluralize(differing)}. Units are matched on what both have."
+                f"{entrant.name}’s text or moves differ a little from the gold’s in "
+                f"{counted(differing, 'dialogue')}. Units are matched on what both have."
             )
     suggested = Counter(link.model for each in gold for link in each.graph.links if link.model)
     for model, count in sorted(suggested.items()):
-        yield f"{count:,} gold link{pluralize(count)} began as a suggestion of {model}, which favours that parser."
+        yield f"{counted(count, 'gold link')} began as a suggestion of {model}, which favours that parser."
     if (clusters := len({each.cluster for each in gold})) < FEW_CLUSTERS:
-        yield f"The intervals rest on only {clusters} target{pluralize(clusters)} or dialogue{pluralize(clusters)}."
+        yield f"The intervals rest on only {counted(clusters, 'target')} or dialogue{'s' * (clusters != 1)}."
 
 
 def parser_report(
@@ -175,12 +175,12 @@ def parser_report(
         if not fitting:
             raise UserError(f"{lacks} for any of these {len(gold):,} dialogues. Choose other graphs or parsers.")
         if lost := len(gold) - len(fitting):
-            warnings.append(f"{lacks} for {lost:,} dialogue{pluralize(lost)}. No parser is scored there.")
+            warnings.append(f"{lacks} for {counted(lost, 'dialogue')}. No parser is scored there.")
         gold = fitting
     tables = list(_tables(_Scored(gold, entrants, cutoff), labels))
     unseen = [each for each in gold if not any(each.game in entrant.seen for entrant in entrants)]
     if 0 < len(unseen) < len(gold):
-        title = f"On the {len(unseen):,} dialogue{pluralize(unseen)} that no parser saw"
+        title = f"On the {counted(len(unseen), 'dialogue')} that no parser saw"
         rows = _Scored(unseen, entrants, cutoff).scores()
         tables.insert(1, make_table("unseen", title, "These are the scores to trust.", _SCORES, rows))
     warnings += _warnings(gold, entrants)

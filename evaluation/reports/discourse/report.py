@@ -1,6 +1,6 @@
 """A campaign's report, and the cases behind its confusion matrix."""
 
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 
 from msgspec import Struct
 
@@ -9,9 +9,12 @@ from evaluation.reports.discourse.agreement_tables import ALL_PAIRS, agreement_t
 from evaluation.reports.discourse.links import End, describe_ends
 from evaluation.reports.discourse.submissions import Submissions
 from evaluation.reports.discourse.tables import GraphTable, Labels
-from evaluation.reports.discourse.work_tables import annotators_table, prefilling_table, reviewers_table
+from evaluation.reports.discourse.work_tables import work_tables
 from evaluation.stats.graph_agreement import Comparison
 from evaluation.stats.resampling import FEW_CLUSTERS
+
+# Each makes tables that follow those on agreement. The page, its downloads and the API follow.
+STATISTICS: list[Callable[[Submissions], Iterable[GraphTable]]] = [work_tables]
 
 
 class CampaignReport(Struct):
@@ -55,9 +58,7 @@ def campaign_report(campaign: Campaign, *, start: str = "", trained_on: bool | N
     submissions = Submissions(campaign)
     comparisons = submissions.comparisons(start=start, trained_on=trained_on)
     tables = agreement_tables(comparisons, Labels(campaign.project), campaign.seed)
-    if campaign.start != Campaign.Start.BLANK:
-        tables.append(prefilling_table(submissions))
-    tables += [annotators_table(submissions), reviewers_table(campaign)]
+    tables += [table for make in STATISTICS for table in make(submissions)]
     warnings = list(_warnings(submissions, comparisons, tables[0]))
     counts = len(submissions.all), campaign.items.count() * campaign.overlap
     return CampaignReport(campaign.name, campaign.seed, *counts, start, trained_on, warnings, tables)

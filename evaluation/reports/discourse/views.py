@@ -10,17 +10,19 @@ from msgspec.structs import replace
 
 from annotator.accounts.access import page
 from annotator.accounts.models import Membership, Role
-from annotator.discourse.campaigns.views import find_campaign
+from annotator.discourse.campaigns.selectors import find_campaign
 from annotator.discourse.models import Campaign
 from annotator.discourse.permissions import visible_graphs
 from annotator.site.downloads import download
-from evaluation.reports.discourse.forms import CasesForm, GraphSetForm, LinkForm, ScopeForm, cleaned
+from annotator.site.forms import cleaned
+from evaluation.reports.discourse.forms import CasesForm, GraphSetForm, LinkForm, ScopeForm
 from evaluation.reports.discourse.links import links_csv, search_links
 from evaluation.reports.discourse.paper_tables import paper_tables
 from evaluation.reports.discourse.report import Disagreement, campaign_report, find_cases
 from evaluation.reports.discourse.tables import GraphColumn, GraphTable, Labels, cell_text
 
 _SHADES = 4
+_PLACED = ("agreement", "prefilling", "confusion", "by-type", "by-distance")  # the page lays these out itself
 
 
 def _download(wanted: str, name: str, whole: object, tables: Sequence[GraphTable]) -> HttpResponse:
@@ -89,6 +91,7 @@ def report(request: HttpRequest, member: Membership, pk: int) -> HttpResponse:
         "pair": pair,
         "agreement": _with_intervals(tables["agreement"]),
         "details": [_of_pair(tables[name], pair) for name in ("by-type", "by-distance")],
+        "others": [table for table in made.tables if table.name not in _PLACED and table.rows],
         "matrix": _matrix(_of_pair(tables["confusion"], pair)),
     }
     return render(request, "reports/discourse/report.html", context)

@@ -55,7 +55,7 @@ def _conditions(submissions: Submissions) -> Iterator[dict[str, Cell]]:
                 yield row | (_effort(own) | _closeness(own) if own else {})
 
 
-def prefilling_table(submissions: Submissions) -> GraphTable:
+def _prefilling_table(submissions: Submissions) -> GraphTable:
     parser = bool(submissions.campaign.parser)
     origin = "the parser" if parser else "the import"
     return make_table(
@@ -82,7 +82,7 @@ def _all_work(campaign: Campaign, path: str) -> dict[str, tuple[int, float]]:
     return {name: (edits, seconds) for name, edits, seconds in rows}
 
 
-def annotators_table(submissions: Submissions) -> GraphTable:
+def _annotators_table(submissions: Submissions) -> GraphTable:
     people = defaultdict(list)
     for each in submissions.all:
         people[each.annotation.annotator].append(each)
@@ -128,7 +128,7 @@ def annotators_table(submissions: Submissions) -> GraphTable:
     )
 
 
-def reviewers_table(campaign: Campaign) -> GraphTable:
+def _reviewers_table(campaign: Campaign) -> GraphTable:
     handovers = Handover.objects.filter(item__pool=campaign).exclude(kind=Handover.Kind.SUBMITTED)
     decisions, totals = Counter(handovers.values_list("author__username", "kind")), _all_work(campaign, "review")
     rows: list[dict[str, Cell]] = []
@@ -142,3 +142,10 @@ def reviewers_table(campaign: Campaign) -> GraphTable:
         GraphColumn("returned", "Returns"),
     ]
     return make_table("reviewers", "Reviewers", "Settling a dispute is an edit.", [*columns, _EDITS, _MINUTES], rows)
+
+
+def work_tables(submissions: Submissions) -> Iterator[GraphTable]:
+    if submissions.campaign.start != Campaign.Start.BLANK:
+        yield _prefilling_table(submissions)
+    yield _annotators_table(submissions)
+    yield _reviewers_table(submissions.campaign)

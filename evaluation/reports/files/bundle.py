@@ -3,9 +3,8 @@
 import io
 import zipfile
 import zlib
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
-from math import isclose
 from typing import Any, TypeVar
 
 import msgspec
@@ -113,21 +112,3 @@ def read_bundle(data: bytes, file: str) -> Bundle:
         raise InputError(file, str(error)) from None
     statistics, made_with = part("statistics.json", dict[str, Any]), part("versions.json", dict[str, str])
     return Bundle(Inputs(record, analysis, decisions), statistics, made_with)
-
-
-def differences(stored: Any, computed: Any, place: str = "") -> Iterator[str]:
-    """Between two JSON values. Numbers may differ in the tenth decimal, as processors add in different orders."""
-    if isinstance(stored, dict) and isinstance(computed, dict):
-        for key in {**stored, **computed}:
-            yield from differences(stored.get(key), computed.get(key), f"{place}.{key}".lstrip("."))
-    elif isinstance(stored, list) and isinstance(computed, list):
-        if len(stored) != len(computed):
-            yield f"{place}: {len(stored)} entries in the bundle, {len(computed)} now"
-            return
-        for number, (old, new) in enumerate(zip(stored, computed, strict=True)):
-            name = new.get("key") or ", ".join(new.get("labels", ())) if isinstance(new, dict) else ""
-            yield from differences(old, new, f"{place}[{name or number}]")
-    elif stored != computed:
-        numbers = isinstance(stored, float) and isinstance(computed, float)
-        if not (numbers and isclose(stored, computed, rel_tol=0, abs_tol=1e-9)):
-            yield f"{place}: {stored!r} in the bundle, {computed!r} now"

@@ -6,13 +6,14 @@ from collections.abc import Iterable, Iterator
 from importlib.metadata import PackageNotFoundError, version
 from platform import python_version
 
+from annotator.wording import counted
 from evaluation.protocol.design import Sampling, StudyFile
 from evaluation.protocol.record import Record
 from evaluation.protocol.rubric import Criterion
 from evaluation.protocol.sampling import BEFORE, STAGES
 from evaluation.reports.files.wording import printed
 from evaluation.stats.resampling import EXACT_CLUSTERS, FEW_CLUSTERS, FLIPS, RESAMPLES
-from evaluation.stats.study_report import DEMO, Facts, Report, counted
+from evaluation.stats.study_report import DEMO, Facts, Report
 
 _KINDS = {
     "single": "one of",

@@ -5,11 +5,10 @@ from rest_framework.response import Response
 
 from annotator.accounts.access import ProjectAPI
 from annotator.accounts.models import Role
+from annotator.site.schema import FILE, multipart
 from evaluation.reports.metrics.scoring import UtteranceMetrics, score_file, score_study
 from evaluation.reports.metrics.views import sent_file
-from evaluation.reports.reporting import find_study
-
-_FILE = {"type": "object", "properties": {"file": {"type": "string", "format": "binary"}}}
+from evaluation.studies.selectors import find_study
 
 
 class StudyMetrics(ProjectAPI):
@@ -26,7 +25,7 @@ class FileMetrics(ProjectAPI):
 
     @extend_schema(
         summary="Automatic metrics of a file of outputs, which is not kept",
-        request={"multipart/form-data": _FILE},
+        request=multipart("file", file=FILE),
         responses=UtteranceMetrics,
     )
     def post(self, request: Request) -> Response:

@@ -10,16 +10,18 @@ from annotator.accounts.models import Project
 from annotator.corpus.models import Game
 from annotator.errors import InputError, UserError
 from annotator.jobs.catalogue import models_of
+from annotator.wording import counted
 from annotator.world.game import Event, Message, replay
 from evaluation.protocol.design import real_system
 from evaluation.protocol.outputs import Matched
 from evaluation.reports.review import load_inputs
 from evaluation.stats.coded import Coded
 from evaluation.stats.metric_tracking import Tracking, track
+from evaluation.stats.metrics.base import Case
 from evaluation.stats.overlap import LEXICON_FILES, Keywords
 from evaluation.stats.resampling import FEW_CLUSTERS
-from evaluation.stats.study_report import DEMO, counted
-from evaluation.stats.utterance_scores import Case, Comparison, compare
+from evaluation.stats.study_report import DEMO
+from evaluation.stats.utterance_scores import Comparison, compare
 from evaluation.stats.world_checks import State
 from evaluation.studies.models import Study
 from evaluation.studies.scenarios import scenarios_with_games

@@ -12,8 +12,8 @@ from evaluation.reports.files.sheets import json_file
 from evaluation.reports.files.wording import caption, printed_row
 from evaluation.reports.metrics.scoring import UtteranceMetrics, score_file, score_study
 from evaluation.reports.metrics.tables import NO_JUDGMENT, comparison_tables, heading, metrics_csv, tracking_tables
-from evaluation.reports.reporting import find_study
 from evaluation.stats.tables import Table
+from evaluation.studies.selectors import find_study
 from evaluation.studies.uploads import Upload
 
 

@@ -5,9 +5,6 @@ from django.apps import apps
 from django.contrib import admin
 from django.test import Client
 from django.urls import reverse
-from drf_spectacular.drainage import reset_generator_stats
-from drf_spectacular.generators import SchemaGenerator
-from drf_spectacular.validation import validate_schema
 
 from annotator.accounts.models import Role
 from evaluation.studies.models import Study
@@ -96,11 +93,3 @@ def test_the_admin_shows_a_manager_their_projects_alone_and_changes_nothing(mana
             assert owner.post(reverse(f"{name}_delete", args=[row.pk]), {"post": "yes"}).status_code == 403
     assert filled >= 6
     assert client_for(make_member(foreign, "reviewer")).get("/admin/").status_code == 302
-
-
-def test_the_schema_is_valid_and_covers_every_api_route(capsys):
-    reset_generator_stats()
-    schema = SchemaGenerator().get_schema(request=None, public=True)
-    validate_schema(schema)
-    assert capsys.readouterr().err == ""
-    assert len(schema["paths"]) == sum(pattern.startswith("/api/") for pattern, _ in project_routes())

@@ -1,13 +1,18 @@
 """`serve` and `worker` as processes."""
 
 import http.client
+import json
+import os
 import re
+import signal
 import socket
 from contextlib import ExitStack
+from importlib.metadata import version
 
 import pytest
 
 from tests.server import Server, wait_for
+from tests.services import program
 
 QUEUE_PARSE = """
 from annotator.accounts.projects import first_project
@@ -18,6 +23,7 @@ enqueue("parse", {"games": [project.games.first().pk], "model": "bilstm"}, proje
 STATES = (
     "from annotator.jobs.models import *; print(*Job.objects.values_list('state', flat=True), Worker.objects.count())"
 )
+WORKER = "from annotator.jobs.models import *; print(Worker.objects.get())"
 
 
 def get(server, path, **headers):
@@ -25,6 +31,10 @@ def get(server, path, **headers):
     connection.request("GET", path, headers=headers)
     response = connection.getresponse()
     return response, response.read()
+
+
+def workers(server):
+    return json.loads(get(server, "/lab/healthz")[1])["workers"]
 
 
 @pytest.fixture(scope="module")
@@ -50,7 +60,7 @@ def test_a_job_that_was_queued_with_no_worker_and_a_lost_message_runs_when_one_s
     assert server.python(STATES) == "queued 0"
     worker = server.start("worker")
     try:
-        wait_for(lambda: server.python(STATES) == "done 1")
+        wait_for(lambda: workers(server) == 1 and server.python(STATES) == "done 1")
     finally:
         worker.terminate()
         worker.wait(30)
@@ -66,16 +76,64 @@ def test_a_crowds_idle_connections_do_not_keep_the_next_person_waiting(server):
         assert idle.recv(12) == b"HTTP/1.1 200"
 
 
-def test_a_busy_port_gives_one_line(server):
-    with pytest.raises(AssertionError, match=rf"^CommandError: Cannot listen on 127.0.0.1:{server.port} .*--port"):
-        server.run("serve", "--port", server.port)
-
-
 def test_the_worker_goes_with_a_server_that_is_killed(server):
     process = server.start("serve", "--port", 0)
     try:
-        wait_for(lambda: server.python(STATES).endswith("1"))
+        wait_for(lambda: workers(server) == 1)
     finally:
         process.kill()
         process.wait(30)
-    assert wait_for(lambda: server.python(STATES).endswith("0"))
+    assert wait_for(lambda: workers(server) == 0)
+
+
+def test_ctrl_c_leaves_no_process(server):
+    process = server.start("serve", "--port", 0)
+    try:
+        wait_for(lambda: workers(server) == 1)
+        worker = int(server.python(WORKER).split(":")[1])
+    finally:
+        process.send_signal(signal.SIGINT)
+    assert process.wait(30) == 0
+    with pytest.raises(ProcessLookupError):
+        os.kill(worker, 0)
+
+
+def refusal(server, *arguments):
+    with pytest.raises(AssertionError) as raised:
+        server.run(*arguments)
+    [line] = str(raised.value).partition("\nassert")[0].strip().splitlines()
+    return line
+
+
+def test_a_busy_port_gives_one_line(server):
+    line = refusal(server, "serve", "--port", server.port)
+    assert re.search(rf"Cannot listen on 127.0.0.1:{server.port} .*--port", line)
+
+
+def test_an_unreachable_database_gives_one_line(tmp_path):
+    with socket.socket() as reserved:
+        reserved.bind(("127.0.0.1", 0))  # and not listening
+        server = Server(tmp_path, DATABASE_URL=f"postgres://a:secret@127.0.0.1:{reserved.getsockname()[1]}/b")
+        line = refusal(server, "serve", "--port", 0)
+    assert re.search(r"Cannot open the database: .*refused", line)
+    assert "secret" not in line
+
+
+@pytest.mark.parametrize(
+    ("locked", "cause"),
+    [(".", r"Cannot write to .*BLOCKTALK_HOME"), ("blocktalk.sqlite3", r"Cannot write to .*blocktalk\.sqlite3")],
+)
+def test_a_read_only_home_gives_one_line(tmp_path, locked, cause):
+    server = Server(tmp_path, DATABASE_URL="")
+    server.copy_used_home()
+    if os.geteuid() == 0:  # who may otherwise write anywhere
+        server.launcher = (program("setpriv"), "--bounding-set=-dac_override")
+    (tmp_path / locked).chmod(0o500)
+    assert re.search(cause, refusal(server, "serve", "--port", 0))
+
+
+def test_the_command_lists_its_own_subcommands_and_version(server):
+    listed = re.findall(r"^  (\w+)", server.run(), re.MULTILINE)
+    assert {"serve", "import_corpus", "agreement"} <= set(listed)
+    assert "flush" not in listed
+    assert server.run("--version") == f"Blocktalk {version('blocktalk')}\n"

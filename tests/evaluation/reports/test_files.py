@@ -205,7 +205,7 @@ class TestRecompute:
     @pytest.mark.parametrize(
         ("old", "new", "cause"),
         [
-            (b'"None"', b'"Full"', r"differences from its statistics(?s:.*)majority-correctness\]\.rows\[a\]"),
+            (b'"None"', b'"Full"', r"differences from its statistics(?s:.*)majority-correctness, row a, column Full"),
             (b'"None"', b'"Nope"', "E1's judgment of scenario 1: Candidate 1: Correctness has no option 'Nope'"),
             (b'"order":[2]', b'"order":[9]', "an item that is not listed"),
             (b'"evaluator":"E2"', b'"evaluator":"E1"', "is there twice"),

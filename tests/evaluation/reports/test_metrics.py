@@ -14,6 +14,8 @@ from evaluation.protocol.rubric import Criterion, Rubric
 from evaluation.protocol.sampling import turns_of
 from evaluation.reports.metrics.scoring import score_study
 from evaluation.stats.metric_tracking import correlation
+from evaluation.stats.metrics import METRICS
+from evaluation.stats.metrics.base import Metric
 from evaluation.stats.overlap import CONSTANT
 from evaluation.stats.tokens import tokenise
 from evaluation.studies.participants import exclude
@@ -212,3 +214,18 @@ def test_a_correlation_with_nothing_to_go_on_is_undefined():
 def test_a_study_with_no_outputs_says_so(project, manager):
     study = make_study(project, outputs={}, opened=False)
     assert "No outputs to score" in client_for(manager).get(f"/p/main/studies/{study.pk}/metrics/").text
+
+
+def test_a_new_metric_needs_one_registration(games, score, tmp_path, capsys, request):
+    def each(sample):
+        return {"reds": np.array([100.0 * ("red" in said) for said in sample.tokens])}
+
+    def scores(sample):
+        return {"reds": sample.mean(each(sample)["reds"])}
+
+    METRICS.append(Metric(key="red", title="Redness", definition="", columns={"reds": "Red"}, scores=scores, each=each))
+    request.addfinalizer(METRICS.pop)
+    constant = score(rows_of(games))["comparisons"][0]["systems"][1]
+    assert constant["scores"]["reds"]["value"] == 100
+    call_command("score_utterances", tmp_path / "out.jsonl")
+    assert "Redness" in capsys.readouterr().out

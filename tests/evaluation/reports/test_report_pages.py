@@ -18,6 +18,8 @@ from evaluation.reports.files.wording import written
 from evaluation.reports.review import AnalysisWrite, save_analysis
 from evaluation.stats.analysis import Analysis, Rule
 from evaluation.stats.rater_table import table_agreement
+from evaluation.stats.study_report import STATISTICS
+from evaluation.stats.tables import Cell, Column, Row, Table
 from evaluation.studies.models import Judgment, Shown
 from evaluation.studies.participants import exclude, reinstate
 from tests.factories import client_for, make_member, make_project, run_jobs
@@ -61,7 +63,15 @@ def test_one_data_set_has_one_alpha_everywhere(judged, manager, rules):
     statistics = get(manager, "api-study-statistics", judged).json()
     assert next(t for t in statistics["tables"] if t["key"] == "agreement")["rows"][-1]["cells"][0]["value"] == alpha
     assert json.loads(get(manager, "study-export", judged, "statistics.json").content) == statistics
-    assert table_agreement(get(manager, "api-study-judgments", judged).content, "f")["correctness"].alpha == alpha
+    whole = get(manager, "api-study-export", judged, "judgments.json")
+    assert table_agreement(whole.content, "f")["correctness"].alpha == alpha
+    client, rows, address = client_for(manager), [], url("api-study-judgments", manager.project, judged.pk)
+    part = {"next": f"{address}?page_size=7"}
+    while part["next"]:
+        part = client.get(part["next"]).json()
+        rows += part["results"]
+    assert rows == whole.json()
+    assert part["count"] == len(rows) > 7
     assert written(alpha, "coefficient") in page.text
     assert written(alpha, "coefficient") in get(manager, "study", judged).text
 
@@ -201,3 +211,21 @@ def test_the_export_command(judged, project, manager, tmp_path):
     with pytest.raises(CommandError, match="graph"):
         call_command("export", "graphs", "-o", tmp_path / "none")
     assert not (tmp_path / "none").exists()
+
+
+def test_a_new_statistic_needs_one_registration_and_old_bundles_still_recompute(judged, manager, monkeypatch, tmp_path):
+    def answers(coded):
+        rows = [Row([system], [Cell(int(items[coded.item].sum()))]) for system, items in coded.of_system.items()]
+        yield Table("answers", "results", "Answers given", "A count.", ["System"], [Column("Answers", "count")], rows)
+
+    (tmp_path / "old.zip").write_bytes(get(manager, "study-export", judged, "bundle.zip").content)
+    monkeypatch.setitem(STATISTICS, "Counting", answers)
+    assert "Answers given" in get(manager, "study-report", judged).text
+    assert "Answers given" in get(manager, "api-study-statistics", judged).text
+    assert "Answers given" in get(manager, "study-export", judged, "tables.tex").text
+    assert "human,12" in get(manager, "study-export", judged, "answers.csv").text
+    call_command("recompute", tmp_path / "old.zip", stdout=(out := io.StringIO()))
+    assert "All equal the bundle's. It lacks 2 more" in out.getvalue()
+    monkeypatch.delitem(STATISTICS, "Agreement")
+    with pytest.raises(CommandError, match=r"agreement, row .* nothing now"):
+        call_command("recompute", tmp_path / "old.zip")

@@ -154,7 +154,7 @@ def test_a_crowd_worker_consents_practises_judges_and_gets_the_code(project):
     again.client.post(link, {"participant": "5f3a"})
     assert again.next().json()["completion"] == {"completion_code": "C0DE", "redirect": "https://example.org/done"}
     assert [each.name for each in load_record(study).evaluators] == ["E1"]
-    assert [each.name for each in load_record(study, names=True).evaluators] == ["5f3a"]
+    assert [each.user.label for each in study.participants.all()] == ["5f3a"]
 
 
 def test_the_crowd_link_never_signs_anyone_in_as_a_member(manager):

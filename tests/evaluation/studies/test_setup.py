@@ -7,11 +7,12 @@ from django.core.management import CommandError, call_command
 from annotator.formats.tables import write_csv
 from evaluation.protocol.practice import standard_practice
 from evaluation.protocol.rubric import full_rubric
-from evaluation.studies.drafts import available_turns, copy_study
+from evaluation.studies.drawing import available_turns
 from evaluation.studies.models import Study
 from evaluation.studies.opening import open_study, problems, warnings, workload
 from evaluation.studies.records import load_record, study_file
 from evaluation.studies.rubric_forms import read_rubric, rubric_formset
+from evaluation.studies.study_files import copy_study
 from tests.factories import client_for, make_games, make_member, make_project, run_jobs
 from tests.study_factories import judge_all, make_study
 

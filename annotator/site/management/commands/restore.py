@@ -4,8 +4,8 @@ from typing import Any
 from django.core.management import CommandParser
 
 from annotator.site import commands
-from annotator.site.backups import restore_backup
 from annotator.site.database import schema_lock
+from annotator.site.restoring import restore_backup
 
 
 class Command(commands.Command):

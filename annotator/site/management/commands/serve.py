@@ -104,7 +104,8 @@ class Command(commands.Command):
             origin = address.removesuffix(settings.FORCE_SCRIPT_NAME or "")
             self.say(f"\nOpen this one-time link to become the first manager:\n\n    {origin}{path}\n")
 
-        signal.signal(signal.SIGTERM, signal.default_int_handler)
+        for number in (signal.SIGINT, signal.SIGTERM):  # a script's background jobs start with SIGINT ignored
+            signal.signal(number, signal.default_int_handler)
         worker = None if no_worker else WorkerProcess()
         try:
             if worker:

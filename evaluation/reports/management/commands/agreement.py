@@ -6,10 +6,10 @@ from django.core.management import CommandParser
 
 from annotator.formats.files import read_file
 from annotator.site import commands
+from annotator.wording import counted
 from evaluation.reports.files.wording import printed
 from evaluation.stats.agreement import Figure
 from evaluation.stats.rater_table import MOST_OPTIONS, CriterionAgreement, table_agreement
-from evaluation.stats.study_report import counted
 from evaluation.stats.tables import figure_cell
 
 _LIKE_MISSING = {"na", "<na>", "nan", "null", "#n/a", "-", "."}  # as R, pandas, SQL and spreadsheets write it

@@ -4,13 +4,15 @@ from typing import Any
 import msgspec
 from django.core.management import CommandParser
 
-from annotator.errors import InputError
+from annotator.errors import InputError, UserError
 from annotator.formats.files import read_file
 from annotator.site import commands
-from evaluation.reports.files.bundle import differences, read_bundle
+from annotator.wording import counted
+from evaluation.reports.files.bundle import read_bundle
 from evaluation.reports.files.catalogue import FILES, Source, make_file
+from evaluation.reports.files.checking import Check
 from evaluation.reports.files.prose import versions
-from evaluation.stats.study_report import build_report, counted
+from evaluation.stats.study_report import build_report
 
 _LISTED = 10
 
@@ -29,7 +31,11 @@ class Command(commands.Command):
         report = source.report = build_report(read.inputs, self.progress)
         if json:
             self.say_json(report)
-        if found := list(differences(read.statistics, msgspec.to_builtins(report))):
+        try:
+            check = Check(read.statistics, msgspec.to_builtins(report))
+        except UserError as error:
+            raise InputError(str(bundle), str(error)) from None
+        if found := list(check.differences()):
             made = (
                 "" if read.versions == versions() else f" It was made with {read.versions}, and this is {versions()}."
             )
@@ -39,8 +45,5 @@ class Command(commands.Command):
             for name in FILES:
                 self.write_file(output / name, make_file(source, name))
         if not json:
-            tables = report.tables + report.with_excluded
-            figures = sum(cell is not None for table in tables for row in table.rows for cell in row.cells)
-            self.say(
-                f"Recomputed {counted(figures, 'figure')} in {counted(len(tables), 'table')}. All equal the bundle's."
-            )
+            new = f" It lacks {check.new:,} more that this version computes." if check.new else ""
+            self.say(f"Recomputed {counted(check.compared, 'figure')}. All equal the bundle's.{new}")

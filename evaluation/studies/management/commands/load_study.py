@@ -6,8 +6,8 @@ from django.db import transaction
 
 from annotator.accounts.commands import ProjectCommand
 from annotator.formats.files import read_file
-from evaluation.studies.drafts import load_study
 from evaluation.studies.opening import open_study, problems
+from evaluation.studies.study_files import load_study
 
 
 class Command(ProjectCommand):

@@ -4,8 +4,9 @@ from secrets import token_hex
 
 from msgspec.structs import replace
 
+from annotator.discourse.campaigns.plans import CampaignPlan
 from annotator.discourse.campaigns.reviewing import Move, submit
-from annotator.discourse.campaigns.setup import CampaignPlan, create_campaign
+from annotator.discourse.campaigns.setup import create_campaign
 from annotator.discourse.editing import Edit, save_edit
 from annotator.discourse.models import StoredGraph
 from annotator.sdrt.graph import Link

@@ -232,9 +232,9 @@ def test_unsubmitted_dialogues_are_handed_on_and_start_afresh(manager):
 def test_the_api_runs_a_whole_campaign(manager):
     scene = Scene(manager)
     plan = {"key": "k", "name": "By script", "annotators": ["anna"]}
-    assert scene.post(scene.rita, "api-new-campaign", **plan).status_code == 403
-    assert scene.post(manager, "api-new-campaign", **plan, overlap=0).status_code == 400
-    pk, client = scene.post(manager, "api-new-campaign", **plan).json()["id"], client_for(scene.rita)
+    assert scene.post(scene.rita, "api-campaigns", **plan).status_code == 403
+    assert scene.post(manager, "api-campaigns", **plan, overlap=0).status_code == 400
+    pk, client = scene.post(manager, "api-campaigns", **plan).json()["id"], client_for(scene.rita)
     run_jobs()
     [dialogue] = client.get(url("api-campaign", scene.project, pk)).json()["dialogues"]
     scene.post(scene.anna, "api-submit-graph", dialogue["annotations"][0]["graph"], key="a", revision=0)

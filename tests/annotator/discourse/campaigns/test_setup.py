@@ -4,6 +4,7 @@ from annotator.accounts.access import url
 from annotator.assignments.models import Pool
 from annotator.corpus.models import Demo
 from annotator.discourse.campaigns import setup
+from annotator.discourse.campaigns.plans import CampaignPlan
 from annotator.discourse.graphs import add_imported_graph, starting_units
 from annotator.discourse.models import Campaign, StoredGraph
 from annotator.errors import UserError
@@ -128,7 +129,7 @@ def test_a_bad_plan_is_explained_and_the_form_kept(manager, team, change, messag
 def test_only_a_draft_can_be_deleted(manager, team):
     make_games(manager.project, 1)
     opened, client = make_campaign(manager, team), client_for(manager)
-    plan = setup.CampaignPlan("k", "Draft", ["anna"], start="parser", parser="bilstm")
+    plan = CampaignPlan("k", "Draft", ["anna"], start="parser", parser="bilstm")
     for campaign in (opened, setup.create_campaign(member=manager, plan=plan)):
         client.post(url("discard-campaign", manager.project, campaign.pk))
     assert list(Campaign.objects.all()) == [opened]

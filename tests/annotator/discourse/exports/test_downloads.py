@@ -10,7 +10,8 @@ from django.test.utils import CaptureQueriesContext
 from annotator.accounts.access import url
 from annotator.accounts.commands import ProjectCommand
 from annotator.corpus.models import Demo
-from annotator.discourse.campaigns.setup import CampaignPlan, create_campaign
+from annotator.discourse.campaigns.plans import CampaignPlan
+from annotator.discourse.campaigns.setup import create_campaign
 from annotator.discourse.exports.command import add_graph_arguments, export_graphs
 from annotator.discourse.graphs import add_imported_graph, add_model_graph
 from annotator.discourse.models import StoredGraph

@@ -6,6 +6,8 @@ import pytest
 from annotator.accounts.access import url
 from annotator.discourse.campaigns.reviewing import send_back, submit
 from annotator.discourse.models import StoredGraph
+from evaluation.reports.discourse import report
+from evaluation.reports.discourse.tables import GraphColumn, make_table
 from tests.annotator.discourse.campaigns.scenes import annotate, draw, graphs_of, hand_over, make_campaign, make_team
 from tests.factories import client_for, make_games, make_member, make_project
 
@@ -17,8 +19,8 @@ def get(member, route, campaign, **query):
 
 
 def tables(member, campaign, **query):
-    report = get(member, "api-campaign-report", campaign, **query).json()
-    return {table["name"]: table["rows"] for table in report["tables"]}
+    reply = get(member, "api-campaign-report", campaign, **query).json()
+    return {table["name"]: table["rows"] for table in reply["tables"]}
 
 
 def pick(row, *keys):
@@ -133,3 +135,13 @@ def test_roles_projects_and_bad_queries(manager, team, campaign):
     for route in ("campaign-report", "campaign-cases", "api-campaign-report", "api-campaign-cases"):
         assert [get(member, route, campaign).status_code for member in (team[0], outsider)] == [403, 404]
     assert get(manager, "api-campaign-report", campaign, start="sideways").status_code == 400
+
+
+def test_a_new_statistic_needs_one_registration(manager, campaign, monkeypatch):
+    def graphs(submissions):
+        yield make_table("graphs", "Graphs so far", "", [GraphColumn("n", "Graphs")], [{"n": len(submissions.all)}])
+
+    monkeypatch.setattr(report, "STATISTICS", [*report.STATISTICS, graphs])
+    assert tables(manager, campaign)["graphs"][0]["n"] == 2
+    assert "Graphs so far" in get(manager, "campaign-report", campaign).text
+    assert get(manager, "campaign-report", campaign, download="graphs").text.split()[-1] == "2"

@@ -1,0 +1,118 @@
+"""Putting a backup in place, as the migrations that it was made under left it, and then migrating it."""
+
+import zipfile
+import zlib
+from datetime import datetime
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+import msgspec
+from django.core.exceptions import ValidationError
+from django.core.management.color import no_style
+from django.db import IntegrityError, connection, transaction
+from django.db.migrations.executor import MigrationExecutor
+from django.db.migrations.loader import MigrationLoader
+from django.db.migrations.recorder import MigrationRecorder
+from django.db.models import BinaryField, DateTimeField, Model
+
+from annotator.errors import InputError, UserError
+from annotator.progress import Progress, silent
+from annotator.site.backups import (
+    BATCH,
+    MANIFEST,
+    NOT_KEPT,
+    Manifest,
+    Migrations,
+    Table,
+    applied_migrations,
+    models_by_table,
+    safety_backup,
+)
+
+_DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, KeyError, ValueError, ValidationError, msgspec.MsgspecError)
+
+
+def _read_manifest(archive: zipfile.ZipFile, name: str) -> Manifest:
+    if MANIFEST not in archive.namelist():
+        raise InputError(name, "this is not a Blocktalk backup.")
+    manifest = msgspec.json.decode(archive.read(MANIFEST), type=Manifest)
+    if manifest.version != 1 or set(manifest.migrations) - MigrationLoader(None).graph.nodes.keys():
+        raise InputError(name, "a newer Blocktalk made this backup. Upgrade this one.")
+    return manifest
+
+
+def _load(archive: zipfile.ZipFile, table: str, model: type[Model], expected: Table) -> None:
+    """By plain SQL, since saving a model would stamp its dates afresh and write its parent's row twice."""
+    by_name = {field.attname: field for field in model._meta.local_concrete_fields}
+    fields, quote, rows = [by_name[column] for column in expected.columns], connection.ops.quote_name, 0
+    names = ", ".join(quote(field.column or "") for field in fields)
+    insert = f"INSERT INTO {quote(table)} ({names}) VALUES ({', '.join(['%s'] * len(fields))})"
+
+    def values(line: bytes) -> list[Any]:
+        pairs = zip(fields, msgspec.json.decode(line), strict=True)
+        decoded = ((f, f.to_python(v) if isinstance(f, BinaryField | DateTimeField) else v) for f, v in pairs)
+        return [field.get_db_prep_save(value, connection) for field, value in decoded]
+
+    with archive.open(f"{table}.jsonl") as file, connection.cursor() as cursor:
+        while batch := [values(line) for line in islice(file, BATCH)]:
+            cursor.executemany(insert, batch)
+            rows += len(batch)
+    if rows != expected.rows:
+        raise ValueError(f"{table} has {rows} rows of {expected.rows}")
+
+
+def _clear(name: str, replace: bool) -> Path | None:
+    """Drop our tables. Returns a backup of what they held, if that was anyone's."""
+    models, kept = models_by_table(applied_migrations()), None
+    tables = [connection.ops.quote_name(table) for table in models]
+    with connection.cursor() as cursor:
+        if tables and connection.vendor == "postgresql":
+            cursor.execute(f"LOCK TABLE {', '.join(tables)} IN EXCLUSIVE MODE")  # so no write misses that backup
+        if models and (
+            models["accounts_user"]._base_manager.exists() or models["corpus_game"]._base_manager.filter(demo=None)
+        ):
+            if not replace:
+                raise UserError(f"This installation holds data. To put {name} in its place, add --replace.")
+            kept = safety_backup("restore")
+        for table in [*tables, MigrationRecorder.Migration._meta.db_table]:
+            cursor.execute(f"DROP TABLE IF EXISTS {table}{' CASCADE' * (connection.vendor == 'postgresql')}")
+    return kept
+
+
+def _fill(archive: zipfile.ZipFile, manifest: Manifest, progress: Progress) -> None:
+    MigrationExecutor(connection).migrate(_leaves(manifest.migrations))
+    models = {table: model for table, model in models_by_table(manifest.migrations).items() if table not in NOT_KEPT}
+    if connection.vendor == "postgresql":
+        with connection.cursor() as cursor:
+            cursor.execute("SET CONSTRAINTS ALL DEFERRED")  # migrating made some immediate
+    for done, (table, model) in enumerate(models.items()):
+        progress("Restoring", done, len(models))
+        _load(archive, table, model, manifest.tables[table])
+    connection.check_constraints()
+    with connection.cursor() as cursor:
+        for statement in connection.ops.sequence_reset_sql(no_style(), list(models.values())):
+            cursor.execute(statement)
+    executor = MigrationExecutor(connection)
+    executor.migrate(executor.loader.graph.leaf_nodes())
+
+
+def _leaves(migrations: Migrations) -> Migrations:
+    """Each app's last. Naming an earlier one as well would undo those after it."""
+    return list({app: (app, name) for app, name in sorted(migrations)}.values())
+
+
+def restore_backup(path: Path, *, replace: bool, progress: Progress = silent) -> tuple[datetime, Path | None]:
+    """All or nothing. Returns when the backup was made, and where the data that it replaced was put."""
+    try:
+        with zipfile.ZipFile(path) as archive:
+            manifest = _read_manifest(archive, str(path))
+            # SQLite changes a schema inside a transaction only if foreign keys were switched off before it.
+            with connection.constraint_checks_disabled(), transaction.atomic():
+                kept = _clear(str(path), replace)
+                _fill(archive, manifest, progress)
+    except OSError as error:
+        raise InputError(str(path), f"it cannot be read ({error.strerror}).") from None
+    except (*_DAMAGE, IntegrityError) as error:
+        raise InputError(str(path), f"it is damaged, or is not a backup ({error}). Nothing was changed.") from None
+    return manifest.made, kept

@@ -1,0 +1,69 @@
+"""Describing the API in OpenAPI."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import msgspec
+from django.forms import Form
+from drf_spectacular.drainage import warn
+from drf_spectacular.extensions import OpenApiSerializerExtension
+from drf_spectacular.openapi import AutoSchema
+from drf_spectacular.plumbing import ResolvedComponent
+from drf_spectacular.utils import Direction, OpenApiParameter
+
+
+class StructSchema(OpenApiSerializerExtension):  # type: ignore[no-untyped-call]
+    """Lets `extend_schema` take msgspec types. To document a page, subclass `Page[Row]`."""
+
+    target_class = "msgspec.Struct"
+    match_subclasses = True
+
+    def get_name(self, auto_schema: AutoSchema, direction: Direction) -> str:
+        return str(self.target.__name__)
+
+    def get_identity(self, auto_schema: AutoSchema, direction: Direction) -> str:
+        return self.get_name(auto_schema, direction)
+
+    def map_serializer(self, auto_schema: AutoSchema, direction: Direction) -> dict[str, Any]:
+        _, parts = msgspec.json.schema_components([self.target], ref_template="#/components/schemas/{name}")
+        for name, schema in parts.items():
+            component = ResolvedComponent(name, ResolvedComponent.SCHEMA, schema, name)  # type: ignore[no-untyped-call]
+            auto_schema.registry.register_on_missing(component)
+            if auto_schema.registry[component].schema not in (None, schema):
+                warn(f"Two different types are called {name}.")
+        return dict(parts[self.target.__name__])
+
+
+FILE = {"type": "string", "format": "binary"}
+FILES = {"type": "array", "items": FILE}
+_ERROR = {
+    "type": "object",
+    "required": ["error"],
+    "properties": {
+        "error": {
+            "type": "object",
+            "required": ["code", "message"],
+            "properties": {"code": {"type": "string"}, "message": {"type": "string"}},
+        }
+    },
+}
+
+
+def multipart(*required: str, **fields: Mapping[str, Any]) -> dict[str, Any]:
+    """The `request` of a route that takes files."""
+    return {"multipart/form-data": {"type": "object", "properties": fields, "required": list(required)}}
+
+
+def form_parameters(form: type[Form]) -> list[OpenApiParameter]:
+    """For a route that reads its query with a form."""
+    return list(map(OpenApiParameter, form.base_fields))
+
+
+def add_errors(result: dict[str, Any], **_: Any) -> dict[str, Any]:
+    """Every route fails in the same shape."""
+    result["components"]["schemas"]["Error"] = _ERROR
+    content = {"application/json": {"schema": {"$ref": "#/components/schemas/Error"}}}
+    for operations in result["paths"].values():
+        for operation in operations.values():
+            operation["responses"]["default"] = {"description": "An error", "content": content}
+    return result

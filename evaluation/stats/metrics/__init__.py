@@ -1,0 +1,5 @@
+"""The automatic metrics of utterances. The pages, the API and the command give every one that is listed here."""
+
+from evaluation.stats.metrics import bleu, diversity, keywords, world
+
+METRICS = [bleu.BLEU, keywords.PRECISION, keywords.RECALL, world.WORLD, diversity.DIVERSITY]

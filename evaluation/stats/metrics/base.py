@@ -1,0 +1,59 @@
+"""What an automatic metric is, and what it is given."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from evaluation.stats.overlap import Keywords
+from evaluation.stats.resampling import Floats, Ints, Statistic, bootstrap
+from evaluation.stats.tables import Cell, mean_cell
+from evaluation.stats.tokens import tokenise
+from evaluation.stats.world_checks import State
+
+SEED = 0
+
+
+@dataclass(frozen=True, eq=False)
+class Case:
+    """A moment at which the Architect spoke."""
+
+    game: str  # its id in a model's card
+    target: str  # the cluster that intervals resample
+    split: str
+    real: str
+    state: State
+
+
+class Sample:
+    """What one system said in each case."""
+
+    def __init__(self, texts: Sequence[str], cases: Sequence[Case], keywords: Keywords | None) -> None:
+        self.tokens, self.real = [tokenise(text) for text in texts], [tokenise(case.real) for case in cases]
+        self.cases, self.keywords = cases, keywords
+        self._clusters: Ints = np.unique([case.target for case in cases], return_inverse=True)[1]
+
+    def mean(self, values: Floats, count: int | None = None) -> Cell:
+        """Of a value for each utterance, or NaN, with its interval."""
+        return mean_cell(values, self._clusters, SEED, count)
+
+    def of_sums(self, counts: Floats, formula: Callable[[Floats], Floats], n: int, count: int | None = None) -> Cell:
+        """A function of the sums of a row of counts for each utterance, with its interval."""
+        units, columns = np.indices(counts.shape).reshape(2, -1)
+        figure = Statistic(units, columns, counts.ravel(), counts.shape[1], formula)
+        found = bootstrap(figure, self._clusters, SEED)
+        return Cell(figure.value, n, count, found.low, found.high, found.clusters, reason=found.reason)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Metric:
+    """One table of scores. It is left out where `scores` gives none."""
+
+    key: str
+    title: str
+    definition: str
+    columns: Mapping[str, str]  # each score's key in JSON, and its heading
+    scores: Callable[[Sample], dict[str, Cell]]
+    each: Callable[[Sample], dict[str, Floats]]  # every utterance's own scores, or NaN, to compare with judgments
+    against_real: bool = False  # the real utterances are its reference, so they get no row
+    qualifier: str = ""  # follows a heading outside the table
