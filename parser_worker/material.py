@@ -33,6 +33,8 @@ def learnable_graphs(project: Project, sets: Collection[str]) -> list[StoredGrap
 def require_graphs(project: Project, sets: Collection[str]) -> list[StoredGraph]:
     if graphs := learnable_graphs(project, sets):
         return graphs
+    if gold_graphs(find_sets(project, sets)):
+        raise UserError(f"{_NOTHING} These graphs are all of the test split, which nothing learns from.")
     raise UserError(
         f"{_NOTHING} Import or approve graphs outside the test split. A file named dev or test counts only if chosen."
     )

@@ -1,7 +1,7 @@
 """What `train --set` can change in each model. Reading them needs no PyTorch, so pages can list and check them."""
 
 from collections.abc import Mapping
-from typing import Annotated, NamedTuple, TypeVar
+from typing import Annotated, Any, NamedTuple, TypeVar
 
 import msgspec
 from msgspec import Meta, Struct
@@ -12,9 +12,17 @@ Count = Annotated[int, Meta(ge=1)]
 Width = Annotated[int, Meta(ge=1, le=2048)]
 Dropout = Annotated[float, Meta(ge=0, lt=1)]
 
+_TYPES = {"integer": "a whole number", "number": "a number", "boolean": "true or false", "string": "text"}
+_BOUNDS = {
+    "minimum": "at least {}",
+    "exclusiveMinimum": "above {}",
+    "maximum": "at most {}",
+    "exclusiveMaximum": "below {}",
+}
+
 
 class Options(Struct, frozen=True):
-    """A model's settings are the fields of a subclass, each with a default."""
+    """A model's settings are the fields of a subclass, each a number, a truth value or text, with a default."""
 
 
 Own = TypeVar("Own", bound=Options)
@@ -27,8 +35,16 @@ class Setting(NamedTuple):
     names_a_file: bool
 
 
+def _schemas(kind: type[Options]) -> dict[str, dict[str, Any]]:
+    return dict(msgspec.json.schema_components([kind])[1][kind.__name__]["properties"])
+
+
+def _in_words(schema: Mapping[str, Any]) -> str:
+    bounds = " and ".join(words.format(schema[bound]) for bound, words in _BOUNDS.items() if bound in schema)
+    return ", ".join(filter(None, [_TYPES[schema["type"]], bounds]))
+
+
 def list_settings(kind: type[Options]) -> list[Setting]:
-    schemas = msgspec.json.schema_components([kind])[1][kind.__name__]["properties"]
     return [
         Setting(
             name,
@@ -36,7 +52,7 @@ def list_settings(kind: type[Options]) -> list[Setting]:
             schema.get("description", ""),
             schema.get("format") == "path",
         )
-        for name, schema in schemas.items()
+        for name, schema in _schemas(kind).items()
     ]
 
 
@@ -48,8 +64,10 @@ def read_options(settings: Mapping[str, str], kind: type[Own]) -> Own:
             raise UserError(f"This model has no setting {name!r}. {others}")
         try:
             msgspec.convert({name: value}, kind, strict=False)
-        except msgspec.ValidationError as error:
-            raise UserError(f"The setting {name} cannot be {value!r}. {str(error).partition(' - at ')[0]}.") from None
+        except msgspec.ValidationError:
+            raise UserError(
+                f"The setting {name} cannot be {value!r}. It takes {_in_words(_schemas(kind)[name])}."
+            ) from None
     return msgspec.convert(settings, kind, strict=False)
 
 

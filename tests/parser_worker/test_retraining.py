@@ -9,6 +9,7 @@ from annotator.accounts.access import url
 from annotator.discourse.campaigns.reviewing import approve, start_review
 from annotator.discourse.models import Campaign, RelationSet, StoredGraph
 from annotator.discourse.relation_sets import fingerprint, set_relations
+from annotator.errors import UserError
 from annotator.formats.dialogue_json import read_dialogues
 from annotator.jobs.catalogue import MODELS, TASKS
 from annotator.jobs.models import Job
@@ -17,7 +18,7 @@ from annotator.sdrt.graph import Graph
 from parser_worker import train_extra
 from parser_worker.applying.parsing import parse_games
 from parser_worker.catalogue import catalogue_entry
-from parser_worker.material import annotated_game, learnable_graphs
+from parser_worker.material import annotated_game, learnable_graphs, require_graphs
 from parser_worker.models import TrainedWeights
 from parser_worker.registry import REGISTRY
 from parser_worker.training.holding_out import Kin, deal_folds, find_kin, hold_out
@@ -89,6 +90,8 @@ def test_without_splits_the_msdcs_test_file_is_still_refused_but_another_corpus_
     import_dialogues(project, "chats-dev.json", [chat(2)])
     chosen = learnable_graphs(project, ["file:TEST_101_bert.json", "file:chats-dev.json"])
     assert ([stored.game.name for stored in chosen], learnable_graphs(project, ["imported"])) == (["chat2"], [])
+    with pytest.raises(UserError, match="all of the test split"):
+        require_graphs(project, ["file:TEST_101_bert.json"])
 
 
 @needs_training
@@ -125,6 +128,7 @@ def test_a_manager_retrains_sees_old_and_new_scores_and_promotes(manager):
     assert "Thanks" not in types()
     browser.post(url("weights", project, weights.pk), {"promote": ""})
     assert "Thanks" in types()
+    assert f"Parse with {weights}" in browser.get(url("game", project, project.games.first().pk)).text
 
 
 def test_rolling_back_returns_to_what_was_replaced(manager):
@@ -161,7 +165,8 @@ def test_suggestions_keep_to_the_projects_types(project):
         ("bilstm", {"graphs": []}, "Choose at least one"),
         ("bilstm", {"settings": "epochs"}, "KEY=VALUE"),
         ("bilstm", {"settings": "epoch=3"}, "with their defaults: epochs=24 networks=1"),
-        ("segmenter", {"settings": "epochs=many"}, "The setting epochs cannot be"),
+        ("segmenter", {"settings": "epochs=many"}, "It takes a whole number, at least 1."),
+        ("seq2seq", {"settings": "dropout=1"}, "It takes a number, at least 0 and below 1."),
         ("bertline", {"settings": "encoder=../models/own"}, "command takes a file"),
         ("bertline", {"settings": "encoder=docs"}, "command takes a file"),
         ("seq2seq", {"settings": "vectors=glove.txt"}, "command takes a file"),
