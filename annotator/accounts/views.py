@@ -6,7 +6,6 @@ from axes.utils import reset as forget_attempts
 from django.contrib import messages
 from django.contrib.auth import login, update_session_auth_hash
 from django.contrib.auth.decorators import login_not_required
-from django.contrib.auth.forms import PasswordChangeForm
 from django.contrib.auth.views import PasswordResetConfirmView
 from django.core.exceptions import PermissionDenied
 from django.http import HttpRequest, HttpResponse
@@ -19,7 +18,7 @@ from annotator.accounts import invitations
 from annotator.accounts.access import current_user, url
 from annotator.accounts.audit import record
 from annotator.accounts.backends import BACKEND
-from annotator.accounts.forms import JoinForm, NameForm, NewPasswordForm
+from annotator.accounts.forms import ChangePasswordForm, JoinForm, NameForm, NewPasswordForm
 from annotator.accounts.models import Role
 from annotator.accounts.projects import create_project
 from annotator.accounts.tokens import create_token
@@ -74,8 +73,7 @@ def join(request: HttpRequest, secret: str) -> HttpResponse:
 def account(request: HttpRequest) -> HttpResponse:
     user = current_user(request)
     token_form = NameForm(request.POST if "name" in request.POST else None)
-    password_form = PasswordChangeForm(user, request.POST if "old_password" in request.POST else None)
-    password_form.fields["new_password1"].help_text = password_form.fields["new_password2"].help_text = ""
+    password_form = ChangePasswordForm(user, request.POST if "old_password" in request.POST else None)
     if password_form.is_valid():
         update_session_auth_hash(request, password_form.save())
         record("Changed the password", actor=user, subject=user)

@@ -1,11 +1,11 @@
-from django.db.models import F, Q
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 
 from annotator.accounts.access import page, url
 from annotator.accounts.models import Membership, Role
 from annotator.assignments.models import Pool
-from annotator.assignments.pools import pools_for, set_state, with_progress
+from annotator.assignments.next_steps import Urgency, next_steps
+from annotator.assignments.pools import set_state
 from annotator.corpus.models import Demo
 from annotator.corpus.selectors import corpus_stats
 from annotator.discourse.models import StoredGraph
@@ -15,16 +15,20 @@ from annotator.errors import UserError
 @page(Role.EVALUATOR)
 def home(request: HttpRequest, member: Membership) -> HttpResponse:
     """What this person can do next."""
-    project = member.project
-    pools = with_progress(project.pools.filter(state=Pool.State.OPEN), member.user)
-    assigned = Q(mine_open__gt=0) | Q(mine_done__gt=0)
-    studies = Q(pk__in=pools_for(member, Pool.objects.filter(kind=Pool.Kind.STUDY)))
-    mine = pools.filter(studies | (assigned & Q(kind=Pool.Kind.CAMPAIGN)) if member.annotates else studies)
-    demo = Demo.objects.filter(project=project).first()
-    context: dict[str, object] = {"pools": mine.order_by(F("demo").asc(nulls_first=True), "-pk"), "demo": demo}
+    project, steps = member.project, next_steps(member)
+    context: dict[str, object] = {
+        "own": [step for step in steps if step.own],
+        "affairs": [step for step in steps if not step.own],
+        "first": next((step for step in steps if step.urgency < Urgency.OPTIONAL), None),
+    }
     if member.reviews:
-        graphs = StoredGraph.objects.filter(game__demo=demo, source=StoredGraph.Source.MODEL).defer("data")
-        context |= {"stats": corpus_stats(project), "demo_graph": demo and graphs.order_by("pk").first()}
+        parsed = StoredGraph.objects.filter(game__demo__project=project, source=StoredGraph.Source.MODEL)
+        context |= {
+            "stats": corpus_stats(project),
+            "has_demo": Demo.objects.filter(project=project).exists(),
+            "demo_graph": parsed.defer("data").order_by("pk").first(),
+            "demo_study": project.pools.filter(kind=Pool.Kind.STUDY).exclude(demo=None).order_by("pk").first(),
+        }
     return render(request, "assignments/home.html", context)
 
 

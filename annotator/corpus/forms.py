@@ -7,7 +7,7 @@ _SPLITS = [("", "Any"), *((split, split) for split in SPLITS), ("none", "no spli
 
 class SearchForm(forms.Form):
     q = forms.CharField(
-        label="Search", required=False, widget=forms.SearchInput({"placeholder": "Words in the chat, or a name"})
+        label="Search", required=False, widget=forms.SearchInput({"placeholder": "Words, or a game’s name"})
     )
     split = forms.ChoiceField(required=False, choices=_SPLITS)
     target = forms.CharField(required=False, widget=forms.TextInput({"size": 8, "list": "targets"}))

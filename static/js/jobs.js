@@ -56,14 +56,14 @@ function actions(index) {
 /** @param {number} index */
 function draw(index) {
   const job = jobs[index];
-  const started = new Date(job.created).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
+  const started = new Date(job.created).toLocaleString("en-GB", { dateStyle: "medium", timeStyle: "short" });
   const heading = [h("strong", {}, job.title), h("span", { class: `badge ${job.state}` }, job.state)];
   const parts = [h("div", { class: "row" }, heading, h("span", { class: "note push" }, started), actions(index))];
   if (job.no_worker) {
     const command = h("code", {}, "blocktalk worker");
     parts.push(h("p", { class: "notice warning" }, "No worker is running. Start one with ", command, "."));
   } else if (job.cancel_url) {
-    parts.push(h("div", {}, h("progress", { "aria-label": job.title }), h("p", { class: "note" })));
+    parts.push(h("div", { class: "stack" }, h("progress", { "aria-label": job.title }), h("p", { class: "note" })));
   }
   if (job.message)
     parts.push(h("p", { class: `job-message${job.state === "failed" ? " notice error" : ""}` }, job.message));

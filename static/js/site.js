@@ -12,29 +12,33 @@ function toggleTheme() {
 
 document.addEventListener("click", (event) => {
   const data = event.target instanceof Element ? event.target.closest("button")?.dataset : undefined;
-  if (data?.confirm && !confirm(data.confirm)) event.preventDefault();
-  else if (data?.copy) copyText(data.copy);
+  if (data?.copy) copyText(data.copy);
   else if (data?.toggleTheme !== undefined) toggleTheme();
   else if (data?.showKeys !== undefined) showKeys();
 });
 
-// A slow form says that it is on its way, and cannot be sent twice.
-document.addEventListener("submit", ({ submitter }) => {
-  if (!(submitter instanceof HTMLButtonElement) || !submitter.dataset.busy) return;
-  setTimeout(() => Object.assign(submitter, { disabled: true, textContent: submitter.dataset.busy }));
-});
+/**
+ * A button's `data-confirm`, in which `{name}` stands for what the form's field of that name holds.
+ * @param {string} text
+ * @param {HTMLFormElement} form
+ */
+function question(text, form) {
+  const values = new FormData(form);
+  return text.replace(/\{(\w+)\}/g, (whole, name) => String(values.get(name) ?? whole));
+}
 
-// Leaving a form that was changed and not sent asks first.
+/** Forms within `data-guard-forms` that were changed and not sent. Leaving them asks first. */
 const unsent = new Set();
 document.addEventListener("input", ({ target }) => {
-  if (target instanceof Element) unsent.add(target.closest("[data-guard-forms] form"));
-  unsent.delete(null);
+  if (target instanceof Element && target.closest("[data-guard-forms]")) unsent.add(target.closest("form"));
 });
-document.addEventListener("submit", ({ target }) => unsent.delete(target));
 addEventListener("beforeunload", (event) => unsent.size && event.preventDefault());
 
-const sections = /** @type {NodeListOf<HTMLAnchorElement>} */ (document.querySelectorAll(".top nav a"));
-const current = [...sections].findLast((link, index) =>
-  index ? location.pathname.startsWith(link.pathname) : location.pathname === link.pathname,
-);
-current?.setAttribute("aria-current", "page");
+document.addEventListener("submit", (event) => {
+  const [form, button] = [/** @type {HTMLFormElement} */ (event.target), event.submitter];
+  const { confirm: asked, busy } = button?.dataset ?? {};
+  if (asked && !confirm(question(asked, form))) return event.preventDefault();
+  unsent.delete(form);
+  // A slow form says that it is on its way, and cannot be sent twice.
+  if (button && busy) setTimeout(() => Object.assign(button, { disabled: true, textContent: busy }));
+});

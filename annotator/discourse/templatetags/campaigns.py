@@ -1,6 +1,5 @@
-"""What the editor's toolbar and the home page show of campaigns."""
+"""What the editor's toolbar shows of a graph's campaign."""
 
-from collections import Counter
 from secrets import token_hex
 from typing import Any
 
@@ -8,9 +7,9 @@ from django import template
 
 from annotator.accounts.models import Membership
 from annotator.assignments.models import Pool
-from annotator.discourse.campaigns.progress import awaits, status_of, statuses
+from annotator.discourse.campaigns.progress import awaits, status_of
 from annotator.discourse.campaigns.reviewing import item_of
-from annotator.discourse.models import Campaign, Entry, Handover, StoredGraph
+from annotator.discourse.models import Handover, StoredGraph
 from annotator.discourse.permissions import visible_graphs, why_read_only
 
 register = template.Library()
@@ -43,11 +42,3 @@ def campaign_bar(member: Membership, stored: StoredGraph) -> dict[str, Any] | No
         "returnable": [work for work in handed_in if may_review and (work.graph == stored.pk or under_way)],
         "reviewable": may_review and not editable and awaits(status, member.user.username),
     }
-
-
-@register.simple_tag
-def reviews_waiting(member: Membership) -> list[tuple[Campaign, int]]:
-    campaigns = Campaign.objects.filter(project=member.project, state=Pool.State.OPEN, rounds__gt=0).in_bulk()
-    dialogues = statuses(Entry.objects.filter(pool__in=list(campaigns), pk__in=Handover.objects.values("item")))
-    waiting = Counter(status.campaign for status in dialogues if awaits(status, member.user.username))
-    return [(campaigns[pk], count) for pk, count in sorted(waiting.items())]

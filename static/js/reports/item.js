@@ -6,7 +6,7 @@ import { Chat } from "../viewer/chat.js";
 import { Viewer } from "../viewer/viewer.js";
 
 const scene = pageData("scene");
-const viewer = new Viewer(find("#viewer"), { plotlyUrl: document.body.dataset.plotly ?? "", stepKeys: true });
+const viewer = new Viewer(find("#viewer"), { stepKeys: true });
 new Chat(find("#chat"), viewer);
 viewer.load(scene, scene.events.length);
 

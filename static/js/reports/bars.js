@@ -1,14 +1,14 @@
-/** The report's charts. Each is drawn when it nears the screen, so the tables never wait for Plotly. */
+/** The reports' bar charts. Each is drawn when it nears the screen, so the tables never wait for Plotly. */
 
 import { pageData } from "../lib/dom.js";
-import { escapeText, loadPlotly } from "../lib/plotly.js";
+import { escapeText } from "../lib/plotly.js";
+import { GRID, plot } from "./chart.js";
 
 /** @typedef {{value: number | null, low: number | null, high: number | null, text: string}} Bar */
 /** @typedef {{name: string, colour: string, bars: Bar[]}} Series */
 /** @typedef {{key: string, axis: string, span: [number, number], categories: string[], series: Series[]}} Chart */
 
 const BAR_PX = 15;
-const GRID = "rgba(128, 128, 128, 0.25)";
 const boxes = /** @type {HTMLElement[]} */ ([...document.querySelectorAll("[data-chart]")]);
 /** @type {Chart[]} */
 const charts = boxes.length ? pageData("charts") : [];
@@ -43,27 +43,23 @@ const trace = (chart, { name, colour, bars }, ink) => ({
   },
 });
 
-/** @param {HTMLElement} box */
-async function draw(box) {
-  const chart = chartIn.get(box);
-  if (!chart) return;
-  const plotly = await loadPlotly(document.body.dataset.plotly ?? "");
-  const { color, fontFamily } = getComputedStyle(box);
+/**
+ * @param {Chart} chart
+ * @param {string} ink
+ */
+function figure(chart, ink) {
   const [low, high] = chart.span;
   const tickvals = chart.categories.map((_, index) => index);
   const layout = {
     height: height(chart),
     margin: { t: 30, r: 10, b: 45, l: 10 },
-    font: { color, family: fontFamily, size: 12 },
-    paper_bgcolor: "rgba(0, 0, 0, 0)",
-    plot_bgcolor: "rgba(0, 0, 0, 0)",
     showlegend: chart.series.length > 1,
     legend: { orientation: "h", x: 0, y: 1, yanchor: "bottom" },
     xaxis: {
       title: { text: escapeText(chart.axis) },
       range: [low * 1.05, high + (high - low) / 50],
       gridcolor: GRID,
-      zerolinecolor: color,
+      zerolinecolor: ink,
       fixedrange: true,
     },
     yaxis: {
@@ -77,17 +73,17 @@ async function draw(box) {
       zeroline: false,
     },
   };
-  const traces = chart.series.map((series) => trace(chart, series, color));
-  await plotly.react(box, traces, layout, { displayModeBar: false, responsive: true });
-  box.dataset.drawn = "";
+  return { traces: chart.series.map((series) => trace(chart, series, ink)), layout };
 }
 
 const nearing = new IntersectionObserver(
   (entries) => {
     for (const { target, isIntersecting } of entries) {
-      if (!isIntersecting || !(target instanceof HTMLElement)) continue;
-      nearing.unobserve(target);
-      draw(target).catch((error) => target.append(error.message));
+      const box = /** @type {HTMLElement} */ (target);
+      const chart = chartIn.get(box);
+      if (!isIntersecting || !chart) continue;
+      nearing.unobserve(box);
+      plot(box, (ink) => figure(chart, ink));
     }
   },
   { rootMargin: "400px" },
@@ -97,7 +93,3 @@ for (const [box, chart] of chartIn) {
   if (chart) box.style.height = `${height(chart)}px`;
   nearing.observe(box);
 }
-
-const redraw = () => boxes.filter((box) => "drawn" in box.dataset).forEach(draw);
-new MutationObserver(redraw).observe(document.documentElement, { attributeFilter: ["data-theme"] });
-matchMedia("(prefers-color-scheme: dark)").addEventListener("change", redraw);

@@ -1,0 +1,79 @@
+"""What the home page shows of studies: scenarios to judge, and how far each study has come."""
+
+from collections.abc import Iterator
+
+from django.db.models import Exists, OuterRef
+from django.utils import timezone
+
+from annotator.accounts.access import url
+from annotator.accounts.models import Membership
+from annotator.assignments.models import Assignment, Pool
+from annotator.assignments.next_steps import Step, Urgency, followed, source
+from annotator.assignments.pools import pools_for, with_progress
+from annotator.assignments.slots import eligible_items
+from annotator.wording import counted
+from evaluation.studies.models import Participant, Study
+
+
+def _with_room(member: Membership) -> dict[str, Exists]:
+    """Whether a study would serve this person a scenario now, and whether it might later."""
+    unseen = eligible_items(OuterRef("pk"), member.user_id)
+    claims = Assignment.objects.filter(item=OuterRef("pk"), state=Assignment.State.OPEN)
+    lapsed = Assignment.objects.filter(user=member.user, state=Assignment.State.EXPIRED, item__full=False)
+    return {
+        "free": Exists(unseen.filter(full=False)),
+        "abandoned": Exists(unseen.filter(Exists(claims.filter(expires__lt=timezone.now())))),
+        "resumable": Exists(lapsed.filter(item__pool=OuterRef("pk"))),
+        "claimed": Exists(unseen.filter(Exists(claims))),
+    }
+
+
+@source
+def judging(member: Membership) -> Iterator[Step]:
+    """Reviewers and managers are not blind, so only the demo urges them to judge, and only until there is a corpus."""
+    running = pools_for(member, Study.objects.filter(state__in=[Pool.State.OPEN, Pool.State.PAUSED]))
+    excluded = Exists(Participant.objects.filter(study=OuterRef("pk"), user=member.user, excluded=True))
+    trying_out = member.reviews and not member.project.games.real().exists()
+    for study in with_progress(running.filter(~excluded), member.user).annotate(**_with_room(member)).order_by("-pk"):
+        done, limit = study.mine_done, study.design.limit
+        under_limit = limit is None or done < limit
+        address, judged = url("study-work", member.project, study.pk), f"You have judged {counted(done, 'scenario')}."
+        step = Step(title=study.name, note="", url=address, own=True, demo=bool(study.demo_id))
+        if study.state == Pool.State.PAUSED:
+            step.badge, step.note = "paused", "Your work is kept. Come back when the study has been resumed."
+        elif study.mine_open or (under_limit and (study.free or study.abandoned or study.resumable)):
+            step.action = "Go on judging" if done else "Start judging"
+            step.note = f"Judge what the Architect could say next. {judged if done else ''}".strip()
+            step.urgency = Urgency.DUE if not member.reviews or (trying_out and not done) else Urgency.OPTIONAL
+            if member.reviews and not study.demo_id:
+                step.note += " Your judgments are marked as unblinded."
+        elif under_limit and study.claimed:
+            step.note = "Others hold the remaining scenarios. If they leave any unfinished, you can have them here."
+            step.action = "Look back" if done else ""
+        else:
+            step.badge, step.note, step.action = "done", f"Your part is done. {judged} Thank you.", "Look back"
+        if done or step.urgency != Urgency.NONE or (study.claimed and not member.reviews and not step.badge):
+            yield step
+
+
+@source
+def following(member: Membership) -> Iterator[Step]:
+    if not member.reviews:
+        return
+    for study in with_progress(followed(member, Pool.Kind.STUDY), member.user).order_by("-pk"):
+        step = Step(title=study.name, note="", url=url("study", member.project, study.pk), badge=study.state)
+        if study.state == Pool.State.DRAFT:
+            step.note, step.action = "Nobody can judge this study until you open it.", "Finish its set-up"
+            step.urgency = Urgency.NEXT
+        else:
+            wanted = study.size * study.overlap
+            step.note, step.progress = (
+                f"{study.finished:,} of {counted(wanted, 'judgment')} in.",
+                (study.finished, wanted),
+            )
+            step.action = "See its progress"
+            if study.finished >= wanted or study.state == Pool.State.CLOSED:
+                step.action, step.url = "See the results", url("study-report", member.project, study.pk)
+            if study.finished >= wanted and study.state != Pool.State.CLOSED:
+                step.badge, step.urgency = "finished", Urgency.NEXT
+        yield step
