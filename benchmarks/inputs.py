@@ -8,7 +8,8 @@ from typing import NamedTuple
 from annotator.errors import InputError, UserError
 from annotator.formats.dialogue_json import read_dialogues
 from annotator.formats.files import read_file, walk
-from annotator.formats.material import Material, gather
+from annotator.formats.gathering import gather
+from annotator.formats.material import Material
 from annotator.sdrt.graph import Dialogue
 from annotator.world.blocks import World
 from annotator.world.game import Event

@@ -8,7 +8,7 @@ import pytest
 
 from annotator.formats.dialogue_json import read_dialogues
 from annotator.formats.files import walk
-from annotator.formats.material import gather
+from annotator.formats.gathering import gather
 
 DATA = Path(os.environ.get("BLOCKTALK_TEST_DATA") or Path(__file__).resolve().parents[2] / "shared" / "data")
 

@@ -16,14 +16,17 @@ from annotator.corpus.games import add_version
 from annotator.corpus.models import Game, GameVersion, Target
 from annotator.corpus.relation_types import add_relation_types
 from annotator.discourse.graphs import add_imported_graph, reanchor_graphs
+from annotator.discourse.models import RelationSet
 from annotator.errors import InputError, UserError
 from annotator.formats.files import walk
 from annotator.formats.game_names import MSDC_ID, dialogue_id_of
-from annotator.formats.material import EXPECTED, Material, gather
+from annotator.formats.gathering import EXPECTED, gather
+from annotator.formats.material import Material
 from annotator.progress import Progress, silent
 from annotator.sdrt.anchoring import anchor, squeeze
 from annotator.sdrt.gaps import find_gaps
 from annotator.sdrt.graph import Dialogue, Graph
+from annotator.sdrt.relations import RelationNames
 from annotator.sdrt.segmentation import game_from_units
 from annotator.world.blocks import to_blocks
 from annotator.world.game import Event, Message
@@ -188,7 +191,8 @@ def store_material(*, project: Project, material: Material) -> ImportReport:
 def import_files(*, project: Project, files: Sequence[tuple[Path, str]], progress: Progress = silent) -> ImportReport:
     """Import files, folders and archives, each given with the name that messages should use."""
     walked = chain.from_iterable(walk(path, name) for path, name in files)
-    material = gather(walked, lambda done: progress("Reading files", done), on_disk=True)
+    names = RelationNames(relation.name for relation in RelationSet.of(project))
+    material = gather(walked, lambda done: progress("Reading files", done), into=Material.on_disk(names))
     if material.is_empty:
         raise InputError(", ".join(name for _, name in files), f"nothing here is {EXPECTED}.")
     progress("Anchoring and saving")

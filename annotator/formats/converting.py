@@ -7,10 +7,12 @@ from pathlib import Path
 
 from annotator.errors import InputError, UserError
 from annotator.formats.dialogue_json import distinct_ids
-from annotator.formats.exporting import Export, Selection, select_one
+from annotator.formats.exporting import Selection, select_one
 from annotator.formats.files import walk
 from annotator.formats.game_names import dialogue_id_of
-from annotator.formats.material import Material, gather
+from annotator.formats.gathering import gather
+from annotator.formats.material import Material
+from annotator.formats.packing import Export
 from annotator.formats.writing import Options
 from annotator.progress import Progress, silent
 from annotator.sdrt.graph import Dialogue, Graph

@@ -8,16 +8,17 @@ import msgspec
 from msgspec import Meta, Struct
 
 from annotator.errors import InputError
-from annotator.formats.decoding import decode_json
-from annotator.formats.relation_names import relation_name
-from annotator.formats.writing import Files, Losses, Options, Writer, common_losses, flatten, group_losses
-from annotator.sdrt.checks import too_large
-from annotator.sdrt.cycles import find_cycle
+from annotator.formats.files import File
+from annotator.formats.format import Format, Reader
+from annotator.formats.game_names import OTHER_JSON, speaker_name, usual_name
+from annotator.formats.graphs import make_unit, refuse_size
+from annotator.formats.loose_json import read_json
+from annotator.formats.material import Material
+from annotator.formats.writing import Files, Losses, Options, Writer, flatten
 from annotator.sdrt.graph import Dialogue, Graph, Link, Unit, unit_id
-from annotator.sdrt.moves import code_moves, read_moves, spell_moves
-from annotator.world.game import ARCHITECT, BUILDER
-
-_ROLES = {role.casefold(): role for role in (ARCHITECT, BUILDER)}
+from annotator.sdrt.moves import code_moves, read_moves
+from annotator.sdrt.relations import canonical_relation
+from annotator.world.game import BUILDER
 
 
 class _Edu(Struct):
@@ -42,11 +43,8 @@ class _Dialogue(_Units):
 
 
 def _unit(index: int, edu: _Edu) -> Unit:
-    speaker = _ROLES.get(edu.speaker.strip().casefold(), edu.speaker)
-    moves = read_moves(edu.text) if speaker == BUILDER else []
-    if moves:
-        return Unit(unit_id(index), float(index), BUILDER, spell_moves(moves), moves=(None,) * len(moves))
-    return Unit(unit_id(index), float(index), speaker, edu.text)
+    speaker = speaker_name(edu.speaker)
+    return make_unit(index, speaker, edu.text, read_moves(edu.text) if speaker == BUILDER else ())
 
 
 def _links(dialogue: _Dialogue, file: str, place: str) -> tuple[Link, ...]:
@@ -56,38 +54,29 @@ def _links(dialogue: _Dialogue, file: str, place: str) -> tuple[Link, ...]:
             if not 0 <= end < len(dialogue.edus):
                 cause = f"there is no unit {end}. The dialogue has {len(dialogue.edus)}, counted from 0."
                 raise InputError(file, cause, f"{place}, relation {number}")
-        kind = relation_name(relation.type)
+        kind = canonical_relation(relation.type)
         link = Link(unit_id(relation.x), unit_id(relation.y), kind, "imported", confidence=relation.confidence)
         links[link.key] = link
     return tuple(links.values())
 
 
-def _refuse_size(units: int, links: int, file: str, name: str) -> None:
-    if excess := too_large(units, links):
-        raise InputError(file, f"it has {excess}.", f"dialogue {name}")
-
-
 def read_dialogues(data: bytes, file: str, *, with_links: bool = True) -> list[Dialogue]:
     """The file's graphs, not yet anchored. Ids may repeat: see `distinct_ids`."""
     dialogues = []
-    entries = decode_json(data, file, list[_Dialogue]) if with_links else decode_json(data, file, list[_Units])
+    entries = read_json(data, file, list[_Dialogue]) if with_links else read_json(data, file, list[_Units])
     for entry in entries:
-        name = str(entry.id).strip()
-        _refuse_size(len(entry.edus), len(getattr(entry, "relations", ())), file, name)
+        name = usual_name(str(entry.id))
+        refuse_size(len(entry.edus), len(getattr(entry, "relations", ())), file, name)
         units = tuple(_unit(index, edu) for index, edu in enumerate(entry.edus))
         links = _links(entry, file, f"dialogue {name}") if isinstance(entry, _Dialogue) else ()
         dialogues.append(Dialogue(name, Graph(units, links)))
     return dialogues
 
 
-def refuse_cycles(dialogues: Iterable[Dialogue], file: str) -> None:
-    """Scoring accepts another parser's cycles. Importing does not."""
-    for dialogue in dialogues:
-        _refuse_size(len(dialogue.graph.units), len(dialogue.graph.links), file, dialogue.id)
-        if cycle := find_cycle(dialogue.graph.links, dialogue.graph.groups):
-            index = {unit.id: str(number) for number, unit in enumerate(dialogue.graph.units)}
-            path = " → ".join(index.get(name, "a group") for name in cycle)
-            raise InputError(file, f"the links form a cycle through units {path}.", f"dialogue {dialogue.id}")
+def has_coded_moves(data: bytes, file: str) -> bool:
+    """Whether every action unit of the file has the five-character spelling."""
+    edus = (edu for entry in read_json(data, file, list[_Units]) for edu in entry.edus)
+    return all(edu.text.strip()[0].isdigit() for edu in edus if _unit(0, edu).is_action)
 
 
 def distinct_ids(dialogues: Iterable[Dialogue]) -> list[Dialogue]:
@@ -135,7 +124,7 @@ def _writer(label: str, description: str, *, codes: bool) -> Writer:
         return ((f"{options.name}.json", piece) for piece in _pieces(dialogues, codes=codes))
 
     def losses(graph: Graph) -> Losses:
-        found = common_losses(graph) + group_losses(graph)
+        found: Losses = Counter()
         for unit in graph.units:
             misread = not unit.is_action and _unit(0, _Edu(unit.speaker, unit.text)).is_action
             found["that the Builder said, and did not do, a text that spells moves"] += misread
@@ -143,8 +132,24 @@ def _writer(label: str, description: str, *, codes: bool) -> Writer:
             found["the five-character spelling of units that move outside its range, which stay in words"] += uncoded
         return found
 
-    return Writer(label, description, write, losses)
+    return Writer(label, description, write, losses, {"confidence"})
 
 
-WORDS = _writer("Dialogue JSON", "The MSDC's format, with moves as “place red 0 1 2”.", codes=False)
-CODES = _writer("Dialogue JSON, coded moves", "The same, with moves as “1rh1r”, for BERTLine.", codes=True)
+def _add(material: Material, file: File, data: bytes) -> None:
+    material.add_graphs(file, distinct_ids(read_dialogues(data, str(file.path))))
+
+
+FORMAT = Format(
+    "dialogue JSON",
+    ".json, as in the MSDC, STAC and Molweni",
+    readers=(
+        Reader(OTHER_JSON, _add, mark=r'(?s)\A\s*\[\s*\{.*"\s*edus\s*"'),
+        Reader(OTHER_JSON, _add, loose=True),  # which then says what is wrong with the file
+    ),
+    writers={
+        "json": _writer("Dialogue JSON", "The MSDC's format, with moves as “place red 0 1 2”.", codes=False),
+        "json-codes": _writer(
+            "Dialogue JSON, coded moves", "The same, with moves as “1rh1r”, for BERTLine.", codes=True
+        ),
+    },
+)

@@ -1,7 +1,9 @@
 """Walking a file, a folder, a zip or a tar archive as one list of files. Nothing is unpacked to disk."""
 
+import io
 import lzma
 import os
+import re
 import tarfile
 import zipfile
 import zlib
@@ -14,7 +16,8 @@ from typing import IO
 from annotator.errors import InputError
 from annotator.limits import MAX_FILE_BYTES, MAX_MEMBERS, MAX_UNPACKED_BYTES
 
-_TAR_ENDINGS = (".tar", ".tar.gz", ".tgz", ".tar.bz2", ".tar.xz")
+_CLUTTER = re.compile(r"__MACOSX|\.(?!\.$).*|~\$.*|Thumbs\.db|desktop\.ini")  # that macOS, Windows and Excel leave
+_ARCHIVES = (".zip", ".tar", ".tar.gz", ".tgz", ".tar.bz2", ".tar.xz")
 _DAMAGE = (tarfile.TarError, zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, OSError, RuntimeError)
 
 
@@ -45,14 +48,14 @@ def read_file(path: Path) -> bytes:
     return _read(lambda: path.open("rb"), str(path))
 
 
-def _members(path: Path, name: str) -> Iterator[tuple[str, int, Callable[[], IO[bytes] | None]]]:
+def _members(source: IO[bytes], name: str) -> Iterator[tuple[str, int, Callable[[], IO[bytes] | None]]]:
     if name.lower().endswith(".zip"):
-        with zipfile.ZipFile(path) as zipped:
+        with zipfile.ZipFile(source) as zipped:
             for info in zipped.infolist():
                 if not info.is_dir():
                     yield info.filename.replace("\\", "/"), info.file_size, partial(zipped.open, info)
     else:
-        with tarfile.open(path, "r:*") as tar:
+        with tarfile.open(fileobj=source, mode="r:*") as tar:
             for member in tar:
                 if member.isfile():
                     yield member.name, member.size, partial(tar.extractfile, member)
@@ -63,29 +66,49 @@ def _members(path: Path, name: str) -> Iterator[tuple[str, int, Callable[[], IO[
 
 
 def _is_clutter(name: str) -> bool:
-    return any(part == "__MACOSX" or part.startswith(".") for part in PurePosixPath(name).parts if part != "..")
+    return any(map(_CLUTTER.fullmatch, PurePosixPath(name).parts))
 
 
-def _walk_archive(path: Path, shown: PurePosixPath) -> Iterator[File]:
-    unpacked = 0
+def is_archive(name: str) -> bool:
+    return name.lower().endswith(_ARCHIVES)
+
+
+def _walk_archive(opener: Callable[[], IO[bytes]], shown: PurePosixPath) -> Iterator[File]:
+    total = 0
     try:
-        for count, (name, size, opener) in enumerate(_members(path, shown.name)):
-            if count == MAX_MEMBERS:
-                raise InputError(str(shown), f"it holds more than the limit of {MAX_MEMBERS:,} files.")
-            unpacked += size
-            if unpacked > MAX_UNPACKED_BYTES:
-                raise InputError(str(shown), f"it unpacks to more than the limit of {MAX_UNPACKED_BYTES // 2**30} GB.")
-            if not _is_clutter(name):
-                inner = shown / name.lstrip("/")
-                yield File(inner, partial(_read, opener, str(inner)), chosen=False)
+        with opener() as source:
+            for count, (name, size, member) in enumerate(_members(source, shown.name)):
+                if count == MAX_MEMBERS:
+                    raise InputError(str(shown), f"it holds more than the limit of {MAX_MEMBERS:,} files.")
+                if (total := total + size) > MAX_UNPACKED_BYTES:
+                    cause = f"it unpacks to more than the limit of {MAX_UNPACKED_BYTES // 2**30} GB."
+                    raise InputError(str(shown), cause)
+                if not _is_clutter(name):
+                    inner = shown / name.lstrip("/")
+                    yield File(inner, partial(_read, member, str(inner)), chosen=False)
     except _DAMAGE as error:
         cause = str(error).partition("\n")[0].rstrip(":") or "it ends too soon"
         raise InputError(str(shown), f"the archive is damaged or cut off ({cause}).") from None
 
 
+def unpacked(data: bytes, name: str) -> tuple[bytes, str]:
+    """For a reader of one file: that file and its name, also if it came in an archive."""
+    if not is_archive(name):
+        return data, name
+    found: tuple[bytes, str] | None = None
+    for file in _walk_archive(lambda: io.BytesIO(data), PurePosixPath(name)):
+        if found:
+            both = f"{PurePosixPath(found[1]).name} and {file.path.name}"
+            raise InputError(name, f"it holds several files, such as {both}. Give one at a time.")
+        found = file.read(), str(file.path)
+    if not found:
+        raise InputError(name, "the archive is empty.")
+    return found
+
+
 def _walk_file(path: Path, shown: PurePosixPath, *, chosen: bool) -> Iterator[File]:
-    if shown.name.lower().endswith((".zip", *_TAR_ENDINGS)):
-        yield from _walk_archive(path, shown)
+    if is_archive(shown.name):
+        yield from _walk_archive(lambda: path.open("rb"), shown)
     else:
         on_disk = path if path.name == shown.name else None
         yield File(shown, partial(_read, lambda: path.open("rb"), str(shown)), chosen, on_disk)

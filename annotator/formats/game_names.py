@@ -1,11 +1,31 @@
-"""The MDC names a game `B13-A30-C28-<time>`, and the MSDC calls it `C28-B13-A30`."""
+"""The MDC's names. It calls a game `B13-A30-C28-<time>`, which the MSDC calls `C28-B13-A30`; C28 is its target."""
 
 import re
 
+from annotator.spelling import spelt_as
+from annotator.world.game import ARCHITECT, BUILDER
+
 LOG_NAME = re.compile(r"(B\d+)-(A\d+)-(C\d+)-\d+")
 MSDC_ID = re.compile(r"(C\d+)-B\d+-A\d+")
+OTHER_JSON = r"(?!(raw|aligned)-observations).*\.json"  # those two are large, and only look like logs
+_ANY_NAME = re.compile(rf"{LOG_NAME.pattern}|{MSDC_ID.pattern}|C\d+")
 
 
 def dialogue_id_of(name: str) -> str:
     parts = LOG_NAME.fullmatch(name)
     return f"{parts[3]}-{parts[1]}-{parts[2]}" if parts else name
+
+
+def usual_name(written: str) -> str:
+    """The name of a game, a dialogue or a target; in capitals if it is of the MDC's kind."""
+    name = written.strip()
+    return name.upper() if _ANY_NAME.fullmatch(name.upper()) else name
+
+
+def log_name_in(text: str) -> str | None:
+    return found[0] if (found := LOG_NAME.search(text.upper())) else None
+
+
+def speaker_name(written: str) -> str:
+    """Only the two roles have a fixed spelling."""
+    return spelt_as(written, (ARCHITECT, BUILDER))

@@ -1,16 +1,50 @@
 """The MDC's keyword lists and synonyms, which automatic metrics use."""
 
+import re
+
 from annotator.errors import InputError
-from annotator.formats.decoding import decode_json, decode_text
+from annotator.formats.decoding import decode_text
+from annotator.formats.files import File
+from annotator.formats.format import Format, Reader
+from annotator.formats.loose_json import read_json
+from annotator.formats.material import Material, put
+
+_LISTS = {"colors.txt": "colours", "spatial-relations.txt": "spatial", "dialogue.txt": "dialogue"}
+_ENTRY = re.compile(r'"?([^\s;,"]+|[;,"])"?(?:[\s;,]+"?[0-9][0-9.,]*"?)?')
 
 
 def read_keywords(data: bytes, file: str) -> list[str]:
-    """One keyword a line. The frequency that follows it is dropped."""
-    keywords = [line.split()[0].lower() for line in decode_text(data, file).split("\n") if line.strip()]
+    """One keyword a line. The frequency that follows it is dropped, and so are a title and a header above the list."""
+    keywords: list[str] = []
+    for number, raw in enumerate(decode_text(data, file).split("\n"), 1):
+        line = raw.strip().rstrip(";, \t")
+        if entry := _ENTRY.fullmatch(line):
+            keywords.append(entry[1].lower())
+        elif line and keywords:
+            raise InputError(file, f"{line[:60]!r} is not one word, with or without its frequency.", f"line {number}")
     if not keywords:
-        raise InputError(file, "the file is empty.")
+        raise InputError(file, "the file is empty, or has no line with one word.")
     return keywords
 
 
-def read_synonyms(data: bytes, file: str) -> dict[str, list[str]]:
-    return decode_json(data, file, dict[str, list[str]])
+def _add_keywords(material: Material, file: File, data: bytes) -> None:
+    put(material.lexicons, _LISTS[file.path.name.casefold()], read_keywords(data, str(file.path)), file)
+
+
+def _add_synonyms(material: Material, file: File, data: bytes) -> None:
+    written = read_json(data, str(file.path), dict[str, list[str]])
+    synonyms: dict[str, list[str]] = {}
+    for word, others in written.items():
+        synonyms.setdefault(word.strip().lower(), []).extend(other.strip().lower() for other in others)
+    put(material.lexicons, "synonyms", synonyms, file)
+
+
+FORMAT = Format(
+    "a keyword list",
+    f"{', '.join(_LISTS)} and synonym_substitutions.json",
+    readers=(
+        Reader(r"synonym_substitutions\.json", _add_synonyms),
+        Reader(r"colors\.txt|spatial-relations\.txt", _add_keywords),
+        Reader(r"dialogue\.txt", _add_keywords, mark=r"\S", unless="<Builder>|<Architect>"),  # or a day's chat
+    ),
+)

@@ -8,6 +8,11 @@ from msgspec import Meta, Struct
 from annotator.errors import InputError
 from annotator.formats.block_types import block_colour
 from annotator.formats.decoding import decode_json
+from annotator.formats.files import File, is_archive
+from annotator.formats.format import Format, Reader
+from annotator.formats.game_names import OTHER_JSON, log_name_in
+from annotator.formats.loose_json import read_json
+from annotator.formats.material import Material, put
 from annotator.formats.transcript import split_chat_line
 from annotator.limits import MAX_EVENTS
 from annotator.world.blocks import Cell, Colour
@@ -61,9 +66,16 @@ def _grid(state: _State, file: str, place: str) -> dict[Cell, Colour]:
     return grid
 
 
+def _states(data: bytes, file: str) -> list[_State]:
+    try:
+        return decode_json(data, file, _Log).world_states  # many times as fast, and a corpus has hundreds of logs
+    except InputError:
+        return read_json(data, file, _Log).world_states
+
+
 def read_log(data: bytes, file: str) -> list[Event]:
     """The game's events. Within one state they are ordered picks, places, messages."""
-    states = decode_json(data, file, _Log).world_states
+    states = _states(data, file)
     began = next((state.timestamp.replace(tzinfo=None) for state in states if state.timestamp), None)
     events: list[Event] = []
     before: dict[Cell, Colour] = {}
@@ -79,7 +91,7 @@ def read_log(data: bytes, file: str) -> list[Event]:
         if state.chat_history[: len(chat)] != chat:
             raise InputError(file, "its ChatHistory does not continue that of the state before.", place)
         for line in state.chat_history[len(chat) :]:
-            if not (message := split_chat_line(line)):
+            if not (message := split_chat_line(line.lstrip())):
                 raise InputError(file, f"the message {line[:60]!r} does not start with <Speaker>.", place)
             events.append(Message(*message, time=time, pose=pose))
         if len(events) > MAX_EVENTS:
@@ -88,3 +100,23 @@ def read_log(data: bytes, file: str) -> list[Event]:
     if not events:
         raise InputError(file, "the log holds no messages and no moves.")
     return events
+
+
+def _add(material: Material, file: File, data: bytes) -> None:
+    """A log is named by its folder, unless the file itself was renamed."""
+    path = file.path
+    name = path.parent.name if path.name.lower() == "postprocessed-observations.json" else path.stem
+    if not name or is_archive(name):
+        cause = "a log takes its name from its folder. Import the folder, or rename the file to the game's name."
+        raise InputError(str(path), cause)
+    put(material.logs, log_name_in(name) or name[:180], read_log(data, str(path)), file)
+
+
+FORMAT = Format(
+    "a game log",
+    "postprocessed-observations.json in the game's folder, or renamed after the game",
+    readers=(
+        Reader(r"postprocessed-observations\.json", _add),
+        Reader(OTHER_JSON, _add, mark=r'"\s*World[ _-]?States\s*"\s*:\s*\['),
+    ),
+)

@@ -11,17 +11,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from xml.sax.saxutils import escape
 
-from annotator.formats.writing import (
-    Files,
-    Losses,
-    Options,
-    Writer,
-    common_losses,
-    confidence_losses,
-    file_stems,
-    one_line,
-    units_of,
-)
+from annotator.formats.format import Format
+from annotator.formats.writing import Files, Losses, Options, Writer, file_stems, one_line, units_of
 from annotator.sdrt.graph import Dialogue, Graph, Link, Unit
 from annotator.sdrt.segmentation import UNKNOWN_SPEAKER
 
@@ -132,7 +123,7 @@ def _text(x: float, middle: float, text: str, colour: str, extra: str = "") -> s
     return f'<text x="{x:.1f}" y="{middle + 0.35 * _SIZE:.1f}" fill="{colour}"{extra}>{escape(one_line(text))}</text>'
 
 
-def draw(dialogue: Dialogue, options: Options) -> str:
+def _draw(dialogue: Dialogue, options: Options) -> str:
     graph = dialogue.graph
     labels = {link.type: link.type.replace("_", " ") for link in graph.links}
     labels |= {relation.name: relation.label for relation in options.relations}
@@ -174,13 +165,15 @@ def draw(dialogue: Dialogue, options: Options) -> str:
 
 def _write(dialogues: Sequence[Dialogue], options: Options) -> Files:
     stems = file_stems(dialogue.id for dialogue in dialogues)
-    return ((f"{stem}.svg", draw(each, options).encode()) for stem, each in zip(stems, dialogues, strict=True))
+    return ((f"{stem}.svg", _draw(each, options).encode()) for stem, each in zip(stems, dialogues, strict=True))
 
 
 def _losses(graph: Graph) -> Losses:
     long_runs = sum(len(unit.moves) > _MOVES_SHOWN for unit in graph.units)
-    own = Counter({f"the later moves of action units with more than {_MOVES_SHOWN}": long_runs})
-    return common_losses(graph, marks_suggestions=True) + confidence_losses(graph) + own
+    return Counter({f"the later moves of action units with more than {_MOVES_SHOWN}": long_runs})
 
 
-WRITER = Writer("SVG figure", "For a paper. Unreviewed suggestions are dashed.", _write, _losses)
+_ABOUT = "For a paper. Unreviewed suggestions are dashed."
+FORMAT = Format(
+    "SVG", ".svg", writers={"svg": Writer("SVG figure", _ABOUT, _write, _losses, {"groups", "suggestions"})}
+)

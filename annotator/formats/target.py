@@ -3,6 +3,10 @@
 from annotator.errors import InputError
 from annotator.formats.block_types import block_colour
 from annotator.formats.decoding import decode_xml, whole_number
+from annotator.formats.files import File
+from annotator.formats.format import Format, Reader
+from annotator.formats.game_names import usual_name
+from annotator.formats.material import Material, put
 from annotator.world.blocks import Cell, Colour, in_region
 
 _OFFSET = 100
@@ -10,7 +14,7 @@ _OFFSET = 100
 
 def read_target(data: bytes, file: str) -> dict[Cell, Colour]:
     target: dict[Cell, Colour] = {}
-    for number, element in enumerate(decode_xml(data, file).iter("DrawBlock"), 1):
+    for number, element in enumerate(decode_xml(data, file).iter("drawblock"), 1):
         place = f"block {number}"
         x, y, z = (whole_number(element, axis, file, place) for axis in "xyz")
         cell = (x - _OFFSET, y, z - _OFFSET)
@@ -23,3 +27,17 @@ def read_target(data: bytes, file: str) -> dict[Cell, Colour]:
     if not target:
         raise InputError(file, "it holds no DrawBlock element.")
     return target
+
+
+def _add(material: Material, file: File, data: bytes) -> None:
+    put(material.targets, usual_name(file.path.stem)[:100], read_target(data, str(file.path)), file)
+
+
+FORMAT = Format(
+    "a target",
+    "C1.xml and so on, or other XML of DrawBlock elements",
+    readers=(
+        Reader(r"c\d+\.xml", _add),
+        Reader(r".*\.xml", _add, mark="<DrawBlock[^>]*cwc_", unless=r"<Mission|<Draw(?!Block|ing)"),
+    ),
+)

@@ -4,20 +4,28 @@ import re
 
 from annotator.errors import InputError
 from annotator.formats.decoding import decode_text
+from annotator.formats.files import File
+from annotator.formats.format import Format, Reader
+from annotator.formats.game_names import log_name_in, speaker_name, usual_name
+from annotator.formats.material import Material
 from annotator.limits import MAX_EVENTS
 from annotator.world.blocks import COLOURS
 from annotator.world.game import Event, Message, Pick, Place
 
 _CHAT = re.compile(r"<([^<>]+)>\s?(.*)", re.DOTALL)
-_AT = r"\s+".join(rf"{axis}:\s*(-?[0-9]{{1,4}})" for axis in "XYZ")
-_MOVE = re.compile(rf"\[Builder\s+(puts\s+down|picks\s+up)\s+an?\s+({'|'.join(COLOURS)})\s+block\s+at\s+{_AT}\]", re.I)
+_AT = r"\s+".join(rf"{axis}\s*:\s*(-?[0-9]{{1,4}})(?:\.0+)?" for axis in "XYZ")
+_MOVE = re.compile(
+    rf"\[\s*Builder\s+(puts\s+down|picks\s+up)\s+an?\s+({'|'.join(COLOURS)})\s+block\s+at\s+{_AT}\s*\]", re.I
+)
+_NAME = re.compile(r"(?=.*[\d_-])\w[\w.#-]{0,179}")  # a plain word is more likely the end of a wrapped message
+_LIKE_AN_EVENT = re.compile(r"<|\[?\s*(Architect|Builder)\b", re.I)
 _COLOURS = {str(colour): colour for colour in COLOURS}
 _MOVE_FORM = "[Builder puts down a red block at X:0 Y:1 Z:2]"
 
 
 def split_chat_line(line: str) -> tuple[str, str] | None:
     """The speaker and the text of `<Speaker> text`, which logs write too."""
-    return (found[1], found[2]) if (found := _CHAT.fullmatch(line)) else None
+    return (speaker_name(found[1]), found[2]) if (found := _CHAT.fullmatch(line)) else None
 
 
 def read_move_line(line: str) -> Place | Pick | None:
@@ -25,7 +33,7 @@ def read_move_line(line: str) -> Place | Pick | None:
     if not (found := _MOVE.fullmatch(line.strip())):
         return None
     verb, colour, x, y, z = found.groups()
-    return (Place if verb.lower().startswith("puts") else Pick)(_COLOURS[colour.lower()], (int(x), int(y), int(z)))
+    return (Place if verb.lower().startswith("puts") else Pick)(_COLOURS[colour.casefold()], (int(x), int(y), int(z)))
 
 
 def move_line(move: Place | Pick) -> str:
@@ -34,9 +42,13 @@ def move_line(move: Place | Pick) -> str:
 
 
 def read_transcripts(data: bytes, file: str, default_name: str) -> list[tuple[str, list[Event]]]:
-    """Each game with its name. A game that has no line with its name takes `default_name`."""
+    """Each game with its name. A game that has no line with its name takes `default_name`.
+
+    Other text above the first message or move is a title.
+    """
     games: list[tuple[str, list[Event]]] = []
-    for number, raw in enumerate(decode_text(data, file).split("\n"), 1):
+    text = decode_text(data, file)
+    for number, raw in enumerate(text.split("\n"), 1):
         line = raw.strip()
         event: Event | None = Message(*chat) if (chat := split_chat_line(raw.lstrip())) else read_move_line(line)
         if event:
@@ -45,11 +57,39 @@ def read_transcripts(data: bytes, file: str, default_name: str) -> list[tuple[st
             if len(games[-1][1]) > MAX_EVENTS:
                 cause = f"the game has more than the limit of {MAX_EVENTS:,} messages and moves."
                 raise InputError(file, cause, f"line {number}")
-        elif re.fullmatch(r"\w[\w.#-]{0,179}", line) and re.search(r"[\d_-]", line):
-            games.append((line, []))  # a plain word is more likely the end of a wrapped message than a name
-        elif line:
+        elif _NAME.fullmatch(line):
+            games.append((usual_name(line), []))
+        elif line and (_LIKE_AN_EVENT.match(line) or (games and games[0][1])):
             cause = f"{line[:60]!r} is not a game's name such as game-1, “<Speaker> text” or “{_MOVE_FORM}”."
             raise InputError(file, cause, f"line {number}")
+    if not games and text.strip():
+        raise InputError(file, "it holds no messages and no moves.")
     if empty := next((name for name, events in games if not events), None):
         raise InputError(file, "it holds no messages and no moves.", f"game {empty}")
     return games
+
+
+def _add(material: Material, file: File, data: bytes) -> None:
+    default_name = log_name_in(file.path.parent.name) or usual_name(file.path.stem)[:180]
+    for name, events in read_transcripts(data, str(file.path), default_name):
+        if material.transcripts.setdefault(name, events) != events:
+            material.rivals[name] = str(file.path)
+
+
+def _give_way_to_logs(material: Material) -> None:
+    """Two transcripts may disagree about a game that has a log, since neither is used."""
+    for name in material.transcripts.keys() & material.logs.keys():
+        del material.transcripts[name]
+    for name in material.rivals.keys() & material.transcripts.keys():
+        raise InputError(material.rivals[name], f"it disagrees about {name} with another transcript of this import.")
+
+
+FORMAT = Format(
+    "a transcript",
+    "dialogue-with-actions.txt, or any .txt of <Speaker> lines",
+    readers=(
+        Reader(r".*dialogue-with-actions.*\.txt", _add),
+        Reader(r".*\.txt", _add, mark=r"(?m)^[ \t]*<[^<>\n]+>[ \t]", loose=True),
+    ),
+    finish=_give_way_to_logs,
+)

@@ -2,8 +2,9 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from typing import Literal
 
 from msgspec.structs import replace
 
@@ -25,10 +26,26 @@ class Options:
 
 @dataclass(frozen=True)
 class Writer:
+    """A writer that does not keep groups writes `flatten(graph)`."""
+
     label: str
     description: str
     write: Callable[[Sequence[Dialogue], Options], Files]
-    losses: Callable[[Graph], Losses]
+    own_losses: Callable[[Graph], Losses] = lambda _graph: Counter()
+    keeps: Collection[Literal["groups", "confidence", "suggestions"]] = ()
+
+    def losses(self, graph: Graph) -> Losses:
+        origins = Counter(link.origin for link in graph.links)
+        lost: Losses = Counter()
+        if "suggestions" not in self.keeps:
+            lost["the mark on links that are suggestions which nobody has reviewed"] = origins["suggested"]
+        lost["the mark on links that were accepted or changed"] = origins["accepted"] + origins["changed"]
+        if "confidence" not in self.keeps:
+            lost["the confidence of links"] = sum(link.confidence is not None for link in graph.links)
+        if "groups" not in self.keeps:
+            lost["complex units, whose links go to their head unit"] = len(graph.groups)
+            lost["links of complex units that would then repeat a link"] = len(graph.links) - len(flatten(graph).links)
+        return lost + self.own_losses(graph)
 
 
 def one_line(text: str) -> str:
@@ -89,31 +106,3 @@ def flatten(graph: Graph) -> Graph:
         flat = replace(link, source=heads[link.source], target=heads[link.target])
         links.setdefault(flat.key, flat)
     return Graph(graph.units, tuple(links.values()))
-
-
-def group_losses(graph: Graph) -> Losses:
-    """What `flatten` loses."""
-    dropped = len(graph.links) - len(flatten(graph).links)
-    return Counter(
-        {
-            "complex units, whose links go to their head unit": len(graph.groups),
-            "links of complex units that would then repeat a link": dropped,
-        }
-    )
-
-
-def common_losses(graph: Graph, *, marks_suggestions: bool = False) -> Losses:
-    """How links came to be, which files do not record."""
-    origins = Counter(link.origin for link in graph.links)
-    return Counter(
-        {
-            "the mark on links that are suggestions which nobody has reviewed": 0
-            if marks_suggestions
-            else origins["suggested"],
-            "the mark on links that were accepted or changed": origins["accepted"] + origins["changed"],
-        }
-    )
-
-
-def confidence_losses(graph: Graph) -> Losses:
-    return Counter({"the confidence of links": sum(link.confidence is not None for link in graph.links)})

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import PurePath
 
 from annotator.formats.tables import Row, read_table
+from annotator.spelling import tidy
 from evaluation.protocol.sampling import Turn
 
 MAX_OUTPUT = 5000  # characters
@@ -19,18 +20,22 @@ _COLUMNS = {
 _UNSTORABLE = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f]")
 
 
+def _key(name: str) -> str:
+    return tidy(name).casefold()
+
+
 class Turns:
     """The scenarios that a study can draw on, found by a game's name or its dialogue id, in any letter case."""
 
     def __init__(self, turns: Sequence[Turn], dialogue_ids: Mapping[str, str]) -> None:
         self.all = turns
         self._by_key = {(turn.game, turn.utterance): turn for turn in turns}
-        self._names = {alias.casefold(): name for name, alias in dialogue_ids.items()}
-        self._names |= {name.casefold(): name for name in dialogue_ids}
+        self._names = {_key(alias): name for name, alias in dialogue_ids.items()}
+        self._names |= {_key(name): name for name in dialogue_ids}
 
     def find(self, game: str, utterance: int) -> Turn:
         """Raises LookupError with the cause."""
-        name = self._names.get(game.strip().casefold())
+        name = self._names.get(_key(game))
         if name is None:
             raise LookupError(f"no game with a target is called {game!r}")
         if (name, utterance) not in self._by_key:
@@ -86,8 +91,8 @@ def match_rows(data: bytes, file: str, turns: Turns, system: str = "") -> Matche
         matched.turns.add(turn)
         if not matched.has_text:
             continue
-        name, text = _system(row, system or PurePath(file).stem), row.cells.get("text", "")
-        name = spellings.setdefault(name.casefold(), name)
+        name, text = _system(row, system or PurePath(row.file).stem), row.cells.get("text", "")
+        name = spellings.setdefault(_key(name), name)
         outputs = matched.outputs.setdefault(name, {})
         what = f"{name} on {turn.game}, utterance {turn.utterance}"
         if len(text) > MAX_OUTPUT or _UNSTORABLE.search(text):

@@ -7,7 +7,7 @@ from typing import Annotated, Literal
 import msgspec
 from msgspec import Meta, Struct
 
-from annotator.formats.tables import fold
+from annotator.spelling import fold
 
 Kind = Literal["single", "multiple", "scale", "ranking", "text"]
 Label = Annotated[str, Meta(pattern=r"\S", max_length=100)]

@@ -9,7 +9,7 @@ from typing import Annotated
 from msgspec import Meta, Struct
 
 from annotator.errors import UserError
-from annotator.formats.tables import fold
+from annotator.spelling import fold
 from evaluation.protocol.record import Record
 from evaluation.protocol.rubric import Answers, Condition, Criterion, Label, Rubric, chosen
 

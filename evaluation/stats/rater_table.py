@@ -1,7 +1,6 @@
 """Agreement from any table of `item`, `rater`, `criterion` and `value`."""
 
 import re
-import unicodedata
 from collections import defaultdict
 from collections.abc import Hashable
 from decimal import Decimal
@@ -11,14 +10,14 @@ import numpy as np
 from msgspec import Struct
 
 from annotator.formats.tables import Row, read_table
+from annotator.spelling import tidy
 from evaluation.stats import agreement
 from evaluation.stats.agreement import Figure, Ratings
 
 COLUMNS = {"item": ("item id",), "rater": ("evaluator", "annotator", "coder"), "criterion": (), "value": ("label",)}
 MOST_OPTIONS = 30  # beyond it the values are hardly options, and each gets no figure of its own
 # With three digits after it, a comma may separate thousands, so such a label is left as text.
-_NUMBER = re.compile(r"[-+]?(?:[0-9]+(?:\.[0-9]*|,(?![0-9]{3}$)[0-9]+)?|\.[0-9]+)")
-_INVISIBLE = re.compile(r"[\s\u200b-\u200f\u2060\ufeff]+")
+_NUMBER = re.compile(r"[-+]?(?:[0-9]+(?:\.[0-9]*|,(?![0-9]{3}$)[0-9]+)?|\.[0-9]+)(?:[eE][-+][0-9]{2})?")
 _Labels = dict[Hashable, str]  # each label's first spelling, by what identifies it
 
 
@@ -37,15 +36,15 @@ class CriterionAgreement(Struct, frozen=True):
 
 @lru_cache(maxsize=4096)
 def _identity(label: str) -> Hashable:
-    text = unicodedata.normalize("NFKC", label).strip().replace("−", "-")
+    text = tidy(label).replace("−", "-")
     if _NUMBER.fullmatch(text):
         return Decimal(text.replace(",", "."))
-    return re.sub(r"(?<=\w)\.$", "", _INVISIBLE.sub("", text)).replace("’", "'").casefold()
+    return re.sub(r"(?<=\w)\.$", "", text.replace(" ", "")).replace("’", "'").casefold()
 
 
 def _name(row: Row, column: str) -> str:
     """Case tells ids apart. A spreadsheet's `7.0` is still 7, but 1.10 is not 1.1."""
-    name = _INVISIBLE.sub(" ", unicodedata.normalize("NFKC", row.cells[column])).strip()
+    name = tidy(row.cells[column])
     if not name:
         raise row.error(f"it has a value but no {column}.")
     return re.sub(r"^([0-9]+)[.,]00?$", r"\1", name)

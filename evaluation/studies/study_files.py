@@ -5,9 +5,9 @@ from msgspec.structs import replace
 
 from annotator.accounts.models import Project, User
 from annotator.errors import InputError, UserError
-from annotator.formats.decoding import decode_json
-from evaluation.protocol.design import StudyFile
+from annotator.jobs.catalogue import MODELS
 from evaluation.protocol.practice import check_practice
+from evaluation.protocol.study_file import read_study_file
 from evaluation.studies.drafts import create_study, queue_generators
 from evaluation.studies.models import Candidate, Study
 from evaluation.studies.records import study_file
@@ -31,7 +31,7 @@ def copy_study(*, study: Study) -> Study:
 @transaction.atomic
 def load_study(*, project: Project, data: bytes, name: str, by: User | None) -> Study:
     """A draft from a study file."""
-    file = decode_json(data, name, StudyFile)
+    file = read_study_file(data, name, MODELS)
     try:
         check_practice(file.design.practice, file.design.rubric)
         study = create_study(project=project, file=file)

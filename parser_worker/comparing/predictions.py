@@ -20,7 +20,7 @@ from annotator.discourse.models import Prediction, StoredGraph, UploadedParser
 from annotator.errors import ConflictError, InputError, UserError
 from annotator.formats.dialogue_json import distinct_ids, read_dialogues
 from annotator.formats.files import File, walk
-from annotator.formats.material import gather
+from annotator.formats.gathering import gather
 from annotator.sdrt.graph import Dialogue, Graph
 from annotator.sdrt.matching import same_content
 from annotator.sdrt.segmentation import units_from_events

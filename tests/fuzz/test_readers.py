@@ -10,24 +10,24 @@ import re
 from contextlib import suppress
 from pathlib import PurePosixPath
 
-import msgspec
 import openpyxl
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from annotator.errors import UserError
-from annotator.formats.decoding import decode_json
 from annotator.formats.dialogue_json import read_dialogues
-from annotator.formats.exporting import WRITERS, Selection
+from annotator.formats.exporting import Selection
 from annotator.formats.files import File, walk
-from annotator.formats.material import gather
+from annotator.formats.gathering import gather
+from annotator.formats.registry import READABLE, WRITERS
 from annotator.formats.writing import Options
 from annotator.sdrt.relations import default_relations
-from evaluation.protocol.design import StudyFile
 from evaluation.protocol.outputs import Turns, match_rows
 from evaluation.protocol.sampling import Turn
+from evaluation.protocol.study_file import read_study_file
 from evaluation.stats.rater_table import table_agreement
+from tests.annotator.formats.samples import STUDY
 from tests.corpus_files import MDC, MSDC, archive
 
 TIMES = int(os.environ.get("BLOCKTALK_FUZZ", "0"))
@@ -72,7 +72,7 @@ def read_outputs(files, folder):
 SEEDS = {
     **{PurePosixPath(name).name: (read_material, {name: data}) for name, data in (MDC | MSDC).items()},
     "synonyms": (read_material, {"synonym_substitutions.json": b'{"one": ["1"], "left": ["port"]}'}),
-    **{to: (read_material, exported(to)) for to in ("json", "glozz", "disrpt")},
+    **{to: (read_material, exported(to)) for each in READABLE for to in list(each.writers)[:1]},
     **{ending: (read_archive, {f"a{ending}": archive(MDC, ending)}) for ending in (".zip", ".tar.gz")},
     "csv": (read_outputs, {"a": b'game,utterance,system,text\ng,0,ours,"a, b"\ng,1.0,ours,c\n'}),
     "jsonl": (
@@ -84,10 +84,7 @@ SEEDS = {
         lambda files, _: table_agreement(files["a"], "file"),
         {"a": b"item;rater;criterion;value\n1;a;c;None\n1;b;c;3\n2;a;c;x|y\n2;b;c;3.0\n"},
     ),
-    "study": (
-        lambda files, _: decode_json(files["a"], "file", StudyFile),
-        {"a": msgspec.json.encode(StudyFile(name="a"))},
-    ),
+    "study": (lambda files, _: read_study_file(files["a"], "file"), {"a": json.dumps(STUDY).encode()}),
 }
 
 

@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from annotator.accounts.access import url
 from annotator.discourse.models import Prediction, UploadedParser
 from annotator.errors import UserError
-from annotator.formats.exporting import WRITERS
+from annotator.formats.registry import WRITERS
 from annotator.formats.writing import Options
 from annotator.sdrt.checks import check_graph
 from annotator.sdrt.relations import default_relations

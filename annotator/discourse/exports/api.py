@@ -16,11 +16,11 @@ from annotator.discourse.exports.downloads import (
 from annotator.discourse.exports.forms import SOURCES, SPLIT_CHOICES, ExcerptForm, SetForm
 from annotator.discourse.exports.selecting import NO_GRAPHS
 from annotator.errors import UserError
-from annotator.formats.exporting import DEFAULT_FORMAT, WRITERS
+from annotator.formats.registry import DEFAULT_WRITER, WRITERS
 
 _FILE = {(200, "*/*"): OpenApiTypes.BINARY}
 _SHARED = [
-    OpenApiParameter("to", enum=list(WRITERS), default=DEFAULT_FORMAT, description="Several files come as a zip."),
+    OpenApiParameter("to", enum=list(WRITERS), default=DEFAULT_WRITER, description="Several files come as a zip."),
     OpenApiParameter(
         LEFT_OUT_HEADER, location="header", response=True, description="What the format left out, as a JSON list."
     ),
@@ -38,7 +38,7 @@ class ExportGraph(ProjectAPI):
     def get(self, request: Request, pk: int) -> StreamingHttpResponse:
         stored, form = find_graph(self.member, pk), ExcerptForm(request.query_params)
         selection = chosen_excerpt(stored, form)
-        return send(selection, form.cleaned_data["to"] or DEFAULT_FORMAT, stored.game.dialogue_id)
+        return send(selection, form.cleaned_data["to"] or DEFAULT_WRITER, stored.game.dialogue_id)
 
 
 class ExportGraphs(ProjectAPI):
@@ -61,4 +61,4 @@ class ExportGraphs(ProjectAPI):
         selection = chosen_set(self.member, form)
         if not selection.parts:
             raise UserError(NO_GRAPHS)
-        return send(selection, form.cleaned_data["to"] or DEFAULT_FORMAT, set_name(self.member, form))
+        return send(selection, form.cleaned_data["to"] or DEFAULT_WRITER, set_name(self.member, form))

@@ -12,12 +12,13 @@ from annotator.discourse.exports.forms import SOURCES, SPLIT_CHOICES
 from annotator.discourse.exports.selecting import NO_GRAPHS, filter_graphs, select_graphs
 from annotator.discourse.models import Campaign, StoredGraph
 from annotator.errors import UserError
-from annotator.formats.exporting import DEFAULT_FORMAT, WRITERS, Export
+from annotator.formats.packing import Export
+from annotator.formats.registry import DEFAULT_WRITER, WRITERS
 from annotator.site.commands import Command
 
 
 def add_output_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("--to", choices=WRITERS, default=DEFAULT_FORMAT, help="the format (default: %(default)s)")
+    parser.add_argument("--to", choices=WRITERS, default=DEFAULT_WRITER, help="the format (default: %(default)s)")
     parser.add_argument(
         "-o", "--output", type=Path, required=True, metavar="OUT", help="a file; for several, a folder or a .zip"
     )

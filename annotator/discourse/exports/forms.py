@@ -6,7 +6,7 @@ from django.http import QueryDict
 from annotator.accounts.models import Membership
 from annotator.discourse.models import Campaign
 from annotator.discourse.permissions import visible_graphs
-from annotator.formats.exporting import WRITERS
+from annotator.formats.registry import WRITERS
 from annotator.formats.splits import SPLITS
 
 SOURCES = {"import": "imports", "model": "parsers", "person": "annotators", "review": "reviewers"}

@@ -8,7 +8,8 @@ from annotator.accounts.models import Membership, Role
 from annotator.discourse.exports.downloads import chosen_excerpt, chosen_set, find_graph, send, set_name
 from annotator.discourse.exports.forms import ExcerptForm, SetForm
 from annotator.errors import UserError
-from annotator.formats.exporting import WRITERS, Selection
+from annotator.formats.exporting import Selection
+from annotator.formats.registry import WRITERS
 
 
 def _formats(selection: Selection) -> list[dict[str, object]]:

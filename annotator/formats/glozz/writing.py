@@ -6,17 +6,7 @@ from xml.sax.saxutils import escape, quoteattr
 
 from annotator.formats.glozz.text import GROUP_FEATURE, MOVER, SCHEMA, SEGMENT, hashcode, java_chars
 from annotator.formats.transcript import move_line
-from annotator.formats.writing import (
-    Files,
-    Losses,
-    Options,
-    Writer,
-    common_losses,
-    confidence_losses,
-    file_stems,
-    one_line,
-    units_of,
-)
+from annotator.formats.writing import Files, Losses, Options, Writer, file_stems, one_line, units_of
 from annotator.sdrt.graph import Dialogue, Graph, Unit
 from annotator.sdrt.moves import read_moves
 
@@ -78,7 +68,7 @@ def _embedded(members: Iterable[tuple[str, str]]) -> str:
     return "".join(f'<embedded-{tag} id="{name}"/>' for tag, name in members)
 
 
-def write_document(graph: Graph) -> tuple[bytes, bytes]:
+def _write_document(graph: Graph) -> tuple[bytes, bytes]:
     """The `.aa` file and the `.ac` file."""
     document = _Document()
     written = {unit.id: document.add_unit(unit) for unit in graph.units}
@@ -98,7 +88,7 @@ def _typed(kind: str, feature: str) -> str:
     return f'<type name="{kind}"><featureSet><feature name="{feature}">{value}</feature></featureSet></type>'
 
 
-def write_model(types: Iterable[str]) -> bytes:
+def _write_model(types: Iterable[str]) -> bytes:
     relations = "".join(f'<type name={quoteattr(one_line(name))} oriented="true"/>\n' for name in types)
     return (
         f"{_DECLARATION}\n<annotationModel>\n<units>{_typed(SEGMENT, 'Speaker')}</units>\n"
@@ -110,15 +100,14 @@ def write_model(types: Iterable[str]) -> bytes:
 def _write(dialogues: Sequence[Dialogue], options: Options) -> Files:
     types = {relation.name for relation in options.relations}
     for stem, dialogue in zip(file_stems(dialogue.id for dialogue in dialogues), dialogues, strict=True):
-        yield from zip((f"{stem}.aa", f"{stem}.ac"), write_document(dialogue.graph), strict=True)
+        yield from zip((f"{stem}.aa", f"{stem}.ac"), _write_document(dialogue.graph), strict=True)
         types |= {link.type for link in dialogue.graph.links}
-    yield f"{options.name}.aam", write_model(sorted(types))
+    yield f"{options.name}.aam", _write_model(sorted(types))
 
 
 def _losses(graph: Graph) -> Losses:
     broken = sum(one_line(unit.text) != unit.text for unit in graph.units)
-    own = Counter({"line breaks and tabs within units, which become spaces": broken})
-    return common_losses(graph) + confidence_losses(graph) + own
+    return Counter({"line breaks and tabs within units, which become spaces": broken})
 
 
-WRITER = Writer("GLOZZ", "An .aa and an .ac file for each dialogue, and an .aam model.", _write, _losses)
+WRITER = Writer("GLOZZ", "An .aa and an .ac file for each dialogue, and an .aam model.", _write, _losses, {"groups"})

@@ -11,6 +11,7 @@ import msgspec
 
 from annotator.errors import InputError, UserError
 from annotator.formats.decoding import decode_json
+from annotator.formats.packing import add_entry
 from annotator.limits import MAX_UPLOAD_BYTES
 from evaluation.protocol.answers import check_answers
 from evaluation.protocol.design import StudyFile
@@ -38,9 +39,7 @@ def zipped(files: Mapping[str, bytes]) -> bytes:
     out = io.BytesIO()
     with zipfile.ZipFile(out, "w") as archive:
         for name, content in files.items():
-            entry = zipfile.ZipInfo(name)
-            entry.external_attr = 0o644 << 16
-            archive.writestr(entry, content, zipfile.ZIP_DEFLATED)
+            add_entry(archive, name, [content], len(content))
     return out.getvalue()
 
 

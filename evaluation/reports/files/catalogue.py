@@ -5,13 +5,13 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from annotator.errors import UserError
-from annotator.formats.tables import write_csv
+from annotator.formats.tables import write_csv, write_workbook
 from evaluation.reports.files.bundle import write_bundle, zipped
 from evaluation.reports.files.charts import charts
 from evaluation.reports.files.judgments import judgment_rows, set_aside_rows
 from evaluation.reports.files.latex import latex_document
 from evaluation.reports.files.prose import datasheet, methods
-from evaluation.reports.files.sheets import Rows, json_file, json_rows, workbook
+from evaluation.reports.files.sheets import Rows, json_file, json_rows
 from evaluation.reports.files.statistics import all_tables, figure_rows, statistics_sheets, table_rows
 from evaluation.reports.files.svg import chart_svg
 from evaluation.stats.analysis import Inputs
@@ -53,11 +53,11 @@ _JUDGMENTS, _STATISTICS = "Raw judgments", "Statistics"
 FILES = {
     "judgments.csv": File(_JUDGMENTS, lambda source: _csv(source.judgments)),
     "judgments.json": File(_JUDGMENTS, lambda source: json_rows(source.judgments)),
-    "judgments.xlsx": File(_JUDGMENTS, lambda source: workbook({"judgments": source.judgments})),
+    "judgments.xlsx": File(_JUDGMENTS, lambda source: write_workbook({"judgments": source.judgments})),
     "set-aside.csv": File("Controls, skips and exclusions", lambda s: _csv(set_aside_rows(s.record, s.names))),
     "statistics.csv": File(_STATISTICS, lambda source: _csv(figure_rows(source.report))),
     "statistics.json": File(_STATISTICS, lambda source: json_file(source.report)),
-    "statistics.xlsx": File(_STATISTICS, lambda source: workbook(statistics_sheets(source.report))),
+    "statistics.xlsx": File(_STATISTICS, lambda source: write_workbook(statistics_sheets(source.report))),
     "tables.tex": File("Tables for LaTeX", lambda source: latex_document(source.report)),
     "charts.zip": File("Charts as SVG", lambda source: zipped(source.charts)),
     "methods.txt": File("Methods paragraph", lambda s: f"{methods(s.record.study, s.report)}\n".encode()),

@@ -4,8 +4,9 @@ from collections.abc import Mapping
 
 import numpy as np
 
+from annotator.spelling import whole
 from evaluation.protocol.record import JudgmentRecord, Record
-from evaluation.protocol.rubric import Answers, chosen
+from evaluation.protocol.rubric import Answers, Criterion, chosen
 from evaluation.reports.files.sheets import Rows
 from evaluation.stats.coded import Coded, Question
 
@@ -20,8 +21,14 @@ def answer_labels(question: Question) -> list[str]:
     return [spelt[code] for code in codes]
 
 
-def _stored(answers: Answers, criterion: str) -> str:
-    return "|".join(chosen(answers.get(criterion)))
+def _cell(criterion: Criterion, labels: str) -> str | int:
+    """A point on a scale, or a rank, is a number, unless it was recoded to a word."""
+    number = whole(labels) if criterion.kind in ("scale", "ranking") else None
+    return number if number is not None and str(number) == labels else labels
+
+
+def _stored(answers: Answers, criterion: Criterion) -> str | int:
+    return _cell(criterion, "|".join(chosen(answers[criterion.name])))
 
 
 class _Context:
@@ -48,8 +55,11 @@ def judgment_rows(coded: Coded, names: Mapping[str, str] | None = None) -> Rows:
     """
     context = _Context(coded.inputs.record, names)
     sheets = [context.of(sheet) for sheet in coded.sheets]
-    values = {question.criterion.name: answer_labels(question) for question in coded.questions}
-    criteria = [criterion.name for criterion in coded.study.design.rubric.criteria]
+    values = {
+        question.criterion.name: [_cell(question.criterion, labels) for labels in answer_labels(question)]
+        for question in coded.questions
+    }
+    criteria = {criterion.name: criterion for criterion in coded.study.design.rubric.criteria}
     rows: list[tuple[object, ...]] = [
         ("item", "rater", "criterion", "value", "stored", "systems", "text", "position", *context.header)
     ]
@@ -58,8 +68,8 @@ def judgment_rows(coded: Coded, names: Mapping[str, str] | None = None) -> Rows:
         item, rater = coded.items[number], coded.sheets[sheet].evaluator
         rest = ("|".join(item.originals), item.text, position + 1, *sheets[sheet])
         rows += [
-            (item.id, rater, name, values[name][row] if name in values else "", _stored(stored, name), *rest)
-            for name in criteria
+            (item.id, rater, name, values[name][row] if name in values else "", _stored(stored, criterion), *rest)
+            for name, criterion in criteria.items()
             if name in stored
         ]
     return rows
@@ -68,6 +78,7 @@ def judgment_rows(coded: Coded, names: Mapping[str, str] | None = None) -> Rows:
 def set_aside_rows(record: Record, names: Mapping[str, str] | None = None) -> Rows:
     """All the rest: controls, skips, and judgments that an exclusion took out. It has no column `value`."""
     context, items = _Context(record, names), {item.id: item for item in record.items}
+    criteria = {criterion.name: criterion for criterion in record.study.design.rubric.criteria}
     excluded = {evaluator.name for evaluator in record.evaluators if evaluator.excluded}
     rows: list[tuple[object, ...]] = [
         ("why", "item", "rater", "criterion", "stored", "systems", "text", "position", *context.header)
@@ -80,5 +91,5 @@ def set_aside_rows(record: Record, names: Mapping[str, str] | None = None) -> Ro
             item = items[pk]
             if why := "control" if item.is_control else left_out:
                 rest = ("|".join(item.originals), item.text, position, *context.of(sheet))
-                rows += [(why, pk, sheet.evaluator, name, _stored(answers, name), *rest) for name in answers]
+                rows += [(why, pk, sheet.evaluator, name, _stored(answers, criteria[name]), *rest) for name in answers]
     return rows

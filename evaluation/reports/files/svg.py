@@ -6,8 +6,8 @@ from collections.abc import Callable, Iterator
 from html import escape
 from math import ceil, floor, log10
 
+from annotator.formats.tables.workbooks import NOT_XML
 from evaluation.reports.files.charts import Chart
-from evaluation.reports.files.sheets import NOT_XML
 from evaluation.stats.study_report import DEMO
 
 _WIDTH, _LEFT, _RIGHT, _MARGIN = 640, 190, 570, 12

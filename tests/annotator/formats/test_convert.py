@@ -121,7 +121,7 @@ def test_glozz_counts_an_emoji_as_two_positions(tmp_path):
         ("glozz", ".aa", 'unit id="blocktalk_8"/', 'schema id="blocktalk_11"/', "blocktalk_11: it contains itself"),
         ("disrpt", ".rels", "1>2", "1=2", r"x\.rels, line 2: dir must be 1>2 or 1<2"),
         ("disrpt", ".rels", "\t3-5\t", "\t3-4\t", r"x\.rels, line 2: tokens 3-4 are not whole units"),
-        ("disrpt", ".rels", "\tnone", "", r"x\.rels, line 2: it has 14 columns, and the header has 15"),
+        ("disrpt", ".rels", "\tnone", "", r"x\.rels, line 2: it lacks 1 of the header's columns"),
         ("disrpt", ".tok", "\n2\t", "\n3\t", r"x\.tok, line 3: token 2 should come here"),
         ("disrpt", ".tok", DIALOGUE, "other", rf"x\.rels, line 2: x\.tok has no document {DIALOGUE}"),
     ],

@@ -13,7 +13,7 @@ import pytest
 from annotator import limits
 from annotator.errors import InputError
 from annotator.formats.files import walk
-from annotator.formats.material import gather
+from annotator.formats.gathering import gather
 from tests.server import ROOT
 
 pytest.importorskip("resource")
@@ -22,7 +22,7 @@ READ = """
 import pathlib, resource, sys
 from annotator.errors import InputError
 from annotator.formats.files import read_file, walk
-from annotator.formats.material import gather
+from annotator.formats.gathering import gather
 from annotator.formats.tables import read_table
 resource.setrlimit(resource.RLIMIT_DATA, (800 * 2**20,) * 2)
 resource.setrlimit(resource.RLIMIT_CPU, (15, 15))

@@ -7,9 +7,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from annotator.formats.exporting import WRITERS, Selection
+from annotator.formats.exporting import Selection
 from annotator.formats.files import File
-from annotator.formats.material import gather
+from annotator.formats.gathering import gather
+from annotator.formats.registry import READABLE, WRITERS
 from annotator.formats.writing import Options, flatten, one_line, units_of
 from annotator.sdrt.cycles import find_cycle
 from annotator.sdrt.graph import Dialogue, Graph, Group, Link, Unit
@@ -65,7 +66,7 @@ def there_and_back(dialogues, to):
     return {dialogue.id: dialogue.graph for _, dialogue in gather(files).dialogues}, export.left_out
 
 
-@pytest.mark.parametrize("to", [name for name in WRITERS if name != "svg"])
+@pytest.mark.parametrize("to", [to for each in READABLE for to in each.writers])
 @settings(max_examples=100)
 @given(DIALOGUES)
 def test_each_format_round_trips(to, dialogues):
@@ -74,7 +75,9 @@ def test_each_format_round_trips(to, dialogues):
     for dialogue in dialogues:
         units, *structure = shape(back[dialogue.id])
         assert left_out or shape(back[dialogue.id]) == shape(dialogue.graph)
-        assert tuple(structure) == shape(dialogue.graph if to == "glozz" else flatten(dialogue.graph))[1:]
+        assert (
+            tuple(structure) == shape(dialogue.graph if "groups" in WRITERS[to].keeps else flatten(dialogue.graph))[1:]
+        )
         for (is_action, speaker, text), unit in zip(units, dialogue.graph.units, strict=True):
             if unit.is_action or to == "glozz":
                 assert (is_action, speaker, text) == (unit.is_action, unit.speaker, one_line(unit.text))
@@ -82,7 +85,7 @@ def test_each_format_round_trips(to, dialogues):
                 assert read_moves(text) == read_moves(one_line(unit.text))
             elif to == "disrpt":
                 assert text.split() == (one_line(unit.text).split() or ["_"])
-            else:
+            elif to.startswith("json"):
                 assert (speaker, text) == (unit.speaker, unit.text)
 
 

@@ -3,8 +3,10 @@ import pytest
 from annotator.errors import UserError
 from annotator.formats import spool
 from annotator.formats.files import walk
-from annotator.formats.material import gather
+from annotator.formats.gathering import gather
+from annotator.formats.material import Material
 from annotator.formats.spool import SpooledFiles
+from annotator.sdrt.relations import RelationNames
 from tests.corpora import corpus_path
 
 
@@ -17,7 +19,7 @@ def test_files_are_joined_from_pieces_that_come_in_turns_and_outgrow_memory():
 
 def test_graphs_come_back_from_the_disk_as_they_were_read():
     path = corpus_path("msdc/DEV_32_bert.json")
-    held, spooled = (gather(walk(path), on_disk=on_disk).dialogues for on_disk in (False, True))
+    held, spooled = (gather(walk(path), into=into).dialogues for into in (None, Material.on_disk(RelationNames())))
     assert len(held) == 32
     assert (list(spooled), spooled[-2:]) == (held, held[-2:])
 

@@ -4,11 +4,11 @@ import zipfile
 
 import openpyxl
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from annotator.errors import InputError
-from annotator.formats.tables import read_table, write_csv
+from annotator.formats.tables import read_table, write_csv, write_workbook
 
 COLUMNS = {"game": ("dialogue id",), "text": ()}
 EXPECTED = [("1", "café, N/A"), ("2", "None"), ("3", "")]
@@ -64,6 +64,8 @@ def test_a_workbook_that_understates_its_size_is_read_whole():
 
 def test_text_that_looks_like_syntax_stays_text():
     assert pairs('game\ttext\n1\t"up" is NaN\n') == [("1", '"up" is NaN')]
+    assert pairs('game\ttext\n1\t"up\n2\tdown"\n') == [("1", '"up'), ("2", 'down"')]
+    assert pairs('game\ttext\n1\t"up\n""left"""\n') == [("1", 'up\n"left"')]
     assert pairs('{"game": 1, "text": "a \\" NaN # //"}') == [("1", 'a " NaN # //')]
     assert pairs("game,text\n#1,//\n") == [("#1", "//")]
 
@@ -81,6 +83,7 @@ def test_text_that_looks_like_syntax_stays_text():
         ('[{"game": 1}]', "f, entry 1: it has no 'text'."),
         ('{"game": 1, "text": {"best": "a"}}', "f, line 1: its 'text' must be text or a number"),
         (b"PK\x03\x04 cut off", "f: it is not an XLSX workbook"),
+        (b"PK\x03\x04 mimetypeapplication/vnd.oasis.opendocument.spreadsheet", "f: this is an OpenDocument file."),
         (b"\xd0\xcf\x11\xe0", "f: this is an old or encrypted Excel file."),
     ],
 )
@@ -92,15 +95,17 @@ def test_a_bad_table_names_the_place_and_the_cause(data, message):
 def test_whole_numbers_and_their_places():
     good, bad = read(xlsx([["game", "text"], ["3,0", ""]], [["game", "text"], ["1.000", ""]]))
     assert good.whole_number("game") == 3
-    with pytest.raises(InputError, match="sheet 'S2', row 2: game must be a whole number"):
+    with pytest.raises(InputError, match=r"sheet 'S2', row 2: game '1.000' could be 1 or 1000\."):
         bad.whole_number("game")
 
 
 def test_a_formula_is_defused_and_a_negative_number_is_not():
-    lines = write_csv(["text"], [["=1+1"], ["-1+1"], ["@x"], ["-1"], [-0.5]]).decode("utf-8-sig").split()
-    assert lines == ["text", "'=1+1", "'-1+1", "'@x", "-1", "-0.5"]
+    lines = write_csv(["text"], [["=1+1"], ["-1+1"], ["@x"], ["-1"], [-1], [-0.5]]).decode("utf-8-sig").split()
+    assert lines == ["text", "'=1+1", "'-1+1", "'@x", "'-1", "-1", "-0.5"]
 
 
-@given(st.text("'\"=-+@,;|\t\n1.aé", max_size=8))
+@given(st.lists(st.sampled_from([*"'\"=-+@,;|\t\n 1.aé#", "_x0041_", "_x000D_"]), max_size=8).map("".join))
+@settings(max_examples=60)
 def test_what_is_written_reads_back(text):
     assert pairs(write_csv(["game", "text"], [[1, text]])) == [("1", text)]
+    assert pairs(write_workbook({"one": [["game", "text"], [1, text]]})) == [("1", text)]

@@ -16,7 +16,7 @@ from annotator.discourse.exports.command import add_graph_arguments, export_grap
 from annotator.discourse.graphs import add_imported_graph, add_model_graph
 from annotator.discourse.models import StoredGraph
 from annotator.errors import UserError
-from annotator.formats.exporting import WRITERS
+from annotator.formats.registry import WRITERS
 from annotator.sdrt.graph import Graph, Link
 from annotator.sdrt.segmentation import units_from_events
 from tests.factories import client_for, make_games, make_member, make_project

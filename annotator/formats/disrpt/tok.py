@@ -1,0 +1,67 @@
+"""Reading a `.tok` file: ten columns, a token a line."""
+
+import re
+from dataclasses import dataclass, field
+from itertools import pairwise
+
+from annotator.errors import InputError
+from annotator.formats.decoding import decode_text
+from annotator.formats.game_names import usual_name
+from annotator.formats.tables.rows import Lines
+from annotator.formats.tables.separated import split_lines
+from annotator.spelling import fold, whole
+
+Range = tuple[int, int]  # the first and the last token, counted from 1
+Segments = dict[Range, str]  # a document's units, in order
+
+_NEW_DOCUMENT = re.compile(r"#\s*newdoc[_ ]id\s*=\s*(\S.{0,179})", re.IGNORECASE)
+_FIRST_DOCUMENT = re.compile(r'^[ \t"]*#\s*newdoc.*', re.IGNORECASE | re.MULTILINE)
+_FIRST_TOKEN = re.compile(r'^[ "]*1(?:\.0+)?[ "]*([\t;,])', re.MULTILINE)
+_NOT_A_WORD = re.compile(r"#.*|\d+-\d+|\d+\.\d*[1-9]\d*|")  # a comment, a multi-word token, an empty node, or nothing
+_STARTS = {"seg=bseg", "beginseg=yes"}
+
+
+@dataclass
+class _Document:
+    tokens: list[str] = field(default_factory=list)
+    starts: list[int] = field(default_factory=list)
+
+    def segments(self) -> Segments:
+        bounds = pairwise([*self.starts, len(self.tokens)])
+        return {(start + 1, end): " ".join(self.tokens[start:end]) for start, end in bounds}
+
+
+def _lines(text: str, file: str) -> Lines:
+    """Without any title. A quote is an ordinary token, unless a spreadsheet saved the file, and so padded each line."""
+    token, document = _FIRST_TOKEN.search(text), _FIRST_DOCUMENT.search(text)
+    if not document or (token and token.start() < document.start()):
+        raise InputError(file, "a “# newdoc_id = …” line must come before the first token.", "line 1")
+    separator = token[1] if token else "\t"
+    rest = "\n" * text.count("\n", 0, document.start()) + text[document.start() :]
+    return split_lines(rest, separator, file, quotes=separator != "\t" or document[0].endswith("\t" * 9))
+
+
+def read_tok(data: bytes, file: str) -> dict[str, Segments]:
+    documents: dict[str, _Document] = {}
+    document = _Document()
+    for number, written in _lines(decode_text(data, file), file):
+        cells, place = [cell.strip() for cell in written] or [""], f"line {number}"
+        if found := _NEW_DOCUMENT.fullmatch(cells[0]):
+            if (name := usual_name(found[1])) in documents:
+                raise InputError(file, f"there is already a document {name}.", place)
+            document = documents[name] = _Document()
+        elif _NOT_A_WORD.fullmatch(cells[0]):
+            continue
+        elif not documents:
+            raise InputError(file, "a “# newdoc_id = …” line must come before the first token.", place)
+        elif len(cells) < 10 or any(cells[10:]):
+            raise InputError(file, f"a token needs 10 columns, and this has {len(cells)}.", place)
+        elif whole(cells[0]) != len(document.tokens) + 1:
+            raise InputError(file, f"token {len(document.tokens) + 1} should come here, not {cells[0]!r}.", place)
+        else:
+            if not document.tokens or _STARTS.intersection(fold(cells[9]).split("|")):
+                document.starts.append(len(document.tokens))
+            document.tokens.append(cells[1])
+    if not documents:
+        raise InputError(file, "it holds no document.")
+    return {name: document.segments() for name, document in documents.items()}

@@ -1,0 +1,177 @@
+"""An `.aa` file as a graph."""
+
+import re
+from collections import Counter
+from dataclasses import dataclass
+from graphlib import CycleError, TopologicalSorter
+from xml.etree.ElementTree import Element
+
+from annotator.errors import InputError
+from annotator.formats.decoding import decode_text, decode_xml, unix_lines, whole_number
+from annotator.formats.game_names import speaker_name
+from annotator.formats.glozz.text import GROUP_FEATURE, MOVER, SEGMENT, hashcode, java_chars
+from annotator.formats.graphs import make_unit
+from annotator.formats.transcript import read_move_line
+from annotator.sdrt.graph import Graph, Group, Link, unit_id
+from annotator.sdrt.relations import canonical_relation
+from annotator.sdrt.segmentation import UNKNOWN_SPEAKER
+from annotator.spelling import fold, spelt_as
+from annotator.world.game import Pick, Place
+
+_TURN = re.compile(r"\s*[\d.]+ : (.+?) : ")
+_PLAYER = re.compile(r"(Architect|Builder)_[AB]\d+", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class _Segment:
+    speaker: str
+    text: str
+    move: Place | Pick | None
+
+
+def _type(element: Element) -> str:
+    return element.findtext("characterisation/type", "").strip()
+
+
+def _is_segment(unit: Element) -> bool:
+    return fold(_type(unit)).endswith(fold(SEGMENT))  # STAC's situated layer also has NonplayerSegment
+
+
+def _speaker(written: str) -> str:
+    return spelt_as(speaker_name(role[1] if (role := _PLAYER.fullmatch(written)) else written), [MOVER])
+
+
+def _features(element: Element) -> dict[str, str]:
+    return {fold(feature.get("name", "")): (feature.text or "").strip() for feature in element.iter("feature")}
+
+
+def _is_group(schema: Element) -> bool:
+    name, value = map(fold, GROUP_FEATURE)
+    return fold(_features(schema).get(name, "")) == value
+
+
+def _id(element: Element) -> str:
+    return element.get("id", "").strip()
+
+
+class Annotations:
+    """An `.aa` file, which becomes a graph once its text is found."""
+
+    def __init__(self, data: bytes, file: str) -> None:
+        root = decode_xml(data, file).find("annotations")
+        if root is None:
+            raise InputError(file, "it has no <annotations> element, so it is not a GLOZZ file.")
+        self.file, self._root = file, root
+        self._known = {_id(element) for element in root}
+        self.left_out: Counter[str] = Counter()
+
+    def own_text(self, data: bytes, file: str) -> str | None:
+        """The text of an `.ac` file, if it is the one that was annotated, however it was saved since."""
+        metadata = self._root.find("metadata")
+        wanted = "" if metadata is None else metadata.get("corpushashcode", "").strip()
+        text = decode_text(data, file, keep_line_ends=True)
+        if wanted in ("", hashcode(data)):
+            return text
+        plain = unix_lines(text)
+        forms = (text, plain, plain.rstrip("\n"), plain.rstrip("\n") + "\n", plain.replace("\n", "\r\n"))
+        return next((form for form in forms if hashcode(form.encode()) == wanted), None)
+
+    def _span(self, unit: Element, length: int) -> tuple[int, int]:
+        place = f"unit {_id(unit)}"
+        ends = [unit.find(f"positioning/{end}/singleposition") for end in ("start", "end")]
+        if ends[0] is None or ends[1] is None:
+            raise InputError(self.file, "it lacks its start or its end.", place)
+        start, end = (whole_number(each, "index", self.file, place) for each in (ends[0], ends[1]))
+        if not 0 <= start <= end or (end > length and _is_segment(unit)):
+            raise InputError(self.file, f"{start} to {end} is not within the text's {length} characters.", place)
+        return start, end
+
+    def _segments(self, text: str) -> dict[str, _Segment]:
+        """The discourse units by id, in the order of the text."""
+        chars = java_chars(text)
+        spans = [(self._span(unit, len(chars) // 2), unit) for unit in self._root.iterfind("unit")]
+        # Turns come before the segments that start with them, so that each segment follows its turn.
+        spans.sort(key=lambda item: (item[0][0], _is_segment(item[1]), fold(_type(item[1])) == "turn"))
+        segments, turn_speaker, turn_end = {}, "", 0
+        for (start, end), unit in spans:
+            features = _features(unit)
+            covered = chars[2 * start : 2 * end].decode("utf-16-le", "replace")
+            if fold(_type(unit)) in ("paragraph", "turn"):
+                prefix = _TURN.match(covered)
+                turn_speaker, turn_end = features.get("emitter") or (prefix[1] if prefix else ""), end
+            elif _is_segment(unit):
+                speaker = _speaker(features.get("speaker") or (start < turn_end and turn_speaker) or UNKNOWN_SPEAKER)
+                move = read_move_line(covered) if speaker in (MOVER, UNKNOWN_SPEAKER) else None
+                if _id(unit) in segments:
+                    raise InputError(self.file, "another unit has this id.", f"unit {_id(unit)}")
+                segments[_id(unit)] = _Segment(speaker, covered, move)
+        return segments
+
+    def _references(self, element: Element, *tags: str) -> list[str]:
+        names = [_id(part) for part in element.iterfind("positioning/*") if part.tag in tags]
+        if missing := next((name for name in names if name not in self._known), None):
+            raise InputError(self.file, f"there is no annotation {missing}.", f"{element.tag} {_id(element)}")
+        return names
+
+    def _schemas(self) -> dict[str, list[str]]:
+        """The members of each schema. A schema comes after those within it."""
+        members = {
+            _id(schema): list(dict.fromkeys(self._references(schema, "embedded-unit", "embedded-schema")))
+            for schema in self._root.iterfind("schema")
+        }
+        try:
+            return {name: members[name] for name in TopologicalSorter(members).static_order() if name in members}
+        except CycleError as error:
+            raise InputError(self.file, "it contains itself.", f"schema {error.args[1][0]}") from None
+
+    def _relations(self) -> list[tuple[str, str, str]]:
+        relations = []
+        for relation in self._root.iterfind("relation"):
+            ends, kind = self._references(relation, "term"), _type(relation)
+            if len(ends) != 2 or not 0 < len(kind) <= 100:
+                raise InputError(self.file, "it needs two terms and a type.", f"relation {_id(relation)}")
+            relations.append((ends[0], ends[1], canonical_relation(kind)))
+        return relations
+
+    def _runs(self, segments: dict[str, _Segment], schemas: dict[str, list[str]], linked: set[str]) -> dict[str, str]:
+        """For each move that is squished into a longer action unit, its schema."""
+        kept = {_id(each) for each in self._root.iterfind("schema") if _is_group(each)}
+        uses = Counter(member for members in schemas.values() for member in members)
+        free = {name for name, segment in segments.items() if segment.move and uses[name] == 1 and name not in linked}
+        return {
+            member: name
+            for name, members in schemas.items()
+            if name not in kept and free.issuperset(members)
+            for member in members
+        }
+
+    def graph(self, text: str) -> Graph:
+        segments, schemas, relations = self._segments(text), self._schemas(), self._relations()
+        if not segments and self._root.find("unit") is not None:
+            raise InputError(self.file, f"it has no unit of type {SEGMENT}. Import the discourse layer.")
+        runs = self._runs(segments, schemas, {end for relation in relations for end in relation[:2]})
+        parts: dict[str, list[_Segment]] = {}
+        for name, segment in segments.items():
+            parts.setdefault(runs.get(name, name), []).append(segment)
+        ids = {name: unit_id(index) for index, name in enumerate(parts)}
+        units = tuple(
+            make_unit(index, run[0].speaker, run[0].text, [segment.move for segment in run if segment.move])
+            for index, run in enumerate(parts.values())
+        )
+
+        groups: list[Group] = []
+        for name, members in schemas.items():
+            inside = tuple(ids[member] for member in members if member in ids)
+            if name not in ids and len(inside) == 1:
+                ids[name] = inside[0]
+            elif name not in ids and inside:
+                ids[name] = f"g{len(groups)}"
+                groups.append(Group(ids[name], inside))
+        links = {}
+        for source, target, kind in relations:
+            if source in ids and target in ids:
+                self.left_out["relations that repeat another"] += (ids[source], ids[target], kind) in links
+                links[ids[source], ids[target], kind] = Link(ids[source], ids[target], kind, "imported")
+            else:
+                self.left_out["relations that do not join two discourse units"] += 1
+        return Graph(units, tuple(links.values()), tuple(groups))

@@ -1,0 +1,29 @@
+"""What the readers of graphs share."""
+
+from collections.abc import Sequence
+
+from annotator.errors import InputError
+from annotator.sdrt.checks import too_large
+from annotator.sdrt.cycles import find_cycle
+from annotator.sdrt.graph import Dialogue, Unit, unit_id
+from annotator.sdrt.moves import spell_moves
+from annotator.world.game import BUILDER, Pick, Place
+
+
+def make_unit(index: int, speaker: str, text: str, moves: Sequence[Place | Pick] = ()) -> Unit:
+    """A unit that is not yet anchored: the Builder's moves if there are any, or else speech."""
+    if moves:
+        return Unit(unit_id(index), float(index), BUILDER, spell_moves(moves), moves=(None,) * len(moves))
+    return Unit(unit_id(index), float(index), speaker, text)
+
+
+def refuse_size(units: int, links: int, file: str, name: str) -> None:
+    if excess := too_large(units, links):
+        raise InputError(file, f"it has {excess}.", f"dialogue {name}")
+
+
+def refuse_cycle(dialogue: Dialogue, file: str) -> None:
+    if cycle := find_cycle(dialogue.graph.links, dialogue.graph.groups):
+        index = {unit.id: str(number) for number, unit in enumerate(dialogue.graph.units)}
+        path = " → ".join(index.get(name, "a group") for name in cycle)
+        raise InputError(file, f"the links form a cycle through units {path}.", f"dialogue {dialogue.id}")

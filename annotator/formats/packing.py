@@ -1,0 +1,60 @@
+"""Written files, as one download or laid out on a disk."""
+
+import zipfile
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from pathlib import Path, PurePosixPath
+from tempfile import SpooledTemporaryFile
+
+from annotator.errors import InputError
+from annotator.formats.spool import SpooledFiles
+
+_PIECE = 2**20
+
+
+def add_entry(archive: zipfile.ZipFile, name: str, pieces: Iterable[bytes], size: int = 0) -> None:
+    entry = zipfile.ZipInfo(name)  # dated 1980, so equal exports are equal files
+    entry.external_attr, entry.compress_type, entry.file_size = 0o644 << 16, zipfile.ZIP_DEFLATED, size
+    with archive.open(entry, "w") as file:
+        file.writelines(pieces)
+
+
+@dataclass(frozen=True)
+class Export:
+    files: SpooledFiles
+    left_out: list[str]
+
+    def packed(self) -> tuple[Iterator[bytes], str]:
+        """The pieces and the extension of one file that holds all of this."""
+        if len(self.files) == 1:
+            [name] = self.files
+            return self.files.pieces(name), name.rpartition(".")[2]
+        return self._zipped(), "zip"
+
+    def _zipped(self) -> Iterator[bytes]:
+        with SpooledTemporaryFile(_PIECE) as buffer:
+            with zipfile.ZipFile(buffer, "w") as archive:
+                for name in self.files:
+                    add_entry(archive, name, self.files.pieces(name), self.files.size(name))
+                if self.left_out:
+                    add_entry(archive, "LEFT-OUT.txt", [f"{self.summary}\n".encode()])
+            buffer.seek(0)
+            while piece := buffer.read(_PIECE):
+                yield piece
+
+    @property
+    def summary(self) -> str:
+        return "\n".join(f"Left out: {line}." for line in self.left_out)
+
+    def layout(self, out: Path) -> dict[Path, Iterator[bytes]]:
+        """Where the files go. `out` is a zip, a folder, or one of the files, whose partners go beside it."""
+        endings = [PurePosixPath(name).suffix for name in self.files]
+        if out.suffix.lower() == ".zip":
+            return {out: self._zipped()}
+        if not out.is_dir() and len(self.files) == 1:
+            return {out: self.files.pieces(*self.files)}
+        if out.is_dir() or out.suffix not in endings:
+            return {out / name: self.files.pieces(name) for name in self.files}
+        if len(set(endings)) < len(endings):
+            raise InputError(str(out), f"this export has {len(endings):,} files. Name a folder or a .zip file.")
+        return {out.with_suffix(PurePosixPath(name).suffix): self.files.pieces(name) for name in self.files}

@@ -1,0 +1,47 @@
+"""JSON Lines, or a JSON list of objects, as a table."""
+
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from annotator.errors import InputError
+from annotator.formats.decoding import decode_json
+from annotator.formats.tables.rows import Row, Wanted, cell_text
+
+_REMARK = re.compile(r"^[ \t]*(?:```|//|#).*", re.MULTILINE)  # around JSON, where no line can start so
+_START = re.compile(r"\s*(\{|\[\s*[{\]])")
+_STRING_OR_NAN = re.compile(r'("(?:[^"\\\n]|\\.)*")|\bNaN\b')
+
+
+def is_json(text: str) -> bool:
+    return bool(_START.match(_REMARK.sub("", text)))
+
+
+def _objects(text: str, file: str) -> Iterator[tuple[str, dict[str, Any]]]:
+    if "NaN" in text:  # how Python writes a missing number
+        text = _STRING_OR_NAN.sub(lambda found: found[1] or "null", text)
+    if text.lstrip().startswith("["):
+        for number, entry in enumerate(decode_json(text.encode(), file, list[dict[str, Any]]), 1):
+            yield f"entry {number}", entry
+        return
+    for number, line in enumerate(text.split("\n"), 1):
+        try:
+            if line.strip():
+                yield f"line {number}", decode_json(line.encode(), file, dict[str, Any])
+        except InputError:
+            raise InputError(file, "each line must be one whole JSON object.", f"line {number}") from None
+
+
+def read_json_rows(text: str, wanted: Wanted) -> list[Row]:
+    table: list[Row] = []
+    layouts: dict[tuple[str, ...], dict[str, int]] = {}
+    for place, entry in _objects(_REMARK.sub("", text), wanted.file):
+        keys, values = tuple(entry), list(entry.values())
+        if keys not in layouts:
+            if missing := wanted.missing(keys):
+                raise InputError(wanted.file, f"it has no {missing[0]!r}.", place)
+            layouts[keys] = wanted.locate(keys, place)
+        if nested := [column for column, index in layouts[keys].items() if isinstance(values[index], dict)]:
+            raise InputError(wanted.file, f"its {nested[0]!r} must be text or a number, not an object.", place)
+        table.append(Row(wanted.file, place, {name: cell_text(values[index]) for name, index in layouts[keys].items()}))
+    return table

@@ -1,0 +1,89 @@
+"""What every kind of table shares: finding the header, and the rows under it."""
+
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import islice
+
+from annotator.errors import InputError
+from annotator.formats.decoding import unix_lines
+from annotator.spelling import fold, whole
+
+HEADER_WITHIN = 30  # rows that are not empty, since titles and notes may stand above the header
+_MAYBE_THOUSANDS = re.compile(r"[-+]?[1-9][0-9]{0,2}[.,]000")
+
+Columns = Mapping[str, Sequence[str]]  # each wanted column's other names
+Lines = Iterable[tuple[int, Sequence[str]]]  # each line's number and cells
+
+
+@dataclass(frozen=True)
+class Row:
+    file: str
+    place: str
+    cells: Mapping[str, str]  # only the wanted columns that the file has
+    short_by: int = 0  # how many of the header's last columns the line lacks; their cells are empty
+
+    def error(self, cause: str) -> InputError:
+        return InputError(self.file, cause, self.place)
+
+    def whole_number(self, column: str) -> int:
+        text = self.cells[column].strip()
+        if _MAYBE_THOUSANDS.fullmatch(text):
+            raise self.error(f"{column} {text!r} could be {text[:-4]} or {text[:-4]}000. Write it with digits alone.")
+        if (number := whole(text)) is None:
+            raise self.error(f"{column} must be a whole number, not {text!r}.")
+        return number
+
+
+def cell_text(value: object) -> str:
+    """A cell of a workbook, or a JSON value, as CSV would hold it."""
+    if isinstance(value, float) and value.is_integer():
+        return str(int(value))
+    if isinstance(value, list):
+        return "|".join(map(cell_text, value))
+    return "" if value is None else unix_lines(str(value))
+
+
+@dataclass(frozen=True)
+class Wanted:
+    """The columns to look for in a file."""
+
+    file: str
+    columns: Columns
+    required: Sequence[str]
+
+    def _names(self, header: Sequence[str]) -> dict[str, str]:
+        """The folded name under which each column is there. Its own name wins over its other names."""
+        folded = set(map(fold, header))
+        there = {c: [n for n in map(fold, (c, *others)) if n in folded] for c, others in self.columns.items()}
+        return {column: names[0] for column, names in there.items() if names}
+
+    def missing(self, header: Sequence[str]) -> list[str]:
+        names = self._names(header)
+        return [column for column in self.required if column not in names]
+
+    def locate(self, header: Sequence[str], place: str) -> dict[str, int]:
+        folded, names = list(map(fold, header)), self._names(header)
+        if twice := next((name for name in names.values() if folded.count(name) > 1), None):
+            raise InputError(self.file, f"two columns are called {header[folded.index(twice)]!r}.", place)
+        return {column: folded.index(name) for column, name in names.items()}
+
+    def under_header(self, lines: Lines, unit: str) -> list[Row] | None:
+        """None if no line near the top is a header with the required columns."""
+        filled = ((f"{unit} {number}", cells) for number, cells in lines if any(map(str.strip, cells)))
+        place, header = next((line for line in islice(filled, HEADER_WITHIN) if not self.missing(line[1])), ("", ()))
+        if not header:
+            return None
+        where, table = self.locate(header, place), []
+        named = max(index for index, cell in enumerate(header, 1) if cell.strip())
+        for place, cells in filled:
+            if any(map(str.strip, cells[len(header) :])):
+                cause = f"it has {len(cells)} cells, but the header has {len(header)}."
+                raise InputError(self.file, f"{cause} Put text with a separator in quotes.", place)
+            if list(cells) != list(header):  # files that were joined repeat it
+                values = {column: cells[index] if index < len(cells) else "" for column, index in where.items()}
+                table.append(Row(self.file, place, values, max(named - len(cells), 0)))
+        return table
+
+    def no_header(self) -> InputError:
+        return InputError(self.file, f"no header row has the columns {', '.join(self.required)}.")

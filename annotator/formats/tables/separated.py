@@ -1,0 +1,73 @@
+"""CSV and TSV."""
+
+import csv
+import io
+import re
+from collections.abc import Iterable, Sequence
+from itertools import chain, islice
+
+from annotator.errors import InputError
+from annotator.formats.tables.formulas import defuse
+from annotator.formats.tables.rows import HEADER_WITHIN, Lines, Row, Wanted
+
+_QUOTED = re.compile(r' *"(?:[^"]|"")*" *')
+
+
+def split_lines(text: str, separator: str, file: str, *, quotes: bool) -> Lines:
+    """Without `quotes`, a quotation mark is a character like any other."""
+    reader = csv.reader(
+        io.StringIO(text),
+        delimiter=separator,
+        quoting=csv.QUOTE_MINIMAL if quotes else csv.QUOTE_NONE,
+        strict=True,
+        skipinitialspace=True,
+    )
+    line = 1
+    try:
+        for cells in reader:
+            yield line, cells
+            line = reader.line_num + 1
+    except csv.Error as error:
+        raise InputError(file, f"a quoted cell is not closed properly ({error}).", f"line {line}") from None
+
+
+def _joined_with_tabs(text: str) -> bool:
+    """Scripts write TSV by joining with tabs. Then every line is a whole row, and a quote may be left open."""
+    lines = [line for line in text.split("\n") if line.strip()]
+    cells = (cell for line in lines if '"' in line for cell in line.split("\t") if '"' in cell)
+    return len({line.count("\t") for line in lines}) == 1 and not all(map(_QUOTED.fullmatch, cells))
+
+
+def _header_line(text: str, wanted: Wanted) -> tuple[int, str] | None:
+    """Where the header starts, and the separator that makes it one."""
+    for line in islice(re.finditer(r"(?m)^[^\w\n]*\w.*", text), HEADER_WITHIN):
+        for separator in "\t;,|":
+            if not wanted.missing([cell.strip(' "') for cell in line[0].split(separator)]):
+                return line.start(), separator
+    return None
+
+
+def read_separated(text: str, wanted: Wanted) -> list[Row] | None:
+    if not (found := _header_line(text, wanted)):
+        return None
+    start, separator = found
+    rest = "\n" * text.count("\n", 0, start) + text[start:]  # a title's stray quote must not open a cell
+
+    def rows(*, quotes: bool) -> list[Row] | None:
+        return wanted.under_header(split_lines(rest, separator, wanted.file, quotes=quotes), "line")
+
+    if separator != "\t":
+        return rows(quotes=True)
+    try:
+        return rows(quotes=not _joined_with_tabs(rest))
+    except InputError:
+        return rows(quotes=False)
+
+
+def write_csv(header: Sequence[str], rows: Iterable[Sequence[object]]) -> bytes:
+    """UTF-8 with the byte-order mark by which Excel knows it. Text that looks like a formula gets a leading `'`."""
+    out = io.StringIO()
+    csv.writer(out).writerows(
+        [defuse(cell) if isinstance(cell, str) else cell for cell in row] for row in chain([header], rows)
+    )
+    return out.getvalue().encode("utf-8-sig")

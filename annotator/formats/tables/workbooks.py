@@ -1,0 +1,93 @@
+"""XLSX. openpyxl is imported late, since it is slow to import and seldom needed."""
+
+import io
+import re
+import zipfile
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import Any
+
+from annotator.errors import InputError, UserError
+from annotator.formats.tables.formulas import defuse, restore
+from annotator.formats.tables.rows import Lines, Row, Wanted, cell_text
+from annotator.limits import MAX_FILE_BYTES, MAX_VALUES
+
+NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
+_MOST_ROWS = 2**20
+_TEXT_FORMAT = "@"
+# XLSX can spell a character `_x000D_`, so text that looks like that must be escaped. openpyxl does not do it.
+_ESCAPED = re.compile(r"_x(000D|005F)_")
+_LIKE_AN_ESCAPE = re.compile(r"_(?=x[0-9A-Fa-f]{4}_)")
+
+
+def _read_cell(cell: Any) -> str:
+    """A CSV export that was saved as XLSX still has its guarding apostrophes. A cell formatted as text has none."""
+    if not isinstance(cell.value, str):
+        return cell_text(cell.value)
+    text = cell_text(_ESCAPED.sub(lambda code: chr(int(code[1], 16)), cell.value))
+    return restore(text) if text.startswith("'") and cell.number_format != _TEXT_FORMAT else text
+
+
+def _sheets(data: bytes, file: str) -> Iterator[tuple[str, Lines]]:
+    import openpyxl
+
+    try:
+        if sum(info.file_size for info in zipfile.ZipFile(io.BytesIO(data)).infolist()) > MAX_FILE_BYTES:
+            raise InputError(file, f"it unpacks to more than the limit of {MAX_FILE_BYTES // 2**20} MB.")
+        sheets: list[Any] = openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=True).worksheets
+        for sheet in sheets:
+            sheet.reset_dimensions()  # some programs write a size that is too small, which would cut the table off
+            rows, width = [], 1
+            for cells in sheet.iter_rows():
+                rows.append(list(map(_read_cell, cells)))
+                if len(rows) * (width := max(width, len(cells))) > MAX_VALUES:
+                    raise InputError(file, f"a sheet spans more than the limit of {MAX_VALUES:,} cells.")
+            padded = (row + [""] * (width - len(row)) for row in rows)
+            yield f"sheet {sheet.title!r}, row" if len(sheets) > 1 else "row", enumerate(padded, 1)
+    except InputError:
+        raise
+    except Exception as error:  # openpyxl passes on whatever its zip and XML readers raise
+        raise InputError(file, f"it is not an XLSX workbook, or is damaged ({error}).") from None
+
+
+def read_workbook(data: bytes, wanted: Wanted) -> list[Row] | None:
+    """Every sheet that has the columns, since people keep one for each rater or system."""
+    tables = [wanted.under_header(lines, unit) for unit, lines in _sheets(data, wanted.file)]
+    return None if all(table is None for table in tables) else [row for table in tables for row in table or ()]
+
+
+def _sheet_names(wanted: Iterable[str]) -> list[str]:
+    """Excel allows 31 characters, and tells names apart without case."""
+    names: list[str] = []
+    for name in wanted:
+        clashes = len(name) > 31 or name.casefold() in map(str.casefold, names)
+        names.append(f"{name[:26]}~{len(names) + 1}" if clashes else name)
+    return names
+
+
+def write_workbook(sheets: Mapping[str, Sequence[Sequence[object]]]) -> bytes:
+    import openpyxl
+    from openpyxl.cell import WriteOnlyCell
+
+    if (most := max(map(len, sheets.values()))) > _MOST_ROWS:
+        raise UserError(f"This has {most:,} rows, and a sheet holds {_MOST_ROWS:,}. Download it as CSV.")
+    book, out = openpyxl.Workbook(write_only=True), io.BytesIO()
+
+    def as_cell(sheet: Any, value: object) -> object:
+        if not isinstance(value, str):
+            return value
+        text = _LIKE_AN_ESCAPE.sub("_x005F_", NOT_XML.sub("\ufffd", value))
+        if defuse(text) == text and not text.startswith("#"):
+            return text or None
+        cell = WriteOnlyCell(sheet, text)
+        cell.data_type = "s"  # or else it would be a formula, or an error such as #N/A
+        cell.number_format = _TEXT_FORMAT  # or else it would become one when someone edits it
+        return cell
+
+    for name, rows in zip(_sheet_names(sheets), sheets.values(), strict=True):
+        sheet = book.create_sheet(name)
+        for letter in "AB":
+            sheet.column_dimensions[letter].width = 24
+        for row in rows:
+            sheet.append([as_cell(sheet, value) for value in row])
+    book.save(out)
+    return out.getvalue()

@@ -1,0 +1,100 @@
+"""Reading a study file that a person may have written, in which one label can be spelt in several ways."""
+
+from collections.abc import Collection, Iterable
+from typing import Any
+
+from annotator.errors import InputError
+from annotator.formats.loose_json import read_json
+from annotator.spelling import spelt_as, whole
+from evaluation.protocol.design import StudyFile, real_system
+from evaluation.protocol.rubric import default_rubric
+
+# Nothing has been checked yet, so these helpers pass over whatever has the wrong type. The check then names it.
+_Entry = dict[str, Any]
+_Options = dict[str, list[str]]  # each criterion's labels, by its name
+
+
+def _at(value: Any, *keys: str) -> Any:
+    for key in keys:
+        value = value.get(key) if isinstance(value, dict) else None
+    return value
+
+
+def _entries(value: Any, *keys: str) -> list[_Entry]:
+    found = _at(value, *keys)
+    return [each for each in found if isinstance(each, dict)] if isinstance(found, list) else []
+
+
+def _spelt(written: Any, names: Collection[str]) -> Any:
+    if isinstance(written, list):
+        return [_spelt(each, names) if isinstance(each, str) else each for each in written]
+    if not isinstance(written, str) or written in names:
+        return written
+    return spelt_as(written.strip() if (number := whole(written)) is None else str(number), names)
+
+
+def _respell(entry: Any, key: str, names: Collection[str]) -> None:
+    if _at(entry, key) is not None:
+        entry[key] = _spelt(entry[key], names)
+
+
+def _respell_keys(entry: _Entry, key: str, names: Collection[str], file: str) -> _Entry:
+    if not isinstance(entry.get(key), dict):
+        return {}
+    found: _Entry = {}
+    for written, value in entry[key].items():
+        if (name := _spelt(written, names)) in found:
+            raise InputError(file, f"two keys of one `{key}` both mean {name!r}. Keep one.")
+        found[name] = value
+    entry[key] = found
+    return found
+
+
+def _defined(entries: Iterable[_Entry], key: str) -> list[str]:
+    """The names that these entries give, which lose the spaces around them."""
+    named = [entry for entry in entries if isinstance(entry.get(key), str)]
+    for entry in named:
+        entry[key] = entry[key].strip()
+    return [entry[key] for entry in named]
+
+
+def _mend_rubric(criteria: list[_Entry]) -> _Options:
+    options: _Options = {}
+    for criterion in criteria:
+        if criterion.get("kind") == "scale":
+            for point in _entries(criterion, "options"):
+                _respell(point, "label", ())
+        labels = _defined(_entries(criterion, "options"), "label")
+        _respell(criterion, "control", labels)
+        _respell(when := criterion.get("when"), "criterion", options)
+        _respell(when, "option", options.get(str(_at(when, "criterion")), ()))
+        if criterion.get("kind") != "text":
+            options |= dict.fromkeys(_defined([criterion], "name"), labels)
+    return options
+
+
+def _mend_systems(design: Any, generators: Collection[str]) -> list[str]:
+    real = real_system(str(_at(design, "sampling", "split")))
+    for system in _entries(design, "systems"):
+        if known := {"corpus": [real.name], "generator": generators}.get(str(system.get("source"))):
+            _respell(system, "name", known)
+    return _defined(_entries(design, "systems"), "name")
+
+
+def read_study_file(data: bytes, file: str, generators: Collection[str] = ()) -> StudyFile:
+    """Each mention of a criterion, an option or a system takes the spelling of its definition."""
+
+    def mend(study: Any) -> None:
+        design = _at(study, "design")
+        criteria = _entries(design, "rubric", "criteria")
+        options = _mend_rubric(criteria) or {each.name: each.labels for each in default_rubric().criteria}
+        names = _defined(criteria, "name") or options
+        for candidate in (each for scene in _entries(design, "practice") for each in _entries(scene, "candidates")):
+            answers = _respell_keys(candidate, "answers", names, file)
+            for name in answers.keys() & options.keys():
+                _respell(answers, name, options[name])
+        systems = _mend_systems(design, generators)
+        for scenario in _entries(study, "scenarios"):
+            _respell_keys(scenario, "outputs", systems, file)
+
+    return read_json(data, file, StudyFile, mend)
