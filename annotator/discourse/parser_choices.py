@@ -12,13 +12,18 @@ class ParserChoice(NamedTuple):
     name: str
     problem: str = ""  # why it cannot be used now
     uploaded: UploadedParser | None = None
+    weights: str = ""  # the label that its graphs would get
 
     def __str__(self) -> str:
-        return self.name + (" (uploaded)" if self.uploaded else " (not ready)" if self.problem else "")
+        label = self.weights or self.name
+        return label + (" (uploaded)" if self.uploaded else " (not ready)" if self.problem else "")
 
 
 def parser_choices(project: Project) -> list[ParserChoice]:
-    own = [ParserChoice(model.name, model.unavailable or model.lacks(project)) for model in models_of("parser")]
+    own = [
+        ParserChoice(model.name, model.unavailable or model.lacks(project), weights=model.weights(project))
+        for model in models_of("parser")
+    ]
     uploaded = UploadedParser.objects.filter(project=project).order_by("pk")
     return own + [ParserChoice(each.name, uploaded=each) for each in uploaded]
 

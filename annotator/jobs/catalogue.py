@@ -29,6 +29,7 @@ class ModelEntry:
     card: Mapping[str, Any] = field(default_factory=dict)
     unavailable: str = ""  # why it cannot run here, if it cannot
     lacks: Callable[[Project], str] = lambda _: ""  # what a project must do before it can use the model
+    weights: Callable[[Project], str] = lambda _: ""  # the label of the weights that a project uses
 
 
 TASKS: dict[str, Task] = {}
