@@ -1,30 +1,26 @@
 /** The replay page. The address always names the step on screen. */
 
-import { api } from "./lib/api.js";
+import { followAddress, showInAddress } from "./lib/address.js";
 import { copyText } from "./lib/clipboard.js";
 import { find } from "./lib/dom.js";
 import { bindKeys } from "./lib/keys.js";
 import { Chat } from "./viewer/chat.js";
+import { fetchScene } from "./viewer/fetch-scene.js";
 import { Viewer } from "./viewer/viewer.js";
 
-const viewer = new Viewer(find("#viewer"), { plotlyUrl: document.body.dataset.plotly ?? "", stepKeys: true });
+const viewer = new Viewer(find("#viewer"), { stepKeys: true });
 new Chat(find("#chat"), viewer);
-const scene = await api(find("#game").dataset.scene ?? "");
+const scene = await fetchScene(find("#game").dataset.scene ?? "", find("#chat"));
 
-function linkedStep() {
-  const step = /^#step=(\d+)$/.exec(location.hash)?.[1];
-  return Math.min(Number(step ?? Infinity), scene.events.length);
+if (scene) {
+  followAddress("step", (linked) => {
+    const step = linked?.match(/^\d+$/) ? Number(linked) : scene.events.length;
+    if (viewer.scene === scene) viewer.setStep(step);
+    else viewer.load(scene, step);
+  });
+  viewer.onStep((step) => showInAddress("step", String(step)));
+
+  const copyMoment = () => copyText(new URL(`#step=${viewer.step}`, location.href).href);
+  find("#copy-moment").addEventListener("click", copyMoment);
+  bindKeys("Game", [{ keys: ["c"], label: "Copy a link to this moment", run: copyMoment }]);
 }
-
-const copyMoment = () => copyText(new URL(`#step=${viewer.step}`, location.href).href);
-let rewrite = 0;
-
-viewer.load(scene, linkedStep());
-viewer.onStep(() => {
-  // Browsers limit how often the address may change.
-  clearTimeout(rewrite);
-  rewrite = setTimeout(() => history.replaceState(null, "", `#step=${viewer.step}`), 150);
-});
-addEventListener("hashchange", () => viewer.setStep(linkedStep()));
-find("#copy-moment").addEventListener("click", copyMoment);
-bindKeys("Game", [{ keys: ["c"], label: "Copy a link to this moment", run: copyMoment }]);

@@ -5,6 +5,9 @@ from playwright.sync_api import expect
 
 from tests.server import PASSWORD
 
+# Its preloading fetches every style sheet again, and describing what passed takes longer than checking it.
+_AXE = {"preload": False, "resultTypes": ["violations"]}
+
 
 def join(page, link, name):
     page.goto(link)
@@ -32,7 +35,7 @@ def page_scrolls(page):
 
 def serious_violations(page):
     """What axe finds that is serious or critical."""
-    found = Axe().run(page).response["violations"]
+    found = Axe().run(page, options=_AXE).response["violations"]
     return [(v["id"], [n["html"] for n in v["nodes"][:3]]) for v in found if v["impact"] in ("serious", "critical")]
 
 

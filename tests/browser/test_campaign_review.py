@@ -82,6 +82,7 @@ def test_submit_return_settle_approve_and_report(tmp_path, new_page):
         open_first_assignment(ben)
         expect(ben.get_by_text("Does unit 4 answer anything?")).to_be_visible()
         ben.keyboard.press("Escape")
+        expect(ben.get_by_text("Does unit 4 answer anything?")).to_be_hidden()
         add_link(ben, 0, 4, "Conditional")
         hand_in(ben, "You have submitted")
 

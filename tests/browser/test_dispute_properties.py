@@ -10,7 +10,8 @@ from annotator.sdrt.graph import Graph, Group
 from annotator.sdrt.matching import extents
 from annotator.sdrt.merge import has_disputes, merge
 from tests.annotator.sdrt.merge_cases import EVENTS, build, graphs
-from tests.browser.test_editor_properties import page  # noqa: F401
+
+pytest_plugins = ["tests.browser.bare_page"]
 
 SIDE_WITH = """async ([graph, messages, name]) => {
   const { Store } = await import("/js/editor/store.js");
@@ -36,21 +37,21 @@ def meaning(graph):
 
 @settings(max_examples=60)
 @given(st.lists(graphs(), min_size=2, max_size=3), st.sampled_from("ab"))
-def test_siding_with_one_annotator_throughout_gives_their_graph(page, theirs, name):  # noqa: F811
+def test_siding_with_one_annotator_throughout_gives_their_graph(bare_page, theirs, name):
     named = dict(zip("abc", theirs, strict=False))
     merged = msgspec.json.encode(merge(named, EVENTS)).decode()
     messages = [getattr(event, "text", "") for event in EVENTS]
-    settled = msgspec.json.decode(page.evaluate(SIDE_WITH, [merged, messages, name]), type=Graph)
+    settled = msgspec.json.decode(bare_page.evaluate(SIDE_WITH, [merged, messages, name]), type=Graph)
     check_graph(settled, EVENTS)
     assert not has_disputes(settled)
     assert meaning(settled) == meaning(named[name])
 
 
 @pytest.mark.parametrize(("name", "groups"), [("a", 0), ("b", 1)])
-def test_a_group_that_one_annotator_drew_is_a_dispute(page, name, groups):  # noqa: F811
+def test_a_group_that_one_annotator_drew_is_a_dispute(bare_page, name, groups):
     plain = build()
     grouped = build(groups=[Group("g", tuple(unit.id for unit in plain.units[:2]))])
     merged = merge({"a": plain, "b": grouped}, EVENTS)
     assert has_disputes(merged)
-    settled = page.evaluate(SIDE_WITH, [msgspec.json.encode(merged).decode(), [], name])
+    settled = bare_page.evaluate(SIDE_WITH, [msgspec.json.encode(merged).decode(), [], name])
     assert msgspec.json.decode(settled, type=Graph).groups == grouped.groups[:groups]

@@ -94,6 +94,10 @@ def test_any_dialogue_opens_and_splits_between_whole_characters(editor, new_page
 
 
 def test_a_group_takes_links_and_cannot_hide_a_cycle(editor, shed):
+    select_unit(shed, 5)
+    press(shed, "Shift+K ArrowDown ArrowDown Shift+G")
+    expect(shed.locator(".unit.group .unit-text")).to_have_text("5, 7")
+    press(shed, "Control+z")
     select_unit(shed, 7)
     press(shed, "2 Shift+G 2 o")
     graph = saved(editor, shed)

@@ -5,7 +5,7 @@ from playwright.sync_api import expect
 
 from tests.browser.editor_site import LONGEST, press
 from tests.browser.editor_steps import select_unit
-from tests.browser.steps import page_scrolls, serious_violations
+from tests.browser.steps import page_scrolls, serious_violations, wait_until_saved
 from tests.corpora import corpus_path
 
 BOXES = """async (screens) => {
@@ -33,6 +33,13 @@ BOXES = """async (screens) => {
     ids: all(".unit").map((row) => row.dataset.id),
     screen: boxes("#rows")[0],
   };
+}"""
+ARROWS_MEET_THEIR_ROWS = """() => {
+  const middles = (elements) =>
+    elements.map((each) => each.getBoundingClientRect()).map((box) => box.y + box.height / 2).sort((a, b) => a - b);
+  const heads = middles([...document.querySelectorAll(".arc-head")]);
+  const rows = middles([...document.querySelectorAll(".unit .chip")].map((chip) => chip.closest(".unit").firstChild));
+  return heads.length === rows.length && heads.every((y, index) => Math.abs(y - rows[index]) < 3);
 }"""
 
 pytest_plugins = ["tests.browser.editor_site"]
@@ -77,11 +84,20 @@ def test_an_arc_that_leaves_the_screen_shows_its_far_end_and_jumps_there(editor,
         expect(page.locator(".unit.selected")).to_be_in_viewport()
 
 
-@pytest.mark.parametrize("theme", ["light", "dark"])
-def test_axe_finds_nothing_serious(editor, new_page, theme):
-    page = editor.edit(new_page(color_scheme=theme), "shed")
-    select_unit(page, 3)
-    assert serious_violations(page) == []
+def test_arrows_meet_their_rows_after_a_tall_row_is_rebuilt(shed):
+    shed.set_viewport_size({"width": 800, "height": 768})  # unit 3's two chips take a line each
+    select_unit(shed, 3)
+    for key in ("s", "r"):
+        press(shed, key)
+        wait_until_saved(shed)
+        shed.wait_for_function(ARROWS_MEET_THEIR_ROWS)
+
+
+def test_axe_finds_nothing_serious_in_either_theme(shed):
+    select_unit(shed, 3)
+    for theme in ("light", "dark"):
+        shed.emulate_media(color_scheme=theme)
+        assert serious_violations(shed) == []
 
 
 def test_a_drag_from_the_edge_of_the_screen_scrolls_nothing(editor, new_page):

@@ -1,11 +1,8 @@
 """Random edits through the page's own store, each then given to the server's patch and check code."""
 
 from functools import partial
-from pathlib import Path
-from urllib.parse import urlsplit
 
 import msgspec
-import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from msgspec.structs import replace
@@ -18,7 +15,8 @@ from annotator.sdrt.patches import Patch, apply_patch, diff
 from annotator.sdrt.segmentation import units_from_events
 from annotator.world.game import Message, Pick, Place
 
-STATIC = Path(__file__).resolve().parents[2] / "static"
+pytest_plugins = ["tests.browser.bare_page"]
+
 TYPES = ["Result", "Narration", "Comment"]
 EDITS = ["relabel", "reverse", "delete", "accept", "bulk", "merge", "ungroup", "undo", "redo"]
 EDITS += ["add", "split", "group"] * 2  # more often, so that the others have something to work on
@@ -85,21 +83,6 @@ def games(draw):
     return events, Graph(units, tuple(links))
 
 
-@pytest.fixture(scope="module")
-def page(browser):
-    """A page with no server, from which the editor's modules can be imported."""
-
-    def serve(route):
-        path = urlsplit(route.request.url).path[1:]
-        route.fulfill(path=STATIC / path) if path else route.fulfill(body="", content_type="text/html")
-
-    opened = browser.new_page()
-    opened.route("**/*", serve)
-    opened.goto("http://localhost/")
-    yield opened
-    opened.close()
-
-
 def as_json(value):
     return msgspec.json.decode(msgspec.json.encode(value))
 
@@ -123,9 +106,9 @@ def reaches_itself(graph):
 
 
 @given(games(), steps)
-def test_any_sequence_of_edits_undone_restores_the_graph(page, game, sequence):
+def test_any_sequence_of_edits_undone_restores_the_graph(bare_page, game, sequence):
     events, graph = game
-    played = play(page, events, graph, sequence)
+    played = play(bare_page, events, graph, sequence)
     assert diff(graph, played.undone) == Patch()
     stored = graph
     for patch in played.made + played.undoing:
@@ -136,9 +119,9 @@ def test_any_sequence_of_edits_undone_restores_the_graph(page, game, sequence):
 
 
 @given(games(), steps)
-def test_no_sequence_of_edits_makes_a_cycle(page, game, sequence):
+def test_no_sequence_of_edits_makes_a_cycle(bare_page, game, sequence):
     events, graph = game
-    played = play(page, events, graph, sequence)
+    played = play(bare_page, events, graph, sequence)
     for patch in played.made:
         graph = apply_patch(graph, patch)
         assert not reaches_itself(graph)
@@ -146,9 +129,9 @@ def test_no_sequence_of_edits_makes_a_cycle(page, game, sequence):
 
 
 @given(games(), steps)
-def test_every_unit_still_spells_what_it_is_anchored_to(page, game, sequence):
+def test_every_unit_still_spells_what_it_is_anchored_to(bare_page, game, sequence):
     events, graph = game
-    units = play(page, events, graph, sequence).edited.units
+    units = play(bare_page, events, graph, sequence).edited.units
     for unit in units:
         if not unit.is_action:
             assert squeeze("".join(events[s.event].text[s.start : s.end] for s in unit.spans)) == squeeze(unit.text)
@@ -161,9 +144,9 @@ ids = st.sampled_from(["u0", "u1", "u2", "u3", "u4", "inner", "outer"])
 
 @settings(max_examples=150)
 @given(st.lists(st.builds(partial(Link, type="Result", origin="drawn"), ids, ids), max_size=4))
-def test_page_and_server_refuse_exactly_the_graphs_with_a_cycle(page, links):
+def test_page_and_server_refuse_exactly_the_graphs_with_a_cycle(bare_page, links):
     units = units_from_events([Message("A", str(number)) for number in range(5)])
     graph = Graph(units, tuple(links), (Group("inner", ("u0", "u1")), Group("outer", ("inner", "u2"))))
     expected = reaches_itself(graph)
-    assert page.evaluate(HAS_CYCLE, as_json(graph)) == expected
+    assert bare_page.evaluate(HAS_CYCLE, as_json(graph)) == expected
     assert bool(find_cycle(graph.links, graph.groups)) == expected

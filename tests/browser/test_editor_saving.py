@@ -87,7 +87,8 @@ def test_history_shows_a_diff_and_restores(editor, shed):
     wait_until_saved(shed)
     press(shed, "Shift+H")
     expect(shed.locator(".entry:focus")).to_contain_text("2 Relabelled")
-    press(shed, "Tab Enter")
+    press(shed, "ArrowDown Enter")
+    expect(shed.locator(".unit.selected .unit-number")).to_have_text("4")
     restoring = shed.get_by_role("dialog").locator(".diff").last
     expect(restoring.locator(".removed .chip-label")).to_have_text(["Comment"])
     expect(restoring.locator(".added .chip-label")).to_have_text(["Acknowledgement"])

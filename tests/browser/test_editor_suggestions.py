@@ -22,13 +22,14 @@ def select_the_least_sure(editor, page):
 
 
 def test_the_parser_answers_a_decision_in_place_and_is_undone_with_it(editor, new_page):
-    page = editor.edit(new_page(), "parsed")
+    page = editor.edit(new_page(viewport={"width": 1100, "height": 768}), "parsed")  # so that the news needs two lines
     start = settled(editor, page)
     number, doubtful = select_the_least_sure(editor, page)
     scrolled = page.locator("#rows").evaluate("rows => rows.scrollTop")
     press(page, "Delete")
     expect(unit_row(page, number).locator(".chip-new").first).to_be_visible()
     expect(page.locator("#status")).to_contain_text("The parser now suggests")
+    assert page.locator("#status").evaluate("p => p.scrollWidth <= p.clientWidth && p.scrollHeight <= p.clientHeight")
     expect(page.locator(".unit.selected .unit-number")).to_have_text(str(number))
     assert page.locator("#rows").evaluate("rows => rows.scrollTop") == scrolled
     assert serious_violations(page) == []

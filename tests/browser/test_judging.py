@@ -1,4 +1,4 @@
-"""The judging screen: keys, drafts, going back, faults of the network, and a crowd worker's whole visit."""
+"""The judging screen: keys, taps, drafts, going back, faults of the network, and a crowd worker's whole visit."""
 
 import json
 
@@ -32,6 +32,7 @@ from evaluation.studies.models import Judgment
 rows = Judgment.objects.filter(sheet__participant__user__username="%s").order_by("pk")
 print(json.dumps(list(rows.values("sheet__number", "revision", "answers", "comment", "skipped"))))
 """
+TOO_SMALL = "all => all.filter((each) => Math.min(each.offsetWidth, each.offsetHeight) < 44).map((e) => e.outerHTML)"
 
 
 @pytest.fixture(scope="module")
@@ -44,13 +45,13 @@ def server(tmp_path_factory):
 @pytest.fixture(scope="module")
 def links(server, browser):
     with browser.new_context() as context:
-        return invite(join(context.new_page(), server.first_link, "maya"), "evaluator", 4)
+        return invite(join(context.new_page(), server.first_link, "maya"), "evaluator", 5)
 
 
 @pytest.fixture
 def start(new_page, links):
-    def start_judging(name, study):
-        page = join(new_page(), links.pop(), name)
+    def start_judging(name, study, **device):
+        page = join(new_page(**device), links.pop(), name)
         page.locator(".row", has_text=study).get_by_role("link", name="Start judging").click()
         wait_for_scenario(page, 1)
         return page
@@ -99,6 +100,37 @@ def test_drafts_comments_skips_and_going_back(server, start):
     assert first["answers"] == [{"acts": acts, "correctness": "Partial"}, {"acts": ["Other"], "correctness": "N/A"}]
     assert (changed["revision"], changed["answers"][0]["correctness"], changed["comment"]) == (2, "None", "q1 odd")
     assert (skipped["sheet__number"], skipped["skipped"]) == (2, "I have seen this game before")
+
+
+def test_a_tablet_needs_only_taps(server, start):
+    page = start("eli", "Plain", has_touch=True, is_mobile=True, viewport={"width": 768, "height": 1024})
+
+    def tap(*names):
+        for name in names:
+            page.get_by_role("button", name=name, exact=True).tap()
+
+    for width, height in ((768, 1024), (1024, 768)):
+        page.set_viewport_size({"width": width, "height": height})
+        assert (page.locator("main :is(button, input):visible").evaluate_all(TOO_SMALL), page_scrolls(page)) == (
+            [],
+            False,
+        )
+    tap("Guidance", "Close", "First step")
+    expect(page.get_by_role("slider")).to_have_value("0")
+    tap("Instruct B", "Full", "Other", "N/A", "Comment")
+    page.keyboard.insert_text("by finger")  # as a keyboard on the screen does
+    tap("Submit")
+    wait_for_scenario(page, 2)
+    tap("Skip", "I cannot make out the scene")
+    wait_for_scenario(page, 3)
+    tap("Back")
+    expect(page.locator("#problem")).to_have_text("You skipped this scenario: I cannot make out the scene")
+    judged, _ = json.loads(server.python(STORED % "eli"))
+    assert judged["answers"] == [
+        {"acts": ["Instruct B"], "correctness": "Full"},
+        {"acts": ["Other"], "correctness": "N/A"},
+    ]
+    assert judged["comment"] == "by finger"
 
 
 def test_the_prefetched_scenario_appears_offline_and_nothing_is_lost(server, start):
@@ -164,6 +196,7 @@ def test_a_ranking_a_scale_and_free_text(server, start):
     page.get_by_role("textbox", name="Why").first.fill("because")
     page.keyboard.press("Escape")
     page.keyboard.type("1e1q")  # the second candidate takes rank 1 from the first, so the focus goes back
+    expect(page.locator(".standings b")).to_have_text(["–", "1"])
     page.keyboard.press("2")
     page.keyboard.press("Enter")
     expect(page.get_by_role("heading", name="Your part is done")).to_be_visible()
@@ -173,6 +206,7 @@ def test_a_ranking_a_scale_and_free_text(server, start):
 
 def test_a_crowd_worker_from_the_link_to_the_redirect(server, new_page):
     page = new_page()
+    page.clock.install()
     page.goto(f"{server.crowd_link}?PROLIFIC_PID=5f3a&STUDY_ID=1")
     page.get_by_role("button", name="Start").click()
     page.get_by_label("I have read this").check()
@@ -186,4 +220,5 @@ def test_a_crowd_worker_from_the_link_to_the_redirect(server, new_page):
     wait_for_scenario(page, 1)
     answer(page)
     expect(page.locator(".completion-code")).to_have_text("C0DE-42")
-    page.wait_for_url("**/healthz")
+    with page.expect_navigation(url="**/healthz"):
+        page.clock.fast_forward("00:08")

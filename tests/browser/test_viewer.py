@@ -232,9 +232,9 @@ def test_tied_alignments_are_announced(flat_viewer):
     # One red block fixes where the target is, but not which of four ways it faces.
     flat_viewer.load(build_scene(GAME, TARGET), 2)
     notice = flat_viewer.page.locator(".viewer-notice")
-    expect(notice).to_contain_text("4 alignments")
+    expect(notice).to_contain_text("fits in 4 ways")
     flat_viewer.page.evaluate("viewer.setStep(6)")
-    expect(notice).not_to_contain_text("alignments")
+    expect(notice).not_to_contain_text("ways")
 
 
 def test_a_highlight_and_a_comparison_last_until_the_next_step(flat_viewer):

@@ -11,17 +11,17 @@ import numpy as np
 STATIC = Path(__file__).resolve().parents[2] / "static"
 ORIGIN = "http://localhost"  # every request is answered by the route below, so nothing listens here
 POLICY = "default-src 'self'; img-src 'self' data: blob:; style-src 'self'"
-SHEETS = ("tokens", "base", "components", "viewer", "chat")
+SHEETS = ("tokens", "base", "layout", "forms", "components", "viewer", "chat")
 PAGE = f"""<!doctype html><html lang="en"><meta charset="utf-8"><title>Viewer</title>
 {"".join(f'<link rel="stylesheet" href="/css/{name}.css">' for name in SHEETS)}
-<main class="row"><div id="viewer"></div><div id="chat"></div></main>"""
+<body data-plotly="/plotly.js"><main class="row"><div id="viewer"></div><div id="chat"></div></main>"""
 
 START = """async ({ width, height, options }) => {
   const [{ Viewer }, { Chat }] = await Promise.all([import("/js/viewer/viewer.js"), import("/js/viewer/chat.js")]);
   const [box, side] = ["viewer", "chat"].map((id) => document.getElementById(id));
   Object.assign(box.style, { width: `${width}px`, height: `${height}px` });
   Object.assign(side.style, { width: "320px", height: `${height}px` });
-  window.viewer = new Viewer(box, { plotlyUrl: "/plotly.js", ...options });
+  window.viewer = new Viewer(box, options);
   new Chat(side, viewer);
 }"""
 
@@ -38,7 +38,8 @@ DECODE = """async (png) => {
 HUES = {"red": 2, "orange": 30, "yellow": 50, "green": 125, "mark": 186, "blue": 216, "purple": 274}
 
 
-def _serve(route):
+def serve_static(route):
+    """Answers for the whole of ORIGIN, so that a page needs no server."""
     path = urlsplit(route.request.url).path
     if path == "/":
         route.fulfill(body=PAGE, content_type="text/html", headers={"Content-Security-Policy": POLICY})
@@ -55,7 +56,7 @@ class Harness:
         self.page = page
         self.settings = {"width": width, "height": height, "options": options}
         page.set_viewport_size({"width": width + 330, "height": height})
-        page.route("**/*", _serve)
+        page.route("**/*", serve_static)
         self.visit()
 
     def visit(self):

@@ -13,7 +13,7 @@ import { NARRATION } from "./outline.js";
 /** @typedef {{link: Link, top: number, bottom: number, lane: number}} Arc */
 /** @typedef {{ends: {source: string, target: string}, link?: Link, x: number, classes: string}} Stroke */
 
-const WIDTH = 104; // as `--gutter` in editor.css
+const WIDTH = 104; // as `--gutter` in editor-rows.css
 const PITCH = 11;
 const OUTER_PITCH = 7;
 const FIRST_LANE = 16;

@@ -1,7 +1,6 @@
 /** How links and units are named wherever they appear. */
 
 import { h } from "../lib/dom.js";
-import { kbd } from "../lib/keys.js";
 import { isUnsettled } from "./graph.js";
 
 /** @import { Link } from "./graph.js" */
@@ -66,23 +65,3 @@ export function ghost(store, link) {
 export function quote({ outline }, id) {
   return h("span", { class: "quote" }, h("b", {}, outline.name(id)), " ", h("bdi", {}, outline.text(id)));
 }
-
-/** @param {string} label @param {string} key @param {() => unknown} run @param {boolean} [enabled] */
-export function keyButton(label, key, run, enabled = true) {
-  return h("button", { class: "small", disabled: !enabled, onclick: run }, label, kbd(key));
-}
-
-/** @param {() => unknown} go @param {boolean} current @param {...import("../lib/dom.js").Child} content A line of a panel's list. */
-export function entry(go, current, ...content) {
-  return h("button", { class: "entry", "aria-current": current && "true", onclick: go }, ...content);
-}
-
-const MOMENT = new Intl.DateTimeFormat(undefined, {
-  day: "numeric",
-  month: "short",
-  hour: "2-digit",
-  minute: "2-digit",
-});
-
-/** @param {string} timestamp */
-export const moment = (timestamp) => MOMENT.format(new Date(timestamp));

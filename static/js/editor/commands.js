@@ -1,8 +1,8 @@
 /** What can be done to the selection. Keys and buttons are both made from these tables. */
 
+import { toggled } from "../lib/collections.js";
 import { isUnsettled } from "./graph.js";
 import { acceptLink, addLink, deleteLink, relabelLink, reverseLink } from "./link-edits.js";
-import { toggled } from "./navigation.js";
 import { openSplitDialog } from "./split-dialog.js";
 import { groupUnits, mergeUp, ungroup } from "./unit-edits.js";
 
@@ -94,7 +94,7 @@ export function unitCommands(store) {
     const ids = chosenRows(store);
     if (new Set(ids).size > 1) store.run(() => groupUnits(store.outline, ids));
     else if (row()?.group) store.run(() => ungroup(store.outline, ids[0]));
-    else store.refuse("First mark the other members with ' or Shift+click, or type the distance to the first.");
+    else store.refuse("First mark the other members with Shift+K or Shift+click, or type the distance to the first.");
   }
   return [
     {
@@ -111,7 +111,7 @@ export function unitCommands(store) {
       run: onUnit((unit) => store.run(() => mergeUp(store.outline, unit, store.messages))),
       possible: isUnit,
     },
-    { keys: ["'"], button: "Mark", label: "Mark it for grouping", run: mark, possible: () => Boolean(row()) },
+    { keys: ["Shift+k"], button: "Mark", label: "Mark it for grouping", run: mark, possible: () => Boolean(row()) },
     {
       keys: ["Shift+g"],
       get button() {

@@ -3,7 +3,8 @@
 import { newKey } from "../lib/api.js";
 import { h } from "../lib/dom.js";
 import { kbd } from "../lib/keys.js";
-import { entry, moment, quote } from "./chips.js";
+import { quote } from "./chips.js";
+import { entry, moment } from "./widgets.js";
 
 /** @import { Saver } from "./saver.js" */
 /** @import { Store } from "./store.js" */

@@ -1,7 +1,8 @@
 /** The disputes that a merged graph holds, and the edits that settle them. They are read from the graph alone. */
 
+import { append } from "../lib/collections.js";
 import { applyPatch, diff, isAction, linkKey, Refusal } from "./graph.js";
-import { append, Outline } from "./outline.js";
+import { Outline } from "./outline.js";
 import { joinUnits } from "./unit-edits.js";
 
 /** @import { Edit, Graph, Group, Link, Unit } from "./graph.js" */

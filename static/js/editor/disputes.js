@@ -2,9 +2,10 @@
 
 import { h, pageData } from "../lib/dom.js";
 import { bindKeys, kbd } from "../lib/keys.js";
-import { chip, keyButton, quote } from "./chips.js";
+import { chip, quote } from "./chips.js";
 import { findDisputes, settle, versionOf } from "./dispute-edits.js";
 import { panel, store } from "./editor.js";
+import { keyButton } from "./widgets.js";
 
 /** @import { Dispute, Version } from "./dispute-edits.js" */
 /** @import { Outline } from "./outline.js" */
@@ -107,16 +108,17 @@ function render() {
     h("p", {}, quote(store, row)),
     h(
       "div",
-      { class: "alternatives" },
+      { class: "versions" },
       annotators.map((name, index) => option(dispute, name, index)),
     ),
-    h("div", { class: "row tight" }, !boundary && others, skip),
+    h("div", { class: "row tight" }, !boundary && !group && others, skip),
   ];
 }
 
 // It is there even with nothing to settle, since restoring an old revision brings disputes back.
 if (annotators.length > 1) {
-  panel.add({ name: NAME, key: "Shift+d", count: () => disputes().length, render, onOpen: next });
+  const hint = () => current() && "A digit sides with that annotator. Shift+U leaves the disputes, to draw links.";
+  panel.add({ name: NAME, key: "Shift+d", count: () => disputes().length, hint, render, onOpen: next });
   store.subscribe(() => {
     wasOpen = panel.current === NAME;
   });

@@ -2,11 +2,9 @@
 
 import { find } from "../lib/dom.js";
 import { bindKeys, kbd } from "../lib/keys.js";
+import { count } from "../lib/words.js";
 import { findDisputes } from "./dispute-edits.js";
 import { store } from "./editor.js";
-
-/** @param {number} count @param {string} one @param {string} many */
-const counted = (count, one, many) => (count ? `${count} ${count === 1 ? one : many}` : "");
 
 function showLooseEnds() {
   const { outline } = store;
@@ -14,9 +12,10 @@ function showLooseEnds() {
   const suggested = outline.graph.links.filter(({ origin }) => origin === "suggested").length;
   const unlinked = outline.rows.slice(1).filter(({ id }) => !outline.into(id).length && !outline.holders(id).length);
   const lines = [
-    counted(disputes, "dispute must be settled first.", "disputes must be settled first."),
-    counted(suggested, "suggestion goes in as it is, unreviewed.", "suggestions go in as they are, unreviewed."),
-    disputes ? "" : counted(unlinked.length, "unit has no parent.", "units have no parent."),
+    disputes && count(disputes, "dispute must be settled first.", "disputes must be settled first."),
+    suggested &&
+      count(suggested, "suggestion goes in as it is, unreviewed.", "suggestions go in as they are, unreviewed."),
+    !disputes && unlinked.length && count(unlinked.length, "unit has no parent.", "units have no parent."),
   ].filter(Boolean);
   Object.assign(find("#loose-ends"), { textContent: lines.join(" "), hidden: !lines.length });
   find("#hand-in-now").toggleAttribute("disabled", disputes > 0);

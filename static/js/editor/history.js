@@ -2,9 +2,10 @@
 
 import { api } from "../lib/api.js";
 import { h, openDialog } from "../lib/dom.js";
-import { chip, entry, moment, provenance, quote } from "./chips.js";
+import { chip, provenance, quote } from "./chips.js";
 import { diff, isEmpty } from "./graph.js";
 import { Store } from "./store.js";
+import { entry, moment } from "./widgets.js";
 
 /** @import { Graph } from "./graph.js" */
 /** @import { Panel } from "./panel.js" */
@@ -72,7 +73,8 @@ export class History {
       else this.#load(url);
       panel.render();
     };
-    panel.add({ name: NAME, key: "Shift+h", render: () => this.#render(), onOpen: () => this.#load(url, true) });
+    const onOpen = () => this.#load(url, true);
+    panel.add({ name: NAME, key: "Shift+h", render: () => this.#render(), onOpen, takesArrows: true });
   }
 
   /** @param {string} url @param {boolean} [focus] */

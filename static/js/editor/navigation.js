@@ -1,17 +1,11 @@
 /** Moving about: between rows, along arcs and through episodes. */
 
+import { toggled } from "../lib/collections.js";
 import { bindKeys } from "../lib/keys.js";
 
 /** @import { Link } from "./graph.js" */
 /** @import { Rows } from "./rows.js" */
 /** @import { Store } from "./store.js" */
-
-/** @template T @param {Set<T>} set @param {T} value */
-export function toggled(set, value) {
-  const next = new Set(set);
-  if (!next.delete(value)) next.add(value);
-  return next;
-}
 
 /** Fold or unfold the episode that holds a row. @param {Store} store @param {string | null} id */
 export function toggleFold(store, id) {

@@ -1,5 +1,6 @@
 /** A graph laid out as rows, with the look-ups that every view needs. */
 
+import { append } from "../lib/collections.js";
 import { isAction } from "./graph.js";
 import { summariseMoves } from "./moves.js";
 
@@ -9,13 +10,6 @@ import { summariseMoves } from "./moves.js";
 
 export const NARRATION = "Narration";
 export const CORRECTION = "Correction";
-
-/** @template T @param {Map<string, T[]>} lists @param {string} key @param {T} value */
-export function append(lists, key, value) {
-  const list = lists.get(key);
-  if (list) list.push(value);
-  else lists.set(key, [value]);
-}
 
 export class Outline {
   /** @type {Row[]} */

@@ -1,17 +1,19 @@
 /** The bar under the rows: what is happening, what can be done to the link, and every type with its key. */
 
+import { toggled } from "../lib/collections.js";
 import { find, h } from "../lib/dom.js";
 import { bindKeys, kbd } from "../lib/keys.js";
-import { keyButton, quote, tinted } from "./chips.js";
+import { quote, tinted } from "./chips.js";
 import { chooseType } from "./commands.js";
-import { toggled } from "./navigation.js";
+import { keyButton } from "./widgets.js";
 
 /** @import { Command } from "./commands.js" */
+/** @import { Panel } from "./panel.js" */
 /** @import { Review } from "./review.js" */
 /** @import { Store } from "./store.js" */
 
-/** @param {Store} store @param {boolean} reviewing */
-function status(store, reviewing) {
+/** @param {Store} store @param {string | null | undefined} hint The open tab's. */
+function status(store, hint) {
   const { notice, source, selected, link, typed, filter, marked, readOnly } = store;
   if (notice?.refused) return [notice.text];
   if (source) return ["Choose a type for the link from ", quote(store, source)];
@@ -19,12 +21,12 @@ function status(store, reviewing) {
   if (marked.size) return [`${marked.size} marked. Group with the selected unit: `, kbd("Shift+g")];
   if (filter.size) {
     const labels = [...filter].map((type) => store.relation(type).label).join(", ");
-    return [kbd("Escape"), "shows all.", kbd("}"), `goes to the next ${labels}.`];
+    return [kbd("Escape"), " shows all. ", kbd("}"), ` goes to the next ${labels}.`];
   }
   if (notice) return [notice.text];
   if (readOnly) return [readOnly];
   if (!selected) return ["Click a unit or press ", kbd("ArrowDown"), " to begin."];
-  if (reviewing) return ["Accept, reject, relabel with a letter, or take an alternative by its digit."];
+  if (hint) return [hint];
   const letter = link ? "A letter relabels this link." : "A letter links from the row above.";
   return [`${letter} A distance, then a letter, adds one.`];
 }
@@ -33,11 +35,12 @@ export class Palette {
   /** Whether the next type filters, and does not edit. */
   #filtering = false;
 
-  /** @param {Store} store @param {Command[]} commands @param {Review} review */
-  constructor(store, commands, review) {
+  /** @param {Store} store @param {Command[]} commands @param {Review} review @param {Panel} panel */
+  constructor(store, commands, review, panel) {
     this.store = store;
     this.commands = commands;
     this.review = review;
+    this.panel = panel;
     this.buttons = commands.map(({ button, keys, run }) => keyButton(button, keys[0], () => review.settle(run)));
     this.filterButton = keyButton("Filter", "/", () => this.toggleFiltering());
     this.types = store.relations.map(({ name, label, key, colour, guidance }) => {
@@ -73,9 +76,8 @@ export class Palette {
     line.replaceChildren(
       ...(this.#filtering
         ? ["Choose a type to add to the filter, or to take out of it."]
-        : status(store, Boolean(this.review.current))),
+        : status(store, this.panel.hint)),
     );
-    line.title = line.textContent ?? "";
     line.classList.toggle("refused", Boolean(store.notice?.refused));
     line.classList.toggle("asking", Boolean(store.source) || this.#filtering);
     for (const [index, button] of this.buttons.entries()) {

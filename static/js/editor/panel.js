@@ -1,6 +1,7 @@
 /** The tabs beside the rows. Other scripts can add their own. */
 
 import { h } from "../lib/dom.js";
+import { namesOf } from "../lib/key-names.js";
 import { bindKeys, kbd } from "../lib/keys.js";
 
 /** @import { Child } from "../lib/dom.js" */
@@ -14,6 +15,8 @@ import { bindKeys, kbd } from "../lib/keys.js";
  * @property {() => number} [count] Shown beside the name, unless it is 0.
  * @property {() => void} [onOpen] Called whenever its key is pressed or its name clicked.
  * @property {boolean} [takesFocus] Whether opening it moves the focus to its first control.
+ * @property {boolean} [takesArrows] Whether ↑ and ↓ move between its controls while one has the focus.
+ * @property {() => string | null | undefined} [hint] For the line under the rows, while it is open.
  */
 
 const CONTROLS = "button:enabled, input, select, textarea, a";
@@ -31,13 +34,29 @@ export class Panel {
     this.#store = store;
     element.append(this.#bar, this.#body);
     store.subscribe(() => this.render());
-    // Escape hands the keys back to the rows.
-    this.#body.addEventListener("keydown", (event) => {
-      if (event.key !== "Escape" || !(event.target instanceof HTMLElement) || !event.target.matches(":focus-visible"))
-        return;
-      event.preventDefault();
-      event.target.blur();
-    });
+    this.#body.addEventListener("keydown", (event) => this.#onKey(event));
+  }
+
+  get #tab() {
+    return this.#tabs.find(({ tab }) => tab.name === this.current)?.tab;
+  }
+
+  /** What the keys do now, if the open tab has changed that. */
+  get hint() {
+    return this.#tab?.hint?.();
+  }
+
+  /** Escape hands the keys back to the rows. @param {KeyboardEvent} event */
+  #onKey(event) {
+    const [name] = namesOf(event);
+    const { target } = event;
+    if (!(target instanceof HTMLElement)) return;
+    if (name === "Escape" && (this.#tab?.takesArrows || target.matches(":focus-visible"))) target.blur();
+    else if (this.#tab?.takesArrows && (name === "ArrowUp" || name === "ArrowDown")) {
+      const controls = this.#controls();
+      controls[controls.indexOf(target) + (name === "ArrowUp" ? -1 : 1)]?.focus();
+    } else return;
+    event.preventDefault();
   }
 
   /** @param {Tab} tab */
@@ -65,9 +84,9 @@ export class Panel {
 
   /** @param {string} name @param {boolean} [quietly] Leaves the selection and the focus where they are. */
   open(name, quietly = false) {
-    const tab = this.#tabs.find((known) => known.tab.name === name)?.tab;
     if (name !== this.current) this.#body.scrollTop = 0;
     this.current = name;
+    const tab = this.#tab;
     if (!quietly) tab?.onOpen?.();
     this.render();
     if (tab?.takesFocus && !quietly) this.focus();

@@ -1,6 +1,7 @@
 /** The mouse on the rows: click to select, drag from a source to a target to draw. */
 
-import { toggled, toggleFold } from "./navigation.js";
+import { toggled } from "../lib/collections.js";
+import { toggleFold } from "./navigation.js";
 
 /** @import { Rows } from "./rows.js" */
 /** @import { Store } from "./store.js" */

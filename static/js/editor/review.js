@@ -1,12 +1,13 @@
 /** Review mode: the parser's suggestions one at a time, each settled with one key. */
 
+import { append } from "../lib/collections.js";
 import { h } from "../lib/dom.js";
 import { bindKeys, kbd } from "../lib/keys.js";
-import { chip, entry, keyButton, quote } from "./chips.js";
+import { chip, quote } from "./chips.js";
 import { linkKey } from "./graph.js";
 import { acceptAll, acceptLink, confidentLinks, deleteLink, pickAlternative } from "./link-edits.js";
-import { append } from "./outline.js";
 import { linkCard } from "./unit-tab.js";
+import { entry, keyButton } from "./widgets.js";
 
 /** @import { Link } from "./graph.js" */
 /** @import { Panel } from "./panel.js" */
@@ -45,7 +46,8 @@ export class Review {
       if (this.current) this.#seen.add(linkKey(this.current));
     });
     const count = () => confidentLinks(store.outline, 0).length;
-    panel.add({ name: NAME, key: "Shift+r", count, render: () => this.#render(), onOpen: () => this.#next() });
+    const hint = () => this.current && "Accept, reject, relabel with a letter, or take an alternative by its digit.";
+    panel.add({ name: NAME, key: "Shift+r", count, hint, render: () => this.#render(), onOpen: () => this.#next() });
     this.#bindKeys();
   }
 

@@ -1,9 +1,10 @@
 /** Autosave. Edits that the server refuses are kept and listed until the person decides what becomes of them. */
 
 import { api, newKey } from "../lib/api.js";
+import { Clock } from "../lib/clock.js";
 import { find, h } from "../lib/dom.js";
 import { Outbox } from "../lib/outbox.js";
-import { startClock } from "./clock.js";
+import { count } from "../lib/words.js";
 import { applyPatch, Refusal } from "./graph.js";
 
 /** @import { Write } from "../lib/outbox.js" */
@@ -12,12 +13,14 @@ import { applyPatch, Refusal } from "./graph.js";
 
 /** @typedef {{reason: string, writes: Write[]}} Refused */
 
+const LONGEST_PAUSE_S = 30;
+
 export class Saver {
   #store;
   #urls;
   #outbox;
   #refusedKey;
-  #seconds = startClock();
+  #clock = new Clock(LONGEST_PAUSE_S, ["keydown", "pointerdown", "wheel"]);
   #banner = find("#unsaved");
   #reloading = false;
   /** @type {(write: Write, reply: any) => void} */
@@ -67,7 +70,8 @@ export class Saver {
 
   /** @param {Edit} edit */
   #save(edit) {
-    const seconds = edit.by_parser ? 0 : this.#seconds();
+    const seconds = edit.by_parser ? 0 : this.#clock.seconds;
+    if (!edit.by_parser) this.#clock.restart();
     this.send(this.#urls.revisions, { key: newKey(), base: this.revision++, seconds, ...edit });
   }
 
@@ -139,52 +143,19 @@ export class Saver {
       if (!this.waiting.length) this.#outbox.show("saved", "Saved");
       return;
     }
-    const count = writes.length === 1 ? "1 change" : `${writes.length} changes`;
-    this.#outbox.show("failed", `${count} not saved`);
+    const changes = count(writes.length, "change");
+    this.#outbox.show("failed", `${changes} not saved`);
     const shown = this.#reloading ? "What is below is not the saved graph." : "Below is the saved graph.";
     const canRetry = !this.#reloading && !this.#store.readOnly;
     this.#banner.replaceChildren(
       h(
         "div",
         { class: "row" },
-        h("p", {}, h("strong", {}, `${count} not saved. `), `${reason} ${shown}`),
+        h("p", {}, h("strong", {}, `${changes} not saved. `), `${reason} ${shown}`),
         canRetry && h("button", { class: "small push", onclick: () => this.#retry() }, "Make them again"),
         h("button", { class: "small", disabled: this.#reloading, onclick: () => this.#discard() }, "Discard them"),
       ),
       h("ol", {}, ...writes.map(({ body }) => h("li", {}, body.summary ?? `Comment: ${body.text}`))),
     );
   }
-}
-
-/**
- * Make a toolbar's forms and links wait until all is saved, since they act on what the server holds.
- * @param {HTMLElement} toolbar
- * @param {Saver} saver
- * @param {Store} store
- */
-export function holdUntilSaved(toolbar, saver, store) {
-  let released = false;
-  /** @param {Event} event @param {() => void} repeat */
-  async function hold(event, repeat) {
-    if (released) return;
-    event.preventDefault();
-    event.stopPropagation();
-    if (!(await saver.saved()))
-      return void store.refuse("First make again, or discard, the changes that were not saved.");
-    // A form cannot be submitted while its submit event is still being handled.
-    await new Promise((resolve) => setTimeout(resolve));
-    for (const input of toolbar.querySelectorAll("input[name=revision]"))
-      input.setAttribute("value", String(saver.revision));
-    released = true;
-    repeat();
-    released = false;
-  }
-  toolbar.addEventListener("submit", (event) => {
-    const form = /** @type {HTMLFormElement} */ (event.target);
-    if (form.method !== "dialog") hold(event, () => form.requestSubmit(event.submitter));
-  });
-  toolbar.addEventListener("click", (event) => {
-    const link = event.target instanceof Element && event.target.closest("a[href]:not([target])");
-    if (link instanceof HTMLElement && saver.waiting.length) hold(event, () => link.click());
-  });
 }

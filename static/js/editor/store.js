@@ -22,6 +22,7 @@ import { Outline } from "./outline.js";
 /** @typedef {Edit & {updates: Patch[]}} Step An edit, and the parser's updates that followed from it. */
 
 const SUMMARY_LENGTH = 300;
+const MOST_NAMED = 2; // links of each kind in the line under the rows
 
 /** @param {string} summary */
 const shortened = (summary) => [...summary].slice(0, SUMMARY_LENGTH).join("");
@@ -30,6 +31,14 @@ const shortened = (summary) => [...summary].slice(0, SUMMARY_LENGTH).join("");
 function newIn({ remove, add }) {
   const held = new Set(remove?.links?.map(linkKey));
   return (add?.links ?? []).filter((link) => !held.has(linkKey(link)));
+}
+
+/** @param {string[]} added @param {string[]} withdrawn @param {number} most How many of each to name. */
+function parserNews(added, withdrawn, most) {
+  const named = (/** @type {string[]} */ links) =>
+    links.slice(0, most).join(", ") + (links.length > most ? ` and ${links.length - most} more` : "");
+  const news = [added.length && `now suggests ${named(added)}`, withdrawn.length && `withdrew ${named(withdrawn)}`];
+  return `The parser ${news.filter(Boolean).join(", and ") || "changed its confidences"}`;
 }
 
 export class Store {
@@ -177,16 +186,13 @@ export class Store {
     const step = this.done.at(-1);
     if (!step || this.undone.length || this.readOnly || isEmpty(patch)) return;
     const [added, withdrawn] = [newIn(patch), newIn(invert(patch))];
-    const news = [
-      added.length && `now suggests ${added.map((link) => this.outline.describe(link)).join(", ")}`,
-      withdrawn.length && `withdrew ${withdrawn.map((link) => this.outline.describe(link)).join(", ")}`,
-    ].filter(Boolean);
-    const summary = `The parser ${news.join(" and ") || "changed its confidences"}`;
-    this.#applyUpdate(patch, summary);
+    const [gained, lost] = [added, withdrawn].map((links) => links.map((link) => this.outline.describe(link)));
+    this.#applyUpdate(patch, parserNews(gained, lost, Infinity));
     step.updates.push(patch);
     for (const link of added) this.fresh.add(linkKey(link));
     this.withdrawn = withdrawn;
-    if (news.length && !this.notice?.refused) this.set({ notice: { text: `${summary.replaceAll("_", " ")}.` } });
+    if (added.length + withdrawn.length === 0 || this.notice?.refused) return;
+    this.set({ notice: { text: `${parserNews(gained, lost, MOST_NAMED).replaceAll("_", " ")}.` } });
   }
 
   undo() {

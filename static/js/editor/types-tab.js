@@ -1,15 +1,15 @@
 /** Each relation type's guidance and example, with its count and its filter. */
 
+import { toggled } from "../lib/collections.js";
 import { h } from "../lib/dom.js";
 import { kbd } from "../lib/keys.js";
 import { tinted } from "./chips.js";
-import { toggled } from "./navigation.js";
 
 /** @import { Relation, Store } from "./store.js" */
 
-/** @param {Relation} relation */
-export function example(relation) {
-  return relation.example && h("i", { class: "example" }, `${relation.example[0]} → ${relation.example[1]}`);
+/** @param {Relation} relation When to use it, with an example. */
+export function guidanceOn({ guidance = "This type is not in the project's set.", example }) {
+  return h("p", { class: "note" }, guidance, " ", example && h("i", { class: "example" }, example.join(" → ")));
 }
 
 /** @param {Store} store @param {string | null} editUrl @returns {import("./panel.js").Tab} */
@@ -33,20 +33,14 @@ export function typesTab(store, editUrl) {
           "div",
           { class: "row" },
           relation.key && kbd(relation.key),
-          tinted(h("h3", {}, relation.label), relation.colour),
+          tinted(h("h2", {}, relation.label), relation.colour),
           h("span", { class: "note" }, count),
           h("label", { class: "check note push" }, box, "Filter"),
         ),
-        h(
-          "p",
-          { class: "note" },
-          relation.guidance ?? "This type is not in the project's set.",
-          " ",
-          example(relation),
-        ),
+        guidanceOn(relation),
       );
     });
     return [sections, editUrl && h("a", { href: editUrl }, "Edit the project's relation types")];
   }
-  return { name: "Types", key: "Shift+t", render, takesFocus: true };
+  return { name: "Types", key: "Shift+t", render, takesFocus: true, takesArrows: true };
 }

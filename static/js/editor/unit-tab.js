@@ -1,8 +1,10 @@
 /** The selected unit: its current link with that type's guidance, its other links, and what can be done to it. */
 
 import { h } from "../lib/dom.js";
-import { chip, entry, keyButton, provenance, quote } from "./chips.js";
-import { example } from "./types-tab.js";
+import { count } from "../lib/words.js";
+import { chip, provenance, quote } from "./chips.js";
+import { guidanceOn } from "./types-tab.js";
+import { entry, keyButton } from "./widgets.js";
 
 /** @import { Command } from "./commands.js" */
 /** @import { Link } from "./graph.js" */
@@ -27,7 +29,7 @@ function introduction({ graph, readOnly }) {
     "A letter alone relabels the selected link, and ⌫ deletes it.",
   ];
   return [
-    h("p", {}, `${graph.units.length} units, ${graph.links.length} links.`),
+    h("p", {}, `${count(graph.units.length, "unit")}, ${count(graph.links.length, "link")}.`),
     readOnly
       ? h("p", { class: "note" }, "Select a unit to see its links.")
       : h("ol", { class: "note steps" }, ...steps.map((step) => h("li", {}, step))),
@@ -39,7 +41,6 @@ export function unitTab(store, commands, warnings) {
   function render() {
     const { outline, selected, link } = store;
     if (!selected) return introduction(store);
-    const relation = link && store.relation(link.type);
     const others = [...outline.into(selected), ...outline.from(selected)].filter((other) => other !== link);
     return [
       !store.readOnly &&
@@ -50,14 +51,7 @@ export function unitTab(store, commands, warnings) {
         ),
       warnings(selected).map((warning) => h("p", { class: "notice warning" }, warning)),
       link ? linkCard(store, link) : h("div", { class: "link-card" }, quote(store, selected)),
-      relation &&
-        h(
-          "p",
-          { class: "note" },
-          relation.guidance ?? "This type is not in the project's set.",
-          " ",
-          example(relation),
-        ),
+      link && guidanceOn(store.relation(link.type)),
       h(
         "div",
         {},

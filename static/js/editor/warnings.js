@@ -1,10 +1,11 @@
 /** Live checks. They warn and never refuse, since the corpus itself breaks the first two. */
 
+import { append } from "../lib/collections.js";
 import { h } from "../lib/dom.js";
 import { kbd } from "../lib/keys.js";
-import { entry, quote } from "./chips.js";
+import { quote } from "./chips.js";
 import { isAction } from "./graph.js";
-import { append } from "./outline.js";
+import { entry } from "./widgets.js";
 
 /** @import { Link } from "./graph.js" */
 /** @import { Outline, Row } from "./outline.js" */

@@ -1,7 +1,6 @@
 /** The 3D view, which follows the selection. */
 
-import { api } from "../lib/api.js";
-import { h } from "../lib/dom.js";
+import { fetchScene } from "../viewer/fetch-scene.js";
 import { Viewer } from "../viewer/viewer.js";
 import { isAction } from "./graph.js";
 import { CORRECTION } from "./outline.js";
@@ -34,13 +33,9 @@ function correctionSteps(outline, link) {
 
 /** @param {HTMLElement} element @param {Store} store @param {string} sceneUrl */
 export async function followSelection(element, store, sceneUrl) {
-  const scene = await api(sceneUrl).catch((error) => {
-    element.replaceChildren(
-      h("p", { class: "notice error" }, `The world cannot be shown. ${error.message} Reload to try again.`),
-    );
-  });
+  const scene = await fetchScene(sceneUrl, element);
   if (!scene) return;
-  const viewer = new Viewer(element, { plotlyUrl: document.body.dataset.plotly ?? "", compact: true });
+  const viewer = new Viewer(element, { compact: true });
   viewer.load(scene);
   let shown = "";
   let timer = 0;

@@ -2,7 +2,7 @@
 
 import { h } from "../lib/dom.js";
 import { bindKeys, kbd } from "../lib/keys.js";
-import { assignKeys, choose, chosen, isAsked, optionsOf, wanting } from "./rubric.js";
+import { assignKeys, choose, chosen, hasGuidance, isAsked, optionsOf, summarise, wanting } from "./rubric.js";
 
 /** @import { Answers, Criterion, Option } from "./rubric.js" */
 /** @import { Standings } from "./standings.js" */
@@ -28,6 +28,7 @@ export class Candidates {
   constructor(list, hint, criteria, standings, onChange) {
     this.list = list;
     this.hint = hint;
+    hint.hidden = !criteria.some(hasGuidance);
     this.criteria = criteria;
     this.standings = standings;
     this.onChange = onChange;
@@ -81,8 +82,11 @@ export class Candidates {
   #explain(option) {
     const about = option?.guidance
       ? option
-      : this.#active >= 0 && wanting(this.criteria, this.answers[this.#active])[0];
-    this.hint.replaceChildren(...(about ? [h("strong", {}, `${about.label}. `), about.guidance ?? ""] : []));
+      : this.#active >= 0
+        ? wanting(this.criteria, this.answers[this.#active])[0]
+        : undefined;
+    const guidance = about?.guidance ? [h("strong", {}, `${about.label}. `), about.guidance] : [];
+    this.hint.replaceChildren(...guidance);
   }
 
   /** @param {Criterion} criterion @param {string} label */
@@ -142,7 +146,7 @@ export class Candidates {
 
   /** @param {Criterion} criterion @param {Answers} answers */
   #textBox({ name, label }, answers) {
-    const box = h("textarea", { rows: 1, maxlength: 5000, "aria-label": label, placeholder: "Optional. Esc leaves." });
+    const box = h("textarea", { rows: 1, maxlength: 5000, "aria-label": label, placeholder: "Optional" });
     box.addEventListener("input", () => {
       answers[name] = box.value;
       this.onChange();
@@ -196,11 +200,4 @@ export class Candidates {
     });
     return card;
   }
-}
-
-/** @param {Criterion} criterion @param {Answers} answers An answer in words; nothing if there is none. */
-export function summarise({ name, kind, label }, answers) {
-  const labels = chosen(answers[name]).join(", ");
-  if (!labels) return [];
-  return [kind === "scale" || kind === "ranking" ? `${label} ${labels}` : labels];
 }

@@ -1,8 +1,7 @@
 /** Scenarios whose answers are not stored: the practice round, and a manager's preview. */
 
 import { h } from "../lib/dom.js";
-import { summarise } from "./candidates.js";
-import { chosen, isAsked } from "./rubric.js";
+import { chosen, isAsked, summarise } from "./rubric.js";
 
 /** @import { Scene } from "../viewer/scene.js" */
 /** @import { Answers, Criterion } from "./rubric.js" */

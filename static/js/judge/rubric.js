@@ -25,6 +25,9 @@ export const chosen = (value) => (value === undefined ? [] : [value].flat().map(
 /** @param {Criterion} criterion @param {Answers} answers */
 export const isAsked = ({ when }, answers) => !when || chosen(answers[when.criterion]).includes(when.option);
 
+/** @param {Criterion} criterion */
+export const hasGuidance = (criterion) => [criterion, ...(criterion.options ?? [])].some(({ guidance }) => guidance);
+
 /** @param {Criterion[]} criteria @param {Answers} answers The criteria that still need an answer. */
 export const wanting = (criteria, answers) =>
   criteria.filter(
@@ -79,4 +82,11 @@ export function choose(criteria, all, index, { name, kind }, label) {
     answers[name] = Number(label);
   } else answers[name] = kind === "scale" ? Number(label) : label;
   for (const criterion of criteria) if (!isAsked(criterion, answers)) delete answers[criterion.name];
+}
+
+/** @param {Criterion} criterion @param {Answers} answers An answer in words; nothing if there is none. */
+export function summarise({ name, kind, label }, answers) {
+  const labels = chosen(answers[name]).join(", ");
+  if (!labels) return [];
+  return [kind === "scale" || kind === "ranking" ? `${label} ${labels}` : labels];
 }

@@ -1,15 +1,17 @@
 /** What is on the judging screen. It knows nothing of the server. */
 
+import { Clock } from "../lib/clock.js";
 import { find } from "../lib/dom.js";
 import { bindKeys } from "../lib/keys.js";
 import { Chat } from "../viewer/chat.js";
 import { Viewer } from "../viewer/viewer.js";
 import { Candidates } from "./candidates.js";
-import { askWhySkip, endingPage, showGuidance } from "./dialogs.js";
+import { askWhySkip, showGuidance } from "./dialogs.js";
+import { endingPage } from "./ending.js";
 import { Standings } from "./standings.js";
 
 /** @import { Scene } from "../viewer/scene.js" */
-/** @import { Completion } from "./dialogs.js" */
+/** @import { Completion } from "./ending.js" */
 /** @import { Answers, Criterion } from "./rubric.js" */
 
 /**
@@ -23,15 +25,14 @@ import { Standings } from "./standings.js";
  * @property {() => void} [later]
  */
 
-const IDLE_MS = 60_000; // a longer pause counts as this long
+const LONGEST_PAUSE_S = 60;
 
 export class Screen {
   /** @type {Actions} */
   #actions = {};
   #comment = /** @type {HTMLTextAreaElement} */ (find("#comment"));
-  #viewer = new Viewer(find("#viewer"), { plotlyUrl: document.body.dataset.plotly ?? "", stepKeys: true });
-  #seconds = 0;
-  #lastActive = performance.now();
+  #viewer = new Viewer(find("#viewer"), { stepKeys: true });
+  #clock = new Clock(LONGEST_PAUSE_S, ["keydown", "pointerdown", "pointermove", "wheel"]);
 
   /** @param {{criteria: Criterion[], instructions: string, exit_url: string}} study */
   constructor({ criteria, instructions, exit_url }) {
@@ -47,7 +48,12 @@ export class Screen {
       ["#submit", "Enter", "Submit, or go to what is unanswered", () => this.#actions.submit?.()],
       ["#earlier", "[", "The scenario before", () => this.#actions.earlier?.()],
       ["#later", "]", "The scenario after", () => this.#actions.later?.()],
-      ["#add-comment", "Shift+c", "Comment", () => this.#actions.change && this.#openComment()],
+      [
+        "#add-comment",
+        "Shift+c",
+        "Comment. Esc leaves any text box.",
+        () => this.#actions.change && this.#openComment(),
+      ],
       ["#skip", "Shift+s", "Skip, with a reason", () => this.#actions.skip && askWhySkip(this.#actions.skip)],
       ["#guidance", "Shift+g", "Guidance", () => showGuidance(criteria, instructions)],
     ];
@@ -58,18 +64,11 @@ export class Screen {
     );
     this.#comment.addEventListener("input", () => this.#actions.change?.());
     this.#comment.addEventListener("keydown", ({ key }) => key === "Escape" && this.#comment.blur());
-    for (const type of ["keydown", "pointerdown", "pointermove", "wheel"]) {
-      addEventListener(type, () => this.#tick(), { capture: true, passive: true });
-    }
-    document.addEventListener("visibilitychange", () => {
-      if (document.hidden) this.#tick();
-      else this.#lastActive = performance.now();
-    });
   }
 
   /** @returns {Work} A copy, as it stands. */
   get work() {
-    const seconds = Math.round(this.#seconds * 10) / 10;
+    const { seconds } = this.#clock;
     return { answers: structuredClone(this.candidates.answers), comment: this.#comment.value, seconds };
   }
 
@@ -80,8 +79,7 @@ export class Screen {
     this.#viewer.load(scene);
     this.candidates.show(candidates, structuredClone(work.answers), frozen);
     Object.assign(this.#comment, { value: work.comment, hidden: !work.comment, disabled: frozen });
-    this.#seconds = work.seconds;
-    this.#lastActive = performance.now();
+    this.#clock.restart(work.seconds);
     this.warn("");
   }
 
@@ -111,11 +109,5 @@ export class Screen {
   #openComment() {
     this.#comment.hidden = false;
     this.#comment.focus();
-  }
-
-  #tick() {
-    const now = performance.now();
-    this.#seconds += Math.min(now - this.#lastActive, IDLE_MS) / 1000;
-    this.#lastActive = now;
   }
 }

@@ -1,6 +1,6 @@
 /** An evaluator's way through a study: claiming, prefetching, saving and going back. */
 
-import { ApiError, api, newKey } from "../lib/api.js";
+import { ApiError, api, beforeRetry, newKey } from "../lib/api.js";
 import { find } from "../lib/dom.js";
 import { Outbox } from "../lib/outbox.js";
 
@@ -22,8 +22,6 @@ import { Outbox } from "../lib/outbox.js";
  * @property {string | null} earlier_url
  * @property {string | null} later_url
  */
-
-const RETRY_MS = 2000;
 
 export class Session {
   /** @type {Sheet | null} */
@@ -93,7 +91,7 @@ export class Session {
       failed = true;
       if (!this.outbox.pending.length) this.outbox.showError(reply, "");
       if (!reply.isPassing) break;
-      await new Promise((resolve) => setTimeout(resolve, RETRY_MS));
+      await beforeRetry();
     }
     return null;
   }

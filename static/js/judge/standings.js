@@ -6,13 +6,13 @@ import { h } from "../lib/dom.js";
 
 export class Standings {
   #rankings;
-  #list = h("ol", { tabindex: 0 });
+  #list = h("ul", { tabindex: 0 });
 
   /** @param {HTMLElement} parent @param {Criterion[]} criteria */
   constructor(parent, criteria) {
     this.#rankings = criteria.filter(({ kind }) => kind === "ranking");
     if (!this.#rankings.length) return;
-    const title = "The candidates to rank";
+    const title = `${this.#rankings.map(({ label }) => label).join(", ")}, so far`;
     parent.append(h("section", { class: "standings", "aria-label": title }, h("h2", {}, title), this.#list));
   }
 
@@ -23,11 +23,8 @@ export class Standings {
       h(
         "li",
         { "aria-current": String(index === active) },
+        this.#rankings.map(({ name, label }) => h("b", { title: label }, String(answers[index][name] ?? "–"))),
         h("span", { dir: "auto" }, text),
-        this.#rankings.map(
-          ({ name, label }) =>
-            name in answers[index] && h("span", { class: "badge" }, `${label} ${answers[index][name]}`),
-        ),
       ),
     );
     this.#list.replaceChildren(...rows);

@@ -17,6 +17,9 @@ export class ApiError extends Error {
   }
 }
 
+/** The wait before a request that may yet succeed is sent again. */
+export const beforeRetry = () => new Promise((resolve) => setTimeout(resolve, 2000));
+
 /** Read each time, because signing in again in another tab changes it. */
 export const csrfToken = () => /(?:^|; )blocktalk_csrf=([^;]*)/.exec(document.cookie)?.[1] ?? "";
 

@@ -1,17 +1,21 @@
 /** One table of shortcuts a page. It both dispatches keys and fills the list that `?` opens. */
 
 import { h, openDialog } from "./dom.js";
+import { namesOf } from "./key-names.js";
 
 /**
  * @typedef {object} Binding
  * @property {string[]} keys Such as `a`, `Shift+a`, `3`, `[`, `Space`, `Shift+ArrowUp` or `Mod+z` (Ctrl or ⌘).
  * @property {string} label What it does, for the list.
+ * @property {string[]} [listed] What the list shows in place of the keys.
  * @property {(key: string) => void} run
  * @property {() => boolean} [when] The key is left alone while this is false.
  */
 
 /** @type {Map<string, Binding[]>} */
 const groups = new Map();
+/** @type {Set<string>} */
+const minorHeadings = new Set();
 
 /** @type {Record<string, string>} */
 const SYMBOLS = {
@@ -21,6 +25,8 @@ const SYMBOLS = {
   ArrowRight: "→",
   Escape: "Esc",
   Backspace: "⌫",
+  PageUp: "PgUp",
+  PageDown: "PgDn",
   Shift: "⇧",
   Mod: /Mac|iPad|iPhone/.test(navigator.userAgent) ? "⌘" : "Ctrl",
 };
@@ -29,32 +35,17 @@ const SYMBOLS = {
  * Set the shortcuts under one heading. The first binding that applies wins, newer headings first.
  * @param {string} heading
  * @param {Binding[]} bindings
+ * @param {{minor?: boolean}} [options] A minor heading is listed after the page's own.
  */
-export function bindKeys(heading, bindings) {
+export function bindKeys(heading, bindings, { minor = false } = {}) {
   groups.set(heading, bindings);
+  if (minor) minorHeadings.add(heading);
 }
 
 /** @param {string} key A key as it is shown beside its control. */
 export function kbd(key) {
   const parts = key.split(/\+(?=.)/).map((part) => SYMBOLS[part] ?? (part.length === 1 ? part.toUpperCase() : part));
   return h("kbd", {}, parts.join(" "));
-}
-
-/**
- * The names that a key press answers to, best first. The physical key is the fallback, for layouts
- * whose digits need Shift (AZERTY) or whose letters are not Latin.
- * @param {KeyboardEvent} event
- */
-function namesOf(event) {
-  const altGr = event.getModifierState("AltGraph");
-  if (event.altKey && !altGr && /^([a-z0-9]|.{2,})$/i.test(event.key)) return [];
-  const mod = (event.ctrlKey || event.metaKey) && !altGr ? "Mod+" : "";
-  const shift = event.shiftKey ? "Shift+" : "";
-  const key = event.key === " " ? "Space" : event.key;
-  if (key.length > 1) return [mod + shift + key];
-  if (/[a-z]/i.test(key)) return [mod + shift + key.toLowerCase()];
-  const physical = /^Digit/.test(event.code) || /\p{L}/u.test(key) ? /^(?:Key|Digit)(.)$/.exec(event.code) : null;
-  return physical ? [mod + key, mod + shift + physical[1].toLowerCase()] : [mod + key];
 }
 
 /** @param {KeyboardEvent} event Whether the focused control needs this key for itself. */
@@ -67,9 +58,10 @@ function belongsToControl({ target, key }) {
 }
 
 export function showKeys() {
-  const sections = [...groups].map(([heading, bindings]) => {
-    const rows = bindings.flatMap(({ keys, label }) => [
-      h("dt", { class: "row" }, keys.length > 4 ? [kbd(keys[0]), "…", kbd(keys[keys.length - 1])] : keys.map(kbd)),
+  const ordered = [...groups].sort(([a], [b]) => Number(minorHeadings.has(a)) - Number(minorHeadings.has(b)));
+  const sections = ordered.map(([heading, bindings]) => {
+    const rows = bindings.flatMap(({ keys, label, listed = keys }) => [
+      h("dt", { class: "row" }, listed.length > 4 ? [kbd(keys[0]), "…", kbd(keys[keys.length - 1])] : listed.map(kbd)),
       h("dd", {}, label),
     ]);
     return h("section", {}, h("h3", {}, heading), h("dl", { class: "facts" }, rows));
@@ -86,7 +78,8 @@ document.addEventListener("pointerdown", ({ target }) => {
 document.addEventListener("keydown", (event) => {
   if (event.key === "Tab") clicked = null;
   if (event.defaultPrevented || event.isComposing || belongsToControl(event)) return;
-  if (document.querySelector("dialog[open]")) return;
+  // Escape must reach the browser, which closes a popover with it.
+  if (document.querySelector(event.key === "Escape" ? "dialog[open], :popover-open" : "dialog[open]")) return;
   const bindings = [...groups.values()].reverse().flat();
   for (const name of namesOf(event)) {
     const binding = bindings.find(({ keys, when }) => keys.includes(name) && (when?.() ?? true));

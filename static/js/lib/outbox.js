@@ -4,12 +4,10 @@
  * sending one twice is harmless.
  */
 
-import { ApiError, api } from "./api.js";
+import { ApiError, api, beforeRetry } from "./api.js";
 import { h } from "./dom.js";
 
 /** @typedef {{url: string, body: any, method?: string}} Write */
-
-const RETRY_MS = 2000;
 
 export class Outbox {
   /** @type {Write[]} */
@@ -100,7 +98,7 @@ export class Outbox {
       const reply = await api(write.url, write.body, write.method).catch((error) => error);
       if (reply instanceof ApiError && reply.isPassing) {
         this.showError(reply, "Not saved yet. ");
-        await new Promise((resolve) => setTimeout(resolve, RETRY_MS));
+        await beforeRetry();
         continue;
       }
       this.pending = this.pending.filter((waiting) => waiting !== write);

@@ -7,13 +7,12 @@ let loading;
 
 /**
  * The `Plotly` object. The bundle is large, so it is fetched once, and only by a page that draws.
- * @param {string} url
  * @returns {Promise<any>}
  */
-export function loadPlotly(url) {
+export function loadPlotly() {
   loading ??= new Promise((resolve, reject) => {
     const restore = divertStyles();
-    const script = h("script", { src: url, onload: finish, onerror: finish });
+    const script = h("script", { src: document.body.dataset.plotly, onload: finish, onerror: finish });
     function finish() {
       restore();
       const plotly = Reflect.get(window, "Plotly");

@@ -71,19 +71,29 @@ export function createControls(actions, compact) {
   into.ariaLabel = into.title = "Zoom in";
   const zoom = h(
     "div",
-    { class: "viewer-control push" },
+    { class: "viewer-control viewer-zoom push" },
     h("span", { class: "viewer-hint" }, "Drag or ", kbd("Shift+arrows"), " to orbit"),
     h("div", { class: "viewer-choices" }, out, into),
   );
 
   const solid = () => !state.flat;
-  bindKeys("3D view", [
-    { keys: ["Shift+v"], label: "Orbit, top or Builder's view", run: nextView },
-    { keys: ["Shift+o"], label: "Side by side or overlaid", run: toggleLayout, when: () => state.canOverlay },
-    { keys: ["Shift+l"], label: "Letters on the blocks", run: toggleLetters },
-    { keys: Object.keys(TURNS), label: "Orbit", run: (key) => actions.orbit(...TURNS[key]), when: solid },
-    { keys: ["+", "=", "-"], label: "Zoom", run: (key) => actions.zoom(key === "-" ? 1 / ZOOM : ZOOM), when: solid },
-  ]);
+  bindKeys(
+    "3D view",
+    [
+      { keys: ["Shift+v"], label: "Orbit, top or Builder's view", run: nextView },
+      { keys: ["Shift+o"], label: "Side by side or overlaid", run: toggleLayout, when: () => state.canOverlay },
+      { keys: ["Shift+l"], label: "Letters on the blocks", run: toggleLetters },
+      {
+        keys: Object.keys(TURNS),
+        listed: ["Shift+arrows"],
+        label: "Orbit",
+        run: (key) => actions.orbit(...TURNS[key]),
+        when: solid,
+      },
+      { keys: ["+", "=", "-"], label: "Zoom", run: (key) => actions.zoom(key === "-" ? 1 / ZOOM : ZOOM), when: solid },
+    ],
+    { minor: true },
+  );
 
   return {
     element: h(

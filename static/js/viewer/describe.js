@@ -1,6 +1,7 @@
 /** The world in words, for screen readers. */
 
-import { count, progressAt } from "./picture.js";
+import { count } from "../lib/words.js";
+import { progressAt } from "./picture.js";
 import { COLOURS, FLOOR, isMove, poseAt, worldAt } from "./scene.js";
 import { axesOf, dot, nearestQuarter } from "./space.js";
 

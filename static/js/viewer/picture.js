@@ -1,5 +1,6 @@
 /** What each pane shows, whether it is then drawn in 3D or as plans. */
 
+import { count } from "../lib/words.js";
 import { difference, isMove, keyOf, poseAt, toWorld, worldAt } from "./scene.js";
 
 /** @import { Block, Move, Pose, Scene, World } from "./scene.js" */
@@ -16,9 +17,6 @@ import { difference, isMove, keyOf, poseAt, toWorld, worldAt } from "./scene.js"
  * @property {Block[]} removed To frame as ghosts.
  * @property {Pose | null} pose
  */
-
-/** @param {number} number @param {string} noun */
-export const count = (number, noun) => `${number} ${noun}${number === 1 ? "" : "s"}`;
 
 /** @param {string} title @param {World} world @param {Pose | null} pose @returns {Picture} */
 function plain(title, world, pose) {

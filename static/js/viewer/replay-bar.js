@@ -73,13 +73,17 @@ export class ReplayBar {
     );
     /** @param {string} key @param {string} alias */
     const keys = (key, alias) => (stepKeys ? [alias, key] : [key]);
-    bindKeys("Replay", [
-      { keys: ["Space"], label: "Play or pause", run: () => this.#toggle() },
-      { keys: keys(",", "ArrowLeft"), label: "Previous step", run: back },
-      { keys: keys(".", "ArrowRight"), label: "Next step", run: forward },
-      { keys: keys("<", "Home"), label: "First step", run: first },
-      { keys: keys(">", "End"), label: "Last step", run: last },
-    ]);
+    bindKeys(
+      "Replay",
+      [
+        { keys: ["Space"], label: "Play or pause", run: () => this.#toggle() },
+        { keys: keys(",", "ArrowLeft"), label: "Previous step", run: back },
+        { keys: keys(".", "ArrowRight"), label: "Next step", run: forward },
+        { keys: keys("<", "Home"), label: "First step", run: first },
+        { keys: keys(">", "End"), label: "Last step", run: last },
+      ],
+      { minor: true },
+    );
   }
 
   /** @param {GameEvent[]} events @param {number} step */

@@ -46,7 +46,6 @@ export class Stage {
     this.#panes.map((pane) => pane.element),
   );
   #camera;
-  #plotlyUrl;
   #changed;
   /** @type {any} */
   #plotly;
@@ -59,10 +58,9 @@ export class Stage {
     (busy) => this.element.setAttribute("aria-busy", String(busy)),
   );
 
-  /** @param {Camera} camera @param {string} plotlyUrl @param {() => void} changed Called on a gesture or a fallback. */
-  constructor(camera, plotlyUrl, changed) {
+  /** @param {Camera} camera @param {() => void} changed Called on a gesture or a fallback. */
+  constructor(camera, changed) {
     this.#camera = camera;
-    this.#plotlyUrl = plotlyUrl;
     this.#changed = changed;
     for (const { canvas } of this.#panes) {
       bindGestures(canvas, camera, changed);
@@ -103,7 +101,7 @@ export class Stage {
   async #start() {
     if (!hasWebGl()) return this.#fallBack("No WebGL");
     try {
-      this.#plotly = await loadPlotly(this.#plotlyUrl);
+      this.#plotly = await loadPlotly();
     } catch {
       this.#fallBack("The 3D view did not load");
     }

@@ -41,16 +41,15 @@ export class Viewer {
   /**
    * @param {HTMLElement} element An empty box, whose size the page decides.
    * @param {object} options
-   * @param {string} options.plotlyUrl
    * @param {boolean} [options.compact] For a side panel: starts overlaid, with fewer controls.
    * @param {boolean} [options.stepKeys] Whether the arrows, Home and End step too.
    */
-  constructor(element, { plotlyUrl, compact = false, stepKeys = false }) {
+  constructor(element, { compact = false, stepKeys = false }) {
     // What suits a side panel does not suit a whole page, so each remembers its own.
     const place = compact ? "compact." : "";
     this.#layout = preference(`${place}layout`, compact ? ["overlaid", "apart"] : ["apart", "overlaid"]);
     this.#view = preference(`${place}view`, /** @type {View[]} */ (["orbit", "top", "builder"]));
-    this.#stage = new Stage(this.#camera, plotlyUrl, () => this.#render());
+    this.#stage = new Stage(this.#camera, () => this.#render());
     this.#controls = createControls(this.#actions(), compact);
     this.#bar = new ReplayBar((step) => this.#go(step, []), { compact, stepKeys });
     this.#root = h(
@@ -200,7 +199,7 @@ export class Viewer {
     const ties = hasTarget ? scene.fits[step].ties : 1;
     const notices = [
       flat && `${this.#stage.fallback}, so each layer is drawn from above.`,
-      ties > 1 && `${ties} alignments of the target tie. One is shown.`,
+      ties > 1 && `The target fits in ${ties} ways. One is shown.`,
     ];
     this.#notice.textContent = notices.filter(Boolean).join(" ");
   }
