@@ -14,7 +14,7 @@ from evaluation.studies.models import Study
 from evaluation.studies.selectors import nameable
 
 _SPLITS = [(name, name) for name in ("test", "val", "train")] + [("all", "all games"), ("demo", "the demo")]
-_TABLES = forms.FileInput({"accept": ".csv,.tsv,.txt,.xlsx,.jsonl,.json"})
+_TABLES = forms.FileInput({"accept": ".csv,.tsv,.txt,.xlsx,.jsonl,.json,.zip,.gz,.tgz"})
 
 
 class SampleForm(forms.Form):
