@@ -14,6 +14,7 @@ from annotator.spelling import spelt_as, whole
 
 T = TypeVar("T")
 _type_info = cache(inspect.type_info)
+_AS_THEY_ARE = {(str, inspect.StrType), (int, inspect.IntType)}
 
 
 def _fields(entry: dict[str, Any], shape: inspect.StructType, file: str, path: str) -> dict[str, Any]:
@@ -42,6 +43,8 @@ def _scalar(value: str | int | float, shapes: tuple[inspect.Type, ...]) -> objec
 
 def _conform(value: Any, shape: inspect.Type, file: str, path: str) -> Any:
     """What fits no spelling is left for the check to name."""
+    if (type(value), type(shape)) in _AS_THEY_ARE:
+        return value
     options = shape.types if isinstance(shape, inspect.UnionType) else (shape,)
     shapes = tuple(each.type if isinstance(each, inspect.Metadata) else each for each in options)
     if type(value) in (str, int, float):

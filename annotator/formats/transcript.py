@@ -48,9 +48,8 @@ def read_transcripts(data: bytes, file: str, default_name: str) -> list[tuple[st
     """
     games: list[tuple[str, list[Event]]] = []
     text = decode_text(data, file)
-    for number, raw in enumerate(text.split("\n"), 1):
-        line = raw.strip()
-        event: Event | None = Message(*chat) if (chat := split_chat_line(raw.lstrip())) else read_move_line(line)
+    for number, line in enumerate(map(str.strip, text.split("\n")), 1):
+        event: Event | None = Message(*chat) if (chat := split_chat_line(line)) else read_move_line(line)
         if event:
             games = games or [(default_name, [])]
             games[-1][1].append(event)

@@ -21,10 +21,11 @@ from annotator.site.schema import FILE, multipart
 from evaluation.protocol.design import StudyFile
 from evaluation.studies import drafts, opening
 from evaluation.studies.models import Study
+from evaluation.studies.previews import Preview, preview_of
 from evaluation.studies.records import study_file
 from evaluation.studies.scenarios import export_scenarios
 from evaluation.studies.study_files import load_study
-from evaluation.studies.uploads import Preview, Upload, preview_of
+from evaluation.studies.uploads import Upload
 
 
 class StudyRow(Struct):

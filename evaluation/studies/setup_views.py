@@ -25,9 +25,10 @@ from evaluation.protocol.sampling import Turn
 from evaluation.studies import drafts, opening
 from evaluation.studies.forms import ChatForm, EvaluatorsForm, OutputsForm, SampleForm
 from evaluation.studies.models import Study
+from evaluation.studies.previews import preview_of
 from evaluation.studies.rubric_forms import PracticeForm, read_rubric, rubric_formset
 from evaluation.studies.selectors import find_study
-from evaluation.studies.uploads import Upload, preview_of, put_aside, waiting_upload
+from evaluation.studies.uploads import Upload, put_aside, waiting_upload
 
 _PRESETS: dict[str, Callable[[], Rubric]] = {"default": default_rubric, "full": full_rubric}
 

@@ -15,9 +15,10 @@ from annotator.formats.transcript import read_move_line
 from annotator.sdrt.graph import Graph, Group, Link, unit_id
 from annotator.sdrt.relations import canonical_relation
 from annotator.sdrt.segmentation import UNKNOWN_SPEAKER
-from annotator.spelling import fold, spelt_as
+from annotator.spelling import fold, spelt_as, whole
 from annotator.world.game import Pick, Place
 
+_MOST_STRIPPED = 100
 _TURN = re.compile(r"\s*[\d.]+ : (.+?) : ")
 _PLAYER = re.compile(r"(Architect|Builder)_[AB]\d+", re.IGNORECASE)
 
@@ -72,9 +73,15 @@ class Annotations:
         text = decode_text(data, file, keep_line_ends=True)
         if wanted in ("", hashcode(data)):
             return text
-        plain = unix_lines(text)
-        forms = (text, plain, plain.rstrip("\n"), plain.rstrip("\n") + "\n", plain.replace("\n", "\r\n"))
-        return next((form for form in forms if hashcode(form.encode()) == wanted), None)
+        length, plain = whole(wanted.partition("-")[0]) or 0, unix_lines(text)
+        for form in (text, plain, plain.replace("\n", "\r\n")):
+            # Editors add and strip white space at the end. The hash says how many bytes there were.
+            body = form.encode()
+            bare, lacking = body.rstrip(), min(length - len(body.rstrip()), _MOST_STRIPPED)
+            ends = (body[len(bare) : length], b" " * lacking, b" " * (lacking - 1) + b"\n")
+            if found := next((bare + end for end in ends if hashcode(bare + end) == wanted), None):
+                return found.decode()
+        return None
 
     def _span(self, unit: Element, length: int) -> tuple[int, int]:
         place = f"unit {_id(unit)}"

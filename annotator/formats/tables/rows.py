@@ -1,6 +1,7 @@
 """What every kind of table shares: finding the header, and the rows under it."""
 
 import re
+from codecs import BOM_UTF8
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import islice
@@ -10,6 +11,7 @@ from annotator.formats.decoding import unix_lines
 from annotator.spelling import fold, whole
 
 HEADER_WITHIN = 30  # rows that are not empty, since titles and notes may stand above the header
+_MISREAD_MARK = BOM_UTF8.decode("cp1252")
 _MAYBE_THOUSANDS = re.compile(r"[-+]?[1-9][0-9]{0,2}[.,]000")
 
 Columns = Mapping[str, Sequence[str]]  # each wanted column's other names
@@ -59,6 +61,11 @@ class Wanted:
         return {column: names[0] for column, names in there.items() if names}
 
     def missing(self, header: Sequence[str]) -> list[str]:
+        if header and header[0].startswith(_MISREAD_MARK):
+            cause = (
+                "a spreadsheet opened this UTF-8 file as Windows-1252, which garbled it. Open the original as UTF-8."
+            )
+            raise InputError(self.file, cause, "line 1")
         names = self._names(header)
         return [column for column in self.required if column not in names]
 

@@ -169,7 +169,7 @@ SAMPLES = {
         {"chat.txt": TRANSCRIPT.decode().replace("splendid", "café")},
         imported(lambda material: events(material.transcripts)),
         {GAME: [*GAME_EVENTS, ("Architect", "café")]},
-        ROLES | {GAME: GAME.lower(), "X:": "x : ", " red block": "  Red block"},
+        ROLES | {GAME: GAME.lower(), "all set": "all set \t", "X:": "x : ", " red block": "  Red block"},
     ),
     "target": Sample(
         {"c7.xml": MDC["data/gold-configurations/C7.xml"].decode()},
@@ -259,6 +259,8 @@ FORMS = {
     "title": lambda sample: sample.takes_title and each_file(lambda text: f'The "pilot, of May\n\n{text}')(sample),
     "empty lines": each_file(lambda text: "\n" * 40 + text.replace("\n", "\n \n")),
     "empty rows": saved_with(";", lambda rows: [each for row in rows for each in ([""] * len(row), row)]),
+    "stripped": lambda sample: {name: text.rstrip() for name, text in sample.files.items()},
+    "padded": lambda sample: {name: f"{text} \n\n" for name, text in sample.files.items()},
     "case and spacing": respelt,
     "order": reordered,
     "3.0": each_file(lambda text: _WHOLE.sub(r"\g<0>.0", text)),

@@ -84,6 +84,7 @@ def test_text_that_looks_like_syntax_stays_text():
         ('{"game": 1, "text": {"best": "a"}}', "f, line 1: its 'text' must be text or a number"),
         (b"PK\x03\x04 cut off", "f: it is not an XLSX workbook"),
         (b"PK\x03\x04 mimetypeapplication/vnd.oasis.opendocument.spreadsheet", "f: this is an OpenDocument file."),
+        ("ï»¿game,text\n1,cafÃ©", "f, line 1: a spreadsheet opened this UTF-8 file as Windows-1252"),
         (b"\xd0\xcf\x11\xe0", "f: this is an old or encrypted Excel file."),
     ],
 )

@@ -1,0 +1,31 @@
+"""What a file of outputs would do to a study, shown before anything is stored."""
+
+from msgspec import Struct
+
+from evaluation.protocol.outputs import Matched
+from evaluation.studies.models import Study
+
+
+class Preview(Struct):
+    """What a file of outputs would do to a study."""
+
+    rows: int
+    scenarios: int
+    answered: dict[str, int]  # of the study's scenarios, by system
+    outside: int  # outputs for scenarios that are not in the sample
+    unmatched: list[str]
+    missing: list[str]
+    repeated: list[str]
+    conflicting: list[str]
+    empty: list[str]
+
+
+def preview_of(study: Study, matched: Matched) -> Preview:
+    scenarios = list(
+        study.scenarios.order_by("item__game__name", "utterance").values_list("item__game__name", "utterance")
+    )
+    wanted = set(scenarios)
+    answered = {name: sum((t.game, t.utterance) in wanted for t in texts) for name, texts in matched.outputs.items()}
+    outside = sum(map(len, matched.outputs.values())) - sum(answered.values())
+    problems = (matched.unmatched, matched.missing(scenarios), matched.repeated, matched.conflicting, matched.empty)
+    return Preview(matched.rows, len(scenarios), answered, outside, *problems)
