@@ -18,14 +18,16 @@ from annotator.corpus.models import Game
 from annotator.discourse.gold import find_sets
 from annotator.discourse.models import Prediction, StoredGraph, UploadedParser
 from annotator.errors import ConflictError, InputError, UserError
-from annotator.formats.dialogue_json import distinct_ids, read_dialogues
 from annotator.formats.files import File, walk
 from annotator.formats.gathering import gather
+from annotator.formats.material import Material
 from annotator.sdrt.graph import Dialogue, Graph
 from annotator.sdrt.matching import same_content
+from annotator.sdrt.relations import RelationNames
 from annotator.sdrt.segmentation import units_from_events
 from annotator.wording import counted
 from evaluation.stats.parser_scores import mismatch
+from parser_worker.material import relation_types
 from parser_worker.registry import REGISTRY
 
 LONGEST_NAME = 60
@@ -53,25 +55,19 @@ def _check_name(name: str) -> None:
         raise UserError(f"The name {name} is kept for Blocktalk's own models. Choose another.")
 
 
-def _read(uploads: Sequence["UploadedFile[bytes]"]) -> list[tuple[str, Dialogue]]:
-    """Each dialogue with its file's name. Dialogue JSON is read apart, because an import would refuse its cycles."""
-    found: list[tuple[str, Dialogue]] = []
+def _read(project: Project, uploads: Sequence["UploadedFile[bytes]"]) -> list[tuple[str, Dialogue]]:
+    """Each dialogue with its file's name, and with its types spelled as the project's."""
 
-    def other_files(folder: str) -> Iterator[File]:
+    def files(folder: str) -> Iterator[File]:
         for number, upload in enumerate(uploads):
             path = Path(folder, str(number))
             with path.open("wb") as copy:
                 shutil.copyfileobj(upload, copy)
-            for file in walk(path, upload.name or "upload"):
-                if file.chosen and file.path.suffix.lower() == ".json":
-                    name = str(file.path)
-                    found.extend((name, each) for each in distinct_ids(read_dialogues(file.read(), name)))
-                else:
-                    yield file
+            yield from walk(path, upload.name or "upload")
 
+    material = Material(allows_cycles=True, relation_names=RelationNames(sorted(relation_types(project))))
     with TemporaryDirectory() as folder:
-        others = gather(other_files(folder)).dialogues
-    return [*found, *others]
+        return list(gather(files(folder), into=material).dialogues)
 
 
 def _stem(dialogue_id: str) -> str:
@@ -125,7 +121,7 @@ def upload_predictions(
     if not files:
         raise UserError("Choose at least one file.")
     sets, names = find_sets(project, trained_on), ", ".join(file.name or "upload" for file in files)
-    graphs, left_out = _match(project, _read(files))
+    graphs, left_out = _match(project, _read(project, files))
     if not graphs:
         raise InputError(names, f"no dialogue here is one of this project's. {' '.join(left_out[:1])}".strip())
     links = sum(len(graph.links) for graph in graphs.values())

@@ -34,6 +34,13 @@ def test_a_score_on_dialogues_that_the_parser_saw_is_flagged(capsys):
     assert "trained on 100 of these dialogues" in capsys.readouterr().err
 
 
+def test_score_graphs_takes_a_type_in_another_spelling(tmp_path, capsys):
+    for name, spelling in {"gold": "Self_repair", "predicted": "self repair"}.items():
+        (tmp_path / name).write_bytes(write_dialogues([chat(1, [(0, 1, spelling)])]))
+    call_command("score_graphs", tmp_path / "gold", tmp_path / "predicted", "--json")
+    assert json.loads(capsys.readouterr().out)["typed"]["f1"] == 1
+
+
 def test_parse_ignores_links_and_names_what_is_wrong(tmp_path):
     source, out = tmp_path / "in.json", tmp_path / "out.json"
     edus = [{"speaker": "Builder", "text": "which colour?"}, {"speaker": "Architect", "text": "green"}]

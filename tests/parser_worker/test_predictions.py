@@ -11,6 +11,7 @@ from msgspec.structs import replace
 from annotator.accounts.access import url
 from annotator.discourse.models import Prediction, UploadedParser
 from annotator.errors import UserError
+from annotator.formats.dialogue_json import write_dialogues
 from annotator.formats.registry import WRITERS
 from annotator.formats.writing import Options
 from annotator.sdrt.checks import check_graph
@@ -114,6 +115,14 @@ def test_other_graph_formats_can_be_uploaded_in_an_archive(browser, kind):
             archive.writestr(name, b"".join(content for file, content in pieces if file == name))
     answer = upload(browser, SimpleUploadedFile("predicted.zip", packed.getvalue())).json()
     assert (answer["dialogues"], answer["links"]) == (1, len(LINKS))
+
+
+def test_a_zipped_prediction_may_hold_a_cycle_and_spell_a_type_its_own_way(browser):
+    packed = io.BytesIO()
+    with zipfile.ZipFile(packed, "w") as archive:
+        archive.writestr("predicted.json", write_dialogues([chat(1, [(0, 1, "THANKS"), (1, 0, "Comment")])]))
+    upload(browser, SimpleUploadedFile("predicted.zip", packed.getvalue()))
+    assert [link.type for link in Prediction.objects.get().graph.links] == ["Thanks", "Comment"]
 
 
 @pytest.mark.parametrize(

@@ -6,6 +6,7 @@ from django.core.management import CommandParser
 from annotator.errors import InputError, UserError
 from annotator.formats.dialogue_json import read_dialogues
 from annotator.formats.files import read_file
+from annotator.sdrt.relations import RelationNames
 from annotator.site import commands
 from evaluation.stats.graph_scores import Score, score_graphs
 from parser_worker.registry import DEFAULT_PARSER, REGISTRY
@@ -25,7 +26,8 @@ class Command(commands.Command):
         parser.add_argument("--json", action="store_true", help="print JSON")
 
     def handle(self, *, gold: Path, predicted: Path, json: bool, **_: Any) -> None:
-        wanted, found = (read_dialogues(read_file(path), str(path)) for path in (gold, predicted))
+        respell = RelationNames().respell  # so that both sides spell a type as the gold does
+        wanted, found = ([*map(respell, read_dialogues(read_file(path), str(path)))] for path in (gold, predicted))
         try:
             scores = score_graphs(wanted, found)
         except UserError as error:
