@@ -10,15 +10,17 @@ from annotator.formats.loose_json import read_json
 from annotator.formats.material import Material, put
 
 _LISTS = {"colors.txt": "colours", "spatial-relations.txt": "spatial", "dialogue.txt": "dialogue"}
-_ENTRY = re.compile(r'"?([^\s;,"]+|[;,"])"?(?:[\s;,]+"?[0-9][0-9.,]*"?)?')
+_ENTRY = re.compile(r'"?([^\s;,"]+|[;,"])"?([\s;,]+"?[0-9][0-9.,]*"?)?')
 
 
 def read_keywords(data: bytes, file: str) -> list[str]:
     """One keyword a line. The frequency that follows it is dropped, and so are a title and a header above the list."""
+    lines = [line.strip().rstrip(";, \t") for line in decode_text(data, file).split("\n")]
+    entries = [_ENTRY.fullmatch(line) for line in lines]
+    has_frequencies = any(entry[2] for entry in entries if entry)
     keywords: list[str] = []
-    for number, raw in enumerate(decode_text(data, file).split("\n"), 1):
-        line = raw.strip().rstrip(";, \t")
-        if entry := _ENTRY.fullmatch(line):
+    for number, (line, entry) in enumerate(zip(lines, entries, strict=True), 1):
+        if entry and (keywords or entry[2] or not has_frequencies):
             keywords.append(entry[1].lower())
         elif line and keywords:
             raise InputError(file, f"{line[:60]!r} is not one word, with or without its frequency.", f"line {number}")

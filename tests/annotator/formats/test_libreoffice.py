@@ -88,6 +88,8 @@ def test_each_cell_is_what_was_exported_and_none_is_a_formula(sources, saved, en
                         str(value),
                         f"={value}()".upper(),
                     )  # as LibreOffice saves a truth value
+                elif ending == ".csv" and value in ("0", "1", "2", "3"):  # the scale's labels, in the statistics
+                    assert cell.value == int(value)
                 elif isinstance(value, str):
                     guard = "'" * (ending == ".csv" and value in (*LIKE_FORMULAS, HOSTILE, "-1"))
                     assert (cell.data_type, cell.value) == ("s", guard + value)

@@ -188,7 +188,7 @@ SAMPLES = {
         {"colors.txt": "red 12\ncafé 3\n"},
         imported(lambda material: material.lexicons),
         {"colours": ["red", "café"]},
-        {"red": " Red "},
+        {"red": "Colours\nword count\n Red "},
         rows={"colors.txt": [["red", 12], ["café", 3]]},
     ),
     "GLOZZ": Sample(
