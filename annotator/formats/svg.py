@@ -17,7 +17,9 @@ from annotator.sdrt.graph import Dialogue, Graph, Link, Unit
 from annotator.sdrt.segmentation import UNKNOWN_SPEAKER
 
 # In points, so that the figure fits a page's width at its natural size.
-_SIZE, _LINE, _PAD, _GAP, _LANE, _TEXT_WIDTH = 8, 10, 3, 2, 6, 250
+_SIZE, _LINE, _PAD, _GAP, _LANE, _TEXT_WIDTH = 8, 10, 3, 2, 6, 260
+# Room for DejaVu Sans, the usual stand-in where Helvetica and Arial are missing, and for its bold.
+_WIDER, _BOLD = 1.17, 1.14
 _MOVES_SHOWN = 4
 _INK, _MUTED, _SPEECH, _ACTION = "#1d2127", "#555b64", "#f4f4f2", "#e6ebf3"
 # Helvetica's widths, in ems and rounded up, since a plain SVG cannot measure or wrap its text.
@@ -29,7 +31,7 @@ _WIDTHS = {
 
 
 def _width(text: str) -> float:
-    return _SIZE * sum(_WIDTHS.get(sign) or _other_width(sign) for sign in text)
+    return _WIDER * _SIZE * sum(_WIDTHS.get(sign) or _other_width(sign) for sign in text)
 
 
 def _other_width(sign: str) -> float:
@@ -133,7 +135,7 @@ def _draw(dialogue: Dialogue, options: Options) -> str:
     edge = 11 + _LANE * max(lane for *_, lane in arcs) if arcs else 1
     number_end = edge + 10 + max((_width(labels[link.type]) for link in graph.links), default=-6)
     number_end += max((_width(row.number) for row in rows.values()), default=0)
-    text_x = number_end + 11 + 1.1 * max((_width(row.speaker) for row in rows.values()), default=0)
+    text_x = number_end + 11 + _BOLD * max((_width(row.speaker) for row in rows.values()), default=0)
     longest = max((_width(line) for row in rows.values() for line in row.lines), default=0)
     width, height = round(text_x + longest + 5), sum(row.height + _GAP for row in rows.values()) + _GAP
 
