@@ -33,6 +33,12 @@ class Pool(models.Model):
     people = models.ManyToManyField(User, related_name="+")
     created = models.DateTimeField(auto_now_add=True)
 
+    # Only on pools that came through `pools.with_progress`.
+    size: int
+    finished: int
+    mine_done: int
+    mine_open: int
+
     def __str__(self) -> str:
         return self.name
 

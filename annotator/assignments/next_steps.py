@@ -20,8 +20,9 @@ class Urgency(IntEnum):
     TROUBLE = 0  # a job has failed, or a graph has come back
     DUE = 1  # the person's own work
     NEXT = 2  # what moves the project on
-    OPTIONAL = 3
-    NONE = 4  # there is only something to look at
+    START = 3  # what the project has yet to begin
+    OPTIONAL = 4
+    NONE = 5  # there is only something to look at
 
 
 class Step(Struct, kw_only=True):

@@ -51,7 +51,7 @@ def sent_later(user: int | Blank, game: OuterRef | Blank, moment: OuterRef | Bla
     return Item.objects.filter(_had(user), game=game, moment__gt=moment)
 
 
-def eligible_items(pool: int | Blank, user: int | Blank) -> QuerySet[Item]:
+def eligible_items(pool: int | Blank | OuterRef, user: int | Blank) -> QuerySet[Item]:
     """The items that the person has not had, and whose outcome they have not seen."""
     return Item.objects.filter(~_had(user), ~Exists(sent_later(user, OuterRef("game"), OuterRef("moment"))), pool=pool)
 

@@ -17,7 +17,7 @@ def setting_up(member: Membership) -> Iterator[Step]:
     kinds = set(project.pools.filter(demo=None).values_list("kind", flat=True))
 
     def step(title: str, note: str, action: str, route: str, *, needed: bool) -> Step:
-        urgency = Urgency.NEXT if needed else Urgency.OPTIONAL
+        urgency = Urgency.START if needed else Urgency.OPTIONAL
         return Step(title=title, note=note, action=action, url=url(route, project), urgency=urgency)
 
     if not has_corpus:

@@ -12,6 +12,7 @@ from annotator.corpus.models import Demo, Game
 from annotator.corpus.selectors import corpus_stats, search_games
 from annotator.corpus.uploads import queue_upload
 from annotator.discourse.parser_choices import parser_choices
+from annotator.formats.registry import READABLE
 from annotator.jobs.models import Job
 from annotator.jobs.queueing import enqueue
 from annotator.jobs.views import job_list
@@ -71,7 +72,7 @@ def import_page(request: HttpRequest, member: Membership) -> HttpResponse:
             queue_upload(member=member, files=request.FILES.getlist("files"))
         return redirect(url("import", project))
     jobs = project.jobs.filter(task__in=["import", "fetch"]).order_by("-pk")[:5]
-    return render(request, "corpus/import.html", {"jobs": job_list(jobs)})
+    return render(request, "corpus/import.html", {"jobs": job_list(jobs), "formats": READABLE})
 
 
 @page(Role.MANAGER, "POST")

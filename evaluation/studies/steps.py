@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from django.db.models import Exists, OuterRef
+from django.db.models import Exists, OuterRef, Q
 from django.utils import timezone
 
 from annotator.accounts.access import url
@@ -15,36 +15,37 @@ from annotator.wording import counted
 from evaluation.studies.models import Participant, Study
 
 
-def _with_room(member: Membership) -> dict[str, Exists]:
+def _room(member: Membership) -> tuple[Q, Exists]:
     """Whether a study would serve this person a scenario now, and whether it might later."""
     unseen = eligible_items(OuterRef("pk"), member.user_id)
     claims = Assignment.objects.filter(item=OuterRef("pk"), state=Assignment.State.OPEN)
     lapsed = Assignment.objects.filter(user=member.user, state=Assignment.State.EXPIRED, item__full=False)
-    return {
-        "free": Exists(unseen.filter(full=False)),
-        "abandoned": Exists(unseen.filter(Exists(claims.filter(expires__lt=timezone.now())))),
-        "resumable": Exists(lapsed.filter(item__pool=OuterRef("pk"))),
-        "claimed": Exists(unseen.filter(Exists(claims))),
-    }
+    free = Exists(unseen.filter(full=False))
+    abandoned = Exists(unseen.filter(Exists(claims.filter(expires__lt=timezone.now()))))
+    resumable = Exists(lapsed.filter(item__pool=OuterRef("pk")))
+    return Q(free) | Q(abandoned) | Q(resumable), Exists(unseen.filter(Exists(claims)))
 
 
 @source
 def judging(member: Membership) -> Iterator[Step]:
-    """Reviewers and managers are not blind, so only the demo urges them to judge, and only until there is a corpus."""
+    """Nobody is urged to judge the demo once there is a corpus, nor a real study if they are not blind."""
     running = pools_for(member, Study.objects.filter(state__in=[Pool.State.OPEN, Pool.State.PAUSED]))
     excluded = Exists(Participant.objects.filter(study=OuterRef("pk"), user=member.user, excluded=True))
-    trying_out = member.reviews and not member.project.games.real().exists()
-    for study in with_progress(running.filter(~excluded), member.user).annotate(**_with_room(member)).order_by("-pk"):
+    trying_out = not member.project.games.real().exists()
+    room, claimed = _room(member)
+    studies = with_progress(running.filter(~excluded), member.user).annotate(room=room, claimed=claimed)
+    for study in studies.order_by("-pk"):
         done, limit = study.mine_done, study.design.limit
         under_limit = limit is None or done < limit
         address, judged = url("study-work", member.project, study.pk), f"You have judged {counted(done, 'scenario')}."
         step = Step(title=study.name, note="", url=address, own=True, demo=bool(study.demo_id))
         if study.state == Pool.State.PAUSED:
             step.badge, step.note = "paused", "Your work is kept. Come back when the study has been resumed."
-        elif study.mine_open or (under_limit and (study.free or study.abandoned or study.resumable)):
+        elif study.mine_open or (under_limit and study.room):
             step.action = "Go on judging" if done else "Start judging"
             step.note = f"Judge what the Architect could say next. {judged if done else ''}".strip()
-            step.urgency = Urgency.DUE if not member.reviews or (trying_out and not done) else Urgency.OPTIONAL
+            urged = trying_out and not (done and member.manages) if study.demo_id else not member.reviews
+            step.urgency = Urgency.DUE if urged else Urgency.OPTIONAL
             if member.reviews and not study.demo_id:
                 step.note += " Your judgments are marked as unblinded."
         elif under_limit and study.claimed:

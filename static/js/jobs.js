@@ -57,7 +57,7 @@ function actions(index) {
 function draw(index) {
   const job = jobs[index];
   const started = new Date(job.created).toLocaleString("en-GB", { dateStyle: "medium", timeStyle: "short" });
-  const heading = [h("strong", {}, job.title), h("span", { class: `badge ${job.state}` }, job.state)];
+  const heading = [h("h2", {}, job.title), h("span", { class: `badge ${job.state}` }, job.state)];
   const parts = [h("div", { class: "row" }, heading, h("span", { class: "note push" }, started), actions(index))];
   if (job.no_worker) {
     const command = h("code", {}, "blocktalk worker");

@@ -34,6 +34,7 @@ def import_corpora(manager, server):
 
 
 def reload_demo(manager):
+    manager.once("dialog", lambda dialog: dialog.accept())
     manager.get_by_role("button", name="Remove the demo").click()
     manager.get_by_role("button", name="Load the demo").click()
     expect(manager.get_by_role("heading", name="Demo study")).to_be_visible()

@@ -7,7 +7,7 @@ from annotator.sdrt.segmentation import units_from_events
 from annotator.world.game import Message, Place
 from tests.corpus_files import dialogue, dialogues, save
 
-GAMES = {f"C{number}": game for number, game in enumerate(demo_games()[:3], 1)}
+GAMES = dict(zip(("C28", "C2", "C3"), demo_games(), strict=False))
 LEXICONS = {
     "colors.txt": b"red 1\n",
     "spatial-relations.txt": b"top 1\n",
@@ -43,8 +43,8 @@ def _line(event):
 
 def _mdc():
     files = {f"data/lexicons/{name}": content for name, content in LEXICONS.items()}
-    files["data/logs/splits.json"] = json.dumps({"test": ["C1"], "val": ["C2"], "train": ["C3"]}).encode()
-    transcripts = ("\n".join([f"B1-A1-{name}-1000", *map(_line, game.events)]) for name, game in GAMES.items())
+    files["data/logs/splits.json"] = json.dumps({"test": ["C28"], "val": ["C2"], "train": ["C3"]}).encode()
+    transcripts = ("\n".join([f"B13-A30-{name}-1000", *map(_line, game.events)]) for name, game in GAMES.items())
     files["data/logs/day/dialogue-with-actions.txt"] = "\n\n".join(transcripts).encode()
     for name, game in GAMES.items():
         blocks = (
@@ -61,10 +61,10 @@ def _graphs(name, game):
 
 
 def write_stand_ins(folder):
-    graphs = _graphs("C1-B1-A1", GAMES["C1"])
+    graphs = _graphs("C28-B13-A30", GAMES["C28"])
     save(folder / "mdc.tar.gz", _mdc())
     files = dict.fromkeys(["DEV_32_bert.json", "msdc/DEV_32_bert.json", "gold.json", "messages.json"], graphs)
     save(folder, files | {"units.json": graphs, "molweni-dev.json": _graphs("1", GAMES["C2"])})
     (folder / "study.json").write_text(json.dumps(STUDY))
     (folder / "ratings.csv").write_text("item,rater,criterion,value\n1,a,c,x\n1,b,c,x\n2,a,c,y\n2,b,c,x\n")
-    (folder / "outputs.csv").write_text("game,utterance,system,text\nC1-B1-A1,0,ours,put a red block down\n")
+    (folder / "outputs.csv").write_text("game,utterance,system,text\nC28-B13-A30,0,ours,put a red block down\n")

@@ -24,7 +24,11 @@ const CONTROLS = "button:enabled, input, select, textarea, a";
 export class Panel {
   /** @type {{tab: Tab, button: HTMLElement, count: HTMLElement}[]} */
   #tabs = [];
-  #bar = h("div", { class: "tabs" }, h("span", { title: "Shift and the underlined letter opens a tab" }, kbd("Shift")));
+  #bar = h(
+    "div",
+    { class: "panel-tabs" },
+    h("span", { title: "Shift and the underlined letter opens a tab" }, kbd("Shift")),
+  );
   #body = h("div", { class: "tab-body", tabindex: 0, role: "region" });
   #store;
   current = "";

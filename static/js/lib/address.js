@@ -3,11 +3,14 @@
 const REST_MS = 150; // browsers limit how often the address may change
 let timer = 0;
 
-/** @param {string} name @param {(value: string | null) => void} go Called now, and when a link changes the address. */
+/**
+ * @param {string} name
+ * @param {(value: string | null) => void} go Called now, and whenever a link gives the name another value.
+ */
 export function followAddress(name, go) {
-  const follow = (/** @type {string} */ address) => go(new URLSearchParams(new URL(address).hash.slice(1)).get(name));
-  follow(location.href);
-  addEventListener("hashchange", ({ newURL }) => follow(newURL));
+  const valueIn = (/** @type {string} */ address) => new URLSearchParams(new URL(address).hash.slice(1)).get(name);
+  go(valueIn(location.href));
+  addEventListener("hashchange", ({ newURL }) => valueIn(newURL) !== null && go(valueIn(newURL)));
 }
 
 /** @param {string} name @param {string | null} value Null leaves the address as it is. */

@@ -1,0 +1,89 @@
+"""Fills an installation that has the demo, so that every page has something to show. The people are simulated."""
+
+import json
+
+from django.core.files.uploadedfile import SimpleUploadedFile
+
+from annotator.accounts.identity import reset_path
+from annotator.accounts.invitations import invite
+from annotator.accounts.models import Project
+from annotator.corpus.importing import store_material
+from annotator.corpus.uploads import queue_upload
+from annotator.discourse.campaigns.reviewing import send_back
+from annotator.formats.material import Material
+from annotator.sdrt.graph import Dialogue, Graph
+from annotator.sdrt.segmentation import units_from_events
+from evaluation.protocol.design import Crowd
+from evaluation.protocol.practice import standard_practice
+from evaluation.studies.models import Shown, Study
+from evaluation.studies.uploads import Upload, put_aside
+from parser_worker.comparing.comparisons import ComparisonPlan, queue_comparison
+from tests.annotator.discourse.campaigns import scenes
+from tests.factories import make_member, run_jobs
+from tests.study_factories import judge_all, make_study
+
+LONG = "_" + "unbroken" * 12  # in names, where it must not widen a page
+
+
+def _judged_demo(project):
+    study = Study.objects.get()
+    for labels in (("Full", "None"), ("Full", "Partial")):
+        member = make_member(project, "evaluator")
+        judge_all(study, member, lambda shown, labels=labels: {"acts": ["Other"], "correctness": labels[shown.pk % 2]})
+    return study
+
+
+def _campaign(manager):
+    team = scenes.make_team(manager.project, "ann", f"bob{LONG}")
+    campaign = scenes.make_campaign(manager, team, name=f"Links{LONG}", split="demo", number=2)
+    for member, name in zip(team, ("Result", "Comment"), strict=True):
+        for stored in scenes.graphs_of(campaign, member):
+            scenes.annotate(member, stored, (0, 1, "Elaboration"), (1, 2, name))
+    scenes.hand_over(send_back, manager, scenes.graphs_of(campaign)[0], "Look at unit 2 again.")
+    return campaign
+
+
+def _comparison(manager):
+    game = manager.project.games.real().first()
+    graph = Graph(units_from_events(game.version.events), links=scenes.links((0, 1, "Result"), (1, 2, "Comment")))
+    store_material(
+        project=manager.project, material=Material(dialogues=[("a.json", Dialogue(game.dialogue_id, graph))])
+    )
+    return queue_comparison(member=manager, plan=ComparisonPlan("key", ["bilstm"], ["file:a.json"]))
+
+
+def _last(number, path):
+    return "/".join(path.strip("/").split("/")[-number:])
+
+
+def fill():
+    """Prints what stands for the variable part of each route. A longer pattern comes before those within it."""
+    project = Project.objects.get()
+    manager, study = make_member(project, "manager"), _judged_demo(project)
+    crowd = make_study(
+        project, count=2, games=1, name=f"Crowd{LONG}", crowd=Crowd(), consent="You may stop at any time."
+    )
+    draft = make_study(project, count=2, games=0, name="Draft", opened=False, practice=standard_practice())
+    rows = f"game,utterance,text\n{draft.scenarios.first().item.game.name},1,a red one\nno-such-game,0,hello\n"
+    put_aside(draft, Upload("outputs.csv", rows.encode(), "mine"))
+    campaign, comparison = _campaign(manager), _comparison(manager)
+    queue_upload(member=manager, files=[SimpleUploadedFile(f"cut-off{LONG}.json", b'[{"id": 3,')])
+    run_jobs()
+    parts = {
+        "<slug:project>": project.slug,
+        "studies/<int:pk>/setup/": f"studies/{draft.pk}/setup/",
+        "studies/<int:pk>/preview/": f"studies/{crowd.pk}/preview/",  # its consent form, and not the judging screen
+        "studies/<int:pk>": f"studies/{study.pk}",
+        "<int:item>": str(Shown.objects.filter(scenario__study=study).first().pk),
+        "<str:file>": "judgments.csv",
+        "campaigns/<int:pk>/cases/": f"campaigns/{campaign.pk}/cases/?first=Result&second=Comment",
+        "campaigns/<int:pk>": f"campaigns/{campaign.pk}",
+        "annotate/<int:pk>": f"annotate/{campaign.pk}",
+        "graphs/<int:pk>": f"graphs/{scenes.graphs_of(campaign)[0].pk}",
+        "comparisons/<int:pk>": f"comparisons/{comparison.pk}",
+        "models/<slug:name>": "models/bilstm",
+        "crowd/<slug:secret>": f"crowd/{Study.objects.get(pk=crowd.pk).crowd_secret}",
+        "join/<slug:secret>": _last(2, invite(project=project, role="annotator", by=manager.user)),
+        "reset/<slug:uidb64>/<slug:token>": _last(3, reset_path(member=manager, by=manager.user)),
+    }
+    print(json.dumps(parts))
