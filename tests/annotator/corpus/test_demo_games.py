@@ -12,7 +12,6 @@ from annotator.world.perspective import to_view
 from tests.corpora import mdc_games
 
 GAMES = demo_games()
-OPENING = "Mission has started."
 each_game = pytest.mark.parametrize("game", GAMES, ids=lambda game: game.name)
 
 # As (axis, sign) in the Builder's (right, up, forward).
@@ -32,7 +31,7 @@ def test_there_are_eight_games_and_they_load_the_same_each_time():
 @each_game
 def test_a_game_has_the_shape_of_a_recorded_one(game):
     first = game.events[0]
-    assert (first.speaker, first.text, first.time) == (BUILDER, OPENING, 0)
+    assert (first.speaker, first.time) == (BUILDER, 0)
     assert 9 <= len(architect_turns(game.events)) <= 14
     assert 8 <= len(game.target) <= 25
     assert len(set(game.target.values())) >= 3
@@ -101,7 +100,7 @@ def test_some_targets_have_a_floating_block():
 
 
 def sentences(events):
-    texts = (event.text.lower() for event in events if isinstance(event, Message) and event.text != OPENING)
+    texts = (event.text.lower() for event in events if isinstance(event, Message))
     return {" ".join(re.findall(r"[\w']+", part)) for text in texts for part in re.split(r"[.!?]", text)}
 
 
