@@ -15,7 +15,7 @@ run: .venv/run.stamp
 # make test ARGS="tests/annotator -k import"
 test: setup
 	$(BIN)/python -m tests.chromium
-	$(BIN)/python -m pytest -n 3 --dist loadfile $(ARGS)
+	$(BIN)/python -m pytest -n 3 --dist loadfile --no-loadscope-reorder $(ARGS)
 
 # The tests that depend on the database or the broker, on a PostgreSQL and a Redis that it starts.
 test-team: setup

@@ -1,12 +1,18 @@
-"""Running a model over a file of dialogue JSON."""
+"""The commands that run a model over a file of dialogue JSON."""
 
 from collections.abc import Callable
 from pathlib import Path
 
-from annotator.errors import InputError
+from django.core.management import CommandParser
+
+from annotator.errors import InputError, UserError
 from annotator.formats.dialogue_json import has_coded_moves, read_dialogues, write_dialogues
-from annotator.progress import Progress
+from annotator.formats.files import is_archive, read_file
+from annotator.formats.packing import Export
+from annotator.formats.spool import SpooledFiles
 from annotator.sdrt.graph import Dialogue, Graph
+from annotator.site import commands
+from annotator.wording import counted
 
 
 def read_weights(path: Path | None) -> bytes | None:
@@ -17,13 +23,32 @@ def read_weights(path: Path | None) -> bytes | None:
         raise InputError(str(path), f"it cannot be read ({error.strerror}).") from None
 
 
-def rewrite_dialogues(
-    data: bytes, file: str, predict: Callable[[Graph], Graph], stage: str, progress: Progress
-) -> bytes:
-    """The file's links are ignored, and its moves keep their spelling."""
-    dialogues = read_dialogues(data, file, with_links=False)
-    results = []
-    for done, dialogue in enumerate(dialogues, 1):
-        results.append(Dialogue(dialogue.id, predict(dialogue.graph)))
-        progress(stage, done, len(dialogues))
-    return write_dialogues(results, codes=has_coded_moves(data, file))
+def read_dialogue_file(path: Path, *, with_links: bool = True) -> list[Dialogue]:
+    try:
+        return read_dialogues(read_file(path), str(path), with_links=with_links)
+    except InputError as error:
+        if path.suffix.lower() == ".json" or not path.exists():
+            raise
+        raise UserError(f"{error} This reads one file of dialogue JSON, which `convert` makes from others.") from None
+
+
+class RewritingCommand(commands.Command):
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("source", type=Path, metavar="IN")
+        parser.add_argument("-o", "--output", type=Path, required=True, metavar="OUT")
+        parser.add_argument("--weights", type=Path, help="a file from `train`, in place of the shipped weights")
+
+    def rewrite(self, source: Path, output: Path, predict: Callable[[Graph], Graph], stage: str) -> None:
+        """The file's links are ignored, and its moves keep their spelling."""
+        dialogues, results = read_dialogue_file(source, with_links=False), []
+        name = "dialogues.json" if is_archive(source.name) else source.name
+        if (same := output / name if output.is_dir() else output).exists() and same.samefile(source):
+            raise InputError(str(same), "this is the input, whose own links would be lost. Name another file.")
+        for done, dialogue in enumerate(dialogues, 1):
+            results.append(Dialogue(dialogue.id, predict(dialogue.graph)))
+            self.progress(stage, done, len(dialogues))
+        data = write_dialogues(results, codes=has_coded_moves(read_file(source), str(source)))
+        [(path, pieces)] = Export(SpooledFiles([(name, data)]), []).layout(output).items()
+        self.write_file(path, pieces)
+        self._end_stage()
+        self.stderr.write(f"Wrote {counted(len(results), 'dialogue')} to {path}.", style_func=str)

@@ -6,6 +6,9 @@ from tests.factories import make_member, make_project
 settings.register_profile("blocktalk", deadline=None, suppress_health_check=[HealthCheck.too_slow])
 settings.load_profile("blocktalk")
 
+LONGEST = {"test_main_job.py", "test_real_import.py"}
+SLOW = {"browser", "docs", "faults", "fuzz", "site"}
+
 
 @pytest.fixture
 def project(db):
@@ -17,10 +20,13 @@ def manager(project):
     return make_member(project, "manager")
 
 
-@pytest.hookimpl(tryfirst=True)
+@pytest.hookimpl(wrapper=True)
 def pytest_collection_modifyitems(items):
     """`stored` marks what depends on the database or the broker. The fault tests bring their own of both."""
     for item in items:
         uses_them = {"db", "transactional_db", "editor"} & set(item.fixturenames) or hasattr(item.module, "Server")
         if uses_them and item.path.parent.name != "faults":
             item.add_marker("stored")
+    yield
+    # Long files go first, so that no process is left to run one alone at the end.
+    items.sort(key=lambda item: (item.path.name not in LONGEST, item.path.parent.name not in SLOW))

@@ -1,4 +1,4 @@
-"""A pool's state and progress."""
+"""Finding a pool, and its state and progress."""
 
 from typing import TypeVar, cast
 
@@ -9,7 +9,7 @@ from django.db.models.functions import Coalesce
 from annotator.accounts.models import Membership, Role, User
 from annotator.assignments.models import Assignment, Item, Pool
 from annotator.assignments.slots import lock_pool
-from annotator.errors import ConflictError
+from annotator.errors import ConflictError, UserError
 from annotator.site.prepared import Blank
 
 P = TypeVar("P", bound=Pool)
@@ -38,6 +38,23 @@ def open_to(user: int | Blank, *, guest: bool) -> Q:
 
 def pools_for(member: Membership, pools: QuerySet[P]) -> QuerySet[P]:
     return pools.filter(open_to(member.user_id, guest=member.user.is_guest), project=member.project)
+
+
+def find_pool(pools: QuerySet[P], wanted: str) -> P:
+    """The study or campaign that a command names, by its number or its name."""
+    known, kind = list(pools.order_by("pk")), pools.model._meta.verbose_name
+    found = (
+        [each for each in known if str(each.pk) == wanted]
+        or [each for each in known if each.name == wanted]
+        or [each for each in known if wanted and each.name.casefold() == wanted.casefold()]
+    )
+    if len(found) == 1:
+        return found[0]
+    choices = ", ".join(f"{each.pk} ({each.name}, {each.state})" for each in found or known) or "none"
+    if found:
+        raise UserError(f"More than one {kind} is called {wanted!r}. Give its number: {choices}.")
+    problem = f"No {kind} is called {wanted!r}. " if wanted else ""
+    raise UserError(f"{problem}Name one {kind}, by its number or its name. The project has: {choices}.")
 
 
 def people_of(pool: Pool) -> QuerySet[User]:

@@ -16,7 +16,7 @@ from annotator.corpus.games import add_version
 from annotator.corpus.models import Game, GameVersion, Target
 from annotator.corpus.relation_types import add_relation_types
 from annotator.discourse.graphs import add_imported_graph, reanchor_graphs
-from annotator.discourse.models import RelationSet
+from annotator.discourse.models import RelationSet, StoredGraph
 from annotator.errors import InputError, UserError
 from annotator.formats.files import walk
 from annotator.formats.game_names import MSDC_ID, dialogue_id_of
@@ -28,6 +28,7 @@ from annotator.sdrt.gaps import find_gaps
 from annotator.sdrt.graph import Dialogue, Graph
 from annotator.sdrt.relations import RelationNames
 from annotator.sdrt.segmentation import game_from_units
+from annotator.wording import counted
 from annotator.world.blocks import to_blocks
 from annotator.world.game import Event, Message
 
@@ -40,12 +41,18 @@ class ImportReport:
     gaps: list[str] = field(default_factory=list)  # text and moves of units that their game lacks
     notes: list[str] = field(default_factory=list)
     skipped: int = 0
+    superseded: set[str] = field(default_factory=set)  # the games that had another imported graph
 
     def __str__(self) -> str:
         added = ", ".join(f"{number:,} {noun}{pluralize(number)}" for noun, number in self.added.items() if number)
         lines = [f"Imported {added}." if added else "Nothing new: all of this was imported before."]
         if self.skipped:
             lines[0] += f" Skipped {self.skipped:,} other file{pluralize(self.skipped)}."
+        if self.superseded:
+            lines.append(
+                f"{counted(len(self.superseded), 'game')}, such as {min(self.superseded)}, already had another "
+                "imported graph. Both are kept, and campaigns and parsers now start from the later one."
+            )
         lines += self.notes
         if self.gaps:
             lines += ["Kept, though not found in their games:", *self.gaps]
@@ -70,6 +77,7 @@ class _Importer:
         self.targets = {target.name: target for target in project.targets.defer("blocks")}
         games = project.games.select_related("current").defer("current__data", "current__chat").order_by("pk")
         self.games = {game.name: game for game in games}
+        self.with_graph = set(games.filter(graphs__source=StoredGraph.Source.IMPORT).values_list("pk", flat=True))
         self.by_dialogue_id = defaultdict(list)
         for game in self.games.values():
             if game.demo_id is None:
@@ -148,6 +156,9 @@ class _Importer:
         game, graph = self._game_of(dialogue)
         if add_imported_graph(game, graph, file):
             self.report.added["graph"] += 1
+            if game.pk in self.with_graph:
+                self.report.superseded.add(game.dialogue_id)
+            self.with_graph.add(game.pk)
             self.relation_types |= {link.type for link in graph.links}
             self._note_gaps(game, graph)
         for each in self.by_dialogue_id[dialogue.id]:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import msgspec
 from django.db import transaction
+from msgspec.structs import replace
 
 from annotator.accounts.models import User
 from annotator.corpus.models import Game
@@ -13,7 +14,8 @@ from annotator.discourse.models import Alternatives, Revision, StoredGraph
 from annotator.sdrt.anchoring import anchor
 from annotator.sdrt.graph import Graph, Link, Unit
 from annotator.sdrt.patches import diff
-from annotator.sdrt.segmentation import units_from_events
+from annotator.sdrt.segmentation import UNKNOWN_SPEAKER, units_from_events
+from annotator.world.game import Event, Message
 
 
 def _digest(graph: Graph, model: str = "") -> str:
@@ -23,9 +25,19 @@ def _digest(graph: Graph, model: str = "") -> str:
     return hashlib.sha256(msgspec.json.encode(content)).hexdigest()
 
 
+def _with_speakers(graph: Graph, events: Sequence[Event]) -> Graph:
+    """Units from a file that names no speakers take the game's."""
+
+    def named(unit: Unit) -> Unit:
+        said = events[unit.spans[0].event] if unit.speaker == UNKNOWN_SPEAKER and unit.spans else None
+        return replace(unit, speaker=said.speaker) if isinstance(said, Message) else unit
+
+    return replace(graph, units=tuple(map(named, graph.units)))
+
+
 def add_imported_graph(game: Game, graph: Graph, file: str) -> bool:
     """False if the game already has this graph, from whatever file."""
-    defaults = {"label": file[:255], "graph": graph}
+    defaults = {"label": file[:255], "graph": _with_speakers(graph, game.version.events)}
     return game.graphs.get_or_create(source=StoredGraph.Source.IMPORT, digest=_digest(graph), defaults=defaults)[1]
 
 
@@ -84,10 +96,10 @@ def append_revision(
 
 @transaction.atomic
 def reanchor_graphs(game: Game) -> list[Graph]:
-    """Tie every graph of the game to its new version, as a revision that changes anchors alone."""
+    """Tie every graph of the game to its new version, as a revision that changes only anchors and unknown speakers."""
     version, graphs = game.version, []
     for stored in game.graphs.select_for_update():
-        graphs.append(anchor(stored.graph, version.events))
+        graphs.append(_with_speakers(anchor(stored.graph, version.events), version.events))
         summary = f"Anchored to the game's {version.get_source_display()}"
         append_revision(stored, graphs[-1], key=f"version-{version.pk}", author=None, summary=summary)
     return graphs

@@ -32,7 +32,7 @@ def visible_graphs(member: Membership) -> QuerySet[StoredGraph]:
 def why_read_only(member: Membership, stored: StoredGraph) -> str | None:
     """None if the person may edit the graph now."""
     if stored.owner_id != member.user_id:
-        return "This graph is not yours, so it cannot be changed."
+        return "This graph is not yours. To change it, choose “Edit a copy”."  # only reviewers can open it
     work = stored.assignment or getattr(stored, "review", None)
     if work is None:
         return None

@@ -11,8 +11,10 @@ from annotator.assignments.models import Assignment, Pool
 from annotator.assignments.next_steps import Step, Urgency, followed, source
 from annotator.assignments.pools import with_progress
 from annotator.discourse.campaigns.progress import awaits, statuses
-from annotator.discourse.models import Entry, Handover
+from annotator.discourse.models import Entry, Handover, StoredGraph
 from annotator.wording import counted
+
+_MOST_COPIES = 3
 
 
 @source
@@ -48,6 +50,23 @@ def annotating(member: Membership) -> Iterator[Step]:
             badge=badge,
             demo=bool(pool.demo_id),
             progress=(done, todo + done),
+        )
+
+
+@source
+def copies(member: Membership) -> Iterator[Step]:
+    """The latest graphs that the person has edited outside any campaign."""
+    if not member.annotates:
+        return
+    mine = member.user.graphs.filter(game__project=member.project, source=StoredGraph.Source.PERSON, assignment=None)
+    for stored in mine.exclude(revision=0).select_related("game").defer("data").order_by("-updated")[:_MOST_COPIES]:
+        yield Step(
+            title=stored.game.dialogue_id,
+            note=f"Your own copy of a graph, with {counted(stored.link_count, 'link')}.",
+            action="Go on editing",
+            url=url("graph", member.project, stored.pk),
+            own=True,
+            demo=bool(stored.game.demo_id),
         )
 
 

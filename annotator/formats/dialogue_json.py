@@ -108,7 +108,7 @@ def _pieces(dialogues: Iterable[Dialogue], *, codes: bool) -> Iterator[bytes]:
         index = {unit.id: place for place, unit in enumerate(graph.units)}
         edus = [_Edu(unit.speaker, (codes and _codes(unit)) or unit.text) for unit in graph.units]
         relations = [
-            _Relation(index[link.source], index[link.target], link.type, link.confidence) for link in graph.links
+            _Relation(index[link.source], index[link.target], link.type, link.own_confidence) for link in graph.links
         ]
         alone = msgspec.json.format(msgspec.json.encode([_Dialogue(name, edus, relations)]), indent=1)
         yield (b"," if number else b"[") + alone.removeprefix(b"[").removesuffix(b"\n]")

@@ -41,7 +41,7 @@ class Writer:
             lost["the mark on links that are suggestions which nobody has reviewed"] = origins["suggested"]
         lost["the mark on links that were accepted or changed"] = origins["accepted"] + origins["changed"]
         if "confidence" not in self.keeps:
-            lost["the confidence of links"] = sum(link.confidence is not None for link in graph.links)
+            lost["the confidence of links"] = sum(link.own_confidence is not None for link in graph.links)
         if "groups" not in self.keeps:
             lost["complex units, whose links go to their head unit"] = len(graph.groups)
             lost["links of complex units that would then repeat a link"] = len(graph.links) - len(flatten(graph).links)

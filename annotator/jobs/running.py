@@ -5,6 +5,7 @@ import time
 from datetime import timedelta
 
 from django.db.models import F, QuerySet
+from django.db.models.functions import Coalesce
 from django.utils import timezone
 
 from annotator.errors import UserError
@@ -64,7 +65,8 @@ def run(job: Job) -> None:
         state = Job.State.FAILED
         message = f"An unexpected fault stopped this job ({type(error).__name__}: {error}). The worker's log has more."
     # This also overrules a cancellation that came too late, since the work was in fact done.
-    row.update(state=state, message=message, finished=timezone.now(), worker=None)
+    done = Coalesce("total", "done") if state == Job.State.DONE else F("done")
+    row.update(state=state, message=message, finished=timezone.now(), worker=None, done=done)
     if job.parent_id:
         gather()
 

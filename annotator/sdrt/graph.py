@@ -61,6 +61,12 @@ class Link(Struct, frozen=True, omit_defaults=True):
     confidence: Annotated[float, Meta(ge=0, le=1)] | None = None
     bulk: bool = False  # accepted with many others at once, so perhaps never looked at
     drawn_by: tuple[str, ...] = ()  # in a review; a disputed link was drawn by some annotators but not all
+    unreviewed: bool = False  # of a disputed link: those annotators only left a suggestion standing
+
+    @property
+    def own_confidence(self) -> float | None:
+        """None once a person has changed the link, since the parser's confidence was in another."""
+        return None if self.origin == "changed" else self.confidence
 
     @property
     def key(self) -> tuple[str, str, str]:

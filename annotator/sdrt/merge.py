@@ -74,6 +74,12 @@ def _place_links(
     return drawn
 
 
+def _disputed(link: Link, drawn_by: tuple[str, ...]) -> Link:
+    """It loses its origin, so it keeps only what is true without that."""
+    unreviewed = link.origin == "suggested"
+    return replace(link, origin="disputed", drawn_by=drawn_by, confidence=link.own_confidence, unreviewed=unreviewed)
+
+
 def merge(graphs: Mapping[str, Graph], events: Sequence[Event] = ()) -> Graph:
     """`graphs` are keyed by their annotators' names, and anchored to `events`.
 
@@ -94,7 +100,7 @@ def merge(graphs: Mapping[str, Graph], events: Sequence[Event] = ()) -> Graph:
     for versions in _place_links(graphs, parts, order).values():
         link = min(versions.values(), key=lambda each: (each.origin == "suggested", each.bulk))  # the most considered
         drawn_by = tuple(name for name in graphs if name in versions)
-        links.append(link if len(versions) == len(graphs) else replace(link, origin="disputed", drawn_by=drawn_by))
+        links.append(link if len(versions) == len(graphs) else _disputed(link, drawn_by))
     places = {parts[first][group.id][0]: index for index, group in enumerate(reference.groups)}
     in_order = sorted(groups.values(), key=lambda group: places.get(group.id, len(places)))
     for index, group in enumerate(in_order):

@@ -6,12 +6,19 @@ from annotator.world.alignment import align
 from annotator.world.blocks import COLOURS
 from annotator.world.game import Moment
 
-_REMOVALS = (
-    "remove the {} block",
-    "now take away the {} block on top",
-    "get rid of the two {} blocks",
-    "break the {} one on your left",
-    "please remove all of the {} blocks",
+_OPENINGS = ("", "", "now ", "please ", "ok, ", "next, ", "great. now ", "sorry, ", "wait, ")
+_REMOVALS = ("remove {}", "take away {}", "get rid of {}", "break {}", "pick up {}", "take {} off", "delete {}")
+_BLOCKS = (
+    "the {} block",
+    "that {} one",
+    "the last {} block",
+    "the {} block in the middle",
+    "the {} one on your left",
+    "the {} block closest to you",
+    "the two {} blocks",
+    "the row of {} blocks",
+    "the {} column",
+    "all of the {} blocks",
 )
 _ENDINGS = ("that's the whole structure, we are finished", "everything matches the target now, nothing left to do")
 _FAR = 5  # blocks from the target, at which nobody could think the structure finished
@@ -22,7 +29,8 @@ def false_utterance(moment: Moment, rng: random.Random) -> str | None:
     unbuilt = [colour for colour in COLOURS if colour not in moment.world.values()]
     absent = [colour for colour in unbuilt if colour not in moment.target.values()]
     if absent or unbuilt:
-        return rng.choice(_REMOVALS).format(rng.choice(absent or unbuilt))
+        blocks = rng.choice(_BLOCKS).format(rng.choice(absent or unbuilt))
+        return rng.choice(_OPENINGS) + rng.choice(_REMOVALS).format(blocks)
     return rng.choice(_ENDINGS) if align(moment.world, moment.target).distance >= _FAR else None
 
 

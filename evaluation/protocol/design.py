@@ -4,6 +4,7 @@ from collections import Counter
 from typing import Annotated, Literal
 
 from msgspec import Meta, Struct, field
+from msgspec.structs import replace
 
 from evaluation.protocol.chat import Chat
 from evaluation.protocol.rubric import Answers, Rubric, default_rubric
@@ -29,6 +30,10 @@ class Sampling(_Strict, frozen=True):
     stage: Stage | None = None
     before: Before | None = None
     listed_in: str | None = None  # the file, if the scenarios were drawn from a list
+
+    def from_file(self, name: str) -> "Sampling":
+        """A file's rows may be of any split, but never of the demo and the corpus at once."""
+        return replace(self, split="demo" if self.split == "demo" else "all", listed_in=name)
 
 
 class System(_Strict, frozen=True, omit_defaults=True):
@@ -89,8 +94,12 @@ class Design(_Strict, frozen=True):
             raise ValueError(f"Two systems are called “{repeated[0]}”")
         real = self.real_system
         for system in self.systems:
-            if system != real and (system.source == "corpus" or system.name.casefold() in (HUMAN, real.name)):
+            if system != real and (system.source == "corpus" or self.reserves(system.name)):
                 raise ValueError(f"The real utterances, and nothing else, go by the name “{real.name}”")
+
+    def reserves(self, name: str) -> bool:
+        """Whether only the real utterances may have this name."""
+        return name.casefold() in (HUMAN, self.real_system.name)
 
     @property
     def real_system(self) -> System:

@@ -15,8 +15,19 @@ _COLUMNS = {
     "game": ("game id", "game name", "dialogue", "dialogue id"),
     "utterance": ("utterance index", "utterance number", "turn"),
     "system": ("model", "system name"),
-    "text": ("output", "prediction", "candidate", "generated", "response"),
+    "text": (
+        "output",
+        "prediction",
+        "candidate",
+        "generated",
+        "generated text",
+        "generation",
+        "hypothesis",
+        "response",
+    ),
 }
+# What Excel and LibreOffice make of a text such as “=put it there”.
+_FAILED_FORMULA = re.compile(r"#NAME\?|Err:5\d\d")
 _UNSTORABLE = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f]")
 
 
@@ -97,8 +108,9 @@ def match_rows(data: bytes, file: str, turns: Turns, system: str = "") -> Matche
         what = f"{name} on {turn.game}, utterance {turn.utterance}"
         if len(text) > MAX_OUTPUT or _UNSTORABLE.search(text):
             raise row.error(f"an output must be printable text of at most {MAX_OUTPUT:,} characters.")
-        if not text.strip():
-            matched.empty.append(f"{row.place.capitalize()}: the text is empty for {what}.")
+        if not text.strip() or _FAILED_FORMULA.fullmatch(text):
+            fault = f"a spreadsheet ran the text as a formula and left {text}" if text.strip() else "the text is empty"
+            matched.empty.append(f"{row.place.capitalize()}: {fault} for {what}.")
             matched.blank.setdefault(name, set()).add(turn)
         elif turn not in outputs:
             outputs[turn], first_place[name, turn] = text, row.place

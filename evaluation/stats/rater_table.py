@@ -1,13 +1,14 @@
 """Agreement from any table of `item`, `rater`, `criterion` and `value`."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Hashable
 from decimal import Decimal
 from functools import lru_cache
 
 import numpy as np
 from msgspec import Struct
+from msgspec.structs import replace
 
 from annotator.formats.tables import Row, read_table
 from annotator.spelling import tidy
@@ -32,6 +33,7 @@ class CriterionAgreement(Struct, frozen=True):
     fleiss_kappa: Figure  # over the items that have as many answers as any
     masi_alpha: Figure | None  # if some cell holds several labels
     options: dict[str, Figure]  # the alpha of choosing each label or not
+    empty: int = 0  # rows with no value
 
 
 @lru_cache(maxsize=4096)
@@ -72,6 +74,7 @@ def _measure(answers: dict[tuple[str, str], tuple[frozenset[Hashable], Row]], la
 def table_agreement(data: bytes, file: str) -> dict[str, CriterionAgreement]:
     """An empty cell is a missing answer. `|` separates the labels of a multiple choice."""
     criteria: _Labels = {}
+    empty: Counter[str] = Counter()
     labels: defaultdict[str, _Labels] = defaultdict(dict)
     answers: dict[str, dict[tuple[str, str], tuple[frozenset[Hashable], Row]]] = {}
     for row in read_table(data, file, COLUMNS, list(COLUMNS)):
@@ -82,6 +85,7 @@ def table_agreement(data: bytes, file: str) -> dict[str, CriterionAgreement]:
         criterion = criteria.setdefault(_identity(name), name)
         of_criterion = answers.setdefault(criterion, {})
         if not given:
+            empty[criterion] += 1
             continue
         for identity, spelling in given.items():
             labels[criterion].setdefault(identity, spelling)
@@ -92,4 +96,4 @@ def table_agreement(data: bytes, file: str) -> dict[str, CriterionAgreement]:
                 f"rater {rater!r} gives item {item!r} the {criterion} {row.cells['value']!r}, but gave it "
                 f"{first.cells['value']!r} on {first.place}. Keep one, or write a multiple choice as A|B in one cell."
             )
-    return {criterion: _measure(found, labels[criterion]) for criterion, found in answers.items()}
+    return {name: replace(_measure(found, labels[name]), empty=empty[name]) for name, found in answers.items()}

@@ -2,6 +2,7 @@
 
 from typing import Literal
 
+from django.db import transaction
 from django.db.models import QuerySet
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404
@@ -110,12 +111,19 @@ class Scenarios(StudyAPI):
         return HttpResponse(export_scenarios(self.study(pk)), content_type="application/jsonl")
 
 
+def _is_set(request: Request, flag: str) -> bool:
+    return request.query_params.get(flag, "false").lower() not in ("false", "0")
+
+
 class Outputs(StudyAPI):
     parser_classes = [MultiPartParser]
 
     @extend_schema(
         summary="Upload a system's outputs to a draft",
-        parameters=[OpenApiParameter("preview", bool, description="Check the file, and store nothing.")],
+        parameters=[
+            OpenApiParameter("preview", bool, description="Check the file, and store nothing."),
+            OpenApiParameter("sample", bool, description="First draw the scenarios again, from the file's rows."),
+        ],
         request=multipart("file", file=FILE, system={"type": "string"}),
         responses=Preview,
     )
@@ -123,7 +131,15 @@ class Outputs(StudyAPI):
         study, files = self.study(pk), request.FILES.getlist("file")
         if not files:
             raise UserError("Send the outputs as the form field `file`.")
-        matched = Upload.of(files[0], request.POST.get("system", "")).match(self.project, study.design.sampling.split)
-        if request.query_params.get("preview", "false").lower() in ("false", "0"):
-            drafts.add_outputs(study=study, matched=matched)
-        return Response(preview_of(study, matched))
+        upload = Upload.of(files[0], request.POST.get("system", ""))
+        matched, previewing = upload.match(self.project, study.design.sampling.split), _is_set(request, "preview")
+        with transaction.atomic():
+            if _is_set(request, "sample") and matched.turns:
+                sampling = study.design.sampling.from_file(upload.name)
+                drafts.resample(study=study, sampling=sampling, seed=study.seed, among=matched.turns)
+                drafts.queue_generators(study, self.member.user)
+            if not previewing:
+                drafts.add_outputs(study=study, matched=matched)
+            found = preview_of(study, matched)
+            transaction.set_rollback(previewing)
+        return Response(found)

@@ -29,9 +29,8 @@ class SampleForm(forms.Form):
 
     def sampling(self) -> Sampling:
         data = self.cleaned_data
-        listed_in = data["listing"].name if data["listing"] else None
-        split: Any = "all" if listed_in and data["split"] != "demo" else data["split"]
-        return Sampling(split, data["count"], data["stage"] or None, data["before"] or None, listed_in)
+        sampling = Sampling(data["split"], data["count"], data["stage"] or None, data["before"] or None)
+        return sampling.from_file(data["listing"].name) if data["listing"] else sampling
 
 
 class NewStudyForm(SampleForm):

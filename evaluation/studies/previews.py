@@ -18,6 +18,7 @@ class Preview(Struct):
     repeated: list[str]
     conflicting: list[str]
     empty: list[str]
+    reserved: list[str]  # systems' names that belong to the real utterances
 
 
 def preview_of(study: Study, matched: Matched) -> Preview:
@@ -28,4 +29,5 @@ def preview_of(study: Study, matched: Matched) -> Preview:
     answered = {name: sum((t.game, t.utterance) in wanted for t in texts) for name, texts in matched.outputs.items()}
     outside = sum(map(len, matched.outputs.values())) - sum(answered.values())
     problems = (matched.unmatched, matched.missing(scenarios), matched.repeated, matched.conflicting, matched.empty)
-    return Preview(matched.rows, len(scenarios), answered, outside, *problems)
+    reserved = [name for name in matched.outputs if study.design.reserves(name)]
+    return Preview(matched.rows, len(scenarios), answered, outside, *problems, reserved)

@@ -61,7 +61,7 @@ def _open_jobs(study: Study) -> list[Any]:
     return job_list(job for name, job in latest.items() if missing.get(name) and job.state != Job.State.DONE)
 
 
-def listed_turns(project: Project, form: SampleForm) -> tuple[set[Turn] | None, Upload | None]:
+def listed_turns(request: HttpRequest, project: Project, form: SampleForm) -> tuple[set[Turn] | None, Upload | None]:
     """The scenarios of the form's file, and the file itself if it holds outputs too."""
     if not form.cleaned_data["listing"]:
         return None, None
@@ -70,6 +70,9 @@ def listed_turns(project: Project, form: SampleForm) -> tuple[set[Turn] | None, 
     # A file of outputs gets a preview that names its unmatched rows. A bare list does not, so it must match.
     if matched.unmatched and not (matched.has_text and matched.turns):
         raise InputError(upload.name, f"{len(matched.unmatched):,} of its rows match nothing. {matched.unmatched[0]}")
+    if not matched.has_text:
+        advice = "If it holds outputs, call their column “text” and upload it under Systems."
+        messages.info(request, f"{upload.name} has no “text” column, so it only chooses scenarios. {advice}")
     return matched.turns, upload if matched.has_text else None
 
 
@@ -80,7 +83,7 @@ def scenarios(request: HttpRequest, member: Membership, study: Study) -> HttpRes
     )
     if form.is_valid():
         try:
-            among, outputs = listed_turns(member.project, form)
+            among, outputs = listed_turns(request, member.project, form)
             drafts.resample(study=study, sampling=form.sampling(), seed=form.cleaned_data["seed"], among=among)
         except UserError as error:
             form.add_error(None, str(error))
@@ -166,7 +169,8 @@ def outputs(request: HttpRequest, member: Membership, study: Study) -> HttpRespo
         return go("study-systems", study)
     found = preview_of(study, matched)
     problems = [
-        ("Repeated with another text", "Fix these and upload the file again.", found.conflicting),
+        ("Repeated with another text", "Fix these, or name their systems in a “system” column.", found.conflicting),
+        ("Kept for the real utterances", "Those come from the corpus. Rename the system, or drop it.", found.reserved),
         ("Unmatched", "These rows name no scenario of the corpus, and are left out.", found.unmatched),
         ("Empty", "These rows are left out.", found.empty),
         ("Missing", "Upload these later, or leave their scenarios out of the study.", found.missing),

@@ -35,8 +35,8 @@ def studies(request: HttpRequest, member: Membership) -> HttpResponse:
 
 
 @transaction.atomic
-def _start_from_form(member: Membership, form: NewStudyForm) -> HttpResponse:
-    among, outputs = listed_turns(member.project, form)
+def _start_from_form(request: HttpRequest, member: Membership, form: NewStudyForm) -> HttpResponse:
+    among, outputs = listed_turns(request, member.project, form)
     sampling = form.sampling()
     design = Design(sampling, (real_system(sampling.split),))
     file = StudyFile(name=form.cleaned_data["name"], seed=form.cleaned_data["seed"], design=design)
@@ -60,7 +60,7 @@ def new_study(request: HttpRequest, member: Membership) -> HttpResponse:
     form = NewStudyForm(request.POST, request.FILES) if request.method == "POST" else NewStudyForm(initial=initial)
     if form.is_valid():
         try:
-            return _start_from_form(member, form)
+            return _start_from_form(request, member, form)
         except UserError as error:
             form.add_error(None, str(error))
     return render(request, "studies/new.html", {"form": form, "preset": study_of_2019(demo=split == "demo")})

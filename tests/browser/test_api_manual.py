@@ -41,9 +41,12 @@ def test_the_page_sends_a_request_and_the_script_runs_a_study(server, new_page, 
     def script(*arguments):
         environment = os.environ | {"BLOCKTALK_API": server.api_url, "BLOCKTALK_TOKEN": token, "no_proxy": "*"}
         command = [sys.executable, ROOT / "docs" / "examples" / "run_study.py", *arguments]
-        return subprocess.check_output(command, env=environment, text=True)
+        return subprocess.run(command, env=environment, text=True, capture_output=True)
 
-    server.run("generate", "--model", "planner", "--split", "demo", "-o", outputs := tmp_path / "outputs.jsonl")
-    study = script("open", "demo", outputs).strip()
+    (outputs := tmp_path / "ours.csv").write_text("game;utterance;text\ndemo-duck;2;a\ndemo-flag;3;b\ndemo-kite;1;c\n")
+    opened = script("open", outputs, "demo")
+    assert (opened.returncode, opened.stderr) == (0, "")
+    study = opened.stdout.strip()
+    assert script("results", study).stderr == "Nobody has judged yet.\n"
     server.python(JUDGE % study)
-    assert script("results", study).split()[-4:] == ["Full", "system", "planner", "10"]
+    assert script("results", study).stdout.split()[-4:] == ["Full", "system", "ours", "3"]

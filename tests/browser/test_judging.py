@@ -117,7 +117,11 @@ def test_a_tablet_needs_only_taps(server, start):
         )
     tap("Guidance", "Close", "First step")
     expect(page.get_by_role("slider")).to_have_value("0")
-    tap("Instruct B", "Full", "Other", "N/A", "Comment")
+    tap("Instruct B", "Full")
+    expect(page.locator("#tally")).to_have_text("1 of 2 answered")
+    tap("Submit")
+    expect(page.locator("#tally")).to_have_text("Answer 1 more first")
+    tap("Other", "N/A", "Comment")
     page.keyboard.insert_text("by finger")  # as a keyboard on the screen does
     tap("Submit")
     wait_for_scenario(page, 2)

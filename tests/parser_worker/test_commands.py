@@ -1,6 +1,7 @@
 import json
 import shlex
 import sys
+import zipfile
 
 import pytest
 from django.core.management import CommandError, call_command
@@ -139,3 +140,17 @@ def test_train_names_what_is_wrong(project, arguments, message):
     import_dialogues(project, "chats.json", [chat(1)])
     with pytest.raises(CommandError, match=message):
         call_command("train", *arguments)
+
+
+@pytest.mark.parametrize("command", ["parse", "segment"])
+def test_the_input_is_never_overwritten_and_other_formats_are_sent_to_convert(tmp_path, capsys, command):
+    (source := tmp_path / "gold.json").write_bytes(gold := write_dialogues([chat(1, [(0, 1, "Result")])]))
+    for output in (tmp_path / ".." / tmp_path.name / "gold.json", tmp_path):
+        with pytest.raises(CommandError, match="this is the input"):
+            call_command(command, source, "-o", output)
+    assert source.read_bytes() == gold
+    call_command(command, source, "-o", tmp_path / "out.zip")
+    assert "Wrote 1 dialogue to" in capsys.readouterr().err
+    assert zipfile.ZipFile(tmp_path / "out.zip").namelist() == ["gold.json"]
+    with pytest.raises(CommandError, match="which `convert` makes"):
+        call_command(command, tmp_path, "-o", tmp_path / "out.json")

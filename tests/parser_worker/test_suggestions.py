@@ -136,7 +136,7 @@ def test_the_weights_that_made_the_graph_answer_whichever_are_in_use(project, ma
 
 
 def test_an_uploaded_parser_and_a_read_only_graph_get_no_update(manager, parsed, editor):
-    assert "cannot be changed" in Editor(manager, parsed).ask().off
+    assert "not yours" in Editor(manager, parsed).ask().off
     StoredGraph.objects.filter(pk=parsed.pk).update(label="theirs")
     assert editor.ask() == SuggestionUpdate(0, off="theirs cannot suggest again.")
 

@@ -7,7 +7,7 @@ from typing import Any
 from django.template.defaultfilters import pluralize
 
 from annotator.accounts.commands import ProjectCommand
-from annotator.accounts.models import Project
+from annotator.assignments.pools import find_pool
 from annotator.discourse.exports.forms import SOURCES, SPLIT_CHOICES
 from annotator.discourse.exports.selecting import NO_GRAPHS, filter_graphs, select_graphs
 from annotator.discourse.models import Campaign, StoredGraph
@@ -18,7 +18,9 @@ from annotator.site.commands import Command
 
 
 def add_output_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("--to", choices=WRITERS, default=DEFAULT_WRITER, help="the format (default: %(default)s)")
+    parser.add_argument(
+        "--to", type=str.lower, choices=WRITERS, default=DEFAULT_WRITER, help="the format (default: %(default)s)"
+    )
     parser.add_argument(
         "-o", "--output", type=Path, required=True, metavar="OUT", help="a file; for several, a folder or a .zip"
     )
@@ -40,20 +42,9 @@ def add_graph_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--campaign", help="a campaign's name or number; with no --source, its finished graphs")
 
 
-def _find_campaign(project: Project, wanted: str) -> Campaign:
-    campaigns = list(Campaign.objects.filter(project=project).order_by("pk"))
-    found = [each for each in campaigns if str(each.pk) == wanted] or [
-        each for each in campaigns if each.name == wanted
-    ]
-    if len(found) != 1:
-        known = ", ".join(f"{each.pk} ({each.name})" for each in campaigns) or "none"
-        raise UserError(f"{wanted!r} does not name one campaign. The project's campaigns are: {known}.")
-    return found[0]
-
-
 def export_graphs(command: ProjectCommand, options: dict[str, Any]) -> None:
     project = command.project
-    campaign = _find_campaign(project, options["campaign"]) if options["campaign"] else None
+    campaign = find_pool(Campaign.objects.filter(project=project), options["campaign"]) if options["campaign"] else None
     graphs = StoredGraph.objects.filter(game__project=project)
     chosen = filter_graphs(graphs, campaign=campaign, **{name: options[name] for name in ("source", "label", "split")})
     selection = select_graphs(project, chosen)

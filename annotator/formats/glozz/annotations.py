@@ -7,9 +7,9 @@ from graphlib import CycleError, TopologicalSorter
 from xml.etree.ElementTree import Element
 
 from annotator.errors import InputError
-from annotator.formats.decoding import decode_text, decode_xml, unix_lines, whole_number
+from annotator.formats.decoding import decode_text, decode_xml, whole_number
 from annotator.formats.game_names import speaker_name
-from annotator.formats.glozz.text import GROUP_FEATURE, MOVER, SEGMENT, hashcode, java_chars
+from annotator.formats.glozz.text import GROUP_FEATURE, MOVER, SEGMENT, hashcode, java_chars, originals
 from annotator.formats.graphs import make_unit
 from annotator.formats.transcript import read_move_line
 from annotator.sdrt.graph import Graph, Group, Link, unit_id
@@ -18,7 +18,6 @@ from annotator.sdrt.segmentation import UNKNOWN_SPEAKER
 from annotator.spelling import fold, spelt_as, whole
 from annotator.world.game import Pick, Place
 
-_MOST_STRIPPED = 100
 _TURN = re.compile(r"\s*[\d.]+ : (.+?) : ")
 _PLAYER = re.compile(r"(Architect|Builder)_[AB]\d+", re.IGNORECASE)
 
@@ -73,15 +72,14 @@ class Annotations:
         text = decode_text(data, file, keep_line_ends=True)
         if wanted in ("", hashcode(data)):
             return text
-        length, plain = whole(wanted.partition("-")[0]) or 0, unix_lines(text)
-        for form in (text, plain, plain.replace("\n", "\r\n")):
-            # Editors add and strip white space at the end. The hash says how many bytes there were.
-            body = form.encode()
-            bare, lacking = body.rstrip(), min(length - len(body.rstrip()), _MOST_STRIPPED)
-            ends = (body[len(bare) : length], b" " * lacking, b" " * (lacking - 1) + b"\n")
-            if found := next((bare + end for end in ends if hashcode(bare + end) == wanted), None):
-                return found.decode()
-        return None
+        return max(originals(text, wanted), key=self._fit, default=None)
+
+    def _fit(self, text: str) -> int:
+        """How many units start at the start of a word."""
+        chars = java_chars(f" {text}")
+        starts = (whole(each.get("index", "")) or 0 for each in self._root.iterfind("unit/positioning/start/*"))
+        pairs = (chars[2 * start : 2 * start + 4].decode("utf-16-le", "replace") for start in starts)
+        return sum(pair[:1].isspace() and not pair[1:].isspace() for pair in pairs)
 
     def _span(self, unit: Element, length: int) -> tuple[int, int]:
         place = f"unit {_id(unit)}"

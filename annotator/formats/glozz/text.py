@@ -1,10 +1,17 @@
-"""What GLOZZ's reader and writer agree on."""
+"""A GLOZZ text, and the names that the reader and the writer agree on."""
+
+from collections.abc import Iterator
+
+from annotator.formats.decoding import unix_lines
+from annotator.spelling import whole
 
 SEGMENT = "Segment"
 SCHEMA = "Complex_discourse_unit"
 MOVER = "System"  # the speaker of every move
 # A schema of moves is read as one action unit. This feature keeps a group of action units from that.
 GROUP_FEATURE = ("Kind", "group")
+_MOST_STRIPPED = 100
+_MOST_LEADING = 4
 
 
 def hashcode(data: bytes) -> str:
@@ -13,6 +20,23 @@ def hashcode(data: bytes) -> str:
     for byte in data:
         product = product * byte % 99_999_999
     return f"{len(data)}-{product}"
+
+
+def originals(text: str, wanted: str) -> Iterator[str]:
+    """What the text may have been when it got this hash, before an editor changed its line ends or trimmed it.
+
+    The hash says how many bytes there were, but not in what order, so it cannot tell at which end a space was.
+    """
+    length, plain = whole(wanted.partition("-")[0]) or 0, unix_lines(text)
+    for form in dict.fromkeys((text, plain, plain.replace("\n", "\r\n"))):
+        body = form.encode()
+        bare = body.rstrip()
+        lacking = min(length - len(bare), _MOST_STRIPPED)
+        for before in range(min(lacking, _MOST_LEADING) + 1):
+            after = lacking - before
+            for end in dict.fromkeys((body[len(bare) :][:after], b" " * after, b" " * (after - 1) + b"\n")):
+                if hashcode(restored := b" " * before + bare + end) == wanted:
+                    yield restored.decode()
 
 
 def java_chars(text: str) -> bytes:

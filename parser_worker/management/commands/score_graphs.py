@@ -4,11 +4,10 @@ from typing import Any
 from django.core.management import CommandParser
 
 from annotator.errors import InputError, UserError
-from annotator.formats.dialogue_json import read_dialogues
-from annotator.formats.files import read_file
 from annotator.sdrt.relations import RelationNames
 from annotator.site import commands
 from evaluation.stats.graph_scores import Score, score_graphs
+from parser_worker.dialogue_files import read_dialogue_file
 from parser_worker.registry import DEFAULT_PARSER, REGISTRY
 
 
@@ -27,7 +26,7 @@ class Command(commands.Command):
 
     def handle(self, *, gold: Path, predicted: Path, json: bool, **_: Any) -> None:
         respell = RelationNames().respell  # so that both sides spell a type as the gold does
-        wanted, found = ([*map(respell, read_dialogues(read_file(path), str(path)))] for path in (gold, predicted))
+        wanted, found = ([*map(respell, read_dialogue_file(path))] for path in (gold, predicted))
         try:
             scores = score_graphs(wanted, found)
         except UserError as error:

@@ -26,6 +26,7 @@ export function provenance(link) {
   const suggestion = `${link.model ?? "a parser"}${odds}`;
   const people = link.drawn_by?.length ? `drawn by ${link.drawn_by.join(", ")}` : "";
   if (link.origin === "suggested") return `suggested by ${suggestion}`;
+  if (link.unreviewed) return `suggested by ${suggestion}, and left unreviewed by ${link.drawn_by?.join(", ")}`;
   return [link.bulk ? "accepted in bulk" : link.origin, people, link.model && `from ${suggestion}`]
     .filter(Boolean)
     .join(", ");
@@ -48,7 +49,8 @@ export function chip(store, link) {
     store.isFresh(link) && h("small", { class: "chip-new" }, "new"),
     h("span", { class: "chip-label" }, label),
     h("small", {}, arrow(store.outline.reach(link))),
-    link.origin === "suggested" && h("small", {}, typeof link.confidence === "number" ? percent(link.confidence) : "?"),
+    (link.origin === "suggested" || link.unreviewed) &&
+      h("small", {}, typeof link.confidence === "number" ? percent(link.confidence) : "?"),
     Boolean(link.drawn_by?.length) && h("small", { class: "chip-people" }, link.drawn_by?.join(", ")),
   );
   return tinted(element, colour);

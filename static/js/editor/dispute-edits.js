@@ -109,7 +109,7 @@ export function settle(outline, { row, links, boundary, group }, version, how, m
   }
   const { graph } = outline;
   /** @type {Link[]} */
-  const accepted = version.links.map((link) => ({ ...link, origin: "accepted", bulk: false }));
+  const accepted = version.links.map((link) => ({ ...link, origin: "accepted", bulk: false, unreviewed: false }));
   const kept = [...graph.links.filter((link) => !links.includes(link)), ...accepted];
   /** @param {Link[]} among @param {string} id */
   const touches = (among, id) => among.some(({ source, target }) => source === id || target === id);

@@ -77,6 +77,8 @@ function option(dispute, name, index) {
   const lines = links.map((link) =>
     h("span", {}, chip(store, link), quote(store, link.target === dispute.row ? link.source : link.target)),
   );
+  if (links.some((link) => link.unreviewed))
+    lines.push(h("span", { class: "muted" }, "With a suggestion that was left unreviewed"));
   if (dispute.boundary) lines.unshift(h("span", {}, keep ? "Two units" : "One unit"));
   if (dispute.group) lines.push(h("span", {}, keep ? "A group" : "No group"));
   return h(

@@ -21,6 +21,7 @@
  * @property {"imported" | "suggested" | "accepted" | "changed" | "drawn" | "disputed"} origin
  * @property {string | null} [model]
  * @property {number | null} [confidence]
+ * @property {boolean} [unreviewed] Of a disputed link: its annotators only left a suggestion standing.
  * @property {boolean} [bulk]
  * @property {string[]} [drawn_by]
  */

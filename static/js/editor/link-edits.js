@@ -10,7 +10,8 @@ const swap = (gone, added, summary) => ({ patch: { remove: { links: gone }, add:
 
 /** @param {Link} link @param {Partial<Link>} changes @returns {Link} */
 function changed(link, changes) {
-  return { ...link, ...changes, origin: link.origin === "drawn" ? "drawn" : "changed", bulk: false, drawn_by: [] };
+  const origin = link.origin === "drawn" ? "drawn" : "changed";
+  return { ...link, ...changes, origin, bulk: false, unreviewed: false, drawn_by: [] };
 }
 
 /** @param {Outline} outline @param {Link} link The suggestion that already says the same, which gives way to it. */
@@ -20,12 +21,18 @@ const suggestedTwin = (outline, link) =>
 /** @param {Outline} outline @param {Link} link @param {Link} next @param {string} summary */
 function replace(outline, link, next, summary) {
   const [twin] = suggestedTwin(outline, next);
-  return twin ? swap([link, twin], [{ ...twin, origin: "accepted" }], summary) : swap([link], [next], summary);
+  return twin
+    ? swap([link, twin], [{ ...twin, origin: "accepted", unreviewed: false }], summary)
+    : swap([link], [next], summary);
 }
 
 /** @param {Outline} outline @param {Link} link */
 export function acceptLink(outline, link) {
-  return swap([link], [{ ...link, origin: "accepted", bulk: false }], `Accepted ${outline.describe(link)}`);
+  return swap(
+    [link],
+    [{ ...link, origin: "accepted", bulk: false, unreviewed: false }],
+    `Accepted ${outline.describe(link)}`,
+  );
 }
 
 /** @param {Outline} outline @param {string} source @param {string} target @param {string} type */

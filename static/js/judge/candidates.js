@@ -1,6 +1,6 @@
 /** The column of candidates. One is active, and the same keys answer whichever that is. */
 
-import { h } from "../lib/dom.js";
+import { find, h } from "../lib/dom.js";
 import { bindKeys, kbd } from "../lib/keys.js";
 import { assignKeys, choose, chosen, hasGuidance, isAsked, optionsOf, summarise, wanting } from "./rubric.js";
 
@@ -13,6 +13,7 @@ export class Candidates {
   #active = 0;
   #frozen = false;
   #pointedOut = false;
+  #tally = find("#tally");
   /** @type {HTMLElement[]} */
   #cards = [];
   /** @type {(() => void)[]} Each brings one element up to date. */
@@ -39,7 +40,7 @@ export class Candidates {
     this.answers = answers;
     this.#frozen = frozen;
     this.#pointedOut = false;
-    this.#painters = [() => this.standings.update(texts, answers, this.#active)];
+    this.#painters = [() => this.standings.update(texts, answers, this.#active), () => this.#count()];
     const keys = assignKeys(this.criteria, texts.length);
     this.#cards = texts.map((text, index) => this.#card(text, index, keys));
     this.list.replaceChildren(...this.#cards);
@@ -63,6 +64,15 @@ export class Candidates {
       card.querySelector(".candidate-feedback")?.replaceChildren(...feedback[index]);
     });
     this.#activate(-1);
+  }
+
+  /** Cards may be scrolled out of sight, so this says how many there are. */
+  #count() {
+    const left = this.answers.filter((answers) => wanting(this.criteria, answers).length).length;
+    const all = this.answers.length;
+    const text = this.#pointedOut ? `Answer ${left} more first` : `${all - left} of ${all} answered`;
+    if (this.#tally.textContent !== text) this.#tally.textContent = text;
+    this.#tally.classList.toggle("wanting", this.#pointedOut);
   }
 
   #firstIncomplete() {

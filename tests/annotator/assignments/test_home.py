@@ -128,6 +128,16 @@ def test_a_graph_goes_from_annotator_to_reviewer_and_back(manager):
     assert steps(reviewer, "affairs")[0] == ("Links", "finished", "See the results")
 
 
+def test_the_demo_graph_opens_as_a_copy_that_the_home_page_lists_once_it_is_edited(manager):
+    load_demo(manager.project)
+    (address,) = re.findall(r'action="([^"]+/copy/)"', home(manager).text)
+    opened = client_for(manager).post(address)
+    mine = manager.user.graphs.get()
+    assert (opened.url, len(steps(manager))) == (url("graph", manager.project, mine.pk), 1)
+    scenes.draw(manager, mine, (0, 1, "Result"))
+    assert steps(manager)[-1] == (mine.game.dialogue_id, "", "Go on editing")
+
+
 def test_someone_with_no_project_is_told_how_to_get_one(db):
     client = Client()
     client.force_login(User.objects.create(username="nobody"))

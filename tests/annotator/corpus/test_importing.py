@@ -202,3 +202,15 @@ def test_a_bad_upload_fails_under_its_own_name(manager):
 def test_only_a_manager_uploads(project):
     assert upload(make_member(project, "reviewer"), MSDC).status_code == 403
     assert run_jobs() == []
+
+
+@pytest.mark.parametrize("log_first", [True, False])
+def test_a_graph_with_no_speakers_takes_the_logs_and_one_that_supersedes_it_is_reported(project, tmp_path, log_first):
+    export, _ = convert([save(tmp_path / "json", MSDC)], "disrpt")
+    sources = [("mdc", MDC), ("disrpt", dict(export.files))]
+    for name, files in sources if log_first else reversed(sources):
+        assert "already had" not in add(project, tmp_path / name, files)
+    speakers = [unit.speaker for unit in StoredGraph.objects.get().graph.units]
+    assert speakers == ["Builder", "Architect", "Architect", "Builder", "Architect"]
+    assert "Nothing new" in add(project, tmp_path / "again", dict(export.files))
+    assert f"1 game, such as {DIALOGUE}, already had another imported graph" in add(project, tmp_path / "msdc", MSDC)

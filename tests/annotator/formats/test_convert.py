@@ -2,6 +2,8 @@
 
 import io
 import json
+import subprocess
+import sys
 import zipfile
 from collections import Counter
 
@@ -12,6 +14,7 @@ from annotator.formats.files import walk
 from annotator.formats.glozz.text import hashcode
 from tests.corpora import corpus_path
 from tests.corpus_files import DIALOGUE, MSDC, TRANSCRIPT, dialogue, dialogues, save, trimmed
+from tests.server import ROOT
 
 
 def convert(*arguments):
@@ -184,3 +187,35 @@ def test_several_dialogues_do_not_overwrite_one_file(tmp_path):
         convert(tmp_path / "d.json", "--to", "glozz", "-o", tmp_path / "out.aa")
     convert(tmp_path / "d.json", "--to", "glozz", "-o", tmp_path / "out")
     assert len({path.name.lower() for path in (tmp_path / "out").glob("*.aa")}) == 3
+
+
+@pytest.mark.parametrize("trim", [bytes.strip, bytes.lstrip, bytes.rstrip, lambda text: text.strip() + b"\n"])
+def test_a_glozz_text_that_was_trimmed_gives_the_same_units(tmp_path, small, as_json, trim):
+    convert(small, "--to", "GLOZZ", "-o", tmp_path / "glozz")
+    (text := tmp_path / "glozz" / f"{DIALOGUE}.ac").write_bytes(trim(text.read_bytes()))
+    assert as_json(tmp_path / "glozz") == as_json(small)
+
+
+def test_the_real_glozz_texts_survive_trimming(tmp_path, as_json):
+    files = {file.path.name: file.read() for file in walk(corpus_path("msdc-glozz.tar.gz"))}
+    trimmed_files = {name: data.strip() if name.endswith(".ac") else data for name, data in files.items()}
+    assert trimmed_files != files
+    assert as_json(save(tmp_path / "trimmed", trimmed_files)) == as_json(save(tmp_path / "whole", files))
+
+
+def test_the_manuals_format_needs_one_registration(tmp_path, small, as_json):
+    """In a process of its own, since the readers are listed at import."""
+    script = """if True:
+        import sys
+        from pathlib import Path
+        from annotator.formats import registry
+        from docs.examples.units_format import FORMAT
+        registry.READABLE.append(FORMAT)
+        registry.WRITERS.update(FORMAT.writers)
+        from annotator.formats.converting import convert
+        source, units, back = map(Path, sys.argv[1:])
+        units.write_bytes(b"".join(convert([source], "units")[0].packed()[0]))
+        back.write_bytes(b"".join(convert([units], "json")[0].packed()[0]))
+    """
+    subprocess.run([sys.executable, "-c", script, small, tmp_path / "x.units", tmp_path / "back"], check=True, cwd=ROOT)
+    assert json.loads((tmp_path / "back").read_bytes()) == [as_json(small)[0] | {"relations": []}]

@@ -4,8 +4,9 @@ from hypothesis import strategies as st
 from msgspec.structs import replace
 
 from annotator.errors import UserError
+from annotator.formats.dialogue_json import read_dialogues, write_dialogues
 from annotator.sdrt.checks import check_graph
-from annotator.sdrt.graph import Graph, Link
+from annotator.sdrt.graph import Dialogue, Graph, Link
 from annotator.sdrt.matching import boundaries, same_content
 from annotator.sdrt.merge import carry_over, has_disputes, merge
 from annotator.sdrt.moves import spell_moves
@@ -108,3 +109,17 @@ def test_decisions_carry_over_unless_the_annotators_have_changed_their_minds():
     assert {link.key for link in carried.links} == {kept, later, own.key}
     assert has_disputes(again)
     assert not has_disputes(carried)
+
+
+def test_a_dispute_tells_an_unreviewed_suggestion_and_no_export_credits_the_parser_with_a_change():
+    def graph(kind, origin):
+        return replace(build(), links=(Link("u0", "u1", kind, origin, "bilstm", 0.75),))
+
+    theirs = {"a": graph("Result", "suggested"), "b": graph("Comment", "changed"), "c": graph("Contrast", "accepted")}
+    assert [(link.drawn_by, link.unreviewed, link.confidence) for link in merge(theirs, EVENTS).links] == [
+        (("a",), True, 0.75),
+        (("b",), False, None),
+        (("c",), False, 0.75),
+    ]
+    written = read_dialogues(write_dialogues(Dialogue(*each) for each in theirs.items()), "out.json")
+    assert [each.graph.links[0].confidence for each in written] == [0.75, None, 0.75]

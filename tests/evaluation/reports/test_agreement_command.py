@@ -76,3 +76,8 @@ def test_a_value_with_no_rater_is_an_error(run):
 def test_it_warns_of_a_label_that_other_programs_write_for_a_missing_value(run):
     assert run(rows(["NA", "x"]), "--json")["q"]["items"] == 1
     assert "“NA” counts as a label" in run.warnings.getvalue()
+
+
+def test_labels_that_pandas_may_have_emptied_raise_a_warning(run):
+    assert run(rows(["Full", ""], ["", ""], ["Full", "Partial"]), "--json")["q"]["empty"] == 3
+    assert "no value in 3 rows" in run.warnings.getvalue()

@@ -12,6 +12,7 @@ from django.urls import reverse
 
 from annotator.accounts.access import url
 from annotator.jobs.queueing import cancel
+from docs.examples.answer_counts import answer_counts
 from evaluation.reports import reporting
 from evaluation.reports.files.catalogue import FILES
 from evaluation.reports.files.wording import written
@@ -19,7 +20,6 @@ from evaluation.reports.review import AnalysisWrite, save_analysis
 from evaluation.stats.analysis import Analysis, Rule
 from evaluation.stats.rater_table import table_agreement
 from evaluation.stats.study_report import STATISTICS
-from evaluation.stats.tables import Cell, Column, Row, Table
 from evaluation.studies.models import Judgment, Shown
 from evaluation.studies.participants import exclude, reinstate
 from tests.factories import client_for, make_member, make_project, run_jobs
@@ -214,12 +214,8 @@ def test_the_export_command(judged, project, manager, tmp_path):
 
 
 def test_a_new_statistic_needs_one_registration_and_old_bundles_still_recompute(judged, manager, monkeypatch, tmp_path):
-    def answers(coded):
-        rows = [Row([system], [Cell(int(items[coded.item].sum()))]) for system, items in coded.of_system.items()]
-        yield Table("answers", "results", "Answers given", "A count.", ["System"], [Column("Answers", "count")], rows)
-
     (tmp_path / "old.zip").write_bytes(get(manager, "study-export", judged, "bundle.zip").content)
-    monkeypatch.setitem(STATISTICS, "Counting", answers)
+    monkeypatch.setitem(STATISTICS, "Counting", answer_counts)
     assert "Answers given" in get(manager, "study-report", judged).text
     assert "Answers given" in get(manager, "api-study-statistics", judged).text
     assert "Answers given" in get(manager, "study-export", judged, "tables.tex").text

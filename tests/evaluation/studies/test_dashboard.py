@@ -17,6 +17,7 @@ def test_controls_are_spread_evenly_and_name_a_colour_that_is_not_there(project)
     study = make_study(project, count=40, games=8, controls=25)
     controls = Shown.objects.filter(scenario__study=study, candidates=None).order_by("scenario__item__position")
     assert [control.scenario.item.position // 4 for control in controls] == list(range(10))
+    assert len({re.sub("|".join(COLOURS), "", control.text) for control in controls}) >= 8
     for control in controls:
         (colour,) = re.findall("|".join(COLOURS), control.text)
         moment = control.scenario.moment()

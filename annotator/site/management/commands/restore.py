@@ -20,4 +20,4 @@ class Command(commands.Command):
             made, kept = restore_backup(file, replace=replace, progress=self.progress)
         self.say(f"Restored the backup of {made:%Y-%m-%d %H:%M} UTC.")
         if kept:
-            self.say(f"What it replaced is in {kept}.")
+            self.say(f"What it replaced is in {kept}. If a server or a worker is running, restart it.")

@@ -50,6 +50,11 @@ class Command(commands.Command):
                 self.stderr.write(
                     f"{criterion}: “{label}” counts as a label. If it means no answer, empty those cells."
                 )
+            if each.empty and each.answers and not {"none", "n/a"} & set(map(str.casefold, each.labels)):
+                self.stderr.write(
+                    f"{criterion}: no value in {counted(each.empty, 'row')}. If the table has been through pandas, "
+                    "that may have emptied “None” and “N/A”: read it with keep_default_na=False."
+                )
         if json:
             self.say_json(found)
         else:

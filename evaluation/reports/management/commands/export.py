@@ -5,6 +5,7 @@ from typing import Any
 from django.core.management import CommandParser
 
 from annotator.accounts.commands import ProjectCommand
+from annotator.assignments.pools import find_pool
 from annotator.discourse.exports.command import add_graph_arguments, export_graphs
 from annotator.errors import UserError
 from evaluation.reports.files.catalogue import FILES, make_file
@@ -33,15 +34,9 @@ class Command(ProjectCommand):
             each.add_argument("--project", default=SUPPRESS, help="the project, if there are several")
 
     def _find(self, wanted: str | None) -> Study:
-        studies = list(Study.objects.filter(project=self.project).order_by("pk"))
-        if wanted is None:
-            found = [each for each in studies if each.demo_id is None] or studies
-        else:
-            found = [each for each in studies if str(each.pk) == wanted] or [s for s in studies if s.name == wanted]
-        if len(found) != 1:
-            known = ", ".join(f"{each.pk} ({each.name})" for each in studies) or "none"
-            raise UserError(f"Name one study, by its number or its name. The project's studies are: {known}.")
-        return found[0]
+        studies = Study.objects.filter(project=self.project)
+        likely = studies.filter(demo=None) or studies
+        return likely[0] if wanted is None and len(likely) == 1 else find_pool(studies, wanted or "")
 
     def _export_study(self, *, study: str | None, to: str | None, names: bool, output: Path, **_: Any) -> None:
         source = StudySource(self._find(study), names=names)

@@ -5,7 +5,9 @@ from django.core.management import CommandParser
 from django.db import transaction
 
 from annotator.accounts.commands import ProjectCommand
+from annotator.errors import InputError
 from annotator.formats.files import read_file
+from evaluation.studies.drafts import missing_outputs
 from evaluation.studies.opening import open_study, problems
 from evaluation.studies.study_files import load_study
 
@@ -22,6 +24,13 @@ class Command(ProjectCommand):
     @transaction.atomic
     def handle(self, *, file: Path, opens: bool, **_: Any) -> None:
         study = load_study(project=self.project, data=read_file(file), name=str(file), by=None)
+        missing = missing_outputs(study)
+        waiting = ", ".join(each.name for each in study.design.systems if each.generator and missing[each.name])
+        if opens and waiting:
+            cause = f"a job has yet to run {waiting}. Load it without --open, and open it from its page afterwards."
+            raise InputError(str(file), cause)
         if opens:
             open_study(study=study)
         self.say(" ".join([f"Study {study.pk}, “{study}”, is {'open' if opens else 'a draft'}.", *problems(study)]))
+        if waiting:
+            self.say(f"A job will run {waiting} as soon as a worker is running. Then open the study from its page.")

@@ -143,7 +143,7 @@ def test_the_command_writes_the_chosen_graphs(project, campaign, tmp_path):
 
     assert "Left out: the speakers" in export("--campaign", "Pilot", "--source", "person", "--to", "disrpt")
     assert len(list(tmp_path.glob("annotated-by-*/*.rels"))) == 2
-    with pytest.raises(UserError, match=r"campaigns are: \d+ \(Pilot\)"):
+    with pytest.raises(UserError, match=r"No campaign is called 'Other'.* \d+ \(Pilot, open\)"):
         export("--campaign", "Other")
     with pytest.raises(UserError, match="No graph fits"):
         export("--split", "train")
