@@ -166,4 +166,4 @@ def test_the_world_follows_the_selection(editor, new_page):
     expect(page.get_by_role("figure", name="Before 3 blocks")).to_be_visible()
     expect(page.get_by_role("figure", name="After 2 blocks")).to_be_visible()
     press(page, "e")
-    expect(page.locator("#status")).to_contain_text("cannot be changed")
+    expect(page.locator("#status")).to_contain_text("To change it, choose “Edit a copy”")

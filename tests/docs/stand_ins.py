@@ -27,9 +27,8 @@ from tests.study_factories import judge_all
 manager, team = make_member(first_project(), "manager"), scenes.make_team(first_project(), "ann", "bob")
 for member in team:
     judge_all(Study.objects.get(name="Pilot"), member)
-campaign = scenes.make_campaign(manager, team, name="Pilot", split="test", rounds=0)
-for member in team:
-    scenes.annotate(member, scenes.graphs_of(campaign, member)[0], (0, 1, "Result"))
+campaign = scenes.make_campaign(manager, team[:1], name="Pilot", split="test", rounds=0)
+scenes.annotate(team[0], scenes.graphs_of(campaign)[0], (0, 1, "Result"))
 print(create_token(user=manager.user, name="manual"))
 """
 
