@@ -92,8 +92,13 @@ def _parse_benchmark(module, arguments, monkeypatch):
         raise ParsedError(parse(parser, arguments))
 
     monkeypatch.setattr(argparse.ArgumentParser, "parse_args", parse_and_stop)
-    with pytest.raises(ParsedError):
-        runpy.run_module(module, run_name="__main__")
+    try:
+        with pytest.raises(ParsedError):
+            runpy.run_module(module, run_name="__main__")
+    except ModuleNotFoundError as error:
+        if error.name != "torch":
+            raise
+        pytest.skip(f"{module} needs the `train` extra.")
 
 
 @pytest.mark.filterwarnings("ignore:.*found in sys.modules")
