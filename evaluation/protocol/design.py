@@ -18,6 +18,7 @@ MAX_SEED = 2**31 - 1
 
 SystemName = Annotated[str, Meta(pattern=r"^\S(.*\S)?\Z", max_length=100)]
 Prose = Annotated[str, Meta(max_length=20_000)]
+Outcome = Literal["finished", "out_of_work", "excluded", "declined"]  # of a crowd worker's visit
 
 
 class _Strict(Struct, frozen=True, forbid_unknown_fields=True):
@@ -70,9 +71,27 @@ class Practice(_Strict, frozen=True):
     candidates: Annotated[tuple[PracticeCandidate, ...], Meta(min_length=1, max_length=MAX_SYSTEMS)]
 
 
-class Crowd(_Strict, frozen=True):
+class Completion(_Strict, frozen=True):
+    """What a crowd worker takes back to the site that pays them."""
+
     completion_code: Annotated[str, Meta(max_length=100)] = ""
     redirect: Annotated[str, Meta(pattern=r"^(https?://\S+)?\Z", max_length=500)] = ""
+
+
+class OtherEndings(_Strict, frozen=True):
+    out_of_work: Completion = Completion()
+    excluded: Completion = Completion()
+    declined: Completion = Completion()
+
+
+class Crowd(Completion, frozen=True):
+    """Its own code is for those who finish. Without `endings` it is for all who have judged."""
+
+    endings: OtherEndings | None = None
+
+    @property
+    def finished(self) -> Completion:
+        return Completion(self.completion_code, self.redirect)
 
 
 class Design(_Strict, frozen=True):

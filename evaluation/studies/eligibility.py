@@ -16,7 +16,7 @@ def eligible_counts(study: Study) -> dict[Scenario, int]:
     if study.design.crowd or not people:
         return {}
     people |= set(study.participants.filter(sheets__isnull=False).values_list("user", flat=True))
-    people -= set(study.participants.filter(excluded=True).values_list("user", flat=True))
+    people -= set(study.participants.exclude(excluded=False, declined=False).values_list("user", flat=True))
 
     furthest: defaultdict[tuple[int, int], int] = defaultdict(int)
     had: set[tuple[int, int]] = set()

@@ -16,11 +16,12 @@ from annotator.assignments.pools import open_to
 from annotator.site.api import body
 from annotator.site.prepared import Blank, Prepared
 from annotator.world.scene import Scene
-from evaluation.protocol.design import Crowd
+from evaluation.protocol.design import Completion, Outcome
+from evaluation.studies.endings import completion_for, outcome_of
 from evaluation.studies.judging import LOCKED, Draft, Position, Submission, save_draft, sheet_of, submit
 from evaluation.studies.models import Participant, Scenario, Sheet, Study
 from evaluation.studies.participants import participant_of
-from evaluation.studies.serving import Ending, count_sheets, is_locked, last_number, next_sheet, shown_texts
+from evaluation.studies.serving import Ending, count_sheets, is_locked, last_number, leave, next_sheet, shown_texts
 
 
 class SheetView(Struct):
@@ -43,8 +44,10 @@ class Next(Struct):
     sheet: SheetView | None
     ending: Ending | None
     judged: int
-    completion: Crowd | None = None
+    completion: Completion | None = None
     last_url: str | None = None  # for going back from an ending
+    guest: bool = False  # at an ending: whether they came by the crowd link
+    outcome: Outcome | None = None  # what the ending amounts to for a guest
 
 
 class Saved(Struct, omit_defaults=True):
@@ -106,6 +109,18 @@ def sheet_view(sheet: Sheet) -> SheetView:
     )
 
 
+def ending_view(participant: Participant, ending: Ending, *, final: bool = True) -> Next:
+    """An ending is not final, and earns no code, while a scenario is still on screen."""
+    study, last = participant.study, last_number(participant)
+    judged = count_sheets(participant, Assignment.State.DONE)
+    view = Next(None, ending, judged, guest=participant.user.is_guest)
+    view.last_url = url("api-sheet", study.project, study.pk, last) if last else None
+    if final and view.guest and (crowd := study.design.crowd):
+        view.outcome = outcome_of(participant, ending, judged)
+        view.completion = completion_for(crowd, ending, view.outcome, judged)
+    return view
+
+
 class JudgingAPI(ProjectAPI):
     role = Role.EVALUATOR
 
@@ -113,13 +128,9 @@ class JudgingAPI(ProjectAPI):
         return participant_of(study_to_judge(self.member, pk), self.member.user)
 
     def next_view(self, participant: Participant, found: Sheet | Ending, position: Position) -> Next:
-        study, judged = participant.study, count_sheets(participant, Assignment.State.DONE)
         if isinstance(found, Sheet):
-            return Next(sheet_view(found), None, judged)
-        complete = judged > 0 and position.on_screen is None and found != "paused" and self.member.user.is_guest
-        last = last_number(participant)
-        last_url = url("api-sheet", self.project, study.pk, last) if last else None
-        return Next(None, found, judged, study.design.crowd if complete else None, last_url)
+            return Next(sheet_view(found), None, count_sheets(participant, Assignment.State.DONE))
+        return ending_view(participant, found, final=position.on_screen is None)
 
 
 class NextSheet(JudgingAPI):
@@ -131,6 +142,13 @@ class NextSheet(JudgingAPI):
         position = body(request, Position) if request.stream else Position()
         found = next_sheet(participant=participant, on_screen=position.on_screen)
         return Response(self.next_view(participant, found, position))
+
+
+class Leave(JudgingAPI):
+    @extend_schema(summary="Stop for now, and free your claims", request=None, responses=Next)
+    def post(self, request: Request, pk: int) -> Response:
+        participant = self.participant(pk)
+        return Response(ending_view(participant, leave(participant=participant)))
 
 
 class OneSheet(JudgingAPI):

@@ -9,7 +9,8 @@ from django.contrib.auth import login
 from django.contrib.auth.decorators import login_not_required
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
-from django.utils import timezone
+from django.urls import reverse
+from django.utils.http import urlencode
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_http_methods
 
@@ -22,13 +23,13 @@ from annotator.errors import UserError
 from annotator.site.forms import posted
 from evaluation.protocol.design import Design
 from evaluation.protocol.practice import practice_scene
-from evaluation.studies.judging_api import study_to_judge
+from evaluation.studies.judging_api import ending_view, study_to_judge
 from evaluation.studies.models import Participant, Study
 from evaluation.studies.opening import candidates_by_text
-from evaluation.studies.participants import join_crowd, participant_of
+from evaluation.studies.participants import agree, decline, join_crowd, participant_of
 from evaluation.studies.scenarios import scenarios_with_games
 from evaluation.studies.selectors import find_study
-from evaluation.studies.serving import ending_on_arrival
+from evaluation.studies.serving import Ending, ending_on_arrival
 
 PREVIEWED = 5  # scenarios
 _ID_PARAMETERS = ("PROLIFIC_PID", "participant", "workerId")
@@ -77,19 +78,44 @@ def _expected_scenarios(participant: Participant) -> int:
     return min(possible, study.design.limit or possible)
 
 
+def _ending(request: HttpRequest, participant: Participant, ending: Ending) -> HttpResponse:
+    """The page's data holds the fields of the API's `Next`."""
+    study, reply = participant.study, msgspec.structs.asdict(ending_view(participant, ending))
+    return _screen(request, study, exit_url=url("home", study.project), rehearsal=[], **reply)
+
+
+def _answer_welcome(request: HttpRequest, participant: Participant) -> None:
+    asked = participant.study.design.consent
+    if asked and "decline" in request.POST:
+        decline(participant=participant)
+    elif asked and "consent" not in request.POST:
+        raise UserError("You can take part only if you agree.")
+    else:
+        agree(participant=participant)
+
+
+def _sign_in_url(request: HttpRequest, participant: Participant) -> str:
+    if participant.user.is_guest:
+        link = reverse("crowd", args=[participant.study.crowd_secret])
+        return f"{link}?{urlencode({'participant': participant.user.crowd_id})}"
+    return f"{reverse('sign-in')}?{urlencode({'next': request.path})}"
+
+
 @page(Role.EVALUATOR, "GET", "POST")
 def judge(request: HttpRequest, member: Membership, pk: int) -> HttpResponse:
     study = study_to_judge(member, pk)
     design, participant = study.design, participant_of(study, member.user)
     if request.method == "POST":
-        if design.consent and "consent" not in request.POST:
-            raise UserError("You can take part only if you agree.")
-        study.participants.filter(pk=participant.pk, consented=None).update(consented=timezone.now())
+        _answer_welcome(request, participant)
         return redirect(request.path)
+    if participant.declined and not participant.excluded:
+        if "consent" in request.GET:
+            return _welcome(request, study)
+        return _ending(request, participant, "declined")
     needs_welcome = (design.consent or design.instructions) and not participant.consented
     needs_practice = design.practice and not participant.introduced
     if (needs_welcome or needs_practice) and (ending := ending_on_arrival(participant)):
-        return _screen(request, study, exit_url=url("home", member.project), rehearsal=[], ending=ending)
+        return _ending(request, participant, ending)
     if needs_welcome:
         return _welcome(request, study)
     return _screen(
@@ -97,6 +123,8 @@ def judge(request: HttpRequest, member: Membership, pk: int) -> HttpResponse:
         study,
         outbox=f"sheets-{participant.pk}-{study.created.timestamp()}",
         next_url=url("api-next", member.project, pk),
+        leave_url=url("api-leave", member.project, pk),
+        sign_in_url=_sign_in_url(request, participant),
         practised_url=url("api-practised", member.project, pk),
         exit_url=url("home", member.project),
         expected=_expected_scenarios(participant),
@@ -110,8 +138,11 @@ def preview(request: HttpRequest, member: Membership, pk: int) -> HttpResponse:
     """The study as an evaluator meets it. Nothing is claimed or stored."""
     study = find_study(member.project, pk)
     design = study.design
+    back = url("study-review" if study.state == Pool.State.DRAFT else "study", member.project, pk)
     if request.method == "POST":
-        return redirect(f"{request.path}?welcomed")
+        return redirect(f"{request.path}?{'declined' if 'decline' in request.POST else 'welcomed'}")
+    if "declined" in request.GET:
+        return _screen(request, study, exit_url=back, rehearsal=[], ending="declined")
     if (design.consent or design.instructions) and "welcomed" not in request.GET:
         return _welcome(request, study)
     scenarios, rng = scenarios_with_games(study)[:PREVIEWED], random.Random(study.seed)
@@ -122,7 +153,6 @@ def preview(request: HttpRequest, member: Membership, pk: int) -> HttpResponse:
     ]
     if not sheets:
         raise UserError("There is nothing to preview until the study has a system with outputs.")
-    back = url("study-review" if study.state == Pool.State.DRAFT else "study", member.project, pk)
     return _screen(request, study, exit_url=back, rehearsal=[*_practice(design), *sheets])
 
 

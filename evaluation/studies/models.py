@@ -94,6 +94,9 @@ class Participant(models.Model):
     user = models.ForeignKey(User, models.PROTECT, related_name="+")
     number = models.PositiveIntegerField(help_text="Makes their pseudonym.")
     consented = models.DateTimeField(null=True)
+    declined = models.BooleanField(
+        default=False, db_default=False, help_text="Their latest answer to the consent form was no."
+    )
     introduced = models.BooleanField(default=False, help_text="Has read the instructions and done the practice.")
     excluded = models.BooleanField(default=False)
     reason = models.CharField(max_length=500, blank=True, help_text="For the exclusion.")

@@ -4,6 +4,7 @@ from uuid import uuid4
 
 from django.db import transaction
 from django.db.models import Max, QuerySet
+from django.utils import timezone
 
 from annotator.accounts.models import Role, User
 from annotator.accounts.projects import lock_project
@@ -13,6 +14,7 @@ from annotator.assignments.slots import free_slot, lock_pool, take_slot
 from annotator.errors import ConflictError, UserError
 from annotator.site.prepared import Blank, Prepared
 from evaluation.studies.models import Participant, Study
+from evaluation.studies.serving import leave
 
 
 @Prepared
@@ -43,6 +45,20 @@ def join_crowd(*, study: Study, crowd_id: str) -> User:
         study.project.members.create(user=user, role=Role.EVALUATOR)
     study.people.add(user)
     return user
+
+
+def agree(*, participant: Participant) -> None:
+    participant.consented = participant.consented or timezone.now()
+    participant.declined = False
+    participant.save(update_fields=["consented", "declined"])
+
+
+@transaction.atomic
+def decline(*, participant: Participant) -> None:
+    """They are served nothing until they agree. Someone who agreed in another tab may hold claims."""
+    leave(participant=participant)
+    participant.declined = True
+    participant.save(update_fields=["declined"])
 
 
 def _assignments(participant: Participant) -> list[Assignment]:

@@ -25,8 +25,9 @@ from evaluation.protocol.blinding import rotated
 from evaluation.studies.models import Participant, Sheet, Shown, Study
 
 # Why there is nothing to take: every judgment is in; others hold claims that may yet come back; this
-# evaluator has done all that they can; or the study, or this evaluator, has been stopped.
-Ending = Literal["finished", "waiting", "done", "paused", "closed", "excluded"]
+# evaluator has done all that they can; the study, or this evaluator, has been stopped; or they
+# have refused their consent, or asked to leave.
+Ending = Literal["finished", "waiting", "done", "paused", "closed", "excluded", "declined", "left"]
 
 _HELD = (Assignment.State.OPEN, Assignment.State.DONE)
 
@@ -157,7 +158,36 @@ def _stopped(participant: Participant) -> Ending | None:
     state = participant.study.state
     if participant.excluded:
         return "excluded"
+    if participant.declined:
+        return "declined"
     return None if state == Pool.State.OPEN else "closed" if state == Pool.State.CLOSED else "paused"
+
+
+def _has_work(participant: Participant) -> bool:
+    """Whether an open study would serve them a scenario. It claims none."""
+    if _at_limit(participant):
+        return False
+    for sheet in _unanswered(participant.pk, participant.user_id):
+        has_place = sheet.assignment.slot is not None or not sheet.assignment.item.full
+        if has_place and not is_locked(sheet):
+            return True
+    return eligible_items(participant.study_id, participant.user_id).filter(full=False).exists()
+
+
+def has_done_all(participant: Participant) -> bool:
+    """Whether nothing is left for them, and nothing that others hold could come to them."""
+    return not _has_work(participant) and _ending(participant) != "waiting"
+
+
+def leave(*, participant: Participant) -> Ending:
+    """Free their claims. Drafts are kept, and they may come back while there is room."""
+    with turn_of(participant):
+        for sheet in _unanswered(participant.pk, participant.user_id):
+            free_slot(sheet.assignment, Assignment.State.EXPIRED)
+        if stopped := _stopped(participant):
+            return stopped
+        expire_claims(participant.study, except_for=participant.user_id)
+        return "left" if _has_work(participant) else _ending(participant)
 
 
 def ending_on_arrival(participant: Participant) -> Ending | None:

@@ -30,16 +30,23 @@ def _room(member: Membership) -> tuple[Q, Exists]:
 def judging(member: Membership) -> Iterator[Step]:
     """Nobody is urged to judge the demo once there is a corpus, nor a real study if they are not blind."""
     running = pools_for(member, Study.objects.filter(state__in=[Pool.State.OPEN, Pool.State.PAUSED]))
-    excluded = Exists(Participant.objects.filter(study=OuterRef("pk"), user=member.user, excluded=True))
+    own = Participant.objects.filter(study=OuterRef("pk"), user=member.user)
+    running = running.filter(~Exists(own.filter(excluded=True)))
     trying_out = not member.project.games.real().exists()
     room, claimed = _room(member)
-    studies = with_progress(running.filter(~excluded), member.user).annotate(room=room, claimed=claimed)
+    studies = with_progress(running, member.user).annotate(
+        room=room, claimed=claimed, declined=Exists(own.filter(declined=True))
+    )
     for study in studies.order_by("-pk"):
         done, limit = study.mine_done, study.design.limit
         under_limit = limit is None or done < limit
         address, judged = url("study-work", member.project, study.pk), f"You have judged {counted(done, 'scenario')}."
         step = Step(title=study.name, note="", url=address, own=True, demo=bool(study.demo_id))
-        if study.state == Pool.State.PAUSED:
+        if study.declined:
+            step.badge, step.note = "declined", "You have declined to take part."
+            step.action, step.url = "Read the consent form again", f"{address}?consent"
+            step.urgency = Urgency.OPTIONAL
+        elif study.state == Pool.State.PAUSED:
             step.badge, step.note = "paused", "Your work is kept. Come back when the study has been resumed."
         elif study.mine_open or (under_limit and study.room):
             step.action = "Go on judging" if done else "Start judging"

@@ -32,6 +32,7 @@ api = [
     path("studies/<int:pk>/scenarios/", Scenarios.as_view(), name="api-study-scenarios"),
     path("studies/<int:pk>/outputs/", Outputs.as_view(), name="api-study-outputs"),
     path("studies/<int:pk>/next/", judging_api.NextSheet.as_view(), name="api-next"),
+    path("studies/<int:pk>/leave/", judging_api.Leave.as_view(), name="api-leave"),
     path("studies/<int:pk>/practised/", judging_api.PracticeDone.as_view(), name="api-practised"),
     path("studies/<int:pk>/sheets/<int:number>/", judging_api.OneSheet.as_view(), name="api-sheet"),
     path("studies/<int:pk>/sheets/<int:number>/draft/", judging_api.SheetDraft.as_view(), name="api-draft"),

@@ -1,11 +1,18 @@
-/** The page that follows the last scenario. */
+/** The page that follows the last scenario. A crowd worker's pay depends on what it says. */
 
 import { h } from "../lib/dom.js";
 import { count } from "../lib/words.js";
 
-/** @typedef {{completion_code: string, redirect: string}} Completion */
-
-const REDIRECT_MS = 8000;
+/**
+ * @typedef {{completion_code: string, redirect: string}} Completion
+ *
+ * @typedef {object} Ending The API's `Next`, when it has no sheet.
+ * @property {string} ending
+ * @property {number} judged
+ * @property {Completion | null} [completion]
+ * @property {string | null} [outcome] What the ending amounts to for a crowd worker.
+ * @property {boolean} [guest]
+ */
 
 /** @type {Record<string, [string, string]>} */
 const ENDINGS = {
@@ -16,33 +23,68 @@ const ENDINGS = {
     "Other evaluators hold the remaining scenarios. If they leave any unfinished, you can have them here later.",
   ],
   paused: ["The study is paused", "Your work is kept. Come back when it has been resumed."],
-  closed: ["The study is closed", "It takes no more answers."],
-  excluded: ["You are no longer part of this study", "Ask its manager if you would like to know why."],
+  closed: ["The study is closed", "The researchers have closed it, and it takes no more answers."],
+  excluded: [
+    "You are no longer part of this study",
+    "The researchers have excluded you, and your answers do not count. Ask them if you would like to know why.",
+  ],
+  declined: ["You have declined to take part", "Nothing more will be asked of you."],
+  left: [
+    "You have left the study",
+    "What you submitted is kept, and the scenarios that you held are free for others. You can come back while there is work.",
+  ],
   previewed: ["That is the end of the preview", "Nothing that you answered was stored."],
 };
 
-/**
- * @param {string} ending
- * @param {number} judged
- * @param {Completion | null} completion
- * @param {string} exitUrl
- */
-export function endingPage(ending, judged, completion, exitUrl) {
+/** @param {Ending} reply @returns {[string, string]} */
+function wordsFor({ ending, outcome, judged, completion }) {
   const [title, text] = ENDINGS[ending];
-  const thanks = judged > 0 && ` You judged ${count(judged, "scenario")}. Thank you.`;
-  const { completion_code: code, redirect } = completion ?? {};
-  if (redirect) setTimeout(() => location.assign(redirect), REDIRECT_MS);
-  const again = (ending === "waiting" || ending === "paused") && !completion;
+  if (outcome === "finished" && (completion || ending !== "paused")) {
+    return ["You have finished", ending === "closed" ? "The study has since been closed." : ""];
+  }
+  if (outcome === "out_of_work" && (ending === "finished" || ending === "done")) {
+    const cause = ending === "finished" ? text : "What remains is for other evaluators.";
+    return [judged ? "The work has run out" : "There is no work for you", cause];
+  }
+  return [title, text];
+}
+
+/** What to do on the site that pays, for a worker who has no code to take there. @param {Ending} reply */
+function adviceFor({ ending, outcome, judged }) {
+  const ask = "write to the researchers through the site that sent you here";
+  if (ending === "paused") return `Come back by the same link. If you cannot wait, ${ask}.`;
+  if (ending === "left") return "You have not finished, so there is no completion code. Your link brings you back.";
+  if (outcome === "finished") return "This study has no completion code. You can close this page.";
+  if (judged) return `There is no completion code for this. About payment for your work, ${ask}.`;
+  return "There is no completion code for this. Please return the task on the site that sent you here.";
+}
+
+/** The way back into the study, where there is one. @param {string} ending */
+function wayBack(ending) {
+  if (ending === "declined") return h("a", { class: "button", href: "?consent" }, "Read the consent form again");
+  const label = { waiting: "Check again", paused: "Check again", left: "Go on judging" }[ending];
+  return label && h("button", { onclick: () => location.reload() }, label);
+}
+
+/**
+ * @param {Ending} reply
+ * @param {string} exitUrl
+ * @returns {Node[]}
+ */
+export function endingPage(reply, exitUrl) {
+  const { ending, judged, guest } = reply;
+  const { completion_code: code, redirect } = reply.completion ?? {};
+  const [title, text] = wordsFor(reply);
+  const thanks = judged > 0 && `You judged ${count(judged, "scenario")}. Thank you.`;
+  const exit = redirect
+    ? h("a", { class: "button primary", href: redirect }, "Go now")
+    : !guest && h("a", { class: "button primary", href: exitUrl }, "Leave");
   return [
-    h("h2", {}, completion ? "You have finished" : title),
-    h("p", {}, !completion && text, thanks),
+    h("h2", {}, title),
+    text && h("p", {}, text),
+    thanks && h("p", {}, thanks),
     code && h("p", { class: "card" }, "Your completion code", h("code", { class: "completion-code" }, code)),
-    redirect && h("p", { class: "note" }, "You will be sent on in a few seconds."),
-    h(
-      "p",
-      { class: "row" },
-      h("a", { class: "button primary", href: redirect || exitUrl }, redirect ? "Go now" : "Leave"),
-      again && h("button", { onclick: () => location.reload() }, "Check again"),
-    ),
+    guest && !code && !redirect && h("p", { class: "notice" }, adviceFor(reply)),
+    h("p", { class: "row" }, exit, wayBack(ending)),
   ].filter((part) => part instanceof Node);
 }

@@ -15,6 +15,6 @@ if (study.next_url) {
   if (study.rehearsal.length) session.outbox.push({ url: study.practised_url, body: {} });
   session.open();
 } else {
-  screen.end(study.ending ?? "previewed", 0, null);
+  screen.end({ ending: "previewed", judged: 0, ...study });
   screen.offer("", "Submit", {});
 }

@@ -11,7 +11,7 @@ import { endingPage } from "./ending.js";
 import { Standings } from "./standings.js";
 
 /** @import { Scene } from "../viewer/scene.js" */
-/** @import { Completion } from "./ending.js" */
+/** @import { Ending } from "./ending.js" */
 /** @import { Answers, Criterion } from "./rubric.js" */
 
 /**
@@ -26,6 +26,7 @@ import { Standings } from "./standings.js";
  */
 
 const LONGEST_PAUSE_S = 60;
+const REDIRECT_MS = 8000;
 
 export class Screen {
   /** @type {Actions} */
@@ -99,11 +100,13 @@ export class Screen {
     Object.assign(find("#problem"), { textContent: message, hidden: !message });
   }
 
-  /** @param {string} ending @param {number} judged @param {Completion | null} completion */
-  end(ending, judged, completion) {
+  /** @param {Ending} reply */
+  end(reply) {
     find("#screen").hidden = true;
     find("#ending").hidden = false;
-    find("#ending").replaceChildren(...endingPage(ending, judged, completion, this.exitUrl));
+    find("#ending").replaceChildren(...endingPage(reply, this.exitUrl));
+    const redirect = reply.completion?.redirect;
+    if (redirect) setTimeout(() => location.assign(redirect), REDIRECT_MS);
   }
 
   #openComment() {

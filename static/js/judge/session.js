@@ -62,7 +62,7 @@ export class Session {
     if (url || reply.sheet) this.#show(url ? reply : reply.sheet);
     else {
       this.#sheet = null;
-      this.screen.end(reply.ending, reply.judged, reply.completion);
+      this.screen.end(reply);
       const last = reply.last_url;
       this.screen.offer("", "Submit", { earlier: last ? () => this.open(last) : undefined });
     }

@@ -41,7 +41,7 @@ def test_evaluators_reach_only_the_home_page_and_judging():
     patterns = {pattern.split("<slug:project>/")[1] for pattern, role in project_routes() if role == Role.EVALUATOR}
     sheet = "studies/<int:pk>/sheets/<int:number>/"
     judging = {"judge/<int:pk>/", "studies/<int:pk>/next/", "studies/<int:pk>/practised/"}
-    assert patterns == {"", *judging, sheet, f"{sheet}draft/", f"{sheet}judgments/"}
+    assert patterns == {"", *judging, sheet, f"{sheet}draft/", f"{sheet}judgments/", "studies/<int:pk>/leave/"}
 
 
 @pytest.mark.parametrize("method", METHODS)

@@ -1,0 +1,34 @@
+"""What a crowd worker's ending amounts to, and the code that it earns."""
+
+from evaluation.protocol.design import Completion, Crowd, Outcome
+from evaluation.studies.models import Participant
+from evaluation.studies.serving import Ending, has_done_all
+
+# A study with one code gives it at these endings, to anyone who has judged a scenario.
+_WITH_ONE_CODE: tuple[Ending, ...] = ("finished", "done", "waiting", "closed", "excluded")
+
+
+def _has_finished(participant: Participant, ending: Ending, judged: int) -> bool:
+    """The task is the study's limit of scenarios or, without one, all that there was for them."""
+    study = participant.study
+    if limit := study.design.limit:
+        return judged >= min(limit, study.items.count())
+    return judged > 0 and (ending in ("finished", "done") or has_done_all(participant))
+
+
+def outcome_of(participant: Participant, ending: Ending, judged: int) -> Outcome | None:
+    """None while they can still come back and finish."""
+    if ending == "excluded" or ending == "declined":
+        return ending
+    if _has_finished(participant, ending, judged):
+        return "finished"
+    return None if ending in ("paused", "left") else "out_of_work"
+
+
+def completion_for(crowd: Crowd, ending: Ending, outcome: Outcome | None, judged: int) -> Completion | None:
+    if crowd.endings is None:
+        return crowd.finished if judged and ending in _WITH_ONE_CODE else None
+    if outcome == "finished":
+        return crowd.finished
+    own: Completion | None = getattr(crowd.endings, outcome) if outcome else None
+    return None if own == Completion() else own
