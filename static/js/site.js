@@ -1,5 +1,6 @@
 /** Behaviour that templates ask for with data attributes. */
 
+import { csrfToken, newKey } from "./lib/api.js";
 import { copyText } from "./lib/clipboard.js";
 import { showKeys } from "./lib/keys.js";
 
@@ -34,11 +35,55 @@ document.addEventListener("input", ({ target }) => {
 });
 addEventListener("beforeunload", (event) => unsent.size && event.preventDefault());
 
+/** Names this showing of the page. The server does the work of equal sendings from it once. */
+let showing = newKey();
+/** @type {Map<HTMLElement, number>} When each button, or form without one, was last sent. */
+const sentAt = new Map();
+/** @type {Map<HTMLElement, Node[]>} What each busy button said before. */
+const labels = new Map();
+const REPEAT_MS = 2000; // not for ever, because a download or a stopped sending leaves the page in place
+
+// Back can bring the page as it was left. Sending a form from it then is meant.
+addEventListener("pageshow", ({ persisted }) => {
+  if (!persisted) return;
+  showing = newKey();
+  for (const [button, label] of labels) {
+    button.replaceChildren(...label);
+    button.removeAttribute("disabled");
+  }
+  labels.clear();
+  sentAt.clear();
+});
+
+/** @param {{formData: FormData}} event */
+function sign({ formData }) {
+  if (!formData.has("csrfmiddlewaretoken")) return;
+  formData.set("showing", showing);
+  if (csrfToken()) formData.set("csrfmiddlewaretoken", csrfToken());
+}
+document.addEventListener("formdata", (event) => sign(/** @type {FormDataEvent} */ (event)));
+
+// A quick server has the next page up before a double click ends, with a button in the same place.
+document.addEventListener("click", (event) => {
+  const button = event.target instanceof Element ? event.target.closest("button") : null;
+  const posts = button?.type === "submit" && button.form?.getAttribute("method") === "post";
+  if (posts && event.detail > 1) event.preventDefault();
+});
+
+/** A slow form says that it is on its way. @param {HTMLElement} button @param {string} words */
+function showBusy(button, words) {
+  labels.set(button, [...button.childNodes]);
+  Object.assign(button, { disabled: true, textContent: words });
+}
+
 document.addEventListener("submit", (event) => {
   const [form, button] = [/** @type {HTMLFormElement} */ (event.target), event.submitter];
   const { confirm: asked, busy } = button?.dataset ?? {};
+  const sender = button ?? form;
+  if (performance.now() - (sentAt.get(sender) ?? -REPEAT_MS) < REPEAT_MS) return event.preventDefault();
   if (asked && !confirm(question(asked, form))) return event.preventDefault();
   unsent.delete(form);
-  // A slow form says that it is on its way, and cannot be sent twice.
-  if (button && busy) setTimeout(() => Object.assign(button, { disabled: true, textContent: busy }));
+  if (event.defaultPrevented) return;
+  if (form.getAttribute("method") === "post") sentAt.set(sender, performance.now());
+  if (button && busy) setTimeout(() => showBusy(button, busy)); // disabled at once, it would not be sent
 });
