@@ -17,6 +17,7 @@ from annotator.site.api import body
 from annotator.site.prepared import Blank, Prepared
 from annotator.world.scene import Scene
 from evaluation.protocol.design import Completion, Outcome
+from evaluation.studies.crowd_sessions import followed_by
 from evaluation.studies.endings import completion_for, outcome_of
 from evaluation.studies.judging import LOCKED, Draft, Position, Submission, save_draft, sheet_of, submit
 from evaluation.studies.models import Participant, Scenario, Sheet, Study
@@ -73,7 +74,7 @@ def _answered_after(participant: Blank, number: Blank) -> QuerySet[Sheet, tuple[
 
 def study_to_judge(member: Membership, pk: int) -> Study:
     study = _study.first(pk, member.project_id, member.user_id, guest=member.user.is_guest)
-    if study is None:
+    if study is None or (member.user.is_guest and pk not in followed_by(member.user)):
         raise Http404
     study.project = member.project
     return study

@@ -1,48 +1,31 @@
-"""The evaluator's pages: the crowd link, the welcome and the judging screen, which managers can preview."""
+"""The evaluator's pages: the welcome and the judging screen, which managers can preview."""
 
 import random
 from typing import Any
 
 import msgspec
-from django import forms
-from django.contrib.auth import login
-from django.contrib.auth.decorators import login_not_required
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import get_object_or_404, redirect, render
+from django.shortcuts import redirect, render
 from django.urls import reverse
 from django.utils.http import urlencode
-from django.views.decorators.cache import never_cache
-from django.views.decorators.http import require_http_methods
 
 from annotator.accounts.access import page, url
-from annotator.accounts.backends import BACKEND
 from annotator.accounts.models import Membership, Role
 from annotator.assignments.models import Assignment, Pool
 from annotator.assignments.slots import eligible_items
 from annotator.errors import UserError
-from annotator.site.forms import posted
 from evaluation.protocol.design import Design
 from evaluation.protocol.practice import practice_scene
+from evaluation.studies.crowd_sessions import Link
 from evaluation.studies.judging_api import ending_view, study_to_judge
 from evaluation.studies.models import Participant, Study
 from evaluation.studies.opening import candidates_by_text
-from evaluation.studies.participants import agree, decline, join_crowd, participant_of
+from evaluation.studies.participants import agree, decline, participant_of
 from evaluation.studies.scenarios import scenarios_with_games
 from evaluation.studies.selectors import find_study
 from evaluation.studies.serving import Ending, ending_on_arrival
 
 PREVIEWED = 5  # scenarios
-_ID_PARAMETERS = ("PROLIFIC_PID", "participant", "workerId")
-
-
-class CrowdForm(forms.Form):
-    participant = forms.RegexField(
-        r"^[\w.@+-]+\Z",
-        label="Your participant id",
-        max_length=100,
-        strip=True,
-        error_messages={"invalid": "An id has only letters, digits and . @ + - _"},
-    )
 
 
 def _practice(design: Design) -> list[dict[str, object]]:
@@ -96,8 +79,7 @@ def _answer_welcome(request: HttpRequest, participant: Participant) -> None:
 
 def _sign_in_url(request: HttpRequest, participant: Participant) -> str:
     if participant.user.is_guest:
-        link = reverse("crowd", args=[participant.study.crowd_secret])
-        return f"{link}?{urlencode({'participant': participant.user.crowd_id})}"
+        return Link.of(participant.study, participant.user).address
     return f"{reverse('sign-in')}?{urlencode({'next': request.path})}"
 
 
@@ -154,22 +136,3 @@ def preview(request: HttpRequest, member: Membership, pk: int) -> HttpResponse:
     if not sheets:
         raise UserError("There is nothing to preview until the study has a system with outputs.")
     return _screen(request, study, exit_url=back, rehearsal=[*_practice(design), *sheets])
-
-
-@login_not_required
-@never_cache
-@require_http_methods(["GET", "HEAD", "POST"])
-def crowd(request: HttpRequest, secret: str) -> HttpResponse:
-    """A link's preview must not sign anyone in, so the id is confirmed with a POST."""
-    study = get_object_or_404(Study, crowd_secret=secret)
-    given = next((request.GET[name] for name in _ID_PARAMETERS if name in request.GET), "")
-    form = CrowdForm(posted(request), initial={"participant": given})
-    if form.is_valid():
-        try:
-            user = join_crowd(study=study, crowd_id=form.cleaned_data["participant"])
-        except UserError as error:
-            form.add_error(None, str(error))
-        else:
-            login(request, user, BACKEND)
-            return redirect(url("study-work", study.project, study.pk))
-    return render(request, "studies/crowd.html", {"name": study.name, "form": form})

@@ -33,11 +33,22 @@ def participant_of(study: Study, user: User) -> Participant:
         return study.participants.get_or_create(user=user, defaults={"number": number})[0]
 
 
+def _guest(study: Study, crowd_id: str) -> User | None:
+    """Letter case does not matter, except between guests who are already stored as two people."""
+    guests = User.objects.filter(memberships__project=study.project).exclude(crowd_id="")
+    if exact := guests.filter(crowd_id=crowd_id).first():
+        return exact
+    # Compared here, because SQLite folds only ASCII.
+    ids = guests.values_list("pk", "crowd_id")
+    alike = guests.filter(pk__in=[pk for pk, other in ids if other.casefold() == crowd_id.casefold()])
+    return alike.filter(pk__in=study.people.all()).first() or alike.first()
+
+
 @transaction.atomic
 def join_crowd(*, study: Study, crowd_id: str) -> User:
     """The guest with this id. They are one person across the project's studies, so blinding holds across them."""
     lock_project(study.project)
-    user = User.objects.filter(crowd_id=crowd_id, memberships__project=study.project).first()
+    user = _guest(study, crowd_id)
     if user is None or not study.people.filter(pk=user.pk).exists():
         require_open(study)
     if user is None:

@@ -12,6 +12,7 @@ from annotator.assignments.next_steps import Step, Urgency, followed, source
 from annotator.assignments.pools import pools_for, with_progress
 from annotator.assignments.slots import eligible_items
 from annotator.wording import counted
+from evaluation.studies.crowd_sessions import followed_by
 from evaluation.studies.models import Participant, Study
 
 
@@ -30,6 +31,8 @@ def _room(member: Membership) -> tuple[Q, Exists]:
 def judging(member: Membership) -> Iterator[Step]:
     """Nobody is urged to judge the demo once there is a corpus, nor a real study if they are not blind."""
     running = pools_for(member, Study.objects.filter(state__in=[Pool.State.OPEN, Pool.State.PAUSED]))
+    if member.user.is_guest:
+        running = running.filter(pk__in=followed_by(member.user))
     own = Participant.objects.filter(study=OuterRef("pk"), user=member.user)
     running = running.filter(~Exists(own.filter(excluded=True)))
     trying_out = not member.project.games.real().exists()

@@ -1,9 +1,9 @@
 from django.urls import path
 
-from evaluation.studies import judging_api, judging_views, setup_views, views
+from evaluation.studies import crowd_views, judging_api, judging_views, setup_views, views
 from evaluation.studies.api import File, OneStudy, Outputs, Scenarios, Studies
 
-urlpatterns = [path("crowd/<slug:secret>/", judging_views.crowd, name="crowd")]
+urlpatterns = [path("crowd/<slug:secret>/", crowd_views.crowd, name="crowd")]
 pages = [
     path("studies/", views.studies, name="studies"),
     path("studies/new/", views.new_study, name="new-study"),
