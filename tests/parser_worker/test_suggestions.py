@@ -104,6 +104,18 @@ def test_undoing_takes_back_a_rejection_and_rejects_nothing(editor):
     assert rejected_pairs(editor.stored) == set()
 
 
+def test_a_rejected_link_stays_away_from_both_parts_of_a_split_unit(editor):
+    units = {unit.id: unit for unit in editor.stored.graph.units}
+    link = next(each for each in editor.links if each.type == "Result" and not units[each.source].is_action)
+    editor.edit(remove=[each for each in editor.links if each.key[:2] == link.key[:2]])
+    whole = units[link.source]
+    head = replace(whole, text=whole.text[:5], spans=())
+    tail = replace(whole, id="tail", position=whole.position + 0.5, text=whole.text[5:], spans=())
+    assert editor.save(Patch(Graph((whole,)), Graph((head, tail)))).status_code == 200
+    update = editor.ask()
+    assert not {link.key[:2], ("tail", link.target)} & pairs([*update.patch.add.links, *update.alternatives])
+
+
 def test_no_suggestion_closes_a_cycle_through_a_link_or_a_group(editor):
     groups = (Group("g", ("u5", "u6")),)
     backwards = (Link("g", "u1", "Comment", "drawn"), Link("u13", "u9", "Comment", "drawn"))
