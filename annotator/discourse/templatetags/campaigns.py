@@ -8,6 +8,7 @@ from django import template
 from annotator.accounts.models import Membership
 from annotator.assignments.models import Pool
 from annotator.discourse.campaigns.progress import awaits, status_of
+from annotator.discourse.campaigns.review_graphs import sides_of
 from annotator.discourse.campaigns.reviewing import item_of
 from annotator.discourse.models import Handover, StoredGraph
 from annotator.discourse.permissions import visible_graphs, why_read_only
@@ -35,7 +36,7 @@ def campaign_bar(member: Membership, stored: StoredGraph) -> dict[str, Any] | No
         "own_work": own_work,
         "editable": editable,
         "review": None if stored.assignment else stored.review,
-        "annotators": None if stored.assignment else [work.person for work in status.annotations],
+        "annotators": None if stored.assignment else sides_of(stored.review, status),
         "notes": notes,
         "returned": editable and any(note.graph_id == stored.pk and note.kind == "returned" for note in notes),
         # From a review under way, anything that it builds on; from any other graph, that graph.

@@ -11,8 +11,11 @@ import { keyButton } from "./widgets.js";
 /** @import { Outline } from "./outline.js" */
 
 const NAME = "Disputes";
-/** @type {string[]} An annotator's place here is their key in every dispute. */
-const annotators = pageData("review-annotators");
+/** The side that speaks for decisions made before a graph was returned (`annotator.sdrt.carrying`). */
+const EARLIER = "earlier review";
+const MOST_KEYS = 9;
+/** @type {string[]} A side's place here is its key in every dispute. */
+const sides = pageData("review-annotators");
 
 /** @type {WeakMap<Outline, Dispute[]>} */
 const known = new WeakMap();
@@ -66,8 +69,20 @@ function decide(choose, how) {
   }
 }
 
+/** The earlier review has a say if it is named, or if nobody else disagrees. @param {Dispute} dispute */
+function sidesIn({ links, boundary, group }) {
+  const annotators = sides.filter((name) => name !== EARLIER);
+  const named = [boundary?.[1].cut_by, group?.drawn_by, ...links.map((link) => link.drawn_by)];
+  const hasSay = named.some((names) => names?.includes(EARLIER) || annotators.every((name) => names?.includes(name)));
+  return hasSay ? sides : annotators;
+}
+
 /** @param {string} name */
-const side = (name) => decide((dispute) => versionOf(dispute, name), `as ${name} has it`);
+function side(name) {
+  const dispute = current();
+  if (dispute && sidesIn(dispute).includes(name)) decide(() => versionOf(dispute, name), `as ${name} has it`);
+}
+
 const keepAll = () => decide(({ links }) => ({ links, keep: true }), "keeping everything");
 const keepNone = () => decide(() => ({ links: [], keep: false }), "keeping nothing");
 
@@ -84,7 +99,7 @@ function option(dispute, name, index) {
   return h(
     "button",
     { class: "entry version", disabled: Boolean(store.readOnly), onclick: () => side(name) },
-    kbd(String(index + 1)),
+    index < MOST_KEYS ? kbd(String(index + 1)) : h("span", {}),
     h("b", { title: name }, name),
     h("span", { class: "version-lines" }, lines.length ? lines : h("span", { class: "muted" }, "No such link")),
   );
@@ -108,26 +123,28 @@ function render() {
     h("p", { class: "note" }, `${question} ${all.length} to settle.`),
     boundary && h("p", {}, quote(store, boundary[0].id)),
     h("p", {}, quote(store, row)),
+    sidesIn(dispute).includes(EARLIER) &&
+      h("p", { class: "note" }, "What came back after the return goes against a decision of the earlier review."),
     h(
       "div",
       { class: "versions" },
-      annotators.map((name, index) => option(dispute, name, index)),
+      sidesIn(dispute).map((name, index) => option(dispute, name, index)),
     ),
     h("div", { class: "row tight" }, !boundary && !group && others, skip),
   ];
 }
 
 // It is there even with nothing to settle, since restoring an old revision brings disputes back.
-if (annotators.length > 1) {
+if (sides.length > 1) {
   const hint = () => current() && "A digit sides with that annotator. Shift+U leaves the disputes, to draw links.";
   panel.add({ name: NAME, key: "Shift+d", count: () => disputes().length, hint, render, onOpen: next });
   store.subscribe(() => {
     wasOpen = panel.current === NAME;
   });
   const when = () => Boolean(current());
-  const keys = annotators.map((_, index) => String(index + 1));
+  const keys = sides.slice(0, MOST_KEYS).map((_, index) => String(index + 1));
   bindKeys("Settling disputes", [
-    { keys, label: "Side with that annotator, and go on", run: (key) => side(annotators[Number(key) - 1]), when },
+    { keys, label: "Side with that annotator, and go on", run: (key) => side(sides[Number(key) - 1]), when },
     { keys: ["0"], label: "Keep none of the links, and go on", run: keepNone, when },
     { keys: ["Shift+a"], label: "Keep all of them, and go on", run: keepAll, when },
   ]);

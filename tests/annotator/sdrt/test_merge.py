@@ -8,7 +8,7 @@ from annotator.formats.dialogue_json import read_dialogues, write_dialogues
 from annotator.sdrt.checks import check_graph
 from annotator.sdrt.graph import Dialogue, Graph, Link
 from annotator.sdrt.matching import boundaries, same_content
-from annotator.sdrt.merge import carry_over, has_disputes, merge
+from annotator.sdrt.merge import merge
 from annotator.sdrt.moves import spell_moves
 from tests.annotator.sdrt.merge_cases import EVENTS, SPEECH, WORDS, build, graphs
 from tests.corpora import msdc
@@ -94,21 +94,6 @@ def test_a_link_that_someone_looked_at_outranks_the_bare_suggestion():
 def test_graphs_of_different_text_are_refused():
     with pytest.raises(UserError, match="anna and ben do not hold the same text"):
         merge({"anna": build(), "ben": Graph(build().units[1:])})
-
-
-def test_decisions_carry_over_unless_the_annotators_have_changed_their_minds():
-    kept, dropped, later = ("u0", "u1", "Elaboration"), ("u1", "u2", "Result"), ("u2", "u3", "Comment")
-    anna = build([WORDS[0]], links=[kept, dropped, later])
-    before = merge({"anna": anna, "ben": build()}, EVENTS)
-    own = Link("u0", "u3", "Narration", "drawn")
-    after = Graph(build([WORDS[0]]).units, (replace(before.links[0], origin="accepted"), own))
-    assert not has_disputes(after)
-
-    again = merge({"anna": anna, "ben": build(links=[("u1", "u2", "Comment")])}, EVENTS)
-    carried = carry_over(again, before=before, after=after)
-    assert {link.key for link in carried.links} == {kept, later, own.key}
-    assert has_disputes(again)
-    assert not has_disputes(carried)
 
 
 def test_a_dispute_tells_an_unreviewed_suggestion_and_no_export_credits_the_parser_with_a_change():

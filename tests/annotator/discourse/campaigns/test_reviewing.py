@@ -13,11 +13,13 @@ from annotator.discourse.comments import NewComment, add_comment
 from annotator.discourse.models import Campaign, Handover, StoredGraph
 from annotator.discourse.permissions import visible_graphs
 from annotator.errors import ConflictError, UserError
+from annotator.sdrt.graph import Graph, Group, Link
 from tests.annotator.discourse.campaigns.scenes import (
     annotate,
     draw,
     graphs_of,
     hand_over,
+    links,
     make_campaign,
     make_team,
     save,
@@ -117,6 +119,40 @@ def test_a_return_reopens_the_graph_and_the_review_keeps_its_decisions_and_comme
     new = scene.review()
     assert types(new) == {"Result": "drawn", "Comment": "drawn", "Narration": "disputed"}
     assert sorted((str(c.author), c.target) for c in new.comments.all()) == [("anna", "u2"), ("rita", "u1")]
+
+
+def _merged_and_grouped(graph):
+    """Units 0 and 1 as one, a group of 2 and 3, and a link between the two."""
+    first, second, *rest = graph.units
+    whole = replace(first, text=f"{first.text} {second.text}", spans=first.spans + second.spans)
+    return Graph((whole, *rest), (Link("u0", "mine", "Elaboration", "drawn"),), (Group("mine", ("u2", "u3")),))
+
+
+def test_a_return_keeps_the_reviewers_own_merges_and_groups_through_a_takeover_and_a_second_return(manager):
+    scene = Scene(manager).submitted()
+    review = scene.review()
+    save(scene.rita, review, made := _merged_and_grouped(review.graph))
+    scene.review(scene.rob, take_over=True)
+    for _ in range(2):
+        hand_over(send_back, scene.rob, scene.his, "Link the end too.")
+        annotate(scene.ben, scene.his, AGREED, BEN, (4, 5, "Narration"))
+        graph = scene.review(scene.rob).graph
+        assert (graph.units, graph.groups) == (made.units, made.groups)
+        assert set(graph.links) == {*made.links, Link("u4", "u5", "Narration", "disputed", drawn_by=("ben",))}
+
+
+def test_a_later_round_settles_again_what_the_round_before_has_since_changed(manager):
+    scene = Scene(manager, rounds=2).submitted()
+    draw(scene.rita, first := scene.review(), AGREED, ANNA)
+    hand_over(approve, scene.rita, first)
+    second = scene.review(scene.rob)
+    save(scene.rob, second, replace(second.graph, links=(replace(links(ANNA)[0], origin="accepted"),)))
+    hand_over(send_back, scene.rob, first, "Look again.")
+    draw(scene.rita, first, AGREED)
+    hand_over(approve, scene.rita, first)
+    last = scene.review(scene.rob)
+    assert [(link.type, link.drawn_by) for link in last.graph.links] == [("Comment", ("earlier review",))]
+    assert '["round 1", "earlier review"]' in client_for(scene.rob).get(url("graph", scene.project, last.pk)).text
 
 
 def test_a_review_is_taken_over_only_on_purpose(manager):
