@@ -34,6 +34,12 @@ class Score(Struct, frozen=True):
         return cls(precision, recall, f1, correct, predicted, gold)
 
 
+class PartScores(Struct, frozen=True):
+    link: Score
+    typed: Score
+    dialogues: int
+
+
 class GraphScores(Struct, frozen=True):
     link: Score  # directed pairs; a pair with two types counts once
     typed: Score
@@ -42,6 +48,7 @@ class GraphScores(Struct, frozen=True):
     missing: tuple[str, ...]  # gold dialogues with no prediction, whose links count as missed
     extra: tuple[str, ...]  # predicted dialogues with no gold, which are left out
     differing: tuple[str, ...]  # dialogues whose text or moves are not quite the same on both sides
+    where_predicted: PartScores  # without the missing dialogues
 
 
 class _Link(NamedTuple):
@@ -62,11 +69,14 @@ def score_graphs(gold: Sequence[Dialogue], predicted: Sequence[Dialogue]) -> Gra
     answers = dict(_numbered(predicted))
     wanted: set[_Link] = set()
     found: set[_Link] = set()
+    missed: set[_Link] = set()
     missing, differing = [], []
     for number, (key, dialogue) in enumerate(_numbered(gold)):
-        wanted |= _links(number, dialogue.graph, identities(dialogue.graph))
+        links = _links(number, dialogue.graph, identities(dialogue.graph))
+        wanted |= links
         if (answer := answers.pop(key, None)) is None:
             missing.append(dialogue.id)
+            missed |= links
             continue
         try:
             found |= _links(number, answer.graph, shared_identities(dialogue.graph, answer.graph)[1])
@@ -79,13 +89,18 @@ def score_graphs(gold: Sequence[Dialogue], predicted: Sequence[Dialogue]) -> Gra
     support = Counter(link.type for link in wanted)
     types = sorted({link.type for link in wanted | found}, key=lambda name: (-support[name], name))
     return GraphScores(
-        link=_compare({link._replace(type="") for link in wanted}, {link._replace(type="") for link in found}),
+        link=_compare(_pairs(wanted), _pairs(found)),
         typed=_compare(wanted, found),
         by_type={name: _compare(_of_type(wanted, name), _of_type(found, name)) for name in types},
         dialogues=len(gold),
         missing=tuple(missing),
         extra=tuple(dialogue.id for dialogue in answers.values()),
         differing=tuple(differing),
+        where_predicted=PartScores(
+            link=_compare(_pairs(wanted - missed), _pairs(found)),
+            typed=_compare(wanted - missed, found),
+            dialogues=len(gold) - len(missing),
+        ),
     )
 
 
@@ -95,6 +110,10 @@ def _numbered(dialogues: Sequence[Dialogue]) -> Iterator[tuple[tuple[str, int], 
     for dialogue, renamed in zip(dialogues, distinct_ids(dialogues), strict=True):
         seen[dialogue.id] += 1
         yield (dialogue.id, seen[dialogue.id]), renamed
+
+
+def _pairs(links: set[_Link]) -> set[_Link]:
+    return {link._replace(type="") for link in links}
 
 
 def _of_type(links: set[_Link], name: str) -> set[_Link]:

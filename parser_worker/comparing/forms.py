@@ -7,8 +7,10 @@ from django import forms
 
 from annotator.accounts.models import Project
 from annotator.discourse.gold import APPROVED, gold_sets
+from annotator.discourse.models import UploadedParser
 from annotator.errors import UserError
 from annotator.formats.splits import SPLITS
+from annotator.jobs.catalogue import MODELS
 from evaluation.stats.parser_scores import CUTOFF
 from parser_worker.comparing.comparisons import MOST_CUTOFF, MOST_PARSERS, ComparisonPlan, comparable_parsers
 from parser_worker.comparing.predictions import LONGEST_NAME
@@ -17,19 +19,27 @@ from parser_worker.registry import DEFAULT_PARSER
 from parser_worker.versions import Version
 
 
+def _problem(parser: Version | UploadedParser) -> str:
+    return MODELS[parser.model.name].unavailable if isinstance(parser, Version) else ""
+
+
 class ComparisonForm(JobForm):
     split = forms.ChoiceField(choices={"all": "Any", **{split: split for split in SPLITS}, "none": "no split"})
     cutoff = forms.IntegerField(label="Llamipa’s distance cut-off", min_value=1, max_value=MOST_CUTOFF, initial=CUTOFF)
 
     def __init__(self, project: Project, data: Any = None, chosen: Collection[str] = ()) -> None:
         super().__init__(data)
+        known = comparable_parsers(project)
+        problems = {name: problem for name, each in known.items() if (problem := _problem(each))}
         parsers = {
             name: f"{name} ({each.provenance if isinstance(each, Version) else 'uploaded'})"
-            for name, each in comparable_parsers(project).items()
+            for name, each in known.items()
+            if name not in problems
         }
+        about = " ".join(f"{name} cannot run here. {problem}" for name, problem in problems.items())
         sets = gold_sets(project)
         first = next((key for key, each in sets.items() if each.named_held_out), APPROVED)
-        self.fields["parsers"] = checkboxes("Parsers", parsers, [DEFAULT_PARSER, *chosen])
+        self.fields["parsers"] = checkboxes("Parsers", parsers, [DEFAULT_PARSER, *chosen], help_text=about)
         self.fields["graphs"] = checkboxes("Gold graphs", set_choices(sets), [first])
 
     def plan(self) -> ComparisonPlan:

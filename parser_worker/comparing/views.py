@@ -22,6 +22,7 @@ from parser_worker.comparing.predictions import upload_predictions
 from parser_worker.models import Comparison, TrainedWeights
 
 _LISTED = 50
+_HEADLINES = ("scores", "unseen", "predicted", "differences")
 
 
 @page(Role.MANAGER, "GET", "POST")
@@ -64,7 +65,7 @@ def comparison(request: HttpRequest, member: Membership, pk: int) -> HttpRespons
         "report": report,
         "convention": convention,
         "weights": TrainedWeights.objects.filter(comparison=shown).first(),
-        "headlines": [tables[name] for name in ("scores", "unseen", "differences") if name in tables],
+        "headlines": [tables[name] for name in _HEADLINES if name in tables],
         "details": list(zip(charts, (tables["by-type"], tables["by-distance"]), strict=True)),
         "reliability": tables["reliability"],
         "charts": msgspec.to_builtins(charts),

@@ -1,11 +1,14 @@
 """Uploading another parser's predictions, scoring them, and pre-filling from them."""
 
 import csv
+import dataclasses
 import io
+import json
 import zipfile
 
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
+from django.core.management import call_command
 from msgspec.structs import replace
 
 from annotator.accounts.access import url
@@ -14,6 +17,7 @@ from annotator.errors import UserError
 from annotator.formats.dialogue_json import write_dialogues
 from annotator.formats.registry import WRITERS
 from annotator.formats.writing import Options
+from annotator.jobs.catalogue import MODELS
 from annotator.sdrt.checks import check_graph
 from annotator.sdrt.relations import default_relations
 from parser_worker.comparing import comparisons
@@ -65,23 +69,50 @@ def test_uploaded_predictions_are_scored_as_they_came_under_both_conventions(bro
     assert [(job.queue, job.state) for job in run_jobs()] == [("quick", "done")]
     report = browser.get(made["url"]).json()["report"]
     tables = {table["name"]: [row for row in table["rows"] if row["parser"] == "rival"] for table in report["tables"]}
-    ours, llamipa = tables["scores"]
+    assert (tables["scores"][0]["link_f1"], tables["scores"][0]["gold"]) == (pytest.approx(18 / 31), 16)
+    ours, llamipa = tables["predicted"]
     assert (ours["link_f1"], ours["typed_f1"]) == pytest.approx((6 / 9, 4 / 9))
     assert (llamipa["link_f1"], llamipa["typed_f1"]) == pytest.approx((6 / 7, 2 / 3))
-    assert (ours["seen"], tables["unseen"][0]["gold"], report["dialogues"]) == (1, 8, ["chat0", "chat1", "chat2"])
+    assert (ours["seen"], tables["unseen"][0]["gold"], report["dialogues"]) == (1, 12, [f"chat{n}" for n in range(4)])
     assert "rival has no prediction with the gold’s text and moves for 1 dialogue" in report["warnings"][0]
-    assert "rival was trained on 1 of these 3" in report["warnings"][1]
+    assert "rival was trained on 1 of these 4" in report["warnings"][1]
     distances = {row["distance"]: row["link_f1"] for row in tables["by-distance"] if row["convention"] == "ours"}
-    assert [distances[band] for band in ("Backwards", "1", "3")] == pytest.approx([0, 6 / 7, 0])
+    assert [distances[band] for band in ("Backwards", "1", "3")] == pytest.approx([0, 3 / 4, 0])
     surest = tables["reliability"][2]
     assert (surest["links"], surest["confidence"], surest["right"]) == pytest.approx((9, 0.95, 2 / 3))
 
     page = url("comparison", project, made["id"])
-    assert "0.857" in browser.get(page, {"convention": "llamipa"}).text.partition('id="unseen"')[0]
+    assert "0.857" in browser.get(page, {"convention": "llamipa"}).text.partition('id="predicted"')[2]
     assert browser.get(page, {"download": "json"}).json() == report
     rows = list(csv.DictReader(io.StringIO(browser.get(page, {"download": "scores"}).getvalue().decode("utf-8-sig"))))
-    assert float(rows[1]["typed_f1"]) == ours["typed_f1"]
-    assert b"Thanks (3)" in browser.get(page, {"download": "type-chart"}).getvalue()
+    assert float(rows[1]["typed_f1"]) == tables["scores"][0]["typed_f1"]
+    assert b"Thanks (4)" in browser.get(page, {"download": "type-chart"}).getvalue()
+
+
+def test_predictions_for_part_of_a_set_score_the_same_on_the_page_and_in_the_command(browser, tmp_path, capsys):
+    files = {tmp_path / "gold.json": [chat(n) for n in (1, 2, 3)], tmp_path / "part.json": [chat(2, GUESSES)]}
+    for path, dialogues in files.items():
+        path.write_bytes(write_dialogues(dialogues))
+    call_command("score_graphs", *files, "--json")
+    command = json.loads(capsys.readouterr().out)
+    upload(browser, as_upload([chat(2, GUESSES)]))
+    made = compare(browser, "rival", graphs=["file:gold.json"]).json()
+    run_jobs()
+    page = {table["name"]: table["rows"][0] for table in browser.get(made["url"]).json()["report"]["tables"]}
+    for row, scores, link_f1 in (
+        (page["scores"], command, 6 / 17),
+        (page["predicted"], command["where_predicted"], 6 / 9),
+    ):
+        assert row["link_f1"] == pytest.approx(scores["link"]["f1"]) == link_f1
+        assert row["typed_f1"] == pytest.approx(scores["typed"]["f1"])
+    call_command("score_graphs", *files)
+    assert "0.667" in capsys.readouterr().out.partition("On the 1 dialogue with a prediction")[2]
+
+
+def test_a_parser_that_cannot_run_here_says_so_before_a_comparison_is_started(browser, project, monkeypatch):
+    monkeypatch.setitem(MODELS, "bilstm", dataclasses.replace(MODELS["bilstm"], unavailable="It needs PyTorch."))
+    page = browser.get(url("comparisons", project)).text
+    assert ("bilstm cannot run here. It needs PyTorch." in page, 'value="bilstm"' in page) == (True, False)
 
 
 def test_a_large_comparison_keeps_out_of_the_quick_queue(browser, monkeypatch):

@@ -164,24 +164,48 @@ def _warnings(gold: Sequence[GoldDialogue], entrants: Sequence[Entrant]) -> Iter
         yield f"The intervals rest on only {counted(clusters, 'target')} or dialogue{'s' * (clusters != 1)}."
 
 
+def _predicted(gold: Sequence[GoldDialogue], entrant: Entrant) -> set[int]:
+    """The games for which it has a graph with the gold's text and moves."""
+    graphs = entrant.graphs
+    return {each.game for each in gold if each.game in graphs and not mismatch(each.graph, graphs[each.game])}
+
+
+def _completed(entrant: Entrant, predicted: Collection[int], gold: Sequence[GoldDialogue]) -> Entrant:
+    """With no links where it has no prediction."""
+    graphs = {d.game: entrant.graphs[d.game] if d.game in predicted else Graph(d.graph.units) for d in gold}
+    return entrant._replace(graphs=graphs)
+
+
 def parser_report(
     gold: Sequence[GoldDialogue], entrants: Sequence[Entrant], *, labels: Mapping[str, str], cutoff: int
 ) -> ParserReport:
-    """All are scored on the same dialogues: those for which each has a graph with the gold's text and moves."""
+    """All are scored on every gold dialogue. Where one has no prediction it misses every link, as in `score_graphs`."""
     warnings = []
-    for entrant in entrants:
-        fitting = [d for d in gold if d.game in entrant.graphs and not mismatch(d.graph, entrant.graphs[d.game])]
+    predicted = [_predicted(gold, entrant) for entrant in entrants]
+    for entrant, games in zip(entrants, predicted, strict=True):
         lacks = f"{entrant.name} has no prediction with the gold’s text and moves"
-        if not fitting:
+        if not games:
             raise UserError(f"{lacks} for any of these {len(gold):,} dialogues. Choose other graphs or parsers.")
-        if lost := len(gold) - len(fitting):
-            warnings.append(f"{lacks} for {counted(lost, 'dialogue')}. No parser is scored there.")
-        gold = fitting
-    tables = list(_tables(_Scored(gold, entrants, cutoff), labels))
+        if lost := len(gold) - len(games):
+            warnings.append(f"{lacks} for {counted(lost, 'dialogue')} of {len(gold):,}. Those links count as missed.")
+    entrants = [_completed(entrant, games, gold) for entrant, games in zip(entrants, predicted, strict=True)]
+    scores, *others = _tables(_Scored(gold, entrants, cutoff), labels)
     unseen = [each for each in gold if not any(each.game in entrant.seen for entrant in entrants)]
-    if 0 < len(unseen) < len(gold):
-        title = f"On the {counted(len(unseen), 'dialogue')} that no parser saw"
-        rows = _Scored(unseen, entrants, cutoff).scores()
-        tables.insert(1, make_table("unseen", title, "These are the scores to trust.", _SCORES, rows))
+    shared = [each for each in gold if all(each.game in games for games in predicted)]
+    parts = (
+        ("unseen", unseen, "no parser saw", "These leave out the dialogues on which a parser scores too well."),
+        (
+            "predicted",
+            shared,
+            "every parser predicted",
+            "These leave out the dialogues for which a prediction is missing.",
+        ),
+    )
+    tables = [scores]
+    for name, part, which, about in parts:
+        if 0 < len(part) < len(gold):
+            title = f"On the {counted(len(part), 'dialogue')} that {which}"
+            tables.append(make_table(name, title, about, _SCORES, _Scored(part, entrants, cutoff).scores()))
     warnings += _warnings(gold, entrants)
-    return ParserReport([each.id for each in gold], [each.name for each in entrants], cutoff, warnings, tables)
+    names = [each.name for each in entrants]
+    return ParserReport([each.id for each in gold], names, cutoff, warnings, [*tables, *others])

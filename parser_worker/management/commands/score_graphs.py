@@ -6,6 +6,7 @@ from django.core.management import CommandParser
 from annotator.errors import InputError, UserError
 from annotator.sdrt.relations import RelationNames
 from annotator.site import commands
+from annotator.wording import counted
 from evaluation.stats.graph_scores import Score, score_graphs
 from parser_worker.dialogue_files import read_dialogue_file
 from parser_worker.registry import DEFAULT_PARSER, REGISTRY
@@ -48,4 +49,8 @@ class Command(commands.Command):
         titles = "".join(f"{title:>11}" for title in ("precision", "recall", "F1", "gold", "predicted"))
         lines = [f"{f'{scores.dialogues} dialogues':<26}{titles}", _line("Links", scores.link)]
         lines += [_line("Typed links", scores.typed), *(_line(f"  {n}", s) for n, s in scores.by_type.items())]
+        if scores.missing:
+            part = scores.where_predicted
+            lines += ["", f"On the {counted(part.dialogues, 'dialogue')} with a prediction"]
+            lines += [_line("Links", part.link), _line("Typed links", part.typed)]
         self.say("\n".join(lines))
