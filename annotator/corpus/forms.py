@@ -1,13 +1,17 @@
 from django import forms
 
 from annotator.formats.splits import SPLITS
+from annotator.searching import HOW_TO_SEARCH, LONGEST_QUERY
 
 _SPLITS = [("", "Any"), *((split, split) for split in SPLITS), ("none", "no split"), ("demo", "demo")]
 
 
 class SearchForm(forms.Form):
     q = forms.CharField(
-        label="Search", required=False, widget=forms.SearchInput({"placeholder": "Words, or a game’s name"})
+        label="Search",
+        required=False,
+        max_length=LONGEST_QUERY,
+        widget=forms.SearchInput({"placeholder": "Words, a “phrase” or a name", "title": HOW_TO_SEARCH}),
     )
     split = forms.ChoiceField(required=False, choices=_SPLITS)
     target = forms.CharField(required=False, widget=forms.TextInput({"size": 8, "list": "targets"}))

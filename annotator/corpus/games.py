@@ -7,6 +7,7 @@ from collections.abc import Sequence
 import msgspec
 
 from annotator.corpus.models import Game, GameVersion
+from annotator.searching import searchable
 from annotator.world.game import ARCHITECT, BUILDER, Event, Message, Pick, Place
 
 
@@ -22,7 +23,7 @@ def add_version(game: Game, events: Sequence[Event], source: GameVersion.Source)
         source=source,
         digest=digest,
         data=data.decode(),
-        chat="\n".join(message.text for message in messages).casefold(),
+        chat="\n".join(searchable(message.text) for message in messages),
         messages=len(messages),
         architect_messages=speakers[ARCHITECT],
         builder_messages=speakers[BUILDER],

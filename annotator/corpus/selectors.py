@@ -6,6 +6,7 @@ from msgspec import Struct
 from annotator.accounts.models import Project
 from annotator.corpus.models import Game
 from annotator.discourse.models import StoredGraph
+from annotator.searching import search_terms, searchable
 
 _COUNTS = ("architect_messages", "builder_messages", "places", "picks")
 
@@ -45,12 +46,11 @@ def search_games(
     graph: bool | None = None,
     order: str = "",
 ) -> QuerySet[Game]:
-    """Games whose name or chat holds `q`. A game's length is its number of messages."""
+    """Games whose name or chat holds each word and quoted phrase of `q`. A game's length is its number of messages."""
     games = project.games.of_split(split) if split else project.games.all()
-    if q:
-        games = games.filter(
-            Q(name__icontains=q) | Q(dialogue_id__icontains=q) | Q(current__chat__contains=q.casefold())
-        )
+    for term in search_terms(q):
+        named = Q(name__icontains=term) | Q(dialogue_id__icontains=term)
+        games = games.filter(named | Q(current__chat__contains=searchable(term)))
     has_graph = Exists(StoredGraph.objects.filter(game=OuterRef("pk")))
     wanted = {
         "target__name__iexact": target or None,

@@ -1,5 +1,3 @@
-import re
-
 from django.contrib import messages
 from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
@@ -12,23 +10,31 @@ from annotator.corpus.models import Demo, Game
 from annotator.corpus.selectors import corpus_stats, search_games
 from annotator.corpus.uploads import queue_upload
 from annotator.discourse.parser_choices import parser_choices
+from annotator.discourse.permissions import visible_graphs
+from annotator.discourse.standing import standing, unfinished
 from annotator.formats.registry import READABLE
 from annotator.jobs.models import Job
 from annotator.jobs.queueing import enqueue
 from annotator.jobs.views import job_list
 from annotator.sdrt.gaps import find_gaps, unannotated_moves
+from annotator.searching import HOW_TO_SEARCH, Stretch, count_held, mark_terms, search_terms
 from annotator.world.game import Message
 
 _SNIPPET = 60  # characters on each side of a match
 
 
-def _first_match(game: Game, query: str) -> dict[str, object] | None:
-    for step, event in enumerate(game.version.events, 1):
-        if isinstance(event, Message) and (found := re.search(re.escape(query), event.text, re.IGNORECASE)):
-            before, after = event.text[: found.start()], event.text[found.end() :]
-            before = f"…{before[-_SNIPPET:]}" if len(before) > _SNIPPET else before
-            return {"step": step, "before": before, "text": found[0], "after": after}
-    return None
+def _best_match(game: Game, query: str) -> dict[str, object] | None:
+    """The first message with the most of the query's words, and for choice with them in a row."""
+    terms = search_terms(query)
+    wanted = [*terms, " ".join(terms)]
+    said = [(step, event.text) for step, event in enumerate(game.version.events, 1) if isinstance(event, Message)]
+    step, text = max(said, key=lambda each: count_held(each[1], wanted), default=(0, ""))
+    stretches = mark_terms(text, terms)
+    if not any(each.matches for each in stretches):
+        return None
+    if not stretches[0].matches and len(stretches[0].text) > _SNIPPET:
+        stretches[0] = Stretch(f"…{stretches[0].text[-_SNIPPET:]}", matches=False)
+    return {"step": step, "stretches": stretches}
 
 
 @page(Role.REVIEWER)
@@ -40,7 +46,8 @@ def games(request: HttpRequest, member: Membership) -> HttpResponse:
     context = {
         "form": form,
         "page": rows,
-        "rows": [(game, _first_match(game, query) if query else None) for game in rows],
+        "rows": [(game, _best_match(game, query) if query else None) for game in rows],
+        "how_to_search": HOW_TO_SEARCH,
         "stats": corpus_stats(member.project),
         "targets": member.project.targets.exclude(games=None).order_by("name").values_list("name", flat=True),
     }
@@ -51,14 +58,23 @@ def games(request: HttpRequest, member: Membership) -> HttpResponse:
 def game(request: HttpRequest, member: Membership, pk: int) -> HttpResponse:
     shown = get_object_or_404(member.project.games.select_related("current", "target"), pk=pk)
     events = shown.version.events
+    visible = visible_graphs(member).filter(game=shown)
     graphs = [
         (stored, find_gaps(stored.graph, events), unannotated_moves(stored.graph, events))
-        for stored in shown.graphs.select_related("owner").order_by("pk")
+        for stored in visible.select_related("owner").order_by("pk")
     ]
     jobs = member.project.jobs.filter(route=["game", pk]).exclude(state__in=[Job.State.DONE, Job.State.CANCELLED])
     predicted = set(shown.predictions.values_list("parser", flat=True))
     parsers = [each for each in parser_choices(member.project) if not each.uploaded or each.uploaded.pk in predicted]
-    context = {"game": shown, "graphs": graphs, "parsers": parsers, "jobs": job_list(jobs)}
+    context = {
+        "game": shown,
+        "graphs": graphs,
+        "standing": set(standing(visible).values_list("pk", flat=True)),
+        "unfinished": set(unfinished(visible).values_list("pk", flat=True)),
+        "withheld": shown.graphs.count() - len(graphs),
+        "parsers": parsers,
+        "jobs": job_list(jobs),
+    }
     return render(request, "corpus/game.html", context)
 
 

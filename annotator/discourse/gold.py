@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from django.db.models import Q
 
 from annotator.accounts.models import Project
-from annotator.discourse.campaigns.progress import final_graphs
 from annotator.discourse.models import Campaign, StoredGraph
+from annotator.discourse.standing import final_graphs
 from annotator.errors import UserError
 
 APPROVED, IMPORTED = "approved", "imported"

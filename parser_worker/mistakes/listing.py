@@ -8,6 +8,7 @@ from annotator.accounts.models import Membership
 from annotator.discourse.gold import APPROVED, find_sets, gold_graphs
 from annotator.discourse.models import StoredGraph
 from annotator.discourse.permissions import visible_graphs
+from annotator.discourse.standing import standing
 from annotator.sdrt.graph import Link
 from annotator.sdrt.layout import Layout
 from evaluation.reports.discourse.links import End, describe_ends
@@ -38,10 +39,9 @@ def _still_there(stored: StoredGraph, doubts: Sequence[Doubt], labels: Labels) -
 
 
 def list_mistakes(member: Membership) -> list[Mistake]:
-    """The surest first. One goes when its link is changed, or when an approved graph takes its graph's place."""
-    doubts = list(
-        Doubt.objects.filter(graph__in=visible_graphs(member)).select_related("dismissed_by").order_by("graph")
-    )
+    """The surest first. One goes when its link is changed, or its graph set aside or replaced."""
+    recorded = Doubt.objects.filter(graph__in=standing(visible_graphs(member)))
+    doubts = list(recorded.select_related("dismissed_by").order_by("graph"))
     graphs = StoredGraph.objects.select_related("game", "owner").in_bulk({doubt.graph_id for doubt in doubts})
     approved = {stored.game_id: stored.pk for stored in gold_graphs(find_sets(member.project, [APPROVED]))}
     labels, found = Labels(member.project), []

@@ -22,6 +22,8 @@ from parser_worker.mistakes.forms import MistakesForm
 from parser_worker.mistakes.listing import Mistake, list_mistakes
 from parser_worker.mistakes.search import queue_search
 from parser_worker.models import Doubt
+from parser_worker.registry import DEFAULT_PARSER, REGISTRY
+from parser_worker.retraining.runs import training_problem
 
 _ENDS = ("source", "target", "preferred_source", "preferred_target")
 
@@ -60,6 +62,7 @@ def mistakes(request: HttpRequest, member: Membership) -> HttpResponse:
     job = project.jobs.filter(task="find_mistakes", parent=None).order_by("pk").last()
     context = {
         "form": form,
+        "problem": training_problem(REGISTRY[DEFAULT_PARSER]),
         "page": rows,
         "dismissed": dismissed,
         "open_count": sum(not each.doubt.dismissed_by_id for each in found),

@@ -55,6 +55,14 @@ def test_a_planted_slip_is_found_and_stays_dismissed(manager):
     assert jump in reviewer.post(url("dismiss-mistake", project, found.doubt.pk), {"restore": ""}, follow=True).text
 
 
+def test_the_page_names_pytorch_in_place_of_a_form_that_cannot_work(manager, monkeypatch):
+    import_dialogues(manager.project, "chats.json", [chat(0)])
+    for installed in (True, False):
+        monkeypatch.setattr("parser_worker.train_extra.find_spec", lambda _, installed=installed: installed)
+        page = client_for(manager).get(url("mistakes", manager.project)).text
+        assert ("Start the search" in page, "It needs PyTorch" in page) == (installed, not installed)
+
+
 def test_an_item_goes_when_its_link_is_corrected_and_is_hidden_from_a_fellow_annotator(manager):
     project, (anna,) = manager.project, make_team(manager.project, "anna")
     import_dialogues(project, "chats.json", [chat(0, SLIP)])

@@ -12,6 +12,7 @@ from annotator.discourse.models import Campaign
 from annotator.discourse.parser_choices import parser_choices
 from annotator.errors import UserError
 from annotator.formats.splits import SPLITS
+from annotator.searching import HOW_TO_SEARCH
 from annotator.site.forms import offer
 
 _SPLITS = {"all": "All imported games", **{split: split for split in SPLITS}, "none": "no split", "demo": "demo"}
@@ -26,7 +27,9 @@ class CampaignForm(forms.Form):
     key = forms.CharField(max_length=64, widget=forms.HiddenInput, initial=lambda: token_hex(16))
     name = forms.CharField(max_length=200)
     split = forms.ChoiceField()
-    search = forms.CharField(label="Name or chat contains", required=False, max_length=200)
+    search = forms.CharField(
+        label="Name or chat contains", required=False, max_length=200, widget=forms.TextInput({"title": HOW_TO_SEARCH})
+    )
     shortest = _count("Messages, from", "any")
     longest = _count("to", "any")
     number = _count("How many", "all")

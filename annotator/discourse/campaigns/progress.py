@@ -4,11 +4,12 @@ from collections import defaultdict
 from collections.abc import Iterable
 from typing import Literal
 
-from django.db.models import Exists, F, OuterRef, Q, QuerySet
+from django.db.models import Exists, F, OuterRef, QuerySet
 from msgspec import Struct
 
 from annotator.assignments.models import Assignment
-from annotator.discourse.models import Campaign, Entry, Handover, Review, StoredGraph
+from annotator.discourse.models import Entry, Handover, Review, StoredGraph
+from annotator.discourse.standing import standing
 
 Stage = Literal["annotating", "waiting", "reviewing", "finished"]
 WorkState = Literal["new", "started", "returned", "submitted", "approved"]
@@ -45,15 +46,15 @@ def _state(stored: StoredGraph, *, done: WorkState | None, handed_over: bool) ->
 def _work(entries: QuerySet[Entry]) -> dict[int, list[Work]]:
     found = defaultdict(list)
     handed = Exists(Handover.objects.filter(graph=OuterRef("pk")))
-    graphs = StoredGraph.objects.defer("data").select_related("owner").annotate(handed_over=handed)
-    assigned = graphs.filter(assignment__item__in=entries.values("pk"), assignment__slot__isnull=False)
+    graphs = standing(StoredGraph.objects.defer("data")).select_related("owner").annotate(handed_over=handed)
+    assigned = graphs.filter(assignment__item__in=entries.values("pk"))
     for stored in assigned.select_related("assignment").order_by("owner__username"):
         assert stored.assignment is not None
         submitted = stored.assignment.state == Assignment.State.DONE
         state = _state(stored, done="submitted" if submitted else None, handed_over=stored.handed_over)
         work = Work(stored.pk, str(stored.owner), state, stored.revision, blank=stored.based_on_id is None)
         found[stored.assignment.item_id].append(work)
-    reviewed = graphs.filter(review__item__in=entries.values("pk")).exclude(review__state=Review.State.SUPERSEDED)
+    reviewed = graphs.filter(review__item__in=entries.values("pk"))
     for stored in reviewed.select_related("review").order_by("review__round"):
         approved = stored.review.state == Review.State.APPROVED
         state = _state(stored, done="approved" if approved else None, handed_over=stored.handed_over)
@@ -97,10 +98,3 @@ def count_stages(dialogues: Iterable[DialogueStatus]) -> dict[Stage, int]:
     for status in dialogues:
         counts[status.stage] += 1
     return counts
-
-
-def final_graphs(campaign: Campaign) -> QuerySet[StoredGraph]:
-    """Those approved in the last round. A campaign with no review ends with the submitted ones."""
-    approved = Q(review__item__pool=campaign, review__round=campaign.rounds, review__state=Review.State.APPROVED)
-    submitted = Q(assignment__item__pool=campaign, assignment__state=Assignment.State.DONE)
-    return StoredGraph.objects.filter(approved if campaign.rounds else submitted)

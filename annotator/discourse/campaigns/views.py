@@ -14,6 +14,8 @@ from annotator.discourse.campaigns.progress import awaits, count_stages, statuse
 from annotator.discourse.campaigns.selectors import annotating_members, find_campaign
 from annotator.discourse.campaigns.setup import create_campaign, discard_draft
 from annotator.discourse.models import Campaign, Entry, Handover, StoredGraph
+from annotator.discourse.permissions import visible_graphs
+from annotator.discourse.standing import standing
 from annotator.errors import UserError
 from annotator.jobs.views import job_list
 from annotator.site.forms import posted
@@ -57,6 +59,8 @@ def campaign(request: HttpRequest, member: Membership, pk: int) -> HttpResponse:
     stage = request.GET.get("stage", "")
     listed = [status for status in dialogues if stage in ("", status.stage)]
     listed.sort(key=lambda status: not awaits(status, member.user.username))
+    of_its_games = visible_graphs(member).filter(game__in=shown.entries.values("game"))
+    visible = set(of_its_games.values_list("pk", flat=True))
     context = {
         "pool": shown,
         "size": len(dialogues),
@@ -64,6 +68,8 @@ def campaign(request: HttpRequest, member: Membership, pk: int) -> HttpResponse:
         "stage": stage,
         "page": Paginator(listed, 25).get_page(request.GET.get("page")),
         "people": sorted(people.items()),
+        "visible": visible,
+        "withheld": any(work.graph not in visible for status in listed for work in status.annotations),
         "members": annotating_members(member.project),
         "trained_on": sum(status.trained_on for status in dialogues),
         "jobs": job_list([shown.job] if shown.job and shown.state == Pool.State.DRAFT else []),
@@ -75,7 +81,7 @@ def campaign(request: HttpRequest, member: Membership, pk: int) -> HttpResponse:
 def campaign_work(request: HttpRequest, member: Membership, pk: int) -> HttpResponse:
     """A person's own dialogues: the returned ones first, then those still to do."""
     shown = find_campaign(member, pk)
-    graphs = StoredGraph.objects.filter(assignment__item__pool=shown, owner=member.user, assignment__slot__isnull=False)
+    graphs = standing(StoredGraph.objects.filter(assignment__item__pool=shown, owner=member.user))
     handovers = Handover.objects.filter(graph__in=graphs).select_related("author").defer("data")
     last = {handover.graph_id: handover for handover in handovers.order_by("pk")}
     todo = set(graphs.filter(assignment__state=Assignment.State.OPEN).values_list("pk", flat=True))

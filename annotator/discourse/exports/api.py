@@ -8,13 +8,13 @@ from annotator.accounts.models import Role
 from annotator.discourse.exports.downloads import (
     LEFT_OUT_HEADER,
     chosen_excerpt,
-    chosen_set,
+    chosen_graphs,
     find_graph,
     send,
     set_name,
 )
 from annotator.discourse.exports.forms import SOURCES, SPLIT_CHOICES, ExcerptForm, SetForm
-from annotator.discourse.exports.selecting import NO_GRAPHS
+from annotator.discourse.exports.selecting import NO_GRAPHS, select_graphs
 from annotator.errors import UserError
 from annotator.formats.registry import DEFAULT_WRITER, WRITERS
 
@@ -58,7 +58,7 @@ class ExportGraphs(ProjectAPI):
     )
     def get(self, request: Request) -> StreamingHttpResponse:
         form = SetForm(request.query_params, self.member)
-        selection = chosen_set(self.member, form)
+        selection = select_graphs(self.project, chosen_graphs(self.member, form))
         if not selection.parts:
             raise UserError(NO_GRAPHS)
         return send(selection, form.cleaned_data["to"] or DEFAULT_WRITER, set_name(self.member, form))

@@ -2,12 +2,13 @@
 
 import json
 
+from django.db.models import QuerySet
 from django.http import StreamingHttpResponse
 from django.shortcuts import get_object_or_404
 
 from annotator.accounts.models import Membership
 from annotator.discourse.exports.forms import ExcerptForm, SetForm
-from annotator.discourse.exports.selecting import filter_graphs, select_graph, select_graphs
+from annotator.discourse.exports.selecting import filter_graphs, select_graph
 from annotator.discourse.models import StoredGraph
 from annotator.discourse.permissions import visible_graphs
 from annotator.errors import UserError
@@ -27,10 +28,10 @@ def chosen_excerpt(stored: StoredGraph, form: ExcerptForm) -> Selection:
     return select_graph(stored, form.cleaned_data["first"], form.cleaned_data["last"])
 
 
-def chosen_set(member: Membership, form: SetForm) -> Selection:
+def chosen_graphs(member: Membership, form: SetForm) -> QuerySet[StoredGraph]:
     if not form.is_valid():
         raise UserError(form.problem())
-    return select_graphs(member.project, filter_graphs(visible_graphs(member), **form.filters()))
+    return filter_graphs(visible_graphs(member), **form.filters())
 
 
 def set_name(member: Membership, form: SetForm) -> str:

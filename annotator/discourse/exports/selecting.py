@@ -9,8 +9,8 @@ from msgspec.structs import replace
 
 from annotator.accounts.models import Project
 from annotator.corpus.models import Game
-from annotator.discourse.campaigns.progress import final_graphs
 from annotator.discourse.models import Campaign, Comment, RelationSet, StoredGraph
+from annotator.discourse.standing import final_graphs, most_finished_first, standing, unfinished
 from annotator.formats.exporting import Selection, select_one
 from annotator.formats.spool import Spool, SpooledList
 from annotator.formats.writing import Losses, Options
@@ -23,6 +23,7 @@ def filter_graphs(
     graphs: QuerySet[StoredGraph], *, source: str, label: str, split: str, campaign: Campaign | None
 ) -> QuerySet[StoredGraph]:
     """A campaign with no source means its result. The demo comes only when it, or its campaign, is asked for."""
+    graphs = standing(graphs)
     if source:
         graphs = graphs.filter(source=source)
     if label:
@@ -55,11 +56,16 @@ def _comment_losses(graphs: QuerySet[StoredGraph]) -> Losses:
 
 
 def select_graphs(project: Project, graphs: QuerySet[StoredGraph]) -> Selection:
-    """One part for each source, person or model, and a further one where it has a dialogue twice."""
+    """One part for each source, person or model, and a further one where it has a dialogue twice.
+
+    The first part gets the dialogue's most finished graph.
+    """
     parts: dict[str, SpooledList[Dialogue]] = defaultdict(partial(SpooledList, Dialogue, Spool()))
     seen: Counter[tuple[str, str]] = Counter()
     losses = _comment_losses(graphs)
-    for stored in graphs.select_related("game", "owner").order_by("pk").iterator(chunk_size=100):
+    unapproved = unfinished(graphs).filter(source=StoredGraph.Source.REVIEW)
+    losses["the mark on reviews that have yet to be approved"] = unapproved.count()
+    for stored in most_finished_first(graphs).select_related("game", "owner").iterator(chunk_size=100):
         dialogue, part = _dialogue(stored, losses), _part(stored)
         seen[part, dialogue.id] += 1
         parts[part if seen[part, dialogue.id] == 1 else f"{part}.{seen[part, dialogue.id]}"].append(dialogue)

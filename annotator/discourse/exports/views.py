@@ -5,8 +5,10 @@ from django.shortcuts import render
 
 from annotator.accounts.access import page
 from annotator.accounts.models import Membership, Role
-from annotator.discourse.exports.downloads import chosen_excerpt, chosen_set, find_graph, send, set_name
+from annotator.discourse.exports.downloads import chosen_excerpt, chosen_graphs, find_graph, send, set_name
 from annotator.discourse.exports.forms import ExcerptForm, SetForm
+from annotator.discourse.exports.selecting import select_graphs
+from annotator.discourse.standing import unfinished
 from annotator.errors import UserError
 from annotator.formats.exporting import Selection
 from annotator.formats.registry import WRITERS
@@ -20,12 +22,19 @@ def _formats(selection: Selection) -> list[dict[str, object]]:
 def export_graphs(request: HttpRequest, member: Membership) -> HttpResponseBase:
     form = SetForm(request.GET, member)
     try:
-        selection = chosen_set(member, form)
+        graphs = chosen_graphs(member, form)
     except UserError as error:
         return render(request, "discourse/export_graphs.html", {"form": form, "problem": error}, status=400)
+    selection = select_graphs(member.project, graphs)
     if selection.parts and form.cleaned_data["to"]:
         return send(selection, form.cleaned_data["to"], set_name(member, form))
-    context = {"form": form, "parts": selection.parts, "count": selection.count, "formats": _formats(selection)}
+    context = {
+        "form": form,
+        "parts": selection.parts,
+        "count": selection.count,
+        "unfinished": unfinished(graphs).count(),
+        "formats": _formats(selection),
+    }
     return render(request, "discourse/export_graphs.html", context)
 
 

@@ -10,9 +10,10 @@ from annotator.discourse.exports.forms import SPLIT_CHOICES
 from annotator.discourse.exports.selecting import filter_graphs
 from annotator.discourse.models import Campaign, StoredGraph
 from annotator.discourse.permissions import visible_graphs
+from annotator.discourse.standing import standing
 from annotator.sdrt.layout import KINDS
 from annotator.site.forms import cleaned, offer
-from evaluation.reports.discourse.links import LinkQuery
+from evaluation.reports.discourse.links import LinkQuery, held_types
 from evaluation.reports.discourse.tables import Labels
 from evaluation.reports.discourse.work_tables import STARTS, TRAINING
 
@@ -51,9 +52,10 @@ class GraphSetForm(forms.Form):
 
     def __init__(self, member: Membership, data: Any) -> None:
         super().__init__(data)
-        self.visible = visible_graphs(member)
+        self.visible = standing(visible_graphs(member))
         labels = self.visible.exclude(label="").order_by("label").values_list("label", flat=True).distinct()
-        owners = self.visible.exclude(owner=None).values_list("owner__username", flat=True).distinct()
+        # Someone whose every graph was set aside can still be asked for, and has none.
+        owners = visible_graphs(member).exclude(owner=None).values_list("owner__username", flat=True).distinct()
         offer(self, "label", [(label, label.rsplit("/", 1)[-1]) for label in labels])
         offer(self, "owner", [("", "Anyone"), *((name, name) for name in sorted(owners))])
         campaigns = self.fields["campaign"]
@@ -91,7 +93,8 @@ class LinkForm(GraphSetForm):
     def __init__(self, member: Membership, data: Any) -> None:
         super().__init__(member, data)
         self.labels = Labels(member.project)
-        offer(self, "type", [_ANY, *self.labels.items()])
+        former = sorted(held_types(self.visible) - self.labels.keys())
+        offer(self, "type", [_ANY, *self.labels.items(), *((name, f"{name} (not in the set)") for name in former)])
 
     def query(self) -> LinkQuery:
         chosen = cleaned(self)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 
+import msgspec
 from django.db.models import QuerySet
 from msgspec import Struct
 
@@ -9,6 +10,7 @@ from annotator.discourse.models import StoredGraph
 from annotator.formats.tables import write_csv
 from annotator.sdrt.graph import Graph, Link
 from annotator.sdrt.layout import Layout
+from annotator.searching import count_held, search_terms
 
 
 class End(Struct):
@@ -29,8 +31,18 @@ class FoundLink(Struct):
     target: End
 
 
+class _TypedLink(Struct):
+    type: str
+
+
+class _TypedLinks(Struct):
+    """As little of a graph as tells its types, which is quick to read."""
+
+    links: list[_TypedLink] = []
+
+
 class LinkQuery(Struct, frozen=True):
-    """Empty fields match anything. Text is matched whatever its case and spacing."""
+    """Empty fields match anything. One end must hold all the words of the text."""
 
     type: str = ""
     kinds: str = ""
@@ -50,12 +62,19 @@ class LinkQuery(Struct, frozen=True):
             and (self.furthest is None or abs(distance) <= self.furthest)
             and self.direction in ("", "backward" if distance < 0 else "forward")
             and (not self.kinds or self.kinds == layout.kinds(link))
-            and (not self.text or any(_fold(self.text) in _fold(layout.text(name)) for name in ends))
+            and (not self.text or any(_holds(layout.text(name), self.text) for name in ends))
         )
 
 
-def _fold(text: str) -> str:
-    return " ".join(text.casefold().split())
+def _holds(text: str, query: str) -> bool:
+    terms = search_terms(query)
+    return count_held(text, terms) == len(terms)
+
+
+def held_types(graphs: QuerySet[StoredGraph]) -> set[str]:
+    """A link keeps its type when the project renames or removes that."""
+    texts = graphs.values_list("data", flat=True).iterator(200)
+    return {link.type for text in texts for link in msgspec.json.decode(text, type=_TypedLinks).links}
 
 
 def describe_ends(layout: Layout, link: Link) -> tuple[End, End]:

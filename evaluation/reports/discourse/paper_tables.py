@@ -8,6 +8,7 @@ from django.db.models import QuerySet
 from msgspec import Struct
 
 from annotator.discourse.models import StoredGraph
+from annotator.discourse.standing import unfinished
 from annotator.sdrt.layout import KINDS
 from evaluation.reports.discourse.links import settled
 from evaluation.reports.discourse.tables import Cell, GraphColumn, GraphTable, make_table
@@ -19,6 +20,7 @@ _TYPE = GraphColumn("type", "Type", None)
 class PaperTables(Struct):
     graphs: int
     dialogues: int  # fewer than the graphs if one has several, and each of those is counted
+    unfinished: int  # graphs that have yet to be submitted or approved
     tables: list[GraphTable]
 
 
@@ -81,4 +83,4 @@ def paper_tables(graphs: QuerySet[StoredGraph], labels: Mapping[str, str]) -> Pa
         [_TYPE, *kinds, GraphColumn("multi_parent", "Multi-parent"), GraphColumn("total", "Total")],
         _arguments(census, labels),
     )
-    return PaperTables(len(census.units), dialogues, [first, second, third])
+    return PaperTables(len(census.units), dialogues, unfinished(graphs).count(), [first, second, third])

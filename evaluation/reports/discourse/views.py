@@ -11,8 +11,10 @@ from msgspec.structs import replace
 from annotator.accounts.access import page
 from annotator.accounts.models import Membership, Role
 from annotator.discourse.campaigns.selectors import find_campaign
-from annotator.discourse.models import Campaign
+from annotator.discourse.models import Campaign, StoredGraph
 from annotator.discourse.permissions import visible_graphs
+from annotator.discourse.standing import unfinished
+from annotator.searching import HOW_TO_SEARCH
 from annotator.site.downloads import download
 from annotator.site.forms import cleaned
 from evaluation.reports.discourse.forms import CasesForm, GraphSetForm, LinkForm, ScopeForm
@@ -116,12 +118,16 @@ def graph_tables(request: HttpRequest, member: Membership) -> HttpResponse:
 @page(Role.REVIEWER)
 def link_search(request: HttpRequest, member: Membership) -> HttpResponse:
     form = LinkForm(member, request.GET)
-    found = list(search_links(form.graphs(), form.query(), form.labels)) if form.is_valid() else []
+    graphs = form.graphs() if form.is_valid() else StoredGraph.objects.none()
+    found = list(search_links(graphs, form.query(), form.labels)) if form.is_valid() else []
     if form.is_valid() and "download" in request.GET:
         return download(links_csv(found), "links", "csv")
     context = {
         "form": form,
         "page": Paginator(found, 50).get_page(request.GET.get("page")),
         "graphs": len({link.graph for link in found}),
+        "searched": graphs.count(),
+        "unfinished": unfinished(graphs).count(),
+        "how_to_search": HOW_TO_SEARCH,
     }
     return render(request, "reports/discourse/links.html", context)

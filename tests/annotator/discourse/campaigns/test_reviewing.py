@@ -7,11 +7,12 @@ from msgspec.structs import replace
 from annotator.accounts.access import url
 from annotator.assignments.pools import set_state
 from annotator.corpus.models import Demo
-from annotator.discourse.campaigns.progress import final_graphs, statuses
+from annotator.discourse.campaigns.progress import statuses
 from annotator.discourse.campaigns.reviewing import approve, send_back, start_review, submit
 from annotator.discourse.comments import NewComment, add_comment
 from annotator.discourse.models import Campaign, Handover, StoredGraph
 from annotator.discourse.permissions import visible_graphs
+from annotator.discourse.standing import final_graphs
 from annotator.errors import ConflictError, UserError
 from annotator.sdrt.graph import Graph, Group, Link
 from tests.annotator.discourse.campaigns.scenes import (

@@ -6,7 +6,10 @@ from msgspec.structs import replace
 from annotator.accounts.access import url
 from annotator.discourse.campaigns.reviewing import approve, start_review
 from annotator.discourse.graphs import add_imported_graph
+from annotator.discourse.models import RelationSet
+from annotator.discourse.relation_sets import fingerprint, set_relations
 from annotator.sdrt.graph import Graph, Unit
+from annotator.sdrt.relations import default_relations
 from tests.annotator.discourse.campaigns.scenes import (
     annotate,
     draw,
@@ -22,7 +25,7 @@ UNITS = (
     Unit("u0", 0, "Architect", "=Start  the STRASSE"),
     Unit("u1", 1, "Architect", "<i>in red</i>"),
     Unit("u2", 2, "Builder", "place red 0 1 0, place red 1 1 0", moves=(None, None)),
-    Unit("u3", 3, "Architect", "now the roof"),
+    Unit("u3", 3, "Architect", "now the roof’s edge"),
 )
 GRAPH = Graph(UNITS, links((1, 0, "Comment"), (1, 2, "Result"), (2, 3, "Result"), (0, 3, "Narration")))
 
@@ -61,12 +64,30 @@ def test_the_three_tables(get):
         ({"furthest": 1, "direction": "backward"}, 1),
         ({"kinds": "action-speech"}, 1),
         ({"text": "start the straße"}, 3),
+        ({"text": "straße start"}, 3),
+        ({"text": '"straße start"'}, 0),
+        ({"text": "start roof"}, 0),
+        ({"text": "roof's"}, 2),
         ({"text": "start", "end": "target"}, 1),
         ({"text": "place red", "end": "source", "type": "Result"}, 1),
     ],
 )
 def test_links_are_found_by_type_distance_kinds_and_text(get, query, count):
     assert get("api-links", **query).json()["count"] == count
+
+
+def test_a_type_that_was_renamed_or_removed_can_be_searched_for(get, project):
+    kept = [replace(r, name="Outcome") if r.name == "Result" else r for r in default_relations() if r.name != "Comment"]
+    set_relations(project=project, relations=kept, base=fingerprint(RelationSet.of(project)))
+    assert [get("api-links", type=name).json()["count"] for name in ("Result", "Comment", "Outcome")] == [2, 1, 0]
+    assert '<option value="Comment">Comment (not in the set)' in get("link-search").text
+    assert get("api-links", type="Reslut").status_code == 400
+
+
+def test_an_empty_result_says_whether_there_were_graphs_to_search(get):
+    no_link, no_graph = get("link-search", text="zebra").text, get("link-search", source="model").text
+    assert ("0 links in 2 graphs" in no_link, "holds no graphs" in no_link) == (True, False)
+    assert "holds no graphs" in no_graph
 
 
 def test_text_stays_text(get):
