@@ -17,6 +17,10 @@ def all_routes():
     return list(_walk(get_resolver().url_patterns))
 
 
+def route_names():
+    return {name for name in get_resolver().reverse_dict if isinstance(name, str)}
+
+
 def project_routes():
     """(pattern, the least role that it admits)."""
     routes = [(pattern, view) for pattern, view in all_routes() if "<slug:project>" in pattern]

@@ -15,13 +15,15 @@ from django.urls import reverse
 from django.utils.cache import add_never_cache_headers
 from django.utils.http import url_has_allowed_host_and_scheme
 from django.views.decorators.http import require_http_methods
+from rest_framework.exceptions import AuthenticationFailed
 from rest_framework.permissions import SAFE_METHODS
 from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
-from annotator.accounts.audit import record_request
-from annotator.accounts.models import Membership, Project, Role, User
+from annotator.accounts.audit import note_request, record_request
+from annotator.accounts.models import ApiToken, Membership, Project, Role, User
+from annotator.accounts.tokens import is_shut_out
 from annotator.errors import UserError
 from annotator.site.guards import count_request
 from annotator.site.prepared import Blank, Prepared
@@ -75,6 +77,7 @@ def page(role: Role, *methods: str) -> Callable[[View], View]:
         @wraps(view)
         def checked(request: HttpRequest, project: str, **kwargs: Any) -> HttpResponseBase:
             member = request.META["blocktalk.member"] = _admit(current_user(request), project, role, kwargs)
+            note_request(request, member, role)
             try:
                 response = require_http_methods(methods or ("GET", "HEAD"))(view)(request, member, **kwargs)
             except UserError as error:
@@ -105,13 +108,19 @@ class ProjectAPI(APIView):
 
     def initial(self, request: Request, *args: Any, **kwargs: Any) -> None:
         super().initial(request, *args, **kwargs)
-        role = self.role if request.method in SAFE_METHODS else self.write_role or self.role
-        self.member = _admit(current_user(request), self._slug, role, kwargs)
+        member = _admit(current_user(request), self._slug, self._role_for(request), kwargs)
+        if isinstance(request.auth, ApiToken) and is_shut_out(request.auth, member.project):
+            raise AuthenticationFailed("This token ended here when its owner was removed. Make a new one.")
+        self.member = member
+        note_request(request._request, member, self._role_for(request))
+
+    def _role_for(self, request: Request) -> Role:
+        return self.role if request.method in SAFE_METHODS else self.write_role or self.role
 
     def finalize_response(self, request: Request, response: Response, *args: Any, **kwargs: Any) -> Response:
         response["Cache-Control"] = "no-store"
         if hasattr(self, "member"):
-            record_request(request._request, response, self.member, self.role)
+            record_request(request._request, response, self.member, self._role_for(request))
         return super().finalize_response(request, response, *args, **kwargs)
 
     @property

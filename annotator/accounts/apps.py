@@ -1,4 +1,5 @@
 from django.apps import AppConfig
+from django.utils.module_loading import autodiscover_modules
 
 
 class AccountsConfig(AppConfig):
@@ -6,3 +7,5 @@ class AccountsConfig(AppConfig):
 
     def ready(self) -> None:
         from annotator.accounts import audit  # noqa: F401  # connects its signals
+
+        autodiscover_modules("deeds")

@@ -3,21 +3,25 @@
 from typing import Any
 
 from django.contrib.auth.signals import user_logged_in, user_login_failed
+from django.db.models import Q, QuerySet
 from django.dispatch import receiver
 from django.http import HttpRequest
 from django.http.response import HttpResponseBase
 
+from annotator.accounts.deeds import Deed, downloaded_file, sentence, thing_at
 from annotator.accounts.models import AuditEntry, Membership, Project, Role, User
+from annotator.site.resending import was_refused
 
 _RECORDED = "blocktalk.audited"
-_CHOICES = ("add", "remove", "delete", "drop", "preset", "state", "model", "use")  # buttons, which hold no one's name
+_THING = "blocktalk.audited_thing"
+_READS = ("GET", "HEAD", "OPTIONS")
 
 
 def record(
     action: str,
     *,
     actor: User | None,
-    project: Project | None = None,
+    project: Project | QuerySet[Project] | None = None,
     subject: User | None = None,
     request: HttpRequest | None = None,
 ) -> None:
@@ -25,29 +29,42 @@ def record(
 
     Given the request, this entry takes the place of the general one that `record_request` would make.
     """
-    projects = [project.pk] if project else Membership.objects.filter(user=subject).values_list("project", flat=True)
-    entry = {"actor": actor, "action": action[:300], "subject": subject}
-    AuditEntry.objects.bulk_create(AuditEntry(project_id=pk, **entry) for pk in projects)
+    if project is None:
+        project = Project.objects.filter(pk__in=Membership.objects.filter(user=subject).values("project"))
+    projects = [project] if isinstance(project, Project) else project
+    entry = {"actor": actor, "action": action.replace("\0", "")[:300], "subject": subject}
+    AuditEntry.objects.bulk_create(AuditEntry(project=each, **entry) for each in projects)
     if request:
         request.META[_RECORDED] = True
 
 
+def projects_that_knew(user: User) -> QuerySet[Project]:
+    """Those that the person is in, and those that they have left."""
+    left = AuditEntry.objects.filter(subject=user).values("project")
+    return Project.objects.filter(Q(pk__in=user.memberships.values("project")) | Q(pk__in=left))
+
+
+def _is_audited_change(request: HttpRequest, role: Role) -> bool:
+    return request.method not in _READS and role in (Role.REVIEWER, Role.MANAGER)
+
+
+def note_request(request: HttpRequest, member: Membership, role: Role) -> None:
+    """Before the view, which may rename or delete what the address names."""
+    if _is_audited_change(request, role):
+        request.META[_THING] = thing_at(request.path_info, member.project)
+
+
 def record_request(request: HttpRequest, response: HttpResponseBase, member: Membership, role: Role) -> None:
-    """Every change and download through a reviewer's or manager's route, so that a new route cannot be forgotten."""
-    if role not in (Role.REVIEWER, Role.MANAGER) or response.status_code >= 400 or _RECORDED in request.META:
+    """Every download, and every change through a reviewer's or manager's route, so that none is forgotten."""
+    if response.status_code >= 400 or request.method == "HEAD" or _RECORDED in request.META:
         return
-    place = request.path_info.partition(f"/{member.project.slug}/")[2]
-    form_came_back = response.status_code == 200 and not request.path_info.startswith("/api/")
-    if response.get("Content-Disposition", "").startswith("attachment"):
-        action = f"Downloaded {place}{', with names' * ('names' in request.GET)}"
-    elif request.method in ("GET", "HEAD") or form_came_back:
-        return
-    else:
-        name = (request.resolver_match and request.resolver_match.url_name) or ""
-        form = {} if name.startswith("api-") else request.POST
-        choices = "".join(f", {key} {form[key]}".rstrip() for key in _CHOICES if key in form)
-        action = f"{name.replace('api-', 'API: ').replace('-', ' ')}{choices} ({place})"
-    record(action[0].upper() + action[1:], actor=member.user, project=member.project)
+    deed = Deed(request, response, member.project, request.META.get(_THING))
+    if downloaded_file(deed) is None:
+        form_came_back = response.status_code == 200 and not deed.by_api
+        if not _is_audited_change(request, role) or form_came_back or was_refused(request):
+            return
+    if words := sentence(deed):
+        record(words, actor=member.user, project=member.project)
 
 
 @receiver(user_logged_in)

@@ -29,9 +29,18 @@ class NewPasswordForm(SetPasswordForm):  # type: ignore[type-arg]  # generic in 
 
 
 class ChangePasswordForm(PasswordChangeForm):
+    revoke_tokens = forms.BooleanField(
+        required=False,
+        label="Also revoke my API tokens",
+        help_text="Tick this if someone else may have had your password. Scripts then need new tokens.",
+    )
+
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         self.fields["old_password"].widget.attrs.pop("autofocus")  # most people come to the page for a token
+        self.order_fields(["old_password", "new_password1", "new_password2"])
+        if not self.user.tokens.exists():
+            del self.fields["revoke_tokens"]
         _word_passwords(self.fields["new_password1"], self.fields["new_password2"])
 
 

@@ -1,36 +1,18 @@
-"""What a manager can do to a person's account: give them a new password, or erase who they are."""
+"""Erasing who someone is."""
 
 from axes.utils import reset as forget_attempts
-from django.contrib.auth.tokens import default_token_generator
 from django.db import transaction
 from django.db.models import Q
 from django.dispatch import Signal
-from django.urls import reverse
-from django.utils.http import urlsafe_base64_encode
 
-from annotator.accounts.models import AuditEntry, Membership, Project, Role, User
+from annotator.accounts.audit import projects_that_knew, record
+from annotator.accounts.models import AuditEntry, Project, User
+from annotator.accounts.password_links import require_charge_of
 from annotator.accounts.projects import change_role
 from annotator.errors import UserError
 
 # Sent with `user` and their `old_name`, for apps that hold names as text.
 erased = Signal()
-
-
-def _require_charge_of(user: User, manager: User) -> None:
-    """An account spans projects, and one project's manager must not get into another through it."""
-    managed = manager.memberships.filter(role=Role.MANAGER).values("project")
-    if user != manager and user.memberships.exclude(project__in=managed).exists():
-        raise UserError(f"{user} is also in a project that you do not manage. Ask whoever runs this Blocktalk.")
-
-
-def reset_path(*, member: Membership, by: User) -> str:
-    """A link that sets a new password, once, within a day."""
-    user = member.user
-    if user.is_guest:
-        raise UserError("Someone who came by a crowd link has no password.")
-    _require_charge_of(user, by)
-    uid = urlsafe_base64_encode(str(user.pk).encode())
-    return reverse("reset", args=[uid, default_token_generator.make_token(user)])
 
 
 def find_person(project: Project, name: str) -> User:
@@ -47,7 +29,8 @@ def find_person(project: Project, name: str) -> User:
 @transaction.atomic
 def erase(*, user: User, by: User) -> None:
     """Their work stays, under a name that says nothing. They can never sign in again."""
-    _require_charge_of(user, by)
+    require_charge_of(user, by)
+    record("Erased an identity", actor=by, project=projects_that_knew(user), subject=user)
     for member in user.memberships.select_related("project"):
         change_role(member=member, role=None)
     old_name, name = user.username, f"erased:{user.pk}"  # nobody can choose a name with a colon

@@ -4,18 +4,23 @@ from datetime import timedelta
 
 from django.conf import settings
 from django.db import transaction
+from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.urls import reverse, set_script_prefix
 from django.utils import timezone
 
-from annotator.accounts.models import Invitation, Project, Role, User, hash_secret, new_secret
-from annotator.accounts.projects import first_project
+from annotator.accounts.models import Invitation, Membership, Project, Role, User, hash_secret, new_secret
+from annotator.accounts.projects import change_of_roles, first_project, lock_project
 from annotator.errors import UserError
 
 LIFETIME = timedelta(days=14)
 
 
+@transaction.atomic
 def invite(*, project: Project, role: Role, by: User | None) -> str:
     """The path of a new link. It cannot be shown again."""
+    lock_project(project)  # or a link made as its maker is removed would outlast the removal
+    if by and not project.members.filter(user=by, role=Role.MANAGER).exists():
+        raise UserError("Only a manager can invite people.")
     secret, secret_hash = new_secret()
     project.invitations.create(role=role, secret_hash=secret_hash, created_by=by, expires=timezone.now() + LIFETIME)
     return reverse("join", args=[secret])
@@ -30,8 +35,13 @@ def first_manager_path() -> str | None:
     return invite(project=first_project(), role=Role.MANAGER, by=None)
 
 
+def live_invitations() -> QuerySet[Invitation]:
+    maker = Membership.objects.filter(project=OuterRef("project"), user=OuterRef("created_by"), role=Role.MANAGER)
+    return Invitation.objects.filter(Q(created_by=None) | Q(Exists(maker)), expires__gt=timezone.now())
+
+
 def find_invitation(secret: str) -> Invitation | None:
-    return Invitation.objects.filter(secret_hash=hash_secret(secret), expires__gt=timezone.now()).first()
+    return live_invitations().filter(secret_hash=hash_secret(secret)).first()
 
 
 @transaction.atomic
@@ -45,3 +55,4 @@ def accept(*, invitation: Invitation, user: User) -> None:
     if user.pk is None:
         user.save()
     invitation.project.members.get_or_create(user=user, defaults={"role": invitation.role})
+    change_of_roles(user)

@@ -94,11 +94,29 @@ class Invitation(models.Model):
         return f"Invitation as {self.role}"
 
 
+class PasswordLink(models.Model):
+    """A link that sets a member's password. It is deleted when used or revoked."""
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="+")
+    user = models.ForeignKey(User, models.CASCADE, related_name="password_links")
+    secret_hash = models.CharField(max_length=64, unique=True)
+    password_stamp = models.CharField(max_length=64, help_text="Ends the link when the password changes.")
+    created_by = models.ForeignKey(User, models.CASCADE, related_name="+")
+    created = models.DateTimeField(auto_now_add=True)
+    expires = models.DateTimeField()
+
+    def __str__(self) -> str:
+        return f"Password link for {self.user}"
+
+
 class ApiToken(models.Model):
     user = models.ForeignKey(User, models.CASCADE, related_name="tokens")
     name = models.CharField(max_length=100)
     secret_hash = models.CharField(max_length=64, unique=True)
     created = models.DateTimeField(auto_now_add=True)
+    shut_out_of = models.ManyToManyField(
+        Project, related_name="+", help_text="The projects that its owner was removed from since it was made."
+    )
 
     def __str__(self) -> str:
         return self.name

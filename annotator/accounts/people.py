@@ -4,17 +4,23 @@ from django.contrib import messages
 from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
-from django.utils import timezone
 
 from annotator.accounts.access import page, public_url, url
 from annotator.accounts.audit import record
+from annotator.accounts.deeds import quoted, words
 from annotator.accounts.forms import InviteForm, NameForm
-from annotator.accounts.identity import erase, find_person, reset_path
-from annotator.accounts.invitations import invite
+from annotator.accounts.identity import erase, find_person
+from annotator.accounts.invitations import invite, live_invitations
 from annotator.accounts.models import Membership, Role
+from annotator.accounts.password_links import links_into, live_links, make_link
 from annotator.accounts.projects import change_role
 from annotator.errors import UserError
 from annotator.site.forms import posted
+from annotator.wording import counted
+
+_GONE = "That link has already been used or revoked."
+
+words({"erase-person": lambda deed: None})  # `erase` tells every project that knew the person
 
 
 @page(Role.MANAGER, "GET", "POST")
@@ -26,7 +32,8 @@ def people(request: HttpRequest, member: Membership) -> HttpResponse:
         paths = [invite(project=project, role=role, by=member.user) for _ in range(form.cleaned_data["count"])]
         # Through the session, so that reloading the page does not make the links a second time.
         request.session["invited"] = {"role": role, "links": [public_url(request, path) for path in paths]}
-        record(f"Made {len(paths)} invitation(s) as {role}", actor=member.user, project=project, request=request)
+        action = f"Made {counted(len(paths), 'invitation')} for the role of {role}"
+        record(action, actor=member.user, project=project, request=request)
         return redirect(url("people", project))
     context = {
         "form": form,
@@ -34,7 +41,8 @@ def people(request: HttpRequest, member: Membership) -> HttpResponse:
         "reset": request.session.pop("reset", None),
         "roles": Role.choices,
         "members": project.members.filter(user__crowd_id="").select_related("user").order_by("pk"),
-        "invitations": project.invitations.filter(expires__gt=timezone.now()).order_by("pk"),
+        "invitations": live_invitations().filter(project=project).select_related("created_by").order_by("pk"),
+        "password_links": live_links(project),
     }
     return render(request, "accounts/people.html", context)
 
@@ -43,9 +51,11 @@ def people(request: HttpRequest, member: Membership) -> HttpResponse:
 def set_role(request: HttpRequest, member: Membership, pk: int) -> HttpResponse:
     person = get_object_or_404(member.project.members, pk=pk)
     if "reset" in request.POST:
-        link = public_url(request, reset_path(member=person, by=member.user))
-        request.session["reset"], action = {"name": str(person.user), "link": link}, "Made a password link"
-    elif "remove" in request.POST:
+        link = public_url(request, make_link(member=person, by=member.user))
+        request.session["reset"] = {"name": str(person.user), "link": link}
+        record("Made a password link", actor=member.user, subject=person.user, request=request)
+        return redirect(url("people", member.project))
+    if "remove" in request.POST:
         change_role(member=person, role=None)
         action = "Removed from the project"
         messages.success(request, f"{person.user} has left the project. Their work stays.")
@@ -56,16 +66,13 @@ def set_role(request: HttpRequest, member: Membership, pk: int) -> HttpResponse:
     else:
         raise UserError(f"The role must be one of {', '.join(Role.values)}.")
     record(action, actor=member.user, project=member.project, subject=person.user, request=request)
-    return redirect(
-        "start" if person.user == member.user and "reset" not in request.POST else url("people", member.project)
-    )
+    return redirect("start" if person.user == member.user else url("people", member.project))
 
 
 @page(Role.MANAGER, "POST")
 def erase_person(request: HttpRequest, member: Membership) -> HttpResponse:
     user = find_person(member.project, request.POST.get("name", "").strip())
     erase(user=user, by=member.user)
-    record("Erased an identity", actor=member.user, project=member.project, subject=user, request=request)
     messages.success(request, f"They are now known only as {user}. Their work stays.")
     return redirect("start" if user == member.user else url("people", member.project))
 
@@ -79,7 +86,24 @@ def audit_log(request: HttpRequest, member: Membership) -> HttpResponse:
 
 @page(Role.MANAGER, "POST")
 def revoke_invitation(request: HttpRequest, member: Membership, pk: int) -> HttpResponse:
-    get_object_or_404(member.project.invitations, pk=pk).delete()
+    invitation = member.project.invitations.filter(pk=pk).first()
+    if invitation is None:
+        raise UserError(_GONE)
+    invitation.delete()
+    action = f"Revoked an invitation for the role of {invitation.role}"
+    record(action, actor=member.user, project=member.project, request=request)
+    messages.success(request, "The invitation has been revoked.")
+    return redirect(url("people", member.project))
+
+
+@page(Role.MANAGER, "POST")
+def revoke_password_link(request: HttpRequest, member: Membership, pk: int) -> HttpResponse:
+    link = links_into(member.project).filter(pk=pk).first()
+    if link is None:
+        raise UserError(_GONE)
+    link.delete()
+    record("Revoked a password link", actor=member.user, subject=link.user, request=request)
+    messages.success(request, f"The password link for {link.user} has been revoked.")
     return redirect(url("people", member.project))
 
 
@@ -88,6 +112,8 @@ def rename_project(request: HttpRequest, member: Membership) -> HttpResponse:
     form = NameForm(request.POST)
     if not form.is_valid():
         raise UserError("A project's name needs 1 to 100 characters.")
+    action = f"Renamed the project from {quoted(member.project)} to {quoted(form.cleaned_data['name'])}"
     member.project.name = form.cleaned_data["name"]
     member.project.save(update_fields=["name"])
+    record(action, actor=member.user, project=member.project, request=request)
     return redirect(url("people", member.project))

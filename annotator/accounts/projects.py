@@ -1,9 +1,14 @@
 """Projects and who belongs to them."""
 
 from django.db import transaction
+from django.db.models import QuerySet
 from django.utils.text import slugify
 
-from annotator.accounts.models import Membership, Project, Role, User
+from annotator.accounts.audit import record
+from annotator.accounts.deeds import quoted
+from annotator.accounts.models import Invitation, Membership, Project, Role, User
+from annotator.accounts.password_links import drop_dead_links
+from annotator.accounts.tokens import shut_out
 from annotator.errors import UserError
 
 
@@ -29,6 +34,16 @@ def lock_project(project: Project) -> None:
     Project.objects.select_for_update(no_key=True).get(pk=project.pk)
 
 
+def managed_by(user: User) -> QuerySet[Project]:
+    return Project.objects.filter(pk__in=user.memberships.filter(role=Role.MANAGER).values("project"))
+
+
+def change_of_roles(user: User) -> None:
+    """Links die with their maker's right to make them, and do not return with it."""
+    Invitation.objects.filter(created_by=user).exclude(project__in=managed_by(user)).delete()
+    drop_dead_links(user)
+
+
 @transaction.atomic
 def create_project(*, name: str, manager: User) -> Project:
     slug = stem = slugify(name)[:40] or "project"
@@ -38,6 +53,9 @@ def create_project(*, name: str, manager: User) -> Project:
         slug = f"{stem}-{number}"
     project = Project.objects.create(slug=slug, name=name, demo_offered=True)
     project.members.create(user=manager, role=Role.MANAGER)
+    change_of_roles(manager)
+    # Also in the projects that gave them the right to start one.
+    record(f"Started the project {quoted(project)}", actor=manager, project=managed_by(manager))
     return project
 
 
@@ -51,6 +69,8 @@ def change_role(*, member: Membership, role: Role | None) -> None:
         raise UserError("Someone who came by a crowd link has no password, so they can only be an evaluator.")
     if role is None:
         member.delete()
+        shut_out(user=member.user, project=member.project)
     else:
         member.role = role
         member.save(update_fields=["role"])
+    change_of_roles(member.user)

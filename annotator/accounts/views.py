@@ -1,5 +1,6 @@
 """Pages that belong to a person, not to a project."""
 
+from functools import wraps
 from typing import Any
 
 from axes.utils import reset as forget_attempts
@@ -8,21 +9,34 @@ from django.contrib.auth import login, update_session_auth_hash
 from django.contrib.auth.decorators import login_not_required
 from django.contrib.auth.views import PasswordResetConfirmView
 from django.core.exceptions import PermissionDenied
-from django.http import HttpRequest, HttpResponse
-from django.shortcuts import get_object_or_404, redirect, render
+from django.http import HttpRequest, HttpResponse, HttpResponseBase
+from django.shortcuts import redirect, render
 from django.urls import reverse_lazy
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_http_methods, require_POST, require_safe
 
 from annotator.accounts import invitations
-from annotator.accounts.access import current_user, url
+from annotator.accounts.access import View, current_user, url
 from annotator.accounts.audit import record
 from annotator.accounts.backends import BACKEND
 from annotator.accounts.forms import ChangePasswordForm, JoinForm, NameForm, NewPasswordForm
 from annotator.accounts.models import Role
+from annotator.accounts.password_links import StoredLinks
 from annotator.accounts.projects import create_project
-from annotator.accounts.tokens import create_token
+from annotator.accounts.tokens import create_token, revoke_tokens
 from annotator.errors import UserError
+
+
+def _not_for_guests(view: View) -> View:
+    """A guest's id is all that it takes to be them, so it must open nothing but their studies."""
+
+    @wraps(view)
+    def checked(request: HttpRequest, **kwargs: Any) -> HttpResponseBase:
+        if current_user(request).is_guest:
+            return render(request, "accounts/guest.html", status=200 if request.method == "GET" else 403)
+        return view(request, **kwargs)
+
+    return checked
 
 
 @require_safe
@@ -31,6 +45,8 @@ def start(request: HttpRequest) -> HttpResponse:
     return redirect(url("home", members[0].project) if len(members) == 1 else "projects")
 
 
+@never_cache
+@_not_for_guests
 @require_http_methods(["GET", "POST"])
 def projects(request: HttpRequest) -> HttpResponse:
     user = current_user(request)
@@ -69,6 +85,7 @@ def join(request: HttpRequest, secret: str) -> HttpResponse:
 
 
 @never_cache
+@_not_for_guests
 @require_http_methods(["GET", "POST"])
 def account(request: HttpRequest) -> HttpResponse:
     user = current_user(request)
@@ -77,7 +94,13 @@ def account(request: HttpRequest) -> HttpResponse:
     if password_form.is_valid():
         update_session_auth_hash(request, password_form.save())
         record("Changed the password", actor=user, subject=user)
-        messages.success(request, "Your password has been changed.")
+        said = "Your password has been changed."
+        if password_form.cleaned_data.get("revoke_tokens"):
+            revoke_tokens(user)
+            said += " Your API tokens have been revoked."
+        elif user.tokens.exists():
+            said += " Your API tokens still work."
+        messages.success(request, said)
         return redirect("account")
     if token_form.is_valid():
         # Through the session, so that reloading the page does not make a second token.
@@ -85,19 +108,25 @@ def account(request: HttpRequest) -> HttpResponse:
         return redirect("account")
     secret = request.session.pop("token", None)
     context = {"password_form": password_form, "token_form": token_form, "secret": secret}
-    return render(request, "accounts/account.html", context | {"tokens": user.tokens.order_by("pk")})
+    tokens = user.tokens.prefetch_related("shut_out_of").order_by("pk")
+    return render(request, "accounts/account.html", context | {"tokens": tokens})
 
 
+@_not_for_guests
 @require_POST
 def revoke_token(request: HttpRequest, pk: int) -> HttpResponse:
     user = current_user(request)
-    get_object_or_404(user.tokens, pk=pk).delete()
-    record("Revoked an API token", actor=user, subject=user)
+    deleted, _ = user.tokens.filter(pk=pk).delete()
+    if deleted:
+        record("Revoked an API token", actor=user, subject=user)
+    else:
+        messages.info(request, "That token had already been revoked.")
     return redirect("account")
 
 
 class ResetPassword(PasswordResetConfirmView):
     form_class = NewPasswordForm
+    token_generator = StoredLinks()  # type: ignore[assignment]  # the view only checks tokens
     template_name = "accounts/reset.html"
     success_url = reverse_lazy("start")
     post_reset_login = True
@@ -105,6 +134,7 @@ class ResetPassword(PasswordResetConfirmView):
 
     def form_valid(self, form: Any) -> HttpResponse:
         forget_attempts(username=form.user.username)
-        form.user.tokens.all().delete()  # whoever had the old password may have made one
+        form.user.password_links.all().delete()
         record("Set a new password by a link", actor=form.user, subject=form.user)
+        revoke_tokens(form.user)  # whoever had the old password may have made one
         return super().form_valid(form)

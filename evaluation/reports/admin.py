@@ -5,8 +5,10 @@ from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.utils.html import format_html, format_html_join
 
-from annotator.accounts.access import url
+from annotator.accounts.access import current_user, url
 from annotator.accounts.admin_site import ProjectAdmin
+from annotator.accounts.audit import record
+from annotator.accounts.deeds import quoted
 from annotator.site.downloads import download
 from evaluation.reports.files.bundle import zipped
 from evaluation.reports.files.catalogue import FILES, make_file
@@ -17,12 +19,20 @@ from evaluation.studies.models import Judgment, Study
 _OFFERED = ("judgments.csv", "judgments.json", "statistics.csv", "statistics.json", "bundle.zip")
 
 
+def _download(studies: QuerySet[Study], file: str) -> HttpResponse:
+    if len(studies) == 1:
+        return download_file(StudySource(studies[0]), file)
+    files = {f"study-{study.pk}-{file}": make_file(StudySource(study), file) for study in studies}
+    return download(zipped(files), "studies", "zip")
+
+
 def _action(file: str) -> Callable[[ProjectAdmin, HttpRequest, QuerySet[Study]], HttpResponse]:
-    def run(_admin: ProjectAdmin, _request: HttpRequest, studies: QuerySet[Study]) -> HttpResponse:
-        if len(studies) == 1:
-            return download_file(StudySource(studies[0]), file)
-        files = {f"study-{study.pk}-{file}": make_file(StudySource(study), file) for study in studies}
-        return download(zipped(files), "studies", "zip")
+    def run(_admin: ProjectAdmin, request: HttpRequest, studies: QuerySet[Study]) -> HttpResponse:
+        response = _download(studies, file)
+        for study in studies:
+            action = f"Downloaded {quoted(file)} from the study {quoted(study)}, through Records"
+            record(action, actor=current_user(request), project=study.project)
+        return response
 
     run.__name__ = file.replace(".", "_")
     description = f"Download {FILES[file].about.lower()} as {file.rpartition('.')[2].upper()}"

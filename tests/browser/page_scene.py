@@ -4,9 +4,9 @@ import json
 
 from django.core.files.uploadedfile import SimpleUploadedFile
 
-from annotator.accounts.identity import reset_path
 from annotator.accounts.invitations import invite
 from annotator.accounts.models import Project
+from annotator.accounts.password_links import make_link
 from annotator.corpus.importing import store_material
 from annotator.corpus.uploads import queue_upload
 from annotator.discourse.campaigns.reviewing import send_back
@@ -84,6 +84,6 @@ def fill():
         "models/<slug:name>": "models/bilstm",
         "crowd/<slug:secret>": f"crowd/{Study.objects.get(pk=crowd.pk).crowd_secret}",
         "join/<slug:secret>": _last(2, invite(project=project, role="annotator", by=manager.user)),
-        "reset/<slug:uidb64>/<slug:token>": _last(3, reset_path(member=manager, by=manager.user)),
+        "reset/<slug:uidb64>/<slug:token>": _last(3, make_link(member=manager, by=manager.user)),
     }
     print(json.dumps(parts))

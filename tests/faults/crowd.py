@@ -5,6 +5,7 @@ import json
 import random
 import threading
 import time
+from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager
 from uuid import uuid4
@@ -13,6 +14,14 @@ from tests.services import wait_for
 
 LINK = {"links": [{"source": "a", "target": "b", "type": "Result", "origin": "drawn"}]}
 DRAFT = {"name": "Draft", "design": {"systems": [{"name": "planner", "source": "generator"}]}}
+
+
+def check_jobs(jobs):
+    """Kill after kill may cut one job off for good, but most must get through, and with all their outputs."""
+    for _, state, message, missing in jobs:
+        assert (state, missing) == ("done", 0) or (state == "failed" and "was cut off" in message), message
+    states = Counter(state for _, state, *_ in jobs)
+    assert not jobs or states["done"] > states["failed"], f"Too few jobs were done: {dict(states)}"
 
 
 class Crowd:
@@ -121,6 +130,5 @@ class Crowd:
         assert sorted(found["judgments"]) == sorted(self.judgments)
         assert found["edits"] == self.edits
         assert set(self.drafts) <= {study for study, *_ in found["jobs"]}
-        for _, state, message, missing in found["jobs"]:
-            assert (state, missing) == ("done", 0) or (state == "failed" and "was cut off" in message), message
+        check_jobs(found["jobs"])
         return found

@@ -1,15 +1,14 @@
-"""Password links, erasure and the audit log."""
+"""Password links and erasure."""
 
 import zipfile
-from datetime import datetime, timedelta
+from datetime import timedelta
 
 import msgspec
 import pytest
-from django.contrib.auth.tokens import PasswordResetTokenGenerator
 from django.test import Client
+from django.utils import timezone
 
-from annotator.accounts.models import User
-from annotator.accounts.tokens import create_token
+from annotator.accounts.models import User, new_secret
 from annotator.discourse.graphs import append_revision
 from annotator.discourse.history import graph_at
 from annotator.sdrt.graph import Graph, Link, Unit
@@ -32,11 +31,6 @@ def erase(manager, name):
     return client_for(manager).post("/p/main/people/erase/", {"name": name}, follow=True).text
 
 
-def log(manager):
-    entries = client_for(manager).get("/p/main/people/audit/").context["page"]
-    return [(str(entry.actor), entry.action) for entry in reversed(entries) if entry.action != "Signed in"]
-
-
 def test_a_password_link_works_once_lifts_a_lockout_and_signs_others_out(manager):
     member = make_member(manager.project, "evaluator", "eva")
     thief, owner = client_for(member), Client()
@@ -52,7 +46,8 @@ def test_a_password_link_works_once_lifts_a_lockout_and_signs_others_out(manager
 
 def test_a_password_link_expires(manager, monkeypatch):
     link = reset_link(manager, make_member(manager.project, "evaluator"))
-    monkeypatch.setattr(PasswordResetTokenGenerator, "_now", lambda _: datetime.now() + timedelta(hours=25))
+    later = timezone.now() + timedelta(hours=25)
+    monkeypatch.setattr(timezone, "now", lambda: later)
     assert "no longer works" in Client().get(link, follow=True).text
 
 
@@ -73,7 +68,8 @@ def test_erasing_keeps_the_work_and_leaves_the_name_nowhere(manager, guest, tmp_
     else:
         member = make_member(project, "annotator", name)
     judge_all(study, member)
-    session, token = client_for(member), create_token(user=member.user, name=f"{name}'s laptop")
+    session, (token, secret_hash) = client_for(member), new_secret()
+    member.user.tokens.create(name=f"{name}'s laptop", secret_hash=secret_hash)
     Client().post("/sign-in/", {"username": member.user.username, "password": "wrong"})
     if not guest:
         [game], units = make_games(project, 1), (Unit("a", 0, "A", "one"), Unit("b", 1, "A", "two", cut_by=(name,)))
@@ -101,26 +97,3 @@ def test_someone_who_was_removed_can_still_be_erased_but_not_the_last_manager(ma
     assert "Their work stays" in erase(manager, "eva")
     assert "Nobody in this project goes by" in erase(manager, make_member(make_project(), "evaluator").user.username)
     assert "A project needs a manager" in erase(manager, manager.user.username)
-
-
-def test_the_audit_log_has_this_projects_changes_and_downloads_and_no_judgment(manager):
-    study, member = make_study(manager.project, count=1), make_member(manager.project, "evaluator", "eva")
-    client, me = client_for(manager), str(manager.user)
-    client_for(member).post(f"/api/v1/projects/main/studies/{study.pk}/next/")
-    client.post(f"/p/main/people/{member.pk}/", {"role": "reviewer"})
-    client.patch(f"/api/v1/projects/main/studies/{study.pk}/", {"state": "paused"}, "application/json")
-    client.patch(f"/api/v1/projects/main/studies/{study.pk}/", {"state": "nonsense"}, "application/json")
-    client.get(f"/p/main/studies/{study.pk}/study.json")
-    for name in ("eva", "a password typed too soon"):
-        Client().post("/sign-in/", {"username": name, "password": "wrong"})
-    other = make_member(make_project("other"), "manager")
-    client_for(other).post("/p/other/rename/", {"name": "Secret"})
-    client.post(f"/p/main/people/{member.pk}/", {"remove": ""})
-    client.post("/p/main/people/", {"role": "a form with errors"})
-    assert log(manager) == [
-        (me, "Set the role to reviewer"),
-        (me, f"API: study (studies/{study.pk}/)"),
-        (me, f"Downloaded studies/{study.pk}/study.json"),
-        ("None", "Wrong password"),
-        (me, "Removed from the project"),
-    ]

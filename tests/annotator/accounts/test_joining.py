@@ -66,6 +66,20 @@ def test_signing_in_is_throttled(manager, client):
     assert client.post("/sign-in/", {"username": manager.user.username, "password": PASSWORD}).status_code == 429
 
 
+def test_the_pause_ends_after_ten_minutes_however_often_it_is_tried(manager, client, monkeypatch):
+    manager.user.set_password(PASSWORD)
+    manager.user.save()
+    start = timezone.now()
+
+    def attempt(minute, password):
+        monkeypatch.setattr("axes.handlers.proxy.now", lambda: start + timedelta(minutes=minute))
+        return client.post("/sign-in/", {"username": manager.user.username, "password": password}).status_code
+
+    assert [attempt(0, "no") for _ in range(10)][-1] == 429
+    assert [attempt(5, "no"), attempt(9, PASSWORD), attempt(11, PASSWORD)] == [429, 429, 302]
+    assert manager.project.audit_log.filter(action="Wrong password").count() == 10
+
+
 def test_the_last_manager_cannot_step_down(manager):
     page = client_for(manager).post(f"/p/main/people/{manager.pk}/", {"role": "evaluator"}, follow=True)
     assert "A project needs a manager" in page.text

@@ -3,16 +3,22 @@
 import pytest
 from django.apps import apps
 from django.contrib import admin
+from django.contrib.messages import get_messages
+from django.db import transaction
 from django.test import Client
 from django.urls import reverse
 
-from annotator.accounts.models import Role
-from evaluation.studies.models import Study
-from parser_worker.demo import load_demo
+from annotator.accounts.models import PasswordLink, Role, User
+from annotator.discourse.models import Campaign, StoredGraph, UploadedParser
+from evaluation.studies.models import Shown, Study
+from parser_worker.models import Comparison, Doubt, TrainedWeights
+from tests.annotator.discourse.campaigns.scenes import graphs_of
 from tests.factories import client_for, make_member, make_project
+from tests.full_project import fill_project
 from tests.routes import all_routes, fill, project_addresses, project_routes
-from tests.study_factories import judge_all
 
+NO_SUCH_LINK = "That link has already been used or revoked."
+OURS = ("annotator", "evaluation", "parser_worker")
 METHODS = ("get", "post", "put", "patch", "delete")
 OUTSIDE_PROJECTS = {
     "/",
@@ -61,35 +67,117 @@ def test_strangers_and_lower_roles_are_turned_away(project, method):
 def foreign(db):
     """Another project, full of things."""
     project = make_project("foreign")
-    load_demo(project)
-    judge_all(Study.objects.get(), make_member(project, "evaluator", "foreign-evaluator"))
+    fill_project(project)
     return project
 
 
+def our_tables():
+    """With the tables of many-to-many fields, except those of Django's permissions, which nothing uses."""
+    tables = apps.get_models(include_auto_created=True)
+    unused = (User.groups.through, User.user_permissions.through)
+    return [each for each in tables if each._meta.app_config.name.startswith(OURS) and each not in unused]
+
+
+def stored():
+    return {table: list(table.objects.order_by("pk").values()) for table in our_tables()}
+
+
+def foreign_addresses(pattern, project):
+    """The route with the ids of real things. A route whose ids are not known here fails the test."""
+    campaign = Campaign.objects.get()
+    study = Study.objects.get(name="Pilot")
+    rows = {
+        "annotate": [campaign],
+        "campaigns": [campaign],
+        "campaigns/mistakes": Doubt.objects.all(),
+        "games": [project.games.real().first()],
+        "graphs": [graphs_of(campaign)[0], StoredGraph.objects.get(source="review")],
+        "invitations": project.invitations.all(),
+        "jobs": [project.jobs.first()],
+        "judge": [study],
+        "models/comparisons": Comparison.objects.all(),
+        "models/predictions": UploadedParser.objects.all(),
+        "models/weights": TrainedWeights.objects.all(),
+        "parser-comparisons": Comparison.objects.all(),
+        "people": [project.members.last()],
+        "people/password-links": PasswordLink.objects.all(),
+        "pools": [study],
+        "studies": [study, Study.objects.get(name="Draft")],
+    }
+    folder, has_id, _ = pattern.split("<slug:project>/")[1].partition("/<int:")
+    parts = {
+        "<int:dialogue>": campaign.entries[0].pk,
+        "<int:item>": Shown.objects.filter(scenario__study=study).first().pk,
+        "<int:number>": 1,
+        "<str:file>": "judgments.csv",
+    }
+    for part, value in parts.items():
+        pattern = pattern.replace(part, str(value))
+    return [fill(pattern, project, row.pk) for row in rows[folder]] if has_id else []
+
+
+def methods_of(pattern):
+    api = getattr(dict(all_routes())[pattern], "cls", None)
+    return [method for method in METHODS if hasattr(api, method)] if api else ["get", "post"]
+
+
+def send(client, method, address):
+    """Some routes read the body before the id, and these bodies get past that."""
+    client.cookies.pop("messages", None)
+    move = {"key": "key", "revision": 0, "comment": "Again."}
+    edit = {"key": "key", "base": 0, "patch": {}, "summary": "Nothing"}
+    if method == "get":
+        return client.get(address)
+    if address.startswith("/api/"):
+        return getattr(client, method)(address, edit if address.endswith("/revisions/") else move, "application/json")
+    return client.post(address, move | {"seen": 0})
+
+
+def gist(reply):
+    said = [str(message) for message in get_messages(reply.wsgi_request)]
+    is_json = reply.get("Content-Type") == "application/json"
+    return reply.status_code, reply.get("Location"), said, is_json and reply.json()
+
+
 def test_another_projects_ids_open_nothing(manager, foreign):
-    rows = (model.objects.order_by("pk").first() for model in apps.get_models() if model._meta.pk.name != "session_key")
-    client, own = client_for(manager), set(project_addresses(manager.project, [0]))
-    ids = {row.pk for row in rows if row} - {manager.pk}
-    before = {model: list(model.objects.values()) for model in admin.site._registry}
-    for address in set(project_addresses(manager.project, {*ids, 10**30})) - own:
-        assert client.get(address).status_code in (404, 405), address
-        posted = client.post(address, {}, "application/json")
-        assert posted.status_code in (400, 404, 405, 415) or posted.url == "/p/main/", address
-    assert {model: list(model.objects.values()) for model in before} == before
+    client = client_for(manager)
+    owner = client_for(foreign.members.filter(role="manager").first())
+    before, opened = stored(), set()
+    assert [table for table, rows in before.items() if not rows] == [], "Add a row in tests/full_project.py."
+    for pattern, _ in project_routes():
+        nowhere, methods = fill(pattern, manager.project, 10**9), methods_of(pattern)
+        for address in foreign_addresses(pattern, foreign):
+            with transaction.atomic():  # the owner's requests prove that the ids are real, and are undone
+                if any(send(owner, method, address).status_code not in (404, 405) for method in methods):
+                    opened.add(pattern)
+                transaction.set_rollback(True)
+            address = address.replace("/foreign/", "/main/")
+            for method in methods:
+                # Any difference from an id that is nobody's would show that the thing was found.
+                reply, expected = (gist(send(client, method, each)) for each in (address, nowhere))
+                assert reply == expected, (method, address)
+                assert reply[0] in (404, 405) or reply[2] == [NO_SUCH_LINK], (method, address, reply)
+    assert opened == {pattern for pattern, _ in project_routes() if "<int:" in pattern}
+    assert stored() == before
+
+
+def test_an_id_too_large_for_the_database_opens_nothing(manager):
+    client = client_for(manager)
+    for address in set(project_addresses(manager.project, [10**30])) - set(project_addresses(manager.project, [0])):
+        assert {client.get(address).status_code, client.post(address).status_code} == {404}, address
 
 
 def test_the_admin_shows_a_manager_their_projects_alone_and_changes_nothing(manager, foreign):
     client, owner = client_for(manager), client_for(make_member(foreign, "manager"))
-    filled = 0
     for model in admin.site._registry:
         name = f"admin:{model._meta.app_label}_{model._meta.model_name}"
         listed = client.get(reverse(f"{name}_changelist")).context["cl"].result_list
         assert list(listed) == ([manager] if model is type(manager) else []), model
-        for row in owner.get(reverse(f"{name}_changelist")).context["cl"].result_list[:1]:
-            filled += 1
+        theirs = owner.get(reverse(f"{name}_changelist")).context["cl"].result_list
+        assert theirs, model
+        for row in theirs[:1]:
             assert owner.get(reverse(f"{name}_change", args=[row.pk])).status_code == 200
             assert client.get(reverse(f"{name}_change", args=[row.pk])).status_code == 302
             assert owner.post(reverse(f"{name}_change", args=[row.pk])).status_code == 403
             assert owner.post(reverse(f"{name}_delete", args=[row.pk]), {"post": "yes"}).status_code == 403
-    assert filled >= 6
     assert client_for(make_member(foreign, "reviewer")).get("/admin/").status_code == 302

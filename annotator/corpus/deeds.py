@@ -1,0 +1,13 @@
+"""What the audit log says about the corpus."""
+
+from annotator.accounts.deeds import Deed, called, names, words
+
+
+def _import(deed: Deed) -> str:
+    if deed.pressed("fetch"):
+        return "Started fetching the MDC and the MSDC"
+    return f"Started importing {deed.uploads}"
+
+
+names("games", lambda project, pk: called("game", project.games.filter(pk=pk)))
+words({"import": _import, "api-imports": _import, "remove-demo": "Removed the demo"})

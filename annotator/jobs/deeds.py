@@ -1,0 +1,6 @@
+"""What the audit log says about jobs."""
+
+from annotator.accounts.deeds import called, names, words
+
+names("jobs", lambda project, pk: called("job", project.jobs.filter(pk=pk), "title"))
+words({"api-job-cancel": "Asked to cancel {}", "api-job-retry": "Started {} again"})

@@ -1,0 +1,60 @@
+"""What the audit log says about setting up and running studies."""
+
+from annotator.accounts.deeds import Deed, files, names, quoted, words
+from annotator.assignments.deeds import STATE_VERBS, name_pool
+
+
+def _exclusion(deed: Deed) -> str:
+    evaluator = f"evaluator E{deed.part('number')}"
+    if deed.pressed("reinstate"):
+        return f"Let {evaluator} back into {deed.thing}"
+    return f"Excluded {evaluator} from {deed.thing}"
+
+
+def _systems(deed: Deed) -> str | None:
+    if deed.pressed("upload"):
+        return f"Uploaded {deed.uploads} to check as outputs for {deed.thing}"
+    if name := deed.field("add"):
+        return f"Added the system {quoted(name)} to {deed.thing}"
+    if name := deed.field("remove"):
+        return f"Removed the system {quoted(name)} from {deed.thing}"
+    return f"Left the scenarios that lack outputs out of {deed.thing}" if deed.pressed("drop") else None
+
+
+def _outputs(deed: Deed) -> str:
+    if deed.pressed("discard"):
+        return f"Discarded the outputs uploaded for {deed.thing}"
+    return f"Added the uploaded outputs to {deed.thing}"
+
+
+def _api_outputs(deed: Deed) -> str | None:
+    only_checked = deed.request.GET.get("preview", "false").lower() not in ("false", "0")
+    return None if only_checked else f"Added the outputs in {deed.uploads} to {deed.thing}"
+
+
+def _review(deed: Deed) -> str:
+    return f"Deleted the draft of {deed.thing}" if deed.pressed("delete") else f"Opened {deed.thing}"
+
+
+names("studies", name_pool)
+files({"api-study-file": "the study file", "api-study-scenarios": "the scenarios"})
+words(
+    {
+        "new-study": "Created {}",
+        "api-studies": "Created {}",
+        "api-study": lambda deed: f"{STATE_VERBS[deed.reply.state]} {deed.thing}",
+        "study-people": "Chose who takes part in {}",
+        "study-exclusion": _exclusion,
+        "study-copy": lambda deed: f"Copied {deed.thing} as {deed.made}",
+        "study-scenarios": "Sampled the scenarios of {} again",
+        "study-systems": _systems,
+        "study-chat": lambda deed: f"Set up the chat model {quoted(deed.field('name'))} in {deed.thing}",
+        "study-outputs": _outputs,
+        "api-study-outputs": _api_outputs,
+        "study-rubric": "Saved the rubric of {}",
+        "study-evaluators": "Saved the settings for evaluators of {}",
+        "study-practice": "Saved the practice rounds of {}",
+        "study-review": _review,
+        "study-preview": lambda deed: None,
+    }
+)

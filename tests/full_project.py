@@ -1,0 +1,85 @@
+"""A project with a row in every table, for the tests of what must not leak from it."""
+
+from django.core.files.base import ContentFile
+
+from annotator.accounts.invitations import invite
+from annotator.accounts.password_links import make_link
+from annotator.accounts.projects import change_role
+from annotator.accounts.tokens import create_token
+from annotator.corpus.models import Lexicon
+from annotator.discourse.campaigns.reviewing import start_review
+from annotator.discourse.models import Comment, RelationSet
+from annotator.discourse.relation_sets import fingerprint, set_relations
+from evaluation.protocol.design import Crowd
+from evaluation.reports.reporting import queue_report
+from evaluation.reports.review import AnalysisWrite, DecisionWrite, decide, save_analysis
+from evaluation.stats.analysis import Analysis
+from evaluation.studies.models import Shown
+from parser_worker.comparing.comparisons import ComparisonPlan, queue_comparison
+from parser_worker.comparing.predictions import upload_predictions
+from parser_worker.demo import load_demo
+from parser_worker.models import Doubt, TrainedWeights
+from tests.annotator.discourse.campaigns import scenes
+from tests.factories import make_member, make_project, run_jobs
+from tests.parser_worker.scenes import as_upload, chain_graph, import_dialogues
+from tests.study_factories import GOOD, judge_all, make_study
+
+
+def _people(manager):
+    project = manager.project
+    invite(project=project, role="evaluator", by=manager.user)
+    make_link(member=make_member(project, "evaluator"), by=manager.user)
+    leaver = make_member(project, "evaluator")
+    make_project().members.create(user=leaver.user, role="manager")
+    create_token(user=leaver.user, name="script")
+    change_role(member=leaver, role=None)
+
+
+def _studies(manager):
+    project, evaluator = manager.project, make_member(manager.project, "evaluator")
+    study = make_study(project, count=2, games=2)
+    study.people.add(evaluator.user)
+    judge_all(study, evaluator)
+    judge_all(study, manager, lambda shown: GOOD | {"correctness": "None"})
+    item = Shown.objects.filter(scenario__study=study).first().pk
+    decision = DecisionWrite(key="decision", revision=0, item=item, criterion="correctness", labels=["Full"])
+    decide(study=study, reviewer=manager.user, write=decision)
+    save_analysis(study=study, author=manager.user, write=AnalysisWrite(key="a", revision=0, analysis=Analysis()))
+    queue_report(study=study, member=manager)
+    make_study(project, count=1, games=0, name="Draft", opened=False, crowd=Crowd())
+
+
+def _campaign(manager):
+    project = manager.project
+    relations = RelationSet.of(project)
+    set_relations(project=project, relations=relations[::-1], base=fingerprint(relations))
+    team = scenes.make_team(project, "ann", "bob")
+    campaign = scenes.make_campaign(manager, team, split="test", number=1)
+    for member, name in zip(team, ("Result", "Comment"), strict=True):
+        scenes.annotate(member, scenes.graphs_of(campaign, member)[0], (0, 1, name))
+    review = start_review(member=make_member(project, "reviewer", "rae"), item=campaign.entries[0])
+    Comment.objects.create(graph=review, key="comment", author=manager.user, target="u1", text="Look again.")
+    return campaign
+
+
+def _models(manager, graph):
+    project, dialogue = manager.project, chain_graph(graph.game)
+    import_dialogues(project, "gold.json", [dialogue])
+    upload_predictions(member=manager, name="theirs", files=[as_upload([dialogue])])
+    queue_comparison(member=manager, plan=ComparisonPlan("key", ["theirs"], ["file:gold.json"]))
+    TrainedWeights.objects.create(project=project, model="bilstm", file=ContentFile(b"weights", "w.onnx"), card={})
+    ends = {"source": "u0", "target": "u1", "preferred_source": "u0", "preferred_target": "u1"}
+    Doubt.objects.create(graph=graph, type="Result", preferred_type="Comment", confidence=0.9, **ends)
+    Lexicon.objects.create(project=project, name="terms", entries=["row"])
+
+
+def fill_project(project):
+    """Returns its campaign."""
+    manager = make_member(project, "manager")
+    load_demo(project)
+    _people(manager)
+    _studies(manager)
+    campaign = _campaign(manager)
+    _models(manager, scenes.graphs_of(campaign)[0])
+    assert {job.state for job in run_jobs()} == {"done"}
+    return campaign
