@@ -1,5 +1,6 @@
 """Browsing a study's items, and settling those with no majority."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 from uuid import uuid4
@@ -12,7 +13,7 @@ from django.shortcuts import redirect, render
 
 from annotator.accounts.access import page, url
 from annotator.accounts.models import Membership, Role
-from annotator.errors import UserError
+from annotator.errors import ConflictError, UserError
 from annotator.site.forms import from_fields
 from evaluation.protocol.sampling import STAGES
 from evaluation.reports.files.judgments import answer_labels
@@ -54,6 +55,16 @@ class Tally:
     answers: int
     decided: bool
     no_majority: bool
+
+    @property
+    def won(self) -> list[str]:
+        return [option.label for option in self.options if option.won]
+
+    @property
+    def ticked(self) -> list[str]:
+        """The reviewer's part of the decision. The empty label stands for none of the tied options."""
+        chosen = [option.label for option in self.options if option.final and not option.won]
+        return (chosen or [""]) if self.decided else []
 
 
 def _tally(question: Question, found: Verdicts, item: int) -> Tally:
@@ -109,13 +120,38 @@ def _answers(coded: Coded, number: int) -> list[dict[str, Any]]:
     return found
 
 
+def _changes(fields: QueryDict, item: int) -> Iterator[DecisionWrite]:
+    """The decisions that differ from those that the page showed.
+
+    A criterion's fields end with its place in the form, except the first's. Among its `labels`, the empty one says that none of
+    the tied options applies.
+    """
+    criteria, revisions = fields.getlist("criterion"), fields.getlist("revision")
+    for place, (criterion, revision) in enumerate(zip(criteria, revisions, strict=False)):
+        ticked, won, shown = (fields.getlist(f"{name}{place or ''}") for name in ("labels", "won", "shown"))
+        withdraws = fields.get("withdraw") == criterion
+        if withdraws or set(ticked) != set(shown):
+            labels = [] if withdraws or not ticked else [*won, *filter(None, ticked)]
+            given = {"item": item, "criterion": criterion, "revision": revision, "labels": labels}
+            yield from_fields(fields, DecisionWrite, **given)
+
+
 def _settle(request: HttpRequest, member: Membership, study: Study, item: int) -> HttpResponse:
-    withdraws = "withdraw" in request.POST
-    labels = [] if withdraws else request.POST.getlist("labels")
-    if not labels and not withdraws:
-        raise UserError("Choose a label first.")
-    decide(study=study, reviewer=member.user, write=from_fields(request.POST, DecisionWrite, item=item, labels=labels))
-    messages.success(request, "The decision has been withdrawn." if withdraws else "The decision has been saved.")
+    """Each criterion is saved or refused by itself, so that one refusal does not lose the rest."""
+    changes = list(_changes(request.POST, item))
+    if not changes:
+        raise UserError("Nothing has changed. Choose a label first.")
+    titles = {criterion.name: criterion.label for criterion in study.design.rubric.criteria}
+    for write in changes:
+        title = titles.get(write.criterion, write.criterion)
+        try:
+            stored = decide(study=study, reviewer=member.user, write=write)
+            if set(stored.labels) != set(write.labels):  # the same form, sent again with another choice
+                raise ConflictError("This page had already saved another decision. Look at it again.")
+        except UserError as error:
+            messages.error(request, f"{title} has not been saved. {error}")
+        else:
+            messages.success(request, f"{title}: the decision has been {'saved' if write.labels else 'withdrawn'}.")
     return redirect(request.get_full_path())
 
 
@@ -139,16 +175,19 @@ def item(request: HttpRequest, member: Membership, pk: int, item: int) -> HttpRe
     }
     latest = {each.criterion: each for each in decisions_of(study).filter(shown=item).select_related("author")}
     scenario = study.scenarios.select_related("item__game__target", "version").get(pk=coded.items[number].scenario)
+    tallies = [_tally(question, verdicts(coded, question), number) for question in coded.questions]
     context = {
         "study": study,
         "item": coded.items[number],
         "originals": list(coded.items[number].originals.items()),  # a system may be called "items"
         "scenario": scenario,
         "scene": msgspec.to_builtins(scenario.scene(study.design.context)),
-        "tallies": [
-            (_tally(question, verdicts(coded, question), number), latest.get(question.criterion.name))
-            for question in coded.questions
+        "to_settle": [
+            (tally, latest.get(tally.question.criterion.name))
+            for tally in tallies
+            if tally.no_majority or tally.decided
         ],
+        "agreed": [tally for tally in tallies if not (tally.no_majority or tally.decided)],
         "answers": _answers(coded, number),
         "place": at + 1 if number in wanted else None,
         "selected": len(selected),
