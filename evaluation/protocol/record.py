@@ -1,5 +1,6 @@
 """All that was asked and answered in a study, apart from any database. Every figure is computed from this."""
 
+from collections import Counter
 from datetime import datetime
 
 from msgspec import Struct
@@ -63,3 +64,8 @@ class Record(Struct, frozen=True):
     items: list[ItemRecord]
     evaluators: list[EvaluatorRecord]
     judgments: list[JudgmentRecord]
+
+    def replaced(self) -> dict[str, int]:
+        """For each evaluator who was let back in, how many of their judgments stay set aside."""
+        aside = Counter(each.evaluator for each in self.judgments if each.answers and not each.counted)
+        return {each.name: aside[each.name] for each in self.evaluators if aside[each.name] and not each.excluded}

@@ -36,6 +36,13 @@ class Exclusion(Struct, frozen=True):
     judgments: int
 
 
+class Replacement(Struct, frozen=True):
+    """Someone who was let back in, and how many of their judgments others had replaced by then."""
+
+    evaluator: str
+    judgments: int
+
+
 class Facts(Struct, frozen=True):
     """Counts of what entered the statistics, unless a field says otherwise."""
 
@@ -57,6 +64,7 @@ class Facts(Struct, frozen=True):
     no_majority: int  # labels that wait for one
     exclusions: list[Exclusion]
     recoding: list[str]
+    replaced: list[Replacement] = []
 
 
 class Report(Struct, frozen=True):
@@ -94,6 +102,7 @@ def _facts(coded: Coded) -> Facts:
         no_majority=sum(int(each.no_majority.sum()) for each in found),
         exclusions=[Exclusion(each.name, each.reason, made[each.name]) for each in record.evaluators if each.excluded],
         recoding=[describe_rule(rule, coded.study.design.rubric) for rule in coded.inputs.analysis.rules],
+        replaced=[Replacement(*each) for each in record.replaced().items()],
     )
 
 
@@ -118,6 +127,11 @@ def _notes(facts: Facts, coded: Coded) -> list[str]:
         f"Excluded: {each.evaluator}, with {counted(each.judgments, 'judgment')}"
         + (f" ({each.reason})." if each.reason else ".")
         for each in facts.exclusions
+    ]
+    notes += [
+        f"Set aside: {counted(each.judgments, 'judgment')} by {each.evaluator}, who was excluded and then let "
+        "back in. Others had judged in their place meanwhile."
+        for each in facts.replaced
     ]
     notes += [f"Recoded: {rule}." for rule in facts.recoding]
     if facts.decided:

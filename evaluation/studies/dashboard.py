@@ -32,6 +32,7 @@ class Dashboard:
     people: list[tuple[Participant, Conduct, bool]]  # the last says whether they were unblinded
     remarks: list[tuple[Participant, ScenarioRecord, JudgmentRecord]]
     stranded: list[Scenario]
+    replaced: list[tuple[Participant, int]]  # let back in, with the judgments that stay set aside
 
 
 def dashboard(study: Study) -> Dashboard:
@@ -58,4 +59,5 @@ def dashboard(study: Study) -> Dashboard:
         people=[(participants[name], own, name in unblinded) for name, own in conduct.items()],
         remarks=[(participants[j.evaluator], scenarios[j.scenario], j) for j in remarks],
         stranded=stranded_scenarios(study),
+        replaced=[(participants[name], count) for name, count in record.replaced().items()],
     )

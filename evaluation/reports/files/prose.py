@@ -100,6 +100,12 @@ def _people(study: StudyFile, facts: Facts) -> Iterator[str]:
             f"This is after excluding {counted(len(facts.exclusions), 'evaluator')} with {lost}"
             f"{f' ({reasons})' if reasons else ''}."
         )
+    if facts.replaced:
+        aside = counted(sum(each.judgments for each in facts.replaced), "judgment")
+        yield (
+            f"We set aside {aside} by {counted(len(facts.replaced), 'evaluator')} whose exclusion was lifted "
+            "after others had judged in their place."
+        )
 
 
 def _analysis(report: Report) -> Iterator[str]:
@@ -179,6 +185,7 @@ def datasheet(record: Record, report: Report) -> str:
         "Practice scenarios": len(design.practice),
         "Hidden control items": facts.controls,
         "Evaluators excluded": len(facts.exclusions),
+        "Judgments replaced during an exclusion that was lifted": sum(each.judgments for each in facts.replaced),
         "Consent text": design.consent or "None",
         "Instructions": design.instructions or "None beyond the rubric's guidance",
     }

@@ -1,5 +1,7 @@
 """Reviewers' decisions and managers' recoding."""
 
+import re
+
 import pytest
 
 from annotator.accounts.access import url
@@ -8,9 +10,10 @@ from annotator.progress import silent
 from evaluation.reports.models import AnalysisRevision, Decision, StoredReport
 from evaluation.reports.reporting import find_report, stamp, store_report
 from evaluation.studies.models import Judgment, Shown, Study
+from evaluation.studies.participants import exclude, reinstate
 from tests.factories import client_for, make_member
 from tests.report_factories import values
-from tests.study_factories import judge_all, make_study
+from tests.study_factories import judge, judge_all, make_study, take
 
 
 def item_of(study, system):
@@ -137,3 +140,48 @@ def test_a_demo_says_so_and_takes_its_review_with_it_when_removed(judged, projec
     assert [model.objects.count() for model in (Decision, AnalysisRevision, StoredReport)] == [1, 1, 1]
     client.post(url("remove-demo", project))
     assert [model.objects.count() for model in (Decision, AnalysisRevision, StoredReport)] == [0, 0, 0]
+
+
+def test_one_form_saves_each_criterion_that_changed_and_no_other(project, manager):
+    study = make_study(project, count=1, games=1, evaluators=2)
+    for acts, label in ((["Instruct B"], "Full"), (["Instruct B", "Other"], "None")):
+        answer = {"acts": acts, "correctness": label}
+        judge_all(study, make_member(project, "evaluator"), lambda _, answer=answer: answer)
+    client = client_for(manager)
+    address = url("study-item", project, study.pk, item_of(study, "zebra-net"))
+
+    def save(key, revisions, **fields):
+        form = {"key": key, "criterion": ["acts", "correctness"], "revision": revisions, "won": "Instruct B"}
+        before = Decision.objects.count()
+        page = client.post(address, form | fields, follow=True)
+        return page.text, list(Decision.objects.order_by("pk").values_list("criterion", "labels")[before:])
+
+    assert save("a", [0, 0], labels1="Full")[1] == [("correctness", ["Full"])]
+    said, stored = save("a", [0, 0], labels1="None")
+    assert ("Correctness has not been saved" in said, stored) == (True, [])
+    said, stored = save("b", [0, 0], labels="", labels1="None")  # from a tab that is out of date
+    assert "Correctness has not been saved. Someone has changed" in said
+    assert stored == [("acts", ["Instruct B"])]
+    shown = {"shown": "", "shown1": "Full"}
+    assert save("c", [1, 1], labels="Other", labels1="Full", **shown)[1] == [("acts", ["Instruct B", "Other"])]
+    both = save("d", [2, 1], labels="Other", shown="Other", labels1="None", shown1="Full", withdraw="acts")
+    assert both[1] == [("acts", []), ("correctness", ["None"])]
+
+
+def test_judgments_that_stay_set_aside_are_stated_everywhere(project, manager):
+    study = make_study(project, count=3, evaluators=1)
+    judge_all(study, make_member(project, "evaluator"))
+    first, other = study.participants.get(), make_member(project, "evaluator")
+    exclude(participant=first, reason="Too fast")
+    for _ in range(2):
+        judge(take(study, other), other)
+    assert find_report(study).report.facts.replaced == []
+    reinstate(participant=first)
+
+    client = client_for(manager)
+    files = ("statistics.json", "methods.txt", "datasheet.md", "tables.tex")
+    addresses = [url("study-export", project, study.pk, file) for file in files]
+    for address in (url("study-report", project, study.pk), url("study", project, study.pk), *addresses):
+        assert re.search("[Ss]et aside:? 2 judgments by", client.get(address).text), address
+    facts = client.get(addresses[0]).json()["facts"]
+    assert (facts["judgments"], facts["replaced"]) == (3, [{"evaluator": "E1", "judgments": 2}])
