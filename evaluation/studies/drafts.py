@@ -121,6 +121,21 @@ def _listed_turns(project: Project, file: StudyFile) -> list[Turn]:
     return list(found)
 
 
+def _as_stored(turns: Collection[Turn] | None) -> list[tuple[str, int]]:
+    return sorted((turn.game, turn.utterance) for turn in turns or ())
+
+
+def turns_of_its_file(study: Study) -> list[Turn]:
+    """Where the file's rows were not kept, its scenarios and uploaded outputs stand for them."""
+    keys = {tuple(key) for key in study.listed}
+    if not keys:
+        uploaded = [system.name for system in study.design.systems if system.source == "upload"]
+        keys |= set(study.candidates.filter(system__in=uploaded).values_list("game__name", "utterance"))
+        keys |= set(study.scenarios.values_list("item__game__name", "utterance"))
+    turns = available_turns(study.project, study.design.sampling.split, listed=True)
+    return [turn for turn in turns.all if (turn.game, turn.utterance) in keys]
+
+
 @transaction.atomic
 def create_study(*, project: Project, file: StudyFile, among: Collection[Turn] | None = None) -> Study:
     """A draft with the file's scenarios, or with a sample. `queue_generators` fills in the rest."""
@@ -129,6 +144,7 @@ def create_study(*, project: Project, file: StudyFile, among: Collection[Turn] |
         project=project, kind=Pool.Kind.STUDY, name=file.name.strip(), seed=file.seed, overlap=file.evaluators
     )
     study.everyone = file.design.crowd is None
+    study.listed = _as_stored(among)
     _set_design(study, file.design)
     _set_scenarios(study, turns)
     for name in (system.name for system in file.design.systems):
@@ -143,6 +159,7 @@ def resample(*, study: Study, sampling: Sampling, seed: int, among: Collection[T
             raise UserError("Demo games and real games cannot meet in one study. Start a new study.")
         turns = draw(study.project, sampling, seed, among)
         study.seed = seed
+        study.listed = _as_stored(among)
         _set_design(study, replace(study.design, sampling=sampling))
         _set_scenarios(study, turns)
 

@@ -1,7 +1,11 @@
 """What a crowd worker's ending amounts to, and the code that it earns."""
 
+from django.db import transaction
+from msgspec.structs import replace
+
+from annotator.assignments.slots import lock_pool
 from evaluation.protocol.design import Completion, Crowd, Outcome
-from evaluation.studies.models import Participant
+from evaluation.studies.models import Participant, Study
 from evaluation.studies.serving import Ending, has_done_all
 
 # A study with one code gives it at these endings, to anyone who has judged a scenario.
@@ -32,3 +36,11 @@ def completion_for(crowd: Crowd, ending: Ending, outcome: Outcome | None, judged
         return crowd.finished
     own: Completion | None = getattr(crowd.endings, outcome) if outcome else None
     return None if own == Completion() else own
+
+
+@transaction.atomic
+def set_codes(*, study: Study, crowd: Crowd) -> None:
+    """The one part of a design that can change after it opens, since no judgment depends on it."""
+    lock_pool(study)
+    study.design = replace(study.design, crowd=crowd)
+    study.save(update_fields=["design_data"])

@@ -4,11 +4,21 @@ from typing import Any
 
 import msgspec
 from django import forms
+from msgspec.structs import astuple
 
 from annotator.accounts.models import User
 from annotator.errors import UserError
 from evaluation.protocol.chat import DEFAULT_PROMPT
-from evaluation.protocol.design import MAX_EVALUATORS, MAX_SCENARIOS, MAX_SEED, Crowd, Sampling, System
+from evaluation.protocol.design import (
+    MAX_EVALUATORS,
+    MAX_SCENARIOS,
+    MAX_SEED,
+    Completion,
+    Crowd,
+    OtherEndings,
+    Sampling,
+    System,
+)
 from evaluation.protocol.sampling import BEFORE, STAGES
 from evaluation.studies.models import Study
 from evaluation.studies.selectors import nameable
@@ -37,6 +47,10 @@ class NewStudyForm(SampleForm):
     name = forms.CharField(max_length=200, help_text="Evaluators see it, so leave the systems' names out.")
 
 
+class ResampleForm(SampleForm):
+    from_split = forms.BooleanField(label="Draw from a whole split instead", required=False)
+
+
 class OutputsForm(forms.Form):
     file = forms.FileField(widget=_TABLES)
     system = forms.CharField(
@@ -59,7 +73,62 @@ class ChatForm(forms.Form):
             raise UserError(f"{str(error).partition(' - at ')[0]}.") from None
 
 
-class EvaluatorsForm(forms.Form):
+class EndingsForm(forms.Form):
+    """A code and an address for each way in which a crowd worker's visit can end."""
+
+    # The prefix of each ending's two fields, its title, and who gets it.
+    ENDINGS = (
+        ("", "Finished", "They judged the most scenarios a person or, with no limit, all that there was for them."),
+        (
+            "out_of_work_",
+            "Ran out of work",
+            "Before they finished, the rest was taken or the study was closed. They may have judged nothing.",
+        ),
+        ("excluded_", "Excluded", "You have excluded them."),
+        ("declined_", "Declined consent", "They answered no to the consent text."),
+    )
+
+    one_code = forms.BooleanField(
+        label="Use one code for every ending",
+        required=False,
+        help_text="The code for finishing then goes to everyone who has judged a scenario, even if they are excluded.",
+    )
+
+    def __init__(self, study: Study, data: Any, initial: dict[str, Any] | None = None) -> None:
+        super().__init__(data, initial=initial)
+        crowd = study.design.crowd or Crowd(endings=OtherEndings())
+        self.initial["one_code"] = crowd.endings is None
+        stored = (crowd, *astuple(crowd.endings or OtherEndings()))
+        for (prefix, *_), completion in zip(self.ENDINGS, stored, strict=True):
+            self.fields[f"{prefix}completion_code"] = forms.CharField(
+                label="Completion code", max_length=100, required=False, initial=completion.completion_code
+            )
+            self.fields[f"{prefix}redirect"] = forms.RegexField(
+                r"^https?://\S+\Z",
+                label="Where to send them",
+                max_length=500,
+                required=False,
+                strip=True,
+                initial=completion.redirect,
+                error_messages={"invalid": "Give a whole address that starts with https://"},
+            )
+
+    def endings(self) -> list[tuple[str, str, forms.BoundField, forms.BoundField]]:
+        return [
+            (title, note, self[f"{prefix}completion_code"], self[f"{prefix}redirect"])
+            for prefix, title, note in self.ENDINGS
+        ]
+
+    def crowd(self) -> Crowd:
+        data = self.cleaned_data
+        finished, *others = (
+            Completion(data[f"{prefix}completion_code"], data[f"{prefix}redirect"]) for prefix, *_ in self.ENDINGS
+        )
+        endings = None if data["one_code"] else OtherEndings(*others)
+        return Crowd(finished.completion_code, finished.redirect, endings)
+
+
+class EvaluatorsForm(EndingsForm):
     name = forms.CharField(label="Study's name", max_length=200)
     overlap = forms.IntegerField(label="Evaluators a scenario", min_value=1, max_value=MAX_EVALUATORS)
     limit = forms.IntegerField(label="Most scenarios a person", min_value=1, max_value=MAX_SCENARIOS, required=False)
@@ -75,15 +144,6 @@ class EvaluatorsForm(forms.Form):
     )
     people = forms.ModelMultipleChoiceField(
         User.objects.none(), label="Members", required=False, widget=forms.CheckboxSelectMultiple
-    )
-    completion_code = forms.CharField(max_length=100, required=False)
-    redirect = forms.RegexField(
-        r"^https?://\S+\Z",
-        label="Where to send them at the end",
-        max_length=500,
-        required=False,
-        strip=True,
-        error_messages={"invalid": "Give a whole address that starts with https://"},
     )
     consent = forms.CharField(
         label="Consent text",
@@ -121,15 +181,12 @@ class EvaluatorsForm(forms.Form):
 
     def __init__(self, study: Study, data: Any) -> None:
         design = study.design
-        crowd = design.crowd or Crowd()
         initial = {name: getattr(design, name) for name in self.DESIGN_FIELDS} | {
             "name": study.name,
             "overlap": study.overlap,
             "access": "crowd" if design.crowd else "everyone" if study.everyone else "named",
             "people": study.people.all(),
-            "completion_code": crowd.completion_code,
-            "redirect": crowd.redirect,
             "practice": bool(design.practice),
         }
-        super().__init__(data, initial=initial)
+        super().__init__(study, data, initial)
         self.fields["people"].queryset = nameable(study)  # type: ignore[attr-defined]

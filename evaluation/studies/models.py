@@ -15,6 +15,9 @@ class Study(Pool):
 
     design_data = models.JSONField("design")
     crowd_secret = models.CharField(max_length=64, blank=True, db_index=True, editable=False)
+    listed = models.JSONField(
+        default=list, editable=False, help_text="For a draft drawn from a file: each row's game and utterance."
+    )
     _decoded: tuple[object, Design] | None = None
 
     class Meta:

@@ -1,9 +1,9 @@
 """Checking a draft, and opening it, which fixes what evaluators are shown."""
 
 import random
-import re
 import secrets
 from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import dataclass
 from math import ceil
 
@@ -13,8 +13,8 @@ from annotator.errors import UserError
 from annotator.world.game import Message
 from evaluation.protocol.blinding import base_orders, surface_form
 from evaluation.protocol.controls import control_positions, false_utterance
-from evaluation.protocol.design import Design
-from evaluation.studies.drafts import editing, missing_outputs
+from evaluation.protocol.giveaways import Passage, giveaways, systems_named_in
+from evaluation.studies.drafts import editing, missing_outputs, scenario_keys
 from evaluation.studies.eligibility import eligible_counts
 from evaluation.studies.models import Candidate, Scenario, Shown, Study
 from evaluation.studies.scenarios import scenarios_with_games
@@ -44,12 +44,6 @@ def workload(study: Study) -> Workload:
     return Workload(scenarios, judgments, people, needed, each, ceil(each * seconds / 60))
 
 
-def _systems_named_in(text: str, design: Design) -> list[str]:
-    names = (system.name for system in design.systems if system.source != "corpus")
-    # Names of one or two letters are ordinary words too: the rubric calls the players A and B.
-    return [name for name in names if len(name) > 2 and re.search(rf"(?<!\w){re.escape(name)}(?!\w)", text, re.I)]
-
-
 def problems(study: Study) -> list[str]:
     """What keeps a draft from opening."""
     design = study.design
@@ -66,16 +60,24 @@ def problems(study: Study) -> list[str]:
         found.append("Control items need a criterion that says which answers are right for a false instruction.")
     found += [
         f"Evaluators see the study's name, and it gives away the system {name}."
-        for name in _systems_named_in(study.name, design)
+        for name in systems_named_in(study.name, design)
     ]
     return found
 
 
+def _read_outside_design(study: Study) -> Iterator[Passage]:
+    yield "the project's name", study.project.name
+    sampled = set(scenario_keys(study))
+    for system, text, *key in study.candidates.values_list("system", "text", "game", "utterance"):
+        if tuple(key) in sampled:
+            yield f"the outputs of {system}", text
+
+
 def warnings(study: Study) -> list[str]:
     design, load = study.design, workload(study)
-    read = " ".join([design.consent, design.instructions, *(c.guidance for c in design.rubric.criteria)])
     found = [
-        f"Evaluators will read the word “{name}”, which is a system's name." for name in _systems_named_in(read, design)
+        f"Evaluators will read the word “{name}”, which is a system's name. It is in {'; '.join(places)}."
+        for name, places in giveaways(design, _read_outside_design(study)).items()
     ]
     if load.people < load.needed and not design.crowd:
         found.append(
@@ -137,5 +139,6 @@ def open_study(*, study: Study) -> None:
         Shown.objects.bulk_create(shown)
         Candidate.objects.bulk_create(candidates)
         study.crowd_secret = secrets.token_urlsafe(18) if study.design.crowd else ""
+        study.listed = []  # the study's row is read for every judgment
         study.state = Pool.State.OPEN
         study.save()

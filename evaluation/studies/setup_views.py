@@ -18,12 +18,12 @@ from annotator.jobs.models import Job
 from annotator.jobs.views import job_list
 from annotator.site.forms import posted
 from evaluation.protocol.chat import PLACEHOLDERS
-from evaluation.protocol.design import Crowd, System
+from evaluation.protocol.design import System
 from evaluation.protocol.practice import standard_practice
 from evaluation.protocol.rubric import Rubric, default_rubric, full_rubric
 from evaluation.protocol.sampling import Turn
 from evaluation.studies import drafts, opening
-from evaluation.studies.forms import ChatForm, EvaluatorsForm, OutputsForm, SampleForm
+from evaluation.studies.forms import ChatForm, EvaluatorsForm, OutputsForm, ResampleForm, SampleForm
 from evaluation.studies.models import Study
 from evaluation.studies.previews import preview_of
 from evaluation.studies.rubric_forms import PracticeForm, read_rubric, rubric_formset
@@ -78,19 +78,24 @@ def listed_turns(request: HttpRequest, project: Project, form: SampleForm) -> tu
 
 @step
 def scenarios(request: HttpRequest, member: Membership, study: Study) -> HttpResponse:
-    form = SampleForm(
+    form = ResampleForm(
         posted(request), request.FILES or None, initial=asdict(study.design.sampling) | {"seed": study.seed}
     )
     if form.is_valid():
         try:
             among, outputs = listed_turns(request, member.project, form)
-            drafts.resample(study=study, sampling=form.sampling(), seed=form.cleaned_data["seed"], among=among)
+            sampling, before = form.sampling(), study.design.sampling
+            if among is None and before.listed_in and not form.cleaned_data["from_split"]:
+                among = set(drafts.turns_of_its_file(study))
+                sampling = replace(sampling, split=before.split, listed_in=before.listed_in)
+            drafts.resample(study=study, sampling=sampling, seed=form.cleaned_data["seed"], among=among)
         except UserError as error:
             form.add_error(None, str(error))
         else:
             drafts.queue_generators(study, member.user)
-            put_aside(study, outputs)
-            return go("study-outputs" if outputs else "study-scenarios", study)
+            if form.cleaned_data["listing"]:  # otherwise outputs that wait for their preview stay
+                put_aside(study, outputs)
+            return go("study-outputs" if waiting_upload(study) else "study-scenarios", study)
     rows = study.scenarios.all()
     counts = {
         name: rows.values(path).distinct().count()
@@ -208,7 +213,7 @@ def evaluators(request: HttpRequest, member: Membership, study: Study) -> HttpRe
     with drafts.editing(study):
         drafts.change_design(
             study=study,
-            crowd=Crowd(data["completion_code"], data["redirect"]) if data["access"] == "crowd" else None,
+            crowd=form.crowd() if data["access"] == "crowd" else None,
             practice=(study.design.practice or standard_practice()) if data["practice"] else (),
             **{name: data[name] for name in form.DESIGN_FIELDS},
         )

@@ -19,6 +19,7 @@ def copy_study(*, study: Study) -> Study:
     with transaction.atomic():
         copy = create_study(project=study.project, file=file)
         copy.everyone = study.everyone
+        copy.listed = study.listed
         copy.save()
         copy.candidates.all().delete()  # the file has their texts, but not how they were made
         kept = [system.name for system in file.design.systems if system.source != "corpus"]

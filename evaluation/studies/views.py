@@ -17,7 +17,8 @@ from evaluation.protocol.design import Design, StudyFile, real_system
 from evaluation.protocol.presets import study_of_2019
 from evaluation.studies import drafts
 from evaluation.studies.dashboard import dashboard
-from evaluation.studies.forms import NewStudyForm
+from evaluation.studies.endings import set_codes
+from evaluation.studies.forms import EndingsForm, NewStudyForm
 from evaluation.studies.models import Study
 from evaluation.studies.participants import exclude, reinstate
 from evaluation.studies.records import export_candidates, study_file
@@ -78,12 +79,30 @@ def study(request: HttpRequest, member: Membership, pk: int) -> HttpResponse:
         if not member.manages:
             raise UserError("That study is still a draft.")
         return go("study-review", found)
-    context = {"study": found, "design": found.design, "board": dashboard(found)}
+    return _running(request, found, EndingsForm(found, None))
+
+
+def _running(request: HttpRequest, found: Study, form: EndingsForm) -> HttpResponse:
+    context = {"study": found, "design": found.design, "board": dashboard(found), "form": form}
     if "live" in request.GET:
         return render(request, "studies/board.html", context)
     link = found.crowd_secret and public_url(request, reverse("crowd", args=[found.crowd_secret]))
     context |= {"crowd_link": link and link + "?PROLIFIC_PID={{%PROLIFIC_PID%}}", "members": _members(found)}
     return render(request, "studies/study.html", context)
+
+
+@page(Role.MANAGER, "POST")
+def change_codes(request: HttpRequest, member: Membership, pk: int) -> HttpResponse:
+    found = find_study(member.project, pk)
+    if not found.crowd_secret:
+        raise UserError("This study has no crowd link.")
+    form = EndingsForm(found, request.POST)
+    if not form.is_valid():
+        messages.error(request, "The codes have not been saved. See “Completion codes”, below.")
+        return _running(request, found, form)
+    set_codes(study=found, crowd=form.crowd())
+    messages.success(request, "The codes have been saved.")
+    return go("study", found)
 
 
 @page(Role.MANAGER, "POST")

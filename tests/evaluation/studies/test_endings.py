@@ -4,6 +4,7 @@ import pytest
 
 from annotator.assignments.models import Assignment, Pool
 from annotator.assignments.pools import set_state
+from evaluation.studies.models import Study
 from evaluation.studies.participants import exclude
 from tests.crowd_workers import EACH, ONE, Worker, codes_in
 from tests.factories import client_for, make_member
@@ -148,3 +149,28 @@ def test_a_latecomer_gets_the_code_for_no_work_before_the_consent_form(project):
     first.post("next")
     page = late.client.get(late.page)
     assert (page.context["data"]["ending"], codes_in(page)) == ("waiting", ["RAN0UT"])
+
+
+def as_shown(page):
+    return {field.name: field.value() for field in page.context["form"] if field.value()}
+
+
+@pytest.mark.parametrize("crowd", [EACH, ONE], ids=["each", "one"])
+def test_saving_a_draft_as_it_is_shown_changes_nobodys_code(manager, crowd):
+    study, client = make_study(manager.project, crowd=crowd, opened=False), client_for(manager)
+    address = f"/p/main/studies/{study.pk}/setup/evaluators/"
+    assert client.post(address, as_shown(client.get(address))).status_code == 302
+    assert Study.objects.get().design.crowd == crowd
+
+
+def test_a_manager_changes_the_codes_of_a_running_study(manager):
+    study, client = make_study(manager.project, limit=2, crowd=ONE), client_for(manager)
+    worker, page = is_excluded(study), f"/p/main/studies/{study.pk}/"
+    assert codes_in(client_for(make_member(study.project, "reviewer")).get(page)) == []
+    form = {"completion_code": "FIN1SHED", "excluded_completion_code": "EXCL0"}
+    refused = client.post(f"{page}codes/", form | {"declined_redirect": "javascript:alert(1)"})
+    assert "Give a whole address" in refused.text
+    assert as_shown(refused).items() >= form.items()
+    assert worker.told() == ("excluded", "excluded", "FIN1SHED")
+    client.post(f"{page}codes/", form)
+    assert worker.told() == ("excluded", "excluded", "EXCL0")

@@ -5,8 +5,9 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.core.management import CommandError, call_command
 
 from annotator.formats.tables import write_csv
+from evaluation.protocol.design import Crowd, Practice, PracticeCandidate
 from evaluation.protocol.practice import standard_practice
-from evaluation.protocol.rubric import full_rubric
+from evaluation.protocol.rubric import Criterion, Option, Rubric, full_rubric
 from evaluation.studies.drawing import available_turns
 from evaluation.studies.models import Study
 from evaluation.studies.opening import open_study, problems, warnings, workload
@@ -193,3 +194,67 @@ def test_a_study_file_whose_practice_answer_is_no_option_is_refused(manager):
     file = {"name": "Pilot", "design": {"practice": practice}}
     error = client_for(manager).post("/api/v1/projects/main/studies/", file, "application/json").json()["error"]
     assert "Practice scenario 0, candidate 0: Correctness has no option 'Fool'" in error["message"]
+
+
+@pytest.mark.parametrize("rows_kept", [True, False])
+@pytest.mark.parametrize("header", [("game", "utterance"), ("game", "utterance", "text")])
+def test_sampling_again_keeps_to_the_file_unless_a_split_is_asked_for(project, browser, header, rows_kept):
+    listed = {(game.name, n) for game in make_games(project, 4)[:2] for n in (1, 2)}
+    file = table(*((*key, "go")[: len(header)] for key in listed), header=header)
+    browser.post("/p/main/studies/new/", NEW | {"count": 2, "listing": file})
+    study = Study.objects.get()
+    steps = f"/p/main/studies/{study.pk}/setup"
+
+    def drawn(**fields):
+        if fields:
+            browser.post(f"{steps}/scenarios/", NEW | {"split": "all"} | fields)
+        return set(study.scenarios.values_list("item__game__name", "utterance"))
+
+    first = drawn(seed=6)
+    browser.post(f"{steps}/outputs/")  # they were still waiting for their preview
+    assert study.candidates.count() == (4 if "text" in header else 0)
+    if not rows_kept:
+        Study.objects.update(listed=[])
+    assert drawn(count=20) == (listed if rows_kept or "text" in header else first)
+    assert Study.objects.get().design.sampling.listed_in == "my-model.csv"
+    assert len(drawn(count=20, from_split="on")) == 20
+    assert Study.objects.get().design.sampling.listed_in is None
+
+
+def rubric_with(option=None, **fields):
+    options = (Option(**{"label": "Yes"} | (option or {})), Option("No"))
+    return {
+        "rubric": Rubric((Criterion(**{"name": "ok", "label": "Ok", "kind": "single", "options": options} | fields),))
+    }
+
+
+def practice_with(**fields):
+    candidate = PracticeCandidate(**{"text": "go"} | fields)
+    return {"practice": (Practice(standard_practice()[0].game, 0, (candidate,)),)}
+
+
+@pytest.mark.parametrize(
+    ("design", "place"),
+    [
+        ({"consent": "We test Zebra-Net."}, "the consent text"),
+        ({"instructions": "We test Zebra-Net."}, "the instructions"),
+        (rubric_with(guidance="as zebra-net does"), "the criterion “Ok”"),
+        (rubric_with(label="Like zebra-net"), "the criterion “Like zebra-net”"),
+        (rubric_with({"guidance": "as zebra-net does"}), "the option “Yes” of “Ok”"),
+        (rubric_with({"example": "zebra-net: go"}), "the option “Yes” of “Ok”"),
+        (rubric_with({"label": "zebra-net"}), "the option “zebra-net” of “Ok”"),
+        (practice_with(text="zebra-net says go"), "the practice round"),
+        (practice_with(feedback="Typical of zebra-net."), "the practice round"),
+        ({"crowd": Crowd("ZEBRA-NET_1")}, "a completion code or its address"),
+        ({"outputs": {"zebra-net": lambda turn: "As Zebra-Net, I say go"}}, "the outputs of zebra-net"),
+    ],
+)
+def test_a_systems_name_is_found_wherever_evaluators_would_read_it(project, design, place):
+    found = warnings(make_study(project, opened=False, **design))[0]
+    assert found == f"Evaluators will read the word “zebra-net”, which is a system's name. It is in {place}."
+
+
+def test_the_stock_rubric_gives_no_system_away(project):
+    assert "chat" in str(full_rubric())
+    study = make_study(project, opened=False, rubric=full_rubric(), outputs={"chat": lambda turn: "go"})
+    assert not any("system's name" in each for each in warnings(study))

@@ -1,0 +1,58 @@
+"""Finding systems' names in what evaluators read."""
+
+import re
+from collections.abc import Iterable, Iterator
+from functools import cache
+
+import msgspec
+
+from evaluation.protocol.design import Completion, Design
+from evaluation.protocol.practice import standard_practice
+from evaluation.protocol.rubric import full_rubric
+
+Passage = tuple[str, str]  # where it is, and its text
+
+
+def systems_named_in(text: str, design: Design) -> list[str]:
+    names = (system.name for system in design.systems if system.source != "corpus")
+    # Names of one or two letters are ordinary words too: the rubric calls the players A and B.
+    return [
+        name for name in names if len(name) > 2 and re.search(rf"(?<![^\W_]){re.escape(name)}(?![^\W_])", text, re.I)
+    ]
+
+
+def _passages(design: Design) -> Iterator[Passage]:
+    yield "the consent text", design.consent
+    yield "the instructions", design.instructions
+    for criterion in design.rubric.criteria:
+        # Its `name` is not on the screen, but it is in the page.
+        for text in (criterion.name, criterion.label, criterion.guidance):
+            yield f"the criterion “{criterion.label}”", text
+        for option in criterion.options:
+            for text in (option.label, option.guidance, option.example):
+                yield f"the option “{option.label}” of “{criterion.label}”", text
+    for practice in design.practice:
+        for candidate in practice.candidates:
+            yield "the practice round", f"{candidate.text}\n{candidate.feedback}"
+    if crowd := design.crowd:
+        others: tuple[Completion, ...] = msgspec.structs.astuple(crowd.endings) if crowd.endings else ()
+        for each in (crowd, *others):
+            yield "a completion code or its address", f"{each.completion_code}\n{each.redirect}"
+
+
+@cache
+def _stock_texts() -> frozenset[str]:
+    """They are the same in every study, so their “chat” says nothing about a system of that name."""
+    stock = Design(rubric=full_rubric(), practice=standard_practice())
+    return frozenset(text for _, text in _passages(stock))
+
+
+def giveaways(design: Design, others: Iterable[Passage]) -> dict[str, list[str]]:
+    """Where each system is named, in the design's own texts and in `others`."""
+    own = [(place, text) for place, text in _passages(design) if text not in _stock_texts()]
+    places: dict[str, list[str]] = {}
+    for place, text in (*own, *others):
+        for name in systems_named_in(text, design):
+            if place not in places.setdefault(name, []):
+                places[name].append(place)
+    return places
