@@ -57,6 +57,10 @@ class Tally:
     no_majority: bool
 
     @property
+    def disputed(self) -> bool:
+        return self.no_majority or self.decided
+
+    @property
     def won(self) -> list[str]:
         return [option.label for option in self.options if option.won]
 
@@ -123,8 +127,8 @@ def _answers(coded: Coded, number: int) -> list[dict[str, Any]]:
 def _changes(fields: QueryDict, item: int) -> Iterator[DecisionWrite]:
     """The decisions that differ from those that the page showed.
 
-    A criterion's fields end with its place in the form, except the first's. Among its `labels`, the empty one says that none of
-    the tied options applies.
+    A criterion's fields end with its place in the form, except the first's. Among its `labels`,
+    the empty one says that none of the tied options applies.
     """
     criteria, revisions = fields.getlist("criterion"), fields.getlist("revision")
     for place, (criterion, revision) in enumerate(zip(criteria, revisions, strict=False)):
@@ -182,12 +186,8 @@ def item(request: HttpRequest, member: Membership, pk: int, item: int) -> HttpRe
         "originals": list(coded.items[number].originals.items()),  # a system may be called "items"
         "scenario": scenario,
         "scene": msgspec.to_builtins(scenario.scene(study.design.context)),
-        "to_settle": [
-            (tally, latest.get(tally.question.criterion.name))
-            for tally in tallies
-            if tally.no_majority or tally.decided
-        ],
-        "agreed": [tally for tally in tallies if not (tally.no_majority or tally.decided)],
+        "to_settle": [(each, latest.get(each.question.criterion.name)) for each in tallies if each.disputed],
+        "agreed": [each for each in tallies if not each.disputed],
         "answers": _answers(coded, number),
         "place": at + 1 if number in wanted else None,
         "selected": len(selected),

@@ -78,11 +78,11 @@ class EndingsForm(forms.Form):
 
     # The prefix of each ending's two fields, its title, and who gets it.
     ENDINGS = (
-        ("", "Finished", "They judged the most scenarios a person or, with no limit, all that there was for them."),
+        ("", "Finished", "They reached the limit of scenarios or, without one, judged all there was for them."),
         (
             "out_of_work_",
             "Ran out of work",
-            "Before they finished, the rest was taken or the study was closed. They may have judged nothing.",
+            "The rest was taken, or the study was closed. They may have judged nothing.",
         ),
         ("excluded_", "Excluded", "You have excluded them."),
         ("declined_", "Declined consent", "They answered no to the consent text."),

@@ -152,7 +152,7 @@ def test_a_latecomer_gets_the_code_for_no_work_before_the_consent_form(project):
 
 
 def as_shown(page):
-    return {field.name: field.value() for field in page.context["form"] if field.value()}
+    return {field.name: field.value() for field in page.context["form"] if field.value() is not None}
 
 
 @pytest.mark.parametrize("crowd", [EACH, ONE], ids=["each", "one"])
