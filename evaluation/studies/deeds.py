@@ -43,6 +43,7 @@ words(
         "new-study": "Created {}",
         "api-studies": "Created {}",
         "api-study": lambda deed: f"{STATE_VERBS[deed.reply.state]} {deed.thing}",
+        "study-codes": "Changed the completion codes of {}",
         "study-people": "Chose who takes part in {}",
         "study-exclusion": _exclusion,
         "study-copy": lambda deed: f"Copied {deed.thing} as {deed.made}",

@@ -46,6 +46,9 @@ function wordsFor({ ending, outcome, judged, completion }) {
     const cause = ending === "finished" ? text : "What remains is for other evaluators.";
     return [judged ? "The work has run out" : "There is no work for you", cause];
   }
+  if (ending === "waiting" && (completion?.completion_code || completion?.redirect)) {
+    return [title, `${text} You need not wait: you can end the task now.`];
+  }
   return [title, text];
 }
 
