@@ -1,6 +1,6 @@
-"""PostgreSQL and Redis servers that the tests start for themselves, on loopback.
+"""PostgreSQL, PgBouncer and Redis servers that the tests start for themselves, on loopback.
 
-`python -m tests.services COMMAND…` runs a command with both, named in DATABASE_URL and REDIS_URL.
+`python -m tests.services COMMAND…` runs a command with a database and a broker, named in DATABASE_URL and REDIS_URL.
 """
 
 import os
@@ -99,6 +99,29 @@ class Redis(_Service):
         return client
 
 
+class TLSRedis(Redis):
+    """Its certificate signs itself, and names 127.0.0.1 alone."""
+
+    @property
+    def url(self):
+        return f"rediss://127.0.0.1:{self.port}/0"
+
+    def prepare(self):
+        self.certificate = self.folder / "cert.pem"
+        key = ["-newkey", "ec", "-pkeyopt", "ec_paramgen_curve:prime256v1", "-nodes", "-keyout", "key.pem"]
+        names = ["-subj", "/CN=test", "-addext", "subjectAltName=IP:127.0.0.1"]
+        command = [program("openssl"), "req", "-x509", *key, *names, "-out", self.certificate]
+        subprocess.run(command, cwd=self.folder, check=True, capture_output=True)
+
+    def command(self):
+        files = ["--tls-cert-file", "cert.pem", "--tls-key-file", "key.pem", "--tls-auth-clients", "no"]
+        return [*super().command(), "--port", "0", "--tls-port", str(self.port), *files]
+
+    def connect(self):
+        (client := redis.Redis.from_url(self.url, ssl_ca_certs=str(self.certificate))).ping()
+        return client
+
+
 class Postgres(_Service):
     user = "nobody" if hasattr(os, "geteuid") and os.geteuid() == 0 else None  # it refuses to run as root
 
@@ -120,6 +143,42 @@ class Postgres(_Service):
 
     def connect(self):
         return psycopg.connect(self.url)
+
+
+class PgBouncer(_Service):
+    """Transaction pooling at its least forgiving: each transaction gets the session that has waited longest."""
+
+    user = Postgres.user
+
+    def __init__(self, database):
+        self.database = database
+
+    def through(self, url):
+        return url.replace(f":{self.database.port}/", f":{self.port}/")
+
+    def prepare(self):
+        if self.user:
+            shutil.chown(self.folder, self.user)
+        (self.folder / "users.txt").write_text('"blocktalk" ""\n')
+        lines = [
+            "[databases]",
+            f"* = host=127.0.0.1 port={self.database.port}",
+            "[pgbouncer]",
+            "listen_addr = 127.0.0.1",
+            f"listen_port = {self.port}",
+            "unix_socket_dir =",
+            "auth_type = trust",
+            "auth_file = users.txt",
+            "pool_mode = transaction",
+            "server_round_robin = 1",
+        ]
+        (self.folder / "pgbouncer.ini").write_text("\n".join(lines) + "\n")
+
+    def command(self):
+        return [program("pgbouncer"), "pgbouncer.ini"]
+
+    def connect(self):
+        return psycopg.connect(self.through(self.database.url))
 
 
 if __name__ == "__main__":

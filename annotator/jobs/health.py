@@ -1,26 +1,53 @@
 """The health check."""
 
 import os
+import shutil
+from pathlib import Path
+from tempfile import TemporaryFile, gettempdir
 
 from django.conf import settings
 from django.contrib.auth.decorators import login_not_required
-from django.db import Error
+from django.db import Error, connection
 from django.http import HttpRequest, JsonResponse
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_safe
 
 from annotator.jobs.models import Worker
+from annotator.limits import MB
+from annotator.site.broker import FILES
+from annotator.site.celery import app
+
+LEAST_FREE = 16 * MB  # on a disk with less, a large write or download already fails
+
+_QUICKLY = {"socket_connect_timeout": 1, "socket_timeout": 1}
 
 
 def _broker_answers() -> bool:
-    if settings.CELERY_BROKER_URL.startswith("filesystem"):
+    """It connects as Celery does, so the two cannot disagree."""
+    if settings.CELERY_BROKER_URL == FILES:
         return os.access(settings.BROKER_FOLDER, os.W_OK)
-    import redis  # slow to import, and one machine does not need it
-
     try:
-        with redis.Redis.from_url(settings.CELERY_BROKER_URL, socket_connect_timeout=1, socket_timeout=1) as client:
-            return bool(client.ping())
-    except redis.RedisError:
+        with app.connection_for_write(settings.CELERY_BROKER_URL, transport_options=_QUICKLY) as broker:
+            return bool(broker.default_channel.client.ping())
+    except Exception:  # kombu's, the Redis client's, or the TLS library's
+        return False
+
+
+def _has_room(folder: Path) -> bool:
+    """Only a write shows a quota, a lack of inodes or a disk that has become read-only."""
+    with TemporaryFile(dir=folder, buffering=0) as file:
+        file.write(bytes(4096))
+    return shutil.disk_usage(folder).free >= LEAST_FREE
+
+
+def _disks_have_room() -> bool:
+    """Uploads and downloads pass through the folder for temporary files."""
+    try:
+        folders = {settings.HOME, Path(gettempdir())}
+        if connection.vendor == "sqlite":
+            folders.add(Path(connection.settings_dict["NAME"]).parent)
+        return all(map(_has_room, folders))
+    except OSError:
         return False
 
 
@@ -28,12 +55,18 @@ def _broker_answers() -> bool:
 @never_cache
 @require_safe
 def healthz(request: HttpRequest) -> JsonResponse:
-    """People can judge and annotate with the database alone, so only `?all` fails for the broker or the workers."""
+    """A load balancer should send people wherever the database answers, so only `?all` fails for the rest."""
     try:
         database, workers = True, Worker.objects.alive().count()
     except Error:
         database, workers = False, 0
     broker = _broker_answers()
-    well = database and ("all" not in request.GET or (broker and workers > 0))
-    states = {name: "ok" if up else "unreachable" for name, up in (("database", database), ("broker", broker))}
-    return JsonResponse(states | {"workers": workers}, status=200 if well else 503)
+    room = _disks_have_room()
+    well = database and ("all" not in request.GET or (broker and room and workers > 0))
+    states = {
+        "database": "ok" if database else "unreachable",
+        "broker": "ok" if broker else "unreachable",
+        "disk": "ok" if room else "full",
+        "workers": workers,
+    }
+    return JsonResponse(states, status=200 if well else 503)

@@ -13,19 +13,20 @@ from django.db import Error, close_old_connections
 from django.utils import timezone
 
 from annotator.jobs import running
+from annotator.jobs.chores import keep_doing_chores
 from annotator.jobs.models import Job, Queue, Worker
 from annotator.jobs.queueing import WAKE_TASK
 from annotator.site.celery import app
+from annotator.site.presence import HEARTBEAT_SECONDS, Presence
 
 logger = logging.getLogger(__name__)
-
-HEARTBEAT_SECONDS = 4
 
 
 class JobWorker:
     """Runs one job at a time from each queue, in threads, which work on every platform."""
 
     def __init__(self) -> None:
+        self._presence = Presence("worker")
         self.row = Worker.objects.create(name=f"{socket.gethostname()}:{os.getpid()}:{uuid4().hex[:6]}")
         self._busy = {queue: threading.Lock() for queue in Queue.values}
 
@@ -68,6 +69,7 @@ class JobWorker:
         """Stop at once. Tasks are safe to run twice, so they are handed back and not waited for."""
         try:
             running.release(self.row)
+            self._presence.leave()
         finally:
             os._exit(0)
 
@@ -79,6 +81,7 @@ class JobWorker:
         signals.setup_logging.connect(lambda **_: None, weak=False)  # keep Django's logging
         signals.worker_shutting_down.connect(lambda **_: threading.Thread(target=self.leave).start(), weak=False)
         threading.Thread(target=self._beat, daemon=True).start()
+        threading.Thread(target=keep_doing_chores, daemon=True).start()
         app.Worker(
             queues=Queue.values,
             pool_cls="threads",

@@ -14,6 +14,7 @@ from typing import Literal
 
 import msgspec
 from django.conf import settings
+from django.core.files import locks
 from django.db import connection
 from django.db.migrations.loader import MigrationLoader
 from django.db.migrations.recorder import MigrationRecorder
@@ -22,11 +23,15 @@ from django.utils import timezone
 
 from annotator.errors import InputError, UserError
 from annotator.progress import Progress, silent
+from annotator.site.leftovers import clear_partial_backups
 
 Migrations = list[tuple[str, str]]
 
 MANIFEST = "manifest.json"
-NOT_KEPT = {"django_session"}  # a session is as good as a password
+NOT_KEPT = {
+    "django_session",  # a session is as good as a password
+    "site_process",  # nothing runs where a backup is restored
+}
 BATCH = 50  # rows, of which a stored file's are a megabyte each
 
 
@@ -97,9 +102,11 @@ def write_backup(path: Path, progress: Progress = silent) -> int:
     partial = path.with_name(f".{path.name}.{os.getpid()}.partial")
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
+        clear_partial_backups(path.parent)
         partial.touch(0o600)
         try:
             with partial.open("wb") as file:
+                locks.lock(file, locks.LOCK_EX)  # which tells it from one that was abandoned
                 with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=3) as archive, _snapshot():
                     rows = _dump(archive, progress)
                 file.flush()

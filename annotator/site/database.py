@@ -9,15 +9,53 @@ from pathlib import Path
 from django.conf import settings
 from django.core.files import locks
 from django.core.management import call_command
-from django.db import DatabaseError, connection
+from django.db import DatabaseError, connection, transaction
 from django.db.migrations.loader import MigrationLoader
 
 from annotator.errors import UserError
 from annotator.site.backups import applied_migrations, safety_backup
+from annotator.site.migrating import Migrate, all_or_nothing, discard_unfinished_start
 
 logger = logging.getLogger(__name__)
 
-_LOCK = 0x626C6F636B  # any number that no other user of the database takes
+# Any number that no other user of the database takes. A pooler may still hold release 0.1.0's, 0x626C6F636B.
+_LOCK = 0x626C6F636B32
+_NO_RIGHTS = ("42501", "3F000")  # PostgreSQL's codes for "permission denied" and "no schema to create in"
+
+
+def _first_line(error: BaseException) -> str:
+    return str(error).strip().partition("\n")[0]
+
+
+@contextmanager
+def _explaining_rights() -> Iterator[None]:
+    """Since PostgreSQL 15, a user who does not own a database may not create tables in it."""
+    try:
+        yield
+    except DatabaseError as error:
+        cause: BaseException | None = error
+        while cause and getattr(cause, "sqlstate", None) not in _NO_RIGHTS:
+            cause = cause.__context__
+        if cause is None:
+            raise
+        user, name = connection.connection.info.user, connection.connection.info.dbname
+        raise UserError(
+            f'The PostgreSQL user "{user}" lacks rights in the database "{name}" ({_first_line(cause)}). '
+            "It must be able to create tables there, and own those that Blocktalk has made. "
+            f'For a new database, have its owner run this in it: GRANT ALL ON SCHEMA public TO "{user}";'
+        ) from None
+
+
+@contextmanager
+def _lock_other_hosts() -> Iterator[None]:
+    """The lock ends with its transaction. A session's lock would stay behind in a pooler's connection."""
+    if connection.vendor != "postgresql":
+        yield
+        return
+    with _explaining_rights(), transaction.atomic():
+        with connection.cursor() as cursor:
+            cursor.execute("SELECT pg_advisory_xact_lock(%s)", [_LOCK])
+        yield
 
 
 @contextmanager
@@ -37,24 +75,25 @@ def schema_lock() -> Iterator[None]:
         try:
             connection.ensure_connection()
         except DatabaseError as error:
-            raise UserError(f"Cannot open the database: {str(error).splitlines()[0]}") from None
-        _advisory("lock")
-        try:
+            raise UserError(f"Cannot open the database: {_first_line(error)}") from None
+        with _lock_other_hosts():
             yield
-        finally:
-            _advisory("unlock")
 
 
-def _advisory(action: str) -> None:
-    if connection.vendor == "postgresql":
-        with connection.cursor() as cursor:
-            cursor.execute(f"SELECT pg_advisory_{action}({_LOCK})")
+def is_behind() -> bool:
+    loader = MigrationLoader(connection)
+    return loader.applied_migrations.keys() != loader.graph.nodes.keys()
+
+
+def prepare_upgrade() -> None:
+    discard_unfinished_start()
+    if applied_migrations() and connection.vendor == "sqlite":
+        logger.warning("Upgrading the database. It was first backed up to %s.", safety_backup("upgrade"))
 
 
 def prepare_database() -> None:
     with schema_lock():
-        loader = MigrationLoader(connection)
-        if loader.applied_migrations.keys() != loader.graph.nodes.keys():
-            if applied_migrations() and connection.vendor == "sqlite":
-                logger.warning("Upgrading the database. It was first backed up to %s.", safety_backup("upgrade"))
-            call_command("migrate", interactive=False, verbosity=0)
+        if is_behind():
+            with all_or_nothing():
+                prepare_upgrade()
+                call_command(Migrate(), interactive=False, verbosity=0)

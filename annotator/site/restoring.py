@@ -10,10 +10,9 @@ from typing import Any
 import msgspec
 from django.core.exceptions import ValidationError
 from django.core.management.color import no_style
-from django.db import IntegrityError, connection, transaction
+from django.db import IntegrityError, connection
 from django.db.migrations.executor import MigrationExecutor
 from django.db.migrations.loader import MigrationLoader
-from django.db.migrations.recorder import MigrationRecorder
 from django.db.models import BinaryField, DateTimeField, Model
 
 from annotator.errors import InputError, UserError
@@ -29,6 +28,8 @@ from annotator.site.backups import (
     models_by_table,
     safety_backup,
 )
+from annotator.site.migrating import all_or_nothing, between_migrations, discard_unfinished_start, drop_tables
+from annotator.site.presence import require_nobody
 
 _DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, KeyError, ValueError, ValidationError, msgspec.MsgspecError)
 
@@ -64,6 +65,7 @@ def _load(archive: zipfile.ZipFile, table: str, model: type[Model], expected: Ta
 
 def _clear(name: str, replace: bool) -> Path | None:
     """Drop our tables. Returns a backup of what they held, if that was anyone's."""
+    discard_unfinished_start()
     models, kept = models_by_table(applied_migrations()), None
     tables = [connection.ops.quote_name(table) for table in models]
     with connection.cursor() as cursor:
@@ -75,17 +77,13 @@ def _clear(name: str, replace: bool) -> Path | None:
             if not replace:
                 raise UserError(f"This installation holds data. To put {name} in its place, add --replace.")
             kept = safety_backup("restore")
-        for table in [*tables, MigrationRecorder.Migration._meta.db_table]:
-            cursor.execute(f"DROP TABLE IF EXISTS {table}{' CASCADE' * (connection.vendor == 'postgresql')}")
+    drop_tables(models)
     return kept
 
 
 def _fill(archive: zipfile.ZipFile, manifest: Manifest, progress: Progress) -> None:
-    MigrationExecutor(connection).migrate(_leaves(manifest.migrations))
+    MigrationExecutor(connection, between_migrations).migrate(_leaves(manifest.migrations))
     models = {table: model for table, model in models_by_table(manifest.migrations).items() if table not in NOT_KEPT}
-    if connection.vendor == "postgresql":
-        with connection.cursor() as cursor:
-            cursor.execute("SET CONSTRAINTS ALL DEFERRED")  # migrating made some immediate
     for done, (table, model) in enumerate(models.items()):
         progress("Restoring", done, len(models))
         _load(archive, table, model, manifest.tables[table])
@@ -93,7 +91,10 @@ def _fill(archive: zipfile.ZipFile, manifest: Manifest, progress: Progress) -> N
     with connection.cursor() as cursor:
         for statement in connection.ops.sequence_reset_sql(no_style(), list(models.values())):
             cursor.execute(statement)
-    executor = MigrationExecutor(connection)
+
+
+def _upgrade() -> None:
+    executor = MigrationExecutor(connection, between_migrations)
     executor.migrate(executor.loader.graph.leaf_nodes())
 
 
@@ -107,10 +108,11 @@ def restore_backup(path: Path, *, replace: bool, progress: Progress = silent) ->
     try:
         with zipfile.ZipFile(path) as archive:
             manifest = _read_manifest(archive, str(path))
-            # SQLite changes a schema inside a transaction only if foreign keys were switched off before it.
-            with connection.constraint_checks_disabled(), transaction.atomic():
+            require_nobody(progress)
+            with all_or_nothing():
                 kept = _clear(str(path), replace)
                 _fill(archive, manifest, progress)
+                _upgrade()
     except OSError as error:
         raise InputError(str(path), f"it cannot be read ({error.strerror}).") from None
     except (*_DAMAGE, IntegrityError) as error:

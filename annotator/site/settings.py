@@ -12,7 +12,7 @@ import django_stubs_ext
 import environ
 from platformdirs import user_data_dir
 
-from annotator.site import paths
+from annotator.site import broker, paths
 
 django_stubs_ext.monkeypatch()
 env = environ.Env()
@@ -118,6 +118,7 @@ if DATABASES["default"]["ENGINE"].endswith("sqlite3"):
         "timeout": 60,
     }
 else:
+    DATABASES["default"]["ENGINE"] = "annotator.site.postgres"
     DATABASES["default"]["OPTIONS"] = {"connect_timeout": 10} | DATABASES["default"].get("OPTIONS", {})
 CACHES = {"default": {"BACKEND": "django.core.cache.backends.locmem.LocMemCache", "OPTIONS": {"MAX_ENTRIES": 20_000}}}
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
@@ -193,14 +194,14 @@ SPECTACULAR_SETTINGS = {
 }
 
 BROKER_FOLDER = HOME / "broker"
-CELERY_BROKER_URL = env.str("REDIS_URL", "") or "filesystem://localhost"
+CELERY_BROKER_URL = broker.broker_url(env.str("REDIS_URL", ""))
 CELERY_BROKER_TRANSPORT_OPTIONS: dict[str, Any] = {
     "socket_connect_timeout": 2,
     "socket_timeout": 5,
     "max_retries": 0,
     "global_keyprefix": f"blocktalk:{DATABASES['default']['NAME']}:",  # so installations can share a Redis
 }
-if CELERY_BROKER_URL == "filesystem://localhost":
+if CELERY_BROKER_URL == broker.FILES:
     CELERY_BROKER_TRANSPORT_OPTIONS = {
         "data_folder_in": str(BROKER_FOLDER),
         "data_folder_out": str(BROKER_FOLDER),

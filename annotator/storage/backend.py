@@ -25,10 +25,10 @@ class DatabaseStorage(Storage):
             raise FileNotFoundError(name) from None
 
     def _open(self, name: str, mode: str = "rb") -> "File[bytes]":
-        chunks = self._find(name).chunks.order_by("pk").values_list("data", flat=True)
+        chunks = self._find(name).chunks.order_by("pk")
         copy = SpooledTemporaryFile(max_size=8 * CHUNK_BYTES)  # noqa: SIM115  # the caller closes it
-        for data in chunks.iterator(chunk_size=4):
-            copy.write(data)
+        for chunk in chunks.values_list("pk", flat=True):  # a cursor would not last through a pooler
+            copy.write(chunks.get(pk=chunk).data)
         copy.seek(0)
         return File(copy, name)
 

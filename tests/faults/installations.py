@@ -1,16 +1,25 @@
 """Installations whose every process can be killed."""
 
+import http.client
+import json
 import os
 import random
 import time
 from collections import Counter
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 
 from tests.server import Server, new_database
 from tests.services import Postgres, Redis, wait_for
 
 KILLS = int(os.environ.get("BLOCKTALK_KILLS", "0"))  # for each installation. By default, one of each kind.
 ONE_MACHINE = {"DATABASE_URL": "", "REDIS_URL": ""}
+
+
+def health(server):
+    with closing(http.client.HTTPConnection("127.0.0.1", server.port, timeout=60)) as connection:
+        connection.request("GET", "/lab/healthz?all")
+        response = connection.getresponse()
+        return response.status, json.loads(response.read())
 
 
 class Installation:

@@ -6,7 +6,7 @@ import pytest
 
 from tests.faults import scenarios
 from tests.faults.crowd import Crowd
-from tests.faults.installations import ONE_MACHINE, one_machine
+from tests.faults.installations import ONE_MACHINE, health, one_machine
 from tests.server import Server, new_database
 from tests.services import Postgres, program, wait_for
 
@@ -64,8 +64,22 @@ def test_a_full_disk_refuses_writes_and_loses_none(small_disk, tmp_path):
             assert crowd.start_job(200)
             subprocess.run([*launcher, "dd", "if=/dev/zero", f"of={disk}/filler", "bs=4k"], capture_output=True)
             wait_for(lambda: len(crowd.outages) > 20)
+            status, found = health(server)
+            assert (status, found["disk"]) == (503, "full")
             subprocess.run([*launcher, "rm", disk / "filler"], check=True)
         crowd.wait_for_jobs()
         crowd.check()
+        assert health(server)[1]["disk"] == "ok"
         assert set(crowd.outages) == {503}
         assert "disk is full" in server.output
+
+
+def test_a_full_disk_for_temporary_files_alone_raises_the_alarm(small_disk, tmp_path):
+    disk, launcher = small_disk
+    server = Server(tmp_path / "home", TMPDIR=str(disk), **ONE_MACHINE)
+    server.launcher = launcher
+    with server:
+        wait_for(lambda: health(server)[0] == 200)
+        subprocess.run([*launcher, "fallocate", "--length=55M", disk / "filler"], check=True)
+        assert health(server) == (503, {"database": "ok", "broker": "ok", "disk": "full", "workers": 1})
+        assert server.is_ready()

@@ -53,6 +53,7 @@ def test_health_covers_the_database_the_broker_and_the_workers(db, settings):
     assert Client(headers={"Host": "backend-1:8001"}).get("/healthz").json() == {
         "database": "ok",
         "broker": "ok",
+        "disk": "ok",
         "workers": 0,
     }
     assert [Client().get(address).status_code for address in ("/healthz", "/healthz?all")] == [200, 503]

@@ -9,7 +9,7 @@ from annotator.site.restoring import restore_backup
 
 
 class Command(commands.Command):
-    help = "Put a backup in place of this installation's data, on SQLite or PostgreSQL."
+    help = "Put a backup in place of this installation's data, once its servers and workers have stopped."
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("file", type=Path, metavar="FILE")
@@ -20,4 +20,4 @@ class Command(commands.Command):
             made, kept = restore_backup(file, replace=replace, progress=self.progress)
         self.say(f"Restored the backup of {made:%Y-%m-%d %H:%M} UTC.")
         if kept:
-            self.say(f"What it replaced is in {kept}. If a server or a worker is running, restart it.")
+            self.say(f"What it replaced is in {kept}.")

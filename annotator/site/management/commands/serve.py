@@ -19,6 +19,7 @@ from annotator.errors import UserError
 from annotator.limits import MAX_UPLOAD_BYTES
 from annotator.site import commands
 from annotator.site.database import prepare_database
+from annotator.site.presence import Presence
 from annotator.site.worker_process import WorkerProcess
 
 # A browser keeps up to six connections open. With Waitress's limit of 100, the next person waits for one to close.
@@ -77,6 +78,13 @@ class Command(commands.Command):
     def handle(self, *, host: str, port: int, no_worker: bool, **_: Any) -> None:
         listener = _listen(host, port)
         prepare_database()
+        presence = Presence("server")
+        try:
+            self._serve(listener, host, no_worker)
+        finally:
+            presence.leave()
+
+    def _serve(self, listener: socket.socket, host: str, no_worker: bool) -> None:
         _collect_static()
         import_string("parser_worker.demo.load_demo_once")()
         if host in ("0.0.0.0", "::") and not settings.PUBLIC_URL:
