@@ -30,6 +30,7 @@ class Step(Struct, kw_only=True):
     note: str
     action: str = ""
     url: str = ""
+    dismiss_url: str = ""  # a POST there takes the step off the page
     urgency: Urgency = Urgency.NONE
     own: bool = False  # the person's own work, and not the project's affairs
     badge: str = ""

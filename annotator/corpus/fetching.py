@@ -2,7 +2,6 @@
 
 from http.client import HTTPException, IncompleteRead
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from urllib.request import urlopen
 
 from annotator.accounts.models import Project
@@ -10,6 +9,7 @@ from annotator.corpus.importing import ImportReport, import_files
 from annotator.errors import InputError
 from annotator.limits import MAX_UPLOAD_BYTES
 from annotator.progress import Progress, silent
+from annotator.site.leftovers import scratch_folder
 
 MDC_URL = (
     "https://github.com/prashant-jayan21/minecraft-dialogue-models"
@@ -51,6 +51,6 @@ def _download(url: str, stem: Path, progress: Progress) -> Path:
 def fetch_corpus(
     *, project: Project, mdc_url: str = MDC_URL, msdc_url: str = MSDC_URL, progress: Progress = silent
 ) -> ImportReport:
-    with TemporaryDirectory() as folder:
-        paths = [_download(url, Path(folder, name), progress) for name, url in (("MDC", mdc_url), ("MSDC", msdc_url))]
+    with scratch_folder() as folder:
+        paths = [_download(url, folder / name, progress) for name, url in (("MDC", mdc_url), ("MSDC", msdc_url))]
         return import_files(project=project, files=[(path, path.name) for path in paths], progress=progress)

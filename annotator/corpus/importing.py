@@ -207,4 +207,7 @@ def import_files(*, project: Project, files: Sequence[tuple[Path, str]], progres
     if material.is_empty:
         raise InputError(", ".join(name for _, name in files), f"nothing here is {EXPECTED}.")
     progress("Anchoring and saving")
-    return store_material(project=project, material=material)
+    with transaction.atomic():
+        report = store_material(project=project, material=material)
+        progress("Finishing")  # the last moment at which cancelling undoes it all
+    return report

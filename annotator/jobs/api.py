@@ -27,6 +27,8 @@ class JobStatus(Struct):
     cancel_url: str | None
     retry_url: str | None
     result_url: str | None
+    cancelling: bool  # the job has been asked to stop, and has yet to
+    obstacle: str  # why it cannot be tried again
 
 
 class JobPage(Page[JobStatus]):
@@ -38,6 +40,9 @@ def job_status(job: Job) -> JobStatus:
     if state == Job.State.SPLIT:
         parts = list(job.children.values_list("state", flat=True))
         state, stage, done, total = Job.State.RUNNING, "Parts done", parts.count(Job.State.DONE), len(parts)
+    too_late = job.cancelling and state == Job.State.DONE
+    stopped = state in Job.STOPPED
+    obstacle = queueing.obstacle_to(job) if stopped else ""
     return JobStatus(
         job.pk,
         job.title,
@@ -45,13 +50,15 @@ def job_status(job: Job) -> JobStatus:
         stage,
         done,
         total,
-        job.message,
+        f"It was too late to cancel. {job.message}" if too_late else job.message,
         job.created,
         no_worker=job.is_active and not Worker.objects.alive().exists(),
         url=url("api-job", project, job.pk),
         cancel_url=url("api-job-cancel", project, job.pk) if job.is_active else None,
-        retry_url=None if job.is_active or job.state == Job.State.DONE else url("api-job-retry", project, job.pk),
+        retry_url=url("api-job-retry", project, job.pk) if stopped and not obstacle else None,
         result_url=url(job.route[0], project, *job.route[1:]) if job.route else None,
+        cancelling=job.cancelling and job.is_active,
+        obstacle=obstacle,
     )
 
 
@@ -72,7 +79,7 @@ class OneJob(ProjectAPI):
 
 
 class CancelJob(ProjectAPI):
-    @extend_schema(summary="Cancel a job", request=None, responses=JobStatus)
+    @extend_schema(summary="Cancel a job, or ask a running one to stop", request=None, responses=JobStatus)
     def post(self, request: Request, pk: int) -> Response:
         queueing.cancel(get_object_or_404(self.project.jobs, pk=pk))
         return Response(job_status(self.project.jobs.get(pk=pk)))

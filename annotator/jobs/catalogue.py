@@ -11,7 +11,16 @@ from annotator.jobs.models import Queue
 
 Kind = Literal["generator", "parser", "segmenter"]
 Split = Callable[..., list[dict[str, Any]]]
+Obstacle = Callable[..., str]
 TaskFunction = TypeVar("TaskFunction", bound=Callable[..., str])
+
+
+class StoppedError(Exception):
+    """What `progress` raises once the job has been cancelled, or handed to another worker."""
+
+
+class ObsoleteError(UserError):
+    """What the job was to work on has gone. It ends as cancelled, with this message."""
 
 
 @dataclass(frozen=True)
@@ -19,6 +28,8 @@ class Task:
     run: Callable[..., str]
     queue: Queue
     split: Split | None = None
+    obstacle: Obstacle | None = None
+    keeps: str = ""
 
 
 @dataclass(frozen=True)
@@ -36,17 +47,28 @@ TASKS: dict[str, Task] = {}
 MODELS: dict[str, ModelEntry] = {}
 
 
-def task(name: str, queue: Queue = Queue.QUICK, split: Split | None = None) -> Callable[[TaskFunction], TaskFunction]:
+def task(
+    name: str,
+    queue: Queue = Queue.QUICK,
+    split: Split | None = None,
+    *,
+    obstacle: Obstacle | None = None,
+    keeps: str = "",
+) -> Callable[[TaskFunction], TaskFunction]:
     """Register `function(project, progress, **arguments)`, which returns a sentence on its outcome.
 
     A task takes ids and must be safe to run twice, because a job is run again if its worker dies.
 
     `split(project, **arguments)` shares a large job among the workers. It returns the arguments to add for each
     part. When all the parts are done the job itself runs, and finds nothing left to do.
+
+    `obstacle(project, **arguments)` says why trying the job again is of no use, if it is not.
+
+    A task that saves as it goes says in `keeps` what stays when it is cancelled.
     """
 
     def register(function: TaskFunction) -> TaskFunction:
-        TASKS[name] = Task(function, queue, split)
+        TASKS[name] = Task(function, queue, split, obstacle, keeps)
         return function
 
     return register

@@ -4,8 +4,9 @@ from django.db import models
 from django.utils import timezone
 
 from annotator.accounts.models import Project, User
+from annotator.site.presence import SILENCE
 
-SILENCE = timedelta(seconds=30)  # a worker that has not been heard from for this long is taken for dead
+REMEMBERED = timedelta(days=3)  # a failure is shown, and its files kept, long enough to be seen after a weekend
 
 
 class Queue(models.TextChoices):
@@ -32,6 +33,11 @@ class Worker(models.Model):
         return self.name
 
 
+class JobQuerySet(models.QuerySet["Job"]):
+    def orphaned(self) -> "JobQuerySet":
+        return self.filter(state=Job.State.RUNNING).exclude(worker__in=Worker.objects.alive())
+
+
 class Job(models.Model):
     class State(models.TextChoices):
         QUEUED = "queued"
@@ -42,6 +48,7 @@ class Job(models.Model):
         CANCELLED = "cancelled"
 
     ACTIVE = (State.QUEUED, State.RUNNING, State.SPLIT)
+    STOPPED = (State.FAILED, State.CANCELLED)
 
     project = models.ForeignKey(Project, models.CASCADE, related_name="jobs")
     parent = models.ForeignKey("self", models.CASCADE, null=True, related_name="children")
@@ -63,6 +70,10 @@ class Job(models.Model):
     total = models.BigIntegerField(null=True)
     message = models.TextField(blank=True, help_text="The outcome, or the error.")
     finished = models.DateTimeField(null=True)
+    cancelling = models.BooleanField(default=False, help_text="Someone asked it to stop while it ran.")
+    dismissed = models.BooleanField(default=False, help_text="Its failure is off the home page.")
+
+    objects = JobQuerySet.as_manager()
 
     def __str__(self) -> str:
         return self.title

@@ -1,11 +1,10 @@
 """Sharing a large job among workers, as child jobs."""
 
 from django.db import transaction
-from django.utils import timezone
 
-from annotator.jobs.catalogue import TASKS
+from annotator.jobs.catalogue import TASKS, StoppedError
 from annotator.jobs.models import Job
-from annotator.jobs.queueing import enqueue, wake
+from annotator.jobs.queueing import enqueue
 
 
 def hand_out(job: Job) -> bool:
@@ -17,22 +16,10 @@ def hand_out(job: Job) -> bool:
     if len(parts) < 2:
         return False
     with transaction.atomic():
-        if Job.objects.filter(pk=job.pk, run=job.run, state=Job.State.RUNNING).update(
-            state=Job.State.SPLIT, worker=None
-        ):
-            for number, part in enumerate(parts, 1):
-                title = f"Part {number} of {len(parts)}: {job.title}"
-                enqueue(job.task, job.arguments | part, project=job.project, title=title, by=job.created_by, parent=job)
+        row = Job.objects.filter(pk=job.pk, run=job.run, state=Job.State.RUNNING, cancelling=False)
+        if not row.update(state=Job.State.SPLIT, worker=None):
+            raise StoppedError
+        for number, part in enumerate(parts, 1):
+            title = f"Part {number} of {len(parts)}: {job.title}"
+            enqueue(job.task, job.arguments | part, project=job.project, title=title, by=job.created_by, parent=job)
     return True
-
-
-def gather() -> None:
-    """A job whose parts have all ended goes back to the queue, or fails with the first part that did."""
-    waiting = Job.objects.filter(state=Job.State.SPLIT)
-    for job in waiting.exclude(children__state__in=Job.ACTIVE):
-        row = waiting.filter(pk=job.pk)
-        if failed := job.children.exclude(state=Job.State.DONE).order_by("pk").first():
-            message = failed.message or "One of its parts was cancelled."
-            row.update(state=Job.State.FAILED, message=message, finished=timezone.now())
-        elif row.update(state=Job.State.QUEUED, woken=timezone.now()):
-            wake(job.queue)

@@ -6,7 +6,7 @@ from functools import partial
 from typing import Any
 
 from django.db import transaction
-from django.db.models import Q
+from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from annotator.accounts.models import Project, User
@@ -18,6 +18,18 @@ from annotator.site.celery import app
 logger = logging.getLogger(__name__)
 
 WAKE_TASK = "blocktalk.wake"
+
+_CUT_OFF = "Its worker had stopped without a word, so it may already have saved its result."
+_FRESH = {
+    "stage": "",
+    "done": 0,
+    "total": None,
+    "message": "",
+    "finished": None,
+    "crashes": 0,
+    "cancelling": False,
+    "dismissed": False,
+}
 
 
 def wake(queue: str) -> None:
@@ -52,21 +64,68 @@ def enqueue(
     return job
 
 
-def cancel(job: Job) -> None:
-    """A running task stops at its next report of progress."""
+def kept_by(job: Job) -> str:
+    return TASKS[job.task].keeps if job.task in TASKS else ""
+
+
+def end_unattended(jobs: QuerySet[Job]) -> None:
+    """Cancel jobs that no worker has in hand. One that has a stage was cut off, and nobody saw where."""
+    for job in jobs.all():
+        message = (kept_by(job) or _CUT_OFF) if job.stage else ""
+        jobs.filter(pk=job.pk).update(state=Job.State.CANCELLED, message=message, finished=timezone.now())
+
+
+def gather() -> None:
+    """A job whose parts have all ended goes back to the queue, or ends as the first that was not done."""
+    waiting = Job.objects.filter(state=Job.State.SPLIT)
+    for job in waiting.exclude(children__state__in=Job.ACTIVE):
+        row = waiting.filter(pk=job.pk)
+        parts = job.children.order_by("pk")
+        if part := parts.filter(state=Job.State.FAILED).first() or parts.exclude(state=Job.State.DONE).first():
+            row.update(state=part.state, message=part.message or kept_by(job), finished=timezone.now())
+        elif row.update(state=Job.State.QUEUED, woken=timezone.now()):
+            wake(job.queue)
+
+
+@transaction.atomic
+def _ask_to_stop(job: Job) -> None:
+    job = Job.objects.select_for_update(no_key=True).get(pk=job.pk)
+    only_sums_up = job.children.exists() and not job.children.exclude(state=Job.State.DONE).exists()
+    if job.state == Job.State.DONE or only_sums_up:
+        raise ConflictError("It is too late to cancel this job: its work is done.")
     active = Job.objects.filter(Q(pk=job.pk) | Q(parent=job), state__in=Job.ACTIVE)
-    if not active.update(state=Job.State.CANCELLED, finished=timezone.now()):
+    if not active.update(cancelling=True):
         raise ConflictError("This job has already ended.")
+    end_unattended(active.filter(state=Job.State.QUEUED))
+    end_unattended(active.orphaned())
+
+
+def cancel(job: Job) -> None:
+    """A running task is only asked to stop. It does at its next report of progress, unless it is done first."""
+    _ask_to_stop(job)
+    gather()
+
+
+def obstacle_to(job: Job) -> str:
+    """Why it is of no use to try this job again, if it is not."""
+    find = TASKS[job.task].obstacle if job.task in TASKS else None
+    return find(job.project, **job.arguments) if find else ""
 
 
 @transaction.atomic
 def retry(job: Job) -> None:
     """The parts that were done stay done."""
-    ended = Job.objects.filter(state__in=[Job.State.FAILED, Job.State.CANCELLED])
-    fresh = {"stage": "", "done": 0, "total": None, "message": "", "finished": None, "crashes": 0}
-    parts = ended.filter(parent=job).update(state=Job.State.QUEUED, woken=timezone.now(), **fresh)
+    ended = Job.objects.filter(state__in=Job.STOPPED)
+    parts = ended.filter(parent=job).update(state=Job.State.QUEUED, woken=timezone.now(), **_FRESH)
     state = Job.State.SPLIT if parts else Job.State.QUEUED
-    if not ended.filter(pk=job.pk).update(state=state, woken=timezone.now(), **fresh):
+    if not ended.filter(pk=job.pk).update(state=state, woken=timezone.now(), **_FRESH):
         raise ConflictError("Only a failed or cancelled job can be tried again.")
+    if obstacle := obstacle_to(job):  # asked with the row locked, so that its files cannot be cleared meanwhile
+        raise ConflictError(obstacle)
     for _ in range(parts or 1):
         transaction.on_commit(partial(wake, job.queue))
+
+
+def dismiss(job: Job) -> None:
+    """Take a failure off every manager's home page. The Jobs page keeps it."""
+    Job.objects.filter(pk=job.pk, state=Job.State.FAILED).update(dismissed=True)

@@ -9,10 +9,10 @@ from django.db.models.functions import Coalesce
 from django.utils import timezone
 
 from annotator.errors import UserError
-from annotator.jobs.catalogue import TASKS
+from annotator.jobs.catalogue import TASKS, ObsoleteError, StoppedError
 from annotator.jobs.models import Job, Worker
-from annotator.jobs.parts import gather, hand_out
-from annotator.jobs.queueing import wake
+from annotator.jobs.parts import hand_out
+from annotator.jobs.queueing import end_unattended, gather, kept_by, wake
 from annotator.site.guards import DATABASE_FAULTS
 
 logger = logging.getLogger(__name__)
@@ -22,19 +22,18 @@ REPORT_SECONDS = 0.3
 REWAKE = timedelta(seconds=10)
 
 
-class _StoppedError(Exception):
-    """The job was cancelled, or handed to another worker."""
-
-
 class _Reporter:
     def __init__(self, row: QuerySet[Job]) -> None:
         self._row, self._stage, self._last = row, "", 0.0
 
     def __call__(self, stage: str, done: int = 0, total: int | None = None) -> None:
         if stage != self._stage or time.monotonic() - self._last >= REPORT_SECONDS:
+            wanted = self._row.filter(state=Job.State.RUNNING, cancelling=False)
+            if not wanted.update(stage=stage[:200], done=done, total=total):
+                raise StoppedError
+            if stage != self._stage:  # on SQLite, the task's own transaction may have held up the heartbeat
+                Worker.objects.filter(jobs__in=self._row).update(heartbeat=timezone.now())
             self._stage, self._last = stage, time.monotonic()
-            if not self._row.filter(state=Job.State.RUNNING).update(stage=stage[:200], done=done, total=total):
-                raise _StoppedError
 
 
 def claim_next(worker: Worker, queue: str) -> Job | None:
@@ -53,8 +52,11 @@ def run(job: Job) -> None:
         if hand_out(job):
             return
         state, message = Job.State.DONE, TASKS[job.task].run(job.project, _Reporter(row), **job.arguments)
-    except _StoppedError:
-        return
+    except StoppedError:
+        row = row.filter(state=Job.State.RUNNING)
+        state, message = Job.State.CANCELLED, kept_by(job)
+    except ObsoleteError as error:
+        state, message = Job.State.CANCELLED, str(error)
     except UserError as error:
         logger.warning("Job %s failed: %s", job.pk, error, extra={"job": job.pk})
         state, message = Job.State.FAILED, str(error)
@@ -64,7 +66,7 @@ def run(job: Job) -> None:
         logger.exception("Job %s failed.", job.pk, extra={"job": job.pk})
         state = Job.State.FAILED
         message = f"An unexpected fault stopped this job ({type(error).__name__}: {error}). The worker's log has more."
-    # This also overrules a cancellation that came too late, since the work was in fact done.
+    # This also overrules what was recorded while this worker was taken for dead.
     done = Coalesce("total", "done") if state == Job.State.DONE else F("done")
     row.update(state=state, message=message, finished=timezone.now(), worker=None, done=done)
     if job.parent_id:
@@ -73,15 +75,18 @@ def run(job: Job) -> None:
 
 def release(worker: Worker) -> None:
     """Hand back the jobs of a worker that is leaving."""
-    worker.jobs.filter(state=Job.State.RUNNING).update(state=Job.State.QUEUED, run=F("run") + 1)
+    held = worker.jobs.filter(state=Job.State.RUNNING)
+    end_unattended(held.filter(cancelling=True))
+    held.update(state=Job.State.QUEUED, run=F("run") + 1)
     Worker.objects.filter(pk=worker.pk).delete()
 
 
 def recover() -> None:
     """Requeue the jobs of dead workers, and repeat wake-up messages that the broker may have lost."""
     now = timezone.now()
-    orphans = Job.objects.filter(state=Job.State.RUNNING).exclude(worker__in=Worker.objects.alive())
+    orphans = Job.objects.orphaned()
     if orphans.exists():
+        end_unattended(orphans.filter(cancelling=True))
         message = f"This job was cut off {MAX_CRASHES} times. Its worker died, or lost the database."
         orphans.filter(crashes__gte=MAX_CRASHES - 1).update(state=Job.State.FAILED, message=message, finished=now)
         orphans.update(state=Job.State.QUEUED, run=F("run") + 1, crashes=F("crashes") + 1, woken=now - 2 * REWAKE)

@@ -1,7 +1,6 @@
 """What the home page tells a manager about jobs."""
 
 from collections.abc import Iterator
-from datetime import timedelta
 
 from django.db.models import Exists, OuterRef
 from django.utils import timezone
@@ -10,25 +9,30 @@ from django.utils.text import Truncator
 from annotator.accounts.access import url
 from annotator.accounts.models import Membership
 from annotator.assignments.next_steps import Step, Urgency, source
-from annotator.jobs.models import Job, Worker
+from annotator.jobs.models import REMEMBERED, Job, Worker
 from annotator.wording import counted
 
-_REMEMBERED = timedelta(days=3)  # long enough to be seen after a weekend
 _MOST_FAILED = 3
 
 
 @source
 def jobs(member: Membership) -> Iterator[Step]:
-    """A failure is no longer shown once the same job has been started again."""
+    """A failure is no longer shown once it is dismissed, or the same job has been started again."""
     if not member.manages:
         return
     started, address = member.project.jobs.filter(parent=None), url("jobs", member.project)
     repeated = Exists(started.filter(title=OuterRef("title"), pk__gt=OuterRef("pk")))
-    failed = started.filter(~repeated, state=Job.State.FAILED, finished__gt=timezone.now() - _REMEMBERED)
+    recent = started.filter(finished__gt=timezone.now() - REMEMBERED)
+    failed = recent.filter(~repeated, state=Job.State.FAILED, dismissed=False)
     for job in failed.order_by("-pk")[:_MOST_FAILED]:
-        note = Truncator(job.message).chars(200)
         yield Step(
-            title=job.title, badge="failed", note=note, action="See the job", url=address, urgency=Urgency.TROUBLE
+            title=job.title,
+            badge="failed",
+            note=Truncator(job.message).chars(200),
+            action="See the job",
+            url=address,
+            dismiss_url=url("dismiss-job", member.project, job.pk),
+            urgency=Urgency.TROUBLE,
         )
     active, has_worker = started.filter(state__in=Job.ACTIVE).count(), Worker.objects.alive().exists()
     if active:

@@ -3,7 +3,10 @@ from django.urls import path
 from annotator.jobs import views
 from annotator.jobs.api import CancelJob, Jobs, OneJob, RetryJob
 
-pages = [path("jobs/", views.jobs, name="jobs")]
+pages = [
+    path("jobs/", views.jobs, name="jobs"),
+    path("jobs/<int:pk>/dismiss/", views.dismiss_job, name="dismiss-job"),
+]
 api = [
     path("jobs/", Jobs.as_view(), name="api-jobs"),
     path("jobs/<int:pk>/", OneJob.as_view(), name="api-job"),

@@ -4,12 +4,13 @@ from typing import Any
 import msgspec
 from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import render
+from django.shortcuts import get_object_or_404, redirect, render
 
-from annotator.accounts.access import page
+from annotator.accounts.access import page, url
 from annotator.accounts.models import Membership, Role
 from annotator.jobs.api import job_status
 from annotator.jobs.models import Job, Worker
+from annotator.jobs.queueing import dismiss
 
 
 def job_list(jobs: Iterable[Job]) -> list[Any]:
@@ -22,3 +23,9 @@ def jobs(request: HttpRequest, member: Membership) -> HttpResponse:
     rows = Paginator(member.project.jobs.filter(parent=None).order_by("-pk"), 25).get_page(request.GET.get("page"))
     context = {"page": rows, "jobs": job_list(rows), "workers": Worker.objects.alive().count()}
     return render(request, "jobs/jobs.html", context)
+
+
+@page(Role.MANAGER, "POST")
+def dismiss_job(request: HttpRequest, member: Membership, pk: int) -> HttpResponse:
+    dismiss(get_object_or_404(member.project.jobs, pk=pk))
+    return redirect(url("home", member.project))

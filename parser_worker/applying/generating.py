@@ -4,6 +4,7 @@ import time
 
 from annotator.assignments.models import Pool
 from annotator.errors import UserError
+from annotator.jobs.catalogue import ObsoleteError
 from annotator.progress import Progress, silent
 from annotator.wording import counted
 from evaluation.protocol.design import System
@@ -17,19 +18,25 @@ SAVE_SECONDS = 1  # so that a job that is run again goes on where it stopped
 MAX_UNUSABLE = 5  # replies in a row, after which the settings must be at fault
 
 
-def _save(study: Study, system: System, made: list[Candidate]) -> bool:
-    """False if the system has been changed or removed meanwhile."""
+def generating_system(study: Study, name: str) -> System:
+    for system in study.design.systems:
+        if system.name == name and system.generator:
+            return system
+    raise ObsoleteError(f"{name} has been removed from the study.")
+
+
+def _save(study: Study, system: System, made: list[Candidate]) -> None:
     with editing(study):
-        if wanted := system in study.design.systems:
-            Candidate.objects.bulk_create(made, ignore_conflicts=True)
+        if generating_system(study, system.name) != system:
+            raise ObsoleteError(f"The settings of {system.name} were changed while this job ran.")
+        Candidate.objects.bulk_create(made, ignore_conflicts=True)
     made.clear()
-    return wanted
 
 
 def fill_study(*, study: Study, name: str, start: int = 0, end: int | None = None, progress: Progress = silent) -> None:
     """Generate what a system lacks, among the scenarios from `start` to `end`."""
-    system = next((each for each in study.design.systems if each.name == name and each.generator), None)
-    if system is None or study.state != Pool.State.DRAFT:
+    system = generating_system(study, name)
+    if study.state != Pool.State.DRAFT:
         return
     missing = set(missing_outputs(study)[name]) & set(scenario_keys(study)[start:end])
     if not missing:
@@ -55,8 +62,7 @@ def fill_study(*, study: Study, name: str, start: int = 0, end: int | None = Non
         in_a_row = 0
         made.append(Candidate(study=study, system=name, game_id=game, utterance=utterance, text=text, provenance=how))
         if system.chat or time.monotonic() - saved > SAVE_SECONDS:  # a reply that was paid for is kept at once
-            if not _save(study, system, made):
-                return
+            _save(study, system, made)
             saved = time.monotonic()
     _save(study, system, made)
     if unusable:

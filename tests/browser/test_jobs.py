@@ -1,0 +1,40 @@
+from playwright.sync_api import expect
+
+from tests.browser.steps import join, serious_violations
+from tests.server import Server
+
+# This process stands in for a worker that is saving when the manager cancels.
+CLAIM = """
+from annotator.jobs.models import Job, Worker
+from annotator.jobs.running import claim_next
+claim_next(Worker.objects.create(name="saving", heartbeat="2100-01-01T00:00Z"), "quick")
+"""
+FINISH = (
+    "from annotator.jobs.models import Job; Job.objects.update(state={!r}, message={!r}, finished='2100-01-01T00:00Z')"
+)
+
+
+def test_a_card_follows_a_cancelled_job_to_its_end_and_a_failure_is_dismissed(tmp_path, new_page):
+    (file := tmp_path / "chats.json").write_text("[]")
+    with Server(tmp_path / "home", "--no-worker") as server:
+        page = join(new_page(), server.first_link, "maya")
+        page.goto(f"{server.project_url}/import/")
+        page.locator("input[type=file]").first.set_input_files(file)
+        page.get_by_role("button", name="Upload and import").click()
+        card = page.locator(".job")
+        expect(card.locator(".badge")).to_have_text("queued")
+        server.python(CLAIM)
+        card.get_by_role("button", name="Cancel").click()
+        expect(card.locator(".badge")).to_have_text("cancelling")
+        expect(card.get_by_role("button")).to_have_count(0)
+        server.python(FINISH.format("done", "Imported 1 game."))
+        expect(card).to_contain_text("It was too late to cancel. Imported 1 game.")
+        expect(card.locator(".badge")).to_have_text("done")
+
+        server.python(FINISH.format("failed", "It is empty."))
+        page.goto(f"{server.project_url}/")
+        assert serious_violations(page) == []
+        page.get_by_role("button", name="Dismiss: Import chats.json").click()
+        expect(page.get_by_text("It is empty.")).to_have_count(0)
+        page.get_by_role("link", name="Jobs", exact=True).click()
+        expect(card).to_contain_text("It is empty.")
