@@ -126,7 +126,7 @@ def revoke_token(request: HttpRequest, pk: int) -> HttpResponse:
 
 class ResetPassword(PasswordResetConfirmView):
     form_class = NewPasswordForm
-    token_generator = StoredLinks()  # type: ignore[assignment]  # the view only checks tokens
+    token_generator = StoredLinks()
     template_name = "accounts/reset.html"
     success_url = reverse_lazy("start")
     post_reset_login = True

@@ -129,7 +129,7 @@ def test_removal_from_one_project_leaves_a_token_its_others(manager, mallory):
     change(manager, mallory, remove="")
     rejoin(manager, mallory.user)
     assert [status_with(token), status_with(token, "other")] == [401, 200]
-    assert "Ended for Main" in client_for(mallory).get("/account/").text
+    assert "No longer opens Main" in client_for(mallory).get("/account/").text
     assert status_with(create_token(user=mallory.user, name="new")) == 200
 
 
