@@ -25,6 +25,7 @@ class Stretch(NamedTuple):
     matches: bool
 
 
+@lru_cache(maxsize=1024)
 def searchable(text: str) -> str:
     """Without its case and spacing, and with one apostrophe, one quotation mark and one dash."""
     return tidy(text.translate(_PLAIN)).casefold()

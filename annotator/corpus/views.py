@@ -8,6 +8,7 @@ from annotator.accounts.models import Membership, Role
 from annotator.corpus.forms import SearchForm
 from annotator.corpus.models import Demo, Game
 from annotator.corpus.selectors import corpus_stats, search_games
+from annotator.corpus.snippets import find_snippets
 from annotator.corpus.uploads import queue_upload
 from annotator.discourse.parser_choices import parser_choices
 from annotator.discourse.permissions import visible_graphs
@@ -17,24 +18,7 @@ from annotator.jobs.models import Job
 from annotator.jobs.queueing import enqueue
 from annotator.jobs.views import job_list
 from annotator.sdrt.gaps import find_gaps, unannotated_moves
-from annotator.searching import HOW_TO_SEARCH, Stretch, count_held, mark_terms, search_terms
-from annotator.world.game import Message
-
-_SNIPPET = 60  # characters on each side of a match
-
-
-def _best_match(game: Game, query: str) -> dict[str, object] | None:
-    """The first message with the most of the query's words, and for choice with them in a row."""
-    terms = search_terms(query)
-    wanted = [*terms, " ".join(terms)]
-    said = [(step, event.text) for step, event in enumerate(game.version.events, 1) if isinstance(event, Message)]
-    step, text = max(said, key=lambda each: count_held(each[1], wanted), default=(0, ""))
-    stretches = mark_terms(text, terms)
-    if not any(each.matches for each in stretches):
-        return None
-    if not stretches[0].matches and len(stretches[0].text) > _SNIPPET:
-        stretches[0] = Stretch(f"…{stretches[0].text[-_SNIPPET:]}", matches=False)
-    return {"step": step, "stretches": stretches}
+from annotator.searching import HOW_TO_SEARCH
 
 
 @page(Role.REVIEWER)
@@ -46,7 +30,7 @@ def games(request: HttpRequest, member: Membership) -> HttpResponse:
     context = {
         "form": form,
         "page": rows,
-        "rows": [(game, _best_match(game, query) if query else None) for game in rows],
+        "rows": [(game, find_snippets(game.version.events, query) if query else []) for game in rows],
         "how_to_search": HOW_TO_SEARCH,
         "stats": corpus_stats(member.project),
         "targets": member.project.targets.exclude(games=None).order_by("name").values_list("name", flat=True),

@@ -71,6 +71,7 @@ def test_a_match_is_shown_as_text_and_links_to_its_moment(browser):
 def test_the_message_with_the_most_words_is_shown_in_its_own_spelling(browser):
     page = browser.get("/p/main/games/", {"q": "good fine it's"}).text
     assert "<mark>It’s</mark> <mark>good</mark>" in page
+    assert "<mark>fine</mark>" in page
     assert "/#step=3" in page
 
 

@@ -87,7 +87,7 @@ def test_a_review_under_way_is_said_to_be_unfinished(manager):
 def test_an_abandoned_graph_stays_readable_and_marked_but_has_no_likely_mistakes(manager):
     scene = Scene(manager, rounds=1)
     page = scene.get("game", scene.current.game_id).text
-    assert [page.count(f">{mark}<") for mark in ("handed on", "set aside", "in progress")] == [1, 2, 1]
+    assert [page.count(f">{mark}<") for mark in ("handed on", "set aside", "unfinished")] == [1, 2, 1]
     assert types(scene.get("api-export-graph", scene.abandoned.pk).getvalue()) == ["Contrast"]
     rival = {"preferred_source": "u0", "preferred_target": "u1", "preferred_type": "Result", "confidence": 0.9}
     for stored, kind in ((scene.abandoned, "Contrast"), (scene.current, "Comment")):
