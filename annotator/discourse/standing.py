@@ -1,11 +1,12 @@
-"""Which stored graphs count. Every export, table, search and training set chooses among them by what is here."""
+"""Which stored graphs count. Every export, table, search and training set goes by this."""
 
 from django.db.models import Case, F, IntegerField, Q, QuerySet, When
 
 from annotator.assignments.models import Assignment
 from annotator.discourse.models import Campaign, Review, StoredGraph
 
-_SET_ASIDE = Q(review__state=Review.State.SUPERSEDED) | Q(assignment__isnull=False, assignment__slot__isnull=True)
+_SET_ASIDE = Q(review__state=Review.State.SUPERSEDED)
+_HANDED_ON = Q(assignment__isnull=False, assignment__slot__isnull=True)
 _APPROVED = Q(review__state=Review.State.APPROVED)
 _SUBMITTED = Q(assignment__state=Assignment.State.DONE)
 _UNAPPROVED = Q(review__state=Review.State.OPEN)
@@ -13,8 +14,8 @@ _UNSUBMITTED = Q(assignment__state=Assignment.State.OPEN)
 
 
 def standing(graphs: QuerySet[StoredGraph]) -> QuerySet[StoredGraph]:
-    """Without the reviews that a return or a takeover set aside, and the drafts that were handed on."""
-    return graphs.exclude(pk__in=StoredGraph.objects.filter(_SET_ASIDE).values("pk"))
+    """Without reviews that a return or a takeover set aside, and drafts that were handed on."""
+    return graphs.exclude(pk__in=StoredGraph.objects.filter(_SET_ASIDE | _HANDED_ON).values("pk"))
 
 
 def unfinished(graphs: QuerySet[StoredGraph]) -> QuerySet[StoredGraph]:
@@ -25,7 +26,8 @@ def unfinished(graphs: QuerySet[StoredGraph]) -> QuerySet[StoredGraph]:
 def final_graphs(campaign: Campaign) -> QuerySet[StoredGraph]:
     """Those approved in the last round. A campaign with no review ends with the submitted ones."""
     if campaign.rounds:
-        return StoredGraph.objects.filter(_APPROVED, review__item__pool=campaign, review__round=campaign.rounds)
+        last_round = Q(review__item__pool=campaign, review__round=campaign.rounds)
+        return StoredGraph.objects.filter(_APPROVED, last_round)
     return StoredGraph.objects.filter(_SUBMITTED, assignment__item__pool=campaign)
 
 

@@ -1,7 +1,7 @@
-"""Repeating in a new merge what a reviewer did to an older one, so that returning a graph wastes no review.
+"""Repeating in a new merge what a reviewer did to an older one, so that a return wastes no review.
 
-Boundaries, groups and links follow one rule. What the reviewer decided stands, unless someone has since moved against
-it, and then it is a dispute. What the reviewer left alone is as the new merge has it.
+Boundaries, groups and links follow one rule. What the reviewer decided stands, unless someone has
+since moved against it, and then it is a dispute. What they left alone is as the new merge has it.
 """
 
 from collections.abc import Hashable, Iterable, Mapping, Sequence
@@ -21,7 +21,8 @@ from annotator.world.game import Event
 EARLIER_REVIEW = "earlier review"  # a side in disputes; no username has a space
 
 Names = tuple[str, ...]
-_Standing = Names | None  # who drew a disputed thing; empty if it is undisputed, and None if it is absent
+_Run = dict[Extent, Unit]  # the pieces of one unit
+_Standing = Names | None  # who drew a disputed thing; empty if undisputed, and None if absent
 
 
 class _Versions(NamedTuple):
@@ -56,22 +57,24 @@ def _outcome(versions: _Versions, people: Names, *, touched: bool) -> _Standing:
 
 
 def _start(extent: Extent) -> Hashable:
-    """The boundary before a unit. An empty unit shares its offset with the next, and so has one of its own."""
+    """The boundary before a unit. An empty unit needs its own, as it shares the next offset."""
     return (extent.action, extent.start) if extent.start < extent.end else extent
 
 
 def _joined(run: Sequence[Unit]) -> Unit:
     text = (", " if run[0].is_action else " ").join(unit.text.strip() for unit in run).strip()
     spans = tuple(span for unit in run for span in unit.spans)
-    return replace(run[0], text=text, spans=spans, moves=tuple(move for unit in run for move in unit.moves))
+    moves = tuple(move for unit in run for move in unit.moves)
+    return replace(run[0], text=text, spans=spans, moves=moves)
 
 
 def _relied_on(before: Graph, after: Graph) -> set[Hashable]:
-    """The boundaries without which a link or a group of the reviewer's would have only one unit."""
+    """The boundaries without which a link or a group that is new in `after` has one unit."""
 
     def pairs(graph: Graph) -> set[frozenset[Hashable]]:
         names = identities(graph)
-        ends = [*(link.key[:2] for link in graph.links), *(group.members for group in graph.groups)]
+        ends: list[Names] = [link.key[:2] for link in graph.links]
+        ends += [group.members for group in graph.groups]
         return {frozenset(names[name] for name in each) for each in ends}
 
     own = pairs(after) - pairs(before)
@@ -79,46 +82,63 @@ def _relied_on(before: Graph, after: Graph) -> set[Hashable]:
     return {_start(later) for earlier, later in neighbours if frozenset((earlier, later)) in own}
 
 
-def _units(graphs: Mapping[str, Graph], people: Names, events: Sequence[Event]) -> tuple[list[Unit], dict[Extent, str]]:
-    """The units, and the one in which each piece of any graph lies."""
-    known = [dict(zip(extents(graph).values(), graph.units, strict=True)) for graph in graphs.values()]
+def _by_extent(graph: Graph) -> dict[Extent, Unit]:
+    return dict(zip(extents(graph).values(), graph.units, strict=True))
+
+
+def _runs(graphs: Mapping[str, Graph], people: Names, events: Sequence[Event]) -> list[_Run]:
+    """The pieces that all the graphs' boundaries leave, gathered between the ones that stay."""
+    known = map(_by_extent, graphs.values())
     cuts = [{_start(extent): unit.cut_by for extent, unit in units.items()} for units in known]
-    relied_on = _relied_on(graphs["before"], graphs["after"])
-    runs: list[dict[Extent, Unit]] = []
-    latest: dict[bool, dict[Extent, Unit]] = {}
+    review_needs = _relied_on(graphs["before"], graphs["after"])
+    others_need = _relied_on(graphs["before"], graphs["now"])
+    runs: list[_Run] = []
+    latest: dict[bool, _Run] = {}
     for extent, piece in merge_units(graphs, events).items():
-        versions = _Versions(*(each.get(_start(extent)) for each in cuts))
-        cut_by = _outcome(versions, people, touched=versions.before != versions.after or _start(extent) in relied_on)
+        start = _start(extent)
+        versions = _Versions(*(each.get(start) for each in cuts))
+        touched = versions.before != versions.after or start in review_needs
+        cut_by = _outcome(versions, people, touched=touched)
+        if cut_by is None and start in others_need:
+            cut_by = versions.backers(people)
         if cut_by is not None or extent.action not in latest:
             latest[extent.action] = {}
             runs.append(latest[extent.action])
         latest[extent.action][extent] = replace(piece, cut_by=cut_by or ())
-    units = []
-    for run in runs:
-        spans, pieces = list(run), list(run.values())
-        whole = spans[0]._replace(end=max(span.end for span in spans))
-        unit = next((each[whole] for each in known if whole in each), None) or _joined(pieces)
-        units.append(replace(unit, id=pieces[0].id, position=pieces[0].position, cut_by=pieces[0].cut_by))
-    return units, {extent: unit.id for run, unit in zip(runs, units, strict=True) for extent in run}
+    return runs
+
+
+def _unit(run: _Run, known: Mapping[Extent, Unit]) -> Unit:
+    """As some graph has it, if any does."""
+    extent, first = next(iter(run.items()))
+    whole = extent._replace(end=max(piece.end for piece in run))
+    unit = known.get(whole) or _joined(list(run.values()))
+    return replace(unit, id=first.id, position=first.position, cut_by=first.cut_by)
 
 
 def _as_one(twins: Sequence[Link]) -> Link:
     """Links that have become the same, because their units have."""
-    first = min(twins, key=lambda link: (link.origin == "disputed", link.origin == "suggested", repr(link)))
+    least_decided = {"suggested": 1, "disputed": 2}
+    first = min(twins, key=lambda link: (least_decided.get(link.origin, 0), repr(link)))
     if first.origin != "disputed":
         return first
-    return replace(first, drawn_by=tuple(dict.fromkeys(name for link in (first, *twins) for name in link.drawn_by)))
+    names = (name for link in (first, *twins) for name in link.drawn_by)
+    return replace(first, drawn_by=tuple(dict.fromkeys(names)))
 
 
 def _standing(link: Link | None) -> _Standing:
     return None if link is None else link.drawn_by if link.origin == "disputed" else ()
 
 
-def _links(placed: Iterable[Mapping[str, list[Link]]], people: Names) -> tuple[list[Link], dict[LinkKey, Names]]:
+def _links(
+    placed: Iterable[Mapping[str, list[Link]]],
+    people: Names,
+) -> tuple[list[Link], dict[LinkKey, Names]]:
     """The links that stay, and who is behind each, should it have to be disputed."""
     links, sides = [], {}
     for twins in placed:
-        now, before, after = (_as_one(twins[name]) if name in twins else None for name in _Versions._fields)
+        held = {name: _as_one(same) for name, same in twins.items()}
+        now, before, after = map(held.get, _Versions._fields)
         versions = _Versions(_standing(now), _standing(before), _standing(after))
         standing = _outcome(versions, people, touched=before != after)
         if standing is None:
@@ -127,42 +147,72 @@ def _links(placed: Iterable[Mapping[str, list[Link]]], people: Names) -> tuple[l
         link = after if reviewed else now or after
         assert link is not None
         links.append(disputed(link, standing) if standing else link)
-        sides[link.key] = (*versions.backers(people), EARLIER_REVIEW) if reviewed else versions.backers(people)
+        backers = versions.backers(people)
+        sides[link.key] = (*backers, EARLIER_REVIEW) if reviewed else backers
     return links, sides
 
 
 def _groups(
-    graphs: Mapping[str, Graph], parts: Mapping[str, Parts], found: Iterable[Group], used: set[str], people: Names
+    graphs: Mapping[str, Graph],
+    parts: Mapping[str, Parts],
+    found: Iterable[Group],
+    used: set[str],
+    people: Names,
 ) -> list[Group]:
-    """`found` has members before their groups. One that a link or another group needs stays, for as long as they do."""
-    held = [{parts[name][group.id][0]: group.drawn_by for group in graph.groups} for name, graph in graphs.items()]
+    """`found` has members before their groups. One that is `used` stays for as long as it is."""
+    held: dict[str, dict[str, Names]] = {}
+    for name, graph in graphs.items():
+        held[name] = {parts[name][group.id][0]: group.drawn_by for group in graph.groups}
     groups = []
     for group in reversed(list(found)):
-        versions = _Versions(*(each.get(group.id) for each in held))
+        versions = _Versions(*(each.get(group.id) for each in held.values()))
         standing = _outcome(versions, people, touched=versions.before != versions.after)
         if standing is None and group.id in used:
             standing = versions.backers(people) or (EARLIER_REVIEW,)
         if standing is not None:
-            sides = tuple(name for name in standing if name in (*people, EARLIER_REVIEW))  # of this round
+            # In a later round, a group can still name the annotators who drew it.
+            sides = tuple(name for name in standing if name in (*people, EARLIER_REVIEW))
             groups.append(replace(group, drawn_by=sides))
             used.update(group.members)
     return groups[::-1]
 
 
-def _dispute_cycles(links: list[Link], groups: Sequence[Group], sides: Mapping[LinkKey, Names]) -> None:
-    """A link of the reviewer's and a new one of the annotators' can close a cycle. The former is put in dispute."""
-    while steps := set(pairwise(find_cycle((link for link in links if link.origin != "disputed"), groups))):
-        closing = [link for link in links if link.origin != "disputed" and link.key[:2] in steps]
-        link = min(closing, key=lambda each: (EARLIER_REVIEW not in sides[each.key], len(sides[each.key])))
+def _dispute_cycles(
+    links: list[Link],
+    groups: Sequence[Group],
+    sides: Mapping[LinkKey, Names],
+) -> None:
+    """Where a link of the reviewer's and a new one close a cycle, the former is put in dispute."""
+
+    def support(link: Link) -> tuple[bool, int]:
+        return EARLIER_REVIEW not in sides[link.key], len(sides[link.key])
+
+    settled = [link for link in links if link.origin != "disputed"]
+    while steps := set(pairwise(find_cycle(settled, groups))):
+        link = min((link for link in settled if link.key[:2] in steps), key=support)
+        settled.remove(link)
         links[links.index(link)] = disputed(link, sides[link.key])
 
 
-def carry_over(merged: Graph, *, before: Graph, after: Graph, people: Names, events: Sequence[Event] = ()) -> Graph:
-    """`before` is the older merge, and `after` what the reviewer made of it. `people` made the merged graphs."""
+def carry_over(
+    merged: Graph,
+    *,
+    before: Graph,
+    after: Graph,
+    people: Names,
+    events: Sequence[Event] = (),
+) -> Graph:
+    """`before` is the older merge, and `after` what the reviewer made of it.
+
+    `people` are those whose graphs were merged.
+    """
     if before == after or not (same_content(merged, before) and same_content(merged, after)):
         return merged
     graphs = dict(zip(_Versions._fields, (merged, before, after), strict=True))
-    units, pieces = _units(graphs, people, events)
+    runs = _runs(graphs, people, events)
+    known = _by_extent(before) | _by_extent(after) | _by_extent(merged)
+    units = [_unit(run, known) for run in runs]
+    pieces = {extent: unit.id for run, unit in zip(runs, units, strict=True) for extent in run}
     order = {unit.id: index for index, unit in enumerate(units)}
     parts = {name: unit_parts(graph, pieces) for name, graph in graphs.items()}
     found: dict[Hashable, Group] = {}
@@ -170,6 +220,7 @@ def carry_over(merged: Graph, *, before: Graph, after: Graph, people: Names, eve
     for name, graph in graphs.items():
         add_groups(graph, parts[name], found, taken)
     links, sides = _links(place_links(graphs, parts, order).values(), people)
-    groups = _groups(graphs, parts, found.values(), {end for link in links for end in link.key[:2]}, people)
+    used = {end for link in links for end in link.key[:2]}
+    groups = _groups(graphs, parts, found.values(), used, people)
     _dispute_cycles(links, groups, sides)
     return Graph(tuple(units), tuple(links), tuple(groups))

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Hashable, Mapping
+from functools import partial
 from itertools import product
 
 from msgspec.structs import replace
@@ -15,7 +16,7 @@ LinkKey = tuple[str, str, str]
 
 
 def unit_parts(graph: Graph, pieces: Mapping[Extent, str]) -> Parts:
-    """`pieces` has every boundary of the graph, and gives the id of the unit that each piece is or lies in."""
+    """`pieces` has every boundary of the graph, and names the unit that each piece lies in."""
     starting = {(each.action, each.start): each for each in pieces if each.start < each.end}
     parts: Parts = {}
     for name, extent in extents(graph).items():
@@ -27,14 +28,15 @@ def unit_parts(graph: Graph, pieces: Mapping[Extent, str]) -> Parts:
 
 
 def add_groups(graph: Graph, parts: Parts, merged: dict[Hashable, Group], taken: set[str]) -> None:
-    """Groups are the same if they cover the same units. One whose members have become one unit is that unit."""
+    """Groups are the same if they cover the same units. One merged into a unit is that unit."""
     groups = {group.id: group for group in graph.groups}
     uses: Counter[frozenset[str]] = Counter()
 
     def resolve(name: str) -> list[str]:
         if name in parts:
             return parts[name]
-        members = tuple(dict.fromkeys(part for member in groups[name].members for part in resolve(member)))
+        covered = (part for member in groups[name].members for part in resolve(member))
+        members = tuple(dict.fromkeys(covered))
         if len(members) == 1 < len(groups[name].members):
             parts[name] = list(members)
         else:
@@ -54,21 +56,25 @@ def place_links(
 ) -> dict[LinkKey, dict[str, list[Link]]]:
     """For each link on the new units, the links of each graph that have become it.
 
-    A link on a unit that is split goes where another graph has the same link, or else another between the same
-    pieces. Failing that, it joins the two nearest pieces. A link between units that have become one goes.
+    A link on a unit that is split goes where another graph has the same link, or else another
+    between the same pieces. Failing that, it joins the two nearest pieces. A link between units
+    that have become one goes.
     """
-    options = [
-        ([(s, t) for s, t in product(parts[name][link.source], parts[name][link.target]) if s != t], name, link)
-        for name, graph in graphs.items()
-        for link in graph.links
-    ]
+    options = []
+    for name, graph in graphs.items():
+        for link in graph.links:
+            ends = product(parts[name][link.source], parts[name][link.target])
+            if pairs := [(source, target) for source, target in ends if source != target]:
+                options.append((pairs, name, link))
     drawn: dict[LinkKey, dict[str, list[Link]]] = {}
     linked: set[tuple[str, str]] = set()
-    for pairs, name, link in sorted((option for option in options if option[0]), key=lambda option: len(option[0])):
-        source, target = min(
-            ((s, t, link.type) not in drawn, (s, t) not in linked, abs(order.get(t, 0) - order.get(s, 0)), (s, t))
-            for s, t in pairs
-        )[-1]
+
+    def misfit(kind: str, pair: tuple[str, str]) -> tuple[bool, bool, int, tuple[str, str]]:
+        distance = abs(order.get(pair[1], 0) - order.get(pair[0], 0))
+        return (*pair, kind) not in drawn, pair not in linked, distance, pair
+
+    for pairs, name, link in sorted(options, key=lambda option: len(option[0])):
+        source, target = min(pairs, key=partial(misfit, link.type))
         linked.add((source, target))
         placed = replace(link, source=source, target=target)
         drawn.setdefault(placed.key, {}).setdefault(name, []).append(placed)

@@ -1,6 +1,7 @@
-"""The pairs of units that a person has refused to link, read from the patches that made their graph.
+"""The pairs of units that a person has refused to link, read from their graph's patches.
 
-A rejection is about text and moves, not about ids, so it holds however its units are split or merged afterwards.
+A rejection is about text and moves, not about ids, so it holds however its units are split or
+merged afterwards.
 """
 
 from collections.abc import Hashable, Iterator, Sequence
@@ -33,6 +34,10 @@ def _reshapes(patch: Patch) -> bool:
     return any(part.units or part.groups for part in (patch.remove, patch.add))
 
 
+def _shape(graph: Graph) -> Graph:
+    return Graph(graph.units, groups=graph.groups)
+
+
 def _ends(graph: Graph) -> _Ends:
     spans = extents(graph)
     layout = Layout(graph)
@@ -42,12 +47,11 @@ def _ends(graph: Graph) -> _Ends:
 
 def _ends_through(graph: Graph, changes: Sequence[Change]) -> list[_Ends]:
     """What the ids stood for before each change, and after the last."""
-    shape = Graph(graph.units, groups=graph.groups)
+    shape = _shape(graph)
     found = [_ends(shape)]
     for patch, _ in reversed(changes):
         if _reshapes(patch):
-            added, removed = (Graph(part.units, groups=part.groups) for part in (patch.add, patch.remove))
-            shape = apply_patch(shape, Patch(remove=added, add=removed))
+            shape = apply_patch(shape, Patch(remove=_shape(patch.add), add=_shape(patch.remove)))
             found.append(_ends(shape))
         else:
             found.append(found[-1])
@@ -63,9 +67,15 @@ def _pairs(part: Graph, ends: _Ends) -> _Rejected:
     return frozenset((ends[link.source], ends[link.target]) for link in part.links)
 
 
-def _after_edit(rejected: _Rejected, patch: Patch, old: _Ends, new: _Ends, restored: _Rejected | None) -> _Rejected:
-    """`restored` is what stood rejected when the graph was last as this edit leaves it, if it ever was."""
-    judges = not _reshapes(patch) and len(patch.add.links) <= 1  # deleting, reversing and replacing
+def _after_edit(
+    rejected: _Rejected,
+    patch: Patch,
+    old: _Ends,
+    new: _Ends,
+    restored: _Rejected | None,
+) -> _Rejected:
+    """`restored` is what stood rejected if the graph has been as this edit leaves it before."""
+    judges = not _reshapes(patch) and len(patch.add.links) <= 1  # deletes, reverses or replaces
     if restored is not None and not (judges and len(patch.remove.links) <= _MOST_REPLACED):
         rejected |= restored
     elif judges:
@@ -88,13 +98,15 @@ def _replay(graph: Graph, changes: Sequence[Change]) -> _Rejected:
             rejected = undoable.pop()[1]
         elif by_person:
             undoable.append(((removed, added), rejected))
-            rejected = _after_edit(rejected, patch, ends[number], ends[number + 1], rejected_at.get(state))
+            old, new = ends[number : number + 2]
+            rejected = _after_edit(rejected, patch, old, new, rejected_at.get(state))
         rejected_at[state] = rejected
     return rejected
 
 
 def _overlap(one: Extent, other: Extent) -> bool:
-    return one == other or (one.action == other.action and max(one.start, other.start) < min(one.end, other.end))
+    shared = min(one.end, other.end) - max(one.start, other.start)
+    return one == other or (one.action == other.action and shared > 0)
 
 
 def find_rejected(graph: Graph, changes: Sequence[Change]) -> set[tuple[str, str]]:
@@ -109,5 +121,6 @@ def find_rejected(graph: Graph, changes: Sequence[Change]) -> set[tuple[str, str
         if end.group not in groups:
             yield from (name for name, extent in spans.items() if _overlap(extent, end.extent))
 
-    pairs = {pair for ends in _replay(graph, changes) for pair in product(*map(heirs, ends)) if pair[0] != pair[1]}
-    return pairs - {link.key[:2] for link in graph.links if link.origin != "suggested"}
+    pairs = {pair for ends in _replay(graph, changes) for pair in product(*map(heirs, ends))}
+    decided = {link.key[:2] for link in graph.links if link.origin != "suggested"}
+    return {(source, target) for source, target in pairs - decided if source != target}

@@ -104,6 +104,12 @@ def test_units_that_the_reviewer_linked_are_not_merged_without_asking():
     assert (graph.units[1].cut_by, [link.type for link in graph.links]) == ((EARLIER_REVIEW,), ["Contrast"])
 
 
+def test_a_new_link_between_units_that_the_reviewer_merged_puts_the_merge_in_dispute():
+    now = merged(build([ONE]), build([ONE], links=[("u0", "u1", "Contrast")]))
+    graph = carried(merged(build([ONE])), build(), now)
+    assert (graph.units[1].cut_by, disputes(graph)) == (PEOPLE, {"Contrast": ("ben",)})
+
+
 def test_a_cycle_disputes_one_link_and_loses_nothing_else():
     after = build([ONE], links=[("u3", "u2", "Comment"), ("u0", "u1", "Contrast")])
     graph = carried(merged(build()), after, merged(build(links=[("u1", "u2", "Result")])))
