@@ -5,6 +5,8 @@ Commands print them as one line, the API returns them with their status, and job
 
 from typing import Any
 
+from annotator.text import mend
+
 
 class UserError(Exception):
     """A request that cannot be carried out. `details` go to API clients beside the message."""
@@ -13,7 +15,7 @@ class UserError(Exception):
     code = "invalid"
 
     def __init__(self, message: str, **details: Any) -> None:
-        super().__init__(message)
+        super().__init__(mend(message))  # it may quote bad input, and a job stores it
         self.details = details
 
 

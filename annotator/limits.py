@@ -13,3 +13,7 @@ MAX_DEPTH = 100  # of XML. JSON ends where Python's stack does, at several hundr
 MAX_UNITS = 10_000  # in one graph
 MAX_LINKS = 50_000  # in one graph
 MAX_EVENTS = 50_000  # in one game
+MAX_TEXT = 100_000  # characters in any one text. Most fields take far fewer.
+MAX_OUTPUT = 5000  # characters that a system may say at one turn
+MAX_NAME = 180  # characters in a game's name, which leaves room for a number that tells repeats apart
+MAX_LABEL = 100  # characters in the name of a target, a system or a relation type

@@ -11,12 +11,12 @@ from defusedxml.ElementTree import fromstring
 from annotator.errors import InputError
 from annotator.limits import MAX_DEPTH, MAX_ELEMENTS, MAX_VALUES
 from annotator.spelling import whole
+from annotator.text import find_fault, name_of, text_fault, unstorable_escape
 
 T = TypeVar("T")
 
 _UTF8_SEQUENCE = re.compile(rb"[\xc2-\xdf][\x80-\xbf]|[\xe0-\xef][\x80-\xbf]{2}|[\xf0-\xf4][\x80-\xbf]{3}")
 _DECLARATION = re.compile(r"<\?xml[^>]*\?>")
-_ESCAPED_NUL = re.compile(r"(?<!\\)(?:\\\\)*\\u0000")
 
 
 def unix_lines(text: str) -> str:
@@ -54,6 +54,18 @@ def decode_text(data: bytes, file: str, *, keep_line_ends: bool = False) -> str:
     return text.lstrip("\ufeff")
 
 
+def check_texts(value: T, file: str) -> T:
+    """What was decoded from JSON, if every text in it can be taken."""
+    if found := find_fault(value):
+        raise InputError(file, f"the text {found[1]}.", f"at {found[0]}")
+    return value
+
+
+def check_name(name: str, longest: int, file: str) -> None:
+    if fault := text_fault(name, longest=longest):
+        raise InputError(file, f"the name {name[:40]!r} {fault}.")
+
+
 def invalid_json(error: msgspec.ValidationError, file: str) -> InputError:
     cause, _, path = str(error).partition(" - at ")
     return InputError(file, f"{cause}.", f"at {path.strip('`')}" if path else "")
@@ -64,8 +76,8 @@ def decode_json(data: bytes, file: str, shape: type[T]) -> T:
     text = decode_text(data, file)
     if not text or text.isspace():
         raise InputError(file, "the file is empty.")
-    if "\\u0000" in text and (nul := _ESCAPED_NUL.search(text)):
-        raise InputError(file, "text cannot hold a NUL character.", _line(text, nul.start()))
+    if escape := unstorable_escape(text):
+        raise InputError(file, f"text cannot hold {name_of(escape[1])}.", _line(text, escape[0]))
     try:
         return msgspec.json.decode(text, type=shape, strict=False)
     except msgspec.ValidationError as error:

@@ -15,6 +15,7 @@ from annotator.formats.graphs import make_unit, refuse_size
 from annotator.formats.loose_json import read_json
 from annotator.formats.material import Material
 from annotator.formats.writing import Files, Losses, Options, Writer, flatten
+from annotator.limits import MAX_LABEL, MAX_NAME
 from annotator.sdrt.graph import Dialogue, Graph, Link, Unit, unit_id
 from annotator.sdrt.moves import code_moves, read_moves
 from annotator.sdrt.relations import canonical_relation
@@ -29,12 +30,12 @@ class _Edu(Struct):
 class _Relation(Struct, omit_defaults=True):
     x: int
     y: int
-    type: Annotated[str, Meta(pattern=r"\S", max_length=100)]
+    type: Annotated[str, Meta(pattern=r"\S", max_length=MAX_LABEL)]
     confidence: Annotated[float, Meta(ge=0, le=1)] | None = None
 
 
 class _Units(Struct):
-    id: Annotated[str, Meta(pattern=r"\S", max_length=180)] | int
+    id: Annotated[str, Meta(pattern=r"\S", max_length=MAX_NAME)] | int
     edus: list[_Edu]
 
 

@@ -15,6 +15,7 @@ from typing import IO
 
 from annotator.errors import InputError
 from annotator.limits import MAX_FILE_BYTES, MAX_MEMBERS, MAX_UNPACKED_BYTES
+from annotator.text import mend
 
 _CLUTTER = re.compile(r"__MACOSX|\.(?!\.$).*|~\$.*|Thumbs\.db|desktop\.ini")  # that macOS, Windows and Excel leave
 _ARCHIVES = (".zip", ".tar", ".tar.gz", ".tgz", ".tar.bz2", ".tar.xz")
@@ -84,7 +85,7 @@ def _walk_archive(opener: Callable[[], IO[bytes]], shown: PurePosixPath) -> Iter
                     cause = f"it unpacks to more than the limit of {MAX_UNPACKED_BYTES // 2**30} GB."
                     raise InputError(str(shown), cause)
                 if not _is_clutter(name):
-                    inner = shown / name.lstrip("/")
+                    inner = shown / mend(name).lstrip("/")
                     yield File(inner, partial(_read, member, str(inner)), chosen=False)
     except _DAMAGE as error:
         cause = str(error).partition("\n")[0].rstrip(":") or "it ends too soon"
@@ -94,9 +95,9 @@ def _walk_archive(opener: Callable[[], IO[bytes]], shown: PurePosixPath) -> Iter
 def unpacked(data: bytes, name: str) -> tuple[bytes, str]:
     """For a reader of one file: that file and its name, also if it came in an archive."""
     if not is_archive(name):
-        return data, name
+        return data, mend(name)
     found: tuple[bytes, str] | None = None
-    for file in _walk_archive(lambda: io.BytesIO(data), PurePosixPath(name)):
+    for file in _walk_archive(lambda: io.BytesIO(data), PurePosixPath(mend(name))):
         if found:
             both = f"{PurePosixPath(found[1]).name} and {file.path.name}"
             raise InputError(name, f"it holds several files, such as {both}. Give one at a time.")
@@ -120,7 +121,7 @@ def _refuse_folder(error: OSError) -> None:
 
 def walk(path: Path, name: str | None = None) -> Iterator[File]:
     """Every file under a path, archives in a folder included. `name` replaces the path in messages."""
-    shown = PurePosixPath(name or path.as_posix())
+    shown = PurePosixPath(mend(name or path.as_posix()))  # an old disk's names may not be UTF-8
     if not path.exists():
         raise InputError(str(shown), "there is no such file or folder.")
     if not path.is_dir():
@@ -130,4 +131,4 @@ def walk(path: Path, name: str | None = None) -> Iterator[File]:
         subfolders[:] = sorted(subfolder for subfolder in subfolders if not _is_clutter(subfolder))
         for file in (Path(folder, each) for each in sorted(names) if not _is_clutter(each)):
             if file.is_file():
-                yield from _walk_file(file, shown / file.relative_to(path).as_posix(), chosen=False)
+                yield from _walk_file(file, shown / mend(file.relative_to(path).as_posix()), chosen=False)

@@ -5,12 +5,15 @@ from dataclasses import dataclass, field
 from typing import TypeVar
 
 from annotator.errors import InputError
+from annotator.formats.decoding import check_name
 from annotator.formats.files import File
 from annotator.formats.graphs import refuse_cycle, refuse_size
 from annotator.formats.pairs import Halves
 from annotator.formats.spool import SpooledDict, SpooledList
+from annotator.limits import MAX_LABEL, MAX_NAME
 from annotator.sdrt.graph import Dialogue
 from annotator.sdrt.relations import RelationNames
+from annotator.text import find_fault
 from annotator.world.blocks import World
 from annotator.world.game import Event
 
@@ -55,6 +58,9 @@ class Material:
         """`left_out` counts, under a phrase, what the file holds and its graphs cannot."""
         for dialogue in dialogues:
             refuse_size(len(dialogue.graph.units), len(dialogue.graph.links), str(file.path), dialogue.id)
+            check_entry(dialogue.id, dialogue.graph.units, file)
+            for name in {link.type for link in dialogue.graph.links}:
+                check_name(name, MAX_LABEL, str(file.path))
             if not self.allows_cycles:
                 refuse_cycle(dialogue, str(file.path))
             self.dialogues.append((file.path.name, self.relation_names.respell(dialogue)))
@@ -64,7 +70,14 @@ class Material:
         self.halves.add(file, data)
 
 
+def check_entry(name: str, content: object, file: File) -> None:
+    check_name(name, MAX_NAME, str(file.path))
+    if found := find_fault(content):
+        raise InputError(str(file.path), f"a text of {name} {found[1]}.")
+
+
 def put(found: MutableMapping[str, T], key: str, value: T, file: File) -> None:
     """Files may repeat each other, but not disagree."""
+    check_entry(key, value, file)
     if found.setdefault(key, value) != value:
         raise InputError(str(file.path), f"it disagrees about {key} with another file of this import.")

@@ -14,7 +14,7 @@ from annotator.formats.game_names import OTHER_JSON, log_name_in
 from annotator.formats.loose_json import read_json
 from annotator.formats.material import Material, put
 from annotator.formats.transcript import split_chat_line
-from annotator.limits import MAX_EVENTS
+from annotator.limits import MAX_EVENTS, MAX_NAME
 from annotator.world.blocks import Cell, Colour
 from annotator.world.game import Event, Message, Pick, Place, Pose
 from annotator.world.perspective import normalise_yaw
@@ -109,7 +109,7 @@ def _add(material: Material, file: File, data: bytes) -> None:
     if not name or is_archive(name):
         cause = "a log takes its name from its folder. Import the folder, or rename the file to the game's name."
         raise InputError(str(path), cause)
-    put(material.logs, log_name_in(name) or name[:180], read_log(data, str(path)), file)
+    put(material.logs, log_name_in(name) or name[:MAX_NAME], read_log(data, str(path)), file)
 
 
 FORMAT = Format(

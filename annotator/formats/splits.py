@@ -1,11 +1,13 @@
 """The MDC's `splits.json`, which assigns targets, not games, to splits."""
 
 from annotator.errors import InputError
+from annotator.formats.decoding import check_name
 from annotator.formats.files import File
 from annotator.formats.format import Format, Reader
 from annotator.formats.game_names import usual_name
 from annotator.formats.loose_json import read_json
 from annotator.formats.material import Material, put
+from annotator.limits import MAX_LABEL
 
 SPLITS = ("train", "val", "test")
 
@@ -18,6 +20,7 @@ def read_splits(data: bytes, file: str) -> dict[str, str]:
         if split not in SPLITS:
             raise InputError(file, f"unknown split {name!r}. The splits are {', '.join(SPLITS)}.")
         for target in map(usual_name, targets):
+            check_name(target, MAX_LABEL, file)
             if splits.setdefault(target, split) != split:
                 raise InputError(file, f"target {target} is in both {splits[target]} and {split}.")
     return splits

@@ -7,6 +7,7 @@ from annotator.formats.files import File
 from annotator.formats.format import Format, Reader
 from annotator.formats.game_names import usual_name
 from annotator.formats.material import Material, put
+from annotator.limits import MAX_LABEL
 from annotator.world.blocks import Cell, Colour, in_region
 
 _OFFSET = 100
@@ -30,7 +31,7 @@ def read_target(data: bytes, file: str) -> dict[Cell, Colour]:
 
 
 def _add(material: Material, file: File, data: bytes) -> None:
-    put(material.targets, usual_name(file.path.stem)[:100], read_target(data, str(file.path)), file)
+    put(material.targets, usual_name(file.path.stem)[:MAX_LABEL], read_target(data, str(file.path)), file)
 
 
 FORMAT = Format(

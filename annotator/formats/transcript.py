@@ -7,8 +7,8 @@ from annotator.formats.decoding import decode_text
 from annotator.formats.files import File
 from annotator.formats.format import Format, Reader
 from annotator.formats.game_names import log_name_in, speaker_name, usual_name
-from annotator.formats.material import Material
-from annotator.limits import MAX_EVENTS
+from annotator.formats.material import Material, check_entry
+from annotator.limits import MAX_EVENTS, MAX_NAME
 from annotator.world.blocks import COLOURS
 from annotator.world.game import Event, Message, Pick, Place
 
@@ -69,8 +69,9 @@ def read_transcripts(data: bytes, file: str, default_name: str) -> list[tuple[st
 
 
 def _add(material: Material, file: File, data: bytes) -> None:
-    default_name = log_name_in(file.path.parent.name) or usual_name(file.path.stem)[:180]
+    default_name = log_name_in(file.path.parent.name) or usual_name(file.path.stem)[:MAX_NAME]
     for name, events in read_transcripts(data, str(file.path), default_name):
+        check_entry(name, events, file)
         if material.transcripts.setdefault(name, events) != events:
             material.rivals[name] = str(file.path)
 

@@ -14,6 +14,7 @@ from annotator.jobs.models import Job, Worker
 from annotator.jobs.parts import hand_out
 from annotator.jobs.queueing import end_unattended, gather, kept_by, wake
 from annotator.site.guards import DATABASE_FAULTS
+from annotator.text import mend
 
 logger = logging.getLogger(__name__)
 
@@ -68,7 +69,7 @@ def run(job: Job) -> None:
         message = f"An unexpected fault stopped this job ({type(error).__name__}: {error}). The worker's log has more."
     # This also overrules what was recorded while this worker was taken for dead.
     done = Coalesce("total", "done") if state == Job.State.DONE else F("done")
-    row.update(state=state, message=message, finished=timezone.now(), worker=None, done=done)
+    row.update(state=state, message=mend(message), finished=timezone.now(), worker=None, done=done)
     if job.parent_id:
         gather()
 

@@ -24,6 +24,7 @@ from django.utils import timezone
 from annotator.errors import InputError, UserError
 from annotator.progress import Progress, silent
 from annotator.site.leftovers import clear_partial_backups
+from annotator.site.text_checks import encode_row
 
 Migrations = list[tuple[str, str]]
 
@@ -87,7 +88,7 @@ def _dump(archive: zipfile.ZipFile, progress: Progress) -> int:
         columns, rows = [field.attname for field in model._meta.local_concrete_fields], 0
         with archive.open(f"{table}.jsonl", "w", force_zip64=True) as file:
             for row in model._base_manager.order_by("pk").values_list(*columns).iterator(BATCH):
-                file.write(msgspec.json.encode(row) + b"\n")
+                file.write(encode_row(row) + b"\n")
                 rows += 1
         tables[table] = Table(columns, rows)
     manifest = Manifest(format="blocktalk-backup", version=1, made=timezone.now(), migrations=migrations, tables=tables)

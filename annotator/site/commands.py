@@ -12,6 +12,7 @@ from tqdm import tqdm
 
 from annotator.errors import InputError, UserError
 from annotator.site.guards import DATABASE_FAULTS
+from annotator.site.text_checks import check_arguments
 
 _CANNOT_WRITE = (errno.EACCES, errno.EPERM, errno.EROFS, errno.ENOSPC)
 
@@ -34,6 +35,7 @@ class Command(BaseCommand):
 
     def execute(self, *args: Any, **options: Any) -> Any:
         try:
+            check_arguments(options)
             self.prepare(options)
             return super().execute(*args, **options)
         except UserError as error:

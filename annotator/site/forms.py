@@ -38,8 +38,6 @@ def from_fields(fields: QueryDict, shape: type[T], **more: object) -> T:
     """A query or a form, checked as an API body would be. An empty field is one that is not set."""
     names = shape.__struct_fields__  # type: ignore[attr-defined]  # every shape is a Struct
     given = {name: value for name, value in fields.dict().items() if value and name in names}
-    if any("\0" in str(value) for value in given.values()):
-        raise UserError("Text cannot hold a NUL character.")
     try:
         return msgspec.convert(given | more, shape, strict=False)
     except msgspec.ValidationError as error:

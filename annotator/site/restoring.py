@@ -30,6 +30,7 @@ from annotator.site.backups import (
 )
 from annotator.site.migrating import all_or_nothing, between_migrations, discard_unfinished_start, drop_tables
 from annotator.site.presence import require_nobody
+from annotator.site.text_checks import storable
 
 _DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, KeyError, ValueError, ValidationError, msgspec.MsgspecError)
 
@@ -53,7 +54,7 @@ def _load(archive: zipfile.ZipFile, table: str, model: type[Model], expected: Ta
     def values(line: bytes) -> list[Any]:
         pairs = zip(fields, msgspec.json.decode(line), strict=True)
         decoded = ((f, f.to_python(v) if isinstance(f, BinaryField | DateTimeField) else v) for f, v in pairs)
-        return [field.get_db_prep_save(value, connection) for field, value in decoded]
+        return [field.get_db_prep_save(storable(field, value), connection) for field, value in decoded]
 
     with archive.open(f"{table}.jsonl") as file, connection.cursor() as cursor:
         while batch := [values(line) for line in islice(file, BATCH)]:

@@ -80,6 +80,7 @@ MIDDLEWARE = [
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     "evaluation.studies.crowd_sessions.CrowdMiddleware",
     "django.contrib.auth.middleware.LoginRequiredMiddleware",
+    "annotator.site.text_checks.TextMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "axes.middleware.AxesMiddleware",

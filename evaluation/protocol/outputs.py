@@ -6,10 +6,10 @@ from dataclasses import dataclass, field
 from pathlib import PurePath
 
 from annotator.formats.tables import Row, read_table
+from annotator.limits import MAX_LABEL
 from annotator.spelling import tidy
+from annotator.text import output_fault, text_fault
 from evaluation.protocol.sampling import Turn
-
-MAX_OUTPUT = 5000  # characters
 
 _COLUMNS = {
     "game": ("game id", "game name", "dialogue", "dialogue id"),
@@ -28,7 +28,6 @@ _COLUMNS = {
 }
 # What Excel and LibreOffice make of a text such as “=put it there”.
 _FAILED_FORMULA = re.compile(r"#NAME\?|Err:5\d\d")
-_UNSTORABLE = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f]")
 
 
 def _key(name: str) -> str:
@@ -82,8 +81,8 @@ class Matched:
 
 def _system(row: Row, default: str) -> str:
     name = " ".join(row.cells.get("system", default).split())
-    if not 0 < len(name) <= 100 or _UNSTORABLE.search(name):
-        raise row.error("a system's name needs 1 to 100 printable characters.")
+    if not name or text_fault(name, longest=MAX_LABEL, printable=True):
+        raise row.error(f"a system's name needs 1 to {MAX_LABEL} printable characters.")
     return name
 
 
@@ -106,8 +105,8 @@ def match_rows(data: bytes, file: str, turns: Turns, system: str = "") -> Matche
         name = spellings.setdefault(_key(name), name)
         outputs = matched.outputs.setdefault(name, {})
         what = f"{name} on {turn.game}, utterance {turn.utterance}"
-        if len(text) > MAX_OUTPUT or _UNSTORABLE.search(text):
-            raise row.error(f"an output must be printable text of at most {MAX_OUTPUT:,} characters.")
+        if fault := output_fault(text):
+            raise row.error(f"the output {fault}.")
         if not text.strip() or _FAILED_FORMULA.fullmatch(text):
             fault = f"a spreadsheet ran the text as a formula and left {text}" if text.strip() else "the text is empty"
             matched.empty.append(f"{row.place.capitalize()}: {fault} for {what}.")

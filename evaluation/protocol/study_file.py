@@ -4,8 +4,10 @@ from collections.abc import Collection, Iterable
 from typing import Any
 
 from annotator.errors import InputError
+from annotator.formats.decoding import check_texts
 from annotator.formats.loose_json import read_json
 from annotator.spelling import spelt_as, whole
+from annotator.text import output_fault
 from evaluation.protocol.design import StudyFile, real_system
 from evaluation.protocol.rubric import default_rubric
 
@@ -97,4 +99,11 @@ def read_study_file(data: bytes, file: str, generators: Collection[str] = ()) ->
         for scenario in _entries(study, "scenarios"):
             _respell_keys(scenario, "outputs", systems, file)
 
-    return read_json(data, file, StudyFile, mend)
+    study = read_json(data, file, StudyFile, mend)
+    # Not part of the type, since a bundle's study is read whatever its outputs hold.
+    for number, scenario in enumerate(study.scenarios):
+        for system, text in scenario.outputs.items():
+            if fault := output_fault(text):
+                place = f"at $.scenarios[{number}].outputs.{system:.100}"
+                raise InputError(file, f"the output {fault}.", place)
+    return check_texts(study, file)

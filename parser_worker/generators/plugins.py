@@ -5,8 +5,9 @@ from collections.abc import Collection
 from importlib.metadata import EntryPoint, entry_points
 
 from annotator.errors import UserError
+from annotator.limits import MAX_OUTPUT
+from annotator.text import output_fault
 from annotator.world.game import Moment
-from evaluation.protocol.outputs import MAX_OUTPUT
 
 logger = logging.getLogger(__name__)
 
@@ -44,6 +45,8 @@ class Plugin:
             text = self._generator.generate(moment)
         except Exception as error:
             raise self._failure("failed", error) from error
-        if not isinstance(text, str) or not text.strip() or len(text) > MAX_OUTPUT or "\0" in text:
+        if not isinstance(text, str) or not text.strip():
             raise UserError(f"{self._name} must return 1 to {MAX_OUTPUT:,} characters of text, not {text!r:.80}.")
+        if fault := output_fault(text):
+            raise UserError(f"{self._name} failed: its output {fault}.")
         return text

@@ -14,7 +14,7 @@ from annotator.spelling import fold, whole
 Range = tuple[int, int]  # the first and the last token, counted from 1
 Segments = dict[Range, str]  # a document's units, in order
 
-_NEW_DOCUMENT = re.compile(r"#\s*newdoc[_ ]id\s*=\s*(\S.{0,179})", re.IGNORECASE)
+_NEW_DOCUMENT = re.compile(r"#\s*newdoc[_ ]id\s*=\s*(\S.*)", re.IGNORECASE)
 _FIRST_DOCUMENT = re.compile(r'^[ \t"]*#\s*newdoc.*', re.IGNORECASE | re.MULTILINE)
 _FIRST_TOKEN = re.compile(r'^[ "]*1(?:\.0+)?[ "]*([\t;,])', re.MULTILINE)
 _NOT_A_WORD = re.compile(r"#.*|\d+-\d+|\d+\.\d*[1-9]\d*|")  # a comment, a multi-word token, an empty node, or nothing

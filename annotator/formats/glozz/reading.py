@@ -8,6 +8,7 @@ from annotator.formats.files import File
 from annotator.formats.game_names import usual_name
 from annotator.formats.glozz.annotations import Annotations
 from annotator.formats.material import Material
+from annotator.limits import MAX_LABEL, MAX_NAME
 from annotator.sdrt.graph import Dialogue
 
 
@@ -16,7 +17,7 @@ def _add(material: Material, file: File) -> None:
     annotations, tried = Annotations(file.read(), str(path)), None
     for partner in material.halves.partners(file, ".ac", in_siblings=True):
         if (text := annotations.own_text(partner.read(), str(partner.path))) is not None:
-            dialogue = Dialogue(usual_name(unquote(path.stem))[:180], annotations.graph(text))
+            dialogue = Dialogue(usual_name(unquote(path.stem))[:MAX_NAME], annotations.graph(text))
             material.add_graphs(file, [dialogue], annotations.left_out)
             return
         tried = tried or partner.path
@@ -42,5 +43,5 @@ def add_model(material: Material, file: File, data: bytes) -> None:
     model = decode_xml(data, str(file.path)).find("annotationmodel")
     if model is None:
         raise InputError(str(file.path), "it has no <annotationModel> element, so it is not a GLOZZ model.")
-    names = (each.get("name", "").strip()[:100] for each in model.iterfind("relations/type"))
+    names = (each.get("name", "").strip()[:MAX_LABEL] for each in model.iterfind("relations/type"))
     material.relation_types += [material.relation_names.spell(name) for name in names if name]

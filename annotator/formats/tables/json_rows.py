@@ -7,6 +7,7 @@ from typing import Any
 from annotator.errors import InputError
 from annotator.formats.decoding import decode_json
 from annotator.formats.tables.rows import Row, Wanted, cell_text
+from annotator.text import name_of, unstorable_escape
 
 _REMARK = re.compile(r"^[ \t]*(?:```|//|#).*", re.MULTILINE)  # around JSON, where no line can start so
 _START = re.compile(r"\s*(\{|\[\s*[{\]])")
@@ -25,6 +26,8 @@ def _objects(text: str, file: str) -> Iterator[tuple[str, dict[str, Any]]]:
             yield f"entry {number}", entry
         return
     for number, line in enumerate(text.split("\n"), 1):
+        if escape := unstorable_escape(line):
+            raise InputError(file, f"text cannot hold {name_of(escape[1])}.", f"line {number}")
         try:
             if line.strip():
                 yield f"line {number}", decode_json(line.encode(), file, dict[str, Any])

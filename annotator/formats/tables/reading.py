@@ -11,6 +11,7 @@ from annotator.formats.tables.json_rows import is_json, read_json_rows
 from annotator.formats.tables.rows import Columns, Row, Wanted
 from annotator.formats.tables.separated import read_separated
 from annotator.formats.tables.workbooks import read_workbook
+from annotator.text import text_fault
 
 
 def _restored(row: Row) -> Row:
@@ -41,4 +42,8 @@ def read_table(data: bytes, file: str, columns: Columns, required: Sequence[str]
         raise wanted.no_header()
     if not table:
         raise InputError(file, "it has no rows.")
+    for row in table:
+        for column, cell in row.cells.items():
+            if fault := text_fault(cell):
+                raise row.error(f"its {column} {fault}.")
     return table

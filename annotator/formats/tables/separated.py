@@ -9,6 +9,8 @@ from itertools import chain, islice
 from annotator.errors import InputError
 from annotator.formats.tables.formulas import defuse
 from annotator.formats.tables.rows import HEADER_WITHIN, Lines, Row, Wanted
+from annotator.limits import MAX_TEXT
+from annotator.text import mend
 
 _QUOTED = re.compile(r' *"(?:[^"]|"")*" *')
 
@@ -28,7 +30,10 @@ def split_lines(text: str, separator: str, file: str, *, quotes: bool) -> Lines:
             yield line, cells
             line = reader.line_num + 1
     except csv.Error as error:
-        raise InputError(file, f"a quoted cell is not closed properly ({error}).", f"line {line}") from None
+        cause = f"a quoted cell is not closed properly ({error})."
+        if "field limit" in str(error):
+            cause = f"a cell has more than the limit of {MAX_TEXT:,} characters, or a quote is left open."
+        raise InputError(file, cause, f"line {line}") from None
 
 
 def _joined_with_tabs(text: str) -> bool:
@@ -70,4 +75,4 @@ def write_csv(header: Sequence[str], rows: Iterable[Sequence[object]]) -> bytes:
     csv.writer(out).writerows(
         [defuse(cell) if isinstance(cell, str) else cell for cell in row] for row in chain([header], rows)
     )
-    return out.getvalue().encode("utf-8-sig")
+    return mend(out.getvalue()).encode("utf-8-sig")

@@ -10,9 +10,12 @@ from annotator.errors import InputError, UserError
 from annotator.formats.tables.formulas import defuse, restore
 from annotator.formats.tables.rows import Lines, Row, Wanted, cell_text
 from annotator.limits import MAX_FILE_BYTES, MAX_VALUES
+from annotator.text import REPLACEMENT, UNPRINTABLE
 
-NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
+NOT_XML = UNPRINTABLE
 _MOST_ROWS = 2**20
+_LONGEST_CELL = 32_767
+_CUT = "… [cut off: the CSV file has it all]"
 _TEXT_FORMAT = "@"
 # XLSX can spell a character `_x000D_`, so text that looks like that must be escaped. openpyxl does not do it.
 _ESCAPED = re.compile(r"_x(000D|005F)_")
@@ -55,6 +58,14 @@ def read_workbook(data: bytes, wanted: Wanted) -> list[Row] | None:
     return None if all(table is None for table in tables) else [row for table in tables for row in table or ()]
 
 
+def _fitted(text: str) -> str:
+    """Excel counts in UTF-16, and calls a file with a longer cell damaged."""
+    units = text.encode("utf-16-le")
+    if len(units) <= 2 * _LONGEST_CELL:
+        return text
+    return units[: 2 * (_LONGEST_CELL - len(_CUT))].decode("utf-16-le", "ignore") + _CUT
+
+
 def _sheet_names(wanted: Iterable[str]) -> list[str]:
     """Excel allows 31 characters, and tells names apart without case."""
     names: list[str] = []
@@ -75,7 +86,8 @@ def write_workbook(sheets: Mapping[str, Sequence[Sequence[object]]]) -> bytes:
     def as_cell(sheet: Any, value: object) -> object:
         if not isinstance(value, str):
             return value
-        text = _LIKE_AN_ESCAPE.sub("_x005F_", NOT_XML.sub("\ufffd", value))
+        text = _LIKE_AN_ESCAPE.sub("_x005F_", NOT_XML.sub(REPLACEMENT, value))
+        text = _fitted(text)
         if defuse(text) == text and not text.startswith("#"):
             return text or None
         cell = WriteOnlyCell(sheet, text)

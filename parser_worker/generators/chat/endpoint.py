@@ -17,13 +17,15 @@ import tenacity
 from msgspec import Meta, Struct
 
 from annotator.errors import UserError
+from annotator.limits import MAX_OUTPUT
+from annotator.text import UNPRINTABLE, mend_escapes
 from evaluation.protocol.chat import Chat
-from evaluation.protocol.outputs import MAX_OUTPUT
 
 ATTEMPTS = 6
 FIRST_WAIT = 1.0  # seconds, doubled at each attempt
 LONGEST_WAIT = 600
 MAX_REPLY_BYTES = 4 * 2**20
+LONGEST_MODEL = 200  # characters kept of the name that the endpoint gives
 NOT_SET_UP = "No chat endpoint is set. Whoever runs Blocktalk sets BLOCKTALK_CHAT_URL and BLOCKTALK_CHAT_KEY."
 
 
@@ -149,7 +151,9 @@ class Endpoint:
         try:
             try:
                 with build_opener(_NoRedirects).open(Request(self.url, body, headers), timeout=self.timeout) as reply:
-                    return msgspec.json.decode(self._read(reply, began + self.timeout), type=_Completion)
+                    # A model may stop in the middle of an emoji, and the rest of its reply was paid for.
+                    answer = self._read(reply, began + self.timeout).decode()
+                    return msgspec.json.decode(mend_escapes(answer, " "), type=_Completion)
             except HTTPError as error:
                 raise self._refusal(error) from None
         except (msgspec.DecodeError, UnicodeDecodeError, HTTPException):
@@ -162,7 +166,7 @@ class Endpoint:
     def _attempt(self, body: bytes) -> tuple[str, str | None]:
         completion = self._post(body)
         choice = completion.choices[0] if completion.choices else _Choice(_Message())
-        text = " ".join((choice.message.content or "").replace("\0", " ").split())
+        text = " ".join(UNPRINTABLE.sub(" ", choice.message.content or "").split())
         if choice.finish_reason == "length":
             raise UnusableReplyError("its reply was cut off at the limit of tokens, which you can raise")
         if choice.finish_reason == "content_filter":
@@ -171,7 +175,7 @@ class Endpoint:
             raise UnusableReplyError(f"its reply is longer than {MAX_OUTPUT:,} characters")
         if not text:
             raise _EmptyError("its reply was empty")
-        return text, completion.model
+        return text, completion.model and completion.model[:LONGEST_MODEL]
 
     def ask(self, chat: Chat, prompt: str) -> tuple[str, str | None]:
         """The reply, and the model that the endpoint says gave it."""
