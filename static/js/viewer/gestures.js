@@ -3,6 +3,7 @@
 /** @import { Camera } from "./camera.js" */
 
 const DEGREES_A_PIXEL = 0.4;
+const SIDEWAYS_PIXELS = 8;
 
 /**
  * One pointer orbits, or pans with Shift or another button. Two pinch and pan.
@@ -13,18 +14,24 @@ const DEGREES_A_PIXEL = 0.4;
 export function bindGestures(surface, camera, moved) {
   /** @type {Map<number, {x: number, y: number}>} */
   const pointers = new Map();
+  /** Whether the finger may yet turn out to be scrolling the page, which must leave the camera alone. */
+  let undecided = false;
   /** @param {number} dx @param {number} dy */
   const pan = (dx, dy) => camera.pan(dx / surface.clientHeight, dy / surface.clientHeight);
 
   surface.addEventListener("pointerdown", (event) => {
     surface.setPointerCapture(event.pointerId);
     pointers.set(event.pointerId, { x: event.clientX, y: event.clientY });
+    const pageScrolls = getComputedStyle(surface).touchAction !== "none";
+    undecided = pageScrolls && event.pointerType === "touch" && pointers.size === 1;
   });
   surface.addEventListener("pointermove", (event) => {
     const from = pointers.get(event.pointerId);
     if (!from) return;
     const to = { x: event.clientX, y: event.clientY };
     const [dx, dy] = [to.x - from.x, to.y - from.y];
+    if (undecided && Math.abs(dx) < Math.max(SIDEWAYS_PIXELS, Math.abs(dy))) return;
+    undecided = false;
     // The tremor of a click must not leave the top or the Builder's view.
     if (Math.hypot(dx, dy) < (camera.view === "orbit" ? 1 : 4)) return;
     pointers.set(event.pointerId, to);

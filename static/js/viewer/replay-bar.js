@@ -23,7 +23,8 @@ const dwell = (event) => (!event || isMove(event) ? 450 : Math.min(3000, 700 + 2
 /** @param {string} label @param {keyof typeof ICONS} icon @param {string} key @param {() => void} onclick */
 function button(label, icon, key, onclick) {
   const picture = svg("svg", { viewBox: "0 0 12 12", "aria-hidden": "true" }, svg("path", { d: ICONS[icon] }));
-  const attributes = { type: "button", class: "quiet small", "aria-label": label, title: label, onclick };
+  const classes = icon === "first" || icon === "last" ? "quiet small viewer-end" : "quiet small";
+  const attributes = { type: "button", class: classes, "aria-label": label, title: label, onclick };
   return h("button", attributes, picture, kbd(key));
 }
 
