@@ -8,13 +8,13 @@ from typing import Any
 import msgspec
 from django.db import connection
 from django.db.models import CharField, Field, JSONField, TextField
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse, QueryDict
 from django.http.multipartparser import MultiPartParserError
 from django.utils.deprecation import MiddlewareMixin
 
 from annotator.errors import UserError
 from annotator.site.guards import refusal
-from annotator.text import find_fault, mend, mend_all, text_fault
+from annotator.text import UNSTORABLE, find_fault, mend, mend_all, text_fault
 
 logger = logging.getLogger(__name__)
 
@@ -38,10 +38,21 @@ def _texts(request: HttpRequest, view: object) -> Iterator[tuple[str, str]]:
             yield from ((f"The field “{name:.60}”", str(value)) for value in values)
 
 
+def _mend_query(request: HttpRequest) -> None:
+    """A page's query only chooses what it shows, and whoever follows a link may not have written it."""
+    if any(UNSTORABLE.search(text) for name, values in request.GET.lists() for text in (name, *values)):
+        query = QueryDict(mutable=True)
+        for name, values in request.GET.lists():
+            query.setlist(mend(name), mend_all(values))
+        request.GET = query  # type: ignore[assignment]  # the stubs want one that cannot change
+
+
 class TextMiddleware(MiddlewareMixin):
     """No view meets text that cannot be stored, whether or not it reads it through a form."""
 
     def process_view(self, request: HttpRequest, view: object, *_: object) -> HttpResponse | None:
+        if not request.path_info.startswith("/api/"):
+            _mend_query(request)
         try:
             for what, text in _texts(request, view):
                 if fault := text_fault(text):

@@ -73,24 +73,31 @@ def test_no_route_meets_bad_text_in_a_query_or_a_form(manager, text, cause):
         address = fill(pattern, manager.project, 1)
         if "(?P" in pattern or "^" in pattern:
             continue
-        replies = [] if text == HALF else [client.get(address, {"q": text})]
+        refuses_query = text == LONG or (text == NUL and address.startswith("/api/"))
+        replies = [client.get(address, {"q": text})] if refuses_query else []
         parsers = getattr(getattr(view, "cls", None), "parser_classes", None)
         if parsers is None or "multipart" in parsers[0].media_type:
             replies.append(post_fields(client, address, "reason", text))
         for answer in replies:
             assert (answer.status_code, cause in answer.text) == (400, True), address
             walked += 1
-    assert walked > 100
+    assert walked > 80
     assert stored() == before
 
 
 def test_a_fields_name_and_the_address_are_text_too(manager):
     client = client_for(manager)
-    assert "name cannot hold a NUL" in client.get("/p/main/", {NUL: "1"}).text
+    assert "name cannot hold a NUL" in client.post("/p/main/", {NUL: "1"}).text
     assert "The address cannot hold a NUL" in client.get(f"{API}/studies/1/exports/a%00b").text
     refused = client.get(f"{API}/games/", {"q": NUL}).json()
     message = "The field “q” cannot hold a NUL character. Nothing was done."
     assert refused == {"error": {"code": "invalid", "message": message}}
+
+
+def test_a_pages_query_is_mended(manager):
+    page = client_for(manager).get("/p/main/games/", {"q": NUL, NUL: "1"})
+    assert page.status_code == 200
+    assert page.wsgi_request.GET.dict() == {"q": "a\ufffdb", "a\ufffdb": "1"}
 
 
 @each_of(CAUSES)

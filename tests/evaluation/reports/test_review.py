@@ -91,7 +91,7 @@ def test_the_item_page_settles_and_still_leads_to_the_next_open_item(judged, man
 
 @pytest.mark.parametrize(
     "query",
-    ["system=nobody", "label=Full", "criterion=acts&option=x", "answers=many", "stage=%01", "position=-" + "9" * 30],
+    ["system=nobody", "label=Full", "criterion=acts&option=x", "answers=many", "stage=%00", "position=-" + "9" * 30],
 )
 def test_a_bad_filter_is_explained(judged, manager, query):
     client, listing = client_for(manager), url("study-items", judged.project, judged.pk)
