@@ -260,11 +260,13 @@ def test_a_glozz_files_name_cannot_spell_nul(project, tmp_path):
 
 @each_of(CAUSES)
 def test_every_commands_arguments(text, cause):
-    ours = {name: app for name, app in get_commands().items() if app.startswith(("annotator", "evaluation", "parser"))}
-    assert len(ours) > 15
-    for name, app in ours.items():
+    ours = ((name, app) for name, app in get_commands().items() if app.startswith(("annotator", "eval", "parser")))
+    # Django's own `migrate` takes no text that is stored.
+    commands = [load_command_class(app, name) for name, app in ours if name != "migrate"]
+    assert len(commands) > 15
+    for command in commands:
         with pytest.raises(CommandError) as raised:
-            load_command_class(app, name).execute(project=text)
+            command.execute(project=text)
         assert "The argument “project”" in str(raised.value)
         assert cause in str(raised.value)
 
