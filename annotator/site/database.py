@@ -82,7 +82,7 @@ def schema_lock() -> Iterator[None]:
 
 def is_behind() -> bool:
     loader = MigrationLoader(connection)
-    return loader.applied_migrations.keys() != loader.graph.nodes.keys()
+    return set(loader.applied_migrations) != set(loader.graph.nodes)
 
 
 def prepare_upgrade() -> None:

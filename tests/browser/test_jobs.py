@@ -34,6 +34,9 @@ def test_a_card_follows_a_cancelled_job_to_its_end_and_a_failure_is_dismissed(tm
         server.python(FINISH.format("failed", "It is empty."))
         page.goto(f"{server.project_url}/")
         assert serious_violations(page) == []
+        page.set_viewport_size({"width": 390, "height": 760})
+        assert page.get_by_text("It is empty.").bounding_box()["width"] >= 160
+        page.set_viewport_size({"width": 1366, "height": 768})
         page.get_by_role("button", name="Dismiss: Import chats.json").click()
         expect(page.get_by_text("It is empty.")).to_have_count(0)
         page.get_by_role("link", name="Jobs", exact=True).click()
