@@ -43,9 +43,10 @@ class Receipt(msgspec.Struct):
 
 
 def was_refused(request: HttpRequest) -> bool:
-    """Whether the view told the person of an error. Reading messages publicly uses them up."""
+    """Whether the view told of an error and of no success. Reading messages publicly uses them up."""
     queued = getattr(messages.get_messages(request), "_queued_messages", [])
-    return any(message.level >= messages.ERROR for message in queued)
+    levels = {message.level for message in queued}
+    return messages.ERROR in levels and messages.SUCCESS not in levels
 
 
 def _digest(*parts: object) -> str:

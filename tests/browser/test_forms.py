@@ -50,10 +50,15 @@ def test_a_double_click_makes_one_link_even_if_it_ends_on_the_next_page(server, 
 def test_reloading_after_a_lost_answer_shows_the_one_token(server, new_page):
     page = sign_in(new_page(), server)
     page.goto(f"{server.url}/account/")
-    page.route("**/account/", lambda route: (route.fetch(), route.abort()), times=1)
+
+    def lose_answer(route):
+        route.fetch()  # it follows the redirect too, so the token has been shown once, to nobody
+        route.fulfill(status=504, content_type="text/html", body="The proxy gave up.")
+
+    page.route("**/account/", lose_answer, times=1)
     page.get_by_label("Name", exact=True).fill("lost")
-    with page.expect_event("framenavigated"):
-        page.get_by_role("button", name="Make a token").click()
+    page.get_by_role("button", name="Make a token").click()
+    page.get_by_text("The proxy gave up.").wait_for()
     page.reload()
     expect(page.get_by_text("Copy it now")).to_be_visible()
     assert page.locator("form", has_text="lost").count() == 1

@@ -103,6 +103,18 @@ def test_it_names_what_was_made_changed_and_deleted_in_a_study(manager):
     ]
 
 
+def test_a_form_that_was_saved_in_part_is_in_it_and_one_that_was_refused_is_not(manager):
+    study, client = make_study(manager.project, count=1), client_for(manager)
+    judge_all(study, make_member(manager.project, "evaluator"))
+    judge_all(study, manager, lambda shown: GOOD | {"correctness": "None"})
+    item = Shown.objects.first().pk
+    address = f"/p/main/studies/{study.pk}/items/{item}/"
+    form = {"key": "k", "criterion": ["acts", "correctness"], "revision": [0, 0], "labels": "Other"}
+    for more in ({}, {"labels1": "Full"}):
+        assert "has not been saved" in client.post(address, form | more, follow=True).text
+    assert log(manager) == [f"Settled item {item} of the study “Pilot”"]
+
+
 def test_it_names_graphs_jobs_and_models(manager):
     project, client = manager.project, client_for(manager)
     campaign = fill_project(project)
