@@ -108,6 +108,9 @@ class ProjectAPI(APIView):
 
     def initial(self, request: Request, *args: Any, **kwargs: Any) -> None:
         super().initial(request, *args, **kwargs)
+        # A tab that one person left open must not save their work as that of whoever signed in next.
+        if request.headers.get("X-Person", "") not in ("", current_user(request).browser_key):
+            raise AuthenticationFailed("Someone else is signed in.")
         member = _admit(current_user(request), self._slug, self._role_for(request), kwargs)
         if isinstance(request.auth, ApiToken) and is_shut_out(request.auth, member.project):
             raise AuthenticationFailed("This token ended here when its owner was removed. Make a new one.")

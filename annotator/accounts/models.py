@@ -35,6 +35,11 @@ class User(AbstractUser):
         return bool(self.crowd_id)
 
     @property
+    def browser_key(self) -> str:
+        """Names their unsent work in a browser. The time tells apart installations that have had one address."""
+        return f"{self.pk}-{self.date_joined.timestamp():.0f}"
+
+    @property
     def label(self) -> str:
         return self.crowd_id or self.username
 

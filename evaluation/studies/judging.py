@@ -7,7 +7,7 @@ from django.db.models import QuerySet
 from django.http import Http404
 from msgspec import Meta, Struct
 
-from annotator.assignments.models import Assignment
+from annotator.assignments.models import Assignment, Pool
 from annotator.assignments.pools import require_open
 from annotator.assignments.slots import free_slot
 from annotator.errors import ConflictError
@@ -15,9 +15,12 @@ from annotator.site.prepared import Blank, Prepared, insert, update
 from evaluation.protocol.answers import MAX_TEXT, check_answers
 from evaluation.protocol.rubric import Answers
 from evaluation.studies.models import Judgment, Participant, Sheet
-from evaluation.studies.serving import Ending, find_sheet, hold, is_locked, serve, turn_of
+from evaluation.studies.serving import Ending, find_sheet, hold, is_locked, serve, turn_of, why_lost
 
 LOCKED = "This scenario is locked, because you have since been sent a later moment of its game."
+EXCLUDED = "You are no longer part of this study."
+CLOSED = "This study is closed."
+PAUSED = "This study is paused."
 
 
 class Draft(Struct, kw_only=True, forbid_unknown_fields=True):
@@ -48,23 +51,55 @@ def sheet_of(participant: Participant, number: int) -> Sheet:
     raise Http404
 
 
+def _why_stopped(sheet: Sheet) -> str:
+    """A sheet that is new can be drafted during a pause."""
+    participant = sheet.participant
+    if participant.excluded:
+        return EXCLUDED
+    if participant.study.state == Pool.State.CLOSED:
+        return CLOSED
+    if participant.study.state == Pool.State.PAUSED and sheet.revision:
+        return PAUSED
+    return LOCKED if is_locked(sheet) else ""
+
+
+def why_frozen(sheet: Sheet) -> str:
+    """Why no answer to the sheet could be counted. Empty if one could."""
+    return _why_stopped(sheet) or why_lost(sheet)
+
+
 def _require_current(sheet: Sheet, draft: Draft) -> None:
     if draft.revision != sheet.revision:
-        raise ConflictError("This scenario has been answered in another tab.", revision=sheet.revision)
-    if is_locked(sheet):
-        raise ConflictError(LOCKED)
+        raise ConflictError("This scenario has been answered in another tab or browser.", revision=sheet.revision)
+    if reason := _why_stopped(sheet):
+        raise ConflictError(reason)
 
 
 def save_draft(*, participant: Participant, number: int, draft: Draft) -> None:
-    """A draft is kept even while the study is paused, and it renews the claim."""
+    """It renews the claim, or takes it again if it had run out."""
     with turn_of(participant):
         sheet, study = sheet_of(participant, number), participant.study
         _require_current(sheet, draft)
+        if reason := why_lost(sheet):
+            raise ConflictError(reason)
         draft.answers = check_answers(study.design.rubric, draft.answers, candidates=len(sheet.order), complete=False)
         sheet.draft = msgspec.to_builtins(draft)
         update(sheet, "draft")
-        if sheet.assignment.state == Assignment.State.OPEN:
+        if not sheet.revision:
             hold(sheet, Assignment.State.OPEN)
+
+
+def discard_draft(*, participant: Participant, number: int) -> None:
+    with turn_of(participant):
+        sheet = sheet_of(participant, number)
+        sheet.draft = None
+        update(sheet, "draft")
+
+
+def unfinished_changes(participant: Participant) -> list[int]:
+    """The numbers of the sheets that were submitted and then changed, without the change being submitted."""
+    changed = participant.sheets.filter(revision__gt=0, draft__has_key="answers")
+    return list(changed.order_by("number").values_list("number", flat=True))
 
 
 def _store(sheet: Sheet, submission: Submission, *, unblinded: bool) -> int:
@@ -72,8 +107,6 @@ def _store(sheet: Sheet, submission: Submission, *, unblinded: bool) -> int:
     if sheet.revision and (earlier := _revision_with_key.first(sheet.pk, submission.key)):
         return earlier[0]
     require_open(study)
-    if sheet.participant.excluded:
-        raise ConflictError("You are no longer part of this study.")
     _require_current(sheet, submission)
     if submission.skip:
         answers = []

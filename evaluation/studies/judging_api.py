@@ -19,10 +19,20 @@ from annotator.world.scene import Scene
 from evaluation.protocol.design import Completion, Outcome
 from evaluation.studies.crowd_sessions import followed_by
 from evaluation.studies.endings import completion_for, outcome_of
-from evaluation.studies.judging import LOCKED, Draft, Position, Submission, save_draft, sheet_of, submit
+from evaluation.studies.judging import (
+    Draft,
+    Position,
+    Submission,
+    discard_draft,
+    save_draft,
+    sheet_of,
+    submit,
+    unfinished_changes,
+    why_frozen,
+)
 from evaluation.studies.models import Participant, Scenario, Sheet, Study
 from evaluation.studies.participants import participant_of
-from evaluation.studies.serving import Ending, count_sheets, is_locked, last_number, leave, next_sheet, shown_texts
+from evaluation.studies.serving import Ending, count_sheets, last_number, leave, next_sheet, shown_texts
 
 
 class SheetView(Struct):
@@ -37,6 +47,15 @@ class SheetView(Struct):
     submit_url: str
     earlier_url: str | None
     later_url: str | None
+    url: str
+    drafted: bool  # whether `work` is a draft, which does not count
+
+
+class Unfinished(Struct):
+    """A scenario that was changed after it was submitted. The change is only a draft, and does not count."""
+
+    url: str
+    draft_url: str
 
 
 class Next(Struct):
@@ -49,6 +68,7 @@ class Next(Struct):
     last_url: str | None = None  # for going back from an ending
     guest: bool = False  # at an ending: whether they came by the crowd link
     outcome: Outcome | None = None  # what the ending amounts to for a guest
+    unfinished: list[Unfinished] = []  # at an ending
 
 
 class Saved(Struct, omit_defaults=True):
@@ -102,12 +122,22 @@ def sheet_view(sheet: Sheet) -> SheetView:
         work,
         judged=sheet.assignment.state == Assignment.State.DONE,
         skipped=latest.skipped if latest else "",
-        locked=LOCKED if is_locked(sheet) else "",
+        locked=why_frozen(sheet),
         draft_url=link("api-draft", number),
         submit_url=link("api-judgments", number),
         earlier_url=link("api-sheet", number - 1) if number > 1 else None,
         later_url=link("api-sheet", number + 1) if _answered_after(sheet.participant_id, number) else None,
+        url=link("api-sheet", number),
+        drafted=bool(sheet.draft),
     )
+
+
+def unfinished_view(participant: Participant) -> list[Unfinished]:
+    study = participant.study
+    return [
+        Unfinished(url("api-sheet", study.project, study.pk, number), url("api-draft", study.project, study.pk, number))
+        for number in unfinished_changes(participant)
+    ]
 
 
 def ending_view(participant: Participant, ending: Ending, *, final: bool = True) -> Next:
@@ -116,6 +146,7 @@ def ending_view(participant: Participant, ending: Ending, *, final: bool = True)
     judged = count_sheets(participant, Assignment.State.DONE)
     view = Next(None, ending, judged, guest=participant.user.is_guest)
     view.last_url = url("api-sheet", study.project, study.pk, last) if last else None
+    view.unfinished = unfinished_view(participant)
     if final and view.guest and (crowd := study.design.crowd):
         view.outcome = outcome_of(participant, ending, judged)
         view.completion = completion_for(crowd, ending, view.outcome, judged)
@@ -162,6 +193,11 @@ class SheetDraft(JudgingAPI):
     @extend_schema(summary="Keep unfinished answers", request=Draft, responses={204: None})
     def put(self, request: Request, pk: int, number: int) -> Response:
         save_draft(participant=self.participant(pk), number=number, draft=body(request, Draft))
+        return Response(status=204)
+
+    @extend_schema(summary="Give up unfinished answers", responses={204: None})
+    def delete(self, request: Request, pk: int, number: int) -> Response:
+        discard_draft(participant=self.participant(pk), number=number)
         return Response(status=204)
 
 

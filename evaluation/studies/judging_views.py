@@ -17,7 +17,7 @@ from annotator.errors import UserError
 from evaluation.protocol.design import Design
 from evaluation.protocol.practice import practice_scene
 from evaluation.studies.crowd_sessions import Link
-from evaluation.studies.judging_api import ending_view, study_to_judge
+from evaluation.studies.judging_api import ending_view, study_to_judge, unfinished_view
 from evaluation.studies.models import Participant, Study
 from evaluation.studies.opening import candidates_by_text
 from evaluation.studies.participants import agree, decline, participant_of
@@ -109,6 +109,7 @@ def judge(request: HttpRequest, member: Membership, pk: int) -> HttpResponse:
         sign_in_url=_sign_in_url(request, participant),
         practised_url=url("api-practised", member.project, pk),
         exit_url=url("home", member.project),
+        unfinished=unfinished_view(participant),
         expected=_expected_scenarios(participant),
         rehearsal=[] if participant.introduced else _practice(design),
         unblinded=member.reviews,

@@ -105,11 +105,25 @@ def _at_limit(participant: Participant) -> bool:
     return limit is not None and count_sheets(participant, *_HELD) >= limit
 
 
+def why_lost(sheet: Sheet) -> str:
+    """Why a sheet that was handed back cannot be taken again. Empty if it is held, or can be."""
+    assignment = sheet.assignment
+    if assignment.slot is not None:
+        return ""
+    is_late = assignment.state == Assignment.State.EXPIRED
+    lead = "This scenario is no longer reserved for you" if is_late else "This scenario went back to the others"
+    if assignment.item.full:
+        return f"{lead}, and other evaluators have taken it."
+    if assignment.state not in _HELD and _at_limit(sheet.participant):
+        return f"{lead}, and you have since been given as many others as one person may have."
+    return ""
+
+
 def hold(sheet: Sheet, state: Assignment.State) -> None:
     """Keep the sheet's slot, or take one again if it was handed back."""
     assignment, study = sheet.assignment, sheet.participant.study
-    if assignment.state not in _HELD and _at_limit(sheet.participant):
-        raise ConflictError("You have reached this study's limit of scenarios.")
+    if reason := why_lost(sheet):
+        raise ConflictError(reason)
     assignment.state, assignment.expires = state, deadline(study) if state == Assignment.State.OPEN else None
     if assignment.slot is None:
         take_slot(assignment, study.overlap)

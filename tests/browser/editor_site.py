@@ -92,6 +92,12 @@ class EditorSite(Server):
         page.locator(".unit").first.wait_for()
         return page
 
+    def elsewhere(self, page, other):
+        """The graph that another page has open, in a browser that shares no storage with it."""
+        self.open(page, "shed").goto(other.url)
+        page.locator(".unit").first.wait_for()
+        return page
+
     def stored(self, page):
         """What the server holds of the graph that is open."""
         pk = page.url.split("/graphs/")[1].split("/")[0]

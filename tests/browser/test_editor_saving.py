@@ -1,7 +1,10 @@
+import json
+
+import msgspec
 from playwright.sync_api import expect
 
 from tests.browser.editor_site import SHED_LINKS, numbered_links, press
-from tests.browser.editor_steps import delete_link, links_into, relabel_link, select_unit
+from tests.browser.editor_steps import delete_link, links_into, relabel_link, select_unit, unit_row
 from tests.browser.steps import wait_until_saved
 
 WRITES = "**/revisions/"
@@ -33,39 +36,79 @@ def test_edits_made_offline_survive_a_reload(editor, shed):
     assert changes(editor, shed) == {(7, 8, "Result"), (3, 4, "Acknowledgement"), (3, 4, "Comment")}
 
 
-def test_a_stale_tab_lists_what_was_not_saved_and_can_make_it_again(editor, shed):
-    other = second_tab(shed)
+def test_a_stale_browser_lists_what_was_not_saved_and_can_make_it_again(editor, shed, new_page):
+    other = editor.elsewhere(new_page(), shed)
     shed.route(WRITES, lambda route: route.abort())
-    relabel_link(other, 4, "Comment")
-    wait_until_saved(other)
     relabel_link(shed, 4, "Contrast")
     delete_link(shed, 8)
+    delete_link(shed, 7)
+    relabel_link(other, 4, "Comment")
+    delete_link(other, 7)
+    wait_until_saved(other)
     shed.unroute(WRITES)
     expect(shed.locator("#unsaved")).to_contain_text("Below is the saved graph")
     assert links_into(shed, 4) == [("Comment", "changed")]
 
     shed.reload()
-    expect(shed.locator("#save-state")).to_have_text("2 changes not saved")
+    expect(shed.locator("#save-state")).to_have_text("2 changes not saved")  # the third was made in both
     shed.get_by_role("button", name="Make them again").click()
     expect(shed.locator("#unsaved li")).to_have_text(["Relabelled Acknowledgement 3 → 4 as Contrast"])
     shed.get_by_role("button", name="Discard them").click()
     wait_until_saved(shed)
-    assert changes(editor, shed) == {(7, 8, "Result"), (3, 4, "Acknowledgement"), (3, 4, "Comment")}
+    deleted = {(7, 8, "Result"), (6, 7, "Question-answer_pair")}
+    assert changes(editor, shed) == deleted | {(3, 4, "Acknowledgement"), (3, 4, "Comment")}
 
 
-def test_two_tabs_closed_while_offline_lose_nothing(editor, shed):
+def test_two_tabs_show_each_others_edits_and_lose_none_when_closed_offline(editor, shed):
     context, address, other = shed.context, shed.url, second_tab(shed)
     context.route(WRITES, lambda route: route.abort())
-    for tab, number in ((shed, 8), (other, 7)):
-        delete_link(tab, number)
+    delete_link(shed, 8)
+    expect(unit_row(other, 8).locator(".chip")).to_have_count(0)
+    delete_link(other, 7)
+    for tab in (shed, other):
         expect(tab.locator("#save-state")).to_contain_text("Not saved yet")
         tab.close()
-    context.unroute(WRITES)
     page = context.new_page()
+    page.goto(editor.project_url)
+    expect(page.locator("#unsent")).to_contain_text("Some of your work on shed")
+    context.unroute(WRITES)
+    expect(page.locator("#unsent")).to_be_hidden()
     page.goto(address)
-    page.get_by_role("button", name="Make them again").click()
-    wait_until_saved(page)
     assert changes(editor, page) == {(7, 8, "Result"), (6, 7, "Question-answer_pair")}
+
+
+def test_work_that_the_first_release_left_in_the_browser_is_saved(editor, shed):
+    links = {link.key[:2]: msgspec.to_builtins(link) for link in editor.stored(shed).links}
+    data = json.loads(shed.locator("#editor-data").text_content())
+
+    def deleting(*pair):
+        body = {"key": str(pair), "base": 0, "seconds": 1, "summary": f"Deleted {pair}"}
+        return {"url": data["urls"]["revisions"], "body": body | {"patch": {"remove": {"links": [links[pair]]}}}}
+
+    left = {
+        f"outbox:{data['storage']}:one-tab": [deleting("u7", "u8")],
+        f"outbox:{data['storage']}:its-copy": [deleting("u7", "u8")],
+        f"refused:{data['storage']}": {"reason": "It was stale.", "writes": [deleting("u6", "u7")]},
+    }
+    shed.evaluate(
+        "left => Object.entries(left).forEach(([key, each]) => localStorage[key] = JSON.stringify(each))", left
+    )
+    shed.reload()
+    expect(shed.locator("#unsaved li")).to_have_text(["Deleted ('u6', 'u7')"])
+    shed.get_by_role("button", name="Make them again").click()
+    wait_until_saved(shed)
+    assert changes(editor, shed) == {(7, 8, "Result"), (6, 7, "Question-answer_pair")}
+    assert shed.evaluate("Object.keys(localStorage).filter(key => /^(outbox|refused|write):/.test(key))") == []
+
+
+def test_a_full_browser_storage_loses_no_edit(editor, shed):
+    shed.evaluate("() => { Storage.prototype.setItem = () => { throw new DOMException('', 'QuotaExceededError'); }; }")
+    shed.route(WRITES, lambda route: route.abort())
+    delete_link(shed, 8)
+    expect(shed.locator("#save-state")).to_contain_text("keep this tab open")
+    shed.unroute(WRITES)
+    wait_until_saved(shed)
+    assert changes(editor, shed) == {(7, 8, "Result")}
 
 
 def test_the_toolbar_waits_for_the_outbox(editor, shed):
@@ -76,7 +119,7 @@ def test_the_toolbar_waits_for_the_outbox(editor, shed):
     expect(shed.locator("#save-state")).to_contain_text("Not saved yet")
     with shed.expect_navigation(url="**/games/*/"):
         shed.unroute(WRITES)
-    assert shed.evaluate("Object.keys(localStorage).filter(key => key.startsWith('outbox'))") == []
+    assert shed.evaluate("Object.keys(localStorage).filter(key => key.startsWith('write:'))") == []
     shed.goto(address)
     assert changes(editor, shed) == {(7, 8, "Result")}
 

@@ -1,5 +1,12 @@
+import json
+from urllib.parse import urljoin
+
+from msgspec import to_builtins
+from msgspec.structs import replace
 from playwright.sync_api import expect
 
+from annotator.sdrt.graph import Graph
+from annotator.sdrt.patches import Patch
 from tests.browser.editor_site import press
 from tests.browser.editor_steps import links_into, select_unit, unit_row
 from tests.browser.steps import serious_violations, wait_until_saved
@@ -58,3 +65,31 @@ def test_a_key_draws_the_same_link_after_the_parser_has_answered(editor, new_pag
     ids = [unit.id for unit in editor.stored(page).units]
     decided = [link.key for link in settled(editor, page) if link.origin != "suggested"]
     assert decided == [(ids[number - 1], ids[number], "Comment")]
+
+
+def test_decisions_are_made_again_whatever_the_parser_has_done_meanwhile(editor, new_page):
+    page = editor.edit(new_page(), "parsed")
+    graph, data = editor.stored(page), json.loads(page.locator("#editor-data").text_content())
+    ids = [unit.id for unit in graph.units]
+    sole = [link for link in graph.links if sum(other.target == link.target for other in graph.links) == 1]
+    reweighed, withdrawn, rejected = sole[:3]
+    page.route("**/revisions/", lambda route: route.abort())
+    for link, key in ((reweighed, "Enter"), (withdrawn, "Enter"), (rejected, "Delete")):
+        select_unit(page, ids.index(link.target))
+        press(page, key)
+
+    patch = Patch(Graph(links=tuple(sole[:3])), Graph(links=(replace(reweighed, confidence=0.123),)))
+    update = {"key": "k", "base": 0, "summary": "The parser", "by_parser": True, "patch": to_builtins(patch)}
+    token = {"X-CSRFToken": next(each["value"] for each in page.context.cookies() if "csrf" in each["name"])}
+    assert page.request.post(urljoin(page.url, data["urls"]["revisions"]), data=update, headers=token).ok
+    page.unroute("**/revisions/")
+    expect(page.locator("#unsaved")).to_contain_text("Below is the saved graph")
+    expect(page.locator("#unsaved li")).to_have_count(2)  # the graph already shows the rejection
+    page.get_by_role("button", name="Make them again").click()
+
+    links = settled(editor, page)
+    assert {link.key for link in links if link.origin == "accepted"} == {reweighed.key, withdrawn.key}
+    answer = page.request.get(urljoin(page.url, data["suggestionsUrl"])).json()
+    offered = [*answer["patch"]["add"].get("links", []), *answer["alternatives"]]
+    pairs = {(link["source"], link["target"]) for link in offered} | {link.key[:2] for link in links}
+    assert rejected.key[:2] not in pairs

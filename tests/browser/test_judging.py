@@ -72,7 +72,7 @@ def test_drafts_comments_skips_and_going_back(server, start):
     expect(page.locator(".candidate.active .wanting legend")).to_have_text("Correctness")
     page.keyboard.press("Shift+C")
     page.keyboard.type("q1 odd")
-    wait_until_saved(page)
+    expect(page.locator("#save-state")).to_have_text("Draft kept, not submitted yet")
 
     page.reload()
     wait_for_scenario(page, 1)
@@ -157,15 +157,6 @@ def test_the_prefetched_scenario_appears_offline_and_nothing_is_lost(server, sta
     page.goto(address)
     wait_for_scenario(page, 2)
     assert [row["sheet__number"] for row in json.loads(server.python(STORED % "ben"))] == [1]
-
-    stale = context.new_page()
-    stale.goto(address)
-    wait_for_scenario(stale, 2)
-    answer(page)
-    wait_until_saved(page)
-    answer(stale, lambda text: ("Other", "None"))
-    expect(stale.locator("#problem")).to_contain_text("not counted. This scenario has been answered in another tab")
-    assert pressed(stale) == ["Other", "None"] * 2
 
 
 def test_answers_outlive_the_sign_in_and_another_tab(server, start):

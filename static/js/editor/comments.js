@@ -6,7 +6,7 @@ import { kbd } from "../lib/keys.js";
 import { quote } from "./chips.js";
 import { entry, moment } from "./widgets.js";
 
-/** @import { Saver } from "./saver.js" */
+/** @import { Outbox } from "../lib/outbox.js" */
 /** @import { Store } from "./store.js" */
 
 /** @typedef {{key: string, target: string, source?: string | null, text: string, author: string, quote?: string, created?: string}} Remark */
@@ -25,16 +25,22 @@ export class Comments {
   #onLink = h("button", { class: "small", onclick: () => this.#post(true) });
   #form = h("div", { class: "comment-form" }, this.#text, h("div", { class: "row tight" }, this.#onUnit, this.#onLink));
 
-  /** @param {Store} store @param {Saver} saver @param {{comments: Remark[], user: string, storage: string, urls: {comments: string}}} page */
-  constructor(store, saver, { comments, user, storage, urls }) {
+  /** @param {Store} store @param {Outbox} outbox @param {{comments: Remark[], user: string, storage: string, urls: {comments: string}}} page */
+  constructor(store, outbox, { comments, user, storage, urls }) {
     this.store = store;
-    this.saver = saver;
+    this.outbox = outbox;
     this.url = urls.comments;
     this.user = user;
-    const waiting = saver.waiting.filter(({ url }) => url === this.url).map(({ body }) => ({ ...body, author: user }));
+    const waiting = outbox.waiting.filter(({ url }) => url === this.url).map(({ body }) => ({ ...body, author: user }));
     /** @type {Remark[]} */
     this.all = [...new Map([...waiting, ...comments].map((comment) => [comment.key, comment])).values()];
     this.#count();
+    outbox.subscribe(({ foreign }) => {
+      if (foreign?.url !== this.url || this.all.some(({ key }) => key === foreign.body.key)) return;
+      this.all.push({ ...foreign.body, author: user });
+      this.#count();
+      store.set({});
+    });
     this.draftKey = `comment:${storage}`;
     this.#text.value = localStorage.getItem(this.draftKey) ?? "";
     this.#text.addEventListener("input", () => localStorage.setItem(this.draftKey, this.#text.value));
@@ -58,7 +64,7 @@ export class Comments {
     const text = this.#text.value.trim().replaceAll("\0", "");
     if (!selected || !text || (onLink && !link)) return;
     const comment = { key: newKey(), target: selected, source: onLink ? link?.source : null, text };
-    this.saver.send(this.url, comment);
+    this.outbox.push({ url: this.url, body: comment });
     this.all.push({ ...comment, author: this.user, quote: this.store.outline.text(selected) });
     this.#count();
     localStorage.removeItem(this.draftKey);

@@ -3,6 +3,7 @@
 import { followAddress, showInAddress } from "../lib/address.js";
 import { find, pageData } from "../lib/dom.js";
 import { bindKeys } from "../lib/keys.js";
+import { sendUnsent } from "../lib/unsent.js";
 import { linkCommands, typeDigit, unitCommands } from "./commands.js";
 import { Comments } from "./comments.js";
 import { History } from "./history.js";
@@ -25,11 +26,11 @@ const page = pageData("editor-data");
 
 export const store = new Store(page.state.graph, page.relations, page.messages);
 store.set({ readOnly: page.state.read_only });
-const saver = new Saver(store, page.state.revision, page.urls, page.storage);
+const saver = new Saver(store, page);
 export const panel = new Panel(find("#panel"), store);
 
 const warnings = new Warnings(store);
-const comments = new Comments(store, saver, page);
+const comments = new Comments(store, saver.outbox, page);
 const rows = new Rows(find("#rows"), store, {
   warnings: (id) => warnings.at(id),
   comments: (id) => comments.counts.get(id) ?? 0,
@@ -56,7 +57,7 @@ const review = new Review(store, panel, page.alternatives);
 panel.add(warnings.tab());
 panel.add(comments.tab());
 panel.add(typesTab(store, page.relationsUrl));
-new History(store, panel, saver, page.urls.revisions);
+new History(store, panel, saver.outbox, page.urls.revisions);
 new Palette(store, onLink, review, panel);
 if (page.suggestionsUrl) suggestAgain(store, saver, review, page.suggestionsUrl);
 
@@ -65,6 +66,7 @@ bindPointer(store, rows, (tab) => panel.open(tab, true));
 bindToolbar(store, saver);
 followAddress("unit", (id) => store.select(id));
 store.subscribe(() => showInAddress("unit", store.selected));
+sendUnsent();
 
 const world = document.getElementById("viewer");
 if (world) {

@@ -7,9 +7,9 @@ import { diff, isEmpty } from "./graph.js";
 import { Store } from "./store.js";
 import { entry, moment } from "./widgets.js";
 
+/** @import { Outbox } from "../lib/outbox.js" */
 /** @import { Graph } from "./graph.js" */
 /** @import { Panel } from "./panel.js" */
-/** @import { Saver } from "./saver.js" */
 
 /** @typedef {{number: number, summary: string, author?: string | null, created?: string}} Revision */
 
@@ -62,17 +62,17 @@ export class History {
   #older = null;
   #problem = "";
 
-  /** @param {Store} store @param {Panel} panel @param {Saver} saver @param {string} url */
-  constructor(store, panel, saver, url) {
+  /** @param {Store} store @param {Panel} panel @param {Outbox} outbox @param {string} url */
+  constructor(store, panel, outbox, url) {
     this.store = store;
     this.panel = panel;
     this.url = url;
-    saver.onSaved = (write, reply) => {
-      if (write.url !== url || panel.current !== NAME) return;
+    outbox.subscribe(({ saved, reply }) => {
+      if (saved?.url !== url || panel.current !== NAME) return;
       if (this.#revisions?.[0]?.number === reply.number - 1) this.#revisions?.unshift(reply);
       else this.#load(url);
       panel.render();
-    };
+    });
     const onOpen = () => this.#load(url, true);
     panel.add({ name: NAME, key: "Shift+h", render: () => this.#render(), onOpen, takesArrows: true });
   }

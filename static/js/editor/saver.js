@@ -1,161 +1,138 @@
-/** Autosave. Edits that the server refuses are kept and listed until the person decides what becomes of them. */
+/** Autosave. It keeps the graph on screen equal to the server's, with the waiting edits of all the person's tabs. */
 
-import { api, newKey } from "../lib/api.js";
+import { ApiError, api, beforeRetry, newKey } from "../lib/api.js";
 import { Clock } from "../lib/clock.js";
-import { find, h } from "../lib/dom.js";
-import { Outbox } from "../lib/outbox.js";
+import { takeOldWrites } from "../lib/old-writes.js";
+import { outboxOf } from "../lib/outbox.js";
+import { showSaveState } from "../lib/save-state.js";
 import { count } from "../lib/words.js";
-import { applyPatch, Refusal } from "./graph.js";
+import { applyPatch, diff, isEmpty, Refusal } from "./graph.js";
+import { Unsaved } from "./unsaved.js";
 
-/** @import { Write } from "../lib/outbox.js" */
-/** @import { Edit } from "./graph.js" */
+/** @import { News } from "../lib/outbox.js" */
+/** @import { Write } from "../lib/stored-writes.js" */
+/** @import { Edit, Graph } from "./graph.js" */
 /** @import { Store } from "./store.js" */
 
-/** @typedef {{reason: string, writes: Write[]}} Refused */
+/** @typedef {{revision: number, graph: Graph, read_only: string | null}} State */
 
 const LONGEST_PAUSE_S = 30;
+const EDITS = "edits";
+const FETCHING = "The saved graph is being fetched.";
+const SHUT_OUT = "You can no longer open this graph. Ask a manager of the project why.";
 
 export class Saver {
+  /** Counts the times that the graph on screen was replaced by a different one from the server. */
+  replacements = 0;
   #store;
   #urls;
-  #outbox;
-  #refusedKey;
+  #unsaved;
   #clock = new Clock(LONGEST_PAUSE_S, ["keydown", "pointerdown", "wheel"]);
-  #banner = find("#unsaved");
-  #reloading = false;
-  /** @type {(write: Write, reply: any) => void} */
-  onSaved = () => {};
+  /** Whether the screen holds edits that the server will not take, so that nothing may build on them. */
+  #adrift = false;
+  /** @type {Promise<void> | null} */
+  #catchingUp = null;
+  /** @type {ApiError | null} */
+  #trouble = null;
 
   /**
    * @param {Store} store
-   * @param {number} revision That of the store's graph. It runs ahead of the server's while edits wait.
-   * @param {{graph: string, revisions: string}} urls
-   * @param {string} name Tells this person's work on this graph from all other.
+   * @param {{state: State, storage: string, suggestionsUrl: string | null, urls: {graph: string, revisions: string}}} page
    */
-  constructor(store, revision, urls, name) {
+  constructor(store, { state, storage, suggestionsUrl, urls }) {
     this.#store = store;
     this.#urls = urls;
-    this.#refusedKey = `refused:${name}`;
-    this.revision = revision;
-    // Each tab has its own outbox, or two tabs that are offline would overwrite each other's.
-    const tab = newKey();
-    this.#outbox = new Outbox(`${name}:${tab}`, find("#save-state"), {
-      onSaved: (write, reply) => {
-        this.onSaved(write, reply);
-        // The outbox says "Saved" next, which is not the whole truth while refused edits are listed.
-        if (this.#refused.writes.length) queueMicrotask(() => this.#show());
-      },
-      onRefused: (write, error) => this.#onRefused(write, error.message),
-    });
+    /** That of the store's graph. It runs ahead of the server's while edits wait. */
+    this.revision = state.revision;
+    this.outbox = outboxOf(storage);
+    this.#unsaved = new Unsaved(store, this.outbox, Boolean(suggestionsUrl));
+    this.outbox.adopt(takeOldWrites(storage).map((write) => ({ ...write, chain: write.body.patch && EDITS })));
+    for (const write of this.outbox.waiting) this.#follow(write);
+    this.outbox.subscribe((news) => this.#hear(news));
     store.onEdit = (edit) => this.#save(edit);
-    this.#adopt(this.#outbox.storageKey.slice(0, -tab.length));
+    document.addEventListener("visibilitychange", () => document.hidden || this.catchUp());
+    this.catchUp();
     this.#show();
   }
 
-  /** The writes that are still on their way. */
-  get waiting() {
-    return this.#outbox.pending;
-  }
-
-  /** @param {string} url @param {object} body */
-  send(url, body) {
-    this.#outbox.push({ url, body });
-  }
-
-  /** Waits for the outbox. True if all is then on the server. */
-  async saved() {
-    await this.#outbox.flush();
-    return !this.#refused.writes.length;
+  /** Resolves once nothing waits, and the screen shows the graph that the server holds. */
+  catchUp() {
+    this.#catchingUp ??= this.#fetchUntilCurrent();
+    return this.#catchingUp;
   }
 
   /** @param {Edit} edit */
   #save(edit) {
     const seconds = edit.by_parser ? 0 : this.#clock.seconds;
     if (!edit.by_parser) this.#clock.restart();
-    this.send(this.#urls.revisions, { key: newKey(), base: this.revision++, seconds, ...edit });
+    const body = { key: newKey(), base: this.revision, seconds, ...edit };
+    this.revision += 1;
+    this.outbox.push({ url: this.#urls.revisions, body, chain: EDITS });
   }
 
-  /** Take over what earlier visits could not send, and show it as made. @param {string} prefix */
-  #adopt(prefix) {
-    const keys = Object.keys(localStorage).filter((key) => key.startsWith(prefix));
-    /** @type {Write[]} */
-    const writes = keys.flatMap((key) => JSON.parse(localStorage[key]));
-    for (const write of new Map(writes.map((left) => [left.body.key, left])).values()) {
-      this.#outbox.push(write);
-      if (write.body.base !== this.revision) continue;
-      try {
-        this.#store.load(applyPatch(this.#store.graph, write.body.patch));
-        this.revision += 1;
-      } catch (error) {
-        if (!(error instanceof Refusal)) throw error; // the server will refuse it too, and then the page says so
-      }
+  /** Show an edit of another tab, or of an earlier visit, as made. False if it builds on another graph. @param {Write} write */
+  #follow({ body }) {
+    if (!body.patch) return true;
+    if (body.base !== this.revision) return false;
+    try {
+      this.#store.load(applyPatch(this.#store.graph, body.patch));
+    } catch (error) {
+      if (error instanceof Refusal) return false;
+      throw error;
     }
-    for (const key of keys) localStorage.removeItem(key);
+    this.revision += 1;
+    return true;
   }
 
-  /** @returns {Refused} */
-  get #refused() {
-    return JSON.parse(localStorage.getItem(this.#refusedKey) ?? '{"reason": "", "writes": []}');
-  }
-
-  set #refused(refused) {
-    if (refused.writes.length) localStorage.setItem(this.#refusedKey, JSON.stringify(refused));
-    else localStorage.removeItem(this.#refusedKey);
+  /** @param {News} news */
+  #hear({ foreign, refused }) {
+    if (refused?.body.patch) {
+      this.#adrift = true;
+      this.#store.set({ readOnly: FETCHING });
+      this.catchUp();
+    } else if (foreign && !this.#follow(foreign)) this.catchUp();
     this.#show();
   }
 
-  /** Later edits build on the refused one, so they are held back with it. @param {Write} write @param {string} reason */
-  async #onRefused(write, reason) {
-    const waiting = this.#outbox.clear();
-    for (const comment of waiting.filter(({ body }) => !body.patch)) this.#outbox.push(comment);
-    this.#reloading = true;
-    this.#store.set({ readOnly: "The saved graph is being fetched. If this lasts, reload the page." });
-    // The parser's updates are nobody's work, and it makes new ones after the next edit.
-    const lost = [write, ...waiting.filter(({ body }) => body.patch)].filter(({ body }) => !body.by_parser);
-    this.#refused = { reason, writes: [...this.#refused.writes, ...lost] };
-    const state = await api(this.#urls.graph).catch(() => null);
-    if (!state) return;
-    this.#reloading = false;
+  async #fetchUntilCurrent() {
+    while (!(await this.#tryToCatchUp())) {
+      this.#show();
+      if (this.#trouble) await beforeRetry();
+    }
+    this.#catchingUp = null;
+    this.#adrift = false;
+    this.#unsaved.dropWhatIsMade();
+    this.#show();
+  }
+
+  async #tryToCatchUp() {
+    await this.outbox.flush();
+    const { graph } = this.#store;
+    const refusals = this.outbox.refused.length;
+    /** @type {State | ApiError} */
+    const state = await api(this.#urls.graph).catch((error) => error);
+    this.#trouble = state instanceof ApiError && state.isPassing ? state : null;
+    const isOvertaken =
+      graph !== this.#store.graph || this.outbox.waiting.length > 0 || this.outbox.refused.length > refusals;
+    if (this.#trouble || isOvertaken) return false;
+    if (state instanceof ApiError) {
+      this.#store.set({ readOnly: SHUT_OUT });
+      return true;
+    }
+    if (!isEmpty(diff(graph, state.graph))) {
+      this.replacements += 1;
+      this.#store.load(state.graph);
+    }
     this.revision = state.revision;
-    this.#store.load(state.graph);
-    this.#store.set({ readOnly: state.read_only });
-    this.#show();
-  }
-
-  #retry() {
-    const left = [];
-    for (const write of this.#refused.writes) {
-      const { patch, summary } = write.body;
-      if (!patch) this.#outbox.push(write);
-      else if (!this.#store.apply(patch, summary)) left.push(write);
-    }
-    this.#refused = { reason: "What is listed here does not fit the saved graph.", writes: left };
-  }
-
-  #discard() {
-    this.#refused = { reason: "", writes: [] };
+    if (this.#store.readOnly !== state.read_only) this.#store.set({ readOnly: state.read_only });
+    return true;
   }
 
   #show() {
-    const { reason, writes } = this.#refused;
-    this.#banner.hidden = !writes.length;
-    if (!writes.length) {
-      if (!this.waiting.length) this.#outbox.show("saved", "Saved");
-      return;
-    }
-    const changes = count(writes.length, "change");
-    this.#outbox.show("failed", `${changes} not saved`);
-    const shown = this.#reloading ? "What is below is not the saved graph." : "Below is the saved graph.";
-    const canRetry = !this.#reloading && !this.#store.readOnly;
-    this.#banner.replaceChildren(
-      h(
-        "div",
-        { class: "row" },
-        h("p", {}, h("strong", {}, `${changes} not saved. `), `${reason} ${shown}`),
-        canRetry && h("button", { class: "small push", onclick: () => this.#retry() }, "Make them again"),
-        h("button", { class: "small", disabled: this.#reloading, onclick: () => this.#discard() }, "Discard them"),
-      ),
-      h("ol", {}, ...writes.map(({ body }) => h("li", {}, body.summary ?? `Comment: ${body.text}`))),
-    );
+    const missing = this.#unsaved.show({ isCurrent: !this.#adrift && this.#store.readOnly !== SHUT_OUT });
+    showSaveState(this.outbox, {
+      trouble: this.#trouble,
+      missing: missing ? `${count(missing, "change")} not saved` : "",
+    });
   }
 }

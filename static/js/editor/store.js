@@ -195,6 +195,13 @@ export class Store {
     this.set({ notice: { text: `${parserNews(gained, lost, MOST_NAMED).replaceAll("_", " ")}.` } });
   }
 
+  /** Change the suggestions, as the parser, for the sake of the edit that follows. @param {Patch} patch */
+  makeWay(patch) {
+    if (isEmpty(patch)) return;
+    this.#applyUpdate(patch, "The parser made way for an earlier decision");
+    this.done.at(-1)?.updates.push(patch);
+  }
+
   undo() {
     const edit = this.done.at(-1);
     if (!edit) return this.refuse("There is nothing to undo. History holds the changes from before this visit.");

@@ -25,7 +25,7 @@ export function suggestAgain(store, saver, review, url) {
 
   async function ask() {
     asking = true;
-    await saver.saved(); // the parser reads the saved graph
+    await saver.outbox.flush(); // the parser reads the saved graph
     const { revision } = saver;
     const step = store.done.at(-1);
     /** @type {Update | null} Without an answer the suggestions stay as they are, until the next edit. */

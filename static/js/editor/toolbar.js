@@ -23,6 +23,18 @@ export function bindToolbar(store, saver) {
 }
 
 /**
+ * Why the toolbar cannot act on the saved graph, once the server has all that any tab has made of it.
+ * @param {Saver} saver
+ */
+async function objection(saver) {
+  const { replacements } = saver;
+  await saver.catchUp();
+  if (saver.outbox.refused.length) return "First make again, or discard, the changes that are listed above.";
+  if (saver.replacements > replacements) return "The graph had been changed elsewhere. Look at it, and then try again.";
+  return null;
+}
+
+/**
  * Make a toolbar's forms and links wait until all is saved, since they act on what the server holds.
  * @param {HTMLElement} toolbar
  * @param {Saver} saver
@@ -30,15 +42,28 @@ export function bindToolbar(store, saver) {
  */
 function holdUntilSaved(toolbar, saver, store) {
   let released = false;
-  /** @param {Event} event @param {() => void} repeat */
-  async function hold(event, repeat) {
+  let latest = 0;
+  /** @param {Event} event @param {HTMLElement} control @param {() => void} repeat */
+  async function hold(event, control, repeat) {
     if (released) return;
     event.preventDefault();
     event.stopPropagation();
-    if (!(await saver.saved()))
-      return void store.refuse("First make again, or discard, the changes that were not saved.");
+    latest += 1;
+    const turn = latest;
+    const lastEdit = store.done.at(-1);
+    store.set({ notice: { text: "Waiting until everything is saved…" } });
+    const reason = await objection(saver);
     // A form cannot be submitted while its submit event is still being handled.
     await new Promise((resolve) => setTimeout(resolve));
+    if (turn !== latest) return;
+    const popover = control.closest("[popover]");
+    if (reason) {
+      if (popover instanceof HTMLElement) popover.togglePopover(false);
+      return void store.refuse(reason);
+    }
+    store.set({ notice: null });
+    // Without a network the wait can be long, and whoever has gone back to work no longer means it.
+    if (popover?.matches(":not(:popover-open)") || store.done.at(-1) !== lastEdit) return;
     for (const input of toolbar.querySelectorAll("input[name=revision]"))
       input.setAttribute("value", String(saver.revision));
     released = true;
@@ -47,10 +72,10 @@ function holdUntilSaved(toolbar, saver, store) {
   }
   toolbar.addEventListener("submit", (event) => {
     const form = /** @type {HTMLFormElement} */ (event.target);
-    if (form.method !== "dialog") hold(event, () => form.requestSubmit(event.submitter));
+    if (form.method !== "dialog") hold(event, form, () => form.requestSubmit(event.submitter));
   });
   toolbar.addEventListener("click", (event) => {
     const link = event.target instanceof Element && event.target.closest("a[href]:not([target])");
-    if (link instanceof HTMLElement && saver.waiting.length) hold(event, () => link.click());
+    if (link instanceof HTMLElement && saver.outbox.waiting.length) hold(event, link, () => link.click());
   });
 }

@@ -24,7 +24,7 @@ export class Candidates {
    * @param {HTMLElement} hint Shows the guidance for what is pointed at, or asked next.
    * @param {Criterion[]} criteria
    * @param {Standings} standings
-   * @param {() => void} onChange
+   * @param {(isTyping: boolean) => void} onChange
    */
   constructor(list, hint, criteria, standings, onChange) {
     this.list = list;
@@ -46,6 +46,16 @@ export class Candidates {
     this.list.replaceChildren(...this.#cards);
     this.#bind(keys);
     this.#activate(Math.max(0, this.#firstIncomplete()));
+  }
+
+  get isComplete() {
+    return this.#firstIncomplete() < 0;
+  }
+
+  /** The answers can no longer change. */
+  freeze() {
+    this.#frozen = true;
+    for (const paint of this.#painters) paint();
   }
 
   /** Whether all is answered. If not, go to what is missing. */
@@ -103,13 +113,14 @@ export class Candidates {
   #choose(criterion, label) {
     const index = this.#active;
     if (this.#frozen || !isAsked(criterion, this.answers[index])) return;
+    const before = JSON.stringify(this.answers);
     choose(this.criteria, this.answers, index, criterion, label);
     this.#pointedOut = false;
     // A multiple choice may go on, so it never moves the focus.
     const finished = criterion.kind !== "multiple" && !wanting(this.criteria, this.answers[index]).length;
     const next = finished ? this.#firstIncomplete() : -1;
     this.#activate(next < 0 ? index : next);
-    this.onChange();
+    if (JSON.stringify(this.answers) !== before) this.onChange(false);
   }
 
   /** @param {Map<string, string[]>} keys */
@@ -159,7 +170,7 @@ export class Candidates {
     const box = h("textarea", { rows: 1, maxlength: 5000, "aria-label": label, placeholder: "Optional" });
     box.addEventListener("input", () => {
       answers[name] = box.value;
-      this.onChange();
+      this.onChange(true);
     });
     box.addEventListener("keydown", ({ key }) => key === "Escape" && this.#activate(this.#active));
     this.#painters.push(() => Object.assign(box, { value: answers[name] ?? "", disabled: this.#frozen }));

@@ -69,3 +69,16 @@ export function askWhySkip(skip) {
     button.click();
   });
 }
+
+/** @param {() => void} leave */
+export function askToLeave(leave) {
+  const confirm = () => {
+    dialog.close();
+    leave();
+  };
+  const dialog = openDialog(
+    "Leave the study?",
+    h("p", {}, "What you have submitted still counts. The scenarios that you have not finished go to other people."),
+    h("p", {}, h("button", { class: "primary", onclick: confirm }, "Leave the study")),
+  );
+}

@@ -12,6 +12,7 @@ import { count } from "../lib/words.js";
  * @property {Completion | null} [completion]
  * @property {string | null} [outcome] What the ending amounts to for a crowd worker.
  * @property {boolean} [guest]
+ * @property {string} [cause] The server's words, if it refused the page's request.
  */
 
 /** @type {Record<string, [string, string]>} */
@@ -33,12 +34,18 @@ const ENDINGS = {
     "You have left the study",
     "What you submitted is kept, and the scenarios that you held are free for others. You can come back while there is work.",
   ],
+  removed: [
+    "You can no longer open this study",
+    "You have been taken off it, or it has been deleted. Ask its manager if you would like to know why.",
+  ],
+  stopped: ["The study cannot go on in this tab", ""],
   previewed: ["That is the end of the preview", "Nothing that you answered was stored."],
 };
 
 /** @param {Ending} reply @returns {[string, string]} */
-function wordsFor({ ending, outcome, judged, completion }) {
+function wordsFor({ ending, outcome, judged, completion, cause }) {
   const [title, text] = ENDINGS[ending];
+  if (ending === "stopped") return [title, cause ?? ""];
   if (outcome === "finished" && (completion || ending !== "paused")) {
     return ["You have finished", ending === "closed" ? "The study has since been closed." : ""];
   }
@@ -65,7 +72,7 @@ function adviceFor({ ending, outcome, judged }) {
 /** The way back into the study, where there is one. @param {string} ending */
 function wayBack(ending) {
   if (ending === "declined") return h("a", { class: "button", href: "?consent" }, "Read the consent form again");
-  const label = { waiting: "Check again", paused: "Check again", left: "Go on judging" }[ending];
+  const label = { waiting: "Check again", paused: "Check again", left: "Go on judging", stopped: "Reload" }[ending];
   return label && h("button", { onclick: () => location.reload() }, label);
 }
 

@@ -6,8 +6,9 @@ import { bindKeys } from "../lib/keys.js";
 import { Chat } from "../viewer/chat.js";
 import { Viewer } from "../viewer/viewer.js";
 import { Candidates } from "./candidates.js";
-import { askWhySkip, showGuidance } from "./dialogs.js";
+import { askToLeave, askWhySkip, showGuidance } from "./dialogs.js";
 import { endingPage } from "./ending.js";
+import { Redirect } from "./redirect.js";
 import { Standings } from "./standings.js";
 
 /** @import { Scene } from "../viewer/scene.js" */
@@ -20,27 +21,33 @@ import { Standings } from "./standings.js";
  * @typedef {object} Actions What the controls do now. One that is missing is turned off.
  * @property {() => void} [submit]
  * @property {(reason: string) => void} [skip]
- * @property {() => void} [change]
+ * @property {(isTyping: boolean) => void} [change]
  * @property {() => void} [earlier]
  * @property {() => void} [later]
+ * @property {() => void} [leave]
  */
 
 const LONGEST_PAUSE_S = 60;
-const REDIRECT_MS = 8000;
+
+/** A screen reader announces a status each time that it is written. @param {HTMLElement} element @param {string} text */
+function setText(element, text) {
+  if (element.textContent !== text) element.textContent = text;
+}
 
 export class Screen {
   /** @type {Actions} */
   #actions = {};
   #comment = /** @type {HTMLTextAreaElement} */ (find("#comment"));
   #viewer = new Viewer(find("#viewer"), { stepKeys: true });
+  #redirect = new Redirect();
   #clock = new Clock(LONGEST_PAUSE_S, ["keydown", "pointerdown", "pointermove", "wheel"]);
 
   /** @param {{criteria: Criterion[], instructions: string, exit_url: string}} study */
   constructor({ criteria, instructions, exit_url }) {
     this.exitUrl = exit_url;
     const standings = new Standings(find(".judge-dialogue"), criteria);
-    this.candidates = new Candidates(find("#candidates"), find("#hint"), criteria, standings, () =>
-      this.#actions.change?.(),
+    this.candidates = new Candidates(find("#candidates"), find("#hint"), criteria, standings, (isTyping) =>
+      this.#actions.change?.(isTyping),
     );
     new Chat(find("#chat"), this.#viewer);
 
@@ -56,6 +63,7 @@ export class Screen {
         () => this.#actions.change && this.#openComment(),
       ],
       ["#skip", "Shift+s", "Skip, with a reason", () => this.#actions.skip && askWhySkip(this.#actions.skip)],
+      ["#leave", "Shift+x", "Stop, and free your scenarios for others", () => this.#askToLeave()],
       ["#guidance", "Shift+g", "Guidance", () => showGuidance(criteria, instructions)],
     ];
     for (const [selector, , , run] of controls) find(selector).addEventListener("click", run);
@@ -63,7 +71,7 @@ export class Screen {
       "Scenario",
       controls.map(([, key, label, run]) => ({ keys: [key], label, run })),
     );
-    this.#comment.addEventListener("input", () => this.#actions.change?.());
+    this.#comment.addEventListener("input", () => this.#actions.change?.(true));
     this.#comment.addEventListener("keydown", ({ key }) => key === "Escape" && this.#comment.blur());
   }
 
@@ -74,39 +82,66 @@ export class Screen {
   }
 
   /** @param {{scene: Scene, candidates: string[]}} sheet @param {Work} work @param {boolean} frozen */
-  show({ scene, candidates }, work, frozen) {
+  show(sheet, work, frozen) {
     find("#screen").hidden = false;
+    find("#screen").ariaBusy = "false";
     find("#ending").hidden = true;
-    this.#viewer.load(scene);
+    this.#viewer.load(sheet.scene);
+    this.showWork(sheet, work, frozen);
+    this.warn("");
+  }
+
+  /** @param {{candidates: string[]}} sheet @param {Work} work @param {boolean} frozen */
+  showWork({ candidates }, work, frozen) {
     this.candidates.show(candidates, structuredClone(work.answers), frozen);
     Object.assign(this.#comment, { value: work.comment, hidden: !work.comment, disabled: frozen });
     this.#clock.restart(work.seconds);
+  }
+
+  /** Until the next scenario is shown nothing can be answered, since no answer would be kept. */
+  wait() {
+    this.#redirect.aim("");
+    find("#screen").ariaBusy = "true";
+    this.candidates.freeze();
+    this.#comment.disabled = true;
     this.warn("");
+    this.offer("Loading…", "Submit", {});
   }
 
   /** @param {string} position @param {string} submitLabel @param {Actions} actions */
   offer(position, submitLabel, actions) {
     this.#actions = actions;
-    find("#position").textContent = position;
-    find("#submit span").textContent = submitLabel;
-    const { submit, skip, change, earlier, later } = actions;
-    for (const [id, action] of Object.entries({ submit, skip, "add-comment": change, earlier, later })) {
+    setText(find("#position"), position);
+    setText(find("#submit span"), submitLabel);
+    const { submit, skip, change, earlier, later, leave } = actions;
+    for (const [id, action] of Object.entries({ submit, skip, "add-comment": change, earlier, later, leave })) {
       find(`#${id}`).toggleAttribute("disabled", !action);
     }
   }
 
-  /** @param {string} message */
-  warn(message) {
-    Object.assign(find("#problem"), { textContent: message, hidden: !message });
+  /** @param {string} message @param {HTMLElement} [button] */
+  warn(message, button) {
+    const problem = find("#problem");
+    problem.hidden = !message;
+    const isSame = problem.textContent === message + (button?.textContent ?? "");
+    if (!isSame) problem.replaceChildren(message, button ?? "");
   }
 
   /** @param {Ending} reply */
   end(reply) {
     find("#screen").hidden = true;
     find("#ending").hidden = false;
-    find("#ending").replaceChildren(...endingPage(reply, this.exitUrl));
-    const redirect = reply.completion?.redirect;
-    if (redirect) setTimeout(() => location.assign(redirect), REDIRECT_MS);
+    find("#ending").replaceChildren(...endingPage(reply, this.exitUrl), this.#redirect.note);
+    this.#redirect.aim(reply.completion?.redirect ?? "");
+  }
+
+  /** @param {boolean} isHeld Whether something has yet to be counted. */
+  holdRedirect(isHeld) {
+    this.#redirect.hold(isHeld);
+  }
+
+  #askToLeave() {
+    if (this.#actions.leave) askToLeave(() => this.#actions.leave?.());
   }
 
   #openComment() {

@@ -17,6 +17,12 @@ export class ApiError extends Error {
   }
 }
 
+/** Who was signed in when this page was made. The server refuses its requests once that is someone else. */
+export const person = document.body.dataset.person ?? "";
+
+/** Browsers let only small requests outlive their page. */
+const LONGEST_KEPT_ALIVE = 8000;
+
 /** The wait before a request that may yet succeed is sent again. */
 export const beforeRetry = () => new Promise((resolve) => setTimeout(resolve, 2000));
 
@@ -33,8 +39,10 @@ export async function api(url, body, method = body === undefined ? "GET" : "POST
   let response;
   let text;
   try {
-    const headers = { "Content-Type": "application/json", "X-CSRFToken": csrfToken() };
-    response = await fetch(url, { method, headers, body: JSON.stringify(body), signal: AbortSignal.timeout(90_000) });
+    const headers = { "Content-Type": "application/json", "X-CSRFToken": csrfToken(), "X-Person": person };
+    const json = JSON.stringify(body);
+    const keepalive = document.hidden && json?.length < LONGEST_KEPT_ALIVE;
+    response = await fetch(url, { method, headers, body: json, keepalive, signal: AbortSignal.timeout(90_000) });
     text = await response.text();
   } catch {
     throw new ApiError(0, { message: "The server cannot be reached." });

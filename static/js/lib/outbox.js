@@ -1,115 +1,193 @@
 /**
- * Writes on their way to the server. They go in order, survive a reload or a closed tab in
- * localStorage, and are sent again until the server answers. Each carries an idempotency key, so
- * sending one twice is harmless.
+ * Writes on their way to the server. All of a person's tabs share them, and any tab may send them: each
+ * carries an idempotency key, so sending one twice is harmless. Those of one topic go in order, and are
+ * sent again until the server answers. One that it refuses is kept, with the reason.
  */
 
-import { ApiError, api, beforeRetry } from "./api.js";
-import { h } from "./dom.js";
+import { ApiError, api, beforeRetry, newKey } from "./api.js";
+import { forget, store, storedWrites, watchOtherTabs } from "./stored-writes.js";
 
-/** @typedef {{url: string, body: any, method?: string}} Write */
+/** @import { Write } from "./stored-writes.js" */
+
+/**
+ * @typedef {Pick<Write, "url" | "method" | "body" | "chain" | "refusal">} NewWrite
+ *
+ * @typedef {object} News What has just happened. With none of these, only the save state has changed.
+ * @property {Write} [foreign] Another tab has made this write.
+ * @property {Write} [refused] The server has refused this one, to whichever tab.
+ * @property {Write} [dropped] Another tab has dealt with this refused one.
+ * @property {Write} [saved] The server has taken this one from this tab.
+ * @property {any} [reply] Its answer to that.
+ */
+
+/** How long another tab's writes are left to that tab. It must be longer than any delay given to `push`. */
+const TAKE_OVER_MS = 2000;
+
+/** @type {Map<string, Outbox>} */
+const outboxes = new Map();
+
+/** @param {string} topic Tells one study or graph from all others. */
+export function outboxOf(topic) {
+  const outbox = outboxes.get(topic) ?? new Outbox(topic);
+  outboxes.set(topic, outbox);
+  return outbox;
+}
 
 export class Outbox {
-  /** @type {Write[]} */
-  pending;
+  /** @type {ApiError | null} Why the first waiting write has not gone yet. */
+  trouble = null;
+  #topic;
   /** @type {Promise<void> | null} */
   #sending = null;
-  /** What this tab last put in the storage, as JSON. The rest there is another tab's. @type {Set<string>} */
-  #stored;
+  /** @type {ReturnType<typeof setTimeout> | undefined} */
+  #timer;
+  /** The ids of this tab's writes that it has not yet tried to send. @type {Set<string>} */
+  #untried = new Set();
+  /** @type {Map<string, object>} */
+  #extras = new Map();
+  /** @type {((news: News) => void)[]} */
+  #listeners = [];
 
-  /**
-   * @param {string} name Tells this person's work on this thing from all other.
-   * @param {HTMLElement} indicator Shows the save state.
-   * @param {object} handlers
-   * @param {(write: Write, reply: any) => void} [handlers.onSaved]
-   * @param {(write: Write, error: ApiError) => void} handlers.onRefused The write has left the outbox for good.
-   */
-  constructor(name, indicator, handlers) {
-    this.storageKey = `outbox:${name}`;
-    this.indicator = indicator;
-    this.handlers = handlers;
-    this.pending = this.#read();
-    this.#stored = new Set(this.pending.map((write) => JSON.stringify(write)));
-    this.show("saved", "Saved");
+  /** @param {string} topic */
+  constructor(topic) {
+    this.#topic = topic;
+  }
+
+  get writes() {
+    return storedWrites().filter(({ topic }) => topic === this.#topic);
+  }
+
+  get waiting() {
+    return this.writes.filter(({ refusal }) => !refusal);
+  }
+
+  get refused() {
+    return this.writes.filter(({ refusal }) => refusal);
+  }
+
+  /** @param {(news: News) => void} listener */
+  subscribe(listener) {
+    this.#listeners.push(listener);
   }
 
   /**
-   * @param {Write} write
-   * @param {(waiting: Write) => boolean} [supersedes] Picks out waiting writes that this one makes needless.
+   * @param {NewWrite} write
+   * @param {object} [options]
+   * @param {number} [options.delay] In milliseconds, for a write that the next key may well replace.
+   * @param {object} [options.extra] Fields of the body that only make sense when this tab sends it.
    */
-  push(write, supersedes = () => false) {
-    this.pending = [...this.pending.filter((waiting, index) => index === 0 || !supersedes(waiting)), write];
-    this.#store();
-    return this.flush();
+  push(write, { delay = 0, extra } = {}) {
+    const { id } = this.#add(write);
+    this.#untried.add(id);
+    if (extra) this.#extras.set(id, extra);
+    if (delay) this.#flushAfter(delay);
+    else this.flush();
+    this.#tell({});
   }
 
-  /** Give up the writes that still wait, and return them. */
-  clear() {
-    const dropped = this.pending.splice(0);
-    this.#store();
-    return dropped;
+  /** Take over writes that were kept in another form. They may have been sent before. @param {NewWrite[]} writes */
+  adopt(writes) {
+    for (const write of writes) this.#add(write);
   }
 
-  /** Resolves when nothing is left to send. */
+  /** Remove and return the last write, if it cannot have reached the server. @param {(write: Write) => boolean} fits */
+  takeBack(fits) {
+    const last = this.waiting.at(-1);
+    if (!last || !this.#untried.has(last.id) || !fits(last)) return null;
+    this.#remove(last);
+    return last;
+  }
+
+  /** @param {Write[]} writes Refused ones, which the person has made again or given up. */
+  drop(writes) {
+    for (const write of writes) this.#remove(write);
+    this.#tell({});
+  }
+
+  /** Resolves when nothing of this topic is left to send, from any tab. */
   flush() {
-    if (this.pending.length) this.#sending ??= this.#send();
+    clearTimeout(this.#timer);
+    if (this.waiting.length) this.#sending ??= this.#sendAll();
     return this.#sending ?? Promise.resolve();
   }
 
-  /**
-   * @param {"saved" | "saving" | "failed"} state
-   * @param {...(string | Node)} content
-   */
-  show(state, ...content) {
-    // Each retry says the same again, and rebuilding it would take the sign-in link from under the pointer.
-    const text = content.map((part) => (typeof part === "string" ? part : part.textContent)).join("");
-    if (this.indicator.dataset.state === state && this.indicator.textContent === text) return;
-    this.indicator.dataset.state = state;
-    this.indicator.replaceChildren(...content);
+  /** Another tab has changed an entry. @param {Write | null} before @param {Write | null} now */
+  hear(before, now) {
+    if (now?.refusal) this.#tell({ refused: now });
+    else if (now) {
+      this.#flushAfter(TAKE_OVER_MS);
+      this.#tell({ foreign: now });
+    } else this.#tell(before?.refusal ? { dropped: before } : {});
   }
 
-  /** @returns {Write[]} */
-  #read() {
-    return JSON.parse(localStorage.getItem(this.storageKey) ?? "[]");
+  /** @param {NewWrite} given */
+  #add(given) {
+    const order = Math.max(Date.now(), (this.writes.at(-1)?.order ?? 0) + 1);
+    const page = { title: document.title.replace(/ · Blocktalk$/, ""), url: location.pathname };
+    const write = { ...given, id: newKey(), order, topic: this.#topic, page };
+    store(write);
+    return write;
   }
 
-  #store() {
-    const all = [...this.#read().filter((write) => !this.#stored.has(JSON.stringify(write))), ...this.pending];
-    this.#stored = new Set(this.pending.map((write) => JSON.stringify(write)));
-    if (all.length) localStorage.setItem(this.storageKey, JSON.stringify(all));
-    else localStorage.removeItem(this.storageKey);
+  /** @param {Write} write */
+  #remove(write) {
+    forget(write);
+    this.#untried.delete(write.id);
+    this.#extras.delete(write.id);
   }
 
-  /** @param {ApiError} error @param {string} lead What it means for the person's work. */
-  showError(error, lead) {
-    const signIn = h("a", { href: document.body.dataset.signIn, target: "_blank" }, "Sign in");
-    this.show(
-      "failed",
-      `${lead}${error.message} `,
-      error.status === 401 ? signIn : error.isPassing ? "Trying again…" : "",
-    );
+  /** @param {number} delay */
+  #flushAfter(delay) {
+    clearTimeout(this.#timer);
+    this.#timer = setTimeout(() => this.flush(), delay);
   }
 
-  async #send() {
-    this.show("saving", "Saving…");
-    let refused = false;
-    while (this.pending.length) {
-      const [write] = this.pending;
-      const reply = await api(write.url, write.body, write.method).catch((error) => error);
-      if (reply instanceof ApiError && reply.isPassing) {
-        this.showError(reply, "Not saved yet. ");
-        await beforeRetry();
-        continue;
-      }
-      this.pending = this.pending.filter((waiting) => waiting !== write);
-      this.#store();
-      if (reply instanceof ApiError) {
-        refused = true;
-        this.show("failed", "Not saved");
-        this.handlers.onRefused(write, reply);
-      } else this.handlers.onSaved?.(write, reply);
-    }
+  /** @param {News} news */
+  #tell(news) {
+    for (const listener of this.#listeners) listener(news);
+  }
+
+  async #sendAll() {
+    for (let write = this.waiting.at(0); write; write = this.waiting.at(0)) await this.#send(write);
     this.#sending = null;
-    if (!refused) this.show("saved", "Saved");
+    this.trouble = null;
+    this.#tell({});
+  }
+
+  /** @param {Write} write */
+  async #send(write) {
+    this.#untried.delete(write.id);
+    const sent = { ...write, body: { ...write.body, ...this.#extras.get(write.id) } };
+    const reply = await api(sent.url, sent.body, sent.method).catch((error) => error);
+    this.trouble = reply instanceof ApiError && reply.isPassing ? reply : null;
+    if (this.trouble) {
+      this.#tell({});
+      await beforeRetry();
+    } else if (reply instanceof ApiError) this.#refuse(write, reply.message);
+    else {
+      this.#remove(write);
+      this.#tell({ saved: sent, reply });
+    }
+  }
+
+  /** @param {Write} write @param {string} refusal */
+  #refuse(write, refusal) {
+    const { waiting } = this;
+    // Another tab may have had its answer first, and gone on.
+    if (!waiting.some(({ id }) => id === write.id)) return;
+    const held = waiting.filter(({ id, chain }) => id === write.id || (chain && chain === write.chain));
+    // From the end, so that no other tab finds a write waiting whose forerunner has been refused.
+    for (const each of held.toReversed()) store({ ...each, refusal });
+    this.#tell({ refused: { ...write, refusal } });
   }
 }
+
+watchOtherTabs((write, before, now) => outboxOf(write.topic).hear(before, now));
+
+// A delayed write must leave before its tab is closed.
+document.addEventListener("visibilitychange", () => {
+  if (document.hidden) for (const outbox of outboxes.values()) outbox.flush();
+});
+
+// A page that the browser kept for its Back button has missed what other tabs did meanwhile.
+addEventListener("pageshow", ({ persisted }) => persisted && outboxes.size && location.reload());

@@ -9,7 +9,9 @@ from django.utils import timezone
 
 from annotator.assignments.models import Assignment, Pool
 from annotator.assignments.pools import set_state
+from annotator.assignments.slots import free_slot
 from annotator.errors import ConflictError
+from evaluation.studies.judging import Draft, save_draft
 from evaluation.studies.models import Judgment, Shown
 from evaluation.studies.participants import exclude, participant_of, reinstate
 from evaluation.studies.records import load_record
@@ -116,7 +118,7 @@ def test_an_expired_claim_goes_to_someone_else_and_the_late_answer_is_refused(pr
     late = take(study, ada)
     let_claims_expire()
     judge(take(study, ben), ben)
-    with pytest.raises(ConflictError, match="Others have taken"):
+    with pytest.raises(ConflictError, match="no longer reserved for you, and other evaluators have taken it"):
         judge(late, ada)
     assert Judgment.objects.count() == 1
 
@@ -189,3 +191,18 @@ def test_many_evaluators_at_once_never_exceed_the_overlap(transactional_db):
     pairs = list(Judgment.objects.values_list("sheet__assignment__item", "sheet__assignment__user"))
     assert len(set(pairs)) == len(pairs)
     assert list(Counter(item for item, _ in pairs).values()) == [3] * 16
+
+
+def test_a_late_draft_takes_the_claim_again_or_is_told_the_true_cause(project):
+    study, (ada, ben) = make_study(project, count=2, games=8, evaluators=1, limit=1), evaluators(project, 2)
+    late = take(study, ada)
+    draft = Draft(revision=0, answers=[{} for _ in late.order])
+    free_slot(late.assignment, Assignment.State.EXPIRED)
+    save_draft(participant=late.participant, number=1, draft=draft)
+    assert Assignment.objects.get(pk=late.pk).state == Assignment.State.OPEN
+
+    let_claims_expire()
+    assert judge(take(study, ben), ben).assignment.item_id == late.assignment.item_id
+    assert take(study, ada).number == 2
+    with pytest.raises(ConflictError, match="other evaluators have taken it"):
+        save_draft(participant=late.participant, number=1, draft=draft)
