@@ -90,6 +90,11 @@ class Server:
         """Run code inside the installation, to set a scene with `tests.factories` or to see what is stored."""
         return self.run("shell", "--no-imports", "-c", code).strip()
 
+    def give_cookies(self, page, cookies):
+        """With the server's own path, so that signing out or in replaces them."""
+        place = {"domain": "127.0.0.1", "path": f"{urlsplit(self.url).path}/"}
+        page.context.add_cookies([{"name": name, "value": value, **place} for name, value in cookies.items()])
+
     @property
     def output(self):
         return self._log.read_text(encoding="utf-8")

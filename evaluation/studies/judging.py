@@ -54,7 +54,7 @@ def sheet_of(participant: Participant, number: int) -> Sheet:
 def _why_stopped(sheet: Sheet) -> str:
     """A sheet that is new can be drafted during a pause."""
     participant = sheet.participant
-    if participant.excluded:
+    if participant.excluded or participant.declined:
         return EXCLUDED
     if participant.study.state == Pool.State.CLOSED:
         return CLOSED

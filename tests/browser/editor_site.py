@@ -77,8 +77,7 @@ class EditorSite(Server):
 
     def open(self, page, name, world=False):
         """The graph as it was imported or parsed. The 3D view is slow, so only tests of it get it."""
-        origin = f"http://127.0.0.1:{self.port}"
-        page.context.add_cookies([{"name": key, "value": value, "url": origin} for key, value in self.cookies.items()])
+        self.give_cookies(page, self.cookies)
         if not world:
             page.context.route("**/graphs/*/scene/", lambda route: route.abort())
         page.goto(f"{self.project_url}/graphs/{self.graphs[name]}/")

@@ -39,9 +39,7 @@ print(json.dumps([client_for(manager).cookies["blocktalk_session"].value, people
 
 class Site(Server):
     def sign_in(self, page, session):
-        page.context.add_cookies(
-            [{"name": "blocktalk_session", "value": session, "url": f"http://127.0.0.1:{self.port}"}]
-        )
+        self.give_cookies(page, {"blocktalk_session": session})
         return page
 
     def ask(self, page, path, method="GET", **data):

@@ -24,10 +24,6 @@ class Site(Server):
         scene = json.loads(self.python(f"from tests.browser.wandering.scene import *; set_scene({SEEDS})"))
         self.people, self._manager = scene["people"], scene["manager"]
 
-    def cookies_of(self, name):
-        origin = f"http://127.0.0.1:{self.port}"
-        return [{"name": key, "value": value, "url": origin} for key, value in self.people[name]["cookies"].items()]
-
     def get(self, path):
         response = requests.get(f"{self.api_url}/{path}", cookies=self._manager, timeout=60)
         response.raise_for_status()

@@ -132,7 +132,9 @@ export class Screen {
     find("#screen").hidden = true;
     find("#ending").hidden = false;
     find("#ending").replaceChildren(...endingPage(reply, this.exitUrl), this.#redirect.note);
-    this.#redirect.aim(reply.completion?.redirect ?? "");
+    // These two endings offer a way back in, and the worker needs time to choose.
+    const isFinal = reply.ending !== "waiting" && reply.ending !== "declined";
+    this.#redirect.aim((isFinal && reply.completion?.redirect) || "");
   }
 
   /** @param {boolean} isHeld Whether something has yet to be counted. */

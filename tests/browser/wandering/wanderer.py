@@ -26,7 +26,7 @@ class Wanderer:
         self.network, self.signed_in = "online", True
         self.log, self.tally = [], Counter()
         self.context.add_init_script(QUICK_TIMERS)
-        self.context.add_cookies(site.cookies_of(self.name))
+        site.give_cookies(page, site.people[self.name]["cookies"])
         self.tabs = [page]
         self.tab = page
         self.visit()
