@@ -56,9 +56,11 @@ class Evaluator(Wanderer):
     def work(self):
         choice = self.random.choice
         answer = choice(list(ACT_KEYS.values())) + choice(list(CORRECTNESS_KEYS.values()))
-        move = choice(["all", "all", "one", "one", "other card", "comment", "Enter", "Enter", "[", "[", "]"])
+        move = choice(["all"] * 4 + ["one", "one", "other card", "comment", "Enter", "[", "[", "]"])
+        if choice([True, True, False]) and self.network == "online" and self.signed_in:
+            expect(self.tab.locator("#position")).not_to_have_text("Loading…")
         if move == "all":
-            self.change([*answer, *answer])
+            self.change(["ArrowUp", *answer, "ArrowDown", *answer])
             self.leave(choice(["Enter", "Enter", "Enter", "[", "]"]))
         elif move == "one":
             self.change([choice(answer)])

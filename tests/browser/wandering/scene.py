@@ -32,7 +32,8 @@ def set_scene(seeds):
         member.user.password = password
         member.user.save()
         study = make_study(project, count=5, games=0, evaluators=1, seed=seed, outputs={"ours": _output})
-        people[member.user.username] = {"study": study.pk, "cookies": _cookies(member)}
+        sessions = [_cookies(member), _cookies(member)]  # one for each screen, since signing out ends it
+        people[member.user.username] = {"study": study.pk, "sessions": sessions}
     for first in range(0, len(members), TEAM):
         team = members[first : first + TEAM]
         campaign = make_campaign(manager, team, split="test", number=1, start="parser", parser="bilstm", seed=first)

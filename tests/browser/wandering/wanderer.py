@@ -18,7 +18,7 @@ PRESS = """(key, more) => document.body.dispatchEvent(new KeyboardEvent("keydown
 
 
 class Wanderer:
-    """A subclass has `work`, which makes one move on its screen, `is_ready`, `check_saved` and `finish`."""
+    """A subclass has `work`, which makes one move on its screen, `check_saved` and `finish`."""
 
     def __init__(self, site, page, seed, address):
         self.site, self.address, self.name = site, address, f"walker-{seed}"
@@ -26,24 +26,29 @@ class Wanderer:
         self.network, self.signed_in = "online", True
         self.log, self.tally = [], Counter()
         self.context.add_init_script(QUICK_TIMERS)
-        site.give_cookies(page, site.people[self.name]["cookies"])
+        site.give_cookies(page, site.people[self.name]["sessions"].pop())
         self.tabs = [page]
         self.tab = page
         self.visit()
 
-    def wander(self, steps):
+    def next_move(self):
+        """A fault is soon over, or most of a sequence would be spent in front of a screen that waits."""
         moves = {
             self.work: 24,
-            self.change_network: 4,
+            self.change_network: 4 if self.network == "online" else 10,
             self.reload: 2,
             self.open_tab: 2,
             self.close_tab: 2,
             self.switch_tab: 3,
             self.leave_and_return: 1,
-            self.sign_out_or_in: 1,
+            self.sign_out_or_in: 1 if self.signed_in else 12,
         }
+        return self.random.choices(list(moves), list(moves.values()))[0]
+
+    def wander(self, steps):
         try:
-            for move in self.random.choices(list(moves), list(moves.values()), k=steps):
+            for _ in range(steps):
+                move = self.next_move()
                 self.log.append(f"{move.__name__} (tab {self.tabs.index(self.tab)}, {self.network})")
                 self.tally[move.__name__] += 1
                 move()
