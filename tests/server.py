@@ -92,7 +92,7 @@ class Server:
 
     def give_cookies(self, page, cookies):
         """With the server's own path, so that signing out or in replaces them."""
-        place = {"domain": "127.0.0.1", "path": f"{urlsplit(self.url).path}/"}
+        place = {"domain": "127.0.0.1", "path": urlsplit(self.url).path or "/"}
         page.context.add_cookies([{"name": name, "value": value, **place} for name, value in cookies.items()])
 
     @property

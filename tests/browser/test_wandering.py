@@ -5,10 +5,12 @@ BLOCKTALK_SEQUENCES runs that many sequences on each screen, from the seed in BL
 
 import json
 import os
+import traceback
 from collections import Counter
 
 import pytest
 import requests
+from playwright.sync_api import Error
 
 from tests.browser.wandering.annotator import Annotator
 from tests.browser.wandering.evaluator import Evaluator
@@ -43,13 +45,18 @@ def site(tmp_path_factory):
     ids=["judging", "editor"],
 )
 def test_what_was_last_given_is_exported(site, new_page, person, outcome):
-    tally = Counter()
+    tally, failures = Counter(), []
     for seed in SEEDS:
         wanderer = person(site, new_page(), seed)
-        wanderer.wander(STEPS)
+        try:
+            wanderer.wander(STEPS)
+        except (AssertionError, Error):
+            failures.append("\n".join([f"Seed {seed}:", *wanderer.log, traceback.format_exc()]))
+            print(failures[-1], flush=True)
         wanderer.context.close()
         tally += wanderer.tally
     print(f"{person.__name__}, {len(SEEDS)} sequences: {dict(tally)}")
+    assert not failures
     # Naming everything as uncounted would pass each sequence, so most must really count.
     assert tally[outcome] > 3 * tally["named as refused"]
     assert tally["checks while it said Saved"]

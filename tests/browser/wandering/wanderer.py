@@ -46,21 +46,17 @@ class Wanderer:
         return self.random.choices(list(moves), list(moves.values()))[0]
 
     def wander(self, steps):
-        try:
-            for _ in range(steps):
-                move = self.next_move()
-                self.log.append(f"{move.__name__} (tab {self.tabs.index(self.tab)}, {self.network})")
-                self.tally[move.__name__] += 1
-                move()
-                self.tab.wait_for_timeout(self.random.choice(PAUSES_MS))
-                self.check_saved()
-            self.set_network("online")
-            if not self.signed_in:
-                self.sign_out_or_in()
-            self.finish()
-        except (AssertionError, Error) as error:
-            error.add_note("\n".join([self.name, *self.log]))
-            raise
+        for _ in range(steps):
+            move = self.next_move()
+            self.log.append(f"{move.__name__} (tab {self.tabs.index(self.tab)}, {self.network})")
+            self.tally[move.__name__] += 1
+            move()
+            self.tab.wait_for_timeout(self.random.choice(PAUSES_MS))
+            self.check_saved()
+        self.set_network("online")
+        if not self.signed_in:
+            self.sign_out_or_in()
+        self.finish()
 
     def visit(self):
         self.tab.goto(self.address)
