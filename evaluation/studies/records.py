@@ -5,6 +5,7 @@ from collections import defaultdict
 import msgspec
 from django.db.models import F
 
+from annotator.text import mend
 from evaluation.protocol.design import ScenarioEntry, StudyFile
 from evaluation.protocol.record import EvaluatorRecord, ItemRecord, JudgmentRecord, Record, ScenarioRecord
 from evaluation.studies.models import Judgment, Shown, Study
@@ -44,7 +45,7 @@ def load_record(study: Study) -> Record:
         )
     )
     evaluators = {
-        each.pk: EvaluatorRecord(str(each), each.excluded, each.reason, each.user.is_guest)
+        each.pk: EvaluatorRecord(str(each), each.excluded, mend(each.reason), each.user.is_guest)
         for each in study.participants.select_related("user").order_by("number")
     }
     judgments = [

@@ -2,9 +2,11 @@
 
 import json
 import sqlite3
+import zipfile
 from contextlib import closing
 
 import openpyxl
+from django.core.management import call_command
 
 from tests.installations.make import FOLDER
 from tests.server import Server
@@ -43,6 +45,7 @@ def test_it_exports_and_moves_to_postgresql(tmp_path):
         old.run("export", "study", "-o", tmp_path / name)
     book = openpyxl.load_workbook(tmp_path / "statistics.xlsx")
     assert any("too\ufffdfast" in str(row) for sheet in book for row in sheet.values)
+    assert "All equal the bundle's" in old.run("recompute", tmp_path / "bundle.zip")
     old.run("backup", tmp_path / "backup.zip")
 
     with Postgres("-F") as server:
@@ -53,3 +56,12 @@ def test_it_exports_and_moves_to_postgresql(tmp_path):
     assert length == 10**6 + 1
     assert {len(name) for name in names} == {100}
     assert len(set(names)) == targets > 1
+
+
+def test_a_bundle_that_was_written_with_nul_gives_its_figures(tmp_path, capsys):
+    with zipfile.ZipFile(FOLDER / "0.1.0.bundle") as old, zipfile.ZipFile(tmp_path / "b.zip", "w") as new:
+        for name in old.namelist():
+            new.writestr(name, old.read(name).replace(b'"reason":""', rb'"reason":"too\u0000fast"'))
+        assert rb"\u0000" in new.read("record.json")
+    call_command("recompute", tmp_path / "b.zip")
+    assert "All equal the bundle's" in capsys.readouterr().out

@@ -10,9 +10,10 @@ from typing import Any, TypeVar
 import msgspec
 
 from annotator.errors import InputError, UserError
-from annotator.formats.decoding import decode_json
+from annotator.formats.decoding import decode_json, decode_text
 from annotator.formats.packing import add_entry
 from annotator.limits import MAX_UPLOAD_BYTES
+from annotator.text import mend_escapes
 from evaluation.protocol.answers import check_answers
 from evaluation.protocol.design import StudyFile
 from evaluation.protocol.record import Record
@@ -99,7 +100,9 @@ def read_bundle(data: bytes, file: str) -> Bundle:
             content = archive.read(entry)
         except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError) as error:
             raise InputError(file, f"it is not a zip archive, or is damaged ({error}).") from None
-        return decode_json(content, f"{file}/{name}", shape)
+        # Release 0.1.0 stored NUL in some texts, and wrote it into their bundles.
+        text = mend_escapes(decode_text(content, f"{file}/{name}"))
+        return decode_json(text.encode(), f"{file}/{name}", shape)
 
     study, rest = part("study.json", StudyFile), part("record.json", dict[str, Any])
     analysis, decisions = part("analysis.json", Analysis), part("decisions.json", list[Decided])
