@@ -21,7 +21,7 @@ from tests.study_factories import make_study
 project = first_project()
 make_games(project, 24)
 manager, people = make_member(project, "manager"), []
-for number in range(14):
+for number in range(16):
     member = make_member(project, "annotator", f"person-{number}")
     if number < 3:
         member.user.set_password(PASSWORD)
@@ -139,6 +139,14 @@ def test_an_unfinished_change_is_named_and_holds_back_the_redirect(site, new_pag
     assert counted(site, page) == ["Full", "Full"]
     with page.expect_navigation(url="**/healthz"):
         page.clock.fast_forward("00:08")
+
+
+def test_a_comment_with_half_an_emoji_is_saved(site, page):
+    judge_and_go_back(page)
+    page.locator("#comment").evaluate("box => { box.value = 'a\\ud83d\\0'; box.dispatchEvent(new Event('input')); }")
+    wait_until_saved(page)
+    rows = site.ask(page, f"studies/{page.person['study']}/judgments/")["results"]
+    assert {row["comment"] for row in rows} == {"a\ufffd"}
 
 
 def test_nothing_can_be_answered_while_the_screen_loads(site, page):

@@ -35,7 +35,7 @@ def ids(manager):
         "campaigns": [campaign.pk],
         "graphs": [graph.pk for graph in graphs_of(campaign)],
         "games": [project.games.first().pk],
-        "jobs": [enqueue("parse", {}, project=project, title="Parse", by=None).pk],
+        "jobs": [enqueue("parse", {"games": [], "model": "bilstm"}, project=project, title="Parse", by=None).pk],
     }
 
 

@@ -61,7 +61,7 @@ export class Comments {
   /** @param {boolean} onLink */
   #post(onLink) {
     const { selected, link } = this.store;
-    const text = this.#text.value.trim().replaceAll("\0", "");
+    const text = this.#text.value.trim();
     if (!selected || !text || (onLink && !link)) return;
     const comment = { key: newKey(), target: selected, source: onLink ? link?.source : null, text };
     this.outbox.push({ url: this.url, body: comment });

@@ -23,6 +23,9 @@ export const person = document.body.dataset.person ?? "";
 /** Browsers let only small requests outlive their page. */
 const LONGEST_KEPT_ALIVE = 8000;
 
+/** The server refuses a NUL and half of an emoji, and a person can see neither. @param {string} text */
+const storable = (text) => text.toWellFormed().replaceAll("\0", "");
+
 /** The wait before a request that may yet succeed is sent again. */
 export const beforeRetry = () => new Promise((resolve) => setTimeout(resolve, 2000));
 
@@ -40,7 +43,7 @@ export async function api(url, body, method = body === undefined ? "GET" : "POST
   let text;
   try {
     const headers = { "Content-Type": "application/json", "X-CSRFToken": csrfToken(), "X-Person": person };
-    const json = JSON.stringify(body);
+    const json = JSON.stringify(body, (_, value) => (typeof value === "string" ? storable(value) : value));
     const keepalive = document.hidden && json?.length < LONGEST_KEPT_ALIVE;
     response = await fetch(url, { method, headers, body: json, keepalive, signal: AbortSignal.timeout(90_000) });
     text = await response.text();
