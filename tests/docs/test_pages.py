@@ -23,7 +23,7 @@ def test_every_link_leads_somewhere(page):
 
 
 def test_every_command_is_listed_with_flags_that_it_has():
-    usages = re.findall(r"`([a-z_]+)((?: [^`]*)?)`", (ROOT / "docs" / "running.md").read_text(encoding="utf-8"))
+    usages = re.findall(r"`([a-z_]+)((?: [^`]*)?)`", (ROOT / "docs/reference/commands.md").read_text(encoding="utf-8"))
     ours = {name: app for name, app in get_commands().items() if not app.startswith(("django", "axes", "rest_"))}
     assert ours.keys() <= {name for name, _ in usages}
     for name, usage in usages:
