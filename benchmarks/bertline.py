@@ -12,12 +12,12 @@ from annotator.sdrt.graph import Dialogue, Graph
 from benchmarks.inputs import read_gold, run, weights_of
 from benchmarks.scoring import f1_with_interval
 from evaluation.stats.graph_scores import Score
-from parser_worker.parsers.bertline.narration import NARRATION, algorithm_1, second_pass, within_turn
-from parser_worker.parsers.bertline.parser import THRESHOLDS, Bertline
-from parser_worker.parsers.bilstm.parser import BilstmParser
-from parser_worker.parsers.decoding import Choice, decode
-from parser_worker.train_extra import lacking
-from parser_worker.training.options import BertlineOptions
+from parser_worker.ml.bertline.narration import NARRATION, algorithm_1, second_pass, within_turn
+from parser_worker.ml.bertline.parser import THRESHOLDS, Bertline
+from parser_worker.ml.bilstm.parser import BilstmParser
+from parser_worker.ml.parsing.decoding import Choice, decode
+from parser_worker.ml.training.extra import lacking
+from parser_worker.ml.training.options import BertlineOptions
 
 CUTOFF = 10
 TIMED_DIALOGUES = 3
@@ -144,8 +144,8 @@ def print_speed(dialogues: Sequence[Dialogue]) -> None:
     """Attachment alone is timed, because its cost does not depend on training. Labelling would add to it."""
     import torch
 
-    from parser_worker.parsers.bertline.archive import pack
-    from parser_worker.training.bertline.trainer import untrained
+    from parser_worker.ml.bertline.archive import pack
+    from parser_worker.ml.bertline.training.trainer import untrained
 
     torch.set_num_threads(1)
     options, graphs = BertlineOptions(), sorted((dialogue.graph for dialogue in dialogues), key=lambda g: len(g.units))

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 
 from annotator.sdrt.graph import Graph, Link, Unit
-from parser_worker.parsers.bilstm.parser import BilstmParser
+from parser_worker.ml.bilstm.parser import BilstmParser
 
 Suggest = Callable[[Sequence[Link], Sequence[tuple[str, str]]], list[Link]]  # from confirmed links and rejected pairs
 EDITS = ("relabelled", "rejected", "added")

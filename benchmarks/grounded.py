@@ -20,9 +20,9 @@ from benchmarks.truth.games import play_with_slips, scene_of
 from benchmarks.truth.scene import Scene
 from evaluation.stats.overlap import CATEGORIES, CONSTANT, Keywords, corpus_bleu
 from evaluation.stats.tokens import tokenise
-from parser_worker.generators.grounded.generator import Grounded
-from parser_worker.generators.planner.generator import Planner
 from parser_worker.interfaces import Generator
+from parser_worker.ml.grounded.generator import Grounded
+from parser_worker.ml.planner.generator import Planner
 
 
 class Turn(NamedTuple):

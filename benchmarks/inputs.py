@@ -13,7 +13,8 @@ from annotator.formats.material import Material
 from annotator.sdrt.graph import Dialogue
 from annotator.world.blocks import World
 from annotator.world.game import Event
-from parser_worker.dialogue_files import read_weights
+from parser_worker.management.dialogue_files import read_weights
+from parser_worker.registry import REGISTRY
 
 ROOT = Path(__file__).resolve().parents[1]
 MDC_HELP = "the Minecraft Dialogue Corpus, as a folder or an archive"
@@ -60,4 +61,4 @@ def read_gold(path: Path) -> list[Dialogue]:
 
 def weights_of(model: str, own: Path | None = None) -> bytes:
     """Those in the file `own`, or else the shipped ones."""
-    return read_weights(own or ROOT / "parser_worker" / "weights" / f"{model}.onnx") or b""
+    return read_weights(own or REGISTRY[model].shipped) or b""

@@ -15,10 +15,10 @@ from annotator.formats.game_names import MSDC_ID
 from annotator.sdrt.graph import Graph, Link
 from benchmarks.inputs import read_gold, run
 from parser_worker.interfaces import Training, TrainingGame
-from parser_worker.parsers.bilstm.parser import BilstmParser
-from parser_worker.parsers.disputes import EPOCHS, FOLDS, find_disputes
-from parser_worker.training.bilstm.trainer import train
-from parser_worker.training.holding_out import deal_folds, find_kin
+from parser_worker.ml.bilstm.parser import BilstmParser
+from parser_worker.ml.bilstm.training.trainer import train
+from parser_worker.ml.parsing.disputes import EPOCHS, FOLDS, find_disputes
+from parser_worker.ml.training.holding_out import deal_folds, find_kin
 
 SLIPS = 0.02  # of the links
 

@@ -13,8 +13,8 @@ from benchmarks.inputs import read_gold, run, weights_of
 from benchmarks.reliability import Bin, plot, reliability
 from benchmarks.scoring import RESAMPLES, Parse, f1_with_interval, predict, ratio_with_interval
 from evaluation.stats.graph_scores import score_graphs
-from parser_worker.parsers.bilstm.parser import BilstmParser
-from parser_worker.parsers.bilstm.roles import Kind, unit_kinds
+from parser_worker.ml.bilstm.parser import BilstmParser
+from parser_worker.ml.bilstm.roles import Kind, unit_kinds
 
 TIMED_PASSES = 5
 CONFIDENT = 0.9

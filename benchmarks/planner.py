@@ -15,7 +15,7 @@ from tqdm import tqdm
 from annotator.world.game import START_POSE, Moment, Pose, moments
 from benchmarks.inputs import MDC_HELP, games_of, read_corpus, run
 from benchmarks.self_play import play, wandering
-from parser_worker.generators.planner.generator import Planner
+from parser_worker.ml.planner.generator import Planner
 
 Start = tuple[str, Moment]
 

@@ -16,8 +16,8 @@ from annotator.world.game import Event, Message
 from benchmarks.inputs import MDC_HELP, read_corpus, read_gold, run, weights_of
 from benchmarks.scoring import f1_with_interval, predict
 from evaluation.stats.graph_scores import Score, score_graphs
-from parser_worker.parsers.bilstm.parser import BilstmParser
-from parser_worker.parsers.segmenter.segmenter import Segmenter
+from parser_worker.ml.bilstm.parser import BilstmParser
+from parser_worker.ml.segmenter.segmenter import Segmenter
 
 Segment = Callable[[Sequence[Event]], Sequence[Unit]]
 MEASURES = ("Starts of speech units", "Splits inside messages", "Action units", "Runs joined across chat")

@@ -19,7 +19,7 @@ from evaluation.stats.metrics.base import Case
 from evaluation.stats.overlap import CATEGORIES, ORDERS, Keywords
 from evaluation.stats.utterance_scores import Scored, compare
 from evaluation.stats.world_checks import State
-from parser_worker.generators.seq2seq.generator import Seq2seq
+from parser_worker.ml.seq2seq.generator import Seq2seq
 
 MODELS = ("seq2seq", "seq2seq-global", "seq2seq-local", "seq2seq-global-local")
 COLUMNS = (

@@ -5,11 +5,11 @@ from functools import partial
 from annotator.accounts.models import Project
 from annotator.jobs.catalogue import MODELS, ModelEntry
 from parser_worker.applying.speakers import CHAT, PLUGINS
-from parser_worker.generators.chat.endpoint import NOT_SET_UP, is_set_up
-from parser_worker.generators.plugins import package_of
+from parser_worker.library.versions import version_in_use
+from parser_worker.ml.chat.endpoint import NOT_SET_UP, is_set_up
+from parser_worker.ml.plugins import package_of
+from parser_worker.ml.training.extra import lacking
 from parser_worker.registry import REGISTRY, Model
-from parser_worker.train_extra import lacking
-from parser_worker.versions import version_in_use
 
 _CHAT_SUMMARY = "Asks an OpenAI-compatible chat endpoint, with a prompt that you edit in each study."
 

@@ -9,7 +9,7 @@ from annotator.progress import Progress, silent
 from annotator.sdrt.graph import Dialogue, Graph, Link, Unit
 from annotator.world.blocks import World
 from annotator.world.game import Event, Moment
-from parser_worker.training.options import Own, read_options
+from parser_worker.ml.training.options import Own, read_options
 
 
 class Generator(Protocol):

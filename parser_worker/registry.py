@@ -14,9 +14,8 @@ import msgspec
 from annotator.errors import UserError
 from annotator.jobs.catalogue import Kind, find_model
 from parser_worker.interfaces import Parser, Segmenter, Training
-from parser_worker.training import options
+from parser_worker.ml.training import options
 
-WEIGHTS = Path(__file__).parent / "weights"
 DEFAULT_PARSER = "bilstm"
 SEGMENTER = "segmenter"
 
@@ -34,16 +33,20 @@ class Model:
     extension: str = "onnx"  # of its weights
     packages: tuple[str, ...] = ()  # of the `train` extra, if it cannot even run without them
 
+    @property
+    def _folder(self) -> Path:
+        return Path(__file__).parent.joinpath(*self.factory.split(".")[:-1])
+
     @cached_property
     def card(self) -> dict[str, Any]:
-        file = WEIGHTS / f"{self.name}.json"
+        file = self._folder / f"{self.name}.json"
         if not file.exists():
             return {"summary": self.summary}
         return msgspec.json.decode(file.read_bytes(), type=dict[str, Any])
 
     @property
     def shipped(self) -> Path:
-        return WEIGHTS / f"{self.name}.{self.extension}"
+        return self._folder / f"{self.name}.{self.extension}"
 
     def load(self, weights: bytes | None = None) -> Any:
         """With the given weights, or else the shipped ones."""
@@ -74,8 +77,8 @@ def _resolve(name: str) -> Any:
 
 
 def _seq2seq(name: str, trainer: str) -> Model:
-    factory = "generators.seq2seq.generator:Seq2seq"
-    return Model(name, "generator", factory, f"training.seq2seq.trainer:{trainer}", options.Seq2seqOptions)
+    factory = "ml.seq2seq.generator:Seq2seq"
+    return Model(name, "generator", factory, f"ml.seq2seq.training.trainer:{trainer}", options.Seq2seqOptions)
 
 
 REGISTRY = {
@@ -84,11 +87,11 @@ REGISTRY = {
         Model(
             "grounded",
             "generator",
-            "generators.grounded.generator:Grounded",
-            "training.grounded.trainer:train",
+            "ml.grounded.generator:Grounded",
+            "ml.grounded.training.trainer:train",
             options.GroundedOptions,
         ),
-        Model("planner", "generator", "generators.planner.generator:Planner"),
+        Model("planner", "generator", "ml.planner.generator:Planner"),
         _seq2seq("seq2seq", "train_plain"),
         _seq2seq("seq2seq-global", "train_global"),
         _seq2seq("seq2seq-local", "train_local"),
@@ -96,15 +99,15 @@ REGISTRY = {
         Model(
             DEFAULT_PARSER,
             "parser",
-            "parsers.bilstm.parser:BilstmParser",
-            "training.bilstm.trainer:train",
+            "ml.bilstm.parser:BilstmParser",
+            "ml.bilstm.training.trainer:train",
             options.BilstmOptions,
         ),
         Model(
             "bertline",
             "parser",
-            "parsers.bertline.parser:Bertline",
-            "training.bertline.trainer:train",
+            "ml.bertline.parser:Bertline",
+            "ml.bertline.training.trainer:train",
             options.BertlineOptions,
             extension="zip",
             packages=("torch", "transformers"),
@@ -112,8 +115,8 @@ REGISTRY = {
         Model(
             SEGMENTER,
             "segmenter",
-            "parsers.segmenter.segmenter:Segmenter",
-            "training.segmenter.trainer:train",
+            "ml.segmenter.segmenter:Segmenter",
+            "ml.segmenter.training.trainer:train",
             options.SegmenterOptions,
         ),
     )

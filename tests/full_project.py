@@ -17,8 +17,8 @@ from evaluation.stats.analysis import Analysis
 from evaluation.studies.models import Shown
 from parser_worker.comparing.comparisons import ComparisonPlan, queue_comparison
 from parser_worker.comparing.predictions import upload_predictions
-from parser_worker.demo import load_demo
 from parser_worker.models import Doubt, TrainedWeights
+from parser_worker.site.demo import load_demo
 from tests.annotator.discourse.campaigns import scenes
 from tests.factories import make_member, make_project, run_jobs
 from tests.parser_worker.scenes import as_upload, chain_graph, import_dialogues

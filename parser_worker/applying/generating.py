@@ -12,7 +12,7 @@ from evaluation.studies.drafts import editing, missing_outputs, scenario_keys
 from evaluation.studies.models import Candidate, Study
 from evaluation.studies.scenarios import scenarios_with_games
 from parser_worker.applying.speakers import speaker_for
-from parser_worker.generators.chat.endpoint import UnusableReplyError
+from parser_worker.ml.chat.endpoint import UnusableReplyError
 
 SAVE_SECONDS = 1  # so that a job that is run again goes on where it stopped
 MAX_UNUSABLE = 5  # replies in a row, after which the settings must be at fault

@@ -18,10 +18,10 @@ from annotator.progress import Progress, silent
 from annotator.sdrt.anchoring import anchor
 from annotator.sdrt.graph import Graph, Link
 from parser_worker.interfaces import Parser, Segmenter
-from parser_worker.material import relation_types
-from parser_worker.parsers.filtering import keep_types, without_cycles
+from parser_worker.library.material import relation_types
+from parser_worker.library.versions import version_in_use
+from parser_worker.ml.parsing.filtering import keep_types, without_cycles
 from parser_worker.registry import SEGMENTER
-from parser_worker.versions import version_in_use
 
 
 class _Units:

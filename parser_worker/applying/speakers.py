@@ -11,12 +11,12 @@ from annotator.errors import UserError
 from annotator.jobs.catalogue import find_model
 from annotator.world.game import Moment
 from evaluation.protocol.design import System
-from parser_worker.generators.chat.endpoint import Endpoint, UnusableReplyError
-from parser_worker.generators.chat.prompt import fill_prompt
-from parser_worker.generators.plugins import Plugin, find_plugins, package_of
 from parser_worker.interfaces import Generator
+from parser_worker.library.versions import version_in_use
+from parser_worker.ml.chat.endpoint import Endpoint, UnusableReplyError
+from parser_worker.ml.chat.prompt import fill_prompt
+from parser_worker.ml.plugins import Plugin, find_plugins, package_of
 from parser_worker.registry import REGISTRY
-from parser_worker.versions import version_in_use
 
 CHAT = "chat"
 PLUGINS = find_plugins(taken={*REGISTRY, CHAT})

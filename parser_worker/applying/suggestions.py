@@ -12,10 +12,10 @@ from annotator.discourse.models import StoredGraph
 from annotator.discourse.permissions import why_read_only
 from annotator.sdrt.graph import Graph, Link, Unit
 from annotator.sdrt.patches import Patch, diff
-from parser_worker.material import relation_types
-from parser_worker.parsers.bilstm.parser import NAME, BilstmParser, Reading
-from parser_worker.parsers.filtering import keep_types, without_cycles
-from parser_worker.versions import Version, find_version
+from parser_worker.library.material import relation_types
+from parser_worker.library.versions import Version, find_version
+from parser_worker.ml.bilstm.parser import NAME, BilstmParser, Reading
+from parser_worker.ml.parsing.filtering import keep_types, without_cycles
 
 NOTABLE = 0.05  # a smaller change of confidence is not worth a revision
 

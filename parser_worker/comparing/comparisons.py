@@ -21,10 +21,10 @@ from evaluation.reports.discourse.parser_report import Entrant, GoldDialogue, pa
 from evaluation.reports.discourse.tables import Labels
 from evaluation.stats.parser_scores import CUTOFF
 from parser_worker.interfaces import Parser
-from parser_worker.material import gold_dialogues
+from parser_worker.library.material import gold_dialogues
+from parser_worker.library.versions import Version, parser_versions
+from parser_worker.ml.parsing.filtering import keep_types
 from parser_worker.models import Comparison
-from parser_worker.parsers.filtering import keep_types
-from parser_worker.versions import Version, parser_versions
 
 MOST_PARSERS = 8
 MOST_CUTOFF = 1000

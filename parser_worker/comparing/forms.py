@@ -14,9 +14,9 @@ from annotator.jobs.catalogue import MODELS
 from evaluation.stats.parser_scores import CUTOFF
 from parser_worker.comparing.comparisons import MOST_CUTOFF, MOST_PARSERS, ComparisonPlan, comparable_parsers
 from parser_worker.comparing.predictions import LONGEST_NAME
-from parser_worker.forms import JobForm, checkboxes, set_choices
+from parser_worker.library.forms import JobForm, checkboxes, set_choices
+from parser_worker.library.versions import Version
 from parser_worker.registry import DEFAULT_PARSER
-from parser_worker.versions import Version
 
 
 def _problem(parser: Version | UploadedParser) -> str:

@@ -27,7 +27,7 @@ from annotator.sdrt.relations import RelationNames
 from annotator.sdrt.segmentation import units_from_events
 from annotator.wording import counted
 from evaluation.stats.parser_scores import mismatch
-from parser_worker.material import relation_types
+from parser_worker.library.material import relation_types
 from parser_worker.registry import REGISTRY
 
 LONGEST_NAME = 60

@@ -12,12 +12,12 @@ from annotator.discourse.models import StoredGraph
 from annotator.errors import UserError
 from annotator.jobs.models import Job
 from annotator.progress import Progress, silent
-from parser_worker.material import annotated_game, kin_of, relation_types
+from parser_worker.library.material import annotated_game, kin_of, relation_types
+from parser_worker.ml.parsing.disputes import EPOCHS, FOLDS, Dispute, find_disputes
+from parser_worker.ml.training.holding_out import deal_folds
 from parser_worker.models import Doubt
-from parser_worker.parsers.disputes import EPOCHS, FOLDS, Dispute, find_disputes
 from parser_worker.registry import DEFAULT_PARSER, REGISTRY, load_parser
 from parser_worker.retraining.runs import TrainingPlan, enqueue_once, require_trainer, trained_weights
-from parser_worker.training.holding_out import deal_folds
 
 
 class SearchPlan(msgspec.Struct, frozen=True):

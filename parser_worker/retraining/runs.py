@@ -24,7 +24,7 @@ from annotator.wording import counted
 from evaluation.reports.discourse.parser_page import headline
 from parser_worker.comparing.comparisons import parsed_entrant, report_data
 from parser_worker.interfaces import Training, TrainingGame
-from parser_worker.material import (
+from parser_worker.library.material import (
     annotated_game,
     gold_dialogues,
     kin_of,
@@ -32,12 +32,12 @@ from parser_worker.material import (
     require_graphs,
     train_split,
 )
+from parser_worker.library.versions import Version, version_in_use
+from parser_worker.ml.training import holding_out
+from parser_worker.ml.training.extra import TO_TRAIN, lacking
+from parser_worker.ml.training.options import read_options
 from parser_worker.models import Comparison, TrainedWeights
 from parser_worker.registry import DEFAULT_PARSER, REGISTRY, Model
-from parser_worker.train_extra import TO_TRAIN, lacking
-from parser_worker.training import holding_out
-from parser_worker.training.options import read_options
-from parser_worker.versions import Version, version_in_use
 
 MOST_HELD_OUT = 50  # per cent
 

@@ -24,12 +24,12 @@ from annotator.text import UNSTORABLE, mend, mend_escapes, unstorable_escape
 from evaluation.protocol.chat import Chat
 from evaluation.reports.files.catalogue import FILES
 from evaluation.studies.models import Participant, Study
-from parser_worker.generators.chat.endpoint import Endpoint
-from parser_worker.generators.plugins import GROUP, Plugin
+from parser_worker.ml.chat.endpoint import Endpoint
+from parser_worker.ml.plugins import GROUP, Plugin
 from tests.corpus_files import CHAT, MSDC, TRANSCRIPT, archive, dialogue, dialogues, log, state
 from tests.factories import client_for, make_games, make_member, run_jobs
-from tests.parser_worker.generators.chat_server import reply
-from tests.parser_worker.generators.test_chat import server  # noqa: F401
+from tests.parser_worker.ml.chat.chat_server import reply
+from tests.parser_worker.ml.chat.test_chat import server  # noqa: F401
 from tests.routes import all_routes, fill
 from tests.study_factories import GOOD, judge_all, make_study, take
 

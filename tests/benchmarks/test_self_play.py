@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from annotator.world.blocks import COLOURS, in_region
 from annotator.world.game import START_POSE, Moment, Pick, Place, Pose, moments
 from benchmarks.self_play import play, same_structure, wandering
-from parser_worker.generators.planner.generator import Planner
+from parser_worker.ml.planner.generator import Planner
 from tests.corpora import mdc, mdc_games
 
 OUTSIDE = Pose(0.5, 1, -7.5, 0, 20)

@@ -23,7 +23,7 @@ def fill():
     from annotator.accounts.projects import first_project
     from annotator.accounts.tokens import create_token
     from annotator.discourse.campaigns import reviewing
-    from parser_worker.demo import load_demo_once
+    from parser_worker.site.demo import load_demo_once
     from tests.annotator.discourse.campaigns import scenes
     from tests.factories import make_member
     from tests.server import PASSWORD

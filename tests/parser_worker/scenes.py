@@ -10,7 +10,7 @@ from annotator.formats.dialogue_json import write_dialogues
 from annotator.formats.material import Material
 from annotator.sdrt.graph import Dialogue, Graph, Link, Unit
 from annotator.sdrt.segmentation import units_from_events
-from parser_worker.train_extra import TO_TRAIN, lacking
+from parser_worker.ml.training.extra import TO_TRAIN, lacking
 
 needs_training = pytest.mark.skipif(bool(lacking(TO_TRAIN)), reason="Training needs the `train` extra.")
 TURNS = ("is the {} printer on ?", "yes it is", "thanks", "which tray for job {} ?", "the lower one")

@@ -15,8 +15,8 @@ from annotator.sdrt.graph import Link
 from evaluation.protocol.design import System
 from evaluation.studies.drafts import add_systems, queue_generators
 from parser_worker.catalogue import catalogue_entry
+from parser_worker.ml.training.options import list_settings, read_options
 from parser_worker.registry import REGISTRY, Model
-from parser_worker.training.options import list_settings, read_options
 from tests.factories import client_for, make_games, run_jobs
 from tests.parser_worker.scenes import chain_graph, import_dialogues
 from tests.server import ROOT

@@ -14,8 +14,8 @@ from annotator.world.game import moments
 from evaluation.protocol.chat import Chat
 from evaluation.protocol.design import System
 from parser_worker.applying.speakers import CHAT, speaker_for
-from parser_worker.generators.chat.endpoint import UnusableReplyError
-from parser_worker.generators.chat.journal import Journal, Line
+from parser_worker.ml.chat.endpoint import UnusableReplyError
+from parser_worker.ml.chat.journal import Journal, Line
 
 
 def _system(model: str, chat: Path | None) -> System:

@@ -4,7 +4,7 @@ from typing import Any
 from django.core.management import CommandParser
 
 from annotator.sdrt.graph import Graph
-from parser_worker.dialogue_files import RewritingCommand, read_weights
+from parser_worker.management.dialogue_files import RewritingCommand, read_weights
 from parser_worker.registry import DEFAULT_PARSER, load_parser
 
 

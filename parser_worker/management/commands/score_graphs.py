@@ -8,7 +8,7 @@ from annotator.sdrt.relations import RelationNames
 from annotator.site import commands
 from annotator.wording import counted
 from evaluation.stats.graph_scores import Score, score_graphs
-from parser_worker.dialogue_files import read_dialogue_file
+from parser_worker.management.dialogue_files import read_dialogue_file
 from parser_worker.registry import DEFAULT_PARSER, REGISTRY
 
 

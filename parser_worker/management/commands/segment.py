@@ -3,7 +3,7 @@ from typing import Any
 
 from annotator.sdrt.graph import Graph
 from annotator.sdrt.segmentation import game_from_units
-from parser_worker.dialogue_files import RewritingCommand, read_weights
+from parser_worker.management.dialogue_files import RewritingCommand, read_weights
 from parser_worker.registry import load_segmenter
 
 

@@ -16,7 +16,7 @@ from annotator.discourse.campaigns.reviewing import approve, send_back, start_re
 from annotator.jobs.models import Worker
 from evaluation.studies.models import Sheet
 from evaluation.studies.participants import exclude, participant_of
-from parser_worker.demo import load_demo
+from parser_worker.site.demo import load_demo
 from tests.annotator.discourse.campaigns import scenes
 from tests.factories import client_for, make_games, make_member, make_project
 from tests.study_factories import judge, judge_all, make_study, take

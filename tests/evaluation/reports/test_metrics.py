@@ -19,7 +19,7 @@ from evaluation.stats.metrics.base import Metric
 from evaluation.stats.overlap import CONSTANT
 from evaluation.stats.tokens import tokenise
 from evaluation.studies.participants import exclude
-from parser_worker.demo import load_demo
+from parser_worker.site.demo import load_demo
 from tests.factories import client_for, make_games, make_member
 from tests.study_factories import judge_all, make_study
 

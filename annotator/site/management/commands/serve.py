@@ -86,7 +86,7 @@ class Command(commands.Command):
 
     def _serve(self, listener: socket.socket, host: str, no_worker: bool) -> None:
         _collect_static()
-        import_string("parser_worker.demo.load_demo_once")()
+        import_string("parser_worker.site.demo.load_demo_once")()
         if host in ("0.0.0.0", "::") and not settings.PUBLIC_URL:
             settings.ALLOWED_HOSTS, host = ["*"], socket.gethostname()
         settings.ALLOWED_HOSTS.append(host := f"[{host}]" if ":" in host else host)

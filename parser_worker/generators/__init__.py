@@ -1,1 +1,0 @@
-"""Architect utterance generators. Plain Python."""

@@ -1,0 +1,1 @@
+"""A project's models: their versions, what they learn from, and the Models page."""

@@ -1,0 +1,1 @@
+"""The models, in a folder each. Plain Python."""

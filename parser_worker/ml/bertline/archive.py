@@ -1,0 +1,51 @@
+"""BERTLine's weights as one zip file of safetensors and JSON."""
+
+import io
+import json
+import zipfile
+
+import msgspec
+import safetensors.torch
+from transformers import AutoConfig, AutoModel
+
+from annotator.errors import UserError
+from parser_worker.ml.bertline.network import Network, PairEncoder
+
+FORMAT = 1
+_SETTINGS, _ENCODER, _TOKENIZER, _WEIGHTS = "bertline.json", "config.json", "tokenizer.json", "model.safetensors"
+
+
+class Settings(msgspec.Struct, frozen=True):
+    format: int
+    encoder: str
+    relations: tuple[str, ...]
+    unit_tokens: int
+    log_sampled: float  # of the share of unlinked pairs that training saw; added to a logit, it undoes the sampling
+
+
+def pack(settings: Settings, tokenizer: str, network: Network) -> bytes:
+    tensors = {name: tensor.half() for name, tensor in network.state_dict().items()}
+    members = {
+        _SETTINGS: msgspec.json.encode(settings),
+        _ENCODER: network.attacher.encoder.config.to_json_string(use_diff=True).encode(),
+        _TOKENIZER: tokenizer.encode(),
+        _WEIGHTS: safetensors.torch.save(tensors),
+    }
+    file = io.BytesIO()
+    with zipfile.ZipFile(file, "w") as archive:
+        for name, data in members.items():
+            archive.writestr(zipfile.ZipInfo(name), data)  # with a fixed date, so equal weights are equal files
+    return file.getvalue()
+
+
+def unpack(weights: bytes) -> tuple[Settings, str, Network]:
+    """It downloads nothing, and runs no code from the file."""
+    with zipfile.ZipFile(io.BytesIO(weights)) as archive:
+        settings = msgspec.json.decode(archive.read(_SETTINGS), type=Settings)
+        if settings.format != FORMAT:
+            raise UserError("These bertline weights come from another version of Blocktalk. Train the parser again.")
+        config = AutoConfig.for_model(**json.loads(archive.read(_ENCODER)))
+        encoders = (AutoModel.from_config(config, trust_remote_code=False).float() for _ in range(2))
+        network = Network(*(PairEncoder(encoder, len(settings.relations)) for encoder in encoders))
+        network.load_state_dict(safetensors.torch.load(archive.read(_WEIGHTS)))
+        return settings, archive.read(_TOKENIZER).decode(), network.eval().requires_grad_(False)

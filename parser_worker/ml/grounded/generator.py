@@ -1,0 +1,94 @@
+"""Picks one of the true replies: the one whose moves fit, and whose words a person would most likely have used."""
+
+import math
+from collections.abc import Mapping, Sequence
+from random import Random
+from typing import NamedTuple
+
+import msgspec
+import numpy as np
+from numpy.typing import NDArray
+
+from annotator.world.game import Moment
+from parser_worker.ml.grounded.chat import ACTS
+from parser_worker.ml.grounded.features import ORDERS, Encoder, tokens
+from parser_worker.ml.grounded.replies import NOTHING, Frame, Part, frames
+from parser_worker.ml.grounded.situation import Situation
+from parser_worker.ml.networks import open_network
+
+FORMAT = 1
+METADATA_KEY = "grounded"
+
+
+class Metadata(msgspec.Struct, frozen=True):
+    format: int
+    vocabulary: tuple[str, ...]
+
+
+class Taste(NamedTuple):
+    """How a reply is scored. The unit is one word that the person would have said too."""
+
+    # A run of one to four words that the person says too; a keyword that they use; and a keyword that they do not.
+    shared: tuple[float, ...] = (1, 2, 3, 4, 4, -1.3)
+    per_word: float = 0.3  # what each word costs
+    per_effort: float = 0.3  # of the planner's cost: a step that is far off, small or hard to follow
+    fit: float = 0.5  # of the log-probability of the reply's moves
+    instructing: float = -2.0  # instructions share the most words with people, who give far fewer than that would
+    whim: float = 0.05  # the scale of the noise that varies the wording between near-equals
+
+
+class Forecast(NamedTuple):
+    acts: NDArray[np.float32]  # the log-odds of each kind of move
+    shared: Mapping[Part, NDArray[np.float32]]  # a part's expected counts, in the order of `Taste.shared`
+
+
+class Grounded:
+    """Nothing in it changes after it is made, so threads can share one."""
+
+    def __init__(self, weights: bytes) -> None:
+        self._network, metadata = open_network(
+            weights, "the grounded generator", key=METADATA_KEY, shape=Metadata, version=FORMAT
+        )
+        self._encoder = Encoder(metadata.vocabulary)
+
+    def generate(self, moment: Moment) -> str:
+        situation = Situation(moment)
+        possible = frames(situation)
+        return choose(possible, self.forecast(situation, parts_of(possible)), Taste(), seed_of(situation))
+
+    def forecast(self, situation: Situation, parts: Sequence[Part]) -> Forecast:
+        acts, matches = self._network.run(None, self._encoder.encode(situation, parts)._asdict())
+        chances = (1 + np.tanh(matches / 2)) / 2
+        lengths = [len(tokens(part.text)) for part in parts]
+        places = np.concatenate([np.arange(length) for length in lengths])
+        chances[:, :ORDERS] *= places[:, None] >= np.arange(ORDERS)  # no run of n words ends before the n-th word
+        sums = np.add.reduceat(chances, np.flatnonzero(places == 0))
+        return Forecast(acts[0], dict(zip(parts, sums, strict=True)))
+
+
+def parts_of(possible: Sequence[Frame]) -> list[Part]:
+    return list(dict.fromkeys(part for frame in possible for part in (*frame.openings, *frame.bodies) if part.text))
+
+
+def seed_of(situation: Situation) -> str:
+    return ascii((situation.said[-1:], len(situation.moment.events), sorted(situation.moment.world.items())))
+
+
+def choose(possible: Sequence[Frame], forecast: Forecast, taste: Taste, seed: str) -> str:
+    random = Random(seed)
+    worth = {NOTHING: 0.0}
+    for part, shared in forecast.shared.items():
+        noise = -taste.whim * math.log(random.expovariate(1) or 1)
+        worth[part] = float(shared @ taste.shared) - taste.per_word * len(tokens(part.text)) + noise
+    easiest = min((part.plan.cost for part in worth if part.plan), default=0)
+    for part in worth:
+        if part.plan:
+            worth[part] -= taste.per_effort * (part.plan.cost - easiest)
+
+    def best(frame: Frame) -> tuple[float, str]:
+        opening, body = (max(parts, key=worth.__getitem__) for parts in (frame.openings, frame.bodies))
+        odds = sum(float(forecast.acts[ACTS.index(act)]) for act in sorted(frame.acts))
+        score = worth[opening] + worth[body] + taste.fit * odds + taste.instructing * ("instruct" in frame.acts)
+        return score, f"{opening.text} {body.text}".strip()
+
+    return max(map(best, possible))[1]

@@ -1,0 +1,71 @@
+"""Other ways to word one of the planner's instructions. None changes which blocks or cells it means."""
+
+import re
+from collections.abc import Sequence
+
+from annotator.world.blocks import COLOURS
+from parser_worker.ml.grounded.situation import Plan, Situation
+from parser_worker.ml.planner.steps import DOWN, moved
+from parser_worker.ml.planner.viewpoint import number
+
+Rule = tuple[str, Sequence[str]]  # a pattern, and what may replace it
+
+PLAIN_NAME = 1.5  # the most that the words of a plainly named step cost
+
+_COLOUR = f"(?:{'|'.join(COLOURS)})"
+_DIGITS = {number(count): str(count) for count in range(2, 13)}
+_JUST_PLACED = rf"the (?:(?:{_COLOUR} block|one) you just|last block you) placed"
+
+_RULES: tuple[Rule, ...] = (
+    (r"^put a row of (\w+ (?:more )?\w+ blocks to the (?:left|right) of)", [r"put \1"]),
+    (r"^(?:put|build) (?=a (?:row|column) of)", ["make ", "build "]),
+    (r"^stack ", ["put "]),
+    (r"^put (?!that)", ["place ", "add "]),
+    (r"\banother\b", ["one more"]),
+    (rf"^(add \w+ more) {_COLOUR} blocks? (?=on top of|to the)(?!.*, )", [r"\1 "]),
+    (r"^put (?=another \w+ block|\w+ more \w+ blocks? on top of)", [""]),
+    (r"^remove ", ["get rid of ", "delete "]),
+    (r"^(move .+ one) space (?=to the)", [r"\1 "]),
+    (r"^replace (.+) with an? (\w+) one$", [r"\1 should be \2"]),
+    (r"(?<=block )(?=in the middle of the grid)", ["on the ground "]),
+    (r"\bunder\b", ["below"]),
+    (rf"^((?:put|place|add) (?:an?|\w+ more|one) {_COLOUR}) block (?=on top of|to the)", [r"\1 "]),
+)
+
+
+def paraphrases(plan: Plan, situation: Situation) -> list[str]:
+    texts = [plan.text, *_without_recency(plan, situation)]
+    for pattern, replacements in (*_references(situation), *_RULES):
+        fitting = [text for text in texts if re.search(pattern, text)]
+        texts += [re.sub(pattern, replacement, text) for text in fitting for replacement in replacements]
+    return list(dict.fromkeys([*texts, *map(in_digits, texts)]))
+
+
+def in_digits(text: str) -> str:
+    return re.sub(r"\w+", lambda word: _DIGITS.get(word[0], word[0]), text)
+
+
+def _without_recency(plan: Plan, situation: Situation) -> list[str]:
+    """The same step with a block named by its looks or place, if that is about as easy as by "you just placed"."""
+    if " placed" not in plan.text or plan.text.startswith("step back"):
+        return []
+    phrase = situation.timeless.say(plan.step)
+    return [phrase.text] if phrase and phrase.cost <= PLAIN_NAME else []
+
+
+def _references(situation: Situation) -> list[Rule]:
+    """Other names for the block placed last."""
+    last, added = situation.moment.last_move, situation.added
+    if last is None or last.cell not in situation.moment.world:
+        return []
+    # "That" is clear only while it can mean nothing else that is new, and before the sentence brings in more.
+    alone = r"^(?!.*, then)(.*)"
+    if list(added) == [last.cell]:
+        return [
+            (alone + _JUST_PLACED, [r"\1that one", r"\1the one you just placed"]),
+            (r"(?<= of )that one", ["that"]),
+        ]
+    rules: list[Rule] = [("the last block you placed", [f"the last {last.colour} block you placed"])]
+    if added and added.keys() == {moved(last.cell, DOWN, steps) for steps in range(len(added))}:
+        rules.append((f"{alone}on top of {_JUST_PLACED}", [r"\1on top of that"]))
+    return rules

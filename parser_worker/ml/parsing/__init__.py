@@ -1,0 +1,1 @@
+"""What the discourse parsers and the segmenter share."""

@@ -1,0 +1,114 @@
+"""Ways to point at a built block that fit that block and no other."""
+
+from collections.abc import Iterator, Sequence
+from itertools import combinations, permutations
+
+from annotator.world.blocks import COLOURS, FLOOR, Cell
+from parser_worker.ml.planner.steps import DOWN, UP, moved
+from parser_worker.ml.planner.viewpoint import FARTHER, LEFT, NEARER, RIGHT, Phrase, Viewpoint
+
+Names = Iterator[tuple[Cell, Phrase]]
+
+# In the order in which English strings them together: "the top back left block".
+_SIDES = {UP: "top", DOWN: "bottom", NEARER: "front", FARTHER: "back", LEFT: "left", RIGHT: "right"}
+_MOST = {UP: "highest", DOWN: "lowest", NEARER: "nearest", FARTHER: "farthest", LEFT: "leftmost", RIGHT: "rightmost"}
+_ENDS = {LEFT: "left", RIGHT: "right", NEARER: "near", FARTHER: "far"}
+_ORDINALS = ("second", "third", "fourth")
+
+
+def block_names(view: Viewpoint) -> dict[Cell, Phrase]:
+    """The easiest name of each block that has one without reference to another block."""
+    names = [*_by_recency(view)]
+    for colour in COLOURS:
+        cells = [cell for cell, found in view.blocks.items() if found == colour]
+        noun = f"{colour} block"
+        if len(cells) == 1:
+            names.append((cells[0], Phrase(0.3, f"the {noun}")))
+        elif cells:
+            for namer in (_by_extreme, _by_corner, _by_order, _by_two_extremes):
+                names += namer(view, cells, noun)
+    return dict(sorted(names, key=lambda name: name[1], reverse=True))
+
+
+def _along(cell: Cell, direction: Cell) -> int:
+    return cell[0] * direction[0] + cell[1] * direction[1] + cell[2] * direction[2]
+
+
+def _outermost(view: Viewpoint, cells: Sequence[Cell], direction: Cell) -> list[Cell]:
+    if not cells or not view.can_say(direction, *cells):
+        return []
+    most = max(_along(cell, direction) for cell in cells)
+    return [cell for cell in cells if _along(cell, direction) == most]
+
+
+def _the_most(view: Viewpoint, cells: Sequence[Cell], direction: Cell) -> Cell | None:
+    found = _outermost(view, cells, direction)
+    if len(found) != 1:
+        return None
+    # "Nearest" can mean by depth or by distance, so it has to be plainly true both ways.
+    cell, sign = found[0], direction[2]
+    if sign and any(sign * (view.paces_to(cell) - view.paces_to(other)) < 0.3 for other in cells if other != cell):
+        return None
+    return cell
+
+
+def _by_recency(view: Viewpoint) -> Names:
+    if not view.just_placed:
+        return
+    last = view.just_placed[0]
+    colour = view.blocks[last]
+    if len(view.just_placed) == 1:
+        yield last, Phrase(0, f"the {colour} block you just placed")
+        return
+    # After several placements the Builder has to recall their order, so a plain description is as good.
+    yield last, Phrase(0.65, "the last block you placed")
+    for direction in (*_ENDS, DOWN):
+        line = [last]
+        while view.blocks.get(moved(line[-1], direction)) == colour:
+            line.append(moved(line[-1], direction))
+        whole = view.blocks.get(moved(last, direction, -1)) != colour
+        if len(line) > 1 and whole and set(line) <= set(view.just_placed) and view.can_say(direction, *line):
+            part = "bottom of the column" if direction == DOWN else f"{_ENDS[direction]} end of the row"
+            yield line[-1], Phrase(1.1 + view.effort(direction), f"the {part} you just placed")
+
+
+def _by_extreme(view: Viewpoint, cells: Sequence[Cell], noun: str) -> Names:
+    grounded = [cell for cell in cells if cell[1] == FLOOR]
+    if len(grounded) == 1:
+        yield grounded[0], Phrase(0.9, f"the {noun} on the ground")
+    for direction in _MOST:
+        if cell := _the_most(view, cells, direction):
+            word = (_SIDES if direction[1] else _MOST)[direction]
+            yield cell, Phrase(0.6 + view.effort(direction), f"the {word} {noun}")
+        if len(grounded) > 1 and (cell := _the_most(view, grounded, direction)):
+            yield cell, Phrase(1.4 + view.effort(direction), f"the {_MOST[direction]} {noun} on the ground")
+
+
+def _by_corner(view: Viewpoint, cells: Sequence[Cell], noun: str) -> Names:
+    faces = {direction: set(_outermost(view, cells, direction)) for direction in _SIDES}
+    for size, cost in ((2, 1.0), (3, 1.8)):
+        for sides in combinations(_SIDES, size):
+            found = set.intersection(*(faces[side] for side in sides))
+            if len(found) == 1 and not any(_along(one, other) for one, other in combinations(sides, 2)):
+                words = " ".join(_SIDES[side] for side in sides)
+                yield found.pop(), Phrase(cost + sum(map(view.effort, sides)), f"the {words} {noun}")
+
+
+def _by_order(view: Viewpoint, cells: Sequence[Cell], noun: str) -> Names:
+    for direction, side in _SIDES.items():
+        if len({_along(cell, direction) for cell in cells}) < len(cells) or not view.can_say(direction, *cells):
+            continue
+        inwards = sorted(cells, key=lambda cell: -_along(cell, direction))
+        for rank, (ordinal, cell) in enumerate(zip(_ORDINALS, inwards[1:-1], strict=False)):
+            yield cell, Phrase(1.4 + 0.3 * rank + view.effort(direction), f"the {ordinal} {noun} from the {side}")
+        if len(cells) % 2 and inwards == [moved(inwards[0], direction, -index) for index in range(len(cells))]:
+            yield inwards[len(cells) // 2], Phrase(0.7, f"the middle {noun}")
+
+
+def _by_two_extremes(view: Viewpoint, cells: Sequence[Cell], noun: str) -> Names:
+    faces = {direction: _outermost(view, cells, direction) for direction in (UP, DOWN, LEFT, RIGHT)}
+    for first, second in permutations(_MOST, 2):
+        face = faces.get(first, [])
+        if 1 < len(face) < len(cells) and (cell := _the_most(view, face, second)):
+            cost = 2.0 + view.effort(first) + view.effort(second)
+            yield cell, Phrase(cost, f"the {_MOST[second]} of the {_MOST[first]} {noun}s")

@@ -1,0 +1,1 @@
+"""What the trainers share. Each model has its own `training`, which needs the `train` extra."""

@@ -1,1 +1,0 @@
-"""Discourse parsers and the segmenter. Plain Python, and only `bertline` imports PyTorch."""

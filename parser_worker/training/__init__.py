@@ -1,1 +1,0 @@
-"""Training. Plain Python. Each model's folder has a `trainer`, which needs PyTorch from the `train` extra."""
