@@ -10,8 +10,8 @@ from functools import cache
 from itertools import product
 from math import prod
 
+from annotator.rubrics.rubric import Rubric, default_rubric
 from benchmarks.simulation import CARE, SKILLS, simulated_record
-from evaluation.protocol.rubric import Rubric, default_rubric
 from evaluation.stats.analysis import Inputs
 from evaluation.stats.coded import Coded
 from evaluation.stats.study_agreement import agreement_tables

@@ -15,9 +15,9 @@ from typing import TYPE_CHECKING
 import django
 from django.conf import settings
 
+from annotator.rubrics.rubric import full_rubric
 from benchmarks.simulation import simulated_record
 from evaluation.protocol.record import Record
-from evaluation.protocol.rubric import full_rubric
 
 if TYPE_CHECKING:
     from annotator.accounts.models import Project
@@ -28,9 +28,9 @@ def _store(project: "Project", record: Record) -> "Study":
     """In bulk, since judging 10,000 scenarios through the pages' functions takes far longer than the report."""
     from annotator.accounts.models import User
     from annotator.assignments.models import Assignment, Item
-    from annotator.corpus.demo_games import demo_games
-    from annotator.corpus.importing import store_material
+    from annotator.demo_games import demo_games
     from annotator.formats.material import Material
+    from annotator.library.importing import store_material
     from evaluation.studies.models import Candidate, Judgment, Participant, Scenario, Sheet, Shown, Study
 
     material, played = Material(), demo_games()[0]

@@ -4,9 +4,9 @@ import random
 from collections.abc import Mapping, Sequence
 from datetime import UTC, datetime
 
+from annotator.rubrics.rubric import Answers, Rubric, default_rubric
 from evaluation.protocol.design import HUMAN, Design, StudyFile, System
 from evaluation.protocol.record import EvaluatorRecord, ItemRecord, JudgmentRecord, Record, ScenarioRecord
-from evaluation.protocol.rubric import Answers, Rubric, default_rubric
 from evaluation.protocol.sampling import STAGES
 
 SKILLS = {"human": 0.8, "planner": 0.55, "seq2seq": 0.3}

@@ -5,11 +5,11 @@ from itertools import count
 from django.test import Client
 
 from annotator.accounts.models import Project, User
-from annotator.corpus.demo_games import demo_games
-from annotator.corpus.importing import store_material
+from annotator.demo_games import demo_games
 from annotator.formats.material import Material
 from annotator.jobs import running
 from annotator.jobs.models import Queue, Worker
+from annotator.library.importing import store_material
 
 _numbers = count(1)
 

@@ -2,9 +2,9 @@
 
 from datetime import UTC, datetime
 
+from annotator.rubrics.rubric import Criterion, Option, Rubric, full_rubric
 from evaluation.protocol.design import Design, StudyFile, System
 from evaluation.protocol.record import EvaluatorRecord, ItemRecord, JudgmentRecord, Record, ScenarioRecord
-from evaluation.protocol.rubric import Criterion, Option, Rubric, full_rubric
 from evaluation.stats.analysis import Inputs
 from evaluation.stats.study_report import build_report
 

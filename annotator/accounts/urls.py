@@ -1,5 +1,5 @@
 from django.contrib.auth.views import LoginView, LogoutView
-from django.urls import URLPattern, path
+from django.urls import path
 
 from annotator.accounts import people, views
 
@@ -22,4 +22,3 @@ pages = [
     path("people/password-links/<int:pk>/revoke/", people.revoke_password_link, name="revoke-password-link"),
     path("rename/", people.rename_project, name="rename-project"),
 ]
-api: list[URLPattern] = []

@@ -79,3 +79,10 @@ def with_progress(pools: QuerySet[P], user: User) -> QuerySet[P]:
         mine_open=_count(Assignment.objects.filter(user=user, state=Assignment.State.OPEN), "item__pool"),
     )
     return cast(QuerySet[P], counted)
+
+
+def followed(member: Membership, kind: Pool.Kind) -> QuerySet[Pool]:
+    """The real pools that a reviewer or manager follows: those not closed, and the newest even if it is."""
+    pools = member.project.pools.filter(kind=kind, demo=None)
+    shown = pools.filter(~Q(state=Pool.State.CLOSED) | Q(pk__in=pools.order_by("-pk").values("pk")[:1]))
+    return shown if member.manages else shown.exclude(state=Pool.State.DRAFT)

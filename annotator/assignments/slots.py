@@ -11,7 +11,7 @@ from django.utils import timezone
 
 from annotator.assignments.models import Assignment, Item, Pool
 from annotator.errors import ConflictError
-from annotator.site.prepared import Blank, Prepared, insert, update
+from annotator.site.prepared import Blank, Prepared
 
 _sqlite_writer = threading.Lock()
 
@@ -67,19 +67,20 @@ def take_slot(assignment: Assignment, overlap: int) -> None:
     assignment.slot = next((slot for slot in range(overlap) if slot not in held), None)
     if assignment.slot is None:
         raise ConflictError("Others have taken this one in the meantime, and it needs no more answers.")
-    if assignment.pk is None:
-        insert(assignment)
-    else:
-        assignment.save()
-    update(Item(pk=assignment.item_id, taken=len(held) + 1, full=len(held) + 1 >= overlap), "taken", "full")
+    assignment.save()
+    taken = len(held) + 1
+    Item.objects.filter(pk=assignment.item_id).update(taken=taken, full=taken >= overlap)
 
 
 def free_slot(assignment: Assignment, state: Assignment.State) -> None:
     had_slot = assignment.slot is not None
-    assignment.slot, assignment.state, assignment.expires = None, state, None
-    update(assignment, "slot", "state", "expires")
+    assignment.slot = None
+    assignment.state = state
+    assignment.expires = None
+    assignment.save(update_fields=["slot", "state", "expires"])
     if had_slot:
-        update(Item(pk=assignment.item_id, taken=len(_slots(assignment.item_id)), full=False), "taken", "full")
+        taken = len(_slots(assignment.item_id))
+        Item.objects.filter(pk=assignment.item_id).update(taken=taken, full=False)
 
 
 def open_claims(pool: int | Blank) -> QuerySet[Assignment]:

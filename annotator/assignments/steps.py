@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 from annotator.accounts.access import url
 from annotator.accounts.models import Membership
+from annotator.accounts.next_steps import Step, Urgency, source
 from annotator.assignments.models import Pool
-from annotator.assignments.next_steps import Step, Urgency, source
 
 
 @source

@@ -7,9 +7,9 @@ from django.db.models import Count, Exists, OuterRef, Q
 
 from annotator.accounts.access import url
 from annotator.accounts.models import Membership
+from annotator.accounts.next_steps import Step, Urgency, source
 from annotator.assignments.models import Assignment, Pool
-from annotator.assignments.next_steps import Step, Urgency, followed, source
-from annotator.assignments.pools import with_progress
+from annotator.assignments.pools import followed, with_progress
 from annotator.discourse.campaigns.progress import awaits, statuses
 from annotator.discourse.models import Entry, Handover, StoredGraph
 from annotator.wording import counted

@@ -8,7 +8,7 @@ from django.utils.text import Truncator
 
 from annotator.accounts.access import url
 from annotator.accounts.models import Membership
-from annotator.assignments.next_steps import Step, Urgency, source
+from annotator.accounts.next_steps import Step, Urgency, source
 from annotator.jobs.models import REMEMBERED, Job, Worker
 from annotator.wording import counted
 

@@ -4,17 +4,16 @@ Django takes ten times as long to build a small query as the database takes to a
 querysets as they are.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from datetime import datetime
 from functools import cache
-from typing import Any, Generic, TypeVar, cast
+from typing import Any, Generic, TypeVar
 
 from django.db import DEFAULT_DB_ALIAS, connections
 from django.db.models import Expression, Field, Model, QuerySet
 from django.db.models.query import ModelIterable, RelatedPopulator
 
 Row = TypeVar("Row")
-M = TypeVar("M", bound=Model)
 Argument = int | str | datetime
 
 
@@ -59,6 +58,7 @@ class Prepared(Generic[Row]):
     """
 
     def __init__(self, build: Callable[..., QuerySet[Any, Row]]) -> None:
+        self.build = build
         self._compiled = cache(lambda count, **variant: _Compiled(build(*map(Blank, range(count)), **variant)))
 
     def __call__(self, *arguments: Argument, **variant: bool) -> list[Row]:
@@ -71,32 +71,3 @@ class Prepared(Generic[Row]):
 
     def first(self, *arguments: Argument, **variant: bool) -> Row | None:
         return next(iter(self(*arguments, **variant)), None)
-
-
-def _write(row: Model, sql: str, fields: Sequence["Field[Any, Any]"], *, adding: bool) -> Any:
-    connection = connections[DEFAULT_DB_ALIAS]
-    with connection.cursor() as cursor:
-        cursor.execute(sql, [field.get_db_prep_save(field.pre_save(row, adding), connection) for field in fields])
-        return cursor.fetchone()[0] if cursor.description else cursor.lastrowid if adding else None
-
-
-def insert(row: M) -> M:
-    """`row.save(force_insert=True)` for a model with one table, with no signals."""
-    meta, returns = row._meta, connections[DEFAULT_DB_ALIAS].features.can_return_columns_from_insert
-    fields = [field for field in meta.concrete_fields if field is not meta.auto_field]
-    columns, blanks = ", ".join(f'"{field.column}"' for field in fields), ", ".join(["%s"] * len(fields))
-    returning = f' RETURNING "{meta.pk.column}"' if returns else ""
-    key = _write(row, f'INSERT INTO "{meta.db_table}" ({columns}) VALUES ({blanks}){returning}', fields, adding=True)
-    if meta.auto_field:
-        row.pk = key
-    row._state.adding, row._state.db = False, DEFAULT_DB_ALIAS
-    return row
-
-
-def update(row: Model, *names: str) -> None:
-    """`row.save(update_fields=names)` for a model with one table, with no signals."""
-    meta = row._meta
-    fields = [cast("Field[Any, Any]", meta.get_field(name)) for name in names]
-    changes = ", ".join(f'"{field.column}" = %s' for field in fields)
-    sql = f'UPDATE "{meta.db_table}" SET {changes} WHERE "{meta.pk.column}" = %s'
-    _write(row, sql, [*fields, meta.pk], adding=False)

@@ -54,6 +54,7 @@ INSTALLED_APPS = [
     "annotator.corpus",
     "annotator.assignments",
     "annotator.discourse",
+    "annotator.library",
     "evaluation.studies",
     "evaluation.reports",
     "parser_worker",
@@ -85,7 +86,7 @@ MIDDLEWARE = [
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "axes.middleware.AxesMiddleware",
 ]
-ROOT_URLCONF = "annotator.site.urls"
+ROOT_URLCONF = "parser_worker.site.urls"
 TEMPLATES = [
     {
         "BACKEND": "django.template.backends.django.DjangoTemplates",

@@ -10,10 +10,10 @@ from xml.sax.saxutils import quoteattr
 
 from playwright.sync_api import Page
 
+from annotator.rubrics.rubric import chosen
 from benchmarks.speed.client import HOST, Client
 from benchmarks.speed.tool import FullTool, Screen
 from benchmarks.speed.workload import ANSWER, CANDIDATES, CRITERIA, OVERLAP, SCENARIOS, Workload
-from evaluation.protocol.rubric import chosen
 
 _QUIET = {"COLLECT_ANALYTICS": "false", "SENTRY_DSN": "", "FRONTEND_SENTRY_DSN": "", "LATEST_VERSION_CHECK": "false"}
 _ANSWERABLE = """document.querySelector(".lsf-choices input:enabled") && document.querySelector("[name=submit]:enabled")

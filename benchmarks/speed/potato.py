@@ -9,10 +9,10 @@ from uuid import uuid4
 
 from playwright.sync_api import Page
 
+from annotator.rubrics.rubric import chosen
 from benchmarks.speed.client import HOST, Client
 from benchmarks.speed.tool import Screen, Tool
 from benchmarks.speed.workload import ANSWER, CANDIDATES, CRITERIA, OVERLAP, Scenario, Workload
-from evaluation.protocol.rubric import chosen
 
 _KINDS = {"single": "radio", "multiple": "multiselect"}
 _ANSWERABLE = """document.querySelector("#main-content")?.style.display === "block"

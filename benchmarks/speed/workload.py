@@ -5,12 +5,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from annotator.rubrics.rubric import Answers, default_rubric
 from annotator.sdrt.graph import Dialogue
 from annotator.world.game import Event, Message
 from benchmarks.inputs import games_of, read_corpus
 from evaluation.protocol.blinding import scenario_scene
 from evaluation.protocol.design import HUMAN, Design, Sampling, ScenarioEntry, StudyFile, System
-from evaluation.protocol.rubric import Answers, default_rubric
 from evaluation.protocol.sampling import Turn, sample, turns_of
 
 SCENARIOS, OVERLAP, CANDIDATES, SEED = 300, 3, 3, 2019

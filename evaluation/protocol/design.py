@@ -6,8 +6,8 @@ from typing import Annotated, Literal
 from msgspec import Meta, Struct, field
 from msgspec.structs import replace
 
+from annotator.rubrics.rubric import Answers, Rubric, default_rubric
 from evaluation.protocol.chat import Chat
-from evaluation.protocol.rubric import Answers, Rubric, default_rubric
 from evaluation.protocol.sampling import Before, Stage
 
 HUMAN = "human"

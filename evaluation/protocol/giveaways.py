@@ -6,9 +6,9 @@ from functools import cache
 
 import msgspec
 
+from annotator.rubrics.rubric import full_rubric
 from evaluation.protocol.design import Completion, Design
 from evaluation.protocol.practice import standard_practice
-from evaluation.protocol.rubric import full_rubric
 
 Passage = tuple[str, str]  # where it is, and its text
 

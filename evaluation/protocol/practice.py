@@ -7,14 +7,14 @@ from importlib.resources import files
 import msgspec
 from msgspec.structs import replace
 
-from annotator.corpus.demo_games import demo_games
+from annotator.demo_games import demo_games
 from annotator.errors import UserError
+from annotator.rubrics.answers import check_candidate
+from annotator.rubrics.rubric import Answers, Rubric
 from annotator.world.game import architect_turns
 from annotator.world.scene import Scene
-from evaluation.protocol.answers import check_candidate
 from evaluation.protocol.blinding import scenario_scene
 from evaluation.protocol.design import Practice
-from evaluation.protocol.rubric import Answers, Rubric
 
 
 @cache

@@ -4,8 +4,8 @@ from collections import defaultdict
 from dataclasses import dataclass
 from itertools import combinations
 
+from annotator.rubrics.rubric import Answers, Criterion, Rubric, Value, chosen
 from evaluation.protocol.record import Record
-from evaluation.protocol.rubric import Answers, Criterion, Rubric, Value, chosen
 
 FAST_SECONDS = 2  # for each candidate
 FAST_SHARE = 0.25

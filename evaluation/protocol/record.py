@@ -5,8 +5,8 @@ from datetime import datetime
 
 from msgspec import Struct
 
+from annotator.rubrics.rubric import Answers
 from evaluation.protocol.design import StudyFile
-from evaluation.protocol.rubric import Answers
 from evaluation.protocol.sampling import Before, Stage
 
 

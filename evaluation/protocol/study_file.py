@@ -6,10 +6,10 @@ from typing import Any
 from annotator.errors import InputError
 from annotator.formats.decoding import check_texts
 from annotator.formats.loose_json import read_json
+from annotator.rubrics.rubric import default_rubric
 from annotator.spelling import spelt_as, whole
 from annotator.text import output_fault
 from evaluation.protocol.design import StudyFile, real_system
-from evaluation.protocol.rubric import default_rubric
 
 # Nothing has been checked yet, so these helpers pass over whatever has the wrong type. The check then names it.
 _Entry = dict[str, Any]

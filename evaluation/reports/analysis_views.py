@@ -10,8 +10,8 @@ from msgspec.structs import replace
 from annotator.accounts.access import page, url
 from annotator.accounts.models import Membership, Role
 from annotator.errors import UserError
+from annotator.rubrics.rubric import Condition
 from annotator.site.forms import from_fields
-from evaluation.protocol.rubric import Condition
 from evaluation.reports.review import AnalysisWrite, latest_analysis, save_analysis
 from evaluation.stats.analysis import Analysis, Rule, describe_rule, outcome_of, recoded_labels
 from evaluation.studies.selectors import find_study

@@ -9,9 +9,9 @@ from typing import Annotated
 from msgspec import Meta, Struct
 
 from annotator.errors import UserError
+from annotator.rubrics.rubric import Answers, Condition, Criterion, Label, Rubric, chosen
 from annotator.spelling import fold
 from evaluation.protocol.record import Record
-from evaluation.protocol.rubric import Answers, Condition, Criterion, Label, Rubric, chosen
 
 DEFAULT_OUTCOME = "Full"
 

@@ -9,8 +9,8 @@ from functools import cached_property
 
 import numpy as np
 
+from annotator.rubrics.rubric import Answers, Criterion, chosen
 from evaluation.protocol.record import ItemRecord, JudgmentRecord
-from evaluation.protocol.rubric import Answers, Criterion, chosen
 from evaluation.stats.analysis import Inputs, outcome_of, outside_order, recode_labels, recoded_labels
 from evaluation.stats.resampling import Bools, Floats, Ints
 

@@ -6,7 +6,7 @@ from itertools import combinations
 import numpy as np
 from msgspec.structs import replace
 
-from evaluation.protocol.rubric import default_rubric
+from annotator.rubrics.rubric import default_rubric
 from evaluation.protocol.sampling import STAGES
 from evaluation.stats.coded import Coded, Question
 from evaluation.stats.majority import verdicts

@@ -11,9 +11,9 @@ from annotator.assignments.models import Assignment, Pool
 from annotator.assignments.pools import require_open
 from annotator.assignments.slots import free_slot
 from annotator.errors import ConflictError
-from annotator.site.prepared import Blank, Prepared, insert, update
-from evaluation.protocol.answers import MAX_TEXT, check_answers
-from evaluation.protocol.rubric import Answers
+from annotator.rubrics.answers import MAX_TEXT, check_answers
+from annotator.rubrics.rubric import Answers
+from annotator.site.prepared import Blank, Prepared
 from evaluation.studies.models import Judgment, Participant, Sheet
 from evaluation.studies.serving import Ending, find_sheet, hold, is_locked, serve, turn_of, why_lost
 
@@ -84,7 +84,7 @@ def save_draft(*, participant: Participant, number: int, draft: Draft) -> None:
             raise ConflictError(reason)
         draft.answers = check_answers(study.design.rubric, draft.answers, candidates=len(sheet.order), complete=False)
         sheet.draft = msgspec.to_builtins(draft)
-        update(sheet, "draft")
+        sheet.save(update_fields=["draft"])
         if not sheet.revision:
             hold(sheet, Assignment.State.OPEN)
 
@@ -93,7 +93,7 @@ def discard_draft(*, participant: Participant, number: int) -> None:
     with turn_of(participant):
         sheet = sheet_of(participant, number)
         sheet.draft = None
-        update(sheet, "draft")
+        sheet.save(update_fields=["draft"])
 
 
 def unfinished_changes(participant: Participant) -> list[int]:
@@ -115,8 +115,8 @@ def _store(sheet: Sheet, submission: Submission, *, unblinded: bool) -> int:
         answers = check_answers(study.design.rubric, submission.answers, candidates=len(sheet.order), complete=True)
         hold(sheet, Assignment.State.DONE)
     sheet.revision, sheet.draft = sheet.revision + 1, None
-    update(sheet, "revision", "draft")
-    judgment = Judgment(
+    sheet.save(update_fields=["revision", "draft"])
+    Judgment.objects.create(
         sheet=sheet,
         revision=sheet.revision,
         key=submission.key,
@@ -126,7 +126,7 @@ def _store(sheet: Sheet, submission: Submission, *, unblinded: bool) -> int:
         seconds=submission.seconds,
         unblinded=unblinded,
     )
-    return insert(judgment).revision
+    return sheet.revision
 
 
 def submit(

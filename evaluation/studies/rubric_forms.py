@@ -8,8 +8,8 @@ from django.forms.formsets import BaseFormSet, formset_factory
 from django.utils.text import slugify
 
 from annotator.errors import UserError
+from annotator.rubrics.rubric import Criterion, Rubric
 from evaluation.protocol.design import PracticeCandidate
-from evaluation.protocol.rubric import Criterion, Rubric
 
 _KINDS = [
     ("single", "Single choice"),

@@ -20,7 +20,7 @@ from annotator.assignments.slots import (
     take_slot,
 )
 from annotator.errors import ConflictError
-from annotator.site.prepared import Blank, Prepared, insert, update
+from annotator.site.prepared import Blank, Prepared
 from evaluation.protocol.blinding import rotated
 from evaluation.studies.models import Participant, Sheet, Shown, Study
 
@@ -128,7 +128,7 @@ def hold(sheet: Sheet, state: Assignment.State) -> None:
     if assignment.slot is None:
         take_slot(assignment, study.overlap)
     else:
-        update(assignment, "state", "expires")
+        assignment.save(update_fields=["state", "expires"])
 
 
 def _resume(participant: Participant, on_screen: int | None) -> Sheet | None:
@@ -154,9 +154,8 @@ def _new_sheet(participant: Participant, on_screen: int | None) -> Sheet | None:
     if assignment is None:
         return None
     order = rotated([pk for pk, _ in shown_texts(assignment.item_id)], assignment.slot or 0)
-    return insert(
-        Sheet(assignment=assignment, participant=participant, number=last_number(participant) + 1, order=order)
-    )
+    number = last_number(participant) + 1
+    return Sheet.objects.create(assignment=assignment, participant=participant, number=number, order=order)
 
 
 def _ending(participant: Participant) -> Ending:

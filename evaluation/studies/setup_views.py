@@ -16,11 +16,11 @@ from annotator.errors import InputError, UserError
 from annotator.jobs.catalogue import MODELS, find_model, models_of
 from annotator.jobs.models import Job
 from annotator.jobs.views import job_list
+from annotator.rubrics.rubric import Rubric, default_rubric, full_rubric
 from annotator.site.forms import posted
 from evaluation.protocol.chat import PLACEHOLDERS
 from evaluation.protocol.design import System
 from evaluation.protocol.practice import standard_practice
-from evaluation.protocol.rubric import Rubric, default_rubric, full_rubric
 from evaluation.protocol.sampling import Turn
 from evaluation.studies import drafts, opening
 from evaluation.studies.forms import ChatForm, EvaluatorsForm, OutputsForm, ResampleForm, SampleForm

@@ -7,9 +7,9 @@ from django.utils import timezone
 
 from annotator.accounts.access import url
 from annotator.accounts.models import Membership
+from annotator.accounts.next_steps import Step, Urgency, source
 from annotator.assignments.models import Assignment, Pool
-from annotator.assignments.next_steps import Step, Urgency, followed, source
-from annotator.assignments.pools import pools_for, with_progress
+from annotator.assignments.pools import followed, pools_for, with_progress
 from annotator.assignments.slots import eligible_items
 from annotator.wording import counted
 from evaluation.studies.crowd_sessions import followed_by

@@ -7,10 +7,6 @@ urlpatterns = [path("crowd/<slug:secret>/", crowd_views.crowd, name="crowd")]
 pages = [
     path("studies/", views.studies, name="studies"),
     path("studies/new/", views.new_study, name="new-study"),
-    path("studies/<int:pk>/", views.study, name="study"),
-    path("studies/<int:pk>/people/", views.name_people, name="study-people"),
-    path("studies/<int:pk>/people/<int:number>/", views.set_exclusion, name="study-exclusion"),
-    path("studies/<int:pk>/codes/", views.change_codes, name="study-codes"),
     path("studies/<int:pk>/copy/", views.copy, name="study-copy"),
     path("studies/<int:pk>/study.json", views.download_file, name="study-file"),
     path("studies/<int:pk>/scenarios.jsonl", views.download_scenarios, name="study-scenario-file"),

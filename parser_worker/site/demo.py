@@ -5,9 +5,9 @@ from msgspec.structs import replace
 
 from annotator.accounts.models import Project
 from annotator.accounts.projects import first_project, lock_project
-from annotator.corpus.demo_games import demo_games
 from annotator.corpus.games import add_version
 from annotator.corpus.models import Demo, GameVersion
+from annotator.demo_games import demo_games
 from annotator.errors import ConflictError
 from annotator.world.blocks import to_blocks
 from evaluation.protocol.presets import study_of_2019

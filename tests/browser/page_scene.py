@@ -7,10 +7,10 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from annotator.accounts.invitations import invite
 from annotator.accounts.models import Project
 from annotator.accounts.password_links import make_link
-from annotator.corpus.importing import store_material
-from annotator.corpus.uploads import queue_upload
 from annotator.discourse.campaigns.reviewing import send_back
 from annotator.formats.material import Material
+from annotator.library.importing import store_material
+from annotator.library.uploads import queue_upload
 from annotator.sdrt.graph import Dialogue, Graph
 from annotator.sdrt.segmentation import units_from_events
 from evaluation.protocol.design import Crowd

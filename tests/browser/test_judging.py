@@ -13,7 +13,7 @@ SCENE = """
 from annotator.accounts.projects import first_project
 from evaluation.protocol.design import Crowd
 from evaluation.protocol.practice import standard_practice
-from evaluation.protocol.rubric import *
+from annotator.rubrics.rubric import *
 from tests.study_factories import make_study
 project, outputs = first_project(), {"ours": lambda turn: "<b>bold</b> & <img src=x>"}
 make_study(project, name="Plain", count=8, games=8, outputs=outputs)

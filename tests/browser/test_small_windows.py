@@ -15,7 +15,7 @@ from annotator.accounts.projects import first_project
 from annotator.discourse.campaigns.reviewing import start_review
 from evaluation.protocol.design import Crowd
 from evaluation.protocol.practice import standard_practice
-from evaluation.protocol.rubric import *
+from annotator.rubrics.rubric import *
 from tests.annotator.discourse.campaigns.scenes import *
 from tests.factories import client_for
 from tests.study_factories import make_study

@@ -2,7 +2,7 @@
 
 import json
 
-from annotator.corpus.demo_games import demo_games
+from annotator.demo_games import demo_games
 from annotator.sdrt.segmentation import units_from_events
 from annotator.world.game import Message, Place
 from tests.corpus_files import dialogue, dialogues, save

@@ -5,9 +5,9 @@ from itertools import pairwise
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
-from annotator.corpus.importing import store_material
 from annotator.formats.dialogue_json import write_dialogues
 from annotator.formats.material import Material
+from annotator.library.importing import store_material
 from annotator.sdrt.graph import Dialogue, Graph, Link, Unit
 from annotator.sdrt.segmentation import units_from_events
 from parser_worker.ml.training.extra import TO_TRAIN, lacking

@@ -13,8 +13,8 @@ from annotator.errors import InputError, UserError
 from annotator.formats.decoding import decode_json, decode_text
 from annotator.formats.packing import add_entry
 from annotator.limits import MAX_UPLOAD_BYTES
+from annotator.rubrics.answers import check_answers
 from annotator.text import mend_escapes
-from evaluation.protocol.answers import check_answers
 from evaluation.protocol.design import StudyFile
 from evaluation.protocol.record import Record
 from evaluation.reports.files.prose import versions

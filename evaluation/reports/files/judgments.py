@@ -4,9 +4,9 @@ from collections.abc import Mapping
 
 import numpy as np
 
+from annotator.rubrics.rubric import Answers, Criterion, chosen
 from annotator.spelling import whole
 from evaluation.protocol.record import JudgmentRecord, Record
-from evaluation.protocol.rubric import Answers, Criterion, chosen
 from evaluation.reports.files.sheets import Rows
 from evaluation.stats.coded import Coded, Question
 

@@ -6,10 +6,10 @@ from collections.abc import Iterable, Iterator
 from importlib.metadata import PackageNotFoundError, version
 from platform import python_version
 
+from annotator.rubrics.rubric import Criterion
 from annotator.wording import counted
 from evaluation.protocol.design import Sampling, StudyFile
 from evaluation.protocol.record import Record
-from evaluation.protocol.rubric import Criterion
 from evaluation.protocol.sampling import BEFORE, STAGES
 from evaluation.reports.files.wording import printed
 from evaluation.stats.resampling import EXACT_CLUSTERS, FEW_CLUSTERS, FLIPS, RESAMPLES

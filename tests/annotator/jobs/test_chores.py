@@ -11,8 +11,8 @@ from django.utils import timezone
 from annotator.jobs.chores import do_chores
 from annotator.jobs.models import REMEMBERED, Job
 from annotator.storage.models import Chunk, StoredFile
-from tests.annotator.corpus.test_importing import upload
 from tests.annotator.jobs.test_running import status
+from tests.annotator.library.test_importing import upload
 from tests.factories import run_jobs
 from tests.server import Server, wait_for
 

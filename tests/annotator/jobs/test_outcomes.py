@@ -6,20 +6,20 @@ import pytest
 from django.db import connection, connections
 
 from annotator.accounts.access import url
-from annotator.corpus import importing
 from annotator.formats.dialogue_json import write_dialogues
 from annotator.jobs import running
 from annotator.jobs.catalogue import TASKS, task
 from annotator.jobs.models import Job, Worker
 from annotator.jobs.queueing import cancel, enqueue
+from annotator.library import importing
 from evaluation.protocol.design import System
 from evaluation.studies import drafts
 from parser_worker.applying import generating
 from parser_worker.models import TrainedWeights
 from parser_worker.retraining import runs
 from tests.annotator.assignments.test_home import failed_job, home
-from tests.annotator.corpus.test_importing import upload
 from tests.annotator.jobs.test_running import let_workers_die, status
+from tests.annotator.library.test_importing import upload
 from tests.factories import client_for, make_member, run_jobs
 from tests.parser_worker.scenes import chat
 from tests.study_factories import make_study

@@ -3,9 +3,8 @@ from datetime import timedelta
 from django.contrib.sessions.models import Session
 from django.utils import timezone
 
-from annotator.accounts.models import Membership, User
-from annotator.corpus.models import Lexicon
-from annotator.site.prepared import Prepared, insert, update
+from annotator.accounts.models import Membership
+from annotator.site.prepared import Prepared
 from annotator.site.sessions import SessionStore
 from tests.factories import make_member
 
@@ -29,16 +28,6 @@ def test_it_is_built_once_and_answers_as_the_queryset_does(project, django_asser
     assert members.first("ada", ada.joined, active=True) is None
     assert members("ada", soon, active=False) == []
     assert built == [True, False]
-
-
-def test_writes_store_what_save_would_and_touch_one_row(project):
-    first, second = (insert(Lexicon(project=project, name=name, entries=["é", name])) for name in "ab")
-    second.name, second.entries = "not saved", {"x": [None]}
-    update(second, "entries")
-    rows = Prepared(lambda pk: Lexicon.objects.filter(pk=pk).values_list("name", "entries"))
-    assert (rows(first.pk), rows(second.pk)) == ([("a", ["é", "a"])], [("b", {"x": [None]})])
-    member = insert(Membership(project=project, user=User.objects.create(username="cy"), role="evaluator"))
-    assert Membership.objects.get(pk=member.pk).joined == member.joined
 
 
 def test_an_expired_session_is_not_loaded_and_its_key_is_not_used_again(db):

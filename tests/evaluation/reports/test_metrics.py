@@ -10,7 +10,7 @@ from django.core.management import CommandError, call_command
 from sacrebleu import BLEU, sentence_bleu
 
 from annotator.jobs.catalogue import MODELS, ModelEntry
-from evaluation.protocol.rubric import Criterion, Rubric
+from annotator.rubrics.rubric import Criterion, Rubric
 from evaluation.protocol.sampling import turns_of
 from evaluation.reports.metrics.scoring import score_study
 from evaluation.stats.metric_tracking import correlation

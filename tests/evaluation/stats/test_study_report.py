@@ -4,7 +4,7 @@ import pytest
 from msgspec.structs import replace
 
 from annotator.errors import UserError
-from evaluation.protocol.rubric import Condition, full_rubric
+from annotator.rubrics.rubric import Condition, full_rubric
 from evaluation.stats.analysis import Analysis, Decided, Rule, check_analysis
 from tests.report_factories import ACTS, CORRECTNESS, RANKING, SCALE, cells, record_of, report_of, values
 

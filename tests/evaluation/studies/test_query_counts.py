@@ -4,8 +4,8 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
 from annotator.accounts.access import url
-from annotator.corpus.importing import store_material
 from annotator.formats.material import Material
+from annotator.library.importing import store_material
 from annotator.sdrt.graph import Dialogue, Graph
 from annotator.sdrt.segmentation import units_from_events
 from tests.factories import client_for, make_member, make_project

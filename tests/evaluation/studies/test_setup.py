@@ -5,9 +5,9 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.core.management import CommandError, call_command
 
 from annotator.formats.tables import write_csv
+from annotator.rubrics.rubric import Criterion, Option, Rubric, full_rubric
 from evaluation.protocol.design import Crowd, Practice, PracticeCandidate
 from evaluation.protocol.practice import standard_practice
-from evaluation.protocol.rubric import Criterion, Option, Rubric, full_rubric
 from evaluation.studies.drawing import available_turns
 from evaluation.studies.models import Study
 from evaluation.studies.opening import open_study, problems, warnings, workload

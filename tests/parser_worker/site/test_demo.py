@@ -1,9 +1,9 @@
 import pytest
 from django.apps import apps
 
-from annotator.corpus.selectors import corpus_stats
 from annotator.discourse.models import StoredGraph
 from annotator.errors import UserError
+from annotator.library.selectors import corpus_stats
 from annotator.sdrt.segmentation import units_from_events
 from evaluation.protocol.design import Sampling
 from evaluation.studies.drawing import available_turns, draw

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from annotator.corpus.demo_games import demo_games
+from annotator.demo_games import demo_games
 from annotator.errors import UserError
 from annotator.world.game import ARCHITECT, BUILDER, START_POSE, Message, Moment, Place, moments
 from parser_worker.ml.seq2seq.beam_search import LONGEST, beam_search

@@ -1,0 +1,1 @@
+"""Importing and browsing a corpus: its games together with their graphs."""

@@ -1,0 +1,21 @@
+from typing import Any
+
+from django.core.management import CommandParser
+from msgspec.structs import asdict
+
+from annotator.accounts.commands import ProjectCommand
+from annotator.library.selectors import corpus_stats
+
+
+class Command(ProjectCommand):
+    help = "Count what has been imported. The demo is not counted."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("--json", action="store_true", help="print JSON")
+
+    def handle(self, *, json: bool, **_: Any) -> None:
+        stats = asdict(corpus_stats(self.project))
+        if json:
+            self.say_json(stats)
+        else:
+            self.say("\n".join(f"{name.replace('_', ' '):<20}{number:>8,}" for name, number in stats.items()))

@@ -1,0 +1,64 @@
+"""Uploaded corpus files wait in the storage until a worker, on any host, imports them."""
+
+import shutil
+from collections.abc import Sequence
+from uuid import uuid4
+
+from django.core.files.storage import default_storage
+from django.core.files.uploadedfile import UploadedFile
+from django.db import transaction
+from django.utils import timezone
+
+from annotator.accounts.models import Membership, Project
+from annotator.errors import UserError
+from annotator.jobs.models import REMEMBERED, Job
+from annotator.jobs.queueing import enqueue
+from annotator.library.importing import ImportReport, import_files
+from annotator.progress import Progress
+from annotator.site.leftovers import scratch_folder
+from annotator.storage.models import StoredFile
+
+
+def queue_upload(*, member: Membership, files: Sequence["UploadedFile[bytes]"]) -> Job:
+    if not files:
+        raise UserError("Choose at least one file.")
+    uploads = [(default_storage.save(f"uploads/{uuid4().hex}", file), file.name or "upload") for file in files]
+    names = ", ".join(name for _, name in uploads[:3]) + (f" and {len(files) - 3} more" if len(files) > 3 else "")
+    arguments = {"uploads": uploads}
+    return enqueue(
+        "import", arguments, project=member.project, title=f"Import {names}", by=member.user, route=["games"]
+    )
+
+
+def are_kept(uploads: Sequence[Sequence[str]]) -> bool:
+    return StoredFile.objects.filter(name__in=[stored for stored, _ in uploads]).count() == len(uploads)
+
+
+def import_uploads(*, project: Project, uploads: Sequence[Sequence[str]], progress: Progress) -> ImportReport:
+    """The uploads are deleted once they are imported. After a failure they stay a while, for another try."""
+    if not are_kept(uploads):
+        return ImportReport()  # an earlier run of this job got that far
+    with scratch_folder() as folder:
+        files = [(folder / str(number), name) for number, (_, name) in enumerate(uploads)]
+        for (stored, _), (path, _) in zip(uploads, files, strict=True):
+            with default_storage.open(stored) as source, path.open("wb") as copy:
+                shutil.copyfileobj(source, copy)
+        report = import_files(project=project, files=files, progress=progress)
+    for stored, _ in uploads:
+        default_storage.delete(stored)
+    return report
+
+
+def clear_uploads() -> None:
+    """Delete the old ones that no import still needs, among them a study's outputs that nobody confirmed."""
+    limit = timezone.now() - REMEMBERED
+    old = StoredFile.objects.filter(name__startswith="uploads/", created__lt=limit)
+    if not old.exists():
+        return
+    with transaction.atomic():
+        unfinished = Job.objects.filter(task="import").exclude(state=Job.State.DONE)
+        jobs = unfinished.select_for_update(no_key=True)  # so that none is tried again meanwhile
+        waiting = [job for job in jobs if job.finished is None or job.finished > limit]
+        needed = {stored for job in waiting for stored, _ in job.arguments["uploads"]}
+        for stored in set(old.values_list("name", flat=True)) - needed:
+            old.filter(name=stored).delete()

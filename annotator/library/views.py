@@ -1,0 +1,82 @@
+from django.contrib import messages
+from django.core.paginator import Paginator
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+
+from annotator.accounts.access import page, url
+from annotator.accounts.models import Membership, Role
+from annotator.corpus.models import Demo, Game
+from annotator.discourse.parser_choices import parser_choices
+from annotator.discourse.permissions import visible_graphs
+from annotator.discourse.standing import standing, unfinished
+from annotator.formats.registry import READABLE
+from annotator.jobs.models import Job
+from annotator.jobs.queueing import enqueue
+from annotator.jobs.views import job_list
+from annotator.library.forms import SearchForm
+from annotator.library.selectors import browse_games, corpus_stats
+from annotator.library.snippets import find_snippets
+from annotator.library.uploads import queue_upload
+from annotator.sdrt.gaps import find_gaps, unannotated_moves
+from annotator.searching import HOW_TO_SEARCH
+
+
+@page(Role.REVIEWER)
+def games(request: HttpRequest, member: Membership) -> HttpResponse:
+    form = SearchForm(request.GET)
+    found = browse_games(member.project, **form.cleaned_data) if form.is_valid() else Game.objects.none()
+    query = form.cleaned_data.get("q")
+    rows = Paginator(found.defer(None) if query else found, 50).get_page(request.GET.get("page"))
+    context = {
+        "form": form,
+        "page": rows,
+        "rows": [(game, find_snippets(game.version.events, query) if query else []) for game in rows],
+        "how_to_search": HOW_TO_SEARCH,
+        "stats": corpus_stats(member.project),
+        "targets": member.project.targets.exclude(games=None).order_by("name").values_list("name", flat=True),
+    }
+    return render(request, "corpus/games.html", context)
+
+
+@page(Role.REVIEWER)
+def game(request: HttpRequest, member: Membership, pk: int) -> HttpResponse:
+    shown = get_object_or_404(member.project.games.select_related("current", "target"), pk=pk)
+    events = shown.version.events
+    visible = visible_graphs(member).filter(game=shown)
+    graphs = [
+        (stored, find_gaps(stored.graph, events), unannotated_moves(stored.graph, events))
+        for stored in visible.select_related("owner").order_by("pk")
+    ]
+    jobs = member.project.jobs.filter(route=["game", pk]).exclude(state__in=[Job.State.DONE, Job.State.CANCELLED])
+    predicted = set(shown.predictions.values_list("parser", flat=True))
+    parsers = [each for each in parser_choices(member.project) if not each.uploaded or each.uploaded.pk in predicted]
+    context = {
+        "game": shown,
+        "graphs": graphs,
+        "standing": set(standing(visible).values_list("pk", flat=True)),
+        "unfinished": set(unfinished(visible).values_list("pk", flat=True)),
+        "withheld": shown.graphs.count() - len(graphs),
+        "parsers": parsers,
+        "jobs": job_list(jobs),
+    }
+    return render(request, "corpus/game.html", context)
+
+
+@page(Role.MANAGER, "GET", "POST")
+def import_page(request: HttpRequest, member: Membership) -> HttpResponse:
+    project = member.project
+    if request.method == "POST":
+        if "fetch" in request.POST:
+            enqueue("fetch", {}, project=project, title="Fetch the MDC and the MSDC", by=member.user, route=["games"])
+        else:
+            queue_upload(member=member, files=request.FILES.getlist("files"))
+        return redirect(url("import", project))
+    jobs = project.jobs.filter(task__in=["import", "fetch"]).order_by("-pk")[:5]
+    return render(request, "corpus/import.html", {"jobs": job_list(jobs), "formats": READABLE})
+
+
+@page(Role.MANAGER, "POST")
+def remove_demo(request: HttpRequest, member: Membership) -> HttpResponse:
+    Demo.objects.filter(project=member.project).delete()
+    messages.success(request, "The demo has been removed, with the work done in it.")
+    return redirect(url("home", member.project))

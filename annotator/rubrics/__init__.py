@@ -1,0 +1,1 @@
+"""The questions that people are asked, and the checking of their answers."""

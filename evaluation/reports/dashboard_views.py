@@ -1,0 +1,78 @@
+"""Watching a study run, and steering who takes part."""
+
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, render
+from django.urls import reverse
+
+from annotator.accounts.access import page, public_url
+from annotator.accounts.models import Membership, Role, User
+from annotator.assignments.models import Pool
+from annotator.errors import UserError
+from evaluation.reports.dashboard import dashboard
+from evaluation.studies.endings import set_codes
+from evaluation.studies.forms import EndingsForm
+from evaluation.studies.models import Study
+from evaluation.studies.participants import exclude, reinstate
+from evaluation.studies.selectors import find_study, nameable
+from evaluation.studies.setup_views import go
+
+
+def _members(study: Study) -> list[tuple[User, bool]]:
+    named = set(study.people.values_list("pk", flat=True))
+    return [(user, user.pk in named) for user in nameable(study)]
+
+
+@page(Role.REVIEWER)
+def study(request: HttpRequest, member: Membership, pk: int) -> HttpResponse:
+    found = find_study(member.project, pk)
+    if found.state == Pool.State.DRAFT:
+        if not member.manages:
+            raise UserError("That study is still a draft.")
+        return go("study-review", found)
+    return _running(request, found, EndingsForm(found, None))
+
+
+def _running(request: HttpRequest, found: Study, form: EndingsForm) -> HttpResponse:
+    context = {"study": found, "design": found.design, "board": dashboard(found), "form": form}
+    if "live" in request.GET:
+        return render(request, "studies/board.html", context)
+    link = found.crowd_secret and public_url(request, reverse("crowd", args=[found.crowd_secret]))
+    context |= {"crowd_link": link and link + "?PROLIFIC_PID={{%PROLIFIC_PID%}}", "members": _members(found)}
+    return render(request, "studies/study.html", context)
+
+
+@page(Role.MANAGER, "POST")
+def change_codes(request: HttpRequest, member: Membership, pk: int) -> HttpResponse:
+    found = find_study(member.project, pk)
+    if not found.crowd_secret:
+        raise UserError("This study has no crowd link.")
+    form = EndingsForm(found, request.POST)
+    if not form.is_valid():
+        messages.error(request, "The codes have not been saved. See “Completion codes”, below.")
+        return _running(request, found, form)
+    set_codes(study=found, crowd=form.crowd())
+    messages.success(request, "The codes have been saved.")
+    return go("study", found)
+
+
+@page(Role.MANAGER, "POST")
+def name_people(request: HttpRequest, member: Membership, pk: int) -> HttpResponse:
+    found, ticked = find_study(member.project, pk), request.POST.getlist("people")
+    for user, _ in _members(found):
+        (found.people.add if str(user.pk) in ticked else found.people.remove)(user)
+    return go("study", found)
+
+
+@page(Role.MANAGER, "POST")
+def set_exclusion(request: HttpRequest, member: Membership, pk: int, number: int) -> HttpResponse:
+    participant = get_object_or_404(find_study(member.project, pk).participants, number=number)
+    if "reinstate" not in request.POST:
+        exclude(participant=participant, reason=request.POST.get("reason", ""))
+        messages.success(request, f"{participant.user} is excluded, and their scenarios are free for others.")
+    elif replaced := reinstate(participant=participant):
+        aside = f"{replaced} of their judgments stay aside, because others have since filled those scenarios."
+        messages.warning(request, f"{participant.user} counts again. {aside}")
+    else:
+        messages.success(request, f"{participant.user} counts again.")
+    return go("study", participant.study)

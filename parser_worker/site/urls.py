@@ -1,0 +1,50 @@
+"""Each app lists its `pages`, and its `api` routes, which go under /api/v1/."""
+
+from django.contrib import admin
+from django.contrib.auth.decorators import login_not_required
+from django.templatetags.static import static
+from django.urls import URLPattern, URLResolver, include, path
+from django.views.generic import RedirectView, TemplateView
+from drf_spectacular.views import SpectacularJSONAPIView
+
+from annotator.accounts import urls as accounts
+from annotator.assignments import urls as assignments
+from annotator.discourse import urls as discourse
+from annotator.jobs import urls as jobs
+from annotator.jobs.health import healthz
+from annotator.library import urls as library
+from evaluation.reports import urls as reports
+from evaluation.studies import urls as studies
+from parser_worker import urls as models
+from parser_worker.site.home import home
+from parser_worker.site.project_deletion import deletion_page
+
+pages = [
+    path("", home, name="home"),
+    path("people/delete-project/", deletion_page, name="delete-project"),
+    *accounts.pages,
+    *jobs.pages,
+    *library.pages,
+    *assignments.pages,
+    *discourse.pages,
+    *studies.pages,
+    *reports.pages,
+    *models.pages,
+]
+api = [*jobs.api, *library.api, *discourse.api, *studies.api, *reports.api, *models.api]
+
+urlpatterns: list[URLPattern | URLResolver] = [
+    path("", include(accounts)),
+    path("", include(studies)),
+    path("p/<slug:project>/", include(pages)),
+    path("api/v1/projects/<slug:project>/", include(api)),
+    path("api/v1/schema/", SpectacularJSONAPIView.as_view(), name="api-schema"),
+    path("api-docs/", TemplateView.as_view(template_name="api.html"), name="api-docs"),
+    path("favicon.ico", login_not_required(RedirectView.as_view(url=static("icon.svg")))),  # for the admin's pages
+    path("admin/login/", RedirectView.as_view(pattern_name="start")),  # there is one sign-in page
+    path("admin/", admin.site.urls),
+    path("healthz", healthz, name="healthz"),
+]
+handler400 = "annotator.site.views.bad_request"
+handler404 = "annotator.site.views.not_found"
+handler500 = "annotator.site.views.server_error"
