@@ -9,8 +9,8 @@ import psycopg
 import pytest
 from django.db.migrations.loader import MigrationLoader
 
-from tests.annotator.site.test_serve import refusal
 from tests.installations.make import FOLDER
+from tests.parser_worker.site.test_serve import refusal
 from tests.server import ROOT, Server, new_database
 from tests.services import PgBouncer
 

@@ -7,10 +7,10 @@ import psycopg
 import pytest
 
 from annotator.site.presence import SILENCE
-from tests.annotator.site.test_serve import refusal
 from tests.faults.installations import ONE_MACHINE
 from tests.faults.test_migrating import USERS, killed
 from tests.installations.make import FOLDER
+from tests.parser_worker.site.test_serve import refusal
 from tests.server import Server, new_database
 from tests.services import PgBouncer, wait_for
 

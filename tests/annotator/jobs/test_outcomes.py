@@ -17,11 +17,11 @@ from evaluation.studies import drafts
 from parser_worker.applying import generating
 from parser_worker.models import TrainedWeights
 from parser_worker.retraining import runs
-from tests.annotator.assignments.test_home import failed_job, home
 from tests.annotator.jobs.test_running import let_workers_die, status
 from tests.annotator.library.test_importing import upload
 from tests.factories import client_for, make_member, run_jobs
 from tests.parser_worker.scenes import chat
+from tests.parser_worker.site.test_home import failed_job, home
 from tests.study_factories import make_study
 
 KEPT = "The first half is kept."
