@@ -1,6 +1,5 @@
 """The one place where bytes become text, JSON or XML. Every reader starts here."""
 
-import json
 import re
 from typing import TypeVar
 from xml.etree.ElementTree import Element, ParseError
@@ -10,12 +9,15 @@ from defusedxml.ElementTree import fromstring
 
 from annotator.errors import InputError
 from annotator.limits import MAX_DEPTH, MAX_ELEMENTS, MAX_VALUES
+from annotator.notes import note
 from annotator.spelling import whole
 from annotator.text import find_fault, name_of, text_fault, unstorable_escape
 
 T = TypeVar("T")
 
-_UTF8_SEQUENCE = re.compile(rb"[\xc2-\xdf][\x80-\xbf]|[\xe0-\xef][\x80-\xbf]{2}|[\xf0-\xf4][\x80-\xbf]{3}")
+_WIDE = ("utf-16", "utf-16-le", "utf-16-be", "utf-32", "utf-32-le", "utf-32-be")
+_ENCODINGS = ("ascii", "utf-8", "utf-8-sig", *_WIDE, "cp1252")
+_BEYOND_ASCII = re.compile(r"[^\0-\x7f]")
 _DECLARATION = re.compile(r"<\?xml[^>]*\?>")
 
 
@@ -28,29 +30,49 @@ def _line(text: str, offset: int) -> str:
     return f"line {number}"
 
 
-def decode_text(data: bytes, file: str, *, keep_line_ends: bool = False) -> str:
-    """Text from UTF-8, UTF-16, UTF-32 or Windows-1252, with `\\n` ending each line.
+def _encoding(data: bytes) -> str:
+    import chardet  # late, since most commands and requests read no file
 
-    Statistical detectors misread short files, even valid UTF-8, so none is used. Windows-1252 is taken only
-    when nothing in the file is UTF-8, because a mixture has no right reading.
-    """
+    whole_file = len(data) or 1
+    found = chardet.detect(data, max_bytes=whole_file, include_encodings=_ENCODINGS)
+    # It names none for what looks binary, such as a table that starts “BM25”, as bitmaps do.
+    return found["encoding"] or "utf-8"
+
+
+def _note_guess(text: str, file: str) -> None:
+    """Any other old code page reads as Windows-1252 too, so the note shows a piece to judge by."""
+    if first := _BEYOND_ASCII.search(text):
+        at = first.start()
+        piece = text[max(at - 15, text.rfind("\n", 0, at) + 1) : at + 15].partition("\n")[0]
+        how = f"{file} is not Unicode, so it was read as Windows-1252"
+        cure = "If that is garbled, save the file as UTF-8 and give it again."
+        note(f"{how}: {_line(text, at)} has “{piece}”. {cure}")
+
+
+def glance(data: bytes) -> str:
+    """Enough of a reading to recognise even a damaged file, whose reader then names the fault."""
+    return unix_lines(data.decode(_encoding(data), "replace")).lstrip("\ufeff")
+
+
+def decode_text(data: bytes, file: str, encoding: str = "", *, keep_line_ends: bool = False) -> str:
+    """Text from UTF-8, UTF-16, UTF-32 or Windows-1252, with `\\n` ending each line."""
     if len(data) > MAX_VALUES and sum(map(data.count, b"\n\r\t,;|[{")) > MAX_VALUES:
-        raise InputError(file, f"it holds more than the limit of {MAX_VALUES:,} lines, cells or values.")
-    encoding = json.detect_encoding(data)  # from the byte-order mark, or from the zero bytes, of any text
+        cause = f"it holds more than the limit of {MAX_VALUES:,} lines, cells or values."
+        raise InputError(file, cause)
+    encoding = encoding or _encoding(data)
     try:
-        try:
-            text = data.decode(encoding)
-        except UnicodeDecodeError:
-            if encoding != "utf-8" or _UTF8_SEQUENCE.search(data):
-                raise
-            text = data.decode("cp1252")
+        text = data.decode(encoding)
     except UnicodeDecodeError as error:
         before = data[: error.start].decode(encoding, "replace")
-        cause = "the text is damaged or mixes encodings. Save it as UTF-8."
+        cause = "the text is damaged, or in an encoding that cannot be read. Save it as UTF-8."
         raise InputError(file, cause, _line(before, len(before))) from None
-    text = text if keep_line_ends else unix_lines(text)
+    if not keep_line_ends:
+        text = unix_lines(text)
     if "\0" in text:
-        raise InputError(file, "this is not text: it holds a NUL character.", _line(text, text.index("\0")))
+        place = _line(text, text.index("\0"))
+        raise InputError(file, "this is not text: it holds a NUL character.", place)
+    if encoding == "Windows-1252":
+        _note_guess(text, file)
     return text.lstrip("\ufeff")
 
 
@@ -72,8 +94,11 @@ def invalid_json(error: msgspec.ValidationError, file: str) -> InputError:
 
 
 def decode_json(data: bytes, file: str, shape: type[T]) -> T:
-    """JSON as a program writes it, checked against a type. `loose_json` takes other spellings too."""
-    text = decode_text(data, file)
+    """JSON as a program writes it, checked against a type. `loose_json` takes other spellings."""
+    return parse_json(decode_text(data, file), file, shape)
+
+
+def parse_json(text: str, file: str, shape: type[T]) -> T:
     if not text or text.isspace():
         raise InputError(file, "the file is empty.")
     if escape := unstorable_escape(text):
@@ -92,9 +117,9 @@ def decode_json(data: bytes, file: str, shape: type[T]) -> T:
 
 
 def decode_xml(data: bytes, file: str) -> Element:
-    """The file's elements under a root that is added here. Names are in lower case, with no namespaces.
+    """The file's elements under an added root. Names are in lower case, with no namespaces.
 
-    Targets have no root of their own. Adding one also makes a DOCTYPE, and so any entity, a syntax error.
+    Targets have no root of their own. Adding one also makes a DOCTYPE, and so any entity, an error.
     """
     text = _DECLARATION.sub("", decode_text(data, file), count=1)
     if text.count("<") - text.count("</") > MAX_ELEMENTS:
@@ -103,7 +128,8 @@ def decode_xml(data: bytes, file: str) -> Element:
         root = fromstring(f"<file>{text}</file>")
     except ParseError as error:
         cause = "a DOCTYPE is not allowed" if "<!DOCTYPE" in text else str(error).split(":")[0]
-        raise InputError(file, f"the XML is damaged or cut off ({cause}).", f"line {error.position[0]}") from None
+        place = f"line {error.position[0]}"
+        raise InputError(file, f"the XML is damaged or cut off ({cause}).", place) from None
     level = list(root)
     for _ in range(MAX_DEPTH):
         for element in level:

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable
 
 from annotator.errors import InputError
-from annotator.formats.decoding import decode_text
+from annotator.formats.decoding import glance
 from annotator.formats.files import File
 from annotator.formats.format import Reader
 from annotator.formats.material import Material
@@ -17,13 +17,6 @@ _READERS = sorted(
 )
 
 
-def _text(data: bytes, file: File) -> str:
-    try:
-        return decode_text(data, str(file.path))
-    except InputError:
-        return data.decode("latin-1")  # marks are ASCII, so a damaged file is still recognised, and its reader says why
-
-
 def _recognise(file: File, *, alone: bool) -> tuple[Reader, bytes] | None:
     """`alone` means that nothing else has been recognised so far."""
     tried = (reader for reader in _READERS if file.chosen or not reader.loose or (alone and reader.mark))
@@ -35,7 +28,7 @@ def _recognise(file: File, *, alone: bool) -> tuple[Reader, bytes] | None:
         if file.chosen or not readers[0].loose:
             raise
         return None  # such as a huge .txt of word vectors
-    text = _text(data, file) if readers[0].mark or readers[0].unless else ""
+    text = glance(data) if readers[0].mark or readers[0].unless else ""
     return next(((reader, data) for reader in readers if reader.fits_text(text)), None)
 
 

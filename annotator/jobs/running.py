@@ -13,6 +13,7 @@ from annotator.jobs.catalogue import TASKS, ObsoleteError, StoppedError
 from annotator.jobs.models import Job, Worker
 from annotator.jobs.parts import hand_out
 from annotator.jobs.queueing import end_unattended, gather, kept_by, wake
+from annotator.notes import taking_notes
 from annotator.site.guards import DATABASE_FAULTS
 from annotator.text import mend
 
@@ -49,10 +50,13 @@ def claim_next(worker: Worker, queue: str) -> Job | None:
 
 def run(job: Job) -> None:
     row = Job.objects.filter(pk=job.pk, run=job.run)
+    notes: list[str] = []
     try:
         if hand_out(job):
             return
-        state, message = Job.State.DONE, TASKS[job.task].run(job.project, _Reporter(row), **job.arguments)
+        with taking_notes(notes.append):
+            message = TASKS[job.task].run(job.project, _Reporter(row), **job.arguments)
+        state = Job.State.DONE
     except StoppedError:
         row = row.filter(state=Job.State.RUNNING)
         state, message = Job.State.CANCELLED, kept_by(job)
@@ -69,7 +73,8 @@ def run(job: Job) -> None:
         message = f"An unexpected fault stopped this job ({type(error).__name__}: {error}). The worker's log has more."
     # This also overrules what was recorded while this worker was taken for dead.
     done = Coalesce("total", "done") if state == Job.State.DONE else F("done")
-    row.update(state=state, message=mend(message), finished=timezone.now(), worker=None, done=done)
+    message = mend("\n".join([message, *notes]))
+    row.update(state=state, message=message, finished=timezone.now(), worker=None, done=done)
     if job.parent_id:
         gather()
 

@@ -11,6 +11,7 @@ from django.core.management.base import BaseCommand, CommandError
 from tqdm import tqdm
 
 from annotator.errors import InputError, UserError
+from annotator.notes import taking_notes
 from annotator.site.guards import DATABASE_FAULTS
 from annotator.site.text_checks import check_arguments
 
@@ -37,7 +38,8 @@ class Command(BaseCommand):
         try:
             check_arguments(options)
             self.prepare(options)
-            return super().execute(*args, **options)
+            with taking_notes(self._show_note):
+                return super().execute(*args, **options)
         except UserError as error:
             raise CommandError(str(error)) from error
         except DATABASE_FAULTS as error:
@@ -62,6 +64,10 @@ class Command(BaseCommand):
         if self._bar is not None:
             self._bar.close()
             self._bar = None
+
+    def _show_note(self, text: str) -> None:
+        self._end_stage()
+        self.stderr.write(text, self.style.WARNING)
 
     def say(self, text: str) -> None:
         self._end_stage()

@@ -83,6 +83,7 @@ MIDDLEWARE = [
     "django.contrib.auth.middleware.LoginRequiredMiddleware",
     "annotator.site.text_checks.TextMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
+    "annotator.site.notes.NotesMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "axes.middleware.AxesMiddleware",
 ]

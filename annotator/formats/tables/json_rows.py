@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from annotator.errors import InputError
-from annotator.formats.decoding import decode_json
+from annotator.formats.decoding import parse_json
 from annotator.formats.tables.rows import Row, Wanted, cell_text
 from annotator.text import name_of, unstorable_escape
 
@@ -22,7 +22,7 @@ def _objects(text: str, file: str) -> Iterator[tuple[str, dict[str, Any]]]:
     if "NaN" in text:  # how Python writes a missing number
         text = _STRING_OR_NAN.sub(lambda found: found[1] or "null", text)
     if text.lstrip().startswith("["):
-        for number, entry in enumerate(decode_json(text.encode(), file, list[dict[str, Any]]), 1):
+        for number, entry in enumerate(parse_json(text, file, list[dict[str, Any]]), 1):
             yield f"entry {number}", entry
         return
     for number, line in enumerate(text.split("\n"), 1):
@@ -30,7 +30,7 @@ def _objects(text: str, file: str) -> Iterator[tuple[str, dict[str, Any]]]:
             raise InputError(file, f"text cannot hold {name_of(escape[1])}.", f"line {number}")
         try:
             if line.strip():
-                yield f"line {number}", decode_json(line.encode(), file, dict[str, Any])
+                yield f"line {number}", parse_json(line, file, dict[str, Any])
         except InputError:
             raise InputError(file, "each line must be one whole JSON object.", f"line {number}") from None
 
