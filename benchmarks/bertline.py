@@ -13,11 +13,11 @@ from benchmarks.inputs import read_gold, run, weights_of
 from benchmarks.scoring import f1_with_interval
 from evaluation.stats.graph_scores import Score
 from parser_worker.ml.bertline.narration import NARRATION, algorithm_1, second_pass, within_turn
+from parser_worker.ml.bertline.options import BertlineOptions
 from parser_worker.ml.bertline.parser import THRESHOLDS, Bertline
 from parser_worker.ml.bilstm.parser import BilstmParser
 from parser_worker.ml.parsing.decoding import Choice, decode
 from parser_worker.ml.training.extra import lacking
-from parser_worker.ml.training.options import BertlineOptions
 
 CUTOFF = 10
 TIMED_DIALOGUES = 3

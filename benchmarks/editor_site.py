@@ -23,7 +23,7 @@ from django.test import Client
 from annotator.accounts.models import User
 from annotator.accounts.projects import first_project
 from annotator.discourse.editing import copy_graph
-from parser_worker.applying.parsing import parse_games
+from annotator.discourse.parsing import parse_games
 member = first_project().members.create(user=User.objects.create(username="benchmark"), role="manager")
 client = Client()
 client.force_login(member.user)

@@ -3,31 +3,16 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, Protocol
+from typing import Any
 
+from annotator.predictors import Generator, Parser, Segmenter
 from annotator.progress import Progress, silent
-from annotator.sdrt.graph import Dialogue, Graph, Link, Unit
+from annotator.sdrt.graph import Dialogue, Graph
 from annotator.world.blocks import World
-from annotator.world.game import Event, Moment
+from annotator.world.game import Event
 from parser_worker.ml.training.options import Own, read_options
 
-
-class Generator(Protocol):
-    def generate(self, moment: Moment) -> str:
-        """What the Architect says next."""
-
-
-class Parser(Protocol):
-    def parse(self, units: Sequence[Unit]) -> list[Link]:
-        """Suggested links with their confidences. They never form a cycle."""
-
-    def alternatives(self, units: Sequence[Unit]) -> list[Link]:
-        """The likeliest links into each unit, best first, whether or not `parse` chooses them."""
-
-
-class Segmenter(Protocol):
-    def segment(self, events: Sequence[Event]) -> tuple[Unit, ...]:
-        """Discourse units that cover every message and move, anchored to these events."""
+__all__ = ["Generator", "Parser", "Segmenter", "Training", "TrainingGame"]
 
 
 @dataclass(frozen=True)

@@ -2,9 +2,9 @@ from django.urls import path
 
 from parser_worker.applying.api import GraphSuggestions
 from parser_worker.applying.views import parse_game
+from parser_worker.collection import views
 from parser_worker.comparing import views as comparison_views
 from parser_worker.comparing.api import Comparisons, OneComparison, Predictions
-from parser_worker.library import views
 from parser_worker.mistakes import views as mistake_views
 from parser_worker.retraining import views as training_views
 

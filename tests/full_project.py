@@ -11,14 +11,15 @@ from annotator.discourse.campaigns.reviewing import start_review
 from annotator.discourse.models import Comment, RelationSet
 from annotator.discourse.relation_sets import fingerprint, set_relations
 from evaluation.protocol.design import Crowd
-from evaluation.reports.reporting import queue_report
 from evaluation.reports.review import AnalysisWrite, DecisionWrite, decide, save_analysis
+from evaluation.reports.tasks import queue_report
 from evaluation.stats.analysis import Analysis
 from evaluation.studies.models import Shown
-from parser_worker.comparing.comparisons import ComparisonPlan, queue_comparison
+from parser_worker.comparing.comparisons import ComparisonPlan
 from parser_worker.comparing.predictions import upload_predictions
 from parser_worker.models import Doubt, TrainedWeights
 from parser_worker.site.demo import load_demo
+from parser_worker.tasks import queue_comparison
 from tests.annotator.discourse.campaigns import scenes
 from tests.factories import make_member, make_project, run_jobs
 from tests.parser_worker.scenes import as_upload, chain_graph, import_dialogues

@@ -1,11 +1,11 @@
-"""The parsers that a project can pre-fill from: the catalogue's, and those whose predictions it has uploaded."""
+"""The parsers that a project can pre-fill from: the models, and its uploaded predictions."""
 
 from typing import NamedTuple
 
 from annotator.accounts.models import Project
 from annotator.discourse.models import UploadedParser
 from annotator.errors import UserError
-from annotator.jobs.catalogue import models_of
+from annotator.predictors import MODELS
 
 
 class ParserChoice(NamedTuple):
@@ -20,12 +20,12 @@ class ParserChoice(NamedTuple):
 
 
 def parser_choices(project: Project) -> list[ParserChoice]:
-    own = [
-        ParserChoice(model.name, model.unavailable or model.lacks(project), weights=model.weights(project))
-        for model in models_of("parser")
-    ]
+    choices = []
+    for model in MODELS.of_kind("parser"):
+        version = MODELS.in_use(project.pk, model.name)
+        choices.append(ParserChoice(model.name, version.problem, weights=str(version)))
     uploaded = UploadedParser.objects.filter(project=project).order_by("pk")
-    return own + [ParserChoice(each.name, uploaded=each) for each in uploaded]
+    return choices + [ParserChoice(each.name, uploaded=each) for each in uploaded]
 
 
 def find_parser(project: Project, name: str) -> ParserChoice:

@@ -1,1 +1,1 @@
-"""The job table, queueing by task name, progress, and the catalogue of models."""
+"""The job table, tasks, queueing and progress."""

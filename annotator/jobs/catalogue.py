@@ -1,18 +1,15 @@
-"""What exists to be run, by name. Apps fill it from their `tasks` modules at start-up, so pages can
-offer a model or queue its task without importing it."""
+"""Tasks, by the names that the job table stores. Each app defines its own in its `tasks` module."""
 
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
-from typing import Any, Literal, TypeVar
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
 
-from annotator.accounts.models import Project
 from annotator.errors import UserError
 from annotator.jobs.models import Queue
 
-Kind = Literal["generator", "parser", "segmenter"]
+Work = Callable[..., str]
 Split = Callable[..., list[dict[str, Any]]]
 Obstacle = Callable[..., str]
-TaskFunction = TypeVar("TaskFunction", bound=Callable[..., str])
 
 
 class StoppedError(Exception):
@@ -25,26 +22,15 @@ class ObsoleteError(UserError):
 
 @dataclass(frozen=True)
 class Task:
-    run: Callable[..., str]
+    name: str  # stored with its jobs, so it never changes
+    run: Work
     queue: Queue
-    split: Split | None = None
-    obstacle: Obstacle | None = None
-    keeps: str = ""
-
-
-@dataclass(frozen=True)
-class ModelEntry:
-    name: str
-    kind: Kind
-    task: str  # applies the model
-    card: Mapping[str, Any] = field(default_factory=dict)
-    unavailable: str = ""  # why it cannot run here, if it cannot
-    lacks: Callable[[Project], str] = lambda _: ""  # what a project must do before it can use the model
-    weights: Callable[[Project], str] = lambda _: ""  # the label of the weights that a project uses
+    split: Split | None
+    obstacle: Obstacle | None
+    keeps: str
 
 
 TASKS: dict[str, Task] = {}
-MODELS: dict[str, ModelEntry] = {}
 
 
 def task(
@@ -54,34 +40,21 @@ def task(
     *,
     obstacle: Obstacle | None = None,
     keeps: str = "",
-) -> Callable[[TaskFunction], TaskFunction]:
-    """Register `function(project, progress, **arguments)`, which returns a sentence on its outcome.
+) -> Callable[[Work], Task]:
+    """Make a task of `function(project, progress, **arguments)`, which returns its outcome in words.
 
     A task takes ids and must be safe to run twice, because a job is run again if its worker dies.
 
-    `split(project, **arguments)` shares a large job among the workers. It returns the arguments to add for each
-    part. When all the parts are done the job itself runs, and finds nothing left to do.
+    `split(project, **arguments)` shares a large job among the workers. It returns the arguments to
+    add for each part. When all the parts are done the job itself runs, and finds nothing to do.
 
     `obstacle(project, **arguments)` says why trying the job again is of no use, if it is not.
 
     A task that saves as it goes says in `keeps` what stays when it is cancelled.
     """
 
-    def register(function: TaskFunction) -> TaskFunction:
-        TASKS[name] = Task(function, queue, split, obstacle, keeps)
-        return function
+    def register(function: Work) -> Task:
+        TASKS[name] = Task(name, function, queue, split, obstacle, keeps)
+        return TASKS[name]
 
     return register
-
-
-def models_of(kind: Kind) -> list[ModelEntry]:
-    return [entry for entry in MODELS.values() if entry.kind == kind]
-
-
-def find_model(name: str, kind: Kind) -> ModelEntry:
-    entry = MODELS.get(name)
-    if entry is None or entry.kind != kind:
-        raise UserError(f"There is no {kind} {name!r}. Choose from: {', '.join(m.name for m in models_of(kind))}.")
-    if entry.unavailable:
-        raise UserError(f"{name} cannot run here. {entry.unavailable}")
-    return entry

@@ -9,10 +9,10 @@ from annotator.jobs.queueing import enqueue
 
 def hand_out(job: Job) -> bool:
     """Queue the parts of a job that has just been claimed. False if it is to run whole, or its parts are done."""
-    split = TASKS[job.task].split
-    if split is None or job.parent_id or job.children.exists():
+    task = TASKS[job.task]
+    if task.split is None or job.parent_id or job.children.exists():
         return False
-    parts = split(job.project, **job.arguments)
+    parts = task.split(job.project, **job.arguments)
     if len(parts) < 2:
         return False
     with transaction.atomic():
@@ -21,5 +21,7 @@ def hand_out(job: Job) -> bool:
             raise StoppedError
         for number, part in enumerate(parts, 1):
             title = f"Part {number} of {len(parts)}: {job.title}"
-            enqueue(job.task, job.arguments | part, project=job.project, title=title, by=job.created_by, parent=job)
+            arguments = job.arguments | part
+            by = job.created_by
+            enqueue(task, arguments, project=job.project, title=title, by=by, parent=job)
     return True

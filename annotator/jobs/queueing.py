@@ -11,7 +11,7 @@ from django.utils import timezone
 
 from annotator.accounts.models import Project, User
 from annotator.errors import ConflictError
-from annotator.jobs.catalogue import TASKS
+from annotator.jobs.catalogue import TASKS, Task
 from annotator.jobs.models import Job
 from annotator.site.celery import app
 
@@ -41,7 +41,7 @@ def wake(queue: str) -> None:
 
 
 def enqueue(
-    task: str,
+    task: Task,
     arguments: dict[str, Any],
     *,
     project: Project,
@@ -52,9 +52,9 @@ def enqueue(
 ) -> Job:
     """`route` is the name of the page that shows the result, then its arguments after the project."""
     job = project.jobs.create(
-        task=task,
+        task=task.name,
         arguments=arguments,
-        queue=TASKS[task].queue,
+        queue=task.queue,
         title=title[:300],
         route=list(route),
         created_by=by,

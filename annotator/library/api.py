@@ -11,7 +11,7 @@ from annotator.corpus.models import Game
 from annotator.jobs.api import JobStatus, job_status
 from annotator.library.forms import SearchForm
 from annotator.library.selectors import CorpusStats, browse_games, corpus_stats
-from annotator.library.uploads import queue_upload
+from annotator.library.tasks import queue_upload
 from annotator.site.api import PAGING, Page, paginate
 from annotator.site.forms import cleaned
 from annotator.site.schema import FILES, form_parameters, multipart

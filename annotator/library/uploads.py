@@ -2,32 +2,17 @@
 
 import shutil
 from collections.abc import Sequence
-from uuid import uuid4
 
 from django.core.files.storage import default_storage
-from django.core.files.uploadedfile import UploadedFile
 from django.db import transaction
 from django.utils import timezone
 
-from annotator.accounts.models import Membership, Project
-from annotator.errors import UserError
+from annotator.accounts.models import Project
 from annotator.jobs.models import REMEMBERED, Job
-from annotator.jobs.queueing import enqueue
 from annotator.library.importing import ImportReport, import_files
 from annotator.progress import Progress
 from annotator.site.leftovers import scratch_folder
 from annotator.storage.models import StoredFile
-
-
-def queue_upload(*, member: Membership, files: Sequence["UploadedFile[bytes]"]) -> Job:
-    if not files:
-        raise UserError("Choose at least one file.")
-    uploads = [(default_storage.save(f"uploads/{uuid4().hex}", file), file.name or "upload") for file in files]
-    names = ", ".join(name for _, name in uploads[:3]) + (f" and {len(files) - 3} more" if len(files) > 3 else "")
-    arguments = {"uploads": uploads}
-    return enqueue(
-        "import", arguments, project=member.project, title=f"Import {names}", by=member.user, route=["games"]
-    )
 
 
 def are_kept(uploads: Sequence[Sequence[str]]) -> bool:

@@ -16,7 +16,7 @@ from annotator.jobs.views import job_list
 from annotator.library.forms import SearchForm
 from annotator.library.selectors import browse_games, corpus_stats
 from annotator.library.snippets import find_snippets
-from annotator.library.uploads import queue_upload
+from annotator.library.tasks import queue_upload, run_fetch, run_import
 from annotator.sdrt.gaps import find_gaps, unannotated_moves
 from annotator.searching import HOW_TO_SEARCH
 
@@ -67,11 +67,11 @@ def import_page(request: HttpRequest, member: Membership) -> HttpResponse:
     project = member.project
     if request.method == "POST":
         if "fetch" in request.POST:
-            enqueue("fetch", {}, project=project, title="Fetch the MDC and the MSDC", by=member.user, route=["games"])
+            enqueue(run_fetch, {}, project=project, title="Fetch the MDC and the MSDC", by=member.user, route=["games"])
         else:
             queue_upload(member=member, files=request.FILES.getlist("files"))
         return redirect(url("import", project))
-    jobs = project.jobs.filter(task__in=["import", "fetch"]).order_by("-pk")[:5]
+    jobs = project.jobs.filter(task__in=[run_import.name, run_fetch.name]).order_by("-pk")[:5]
     return render(request, "corpus/import.html", {"jobs": job_list(jobs), "formats": READABLE})
 
 

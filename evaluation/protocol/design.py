@@ -48,7 +48,7 @@ class System(_Strict, frozen=True, omit_defaults=True):
 
     @property
     def generator(self) -> str | None:
-        """The model that fills it in, by its name in the catalogue."""
+        """The model that fills it in, by its name in the list of models."""
         return {"generator": self.name, "chat": "chat"}.get(self.source)
 
 

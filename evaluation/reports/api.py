@@ -14,8 +14,9 @@ from annotator.jobs.api import JobStatus, job_status
 from annotator.site.api import PAGING, Page, body, paginate
 from evaluation.reports.files.catalogue import FILES
 from evaluation.reports.models import Decision
-from evaluation.reports.reporting import download_file, find_report, queue_report, source_for
+from evaluation.reports.reporting import download_file, find_report, source_for
 from evaluation.reports.review import AnalysisWrite, DecisionWrite, decide, decisions_of, latest_analysis, save_analysis
+from evaluation.reports.tasks import queue_report
 from evaluation.stats.analysis import Analysis
 from evaluation.stats.study_report import Report
 from evaluation.studies.selectors import find_study

@@ -9,15 +9,11 @@ from pathlib import Path
 
 import msgspec
 from django.core.exceptions import PermissionDenied
-from django.db import transaction
 from django.db.models import Count, Sum
 from django.http import HttpResponse
 
 from annotator.accounts.models import Membership
 from annotator.assignments.models import Assignment
-from annotator.assignments.slots import lock_pool
-from annotator.jobs.models import Job
-from annotator.jobs.queueing import enqueue
 from annotator.progress import Progress
 from annotator.site.downloads import download
 from evaluation import stats
@@ -27,7 +23,6 @@ from evaluation.reports.review import decisions_of, load_inputs
 from evaluation.stats.study_report import Report, build_report
 from evaluation.studies.models import Judgment, Study
 
-TASK = "report"
 LARGE = 3000  # judgments
 
 
@@ -76,20 +71,6 @@ def _stored(study: Study) -> Found:
 
 def find_report(study: Study) -> Found:
     return _stored(study) if _judgments(study) > LARGE else Found(build_report(load_inputs(study)))
-
-
-def last_job(study: Study) -> Job | None:
-    return study.project.jobs.filter(task=TASK, arguments__study=study.pk).order_by("pk").last()
-
-
-@transaction.atomic
-def queue_report(*, study: Study, member: Membership) -> Job:
-    """However many ask at once, there is one job."""
-    lock_pool(study)
-    if (job := last_job(study)) and job.is_active:
-        return job
-    title, route = f"Compute the report of {study}", ("study-report", study.pk)
-    return enqueue(TASK, {"study": study.pk}, project=study.project, title=title, by=member.user, route=route)
 
 
 class StudySource(Source):

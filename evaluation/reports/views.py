@@ -9,7 +9,8 @@ from annotator.jobs.views import job_list
 from evaluation.reports.files.charts import charts
 from evaluation.reports.files.prose import methods
 from evaluation.reports.report_page import downloads, sections
-from evaluation.reports.reporting import download_file, find_report, last_job, queue_report, source_for
+from evaluation.reports.reporting import download_file, find_report, source_for
+from evaluation.reports.tasks import last_job, queue_report
 from evaluation.studies.records import study_file
 from evaluation.studies.selectors import find_study
 

@@ -26,6 +26,7 @@ from evaluation.studies.previews import Preview, preview_of
 from evaluation.studies.records import study_file
 from evaluation.studies.scenarios import export_scenarios
 from evaluation.studies.study_files import load_study
+from evaluation.studies.tasks import queue_generators
 from evaluation.studies.uploads import Upload
 
 
@@ -137,7 +138,7 @@ class Outputs(StudyAPI):
             if _is_set(request, "sample") and matched.turns:
                 sampling = study.design.sampling.from_file(upload.name)
                 drafts.resample(study=study, sampling=sampling, seed=study.seed, among=matched.turns)
-                drafts.queue_generators(study, self.member.user)
+                queue_generators(study, self.member.user)
             if not previewing:
                 drafts.add_outputs(study=study, matched=matched)
             found = preview_of(study, matched)

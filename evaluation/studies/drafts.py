@@ -8,13 +8,11 @@ import msgspec
 from django.db import transaction
 from msgspec.structs import replace
 
-from annotator.accounts.models import Project, User
+from annotator.accounts.models import Project
 from annotator.assignments.models import Item, Pool
 from annotator.assignments.slots import lock_pool
 from annotator.corpus.models import Demo
 from annotator.errors import ConflictError, UserError
-from annotator.jobs.catalogue import MODELS
-from annotator.jobs.queueing import enqueue
 from evaluation.protocol.design import Design, Sampling, StudyFile, System
 from evaluation.protocol.outputs import Matched
 from evaluation.protocol.practice import fit_practice, practice_scene
@@ -92,16 +90,6 @@ def missing_outputs(study: Study) -> dict[str, list[Key]]:
         system.name: [key for key in keys if system.source != "corpus" and (system.name, *key) not in have]
         for system in study.design.systems
     }
-
-
-def queue_generators(study: Study, by: User | None) -> None:
-    """One job for each generator that has scenarios left."""
-    missing = missing_outputs(study)
-    for system in study.design.systems:
-        if system.generator in MODELS and missing[system.name]:
-            task, title = MODELS[system.generator].task, f"Fill “{study}” with {system.name}"
-            arguments = {"study": study.pk, "system": system.name}
-            enqueue(task, arguments, project=study.project, title=title, by=by, route=["study", study.pk])
 
 
 def _listed_turns(project: Project, file: StudyFile) -> list[Turn]:

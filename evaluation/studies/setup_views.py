@@ -13,9 +13,9 @@ from annotator.accounts.access import View, page, url
 from annotator.accounts.models import Membership, Project, Role
 from annotator.assignments.models import Pool
 from annotator.errors import InputError, UserError
-from annotator.jobs.catalogue import MODELS, find_model, models_of
 from annotator.jobs.models import Job
 from annotator.jobs.views import job_list
+from annotator.predictors import MODELS
 from annotator.rubrics.rubric import Rubric, default_rubric, full_rubric
 from annotator.site.forms import posted
 from evaluation.protocol.chat import PLACEHOLDERS
@@ -28,6 +28,7 @@ from evaluation.studies.models import Study
 from evaluation.studies.previews import preview_of
 from evaluation.studies.rubric_forms import PracticeForm, read_rubric, rubric_formset
 from evaluation.studies.selectors import find_study
+from evaluation.studies.tasks import queue_generators
 from evaluation.studies.uploads import Upload, put_aside, waiting_upload
 
 _PRESETS: dict[str, Callable[[], Rubric]] = {"default": default_rubric, "full": full_rubric}
@@ -92,7 +93,7 @@ def scenarios(request: HttpRequest, member: Membership, study: Study) -> HttpRes
         except UserError as error:
             form.add_error(None, str(error))
         else:
-            drafts.queue_generators(study, member.user)
+            queue_generators(study, member.user)
             if form.cleaned_data["listing"]:  # otherwise outputs that wait for their preview stay
                 put_aside(study, outputs)
             return go("study-outputs" if waiting_upload(study) else "study-scenarios", study)
@@ -112,9 +113,9 @@ def systems(request: HttpRequest, member: Membership, study: Study) -> HttpRespo
         put_aside(study, Upload.of(form.cleaned_data["file"], form.cleaned_data["system"]))
         return go("study-outputs", study)
     if name := request.POST.get("add"):
-        system = real if name == real.name else System(find_model(name, "generator").name, "generator")
+        system = real if name == real.name else System(MODELS.find(name, "generator").name, "generator")
         drafts.add_systems(study=study, systems=[system])
-        drafts.queue_generators(study, member.user)
+        queue_generators(study, member.user)
     elif name := request.POST.get("remove"):
         drafts.change_design(study=study, systems=[each for each in study.design.systems if each.name != name])
     elif "drop" in request.POST:
@@ -123,11 +124,12 @@ def systems(request: HttpRequest, member: Membership, study: Study) -> HttpRespo
         return go("study-systems", study)
     size, missing, chosen = study.scenarios.count(), drafts.missing_outputs(study), study.design.systems
     names = {"chat", *(system.name for system in chosen)}  # a chat model is added on a page of its own
+    generators = [model.name for model in MODELS.of_kind("generator")]
     context = {
         "form": form,
         "size": size,
         "rows": [(system, size - len(missing[system.name])) for system in chosen],
-        "offered": [name for name in (real.name, *(m.name for m in models_of("generator"))) if name not in names],
+        "offered": [name for name in (real.name, *generators) if name not in names],
         "can_drop": any(missing[system.name] for system in chosen if system.source == "upload"),
     }
     return _show(request, study, "systems", jobs=_open_jobs(study), **context)
@@ -135,12 +137,12 @@ def systems(request: HttpRequest, member: Membership, study: Study) -> HttpRespo
 
 @step
 def chat(request: HttpRequest, member: Membership, study: Study) -> HttpResponse:
-    entry = MODELS["chat"]
+    entry = MODELS.entries["chat"]
     given = {each.name: each.chat for each in study.design.systems}.get(name := request.GET.get("system", ""))
     form = ChatForm(posted(request), initial=asdict(given) | {"name": name} if given else {})
     if form.is_valid():
         try:
-            find_model(entry.name, "generator")
+            MODELS.find(entry.name, "generator")
             if (system := form.system()) not in study.design.systems:
                 if not given and system.name.casefold() in {each.name.casefold() for each in study.design.systems}:
                     raise UserError(f"The study already has a system called “{system.name}”. Choose another name.")
@@ -148,7 +150,7 @@ def chat(request: HttpRequest, member: Membership, study: Study) -> HttpResponse
         except UserError as error:
             form.add_error(None, str(error))
         else:
-            drafts.queue_generators(study, member.user)
+            queue_generators(study, member.user)
             return go("study-systems", study)
     context = {"form": form, "entry": entry, "placeholders": PLACEHOLDERS, "editing": given}
     return _show(request, study, "chat", size=study.scenarios.count(), **context)

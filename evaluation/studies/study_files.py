@@ -5,12 +5,13 @@ from msgspec.structs import replace
 
 from annotator.accounts.models import Project, User
 from annotator.errors import InputError, UserError
-from annotator.jobs.catalogue import MODELS
+from annotator.predictors import MODELS
 from evaluation.protocol.practice import check_practice
 from evaluation.protocol.study_file import read_study_file
-from evaluation.studies.drafts import create_study, queue_generators
+from evaluation.studies.drafts import create_study
 from evaluation.studies.models import Candidate, Study
 from evaluation.studies.records import study_file
+from evaluation.studies.tasks import queue_generators
 
 
 def copy_study(*, study: Study) -> Study:
@@ -32,7 +33,7 @@ def copy_study(*, study: Study) -> Study:
 @transaction.atomic
 def load_study(*, project: Project, data: bytes, name: str, by: User | None) -> Study:
     """A draft from a study file."""
-    file = read_study_file(data, name, MODELS)
+    file = read_study_file(data, name, MODELS.entries)
     try:
         check_practice(file.design.practice, file.design.rubric)
         study = create_study(project=project, file=file)

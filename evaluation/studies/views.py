@@ -20,6 +20,7 @@ from evaluation.studies.scenarios import export_scenarios
 from evaluation.studies.selectors import find_study
 from evaluation.studies.setup_views import go, listed_turns
 from evaluation.studies.study_files import copy_study, load_study
+from evaluation.studies.tasks import queue_generators
 from evaluation.studies.uploads import Upload, put_aside
 
 
@@ -46,7 +47,7 @@ def new_study(request: HttpRequest, member: Membership) -> HttpResponse:
     split = "test" if project.games.real().with_target().exists() else "demo"
     if "preset" in request.POST:
         study = drafts.create_study(project=project, file=study_of_2019(demo=split == "demo"))
-        drafts.queue_generators(study, member.user)
+        queue_generators(study, member.user)
         return go("study-review", study)
     if "study_file" in request.FILES:
         upload = Upload.of(request.FILES.getlist("study_file")[0])
@@ -64,7 +65,7 @@ def new_study(request: HttpRequest, member: Membership) -> HttpResponse:
 @page(Role.MANAGER, "POST")
 def copy(request: HttpRequest, member: Membership, pk: int) -> HttpResponse:
     copied = copy_study(study=find_study(member.project, pk))
-    drafts.queue_generators(copied, member.user)
+    queue_generators(copied, member.user)
     return redirect(url("study-systems", member.project, copied.pk))
 
 

@@ -1,1 +1,1 @@
-"""Running the models on a project's games, studies and graphs."""
+"""Running a parser on one game, and again on a graph that someone is correcting."""

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterable
 from functools import lru_cache
+from typing import TYPE_CHECKING
 
 from msgspec import Struct
 
@@ -9,13 +10,15 @@ from annotator.accounts.models import Membership
 from annotator.discourse.editing import live_origin
 from annotator.discourse.history import rejected_pairs
 from annotator.discourse.models import StoredGraph
+from annotator.discourse.parsing import relation_types
 from annotator.discourse.permissions import why_read_only
+from annotator.sdrt.filtering import keep_types, without_cycles
 from annotator.sdrt.graph import Graph, Link, Unit
 from annotator.sdrt.patches import Patch, diff
-from parser_worker.library.material import relation_types
-from parser_worker.library.versions import Version, find_version
-from parser_worker.ml.bilstm.parser import NAME, BilstmParser, Reading
-from parser_worker.ml.parsing.filtering import keep_types, without_cycles
+from parser_worker.collection.versions import Version, find_version
+
+if TYPE_CHECKING:  # so that start-up imports no model
+    from parser_worker.ml.bilstm.parser import BilstmParser, Reading
 
 NOTABLE = 0.05  # a smaller change of confidence is not worth a revision
 
@@ -42,13 +45,13 @@ class _Loadable:
 
 
 @lru_cache(maxsize=2)
-def _parser(weights: _Loadable) -> BilstmParser:
+def _parser(weights: _Loadable) -> "BilstmParser":
     parser: BilstmParser = weights.version.load()
     return parser
 
 
 @lru_cache(maxsize=32)
-def _reading(weights: _Loadable, units: tuple[Unit, ...]) -> Reading:
+def _reading(weights: _Loadable, units: tuple[Unit, ...]) -> "Reading":
     return _parser(weights).read(units)
 
 
@@ -82,6 +85,6 @@ def suggest_again(member: Membership, stored: StoredGraph) -> SuggestionUpdate:
     if not (origin := live_origin(stored)):
         return SuggestionUpdate(stored.revision, off="This graph did not start from a parser's suggestions.")
     version = find_version(member.project, origin.label)
-    if not version or version.model.name != NAME:
+    if not version or not version.model.suggests_again:
         return SuggestionUpdate(stored.revision, off=f"{origin.label} cannot suggest again.")
     return _update(stored, _Loadable(version), relation_types(member.project))

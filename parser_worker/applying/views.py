@@ -6,12 +6,15 @@ from django.shortcuts import get_object_or_404, redirect
 from annotator.accounts.access import page, url
 from annotator.accounts.models import Membership, Role
 from annotator.discourse.parser_choices import find_parser
+from annotator.discourse.tasks import run_parse
 from annotator.jobs.queueing import enqueue
 
 
 @page(Role.MANAGER, "POST")
 def parse_game(request: HttpRequest, member: Membership, pk: int) -> HttpResponse:
-    game = get_object_or_404(member.project.games, pk=pk)
-    arguments = {"games": [pk], "model": find_parser(member.project, request.POST.get("model", "")).name}
-    enqueue("parse", arguments, project=member.project, title=f"Parse {game}", by=member.user, route=["game", pk])
-    return redirect(url("game", member.project, pk))
+    project = member.project
+    game = get_object_or_404(project.games, pk=pk)
+    arguments = {"games": [pk], "model": find_parser(project, request.POST.get("model", "")).name}
+    title = f"Parse {game}"
+    enqueue(run_parse, arguments, project=project, title=title, by=member.user, route=["game", pk])
+    return redirect(url("game", project, pk))

@@ -11,9 +11,10 @@ from annotator.accounts.access import ProjectAPI, url
 from annotator.site.api import body
 from annotator.site.schema import FILES, multipart
 from evaluation.reports.discourse.parser_report import ParserReport
-from parser_worker.comparing.comparisons import ComparisonPlan, queue_comparison
+from parser_worker.comparing.comparisons import ComparisonPlan
 from parser_worker.comparing.predictions import PredictionsReport, upload_predictions
 from parser_worker.models import Comparison
+from parser_worker.tasks import queue_comparison
 
 _TEXT = {"type": "string"}
 _UPLOAD = multipart("name", "files", name=_TEXT, files=FILES, trained_on={"type": "array", "items": _TEXT})

@@ -4,31 +4,27 @@ from collections.abc import Collection, Sequence
 from typing import Annotated, Literal
 
 import msgspec
-from django.db import transaction
 from msgspec import Meta, Struct
 
-from annotator.accounts.models import Membership, Project
-from annotator.accounts.projects import lock_project
+from annotator.accounts.models import Project
 from annotator.discourse.campaigns.plans import Key, Text
 from annotator.discourse.gold import find_sets, gold_graphs
 from annotator.discourse.models import UploadedParser
 from annotator.errors import UserError
-from annotator.jobs.catalogue import find_model
-from annotator.jobs.queueing import enqueue
+from annotator.predictors import MODELS
 from annotator.progress import Progress
+from annotator.sdrt.filtering import keep_types
 from annotator.sdrt.graph import Graph
 from evaluation.reports.discourse.parser_report import Entrant, GoldDialogue, parser_report
 from evaluation.reports.discourse.tables import Labels
 from evaluation.stats.parser_scores import CUTOFF
+from parser_worker.collection.material import gold_dialogues
+from parser_worker.collection.versions import Version, parser_versions
 from parser_worker.interfaces import Parser
-from parser_worker.library.material import gold_dialogues
-from parser_worker.library.versions import Version, parser_versions
-from parser_worker.ml.parsing.filtering import keep_types
 from parser_worker.models import Comparison
 
 MOST_PARSERS = 8
 MOST_CUTOFF = 1000
-_QUICK_PARSES = 300  # with more, a comparison would keep pre-filling waiting
 
 
 class ComparisonPlan(Struct, forbid_unknown_fields=True):
@@ -46,17 +42,17 @@ def comparable_parsers(project: Project) -> dict[str, Version | UploadedParser]:
     return {str(each): each for each in parser_versions(project)} | {each.name: each for each in uploaded}
 
 
-def _find_parsers(project: Project, names: Sequence[str]) -> list[Version | UploadedParser]:
+def find_parsers(project: Project, names: Sequence[str]) -> list[Version | UploadedParser]:
     known = comparable_parsers(project)
     for name in names:
         if name not in known:
             raise UserError(f"This project has no parser {name!r} to compare. Choose from: {', '.join(known)}.")
         if isinstance(version := known[name], Version):
-            find_model(version.model.name, "parser")
+            MODELS.find(version.model.name, "parser")
     return [known[name] for name in dict.fromkeys(names)]
 
 
-def _find_gold(project: Project, plan: ComparisonPlan) -> tuple[list[GoldDialogue], str]:
+def find_gold(project: Project, plan: ComparisonPlan) -> tuple[list[GoldDialogue], str]:
     sets, games = find_sets(project, plan.graphs), set(project.games.of_split(plan.split).values_list("pk", flat=True))
     gold = gold_dialogues([stored for stored in gold_graphs(sets) if stored.game_id in games])
     if not gold:
@@ -92,35 +88,12 @@ def report_data(
     return msgspec.json.encode(parser_report(gold, entrants, labels=Labels(project), cutoff=cutoff)).decode()
 
 
-def queue_comparison(*, member: Membership, plan: ComparisonPlan) -> Comparison:
-    """A repeated key gives the comparison that it first made."""
-    project = member.project
-    parsers, (gold, about) = _find_parsers(project, plan.parsers), _find_gold(project, plan)
-    with transaction.atomic():
-        lock_project(project)
-        if made := Comparison.objects.filter(project=project, key=plan.key).first():
-            return made
-        made = Comparison.objects.create(project=project, key=plan.key, title=", ".join(map(str, parsers)), about=about)
-        to_run = [each.model for each in parsers if isinstance(each, Version)]
-        slow = len(to_run) * len(gold) > _QUICK_PARSES or any(model.packages for model in to_run)
-        made.job = enqueue(
-            "compare_many" if slow else "compare",
-            {"comparison": made.pk, "plan": msgspec.to_builtins(plan)},
-            project=project,
-            title=f"Score {made}",
-            by=member.user,
-            route=["comparison", made.pk],
-        )
-        made.save(update_fields=["job"])
-        return made
-
-
 def fill_comparison(*, comparison: Comparison, plan: ComparisonPlan, progress: Progress) -> None:
     project = comparison.project
-    gold, _ = _find_gold(project, plan)
+    gold, _ = find_gold(project, plan)
     entrants = [
         parsed_entrant(each, gold, progress) if isinstance(each, Version) else _uploaded_entrant(each)
-        for each in _find_parsers(project, plan.parsers)
+        for each in find_parsers(project, plan.parsers)
     ]
     progress("Scoring")
     Comparison.objects.filter(pk=comparison.pk, data="").update(data=report_data(project, gold, entrants, plan.cutoff))

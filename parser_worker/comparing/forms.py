@@ -10,17 +10,16 @@ from annotator.discourse.gold import APPROVED, gold_sets
 from annotator.discourse.models import UploadedParser
 from annotator.errors import UserError
 from annotator.formats.splits import SPLITS
-from annotator.jobs.catalogue import MODELS
 from evaluation.stats.parser_scores import CUTOFF
+from parser_worker.collection.forms import JobForm, checkboxes, set_choices
+from parser_worker.collection.versions import Version
 from parser_worker.comparing.comparisons import MOST_CUTOFF, MOST_PARSERS, ComparisonPlan, comparable_parsers
 from parser_worker.comparing.predictions import LONGEST_NAME
-from parser_worker.library.forms import JobForm, checkboxes, set_choices
-from parser_worker.library.versions import Version
 from parser_worker.registry import DEFAULT_PARSER
 
 
 def _problem(parser: Version | UploadedParser) -> str:
-    return MODELS[parser.model.name].unavailable if isinstance(parser, Version) else ""
+    return parser.model.unavailable if isinstance(parser, Version) else ""
 
 
 class ComparisonForm(JobForm):

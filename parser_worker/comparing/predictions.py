@@ -17,18 +17,18 @@ from annotator.accounts.projects import lock_project
 from annotator.corpus.models import Game
 from annotator.discourse.gold import find_sets
 from annotator.discourse.models import Prediction, StoredGraph, UploadedParser
+from annotator.discourse.parsing import relation_types
 from annotator.errors import ConflictError, InputError, UserError
 from annotator.formats.files import File, walk
 from annotator.formats.gathering import gather
 from annotator.formats.material import Material
+from annotator.predictors import MODELS
 from annotator.sdrt.graph import Dialogue, Graph
 from annotator.sdrt.matching import same_content
 from annotator.sdrt.relations import RelationNames
 from annotator.sdrt.segmentation import units_from_events
 from annotator.wording import counted
 from evaluation.stats.parser_scores import mismatch
-from parser_worker.library.material import relation_types
-from parser_worker.registry import REGISTRY
 
 LONGEST_NAME = 60
 _MOST_LINKS_A_UNIT = 10
@@ -51,7 +51,7 @@ class PredictionsReport(msgspec.Struct):
 def _check_name(name: str) -> None:
     if not name or len(name) > LONGEST_NAME or not name.isprintable():
         raise UserError(f"Give the parser a name of 1 to {LONGEST_NAME} printable characters.")
-    if {name, re.sub(r"-\d+$", "", name)} & REGISTRY.keys():
+    if {name, re.sub(r"-\d+$", "", name)} & {model.name for model in MODELS.of_kind("parser")}:
         raise UserError(f"The name {name} is kept for Blocktalk's own models. Choose another.")
 
 

@@ -16,10 +16,10 @@ from annotator.site.forms import posted
 from evaluation.reports.discourse.parser_page import parser_charts, reliability_lines, shown_tables
 from evaluation.reports.discourse.parser_report import CONVENTIONS, ParserReport
 from evaluation.reports.files.svg import chart_svg
-from parser_worker.comparing.comparisons import queue_comparison
 from parser_worker.comparing.forms import ComparisonForm, PredictionsForm
 from parser_worker.comparing.predictions import upload_predictions
 from parser_worker.models import Comparison, TrainedWeights
+from parser_worker.tasks import queue_comparison
 
 _LISTED = 50
 _HEADLINES = ("scores", "unseen", "predicted", "differences")

@@ -6,7 +6,7 @@ from django import forms
 
 from annotator.accounts.models import Project
 from annotator.discourse.gold import APPROVED, IMPORTED, gold_sets
-from parser_worker.library.forms import JobForm, checkboxes, set_choices
+from parser_worker.collection.forms import JobForm, checkboxes, set_choices
 from parser_worker.mistakes.search import SearchPlan
 from parser_worker.ml.parsing.disputes import EPOCHS, FOLDS
 

@@ -6,18 +6,18 @@ from typing import NamedTuple
 import msgspec
 from django.db import transaction
 
-from annotator.accounts.models import Membership, Project
+from annotator.accounts.models import Project
 from annotator.discourse.gold import find_sets, gold_graphs, reserved_games
 from annotator.discourse.models import StoredGraph
+from annotator.discourse.parsing import relation_types
 from annotator.errors import UserError
-from annotator.jobs.models import Job
 from annotator.progress import Progress, silent
-from parser_worker.library.material import annotated_game, kin_of, relation_types
+from parser_worker.collection.material import annotated_game, kin_of
 from parser_worker.ml.parsing.disputes import EPOCHS, FOLDS, Dispute, find_disputes
 from parser_worker.ml.training.holding_out import deal_folds
 from parser_worker.models import Doubt
-from parser_worker.registry import DEFAULT_PARSER, REGISTRY, load_parser
-from parser_worker.retraining.runs import TrainingPlan, enqueue_once, require_trainer, trained_weights
+from parser_worker.registry import DEFAULT_PARSER, load_parser
+from parser_worker.retraining.runs import TrainingPlan, trained_weights
 
 
 class SearchPlan(msgspec.Struct, frozen=True):
@@ -43,12 +43,6 @@ def make_folds(project: Project, plan: SearchPlan) -> list[Fold]:
     if not folds or not all(fold.learned for fold in folds):
         raise UserError("Each fold needs other dialogues to learn from, outside the test split. Choose more graphs.")
     return folds
-
-
-def queue_search(*, member: Membership, plan: SearchPlan) -> Job:
-    make_folds(member.project, plan)
-    require_trainer(REGISTRY[DEFAULT_PARSER])
-    return enqueue_once("find_mistakes", plan, member=member, title="Look for likely mistakes", page="mistakes")
 
 
 @transaction.atomic

@@ -20,10 +20,10 @@ from annotator.site.downloads import download
 from annotator.site.forms import posted
 from parser_worker.mistakes.forms import MistakesForm
 from parser_worker.mistakes.listing import Mistake, list_mistakes
-from parser_worker.mistakes.search import queue_search
 from parser_worker.models import Doubt
 from parser_worker.registry import DEFAULT_PARSER, REGISTRY
 from parser_worker.retraining.runs import training_problem
+from parser_worker.tasks import queue_search, run_search
 
 _ENDS = ("source", "target", "preferred_source", "preferred_target")
 
@@ -59,7 +59,7 @@ def mistakes(request: HttpRequest, member: Membership) -> HttpResponse:
         return download(_csv(listed), "dismissed mistakes" if dismissed else "likely mistakes", "csv")
     rows = Paginator(listed, 25).get_page(request.GET.get("page"))
     imported = {m.doubt.graph.game.name for m in rows if m.doubt.graph.source == StoredGraph.Source.IMPORT}
-    job = project.jobs.filter(task="find_mistakes", parent=None).order_by("pk").last()
+    job = project.jobs.filter(task=run_search.name, parent=None).order_by("pk").last()
     context = {
         "form": form,
         "problem": training_problem(REGISTRY[DEFAULT_PARSER]),

@@ -10,9 +10,9 @@ from annotator.accounts.models import Project
 from annotator.discourse.campaigns.plans import LARGEST_SEED
 from annotator.discourse.gold import APPROVED, IMPORTED, gold_sets, reserved_games
 from annotator.errors import UserError
-from parser_worker.library.forms import JobForm, checkboxes, set_choices
+from parser_worker.collection.forms import JobForm, checkboxes, set_choices
+from parser_worker.ml.entry import Model
 from parser_worker.ml.training.options import list_settings, read_options
-from parser_worker.registry import Model
 from parser_worker.retraining.runs import MOST_HELD_OUT, TrainingPlan, read_settings
 
 _NAME = re.compile(r"\w[\w.-]*(/\w[\w.-]*)?", re.ASCII)  # a word, or a Hugging Face name

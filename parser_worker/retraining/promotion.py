@@ -5,7 +5,7 @@ from django.db import transaction
 from annotator.accounts.models import Project
 from annotator.accounts.projects import lock_project
 from annotator.errors import ConflictError
-from parser_worker.library.versions import version_in_use
+from parser_worker.collection.versions import version_in_use
 from parser_worker.models import TrainedWeights
 
 

@@ -9,35 +9,26 @@ from contextlib import contextmanager, suppress
 import msgspec
 from django.conf import settings as site
 from django.core.files.base import ContentFile
-from django.db import transaction
 
-from annotator.accounts.models import Membership, Project
-from annotator.accounts.projects import lock_project
+from annotator.accounts.models import Project
 from annotator.discourse.campaigns.plans import LARGEST_SEED
 from annotator.discourse.gold import IMPORTED, find_sets
 from annotator.discourse.models import StoredGraph
+from annotator.discourse.parsing import relation_types
 from annotator.errors import UserError
-from annotator.jobs.models import Job
-from annotator.jobs.queueing import enqueue
 from annotator.progress import Progress, silent
 from annotator.wording import counted
 from evaluation.reports.discourse.parser_page import headline
+from parser_worker.collection.material import annotated_game, gold_dialogues, kin_of, require_graphs, train_split
+from parser_worker.collection.versions import Version, version_in_use
 from parser_worker.comparing.comparisons import parsed_entrant, report_data
 from parser_worker.interfaces import Training, TrainingGame
-from parser_worker.library.material import (
-    annotated_game,
-    gold_dialogues,
-    kin_of,
-    relation_types,
-    require_graphs,
-    train_split,
-)
-from parser_worker.library.versions import Version, version_in_use
+from parser_worker.ml.entry import Model
 from parser_worker.ml.training import holding_out
 from parser_worker.ml.training.extra import TO_TRAIN, lacking
 from parser_worker.ml.training.options import read_options
 from parser_worker.models import Comparison, TrainedWeights
-from parser_worker.registry import DEFAULT_PARSER, REGISTRY, Model
+from parser_worker.registry import DEFAULT_PARSER, REGISTRY
 
 MOST_HELD_OUT = 50  # per cent
 
@@ -182,17 +173,6 @@ def outcome(weights: TrainedWeights) -> str:
     return "\n".join(lines)
 
 
-@transaction.atomic
-def enqueue_once(task: str, plan: msgspec.Struct, *, member: Membership, title: str, page: str) -> Job:
-    """The plan holds its form's key, so a form that is sent twice gives one job."""
-    project, arguments = member.project, {"plan": msgspec.json.decode(msgspec.json.encode(plan))}
-    lock_project(project)
-    earlier = next((job for job in project.jobs.filter(task=task) if job.arguments == arguments), None)
-    return earlier or enqueue(task, arguments, project=project, title=title, by=member.user, route=[page])
-
-
-def queue_training(*, member: Membership, plan: TrainingPlan) -> Job:
+def check_plan(project: Project, plan: TrainingPlan) -> None:
     """Whatever can be refused before training begins is refused here, and not by the job."""
-    model = _checked_model(plan)
-    _material(member.project, model, plan)
-    return enqueue_once("train", plan, member=member, title=f"Train {model.name}", page="models")
+    _material(project, _checked_model(plan), plan)

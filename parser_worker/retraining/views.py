@@ -9,12 +9,13 @@ from annotator.accounts.models import Membership, Role
 from annotator.errors import UserError
 from annotator.site.downloads import download
 from annotator.site.forms import posted
-from parser_worker.library.versions import version_in_use
+from parser_worker.collection.versions import version_in_use
 from parser_worker.models import TrainedWeights
 from parser_worker.registry import REGISTRY
 from parser_worker.retraining.forms import TrainingForm
 from parser_worker.retraining.promotion import promote, roll_back, use_weights
-from parser_worker.retraining.runs import queue_training, training_problem
+from parser_worker.retraining.runs import training_problem
+from parser_worker.tasks import queue_training
 
 
 @page(Role.MANAGER, "GET", "POST")

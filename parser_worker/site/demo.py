@@ -8,13 +8,13 @@ from annotator.accounts.projects import first_project, lock_project
 from annotator.corpus.games import add_version
 from annotator.corpus.models import Demo, GameVersion
 from annotator.demo_games import demo_games
+from annotator.discourse.parsing import parse_games
 from annotator.errors import ConflictError
 from annotator.world.blocks import to_blocks
 from evaluation.protocol.presets import study_of_2019
 from evaluation.studies.drafts import create_study
+from evaluation.studies.generating import fill_study
 from evaluation.studies.opening import open_study
-from parser_worker.applying.generating import fill_study
-from parser_worker.applying.parsing import parse_games
 from parser_worker.registry import DEFAULT_PARSER
 
 

@@ -45,7 +45,7 @@ import json
 from django.core.management import call_command
 from annotator.accounts.projects import first_project
 from annotator.discourse.models import RelationSet, StoredGraph
-from parser_worker.applying.parsing import parse_games
+from annotator.discourse.parsing import parse_games
 from tests.factories import client_for, make_games, make_member
 call_command("import_corpus", file)
 RelationSet.objects.all().delete()  # the import adopted Background, which is meant to lie outside the set

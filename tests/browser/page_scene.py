@@ -10,14 +10,15 @@ from annotator.accounts.password_links import make_link
 from annotator.discourse.campaigns.reviewing import send_back
 from annotator.formats.material import Material
 from annotator.library.importing import store_material
-from annotator.library.uploads import queue_upload
+from annotator.library.tasks import queue_upload
 from annotator.sdrt.graph import Dialogue, Graph
 from annotator.sdrt.segmentation import units_from_events
 from evaluation.protocol.design import Crowd
 from evaluation.protocol.practice import standard_practice
 from evaluation.studies.models import Shown, Study
 from evaluation.studies.uploads import Upload, put_aside
-from parser_worker.comparing.comparisons import ComparisonPlan, queue_comparison
+from parser_worker.comparing.comparisons import ComparisonPlan
+from parser_worker.tasks import queue_comparison
 from tests.annotator.discourse.campaigns import scenes
 from tests.factories import make_member, run_jobs
 from tests.study_factories import judge_all, make_study

@@ -13,6 +13,7 @@ from drf_spectacular.generators import SchemaGenerator
 from hypothesis import HealthCheck, Phase, given, settings
 from hypothesis import strategies as st
 
+from annotator.jobs.catalogue import TASKS
 from annotator.jobs.queueing import enqueue
 from evaluation.studies.study_files import copy_study
 from tests.annotator.discourse.campaigns.scenes import graphs_of, make_campaign, make_team
@@ -35,7 +36,7 @@ def ids(manager):
         "campaigns": [campaign.pk],
         "graphs": [graph.pk for graph in graphs_of(campaign)],
         "games": [project.games.first().pk],
-        "jobs": [enqueue("parse", {"games": [], "model": "bilstm"}, project=project, title="Parse", by=None).pk],
+        "jobs": [enqueue(TASKS["parse"], {"games": [], "model": "bilstm"}, project=project, title="Parse", by=None).pk],
     }
 
 

@@ -1,6 +1,7 @@
 """A model is one class and one entry in the registry."""
 
 import json
+import os
 import subprocess
 import sys
 from itertools import pairwise
@@ -10,13 +11,15 @@ from django.core.management import CommandError, call_command
 
 from annotator.accounts.access import url
 from annotator.formats.dialogue_json import write_dialogues
-from annotator.jobs.catalogue import MODELS
+from annotator.jobs.catalogue import TASKS
+from annotator.jobs.models import Queue
 from annotator.sdrt.graph import Link
 from evaluation.protocol.design import System
-from evaluation.studies.drafts import add_systems, queue_generators
-from parser_worker.catalogue import catalogue_entry
+from evaluation.studies.drafts import add_systems
+from evaluation.studies.tasks import queue_generators
+from parser_worker.ml.entry import Model
 from parser_worker.ml.training.options import list_settings, read_options
-from parser_worker.registry import REGISTRY, Model
+from parser_worker.registry import REGISTRY
 from tests.factories import client_for, make_games, run_jobs
 from tests.parser_worker.scenes import chain_graph, import_dialogues
 from tests.server import ROOT
@@ -45,7 +48,6 @@ def registered(monkeypatch):
         Model("chain", "parser", "added:Chain", summary="Links neighbours."),
     ):
         monkeypatch.setitem(REGISTRY, model.name, model)
-        monkeypatch.setitem(MODELS, model.name, catalogue_entry(model))
 
 
 def test_a_new_generator_is_shown_and_fills_a_study(manager):
@@ -91,3 +93,26 @@ assert (moment.world, moment.last_move) == ({(3, 1, 2): "red"}, events[-1])
 assert aligned_target(moment) == {(3, 1, 2): "red", (3, 2, 2): "blue"}
 """
     subprocess.run([sys.executable, "-c", script], check=True, cwd=ROOT)
+
+
+def test_start_up_imports_no_model(tmp_path):
+    script = """
+import sys, django
+django.setup()
+django.urls.get_resolver().url_patterns
+from annotator.predictors import MODELS
+from parser_worker.registry import REGISTRY
+assert MODELS.entries is REGISTRY
+code = {"parser_worker." + model.factory.partition(":")[0] for model in REGISTRY.values()}
+loaded = sys.modules.keys() & {*code, "onnxruntime", "torch"}
+assert not loaded, loaded
+"""
+    environment = os.environ | {"BLOCKTALK_HOME": str(tmp_path)}
+    subprocess.run([sys.executable, "-c", script], check=True, cwd=ROOT, env=environment)
+
+
+def test_the_tasks_that_the_first_release_stored_keep_their_names_and_queues():
+    quick = {"compare", "generate", "import", "open_campaign", "parse", "report"}
+    slow = {"chat", "compare_many", "fetch", "find_mistakes", "train"}
+    assert {TASKS[name].queue for name in quick} == {Queue.QUICK}
+    assert {TASKS[name].queue for name in slow} == {Queue.SLOW}

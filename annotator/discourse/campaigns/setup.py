@@ -13,6 +13,7 @@ from annotator.discourse.campaigns.selectors import find_annotators
 from annotator.discourse.graphs import imported_graph
 from annotator.discourse.models import Campaign, Entry
 from annotator.discourse.parser_choices import find_parser
+from annotator.discourse.tasks import run_open_campaign
 from annotator.errors import ConflictError, UserError
 from annotator.jobs.queueing import enqueue
 
@@ -51,9 +52,14 @@ def create_campaign(*, member: Membership, plan: CampaignPlan) -> Campaign:
         start = imported_graph(game) if plan.start == "import" else None
         Entry.objects.create(pool=campaign, position=position, game=game, start_graph=start)
     if parser or len(games) * plan.overlap > _OPENED_AT_ONCE or _needs_segmenter(campaign):
-        title, route = f"Prepare {campaign}", ("campaign", campaign.pk)
-        arguments = {"campaign": campaign.pk}
-        campaign.job = enqueue("open_campaign", arguments, project=project, title=title, by=member.user, route=route)
+        campaign.job = enqueue(
+            run_open_campaign,
+            {"campaign": campaign.pk},
+            project=project,
+            title=f"Prepare {campaign}",
+            by=member.user,
+            route=["campaign", campaign.pk],
+        )
         campaign.save(update_fields=["job"])
     else:
         open_campaign(campaign=campaign)

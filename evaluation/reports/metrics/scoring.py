@@ -9,7 +9,7 @@ from msgspec import Struct
 from annotator.accounts.models import Project
 from annotator.corpus.models import Game
 from annotator.errors import InputError, UserError
-from annotator.jobs.catalogue import models_of
+from annotator.predictors import MODELS
 from annotator.wording import counted
 from annotator.world.game import Event, Message, replay
 from evaluation.protocol.design import real_system
@@ -59,7 +59,8 @@ def _keywords(project: Project) -> tuple[Keywords | None, list[str]]:
 
 
 def _cards() -> dict[str, frozenset[str]]:
-    return {model.name: frozenset(model.card.get("games", ())) for model in models_of("generator")}
+    generators = MODELS.of_kind("generator")
+    return {model.name: frozenset(model.card.get("games", ())) for model in generators}
 
 
 def _notes(comparisons: Iterable[Comparison], outputs: Outputs) -> Iterator[str]:

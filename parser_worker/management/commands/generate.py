@@ -9,17 +9,17 @@ from annotator.errors import UserError
 from annotator.formats.decoding import decode_json
 from annotator.formats.files import read_file
 from annotator.formats.splits import SPLITS
-from annotator.jobs.catalogue import find_model
+from annotator.predictors import MODELS, UnusableReplyError
 from annotator.world.game import moments
 from evaluation.protocol.chat import Chat
 from evaluation.protocol.design import System
-from parser_worker.applying.speakers import CHAT, speaker_for
-from parser_worker.ml.chat.endpoint import UnusableReplyError
+from evaluation.studies.generating import Speaker
 from parser_worker.ml.chat.journal import Journal, Line
+from parser_worker.registry import CHAT
 
 
 def _system(model: str, chat: Path | None) -> System:
-    if (find_model(model, "generator").name == CHAT) != (chat is not None):
+    if (MODELS.find(model, "generator").name == CHAT) != (chat is not None):
         raise UserError('--model chat and --chat FILE go together. The file is JSON, such as {"model": "…"}.')
     if chat is None:
         return System(model, "generator")
@@ -38,12 +38,12 @@ class Command(ProjectCommand):
 
     def handle(self, *, model: str, split: str, output: Path, chat: Path | None, **_: Any) -> None:
         system = _system(model, chat)
-        speaker = speaker_for(self.project, system, lambda: None)
+        speaker = Speaker(self.project, system, lambda: None)
         games = self.project.games.of_split(split).with_target().select_related("current", "target").order_by("name")
         if not games:
             cure = "Load the demo from the home page" if split == "demo" else "Import the MDC with import_corpus"
             raise UserError(f"The {split} split has no games with a target. {cure}.")
-        journal = Journal(Path(f"{output}.partial"), speaker.settings) if chat else None
+        journal = Journal(Path(f"{output}.partial"), speaker.settings) if speaker.model.metered else None
         lines = []
         for done, game in enumerate(games):
             for number, moment in enumerate(moments(game.version.events, game.target_world)):
@@ -53,7 +53,7 @@ class Command(ProjectCommand):
                         text, how = speaker.say(moment, f"{game}, utterance {number}")
                     except UnusableReplyError as error:
                         raise UserError(f"The chat model gave no utterance. {error}") from None
-                    line = Line(game.name, number, system.name, text, how if chat else {})
+                    line = Line(game.name, number, system.name, text, how if journal else {})
                     if journal:
                         journal.keep(line)
                 lines.append(line)

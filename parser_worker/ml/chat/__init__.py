@@ -1,1 +1,1 @@
-"""The generator that asks an OpenAI-compatible chat endpoint."""
+"""The one client of OpenAI-compatible chat endpoints, and the models that use it."""

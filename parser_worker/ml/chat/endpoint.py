@@ -18,19 +18,16 @@ from msgspec import Meta, Struct
 
 from annotator.errors import UserError
 from annotator.limits import MAX_OUTPUT
+from annotator.predictors import UnusableReplyError
 from annotator.text import UNPRINTABLE, mend_escapes
 from evaluation.protocol.chat import Chat
+from parser_worker.ml.chat.entry import NOT_SET_UP
 
 ATTEMPTS = 6
 FIRST_WAIT = 1.0  # seconds, doubled at each attempt
 LONGEST_WAIT = 600
 MAX_REPLY_BYTES = 4 * 2**20
 LONGEST_MODEL = 200  # characters kept of the name that the endpoint gives
-NOT_SET_UP = "No chat endpoint is set. Whoever runs Blocktalk sets BLOCKTALK_CHAT_URL and BLOCKTALK_CHAT_KEY."
-
-
-class UnusableReplyError(UserError):
-    """The endpoint works, but gave no utterance for this prompt. Other prompts may fare better."""
 
 
 class _PassingError(UserError):
@@ -86,10 +83,6 @@ def _is_address(url: str) -> bool:
     except ValueError:
         return False
     return has_server and parts.scheme in ("http", "https") and url.isascii() and url.isprintable() and " " not in url
-
-
-def is_set_up() -> bool:
-    return bool(os.environ.get("BLOCKTALK_CHAT_URL"))
 
 
 @dataclass

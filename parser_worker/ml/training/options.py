@@ -1,4 +1,4 @@
-"""What `train --set` can change in each model. Reading them needs no PyTorch, so pages can list and check them."""
+"""Reading the settings of a training. That needs no PyTorch, so pages can list and check them."""
 
 from collections.abc import Mapping
 from typing import Annotated, Any, NamedTuple, TypeVar
@@ -69,39 +69,3 @@ def read_options(settings: Mapping[str, str], kind: type[Own]) -> Own:
                 f"The setting {name} cannot be {value!r}. It takes {_in_words(_schemas(kind)[name])}."
             ) from None
     return msgspec.convert(settings, kind, strict=False)
-
-
-class GroundedOptions(Options, frozen=True):
-    epochs: Annotated[Count, Meta(description="Passes over the Architect’s messages")] = 8
-
-
-class Seq2seqOptions(Options, frozen=True):
-    hidden: Annotated[Width, Meta(description="Units of each GRU")] = 200
-    embedding: Annotated[Width, Meta(description="The width of the word vectors")] = 100
-    history: Annotated[int, Meta(ge=0, description="The last tokens of the chat that it reads; 0 is all")] = 40
-    dropout: Annotated[Dropout, Meta(description="In the decoder")] = 0.4
-    epochs: Annotated[Count, Meta(description="The most. It stops once perplexity has risen twice in a row.")] = 40
-    vectors: Annotated[str, Meta(description="A file of word vectors", extra_json_schema={"format": "path"})] = ""
-
-
-class BilstmOptions(Options, frozen=True):
-    epochs: Annotated[Count, Meta(description="Of each network, and of the second pass")] = 24
-    networks: Annotated[Count, Meta(description="How many are trained and averaged")] = 1
-
-
-class BertlineOptions(Options, frozen=True):
-    encoder: Annotated[str, Meta(description="The Hugging Face name of a BERT-like encoder")] = (
-        "google-bert/bert-base-cased"
-    )
-    epochs: Annotated[Count, Meta(description="Of attachment")] = 2
-    label_epochs: Annotated[Count, Meta(description="Of labelling")] = 3
-    linear_pairs: Annotated[Count, Meta(description="The most pairs that the linear layer is fitted to")] = 100_000
-    unit_tokens: Annotated[Count, Meta(description="How much of a unit is read")] = 128
-    batch: Annotated[Count, Meta(description="Pairs a step")] = 32
-    learning_rate: Annotated[float, Meta(gt=0, lt=1, description="The peak, after which it falls to zero")] = 2e-5
-    dropout: Annotated[Dropout, Meta(description="In the encoder")] = 0.1
-    bf16: Annotated[bool, Meta(description="Faster on a CPU that has bfloat16, and far slower on others")] = False
-
-
-class SegmenterOptions(Options, frozen=True):
-    epochs: Annotated[Count, Meta(description="Passes over the games")] = 10

@@ -9,11 +9,11 @@ from annotator.accounts.access import url
 from annotator.corpus.games import add_version
 from annotator.discourse.graphs import reanchor_graphs, starting_units
 from annotator.discourse.models import StoredGraph
-from annotator.jobs.catalogue import MODELS
+from annotator.discourse.parsing import parse_games
+from annotator.predictors import MODELS
 from annotator.sdrt.graph import Graph, Link
 from annotator.sdrt.patches import Patch, diff
 from annotator.world.game import Message
-from parser_worker.applying.parsing import parse_games
 from tests.factories import client_for, make_games, make_member, make_project
 
 OLD = Link("u0", "u1", "Background", "imported")
@@ -153,7 +153,7 @@ def test_queries_do_not_grow_with_the_work(owner, stored, route):
 @pytest.mark.parametrize("trained", [False, True])
 def test_a_copy_of_a_parse_has_its_alternatives_and_its_training_flag(project, manager, game, stored, trained):
     if trained:
-        project.games.update(dialogue_id=MODELS["bilstm"].card["games"][0])
+        project.games.update(dialogue_id=MODELS.entries["bilstm"].card["games"][0])
     (parsed,) = parse_games(project=project, games=[game.pk], model="bilstm")
     assert edit(manager, parsed, remove=parsed.graph.links).status_code == 403
     first, again = (post(manager, "copy-graph", parsed, {}).url for _ in range(2))

@@ -13,8 +13,8 @@ from annotator.jobs.models import Job, Worker
 from annotator.jobs.queueing import cancel, enqueue
 from annotator.library import importing
 from evaluation.protocol.design import System
-from evaluation.studies import drafts
-from parser_worker.applying import generating
+from evaluation.studies import drafts, generating
+from evaluation.studies.tasks import queue_generators
 from parser_worker.models import TrainedWeights
 from parser_worker.retraining import runs
 from tests.annotator.jobs.test_running import let_workers_die, status
@@ -30,8 +30,7 @@ KEPT = "The first half is kept."
 @pytest.fixture
 def queue(project):
     def queue_function(function, **options):
-        task("test", **options)(function)
-        return enqueue("test", {}, project=project, title="Test", by=None)
+        return enqueue(task("test", **options)(function), {}, project=project, title="Test", by=None)
 
     yield queue_function
     TASKS.pop("test", None)
@@ -129,7 +128,9 @@ def test_a_training_that_is_cancelled_once_its_weights_are_saved_says_that_they_
 
     monkeypatch.setattr(runs, "_train", train)
     monkeypatch.setattr(runs, "_compare_with_old", lambda weights, plan, progress: progress("Parsing"))
-    job = enqueue("train", {"plan": {"model": "bilstm", "key": "k"}}, project=manager.project, title="Train", by=None)
+    job = enqueue(
+        TASKS["train"], {"plan": {"model": "bilstm", "key": "k"}}, project=manager.project, title="Train", by=None
+    )
     run_jobs()
     state, message = card(manager, job)
     assert (state, message.startswith("It was too late to cancel. Trained ")) == ("done", True)
@@ -148,7 +149,7 @@ def filling(manager):
     """A draft, and the job that is to fill it."""
     study = make_study(manager.project, count=2, games=1, opened=False)
     drafts.add_systems(study=study, systems=[System("planner", "generator")])
-    drafts.queue_generators(study, None)
+    queue_generators(study, None)
     return study, Job.objects.get()
 
 
@@ -174,8 +175,8 @@ def test_a_job_for_what_is_removed_does_not_end_as_done(manager, filling, monkey
     study, job = filling
     if when == "waiting":
         remove(study)
-    speaker_for = generating.speaker_for
-    monkeypatch.setattr(generating, "speaker_for", lambda *arguments: remove(study) or speaker_for(*arguments))
+    speaker = generating.Speaker
+    monkeypatch.setattr(generating, "Speaker", lambda *arguments: remove(study) or speaker(*arguments))
     run_jobs()
     assert card(manager, job) == ["cancelled", reason]
 

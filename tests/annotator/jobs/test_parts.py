@@ -20,7 +20,7 @@ def large(project):
             raise UserError(f"Part {part} is broken.")
         return "Done."
 
-    job = enqueue("test", {}, project=project, title="Test", by=None)
+    job = enqueue(TASKS["test"], {}, project=project, title="Test", by=None)
     job.ran, job.broken = [], set()
     running.run(running.claim_next(Worker.objects.create(name="first"), "quick"))
     yield job

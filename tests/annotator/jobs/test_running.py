@@ -14,8 +14,7 @@ def queue(manager):
     """Queues a function as a job."""
 
     def queue_function(function):
-        task("test")(function)
-        return enqueue("test", {}, project=manager.project, title="Test", by=manager.user)
+        return enqueue(task("test")(function), {}, project=manager.project, title="Test", by=manager.user)
 
     yield queue_function
     TASKS.pop("test", None)

@@ -9,6 +9,7 @@ import pytest
 from annotator.accounts.access import url
 from annotator.discourse.campaigns.reviewing import start_review
 from annotator.discourse.graphs import add_imported_graph
+from annotator.jobs.catalogue import TASKS
 from annotator.jobs.queueing import enqueue
 from parser_worker.models import Doubt
 from tests.annotator.discourse.campaigns.scenes import annotate, graphs_of, make_campaign, make_team
@@ -56,5 +57,12 @@ def test_every_link_opens_for_someone_who_annotates_beside_others(project, manag
     start_review(member=manager, item=graphs_of(campaign)[0].assignment.item)
     study = make_study(project, count=1, games=0)
     judge_all(study, make_member(project, "evaluator"))
-    enqueue("find_mistakes", {}, project=project, title="Look for likely mistakes", by=manager.user, route=["mistakes"])
+    enqueue(
+        TASKS["find_mistakes"],
+        {},
+        project=project,
+        title="Look for likely mistakes",
+        by=manager.user,
+        route=["mistakes"],
+    )
     assert refused_links(person) == []

@@ -2,6 +2,7 @@ import csv
 import io
 import json
 from base64 import b64decode
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -9,7 +10,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.core.management import CommandError, call_command
 from sacrebleu import BLEU, sentence_bleu
 
-from annotator.jobs.catalogue import MODELS, ModelEntry
+from annotator.predictors import MODELS
 from annotator.rubrics.rubric import Criterion, Rubric
 from evaluation.protocol.sampling import turns_of
 from evaluation.reports.metrics.scoring import score_study
@@ -105,7 +106,8 @@ def test_an_empty_text_counts_against_its_system(games, score):
 
 
 def test_games_that_a_model_saw_are_flagged(project, games, score, monkeypatch):
-    monkeypatch.setitem(MODELS, "ours", ModelEntry("ours", "generator", "", {"games": [games[0].dialogue_id, "C0"]}))
+    card = {"games": [games[0].dialogue_id, "C0"]}
+    monkeypatch.setitem(MODELS.entries, "ours", SimpleNamespace(name="ours", kind="generator", card=card))
     found = score(rows_of(games) + rows_of(make_games(project, 1, "train"), "unknown"))
     assert [comparison["systems"][0]["seen"] for comparison in found["comparisons"]] == [1, None]
     assert "ours was trained on 1 of its 3 games" in found["notes"][0]

@@ -12,12 +12,12 @@ from annotator.discourse.campaigns.reviewing import submit
 from annotator.discourse.editing import copy_graph
 from annotator.discourse.history import graph_at, rejected_pairs
 from annotator.discourse.models import RelationSet, StoredGraph
+from annotator.discourse.parsing import parse_games
 from annotator.sdrt.cycles import find_cycle
 from annotator.sdrt.graph import Graph, Group, Link
 from annotator.sdrt.patches import Patch
 from annotator.sdrt.relations import default_relations
 from evaluation.reports.discourse.submissions import Submissions
-from parser_worker.applying.parsing import parse_games
 from parser_worker.applying.suggestions import SuggestionUpdate
 from parser_worker.models import TrainedWeights
 from parser_worker.registry import REGISTRY

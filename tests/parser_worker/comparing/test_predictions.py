@@ -17,10 +17,10 @@ from annotator.errors import UserError
 from annotator.formats.dialogue_json import write_dialogues
 from annotator.formats.registry import WRITERS
 from annotator.formats.writing import Options
-from annotator.jobs.catalogue import MODELS
 from annotator.sdrt.checks import check_graph
 from annotator.sdrt.relations import default_relations
-from parser_worker.comparing import comparisons
+from parser_worker import tasks
+from parser_worker.registry import REGISTRY
 from tests.annotator.discourse.campaigns.scenes import graphs_of, make_campaign, make_team
 from tests.factories import client_for, run_jobs
 from tests.parser_worker.scenes import LINKS, as_upload, chat, import_dialogues
@@ -110,13 +110,13 @@ def test_predictions_for_part_of_a_set_score_the_same_on_the_page_and_in_the_com
 
 
 def test_a_parser_that_cannot_run_here_says_so_before_a_comparison_is_started(browser, project, monkeypatch):
-    monkeypatch.setitem(MODELS, "bilstm", dataclasses.replace(MODELS["bilstm"], unavailable="It needs PyTorch."))
+    monkeypatch.setitem(REGISTRY, "bilstm", dataclasses.replace(REGISTRY["bilstm"], packages=("absent_package",)))
     page = browser.get(url("comparisons", project)).text
-    assert ("bilstm cannot run here. It needs PyTorch." in page, 'value="bilstm"' in page) == (True, False)
+    assert ("bilstm cannot run here. It needs PyTorch" in page, 'value="bilstm"' in page) == (True, False)
 
 
 def test_a_large_comparison_keeps_out_of_the_quick_queue(browser, monkeypatch):
-    monkeypatch.setattr(comparisons, "_QUICK_PARSES", 3)
+    monkeypatch.setattr(tasks, "QUICK_PARSES", 3)
     compare(browser, "bilstm")
     assert [(job.queue, job.state) for job in run_jobs()] == [("slow", "done")]
 

@@ -11,7 +11,7 @@ from annotator.corpus.models import GameVersion
 from annotator.formats.dialogue_json import write_dialogues
 from annotator.world.blocks import to_blocks
 from annotator.world.game import Message, Place, architect_turns
-from parser_worker.library.material import learnable_graphs, train_split
+from parser_worker.collection.material import learnable_graphs, train_split
 from parser_worker.ml.training import extra
 from parser_worker.models import TrainedWeights
 from tests.corpora import corpus_path

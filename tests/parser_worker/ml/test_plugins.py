@@ -6,12 +6,13 @@ import pytest
 from django.core.management import call_command
 
 from annotator.errors import UserError
-from annotator.jobs.catalogue import MODELS, ModelEntry
 from evaluation.protocol.design import System
-from evaluation.studies.drafts import add_systems, queue_generators
-from parser_worker import tasks
-from parser_worker.applying.speakers import PLUGINS
-from parser_worker.ml.plugins import GROUP, Plugin, find_plugins
+from evaluation.studies import tasks
+from evaluation.studies.drafts import add_systems
+from evaluation.studies.tasks import queue_generators
+from parser_worker.ml.entry import Model
+from parser_worker.ml.plugins import GROUP, Plugin, with_plugins
+from parser_worker.registry import REGISTRY
 from tests.factories import make_games, run_jobs
 from tests.server import ROOT
 from tests.study_factories import make_study
@@ -29,9 +30,8 @@ def installed(tmp_path, monkeypatch):
     (info / "entry_points.txt").write_text(f"[{GROUP}]\n{points}")
     monkeypatch.syspath_prepend(tmp_path)
     monkeypatch.syspath_prepend(EXAMPLE)
-    for name, point in find_plugins(()).items():
-        monkeypatch.setitem(PLUGINS, name, point)
-        monkeypatch.setitem(MODELS, name, ModelEntry(name, "generator", "generate"))
+    for name, model in with_plugins().items():
+        monkeypatch.setitem(REGISTRY, name, model)
 
 
 def test_the_example_runs_from_the_command(installed, project, tmp_path):
@@ -53,7 +53,8 @@ def test_a_large_study_is_filled_in_parts(installed, project, monkeypatch):
 
 
 def test_a_name_that_is_taken_is_left_out(installed):
-    assert find_plugins({"colour-counter"}) == {}
+    own = Model("colour-counter", "parser", "ml.counter:Counter")
+    assert with_plugins(own) == {own.name: own}
 
 
 class Silent:

@@ -8,17 +8,16 @@ from msgspec.structs import replace
 from annotator.accounts.access import url
 from annotator.discourse.campaigns.reviewing import approve, start_review
 from annotator.discourse.models import Campaign, RelationSet, StoredGraph
+from annotator.discourse.parsing import parse_games
 from annotator.discourse.relation_sets import fingerprint, set_relations
 from annotator.errors import UserError
 from annotator.formats.dialogue_json import read_dialogues
-from annotator.jobs.catalogue import MODELS, TASKS
+from annotator.jobs.catalogue import TASKS
 from annotator.jobs.models import Job
 from annotator.progress import silent
 from annotator.sdrt.graph import Graph
-from parser_worker.applying.parsing import parse_games
-from parser_worker.catalogue import catalogue_entry
-from parser_worker.library.material import annotated_game, learnable_graphs, require_graphs
-from parser_worker.library.versions import version_in_use
+from parser_worker.collection.material import annotated_game, learnable_graphs, require_graphs
+from parser_worker.collection.versions import version_in_use
 from parser_worker.ml.training import extra
 from parser_worker.ml.training.holding_out import Kin, deal_folds, find_kin, hold_out
 from parser_worker.models import TrainedWeights
@@ -185,7 +184,7 @@ def test_a_training_that_cannot_run_is_not_queued(manager, monkeypatch, model, c
 def test_a_parser_that_cannot_run_says_so_before_any_job(manager, monkeypatch, packages, message):
     project, browser, (game,) = manager.project, client_for(manager), make_games(manager.project, 1)
     model = dataclasses.replace(REGISTRY["bertline"], packages=packages)
-    monkeypatch.setitem(MODELS, "bertline", catalogue_entry(model))
+    monkeypatch.setitem(REGISTRY, "bertline", model)
     plan = CAMPAIGN_FORM | {"annotators": [manager.user.username], "start": "parser", "parser": "bertline"}
     pages = [
         browser.get(url("models", project)),

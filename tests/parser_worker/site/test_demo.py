@@ -8,7 +8,7 @@ from annotator.sdrt.segmentation import units_from_events
 from evaluation.protocol.design import Sampling
 from evaluation.studies.drawing import available_turns, draw
 from evaluation.studies.models import Study
-from parser_worker.library.material import learnable_graphs
+from parser_worker.collection.material import learnable_graphs
 from parser_worker.site.demo import load_demo, load_demo_once
 from tests.factories import client_for, make_games
 from tests.study_factories import judge_all, make_study

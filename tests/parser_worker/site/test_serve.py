@@ -16,9 +16,11 @@ from tests.services import program
 
 QUEUE_PARSE = """
 from annotator.accounts.projects import first_project
+from annotator.jobs.catalogue import TASKS
 from annotator.jobs.queueing import enqueue
 project = first_project()
-enqueue("parse", {"games": [project.games.first().pk], "model": "bilstm"}, project=project, title="Parse", by=None)
+arguments = {"games": [project.games.first().pk], "model": "bilstm"}
+enqueue(TASKS["parse"], arguments, project=project, title="Parse", by=None)
 """
 STATES = (
     "from annotator.jobs.models import *; print(*Job.objects.values_list('state', flat=True), Worker.objects.count())"

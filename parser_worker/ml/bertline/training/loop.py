@@ -9,7 +9,7 @@ from safetensors.torch import load_file, save_file
 from torch import Tensor, nn
 
 from parser_worker.interfaces import Training
-from parser_worker.ml.training.options import BertlineOptions
+from parser_worker.ml.bertline.options import BertlineOptions
 
 WARM_UP = 0.06  # of the steps
 CHECKPOINT_STEPS = 250

@@ -15,10 +15,10 @@ from annotator.sdrt.graph import Graph
 from parser_worker.interfaces import Training
 from parser_worker.ml.bertline.archive import FORMAT, Settings, pack
 from parser_worker.ml.bertline.network import Network, PairEncoder, with_features
+from parser_worker.ml.bertline.options import BertlineOptions
 from parser_worker.ml.bertline.pairs import MOVES, PairWriter
 from parser_worker.ml.bertline.training.examples import Example, Examples, gather_examples
 from parser_worker.ml.bertline.training.loop import fine_tune
-from parser_worker.ml.training.options import BertlineOptions
 
 UNLINKED = 3  # for each linked pair, at most
 UNLINKED_WHEN_LABELLING = 0.5

@@ -12,6 +12,7 @@ from annotator.progress import Progress
 from annotator.sdrt.graph import Dialogue
 from parser_worker.interfaces import Training
 from parser_worker.ml.bilstm.candidates import NEAR
+from parser_worker.ml.bilstm.options import BilstmOptions
 from parser_worker.ml.bilstm.settings import FORMAT, Settings
 from parser_worker.ml.bilstm.training.examples import Example, examples, unit_links
 from parser_worker.ml.bilstm.training.export import export, export_reviser
@@ -20,7 +21,6 @@ from parser_worker.ml.bilstm.training.network import Network
 from parser_worker.ml.bilstm.training.reviser import Draft, fit_reviser, make_draft
 from parser_worker.ml.bilstm.words import Vocabulary, choose_vocabulary
 from parser_worker.ml.parsing.decoding import Thresholds
-from parser_worker.ml.training.options import BilstmOptions
 from parser_worker.ml.training.seeding import reproducible
 
 FOLDS = 5

@@ -33,10 +33,10 @@ from parser_worker.ml.grounded.features import (
     tokens,
 )
 from parser_worker.ml.grounded.generator import FORMAT, METADATA_KEY, Metadata
+from parser_worker.ml.grounded.options import GroundedOptions
 from parser_worker.ml.grounded.replies import Part, frames
 from parser_worker.ml.grounded.situation import Situation
 from parser_worker.ml.grounded.training.network import Network
-from parser_worker.ml.training.options import GroundedOptions
 from parser_worker.ml.training.seeding import reproducible
 from parser_worker.ml.training.tracing import trace
 

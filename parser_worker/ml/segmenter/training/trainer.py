@@ -12,11 +12,11 @@ from annotator.errors import UserError
 from annotator.progress import Progress
 from annotator.sdrt.segmentation import game_from_units
 from parser_worker.interfaces import Training
+from parser_worker.ml.segmenter.options import SegmenterOptions
 from parser_worker.ml.segmenter.segmenter import FORMAT, METADATA_KEY, Settings
 from parser_worker.ml.segmenter.tokens import Encoder, Inputs, choose_forms, tokenise
 from parser_worker.ml.segmenter.training.examples import NOT_ASKED, Example, readings
 from parser_worker.ml.segmenter.training.network import Network
-from parser_worker.ml.training.options import SegmenterOptions
 from parser_worker.ml.training.seeding import reproducible
 from parser_worker.ml.training.tracing import trace
 

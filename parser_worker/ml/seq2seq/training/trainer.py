@@ -15,11 +15,11 @@ from evaluation.stats.tokens import tokenise
 from parser_worker.interfaces import Training, TrainingGame
 from parser_worker.ml.seq2seq.beam_search import LONGEST
 from parser_worker.ml.seq2seq.inputs import END, FORMAT, Counters, Settings, Vocabulary, counter_vector
+from parser_worker.ml.seq2seq.options import Seq2seqOptions
 from parser_worker.ml.seq2seq.training.checkpoint import Run
 from parser_worker.ml.seq2seq.training.export import export
 from parser_worker.ml.seq2seq.training.network import Example, Network
 from parser_worker.ml.seq2seq.training.word_vectors import read_vectors
-from parser_worker.ml.training.options import Seq2seqOptions
 from parser_worker.ml.training.seeding import reproducible
 
 HELD_OUT = 0.1  # of the targets, whose games decide when to stop

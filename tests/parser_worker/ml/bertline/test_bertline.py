@@ -9,8 +9,8 @@ from annotator.errors import UserError
 from annotator.formats.dialogue_json import write_dialogues
 from annotator.sdrt.graph import Dialogue, Graph, Link, Unit
 from parser_worker.interfaces import Training, TrainingGame
+from parser_worker.ml.bertline.options import BertlineOptions
 from parser_worker.ml.bertline.parser import Bertline
-from parser_worker.ml.training.options import BertlineOptions
 
 transformers = pytest.importorskip("transformers", reason="BERTLine needs the `train` extra.")
 

@@ -1,13 +1,11 @@
 import json
 import threading
-from dataclasses import replace
 from itertools import pairwise
 
 import pytest
 from django.core.management import CommandError, call_command
 
 from annotator.errors import UserError
-from annotator.jobs.catalogue import MODELS
 from annotator.jobs.queueing import retry
 from annotator.world.game import Message, Moment, Place, Pose
 from evaluation.protocol.chat import DEFAULT_PROMPT
@@ -30,7 +28,6 @@ def server(monkeypatch):
             monkeypatch.setenv(f"BLOCKTALK_CHAT_{name}", value)
         monkeypatch.setenv("no_proxy", "*")
         monkeypatch.setattr(endpoint, "FIRST_WAIT", 0.002)
-        monkeypatch.setitem(MODELS, "chat", replace(MODELS["chat"], unavailable=""))
         yield started
         started.shutdown()
 
@@ -151,7 +148,7 @@ def test_bad_settings_are_named(server, manager, study, fields, message):
 
 
 def test_with_no_endpoint_it_says_what_to_set(manager, study, monkeypatch):
-    monkeypatch.setitem(MODELS, "chat", replace(MODELS["chat"], unavailable=endpoint.NOT_SET_UP))
+    monkeypatch.delenv("BLOCKTALK_CHAT_URL", raising=False)
     assert "BLOCKTALK_CHAT_URL" in add_chat(manager, study).text
     assert run_jobs() == []
 

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from annotator.accounts.models import Project
 from annotator.corpus.models import Game
 from annotator.discourse.gold import IMPORTED, find_sets, gold_graphs, reserved_games
-from annotator.discourse.models import RelationSet, StoredGraph
+from annotator.discourse.models import StoredGraph
 from annotator.errors import UserError
 from annotator.sdrt.graph import Graph
 from evaluation.reports.discourse.parser_report import GoldDialogue
@@ -18,10 +18,6 @@ from parser_worker.interfaces import TrainingGame
 from parser_worker.ml.training.holding_out import Kin, find_kin
 
 _NOTHING = "There is nothing to train on."
-
-
-def relation_types(project: Project) -> set[str]:
-    return {relation.name for relation in RelationSet.of(project)}
 
 
 def learnable_graphs(project: Project, sets: Collection[str]) -> list[StoredGraph]:

@@ -6,9 +6,12 @@ from functools import cached_property
 from typing import Any, Literal
 
 from annotator.accounts.models import Project
-from annotator.jobs.catalogue import find_model
+from annotator.predictors import MODELS, Run
+from parser_worker.ml.entry import Model
 from parser_worker.models import TrainedWeights
-from parser_worker.registry import REGISTRY, Model
+from parser_worker.registry import REGISTRY
+
+_NO_WEIGHTS = "It ships no weights. Train it on the Models page, and promote the result."
 
 
 @dataclass(frozen=True)
@@ -17,7 +20,6 @@ class Version:
     trained: TrainedWeights | None = None  # None stands for the shipped weights
 
     def __str__(self) -> str:
-        """The label of the graphs that it makes."""
         return str(self.trained or self.model.name)
 
     @property
@@ -30,30 +32,39 @@ class Version:
 
     @property
     def exists(self) -> bool:
-        return bool(self.trained) or self.model.trainer is None or self.model.shipped.exists()
+        return bool(self.trained) or self.model.trainer is None or self.model.ships
+
+    @property
+    def problem(self) -> str:
+        return self.model.unavailable or ("" if self.exists else _NO_WEIGHTS)
 
     @cached_property
     def seen(self) -> frozenset[str]:
-        """The ids of the dialogues that it was trained on."""
         return frozenset(self.card.get("games", ()))
 
-    def load(self) -> Any:
-        find_model(self.model.name, self.model.kind)  # which says so if it cannot run here
-        return self.model.load(self.trained.read() if self.trained else None)
+    def load(self, run: Run | None = None) -> Any:
+        MODELS.find(self.model.name, self.model.kind)  # which says so if it cannot run here
+        if run:
+            run.provenance["model"] = str(self)
+        return self.model.load(self.trained.read() if self.trained else None, run)
 
 
-def version_in_use(project: Project, name: str) -> Version:
-    return Version(REGISTRY[name], TrainedWeights.objects.filter(project=project, model=name, in_use=True).first())
+def version_in_use(project: Project | int, name: str) -> Version:
+    in_use = TrainedWeights.objects.filter(project=project, model=name, in_use=True)
+    return Version(REGISTRY[name], in_use.first())
 
 
 def parser_versions(project: Project) -> list[Version]:
     """Each parser's shipped weights, if it has any, and then the project's own."""
     trained = TrainedWeights.objects.filter(project=project).order_by("pk")
-    parsers = (model for model in REGISTRY.values() if model.kind == "parser")
-    versions = (Version(m, each) for m in parsers for each in (None, *(w for w in trained if w.model == m.name)))
+    versions = []
+    for model in REGISTRY.values():
+        if model.kind == "parser":
+            versions.append(Version(model))
+            versions += [Version(model, each) for each in trained if each.model == model.name]
     return [version for version in versions if version.exists]
 
 
 def find_version(project: Project, label: str) -> Version | None:
     """The parser that made graphs with this label. None for an uploaded one."""
-    return next((version for version in parser_versions(project) if str(version) == label), None)
+    return next((each for each in parser_versions(project) if str(each) == label), None)

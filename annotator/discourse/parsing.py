@@ -11,17 +11,18 @@ from annotator.accounts.models import Project
 from annotator.accounts.projects import lock_project
 from annotator.corpus.models import Game
 from annotator.discourse.graphs import Segmentation, add_model_graph, imported_graph, starting_units
-from annotator.discourse.models import StoredGraph, UploadedParser
+from annotator.discourse.models import RelationSet, StoredGraph, UploadedParser
 from annotator.discourse.parser_choices import find_parser
 from annotator.errors import UserError
+from annotator.predictors import MODELS, Parser, Segmenter
 from annotator.progress import Progress, silent
 from annotator.sdrt.anchoring import anchor
+from annotator.sdrt.filtering import keep_types, without_cycles
 from annotator.sdrt.graph import Graph, Link
-from parser_worker.interfaces import Parser, Segmenter
-from parser_worker.library.material import relation_types
-from parser_worker.library.versions import version_in_use
-from parser_worker.ml.parsing.filtering import keep_types, without_cycles
-from parser_worker.registry import SEGMENTER
+
+
+def relation_types(project: Project) -> set[str]:
+    return {relation.name for relation in RelationSet.of(project)}
 
 
 class _Units:
@@ -32,7 +33,8 @@ class _Units:
 
     @cached_property
     def _segmenter(self) -> Segmenter:
-        segmenter: Segmenter = version_in_use(self._project, SEGMENTER).load()
+        name = MODELS.of_kind("segmenter")[0].name
+        segmenter: Segmenter = MODELS.in_use(self._project.pk, name).load()
         return segmenter
 
     def of(self, game: Game) -> Segmentation:
@@ -60,7 +62,9 @@ class _Parse(NamedTuple):
 
 
 def _own_parser(project: Project, name: str) -> tuple[str, Callable[[Game], _Parse]]:
-    version, segmented, types = version_in_use(project, name), _Units(project), relation_types(project)
+    version = MODELS.in_use(project.pk, name)
+    segmented = _Units(project)
+    types = relation_types(project)
     parser: Parser = version.load()
 
     def parse(game: Game) -> _Parse:
@@ -86,7 +90,8 @@ def parse_games(
     """Give each game a graph by this parser, with the project's types alone. A second run adds nothing."""
     parse: Callable[[Game], _Parse]
     if uploaded := find_parser(project, model).uploaded:
-        label, parse = model, partial(_uploaded_parse, uploaded, relation_types(project))
+        label = model
+        parse = partial(_uploaded_parse, uploaded, relation_types(project))
     else:
         label, parse = _own_parser(project, model)
     graphs = []

@@ -9,15 +9,18 @@ from django.shortcuts import redirect, render
 from django.utils import timezone
 
 from annotator.accounts.access import page, url
-from annotator.accounts.models import Membership, Project, Role
+from annotator.accounts.models import Membership, Role
 from annotator.discourse.models import UploadedParser
-from annotator.jobs.catalogue import Kind, ModelEntry, models_of
 from annotator.jobs.models import Job
 from annotator.jobs.views import job_list
+from annotator.predictors import Kind
 from evaluation.reports.discourse.parser_page import headline
+from parser_worker.collection.versions import Version
+from parser_worker.ml.entry import Model
 from parser_worker.models import TrainedWeights
 from parser_worker.registry import REGISTRY
 from parser_worker.site.demo import load_demo
+from parser_worker.tasks import run_train
 
 _KINDS: dict[Kind, tuple[str, str]] = {
     "parser": ("Parsers", "They suggest the links of a discourse graph."),
@@ -32,15 +35,13 @@ def _weights_row(weights: TrainedWeights) -> dict[str, Any]:
     return {"weights": weights, "scores": headline(report) if report else [], "flagged": flagged}
 
 
-def _model_row(project: Project, entry: ModelEntry, trained: list[TrainedWeights]) -> dict[str, Any]:
-    model, own = REGISTRY.get(entry.name), [each for each in trained if each.model == entry.name]
+def _model_row(model: Model, trained: list[TrainedWeights]) -> dict[str, Any]:
+    own = [each for each in trained if each.model == model.name]
+    in_use = next((each for each in own if each.in_use), None)
     return {
-        "entry": entry,
-        "problem": entry.unavailable or entry.lacks(project),
-        "trainable": bool(model and model.trainer),
-        "ships": bool(model and model.shipped.exists()),
-        "extension": model and model.extension,
-        "in_use": next((each for each in own if each.in_use), None),
+        "entry": model,
+        "problem": Version(model, in_use).problem,
+        "in_use": in_use,
         "trained": list(map(_weights_row, own)),
     }
 
@@ -48,16 +49,16 @@ def _model_row(project: Project, entry: ModelEntry, trained: list[TrainedWeights
 @page(Role.MANAGER)
 def models(request: HttpRequest, member: Membership) -> HttpResponse:
     project = member.project
-    trained = list(TrainedWeights.objects.filter(project=project).select_related("comparison").order_by("-pk"))
-    unfinished = Q(state__in=Job.ACTIVE) | Q(state=Job.State.FAILED, finished__gt=timezone.now() - timedelta(days=1))
-    jobs = project.jobs.filter(unfinished, task="train").order_by("-pk")[:10]
+    weights = TrainedWeights.objects.filter(project=project).select_related("comparison")
+    trained = list(weights.order_by("-pk"))
+    rows = [_model_row(model, trained) for model in REGISTRY.values()]
+    just_failed = Q(state=Job.State.FAILED, finished__gt=timezone.now() - timedelta(days=1))
+    jobs = project.jobs.filter(Q(state__in=Job.ACTIVE) | just_failed, task=run_train.name)
+    uploaded = UploadedParser.objects.filter(project=project).annotate(size=Count("predictions"))
     context = {
-        "kinds": [
-            (kind, *words, [_model_row(project, entry, trained) for entry in models_of(kind)])
-            for kind, words in _KINDS.items()
-        ],
-        "uploaded": UploadedParser.objects.filter(project=project).annotate(size=Count("predictions")).order_by("pk"),
-        "jobs": job_list(jobs),
+        "kinds": [(kind, *words, [row for row in rows if row["entry"].kind == kind]) for kind, words in _KINDS.items()],
+        "uploaded": uploaded.order_by("pk"),
+        "jobs": job_list(jobs.order_by("-pk")[:10]),
     }
     return render(request, "models/models.html", context)
 

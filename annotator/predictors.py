@@ -1,0 +1,105 @@
+"""All that `annotator` and `evaluation` know of models. `parser_worker` provides them at start-up.
+
+A new kind of model is one more `Kind`, and one more protocol for what its loaded models do.
+"""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Literal, Protocol
+
+from annotator.errors import UserError
+from annotator.sdrt.graph import Link, Unit
+from annotator.world.game import Event, Moment
+
+Kind = Literal["generator", "parser", "segmenter"]
+
+
+class Generator(Protocol):
+    def generate(self, moment: Moment) -> str:
+        """What the Architect says next."""
+
+
+class Parser(Protocol):
+    def parse(self, units: Sequence[Unit]) -> list[Link]:
+        """Suggested links with their confidences. They never form a cycle."""
+
+    def alternatives(self, units: Sequence[Unit]) -> list[Link]:
+        """The likeliest links into each unit, best first, whether or not `parse` chooses them."""
+
+
+class Segmenter(Protocol):
+    def segment(self, events: Sequence[Event]) -> tuple[Unit, ...]:
+        """Discourse units that cover every message and move, anchored to these events."""
+
+
+class UnusableReplyError(UserError):
+    """The model works, but gave no answer this time. Other inputs may fare better."""
+
+
+@dataclass(frozen=True)
+class Run:
+    """What a loaded model shares with the one job or command that uses it."""
+
+    settings: Any = None  # for a model that a user sets up, such as a chat model's prompt
+    tick: Callable[[], None] = lambda: None  # called during long waits, and may raise to cancel
+    provenance: dict[str, Any] = field(default_factory=dict)  # of the model's latest answer
+
+
+class Entry(Protocol):
+    """A model, as the list describes it before anything is loaded."""
+
+    @property
+    def name(self) -> str: ...
+
+    @property
+    def kind(self) -> Kind: ...
+
+    @property
+    def card(self) -> Mapping[str, Any]: ...
+
+    @property
+    def metered(self) -> bool:
+        """Its answers are paced and paid for, so one worker asks for them and keeps each."""
+
+    @property
+    def unavailable(self) -> str:
+        """Why it cannot run on this host, if it cannot."""
+
+
+class Version(Protocol):
+    """A model with the weights that a project uses. `str` gives the label of what it makes."""
+
+    @property
+    def problem(self) -> str:
+        """Why the project cannot use it yet, if it cannot."""
+
+    @property
+    def seen(self) -> frozenset[str]:
+        """The ids of the dialogues that it was trained on."""
+
+    def load(self, run: Run | None = None) -> Any:
+        """Something that fits the protocol of its kind."""
+
+
+class ModelList:
+    entries: Mapping[str, Entry]
+    in_use: Callable[[int, str], Version]  # from a project's id and a model's name
+
+    def provide(self, entries: Mapping[str, Entry], in_use: Callable[[int, str], Version]) -> None:
+        self.entries = entries
+        self.in_use = in_use
+
+    def of_kind(self, kind: Kind) -> list[Entry]:
+        return [entry for entry in self.entries.values() if entry.kind == kind]
+
+    def find(self, name: str, kind: Kind) -> Entry:
+        """A model that can run on this host."""
+        names = [entry.name for entry in self.of_kind(kind)]
+        if name not in names:
+            raise UserError(f"There is no {kind} {name!r}. Choose from: {', '.join(names)}.")
+        if reason := self.entries[name].unavailable:
+            raise UserError(f"{name} cannot run here. {reason}")
+        return self.entries[name]
+
+
+MODELS = ModelList()
