@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-from dataclasses import replace
 from functools import partial
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from importlib.util import find_spec
@@ -13,7 +12,7 @@ import pytest
 
 from annotator.accounts.access import url
 from annotator.accounts.models import Membership
-from annotator.jobs.catalogue import MODELS, TASKS
+from annotator.jobs.catalogue import TASKS
 from annotator.jobs.models import Job
 from tests.factories import client_for, run_jobs
 from tests.installations.test_opening import holds
@@ -49,7 +48,6 @@ def elsewhere(monkeypatch):
         monkeypatch.setenv("no_proxy", "*")
         monkeypatch.setenv("BLOCKTALK_CHAT_URL", address)
         monkeypatch.setenv("BLOCKTALK_CHAT_PER_MINUTE", "6000")
-        monkeypatch.setitem(MODELS, "chat", replace(MODELS["chat"], unavailable=""))
         names = TASKS["fetch"].run.__globals__
         fetch = partial(names["fetch_corpus"], mdc_url=address, msdc_url=address)
         monkeypatch.setitem(names, "fetch_corpus", fetch)
