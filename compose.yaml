@@ -1,4 +1,4 @@
-# A team's Blocktalk, for a proxy on this host to stand in front of. See docs/deployment.md.
+# A team's Blocktalk, for a proxy on this host to stand in front of. See docs/how-to/deploy.md.
 x-blocktalk: &blocktalk
   build: .
   init: true

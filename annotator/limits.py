@@ -1,4 +1,4 @@
-"""How much input is taken. Each limit is far above what the real corpora need: see docs/security.md."""
+"""How much input is taken: far more than the real corpora need. See docs/reference/limits.md."""
 
 MB = 2**20
 

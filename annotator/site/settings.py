@@ -1,4 +1,4 @@
-"""Settings. What an operator can change comes from the environment: see docs/running.md."""
+"""Settings. What an operator can change is in the environment: see docs/reference/settings.md."""
 
 import re
 import sys

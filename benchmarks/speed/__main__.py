@@ -1,6 +1,6 @@
 """Runs Blocktalk beside Label Studio and Potato, and prints a table. It exits with 1 if a target is missed.
 
-Needs Linux. See docs/benchmarks.md.
+Needs Linux. See docs/reference/benchmarks.md.
 """
 
 import argparse

@@ -45,7 +45,7 @@ def wait_for_world(page):
 
 def open_study(manager):
     follow(manager, "Studies", "New study")
-    manager.get_by_label("Name", exact=True).fill("My first study")
+    manager.get_by_label("Name", exact=True).fill("Pilot")
     manager.get_by_label("Scenarios", exact=True).fill(str(SCENARIOS))
     press(manager, "Sample scenarios")
     for model in ("grounded", "planner"):
@@ -73,7 +73,7 @@ def opinion_of(name):
 
 
 def judge(page, name):
-    page.locator(".row", has_text="My first study").get_by_role("link", name="Start judging").click()
+    page.locator(".row", has_text="Pilot").get_by_role("link", name="Start judging").click()
     for number in range(1, SCENARIOS + 1):
         wait_for_scenario(page, number)
         if (name, number) == ("anna", 3):
@@ -96,7 +96,7 @@ def read_study_report(manager):
 def hand_in(page, confirmation):
     page.keyboard.press("Control+Enter")
     page.keyboard.press("Enter")
-    expect(page.get_by_text(confirmation)).to_be_visible()
+    expect(page.get_by_role("status").filter(has_text=confirmation)).to_be_visible()
 
 
 def annotate_carefully(page):
@@ -154,7 +154,7 @@ def follow_the_tutorial(browser, server):
     judge(ben, "ben")
     read_study_report(manager)
 
-    create_campaign(manager, "anna", "ben", split="demo", name="My first campaign")
+    create_campaign(manager, "anna", "ben", split="demo", name="Pilot graphs")
     annotate_carefully(anna)
     annotate_hastily(ben)
     review(manager)
@@ -167,7 +167,7 @@ def main():
         with sync_playwright() as playwright:
             browser = playwright.chromium.launch(executable_path=find_chromium(playwright), args=list(WEBGL))
             follow_the_tutorial(browser, server)
-        server.run("export", "study", "My first study", "-o", f"{home}/results/")
+        server.run("export", "study", "Pilot", "-o", f"{home}/results/")
         print(server.run("recompute", f"{home}/results/bundle.zip"))
 
 

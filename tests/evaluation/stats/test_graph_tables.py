@@ -11,7 +11,7 @@ def test_the_training_files_give_the_paper_s_train_and_val_column():
     assert (min(census.turns), max(census.turns), round(fmean(census.turns), 1)) == (6, 105, 31.6)
     assert (min(census.units), max(census.units), round(fmean(census.units), 1)) == (8, 186, 53.6)
     assert census.speech_units + census.action_units == 17_135 + 4_687
-    # The released files differ a little from the paper here; docs/campaigns.md compares them.
+    # The released files differ a little from the paper: see docs/reference/campaigns.md.
     assert (census.action_units, census.moves, census.links, census.multi_parent_units) == (
         4_686,
         20_874,
