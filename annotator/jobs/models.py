@@ -1,10 +1,10 @@
 from datetime import timedelta
 
+from django.conf import settings
 from django.db import models
 from django.utils import timezone
 
 from annotator.accounts.models import Project, User
-from annotator.site.presence import SILENCE
 
 REMEMBERED = timedelta(days=3)  # a failure is shown, and its files kept, long enough to be seen after a weekend
 
@@ -18,7 +18,7 @@ class Queue(models.TextChoices):
 
 class WorkerQuerySet(models.QuerySet["Worker"]):
     def alive(self) -> "WorkerQuerySet":
-        return self.filter(heartbeat__gt=timezone.now() - SILENCE)
+        return self.filter(heartbeat__gt=timezone.now() - settings.SILENCE)
 
 
 class Worker(models.Model):

@@ -2,8 +2,8 @@
 
 import logging
 import time
-from datetime import timedelta
 
+from django.conf import settings
 from django.db.models import F, QuerySet
 from django.db.models.functions import Coalesce
 from django.utils import timezone
@@ -21,7 +21,7 @@ logger = logging.getLogger(__name__)
 
 MAX_CRASHES = 3
 REPORT_SECONDS = 0.3
-REWAKE = timedelta(seconds=10)
+REWAKE = settings.SILENCE / 3
 
 
 class _Reporter:

@@ -9,10 +9,11 @@ import os
 import socket
 import threading
 import time
-from datetime import datetime, timedelta
+from datetime import datetime
 from pathlib import Path
 from typing import BinaryIO
 
+from django.conf import settings
 from django.core.files import locks
 from django.db import Error, close_old_connections, connection
 from django.utils import timezone
@@ -24,8 +25,7 @@ from annotator.site.models import Process
 
 logger = logging.getLogger(__name__)
 
-HEARTBEAT_SECONDS = 4
-SILENCE = timedelta(seconds=30)  # a process that has not been heard from for this long is taken for dead
+HEARTBEAT_SECONDS = settings.SILENCE.seconds / 7.5  # so several in a row may be missed
 
 _ADVICE = "Stop every server and worker, then restore. Nothing was changed."
 
@@ -46,7 +46,7 @@ class Presence:
                 self._lock = _lock_file()
                 locks.lock(self._lock, locks.LOCK_SH)
                 return
-            Process.objects.filter(heartbeat__lt=timezone.now() - SILENCE).delete()
+            Process.objects.filter(heartbeat__lt=timezone.now() - settings.SILENCE).delete()
             self._beat()
         self._heart.start()
 
@@ -73,7 +73,7 @@ class Presence:
 
 
 def _recent_beats() -> dict[str, datetime]:
-    recent = Process.objects.filter(heartbeat__gt=timezone.now() - SILENCE)
+    recent = Process.objects.filter(heartbeat__gt=timezone.now() - settings.SILENCE)
     return dict(recent.values_list("name", "heartbeat"))
 
 
@@ -86,10 +86,10 @@ def _require_silence(progress: Progress) -> None:
         waited = time.monotonic() - began
         if not beats.items() <= first.items():
             raise UserError(f"This database is in use by {', '.join(sorted(beats))}. {_ADVICE}")
-        if waited > SILENCE.total_seconds():  # they came from a host whose clock was ahead
+        if waited > settings.SILENCE.seconds:  # they came from a host whose clock was ahead
             return
         if waited > 3 * HEARTBEAT_SECONDS:  # until then, a refusal is the likely end
-            progress("Making sure that all have stopped", int(waited), SILENCE.seconds)
+            progress("Making sure that all have stopped", int(waited), settings.SILENCE.seconds)
         time.sleep(0.5)
 
 

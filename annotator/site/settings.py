@@ -20,6 +20,7 @@ for _name, (_pattern, _wanted) in {
     "BLOCKTALK_URL": (r"https?://[^/\s]+\S*", "an address such as https://lab.example/blocktalk"),
     "BLOCKTALK_PROXIES": (r"[0-9]+", "a whole number"),
     "BLOCKTALK_REQUESTS_PER_MINUTE": (r"[1-9][0-9]*", "a whole number above 0"),
+    "BLOCKTALK_SILENCE_SECONDS": (r"[1-9][0-9]{0,3}", "a whole number from 1 to 9999"),
     "DATABASE_URL": (r"(postgres|postgresql|sqlite)://.*", "an address such as postgres://user:password@host/name"),
     "REDIS_URL": (r"rediss?://.*", "an address such as redis://host/0"),
 }.items():
@@ -45,6 +46,8 @@ SECURE_HSTS_SECONDS = 30 * 24 * 3600 if SECURE_SSL_REDIRECT else 0
 SILENCED_SYSTEM_CHECKS = ["security.W005", "security.W021"]
 REQUESTS_PER_MINUTE = int(env.str("BLOCKTALK_REQUESTS_PER_MINUTE", "") or 3000)
 PROXIES = int(env.str("BLOCKTALK_PROXIES", "") or 0)  # how many stand in front, each adding to X-Forwarded-For
+# A worker or a server that has not been heard from for this long is taken for dead.
+SILENCE = timedelta(seconds=int(env.str("BLOCKTALK_SILENCE_SECONDS", "") or 30))
 
 INSTALLED_APPS = [
     "annotator.site",

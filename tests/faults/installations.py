@@ -12,7 +12,8 @@ from tests.server import Server, new_database
 from tests.services import Postgres, Redis, wait_for
 
 KILLS = int(os.environ.get("BLOCKTALK_KILLS", "0"))  # for each installation. By default, one of each kind.
-ONE_MACHINE = {"DATABASE_URL": "", "REDIS_URL": ""}
+SHORT_SILENCE = {"BLOCKTALK_SILENCE_SECONDS": "8"}
+ONE_MACHINE = {"DATABASE_URL": "", "REDIS_URL": "", **SHORT_SILENCE}
 
 
 def health(server):
@@ -110,6 +111,7 @@ def team(folder, **environment):
             "DATABASE_URL": new_database(database.url),
             "REDIS_URL": broker.url,
             "BLOCKTALK_SECRET_KEY": "k3" * 30,
+            **SHORT_SILENCE,
         }
         hosts = [Server(folder / name, "--no-worker", **shared, **environment) for name in "abcd"]
         with _running(hosts[:2], hosts[2:], database, broker) as installation:

@@ -1,13 +1,10 @@
 """Backups that are killed, and restores that come too early."""
 
 import platform
-from datetime import timedelta
 
-import psycopg
 import pytest
 
-from annotator.site.presence import SILENCE
-from tests.faults.installations import ONE_MACHINE
+from tests.faults.installations import ONE_MACHINE, SHORT_SILENCE
 from tests.faults.test_migrating import USERS, killed
 from tests.installations.make import FOLDER
 from tests.parser_worker.site.test_serve import refusal
@@ -26,7 +23,8 @@ def hosts(request, tmp_path):
     postgres = request.getfixturevalue("postgres")
     with PgBouncer(postgres) as pooler:
         url = pooler.through(new_database(postgres.url))
-        yield [Server(tmp_path / name, "--no-worker", DATABASE_URL=url, REDIS_URL="") for name in "ab"]
+        environment = {"DATABASE_URL": url, "REDIS_URL": "", **SHORT_SILENCE}
+        yield [Server(tmp_path / name, "--no-worker", **environment) for name in "ab"]
 
 
 def test_nothing_is_restored_under_a_server_or_a_worker(hosts):
@@ -43,9 +41,6 @@ def test_nothing_is_restored_under_a_server_or_a_worker(hosts):
         worker.wait()
     assert (f"in use by a worker on {platform.node()} (process {worker.pid})." if url else "a worker") in line
     assert other.python(USERS) == "0"
-    if url:  # spare most of the wait for the killed worker's silence
-        with psycopg.connect(url) as database:
-            database.execute("UPDATE site_process SET heartbeat = now() - %s", [SILENCE - timedelta(seconds=6)])
     other.run(*RESTORE)
     assert other.python(USERS) == "1"
 

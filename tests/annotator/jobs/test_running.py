@@ -1,10 +1,11 @@
 import pytest
+from django.conf import settings
 from django.utils import timezone
 
 from annotator.errors import UserError
 from annotator.jobs import running
 from annotator.jobs.catalogue import TASKS, task
-from annotator.jobs.models import SILENCE, Job, Worker
+from annotator.jobs.models import Job, Worker
 from annotator.jobs.queueing import cancel, enqueue
 from tests.factories import client_for, run_jobs
 
@@ -26,7 +27,7 @@ def status(manager, job, action=""):
 
 
 def let_workers_die():
-    Worker.objects.update(heartbeat=timezone.now() - 2 * SILENCE)
+    Worker.objects.update(heartbeat=timezone.now() - 2 * settings.SILENCE)
 
 
 def test_progress_can_be_read_while_the_job_runs(manager, queue):

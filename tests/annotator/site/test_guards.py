@@ -92,7 +92,7 @@ def test_the_deployment_check_is_clean(tmp_path):
     assert result.returncode == 0, result.stderr
 
 
-@pytest.mark.parametrize("name", ["DATABASE_URL", "BLOCKTALK_PROXIES"])
+@pytest.mark.parametrize("name", ["DATABASE_URL", "BLOCKTALK_PROXIES", "BLOCKTALK_SILENCE_SECONDS"])
 def test_a_bad_setting_gives_one_line(tmp_path, name):
     with pytest.raises(AssertionError, match=rf"^{name} must be "):
         Server(tmp_path, **{"DATABASE_URL": "", name: "nonsense"}).run("check")
