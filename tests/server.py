@@ -8,7 +8,6 @@ import subprocess
 import sys
 import tempfile
 from contextlib import suppress
-from functools import cache
 from pathlib import Path
 from urllib.error import URLError
 from urllib.parse import urlsplit
@@ -16,13 +15,17 @@ from urllib.request import ProxyHandler, build_opener
 from uuid import uuid4
 
 import psycopg
+from django.core.files import locks
 
+from tests.forking import CAN_FORK, Fork
 from tests.services import free_port, wait_for
 
 ROOT = Path(__file__).resolve().parents[1]
 INSTALLED = os.environ.get("BLOCKTALK_TEST_COMMAND")  # an installed `blocktalk`, to test in place of the checkout
 COMMAND = [INSTALLED] if INSTALLED else [sys.executable, "manage.py"]
 PASSWORD = "a long test password"
+# Blocktalk reads these itself. Any other variable may matter to Python's start, or to a library's.
+OUR_VARIABLES = ("BLOCKTALK_", "DATABASE_URL", "REDIS_URL")
 
 
 def new_database(url):
@@ -38,19 +41,27 @@ def _drop_database(url, ours):
         connection.execute(f"DROP DATABASE {urlsplit(ours).path[1:]} WITH (FORCE)")
 
 
-@cache
 def _used_home():
-    """A home that has served once, to copy. A first start migrates, compresses the scripts and loads the demo."""
-    home = Path(tempfile.mkdtemp(prefix="blocktalk-home-"))
-    atexit.register(shutil.rmtree, home, ignore_errors=True)
-    with Server(home, "--no-worker", fresh=True, DATABASE_URL=""):
-        return home
+    """A home that has served once, to copy. All the processes of a test run share it.
+
+    A first start migrates, compresses the scripts and loads the demo.
+    """
+    shared = Path(os.environ["BLOCKTALK_TEST_SHARED"])
+    home = shared / "home"
+    with (shared / "home.lock").open("wb") as lock:
+        locks.lock(lock, locks.LOCK_EX)
+        if not home.exists():
+            with Server(shared / "unfinished", "--no-worker", fresh=True, DATABASE_URL="") as first:
+                pass
+            first.home.rename(home)
+    return home
 
 
 class Server:
     """As a context manager it serves, by default under a sub-path, where an unreversed URL breaks.
 
     When the tests run on PostgreSQL it gets a database of its own there, unless it is given a DATABASE_URL.
+    A `fresh` one starts from nothing, and each of its commands in a new interpreter, as a user's would.
     """
 
     launcher = ()  # what each command is run through
@@ -67,24 +78,31 @@ class Server:
             atexit.register(_drop_database, shared, self.environment["DATABASE_URL"])
         self.home.mkdir(parents=True, exist_ok=True)
         self._fresh = fresh
+        ours_only = all(name.startswith(OUR_VARIABLES) for name in environment)
+        self._forks = CAN_FORK and ours_only and not fresh and not INSTALLED
         self._log = self.home / "output.log"
 
-    def start(self, *arguments):
+    def _start(self, arguments, stdout, stderr, fork):
+        arguments = [str(each) for each in arguments]
+        place = {"cwd": self.home if INSTALLED else ROOT, "env": self.environment}
+        if fork and self._forks and not self.launcher:
+            return Fork(["manage.py", *arguments], stdout=stdout, stderr=stderr, **place)
+        command = [*self.launcher, *COMMAND, *arguments]
+        with stdout.open("ab") as out, stderr.open("ab") as errors:
+            return subprocess.Popen(command, stdout=out, stderr=errors, **place)
+
+    def start(self, *arguments, fork=True):
         """Start a command of this installation, whose output goes to `output`."""
-        with self._log.open("ab") as log:
-            command = [*self.launcher, *COMMAND, *map(str, arguments)]
-            return subprocess.Popen(
-                command, cwd=self.home if INSTALLED else ROOT, env=self.environment, stdout=log, stderr=log
-            )
+        self._log.touch()
+        return self._start(arguments, self._log, self._log, fork)
 
     def run(self, *arguments):
         """Run a command to its end, and return what it printed."""
-        command = [*self.launcher, *COMMAND, *map(str, arguments)]
-        result = subprocess.run(
-            command, cwd=self.home if INSTALLED else ROOT, env=self.environment, capture_output=True, encoding="utf-8"
-        )
-        assert result.returncode == 0, result.stderr
-        return result.stdout
+        with tempfile.TemporaryDirectory() as folder:
+            stdout, stderr = Path(folder, "out"), Path(folder, "errors")
+            status = self._start(arguments, stdout, stderr, fork=True).wait()
+            assert status == 0, stderr.read_text(encoding="utf-8")
+            return stdout.read_text(encoding="utf-8")
 
     def python(self, code):
         """Run code inside the installation, to set a scene with `tests.factories` or to see what is stored."""

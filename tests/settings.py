@@ -7,6 +7,8 @@ import tempfile
 
 os.environ["BLOCKTALK_HOME"] = tempfile.mkdtemp(prefix="blocktalk-test-")
 os.environ.pop("BLOCKTALK_URL", None)
+# The first process of a run names the folder, and those that it starts inherit it.
+os.environ.setdefault("BLOCKTALK_TEST_SHARED", os.environ["BLOCKTALK_HOME"])
 atexit.register(shutil.rmtree, os.environ["BLOCKTALK_HOME"], ignore_errors=True)
 
 from annotator.site.settings import *  # noqa: E402, F403

@@ -79,7 +79,7 @@ def test_a_crowds_idle_connections_do_not_keep_the_next_person_waiting(server):
 
 
 def test_the_worker_goes_with_a_server_that_is_killed(server):
-    process = server.start("serve", "--port", 0)
+    process = server.start("serve", "--port", 0, fork=False)
     try:
         wait_for(lambda: workers(server) == 1)
     finally:
@@ -89,7 +89,7 @@ def test_the_worker_goes_with_a_server_that_is_killed(server):
 
 
 def test_ctrl_c_leaves_no_process(server):
-    process = server.start("serve", "--port", 0)
+    process = server.start("serve", "--port", 0, fork=False)
     try:
         wait_for(lambda: workers(server) == 1)
         worker = int(server.python(WORKER).split(":")[1])
