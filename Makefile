@@ -4,7 +4,10 @@ ifeq ($(OS),Windows_NT)
 BIN := .venv/Scripts
 endif
 
-.PHONY: setup run test test-team test-wheel lint
+# The tests start hundreds of Python processes, and each would compile the source again.
+unexport PYTHONDONTWRITEBYTECODE
+
+.PHONY: setup run test test-all test-team test-wheel lint
 
 setup: .venv/run.stamp .venv/dev.stamp
 
@@ -13,13 +16,14 @@ run: .venv/run.stamp
 	$(BIN)/blocktalk serve $(ARGS)
 
 # make test ARGS="tests/annotator -k import"
-test: setup
+test: CHOSEN = -m "not slow"
+test test-all: setup
 	$(BIN)/python -m tests.chromium
-	$(BIN)/python -m pytest -n 3 --dist loadfile --no-loadscope-reorder $(ARGS)
+	$(BIN)/python -m pytest -n 3 --dist loadfile --no-loadscope-reorder $(CHOSEN) $(ARGS)
 
 # The tests that depend on the database or the broker, on a PostgreSQL and a Redis that it starts.
 test-team: setup
-	$(BIN)/python -m tests.services $(MAKE) test ARGS="-m stored $(ARGS)"
+	$(BIN)/python -m tests.services $(MAKE) test-all ARGS="-m stored $(ARGS)"
 
 # The main job, on a wheel installed with nothing but its own requirements and run outside the checkout.
 test-wheel: setup

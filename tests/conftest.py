@@ -7,7 +7,9 @@ settings.register_profile("blocktalk", deadline=None, suppress_health_check=[Hea
 settings.load_profile("blocktalk")
 
 LONGEST = {"test_main_job.py", "test_real_import.py"}
-SLOW = {"browser", "docs", "faults", "fuzz", "site"}
+EARLY = {"browser", "docs", "faults", "fuzz", "releases", "site"}
+SLOW = {"test_migrating.py", "test_restoring.py"}  # each test migrates from nothing
+SAVING = {"test_counting.py", "test_editor_saving.py", "test_judging.py", "test_wandering.py"}
 
 
 @pytest.fixture
@@ -27,6 +29,12 @@ def pytest_collection_modifyitems(items):
         uses_them = {"db", "transactional_db", "editor"} & set(item.fixturenames) or hasattr(item.module, "Server")
         if uses_them and item.path.parent.name != "faults":
             item.add_marker("stored")
+        if item.path.parent.name == "browser":
+            item.add_marker("browser")
+        if item.path.name in SAVING:
+            item.add_marker("saving")
+        if item.path.parent.name == "faults" and item.path.name in SLOW:
+            item.add_marker("slow")
     yield
     # Long files go first, so that no process is left to run one alone at the end.
-    items.sort(key=lambda item: (item.path.name not in LONGEST, item.path.parent.name not in SLOW))
+    items.sort(key=lambda item: (item.path.name not in LONGEST, item.path.parent.name not in EARLY))

@@ -2,8 +2,8 @@
 
 import pytest
 
-from tests.annotator.site.test_serve import QUEUE_PARSE, refusal
 from tests.faults.installations import ONE_MACHINE, health
+from tests.parser_worker.site.test_serve import QUEUE_PARSE, refusal
 from tests.server import Server
 from tests.services import Redis, TLSRedis, wait_for
 

@@ -2,7 +2,6 @@
 
 import csv
 import io
-import shutil
 import subprocess
 
 import openpyxl
@@ -21,8 +20,7 @@ from evaluation.stats.analysis import Inputs
 from evaluation.stats.rater_table import table_agreement
 from tests.corpus_files import dialogue, dialogues, save
 from tests.report_factories import HOSTILE, SCALE, record_of
-
-pytestmark = pytest.mark.skipif(not shutil.which("soffice"), reason="needs LibreOffice (Debian: libreoffice-calc)")
+from tests.services import program
 
 LIKE_FORMULAS = ["=1+1", "+1", "-1.50", "- left", "@SUM(A1)", "\t=1", " =1", "\n=1", "'=1"]
 TEXTS = [*LIKE_FORMULAS, "'tis", "café 模型 🙂", 'a "b"; c, d', "two\nlines", "#N/A", "_x0041_"]
@@ -44,11 +42,12 @@ def sources():
 @pytest.fixture(scope="module")
 def resave(tmp_path_factory):
     profile = tmp_path_factory.mktemp("profile").as_uri()
+    soffice = [program("soffice"), f"-env:UserInstallation={profile}", "--headless"]
 
     def run(files, to, opened_as=""):
         folder = save(tmp_path_factory.mktemp("sheets"), files)
-        command = ["soffice", f"-env:UserInstallation={profile}", "--headless", "--convert-to", to, "--outdir", "out"]
-        filters = [f"--infilter=CSV:{opened_as}"] * bool(opened_as)
+        command = [*soffice, "--convert-to", to, "--outdir", "out"]
+        filters = [f"--infilter=CSV:{opened_as}"] if opened_as else []
         subprocess.run([*command, *filters, *files], cwd=folder, check=True, capture_output=True, timeout=120)
         return {path.stem: path.read_bytes() for path in (folder / "out").iterdir()}
 

@@ -3,7 +3,6 @@
 import csv
 import io
 import json
-import shutil
 import subprocess
 import zipfile
 from xml.etree import ElementTree
@@ -23,6 +22,7 @@ from evaluation.stats.analysis import Analysis, Decided, Inputs, Rule
 from evaluation.stats.rater_table import table_agreement
 from evaluation.stats.study_report import DEMO
 from tests.report_factories import ACTS, CORRECTNESS, EVERY_KIND, HOSTILE, cells, record_of, values
+from tests.services import program
 
 SYSTEMS = {"human": 0.8, HOSTILE: 0.5, "[naïve]--*\x07": 0.3}
 
@@ -106,12 +106,12 @@ def test_spreadsheets_hold_no_formula(source):
     assert {row["comment"] for row in csv_rows(make_file(source, "judgments.csv"))} == {"'=1+1\nü"}
 
 
-@pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs pdflatex (Debian: texlive-latex-recommended)")
 def test_the_latex_compiles(source, tmp_path):
     every = " ".join(escape(chr(code)) for code in [*range(0x500), *range(0x1E00, 0x2200)])
     document = make_file(source, "tables.tex").replace(rb"\end{document}", every.encode("ascii") + rb" \end{document}")
     (tmp_path / "t.tex").write_bytes(document)
-    command = ["pdflatex", "-halt-on-error", "-interaction=batchmode", "-no-shell-escape", "-draftmode", "t.tex"]
+    options = ["-halt-on-error", "-interaction=batchmode", "-no-shell-escape", "-draftmode"]
+    command = [program("pdflatex"), *options, "t.tex"]
     result = subprocess.run(command, cwd=tmp_path, capture_output=True, check=False)
     log = (tmp_path / "t.log").read_text(encoding="latin-1")
     assert result.returncode == 0, log[-1500:]
