@@ -1,11 +1,10 @@
-import msgspec
 from django.db import models
 
 from annotator.accounts.models import Project, User
 from annotator.discourse.models import StoredGraph
 from annotator.jobs.models import Job
-from evaluation.reports.discourse.parser_page import typed_scores
-from evaluation.reports.discourse.parser_report import ParserReport
+from evaluation.reports.discourse.keyed import read_comparison
+from evaluation.stats.parser_report import ParserResults
 
 
 class Comparison(models.Model):
@@ -23,8 +22,8 @@ class Comparison(models.Model):
         return self.title
 
     @property
-    def report(self) -> ParserReport | None:
-        return msgspec.json.decode(self.data, type=ParserReport) if self.data else None
+    def report(self) -> ParserResults | None:
+        return read_comparison(self.data) if self.data else None
 
 
 class TrainedWeights(models.Model):
@@ -55,8 +54,7 @@ class TrainedWeights(models.Model):
     def scores_worse(self) -> bool:
         """Than the weights that were in use, in typed F1 on the held-out dialogues."""
         report = self.comparison.report if self.comparison else None
-        typed = typed_scores(report) if report else []
-        return len(typed) == 2 and typed[1] < typed[0]
+        return report is not None and report.second_is_worse
 
     def read(self) -> bytes:
         with self.file.storage.open(self.file.name or "") as file:

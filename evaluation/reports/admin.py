@@ -11,7 +11,8 @@ from annotator.accounts.audit import record
 from annotator.accounts.deeds import quoted
 from annotator.site.downloads import download
 from evaluation.reports.files.bundle import zipped
-from evaluation.reports.files.catalogue import FILES, make_file
+from evaluation.reports.files.catalogue import FILES
+from evaluation.reports.files.publication import make_file
 from evaluation.reports.models import Decision
 from evaluation.reports.reporting import StudySource, download_file
 from evaluation.studies.models import Judgment, Study

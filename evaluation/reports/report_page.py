@@ -1,15 +1,15 @@
-"""A report laid out for its page, with each number linked to its items."""
+"""A study's report laid out in the sections of its page."""
 
-from dataclasses import dataclass
-from itertools import groupby
+from collections.abc import Iterator
 from typing import Any
-from urllib.parse import urlencode
 
-from evaluation.reports.files.catalogue import FILES
+from msgspec.structs import replace
+
+from evaluation.reports.files.catalogue import twin
 from evaluation.reports.files.charts import charts
-from evaluation.reports.files.wording import MOST_ROWS, WITH_EXCLUDED, Printed, caption, printed_row
+from evaluation.reports.shown_tables import Address, ShownTable, show
 from evaluation.stats.study_report import Report
-from evaluation.stats.tables import Cell, Filter, Section, Table
+from evaluation.stats.tables import Section
 
 SECTIONS: dict[Section, str] = {
     "results": "Results",
@@ -19,67 +19,27 @@ SECTIONS: dict[Section, str] = {
     "evaluators": "Evaluators",
     "position": "Position",
 }
+_PROMINENT_SECTIONS = ("results", "differences")
+_PROMINENT_TABLES = ("agreement", "position-bias")
 
 
-@dataclass(frozen=True)
-class ShownCell:
-    text: Printed
-    query: str
-    hint: str
+def _tables(report: Report, address: Address) -> Iterator[ShownTable]:
+    """After an exclusion, each table is followed by the same one with the excluded put back."""
+    main = {table.key: table for table in report.tables}
+    twins = {table.key: table for table in report.with_excluded}
+    for key in main | twins:
+        if table := main.get(key):
+            prominent = table.section in _PROMINENT_SECTIONS or key in _PROMINENT_TABLES
+            yield show(table, address, folded=not prominent)
+        if table := twins.get(key):
+            everyone = replace(twin(table), items=table.items | {"everyone": 1})
+            yield show(everyone, address, folded=True)
 
 
-@dataclass(frozen=True)
-class ShownTable:
-    table: Table
-    key: str
-    title: str
-    caption: str
-    rows: list[tuple[list[str], list[ShownCell | None]]]
-    folded: bool
-
-
-def _hint(cell: Cell) -> str:
-    parts = [f"{cell.count:,} of {cell.n:,}" if cell.count is not None else f"n = {cell.n:,}"] if cell.n else []
-    parts += [f"{cell.clusters:,} targets"] if cell.clusters else []
-    parts += [f"no interval: {cell.reason}"] if cell.reason and cell.value is not None else []
-    return ", ".join(parts)
-
-
-def _shown(table: Table, *, everyone: bool) -> ShownTable:
-    base: Filter = table.items | ({"everyone": 1} if everyone else {})
-    rows = []
-    for row in table.rows[:MOST_ROWS]:
-        cells = [
-            ShownCell(text, urlencode(base | row.items | column.items), _hint(cell)) if cell and text else None
-            for column, cell, text in zip(table.columns, row.cells, printed_row(table, row), strict=True)
-        ]
-        rows.append((row.labels, cells))
-    if everyone:
-        return ShownTable(
-            table, f"{table.key}-with-excluded", f"{table.title}, {WITH_EXCLUDED}", caption(table), rows, True
-        )
-    prominent = table.section in ("results", "differences") or table.key in ("agreement", "position-bias")
-    return ShownTable(table, table.key, table.title, caption(table), rows, not prominent)
-
-
-def sections(report: Report) -> list[dict[str, Any]]:
-    """After an exclusion, each table is followed by the same one with the excluded evaluators put back."""
-    main, twins = ({table.key: table for table in tables} for tables in (report.tables, report.with_excluded))
-    shown = [
-        _shown(tables[key], everyone=tables is twins)
-        for key in {**main, **twins}
-        for tables in (main, twins)
-        if key in tables
-    ]
+def sections(report: Report, address: Address) -> Iterator[dict[str, Any]]:
+    shown = list(_tables(report, address))
     drawn = charts(report)
-    return [
-        {"key": key, "title": title, "tables": tables, "charts": [chart for chart in drawn if chart.section == key]}
-        for key, title in SECTIONS.items()
-        if (tables := [each for each in shown if each.table.section == key])
-    ]
-
-
-def downloads() -> list[tuple[str, list[tuple[str, str]]]]:
-    """What each group of files is, with each one's name and format."""
-    groups = groupby(FILES, lambda name: FILES[name].about)
-    return [(about, [(name, name.rpartition(".")[2].upper()) for name in names]) for about, names in groups]
+    for key, title in SECTIONS.items():
+        if tables := [each for each in shown if each.table.section == key]:
+            own = [(chart, address(f"{chart.key}.svg")) for chart in drawn if chart.section == key]
+            yield {"key": key, "title": title, "tables": tables, "charts": own}

@@ -17,7 +17,8 @@ from annotator.assignments.models import Assignment
 from annotator.progress import Progress
 from annotator.site.downloads import download
 from evaluation import stats
-from evaluation.reports.files.catalogue import Source, make_file
+from evaluation.reports.files.catalogue import Source
+from evaluation.reports.files.publication import Publication, make_file
 from evaluation.reports.models import StoredReport
 from evaluation.reports.review import decisions_of, load_inputs
 from evaluation.stats.study_report import Report, build_report
@@ -96,7 +97,7 @@ def source_for(member: Membership, study: Study, *, names: bool) -> StudySource:
     return StudySource(study, names=names)
 
 
-def download_file(source: Source, file: str) -> HttpResponse:
+def download_file(source: Publication, file: str) -> HttpResponse:
     stem, _, extension = file.rpartition(".")
-    name = f"{'demo ' * source.record.demo}{source.record.study.name[:60]} {stem}"
-    return download(make_file(source, file), name, extension)
+    name = f"demo {source.name}" if source.demo else source.name
+    return download(make_file(source, file), f"{name} {stem}", extension)

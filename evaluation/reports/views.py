@@ -1,3 +1,5 @@
+from functools import partial
+
 import msgspec
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
@@ -6,10 +8,12 @@ from annotator.accounts.access import page, url
 from annotator.accounts.models import Membership, Role
 from annotator.jobs.models import Job
 from annotator.jobs.views import job_list
+from evaluation.reports.files.catalogue import FILES
 from evaluation.reports.files.charts import charts
 from evaluation.reports.files.prose import methods
-from evaluation.reports.report_page import downloads, sections
+from evaluation.reports.report_page import sections
 from evaluation.reports.reporting import download_file, find_report, source_for
+from evaluation.reports.shown_tables import downloads
 from evaluation.reports.tasks import last_job, queue_report
 from evaluation.studies.records import study_file
 from evaluation.studies.selectors import find_study
@@ -26,18 +30,20 @@ def report(request: HttpRequest, member: Membership, pk: int) -> HttpResponse:
     if found.report is None and (job is None or job.state == Job.State.DONE):
         job = queue_report(study=study, member=member)
     waiting = job is not None and job.state != Job.State.DONE and (found.report is None or found.outdated is not None)
+    names = member.manages and request.GET.get("names") == "1"
+    address = partial(url, "study-export", member.project, pk)
     context: dict[str, object] = {
         "study": study,
         "report": found.report,
         "outdated": found.outdated,
         "jobs": job_list([job] if job and waiting else []),
         "can_compute": (found.report is None or found.outdated) and not (job and job.is_active),
-        "downloads": downloads(),
-        "names": member.manages and request.GET.get("names") == "1",
+        "downloads": downloads(FILES, lambda file: address(file) + ("?names=1" if names else "")),
+        "names": names,
     }
     if found.report:
         context |= {
-            "sections": sections(found.report),
+            "sections": list(sections(found.report, address)),
             "charts": msgspec.to_builtins(charts(found.report)),
             "methods": methods(study_file(study), found.report),
         }

@@ -1,15 +1,17 @@
 """The one shape in which figures reach the page, the API and every export."""
 
+from collections.abc import Iterable, Mapping
 from typing import Literal
 
 import numpy as np
 from msgspec import Struct
+from msgspec.structs import replace
 
 from evaluation.stats.agreement import Coefficient, Figure
 from evaluation.stats.resampling import Floats, Ints, Statistic, bootstrap, mean
 
 Section = Literal["results", "agreement", "differences", "stages", "evaluators", "position"]
-Unit = Literal["percent", "coefficient", "mean", "count", "p"]
+Unit = Literal["percent", "coefficient", "mean", "count", "p", "amount"]
 # Fields of a `Selection`. A number's items are those that its table, its row and its column select together.
 Filter = dict[str, str | int | bool]
 
@@ -25,15 +27,20 @@ class Cell(Struct, frozen=True, omit_defaults=True):
     reason: str | None = None  # why the value is undefined, or else why it has no interval
 
 
+Cells = list[Cell | None]  # None where the figure does not apply
+
+
 class Column(Struct, frozen=True, omit_defaults=True):
     label: str
     unit: Unit
     items: Filter = {}
+    key: str = ""  # its name in code and in JSON with keyed rows
+    bounds: str = ""  # there, its intervals' ends are this with `_low` and `_high`
 
 
 class Row(Struct, frozen=True, omit_defaults=True):
     labels: list[str]
-    cells: list[Cell | None]  # None where the figure does not apply
+    cells: Cells
     items: Filter = {}
 
 
@@ -47,32 +54,69 @@ class Table(Struct, frozen=True, omit_defaults=True):
     rows: list[Row]
     items: Filter = {}
     in_paper: str = ""  # its counterpart in the 2019 paper
+    head_keys: list[str] = []  # as `Column.key`
+
+    def column(self, key: str) -> Cells:
+        place = [column.key for column in self.columns].index(key)
+        return [row.cells[place] for row in self.rows]
+
+    def values(self, key: str) -> list[float]:
+        """Of a column in which every figure is defined."""
+        return [cell.value for cell in self.column(key) if cell and cell.value is not None]
+
+    def part(self, label: str) -> "Table":
+        """The rows whose first label is this one, without it."""
+        rows = [replace(row, labels=row.labels[1:]) for row in self.rows if row.labels[0] == label]
+        return replace(self, heads=self.heads[1:], head_keys=self.head_keys[1:], rows=rows)
+
+
+def keyed_table(
+    key: str,
+    title: str,
+    definition: str,
+    heads: Mapping[str, str],
+    columns: list[Column],
+    rows: Iterable[Row],
+) -> Table:
+    """For a report that has no sections. `heads` maps keys to labels."""
+    labels = list(heads.values())
+    table = Table(key, "results", title, definition, labels, columns, list(rows))
+    return replace(table, head_keys=list(heads))
+
+
+def columns_of(unit: Unit, /, **labels: str) -> list[Column]:
+    return [Column(label, unit, key=key) for key, label in labels.items()]
+
+
+def value_cell(value: float | None, why_undefined: str | None) -> Cell:
+    return Cell(None, reason=why_undefined) if value is None else Cell(value)
 
 
 def figure_cell(figure: Figure) -> Cell:
     return Cell(figure.value, figure.n, raw=figure.raw, reason=figure.reason)
 
 
-def _with_interval(figure: Figure, computed: Statistic, cluster_of: Ints, seed: int, count: int | None = None) -> Cell:
-    if figure.value is None:
-        return figure_cell(figure)
+def interval_cell(cell: Cell, computed: Statistic, cluster_of: Ints, seed: int) -> Cell:
+    if cell.value is None:
+        return cell
     found = bootstrap(computed, cluster_of, seed)
-    return Cell(figure.value, figure.n, count, found.low, found.high, found.clusters, figure.raw, found.reason)
+    return replace(cell, low=found.low, high=found.high, clusters=found.clusters, reason=found.reason)
 
 
 def coefficient_cell(coefficient: Coefficient, cluster_of: Ints, seed: int) -> Cell:
-    return _with_interval(coefficient.figure, coefficient.statistic, cluster_of, seed)
+    return interval_cell(figure_cell(coefficient.figure), coefficient.statistic, cluster_of, seed)
 
 
 def mean_cell(values: Floats, cluster_of: Ints, seed: int, count: int | None = None) -> Cell:
     """The mean of the units' values, leaving out those that are NaN."""
     units = np.flatnonzero(~np.isnan(values))
     computed = mean(units, values[units])
-    figure = Figure(computed.value, len(units), None, None if len(units) else "no answers")
-    return _with_interval(figure, computed, cluster_of, seed, count)
+    if computed.value is None:
+        return Cell(None, len(units), reason=None if len(units) else "no answers")
+    return interval_cell(Cell(computed.value, len(units), count), computed, cluster_of, seed)
 
 
-def size_cells(cell: Cell) -> list[Cell | None]:
+def size_cells(cell: Cell) -> Cells:
     """To go under `size_columns`."""
     return [Cell(cell.n or 0), Cell(cell.clusters or 0)]
 

@@ -13,7 +13,7 @@ from annotator.discourse.gold import IMPORTED, find_sets, gold_graphs, reserved_
 from annotator.discourse.models import StoredGraph
 from annotator.errors import UserError
 from annotator.sdrt.graph import Graph
-from evaluation.reports.discourse.parser_report import GoldDialogue
+from evaluation.stats.parser_report import GoldDialogue
 from parser_worker.interfaces import TrainingGame
 from parser_worker.ml.training.holding_out import Kin, find_kin
 

@@ -31,7 +31,7 @@ _KINDS: dict[Kind, tuple[str, str]] = {
 
 def _weights_row(weights: TrainedWeights) -> dict[str, Any]:
     report = weights.comparison.report if weights.comparison else None
-    flagged = report is not None and any(row["seen"] for row in report.tables[0].rows)
+    flagged = report is not None and any(each.seen for each in report.scores)
     return {"weights": weights, "scores": headline(report) if report else [], "flagged": flagged}
 
 

@@ -10,7 +10,7 @@ from rest_framework.response import Response
 from annotator.accounts.access import ProjectAPI, url
 from annotator.site.api import body
 from annotator.site.schema import FILES, multipart
-from evaluation.reports.discourse.parser_report import ParserReport
+from evaluation.reports.discourse.keyed import ParserReport, keyed_comparison
 from parser_worker.comparing.comparisons import ComparisonPlan
 from parser_worker.comparing.predictions import PredictionsReport, upload_predictions
 from parser_worker.models import Comparison
@@ -29,7 +29,8 @@ class ComparisonState(Struct):
 
 def _state(made: Comparison) -> ComparisonState:
     job_url = url("api-job", made.project, made.job_id) if made.job_id else None
-    return ComparisonState(made.pk, url("api-comparison", made.project, made.pk), job_url, made.report)
+    report = keyed_comparison(results) if (results := made.report) else None
+    return ComparisonState(made.pk, url("api-comparison", made.project, made.pk), job_url, report)
 
 
 class Predictions(ProjectAPI):

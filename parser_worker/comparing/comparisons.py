@@ -15,8 +15,8 @@ from annotator.predictors import MODELS
 from annotator.progress import Progress
 from annotator.sdrt.filtering import keep_types
 from annotator.sdrt.graph import Graph
-from evaluation.reports.discourse.parser_report import Entrant, GoldDialogue, parser_report
-from evaluation.reports.discourse.tables import Labels
+from evaluation.reports.discourse.labels import Labels
+from evaluation.stats.parser_report import Entrant, GoldDialogue, parser_report
 from evaluation.stats.parser_scores import CUTOFF
 from parser_worker.collection.material import gold_dialogues
 from parser_worker.collection.versions import Version, parser_versions

@@ -11,11 +11,19 @@ from annotator.accounts.models import Membership, Role
 from annotator.discourse.models import UploadedParser
 from annotator.errors import UserError
 from annotator.jobs.views import job_list
-from annotator.site.downloads import download
 from annotator.site.forms import posted
-from evaluation.reports.discourse.parser_page import parser_charts, reliability_lines, shown_tables
-from evaluation.reports.discourse.parser_report import CONVENTIONS, ParserReport
-from evaluation.reports.files.svg import chart_svg
+from evaluation.reports.discourse.keyed import keyed_comparison
+from evaluation.reports.discourse.parser_page import (
+    convention_notes,
+    parser_charts,
+    parser_document,
+    reliability_lines,
+    shown_tables,
+)
+from evaluation.reports.files.publication import Finished
+from evaluation.reports.reporting import download_file
+from evaluation.reports.shown_tables import downloads, on_this_page, show
+from evaluation.stats.parser_report import CONVENTIONS
 from parser_worker.comparing.forms import ComparisonForm, PredictionsForm
 from parser_worker.comparing.predictions import upload_predictions
 from parser_worker.models import Comparison, TrainedWeights
@@ -38,16 +46,6 @@ def comparisons(request: HttpRequest, member: Membership) -> HttpResponse:
     return render(request, "models/comparisons.html", {"form": form, "earlier": earlier[:_LISTED]})
 
 
-def _download(wanted: str, name: str, report: ParserReport, convention: str) -> HttpResponse:
-    if wanted == "json":
-        return download(msgspec.json.format(msgspec.json.encode(report)), name, "json")
-    if table := next((table for table in report.tables if table.name == wanted), None):
-        return download(table.csv(), f"{name} {wanted}", "csv")
-    if chart := next((chart for chart in parser_charts(report, convention) if chart.key == wanted), None):
-        return download(chart_svg(chart, demo=False), f"{name} {wanted} {convention}", "svg")
-    raise Http404
-
-
 @page(Role.MANAGER)
 def comparison(request: HttpRequest, member: Membership, pk: int) -> HttpResponse:
     shown = get_object_or_404(Comparison, project=member.project, pk=pk)
@@ -57,18 +55,24 @@ def comparison(request: HttpRequest, member: Membership, pk: int) -> HttpRespons
     if report is None:
         jobs = job_list([shown.job] if shown.job else [])
         return render(request, "models/comparison.html", {"comparison": shown, "jobs": jobs})
-    if wanted := request.GET.get("download"):
-        return _download(wanted, f"comparison {pk}", report, convention)
-    tables, charts = shown_tables(report, convention), parser_charts(report, convention)
+    document = parser_document(report, shown.title, shown.about)
+    source = Finished(f"comparison {pk}", keyed_comparison(report), document)
+    if file := request.GET.get("download"):
+        return download_file(source, file)
+    address = on_this_page(request)
+    tables = {table.key: show(table, address) for table in shown_tables(report, convention)}
+    charts = parser_charts(report, convention)
     context = {
         "comparison": shown,
         "report": report,
         "convention": convention,
+        "convention_note": convention_notes(report)[convention],
         "weights": TrainedWeights.objects.filter(comparison=shown).first(),
         "headlines": [tables[name] for name in _HEADLINES if name in tables],
-        "details": list(zip(charts, (tables["by-type"], tables["by-distance"]), strict=True)),
+        "details": [(c, address(f"{c.key}.svg"), tables[key]) for key, c in charts.items()],
         "reliability": tables["reliability"],
-        "charts": msgspec.to_builtins(charts),
+        "downloads": downloads(source.files, address),
+        "charts": msgspec.to_builtins(list(charts.values())),
         "lines": reliability_lines(report, convention),
     }
     return render(request, "models/comparison.html", context)

@@ -11,8 +11,8 @@ from annotator.discourse.permissions import visible_graphs
 from annotator.discourse.standing import standing
 from annotator.sdrt.graph import Link
 from annotator.sdrt.layout import Layout
+from evaluation.reports.discourse.labels import Labels
 from evaluation.reports.discourse.links import End, describe_ends
-from evaluation.reports.discourse.tables import Labels
 from parser_worker.models import Doubt
 
 

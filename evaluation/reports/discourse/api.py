@@ -1,4 +1,6 @@
-from drf_spectacular.utils import extend_schema
+from django.http import HttpResponse
+from drf_spectacular.types import OpenApiTypes
+from drf_spectacular.utils import OpenApiParameter, extend_schema
 from rest_framework.request import Request
 from rest_framework.response import Response
 
@@ -6,14 +8,16 @@ from annotator.accounts.access import ProjectAPI
 from annotator.accounts.models import Role
 from annotator.discourse.campaigns.selectors import find_campaign
 from annotator.site.api import PAGING, Page, paginate
-from annotator.site.forms import cleaned
 from annotator.site.schema import form_parameters
+from evaluation.reports.discourse.cases import Disagreement, find_cases
 from evaluation.reports.discourse.forms import CasesForm, GraphSetForm, LinkForm, ScopeForm
+from evaluation.reports.discourse.keyed import CampaignReport, PaperTables, keyed_campaign, keyed_graph_set
+from evaluation.reports.discourse.labels import Labels
 from evaluation.reports.discourse.links import FoundLink, search_links
-from evaluation.reports.discourse.paper_tables import PaperTables, paper_tables
-from evaluation.reports.discourse.report import CampaignReport, Disagreement, campaign_report
-from evaluation.reports.discourse.tables import Labels
-from evaluation.reports.discourse.views import visible_cases
+from evaluation.reports.discourse.reporting import campaign_source, count_graphs, download_campaign
+from evaluation.reports.files.catalogue import CAMPAIGN_FILES
+
+_NAMES = OpenApiParameter("names", int, description="1 puts names for pseudonyms, except in the bundle.")
 
 
 class CasePage(Page[Disagreement]):
@@ -31,7 +35,23 @@ class _ReportAPI(ProjectAPI):
 class Report(_ReportAPI):
     @extend_schema(summary="A campaign's report", parameters=form_parameters(ScopeForm), responses=CampaignReport)
     def get(self, request: Request, pk: int) -> Response:
-        return Response(campaign_report(find_campaign(self.member, pk), **cleaned(ScopeForm(request.query_params))))
+        campaign = find_campaign(self.member, pk)
+        scope = ScopeForm(request.query_params).scope()
+        return Response(keyed_campaign(campaign_source(campaign, scope, names=True).report))
+
+
+class CampaignExport(_ReportAPI):
+    @extend_schema(
+        summary="Download a campaign's results",
+        description=f"`file` is one of {', '.join(CAMPAIGN_FILES)}, or a table's key with `.csv` or `.svg`.",
+        parameters=[*form_parameters(ScopeForm), _NAMES],
+        responses={(200, "application/octet-stream"): OpenApiTypes.BINARY},
+    )
+    def get(self, request: Request, pk: int, file: str) -> HttpResponse:
+        campaign = find_campaign(self.member, pk)
+        scope = ScopeForm(request.query_params).scope()
+        names = request.query_params.get("names") == "1"
+        return download_campaign(self.member, campaign, scope, file, names=names)
 
 
 class Cases(_ReportAPI):
@@ -41,18 +61,20 @@ class Cases(_ReportAPI):
         responses=CasePage,
     )
     def get(self, request: Request, pk: int) -> Response:
-        campaign, choices = find_campaign(self.member, pk), cleaned(CasesForm(request.query_params))
-        return paginate(request, visible_cases(self.member, campaign, choices))
+        campaign = find_campaign(self.member, pk)
+        form = CasesForm(request.query_params)
+        return paginate(request, find_cases(self.member, campaign, form.scope(), **form.cell()))
 
 
-class GraphTables(_ReportAPI):
+class GraphSetTables(_ReportAPI):
     @extend_schema(
         summary="The MSDC paper's Tables 1 to 3 for a set of graphs",
         parameters=form_parameters(GraphSetForm),
         responses=PaperTables,
     )
     def get(self, request: Request) -> Response:
-        return Response(paper_tables(GraphSetForm(self.member, request.query_params).graphs(), Labels(self.project)))
+        graphs = GraphSetForm(self.member, request.query_params).graphs()
+        return Response(keyed_graph_set(count_graphs(graphs, Labels(self.project))))
 
 
 class Links(_ReportAPI):

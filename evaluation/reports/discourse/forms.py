@@ -13,9 +13,9 @@ from annotator.discourse.permissions import visible_graphs
 from annotator.discourse.standing import standing
 from annotator.sdrt.layout import KINDS
 from annotator.site.forms import cleaned, offer
+from evaluation.reports.discourse.labels import Labels
 from evaluation.reports.discourse.links import LinkQuery, held_types
-from evaluation.reports.discourse.tables import Labels
-from evaluation.reports.discourse.work_tables import STARTS, TRAINING
+from evaluation.stats.campaign_record import STARTS, TRAINING, Scope
 
 _ANY = ("", "Any")
 _SOURCES = {"import": "Imported", "model": "Parsed", "person": "By annotators", "review": "By reviewers"}
@@ -27,11 +27,19 @@ class ScopeForm(forms.Form):
         label="Dialogues", widget=forms.Select(choices=[_ANY, *((str(k).lower(), v) for k, v in TRAINING.items())])
     )
 
+    def scope(self) -> Scope:
+        chosen = cleaned(self)
+        return Scope(chosen["start"], chosen["trained_on"])
+
 
 class CasesForm(ScopeForm):
     pair = forms.CharField(required=False)
     first = forms.CharField(required=False, strip=False)
     second = forms.CharField(required=False, strip=False)
+
+    def cell(self) -> dict[str, str]:
+        chosen = cleaned(self)
+        return {name: chosen[name] for name in ("pair", "first", "second")}
 
 
 class GraphSetForm(forms.Form):

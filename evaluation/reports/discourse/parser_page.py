@@ -1,105 +1,96 @@
-"""What a page shows of a comparison of parsers: one convention at a time, with the parsers side by side."""
+"""What is shown of a comparison of parsers: one convention at a time, with the parsers side by side."""
 
-from collections.abc import Mapping, Sequence
-from itertools import cycle, groupby
+from itertools import cycle
 from typing import Any
 
 from msgspec.structs import replace
 
-from evaluation.reports.discourse.parser_report import ParserReport
-from evaluation.reports.discourse.tables import GraphColumn, GraphTable, cell_text
-from evaluation.reports.files.charts import COLOURS, Bar, Chart, Series
+from evaluation.reports.files.charts import COLOURS, Chart, bar_chart
+from evaluation.reports.files.document import Document
+from evaluation.reports.files.wording import written
+from evaluation.stats.parser_report import ParserResults
+from evaluation.stats.tables import Cell, Cells, Column, Row, Table, value_cell
 
-Row = Mapping[str, Any]
 _F1 = {"link_f1": "Link F1", "typed_f1": "Typed F1"}
+_CHARTED = {"by-type": "typed_f1", "by-distance": "link_f1"}
 
 
-def _figure(row: Row, key: str, sign: str = "") -> str:
-    if row[key] is None:
+def convention_notes(results: ParserResults) -> dict[str, str]:
+    return {
+        "ours": "Every link counts, however long and whichever way it points. Typed F1 is the micro average.",
+        "llamipa": f"Only forward links up to distance {results.cutoff} count. "
+        "Typed F1 is the mean over types, weighted by gold links.",
+    }
+
+
+def _figure(cell: Cell) -> str:
+    if cell.value is None:
         return "undefined"
-    value, low, high = row[key], row[f"{key}_low"], row[f"{key}_high"]
-    return f"{value:{sign}.3f}" + ("" if low is None else f" ({low:{sign}.3f} to {high:{sign}.3f})")
+    value = written(cell.value, "coefficient")
+    ends = [written(end, "coefficient") for end in (cell.low, cell.high) if end is not None]
+    return f"{value} ({' to '.join(ends)})" if ends else value
 
 
-def _table(report: ParserReport, name: str) -> GraphTable | None:
-    return next((table for table in report.tables if table.name == name), None)
-
-
-def _rows(report: ParserReport, name: str, convention: str) -> list[dict[str, Any]]:
-    table = _table(report, name)
-    return [row for row in table.rows if row["convention"] == convention] if table else []
-
-
-def headline(report: ParserReport) -> list[tuple[str, str, str]]:
+def headline(results: ParserResults) -> list[tuple[str, str, str]]:
     """Each parser's name, link F1 and typed F1, with their intervals."""
-    rows = _rows(report, "scores", "ours")
-    return [(row["parser"], _figure(row, "link_f1"), _figure(row, "typed_f1")) for row in rows]
+    return [(each.parser, _figure(each.link_f1), _figure(each.typed_f1)) for each in results.scores]
 
 
-def typed_scores(report: ParserReport) -> list[float]:
-    scores = (row["typed_f1"] for row in _rows(report, "scores", "ours"))
-    return [score if isinstance(score, float) else 0.0 for score in scores]
+def _by_parser(results: ParserResults, key: str, convention: str) -> dict[str, Table]:
+    table = next(table for table in results.tables if table.key == key).part(convention)
+    return {each.parser: table.part(each.parser) for each in results.scores}
 
 
-def _with_intervals(table: GraphTable, rows: Sequence[Row]) -> GraphTable:
-    sign = "+" if table.name == "differences" else ""
-    columns = [column for column in table.columns[1:] if not column.key.endswith(("_low", "_high"))]
-    return replace(table, columns=columns, rows=[{**row, **{k: _figure(row, k, sign) for k in _F1}} for row in rows])
-
-
-def _side_by_side(table: GraphTable, rows: Sequence[Row], parsers: Sequence[str]) -> GraphTable:
+def _side_by_side(parsers: dict[str, Table]) -> Table:
     """A row for each type or distance, and a column for each parser's F1."""
-    first, figures = table.columns[2], [column for column in table.columns if column.key in _F1]
-    columns = [first, GraphColumn("gold", "Gold links")]
-    columns += [GraphColumn(f"{f.key} {name}", f"{f.label}, {name}", 3) for f in figures for name in parsers]
-    merged = []
-    for _, group in groupby(rows, key=lambda row: row[first.key]):
-        same = list(group)
-        cells = {f"{f.key} {row['parser']}": cell_text(row, f) for row in same for f in figures}
-        merged.append({**same[0], **cells, "undefined": {}})
-    return replace(table, columns=columns, rows=merged)
+    first = next(iter(parsers.values()))
+    columns = [Column("Gold links", "count")]
+    cells: list[Cells] = [first.column("gold")]
+    for figure in (column for column in first.columns if column.key in _F1):
+        for name, table in parsers.items():
+            columns.append(Column(f"{figure.label}, {name}", figure.unit))
+            cells.append([c and value_cell(c.value, c.reason) for c in table.column(figure.key)])
+    rows = [Row(row.labels, own) for row, *own in zip(first.rows, *cells, strict=True)]
+    definition = f"{first.definition} The CSV has more columns, and the intervals."
+    return replace(first, columns=columns, rows=rows, definition=definition)
 
 
-def shown_tables(report: ParserReport, convention: str) -> dict[str, GraphTable]:
-    shown = {}
-    for table in report.tables:
-        rows = _rows(report, table.name, convention)
-        if table.name.startswith("by-"):
-            shown[table.name] = _side_by_side(table, rows, report.parsers)
-        elif table.name == "reliability":
-            shown[table.name] = replace(table, columns=table.columns[1:], rows=rows)
-        else:
-            shown[table.name] = _with_intervals(table, rows)
-    return shown
-
-
-def _colours(report: ParserReport) -> dict[str, str]:
-    return dict(zip(report.parsers, cycle(COLOURS.split())))
-
-
-def parser_charts(report: ParserReport, convention: str) -> list[Chart]:
-    charts = []
-    for by, key in (("type", "typed_f1"), ("distance", "link_f1")):
-        rows = [row for row in _rows(report, f"by-{by}", convention) if row["gold"]]
-        series = [
-            Series(name, colour, [_bar(row, key) for row in rows if row["parser"] == name])
-            for name, colour in _colours(report).items()
-        ]
-        categories = [f"{row[by]} ({row['gold']:,})" for row in rows if row["parser"] == report.parsers[0]]
-        title, axis = f"{_F1[key]} by {by}", "F1, with 95% intervals; gold links in brackets"
-        charts.append(Chart(f"{by}-chart", "results", title, axis, (0, 1), categories, series))
-    return charts
-
-
-def _bar(row: Row, key: str) -> Bar:
-    return Bar(row[key], row[f"{key}_low"], row[f"{key}_high"], cell_text(row, GraphColumn(key, "", 3)))
-
-
-def reliability_lines(report: ParserReport, convention: str) -> list[dict[str, Any]]:
-    """For each parser that gives confidences."""
-    rows = _rows(report, "reliability", convention)
-    lines = [
-        {"name": name, "colour": colour, "bins": [row for row in rows if row["parser"] == name]}
-        for name, colour in _colours(report).items()
+def shown_tables(results: ParserResults, convention: str) -> list[Table]:
+    return [
+        _side_by_side(_by_parser(results, table.key, convention)) if table.key in _CHARTED else table.part(convention)
+        for table in results.tables
     ]
-    return [line for line in lines if line["bins"]]
+
+
+def _chart(parsers: dict[str, Table], key: str, convention: str) -> Chart:
+    first = next(iter(parsers.values()))
+    gold = {n: count for n, count in enumerate(first.values("gold")) if count}
+    categories = [f"{first.rows[n].labels[0]} ({count:,})" for n, count in gold.items()]
+    cells = {name: [table.column(key)[n] for n in gold] for name, table in parsers.items()}
+    axis = "F1, with 95% intervals; gold links in brackets"
+    chart = bar_chart(first, axis, "coefficient", categories, cells)
+    return replace(chart, key=f"{first.key}-{convention}", title=f"{_F1[key]} {first.title.lower()}")
+
+
+def parser_charts(results: ParserResults, convention: str) -> dict[str, Chart]:
+    """By the key of each one's table."""
+    return {table: _chart(_by_parser(results, table, convention), key, convention) for table, key in _CHARTED.items()}
+
+
+def reliability_lines(results: ParserResults, convention: str) -> list[dict[str, Any]]:
+    """For each parser that gives confidences."""
+    lines = []
+    parsers = _by_parser(results, "reliability", convention)
+    for (name, table), colour in zip(parsers.items(), cycle(COLOURS.split())):
+        if table.rows:
+            figures = {key: table.values(key) for key in ("links", "confidence", "right")}
+            lines.append({"name": name, "colour": colour, **figures})
+    return lines
+
+
+def parser_document(results: ParserResults, title: str, about: str) -> Document:
+    conventions = convention_notes(results)
+    notes = [f"Gold graphs: {about}.", *results.warnings]
+    notes += [f"Convention “{name}”: {note}" for name, note in conventions.items()]
+    drawn = [chart for name in conventions for chart in parser_charts(results, name).values()]
+    return Document(title, notes, results.tables, drawn)

@@ -1,118 +1,122 @@
 from collections import Counter
-from collections.abc import Sequence
 from typing import Any
 
 import msgspec
 from django.core.paginator import Paginator
-from django.http import Http404, HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
-from msgspec.structs import replace
+from django.utils.http import urlencode
 
-from annotator.accounts.access import page
+from annotator.accounts.access import page, url
 from annotator.accounts.models import Membership, Role
 from annotator.discourse.campaigns.selectors import find_campaign
-from annotator.discourse.models import Campaign, StoredGraph
-from annotator.discourse.permissions import visible_graphs
+from annotator.discourse.models import StoredGraph
 from annotator.discourse.standing import unfinished
 from annotator.searching import HOW_TO_SEARCH
 from annotator.site.downloads import download
-from annotator.site.forms import cleaned
+from evaluation.reports.discourse.cases import find_cases
 from evaluation.reports.discourse.forms import CasesForm, GraphSetForm, LinkForm, ScopeForm
+from evaluation.reports.discourse.keyed import keyed_graph_set
+from evaluation.reports.discourse.labels import Labels
 from evaluation.reports.discourse.links import links_csv, search_links
-from evaluation.reports.discourse.paper_tables import paper_tables
-from evaluation.reports.discourse.report import Disagreement, campaign_report, find_cases
-from evaluation.reports.discourse.tables import GraphColumn, GraphTable, Labels, cell_text
+from evaluation.reports.discourse.reporting import campaign_source, count_graphs, download_campaign
+from evaluation.reports.files.publication import Finished
+from evaluation.reports.reporting import download_file
+from evaluation.reports.shown_tables import Address, downloads, on_this_page, show
+from evaluation.stats.campaign_agreement import NO_LINK
+from evaluation.stats.tables import Table
 
 _SHADES = 4
-_PLACED = ("agreement", "prefilling", "confusion", "by-type", "by-distance")  # the page lays these out itself
+_OF_A_PAIR = ("by-type", "by-distance")
+_PLACED = ("agreement", "prefilling", "confusion", *_OF_A_PAIR)  # the page lays these out itself
 
 
-def _download(wanted: str, name: str, whole: object, tables: Sequence[GraphTable]) -> HttpResponse:
-    """`json` is everything, and a table's name is that table as CSV."""
-    if wanted == "json":
-        return download(msgspec.json.format(msgspec.json.encode(whole)), name, "json")
-    for table in tables:
-        if table.name == wanted:
-            return download(table.csv(), f"{name} {table.name}", "csv")
-    raise Http404
-
-
-def _of_pair(table: GraphTable, pair: str) -> GraphTable:
-    return replace(table, columns=table.columns[1:], rows=[row for row in table.rows if row["pair"] == pair])
-
-
-def _with_intervals(table: GraphTable) -> GraphTable:
-    """Each interval in one cell, so that the table fits the page."""
-    columns = [column for column in table.columns if not column.key.endswith("_high")]
-    rows = [dict(row) for row in table.rows]
-    for index, low in enumerate(columns):
-        if low.key.endswith("_low"):
-            high, columns[index] = (
-                replace(low, key=low.key.replace("_low", "_high")),
-                GraphColumn(low.key, "95% interval"),
-            )
-            for row in (row for row in rows if row[low.key] is not None):
-                row[low.key] = f"{cell_text(row, low)}–{cell_text(row, high)}"
-    return replace(table, columns=columns, rows=rows)
-
-
-def _matrix(table: GraphTable) -> dict[str, Any]:
-    """The commonest types first, and no link last. Shades compare the disagreements with one another."""
-    counts = {(row["first_type"] or "", row["second_type"] or ""): row["count"] for row in table.rows}
+def _matrix(table: Table) -> dict[str, Any]:
+    """The commonest types first, and no link last. Shades compare the disagreements."""
+    counts = {}
     totals: Counter[str] = Counter()
-    for cell, count in counts.items():
-        totals.update(dict.fromkeys(filter(None, cell), count))
+    for row, count in zip(table.rows, map(int, table.values("count")), strict=True):
+        first, second = ("" if label == NO_LINK else label for label in row.labels)
+        counts[first, second] = count
+        totals.update(dict.fromkeys(filter(None, (first, second)), count))
     names = [*(name for name, _ in totals.most_common()), ""]
-    worst = max((count for (first, second), count in counts.items() if first != second), default=1)
+    worst = max((count for (a, b), count in counts.items() if a != b), default=1)
     shades = {cell: min(_SHADES, 1 + _SHADES * count // worst) for cell, count in counts.items()}
     rows = [(a, [(b, counts.get((a, b)), "same" if a == b else shades.get((a, b), 0)) for b in names]) for a in names]
     return {"table": table, "names": names, "rows": rows}
 
 
-def visible_cases(member: Membership, campaign: Campaign, choices: dict[str, Any]) -> list[Disagreement]:
-    visible = visible_graphs(member).filter(assignment__item__pool=campaign).values_list("pk", flat=True)
-    return find_cases(campaign, visible=set(visible), **choices)
+def _exports(request: HttpRequest, member: Membership, pk: int, *, names: bool) -> Address:
+    """Files of the same scope as the page."""
+    query = {name: request.GET[name] for name in ScopeForm.base_fields if request.GET.get(name)}
+    if names:
+        query["names"] = "1"
+    ending = f"?{urlencode(query)}" if query else ""
+    return lambda file: url("campaign-export", member.project, pk, file) + ending
 
 
 @page(Role.REVIEWER)
 def report(request: HttpRequest, member: Membership, pk: int) -> HttpResponse:
-    campaign, form = find_campaign(member, pk), ScopeForm(request.GET)
-    made = campaign_report(campaign, **cleaned(form))
-    if wanted := request.GET.get("download"):
-        scope = [made.start, {None: "", True: "trained on", False: "new"}[made.trained_on]]
-        return _download(wanted, " ".join([campaign.name[:80], *scope]), made, made.tables)
-    tables = {table.name: table for table in made.tables}
-    pairs = [row["pair"] for row in tables["agreement"].rows]
+    campaign = find_campaign(member, pk)
+    form = ScopeForm(request.GET)
+    source = campaign_source(campaign, form.scope(), names=True)
+    tables = {table.key: table for table in source.report.tables}
+    pairs = [row.labels[0] for row in tables["agreement"].rows]
     pair = request.GET["pair"] if request.GET.get("pair") in pairs else next(iter(pairs), "")
+    names = request.GET.get("names") == "1"
+    as_shown = _exports(request, member, pk, names=True)
+    shown = {key: show(table, as_shown) for key, table in tables.items() if table.rows}
+    charts = source.document.charts
     context = {
         "pool": campaign,
-        "report": made,
+        "report": source.report,
         "form": form,
-        "tables": tables,
+        "tables": shown,
         "pairs": pairs,
         "pair": pair,
-        "agreement": _with_intervals(tables["agreement"]),
-        "details": [_of_pair(tables[name], pair) for name in ("by-type", "by-distance")],
-        "others": [table for table in made.tables if table.name not in _PLACED and table.rows],
-        "matrix": _matrix(_of_pair(tables["confusion"], pair)),
+        "details": [show(tables[key].part(pair), as_shown) for key in _OF_A_PAIR],
+        "others": [each for key, each in shown.items() if key not in _PLACED],
+        "matrix": _matrix(tables["confusion"].part(pair)),
+        "drawn": [(chart, as_shown(f"{chart.key}.svg")) for chart in charts],
+        "charts": msgspec.to_builtins(charts),
+        "methods": source.methods,
+        "downloads": downloads(source.files, _exports(request, member, pk, names=names)),
+        "names": names,
+        "pseudonyms": ", ".join(f"{key} is {name}" for key, name in source.names.items()),
     }
     return render(request, "reports/discourse/report.html", context)
 
 
 @page(Role.REVIEWER)
+def export(request: HttpRequest, member: Membership, pk: int, file: str) -> HttpResponse:
+    campaign = find_campaign(member, pk)
+    names = request.GET.get("names") == "1"
+    return download_campaign(member, campaign, ScopeForm(request.GET).scope(), file, names=names)
+
+
+@page(Role.REVIEWER)
 def cases(request: HttpRequest, member: Membership, pk: int) -> HttpResponse:
-    campaign, choices = find_campaign(member, pk), cleaned(CasesForm(request.GET))
-    found = Paginator(visible_cases(member, campaign, choices), 50).get_page(request.GET.get("page"))
-    return render(request, "reports/discourse/cases.html", {"pool": campaign, "page": found, **choices})
+    campaign = find_campaign(member, pk)
+    form = CasesForm(request.GET)
+    found = find_cases(member, campaign, form.scope(), **form.cell())
+    context = {"pool": campaign, "page": Paginator(found, 50).get_page(request.GET.get("page"))}
+    return render(request, "reports/discourse/cases.html", {**context, **form.cell()})
 
 
 @page(Role.REVIEWER)
 def graph_tables(request: HttpRequest, member: Membership) -> HttpResponse:
     form = GraphSetForm(member, request.GET)
-    made = paper_tables(form.graphs(), Labels(member.project)) if form.is_valid() else None
-    if made and (wanted := request.GET.get("download")):
-        return _download(wanted, "graphs", made, made.tables)
-    return render(request, "reports/discourse/tables.html", {"form": form, "made": made})
+    context: dict[str, Any] = {"form": form}
+    if form.is_valid():
+        made = count_graphs(form.graphs(), Labels(member.project))
+        source = Finished("graphs", keyed_graph_set(made), made.document)
+        if file := request.GET.get("download"):
+            return download_file(source, file)
+        address = on_this_page(request)
+        context["made"] = made
+        context["tables"] = [show(table, address) for table in made.tables]
+        context["downloads"] = downloads(source.files, address)
+    return render(request, "reports/discourse/tables.html", context)
 
 
 @page(Role.REVIEWER)

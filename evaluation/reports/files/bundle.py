@@ -3,27 +3,30 @@
 import io
 import zipfile
 import zlib
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
 import msgspec
 
 from annotator.errors import InputError, UserError
-from annotator.formats.decoding import decode_json, decode_text
+from annotator.formats.decoding import decode_json
 from annotator.formats.packing import add_entry
 from annotator.limits import MAX_UPLOAD_BYTES
 from annotator.rubrics.answers import check_answers
-from annotator.text import mend_escapes
+from annotator.sdrt.matching import identities
 from evaluation.protocol.design import StudyFile
 from evaluation.protocol.record import Record
 from evaluation.reports.files.prose import versions
 from evaluation.reports.files.sheets import json_file
 from evaluation.stats.analysis import Analysis, Decided, Inputs, check_analysis
+from evaluation.stats.campaign_record import CampaignRecord, Scope
+from evaluation.stats.campaign_report import CampaignResults
 from evaluation.stats.study_report import DEMO, Report
 
 T = TypeVar("T")
-_README = """A Blocktalk study. `blocktalk recompute THIS.zip` computes every figure again and compares them.
+_STUDY = """A Blocktalk study. `blocktalk recompute THIS.zip` computes every figure again and compares them.
 
 study.json       the design, the scenarios and the systems' outputs
 record.json      what was shown, and every evaluator's latest answers
@@ -31,6 +34,13 @@ analysis.json    recoding, and the outcomes on which systems are compared
 decisions.json   reviewers' labels for items with no majority
 statistics.json  the figures, as they were exported
 judgments.csv    the answers that enter them, as a table
+versions.json    the software that computed them
+"""
+_CAMPAIGN = """A Blocktalk campaign. `blocktalk recompute THIS.zip` computes every figure again and compares them.
+
+campaign.json    the design, each graph as it was first submitted, and each person's edits and time
+scope.json       which pairs of graphs the tables on agreement cover
+statistics.json  the figures, as they were exported
 versions.json    the software that computed them
 """
 
@@ -44,11 +54,27 @@ def zipped(files: Mapping[str, bytes]) -> bytes:
     return out.getvalue()
 
 
+def _readme(text: str, *, demo: bool) -> bytes:
+    return (f"{DEMO}\n\n{text}" if demo else text).encode()
+
+
+def write_campaign_bundle(record: CampaignRecord, results: CampaignResults) -> bytes:
+    return zipped(
+        {
+            "README.txt": _readme(_CAMPAIGN, demo=record.demo),
+            "campaign.json": msgspec.json.encode(record),
+            "scope.json": json_file(results.scope),
+            "statistics.json": json_file(results),
+            "versions.json": json_file(versions()),
+        }
+    )
+
+
 def write_bundle(inputs: Inputs, report: Report, judgments: bytes) -> bytes:
     record = msgspec.structs.asdict(inputs.record)
     return zipped(
         {
-            "README.txt": (f"{DEMO}\n\n" * report.demo + _README).encode(),
+            "README.txt": _readme(_STUDY, demo=report.demo),
             "study.json": json_file(record.pop("study")),
             "record.json": msgspec.json.encode(record),
             "analysis.json": json_file(inputs.analysis),
@@ -62,7 +88,7 @@ def write_bundle(inputs: Inputs, report: Report, judgments: bytes) -> bytes:
 
 @dataclass(frozen=True)
 class Bundle:
-    inputs: Inputs
+    inputs: Inputs | tuple[CampaignRecord, Scope]
     statistics: dict[str, Any]  # untyped, since another version may have written it
     versions: dict[str, str]
 
@@ -89,28 +115,81 @@ def _check_record(record: Record) -> None:
             raise UserError(f"{place}: {error}") from None
 
 
-def read_bundle(data: bytes, file: str) -> Bundle:
-    def part(name: str, shape: type[T]) -> T:
+def _check_campaign(record: CampaignRecord) -> None:
+    graphs = {each.name: each.start for each in record.dialogues.values() if each.start}
+    seen = set()
+    for each in record.submissions:
+        place = f"{each.annotator}'s graph of dialogue {each.dialogue}"
+        if each.dialogue not in record.dialogues or each.annotator not in record.annotators:
+            raise UserError(f"{place} names an annotator or a dialogue that is not listed.")
+        if (each.annotator, each.dialogue) in seen:
+            raise UserError(f"{place} is there twice.")
+        seen.add((each.annotator, each.dialogue))
+        graphs[place] = each.graph
+    for place, graph in graphs.items():
         try:
-            archive = zipfile.ZipFile(io.BytesIO(data))
-            # Unpacked and zipped again, the files are often inside a folder.
-            entry = next((each for each in archive.infolist() if each.filename.split("/")[-1] == name), None)
-            if entry is None or entry.file_size > MAX_UPLOAD_BYTES:
-                raise InputError(file, f"its {name} is too large." if entry else f"it is no bundle: it has no {name}.")
-            content = archive.read(entry)
-        except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError) as error:
-            raise InputError(file, f"it is not a zip archive, or is damaged ({error}).") from None
-        # Release 0.1.0 stored NUL in some texts, and wrote it into their bundles.
-        text = mend_escapes(decode_text(content, f"{file}/{name}"))
-        return decode_json(text.encode(), f"{file}/{name}", shape)
+            ends = identities(graph)
+        except (KeyError, RecursionError):
+            raise UserError(f"{place} has a group that holds itself or a missing unit.") from None
+        if any(not ends.get(end) for link in graph.links for end in (link.source, link.target)):
+            raise UserError(f"{place} has a link to a unit that it lacks.")
 
-    study, rest = part("study.json", StudyFile), part("record.json", dict[str, Any])
-    analysis, decisions = part("analysis.json", Analysis), part("decisions.json", list[Decided])
-    try:
+
+class _Archive:
+    def __init__(self, data: bytes, file: str) -> None:
+        self._file = file
+        with self._unpacking():
+            self._zip = zipfile.ZipFile(io.BytesIO(data))
+        # Unpacked and zipped again, the files are often inside a folder.
+        self.entries = {e.filename.split("/")[-1]: e for e in reversed(self._zip.infolist())}
+
+    @contextmanager
+    def _unpacking(self) -> Iterator[None]:
+        try:
+            yield
+        except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError) as error:
+            cause = f"it is not a zip archive, or is damaged ({error})."
+            raise InputError(self._file, cause) from None
+
+    def part(self, name: str, shape: type[T]) -> T:
+        if name not in self.entries:
+            raise InputError(self._file, f"it is no bundle: it has no {name}.")
+        if self.entries[name].file_size > MAX_UPLOAD_BYTES:
+            raise InputError(self._file, f"its {name} is too large.")
+        with self._unpacking():
+            content = self._zip.read(self.entries[name])
+        return decode_json(content, f"{self._file}/{name}", shape)
+
+    @contextmanager
+    def checking(self) -> Iterator[None]:
+        try:
+            yield
+        except (msgspec.ValidationError, UserError) as error:
+            raise InputError(self._file, str(error)) from None
+
+
+def _study_inputs(archive: _Archive) -> Inputs:
+    study = archive.part("study.json", StudyFile)
+    rest = archive.part("record.json", dict[str, Any])
+    analysis = archive.part("analysis.json", Analysis)
+    decisions = archive.part("decisions.json", list[Decided])
+    with archive.checking():
         record = msgspec.convert(rest | {"study": study}, Record)
         _check_record(record)
         check_analysis(analysis, study.design.rubric)
-    except (msgspec.ValidationError, UserError) as error:
-        raise InputError(file, str(error)) from None
-    statistics, made_with = part("statistics.json", dict[str, Any]), part("versions.json", dict[str, str])
-    return Bundle(Inputs(record, analysis, decisions), statistics, made_with)
+    return Inputs(record, analysis, decisions)
+
+
+def _campaign_inputs(archive: _Archive) -> tuple[CampaignRecord, Scope]:
+    record = archive.part("campaign.json", CampaignRecord)
+    with archive.checking():
+        _check_campaign(record)
+    return record, archive.part("scope.json", Scope)
+
+
+def read_bundle(data: bytes, file: str) -> Bundle:
+    archive = _Archive(data, file)
+    read_inputs = _campaign_inputs if "campaign.json" in archive.entries else _study_inputs
+    inputs = read_inputs(archive)
+    statistics = archive.part("statistics.json", dict[str, Any])
+    return Bundle(inputs, statistics, archive.part("versions.json", dict[str, str]))

@@ -1,79 +1,119 @@
-"""Every file that a study can be exported as. The page, the admin, the API and the commands all use this list."""
+"""Every file that a study or a campaign can be exported as, on any page, route or command."""
 
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from collections.abc import Mapping
 from functools import cached_property
 
-from annotator.errors import UserError
-from annotator.formats.tables import write_csv, write_workbook
-from evaluation.reports.files.bundle import write_bundle, zipped
-from evaluation.reports.files.charts import charts
+from msgspec.structs import replace
+
+from annotator.formats.tables import write_workbook
+from evaluation.reports.files.bundle import write_bundle, write_campaign_bundle
+from evaluation.reports.files.campaign_prose import campaign_methods
+from evaluation.reports.files.charts import campaign_charts, charts
+from evaluation.reports.files.document import Document
 from evaluation.reports.files.judgments import judgment_rows, set_aside_rows
-from evaluation.reports.files.latex import latex_document
 from evaluation.reports.files.prose import datasheet, methods
-from evaluation.reports.files.sheets import Rows, json_file, json_rows
-from evaluation.reports.files.statistics import all_tables, figure_rows, statistics_sheets, table_rows
-from evaluation.reports.files.svg import chart_svg
+from evaluation.reports.files.publication import CHART_FILES, TABLE_FILES, File, Publication
+from evaluation.reports.files.sheets import Rows, csv_file, json_file, json_rows
+from evaluation.reports.files.wording import WITH_EXCLUDED
 from evaluation.stats.analysis import Inputs
+from evaluation.stats.campaign_record import CampaignRecord, Scope
+from evaluation.stats.campaign_report import CampaignResults, campaign_results, with_names
 from evaluation.stats.coded import Coded
 from evaluation.stats.study_report import Report, build_report
+from evaluation.stats.tables import Table
+
+BUNDLE = "bundle.zip"
+_JUDGMENTS = "Raw judgments"
+_SET_ASIDE = "Controls, skips and exclusions"
+_RECOMPUTING = "Bundle for recomputing"
+_METHODS = {"methods.txt": File("Methods paragraph", lambda s: f"{s.methods}\n".encode())}
+FILES = {
+    "judgments.csv": File(_JUDGMENTS, lambda s: csv_file(s.judgments)),
+    "judgments.json": File(_JUDGMENTS, lambda s: json_rows(s.judgments)),
+    "judgments.xlsx": File(_JUDGMENTS, lambda s: write_workbook({"judgments": s.judgments})),
+    "set-aside.csv": File(_SET_ASIDE, lambda s: csv_file(set_aside_rows(s.record, s.names))),
+    **TABLE_FILES,
+    **CHART_FILES,
+    **_METHODS,
+    "datasheet.md": File("Datasheet", lambda s: datasheet(s.record, s.report).encode()),
+    "study.json": File("Study file", lambda s: json_file(s.record.study)),
+    BUNDLE: File(_RECOMPUTING, lambda s: write_bundle(s.inputs, s.report, csv_file(s.judgments))),
+}
+CAMPAIGN_FILES = {
+    **TABLE_FILES,
+    **CHART_FILES,
+    **_METHODS,
+    BUNDLE: File(_RECOMPUTING, lambda s: write_campaign_bundle(s.record, s.results)),
+}
 
 
-class Source:
-    """What files are made from. Each part is computed when it is first needed."""
+def twin(table: Table) -> Table:
+    """One that counts the excluded evaluators says so in its key and its title."""
+    return replace(table, key=f"{table.key}-with-excluded", title=f"{table.title}, {WITH_EXCLUDED}")
+
+
+class Source(Publication):
+    """A study's files. `names` are by pseudonym, if the manager asked for them."""
+
+    files = FILES
 
     def __init__(self, inputs: Inputs, names: Mapping[str, str] | None = None) -> None:
-        self.inputs, self.record = inputs, inputs.record
-        self.names = names  # by pseudonym, if the manager asked for them
+        self.inputs = inputs
+        self.record = inputs.record
+        self.names = names
+        self.name = self.record.study.name[:60]
+        self.demo = self.record.demo
 
     @cached_property
     def report(self) -> Report:
         return build_report(self.inputs)
 
     @cached_property
+    def document(self) -> Document:
+        report = self.report
+        tables = [*report.tables, *map(twin, report.with_excluded)]
+        return Document(report.study, report.notes, tables, charts(report), report.demo)
+
+    @cached_property
     def judgments(self) -> Rows:
         return judgment_rows(Coded(self.inputs), self.names)
 
+    @property
+    def methods(self) -> str:
+        return methods(self.record.study, self.report)
+
+
+class CampaignSource(Publication):
+    """A campaign's files. With `names`, all but the bundle have them in place of pseudonyms."""
+
+    files = CAMPAIGN_FILES
+
+    def __init__(
+        self,
+        record: CampaignRecord,
+        scope: Scope,
+        names: Mapping[str, str] | None = None,
+    ) -> None:
+        self.record = record
+        self.scope = scope
+        self.names = names or {}
+        self.name = " ".join([record.design.name[:60], *scope.words])
+        self.demo = record.demo
+
     @cached_property
-    def charts(self) -> dict[str, bytes]:
-        return {f"{chart.key}.svg": chart_svg(chart, demo=self.record.demo) for chart in charts(self.report)}
+    def results(self) -> CampaignResults:
+        return campaign_results(self.record, self.scope)
 
+    @cached_property
+    def report(self) -> CampaignResults:
+        return with_names(self.results, self.names)
 
-@dataclass(frozen=True)
-class File:
-    about: str
-    make: Callable[[Source], bytes]
+    @cached_property
+    def document(self) -> Document:
+        report = self.report
+        drawn = campaign_charts(report)
+        return Document(report.design.name, report.notes, report.tables, drawn, report.demo)
 
-
-def _csv(rows: Rows) -> bytes:
-    return write_csv([str(name) for name in rows[0]], rows[1:])
-
-
-_JUDGMENTS, _STATISTICS = "Raw judgments", "Statistics"
-FILES = {
-    "judgments.csv": File(_JUDGMENTS, lambda source: _csv(source.judgments)),
-    "judgments.json": File(_JUDGMENTS, lambda source: json_rows(source.judgments)),
-    "judgments.xlsx": File(_JUDGMENTS, lambda source: write_workbook({"judgments": source.judgments})),
-    "set-aside.csv": File("Controls, skips and exclusions", lambda s: _csv(set_aside_rows(s.record, s.names))),
-    "statistics.csv": File(_STATISTICS, lambda source: _csv(figure_rows(source.report))),
-    "statistics.json": File(_STATISTICS, lambda source: json_file(source.report)),
-    "statistics.xlsx": File(_STATISTICS, lambda source: write_workbook(statistics_sheets(source.report))),
-    "tables.tex": File("Tables for LaTeX", lambda source: latex_document(source.report)),
-    "charts.zip": File("Charts as SVG", lambda source: zipped(source.charts)),
-    "methods.txt": File("Methods paragraph", lambda s: f"{methods(s.record.study, s.report)}\n".encode()),
-    "datasheet.md": File("Datasheet", lambda source: datasheet(source.record, source.report).encode()),
-    "study.json": File("Study file", lambda source: json_file(source.record.study)),
-    "bundle.zip": File("Bundle for recomputing", lambda s: write_bundle(s.inputs, s.report, _csv(s.judgments))),
-}
-
-
-def make_file(source: Source, name: str) -> bytes:
-    """One of `FILES`, or a table's key with `.csv`, or a chart's with `.svg`."""
-    if name in FILES:
-        return FILES[name].make(source)
-    if name.endswith(".svg") and name in source.charts:
-        return source.charts[name]
-    for table in all_tables(source.report) if name.endswith(".csv") else ():
-        if name == f"{table.key}.csv":
-            return _csv(table_rows(table, source.report.notes))
-    raise UserError(f"There is no export {name!r}. Choose from {', '.join(FILES)}, or a table's KEY.csv or KEY.svg.")
+    @property
+    def methods(self) -> str:
+        return campaign_methods(self.results)

@@ -1,17 +1,23 @@
 """What a report's charts show. The page draws them with Plotly, and `svg` draws the same for print."""
 
 from collections import defaultdict
+from collections.abc import Mapping
 from itertools import cycle
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from evaluation.reports.files.wording import printed
+from evaluation.stats.campaign_report import CampaignResults
 from evaluation.stats.study_agreement import ALPHA
 from evaluation.stats.study_report import Report
-from evaluation.stats.tables import Cell, Section, Table, Unit
+from evaluation.stats.tables import Cells, Section, Table, Unit
 
 # Paul Tol's colours, which colour-blind readers can tell apart. Bars also keep the legend's order.
 COLOURS = "#4477aa #ee6677 #228833 #ccbb44 #66ccee #aa3377 #999999 #332288 #ee7733 #44aa99 #882255 #999933 #555555"
+
+
+Bars = Mapping[str, Cells]  # for each series, a cell for each category
 
 
 class Bar(Struct, frozen=True):
@@ -37,14 +43,19 @@ class Chart(Struct, frozen=True):
     series: list[Series]
 
 
-def _chart(table: Table, axis: str, unit: Unit, categories: list[str], cells: dict[str, list[Cell | None]]) -> Chart:
-    series = [
-        Series(name, colour, [Bar(c.value, c.low, c.high, printed(c, unit).value) for c in row if c])
-        for (name, row), colour in zip(cells.items(), cycle(COLOURS.split()))
-    ]
-    drawn = [end for each in series for bar in each.bars for end in (bar.value, bar.low, bar.high) if end is not None]
+def bar_chart(table: Table, axis: str, unit: Unit, categories: list[str], cells: Bars) -> Chart:
+    series = []
+    for (name, row), colour in zip(cells.items(), cycle(COLOURS.split())):
+        bars = [Bar(c.value, c.low, c.high, printed(c, unit).value) for c in row if c]
+        series.append(Series(name, colour, bars))
+    ends = (end for each in series for bar in each.bars for end in (bar.value, bar.low, bar.high))
+    drawn = [end for end in ends if end is not None]
     span = min([0, *drawn]), max([100 if unit == "percent" else 1, *drawn])
-    return Chart(table.key, table.section, table.title, f"{axis}, with 95% intervals", span, categories, series)
+    return Chart(table.key, table.section, table.title, axis, span, categories, series)
+
+
+def _chart(table: Table, axis: str, unit: Unit, categories: list[str], cells: Bars) -> Chart:
+    return bar_chart(table, f"{axis}, with 95% intervals", unit, categories, cells)
 
 
 def _of_results(table: Table) -> Chart:
@@ -53,12 +64,12 @@ def _of_results(table: Table) -> Chart:
         labels = [column.label for column in table.columns if column.unit == "percent"]
         return _chart(table, "% of items", "percent", labels, {r.labels[0]: r.cells[: len(labels)] for r in table.rows})
     categories = [" over ".join(row.labels) for row in table.rows]
-    axis = first.label + " (1 is best)" * (first.label == "Mean rank")
+    axis = "Mean rank (1 is best)" if first.label == "Mean rank" else first.label
     return _chart(table, axis, first.unit, categories, {first.label: [row.cells[0] for row in table.rows]})
 
 
 def _of_agreement(table: Table) -> Chart:
-    cells: defaultdict[str, list[Cell | None]] = defaultdict(list)
+    cells: defaultdict[str, Cells] = defaultdict(list)
     for row in table.rows:
         for column, cell in zip(table.columns, row.cells, strict=True):
             if column.label in (ALPHA, "Gwet's AC1"):
@@ -72,3 +83,25 @@ def charts(report: Report) -> list[Chart]:
         for table in report.tables
         if table.section == "results" or table.key == "agreement"
     ]
+
+
+def _of_f1(table: Table, title: str, axis: str) -> Chart:
+    figures = [column for column in table.columns if column.key in ("link_f1", "typed_f1")]
+    cells = {column.label: table.column(column.key) for column in figures}
+    categories = [row.labels[0] for row in table.rows]
+    return replace(bar_chart(table, axis, "coefficient", categories, cells), title=title)
+
+
+def campaign_charts(results: CampaignResults) -> list[Chart]:
+    """Those by type and by distance are of all the pairs of annotators together."""
+    tables = {table.key: table for table in results.tables}
+    overall = tables["agreement"]
+    if not overall.rows:
+        return []
+    pooled = overall.rows[0].labels[0]
+    drawn = [_of_f1(overall, overall.title, "F1, with 95% intervals")]
+    for by, axis in (("type", "Typed F1"), ("distance", "F1")):
+        table = tables[f"by-{by}"].part(pooled)
+        if table.rows:
+            drawn.append(_of_f1(table, f"Agreement by {by}, {pooled}", axis))
+    return drawn

@@ -12,14 +12,15 @@ from typing import Any
 from annotator.errors import UserError
 
 _TOLERANCE = 1e-9  # processors add in different orders
+_PARTS = ("facts", "notes", "tables", "with_excluded")
 
 
 def _figures(report: dict[str, Any]) -> dict[str, Any]:
     """Each fact and cell of a report's JSON, by a name that says where it is."""
-    found = {name: report[name] for name in ("study", "demo")} | report["facts"]
+    found = {name: report[name] for name in report if name not in _PARTS} | report["facts"]
     uses: Counter[str] = Counter()
     for part, ending in (("tables", ""), ("with_excluded", "-with-excluded")):
-        for table in report[part]:
+        for table in report.get(part, ()):
             for row in table["rows"]:
                 for column, cell in zip(table["columns"], row["cells"], strict=True):
                     place = f"{table['key']}{ending}, row {' / '.join(row['labels'])}, column {column['label']}"

@@ -5,11 +5,12 @@ import textwrap
 import unicodedata
 from itertools import pairwise
 
-from evaluation.reports.files.statistics import all_tables
+from evaluation.reports.files.document import Document
 from evaluation.reports.files.wording import MOST_ROWS, Printed, caption, printed_row
-from evaluation.stats.study_report import DEMO, Report
+from evaluation.stats.study_report import DEMO
 from evaluation.stats.tables import Row, Table
 
+_FLOATS_HELD = 12
 _ROWS_A_FLOAT = 18  # of two or three lines each, which fill a page
 _MATH = (
     "αalpha βbeta γgamma δdelta εepsilon ζzeta ηeta θtheta ιiota κkappa λlambda μmu νnu ξxi πpi ρrho ςvarsigma σsigma "
@@ -96,17 +97,19 @@ def _float(table: Table, rows: list[Row], part: int, note: str) -> str:
     )
 
 
-def latex_document(report: Report) -> bytes:
+def latex_document(report: Document) -> bytes:
+    note = f" {DEMO}" if report.demo else ""
     floats = [
-        _float(table, table.rows[start : min(start + _ROWS_A_FLOAT, MOST_ROWS)], start, f" {DEMO}" * report.demo)
-        for table in all_tables(report)
+        _float(table, table.rows[start : min(start + _ROWS_A_FLOAT, MOST_ROWS)], start, note)
+        for table in report.tables
         for start in range(0, min(len(table.rows), MOST_ROWS), _ROWS_A_FLOAT)
     ]
     # LaTeX can hold back only so many floats.
-    floats = [text + "\n\\clearpage" * (number % 12 == 0) for number, text in enumerate(floats, 1)]
+    for last in range(_FLOATS_HELD - 1, len(floats), _FLOATS_HELD):
+        floats[last] += "\n\\clearpage"
     parts = [
         _PREAMBLE,
-        rf"\section*{{{escape(report.study)}}}",
+        rf"\section*{{{escape(report.title)}}}",
         *map(escape, report.notes),
         *floats,
         "\\end{document}\n",

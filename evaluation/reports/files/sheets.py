@@ -1,10 +1,16 @@
-"""Rows under a header, and other values, as JSON."""
+"""Rows under a header, and other values, as CSV and JSON."""
 
 from collections.abc import Sequence
 
 import msgspec
 
+from annotator.formats.tables import write_csv
+
 Rows = Sequence[Sequence[object]]  # the first is the header
+
+
+def csv_file(rows: Rows) -> bytes:
+    return write_csv([str(name) for name in rows[0]], rows[1:])
 
 
 def json_file(value: object) -> bytes:

@@ -88,8 +88,9 @@ def chart_svg(chart: Chart, *, demo: bool) -> bytes:
     grid = [_line(place(tick), top, place(tick), y, "#ddd" if tick else "#555") for tick in ticks]
     parts += [_text(place(tick), y + 14, f"{tick:g}", 'text-anchor="middle"') for tick in ticks]
     parts.append(_text((_LEFT + _RIGHT) / 2, y + 32, chart.axis, 'text-anchor="middle"'))
-    parts += [_text(_MARGIN, y + 52, DEMO, 'font-style="italic"')] * demo
-    height = round(y + 44 + 20 * demo)
+    if demo:
+        parts.append(_text(_MARGIN, y + 52, DEMO, 'font-style="italic"'))
+    height = round(y + (64 if demo else 44))
     opening = (
         f'<svg xmlns="http://www.w3.org/2000/svg" width="{_WIDTH}" height="{height}" viewBox="0 0 {_WIDTH} {height}" '
         'font-family="Helvetica, Arial, sans-serif" font-size="12">'

@@ -9,14 +9,15 @@ from evaluation.stats.tables import Cell, Row, Table, Unit
 MOST_ROWS = 100  # of a table that is printed; a crowd makes thousands of pairs of evaluators
 WITH_EXCLUDED = "with the excluded evaluators"
 INTERVALS = f"Brackets hold 95% intervals, from {RESAMPLES:,} seeded bootstrap resamples of whole targets."
-_DIGITS: dict[Unit, int] = {"percent": 1, "coefficient": 3, "mean": 2, "count": 0, "p": 3}
+DIGITS: dict[Unit, int] = {"percent": 1, "coefficient": 3, "mean": 2, "count": 0, "p": 3, "amount": 1}
 
 
 def written(value: float, unit: Unit) -> str:
     """Halves round away from zero, as a reader who checks the figure expects."""
     if unit == "p" and value < 0.001:
         return "<0.001"
-    rounded = Decimal(str(value)).quantize(Decimal(10) ** -_DIGITS[unit], ROUND_HALF_UP)
+    digits = 0 if unit == "amount" and isinstance(value, int) else DIGITS[unit]
+    rounded = Decimal(str(value)).quantize(Decimal(10) ** -digits, ROUND_HALF_UP)
     return f"{rounded or abs(rounded):,}"
 
 
@@ -47,7 +48,7 @@ def caption(table: Table) -> str:
     """The definition, and what else is needed to read the printed table."""
     shown = [cell for row in table.rows[:MOST_ROWS] for cell in row.cells if cell]
     parts = [table.definition, *([INTERVALS] if any(cell.low is not None for cell in shown) else [])]
-    if any(cell.low is not None and (cell.clusters or 0) < FEW_CLUSTERS for cell in shown):
+    if any(cell.low is not None and (cell.clusters or FEW_CLUSTERS) < FEW_CLUSTERS for cell in shown):
         parts.append(f"Those from fewer than {FEW_CLUSTERS} targets are unreliable.")
     if reasons := sorted({cell.reason for cell in shown if cell.reason and cell.value is not None}):
         parts.append(f"Where an interval is missing: {'; or '.join(reasons)}.")

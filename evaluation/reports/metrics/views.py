@@ -1,5 +1,4 @@
 from base64 import b64encode
-from collections.abc import Iterable
 from typing import Any
 
 from django.http import HttpRequest, HttpResponse
@@ -9,19 +8,11 @@ from annotator.accounts.access import page
 from annotator.accounts.models import Membership, Role
 from annotator.errors import UserError
 from evaluation.reports.files.sheets import json_file
-from evaluation.reports.files.wording import caption, printed_row
 from evaluation.reports.metrics.scoring import UtteranceMetrics, score_file, score_study
 from evaluation.reports.metrics.tables import NO_JUDGMENT, comparison_tables, heading, metrics_csv, tracking_tables
-from evaluation.stats.tables import Table
+from evaluation.reports.shown_tables import show
 from evaluation.studies.selectors import find_study
 from evaluation.studies.uploads import Upload
-
-
-def _shown(tables: Iterable[Table]) -> list[dict[str, Any]]:
-    return [
-        {"table": table, "caption": caption(table), "rows": [(row, printed_row(table, row)) for row in table.rows]}
-        for table in tables
-    ]
 
 
 def _context(metrics: UtteranceMetrics, name: str) -> dict[str, Any]:
@@ -30,8 +21,8 @@ def _context(metrics: UtteranceMetrics, name: str) -> dict[str, Any]:
     return {
         "metrics": metrics,
         "disclaimer": NO_JUDGMENT,
-        "comparisons": [(heading(each), _shown(comparison_tables(each))) for each in metrics.comparisons],
-        "tracking": _shown(tracking_tables(metrics)),
+        "comparisons": [(heading(each), [*map(show, comparison_tables(each))]) for each in metrics.comparisons],
+        "tracking": [*map(show, tracking_tables(metrics))],
         "downloads": [
             (
                 ending,

@@ -4,22 +4,22 @@ import { find, pageData } from "../lib/dom.js";
 import { escapeText } from "../lib/plotly.js";
 import { GRID, plot } from "./chart.js";
 
-/** @typedef {{name: string, colour: string, bins: {links: number, confidence: number, right: number}[]}} Line */
+/** @typedef {{name: string, colour: string, links: number[], confidence: number[], right: number[]}} Line */
 
 const SYMBOLS = ["circle", "square", "diamond", "triangle-up", "cross", "x", "star", "pentagon"];
 /** @type {Line[]} */
 const lines = pageData("reliability-lines");
-const most = Math.max(...lines.flatMap(({ bins }) => bins.map(({ links }) => links)));
+const most = Math.max(...lines.flatMap(({ links }) => links));
 
 /** @type {(line: Line, index: number) => object} */
-const trace = ({ name, colour, bins }, index) => ({
+const trace = ({ name, colour, links, confidence, right }, index) => ({
   name: escapeText(name),
   mode: "lines+markers",
-  x: bins.map(({ confidence }) => confidence),
-  y: bins.map(({ right }) => right),
+  x: confidence,
+  y: right,
   line: { color: colour, width: 1.5 },
-  marker: { symbol: SYMBOLS[index], size: bins.map(({ links }) => 4 + 16 * Math.sqrt(links / most)) },
-  hovertext: bins.map(({ links, right }) => `${escapeText(name)}: ${right.toFixed(3)} of ${links} links are right`),
+  marker: { symbol: SYMBOLS[index], size: links.map((count) => 4 + 16 * Math.sqrt(count / most)) },
+  hovertext: right.map((share, bin) => `${escapeText(name)}: ${share.toFixed(3)} of ${links[bin]} links are right`),
   hoverinfo: "text",
 });
 

@@ -14,7 +14,8 @@ from annotator.formats.files import walk
 from annotator.formats.gathering import gather
 from annotator.formats.tables import read_table
 from annotator.formats.writing import Options
-from evaluation.reports.files.catalogue import Source, make_file
+from evaluation.reports.files.catalogue import Source
+from evaluation.reports.files.publication import make_file
 from evaluation.reports.files.statistics import figure_rows, statistics_sheets
 from evaluation.stats.analysis import Inputs
 from evaluation.stats.rater_table import table_agreement
@@ -73,7 +74,7 @@ def saved(sources, resave):
 @pytest.mark.parametrize("ending", [".csv", ".xlsx"])
 def test_each_cell_is_what_was_exported_and_none_is_a_formula(sources, saved, ending):
     source = sources[ending]
-    statistics = statistics_sheets(source.report).values() if ending == ".xlsx" else [figure_rows(source.report)]
+    statistics = statistics_sheets(source.document).values() if ending == ".xlsx" else [figure_rows(source.document)]
     for name, sheets in (("judgments", [source.judgments]), ("statistics", statistics)):
         book = openpyxl.load_workbook(io.BytesIO(saved[ending, ".xlsx"][name]))
         for sheet, rows in zip(book, sheets, strict=True):

@@ -15,8 +15,9 @@ from msgspec.structs import replace
 
 from benchmarks.simulation import simulated_record
 from evaluation.reports.files.bundle import zipped
-from evaluation.reports.files.catalogue import FILES, Source, make_file
+from evaluation.reports.files.catalogue import FILES, Source
 from evaluation.reports.files.latex import escape
+from evaluation.reports.files.publication import make_file
 from evaluation.reports.files.wording import caption, written
 from evaluation.stats.analysis import Analysis, Decided, Inputs, Rule
 from evaluation.stats.rater_table import table_agreement

@@ -16,6 +16,7 @@ from docs.examples.answer_counts import answer_counts
 from evaluation.reports import reporting
 from evaluation.reports.files.catalogue import FILES
 from evaluation.reports.files.wording import written
+from evaluation.reports.tasks import last_job
 from evaluation.reports.review import AnalysisWrite, save_analysis
 from evaluation.stats.analysis import Analysis, Rule
 from evaluation.stats.rater_table import table_agreement
@@ -159,7 +160,7 @@ class TestALargeStudy:
 
     def test_a_visit_does_not_restart_a_cancelled_job(self, judged, manager):
         get(manager, "study-report", judged)
-        cancel(reporting.last_job(judged))
+        cancel(last_job(judged))
         assert "Compute it now" in get(manager, "study-report", judged).text
         assert run_jobs() == []
 

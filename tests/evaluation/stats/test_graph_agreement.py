@@ -6,6 +6,7 @@ from scipy.stats import bootstrap
 from sklearn.metrics import cohen_kappa_score, confusion_matrix, f1_score
 
 from annotator.sdrt.graph import Graph, Link, Unit
+from evaluation.stats.campaign_agreement import f1_with_interval
 from evaluation.stats.graph_agreement import (
     Annotation,
     boundary_f1,
@@ -18,7 +19,6 @@ from evaluation.stats.graph_agreement import (
     type_kappa,
     typed_f1,
 )
-from evaluation.stats.graph_intervals import f1_interval
 
 TYPES, SIZE, PEOPLE = ["Comment", "Narration", "Result"], 7, ["anna", "ben", "chloe"]
 PAIRS = list(permutations(range(SIZE), 2))
@@ -78,7 +78,7 @@ def test_the_interval_is_close_to_scipy_s_over_many_clusters():
     scores = [typed_f1(each.cases) for each in comparisons]
     counts = [2 * score.correct for score in scores], [score.gold + score.predicted for score in scores]
     theirs = bootstrap(counts, lambda a, b, axis: a.sum(axis) / b.sum(axis), paired=True, method="percentile", rng=0)
-    ours = f1_interval(comparisons, typed_f1, seed=1)
+    ours = f1_with_interval(comparisons, typed_f1, seed=1)
     assert (ours.low, ours.high) == pytest.approx(tuple(theirs.confidence_interval), abs=0.003)
     assert ours.clusters == len(comparisons)
 

@@ -17,7 +17,7 @@ from annotator.sdrt.cycles import find_cycle
 from annotator.sdrt.graph import Graph, Group, Link
 from annotator.sdrt.patches import Patch
 from annotator.sdrt.relations import default_relations
-from evaluation.reports.discourse.submissions import Submissions
+from evaluation.reports.discourse.records import load_campaign
 from parser_worker.applying.suggestions import SuggestionUpdate
 from parser_worker.models import TrainedWeights
 from parser_worker.registry import REGISTRY
@@ -177,6 +177,6 @@ def test_in_a_campaign_updates_are_no_edits_and_blank_starts_and_other_people_ge
 
     filled.edit(remove=filled.links[2:3])
     hand_over(submit, filled.member, filled.stored)
-    [submission] = Submissions(campaign).all
+    [submission] = load_campaign(campaign).record.submissions
     assert (filled.stored.revision, submission.edits, submission.seconds) == (2, 1, 2)
     assert "submitted" in filled.ask().off

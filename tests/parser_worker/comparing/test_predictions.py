@@ -83,10 +83,12 @@ def test_uploaded_predictions_are_scored_as_they_came_under_both_conventions(bro
 
     page = url("comparison", project, made["id"])
     assert "0.857" in browser.get(page, {"convention": "llamipa"}).text.partition('id="predicted"')[2]
-    assert browser.get(page, {"download": "json"}).json() == report
-    rows = list(csv.DictReader(io.StringIO(browser.get(page, {"download": "scores"}).getvalue().decode("utf-8-sig"))))
-    assert float(rows[1]["typed_f1"]) == tables["scores"][0]["typed_f1"]
-    assert b"Thanks (4)" in browser.get(page, {"download": "type-chart"}).getvalue()
+    assert browser.get(page, {"download": "statistics.json"}).json() == report
+    text = browser.get(page, {"download": "scores.csv"}).getvalue().decode("utf-8-sig")
+    rows = list(csv.DictReader(io.StringIO(text)))
+    assert float(rows[1]["Typed F1"]) == tables["scores"][0]["typed_f1"]
+    assert b"Difference from" in browser.get(page, {"download": "tables.tex"}).getvalue()
+    assert b"Thanks (4)" in browser.get(page, {"download": "by-type-ours.svg"}).getvalue()
 
 
 def test_predictions_for_part_of_a_set_score_the_same_on_the_page_and_in_the_command(browser, tmp_path, capsys):

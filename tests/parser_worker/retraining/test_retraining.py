@@ -16,6 +16,7 @@ from annotator.jobs.catalogue import TASKS
 from annotator.jobs.models import Job
 from annotator.progress import silent
 from annotator.sdrt.graph import Graph
+from evaluation.reports.files.wording import written
 from parser_worker.collection.material import annotated_game, learnable_graphs, require_graphs
 from parser_worker.collection.versions import version_in_use
 from parser_worker.ml.training import extra
@@ -106,10 +107,10 @@ def test_a_manager_retrains_sees_old_and_new_scores_and_promotes(manager):
     report = weights.comparison.report
     assert (len(report.dialogues), len(weights.card["games"])) == (3, 9)
     assert not set(report.dialogues) & set(weights.card["games"])
-    old, new = report.tables[0].rows[:2]
-    assert (old["parser"], new["parser"], old["seen"], new["seen"]) == ("bilstm", str(weights), 0, 0)
-    assert new["typed_f1"] > 0.8 > old["typed_f1"]
-    assert f"{old['typed_f1']:.3f}" in browser.get(url("models", project)).text
+    old, new = report.scores
+    assert (old.parser, new.parser, old.seen, new.seen) == ("bilstm", str(weights), 0, 0)
+    assert new.typed_f1.value > 0.8 > old.typed_f1.value
+    assert written(old.typed_f1.value, "coefficient") in browser.get(url("models", project)).text
 
     plan = {"key": "k", "parsers": ["bilstm", str(weights)], "graphs": FORM["graphs"], "split": "all", "cutoff": 10}
     page = browser.post(url("comparisons", project), plan).url

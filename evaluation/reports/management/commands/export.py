@@ -1,62 +1,97 @@
-from argparse import SUPPRESS
+from argparse import SUPPRESS, ArgumentParser
+from collections.abc import Iterable
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from django.core.management import CommandParser
+from django.db.models import QuerySet
 
 from annotator.accounts.commands import ProjectCommand
+from annotator.assignments.models import Pool
 from annotator.assignments.pools import find_pool
 from annotator.discourse.exports.command import add_graph_arguments, export_graphs
+from annotator.discourse.models import Campaign
 from annotator.errors import UserError
-from evaluation.reports.files.catalogue import FILES, make_file
+from evaluation.reports.discourse.reporting import campaign_source
+from evaluation.reports.files.catalogue import CAMPAIGN_FILES, FILES
+from evaluation.reports.files.publication import Publication, make_file
 from evaluation.reports.reporting import StudySource
+from evaluation.stats.campaign_record import STARTS, Scope
 from evaluation.stats.study_report import DEMO
 from evaluation.studies.models import Study
 
+P = TypeVar("P", bound=Pool)
+_TRAINED_ON = {"true": True, "false": False}
+
+
+def _add_report_arguments(parser: ArgumentParser, kind: str, files: Iterable[str]) -> None:
+    which = "its name or number, if there are several"
+    parser.add_argument(kind, nargs="?", metavar=kind.upper(), help=which)
+    what = f"one of {', '.join(files)}, or a table's KEY.csv or KEY.svg (default: all)"
+    parser.add_argument("--to", metavar="FILE", help=what)
+    where = "a folder; with --to, a file"
+    parser.add_argument("-o", "--output", type=Path, required=True, metavar="OUT", help=where)
+
 
 class Command(ProjectCommand):
-    help = "Write a study's results, or discourse graphs, to files."
+    help = "Write a study's or a campaign's results, or discourse graphs, to files."
 
     def add_arguments(self, parser: CommandParser) -> None:
         kinds = parser.add_subparsers(dest="kind", required=True)
-        study = kinds.add_parser("study", help="a study's judgments, statistics, tables, charts, file or bundle")
-        study.add_argument("study", nargs="?", metavar="STUDY", help="its name or number, if there are several")
-        study.add_argument(
-            "--to", metavar="FILE", help=f"one of {', '.join(FILES)}, or a table's KEY.csv or KEY.svg (default: all)"
-        )
-        study.add_argument("--names", action="store_true", help="add evaluators' names to the judgments")
-        study.add_argument(
-            "-o", "--output", type=Path, required=True, metavar="OUT", help="a folder; with --to, a file"
-        )
+        about = "a study's judgments, statistics, tables, charts, file or bundle"
+        study = kinds.add_parser("study", help=about)
+        _add_report_arguments(study, "study", FILES)
+        about = "add evaluators' names to the judgments"
+        study.add_argument("--names", action="store_true", help=about)
+
+        about = "a campaign's statistics, tables, charts or bundle"
+        campaign = kinds.add_parser("campaign", help=about)
+        _add_report_arguments(campaign, "campaign", CAMPAIGN_FILES)
+        about = "put names for pseudonyms, except in the bundle"
+        campaign.add_argument("--names", action="store_true", help=about)
+        about = "compare only pairs of graphs that started so"
+        campaign.add_argument("--start", choices=STARTS, help=about)
+        about = "compare only dialogues that the parser was, or was not, trained on"
+        campaign.add_argument("--trained-on", choices=_TRAINED_ON, help=about)
+
         graphs = kinds.add_parser("graphs", help="discourse graphs")
         add_graph_arguments(graphs)
-        for each in (study, graphs):
+        for each in (study, campaign, graphs):
             each.add_argument("--project", default=SUPPRESS, help="the project, if there are several")
 
-    def _find(self, wanted: str | None) -> Study:
-        studies = Study.objects.filter(project=self.project)
-        likely = studies.filter(demo=None) or studies
-        return likely[0] if wanted is None and len(likely) == 1 else find_pool(studies, wanted or "")
+    def _find(self, pools: QuerySet[P], wanted: str | None) -> P:
+        pools = pools.filter(project=self.project)
+        likely = pools.filter(demo=None) or pools
+        return likely[0] if wanted is None and len(likely) == 1 else find_pool(pools, wanted or "")
 
-    def _export_study(self, *, study: str | None, to: str | None, names: bool, output: Path, **_: Any) -> None:
-        source = StudySource(self._find(study), names=names)
+    def _source(self, *, kind: str, names: bool, **options: Any) -> Publication:
+        if kind == "study":
+            return StudySource(self._find(Study.objects.all(), options["study"]), names=names)
+        campaign = self._find(Campaign.objects.all(), options["campaign"])
+        scope = Scope(options["start"] or "", _TRAINED_ON.get(options["trained_on"]))
+        return campaign_source(campaign, scope, names=names)
+
+    def _write(self, source: Publication, to: str | None, output: Path) -> None:
+        listed = source.files
         # `-o bundle.zip` says which file is wanted, and can hardly be meant as a folder.
-        to = to or (output.name if output.name in FILES else None)
-        if not to and output.suffix in {Path(name).suffix for name in FILES}:
-            raise UserError(f"Say with --to what to write to {output}: one of {', '.join(FILES)}.")
-        wanted = {output / to if output.is_dir() else output: to} if to else {output / name: name for name in FILES}
+        to = to or (output.name if output.name in listed else None)
+        if to:
+            wanted = {output / to if output.is_dir() else output: to}
+        elif output.suffix in {Path(name).suffix for name in listed}:
+            raise UserError(f"Say with --to what to write to {output}: one of {', '.join(listed)}.")
+        else:
+            wanted = {output / name: name for name in listed}
         files = {}
         for done, (path, name) in enumerate(wanted.items()):
             self.progress("Making files", done, len(wanted))
             files[path] = make_file(source, name)
         for path, content in files.items():
             self.write_file(path, content)
-        self.say(
-            f"Wrote {next(iter(files)) if to else f'{len(files)} files to {output}'}.{f' {DEMO}' * source.record.demo}"
-        )
+        written = next(iter(files)) if to else f"{len(files)} files to {output}"
+        self.say(f"Wrote {written}. {DEMO}" if source.demo else f"Wrote {written}.")
 
     def handle(self, **options: Any) -> None:
         if options["kind"] == "graphs":
             export_graphs(self, options)
         else:
-            self._export_study(**options)
+            self._write(self._source(**options), options["to"], options["output"])

@@ -8,27 +8,36 @@ from annotator.errors import InputError, UserError
 from annotator.formats.files import read_file
 from annotator.site import commands
 from annotator.wording import counted
-from evaluation.reports.files.bundle import read_bundle
-from evaluation.reports.files.catalogue import FILES, Source, make_file
+from evaluation.reports.files.bundle import Bundle, read_bundle
+from evaluation.reports.files.catalogue import CampaignSource, Source
 from evaluation.reports.files.checking import Check
 from evaluation.reports.files.prose import versions
+from evaluation.reports.files.publication import Publication, make_file
+from evaluation.stats.analysis import Inputs
 from evaluation.stats.study_report import build_report
 
 _LISTED = 10
 
 
 class Command(commands.Command):
-    help = "Compute every figure again from a study's bundle, with no database, and compare them with the bundle's."
+    help = "Compute every figure of a study's or a campaign's bundle again, and compare them."
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("bundle", type=Path, metavar="BUNDLE")
         parser.add_argument("--json", action="store_true", help="print the recomputed statistics")
         parser.add_argument("-o", "--output", type=Path, metavar="FOLDER", help="also write every export there")
 
+    def _recomputed(self, read: Bundle) -> Publication:
+        if not isinstance(read.inputs, Inputs):
+            return CampaignSource(*read.inputs)
+        source = Source(read.inputs)
+        source.report = build_report(read.inputs, self.progress)
+        return source
+
     def handle(self, *, bundle: Path, json: bool, output: Path | None, **_: Any) -> None:
         read = read_bundle(read_file(bundle), str(bundle))
-        source = Source(read.inputs)
-        report = source.report = build_report(read.inputs, self.progress)
+        source = self._recomputed(read)
+        report = source.report
         if json:
             self.say_json(report)
         try:
@@ -42,7 +51,7 @@ class Command(commands.Command):
             cause = f"recomputing gives {counted(len(found), 'difference')} from its statistics.{made}"
             raise InputError(str(bundle), "\n  ".join([cause, *found[:_LISTED]]))
         if output:
-            for name in FILES:
+            for name in source.files:
                 self.write_file(output / name, make_file(source, name))
         if not json:
             new = f" It lacks {check.new:,} more that this version computes." if check.new else ""

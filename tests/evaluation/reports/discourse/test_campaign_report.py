@@ -1,21 +1,18 @@
 import csv
 import io
 
-import pytest
-
 from annotator.accounts.access import url
 from annotator.discourse.campaigns.reviewing import send_back, submit
 from annotator.discourse.models import StoredGraph
-from evaluation.reports.discourse import report
-from evaluation.reports.discourse.tables import GraphColumn, make_table
-from tests.annotator.discourse.campaigns.scenes import annotate, draw, graphs_of, hand_over, make_campaign, make_team
+from evaluation.stats import campaign_report
+from evaluation.stats.tables import Cell, Column, Row, Table
+from tests.annotator.discourse.campaigns.scenes import annotate, draw, graphs_of, hand_over, make_campaign
+from tests.evaluation.reports.discourse.conftest import SHARED
 from tests.factories import client_for, make_games, make_member, make_project
 
-SHARED = [(0, 1, "Result"), (1, 2, "Comment")]
 
-
-def get(member, route, campaign, **query):
-    return client_for(member).get(url(route, member.project, campaign.pk), query)
+def get(member, route, campaign, *file, **query):
+    return client_for(member).get(url(route, member.project, campaign.pk, *file), query)
 
 
 def tables(member, campaign, **query):
@@ -25,23 +22,6 @@ def tables(member, campaign, **query):
 
 def pick(row, *keys):
     return tuple(row[key] for key in keys)
-
-
-@pytest.fixture
-def team(project):
-    return make_team(project, "anna", "ben")
-
-
-@pytest.fixture
-def campaign(manager, team):
-    """Of their four links each, they share three pairs of units and two typed links."""
-    make_games(manager.project, 1)
-    made = make_campaign(manager, team)
-    [hers], [his] = (graphs_of(made, member) for member in team)
-    draw(team[0], hers, *SHARED, seconds=30)
-    annotate(team[0], hers, *SHARED, (2, 3, "Result"), (0, 3, "Narration"), seconds=60)
-    annotate(team[1], his, *SHARED, (2, 3, "Comment"), (1, 3, "Narration"), seconds=45)
-    return made
 
 
 def test_figures_are_those_from_before_any_review(manager, team, campaign):
@@ -65,16 +45,16 @@ def test_figures_are_those_from_before_any_review(manager, team, campaign):
 
 
 def test_the_page_and_the_downloads_hold_the_api_s_figures(manager, campaign):
-    report = get(manager, "api-campaign-report", campaign).json()
-    assert get(manager, "campaign-report", campaign, download="json").json() == report
-    for table in report["tables"]:
-        text = get(manager, "campaign-report", campaign, download=table["name"]).content.decode("utf-8-sig")
-        keys = [column["key"] for column in table["columns"]]
-        expected = [tuple("" if row[key] is None else str(row[key]) for key in keys) for row in table["rows"]]
-        assert [pick(row, *keys) for row in csv.DictReader(io.StringIO(text))] == expected
+    for table in get(manager, "api-campaign-report", campaign).json()["tables"]:
+        text = get(manager, "campaign-export", campaign, f"{table['name']}.csv", names=1).content
+        written = csv.DictReader(io.StringIO(text.decode("utf-8-sig")))
+        for row, line in zip(table["rows"], written, strict=False):
+            for column in table["columns"]:
+                value = row[column["key"]]
+                empty = "(no link)" if column["digits"] is None else ""
+                assert line[column["label"]] == (empty if value is None else str(value))
     page = get(manager, "campaign-report", campaign).text
     assert all(figure in page for figure in (">0.750<", ">0.500<", ">0.400<", "fewer than two targets"))
-    assert get(manager, "campaign-report", campaign, download="nothing").status_code == 404
 
 
 def test_each_cell_of_the_matrix_leads_to_its_cases(manager, campaign):
@@ -139,9 +119,11 @@ def test_roles_projects_and_bad_queries(manager, team, campaign):
 
 def test_a_new_statistic_needs_one_registration(manager, campaign, monkeypatch):
     def graphs(submissions):
-        yield make_table("graphs", "Graphs so far", "", [GraphColumn("n", "Graphs")], [{"n": len(submissions.all)}])
+        rows = [Row(["All"], [Cell(len(submissions.all))])]
+        yield Table("graphs", "results", "Graphs so far", "", ["Who"], [Column("n", "count")], rows)
 
-    monkeypatch.setattr(report, "STATISTICS", [*report.STATISTICS, graphs])
+    monkeypatch.setattr(campaign_report, "STATISTICS", [*campaign_report.STATISTICS, graphs])
     assert tables(manager, campaign)["graphs"][0]["n"] == 2
     assert "Graphs so far" in get(manager, "campaign-report", campaign).text
-    assert get(manager, "campaign-report", campaign, download="graphs").text.split()[-1] == "2"
+    assert "Graphs so far" in get(manager, "campaign-export", campaign, "tables.tex").text
+    assert "All,2" in get(manager, "campaign-export", campaign, "graphs.csv").text

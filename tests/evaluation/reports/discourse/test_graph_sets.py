@@ -48,7 +48,7 @@ def test_the_three_tables(get):
         ["Narration", "forwards", 0, 1, 3, 1],
         ["Comment", "backwards", 1, 0, 1, 1],
     ]
-    assert b"Result,0,1,1,0,1,2" in get("graph-tables", split="test", download="table-3").content
+    assert b"Result,0,1,1,0,1,2" in get("graph-tables", split="test", download="table-3.csv").content
     assert [row["multi_parent"] for row in third] == [1, 0, 1]
 
 

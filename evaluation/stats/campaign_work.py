@@ -1,0 +1,118 @@
+"""A campaign's tables on the effect of pre-filling, and on each person's edits and time."""
+
+from collections.abc import Iterator, Sequence
+from itertools import product
+
+from evaluation.stats.campaign_agreement import F1, KAPPA, f1_cells, kappa_cells
+from evaluation.stats.campaign_record import STARTS, TRAINING, CampaignRecord, Scope, Submission, Submissions, Work
+from evaluation.stats.graph_agreement import Comparison, cases_of
+from evaluation.stats.tables import Cell, Cells, Row, Table, columns_of, keyed_table
+
+_TIME = columns_of("amount", minutes="Minutes", seconds_a_unit="Seconds a unit")
+
+
+def _time(submissions: Sequence[Submission]) -> Cells:
+    seconds = float(sum(each.record.seconds for each in submissions))
+    units = sum(len(each.record.graph.units) for each in submissions)
+    pace = Cell(seconds / units) if units else Cell(None, reason="no units")
+    return [Cell(seconds / 60), pace]
+
+
+def _agreement(comparisons: Sequence[Comparison]) -> Cells:
+    if not comparisons:
+        undefined = Cell(None, reason="no dialogue was submitted twice")
+        return [undefined, undefined, undefined, None, None]
+    return [*f1_cells(list(cases_of(comparisons))), *kappa_cells(comparisons)]
+
+
+def _prefilling_cells(own: Sequence[Submission], comparisons: Sequence[Comparison]) -> Cells:
+    against = [each.against_start for each in own if each.against_start]
+    return [
+        Cell(len(own)) if own else None,
+        Cell(len(comparisons)),
+        *_agreement(comparisons),
+        *(_time(own) if own else (None, None)),
+        *(f1_cells(list(cases_of(against))) if against else (None, None)),
+    ]
+
+
+def _prefilling(submissions: Submissions) -> Table:
+    parser = submissions.record.design.parser
+    origin = "the parser" if parser else "the import"
+    definition = (
+        "Agreement is pooled over every two graphs of a dialogue that started the same way. Time "
+        "is active editing time up to the first submission. Closeness is F1 against the graph "
+        f"from {origin}, which blank starts never saw."
+    )
+    heads = {"start": "Start"}
+    if parser:
+        definition += " Dialogues that the parser was trained on are kept apart."
+        heads = {"dialogues": "Dialogues"} | heads
+    closeness = {f"start_{column.key}": f"{column.label} with {origin}" for column in F1}
+    sizes = columns_of("count", graphs="Graphs", pairs="Pairs")
+    columns = [*sizes, *F1, *KAPPA, *_TIME, *columns_of("coefficient", **closeness)]
+    rows = []
+    for trained_on, start in product(TRAINING, STARTS):
+        comparisons = submissions.comparisons(Scope(start, trained_on))
+        started_so = (each for each in submissions.all if each.start == start)
+        own = [each for each in started_so if each.dialogue.trained_on == trained_on]
+        if own or comparisons:
+            labels = [TRAINING[trained_on], STARTS[start]] if parser else [STARTS[start]]
+            rows.append(Row(labels, _prefilling_cells(own, comparisons)))
+    return keyed_table("prefilling", "Effect of pre-filling", definition, heads, columns, rows)
+
+
+def _annotator_cells(own: Sequence[Submission], work: Work) -> Cells:
+    links = [link for each in own for link in each.record.graph.links]
+    return [
+        Cell(len(own)),
+        Cell(sum(each.record.edits for each in own)),
+        *_time(own),
+        Cell(len(links)),
+        Cell(sum(link.origin == "suggested" for link in links)),
+        Cell(sum(link.bulk for link in links)),
+        Cell(work.returned),
+        Cell(work.edits),
+        Cell(work.seconds / 60),
+    ]
+
+
+def _annotators(submissions: Submissions) -> Table:
+    definition = (
+        "Counted up to each graph’s first submission. The last two columns add drafts, and work "
+        "after a return. An undo is an edit, and time is active editing time."
+    )
+    columns = [
+        *columns_of("count", graphs="Graphs", edits="Edits"),
+        *_TIME,
+        *columns_of("count", links="Links", untouched="Suggestions left as they were"),
+        *columns_of("count", bulk="Accepted in bulk", returned="Returns", all_edits="All edits"),
+        *columns_of("amount", all_minutes="All minutes"),
+    ]
+    rows = []
+    for name, work in sorted(submissions.record.annotators.items()):
+        own = [each for each in submissions.all if each.record.annotator == name]
+        rows.append(Row([name], _annotator_cells(own, work)))
+    heads = {"annotator": "Annotator"}
+    return keyed_table("annotators", "Edits and time", definition, heads, columns, rows)
+
+
+def _reviewers(record: CampaignRecord) -> Table:
+    definition = "Settling a dispute is an edit."
+    columns = [
+        *columns_of("count", approved="Approvals", returned="Returns", edits="Edits"),
+        *columns_of("amount", minutes="Minutes"),
+    ]
+    rows = []
+    for name, work in sorted(record.reviewers.items()):
+        figures = (work.approved, work.returned, work.edits, work.seconds / 60)
+        rows.append(Row([name], [Cell(figure) for figure in figures]))
+    heads = {"reviewer": "Reviewer"}
+    return keyed_table("reviewers", "Reviewers", definition, heads, columns, rows)
+
+
+def work_tables(submissions: Submissions) -> Iterator[Table]:
+    if submissions.record.design.start != "blank":
+        yield _prefilling(submissions)
+    yield _annotators(submissions)
+    yield _reviewers(submissions.record)
