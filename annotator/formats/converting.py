@@ -25,7 +25,8 @@ def _dialogues(material: Material) -> list[Dialogue]:
     if material.dialogues:
         return distinct_ids(dict.fromkeys(dialogue for _, dialogue in material.dialogues))
     games = chain(material.logs.items(), material.transcripts.items())
-    return distinct_ids(Dialogue(dialogue_id_of(name), Graph(units_from_events(events))) for name, events in games)
+    graphs = ((dialogue_id_of(name), Graph(units_from_events(events))) for name, events in games)
+    return distinct_ids(Dialogue(name, graph) for name, graph in graphs)
 
 
 def convert(
@@ -36,19 +37,24 @@ def convert(
     units: tuple[int, int] | None = None,
     progress: Progress = silent,
 ) -> tuple[Export, int]:
-    """The converted files, and how many dialogues they hold. `only` is the id of one, and `units` a part of it."""
-    material = gather(chain.from_iterable(map(walk, paths)), lambda done: progress("Reading files", done))
+    """The converted files, and how many dialogues they hold.
+
+    `only` is the id of one dialogue, and `units` a part of it.
+    """
+    files = chain.from_iterable(map(walk, paths))
+    material = gather(files, lambda done: progress("Reading files", done))
     dialogues = [dialogue for dialogue in _dialogues(material) if only in (None, dialogue.id)]
     if not dialogues:
-        raise InputError(", ".join(map(str, paths)), f"it holds no dialogue{f' {only}' if only else ''}.")
+        cause = f"it holds no dialogue {only}." if only else "it holds no dialogue."
+        raise InputError(", ".join(map(str, paths)), cause)
     options = Options(relations=default_relations())
     if len(dialogues) == 1:
         selection = select_one(dialogues[0], options, *units or ())
     elif units:
-        raise UserError(f"An excerpt is of one dialogue, and there are {len(dialogues):,}. Name it with --dialogue.")
+        cause = f"An excerpt is of one dialogue, and there are {len(dialogues):,}."
+        raise UserError(f"{cause} Name it with --dialogue.")
     else:
-        selection = Selection(
-            {paths[0].resolve().name.removesuffix(".gz").rsplit(".", 1)[0] or "graphs": dialogues}, options
-        )
+        stem = paths[0].resolve().name.removesuffix(".gz").rsplit(".", 1)[0]
+        selection = Selection({stem or "graphs": dialogues}, options)
     export = selection.export(to)
     return replace(export, left_out=material.left_out + export.left_out), len(dialogues)

@@ -1,4 +1,7 @@
-"""The MSDC's dialogue JSON: `[{"id", "edus": [{"speaker", "text"}], "relations": [{"x", "y", "type"}]}]`."""
+"""The MSDC's dialogue JSON.
+
+`[{"id", "edus": [{"speaker", "text"}], "relations": [{"x", "y", "type"}]}]`
+"""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
@@ -20,6 +23,9 @@ from annotator.sdrt.graph import Dialogue, Graph, Link, Unit, unit_id
 from annotator.sdrt.moves import code_moves, read_moves
 from annotator.sdrt.relations import canonical_relation
 from annotator.world.game import BUILDER
+
+_MISREAD = "that the Builder said, and did not do, a text that spells moves"
+_UNCODED = "the five-character spelling of units that move outside its range, which stay in words"
 
 
 class _Edu(Struct):
@@ -50,13 +56,15 @@ def _unit(index: int, edu: _Edu) -> Unit:
 
 def _links(dialogue: _Dialogue, file: str, place: str) -> tuple[Link, ...]:
     links = {}
+    size = len(dialogue.edus)
     for number, relation in enumerate(dialogue.relations):
         for end in (relation.x, relation.y):
-            if not 0 <= end < len(dialogue.edus):
-                cause = f"there is no unit {end}. The dialogue has {len(dialogue.edus)}, counted from 0."
+            if not 0 <= end < size:
+                cause = f"there is no unit {end}. The dialogue has {size}, counted from 0."
                 raise InputError(file, cause, f"{place}, relation {number}")
+        ends = unit_id(relation.x), unit_id(relation.y)
         kind = canonical_relation(relation.type)
-        link = Link(unit_id(relation.x), unit_id(relation.y), kind, "imported", confidence=relation.confidence)
+        link = Link(*ends, kind, "imported", confidence=relation.confidence)
         links[link.key] = link
     return tuple(links.values())
 
@@ -64,8 +72,8 @@ def _links(dialogue: _Dialogue, file: str, place: str) -> tuple[Link, ...]:
 def read_dialogues(data: bytes, file: str, *, with_links: bool = True) -> list[Dialogue]:
     """The file's graphs, not yet anchored. Ids may repeat: see `distinct_ids`."""
     dialogues = []
-    entries = read_json(data, file, list[_Dialogue]) if with_links else read_json(data, file, list[_Units])
-    for entry in entries:
+    shape: type[Sequence[_Units]] = list[_Dialogue] if with_links else list[_Units]
+    for entry in read_json(data, file, shape):
         name = usual_name(str(entry.id))
         refuse_size(len(entry.edus), len(getattr(entry, "relations", ())), file, name)
         units = tuple(_unit(index, edu) for index, edu in enumerate(entry.edus))
@@ -87,7 +95,8 @@ def distinct_ids(dialogues: Iterable[Dialogue]) -> list[Dialogue]:
     for dialogue in dialogues:
         seen[dialogue.id] += 1
         count = seen[dialogue.id]
-        renamed.append(dialogue if count == 1 else Dialogue(f"{dialogue.id}#{count}", dialogue.graph))
+        name = dialogue.id if count == 1 else f"{dialogue.id}#{count}"
+        renamed.append(Dialogue(name, dialogue.graph))
     return renamed
 
 
@@ -95,23 +104,26 @@ def _codes(unit: Unit) -> str | None:
     return code_moves(read_moves(unit.text)) if unit.is_action else None
 
 
-def _pieces(dialogues: Iterable[Dialogue], *, codes: bool) -> Iterator[bytes]:
-    """With `codes`, each move is five characters.
+def _entry(name: str, graph: Graph, *, codes: bool) -> _Dialogue:
+    """With `codes`, each move is five characters."""
+    index = {unit.id: place for place, unit in enumerate(graph.units)}
+    edus = [_Edu(unit.speaker, (codes and _codes(unit)) or unit.text) for unit in graph.units]
+    relations = []
+    for link in graph.links:
+        ends = index[link.source], index[link.target]
+        relations.append(_Relation(*ends, link.type, link.own_confidence))
+    return _Dialogue(name, edus, relations)
 
-    An id such as `pilot#2` is written `pilot` when its position says the rest, which undoes `distinct_ids`.
-    """
+
+def _pieces(dialogues: Iterable[Dialogue], *, codes: bool) -> Iterator[bytes]:
+    """Undoes `distinct_ids`: `pilot#2` is written `pilot` when its position says the rest."""
     seen: Counter[str] = Counter()
     for number, dialogue in enumerate(dialogues):
         stem, _, count = dialogue.id.rpartition("#")
         name = stem if seen[stem] and count == str(seen[stem] + 1) else dialogue.id
         seen[name] += 1
-        graph = flatten(dialogue.graph)
-        index = {unit.id: place for place, unit in enumerate(graph.units)}
-        edus = [_Edu(unit.speaker, (codes and _codes(unit)) or unit.text) for unit in graph.units]
-        relations = [
-            _Relation(index[link.source], index[link.target], link.type, link.own_confidence) for link in graph.links
-        ]
-        alone = msgspec.json.format(msgspec.json.encode([_Dialogue(name, edus, relations)]), indent=1)
+        entry = _entry(name, flatten(dialogue.graph), codes=codes)
+        alone = msgspec.json.format(msgspec.json.encode([entry]), indent=1)
         yield (b"," if number else b"[") + alone.removeprefix(b"[").removesuffix(b"\n]")
     yield b"\n]\n" if seen else b"[]\n"
 
@@ -125,13 +137,10 @@ def _writer(label: str, description: str, *, codes: bool) -> Writer:
         return ((f"{options.name}.json", piece) for piece in _pieces(dialogues, codes=codes))
 
     def losses(graph: Graph) -> Losses:
-        found: Losses = Counter()
-        for unit in graph.units:
-            misread = not unit.is_action and _unit(0, _Edu(unit.speaker, unit.text)).is_action
-            found["that the Builder said, and did not do, a text that spells moves"] += misread
-            uncoded = codes and unit.is_action and not _codes(unit)
-            found["the five-character spelling of units that move outside its range, which stay in words"] += uncoded
-        return found
+        speech = [_Edu(unit.speaker, unit.text) for unit in graph.units if not unit.is_action]
+        misread = sum(_unit(0, edu).is_action for edu in speech)
+        uncoded = sum(unit.is_action and not _codes(unit) for unit in graph.units) if codes else 0
+        return Counter({_MISREAD: misread, _UNCODED: uncoded})
 
     return Writer(label, description, write, losses, {"confidence"})
 
@@ -140,6 +149,8 @@ def _add(material: Material, file: File, data: bytes) -> None:
     material.add_graphs(file, distinct_ids(read_dialogues(data, str(file.path))))
 
 
+_IN_WORDS = "The MSDC's format, with moves as “place red 0 1 2”."
+_IN_CODES = "The same, with moves as “1rh1r”, for BERTLine."
 FORMAT = Format(
     "dialogue JSON",
     ".json, as in the MSDC, STAC and Molweni",
@@ -148,9 +159,7 @@ FORMAT = Format(
         Reader(OTHER_JSON, _add, loose=True),  # which then says what is wrong with the file
     ),
     writers={
-        "json": _writer("Dialogue JSON", "The MSDC's format, with moves as “place red 0 1 2”.", codes=False),
-        "json-codes": _writer(
-            "Dialogue JSON, coded moves", "The same, with moves as “1rh1r”, for BERTLine.", codes=True
-        ),
+        "json": _writer("Dialogue JSON", _IN_WORDS, codes=False),
+        "json-codes": _writer("Dialogue JSON, coded moves", _IN_CODES, codes=True),
     },
 )

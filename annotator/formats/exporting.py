@@ -14,7 +14,7 @@ from annotator.sdrt.graph import Dialogue, Graph
 
 @dataclass(frozen=True)
 class Selection:
-    """Graphs to write. Each part is written on its own, so that no file holds one dialogue twice."""
+    """Graphs to write. Each part is written on its own, so no file holds one dialogue twice."""
 
     parts: Mapping[str, Sequence[Dialogue]]
     options: Options
@@ -40,17 +40,27 @@ class Selection:
         return Export(files, self.left_out(to))
 
 
-def select_one(dialogue: Dialogue, options: Options, first: int | None = None, last: int | None = None) -> Selection:
+def select_one(
+    dialogue: Dialogue,
+    options: Options,
+    first: int | None = None,
+    last: int | None = None,
+) -> Selection:
     """One graph, or its units from `first` to `last`, counted from 0."""
-    graph, end = dialogue.graph, len(dialogue.graph.units) - 1
     if first is None and last is None:
         return Selection({dialogue.id: [dialogue]}, options)
-    first, last = first or 0, end if last is None else last
+    graph = dialogue.graph
+    end = len(graph.units) - 1
+    first = first or 0
+    last = end if last is None else last
     if not 0 <= first <= last <= end:
-        raise UserError(f"Units {first} to {last} are not a part of {dialogue.id}, whose units are 0 to {end}.")
-    inside = {name for name, indices in units_of(graph).items() if first <= indices[0] and indices[-1] <= last}
+        whole = f"{dialogue.id}, whose units are 0 to {end}"
+        raise UserError(f"Units {first} to {last} are not a part of {whole}.")
+    covered = units_of(graph)
+    inside = {name for name, units in covered.items() if first <= units[0] and units[-1] <= last}
     links = tuple(link for link in graph.links if link.source in inside and link.target in inside)
-    part = Graph(graph.units[first : last + 1], links, tuple(group for group in graph.groups if group.id in inside))
+    groups = tuple(group for group in graph.groups if group.id in inside)
+    excerpt = Dialogue(dialogue.id, Graph(graph.units[first : last + 1], links, groups))
     crossing = sum((link.source in inside) != (link.target in inside) for link in graph.links)
     losses = Counter({"links with one end outside the excerpt": crossing})
-    return Selection({dialogue.id: [Dialogue(dialogue.id, part)]}, replace(options, first_unit=first), losses)
+    return Selection({dialogue.id: [excerpt]}, replace(options, first_unit=first), losses)

@@ -1,4 +1,4 @@
-"""Walking a file, a folder, a zip or a tar archive as one list of files. Nothing is unpacked to disk."""
+"""Walking a file, a folder or an archive as one list of files. Nothing is unpacked to disk."""
 
 import io
 import lzma
@@ -14,12 +14,16 @@ from pathlib import Path, PurePosixPath
 from typing import IO
 
 from annotator.errors import InputError
-from annotator.limits import MAX_FILE_BYTES, MAX_MEMBERS, MAX_UNPACKED_BYTES
+from annotator.limits import MAX_FILE_BYTES, MAX_MEMBERS, MAX_UNPACKED_BYTES, MB
 from annotator.text import mend
 
-_CLUTTER = re.compile(r"__MACOSX|\.(?!\.$).*|~\$.*|Thumbs\.db|desktop\.ini")  # that macOS, Windows and Excel leave
+# What macOS, Windows and Excel leave.
+_CLUTTER = re.compile(r"__MACOSX|\.(?!\.$).*|~\$.*|Thumbs\.db|desktop\.ini")
 _ARCHIVES = (".zip", ".tar", ".tar.gz", ".tgz", ".tar.bz2", ".tar.xz")
-_DAMAGE = (tarfile.TarError, zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, OSError, RuntimeError)
+_BAD_PACKING = (tarfile.TarError, zipfile.BadZipFile, zlib.error, lzma.LZMAError)
+_DAMAGE = (*_BAD_PACKING, EOFError, OSError, RuntimeError)
+
+Opener = Callable[[], IO[bytes] | None]
 
 
 @dataclass(frozen=True)
@@ -29,19 +33,21 @@ class File:
     path: PurePosixPath  # as messages name it
     read: Callable[[], bytes]
     chosen: bool  # named by the user, not just found in a folder or an archive
-    on_disk: Path | None = None  # where its neighbours can be found; uploads and archives have none
+    on_disk: Path | None = None  # where its neighbours are; uploads and archives have none
 
 
-def _read(opener: Callable[[], IO[bytes] | None], name: str) -> bytes:
+def _read(opener: Opener, name: str) -> bytes:
     try:
         stream = opener()
         assert stream is not None  # only regular files get here
         with stream:
             data = stream.read(MAX_FILE_BYTES + 1)
     except _DAMAGE as error:
-        raise InputError(name, f"it cannot be read ({getattr(error, 'strerror', None) or error}).") from None
+        cause = getattr(error, "strerror", None) or error
+        raise InputError(name, f"it cannot be read ({cause}).") from None
     if len(data) > MAX_FILE_BYTES:
-        raise InputError(name, f"it is larger than the limit of {MAX_FILE_BYTES // 2**20} MB for one file.")
+        cause = f"it is larger than the limit of {MAX_FILE_BYTES // MB} MB for one file."
+        raise InputError(name, cause)
     return data
 
 
@@ -49,12 +55,13 @@ def read_file(path: Path) -> bytes:
     return _read(lambda: path.open("rb"), str(path))
 
 
-def _members(source: IO[bytes], name: str) -> Iterator[tuple[str, int, Callable[[], IO[bytes] | None]]]:
+def _members(source: IO[bytes], name: str) -> Iterator[tuple[str, int, Opener]]:
     if name.lower().endswith(".zip"):
         with zipfile.ZipFile(source) as zipped:
             for info in zipped.infolist():
                 if not info.is_dir():
-                    yield info.filename.replace("\\", "/"), info.file_size, partial(zipped.open, info)
+                    path = info.filename.replace("\\", "/")
+                    yield path, info.file_size, partial(zipped.open, info)
     else:
         with tarfile.open(fileobj=source, mode="r:*") as tar:
             for member in tar:
@@ -62,7 +69,7 @@ def _members(source: IO[bytes], name: str) -> Iterator[tuple[str, int, Callable[
                     yield member.name, member.size, partial(tar.extractfile, member)
                 tar.members.clear()  # type: ignore[attr-defined]  # or it would keep every header
             # Only reading to the very end makes gzip check that nothing was cut off or changed.
-            while tar.fileobj and tar.fileobj.read(2**20):
+            while tar.fileobj and tar.fileobj.read(MB):
                 pass
 
 
@@ -74,16 +81,21 @@ def is_archive(name: str) -> bool:
     return name.lower().endswith(_ARCHIVES)
 
 
+def _refuse_excess(members: int, size: int, archive: str) -> None:
+    if members > MAX_MEMBERS:
+        raise InputError(archive, f"it holds more than the limit of {MAX_MEMBERS:,} files.")
+    if size > MAX_UNPACKED_BYTES:
+        cause = f"it unpacks to more than the limit of {MAX_UNPACKED_BYTES // 2**30} GB."
+        raise InputError(archive, cause)
+
+
 def _walk_archive(opener: Callable[[], IO[bytes]], shown: PurePosixPath) -> Iterator[File]:
     total = 0
     try:
         with opener() as source:
-            for count, (name, size, member) in enumerate(_members(source, shown.name)):
-                if count == MAX_MEMBERS:
-                    raise InputError(str(shown), f"it holds more than the limit of {MAX_MEMBERS:,} files.")
-                if (total := total + size) > MAX_UNPACKED_BYTES:
-                    cause = f"it unpacks to more than the limit of {MAX_UNPACKED_BYTES // 2**30} GB."
-                    raise InputError(str(shown), cause)
+            for count, (name, size, member) in enumerate(_members(source, shown.name), 1):
+                total += size
+                _refuse_excess(count, total, str(shown))
                 if not _is_clutter(name):
                     inner = shown / mend(name).lstrip("/")
                     yield File(inner, partial(_read, member, str(inner)), chosen=False)
@@ -120,7 +132,7 @@ def _refuse_folder(error: OSError) -> None:
 
 
 def walk(path: Path, name: str | None = None) -> Iterator[File]:
-    """Every file under a path, archives in a folder included. `name` replaces the path in messages."""
+    """Every file under a path, in archives too. `name` replaces the path in messages."""
     shown = PurePosixPath(mend(name or path.as_posix()))  # an old disk's names may not be UTF-8
     if not path.exists():
         raise InputError(str(shown), "there is no such file or folder.")
@@ -131,4 +143,5 @@ def walk(path: Path, name: str | None = None) -> Iterator[File]:
         subfolders[:] = sorted(subfolder for subfolder in subfolders if not _is_clutter(subfolder))
         for file in (Path(folder, each) for each in sorted(names) if not _is_clutter(each)):
             if file.is_file():
-                yield from _walk_file(file, shown / mend(file.relative_to(path).as_posix()), chosen=False)
+                inner = shown / mend(file.relative_to(path).as_posix())
+                yield from _walk_file(file, inner, chosen=False)

@@ -11,23 +11,26 @@ from annotator.formats.writing import Writer
 
 @dataclass(frozen=True)
 class Reader:
-    """It takes a file if `names` matches the whole name, and the text holds `mark` and not `unless`, in any case.
+    """It takes a file if `names` matches the whole name and the text holds `mark` but not `unless`.
 
-    A name that only this format uses needs no mark, so that a damaged file is reported, not skipped.
+    Case does not matter. A name that only this format uses needs no mark, so that a damaged file
+    is reported, not skipped. A `loose` reader also fits other files, so it is tried last, and not
+    on all that a corpus's folder holds.
     """
 
     names: str
     add: Callable[[Material, File, bytes], None]
     mark: str = ""
     unless: str = ""
-    loose: bool = False  # also fits other files, so it is tried last, and not on all that a corpus's folder holds
+    loose: bool = False
 
     def fits_name(self, name: str) -> bool:
         return bool(re.fullmatch(self.names, name, re.IGNORECASE | re.ASCII))
 
     def fits_text(self, text: str) -> bool:
-        wanted = re.search(self.mark, text, re.IGNORECASE)
-        return bool(wanted) and not (self.unless and re.search(self.unless, text, re.IGNORECASE))
+        if self.unless and re.search(self.unless, text, re.IGNORECASE):
+            return False
+        return bool(re.search(self.mark, text, re.IGNORECASE))
 
 
 @dataclass(frozen=True)
@@ -35,5 +38,5 @@ class Format:
     name: str  # as it stands in a sentence, such as "a transcript"
     files: str  # for the Import page
     readers: Sequence[Reader] = ()
-    writers: Mapping[str, Writer] = field(default_factory=dict)  # by the name that `--to` and `?to=` take
-    finish: Callable[[Material], None] | None = None  # runs after the last file, for documents of several files
+    writers: Mapping[str, Writer] = field(default_factory=dict)  # by the name that `--to` takes
+    finish: Callable[[Material], None] | None = None  # runs after the last file has been read

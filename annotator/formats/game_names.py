@@ -1,4 +1,4 @@
-"""The MDC's names. It calls a game `B13-A30-C28-<time>`, which the MSDC calls `C28-B13-A30`; C28 is its target."""
+"""The MDC's names. Its game `B13-A30-C28-<time>` is the MSDC's `C28-B13-A30`. C28 is the target."""
 
 import re
 
@@ -7,7 +7,7 @@ from annotator.world.game import ARCHITECT, BUILDER
 
 LOG_NAME = re.compile(r"(B\d+)-(A\d+)-(C\d+)-\d+")
 MSDC_ID = re.compile(r"(C\d+)-B\d+-A\d+")
-OTHER_JSON = r"(?!(raw|aligned)-observations).*\.json"  # those two are large, and only look like logs
+OTHER_JSON = r"(?!(raw|aligned)-observations).*\.json"  # those are large, and only look like logs
 _ANY_NAME = re.compile(rf"{LOG_NAME.pattern}|{MSDC_ID.pattern}|C\d+")
 
 

@@ -11,16 +11,16 @@ from annotator.formats.pairs import Halves
 from annotator.formats.registry import READABLE
 
 EXPECTED = f"{', '.join(each.name for each in READABLE[:-1])} or {READABLE[-1].name}"
-# The first that fits wins. Loose readers come last, and of those the ones that ask nothing of the text.
-_READERS = sorted(
-    (reader for each in READABLE for reader in each.readers), key=lambda r: (r.loose, r.loose and not r.mark)
-)
+# The first that fits wins. Loose readers come last, and of those the ones that have no mark.
+_READERS = [reader for each in READABLE for reader in each.readers]
+_READERS.sort(key=lambda reader: (reader.loose, reader.loose and not reader.mark))
 
 
 def _recognise(file: File, *, alone: bool) -> tuple[Reader, bytes] | None:
     """`alone` means that nothing else has been recognised so far."""
-    tried = (reader for reader in _READERS if file.chosen or not reader.loose or (alone and reader.mark))
-    if not (readers := [reader for reader in tried if reader.fits_name(file.path.name)]):
+    named = (reader for reader in _READERS if reader.fits_name(file.path.name))
+    readers = [each for each in named if file.chosen or not each.loose or (alone and each.mark)]
+    if not readers:
         return None
     try:
         data = file.read()
@@ -33,24 +33,29 @@ def _recognise(file: File, *, alone: bool) -> tuple[Reader, bytes] | None:
 
 
 def gather(
-    files: Iterable[File], progress: Callable[[int], None] = lambda _count: None, *, into: Material | None = None
+    files: Iterable[File],
+    progress: Callable[[int], None] = lambda _count: None,
+    *,
+    into: Material | None = None,
 ) -> Material:
     """Read every file of a known format. Others are skipped, unless the user chose them one by one.
 
-    In a folder or an archive, files that only a loose reader takes are read if there is nothing else.
+    In a folder or an archive, what only a loose reader takes is read if there is nothing else.
     """
-    material, alone = into or Material(), True
+    material = into or Material()
+    alone = True
     doubtful: list[tuple[Reader, File]] = []
     for count, file in enumerate(files, 1):
-        found = _recognise(file, alone=alone)
-        if found and (file.chosen or not found[0].loose):
-            found[0].add(material, file, found[1])
+        reader, data = _recognise(file, alone=alone) or (None, b"")
+        if reader and (file.chosen or not reader.loose):
+            reader.add(material, file, data)
             alone = False
         elif file.chosen:
             raise InputError(str(file.path), f"this is not {EXPECTED}.")
         else:
             material.skipped += 1
-            doubtful += [(found[0], material.halves.hold(file, found[1]))] if found else []
+            if reader:
+                doubtful.append((reader, material.halves.hold(file, data)))
         progress(count)
     for reader, file in doubtful if alone else ():
         reader.add(material, file, file.read())

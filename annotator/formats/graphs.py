@@ -13,7 +13,8 @@ from annotator.world.game import BUILDER, Pick, Place
 def make_unit(index: int, speaker: str, text: str, moves: Sequence[Place | Pick] = ()) -> Unit:
     """A unit that is not yet anchored: the Builder's moves if there are any, or else speech."""
     if moves:
-        return Unit(unit_id(index), float(index), BUILDER, spell_moves(moves), moves=(None,) * len(moves))
+        anchors = (None,) * len(moves)
+        return Unit(unit_id(index), float(index), BUILDER, spell_moves(moves), moves=anchors)
     return Unit(unit_id(index), float(index), speaker, text)
 
 
@@ -26,4 +27,5 @@ def refuse_cycle(dialogue: Dialogue, file: str) -> None:
     if cycle := find_cycle(dialogue.graph.links, dialogue.graph.groups):
         index = {unit.id: str(number) for number, unit in enumerate(dialogue.graph.units)}
         path = " → ".join(index.get(name, "a group") for name in cycle)
-        raise InputError(file, f"the links form a cycle through units {path}.", f"dialogue {dialogue.id}")
+        cause = f"the links form a cycle through units {path}."
+        raise InputError(file, cause, f"dialogue {dialogue.id}")

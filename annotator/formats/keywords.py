@@ -14,7 +14,7 @@ _ENTRY = re.compile(r'"?([^\s;,"]+|[;,"])"?([\s;,]+"?[0-9][0-9.,]*"?)?')
 
 
 def read_keywords(data: bytes, file: str) -> list[str]:
-    """One keyword a line. The frequency that follows it is dropped, and so are a title and a header above the list."""
+    """One keyword a line. A frequency after it is dropped, as are a title and a header."""
     lines = [line.strip().rstrip(";, \t") for line in decode_text(data, file).split("\n")]
     entries = [_ENTRY.fullmatch(line) for line in lines]
     has_frequencies = any(entry[2] for entry in entries if entry)
@@ -23,21 +23,24 @@ def read_keywords(data: bytes, file: str) -> list[str]:
         if entry and (keywords or entry[2] or not has_frequencies):
             keywords.append(entry[1].lower())
         elif line and keywords:
-            raise InputError(file, f"{line[:60]!r} is not one word, with or without its frequency.", f"line {number}")
+            cause = f"{line[:60]!r} is not one word, with or without its frequency."
+            raise InputError(file, cause, f"line {number}")
     if not keywords:
         raise InputError(file, "the file is empty, or has no line with one word.")
     return keywords
 
 
 def _add_keywords(material: Material, file: File, data: bytes) -> None:
-    put(material.lexicons, _LISTS[file.path.name.casefold()], read_keywords(data, str(file.path)), file)
+    name = _LISTS[file.path.name.casefold()]
+    put(material.lexicons, name, read_keywords(data, str(file.path)), file)
 
 
 def _add_synonyms(material: Material, file: File, data: bytes) -> None:
     written = read_json(data, str(file.path), dict[str, list[str]])
     synonyms: dict[str, list[str]] = {}
     for word, others in written.items():
-        synonyms.setdefault(word.strip().lower(), []).extend(other.strip().lower() for other in others)
+        known = synonyms.setdefault(word.strip().lower(), [])
+        known += [other.strip().lower() for other in others]
     put(material.lexicons, "synonyms", synonyms, file)
 
 
@@ -47,6 +50,7 @@ FORMAT = Format(
     readers=(
         Reader(r"synonym_substitutions\.json", _add_synonyms),
         Reader(r"colors\.txt|spatial-relations\.txt", _add_keywords),
-        Reader(r"dialogue\.txt", _add_keywords, mark=r"\S", unless="<Builder>|<Architect>"),  # or a day's chat
+        # A day's chat has this name too.
+        Reader(r"dialogue\.txt", _add_keywords, mark=r"\S", unless="<Builder>|<Architect>"),
     ),
 )

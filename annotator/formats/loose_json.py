@@ -1,4 +1,4 @@
-"""JSON that a person may have typed or edited, brought to the spelling of a type before it is checked."""
+"""JSON that a person may have typed, brought to the spelling of a type before it is checked."""
 
 from collections.abc import Callable
 from functools import cache
@@ -13,19 +13,23 @@ from annotator.formats.files import unpacked
 from annotator.spelling import spelt_as, whole
 
 T = TypeVar("T")
+Mender = Callable[[Any], None]
 _type_info = cache(inspect.type_info)
 _AS_THEY_ARE = {(str, inspect.StrType), (int, inspect.IntType)}
 
 
-def _fields(entry: dict[str, Any], shape: inspect.StructType, file: str, path: str) -> dict[str, Any]:
+def _fields(entry: dict[str, Any], shape: inspect.StructType, file: str, path: str) -> object:
     """A key that is spelt right keeps its place, so `_id` beside `id` is just another key."""
     types = {field.encode_name: field.type for field in shape.fields}
     found: dict[str, Any] = {}
     for key, value in entry.items():
         name = key if key in types else spelt_as(key, types.keys() - entry.keys())
         if name in found:
-            raise InputError(file, f"two keys, such as {key!r}, both mean {name!r}. Keep one.", f"at {path}")
-        found[name] = _conform(value, types[name], file, f"{path}.{name}") if name in types else value
+            cause = f"two keys, such as {key!r}, both mean {name!r}. Keep one."
+            raise InputError(file, cause, f"at {path}")
+        if name in types:
+            value = _conform(value, types[name], file, f"{path}.{name}")
+        found[name] = value
     return found
 
 
@@ -35,9 +39,11 @@ def _scalar(value: str | int | float, shapes: tuple[inspect.Type, ...]) -> objec
     kinds = set(map(type, shapes))
     if inspect.StrType in kinds:
         return str(value) if isinstance(value, int) and inspect.IntType not in kinds else value
-    if kinds & {inspect.IntType, inspect.LiteralType} and (number := whole(str(value))) is not None:
+    number = whole(str(value))
+    if number is not None and kinds & {inspect.IntType, inspect.LiteralType}:
         return number
-    choices = [str(choice) for each in shapes if isinstance(each, inspect.LiteralType) for choice in each.values]
+    literals = [each for each in shapes if isinstance(each, inspect.LiteralType)]
+    choices = [str(choice) for each in literals for choice in each.values]
     return spelt_as(value, choices) if choices and isinstance(value, str) else value
 
 
@@ -53,20 +59,23 @@ def _conform(value: Any, shape: inspect.Type, file: str, path: str) -> Any:
         if isinstance(value, dict) and isinstance(each, inspect.StructType):
             return _fields(value, each, file, path)
         if isinstance(value, dict) and isinstance(each, inspect.DictType):
-            return {key: _conform(item, each.value_type, file, f"{path}.{key}") for key, item in value.items()}
+            inner = each.value_type
+            return {key: _conform(v, inner, file, f"{path}.{key}") for key, v in value.items()}
         if isinstance(value, list) and isinstance(each, inspect.CollectionType):
-            return [_conform(item, each.item_type, file, f"{path}[{n}]") for n, item in enumerate(value)]
+            return [_conform(v, each.item_type, file, f"{path}[{n}]") for n, v in enumerate(value)]
     return value
 
 
-def read_json(data: bytes, file: str, shape: type[T], mend: Callable[[Any], None] = lambda _value: None) -> T:
+def read_json(data: bytes, file: str, shape: type[T], mend: Mender | None = None) -> T:
     """Keys and fixed choices may have any case and spacing, and 3, 3.0 and "3" are alike.
 
-    `mend` may change the value once its keys are spelt right, and before anything has been checked.
+    `mend` may change the value once its keys are spelt right, before anything has been checked.
     """
     data, file = unpacked(data, file)
-    value = _conform(decode_json(data, file, object), _type_info(shape), file, "$")  # type: ignore[arg-type]
-    mend(value)
+    info = _type_info(shape)  # type: ignore[arg-type]
+    value = _conform(decode_json(data, file, object), info, file, "$")
+    if mend:
+        mend(value)
     try:
         return msgspec.convert(value, shape, strict=False)
     except msgspec.ValidationError as error:

@@ -1,4 +1,4 @@
-"""What corpus files hold, gathered before anything is stored. Each format's reader adds to it."""
+"""What corpus files hold, gathered before anything is stored. Each reader adds to it."""
 
 from collections.abc import Iterable, Mapping, MutableMapping
 from dataclasses import dataclass, field
@@ -24,7 +24,7 @@ Filed = tuple[str, Dialogue]  # a dialogue with its file's name
 @dataclass
 class Material:
     logs: MutableMapping[str, list[Event]] = field(default_factory=dict)
-    transcripts: MutableMapping[str, list[Event]] = field(default_factory=dict)  # of games with no log here
+    transcripts: MutableMapping[str, list[Event]] = field(default_factory=dict)  # with no log here
     targets: MutableMapping[str, World] = field(default_factory=dict)
     splits: dict[str, str] = field(default_factory=dict)
     lexicons: dict[str, list[str] | dict[str, list[str]]] = field(default_factory=dict)
@@ -32,7 +32,7 @@ class Material:
     relation_types: list[str] = field(default_factory=list)  # declared by a GLOZZ model
     left_out: list[str] = field(default_factory=list)  # what files hold and a graph cannot
     skipped: int = 0
-    rivals: dict[str, str] = field(default_factory=dict)  # games that two transcripts disagree about, with a file
+    rivals: dict[str, str] = field(default_factory=dict)  # by game, a transcript that disagrees
     halves: Halves = field(default_factory=Halves, compare=False, repr=False)
     relation_names: RelationNames = field(default_factory=RelationNames, compare=False, repr=False)
     allows_cycles: bool = False  # which another parser's predictions may have
@@ -52,19 +52,29 @@ class Material:
     @property
     def is_empty(self) -> bool:
         games = (self.logs, self.transcripts, self.dialogues)
-        return not any((*games, self.targets, self.splits, self.lexicons, self.relation_types, self.left_out))
+        others = (self.targets, self.splits, self.lexicons, self.relation_types, self.left_out)
+        return not any(games) and not any(others)
 
-    def add_graphs(self, file: File, dialogues: Iterable[Dialogue], left_out: Mapping[str, int] | None = None) -> None:
+    def add_graphs(
+        self,
+        file: File,
+        dialogues: Iterable[Dialogue],
+        left_out: Mapping[str, int] | None = None,
+    ) -> None:
         """`left_out` counts, under a phrase, what the file holds and its graphs cannot."""
+        path = str(file.path)
         for dialogue in dialogues:
-            refuse_size(len(dialogue.graph.units), len(dialogue.graph.links), str(file.path), dialogue.id)
-            check_entry(dialogue.id, dialogue.graph.units, file)
-            for name in {link.type for link in dialogue.graph.links}:
-                check_name(name, MAX_LABEL, str(file.path))
+            graph = dialogue.graph
+            refuse_size(len(graph.units), len(graph.links), path, dialogue.id)
+            check_entry(dialogue.id, graph.units, file)
+            for name in {link.type for link in graph.links}:
+                check_name(name, MAX_LABEL, path)
             if not self.allows_cycles:
-                refuse_cycle(dialogue, str(file.path))
+                refuse_cycle(dialogue, path)
             self.dialogues.append((file.path.name, self.relation_names.respell(dialogue)))
-        self.left_out += [f"{file.path.name}: {what} ({count:,})" for what, count in (left_out or {}).items() if count]
+        for what, count in (left_out or {}).items():
+            if count:
+                self.left_out.append(f"{file.path.name}: {what} ({count:,})")
 
     def add_half(self, file: File, data: bytes) -> None:
         self.halves.add(file, data)
@@ -80,4 +90,5 @@ def put(found: MutableMapping[str, T], key: str, value: T, file: File) -> None:
     """Files may repeat each other, but not disagree."""
     check_entry(key, value, file)
     if found.setdefault(key, value) != value:
-        raise InputError(str(file.path), f"it disagrees about {key} with another file of this import.")
+        cause = f"it disagrees about {key} with another file of this import."
+        raise InputError(str(file.path), cause)

@@ -1,4 +1,4 @@
-"""An MDC game log, `postprocessed-observations.json`: a list of whole states, read as their differences."""
+"""An MDC game log, `postprocessed-observations.json`: whole states, read as their differences."""
 
 from datetime import datetime
 from typing import Annotated
@@ -13,7 +13,7 @@ from annotator.formats.format import Format, Reader
 from annotator.formats.game_names import OTHER_JSON, log_name_in
 from annotator.formats.loose_json import read_json
 from annotator.formats.material import Material, put
-from annotator.formats.transcript import split_chat_line
+from annotator.formats.transcript import TOO_LONG, split_chat_line
 from annotator.limits import MAX_EVENTS, MAX_NAME
 from annotator.world.blocks import Cell, Colour
 from annotator.world.game import Event, Message, Pick, Place, Pose
@@ -42,7 +42,8 @@ class _Position(Struct, rename="pascal"):
     pitch: _Real
 
     def pose(self) -> Pose:
-        return Pose(*(round(value, 4) for value in (self.x, self.y, self.z, normalise_yaw(self.yaw), self.pitch)))
+        values = (self.x, self.y, self.z, normalise_yaw(self.yaw), self.pitch)
+        return Pose(*(round(value, 4) for value in values))
 
 
 class _State(Struct, rename="pascal"):
@@ -50,6 +51,10 @@ class _State(Struct, rename="pascal"):
     blocks_in_grid: list[_Block]
     builder_position: _Position | None = None
     timestamp: datetime | None = None
+
+    @property
+    def clock(self) -> datetime | None:
+        return self.timestamp.replace(tzinfo=None) if self.timestamp else None
 
 
 class _Log(Struct, rename="pascal"):
@@ -66,9 +71,15 @@ def _grid(state: _State, file: str, place: str) -> dict[Cell, Colour]:
     return grid
 
 
+def _changed(grid: dict[Cell, Colour], other: dict[Cell, Colour]) -> list[tuple[Colour, Cell]]:
+    """The blocks of one grid that the other lacks."""
+    return [(colour, cell) for cell, colour in grid.items() if other.get(cell) != colour]
+
+
 def _states(data: bytes, file: str) -> list[_State]:
+    """The strict reading is many times as fast, and a corpus has hundreds of logs."""
     try:
-        return decode_json(data, file, _Log).world_states  # many times as fast, and a corpus has hundreds of logs
+        return decode_json(data, file, _Log).world_states
     except InputError:
         return read_json(data, file, _Log).world_states
 
@@ -76,7 +87,7 @@ def _states(data: bytes, file: str) -> list[_State]:
 def read_log(data: bytes, file: str) -> list[Event]:
     """The game's events. Within one state they are ordered picks, places, messages."""
     states = _states(data, file)
-    began = next((state.timestamp.replace(tzinfo=None) for state in states if state.timestamp), None)
+    began = next((state.clock for state in states if state.clock), None)
     events: list[Event] = []
     before: dict[Cell, Colour] = {}
     chat: list[str] = []
@@ -84,19 +95,22 @@ def read_log(data: bytes, file: str) -> list[Event]:
         place = f"state {number}"
         grid = _grid(state, file, place)
         pose = state.builder_position.pose() if state.builder_position else None
-        time = (state.timestamp.replace(tzinfo=None) - began).total_seconds() if state.timestamp and began else None
+        time = (state.clock - began).total_seconds() if state.clock and began else None
         if grid != before:
-            events += [Pick(c, cell, time=time, pose=pose) for cell, c in before.items() if grid.get(cell) != c]
-            events += [Place(c, cell, time=time, pose=pose) for cell, c in grid.items() if before.get(cell) != c]
+            events += [Pick(*block, time=time, pose=pose) for block in _changed(before, grid)]
+            events += [Place(*block, time=time, pose=pose) for block in _changed(grid, before)]
         if state.chat_history[: len(chat)] != chat:
-            raise InputError(file, "its ChatHistory does not continue that of the state before.", place)
+            cause = "its ChatHistory does not continue that of the state before."
+            raise InputError(file, cause, place)
         for line in state.chat_history[len(chat) :]:
             if not (message := split_chat_line(line.lstrip())):
-                raise InputError(file, f"the message {line[:60]!r} does not start with <Speaker>.", place)
+                cause = f"the message {line[:60]!r} does not start with <Speaker>."
+                raise InputError(file, cause, place)
             events.append(Message(*message, time=time, pose=pose))
         if len(events) > MAX_EVENTS:
-            raise InputError(file, f"the game has more than the limit of {MAX_EVENTS:,} messages and moves.", place)
-        before, chat = grid, state.chat_history
+            raise InputError(file, TOO_LONG, place)
+        before = grid
+        chat = state.chat_history
     if not events:
         raise InputError(file, "the log holds no messages and no moves.")
     return events
@@ -105,10 +119,11 @@ def read_log(data: bytes, file: str) -> list[Event]:
 def _add(material: Material, file: File, data: bytes) -> None:
     """A log is named by its folder, unless the file itself was renamed."""
     path = file.path
-    name = path.parent.name if path.name.lower() == "postprocessed-observations.json" else path.stem
+    renamed = path.name.lower() != "postprocessed-observations.json"
+    name = path.stem if renamed else path.parent.name
     if not name or is_archive(name):
-        cause = "a log takes its name from its folder. Import the folder, or rename the file to the game's name."
-        raise InputError(str(path), cause)
+        cure = "Import the folder, or rename the file to the game's name."
+        raise InputError(str(path), f"a log takes its name from its folder. {cure}")
     put(material.logs, log_name_in(name) or name[:MAX_NAME], read_log(data, str(path)), file)
 
 

@@ -14,7 +14,9 @@ _PIECE = 2**20
 
 def add_entry(archive: zipfile.ZipFile, name: str, pieces: Iterable[bytes], size: int = 0) -> None:
     entry = zipfile.ZipInfo(name)  # dated 1980, so equal exports are equal files
-    entry.external_attr, entry.compress_type, entry.file_size = 0o644 << 16, zipfile.ZIP_DEFLATED, size
+    entry.external_attr = 0o644 << 16
+    entry.compress_type = zipfile.ZIP_DEFLATED
+    entry.file_size = size
     with archive.open(entry, "w") as file:
         file.writelines(pieces)
 
@@ -47,7 +49,7 @@ class Export:
         return "\n".join(f"Left out: {line}." for line in self.left_out)
 
     def layout(self, out: Path) -> dict[Path, Iterator[bytes]]:
-        """Where the files go. `out` is a zip, a folder, or one of the files, whose partners go beside it."""
+        """Where the files go. `out` is a zip, a folder, or one file that the others go beside."""
         endings = [PurePosixPath(name).suffix for name in self.files]
         if out.suffix.lower() == ".zip":
             return {out: self._zipped()}
@@ -56,5 +58,7 @@ class Export:
         if out.is_dir() or out.suffix not in endings:
             return {out / name: self.files.pieces(name) for name in self.files}
         if len(set(endings)) < len(endings):
-            raise InputError(str(out), f"this export has {len(endings):,} files. Name a folder or a .zip file.")
-        return {out.with_suffix(PurePosixPath(name).suffix): self.files.pieces(name) for name in self.files}
+            cause = f"this export has {len(endings):,} files. Name a folder or a .zip file."
+            raise InputError(str(out), cause)
+        named = zip(self.files, endings, strict=True)
+        return {out.with_suffix(ending): self.files.pieces(name) for name, ending in named}

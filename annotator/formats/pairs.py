@@ -12,7 +12,7 @@ from annotator.formats.spool import Spool
 
 
 class Halves:
-    """Holds each half until the walk is over, since its partner may come later, or from another folder."""
+    """Holds each half until the walk is over, since its partner may come later."""
 
     def __init__(self) -> None:
         self._files: dict[str, dict[str, list[File]]] = defaultdict(lambda: defaultdict(list))
@@ -31,14 +31,16 @@ class Halves:
     def given(self, file: File, ending: str) -> list[File]:
         """The files of this import that have the same name and this ending, nearest first."""
         others = self._files[ending].get(file.path.stem, [])
-        return sorted(others, key=lambda other: -len(set(other.path.parents) & set(file.path.parents)))
+        folders = set(file.path.parents)
+        return sorted(others, key=lambda other: -len(folders.intersection(other.path.parents)))
 
     def partners(self, file: File, ending: str, *, in_siblings: bool = False) -> Iterator[File]:
-        """Those that were given, then those beside it on the disk, and perhaps those in sibling folders."""
+        """Those that were given, then those beside it on the disk, or in sibling folders."""
         yield from self.given(file, ending)
         if not file.on_disk:
             return
         for folder in (".", "../*") if in_siblings else (".",):
             for path in sorted(file.on_disk.parent.glob(f"{folder}/{escape(file.path.stem)}.*")):
                 if path.stem == file.path.stem and path.suffix.lower() == ending:
-                    yield File(PurePosixPath(path.resolve().as_posix()), partial(read_file, path), chosen=False)
+                    shown = PurePosixPath(path.resolve().as_posix())
+                    yield File(shown, partial(read_file, path), chosen=False)

@@ -1,6 +1,16 @@
-"""Every file format. Importing, converting, the export pages and the API all follow from this list."""
+"""Every file format. Importing, converting, the export pages and the API follow from this list."""
 
-from annotator.formats import dialogue_json, disrpt, glozz, keywords, mdc_log, splits, svg, target, transcript
+from annotator.formats import (
+    dialogue_json,
+    disrpt,
+    glozz,
+    keywords,
+    mdc_log,
+    splits,
+    svg,
+    target,
+    transcript,
+)
 
 FORMATS = (
     mdc_log.FORMAT,

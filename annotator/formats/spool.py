@@ -1,4 +1,4 @@
-"""Collections that keep their values in a temporary file, so that a corpus of any size takes the same memory."""
+"""Collections that keep their values in a temporary file, so any corpus takes the same memory."""
 
 import os
 import weakref
@@ -29,7 +29,8 @@ class Spool:
             place = self._file.seek(0, os.SEEK_END), self._file.write(data)
             self._file.flush()
         except OSError as error:
-            raise UserError(f"Cannot write a temporary file in {gettempdir()} ({error.strerror}).") from None
+            cause = f"Cannot write a temporary file in {gettempdir()} ({error.strerror})."
+            raise UserError(cause) from None
         return place
 
     def get(self, place: Place) -> bytes:
@@ -41,7 +42,8 @@ class SpooledDict(MutableMapping[str, T]):
     """`shape` is the values' type, for msgspec. Each look-up makes a new copy."""
 
     def __init__(self, shape: Any) -> None:
-        self._spool, self._decoder = Spool(), msgspec.msgpack.Decoder(shape)
+        self._spool = Spool()
+        self._decoder = msgspec.msgpack.Decoder(shape)
         self._places: dict[str, Place] = {}
 
     def __getitem__(self, key: str) -> T:
@@ -68,7 +70,8 @@ class SpooledList(Sequence[T]):
     """Many lists can share one spool, and so one open file."""
 
     def __init__(self, shape: Any, spool: Spool | None = None) -> None:
-        self._spool, self._decoder = spool or Spool(), msgspec.msgpack.Decoder(shape)
+        self._spool = spool or Spool()
+        self._decoder = msgspec.msgpack.Decoder(shape)
         self._places: list[Place] = []
 
     def append(self, value: T) -> None:

@@ -1,13 +1,13 @@
-"""A graph as a figure: one row a unit, arcs in lanes on the left, and each arrow pointing at its relation's name.
+"""A graph as a figure: one row a unit, arcs in lanes, and each arrow at its relation's name.
 
-Names never sit on arcs, so the figure still reads in grey. It uses no style sheet and no marker, which
-some converters to PDF lose.
+Names never sit on arcs, so the figure still reads in grey. It uses no style sheet and no marker,
+which some converters to PDF lose.
 """
 
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from xml.sax.saxutils import escape
 
@@ -17,17 +17,24 @@ from annotator.sdrt.graph import Dialogue, Graph, Link, Unit
 from annotator.sdrt.segmentation import UNKNOWN_SPEAKER
 
 # In points, so that the figure fits a page's width at its natural size.
-_SIZE, _LINE, _PAD, _GAP, _LANE, _TEXT_WIDTH = 8, 10, 3, 2, 6, 260
+_SIZE = 8
+_LINE = 10
+_PAD = 3
+_GAP = 2
+_LANE = 6
+_TEXT_WIDTH = 260
 # Room for DejaVu Sans, the usual stand-in where Helvetica and Arial are missing, and for its bold.
-_WIDER, _BOLD = 1.17, 1.14
+_WIDER = 1.17
+_BOLD = 1.14
 _MOVES_SHOWN = 4
-_INK, _MUTED, _SPEECH, _ACTION = "#1d2127", "#555b64", "#f4f4f2", "#e6ebf3"
+_INK = "#1d2127"
+_MUTED = "#555b64"
+_SPEECH = "#f4f4f2"
+_ACTION = "#e6ebf3"
+_COLOUR = re.compile(r"#[0-9a-fA-F]{3,8}")
 # Helvetica's widths, in ems and rounded up, since a plain SVG cannot measure or wrap its text.
-_WIDTHS = {
-    sign: width
-    for signs, width in (("ijl'|", 0.24), (" .,:;!/ftI[]", 0.29), ('r()-"*', 0.39), ("mMW@%", 0.95), ("w", 0.73))
-    for sign in signs
-}
+_SIGNS = {0.24: "ijl'|", 0.29: " .,:;!/ftI[]", 0.39: 'r()-"*', 0.73: "w", 0.95: "mMW@%"}
+_WIDTHS = {sign: width for width, signs in _SIGNS.items() for sign in signs}
 
 
 def _width(text: str) -> float:
@@ -37,7 +44,9 @@ def _width(text: str) -> float:
 def _other_width(sign: str) -> float:
     if unicodedata.combining(sign):
         return 0
-    return 1.25 if unicodedata.east_asian_width(sign) in "WF" else 0.75 if sign.isupper() or sign > "~" else 0.56
+    if unicodedata.east_asian_width(sign) in "WF":
+        return 1.25
+    return 0.75 if sign.isupper() or sign > "~" else 0.56
 
 
 def _wrap(text: str) -> list[str]:
@@ -77,7 +86,8 @@ class _Row:
 
 def _rows(graph: Graph, first_number: int) -> dict[str, _Row]:
     """A group has a row of its own, above its first member."""
-    covered, rows = units_of(graph), {}
+    covered = units_of(graph)
+    rows = {}
     for index, unit in enumerate(graph.units):
         for group in graph.groups:
             if covered[group.id][0] == index:
@@ -87,17 +97,22 @@ def _rows(graph: Graph, first_number: int) -> dict[str, _Row]:
         speaker = "" if unit.speaker == UNKNOWN_SPEAKER else unit.speaker
         rows[unit.id] = _Row(str(index + first_number), speaker, _wrap(_shown_text(unit)), fill)
     order = {name: index for index, name in enumerate(rows)}
-    # Near sources above come first and near sources below last, so that arcs into one row do not cross.
-    for link in sorted(graph.links, key=lambda link: (order[link.target] - order[link.source]) % len(rows)):
+
+    def distance(link: Link) -> int:
+        """Near sources above come first and near ones below last, so that arcs do not cross."""
+        return (order[link.target] - order[link.source]) % len(rows)
+
+    for link in sorted(graph.links, key=distance):
         rows[link.target].incoming.append(link)
     top = _GAP
     for row in rows.values():
-        row.top, top = top, top + row.height + _GAP
+        row.top = top
+        top += row.height + _GAP
     return rows
 
 
 def _arcs(rows: dict[str, _Row]) -> list[tuple[Link, float, float, int]]:
-    """Each link with the heights of its two ends, and its lane. Shorter arcs lie closer to the text."""
+    """Each link with the heights of its ends, and its lane. Shorter arcs lie closer to the text."""
     ends = [
         (link, rows[link.source].top + rows[link.source].height - 2.0, row.middle(line))
         for row in rows.values()
@@ -112,8 +127,10 @@ def _arcs(rows: dict[str, _Row]) -> list[tuple[Link, float, float, int]]:
 
 
 def _arc(edge: float, start: float, end: float, lane: int, colour: str, *, dashed: bool) -> str:
-    x, turn = edge - 9 - lane * _LANE, 3 if end > start else -3
-    path = f"M{edge:g} {start:g}H{x + 3:g}q-3 0-3 {turn}V{end - turn:g}q0 {turn} 3 {turn}H{edge - 3:g}"
+    x = edge - 9 - lane * _LANE
+    turn = 3 if end > start else -3
+    leaving = f"M{edge:g} {start:g}H{x + 3:g}q-3 0-3 {turn}"
+    path = f"{leaving}V{end - turn:g}q0 {turn} 3 {turn}H{edge - 3:g}"
     dashes = ' stroke-dasharray="2 1.5"' if dashed else ""
     return (
         f'<path d="{path}" fill="none" stroke="{colour}" stroke-width="0.7"{dashes}/>'
@@ -122,52 +139,60 @@ def _arc(edge: float, start: float, end: float, lane: int, colour: str, *, dashe
 
 
 def _text(x: float, middle: float, text: str, colour: str, extra: str = "") -> str:
-    return f'<text x="{x:.1f}" y="{middle + 0.35 * _SIZE:.1f}" fill="{colour}"{extra}>{escape(one_line(text))}</text>'
+    at = f'x="{x:.1f}" y="{middle + 0.35 * _SIZE:.1f}"'
+    return f'<text {at} fill="{colour}"{extra}>{escape(one_line(text))}</text>'
+
+
+def _widest(texts: Iterable[str]) -> float:
+    return max(map(_width, texts), default=0)
 
 
 def _draw(dialogue: Dialogue, options: Options) -> str:
     graph = dialogue.graph
     labels = {link.type: link.type.replace("_", " ") for link in graph.links}
     labels |= {relation.name: relation.label for relation in options.relations}
-    colours = {r.name: r.colour for r in options.relations if re.fullmatch(r"#[0-9a-fA-F]{3,8}", r.colour)}
+    colours = {r.name: r.colour for r in options.relations if _COLOUR.fullmatch(r.colour)}
     rows = _rows(graph, options.first_unit)
     arcs = _arcs(rows)
     edge = 11 + _LANE * max(lane for *_, lane in arcs) if arcs else 1
     number_end = edge + 10 + max((_width(labels[link.type]) for link in graph.links), default=-6)
-    number_end += max((_width(row.number) for row in rows.values()), default=0)
-    text_x = number_end + 11 + _BOLD * max((_width(row.speaker) for row in rows.values()), default=0)
-    longest = max((_width(line) for row in rows.values() for line in row.lines), default=0)
-    width, height = round(text_x + longest + 5), sum(row.height + _GAP for row in rows.values()) + _GAP
+    number_end += _widest(row.number for row in rows.values())
+    text_x = number_end + 11 + _BOLD * _widest(row.speaker for row in rows.values())
+    width = round(text_x + _widest(line for row in rows.values() for line in row.lines) + 5)
+    height = sum(row.height + _GAP for row in rows.values()) + _GAP
 
     def draw_row(row: _Row) -> Iterator[str]:
-        paint = f'fill="{row.fill}"' + (f' stroke="{_MUTED}" stroke-width="0.4"' if row.fill == "none" else "")
-        yield f'<rect x="{edge}" y="{row.top}" width="{width - edge - 1}" height="{row.height}" rx="2" {paint}/>'
+        box = f'x="{edge}" y="{row.top}" width="{width - edge - 1}" height="{row.height}"'
+        outline = f' stroke="{_MUTED}" stroke-width="0.4"' if row.fill == "none" else ""
+        yield f'<rect {box} rx="2" fill="{row.fill}"{outline}/>'
         for line, link in enumerate(row.incoming):
             yield _text(edge + 3, row.middle(line), labels[link.type], colours.get(link.type, _INK))
         if row.number:
             yield _text(number_end, row.middle(0), row.number, _MUTED, ' text-anchor="end"')
             yield _text(number_end + 5, row.middle(0), row.speaker, _INK, ' font-weight="bold"')
+        style = "" if row.fill == _SPEECH else ' font-style="italic"'
         for line, text in enumerate(row.lines):
-            yield _text(text_x, row.middle(line), text, _INK, "" if row.fill == _SPEECH else ' font-style="italic"')
+            yield _text(text_x, row.middle(line), text, _INK, style)
 
     parts = [
-        f'<svg xmlns="http://www.w3.org/2000/svg" width="{width}pt" height="{height}pt" viewBox="0 0 {width} {height}"'
+        f'<svg xmlns="http://www.w3.org/2000/svg" width="{width}pt" height="{height}pt"'
+        f' viewBox="0 0 {width} {height}"'
         f' font-family="Helvetica, Arial, \'Liberation Sans\', sans-serif" font-size="{_SIZE}"'
         ' text-rendering="geometricPrecision">',
         f"<title>{escape(one_line(dialogue.id))}</title>",
         f'<rect width="{width}" height="{height}" fill="#fff"/>',
         *(part for row in rows.values() for part in draw_row(row)),
-        *(
-            _arc(edge, start, end, lane, colours.get(link.type, _INK), dashed=link.origin == "suggested")
-            for link, start, end, lane in arcs
-        ),
     ]
+    for link, start, end, lane in arcs:
+        colour = colours.get(link.type, _INK)
+        parts.append(_arc(edge, start, end, lane, colour, dashed=link.origin == "suggested"))
     return "\n".join([*parts, "</svg>\n"])
 
 
 def _write(dialogues: Sequence[Dialogue], options: Options) -> Files:
     stems = file_stems(dialogue.id for dialogue in dialogues)
-    return ((f"{stem}.svg", _draw(each, options).encode()) for stem, each in zip(stems, dialogues, strict=True))
+    for stem, dialogue in zip(stems, dialogues, strict=True):
+        yield f"{stem}.svg", _draw(dialogue, options).encode()
 
 
 def _losses(graph: Graph) -> Losses:
@@ -176,6 +201,5 @@ def _losses(graph: Graph) -> Losses:
 
 
 _ABOUT = "For a paper. Unreviewed suggestions are dashed."
-FORMAT = Format(
-    "SVG", ".svg", writers={"svg": Writer("SVG figure", _ABOUT, _write, _losses, {"groups", "suggestions"})}
-)
+_WRITER = Writer("SVG figure", _ABOUT, _write, _losses, {"groups", "suggestions"})
+FORMAT = Format("SVG", ".svg", writers={"svg": _WRITER})

@@ -22,7 +22,8 @@ def read_target(data: bytes, file: str) -> dict[Cell, Colour]:
         if not (colour := block_colour(element.get("type", ""))):
             raise InputError(file, f"unknown block type {element.get('type', '')!r}.", place)
         if not in_region(cell):
-            raise InputError(file, f"({x}, {y}, {z}) is outside the region: x and z 95 to 105, y 1 to 9.", place)
+            cause = f"({x}, {y}, {z}) is outside the region: x and z 95 to 105, y 1 to 9."
+            raise InputError(file, cause, place)
         if target.setdefault(cell, colour) != colour:
             raise InputError(file, f"({x}, {y}, {z}) already holds a {target[cell]} block.", place)
     if not target:
@@ -31,7 +32,8 @@ def read_target(data: bytes, file: str) -> dict[Cell, Colour]:
 
 
 def _add(material: Material, file: File, data: bytes) -> None:
-    put(material.targets, usual_name(file.path.stem)[:MAX_LABEL], read_target(data, str(file.path)), file)
+    name = usual_name(file.path.stem)[:MAX_LABEL]
+    put(material.targets, name, read_target(data, str(file.path)), file)
 
 
 FORMAT = Format(

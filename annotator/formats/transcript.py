@@ -1,4 +1,4 @@
-"""The MDC's `dialogue-with-actions.txt`: each game is its name, then a message or a move a line."""
+"""The MDC's `dialogue-with-actions.txt`: each game's name, then a message or a move a line."""
 
 import re
 
@@ -12,15 +12,18 @@ from annotator.limits import MAX_EVENTS, MAX_NAME
 from annotator.world.blocks import COLOURS
 from annotator.world.game import Event, Message, Pick, Place
 
+TOO_LONG = f"the game has more than the limit of {MAX_EVENTS:,} messages and moves."
+
 _CHAT = re.compile(r"<([^<>]+)>\s?(.*)", re.DOTALL)
 _AT = r"\s+".join(rf"{axis}\s*:\s*(-?[0-9]{{1,4}})(?:\.0+)?" for axis in "XYZ")
-_MOVE = re.compile(
-    rf"\[\s*Builder\s+(puts\s+down|picks\s+up)\s+an?\s+({'|'.join(COLOURS)})\s+block\s+at\s+{_AT}\s*\]", re.I
-)
-_NAME = re.compile(r"(?=.*[\d_-])\w[\w.#-]{0,179}")  # a plain word is more likely the end of a wrapped message
+_BLOCK = rf"an?\s+({'|'.join(COLOURS)})\s+block"
+_MOVE = re.compile(rf"\[\s*Builder\s+(puts\s+down|picks\s+up)\s+{_BLOCK}\s+at\s+{_AT}\s*\]", re.I)
+# A plain word is more likely the end of a wrapped message than a name.
+_NAME = re.compile(r"(?=.*[\d_-])\w[\w.#-]{0,179}")
 _LIKE_AN_EVENT = re.compile(r"<|\[?\s*(Architect|Builder)\b", re.I)
 _COLOURS = {str(colour): colour for colour in COLOURS}
 _MOVE_FORM = "[Builder puts down a red block at X:0 Y:1 Z:2]"
+_LINE_FORMS = f"a game's name such as game-1, “<Speaker> text” or “{_MOVE_FORM}”"
 
 
 def split_chat_line(line: str) -> tuple[str, str] | None:
@@ -33,7 +36,8 @@ def read_move_line(line: str) -> Place | Pick | None:
     if not (found := _MOVE.fullmatch(line.strip())):
         return None
     verb, colour, x, y, z = found.groups()
-    return (Place if verb.lower().startswith("puts") else Pick)(_COLOURS[colour.casefold()], (int(x), int(y), int(z)))
+    kind = Place if verb.lower().startswith("puts") else Pick
+    return kind(_COLOURS[colour.casefold()], (int(x), int(y), int(z)))
 
 
 def move_line(move: Place | Pick) -> str:
@@ -49,18 +53,17 @@ def read_transcripts(data: bytes, file: str, default_name: str) -> list[tuple[st
     games: list[tuple[str, list[Event]]] = []
     text = decode_text(data, file)
     for number, line in enumerate(map(str.strip, text.split("\n")), 1):
-        event: Event | None = Message(*chat) if (chat := split_chat_line(line)) else read_move_line(line)
+        chat = split_chat_line(line)
+        event: Event | None = Message(*chat) if chat else read_move_line(line)
         if event:
             games = games or [(default_name, [])]
             games[-1][1].append(event)
             if len(games[-1][1]) > MAX_EVENTS:
-                cause = f"the game has more than the limit of {MAX_EVENTS:,} messages and moves."
-                raise InputError(file, cause, f"line {number}")
+                raise InputError(file, TOO_LONG, f"line {number}")
         elif _NAME.fullmatch(line):
             games.append((usual_name(line), []))
         elif line and (_LIKE_AN_EVENT.match(line) or (games and games[0][1])):
-            cause = f"{line[:60]!r} is not a game's name such as game-1, “<Speaker> text” or “{_MOVE_FORM}”."
-            raise InputError(file, cause, f"line {number}")
+            raise InputError(file, f"{line[:60]!r} is not {_LINE_FORMS}.", f"line {number}")
     if not games and text.strip():
         raise InputError(file, "it holds no messages and no moves.")
     if empty := next((name for name, events in games if not events), None):
@@ -81,7 +84,8 @@ def _give_way_to_logs(material: Material) -> None:
     for name in material.transcripts.keys() & material.logs.keys():
         del material.transcripts[name]
     for name in material.rivals.keys() & material.transcripts.keys():
-        raise InputError(material.rivals[name], f"it disagrees about {name} with another transcript of this import.")
+        cause = f"it disagrees about {name} with another transcript of this import."
+        raise InputError(material.rivals[name], cause)
 
 
 FORMAT = Format(

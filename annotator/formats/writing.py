@@ -1,4 +1,4 @@
-"""What every writer shares: its shape, and the ways in which a graph is made to fit a poorer format."""
+"""What every writer shares: its shape, and how a graph is made to fit a poorer format."""
 
 import re
 from collections import Counter
@@ -12,9 +12,10 @@ from annotator.sdrt.graph import Dialogue, Graph, Link
 from annotator.sdrt.relations import Relation
 
 Files = Iterator[tuple[str, bytes]]  # relative paths, each with the next piece of its file
-Losses = Counter[str]  # what a format leaves out, as a phrase that follows "Left out:", and how often
+Losses = Counter[str]  # how often a format leaves each thing out, under a phrase for it
 
 _CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]")
+_UNSAFE_IN_A_NAME = re.compile(r"^[._]|[^\w#@+,.-]")
 
 
 @dataclass(frozen=True)
@@ -38,13 +39,17 @@ class Writer:
         origins = Counter(link.origin for link in graph.links)
         lost: Losses = Counter()
         if "suggestions" not in self.keeps:
-            lost["the mark on links that are suggestions which nobody has reviewed"] = origins["suggested"]
-        lost["the mark on links that were accepted or changed"] = origins["accepted"] + origins["changed"]
+            unreviewed = origins["suggested"]
+            lost["the mark on links that are suggestions which nobody has reviewed"] = unreviewed
+        reviewed = origins["accepted"] + origins["changed"]
+        lost["the mark on links that were accepted or changed"] = reviewed
         if "confidence" not in self.keeps:
-            lost["the confidence of links"] = sum(link.own_confidence is not None for link in graph.links)
+            scored = sum(link.own_confidence is not None for link in graph.links)
+            lost["the confidence of links"] = scored
         if "groups" not in self.keeps:
             lost["complex units, whose links go to their head unit"] = len(graph.groups)
-            lost["links of complex units that would then repeat a link"] = len(graph.links) - len(flatten(graph).links)
+            repeats = len(graph.links) - len(flatten(graph).links)
+            lost["links of complex units that would then repeat a link"] = repeats
         return lost + self.own_losses(graph)
 
 
@@ -54,12 +59,12 @@ def one_line(text: str) -> str:
 
 
 def file_stems(names: Iterable[str]) -> list[str]:
-    """File names that are safe, differ even when case is ignored, and give the name back through `unquote`."""
-    stems, taken = [], set()
+    """Safe file names that differ even when case is ignored. `unquote` gives each name back."""
+    stems = []
+    taken = set()
     for name in names:
-        stem = base = (
-            re.sub(r"^[._]|[^\w#@+,.-]", lambda sign: _escape(sign[0]), name).encode()[:200].decode(errors="ignore")
-        )
+        escaped = _UNSAFE_IN_A_NAME.sub(_escape, name)
+        stem = base = escaped.encode()[:200].decode(errors="ignore")
         count = 1
         while stem.casefold() in taken:
             count += 1
@@ -69,8 +74,8 @@ def file_stems(names: Iterable[str]) -> list[str]:
     return stems
 
 
-def _escape(sign: str) -> str:
-    return "".join(f"%{byte:02X}" for byte in sign.encode())
+def _escape(sign: re.Match[str]) -> str:
+    return "".join(f"%{byte:02X}" for byte in sign[0].encode())
 
 
 def units_of(graph: Graph) -> dict[str, list[int]]:
@@ -91,8 +96,8 @@ def units_of(graph: Graph) -> dict[str, list[int]]:
 def flatten(graph: Graph) -> Graph:
     """The graph without groups. As in STAC's flat release, a group's links go to its head.
 
-    The head is the first member that no other member links to. A link that would then repeat another
-    is dropped.
+    The head is the first member that no other member links to. A link that would then repeat
+    another is dropped.
     """
     if not graph.groups:
         return graph
@@ -101,8 +106,12 @@ def flatten(graph: Graph) -> Graph:
         members = [graph.units[index].id for index in indices]
         led = {link.target for link in graph.links if link.source in members}
         heads[name] = next((member for member in members if member not in led), members[0])
+
+    def is_moved(link: Link) -> bool:
+        return (heads[link.source], heads[link.target]) != (link.source, link.target)
+
     links: dict[tuple[str, str, str], Link] = {}
-    for link in sorted(graph.links, key=lambda link: (heads[link.source], heads[link.target]) != link.key[:2]):
+    for link in sorted(graph.links, key=is_moved):
         flat = replace(link, source=heads[link.source], target=heads[link.target])
         links.setdefault(flat.key, flat)
     return Graph(graph.units, tuple(links.values()))

@@ -1,4 +1,4 @@
-"""What stands between a request and its view: limits on size and rate, and an answer when the database fails."""
+"""What stands before a view: limits on size and rate, and an answer when the database fails."""
 
 import logging
 from collections.abc import Callable
@@ -30,7 +30,10 @@ def refusal(request: HttpRequest, status: int, code: str, message: str) -> HttpR
 
 
 def count_request(caller: str) -> None:
-    """Each web process counts by itself, in memory, so the limit costs no query."""
+    """Each web process counts by itself, in memory, so the limit costs no query.
+
+    The cache's count is atomic. REST framework's throttles lose requests that come at once.
+    """
     key = f"requests:{caller}:{int(_now() // 60)}"
     if not cache.add(key, 1, 120) and cache.incr(key) > settings.REQUESTS_PER_MINUTE:
         raise TooFastError
@@ -42,14 +45,18 @@ class GuardMiddleware:
 
     def __call__(self, request: HttpRequest) -> HttpResponse:
         if request.path_info == "/healthz":
-            request.META["HTTP_HOST"] = "localhost"  # load balancers ask by address, and the answer holds no link
-        limit = MAX_UPLOAD_BYTES if request.content_type == "multipart/form-data" else MAX_BODY_BYTES
-        if (length := request.META.get("CONTENT_LENGTH", "")) and str(length).isdigit() and int(length) > limit:
-            return refusal(request, 413, "too_large", f"The request is larger than the limit of {limit // MB:,} MB.")
+            # Load balancers ask by address, and the answer holds no link.
+            request.META["HTTP_HOST"] = "localhost"
+        is_upload = request.content_type == "multipart/form-data"
+        limit = MAX_UPLOAD_BYTES if is_upload else MAX_BODY_BYTES
+        length = str(request.META.get("CONTENT_LENGTH", ""))
+        if length.isdigit() and int(length) > limit:
+            message = f"The request is larger than the limit of {limit // MB:,} MB."
+            return refusal(request, 413, "too_large", message)
         return self._get_response(request)
 
     def process_view(self, request: HttpRequest, view: object, *_: object) -> HttpResponse | None:
-        """A project's routes count by person, once they know who it is. A whole lab may share one address."""
+        """A project's routes count by person instead, since a whole lab may share one address."""
         try:
             if request.resolver_match and "project" not in request.resolver_match.kwargs:
                 count_request(request.META.get("REMOTE_ADDR", ""))
@@ -59,7 +66,8 @@ class GuardMiddleware:
 
     def process_exception(self, request: HttpRequest, error: BaseException) -> HttpResponse | None:
         if isinstance(error, TooFastError):
-            message = f"That is more than the limit of {settings.REQUESTS_PER_MINUTE:,} requests a minute."
+            limit = settings.REQUESTS_PER_MINUTE
+            message = f"That is more than the limit of {limit:,} requests a minute."
             response = refusal(request, 429, "throttled", message)
             response["Retry-After"] = str(60 - int(_now() % 60))
             return response
@@ -70,11 +78,12 @@ class GuardMiddleware:
 
 
 def database_refusal(request: HttpRequest) -> HttpResponse:
-    return refusal(request, 503, "unavailable", "The database is out of reach, or its disk is full.")
+    message = "The database is out of reach, or its disk is full."
+    return refusal(request, 503, "unavailable", message)
 
 
 class SlashMiddleware(CommonMiddleware):
-    """Adds a missing final slash with 308. After the usual 301, a script's POST would come back as a GET."""
+    """Adds a missing final slash with 308. After a 301, a script's POST would return as a GET."""
 
     class response_redirect_class(HttpResponsePermanentRedirect):  # noqa: N801
         status_code = 308

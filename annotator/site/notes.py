@@ -3,6 +3,7 @@
 from collections.abc import Callable
 
 from django.contrib import messages
+from django.contrib.messages.storage.base import Message
 from django.http import HttpRequest, HttpResponse
 
 from annotator.notes import taking_notes
@@ -15,7 +16,7 @@ class NotesMiddleware:
     def __call__(self, request: HttpRequest) -> HttpResponse:
         def show(text: str) -> None:
             # A form and the preview that it leads to both read the file.
-            waiting = messages.Message(messages.WARNING, text) in messages.get_messages(request)
+            waiting = Message(messages.WARNING, text) in messages.get_messages(request)
             if not waiting and not request.path_info.startswith("/api/"):
                 messages.warning(request, text)
 

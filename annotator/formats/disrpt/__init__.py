@@ -1,4 +1,4 @@
-"""The DISRPT shared task's files: `.tok` marks where units start, and `.rels` links ranges of its tokens."""
+"""The DISRPT shared task: `.tok` marks where units start, and `.rels` links ranges of tokens."""
 
 from annotator.formats.disrpt.reading import read_documents
 from annotator.formats.disrpt.writing import WRITER
@@ -10,7 +10,8 @@ FORMAT = Format(
     ".rels with its .tok",
     readers=(
         Reader(r".*\.rels", Material.add_half),
-        Reader(r".*\.tok", Material.add_half, mark=r'(?m)^[ \t"]*#\s*newdoc'),  # any tokenised text may end so
+        # The name of any tokenised text may end so.
+        Reader(r".*\.tok", Material.add_half, mark=r'(?m)^[ \t"]*#\s*newdoc'),
         Reader(r".*\.tok", Material.add_half, loose=True),
     ),
     writers={"disrpt": WRITER},

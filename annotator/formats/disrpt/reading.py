@@ -1,8 +1,7 @@
 """Making graphs of a `.rels` file, a `.tok` file, or the two together."""
 
-from bisect import bisect_right
 from collections.abc import Sequence
-from itertools import pairwise
+from itertools import pairwise, starmap
 
 from annotator.errors import InputError
 from annotator.formats.disrpt.rels import Relation, read_rels
@@ -17,10 +16,12 @@ from annotator.sdrt.segmentation import UNKNOWN_SPEAKER
 
 def _linked_segments(relations: Sequence[Relation], file: str) -> Segments:
     """The units that can be known without the `.tok` file: those that have a link."""
-    segments = dict(sorted(item for relation in relations for end in relation.ends for item in end.items()))
+    ends = (end for relation in relations for end in relation.ends)
+    segments = dict(sorted(segment for end in ends for segment in end.items()))
     for before, after in pairwise(segments):
         if after[0] <= before[1]:
-            raise InputError(file, f"two units share token {after[0]}. Give the .tok file too.", relations[0].place)
+            cause = f"two units share token {after[0]}. Give the .tok file too."
+            raise InputError(file, cause, relations[0].place)
     return segments
 
 
@@ -30,36 +31,47 @@ def _gaps(segments: Segments) -> int:
 
 def _graph(segments: Segments, relations: Sequence[Relation], file: str) -> Graph:
     """An end of a relation that covers several units becomes a group."""
-    starts, stops = [first for first, _ in segments], [last for _, last in segments]
-    edges = set(starts), set(stops)
-    groups: dict[tuple[str, ...], str] = {}
+    starts = {first: index for index, (first, _) in enumerate(segments)}
+    stops = {last: index for index, (_, last) in enumerate(segments)}
+    names: dict[tuple[str, ...], str] = {}  # of groups, by their members
 
     def node(end: Segments, place: str) -> str:
         members: list[str] = []
         for first, last in end:
-            if first not in edges[0] or last not in edges[1]:
-                raise InputError(file, f"tokens {first}-{last} are not whole units of the .tok file.", place)
-            members += map(unit_id, range(bisect_right(starts, first) - 1, bisect_right(stops, last)))
-        return members[0] if len(members) == 1 else groups.setdefault(tuple(members), f"g{len(groups)}")
+            if first not in starts or last not in stops:
+                cause = f"tokens {first}-{last} are not whole units of the .tok file."
+                raise InputError(file, cause, place)
+            members += map(unit_id, range(starts[first], stops[last] + 1))
+        if len(members) == 1:
+            return members[0]
+        return names.setdefault(tuple(members), f"g{len(names)}")
 
-    links = [Link(node(r.ends[0], r.place), node(r.ends[1], r.place), r.type, "imported") for r in relations]
-    units = tuple(make_unit(n, UNKNOWN_SPEAKER, text, read_moves(text)) for n, text in enumerate(segments.values()))
-    return Graph(units, tuple(dict.fromkeys(links)), tuple(Group(name, members) for members, name in groups.items()))
+    links = []
+    for relation in relations:
+        source, target = (node(end, relation.place) for end in relation.ends)
+        links.append(Link(source, target, relation.type, "imported"))
+    texts = enumerate(segments.values())
+    units = tuple(make_unit(n, UNKNOWN_SPEAKER, text, read_moves(text)) for n, text in texts)
+    groups = tuple(Group(name, members) for members, name in names.items())
+    return Graph(units, tuple(dict.fromkeys(links)), groups)
 
 
 def _add(material: Material, file: File, rels: File | None, tok: File | None) -> None:
     """`file` is the one of the two that the graphs are filed under."""
-    path, stem, left_out = str((rels or file).path), file.path.stem, {}
+    path = str((rels or file).path)
+    stem = file.path.stem
+    left_out = {}
     relations = read_rels(rels.read(), path) if rels else {}
     if tok:
         documents = read_tok(tok.read(), str(tok.path))
     else:
         documents = {name: _linked_segments(found, path) for name, found in relations.items()}
-        left_out[f"stretches of text with no link, which only {stem}.tok holds"] = sum(map(_gaps, documents.values()))
+        gaps = sum(map(_gaps, documents.values()))
+        left_out[f"stretches of text with no link, which only {stem}.tok holds"] = gaps
     if stray := next((name for name in relations if name not in documents), None):
         raise InputError(path, f"{stem}.tok has no document {stray}.", relations[stray][0].place)
-    graphs = [Dialogue(name, _graph(spans, relations.get(name, []), path)) for name, spans in documents.items()]
-    material.add_graphs(file, graphs, left_out)
+    graphs = {name: _graph(each, relations.get(name, []), path) for name, each in documents.items()}
+    material.add_graphs(file, starmap(Dialogue, graphs.items()), left_out)
 
 
 def read_documents(material: Material) -> None:

@@ -7,6 +7,7 @@ from annotator.formats.disrpt.tok import Segments
 from annotator.formats.game_names import usual_name
 from annotator.formats.tables.rows import Row, Wanted
 from annotator.formats.tables.separated import read_separated
+from annotator.limits import MAX_LABEL, MAX_NAME
 from annotator.sdrt.relations import canonical_relation
 from annotator.spelling import fold, whole
 
@@ -26,7 +27,8 @@ def _end(row: Row, side: int) -> Segments:
     for part in (written := row.cells[f"unit{side}_toks"]).split(","):
         bounds = [whole(bound) or 0 for bound in part.split("-")]
         if len(bounds) > 2 or not 0 < bounds[0] <= bounds[-1]:
-            raise row.error(f"unit{side}_toks must be a range of tokens such as 4-9, not {written!r}.")
+            rule = "must be a range of tokens such as 4-9"
+            raise row.error(f"unit{side}_toks {rule}, not {written!r}.")
         ranges.append((bounds[0], bounds[-1]))
     texts = row.cells[f"unit{side}_txt"].split(_GAP, len(ranges) - 1) + [""] * len(ranges)
     return {span: text.strip() for span, text in zip(ranges, texts, strict=False)}
@@ -39,13 +41,16 @@ def read_rels(data: bytes, file: str) -> dict[str, list[Relation]]:
         raise wanted.no_header()
     documents: dict[str, list[Relation]] = {}
     for row in rows:
-        name, label, direction = usual_name(row.cells["doc"]), row.cells["orig_label"].strip(), fold(row.cells["dir"])
+        name = usual_name(row.cells["doc"])
+        label = row.cells["orig_label"].strip()
+        direction = fold(row.cells["dir"])
         if row.short_by:
             raise row.error(f"it lacks {row.short_by} of the header's columns.")
         if direction not in ("1>2", "1<2"):
             raise row.error(f"dir must be 1>2 or 1<2, not {row.cells['dir']!r}.")
-        if not (0 < len(name) <= 180 and 0 < len(label) <= 100):
-            raise row.error("doc needs 1 to 180 characters, and the label 1 to 100.")
+        if not (0 < len(name) <= MAX_NAME and 0 < len(label) <= MAX_LABEL):
+            cause = f"doc needs 1 to {MAX_NAME} characters, and the label 1 to {MAX_LABEL}."
+            raise row.error(cause)
         first, second = _end(row, 1), _end(row, 2)
         ends = (first, second) if direction == "1>2" else (second, first)
         documents.setdefault(name, []).append(Relation(row.place, ends, canonical_relation(label)))

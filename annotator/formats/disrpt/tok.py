@@ -8,7 +8,7 @@ from annotator.errors import InputError
 from annotator.formats.decoding import decode_text
 from annotator.formats.game_names import usual_name
 from annotator.formats.tables.rows import Lines
-from annotator.formats.tables.separated import split_lines
+from annotator.formats.tables.separated import from_offset, split_lines
 from annotator.spelling import fold, whole
 
 Range = tuple[int, int]  # the first and the last token, counted from 1
@@ -17,8 +17,10 @@ Segments = dict[Range, str]  # a document's units, in order
 _NEW_DOCUMENT = re.compile(r"#\s*newdoc[_ ]id\s*=\s*(\S.*)", re.IGNORECASE)
 _FIRST_DOCUMENT = re.compile(r'^[ \t"]*#\s*newdoc.*', re.IGNORECASE | re.MULTILINE)
 _FIRST_TOKEN = re.compile(r'^[ "]*1(?:\.0+)?[ "]*([\t;,])', re.MULTILINE)
-_NOT_A_WORD = re.compile(r"#.*|\d+-\d+|\d+\.\d*[1-9]\d*|")  # a comment, a multi-word token, an empty node, or nothing
+# A comment, a multi-word token, an empty node, or nothing.
+_NOT_A_WORD = re.compile(r"#.*|\d+-\d+|\d+\.\d*[1-9]\d*|")
 _STARTS = {"seg=bseg", "beginseg=yes"}
+_NO_DOCUMENT = "a “# newdoc_id = …” line must come before the first token."
 
 
 @dataclass
@@ -32,20 +34,22 @@ class _Document:
 
 
 def _lines(text: str, file: str) -> Lines:
-    """Without any title. A quote is an ordinary token, unless a spreadsheet saved the file, and so padded each line."""
-    token, document = _FIRST_TOKEN.search(text), _FIRST_DOCUMENT.search(text)
+    """Without any title. A quote is an ordinary token, unless a spreadsheet saved the file."""
+    token = _FIRST_TOKEN.search(text)
+    document = _FIRST_DOCUMENT.search(text)
     if not document or (token and token.start() < document.start()):
-        raise InputError(file, "a “# newdoc_id = …” line must come before the first token.", "line 1")
+        raise InputError(file, _NO_DOCUMENT, "line 1")
     separator = token[1] if token else "\t"
-    rest = "\n" * text.count("\n", 0, document.start()) + text[document.start() :]
-    return split_lines(rest, separator, file, quotes=separator != "\t" or document[0].endswith("\t" * 9))
+    by_spreadsheet = separator != "\t" or document[0].endswith("\t" * 9)  # which pads each line
+    return split_lines(from_offset(text, document.start()), separator, file, quotes=by_spreadsheet)
 
 
 def read_tok(data: bytes, file: str) -> dict[str, Segments]:
     documents: dict[str, _Document] = {}
     document = _Document()
     for number, written in _lines(decode_text(data, file), file):
-        cells, place = [cell.strip() for cell in written] or [""], f"line {number}"
+        cells = [cell.strip() for cell in written] or [""]
+        place = f"line {number}"
         if found := _NEW_DOCUMENT.fullmatch(cells[0]):
             if (name := usual_name(found[1])) in documents:
                 raise InputError(file, f"there is already a document {name}.", place)
@@ -53,11 +57,12 @@ def read_tok(data: bytes, file: str) -> dict[str, Segments]:
         elif _NOT_A_WORD.fullmatch(cells[0]):
             continue
         elif not documents:
-            raise InputError(file, "a “# newdoc_id = …” line must come before the first token.", place)
+            raise InputError(file, _NO_DOCUMENT, place)
         elif len(cells) < 10 or any(cells[10:]):
             raise InputError(file, f"a token needs 10 columns, and this has {len(cells)}.", place)
         elif whole(cells[0]) != len(document.tokens) + 1:
-            raise InputError(file, f"token {len(document.tokens) + 1} should come here, not {cells[0]!r}.", place)
+            cause = f"token {len(document.tokens) + 1} should come here, not {cells[0]!r}."
+            raise InputError(file, cause, place)
         else:
             if not document.tokens or _STARTS.intersection(fold(cells[9]).split("|")):
                 document.starts.append(len(document.tokens))

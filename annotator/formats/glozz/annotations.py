@@ -9,14 +9,25 @@ from xml.etree.ElementTree import Element
 from annotator.errors import InputError
 from annotator.formats.decoding import decode_text, decode_xml, whole_number
 from annotator.formats.game_names import speaker_name
-from annotator.formats.glozz.text import GROUP_FEATURE, MOVER, SEGMENT, hashcode, java_chars, originals
+from annotator.formats.glozz.text import (
+    GROUP_FEATURE,
+    MOVER,
+    SEGMENT,
+    hashcode,
+    java_chars,
+    java_slice,
+    originals,
+)
 from annotator.formats.graphs import make_unit
 from annotator.formats.transcript import read_move_line
+from annotator.limits import MAX_LABEL
 from annotator.sdrt.graph import Graph, Group, Link, unit_id
 from annotator.sdrt.relations import canonical_relation
 from annotator.sdrt.segmentation import UNKNOWN_SPEAKER
 from annotator.spelling import fold, spelt_as, whole
 from annotator.world.game import Pick, Place
+
+Schemas = dict[str, list[str]]  # the members of each
 
 _TURN = re.compile(r"\s*[\d.]+ : (.+?) : ")
 _PLAYER = re.compile(r"(Architect|Builder)_[AB]\d+", re.IGNORECASE)
@@ -34,15 +45,17 @@ def _type(element: Element) -> str:
 
 
 def _is_segment(unit: Element) -> bool:
-    return fold(_type(unit)).endswith(fold(SEGMENT))  # STAC's situated layer also has NonplayerSegment
+    return fold(_type(unit)).endswith(fold(SEGMENT))  # STAC also has NonplayerSegment
 
 
 def _speaker(written: str) -> str:
-    return spelt_as(speaker_name(role[1] if (role := _PLAYER.fullmatch(written)) else written), [MOVER])
+    player = _PLAYER.fullmatch(written)
+    return spelt_as(speaker_name(player[1] if player else written), [MOVER])
 
 
 def _features(element: Element) -> dict[str, str]:
-    return {fold(feature.get("name", "")): (feature.text or "").strip() for feature in element.iter("feature")}
+    features = element.iter("feature")
+    return {fold(each.get("name", "")): (each.text or "").strip() for each in features}
 
 
 def _is_group(schema: Element) -> bool:
@@ -61,12 +74,13 @@ class Annotations:
         root = decode_xml(data, file).find("annotations")
         if root is None:
             raise InputError(file, "it has no <annotations> element, so it is not a GLOZZ file.")
-        self.file, self._root = file, root
+        self.file = file
+        self._root = root
         self._known = {_id(element) for element in root}
         self.left_out: Counter[str] = Counter()
 
     def own_text(self, data: bytes, file: str) -> str | None:
-        """The text of an `.ac` file, if it is the one that was annotated, however it was saved since."""
+        """The text of an `.ac` file, if it is the annotated one, however it was saved since."""
         metadata = self._root.find("metadata")
         wanted = "" if metadata is None else metadata.get("corpushashcode", "").strip()
         text = decode_text(data, file, keep_line_ends=True)
@@ -77,35 +91,46 @@ class Annotations:
     def _fit(self, text: str) -> int:
         """How many units start at the start of a word."""
         chars = java_chars(f" {text}")
-        starts = (whole(each.get("index", "")) or 0 for each in self._root.iterfind("unit/positioning/start/*"))
-        pairs = (chars[2 * start : 2 * start + 4].decode("utf-16-le", "replace") for start in starts)
+        positions = self._root.iterfind("unit/positioning/start/*")
+        starts = (whole(each.get("index", "")) or 0 for each in positions)
+        pairs = (java_slice(chars, start, start + 2) for start in starts)
         return sum(pair[:1].isspace() and not pair[1:].isspace() for pair in pairs)
 
     def _span(self, unit: Element, length: int) -> tuple[int, int]:
         place = f"unit {_id(unit)}"
-        ends = [unit.find(f"positioning/{end}/singleposition") for end in ("start", "end")]
-        if ends[0] is None or ends[1] is None:
+        first = unit.find("positioning/start/singleposition")
+        last = unit.find("positioning/end/singleposition")
+        if first is None or last is None:
             raise InputError(self.file, "it lacks its start or its end.", place)
-        start, end = (whole_number(each, "index", self.file, place) for each in (ends[0], ends[1]))
+        start, end = (whole_number(each, "index", self.file, place) for each in (first, last))
         if not 0 <= start <= end or (end > length and _is_segment(unit)):
-            raise InputError(self.file, f"{start} to {end} is not within the text's {length} characters.", place)
+            cause = f"{start} to {end} is not within the text's {length} characters."
+            raise InputError(self.file, cause, place)
         return start, end
 
     def _segments(self, text: str) -> dict[str, _Segment]:
         """The discourse units by id, in the order of the text."""
         chars = java_chars(text)
-        spans = [(self._span(unit, len(chars) // 2), unit) for unit in self._root.iterfind("unit")]
-        # Turns come before the segments that start with them, so that each segment follows its turn.
-        spans.sort(key=lambda item: (item[0][0], _is_segment(item[1]), fold(_type(item[1])) == "turn"))
-        segments, turn_speaker, turn_end = {}, "", 0
-        for (start, end), unit in spans:
+        spans = {unit: self._span(unit, len(chars) // 2) for unit in self._root.iterfind("unit")}
+
+        def order(unit: Element) -> tuple[int, bool, bool]:
+            """A turn comes before the segment that starts with it."""
+            return spans[unit][0], _is_segment(unit), fold(_type(unit)) == "turn"
+
+        segments = {}
+        turn_speaker = ""
+        turn_end = 0
+        for unit in sorted(spans, key=order):
+            start, end = spans[unit]
             features = _features(unit)
-            covered = chars[2 * start : 2 * end].decode("utf-16-le", "replace")
+            covered = java_slice(chars, start, end)
             if fold(_type(unit)) in ("paragraph", "turn"):
                 prefix = _TURN.match(covered)
-                turn_speaker, turn_end = features.get("emitter") or (prefix[1] if prefix else ""), end
+                turn_speaker = features.get("emitter") or (prefix[1] if prefix else "")
+                turn_end = end
             elif _is_segment(unit):
-                speaker = _speaker(features.get("speaker") or (start < turn_end and turn_speaker) or UNKNOWN_SPEAKER)
+                inherited = turn_speaker if start < turn_end else ""
+                speaker = _speaker(features.get("speaker") or inherited or UNKNOWN_SPEAKER)
                 move = read_move_line(covered) if speaker in (MOVER, UNKNOWN_SPEAKER) else None
                 if _id(unit) in segments:
                     raise InputError(self.file, "another unit has this id.", f"unit {_id(unit)}")
@@ -115,34 +140,39 @@ class Annotations:
     def _references(self, element: Element, *tags: str) -> list[str]:
         names = [_id(part) for part in element.iterfind("positioning/*") if part.tag in tags]
         if missing := next((name for name in names if name not in self._known), None):
-            raise InputError(self.file, f"there is no annotation {missing}.", f"{element.tag} {_id(element)}")
+            place = f"{element.tag} {_id(element)}"
+            raise InputError(self.file, f"there is no annotation {missing}.", place)
         return names
 
-    def _schemas(self) -> dict[str, list[str]]:
-        """The members of each schema. A schema comes after those within it."""
-        members = {
-            _id(schema): list(dict.fromkeys(self._references(schema, "embedded-unit", "embedded-schema")))
-            for schema in self._root.iterfind("schema")
-        }
+    def _schemas(self) -> Schemas:
+        """A schema comes after those within it."""
+        members = {}
+        for schema in self._root.iterfind("schema"):
+            embedded = self._references(schema, "embedded-unit", "embedded-schema")
+            members[_id(schema)] = list(dict.fromkeys(embedded))
         try:
-            return {name: members[name] for name in TopologicalSorter(members).static_order() if name in members}
+            order = list(TopologicalSorter(members).static_order())
         except CycleError as error:
-            raise InputError(self.file, "it contains itself.", f"schema {error.args[1][0]}") from None
+            place = f"schema {error.args[1][0]}"
+            raise InputError(self.file, "it contains itself.", place) from None
+        return {name: members[name] for name in order if name in members}
 
     def _relations(self) -> list[tuple[str, str, str]]:
         relations = []
         for relation in self._root.iterfind("relation"):
-            ends, kind = self._references(relation, "term"), _type(relation)
-            if len(ends) != 2 or not 0 < len(kind) <= 100:
-                raise InputError(self.file, "it needs two terms and a type.", f"relation {_id(relation)}")
+            ends = self._references(relation, "term")
+            kind = _type(relation)
+            if len(ends) != 2 or not 0 < len(kind) <= MAX_LABEL:
+                place = f"relation {_id(relation)}"
+                raise InputError(self.file, "it needs two terms and a type.", place)
             relations.append((ends[0], ends[1], canonical_relation(kind)))
         return relations
 
-    def _runs(self, segments: dict[str, _Segment], schemas: dict[str, list[str]], linked: set[str]) -> dict[str, str]:
+    def _runs(self, unlinked_moves: set[str], schemas: Schemas) -> dict[str, str]:
         """For each move that is squished into a longer action unit, its schema."""
         kept = {_id(each) for each in self._root.iterfind("schema") if _is_group(each)}
         uses = Counter(member for members in schemas.values() for member in members)
-        free = {name for name, segment in segments.items() if segment.move and uses[name] == 1 and name not in linked}
+        free = {name for name in unlinked_moves if uses[name] == 1}
         return {
             member: name
             for name, members in schemas.items()
@@ -150,17 +180,33 @@ class Annotations:
             for member in members
         }
 
+    def _links(self, relations: list[tuple[str, str, str]], ids: dict[str, str]) -> list[Link]:
+        links = {}
+        for source, target, kind in relations:
+            if source in ids and target in ids:
+                link = Link(ids[source], ids[target], kind, "imported")
+                self.left_out["relations that repeat another"] += link.key in links
+                links[link.key] = link
+            else:
+                self.left_out["relations that do not join two discourse units"] += 1
+        return list(links.values())
+
     def graph(self, text: str) -> Graph:
-        segments, schemas, relations = self._segments(text), self._schemas(), self._relations()
+        segments = self._segments(text)
+        schemas = self._schemas()
+        relations = self._relations()
         if not segments and self._root.find("unit") is not None:
-            raise InputError(self.file, f"it has no unit of type {SEGMENT}. Import the discourse layer.")
-        runs = self._runs(segments, schemas, {end for relation in relations for end in relation[:2]})
+            cause = f"it has no unit of type {SEGMENT}. Import the discourse layer."
+            raise InputError(self.file, cause)
+        moves = {name for name, segment in segments.items() if segment.move}
+        linked = {end for relation in relations for end in relation[:2]}
+        runs = self._runs(moves - linked, schemas)
         parts: dict[str, list[_Segment]] = {}
         for name, segment in segments.items():
             parts.setdefault(runs.get(name, name), []).append(segment)
         ids = {name: unit_id(index) for index, name in enumerate(parts)}
         units = tuple(
-            make_unit(index, run[0].speaker, run[0].text, [segment.move for segment in run if segment.move])
+            make_unit(index, run[0].speaker, run[0].text, [each.move for each in run if each.move])
             for index, run in enumerate(parts.values())
         )
 
@@ -172,11 +218,4 @@ class Annotations:
             elif name not in ids and inside:
                 ids[name] = f"g{len(groups)}"
                 groups.append(Group(ids[name], inside))
-        links = {}
-        for source, target, kind in relations:
-            if source in ids and target in ids:
-                self.left_out["relations that repeat another"] += (ids[source], ids[target], kind) in links
-                links[ids[source], ids[target], kind] = Link(ids[source], ids[target], kind, "imported")
-            else:
-                self.left_out["relations that do not join two discourse units"] += 1
-        return Graph(units, tuple(links.values()), tuple(groups))
+        return Graph(units, tuple(self._links(relations, ids)), tuple(groups))

@@ -14,7 +14,8 @@ from annotator.sdrt.graph import Dialogue
 
 def _add(material: Material, file: File) -> None:
     path = file.path
-    annotations, tried = Annotations(file.read(), str(path)), None
+    annotations = Annotations(file.read(), str(path))
+    tried = None
     for partner in material.halves.partners(file, ".ac", in_siblings=True):
         if (text := annotations.own_text(partner.read(), str(partner.path))) is not None:
             dialogue = Dialogue(usual_name(unquote(path.stem))[:MAX_NAME], annotations.graph(text))
@@ -22,7 +23,8 @@ def _add(material: Material, file: File) -> None:
             return
         tried = tried or partner.path
     if tried:
-        raise InputError(str(path), f"its corpusHashcode does not fit {tried}, so that is not the text it annotates.")
+        cause = f"its corpusHashcode does not fit {tried}, so that is not the text it annotates."
+        raise InputError(str(path), cause)
     raise InputError(str(path), f"its text, {path.stem}.ac, is missing. Give the two together.")
 
 
@@ -42,6 +44,8 @@ def add_model(material: Material, file: File, data: bytes) -> None:
     """The relation types that an `.aam` file declares."""
     model = decode_xml(data, str(file.path)).find("annotationmodel")
     if model is None:
-        raise InputError(str(file.path), "it has no <annotationModel> element, so it is not a GLOZZ model.")
-    names = (each.get("name", "").strip()[:MAX_LABEL] for each in model.iterfind("relations/type"))
+        cause = "it has no <annotationModel> element, so it is not a GLOZZ model."
+        raise InputError(str(file.path), cause)
+    types = model.iterfind("relations/type")
+    names = (each.get("name", "").strip()[:MAX_LABEL] for each in types)
     material.relation_types += [material.relation_names.spell(name) for name in names if name]

@@ -8,7 +8,7 @@ from annotator.spelling import whole
 SEGMENT = "Segment"
 SCHEMA = "Complex_discourse_unit"
 MOVER = "System"  # the speaker of every move
-# A schema of moves is read as one action unit. This feature keeps a group of action units from that.
+# A schema of moves is read as one action unit, unless it has this feature.
 GROUP_FEATURE = ("Kind", "group")
 _MOST_STRIPPED = 100
 _MOST_LEADING = 4
@@ -23,18 +23,21 @@ def hashcode(data: bytes) -> str:
 
 
 def originals(text: str, wanted: str) -> Iterator[str]:
-    """What the text may have been when it got this hash, before an editor changed its line ends or trimmed it.
+    """What the text may have been when it got this hash, before an editor saved it again.
 
-    The hash says how many bytes there were, but not in what order, so it cannot tell at which end a space was.
+    Editors change line ends, and trim. The hash says how many bytes there were, but not in what
+    order, so it cannot tell at which end a space was.
     """
-    length, plain = whole(wanted.partition("-")[0]) or 0, unix_lines(text)
+    length = whole(wanted.partition("-")[0]) or 0
+    plain = unix_lines(text)
     for form in dict.fromkeys((text, plain, plain.replace("\n", "\r\n"))):
         body = form.encode()
         bare = body.rstrip()
         lacking = min(length - len(bare), _MOST_STRIPPED)
         for before in range(min(lacking, _MOST_LEADING) + 1):
             after = lacking - before
-            for end in dict.fromkeys((body[len(bare) :][:after], b" " * after, b" " * (after - 1) + b"\n")):
+            ends = (body[len(bare) :][:after], b" " * after, b" " * (after - 1) + b"\n")
+            for end in dict.fromkeys(ends):
                 if hashcode(restored := b" " * before + bare + end) == wanted:
                     yield restored.decode()
 
@@ -42,3 +45,7 @@ def originals(text: str, wanted: str) -> Iterator[str]:
 def java_chars(text: str) -> bytes:
     """Two bytes for each position. GLOZZ is written in Java, so an emoji takes two positions."""
     return text.encode("utf-16-le")
+
+
+def java_slice(chars: bytes, start: int, end: int) -> str:
+    return chars[2 * start : 2 * end].decode("utf-16-le", "replace")

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from itertools import starmap
 from xml.sax.saxutils import escape, quoteattr
 
 from annotator.formats.glozz.text import GROUP_FEATURE, MOVER, SCHEMA, SEGMENT, hashcode, java_chars
@@ -16,19 +17,21 @@ _DECLARATION = '<?xml version="1.0" encoding="UTF-8" standalone="no"?>'
 
 class _Document:
     def __init__(self) -> None:
-        self._text, self._length = [" "], 1  # GLOZZ's texts start with a space that no paragraph covers
+        self._text = [" "]  # GLOZZ's texts start with a space that no paragraph covers
+        self._length = 1
         self._elements: dict[str, list[str]] = {"unit": [], "relation": [], "schema": []}
         self._count = 0
 
-    def add(self, tag: str, kind: str, positioning: str, feature: tuple[str, str] | None = None) -> str:
+    def add(self, tag: str, kind: str, positioning: str, *features: tuple[str, str]) -> str:
         """GLOZZ rebuilds an id from the author and the creation date, so the three must agree."""
         self._count += 1
-        features = f'<feature name="{feature[0]}">{escape(one_line(feature[1]))}</feature>' if feature else ""
+        written = "".join(starmap(_feature, features))
         self._elements[tag].append(
             f'<{tag} id="{_AUTHOR}_{self._count}">\n<metadata><author>{_AUTHOR}</author>'
             f"<creation-date>{self._count}</creation-date><lastModifier>n/a</lastModifier>"
             "<lastModificationDate>0</lastModificationDate></metadata>\n"
-            f"<characterisation><type>{escape(one_line(kind))}</type><featureSet>{features}</featureSet>"
+            f"<characterisation><type>{escape(one_line(kind))}</type>"
+            f"<featureSet>{written}</featureSet>"
             f"</characterisation>\n<positioning>{positioning}</positioning>\n</{tag}>\n"
         )
         return f"{_AUTHOR}_{self._count}"
@@ -51,7 +54,9 @@ class _Document:
         if not unit.is_action:
             return "unit", self.add_turn(unit.speaker, unit.text)
         moves = [("unit", self.add_turn(MOVER, move_line(move))) for move in read_moves(unit.text)]
-        return moves[0] if len(moves) == 1 else ("schema", self.add("schema", SCHEMA, _embedded(moves)))
+        if len(moves) == 1:
+            return moves[0]
+        return "schema", self.add("schema", SCHEMA, _embedded(moves))
 
     def files(self) -> tuple[bytes, bytes]:
         text = "".join(self._text).encode()
@@ -60,8 +65,13 @@ class _Document:
         return f"{head}{body}</annotations>\n".encode(), text
 
 
+def _feature(name: str, value: str) -> str:
+    return f'<feature name="{name}">{escape(one_line(value))}</feature>'
+
+
 def _between(start: int, end: int) -> str:
-    return f'<start><singlePosition index="{start}"/></start><end><singlePosition index="{end}"/></end>'
+    position = '<singlePosition index="{}"/>'.format
+    return f"<start>{position(start)}</start><end>{position(end)}</end>"
 
 
 def _embedded(members: Iterable[tuple[str, str]]) -> str:
@@ -84,22 +94,24 @@ def _write_document(graph: Graph) -> tuple[bytes, bytes]:
 
 
 def _typed(kind: str, feature: str) -> str:
-    value = '<value type="free" default=""/>'
-    return f'<type name="{kind}"><featureSet><feature name="{feature}">{value}</feature></featureSet></type>'
+    declared = f'<feature name="{feature}"><value type="free" default=""/></feature>'
+    return f'<type name="{kind}"><featureSet>{declared}</featureSet></type>'
 
 
 def _write_model(types: Iterable[str]) -> bytes:
-    relations = "".join(f'<type name={quoteattr(one_line(name))} oriented="true"/>\n' for name in types)
+    names = (quoteattr(one_line(name)) for name in types)
+    relations = "".join(f'<type name={name} oriented="true"/>\n' for name in names)
     return (
         f"{_DECLARATION}\n<annotationModel>\n<units>{_typed(SEGMENT, 'Speaker')}</units>\n"
-        f"<relations>\n{relations}</relations>\n<schemas>{_typed(SCHEMA, GROUP_FEATURE[0])}</schemas>\n"
-        "</annotationModel>\n"
+        f"<relations>\n{relations}</relations>\n"
+        f"<schemas>{_typed(SCHEMA, GROUP_FEATURE[0])}</schemas>\n</annotationModel>\n"
     ).encode()
 
 
 def _write(dialogues: Sequence[Dialogue], options: Options) -> Files:
     types = {relation.name for relation in options.relations}
-    for stem, dialogue in zip(file_stems(dialogue.id for dialogue in dialogues), dialogues, strict=True):
+    stems = file_stems(dialogue.id for dialogue in dialogues)
+    for stem, dialogue in zip(stems, dialogues, strict=True):
         yield from zip((f"{stem}.aa", f"{stem}.ac"), _write_document(dialogue.graph), strict=True)
         types |= {link.type for link in dialogue.graph.links}
     yield f"{options.name}.aam", _write_model(sorted(types))
@@ -110,4 +122,5 @@ def _losses(graph: Graph) -> Losses:
     return Counter({"line breaks and tabs within units, which become spaces": broken})
 
 
-WRITER = Writer("GLOZZ", "An .aa and an .ac file for each dialogue, and an .aam model.", _write, _losses, {"groups"})
+_ABOUT = "An .aa and an .ac file for each dialogue, and an .aam model."
+WRITER = Writer("GLOZZ", _ABOUT, _write, _losses, {"groups"})

@@ -1,4 +1,4 @@
-"""Tables as people save them: CSV with any usual separator, TSV, XLSX, JSON Lines or a JSON list."""
+"""Tables as people save them: CSV with any usual separator, XLSX, JSON Lines or a JSON list."""
 
 from annotator.formats.tables.reading import read_table
 from annotator.formats.tables.rows import Row

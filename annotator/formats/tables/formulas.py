@@ -2,8 +2,8 @@
 
 import re
 
-# Leading white space can hide a formula, and CSV readers drop it. Apostrophes that were there already get one more,
-# so that reading undoes writing exactly.
+# Leading white space can hide a formula, and CSV readers drop it. Apostrophes that were there
+# already get one more, so that reading undoes writing exactly.
 _RISKY = re.compile(r"'*[=+\-@\s]")
 
 

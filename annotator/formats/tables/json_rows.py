@@ -9,7 +9,7 @@ from annotator.formats.decoding import parse_json
 from annotator.formats.tables.rows import Row, Wanted, cell_text
 from annotator.text import name_of, unstorable_escape
 
-_REMARK = re.compile(r"^[ \t]*(?:```|//|#).*", re.MULTILINE)  # around JSON, where no line can start so
+_REMARK = re.compile(r"^[ \t]*(?:```|//|#).*", re.MULTILINE)  # no line of JSON can start so
 _START = re.compile(r"\s*(\{|\[\s*[{\]])")
 _STRING_OR_NAN = re.compile(r'("(?:[^"\\\n]|\\.)*")|\bNaN\b')
 
@@ -26,25 +26,32 @@ def _objects(text: str, file: str) -> Iterator[tuple[str, dict[str, Any]]]:
             yield f"entry {number}", entry
         return
     for number, line in enumerate(text.split("\n"), 1):
+        place = f"line {number}"
         if escape := unstorable_escape(line):
-            raise InputError(file, f"text cannot hold {name_of(escape[1])}.", f"line {number}")
+            raise InputError(file, f"text cannot hold {name_of(escape[1])}.", place)
+        if not line.strip():
+            continue
         try:
-            if line.strip():
-                yield f"line {number}", parse_json(line, file, dict[str, Any])
+            yield place, parse_json(line, file, dict[str, Any])
         except InputError:
-            raise InputError(file, "each line must be one whole JSON object.", f"line {number}") from None
+            raise InputError(file, "each line must be one whole JSON object.", place) from None
 
 
 def read_json_rows(text: str, wanted: Wanted) -> list[Row]:
     table: list[Row] = []
     layouts: dict[tuple[str, ...], dict[str, int]] = {}
     for place, entry in _objects(_REMARK.sub("", text), wanted.file):
-        keys, values = tuple(entry), list(entry.values())
+        keys = tuple(entry)
         if keys not in layouts:
             if missing := wanted.missing(keys):
                 raise InputError(wanted.file, f"it has no {missing[0]!r}.", place)
             layouts[keys] = wanted.locate(keys, place)
-        if nested := [column for column, index in layouts[keys].items() if isinstance(values[index], dict)]:
-            raise InputError(wanted.file, f"its {nested[0]!r} must be text or a number, not an object.", place)
-        table.append(Row(wanted.file, place, {name: cell_text(values[index]) for name, index in layouts[keys].items()}))
+        values = list(entry.values())
+        cells = {}
+        for column, index in layouts[keys].items():
+            if isinstance(values[index], dict):
+                cause = f"its {column!r} must be text or a number, not an object."
+                raise InputError(wanted.file, cause, place)
+            cells[column] = cell_text(values[index])
+        table.append(Row(wanted.file, place, cells))
     return table

@@ -21,7 +21,8 @@ def _restored(row: Row) -> Row:
 
 def _rows(data: bytes, wanted: Wanted) -> list[Row] | None:
     if data.startswith(b"\xd0\xcf\x11\xe0"):
-        raise InputError(wanted.file, "this is an old or encrypted Excel file. Save it as XLSX or CSV.")
+        cause = "this is an old or encrypted Excel file. Save it as XLSX or CSV."
+        raise InputError(wanted.file, cause)
     if data.startswith(b"PK\x03\x04"):
         if b"vnd.oasis.opendocument" in data[:100]:
             raise InputError(wanted.file, "this is an OpenDocument file. Save it as XLSX or CSV.")
@@ -35,9 +36,10 @@ def _rows(data: bytes, wanted: Wanted) -> list[Row] | None:
 
 
 def read_table(data: bytes, file: str, columns: Columns, required: Sequence[str]) -> list[Row]:
-    """The rows under the header, as text. No word stands for a missing value: `None` and `N/A` are labels."""
+    """The rows under the header, as text. `None` and `N/A` are labels, not missing values."""
     data, file = unpacked(data, file)
-    table = _rows(data, wanted := Wanted(file, columns, required))
+    wanted = Wanted(file, columns, required)
+    table = _rows(data, wanted)
     if table is None:
         raise wanted.no_header()
     if not table:

@@ -23,7 +23,7 @@ class Row:
     file: str
     place: str
     cells: Mapping[str, str]  # only the wanted columns that the file has
-    short_by: int = 0  # how many of the header's last columns the line lacks; their cells are empty
+    short_by: int = 0  # how many of the header's last columns the line lacks, which read as empty
 
     def error(self, cause: str) -> InputError:
         return InputError(self.file, cause, self.place)
@@ -31,7 +31,8 @@ class Row:
     def whole_number(self, column: str) -> int:
         text = self.cells[column].strip()
         if _MAYBE_THOUSANDS.fullmatch(text):
-            raise self.error(f"{column} {text!r} could be {text[:-4]} or {text[:-4]}000. Write it with digits alone.")
+            either = f"{text[:-4]} or {text[:-4]}000"
+            raise self.error(f"{column} {text!r} could be {either}. Write it with digits alone.")
         if (number := whole(text)) is None:
             raise self.error(f"{column} must be a whole number, not {text!r}.")
         return number
@@ -55,40 +56,45 @@ class Wanted:
     required: Sequence[str]
 
     def _names(self, header: Sequence[str]) -> dict[str, str]:
-        """The folded name under which each column is there. Its own name wins over its other names."""
+        """The folded name under which each column is there. Its own name wins over its others."""
         folded = set(map(fold, header))
-        there = {c: [n for n in map(fold, (c, *others)) if n in folded] for c, others in self.columns.items()}
-        return {column: names[0] for column, names in there.items() if names}
+        names = {}
+        for column, others in self.columns.items():
+            if there := [name for name in map(fold, (column, *others)) if name in folded]:
+                names[column] = there[0]
+        return names
 
     def missing(self, header: Sequence[str]) -> list[str]:
         if header and header[0].startswith(_MISREAD_MARK):
-            cause = (
-                "a spreadsheet opened this UTF-8 file as Windows-1252, which garbled it. Open the original as UTF-8."
-            )
-            raise InputError(self.file, cause, "line 1")
+            cause = "a spreadsheet opened this UTF-8 file as Windows-1252, which garbled it."
+            raise InputError(self.file, f"{cause} Open the original as UTF-8.", "line 1")
         names = self._names(header)
         return [column for column in self.required if column not in names]
 
     def locate(self, header: Sequence[str], place: str) -> dict[str, int]:
-        folded, names = list(map(fold, header)), self._names(header)
+        folded = list(map(fold, header))
+        names = self._names(header)
         if twice := next((name for name in names.values() if folded.count(name) > 1), None):
-            raise InputError(self.file, f"two columns are called {header[folded.index(twice)]!r}.", place)
+            written = header[folded.index(twice)]
+            raise InputError(self.file, f"two columns are called {written!r}.", place)
         return {column: folded.index(name) for column, name in names.items()}
 
     def under_header(self, lines: Lines, unit: str) -> list[Row] | None:
         """None if no line near the top is a header with the required columns."""
-        filled = ((f"{unit} {number}", cells) for number, cells in lines if any(map(str.strip, cells)))
-        place, header = next((line for line in islice(filled, HEADER_WITHIN) if not self.missing(line[1])), ("", ()))
+        filled = ((f"{unit} {n}", cells) for n, cells in lines if any(map(str.strip, cells)))
+        headers = (line for line in islice(filled, HEADER_WITHIN) if not self.missing(line[1]))
+        place, header = next(headers, ("", ()))
         if not header:
             return None
-        where, table = self.locate(header, place), []
+        where = self.locate(header, place)
+        table = []
         named = max(index for index, cell in enumerate(header, 1) if cell.strip())
         for place, cells in filled:
             if any(map(str.strip, cells[len(header) :])):
                 cause = f"it has {len(cells)} cells, but the header has {len(header)}."
                 raise InputError(self.file, f"{cause} Put text with a separator in quotes.", place)
             if list(cells) != list(header):  # files that were joined repeat it
-                values = {column: cells[index] if index < len(cells) else "" for column, index in where.items()}
+                values = {name: cells[at] if at < len(cells) else "" for name, at in where.items()}
                 table.append(Row(self.file, place, values, max(named - len(cells), 0)))
         return table
 

@@ -32,15 +32,22 @@ def split_lines(text: str, separator: str, file: str, *, quotes: bool) -> Lines:
     except csv.Error as error:
         cause = f"a quoted cell is not closed properly ({error})."
         if "field limit" in str(error):
-            cause = f"a cell has more than the limit of {MAX_TEXT:,} characters, or a quote is left open."
+            limit = f"the limit of {MAX_TEXT:,} characters"
+            cause = f"a cell has more than {limit}, or a quote is left open."
         raise InputError(file, cause, f"line {line}") from None
 
 
+def from_offset(text: str, start: int) -> str:
+    """Blanks the lines before `start`, since a title's stray quote must not open a cell."""
+    return "\n" * text.count("\n", 0, start) + text[start:]
+
+
 def _joined_with_tabs(text: str) -> bool:
-    """Scripts write TSV by joining with tabs. Then every line is a whole row, and a quote may be left open."""
+    """Scripts write TSV by joining with tabs. Every line is a row, and a quote may be left open."""
     lines = [line for line in text.split("\n") if line.strip()]
     cells = (cell for line in lines if '"' in line for cell in line.split("\t") if '"' in cell)
-    return len({line.count("\t") for line in lines}) == 1 and not all(map(_QUOTED.fullmatch, cells))
+    is_rectangle = len({line.count("\t") for line in lines}) == 1
+    return is_rectangle and not all(map(_QUOTED.fullmatch, cells))
 
 
 def _header_line(text: str, wanted: Wanted) -> tuple[int, str] | None:
@@ -56,7 +63,7 @@ def read_separated(text: str, wanted: Wanted) -> list[Row] | None:
     if not (found := _header_line(text, wanted)):
         return None
     start, separator = found
-    rest = "\n" * text.count("\n", 0, start) + text[start:]  # a title's stray quote must not open a cell
+    rest = from_offset(text, start)
 
     def rows(*, quotes: bool) -> list[Row] | None:
         return wanted.under_header(split_lines(rest, separator, wanted.file, quotes=quotes), "line")
@@ -70,9 +77,9 @@ def read_separated(text: str, wanted: Wanted) -> list[Row] | None:
 
 
 def write_csv(header: Sequence[str], rows: Iterable[Sequence[object]]) -> bytes:
-    """UTF-8 with the byte-order mark by which Excel knows it. Text that looks like a formula gets a leading `'`."""
+    """UTF-8 with the mark by which Excel knows it. Text like a formula gets a leading `'`."""
     out = io.StringIO()
-    csv.writer(out).writerows(
-        [defuse(cell) if isinstance(cell, str) else cell for cell in row] for row in chain([header], rows)
-    )
+    writer = csv.writer(out)
+    for row in chain([header], rows):
+        writer.writerow([defuse(cell) if isinstance(cell, str) else cell for cell in row])
     return mend(out.getvalue()).encode("utf-8-sig")

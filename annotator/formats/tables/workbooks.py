@@ -9,7 +9,7 @@ from typing import Any
 from annotator.errors import InputError, UserError
 from annotator.formats.tables.formulas import defuse, restore
 from annotator.formats.tables.rows import Lines, Row, Wanted, cell_text
-from annotator.limits import MAX_FILE_BYTES, MAX_VALUES
+from annotator.limits import MAX_FILE_BYTES, MAX_VALUES, MB
 from annotator.text import REPLACEMENT, UNPRINTABLE
 
 NOT_XML = UNPRINTABLE
@@ -17,35 +17,43 @@ _MOST_ROWS = 2**20
 _LONGEST_CELL = 32_767
 _CUT = "… [cut off: the CSV file has it all]"
 _TEXT_FORMAT = "@"
-# XLSX can spell a character `_x000D_`, so text that looks like that must be escaped. openpyxl does not do it.
+# XLSX can spell a character `_x000D_`, so text like that must be escaped. openpyxl does not.
 _ESCAPED = re.compile(r"_x(000D|005F)_")
 _LIKE_AN_ESCAPE = re.compile(r"_(?=x[0-9A-Fa-f]{4}_)")
 
 
 def _read_cell(cell: Any) -> str:
-    """A CSV export that was saved as XLSX still has its guarding apostrophes. A cell formatted as text has none."""
+    """A CSV export saved as XLSX still has its guarding apostrophes, unless formatted as text."""
     if not isinstance(cell.value, str):
         return cell_text(cell.value)
     text = cell_text(_ESCAPED.sub(lambda code: chr(int(code[1], 16)), cell.value))
     return restore(text) if text.startswith("'") and cell.number_format != _TEXT_FORMAT else text
 
 
+def _lines(sheet: Any, file: str) -> Lines:
+    sheet.reset_dimensions()  # some programs write too small a size, which would cut the table off
+    rows = []
+    width = 1
+    for cells in sheet.iter_rows():
+        rows.append(list(map(_read_cell, cells)))
+        width = max(width, len(cells))
+        if len(rows) * width > MAX_VALUES:
+            raise InputError(file, f"a sheet spans more than the limit of {MAX_VALUES:,} cells.")
+    return enumerate((row + [""] * (width - len(row)) for row in rows), 1)
+
+
 def _sheets(data: bytes, file: str) -> Iterator[tuple[str, Lines]]:
     import openpyxl
 
     try:
-        if sum(info.file_size for info in zipfile.ZipFile(io.BytesIO(data)).infolist()) > MAX_FILE_BYTES:
-            raise InputError(file, f"it unpacks to more than the limit of {MAX_FILE_BYTES // 2**20} MB.")
-        sheets: list[Any] = openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=True).worksheets
-        for sheet in sheets:
-            sheet.reset_dimensions()  # some programs write a size that is too small, which would cut the table off
-            rows, width = [], 1
-            for cells in sheet.iter_rows():
-                rows.append(list(map(_read_cell, cells)))
-                if len(rows) * (width := max(width, len(cells))) > MAX_VALUES:
-                    raise InputError(file, f"a sheet spans more than the limit of {MAX_VALUES:,} cells.")
-            padded = (row + [""] * (width - len(row)) for row in rows)
-            yield f"sheet {sheet.title!r}, row" if len(sheets) > 1 else "row", enumerate(padded, 1)
+        members = zipfile.ZipFile(io.BytesIO(data)).infolist()
+        if sum(member.file_size for member in members) > MAX_FILE_BYTES:
+            cause = f"it unpacks to more than the limit of {MAX_FILE_BYTES // MB} MB."
+            raise InputError(file, cause)
+        book = openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=True)
+        for sheet in book.worksheets:
+            unit = f"sheet {sheet.title!r}, row" if len(book.worksheets) > 1 else "row"
+            yield unit, _lines(sheet, file)
     except InputError:
         raise
     except Exception as error:  # openpyxl passes on whatever its zip and XML readers raise
@@ -55,7 +63,9 @@ def _sheets(data: bytes, file: str) -> Iterator[tuple[str, Lines]]:
 def read_workbook(data: bytes, wanted: Wanted) -> list[Row] | None:
     """Every sheet that has the columns, since people keep one for each rater or system."""
     tables = [wanted.under_header(lines, unit) for unit, lines in _sheets(data, wanted.file)]
-    return None if all(table is None for table in tables) else [row for table in tables for row in table or ()]
+    if all(table is None for table in tables):
+        return None
+    return [row for table in tables for row in table or ()]
 
 
 def _fitted(text: str) -> str:
@@ -80,8 +90,9 @@ def write_workbook(sheets: Mapping[str, Sequence[Sequence[object]]]) -> bytes:
     from openpyxl.cell import WriteOnlyCell
 
     if (most := max(map(len, sheets.values()))) > _MOST_ROWS:
-        raise UserError(f"This has {most:,} rows, and a sheet holds {_MOST_ROWS:,}. Download it as CSV.")
-    book, out = openpyxl.Workbook(write_only=True), io.BytesIO()
+        cause = f"This has {most:,} rows, and a sheet holds {_MOST_ROWS:,}."
+        raise UserError(f"{cause} Download it as CSV.")
+    book = openpyxl.Workbook(write_only=True)
 
     def as_cell(sheet: Any, value: object) -> object:
         if not isinstance(value, str):
@@ -101,5 +112,6 @@ def write_workbook(sheets: Mapping[str, Sequence[Sequence[object]]]) -> bytes:
             sheet.column_dimensions[letter].width = 24
         for row in rows:
             sheet.append([as_cell(sheet, value) for value in row])
+    out = io.BytesIO()
     book.save(out)
     return out.getvalue()
