@@ -10,6 +10,7 @@ from django.urls import reverse
 
 from annotator.accounts.models import PasswordLink, Role, User
 from annotator.discourse.models import Campaign, StoredGraph, UploadedParser
+from annotator.site.models import Process
 from evaluation.studies.models import Shown, Study
 from parser_worker.models import Comparison, Doubt, TrainedWeights
 from tests.annotator.discourse.campaigns.scenes import graphs_of
@@ -72,9 +73,9 @@ def foreign(db):
 
 
 def our_tables():
-    """With the tables of many-to-many fields, except those of Django's permissions, which nothing uses."""
+    """With those of many-to-many fields. No project uses Django's permissions, or the list of processes."""
     tables = apps.get_models(include_auto_created=True)
-    unused = (User.groups.through, User.user_permissions.through)
+    unused = (User.groups.through, User.user_permissions.through, Process)
     return [each for each in tables if each._meta.app_config.name.startswith(OURS) and each not in unused]
 
 
