@@ -36,6 +36,7 @@ class JobPage(Page[JobStatus]):
 
 
 def job_status(job: Job) -> JobStatus:
+    queueing.settle_cancellation(job)
     project, state, stage, done, total = job.project, job.state, job.stage, job.done, job.total
     if state == Job.State.SPLIT:
         parts = list(job.children.values_list("state", flat=True))
@@ -79,10 +80,13 @@ class OneJob(ProjectAPI):
 
 
 class CancelJob(ProjectAPI):
-    @extend_schema(summary="Cancel a job, or ask a running one to stop", request=None, responses=JobStatus)
+    @extend_schema(summary="Cancel a job", request=None, responses=JobStatus)
     def post(self, request: Request, pk: int) -> Response:
-        queueing.cancel(get_object_or_404(self.project.jobs, pk=pk))
-        return Response(job_status(self.project.jobs.get(pk=pk)))
+        """Waits a few seconds for a running job to stop. If `cancelling` is still true, poll its `url`."""
+        job = get_object_or_404(self.project.jobs, pk=pk)
+        queueing.cancel(job)
+        queueing.wait_for_end(job)
+        return Response(job_status(job))
 
 
 class RetryJob(ProjectAPI):

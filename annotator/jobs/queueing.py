@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Sequence
 from functools import partial
+from time import monotonic, sleep
 from typing import Any
 
 from django.db import transaction
@@ -18,6 +19,7 @@ from annotator.site.celery import app
 logger = logging.getLogger(__name__)
 
 WAKE_TASK = "blocktalk.wake"
+STOPPING_SECONDS = 5  # that a request to cancel waits for the job to end
 
 _CUT_OFF = "Its worker had stopped without a word, so it may already have saved its result."
 _FRESH = {
@@ -104,6 +106,24 @@ def cancel(job: Job) -> None:
     """A running task is only asked to stop. It does at its next report of progress, unless it is done first."""
     _ask_to_stop(job)
     gather()
+
+
+def settle_cancellation(job: Job) -> None:
+    """End a job whose worker died after it was asked to stop. There may be no other worker to do it."""
+    if not (job.cancelling and job.is_active):
+        return
+    end_unattended(Job.objects.filter(Q(pk=job.pk) | Q(parent=job), cancelling=True).orphaned())
+    gather()
+    job.refresh_from_db()
+
+
+def wait_for_end(job: Job) -> None:
+    """Most tasks stop within a moment, so whoever cancelled one can be told how it ended."""
+    deadline = monotonic() + STOPPING_SECONDS
+    job.refresh_from_db()
+    while job.is_active and monotonic() < deadline:
+        sleep(0.1)
+        job.refresh_from_db()
 
 
 def obstacle_to(job: Job) -> str:

@@ -8,7 +8,7 @@ from django.db import connection, connections
 from annotator.accounts.access import url
 from annotator.corpus import importing
 from annotator.formats.dialogue_json import write_dialogues
-from annotator.jobs import running
+from annotator.jobs import queueing, running
 from annotator.jobs.catalogue import TASKS, task
 from annotator.jobs.models import Job, Worker
 from annotator.jobs.queueing import cancel, enqueue
@@ -25,6 +25,12 @@ from tests.parser_worker.scenes import chat
 from tests.study_factories import make_study
 
 KEPT = "The first half is kept."
+
+
+@pytest.fixture(autouse=True)
+def no_waiting(monkeypatch):
+    """No worker runs beside these tests, so a request to cancel has nothing to wait for."""
+    monkeypatch.setattr(queueing, "STOPPING_SECONDS", 0)
 
 
 @pytest.fixture
@@ -55,6 +61,32 @@ def test_a_job_that_is_past_stopping_never_shows_as_cancelled(manager, queue):
     running.run(held)
     assert card(manager, job) == ["done", "It was too late to cancel. Saved."]
     assert "too late" in status(manager, job, "cancel")["error"]["message"]
+
+
+def test_a_script_that_cancels_a_running_job_hears_how_it_ended(manager, queue, monkeypatch):
+    job = queue(lambda project, progress: progress("Reading"))
+    held = claim()
+    monkeypatch.setattr(queueing, "STOPPING_SECONDS", 600)
+    monkeypatch.setattr(queueing, "sleep", lambda _: running.run(held))
+    assert status(manager, job, "cancel")["state"] == "cancelled"
+    assert status(manager, job, "retry")["state"] == "queued"
+
+
+@pytest.mark.parametrize("parts", [0, 2])
+@pytest.mark.parametrize("polled", ["job", "list"])
+def test_polling_a_cancelled_job_ends_though_its_worker_died_and_no_other_runs(manager, queue, parts, polled):
+    job = queue(lambda project, progress: "", split=lambda project: [{}] * parts)
+    held = claim()
+    if parts:
+        running.run(held)
+        claim()
+    assert status(manager, job, "cancel")["state"] == "running"
+    let_workers_die()
+    if polled == "job":
+        found = status(manager, job)
+    else:
+        [found] = client_for(manager).get(url("api-jobs", manager.project)).json()["results"]
+    assert (found["state"], found["cancelling"], found["cancel_url"]) == ("cancelled", False, None)
 
 
 def test_a_job_that_saves_as_it_goes_says_what_stays(manager, queue):
