@@ -2,7 +2,7 @@
 
 from axes.utils import reset as forget_attempts
 from django.db import transaction
-from django.db.models import Q
+from django.db.models import Q, QuerySet
 from django.dispatch import Signal
 
 from annotator.accounts.audit import projects_that_knew, record
@@ -15,14 +15,29 @@ from annotator.errors import UserError
 erased = Signal()
 
 
-def find_person(project: Project, name: str) -> User:
-    """A member, a guest or a former member, by their name or participant id."""
+def _known_in(project: Project) -> QuerySet[User]:
     left = AuditEntry.objects.filter(project=project).values("subject")
-    known = User.objects.filter(Q(pk__in=project.members.values("user")) | Q(pk__in=left), is_active=True)
-    found = list(known.filter(Q(crowd_id="", username=name) | Q(crowd_id=name))[:2]) if name else []
-    if len(found) != 1:
-        problem = "Both a member and a participant go" if found else "Nobody in this project goes"
-        raise UserError(f"{problem} by “{name}”.")
+    return User.objects.filter(Q(pk__in=project.members.values("user")) | Q(pk__in=left), is_active=True)
+
+
+def guests_called(project: Project, crowd_id: str) -> list[User]:
+    """In any letter case. Compared here, because SQLite folds only ASCII."""
+    guests = _known_in(project).exclude(crowd_id="")
+    return [guest for guest in guests if guest.crowd_id.casefold() == crowd_id.casefold()]
+
+
+def find_person(project: Project, name: str) -> User:
+    """A member, a guest or a former member, by their name or participant id. An exact spelling comes first."""
+    exact = _known_in(project).filter(Q(crowd_id="", username=name) | Q(crowd_id=name))
+    found = list(exact[:2]) if name else []
+    if len(found) > 1:
+        raise UserError(f"Both a member and a participant go by “{name}”.")
+    found = found or guests_called(project, name)
+    if not found:
+        raise UserError(f"Nobody in this project goes by “{name}”.")
+    if len(found) > 1:
+        spellings = ", ".join(sorted(map(str, found)))
+        raise UserError(f"Several participants go by “{name}”. Give one of these: {spellings}.")
     return found[0]
 
 

@@ -9,7 +9,7 @@ from annotator.accounts.access import page, public_url, url
 from annotator.accounts.audit import record
 from annotator.accounts.deeds import quoted, words
 from annotator.accounts.forms import InviteForm, NameForm
-from annotator.accounts.identity import erase, find_person
+from annotator.accounts.identity import erase, find_person, guests_called
 from annotator.accounts.invitations import invite, live_invitations
 from annotator.accounts.models import Membership, Role
 from annotator.accounts.password_links import links_into, live_links, make_link
@@ -71,9 +71,12 @@ def set_role(request: HttpRequest, member: Membership, pk: int) -> HttpResponse:
 
 @page(Role.MANAGER, "POST")
 def erase_person(request: HttpRequest, member: Membership) -> HttpResponse:
-    user = find_person(member.project, request.POST.get("name", "").strip())
+    name = request.POST.get("name", "").strip()
+    user = find_person(member.project, name)
     erase(user=user, by=member.user)
     messages.success(request, f"They are now known only as {user}. Their work stays.")
+    for other in guests_called(member.project, name):
+        messages.warning(request, f"The participant “{other}” is stored apart, and has not been erased.")
     return redirect("start" if user == member.user else url("people", member.project))
 
 

@@ -97,3 +97,26 @@ def test_someone_who_was_removed_can_still_be_erased_but_not_the_last_manager(ma
     assert "Their work stays" in erase(manager, "eva")
     assert "Nobody in this project goes by" in erase(manager, make_member(make_project(), "evaluator").user.username)
     assert "A project needs a manager" in erase(manager, manager.user.username)
+
+
+def guests(project, *ids):
+    for number, crowd_id in enumerate(ids):
+        user = User.objects.create(username=f"guest-{number}", crowd_id=crowd_id)
+        project.members.create(user=user, role="evaluator")
+
+
+def guest_ids():
+    return set(User.objects.filter(is_active=True).exclude(crowd_id="").values_list("crowd_id", flat=True))
+
+
+def test_a_participant_is_found_whatever_the_case_of_their_id(manager):
+    guests(manager.project, "Émile7", "w2")
+    assert "Their work stays" in erase(manager, "éMILE7")
+    assert guest_ids() == {"w2"}
+
+
+def test_participants_who_are_stored_under_two_spellings_are_erased_one_at_a_time(manager):
+    guests(manager.project, "ab1", "AB1")
+    assert "Several participants go by “Ab1”. Give one of these: AB1, ab1." in erase(manager, "Ab1")
+    assert "The participant “ab1” is stored apart, and has not been erased" in erase(manager, "AB1")
+    assert guest_ids() == {"ab1"}
