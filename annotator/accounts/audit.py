@@ -1,5 +1,6 @@
 """The audit log. Judgments and graph edits are not in it, since they are their own record."""
 
+from datetime import timedelta
 from typing import Any
 
 from django.contrib.auth.signals import user_logged_in, user_login_failed
@@ -7,14 +8,16 @@ from django.db.models import Q, QuerySet
 from django.dispatch import receiver
 from django.http import HttpRequest
 from django.http.response import HttpResponseBase
+from django.utils import timezone
 
-from annotator.accounts.deeds import Deed, downloaded_file, sentence, thing_at
+from annotator.accounts.deeds import Deed, downloaded_file, is_polled, sentence, thing_at
 from annotator.accounts.models import AuditEntry, Membership, Project, Role, User
 from annotator.site.resending import was_refused
 
 _RECORDED = "blocktalk.audited"
 _THING = "blocktalk.audited_thing"
 _READS = ("GET", "HEAD", "OPTIONS")
+_ONE_READING = timedelta(hours=1)
 
 
 def record(
@@ -54,6 +57,11 @@ def note_request(request: HttpRequest, member: Membership, role: Role) -> None:
         request.META[_THING] = thing_at(request.path_info, member.project)
 
 
+def _was_just_recorded(action: str, member: Membership) -> bool:
+    recent = member.project.audit_log.filter(created__gt=timezone.now() - _ONE_READING)
+    return recent.filter(actor=member.user, action=action).exists()
+
+
 def record_request(request: HttpRequest, response: HttpResponseBase, member: Membership, role: Role) -> None:
     """Every download, and every change through a reviewer's or manager's route, so that none is forgotten."""
     if response.status_code >= 400 or request.method == "HEAD" or _RECORDED in request.META:
@@ -63,7 +71,8 @@ def record_request(request: HttpRequest, response: HttpResponseBase, member: Mem
         form_came_back = response.status_code == 200 and not deed.by_api
         if not _is_audited_change(request, role) or form_came_back or was_refused(request):
             return
-    if words := sentence(deed):
+    words = sentence(deed)
+    if words and not (is_polled(deed) and _was_just_recorded(words, member)):
         record(words, actor=member.user, project=member.project)
 
 

@@ -122,6 +122,11 @@ def downloaded_file(deed: Deed) -> str | None:
     return _FILES.get(deed.route) if deed.request.method == "GET" else None
 
 
+def is_polled(deed: Deed) -> bool:
+    """A script reads these routes page by page, or over and over."""
+    return deed.request.method == "GET" and deed.route in _FILES
+
+
 def _download(deed: Deed, file: str) -> str:
     source = f" from {deed.thing}" if deed.thing else ""
     named = ", with evaluators’ names" if deed.request.GET.get("names") == "1" else ""

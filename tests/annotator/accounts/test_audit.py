@@ -1,7 +1,10 @@
 """The audit log says what was done to what."""
 
+from datetime import timedelta
+
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
+from django.db.models import F
 from django.test import Client
 
 from annotator.accounts import deeds
@@ -71,6 +74,18 @@ def test_it_has_every_kind_of_download(manager):
         "Downloaded “judgments.csv” from the study “Étude”, through Records",
         f"Downloaded “{dialogue.lower()}.svg” from graph {graph.pk} of the dialogue “{dialogue}”",
     ]
+
+
+def test_a_script_that_polls_is_in_it_once_an_hour(manager):
+    study, other = make_study(manager.project, count=1), make_member(manager.project, "manager")
+    address, entries = f"{API}/studies/{study.pk}/judgments/", manager.project.audit_log
+    for member, query in ((manager, ""), (manager, "?page_size=1"), (other, ""), (manager, "?names=1"), (other, "")):
+        assert client_for(member).get(address + query).status_code == 200
+    entries.update(created=F("created") - timedelta(minutes=61))
+    client_for(other).get(address)
+    read = entries.filter(action__contains="judgments").order_by("pk")
+    found = [(entry.actor, "names" in entry.action) for entry in read]
+    assert found == [(manager.user, False), (other.user, False), (manager.user, True), (other.user, False)]
 
 
 def test_it_names_what_was_made_changed_and_deleted_in_a_study(manager):
