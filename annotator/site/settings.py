@@ -81,6 +81,7 @@ MIDDLEWARE = [
     "evaluation.studies.crowd_sessions.CrowdMiddleware",
     "django.contrib.auth.middleware.LoginRequiredMiddleware",
     "annotator.site.text_checks.TextMiddleware",
+    "annotator.accounts.left_tabs.LeftTabMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "axes.middleware.AxesMiddleware",

@@ -59,6 +59,7 @@ addEventListener("pageshow", ({ persisted }) => {
 function sign({ formData }) {
   if (!formData.has("csrfmiddlewaretoken")) return;
   formData.set("showing", showing);
+  formData.set("shown_to", document.body.dataset.person ?? "");
   if (csrfToken()) formData.set("csrfmiddlewaretoken", csrfToken());
 }
 document.addEventListener("formdata", (event) => sign(/** @type {FormDataEvent} */ (event)));

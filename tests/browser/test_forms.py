@@ -79,6 +79,24 @@ def test_a_form_works_after_signing_in_again_in_another_tab_and_again_after_back
         page.go_back()
 
 
+def test_a_form_is_not_sent_as_someone_who_has_since_signed_in_from_another_tab(server, new_page):
+    page = sign_in(new_page(), server)
+    page.goto(f"{server.project_url}/people/")
+    page.get_by_role("button", name="Make links").click()
+    link = page.locator(".invitation").inner_text()
+    page.goto(f"{server.url}/account/")
+    other = page.context.new_page()
+    other.goto(f"{server.url}/account/")
+    other.get_by_role("button", name="Sign out").click()
+    other.get_by_label("Username").wait_for()
+    join(other, link, "omar")
+    page.get_by_label("Name", exact=True).fill("meant for maya")
+    page.get_by_role("button", name="Make a token").click()
+    expect(page.get_by_role("heading", name="Someone else is signed in")).to_be_visible()
+    other.goto(f"{server.url}/account/")
+    assert "meant for maya" not in other.locator("main").inner_text()
+
+
 def test_a_page_that_back_brings_from_memory_can_be_sent_again(server, new_page):
     page = sign_in(new_page(), server)
     page.goto(f"{server.project_url}/studies/new/")
