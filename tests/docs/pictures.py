@@ -17,7 +17,7 @@ from tests.browser.campaign_steps import create_campaign, open_first_assignment
 from tests.browser.judging_steps import answer, wait_for_scenario
 from tests.browser.steps import invite, join, wait_until_saved
 from tests.chromium import WEBGL, find_chromium
-from tests.server import ROOT, Server
+from tests.server import PASSWORD, ROOT, Server
 
 SCENARIOS = 8
 WINDOW = {"width": 1366, "height": 768}
@@ -41,6 +41,26 @@ def press(page, name):
 
 def wait_for_world(page):
     page.locator(".viewer-panes[aria-busy=false] canvas").first.wait_for()
+
+
+def sign_in(page, name):
+    page.get_by_label("Username").fill(name)
+    page.get_by_label("Password").fill(PASSWORD)
+    press(page, "Sign in")
+    page.get_by_role("heading", name="Your work").wait_for()
+
+
+def sign_out(page):
+    press(page, "Sign out")
+    page.get_by_role("button", name="Sign in").wait_for()
+
+
+def watch_a_game(manager):
+    follow(manager, "Replay a game")
+    wait_for_world(manager)
+    manager.keyboard.press("Home")
+    manager.keyboard.press("ArrowRight")
+    manager.wait_for_url("**#step=1")
 
 
 def open_study(manager):
@@ -85,7 +105,7 @@ def judge(page, name):
 
 
 def read_study_report(manager):
-    manager.reload()
+    manager.bring_to_front()
     expect(manager.locator("#judged")).to_have_text(f"{2 * SCENARIOS} of {2 * SCENARIOS}")
     press(manager, "Close")
     follow(manager, "Report")
@@ -141,22 +161,23 @@ def read_campaign_report(manager):
 
 
 def follow_the_tutorial(browser, server):
-    def visitor(link, name):
-        return join(browser.new_page(viewport=WINDOW), link, name)
-
-    manager = visitor(server.first_link, "maya")
+    manager = join(browser.new_page(viewport=WINDOW), server.first_link, "maya")
     take(manager, "home", 480)
-    first, second = invite(manager, "annotator", 2)
+    watch_a_game(manager)
+    links = invite(manager, "annotator", 2)
     open_study(manager)
-    anna = visitor(first, "anna")
-    ben = visitor(second, "ben")
-    judge(anna, "anna")
-    judge(ben, "ben")
+
+    private = browser.new_page(viewport=WINDOW)
+    for link, name in zip(links, ("anna", "ben"), strict=True):
+        judge(join(private, link, name), name)
+        sign_out(private)
     read_study_report(manager)
 
     create_campaign(manager, "anna", "ben", split="demo", name="Pilot graphs")
-    annotate_carefully(anna)
-    annotate_hastily(ben)
+    for name, annotate in (("anna", annotate_carefully), ("ben", annotate_hastily)):
+        sign_in(private, name)
+        annotate(private)
+        sign_out(private)
     review(manager)
     read_campaign_report(manager)
 
