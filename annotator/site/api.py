@@ -12,7 +12,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from annotator.errors import UserError
-from annotator.formats.decoding import check_texts, decode_text, parse_json
+from annotator.formats.decoding import check_texts, decode_json
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -26,8 +26,7 @@ PAGING = [
 
 def body(request: Request, shape: type[T]) -> T:
     data = request.stream.read() if request.stream else b""
-    text = decode_text(data, "Request", "utf-8")
-    return check_texts(parse_json(text, "Request", shape), "Request")
+    return check_texts(decode_json(data, "Request", shape), "Request")
 
 
 def handle_error(error: Exception, context: Mapping[str, Any]) -> Response | None:

@@ -1,5 +1,7 @@
 """What every API route shares: its schema, paging and errors."""
 
+import json
+
 import pytest
 from django.test import Client
 from drf_spectacular.drainage import reset_generator_stats
@@ -8,6 +10,7 @@ from drf_spectacular.validation import validate_schema
 
 from tests.factories import client_for, make_member
 from tests.routes import project_routes
+from tests.study_factories import make_study, take
 
 API = "/api/v1/projects/main"
 
@@ -50,3 +53,14 @@ def test_every_error_has_one_shape(project, role, method, route, status, code):
 def test_a_post_that_lacks_its_final_slash_stays_a_post(manager):
     response = client_for(manager).post(f"{API}/studies", {"name": ""}, "application/json")
     assert (response.status_code, response.url) == (308, f"{API}/studies/")
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+def test_a_body_may_come_in_the_encoding_of_a_windows_shell(project, encoding):
+    study, member = make_study(project), make_member(project, "evaluator")
+    sheet = take(study, member)
+    draft = {"revision": 0, "answers": [{} for _ in sheet.order], "comment": "déjà vu"}
+    sent = json.dumps(draft, ensure_ascii=False).encode(encoding)
+    client_for(member).put(f"{API}/studies/{study.pk}/sheets/1/draft/", sent, content_type="application/json")
+    sheet.refresh_from_db()
+    assert sheet.draft["comment"] == "déjà vu"
