@@ -26,4 +26,5 @@ def past_types(stored: StoredGraph) -> set[str]:
 def rejected_pairs(stored: StoredGraph) -> set[tuple[str, str]]:
     """The sources and targets between which a person has taken a link away, and not undone that or put one back."""
     revisions = stored.revisions.filter(number__lte=stored.revision).order_by("number")
-    return find_rejected(stored.graph, [Change(each.patch, each.author_id is not None) for each in revisions])
+    changes = [Change(each.patch, each.author_id is not None, each.summary) for each in revisions]
+    return find_rejected(stored.graph, changes)

@@ -4,6 +4,7 @@ A rejection is about text and moves, not about ids, so it holds however its unit
 merged afterwards.
 """
 
+import re
 from collections.abc import Hashable, Iterator, Sequence
 from itertools import product
 from typing import NamedTuple
@@ -14,11 +15,14 @@ from annotator.sdrt.matching import Extent, extents
 from annotator.sdrt.patches import Patch, apply_patch
 
 _MOST_REPLACED = 2  # a link, and the suggestion that already said what it becomes
+# How the editor sums up a decision about one link.
+_DECISION = re.compile(r"(Redid: )?(Accepted|Added|Deleted|Rejected|Relabelled|Replaced|Reversed) ")
 
 
 class Change(NamedTuple):
     patch: Patch
     by_person: bool
+    summary: str = ""
 
 
 class _End(NamedTuple):
@@ -49,7 +53,7 @@ def _ends_through(graph: Graph, changes: Sequence[Change]) -> list[_Ends]:
     """What the ids stood for before each change, and after the last."""
     shape = _shape(graph)
     found = [_ends(shape)]
-    for patch, _ in reversed(changes):
+    for patch, *_ in reversed(changes):
         if _reshapes(patch):
             shape = apply_patch(shape, Patch(remove=_shape(patch.add), add=_shape(patch.remove)))
             found.append(_ends(shape))
@@ -91,10 +95,12 @@ def _replay(graph: Graph, changes: Sequence[Change]) -> _Rejected:
     state: frozenset[Hashable] = frozenset()  # how the graph differs from its start
     rejected_at = {state: rejected}
     undoable: list[tuple[tuple[frozenset[Hashable], frozenset[Hashable]], _Rejected]] = []
-    for number, (patch, by_person) in enumerate(changes):
+    for number, (patch, by_person, summary) in enumerate(changes):
         removed, added = _things(patch.remove), _things(patch.add)
         state ^= removed ^ added
-        if by_person and undoable and undoable[-1][0] == (added, removed):
+        reverts = bool(undoable) and undoable[-1][0] == (added, removed)
+        # Deleting the link that was just drawn has the same patch as undoing it.
+        if by_person and reverts and not _DECISION.match(summary):
             rejected = undoable.pop()[1]
         elif by_person:
             undoable.append(((removed, added), rejected))

@@ -102,6 +102,9 @@ def test_undoing_takes_back_a_rejection_and_rejects_nothing(editor):
     for patch in reversed(patches):
         editor.save(patch.inverse())
     assert rejected_pairs(editor.stored) == set()
+    editor.save(patches[1], summary="Added Comment 0 → 9")
+    editor.save(patches[1].inverse(), summary="Deleted Comment 0 → 9")
+    assert rejected_pairs(editor.stored) == pairs([drawn])
 
 
 def test_a_rejected_link_stays_away_from_both_parts_of_a_split_unit(editor):

@@ -1,4 +1,7 @@
-/** Edits of links. Each gives a patch and its line in the history, and changes nothing itself. */
+/**
+ * Edits of links. Each gives a patch and its line in the history, and changes nothing itself.
+ * By the line's first word, `sdrt/rejections.py` tells such a decision from an undo.
+ */
 
 import { isUnsettled, linkKey } from "./graph.js";
 

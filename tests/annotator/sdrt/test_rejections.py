@@ -1,3 +1,5 @@
+from itertools import cycle
+
 import pytest
 from msgspec.structs import replace
 
@@ -84,3 +86,21 @@ def test_restoring_a_revision_restores_its_rejections_and_lifts_those_whose_link
     work = (REJECTED, graph("ab cd e", "cd=e"), later)
     assert rejected(START, *work, START) == ""
     assert rejected(START, *work, START, graph("ab cd e", "ab>cd cd>e e=ab"), later) == "ab>cd"
+
+
+@pytest.mark.parametrize(
+    ("summaries", "is_rejected"),
+    [
+        (["Undid: Added it"], False),
+        (["Restored revision 0"], False),
+        (["Deleted it"], True),
+        (["Deleted it", "Undid: Deleted it", "Undid: Added it"], False),
+        (["Deleted it", "Undid: Deleted it", "Redid: Deleted it"], True),
+        (["Deleted it", "Added it", "Undid: Added it"], True),
+    ],
+)
+def test_deleting_a_link_that_was_just_drawn_is_no_undo(summaries, is_rejected):
+    draw = diff(graph("a b"), graph("a b", "a=b"))
+    patches = cycle([draw, draw.inverse()])
+    changes = [Change(next(patches), True, summary) for summary in ["Added it", *summaries]]
+    assert find_rejected(graph("a b"), changes) == ({("a", "b")} if is_rejected else set())
