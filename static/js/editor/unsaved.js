@@ -67,11 +67,10 @@ export class Unsaved {
         "div",
         { class: "row" },
         h("p", {}, headline, `${readOnly ?? refusal} ${below}`),
-        h("span", { class: "push" }),
         !readOnly && h("button", { class: "small", onclick: () => this.#makeAgain() }, "Make them again"),
         h("button", { class: "small", onclick: () => this.#outbox.drop(writes) }, "Discard them"),
       ),
-      h("ol", {}, ...writes.map(({ body }) => h("li", {}, body.summary ?? `Comment: ${body.text}`))),
+      h("ol", { tabindex: 0 }, ...writes.map(({ body }) => h("li", {}, body.summary ?? `Comment: ${body.text}`))),
     ];
   }
 
