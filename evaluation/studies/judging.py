@@ -96,10 +96,21 @@ def discard_draft(*, participant: Participant, number: int) -> None:
         update(sheet, "draft")
 
 
-def unfinished_changes(participant: Participant) -> list[int]:
-    """The numbers of the sheets that were submitted and then changed, without the change being submitted."""
-    changed = participant.sheets.filter(revision__gt=0, draft__has_key="answers")
-    return list(changed.order_by("number").values_list("number", flat=True))
+def uncounted_drafts(participant: Participant) -> dict[int, str]:
+    """The drafts that the evaluator will not be led back to, by their sheets' numbers.
+
+    One is a change to what was submitted, or else comes with the reason why it cannot be submitted.
+    """
+    if participant.excluded:
+        return {}
+    drafted = participant.sheets.filter(draft__has_key="answers").select_related("assignment__item")
+    found = {}
+    for sheet in drafted.order_by("number"):
+        if sheet.revision:
+            found[sheet.number] = ""
+        elif sheet.draft and any(sheet.draft["answers"]) and (reason := why_frozen(sheet)):
+            found[sheet.number] = reason
+    return found
 
 
 def _store(sheet: Sheet, submission: Submission, *, unblinded: bool) -> int:

@@ -27,7 +27,7 @@ from evaluation.studies.judging import (
     save_draft,
     sheet_of,
     submit,
-    unfinished_changes,
+    uncounted_drafts,
     why_frozen,
 )
 from evaluation.studies.models import Participant, Scenario, Sheet, Study
@@ -52,10 +52,11 @@ class SheetView(Struct):
 
 
 class Unfinished(Struct):
-    """A scenario that was changed after it was submitted. The change is only a draft, and does not count."""
+    """A draft, which does not count: a change to what was submitted, or first answers that came too late."""
 
     url: str
     draft_url: str
+    locked: str  # for first answers: why they can no longer be submitted
 
 
 class Next(Struct):
@@ -135,8 +136,12 @@ def sheet_view(sheet: Sheet) -> SheetView:
 def unfinished_view(participant: Participant) -> list[Unfinished]:
     study = participant.study
     return [
-        Unfinished(url("api-sheet", study.project, study.pk, number), url("api-draft", study.project, study.pk, number))
-        for number in unfinished_changes(participant)
+        Unfinished(
+            url("api-sheet", study.project, study.pk, number),
+            url("api-draft", study.project, study.pk, number),
+            locked,
+        )
+        for number, locked in uncounted_drafts(participant).items()
     ]
 
 

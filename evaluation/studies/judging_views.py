@@ -80,7 +80,7 @@ def _answer_welcome(request: HttpRequest, participant: Participant) -> None:
 def _sign_in_url(request: HttpRequest, participant: Participant) -> str:
     if participant.user.is_guest:
         return Link.of(participant.study, participant.user).address
-    return f"{reverse('sign-in')}?{urlencode({'next': request.path})}"
+    return f"{reverse('sign-in')}?{urlencode({'next': request.path})}&member"
 
 
 @page(Role.EVALUATOR, "GET", "POST")
@@ -113,6 +113,7 @@ def judge(request: HttpRequest, member: Membership, pk: int) -> HttpResponse:
         expected=_expected_scenarios(participant),
         rehearsal=[] if participant.introduced else _practice(design),
         unblinded=member.reviews,
+        guest=member.user.is_guest,
     )
 
 

@@ -21,7 +21,7 @@ from tests.study_factories import make_study
 project = first_project()
 make_games(project, 24)
 manager, people = make_member(project, "manager"), []
-for number in range(16):
+for number in range(20):
     member = make_member(project, "annotator", f"person-{number}")
     if number < 3:
         member.user.set_password(PASSWORD)
@@ -199,6 +199,10 @@ def test_an_answer_refused_during_a_pause_is_there_to_submit_afterwards(site, pa
     site.ask(page, f"studies/{page.person['study']}/", "PATCH", state="open")
     page.reload()
     wait_for_scenario(page, 1)
+    advice = "refused at the time: “This study is paused.” Submit them to try again."
+    expect(page.locator("#problem")).to_contain_text(advice)
+    page.set_viewport_size({"width": 768, "height": 768})
+    assert page.locator("#save-state").bounding_box()["height"] < 30  # one line
     page.keyboard.press("Enter")
     wait_for_scenario(page, 2)
     wait_until_saved(page)
@@ -210,7 +214,40 @@ def test_someone_who_is_taken_off_the_study_is_told(site, page):
     site.python(f"from evaluation.studies.models import Study; {study}.people.clear()")
     answer(page)
     expect(page.get_by_role("heading", name="You can no longer open this study")).to_be_visible()
-    expect(page.locator("#uncounted")).to_contain_text("Scenario 1: your last answers are not counted.")
+    expect(page.locator("#uncounted")).to_contain_text("are not counted. You can no longer open this study.")
+    expect(page.get_by_role("button", name="Open it")).to_have_count(0)
+    page.goto(f"{site.project_url}/")
+    expect(page.locator("#unsent")).to_contain_text("was not saved. You can no longer open it.")
+    expect(page.locator("#unsent a")).to_have_count(0)
+
+
+def test_first_answers_that_can_no_longer_be_submitted_are_named(site, page):
+    page.keyboard.type("1q1q")
+    expect(page.locator("#save-state")).to_have_text("Draft kept, not submitted yet")
+    site.ask(page, f"studies/{page.person['study']}/", "PATCH", state="closed")
+    page.reload()
+    expect(page.locator("#uncounted")).to_contain_text("You had not submitted them. This study is closed.")
+    page.get_by_role("button", name="Open it").click()
+    expect(page.locator("#problem")).to_contain_text("These answers are not counted. You had not submitted them.")
+    expect(page.locator("#save-state")).to_have_text("1 scenario not counted")
+    page.get_by_role("button", name="Discard the change").click()
+    expect(page.locator("#problem")).to_have_text("This study is closed.")
+    wait_until_saved(page)
+
+
+def test_a_double_click_discards_one_scenario(site, page):
+    answer(page)
+    wait_for_scenario(page, 2)
+    answer(page)
+    expect(page.locator("#ending")).to_be_visible()
+    for number in (2, 1):
+        page.keyboard.press("[")
+        wait_for_scenario(page, number)
+        page.keyboard.press("1")
+    expect(page.locator("#save-state")).to_have_text("2 scenarios not counted")
+    page.reload()
+    page.get_by_role("button", name="Discard the change").first.dblclick()
+    expect(page.locator("#save-state")).to_have_text("1 scenario not counted")
 
 
 def test_work_is_not_saved_as_that_of_whoever_signs_in_next(site, page):
@@ -222,6 +259,20 @@ def test_work_is_not_saved_as_that_of_whoever_signs_in_next(site, page):
     site.sign_in(page, page.person["session"])
     wait_until_saved(page)
     assert counted(site, page) == ["Full"]
+
+
+def test_the_count_grows_when_more_comes_free_than_was_expected(site, page, new_page):
+    answer(page)
+    wait_for_scenario(page, 2)
+    wait_until_saved(page)
+    other = site.sign_in(new_page(), site.manager)
+    other.route("**/next/", lambda route: route.abort())
+    other.goto(page.url)
+    page.get_by_role("button", name="Leave").click()
+    page.get_by_role("button", name="Leave the study").click()
+    expect(page.locator("#ending")).to_be_visible()
+    other.unroute("**/next/")
+    expect(other.locator("#position")).to_have_text("Scenario 1 · 0 of 1 judged")
 
 
 def test_leaving_frees_the_claims_at_once(site, page, new_page):
@@ -248,6 +299,16 @@ def test_a_judgment_that_the_first_release_left_in_the_browser_is_saved(site, pa
     page.reload()
     wait_for_scenario(page, 2)
     assert counted(site, page) == ["N/A"]
+
+
+def test_a_parsers_refused_update_is_not_called_the_persons_work(site, page):
+    owner = page.locator("body").get_attribute("data-person")
+    for topic, by_parser in (("own", False), ("parser", True)):
+        place, body = {"title": topic, "url": "/"}, {"patch": {}, "by_parser": by_parser}
+        write = {"id": topic, "order": 1, "topic": topic, "page": place, "body": body, "refusal": "No."}
+        page.evaluate("([key, value]) => localStorage[key] = value", [f"write:{owner}:{topic}", json.dumps(write)])
+    page.goto(f"{site.project_url}/")
+    expect(page.locator("#unsent a")).to_have_text(["own"])
 
 
 def submit_graph(page):

@@ -60,6 +60,9 @@ def test_each_worker_is_told_how_things_stand(server, new_page, signed_in):
     worker.get_by_label("I have read this").check()
     worker.get_by_role("button", name="Start judging").click()
     wait_for_scenario(worker, 1)
+    worker.get_by_role("button", name="Leave").click()
+    expect(worker.get_by_role("dialog")).to_contain_text("leaving gives you no completion code")
+    worker.get_by_role("button", name="Stay").click()
 
     late = arrive("w2")
     expect(late.locator("#ending h2")).to_have_text("Waiting on others")

@@ -1,4 +1,4 @@
-/** The judging screen's guidance, and its question on skipping. */
+/** The judging screen's guidance, and its questions on skipping and leaving. */
 
 import { h, openDialog } from "../lib/dom.js";
 import { namesOf } from "../lib/key-names.js";
@@ -70,8 +70,8 @@ export function askWhySkip(skip) {
   });
 }
 
-/** @param {() => void} leave */
-export function askToLeave(leave) {
+/** @param {() => void} leave @param {{isGuest: boolean, hasUncounted: boolean}} facts */
+export function askToLeave(leave, { isGuest, hasUncounted }) {
   const confirm = () => {
     dialog.close();
     leave();
@@ -79,6 +79,13 @@ export function askToLeave(leave) {
   const dialog = openDialog(
     "Leave the study?",
     h("p", {}, "What you have submitted still counts. The scenarios that you have not finished go to other people."),
-    h("p", {}, h("button", { class: "primary", onclick: confirm }, "Leave the study")),
+    hasUncounted && h("p", { class: "notice warning" }, "Some of your answers are not counted yet."),
+    isGuest && h("p", { class: "notice" }, "While there is work left for you, leaving gives you no completion code."),
+    h(
+      "p",
+      { class: "row" },
+      h("button", { class: "primary", onclick: confirm }, "Leave the study"),
+      h("button", { onclick: () => dialog.close() }, "Stay"),
+    ),
   );
 }

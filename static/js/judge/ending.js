@@ -23,7 +23,7 @@ const ENDINGS = {
     "Waiting on others",
     "Other evaluators hold the remaining scenarios. If they leave any unfinished, you can have them here later.",
   ],
-  paused: ["The study is paused", "Your work is kept. Come back when it has been resumed."],
+  paused: ["The study is paused", "Your work is kept. Come back when the study has been resumed."],
   closed: ["The study is closed", "The researchers have closed it, and it takes no more answers."],
   excluded: [
     "You are no longer part of this study",

@@ -37,14 +37,16 @@ function setText(element, text) {
 export class Screen {
   /** @type {Actions} */
   #actions = {};
+  #hasUncounted = false;
   #comment = /** @type {HTMLTextAreaElement} */ (find("#comment"));
   #viewer = new Viewer(find("#viewer"), { stepKeys: true });
   #redirect = new Redirect();
   #clock = new Clock(LONGEST_PAUSE_S, ["keydown", "pointerdown", "pointermove", "wheel"]);
 
-  /** @param {{criteria: Criterion[], instructions: string, exit_url: string}} study */
-  constructor({ criteria, instructions, exit_url }) {
+  /** @param {{criteria: Criterion[], instructions: string, exit_url: string, guest?: boolean}} study */
+  constructor({ criteria, instructions, exit_url, guest = false }) {
     this.exitUrl = exit_url;
+    this.isGuest = guest;
     const standings = new Standings(find(".judge-dialogue"), criteria);
     this.candidates = new Candidates(find("#candidates"), find("#hint"), criteria, standings, (isTyping) =>
       this.#actions.change?.(isTyping),
@@ -137,13 +139,15 @@ export class Screen {
     this.#redirect.aim((isFinal && reply.completion?.redirect) || "");
   }
 
-  /** @param {boolean} isHeld Whether something has yet to be counted. */
-  holdRedirect(isHeld) {
-    this.#redirect.hold(isHeld);
+  /** @param {{uncounted: boolean, waiting: boolean}} answers Whether some do not count, or are on their way. */
+  setOutstanding({ uncounted, waiting }) {
+    this.#hasUncounted = uncounted;
+    this.#redirect.hold(uncounted || waiting);
   }
 
   #askToLeave() {
-    if (this.#actions.leave) askToLeave(() => this.#actions.leave?.());
+    const facts = { isGuest: this.isGuest, hasUncounted: this.#hasUncounted };
+    if (this.#actions.leave) askToLeave(() => this.#actions.leave?.(), facts);
   }
 
   #openComment() {

@@ -123,6 +123,7 @@ export class Session {
     this.#prefetched = null;
     this.#offer = null;
     this.#trouble = null;
+    this.#uncounted.meet(sheet);
     const unsaved = this.outbox.writes.filter(({ chain, body }) => chain === sheet.url && body.answers);
     for (const write of unsaved) follow(sheet, write);
     this.screen.show(sheet, sheet.work, Boolean(sheet.locked));
@@ -142,7 +143,7 @@ export class Session {
     const sheet = this.#sheet;
     const { reasons } = this.#uncounted;
     this.#uncounted.show(sheet?.url);
-    this.screen.holdRedirect(reasons.size > 0 || this.outbox.waiting.length > 0);
+    this.screen.setOutstanding({ uncounted: reasons.size > 0, waiting: this.outbox.waiting.length > 0 });
     showSaveState(this.outbox, {
       trouble: this.#trouble,
       missing: reasons.size ? `${count(reasons.size, "scenario")} not counted` : "",
@@ -155,9 +156,10 @@ export class Session {
   #showControls(sheet, reason) {
     const { screen } = this;
     const isOver = sheet.work.revision > 0 || Boolean(sheet.locked);
-    if (reason) screen.warn(`These answers are not counted. ${reason} `, this.#uncounted.discardButton(sheet.url));
+    if (reason) screen.warn(this.#whyUncounted(sheet, reason), this.#uncounted.discardButton(sheet.url));
     else screen.warn(sheet.locked || (sheet.skipped && `You skipped this scenario: ${sheet.skipped}`));
-    const total = Math.max(this.study.expected, this.#judged);
+    // More can come free than was expected, and the count must not look complete while one is to do.
+    const total = Math.max(this.study.expected, this.#judged + Number(!isOver));
     const position = `Scenario ${sheet.number} · ${this.#judged} of ${total} judged`;
     const isDue = !sheet.locked && (sheet.drafted || !isOver);
     const submit = () => screen.candidates.check() && this.#submitAndGoOn(sheet, null);
@@ -169,6 +171,13 @@ export class Session {
       skip: sheet.locked ? undefined : (why) => this.#sheet === sheet && this.#submitAndGoOn(sheet, why),
       change: sheet.locked ? undefined : (isTyping) => this.#change(sheet, isTyping),
     });
+  }
+
+  /** @param {Sheet} sheet @param {string} reason */
+  #whyUncounted({ url, locked }, reason) {
+    const isRefused = this.#uncounted.refusedOf(url).length > 0;
+    const advice = locked || (isRefused ? "Submit them to try again." : "");
+    return `These answers are not counted. ${reason} ${reason.includes(advice) ? "" : `${advice} `}`;
   }
 
   /** Leaving a scenario submits it, if it is fully answered. @param {() => void} go */
@@ -229,8 +238,8 @@ export class Session {
     const sheet = this.#sheet;
     if (saved?.body.next) this.#offer = { onScreen: saved.body.next.on_screen, reply: reply.next };
     if (foreign) this.#uncounted.note(foreign);
-    // That the practice round was done is not worth asking anyone about.
-    if (refused && !refused.chain) return this.outbox.drop([refused]);
+    // That the practice round was done, or a draft given up, is not worth asking anyone about.
+    if (refused && !refused.body.answers) return this.outbox.drop([refused]);
     const about = (foreign ?? refused ?? dropped)?.chain;
     if (about) this.#offer = null;
     if (about === this.#prefetched?.url) this.#prefetched = null;

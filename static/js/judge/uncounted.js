@@ -1,17 +1,31 @@
 /** The answers that the evaluator has given but that do not count. They are named until they are mended or given up. */
 
 import { find, h } from "../lib/dom.js";
-import { numberOf } from "./sheet.js";
+import { GONE } from "../lib/outbox.js";
+import { isBlank, numberOf } from "./sheet.js";
 
 /** @import { Outbox } from "../lib/outbox.js" */
 /** @import { Write } from "../lib/stored-writes.js" */
+/** @import { Sheet } from "./sheet.js" */
 
-/** @typedef {{url: string, draft_url: string}} Unfinished A submitted scenario that has a later draft. */
+/**
+ * @typedef {object} Unfinished A draft that changes a submitted scenario, or that can no longer be submitted.
+ * @property {string} url
+ * @property {string} draft_url
+ * @property {string} locked Why first answers can no longer be submitted. Empty for a change.
+ */
 
 const UNFINISHED = "Your change is unfinished, so what you submitted before counts instead.";
+const SHUT_OUT = "You can no longer open this study.";
+
+/** @param {Unfinished} draft */
+const whyUnfinished = ({ locked }) => (locked ? `You had not submitted them. ${locked}` : UNFINISHED);
+
+/** @param {string} refusal It is quoted, since it may have ceased to be true. */
+const whyRefused = (refusal) => (refusal === GONE ? SHUT_OUT : `They were refused at the time: “${refusal}”`);
 
 export class Uncounted {
-  /** Each one's draft, by the address of its sheet. @type {Map<string, string>} */
+  /** By the address of the sheet. @type {Map<string, Unfinished>} */
   #unfinished = new Map();
   #list = find("#uncounted");
   #outbox;
@@ -28,7 +42,7 @@ export class Uncounted {
 
   /** @param {Unfinished[]} unfinished As the server has them. */
   reset(unfinished) {
-    this.#unfinished = new Map(unfinished.map(({ url, draft_url }) => [url, draft_url]));
+    this.#unfinished = new Map(unfinished.map((each) => [each.url, each]));
     for (const write of this.#outbox.waiting) this.note(write);
   }
 
@@ -36,8 +50,16 @@ export class Uncounted {
   note(write) {
     const { url, method, body, chain } = write;
     if (!chain) return;
-    if (method === "PUT" && body.revision > 0) this.#unfinished.set(chain, url);
+    if (method === "PUT" && body.revision > 0) this.#unfinished.set(chain, { url: chain, draft_url: url, locked: "" });
     else this.#unfinished.delete(chain);
+  }
+
+  /** @param {Sheet} sheet As the server has just sent it. A scenario can be lost, or come free, at any time. */
+  meet({ url, draft_url, work, drafted, locked }) {
+    const isUnfinished = drafted && (work.revision > 0 || (locked && !isBlank(work)));
+    if (isUnfinished) this.#unfinished.set(url, { url, draft_url, locked: work.revision ? "" : locked });
+    else this.#unfinished.delete(url);
+    for (const write of this.#outbox.waiting) this.note(write);
   }
 
   /** @param {string} url A sheet's. */
@@ -47,8 +69,9 @@ export class Uncounted {
 
   /** @returns {Map<string, string>} The reason for each sheet, by its address. */
   get reasons() {
-    const reasons = new Map([...this.#unfinished.keys()].map((url) => [url, UNFINISHED]));
-    for (const { chain, refusal } of this.#outbox.refused) if (chain && refusal) reasons.set(chain, refusal);
+    const reasons = new Map([...this.#unfinished].map(([url, draft]) => [url, whyUnfinished(draft)]));
+    for (const { chain, refusal } of this.#outbox.refused)
+      if (chain && refusal) reasons.set(chain, whyRefused(refusal));
     return reasons;
   }
 
@@ -63,14 +86,16 @@ export class Uncounted {
 
   /** @param {string} url */
   discardButton(url) {
-    return h("button", { class: "small", onclick: () => this.#discard(url) }, "Discard the change");
+    // The second click of a double click would fall on the line that has moved up.
+    const onclick = (/** @type {MouseEvent} */ { detail }) => detail < 2 && this.#discard(url);
+    return h("button", { class: "small", onclick }, "Discard the change");
   }
 
   /** @param {string} url @param {string} reason */
   #line(url, reason) {
     const name = h("strong", {}, `Scenario ${numberOf(url)}: your last answers are not counted. `);
     const open = h("button", { class: "small", onclick: () => this.#actions.open(url) }, "Open it");
-    return h("li", {}, name, reason, " ", open, " ", this.discardButton(url));
+    return h("li", {}, name, reason, " ", reason !== SHUT_OUT && open, " ", this.discardButton(url));
   }
 
   /** @param {string} url */
@@ -78,7 +103,7 @@ export class Uncounted {
     const draft = this.#unfinished.get(url);
     this.#unfinished.delete(url);
     this.#outbox.drop(this.refusedOf(url));
-    if (draft) this.#outbox.push({ url: draft, method: "DELETE", body: {}, chain: url });
+    if (draft) this.#outbox.push({ url: draft.draft_url, method: "DELETE", body: {}, chain: url });
     this.#actions.discarded(url);
   }
 }

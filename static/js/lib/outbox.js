@@ -23,6 +23,9 @@ import { forget, store, storedWrites, watchOtherTabs } from "./stored-writes.js"
 /** How long another tab's writes are left to that tab. It must be longer than any delay given to `push`. */
 const TAKE_OVER_MS = 2000;
 
+/** The refusal of a write whose study or graph is not there for this person. */
+export const GONE = "You can no longer open it.";
+
 /** @type {Map<string, Outbox>} */
 const outboxes = new Map();
 
@@ -163,7 +166,7 @@ export class Outbox {
     if (this.trouble) {
       this.#tell({});
       await beforeRetry();
-    } else if (reply instanceof ApiError) this.#refuse(write, reply.message);
+    } else if (reply instanceof ApiError) this.#refuse(write, reply.status === 404 ? GONE : reply.message);
     else {
       this.#remove(write);
       this.#tell({ saved: sent, reply });

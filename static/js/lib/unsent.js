@@ -1,29 +1,34 @@
 /** Every page sends the work that other pages have left behind, and ordinary pages name what cannot be sent. */
 
 import { h } from "./dom.js";
-import { outboxOf } from "./outbox.js";
+import { GONE, outboxOf } from "./outbox.js";
 import { describeTrouble } from "./save-state.js";
 import { storedWrites, watchOtherTabs } from "./stored-writes.js";
 import { count } from "./words.js";
 
 /** @import { Outbox } from "./outbox.js" */
+/** @import { Write } from "./stored-writes.js" */
 
 /** @type {Set<Outbox>} */
 const watched = new Set();
 const notice = document.getElementById("unsent");
 
+/** @param {Write} write A parser's update is nobody's work, and nor is the note that the practice round was done. */
+const isWork = ({ body }) => !body.by_parser && Object.keys(body).length > 0;
+
 /** @param {Outbox} outbox */
 function lineFor(outbox) {
   const { refused, waiting, trouble } = outbox;
-  const stuck = trouble ? waiting : refused;
+  const stuck = (trouble ? waiting : refused).filter(isWork);
   if (!stuck.length) return [];
   const { page, refusal } = stuck[0];
-  const place = h("a", { href: page.url }, h("bdi", {}, page.title));
-  const lead = ["Some of your work on ", place];
+  const title = h("bdi", {}, page.title);
+  const lead = ["Some of your work on ", refusal === GONE ? title : h("a", { href: page.url }, title)];
   if (trouble) return [h("li", {}, lead, " is not saved yet. ", describeTrouble(trouble))];
-  const discard = () => confirm(`Discard ${count(refused.length, "change")} for good?`) && outbox.drop(refused);
+  const discard = () => confirm(`Discard ${count(stuck.length, "change")} for good?`) && outbox.drop(refused);
   const button = h("button", { class: "small", onclick: discard }, "Discard it");
-  return [h("li", {}, lead, ` was not saved. ${refusal} `, button)];
+  const cause = refusal === GONE ? GONE : `It was refused at the time: “${refusal}” Open it to try again.`;
+  return [h("li", {}, lead, ` was not saved. ${cause} `, button)];
 }
 
 function show() {

@@ -1,5 +1,8 @@
 """What a crowd link opens, who it takes someone for, and the way back to it."""
 
+import html
+import re
+
 import pytest
 from django.contrib.sessions.models import Session
 from django.test import Client
@@ -127,6 +130,15 @@ def test_a_signed_out_worker_is_sent_back_to_their_own_link(first, second):
 @pytest.mark.parametrize("target", ["//[", "/nowhere", f"/p/main/judge/{10**30}/", "%00"])
 def test_others_get_the_password_form(project, target):
     assert 'type="password"' in Client().get(f"/sign-in/?next={target}").text
+
+
+def test_a_member_of_a_study_with_a_crowd_link_signs_in_and_comes_back_to_it(manager, first):
+    first.people.add(manager.user)
+    address = f"/p/main/judge/{first.pk}/"
+    from_screen = client_for(manager).get(address).context["data"]["sign_in_url"]
+    [offered] = re.findall(r'href="([^"]+)">Use your account', Client().get(address, follow=True).text)
+    for sign_in in (from_screen, html.unescape(offered)):
+        assert f'name="next" value="{address}"' in Client().get(sign_in).text
 
 
 def test_a_member_is_warned_before_being_signed_out_and_can_get_back(manager, first):

@@ -8,7 +8,7 @@ from evaluation.studies.models import Study
 from evaluation.studies.participants import exclude
 from tests.crowd_workers import EACH, ONE, Worker, codes_in
 from tests.factories import client_for, make_member
-from tests.study_factories import make_study
+from tests.study_factories import GOOD, make_study
 
 
 def finishes(study):
@@ -106,6 +106,31 @@ def test_leaving_frees_the_claims_at_once_earns_nothing_and_keeps_the_draft(proj
     assert worker.post("next").json()["sheet"]["work"]["comment"] == "hm"
     worker.post("leave")
     assert other.judge(2).told() == ("finished", "finished", "FIN1SHED")
+
+
+def test_first_answers_are_named_at_the_ending_once_they_cannot_be_submitted(project):
+    study = make_study(project, count=1, evaluators=1, crowd=EACH)
+    worker = Worker(study)
+    sheet = worker.post("next").json()["sheet"]
+    draft = {"revision": 0, "answers": [GOOD, {}]}
+    worker.client.put(sheet["draft_url"], draft, "application/json")
+    assert worker.post("leave").json()["unfinished"] == []
+    Worker(study, "other").judge()
+    [named] = worker.post("next").json()["unfinished"]
+    assert named["url"] == sheet["url"]
+    assert "other evaluators have taken it" in named["locked"]
+    worker.client.delete(named["draft_url"])
+    assert worker.post("next").json()["unfinished"] == []
+
+
+def test_an_excluded_worker_is_not_told_that_an_earlier_answer_counts(project):
+    study = make_study(project, count=1, crowd=EACH)
+    worker = Worker(study).judge()
+    sheet = worker.client.get(worker.post("next").json()["last_url"]).json()
+    worker.client.put(sheet["draft_url"], {"revision": 1, "answers": [{}, {}]}, "application/json")
+    assert [each["locked"] for each in worker.post("next").json()["unfinished"]] == [""]
+    exclude(participant=study.participants.get(), reason="Too fast")
+    assert worker.post("next").json()["unfinished"] == []
 
 
 def test_a_member_can_leave_too(project):
