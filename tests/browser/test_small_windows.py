@@ -6,7 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.browser.judging_steps import wait_for_scenario
-from tests.browser.steps import page_scrolls, serious_violations, wait_until_saved
+from tests.browser.steps import page_scrolls, serious_violations
 from tests.server import Server
 
 SCENE = """
@@ -127,7 +127,7 @@ def test_a_worker_finishes_a_study_on_a_phone(server, new_page, size):
         check_fit(page)
         answer_all(page)
         page.locator("#submit").scroll_into_view_if_needed()
-        wait_until_saved(page)
+        expect(page.locator("#save-state")).to_have_text("Draft kept, not submitted yet")
         expect(page.locator("#save-state")).to_be_in_viewport(ratio=1)
         if number == 1:
             assert serious_violations(page) == []
