@@ -17,7 +17,7 @@ def corpus_path(name):
     """A file or folder of the corpora. Without it a test skips, or fails under CI."""
     path = DATA / name
     if not path.exists():
-        reason = f"{path} is missing. Set BLOCKTALK_TEST_DATA to the corpora's folder (see docs/architecture.md)."
+        reason = f"{path} is missing. Set BLOCKTALK_TEST_DATA to the corpora's folder (see docs/contributing.md)."
         if os.environ.get("CI") == "true":
             pytest.fail(reason)
         pytest.skip(reason)
