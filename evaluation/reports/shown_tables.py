@@ -12,6 +12,7 @@ from evaluation.reports.files.wording import MOST_ROWS, Printed, caption, printe
 from evaluation.stats.tables import Cell, Table
 
 Address = Callable[[str], str]  # of a file, given its name
+Link = dict[str, str]
 
 
 @dataclass(frozen=True)
@@ -45,7 +46,8 @@ def show(table: Table, address: Address | None = None, *, folded: bool = False) 
     rows = []
     for row in table.rows[:MOST_ROWS]:
         cells: list[ShownCell | None] = []
-        for column, cell, text in zip(table.columns, row.cells, printed_row(table, row), strict=True):
+        texts = printed_row(table, row)
+        for column, cell, text in zip(table.columns, row.cells, texts, strict=True):
             query = urlencode(table.items | row.items | column.items)
             cells.append(ShownCell(text, query, _hint(cell)) if cell and text else None)
         rows.append((row.labels, cells))
@@ -53,10 +55,10 @@ def show(table: Table, address: Address | None = None, *, folded: bool = False) 
     return ShownTable(table, caption(table), rows, csv, folded)
 
 
-def downloads(files: Mapping[str, File], address: Address) -> list[tuple[str, list[dict[str, str]]]]:
+def downloads(files: Mapping[str, File], address: Address) -> list[tuple[str, list[Link]]]:
     """What each group of files is, with each one's name, format and address."""
 
-    def link(name: str) -> dict[str, str]:
+    def link(name: str) -> Link:
         return {"name": name, "format": name.rpartition(".")[2].upper(), "url": address(name)}
 
     groups = groupby(files, lambda name: files[name].about)

@@ -55,7 +55,8 @@ def f1_with_interval(comparisons: Sequence[Comparison], measure: Measure, seed: 
     units = np.arange(len(scores))
     shared = np.array([score.correct for score in scores])
     drawn = np.array([score.gold + score.predicted for score in scores])
-    f1 = statistic(lambda sums: sums[:, 0] / sums[:, 1], 2, (units, 0, 2 * shared), (units, 1, drawn))
+    terms = (units, 0, 2 * shared), (units, 1, drawn)
+    f1 = statistic(lambda sums: sums[:, 0] / sums[:, 1], 2, *terms)
     cluster_of = np.unique([each.first.cluster for each in comparisons], return_inverse=True)[1]
     return interval_cell(f1_cell(measure(cases_of(comparisons))), f1, cluster_of, seed)
 

@@ -32,7 +32,8 @@ def _characteristics(census: Census, dialogues: int) -> Table:
         "speech or action unit. A multi-parent DU has two or more incoming links. A turn is a run "
         "of one speaker’s units, actions included."
     )
-    rows = [Row([measure], [None if value is None else Cell(value)]) for measure, value in _measures(census, dialogues)]
+    measures = _measures(census, dialogues)
+    rows = [Row([name], [None if value is None else Cell(value)]) for name, value in measures]
     columns = columns_of("amount", value="Value")
     return keyed_table("table-1", title, definition, {"measure": "Measure"}, columns, rows)
 
@@ -47,7 +48,8 @@ def _distances(census: Census, labels: Mapping[str, str]) -> Table:
             counts = [*(bands[each] for each in BANDS), max(distances), len(distances)]
             rows.append(Row([labels[name], direction], [Cell(count) for count in counts]))
     heads = {"type": "Type", "direction": "Direction"}
-    columns = columns_of("count", **{each: each for each in BANDS}, longest="Longest", total="Total")
+    names = {each: each for each in BANDS}
+    columns = columns_of("count", **names, longest="Longest", total="Total")
     return keyed_table("table-2", title, definition, heads, columns, rows)
 
 

@@ -170,7 +170,8 @@ class _Scored:
         for convention, results in self.found.items():
             banded = [(_by_band(found.pairs), _by_band(found.typed)) for found in results]
             for band in (band for band in _DISTANCES if any(pairs[band] for pairs, _ in banded)):
-                for (entrant, found), (pairs, typed) in zip(self._each(convention), banded, strict=True):
+                both = zip(self._each(convention), banded, strict=True)
+                for (entrant, found), (pairs, typed) in both:
                     part = found._replace(pairs=pairs[band], typed=typed[band])
                     cells = [*_counts(part.typed), self._f1(part.link_f1), self._f1(part.typed_f1)]
                     rows.append(Row([convention, entrant.name, band], cells))
@@ -226,7 +227,7 @@ def _completed(entrant: Entrant, predicted: Collection[int], gold: Sequence[Gold
 def parser_report(
     gold: Sequence[GoldDialogue], entrants: Sequence[Entrant], *, labels: Mapping[str, str], cutoff: int
 ) -> ParserResults:
-    """All are scored on every gold dialogue. Where one has no prediction it misses every link, as in `score_graphs`."""
+    """Where a parser has no prediction it misses every link, as in `score_graphs`."""
     warnings = []
     predicted = [_predicted(gold, entrant) for entrant in entrants]
     for entrant, games in zip(entrants, predicted, strict=True):

@@ -100,7 +100,7 @@ def interval_cell(cell: Cell, computed: Statistic, cluster_of: Ints, seed: int) 
     if cell.value is None:
         return cell
     found = bootstrap(computed, cluster_of, seed)
-    return replace(cell, low=found.low, high=found.high, clusters=found.clusters, reason=found.reason)
+    return replace(cell, **vars(found))
 
 
 def coefficient_cell(coefficient: Coefficient, cluster_of: Ints, seed: int) -> Cell:

@@ -17,7 +17,8 @@ from evaluation.reports.discourse.links import FoundLink, search_links
 from evaluation.reports.discourse.reporting import campaign_source, count_graphs, download_campaign
 from evaluation.reports.files.catalogue import CAMPAIGN_FILES
 
-_NAMES = OpenApiParameter("names", int, description="1 puts names for pseudonyms, except in the bundle.")
+_NAMES = OpenApiParameter("names", int, description="1 gives names, except in the bundle.")
+_FILES = ", ".join(CAMPAIGN_FILES)
 
 
 class CasePage(Page[Disagreement]):
@@ -43,7 +44,7 @@ class Report(_ReportAPI):
 class CampaignExport(_ReportAPI):
     @extend_schema(
         summary="Download a campaign's results",
-        description=f"`file` is one of {', '.join(CAMPAIGN_FILES)}, or a table's key with `.csv` or `.svg`.",
+        description=f"`file` is one of {_FILES}, or a table's key with `.csv` or `.svg`.",
         parameters=[*form_parameters(ScopeForm), _NAMES],
         responses={(200, "application/octet-stream"): OpenApiTypes.BINARY},
     )

@@ -38,7 +38,7 @@ def find_cases(
     second: str,
     pair: str,
 ) -> list[Disagreement]:
-    """One cell of the matrix. `first` and `second` are types as it shows them, or empty for no link."""
+    """One cell. `first` and `second` are types as the matrix shows them, or empty for no link."""
     record, names = load_campaign(campaign)
     submissions = Submissions(record, scope)
     visible = open_graphs(member, campaign)

@@ -14,7 +14,7 @@ from evaluation.reports.files.wording import DIGITS
 from evaluation.stats.campaign_agreement import NO_LINK
 from evaluation.stats.campaign_report import CampaignResults
 from evaluation.stats.parser_report import CONVENTIONS, ParserResults, ParserScore
-from evaluation.stats.tables import Cell, Column, Row, Table, Unit, keyed_table
+from evaluation.stats.tables import Cell, Cells, Column, Row, Table, Unit, keyed_table
 
 # The labels of an interval's ends, given their column's.
 _ENDS = {"low": "{}, low", "high": "{}, high"}
@@ -29,7 +29,7 @@ class KeyedColumn(Struct, frozen=True):
 
 
 class KeyedTable(Struct):
-    """A row maps column keys to values. An undefined figure is null, and the row's `undefined` gives the reason."""
+    """A row maps keys to values. An undefined figure is null, and its row's `undefined` says why."""
 
     name: str
     title: str
@@ -39,7 +39,7 @@ class KeyedTable(Struct):
 
 
 class CampaignReport(Struct):
-    """`start` and `trained_on` say which pairs of graphs the four agreement tables cover. Empty means all."""
+    """`start` and `trained_on` narrow the four tables on agreement. Empty means all."""
 
     campaign: str
     seed: int
@@ -130,7 +130,10 @@ def _table(keyed: KeyedTable) -> Table:
         if each.digits is not None and not each.key.endswith(("_low", "_high")):
             bounds = each.key if f"{each.key}_low" in keys else ""
             columns.append(Column(each.label, _UNITS[each.digits], key=each.key, bounds=bounds))
-    rows = (Row([row[key] for key in heads], [_cell(row, column.key) for column in columns]) for row in keyed.rows)
+    rows = []
+    for row in keyed.rows:
+        cells: Cells = [_cell(row, column.key) for column in columns]
+        rows.append(Row([row[key] for key in heads], cells))
     return keyed_table(keyed.name, keyed.title, keyed.definition, heads, columns, rows)
 
 

@@ -1,5 +1,6 @@
-"""What is shown of a comparison of parsers: one convention at a time, with the parsers side by side."""
+"""What is shown of a comparison: one convention at a time, with the parsers side by side."""
 
+from collections.abc import Iterator
 from itertools import cycle
 from typing import Any
 
@@ -16,10 +17,11 @@ _CHARTED = {"by-type": "typed_f1", "by-distance": "link_f1"}
 
 
 def convention_notes(results: ParserResults) -> dict[str, str]:
+    every = "Every link counts, however long and whichever way it points."
+    near = f"Only forward links up to distance {results.cutoff} count."
     return {
-        "ours": "Every link counts, however long and whichever way it points. Typed F1 is the micro average.",
-        "llamipa": f"Only forward links up to distance {results.cutoff} count. "
-        "Typed F1 is the mean over types, weighted by gold links.",
+        "ours": f"{every} Typed F1 is the micro average.",
+        "llamipa": f"{near} Typed F1 is the mean over types, weighted by gold links.",
     }
 
 
@@ -55,11 +57,12 @@ def _side_by_side(parsers: dict[str, Table]) -> Table:
     return replace(first, columns=columns, rows=rows, definition=definition)
 
 
-def shown_tables(results: ParserResults, convention: str) -> list[Table]:
-    return [
-        _side_by_side(_by_parser(results, table.key, convention)) if table.key in _CHARTED else table.part(convention)
-        for table in results.tables
-    ]
+def shown_tables(results: ParserResults, convention: str) -> Iterator[Table]:
+    for table in results.tables:
+        if table.key in _CHARTED:
+            yield _side_by_side(_by_parser(results, table.key, convention))
+        else:
+            yield table.part(convention)
 
 
 def _chart(parsers: dict[str, Table], key: str, convention: str) -> Chart:
@@ -69,12 +72,14 @@ def _chart(parsers: dict[str, Table], key: str, convention: str) -> Chart:
     cells = {name: [table.column(key)[n] for n in gold] for name, table in parsers.items()}
     axis = "F1, with 95% intervals; gold links in brackets"
     chart = bar_chart(first, axis, "coefficient", categories, cells)
-    return replace(chart, key=f"{first.key}-{convention}", title=f"{_F1[key]} {first.title.lower()}")
+    title = f"{_F1[key]} {first.title.lower()}"
+    return replace(chart, key=f"{first.key}-{convention}", title=title)
 
 
 def parser_charts(results: ParserResults, convention: str) -> dict[str, Chart]:
     """By the key of each one's table."""
-    return {table: _chart(_by_parser(results, table, convention), key, convention) for table, key in _CHARTED.items()}
+    parts = {table: _by_parser(results, table, convention) for table in _CHARTED}
+    return {table: _chart(parts[table], key, convention) for table, key in _CHARTED.items()}
 
 
 def reliability_lines(results: ParserResults, convention: str) -> list[dict[str, Any]]:

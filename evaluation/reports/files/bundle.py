@@ -36,7 +36,8 @@ statistics.json  the figures, as they were exported
 judgments.csv    the answers that enter them, as a table
 versions.json    the software that computed them
 """
-_CAMPAIGN = """A Blocktalk campaign. `blocktalk recompute THIS.zip` computes every figure again and compares them.
+_CAMPAIGN = """A Blocktalk campaign.
+`blocktalk recompute THIS.zip` computes every figure again and compares them.
 
 campaign.json    the design, each graph as it was first submitted, and each person's edits and time
 scope.json       which pairs of graphs the tables on agreement cover

@@ -49,7 +49,8 @@ def _agreement(overall: Table, seed: int) -> Iterator[str]:
         yield "Agreement is undefined, since there are no two graphs of one dialogue to compare."
         return
     dialogues = counted(int(overall.values("dialogues")[0]), "dialogue")
-    yield ("Agreement uses each graph as it was first submitted, before any review, and matches units by their spans.")
+    yield "Agreement uses each graph as it was first submitted, before any review."
+    yield "Units are matched by their spans."
     yield (
         f"Pooled over every two graphs of a dialogue ({dialogues}), F1 was "
         f"{_figure(overall, 'link_f1')} over directed links and {_figure(overall, 'typed_f1')} "

@@ -86,7 +86,8 @@ def charts(report: Report) -> list[Chart]:
 
 
 def _of_f1(table: Table, title: str, axis: str) -> Chart:
-    figures = [column for column in table.columns if column.key in ("link_f1", "typed_f1")]
+    """Typed F1 comes first, so that it has one colour in every chart."""
+    figures = [each for each in reversed(table.columns) if each.key in ("link_f1", "typed_f1")]
     cells = {column.label: table.column(column.key) for column in figures}
     categories = [row.labels[0] for row in table.rows]
     return replace(bar_chart(table, axis, "coefficient", categories, cells), title=title)

@@ -1,4 +1,4 @@
-"""A report as files. Each kind of report lists its own, and all share those of tables and charts."""
+"""A report as files. Each kind lists its own, and all share those of tables and charts."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping

@@ -48,7 +48,10 @@ def _values(column: Column, cell: Cell | None) -> list[object]:
 def table_rows(table: Table, notes: list[str]) -> Rows:
     """With intervals where a column has `bounds`. What it is, and the notes, are below it."""
     header = [*table.heads, *chain.from_iterable(map(_headings, table.columns))]
-    body = [[*row.labels, *chain.from_iterable(map(_values, table.columns, row.cells))] for row in table.rows]
+    body = []
+    for row in table.rows:
+        figures = chain.from_iterable(map(_values, table.columns, row.cells))
+        body.append([*row.labels, *figures])
     padding = [None] * (len(header) - 1)
     remarks = [[text, *padding] for text in (None, table.title, table.definition, *notes)]
     return [header, *body, *remarks]

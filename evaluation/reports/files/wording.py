@@ -9,7 +9,14 @@ from evaluation.stats.tables import Cell, Row, Table, Unit
 MOST_ROWS = 100  # of a table that is printed; a crowd makes thousands of pairs of evaluators
 WITH_EXCLUDED = "with the excluded evaluators"
 INTERVALS = f"Brackets hold 95% intervals, from {RESAMPLES:,} seeded bootstrap resamples of whole targets."
-DIGITS: dict[Unit, int] = {"percent": 1, "coefficient": 3, "mean": 2, "count": 0, "p": 3, "amount": 1}
+DIGITS: dict[Unit, int] = {
+    "percent": 1,
+    "coefficient": 3,
+    "mean": 2,
+    "count": 0,
+    "p": 3,
+    "amount": 1,
+}
 
 
 def written(value: float, unit: Unit) -> str:
@@ -48,7 +55,8 @@ def caption(table: Table) -> str:
     """The definition, and what else is needed to read the printed table."""
     shown = [cell for row in table.rows[:MOST_ROWS] for cell in row.cells if cell]
     parts = [table.definition, *([INTERVALS] if any(cell.low is not None for cell in shown) else [])]
-    if any(cell.low is not None and (cell.clusters or FEW_CLUSTERS) < FEW_CLUSTERS for cell in shown):
+    clusters = [cell.clusters for cell in shown if cell.clusters and cell.low is not None]
+    if clusters and min(clusters) < FEW_CLUSTERS:
         parts.append(f"Those from fewer than {FEW_CLUSTERS} targets are unreliable.")
     if reasons := sorted({cell.reason for cell in shown if cell.reason and cell.value is not None}):
         parts.append(f"Where an interval is missing: {'; or '.join(reasons)}.")

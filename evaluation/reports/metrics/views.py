@@ -18,10 +18,11 @@ from evaluation.studies.uploads import Upload
 def _context(metrics: UtteranceMetrics, name: str) -> dict[str, Any]:
     """The downloads are part of the page, because an uploaded file is not kept."""
     files = {"csv": ("text/csv", metrics_csv(metrics)), "json": ("application/json", json_file(metrics))}
+    shown = [(heading(each), [*map(show, comparison_tables(each))]) for each in metrics.comparisons]
     return {
         "metrics": metrics,
         "disclaimer": NO_JUDGMENT,
-        "comparisons": [(heading(each), [*map(show, comparison_tables(each))]) for each in metrics.comparisons],
+        "comparisons": shown,
         "tracking": [*map(show, tracking_tables(metrics))],
         "downloads": [
             (

@@ -49,6 +49,8 @@ def test_the_three_tables(get):
         ["Comment", "backwards", 1, 0, 1, 1],
     ]
     assert b"Result,0,1,1,0,1,2" in get("graph-tables", split="test", download="table-3.csv").content
+    latex = get("graph-tables", split="test", download="tables.tex").content
+    assert b"Result & 0 & 1 & 1 & 0 & 1 & 2" in latex
     assert [row["multi_parent"] for row in third] == [1, 0, 1]
 
 
