@@ -76,7 +76,7 @@ def fill():
         "studies/<int:pk>/preview/": f"studies/{crowd.pk}/preview/",  # its consent form, and not the judging screen
         "studies/<int:pk>": f"studies/{study.pk}",
         "<int:item>": str(Shown.objects.filter(scenario__study=study).first().pk),
-        "<str:file>": "judgments.csv",
+        "<str:file>": "statistics.csv",
         "campaigns/<int:pk>/cases/": f"campaigns/{campaign.pk}/cases/?first=Result&second=Comment",
         "campaigns/<int:pk>": f"campaigns/{campaign.pk}",
         "annotate/<int:pk>": f"annotate/{campaign.pk}",
