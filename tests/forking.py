@@ -1,6 +1,6 @@
 """Commands in processes that are forked from one which has already imported the libraries.
 
-That saves three quarters of a start. Each still reads its own settings and imports Blocktalk itself.
+That saves three quarters of a start. Each still reads its settings and imports Blocktalk itself.
 """
 
 import multiprocessing
