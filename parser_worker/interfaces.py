@@ -32,7 +32,8 @@ class Training:
     seed: int = 0
     settings: Mapping[str, str] = field(default_factory=dict)
     lexicons: Mapping[str, Any] = field(default_factory=dict)
-    checkpoints: Path | None = None  # a folder that the same training finds again after an interruption
+    # A folder that the same training finds again after an interruption.
+    checkpoints: Path | None = None
     progress: Progress = silent
 
     @property

@@ -8,7 +8,10 @@ from evaluation.stats.parser_report import ParserResults
 
 
 class Comparison(models.Model):
-    """Parsers' scores on some gold graphs, as those stood when its job ran. The figures never change."""
+    """Parsers' scores on some gold graphs, as those stood when its job ran.
+
+    The figures never change.
+    """
 
     project = models.ForeignKey(Project, models.CASCADE, related_name="+")
     key = models.CharField(max_length=64, default="", help_text="The idempotency key of the request that made it.")
@@ -27,7 +30,7 @@ class Comparison(models.Model):
 
 
 class TrainedWeights(models.Model):
-    """Weights that a project trained. Its jobs use the shipped ones until a manager promotes these."""
+    """Weights that a project trained. Its jobs use them once a manager promotes them."""
 
     project = models.ForeignKey(Project, models.CASCADE, related_name="+")
     model = models.CharField(max_length=100)
@@ -62,7 +65,8 @@ class TrainedWeights(models.Model):
 
 
 class Doubt(models.Model):
-    """A person's link that a parser which never saw the dialogue disputes, and the link that it prefers."""
+    """A person's link that a parser which never saw the dialogue disputes, and the link that it
+    prefers."""
 
     graph = models.ForeignKey(StoredGraph, models.CASCADE, related_name="+")
     source = models.CharField(max_length=64)

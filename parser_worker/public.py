@@ -1,4 +1,6 @@
-"""All that another package's generator needs. Unlike other modules, it stays the same in later releases.
+"""All that another package's generator needs.
+
+Unlike other modules, it stays the same in later releases.
 
 It imports no Django, so a generator can be tested without an installation.
 """
@@ -13,7 +15,8 @@ __all__ = ["Message", "Moment", "Pick", "Place", "Pose", "aligned_target"]
 def aligned_target(moment: Moment) -> World:
     """The target, turned and shifted to fit what is built.
 
-    Of alignments that tie, it is the most central, so that a first block is not asked for in a corner.
+    Of alignments that tie, it is the most central, so that a first block is not asked for in a
+    corner.
     """
     alignments = align(moment.world, moment.target)
     x, z = alignments.columns()

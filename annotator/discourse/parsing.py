@@ -80,14 +80,19 @@ def _uploaded_parse(parser: UploadedParser, types: set[str], game: Game) -> _Par
     if not (row := parser.predictions.filter(game=game).first()):
         raise UserError(f"{parser} has no prediction for {game}.")
     graph = row.graph
-    links = (replace(link, origin="suggested", model=parser.name) for link in graph.links if link.type in types)
-    return _Parse(replace(graph, links=tuple(without_cycles(links, graph.groups))), None, (), row.trained_on)
+    allowed = (link for link in graph.links if link.type in types)
+    suggested = (replace(link, origin="suggested", model=parser.name) for link in allowed)
+    links = tuple(without_cycles(suggested, graph.groups))
+    return _Parse(replace(graph, links=links), None, (), row.trained_on)
 
 
 def parse_games(
     *, project: Project, games: Sequence[int], model: str, progress: Progress = silent
 ) -> list[StoredGraph]:
-    """Give each game a graph by this parser, with the project's types alone. A second run adds nothing."""
+    """Give each game a graph by this parser, with the project's types alone.
+
+    A second run adds nothing.
+    """
     parse: Callable[[Game], _Parse]
     if uploaded := find_parser(project, model).uploaded:
         label = model

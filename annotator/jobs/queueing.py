@@ -35,7 +35,10 @@ _FRESH = {
 
 
 def wake(queue: str) -> None:
-    """Tell a worker to look at a queue. If the broker is down, workers find the job in the table later."""
+    """Tell a worker to look at a queue.
+
+    If the broker is down, workers find the job in the table later.
+    """
     try:
         app.send_task(WAKE_TASK, args=[queue], queue=queue)
     except Exception as error:  # each transport has its own errors, and none may fail the request
@@ -52,7 +55,7 @@ def enqueue(
     route: Sequence[str | int] = (),
     parent: Job | None = None,
 ) -> Job:
-    """`route` is the name of the page that shows the result, then its arguments after the project."""
+    """`route` names the page that shows the result, then its arguments after the project."""
     job = project.jobs.create(
         task=task.name,
         arguments=arguments,
@@ -71,20 +74,27 @@ def kept_by(job: Job) -> str:
 
 
 def end_unattended(jobs: QuerySet[Job]) -> None:
-    """Cancel jobs that no worker has in hand. One that has a stage was cut off, and nobody saw where."""
+    """Cancel jobs that no worker has in hand.
+
+    One that has a stage was cut off, and nobody saw where.
+    """
     for job in jobs.all():
         message = (kept_by(job) or _CUT_OFF) if job.stage else ""
-        jobs.filter(pk=job.pk).update(state=Job.State.CANCELLED, message=message, finished=timezone.now())
+        row = jobs.filter(pk=job.pk)
+        row.update(state=Job.State.CANCELLED, message=message, finished=timezone.now())
 
 
 def gather() -> None:
-    """A job whose parts have all ended goes back to the queue, or ends as the first that was not done."""
+    """A job whose parts have all ended goes back to the queue, or ends as the first that was not
+    done."""
     waiting = Job.objects.filter(state=Job.State.SPLIT)
     for job in waiting.exclude(children__state__in=Job.ACTIVE):
         row = waiting.filter(pk=job.pk)
         parts = job.children.order_by("pk")
-        if part := parts.filter(state=Job.State.FAILED).first() or parts.exclude(state=Job.State.DONE).first():
-            row.update(state=part.state, message=part.message or kept_by(job), finished=timezone.now())
+        undone = parts.exclude(state=Job.State.DONE)
+        if part := undone.filter(state=Job.State.FAILED).first() or undone.first():
+            message = part.message or kept_by(job)
+            row.update(state=part.state, message=message, finished=timezone.now())
         elif row.update(state=Job.State.QUEUED, woken=timezone.now()):
             wake(job.queue)
 
@@ -103,7 +113,10 @@ def _ask_to_stop(job: Job) -> None:
 
 
 def cancel(job: Job) -> None:
-    """A running task is only asked to stop. It does at its next report of progress, unless it is done first."""
+    """A running task is only asked to stop.
+
+    It does at its next report of progress, unless it is done first.
+    """
     _ask_to_stop(job)
     gather()
 
@@ -140,7 +153,8 @@ def retry(job: Job) -> None:
     state = Job.State.SPLIT if parts else Job.State.QUEUED
     if not ended.filter(pk=job.pk).update(state=state, woken=timezone.now(), **_FRESH):
         raise ConflictError("Only a failed or cancelled job can be tried again.")
-    if obstacle := obstacle_to(job):  # asked with the row locked, so that its files cannot be cleared meanwhile
+    # Asked with the row locked, so that its files cannot be cleared meanwhile.
+    if obstacle := obstacle_to(job):
         raise ConflictError(obstacle)
     for _ in range(parts or 1):
         transaction.on_commit(partial(wake, job.queue))

@@ -18,7 +18,8 @@ chore(clear_uploads)
 
 
 def _cleared(project: Project, uploads: list[list[str]]) -> str:
-    return "" if are_kept(uploads) else "Its files are no longer kept. To try again, upload them again."
+    gone = "Its files are no longer kept. To try again, upload them again."
+    return "" if are_kept(uploads) else gone
 
 
 @task("import", obstacle=_cleared)
@@ -29,12 +30,16 @@ def run_import(project: Project, progress: Progress, uploads: list[list[str]]) -
 def queue_upload(*, member: Membership, files: Sequence["UploadedFile[bytes]"]) -> Job:
     if not files:
         raise UserError("Choose at least one file.")
-    uploads = [(default_storage.save(f"uploads/{uuid4().hex}", file), file.name or "upload") for file in files]
-    names = ", ".join(name for _, name in uploads[:3]) + (f" and {len(files) - 3} more" if len(files) > 3 else "")
+    uploads = []
+    for file in files:
+        stored = default_storage.save(f"uploads/{uuid4().hex}", file)
+        uploads.append((stored, file.name or "upload"))
+    title = "Import " + ", ".join(name for _, name in uploads[:3])
+    if len(files) > 3:
+        title += f" and {len(files) - 3} more"
     arguments = {"uploads": uploads}
-    return enqueue(
-        run_import, arguments, project=member.project, title=f"Import {names}", by=member.user, route=["games"]
-    )
+    project = member.project
+    return enqueue(run_import, arguments, project=project, title=title, by=member.user, route=["games"])
 
 
 @task("fetch", Queue.SLOW)

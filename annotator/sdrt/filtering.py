@@ -8,18 +8,23 @@ from annotator.sdrt.graph import Group, Link
 
 
 def keep_types(links: Iterable[Link], alternatives: Iterable[Link], types: Collection[str]) -> list[Link]:
-    """A link of another type gives way to its pair's likeliest alternative of an allowed one, or else goes."""
+    """A link of another type gives way to its pair's likeliest alternative of an allowed one, or
+    else goes."""
     fallback: dict[tuple[str, str], Link] = {}
     for other in alternatives:  # best first
         if other.type in types:
             fallback.setdefault((other.source, other.target), other)
-    kept = (link if link.type in types else fallback.get((link.source, link.target)) for link in links)
+    kept = (link if link.type in types else fallback.get(link.key[:2]) for link in links)
     return list({link.key: link for link in kept if link}.values())
 
 
 def without_cycles(suggested: Iterable[Link], groups: Sequence[Group], kept: Sequence[Link] = ()) -> list[Link]:
-    """Each cycle loses its least confident suggestion. It may also run through the groups and the `kept` links."""
+    """Each cycle loses its least confident suggestion.
+
+    It may also run through the groups and the `kept` links.
+    """
     links = list(suggested)
     while steps := set(pairwise(find_cycle([*kept, *links], groups))):
-        links.remove(min((link for link in links if link.key[:2] in steps), key=lambda link: link.confidence or 0))
+        in_cycle = (link for link in links if link.key[:2] in steps)
+        links.remove(min(in_cycle, key=lambda link: link.confidence or 0))
     return links

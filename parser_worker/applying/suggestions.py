@@ -1,4 +1,7 @@
-"""Suggesting again once an annotator has decided some links. It runs in the web process, since someone is waiting."""
+"""Suggesting again once an annotator has decided some links.
+
+It runs in the web process, since someone is waiting.
+"""
 
 from collections.abc import Collection, Iterable
 from functools import lru_cache
@@ -31,7 +34,10 @@ class SuggestionUpdate(Struct):
 
 
 class _Loadable:
-    """A cache key for weights. The time tells apart two rows that had one id, as after restoring a backup."""
+    """A cache key for weights.
+
+    The time tells apart two rows that had one id, as after restoring a backup.
+    """
 
     def __init__(self, version: Version) -> None:
         self.version = version
@@ -57,33 +63,40 @@ def _reading(weights: _Loadable, units: tuple[Unit, ...]) -> "Reading":
 
 def _steady(old: Iterable[Link], new: Iterable[Link]) -> list[Link]:
     held = {link.key: link for link in old}
-    return [
-        same
-        if (same := held.get(link.key)) and abs((same.confidence or 0) - (link.confidence or 0)) < NOTABLE
-        else link
-        for link in new
-    ]
+    steady = []
+    for link in new:
+        same = held.get(link.key, link)
+        change = abs((same.confidence or 0) - (link.confidence or 0))
+        steady.append(same if change < NOTABLE else link)
+    return steady
 
 
 def _update(stored: StoredGraph, weights: _Loadable, types: Collection[str]) -> SuggestionUpdate:
     graph = stored.graph
     units = {unit.id for unit in graph.units}
-    old = [link for link in graph.links if link.origin == "suggested" and {link.source, link.target} <= units]
+    suggested = (link for link in graph.links if link.origin == "suggested")
+    old = [link for link in suggested if {link.source, link.target} <= units]
     kept = list(set(graph.links).difference(old))
-    links, alternatives = _parser(weights).suggest(_reading(weights, graph.units), kept, rejected_pairs(stored))
+    reading = _reading(weights, graph.units)
+    links, alternatives = _parser(weights).suggest(reading, kept, rejected_pairs(stored))
     links = keep_types(links, alternatives, types)
     if graph.groups:  # which the parser knows nothing of
         links = without_cycles(links, graph.groups, kept)
     patch = diff(Graph(links=tuple(old)), Graph(links=tuple(_steady(old, links))))
-    return SuggestionUpdate(stored.revision, patch, [link for link in alternatives if link.type in types])
+    allowed = [link for link in alternatives if link.type in types]
+    return SuggestionUpdate(stored.revision, patch, allowed)
 
 
 def suggest_again(member: Membership, stored: StoredGraph) -> SuggestionUpdate:
-    """By the weights that made the graph's first suggestions, whichever are in use now. Nothing is saved."""
+    """By the weights that made the graph's first suggestions, whichever are in use now.
+
+    Nothing is saved.
+    """
     if reason := why_read_only(member, stored):
         return SuggestionUpdate(stored.revision, off=reason)
     if not (origin := live_origin(stored)):
-        return SuggestionUpdate(stored.revision, off="This graph did not start from a parser's suggestions.")
+        reason = "This graph did not start from a parser's suggestions."
+        return SuggestionUpdate(stored.revision, off=reason)
     version = find_version(member.project, origin.label)
     if not version or not version.model.suggests_again:
         return SuggestionUpdate(stored.revision, off=f"{origin.label} cannot suggest again.")

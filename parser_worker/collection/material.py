@@ -23,22 +23,25 @@ _NOTHING = "There is nothing to train on."
 def learnable_graphs(project: Project, sets: Collection[str]) -> list[StoredGraph]:
     """`sets` holds keys of `gold_sets`."""
     reserved = reserved_games(project)
-    return [stored for stored in gold_graphs(find_sets(project, sets)) if stored.game_id not in reserved]
+    graphs = gold_graphs(find_sets(project, sets))
+    return [stored for stored in graphs if stored.game_id not in reserved]
 
 
 def require_graphs(project: Project, sets: Collection[str]) -> list[StoredGraph]:
     if graphs := learnable_graphs(project, sets):
         return graphs
     if gold_graphs(find_sets(project, sets)):
-        raise UserError(f"{_NOTHING} These graphs are all of the test split, which nothing learns from.")
-    raise UserError(
-        f"{_NOTHING} Import or approve graphs outside the test split. A file named dev or test counts only if chosen."
-    )
+        cause = "These graphs are all of the test split, which nothing learns from."
+        raise UserError(f"{_NOTHING} {cause}")
+    cure = "Import or approve graphs outside the test split."
+    raise UserError(f"{_NOTHING} {cure} A file named dev or test counts only if chosen.")
 
 
 def _graph(stored: StoredGraph, types: Collection[str] | None) -> Graph:
     graph = stored.graph
-    return graph if types is None else replace(graph, links=tuple(link for link in graph.links if link.type in types))
+    if types is None:
+        return graph
+    return replace(graph, links=tuple(link for link in graph.links if link.type in types))
 
 
 def kin_of(graphs: Sequence[StoredGraph]) -> dict[str, Kin]:
@@ -47,7 +50,8 @@ def kin_of(graphs: Sequence[StoredGraph]) -> dict[str, Kin]:
 
 
 def gold_dialogues(graphs: Sequence[StoredGraph], types: Collection[str] | None = None) -> list[GoldDialogue]:
-    kin, names = kin_of(graphs), (each.game.dialogue_id for each in graphs)
+    kin = kin_of(graphs)
+    names = (each.game.dialogue_id for each in graphs)
     return [
         GoldDialogue(each.game_id, name, kin[name].cluster, _graph(each, types))
         for each, name in zip(graphs, names, strict=True)
@@ -56,11 +60,13 @@ def gold_dialogues(graphs: Sequence[StoredGraph], types: Collection[str] | None 
 
 def _training_game(game: Game, graph: Graph | None) -> TrainingGame:
     target_name = game.target.name if game.target else ""
-    return TrainingGame(game.dialogue_id, game.version.events, graph, target_name, game.target_world)
+    events = game.version.events
+    return TrainingGame(game.dialogue_id, events, graph, target_name, game.target_world)
 
 
 def annotated_game(stored: StoredGraph, types: Collection[str]) -> TrainingGame:
-    """Without the links whose type has left the project's set, so that no model learns to suggest it."""
+    """Without the links whose type has left the project's set, so that no model learns to suggest
+    it."""
     return _training_game(stored.game, _graph(stored, types))
 
 
@@ -70,4 +76,5 @@ def train_split(project: Project) -> list[TrainingGame]:
     games = project.games.of_split("train").with_target().select_related("current", "target")
     if not games:
         raise UserError(f"{_NOTHING} Import the MDC's logs, targets and splits.")
-    return [_training_game(game, graphs.get(game.pk)) for game in games.order_by("dialogue_id", "pk")]
+    ordered = games.order_by("dialogue_id", "pk")
+    return [_training_game(game, graphs.get(game.pk)) for game in ordered]

@@ -55,8 +55,9 @@ def models(request: HttpRequest, member: Membership) -> HttpResponse:
     just_failed = Q(state=Job.State.FAILED, finished__gt=timezone.now() - timedelta(days=1))
     jobs = project.jobs.filter(Q(state__in=Job.ACTIVE) | just_failed, task=run_train.name)
     uploaded = UploadedParser.objects.filter(project=project).annotate(size=Count("predictions"))
+    of_kind = {kind: [row for row in rows if row["entry"].kind == kind] for kind in _KINDS}
     context = {
-        "kinds": [(kind, *words, [row for row in rows if row["entry"].kind == kind]) for kind, words in _KINDS.items()],
+        "kinds": [(kind, *words, of_kind[kind]) for kind, words in _KINDS.items()],
         "uploaded": uploaded.order_by("pk"),
         "jobs": job_list(jobs.order_by("-pk")[:10]),
     }

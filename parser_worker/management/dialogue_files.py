@@ -29,21 +29,26 @@ def read_dialogue_file(path: Path, *, with_links: bool = True) -> list[Dialogue]
     except InputError as error:
         if path.suffix.lower() == ".json" or not path.exists():
             raise
-        raise UserError(f"{error} This reads one file of dialogue JSON, which `convert` makes from others.") from None
+        hint = "This reads one file of dialogue JSON, which `convert` makes from others."
+        raise UserError(f"{error} {hint}") from None
 
 
 class RewritingCommand(commands.Command):
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("source", type=Path, metavar="IN")
         parser.add_argument("-o", "--output", type=Path, required=True, metavar="OUT")
-        parser.add_argument("--weights", type=Path, help="a file from `train`, in place of the shipped weights")
+        about = "a file from `train`, in place of the shipped weights"
+        parser.add_argument("--weights", type=Path, help=about)
 
     def rewrite(self, source: Path, output: Path, predict: Callable[[Graph], Graph], stage: str) -> None:
         """The file's links are ignored, and its moves keep their spelling."""
-        dialogues, results = read_dialogue_file(source, with_links=False), []
+        dialogues = read_dialogue_file(source, with_links=False)
+        results = []
         name = "dialogues.json" if is_archive(source.name) else source.name
-        if (same := output / name if output.is_dir() else output).exists() and same.samefile(source):
-            raise InputError(str(same), "this is the input, whose own links would be lost. Name another file.")
+        written = output / name if output.is_dir() else output
+        if written.exists() and written.samefile(source):
+            cause = "this is the input, whose own links would be lost. Name another file."
+            raise InputError(str(written), cause)
         for done, dialogue in enumerate(dialogues, 1):
             results.append(Dialogue(dialogue.id, predict(dialogue.graph)))
             self.progress(stage, done, len(dialogues))

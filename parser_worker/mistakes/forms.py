@@ -17,7 +17,8 @@ class MistakesForm(JobForm):
 
     def __init__(self, project: Project, data: Any = None) -> None:
         super().__init__(data)
-        self.fields["graphs"] = checkboxes("Graphs to check", set_choices(gold_sets(project)), [APPROVED, IMPORTED])
+        choices = set_choices(gold_sets(project))
+        self.fields["graphs"] = checkboxes("Graphs to check", choices, [APPROVED, IMPORTED])
 
     def plan(self) -> SearchPlan:
         return SearchPlan(**self.cleaned_data)

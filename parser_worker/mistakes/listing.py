@@ -27,13 +27,19 @@ class Mistake(NamedTuple):
 
 
 def _still_there(stored: StoredGraph, doubts: Sequence[Doubt], labels: Labels) -> list[Mistake]:
-    graph, found = stored.graph, []
-    layout, units, links = Layout(graph), {unit.id for unit in graph.units}, {link.key: link for link in graph.links}
+    graph = stored.graph
+    found = []
+    layout = Layout(graph)
+    units = {unit.id for unit in graph.units}
+    links = {link.key: link for link in graph.links}
     for doubt in doubts:
-        link, doubt.graph = links.get((doubt.source, doubt.target, doubt.type)), stored
-        other = Link(doubt.preferred_source, doubt.preferred_target, doubt.preferred_type, "suggested")
+        link = links.get((doubt.source, doubt.target, doubt.type))
+        doubt.graph = stored
+        ends = (doubt.preferred_source, doubt.preferred_target)
+        other = Link(*ends, doubt.preferred_type, "suggested")
         if link and other.key not in links and {other.source, other.target} <= units:
-            drawn, preferred = ((labels[each.type], *describe_ends(layout, each)) for each in (link, other))
+            drawn = (labels[link.type], *describe_ends(layout, link))
+            preferred = (labels[other.type], *describe_ends(layout, other))
             found.append(Mistake(doubt, *drawn, *preferred))
     return found
 
@@ -42,9 +48,12 @@ def list_mistakes(member: Membership) -> list[Mistake]:
     """The surest first. One goes when its link is changed, or its graph set aside or replaced."""
     recorded = Doubt.objects.filter(graph__in=standing(visible_graphs(member)))
     doubts = list(recorded.select_related("dismissed_by").order_by("graph"))
-    graphs = StoredGraph.objects.select_related("game", "owner").in_bulk({doubt.graph_id for doubt in doubts})
-    approved = {stored.game_id: stored.pk for stored in gold_graphs(find_sets(member.project, [APPROVED]))}
-    labels, found = Labels(member.project), []
+    doubted = {doubt.graph_id for doubt in doubts}
+    graphs = StoredGraph.objects.select_related("game", "owner").in_bulk(doubted)
+    gold = gold_graphs(find_sets(member.project, [APPROVED]))
+    approved = {stored.game_id: stored.pk for stored in gold}
+    labels = Labels(member.project)
+    found = []
     for pk, own in groupby(doubts, key=lambda doubt: doubt.graph_id):
         if approved.get(graphs[pk].game_id, pk) <= pk:
             found += _still_there(graphs[pk], list(own), labels)

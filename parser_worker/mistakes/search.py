@@ -34,14 +34,17 @@ class Fold(NamedTuple):
 
 def make_folds(project: Project, plan: SearchPlan) -> list[Fold]:
     """The test split is checked like the rest, but never learned from."""
-    graphs, reserved = gold_graphs(find_sets(project, plan.graphs)), reserved_games(project)
+    graphs = gold_graphs(find_sets(project, plan.graphs))
+    reserved = reserved_games(project)
     learnable = [stored for stored in graphs if stored.game_id not in reserved]
-    folds = [
-        Fold([g for g in graphs if g.game.dialogue_id in ids], [g for g in learnable if g.game.dialogue_id not in ids])
-        for ids in deal_folds(kin_of(graphs), plan.folds)
-    ]
+    folds = []
+    for ids in deal_folds(kin_of(graphs), plan.folds):
+        checked = [each for each in graphs if each.game.dialogue_id in ids]
+        learned = [each for each in learnable if each.game.dialogue_id not in ids]
+        folds.append(Fold(checked, learned))
     if not folds or not all(fold.learned for fold in folds):
-        raise UserError("Each fold needs other dialogues to learn from, outside the test split. Choose more graphs.")
+        cause = "Each fold needs other dialogues to learn from, outside the test split."
+        raise UserError(f"{cause} Choose more graphs.")
     return folds
 
 
@@ -50,7 +53,8 @@ def record_disputes(stored: StoredGraph, disputes: Sequence[Dispute]) -> None:
     """In place of an earlier search's. What was dismissed stays dismissed."""
     Doubt.objects.filter(graph=stored, dismissed_by=None).delete()
     for link, preferred in disputes:
-        rival = {f"preferred_{part}": getattr(preferred, part) for part in ("source", "target", "type")}
+        parts = ("source", "target", "type")
+        rival = {f"preferred_{part}": getattr(preferred, part) for part in parts}
         defaults = rival | {"confidence": preferred.confidence}
         Doubt.objects.get_or_create(
             graph=stored, source=link.source, target=link.target, type=link.type, defaults=defaults
@@ -58,8 +62,10 @@ def record_disputes(stored: StoredGraph, disputes: Sequence[Dispute]) -> None:
 
 
 def check_fold(*, project: Project, fold: Fold, epochs: int, progress: Progress = silent) -> None:
-    plan, types = TrainingPlan(DEFAULT_PARSER, settings={"epochs": str(epochs)}), relation_types(project)
-    with trained_weights(project, plan, [annotated_game(each, types) for each in fold.learned], progress) as weights:
+    plan = TrainingPlan(DEFAULT_PARSER, settings={"epochs": str(epochs)})
+    types = relation_types(project)
+    games = [annotated_game(each, types) for each in fold.learned]
+    with trained_weights(project, plan, games, progress) as weights:
         parser = load_parser(DEFAULT_PARSER, weights)
     for done, stored in enumerate(fold.checked):
         progress("Checking", done, len(fold.checked))

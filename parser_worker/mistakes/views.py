@@ -33,7 +33,8 @@ def _csv(mistakes: Sequence[Mistake]) -> bytes:
     header += [f"{end}_{part}" for end in _ENDS for part in ("number", "text")]
     rows = (
         [
-            *(m.doubt.graph.game.dialogue_id, m.doubt.graph.title, m.type, m.preferred_type, m.doubt.confidence),
+            *(m.doubt.graph.game.dialogue_id, m.doubt.graph.title),
+            *(m.type, m.preferred_type, m.doubt.confidence),
             *(value for end in _ENDS for value in (getattr(m, end).number, getattr(m, end).text)),
         ]
         for m in mistakes
@@ -53,12 +54,15 @@ def mistakes(request: HttpRequest, member: Membership) -> HttpResponse:
             return redirect(url("mistakes", project))
         except UserError as error:
             form.add_error(None, str(error))
-    found, dismissed = list_mistakes(member), "dismissed" in request.GET
+    found = list_mistakes(member)
+    dismissed = "dismissed" in request.GET
     listed = [each for each in found if bool(each.doubt.dismissed_by_id) == dismissed]
     if "download" in request.GET:
-        return download(_csv(listed), "dismissed mistakes" if dismissed else "likely mistakes", "csv")
+        name = "dismissed mistakes" if dismissed else "likely mistakes"
+        return download(_csv(listed), name, "csv")
     rows = Paginator(listed, 25).get_page(request.GET.get("page"))
-    imported = {m.doubt.graph.game.name for m in rows if m.doubt.graph.source == StoredGraph.Source.IMPORT}
+    graphs = (row.doubt.graph for row in rows)
+    imported = {graph.game.name for graph in graphs if graph.source == StoredGraph.Source.IMPORT}
     job = project.jobs.filter(task=run_search.name, parent=None).order_by("pk").last()
     context = {
         "form": form,
@@ -78,7 +82,8 @@ def mistakes(request: HttpRequest, member: Membership) -> HttpResponse:
 def dismiss(request: HttpRequest, member: Membership, pk: int) -> HttpResponse:
     """Or restore. The query string is that of the list, to which it returns."""
     doubt = get_object_or_404(Doubt, graph__in=visible_graphs(member), pk=pk)
-    Doubt.objects.filter(pk=doubt.pk).update(dismissed_by=None if "restore" in request.POST else member.user)
+    by = None if "restore" in request.POST else member.user
+    Doubt.objects.filter(pk=doubt.pk).update(dismissed_by=by)
     row = request.POST.get("row", "")
     place = f"#row-{row}" if row.isdecimal() else ""
     return redirect(f"{url('mistakes', member.project)}?{request.GET.urlencode()}{place}")

@@ -32,4 +32,5 @@ def open_network(
             return network, msgspec.json.decode(stored, type=shape)
     except Exception as error:  # ONNX Runtime's errors share no narrower base
         raise UserError(f"These are not weights of {model}, or the file is damaged.") from error
-    raise UserError(f"These weights of {model} come from another version of Blocktalk. Train it again.")
+    cause = f"These weights of {model} come from another version of Blocktalk."
+    raise UserError(f"{cause} Train it again.")

@@ -40,9 +40,12 @@ class TrainingForm(JobForm):
             del self.fields["hold_out"]
         if model.kind != "generator":
             choices = set_choices(gold_sets(project), without=reserved_games(project))
-            about = "Training starts from nothing, so keep the imported graphs unless yours are many or differ in kind."
-            about += " The counts leave out the test split."
-            self.fields["graphs"] = checkboxes("Learn from", choices, [APPROVED, IMPORTED], help_text=about)
+            about = (
+                "Training starts from nothing, so keep the imported graphs unless yours are many "
+                "or differ in kind. The counts leave out the test split."
+            )
+            chosen = [APPROVED, IMPORTED]
+            self.fields["graphs"] = checkboxes("Learn from", choices, chosen, help_text=about)
         self.order_fields(["graphs"])
 
     def clean_settings(self) -> dict[str, str]:
@@ -52,9 +55,11 @@ class TrainingForm(JobForm):
         except UserError as error:
             raise forms.ValidationError(str(error)) from None
         for key, value in settings.items():
-            is_path = isinstance(getattr(options, key), str) and (not _NAME.fullmatch(value) or Path(value).exists())
+            is_text = isinstance(getattr(options, key), str)
+            is_path = is_text and (not _NAME.fullmatch(value) or Path(value).exists())
             if is_path or key not in (each.name for each in self.offered):
-                raise forms.ValidationError(f"Only the `train` command takes a file or a folder as {key}.")
+                message = f"Only the `train` command takes a file or a folder as {key}."
+                raise forms.ValidationError(message)
         return settings
 
     def plan(self) -> TrainingPlan:

@@ -54,7 +54,8 @@ def read_settings(pairs: Iterable[str]) -> dict[str, str]:
 def find_trainable(name: str) -> Model:
     models = {model.name: model for model in REGISTRY.values() if model.trainer}
     if name not in models:
-        raise UserError(f"{name!r} is not a model that can be trained. Choose from: {', '.join(models)}.")
+        choices = ", ".join(models)
+        raise UserError(f"{name!r} is not a model that can be trained. Choose from: {choices}.")
     return models[name]
 
 
@@ -77,7 +78,8 @@ def _checked_model(plan: TrainingPlan) -> Model:
     if not 0 <= plan.hold_out <= MOST_HELD_OUT:
         raise UserError(f"Hold out from 0 to {MOST_HELD_OUT} per cent of the dialogues.")
     if plan.hold_out and model.kind != "parser":
-        raise UserError(f"Only a parser is scored on held-out dialogues, and {model.name} is a {model.kind}.")
+        what = f"{model.name} is a {model.kind}"
+        raise UserError(f"Only a parser is scored on held-out dialogues, and {what}.")
     if model.kind == "generator" and tuple(plan.graphs) != (IMPORTED,):
         raise UserError("A generator learns from the games of the train split, not from chosen graphs.")
     return model
@@ -88,11 +90,13 @@ def trained_weights(
     project: Project, plan: TrainingPlan, games: Sequence[TrainingGame], progress: Progress
 ) -> Iterator[bytes]:
     """The checkpoints stay until the caller has dealt with the weights."""
-    digest = hashlib.sha256(repr((plan.seed, sorted(plan.settings.items()), games)).encode()).hexdigest()[:16]
+    identity = repr((plan.seed, sorted(plan.settings.items()), games))
+    digest = hashlib.sha256(identity.encode()).hexdigest()[:16]
     checkpoints = site.HOME / "checkpoints" / f"{plan.model}-{digest}"
     checkpoints.mkdir(parents=True, exist_ok=True)
     lexicons = dict(project.lexicons.values_list("name", "entries"))
-    yield REGISTRY[plan.model].train(Training(games, plan.seed, plan.settings, lexicons, checkpoints, progress))
+    training = Training(games, plan.seed, plan.settings, lexicons, checkpoints, progress)
+    yield REGISTRY[plan.model].train(training)
     shutil.rmtree(checkpoints, ignore_errors=True)
 
 
@@ -107,7 +111,8 @@ def _material(project: Project, model: Model, plan: TrainingPlan) -> tuple[list[
     if model.kind == "generator":
         games = train_split(project)
         return games, {"data": counted(len(games), "game")}
-    graphs, types = require_graphs(project, plan.graphs), relation_types(project)
+    graphs = require_graphs(project, plan.graphs)
+    types = relation_types(project)
     old = _old_version(project, model.name)
     held = holding_out.hold_out(
         kin_of(graphs), plan.hold_out / 100, seen=old.seen, held_before=old.card.get("held_out", ())
@@ -116,7 +121,7 @@ def _material(project: Project, model: Model, plan: TrainingPlan) -> tuple[list[
     imported = sum(stored.source == StoredGraph.Source.IMPORT for stored in graphs)
     counts = {"campaign": len(graphs) - imported, "imported": imported}
     about: dict[str, object] = {
-        "data": " and ".join(counted(count, f"{kind} graph") for kind, count in counts.items() if count),
+        "data": " and ".join(counted(n, f"{kind} graph") for kind, n in counts.items() if n),
         "sources": [each.label for each in find_sets(project, plan.graphs)],
         "held_out": sorted(held),
     }
@@ -133,18 +138,23 @@ def _train(project: Project, plan: TrainingPlan, progress: Progress) -> TrainedW
     began = time.monotonic()
     with trained_weights(project, plan, games, progress) as weights:
         card = about | {"seed": plan.seed, "settings": dict(plan.settings)}
-        card |= {"training_time": _duration(time.monotonic() - began), "games": [game.id for game in games]}
+        card["training_time"] = _duration(time.monotonic() - began)
+        card["games"] = [game.id for game in games]
         file = ContentFile(weights, model.shipped.name)
         return TrainedWeights.objects.create(project=project, model=model.name, key=plan.key, card=card, file=file)
 
 
 def _compare_with_old(weights: TrainedWeights, plan: TrainingPlan, progress: Progress) -> None:
-    project, types, held = weights.project, relation_types(weights.project), set(weights.card["held_out"])
-    graphs = [each for each in require_graphs(project, plan.graphs) if each.game.dialogue_id in held]
+    project = weights.project
+    types = relation_types(weights.project)
+    held = set(weights.card["held_out"])
+    graphs = require_graphs(project, plan.graphs)
+    graphs = [each for each in graphs if each.game.dialogue_id in held]
     gold = gold_dialogues(graphs, types)
     entrants = [parsed_entrant(Version(REGISTRY[weights.model], weights), gold, progress, types)]
     if (old := _old_version(project, weights.model)).trained != weights:
-        with suppress(UserError):  # weights from an older release no longer load, which is a reason to retrain
+        # Weights from an older release no longer load, which is a reason to retrain.
+        with suppress(UserError):
             entrants.insert(0, parsed_entrant(old, gold, progress, types))
     weights.comparison = Comparison.objects.create(
         project=project,
@@ -156,8 +166,12 @@ def _compare_with_old(weights: TrainedWeights, plan: TrainingPlan, progress: Pro
 
 
 def retrain(*, project: Project, plan: TrainingPlan, progress: Progress = silent) -> TrainedWeights:
-    """The new weights are not used until they are promoted. A repeated key goes on from what it has done."""
-    earlier = TrainedWeights.objects.filter(project=project, key=plan.key).first() if plan.key else None
+    """The new weights are not used until they are promoted.
+
+    A repeated key goes on from what it has done.
+    """
+    saved = TrainedWeights.objects.filter(project=project, key=plan.key)
+    earlier = saved.first() if plan.key else None
     weights = earlier or _train(project, plan, progress)
     if weights.card.get("held_out") and not weights.comparison:
         _compare_with_old(weights, plan, progress)
@@ -165,7 +179,8 @@ def retrain(*, project: Project, plan: TrainingPlan, progress: Progress = silent
 
 
 def outcome(weights: TrainedWeights) -> str:
-    lines = [f"Trained {weights} on {weights.card['data']}. Promote it on the Models page to use it."]
+    data = weights.card["data"]
+    lines = [f"Trained {weights} on {data}. Promote it on the Models page to use it."]
     if report := weights.comparison and weights.comparison.report:
         lines.append(f"On {counted(len(report.dialogues), 'held-out dialogue')}:")
         lines += [f"{name}: link F1 {link}, typed F1 {typed}" for name, link, typed in headline(report)]

@@ -29,7 +29,8 @@ def train(request: HttpRequest, member: Membership, name: str) -> HttpResponse:
             return redirect(url("models", member.project))
         except UserError as error:
             form.add_error(None, str(error))
-    return render(request, "models/train.html", {"model": model, "form": form, "problem": training_problem(model)})
+    context = {"model": model, "form": form, "problem": training_problem(model)}
+    return render(request, "models/train.html", context)
 
 
 @page(Role.MANAGER, "GET", "POST")
@@ -47,5 +48,6 @@ def weights(request: HttpRequest, member: Membership, pk: int) -> HttpResponse:
         roll_back(weights=trained)
     version = version_in_use(project, trained.model)
     now = version.trained or ("its shipped weights" if version.exists else "no weights")
-    messages.success(request, f"{trained.model} now uses {now}. What it has already made stays as it is.")
+    kept = "What it has already made stays as it is."
+    messages.success(request, f"{trained.model} now uses {now}. {kept}")
     return redirect(url("models", project))

@@ -27,13 +27,16 @@ def load_demo(project: Project) -> None:
         return
     games = []
     for each in demo_games():
-        if project.games.filter(name=each.name).exists() or project.targets.filter(name=each.name).exists():
-            raise ConflictError(f"The demo cannot be loaded beside your own game or target called {each.name}.")
-        target = project.targets.create(demo=demo, name=each.name, blocks=to_blocks(each.target))
-        games.append(project.games.create(demo=demo, name=each.name, dialogue_id=each.name, target=target))
+        name = each.name
+        if project.games.filter(name=name).exists() or project.targets.filter(name=name).exists():
+            clash = f"your own game or target called {name}"
+            raise ConflictError(f"The demo cannot be loaded beside {clash}.")
+        target = project.targets.create(demo=demo, name=name, blocks=to_blocks(each.target))
+        games.append(project.games.create(demo=demo, name=name, dialogue_id=name, target=target))
         add_version(games[-1], each.events, GameVersion.Source.LOG)
     parse_games(project=project, games=[game.pk for game in games], model=DEFAULT_PARSER)
-    study = create_study(project=project, file=replace(study_of_2019(demo=True), name="Demo study", seed=1))
+    file = replace(study_of_2019(demo=True), name="Demo study", seed=1)
+    study = create_study(project=project, file=file)
     for system in study.design.systems:
         if system.source == "generator":
             fill_study(study=study, name=system.name)

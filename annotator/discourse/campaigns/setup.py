@@ -17,16 +17,21 @@ from annotator.discourse.tasks import run_open_campaign
 from annotator.errors import ConflictError, UserError
 from annotator.jobs.queueing import enqueue
 
-_OPENED_AT_ONCE = 200  # assignments; with more, a job opens the campaign so that the request stays quick
+# Assignments; with more, a job opens the campaign so that the request stays quick.
+_OPENED_AT_ONCE = 200
 
 
 def _needs_segmenter(campaign: Campaign) -> bool:
-    return Game.objects.filter(~has_imported_graph(), pk__in=campaign.entries.values("game")).exists()
+    games = Game.objects.filter(pk__in=campaign.entries.values("game"))
+    return games.filter(~has_imported_graph()).exists()
 
 
 @transaction.atomic
 def create_campaign(*, member: Membership, plan: CampaignPlan) -> Campaign:
-    """It opens at once, or when its job has run. A repeated key gives the campaign that it first made."""
+    """It opens at once, or when its job has run.
+
+    A repeated key gives the campaign that it first made.
+    """
     project = member.project
     lock_project(project)
     if made := Campaign.objects.filter(project=project, key=plan.key).first():
@@ -35,7 +40,8 @@ def create_campaign(*, member: Membership, plan: CampaignPlan) -> Campaign:
         raise UserError("A campaign needs a name.")
     people = find_annotators(project, plan.annotators)
     if len(people) < plan.overlap:
-        raise UserError(f"An overlap of {plan.overlap} needs as many annotators, and you chose {len(people)}.")
+        chosen = f"you chose {len(people)}"
+        raise UserError(f"An overlap of {plan.overlap} needs as many annotators, and {chosen}.")
     parser = find_parser(project, plan.parser) if plan.start == "parser" else None
     games = choose_games(project, plan, parser.uploaded if parser else None)
     campaign = Campaign.objects.create(

@@ -20,7 +20,8 @@ from parser_worker.registry import CHAT
 
 def _system(model: str, chat: Path | None) -> System:
     if (MODELS.find(model, "generator").name == CHAT) != (chat is not None):
-        raise UserError('--model chat and --chat FILE go together. The file is JSON, such as {"model": "…"}.')
+        hint = 'The file is JSON, such as {"model": "…"}.'
+        raise UserError(f"--model chat and --chat FILE go together. {hint}")
     if chat is None:
         return System(model, "generator")
     settings = decode_json(read_file(chat), str(chat), Chat)
@@ -34,16 +35,21 @@ class Command(ProjectCommand):
         parser.add_argument("--model", required=True, help="the generator, such as grounded")
         parser.add_argument("--split", required=True, choices=[*SPLITS, "all", "demo"])
         parser.add_argument("-o", "--output", type=Path, required=True, metavar="OUT")
-        parser.add_argument("--chat", type=Path, metavar="FILE", help="for --model chat: its settings, as JSON")
+        about = "for --model chat: its settings, as JSON"
+        parser.add_argument("--chat", type=Path, metavar="FILE", help=about)
 
     def handle(self, *, model: str, split: str, output: Path, chat: Path | None, **_: Any) -> None:
         system = _system(model, chat)
         speaker = Speaker(self.project, system, lambda: None)
-        games = self.project.games.of_split(split).with_target().select_related("current", "target").order_by("name")
+        games = self.project.games.of_split(split).with_target()
+        games = games.select_related("current", "target").order_by("name")
         if not games:
-            cure = "Load the demo from the home page" if split == "demo" else "Import the MDC with import_corpus"
+            cure = "Import the MDC with import_corpus"
+            if split == "demo":
+                cure = "Load the demo from the home page"
             raise UserError(f"The {split} split has no games with a target. {cure}.")
-        journal = Journal(Path(f"{output}.partial"), speaker.settings) if speaker.model.metered else None
+        partial = Path(f"{output}.partial")
+        journal = Journal(partial, speaker.settings) if speaker.model.metered else None
         lines = []
         for done, game in enumerate(games):
             for number, moment in enumerate(moments(game.version.events, game.target_world)):

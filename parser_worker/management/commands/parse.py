@@ -13,8 +13,13 @@ class Command(RewritingCommand):
 
     def add_arguments(self, parser: CommandParser) -> None:
         super().add_arguments(parser)
-        parser.add_argument("--model", default=DEFAULT_PARSER, help="the parser (default: %(default)s)")
+        about = "the parser (default: %(default)s)"
+        parser.add_argument("--model", default=DEFAULT_PARSER, help=about)
 
     def handle(self, *, source: Path, output: Path, model: str, weights: Path | None, **_: Any) -> None:
         parser = load_parser(model, read_weights(weights))
-        self.rewrite(source, output, lambda graph: Graph(graph.units, tuple(parser.parse(graph.units))), "Parsing")
+
+        def parse(graph: Graph) -> Graph:
+            return Graph(graph.units, tuple(parser.parse(graph.units)))
+
+        self.rewrite(source, output, parse, "Parsing")

@@ -12,9 +12,14 @@ from parser_worker.management.dialogue_files import read_dialogue_file
 from parser_worker.registry import DEFAULT_PARSER, REGISTRY
 
 
+def _row(name: str, *cells: object) -> str:
+    return f"{name:<26}" + "".join(f"{cell:>11}" for cell in cells)
+
+
 def _line(name: str, score: Score) -> str:
-    figures = ("undefined" if value is None else f"{value:.3f}" for value in (score.precision, score.recall, score.f1))
-    return f"{name:<26}" + "".join(f"{figure:>11}" for figure in (*figures, score.gold, score.predicted))
+    shares = (score.precision, score.recall, score.f1)
+    figures = ["undefined" if share is None else f"{share:.3f}" for share in shares]
+    return _row(name, *figures, score.gold, score.predicted)
 
 
 class Command(commands.Command):
@@ -32,23 +37,26 @@ class Command(commands.Command):
             scores = score_graphs(wanted, found)
         except UserError as error:
             raise InputError(f"{predicted} against {gold}", str(error)) from None
-        if seen := len({dialogue.id for dialogue in wanted} & set(REGISTRY[DEFAULT_PARSER].card["games"])):
-            self.stderr.write(f"The shipped {DEFAULT_PARSER} parser was trained on {seen} of these dialogues.")
-        if scores.missing:
-            self.stderr.write(f"{len(scores.missing)} gold dialogues have no prediction. Their links count as missed.")
+        warn = self.stderr.write
+        trained_on = REGISTRY[DEFAULT_PARSER].card["games"]
+        if seen := len({dialogue.id for dialogue in wanted}.intersection(trained_on)):
+            warn(f"The shipped {DEFAULT_PARSER} parser was trained on {seen} of these dialogues.")
+        if missing := len(scores.missing):
+            warn(f"{missing} gold dialogues have no prediction. Their links count as missed.")
         if scores.extra:
-            self.stderr.write(f"{len(scores.extra)} predicted dialogues have no gold, and are left out.")
+            warn(f"{len(scores.extra)} predicted dialogues have no gold, and are left out.")
         if scores.differing:
-            self.stderr.write(
-                f"{len(scores.differing)} dialogues, such as {scores.differing[0]}, differ a little in their text or "
-                "moves. Their units are matched on what both files hold."
+            warn(
+                f"{len(scores.differing)} dialogues, such as {scores.differing[0]}, differ a "
+                "little in their text or moves. Their units are matched on what both files hold."
             )
         if json:
             self.say_json(scores)
             return
-        titles = "".join(f"{title:>11}" for title in ("precision", "recall", "F1", "gold", "predicted"))
-        lines = [f"{f'{scores.dialogues} dialogues':<26}{titles}", _line("Links", scores.link)]
-        lines += [_line("Typed links", scores.typed), *(_line(f"  {n}", s) for n, s in scores.by_type.items())]
+        titles = ("precision", "recall", "F1", "gold", "predicted")
+        lines = [_row(f"{scores.dialogues} dialogues", *titles)]
+        lines += [_line("Links", scores.link), _line("Typed links", scores.typed)]
+        lines += [_line(f"  {name}", score) for name, score in scores.by_type.items()]
         if scores.missing:
             part = scores.where_predicted
             lines += ["", f"On the {counted(part.dialogues, 'dialogue')} with a prediction"]

@@ -12,4 +12,8 @@ class Command(RewritingCommand):
 
     def handle(self, *, source: Path, output: Path, weights: Path | None, **_: Any) -> None:
         segmenter = load_segmenter(read_weights(weights))
-        self.rewrite(source, output, lambda graph: Graph(segmenter.segment(game_from_units(graph)[0])), "Segmenting")
+
+        def segment(graph: Graph) -> Graph:
+            return Graph(segmenter.segment(game_from_units(graph)[0]))
+
+        self.rewrite(source, output, segment, "Segmenting")

@@ -28,13 +28,14 @@ class Command(ProjectCommand):
             metavar="SET",
             help="imported (the default), approved, campaign:ID or file:NAME; give it again to add a set",
         )
-        parser.add_argument(
-            "--hold-out", type=int, default=0, metavar="PERCENT", help="of the dialogues, to score old and new on"
-        )
-        parser.add_argument("-o", "--output", type=Path, metavar="OUT", help="also write the weights to this file")
+        about = "of the dialogues, to score old and new on"
+        parser.add_argument("--hold-out", type=int, default=0, metavar="PERCENT", help=about)
+        about = "also write the weights to this file"
+        parser.add_argument("-o", "--output", type=Path, metavar="OUT", help=about)
 
     def handle(self, *, model: str, seed: int, pairs: list[str], output: Path | None, **options: Any) -> None:
-        plan = TrainingPlan(model, seed, read_settings(pairs), options["graphs"] or [IMPORTED], options["hold_out"])
+        graphs = options["graphs"] or [IMPORTED]
+        plan = TrainingPlan(model, seed, read_settings(pairs), graphs, options["hold_out"])
         weights = retrain(project=self.project, plan=plan, progress=self.progress)
         self.say(outcome(weights))
         if output:

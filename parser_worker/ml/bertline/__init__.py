@@ -1,1 +1,2 @@
-"""The parser of Thompson, Hunter and Asher (2024, section 5): BERTLine and a second pass for Narration."""
+"""The parser of Thompson, Hunter and Asher (2024, section 5): BERTLine and a second pass for
+Narration."""

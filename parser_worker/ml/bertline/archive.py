@@ -12,7 +12,10 @@ from annotator.errors import UserError
 from parser_worker.ml.bertline.network import Network, PairEncoder
 
 FORMAT = 1
-_SETTINGS, _ENCODER, _TOKENIZER, _WEIGHTS = "bertline.json", "config.json", "tokenizer.json", "model.safetensors"
+_SETTINGS = "bertline.json"
+_ENCODER = "config.json"
+_TOKENIZER = "tokenizer.json"
+_WEIGHTS = "model.safetensors"
 
 
 class Settings(msgspec.Struct, frozen=True):
@@ -20,7 +23,8 @@ class Settings(msgspec.Struct, frozen=True):
     encoder: str
     relations: tuple[str, ...]
     unit_tokens: int
-    log_sampled: float  # of the share of unlinked pairs that training saw; added to a logit, it undoes the sampling
+    # Of the share of unlinked pairs that training saw; added to a logit, it undoes the sampling.
+    log_sampled: float
 
 
 def pack(settings: Settings, tokenizer: str, network: Network) -> bytes:
@@ -34,7 +38,8 @@ def pack(settings: Settings, tokenizer: str, network: Network) -> bytes:
     file = io.BytesIO()
     with zipfile.ZipFile(file, "w") as archive:
         for name, data in members.items():
-            archive.writestr(zipfile.ZipInfo(name), data)  # with a fixed date, so equal weights are equal files
+            # With a fixed date, so equal weights are equal files.
+            archive.writestr(zipfile.ZipInfo(name), data)
     return file.getvalue()
 
 
@@ -43,9 +48,11 @@ def unpack(weights: bytes) -> tuple[Settings, str, Network]:
     with zipfile.ZipFile(io.BytesIO(weights)) as archive:
         settings = msgspec.json.decode(archive.read(_SETTINGS), type=Settings)
         if settings.format != FORMAT:
-            raise UserError("These bertline weights come from another version of Blocktalk. Train the parser again.")
+            cause = "These bertline weights come from another version of Blocktalk."
+            raise UserError(f"{cause} Train the parser again.")
         config = AutoConfig.for_model(**json.loads(archive.read(_ENCODER)))
-        encoders = (AutoModel.from_config(config, trust_remote_code=False).float() for _ in range(2))
-        network = Network(*(PairEncoder(encoder, len(settings.relations)) for encoder in encoders))
+        encoders = (AutoModel.from_config(config, trust_remote_code=False) for _ in range(2))
+        types = len(settings.relations)
+        network = Network(*(PairEncoder(encoder.float(), types) for encoder in encoders))
         network.load_state_dict(safetensors.torch.load(archive.read(_WEIGHTS)))
         return settings, archive.read(_TOKENIZER).decode(), network.eval().requires_grad_(False)

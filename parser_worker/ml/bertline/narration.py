@@ -9,16 +9,17 @@ from annotator.world.game import ARCHITECT
 from parser_worker.ml.parsing.decoding import Choice
 
 NARRATION = "Narration"
-# Algorithm 1 names only the first. Section 4.2 of the paper adds the others as ways to approve the Builder's work.
+# Algorithm 1 names only the first. Section 4.2 of the paper adds the others as ways to approve the
+# Builder's work.
 _REACTIONS = {"Acknowledgement", "Comment", "Question-answer_pair"}
 
 
 def algorithm_1(units: Sequence[Unit], links: Iterable[Choice], relations: Sequence[str]) -> list[Choice]:
     """Narration from the start of each episode to the start of the next.
 
-    The first episode starts with the Architect's Continuation of the opening unit. Each later one starts where the
-    Architect's unit is the Result of what the Builder did or said, or of the Architect's reaction to that. A link is
-    as confident as the two links that mark its ends.
+    The first episode starts with the Architect's Continuation of the opening unit. Each later one
+    starts where the Architect's unit is the Result of what the Builder did or said, or of the
+    Architect's reaction to that. A link is as confident as the two links that mark its ends.
     """
     if NARRATION not in relations:
         return []
@@ -42,7 +43,8 @@ def algorithm_1(units: Sequence[Unit], links: Iterable[Choice], relations: Seque
         if cues:
             starts.append(max(cues, key=lambda cue: cue.confidence))
     narration = relations.index(NARRATION)
-    return [Choice(a.target, b.target, narration, a.confidence * b.confidence) for a, b in pairwise(starts)]
+    steps = pairwise(starts)
+    return [Choice(a.target, b.target, narration, a.confidence * b.confidence) for a, b in steps]
 
 
 def within_turn(units: Sequence[Unit], link: Choice) -> bool:
@@ -50,9 +52,12 @@ def within_turn(units: Sequence[Unit], link: Choice) -> bool:
 
 
 def second_pass(units: Sequence[Unit], first: Sequence[Choice], relations: Sequence[str]) -> list[Choice]:
-    """The first pass keeps Narration between neighbours and within a turn. The algorithm supplies the rest.
+    """The first pass keeps Narration between neighbours and within a turn.
 
-    A pair has one type, so the algorithm's replaces any other. With no Architect, the first pass stands.
+    The algorithm supplies the rest.
+
+    A pair has one type, so the algorithm's replaces any other. With no Architect, the first pass
+    stands.
     """
     if all(unit.speaker != ARCHITECT for unit in units):
         return list(first)

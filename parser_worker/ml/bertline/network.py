@@ -14,12 +14,15 @@ BATCH = 64  # when nothing is learnt
 
 
 class PairEncoder(nn.Module):
-    """A pretrained encoder that reads two units, with a head for attachment and one for the relation."""
+    """A pretrained encoder that reads two units, with a head for attachment and one for the
+    relation."""
 
     def __init__(self, encoder: Any, relations: int) -> None:
         super().__init__()
-        self.encoder, self.width = encoder, encoder.config.hidden_size
-        self.attachment, self.relation = nn.Linear(self.width, 1), nn.Linear(self.width, relations)
+        self.encoder = encoder
+        self.width = encoder.config.hidden_size
+        self.attachment = nn.Linear(self.width, 1)
+        self.relation = nn.Linear(self.width, relations)
         accepted = set(signature(encoder.forward).parameters)
         self._unused = {"token_type_ids", "position_ids"} - accepted
         if getattr(encoder.config, "type_vocab_size", 0) < 2:
@@ -47,10 +50,12 @@ class PairEncoder(nn.Module):
     def _positions(self, pair: Pair) -> list[int]:
         """The two units stand as far apart as they do in the dialogue, if the encoder has room."""
         gap = min(pair.gap, self.room - len(pair.tokens))
-        return [self._first_position + at + gap * (at >= pair.second) for at in range(len(pair.tokens))]
+        places = range(len(pair.tokens))
+        return [self._first_position + at + (gap if at >= pair.second else 0) for at in places]
 
     def read(self, pairs: Sequence[Pair]) -> Iterator[tuple[list[int], Tensor]]:
-        """Indices into `pairs` and their states, in batches of like length, so that little is padding."""
+        """Indices into `pairs` and their states, in batches of like length, so that little is
+        padding."""
         order = sorted(range(len(pairs)), key=lambda index: len(pairs[index].tokens))
         for start in range(0, len(order), BATCH):
             batch = order[start : start + BATCH]

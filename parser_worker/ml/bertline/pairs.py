@@ -14,8 +14,10 @@ from annotator.world.game import Place
 MAX_DISTANCE = 10
 
 _ACROSS = range(-REACH, REACH + 1)
-_CELLS = [*product(_ACROSS, range(FLOOR, CEILING + 1), _ACROSS), None]  # None is any cell outside the region
-MOVES = list(product(("place", "pick"), COLOURS, _CELLS))  # each has a token, after the tokenizer's own
+# None is any cell outside the region.
+_CELLS = [*product(_ACROSS, range(FLOOR, CEILING + 1), _ACROSS), None]
+# Each has a token, after the tokenizer's own.
+MOVES = list(product(("place", "pick"), COLOURS, _CELLS))
 _MOVE_NUMBERS = {move: number for number, move in enumerate(MOVES)}
 
 
@@ -31,8 +33,12 @@ class Pair(NamedTuple):
 
 class PairWriter:
     def __init__(self, tokenizer: str, unit_tokens: int) -> None:
-        """`tokenizer` is the text of a `tokenizer.json`. Only the first `unit_tokens` tokens of a unit are read."""
-        self._tokenizer, self._unit_tokens = Tokenizer.from_str(tokenizer), unit_tokens
+        """`tokenizer` is the text of a `tokenizer.json`.
+
+        Only the first `unit_tokens` tokens of a unit are read.
+        """
+        self._tokenizer = Tokenizer.from_str(tokenizer)
+        self._unit_tokens = unit_tokens
         self._tokenizer.no_padding()
         self._tokenizer.no_truncation()
         self._tokenizer.encode_special_tokens = True  # so "[SEP]" in a message is only text
@@ -40,7 +46,8 @@ class PairWriter:
         # Each family of encoders has its own special tokens around a pair. An example shows them.
         example = self._tokenizer.encode("a", "b")
         slots = zip(example.sequence_ids, example.ids, example.type_ids, strict=True)
-        self._template = [(side, list(run)) for side, run in groupby(slots, key=lambda slot: slot[0])]
+        runs = groupby(slots, key=lambda slot: slot[0])
+        self._template = [(side, list(run)) for side, run in runs]
 
     def words(self, text: str) -> list[int]:
         return list(self._tokenizer.encode(text, add_special_tokens=False).ids)
@@ -48,10 +55,10 @@ class PairWriter:
     def unit(self, unit: Unit) -> list[int]:
         if not unit.is_action:
             return self.words(f"{unit.speaker}: {unit.text}")[: self._unit_tokens]
-        moves = [
-            ("place" if isinstance(move, Place) else "pick", move.colour, move.cell if in_region(move.cell) else None)
-            for move in read_moves(unit.text)[: self._unit_tokens]
-        ]
+        moves = []
+        for move in read_moves(unit.text)[: self._unit_tokens]:
+            verb = "place" if isinstance(move, Place) else "pick"
+            moves.append((verb, move.colour, move.cell if in_region(move.cell) else None))
         return [self.first_move + _MOVE_NUMBERS[move] for move in moves]
 
     def candidates(self, units: Sequence[Unit]) -> list[Pair]:
@@ -61,7 +68,8 @@ class PairWriter:
         pairs = []
         for target in range(len(units)):
             for source in range(max(0, target - MAX_DISTANCE), target):
-                same, gap = units[source].speaker == units[target].speaker, starts[target] - starts[source + 1]
+                same = units[source].speaker == units[target].speaker
+                gap = starts[target] - starts[source + 1]
                 tokens, segments, second = self._join(written[source], written[target])
                 pairs.append(Pair(source, target, same, tokens, segments, gap, second))
         return pairs

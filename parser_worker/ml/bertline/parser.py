@@ -9,7 +9,8 @@ from parser_worker.ml.parsing.decoding import Choice, PairScores, Thresholds, as
 from parser_worker.ml.parsing.ranking import likeliest
 
 NAME = "bertline"
-THRESHOLDS = Thresholds(link=0.5, best_link=0.5)  # each pair is judged alone, so a unit may get no parent
+# Each pair is judged alone, so a unit may get no parent.
+THRESHOLDS = Thresholds(link=0.5, best_link=0.5)
 _WORTH_LABELLING = 0.02  # as an alternative
 
 
@@ -21,7 +22,8 @@ class Bertline:
             self.first_pass = FirstPass(weights)
         except UserError:
             raise
-        except Exception as error:  # the errors of the four libraries that read the file share no narrower base
+        except Exception as error:
+            # The errors of the four libraries that read the file share no narrower base.
             raise UserError(
                 f"These are not weights of the {NAME} parser, or the file is damaged. "
                 f"Make them with `train {NAME} -o FILE`."
@@ -30,7 +32,10 @@ class Bertline:
         self._last: tuple[tuple[Unit, ...], tuple[list[Choice], PairScores]] | None = None
 
     def parse(self, units: Sequence[Unit]) -> list[Link]:
-        """Suggested links with their confidences. They all point forward, so they never form a cycle."""
+        """Suggested links with their confidences.
+
+        They all point forward, so they never form a cycle.
+        """
         return as_links(units, self._read(units)[0], self.relations, NAME)
 
     def alternatives(self, units: Sequence[Unit]) -> list[Link]:
@@ -41,10 +46,11 @@ class Bertline:
         return as_links(units, ranked, self.relations, NAME)
 
     def _read(self, units: Sequence[Unit]) -> tuple[list[Choice], PairScores]:
-        """Pre-filling asks for a parse and then for its alternatives, so the last reading is kept."""
+        """Pre-filling asks for a parse and then its alternatives, so the last reading is kept."""
         last = self._last
         if last is None or last[0] != tuple(units):
             pairs, _, linked = self.first_pass.attach(units)
             scores = self.first_pass.label(pairs, linked, _WORTH_LABELLING)
-            last = self._last = tuple(units), (second_pass(units, decode(scores, THRESHOLDS), self.relations), scores)
+            chosen = second_pass(units, decode(scores, THRESHOLDS), self.relations)
+            last = self._last = tuple(units), (chosen, scores)
         return last[1]

@@ -16,7 +16,10 @@ MAX_MOVES = 400  # bounds the work on a huge unit; the Builder has only 120 bloc
 
 @dataclass
 class Change:
-    """A unit's net effect. A block that is placed and picked again is scaffolding, and counts only as two moves."""
+    """A unit's net effect.
+
+    A block that is placed and picked again is scaffolding, and counts only as two moves.
+    """
 
     moves: int = 0
     starts_with_pick: bool = False
@@ -40,7 +43,10 @@ def net_change(unit: Unit) -> Change:
 
 @dataclass(frozen=True)
 class Rework:
-    """Counts of blocks, indexed [earlier unit, later unit]. The extra last row and column stand for no unit."""
+    """Counts of blocks, indexed [earlier unit, later unit].
+
+    The extra last row and column stand for no unit.
+    """
 
     undone: NDArray[np.float32]  # the later unit removes what the earlier one added
     restored: NDArray[np.float32]  # it fills a cell that the earlier one emptied

@@ -1,7 +1,7 @@
 """The network's input: each unit's words and features, and the candidate pairs with theirs.
 
-Weights depend on the order and meaning of these columns. A change here, or in how words, kinds or candidates are
-found, needs a new `settings.FORMAT` and new weights.
+Weights depend on the order and meaning of these columns. A change here, or in how words, kinds or
+candidates are found, needs a new `settings.FORMAT` and new weights.
 """
 
 from collections.abc import Sequence
@@ -42,14 +42,17 @@ def encode(units: Sequence[Unit], vocabulary: Vocabulary) -> Inputs:
     facts = _Facts(units)
     sources, targets = candidate_pairs(facts.kinds, facts.speakers)
     unit_columns = _unit_speech(facts, units) + _unit_building(facts)
-    pair_columns = [
-        column for part in (_pair_layout, _pair_content, _pair_building) for column in part(facts, sources, targets)
-    ]
-    return Inputs(*vocabulary.encode(facts.words), _table(unit_columns), sources, targets, _table(pair_columns))
+    parts = (_pair_layout, _pair_content, _pair_building)
+    pair_columns = [column for part in parts for column in part(facts, sources, targets)]
+    words, places = vocabulary.encode(facts.words)
+    return Inputs(words, places, _table(unit_columns), sources, targets, _table(pair_columns))
 
 
 class _Facts:
-    """What is known of each unit. Index -1 of a padded array is "no such action unit", and holds zeros."""
+    """What is known of each unit.
+
+    Index -1 of a padded array is "no such action unit", and holds zeros.
+    """
 
     def __init__(self, units: Sequence[Unit]) -> None:
         self.index = np.arange(len(units))
@@ -58,12 +61,14 @@ class _Facts:
         self.speakers = number_speakers(units)
         self.action = self.kinds == Kind.ACTION
         self.question = np.array(["?" in words for words in self.words])
-        self.starts_turn = (np.diff(self.speakers, prepend=-1) != 0) | (np.diff(self.kinds, prepend=-1) != 0)
+        new_speaker = np.diff(self.speakers, prepend=-1) != 0
+        self.starts_turn = new_speaker | (np.diff(self.kinds, prepend=-1) != 0)
         self.turn = np.cumsum(self.starts_turn)
-        self.content = [{word for word in words if len(word) >= _CONTENT_LETTERS} for words in self.words]
+        self.content = [{w for w in words if len(w) >= _CONTENT_LETTERS} for words in self.words]
 
         actions = np.append(np.flatnonzero(self.action), -1)
-        self.next_action = actions[np.searchsorted(actions[:-1], self.index, side="left")]  # may be the unit itself
+        # May be the unit itself.
+        self.next_action = actions[np.searchsorted(actions[:-1], self.index, side="left")]
         self.last_action = actions[np.searchsorted(actions[:-1], self.index, side="left") - 1]
 
         self.changes = [net_change(unit) for unit in units]
@@ -73,13 +78,15 @@ class _Facts:
         self.colours = np.zeros((len(units) + 1, len(COLOURS)), dtype=bool)
         self.numbers = np.zeros((len(units), len(_NUMBER_WORDS) + 2), dtype=bool)
         for i, (words, change) in enumerate(zip(self.words, self.changes, strict=True)):
-            named = {word.removesuffix("s") for word in words} | {*(change.added or change.removed).values()}
+            named = {word.removesuffix("s") for word in words}
+            named.update((change.added or change.removed).values())
             self.colours[i] = [colour in named for colour in COLOURS]
             self.numbers[i, [_NUMBERS[word] for word in words if word in _NUMBERS]] = True
 
     def names_count(self, speech: Indices, action: Indices) -> Column:
         """Whether the speech gives the number of blocks that the action unit adds."""
-        column: Column = self.numbers[speech, np.minimum(self.added[action], len(_NUMBER_WORDS) + 1)]
+        count = np.minimum(self.added[action], len(_NUMBER_WORDS) + 1)
+        column: Column = self.numbers[speech, count]
         return column
 
     def compare_colours(self, first: Indices, second: Indices) -> list[Column]:

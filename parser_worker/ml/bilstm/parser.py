@@ -1,4 +1,7 @@
-"""The default discourse parser. A first pass reads the units, and a second weighs each pair against its neighbours."""
+"""The default discourse parser.
+
+A first pass reads the units, and a second weighs each pair against its neighbours.
+"""
 
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
@@ -20,7 +23,10 @@ NAME = "bilstm"
 
 
 class Reading(NamedTuple):
-    """The first pass over a dialogue. It is most of the work, and no decision about a link changes it."""
+    """The first pass over a dialogue.
+
+    It is most of the work, and no decision about a link changes it.
+    """
 
     units: Sequence[Unit]
     windows: list[tuple[Window, Pairs]]  # the likely pairs, counted from the window's start
@@ -36,7 +42,8 @@ class BilstmParser:
 
     def __init__(self, weights: bytes) -> None:
         model = f"the {NAME} parser"
-        self._network, self.settings = open_network(weights, model, key=METADATA_KEY, shape=Settings, version=FORMAT)
+        opened = open_network(weights, model, key=METADATA_KEY, shape=Settings, version=FORMAT)
+        self._network, self.settings = opened
         try:
             self._reviser = open_session(self.settings.reviser) if self.settings.reviser else None
         except Exception as error:  # ONNX Runtime's errors share no narrower base
@@ -52,7 +59,8 @@ class BilstmParser:
         return self._links(units, likeliest(self.score(units)))
 
     def score(self, units: Sequence[Unit]) -> PairScores:
-        """The probabilities of the pairs that may be links, with types in the order of `settings.relations`."""
+        """The probabilities of the pairs that may be links, with types in the order of
+        `settings.relations`."""
         return self._revise(self.read(units), {}, ())
 
     def read(self, units: Sequence[Unit]) -> Reading:
@@ -67,7 +75,9 @@ class BilstmParser:
     def suggest(
         self, reading: Reading, confirmed: Collection[Link], rejected: Collection[tuple[str, str]]
     ) -> Suggestions:
-        """Links for the pairs of units that are neither confirmed nor rejected. They make no cycle with the former.
+        """Links for the pairs of units that are neither confirmed nor rejected.
+
+        They make no cycle with the former.
 
         A decision about anything but two of the reading's units is passed over.
         """
@@ -79,25 +89,30 @@ class BilstmParser:
                 types = given.setdefault((index[link.source], index[link.target]), [])
                 if link.type in relations:
                     types.append(relations.index(link.type))
-        refused = [(index[source], index[target]) for source, target in rejected if {source, target} <= index.keys()]
+        refused = [(index[a], index[b]) for a, b in rejected if a in index and b in index]
         scores = self._revise(reading, given, refused)
         chosen = decode(scores, self.settings.thresholds, list(given))
-        return Suggestions(self._links(reading.units, chosen), self._links(reading.units, likeliest(scores)))
+        others = self._links(reading.units, likeliest(scores))
+        return Suggestions(self._links(reading.units, chosen), others)
 
     def _revise(self, reading: Reading, confirmed: dict[Pair, list[int]], rejected: Collection[Pair]) -> PairScores:
         nothing = np.empty(0, dtype=np.int64)
-        parts = [(nothing, nothing, np.empty((0, 1 + len(self.settings.relations)), dtype=np.float32))]
+        classes = 1 + len(self.settings.relations)
+        parts = [(nothing, nothing, np.empty((0, classes), dtype=np.float32))]
         for (start, stop, core), likely in reading.windows:
             inside = range(start, stop)
+            here = [(a, b) for a, b in confirmed if a in inside and b in inside]
             pairs, known = with_decisions(
                 likely,
-                {(a - start, b - start): types for (a, b), types in confirmed.items() if a in inside and b in inside},
+                {(a - start, b - start): confirmed[a, b] for a, b in here},
                 {(a - start, b - start) for a, b in rejected},
             )
-            rows = np.flatnonzero(known.open & (pairs.targets >= core.start) & (pairs.targets < core.stop))
+            in_core = (pairs.targets >= core.start) & (pairs.targets < core.stop)
+            rows = np.flatnonzero(known.open & in_core)
             probabilities = pairs.probabilities[rows]
             if self._reviser and len(rows):
-                (probabilities,) = self._reviser.run(None, surroundings(pairs, rows, known, known, known)._asdict())
+                around = surroundings(pairs, rows, known, known, known)
+                (probabilities,) = self._reviser.run(None, around._asdict())
             parts.append((pairs.sources[rows] + start, pairs.targets[rows] + start, probabilities))
         return PairScores(*(np.concatenate(arrays) for arrays in zip(*parts, strict=True)))
 

@@ -1,4 +1,5 @@
-"""The second pass's input: what surrounds each likely pair, in the first pass's graph and in a person's decisions.
+"""The second pass's input: what surrounds each likely pair, in the first pass's graph and in a
+person's decisions.
 
 Weights depend on the order and meaning of these columns, as they do on those of `features`.
 """
@@ -29,7 +30,8 @@ class Pairs(NamedTuple):
         return self.probabilities[:, NO_LINK] <= 1 - LIKELY
 
     def take(self, rows: NDArray[Any]) -> "Pairs":
-        return Pairs(self.sources[rows], self.targets[rows], self.features[rows], self.probabilities[rows])
+        ends = (self.sources[rows], self.targets[rows])
+        return Pairs(*ends, self.features[rows], self.probabilities[rows])
 
 
 class Known(NamedTuple):
@@ -51,11 +53,15 @@ class Known(NamedTuple):
 def with_decisions(
     pairs: Pairs, confirmed: Mapping[Pair, Collection[int]], rejected: Collection[Pair]
 ) -> tuple[Pairs, Known]:
-    """`confirmed` holds each pair's types, counted from 0. Those that the first pass did not foresee get rows too."""
+    """`confirmed` holds each pair's types, counted from 0.
+
+    Those that the first pass did not foresee get rows too.
+    """
     listed = list(zip(pairs.sources.tolist(), pairs.targets.tolist(), strict=True))
     if unforeseen := sorted(confirmed.keys() - set(listed)):
         sources, targets = np.array(unforeseen, dtype=np.int64).T
-        unlinked = np.eye(pairs.probabilities.shape[1], dtype=np.float32)[[NO_LINK] * len(unforeseen)]
+        certain = np.eye(pairs.probabilities.shape[1], dtype=np.float32)
+        unlinked = certain[[NO_LINK] * len(unforeseen)]
         pairs = Pairs(
             np.append(pairs.sources, sources),
             np.append(pairs.targets, targets),
@@ -89,8 +95,10 @@ class _Beliefs:
         self.rejected = chances * known.rejected[:, None]
         self.open = chances * (known.open & pairs.likely)[:, None]
         settled = np.isin(pairs.targets, pairs.targets[known.confirmed[:, 0] > 0])
-        # What is still open at a unit that has a confirmed parent has more often been passed over than not.
-        self.links = self.confirmed + self.open * np.where(settled, np.float32(0.4), np.float32(1))[:, None]
+        # What is still open at a unit that has a confirmed parent has more often been passed over
+        # than not.
+        trust = np.where(settled, np.float32(0.4), np.float32(1))
+        self.links = self.confirmed + self.open * trust[:, None]
         # The first pass has already allowed for what it expected, so only the difference is news.
         self.news = (self.confirmed - chances) * ~known.open[:, None]
         self.certainty = np.column_stack([self.confirmed[:, 0], self.rejected[:, 0]])
@@ -99,9 +107,9 @@ class _Beliefs:
 def surroundings(pairs: Pairs, rows: NDArray[np.int64], before: Known, here: Known, after: Known) -> Surroundings:
     """For the pairs in `rows`.
 
-    Links into a pair's own target are read from `here`, and those into earlier and later units from `before` and
-    `after`. In use the three are the same. In training they differ, so that every unit can be taken for the one
-    that an annotator has reached.
+    Links into a pair's own target are read from `here`, and those into earlier and later units from
+    `before` and `after`. In use the three are the same. In training they differ, so that every unit
+    can be taken for the one that an annotator has reached.
     """
     past, present, future = (_Beliefs(pairs, known) for known in (before, here, after))
     source, target = pairs.sources[rows, None], pairs.targets[rows, None]
@@ -125,17 +133,21 @@ def surroundings(pairs: Pairs, rows: NDArray[np.int64], before: Known, here: Kno
         (future, (other_source != target) & (other_target == target + 1)),
         (future, (source < other_source) & (other_source < target) & (other_target > target)),
     ]
-    evidence, features = [], [pairs.features[rows]]
+    evidence = []
+    features = [pairs.features[rows]]
     for beliefs, related in neighbours:
         weights = related.astype(np.float32)
         evidence += [np.log1p(weights @ beliefs.links), weights @ beliefs.news]
         features.append(np.log1p(weights @ beliefs.certainty))
     for side in (rival & (other_source > source), rival & (other_source < source)):
         weights = side.astype(np.float32)
-        evidence += [weights @ table for table in (present.open, present.confirmed, present.rejected)]
+        tables = (present.open, present.confirmed, present.rejected)
+        evidence += [weights @ table for table in tables]
     earlier = (other_target < target).astype(np.float32)  # which show the annotator's habits
     evidence.append(earlier @ past.news / np.sqrt(earlier @ np.abs(past.news) + 1))
-    own, rivals = present.open[rows], rival.astype(np.float32) @ present.open
+    own = present.open[rows]
+    rivals = rival.astype(np.float32) @ present.open
     logits = np.log(pairs.probabilities[rows] + np.float32(1e-6))
-    evidence += [own, logits / 5, own / (own + rivals + np.float32(1e-3)), np.log(own + rivals + np.float32(1e-3)) / 5]
+    total = own + rivals + np.float32(1e-3)
+    evidence += [own, logits / 5, own / total, np.log(total) / 5]
     return Surroundings(logits, np.stack(evidence, axis=2), np.column_stack(features))

@@ -19,12 +19,16 @@ class Kind(IntEnum):
 def number_speakers(units: Sequence[Unit]) -> NDArray[np.int64]:
     """Each unit's speaker, numbered in order of appearance."""
     numbers: dict[str, int] = {}
-    return np.array([numbers.setdefault(_name(unit), len(numbers)) for unit in units], dtype=np.int64)
+    speakers = [numbers.setdefault(_name(unit), len(numbers)) for unit in units]
+    return np.array(speakers, dtype=np.int64)
 
 
 def unit_kinds(units: Sequence[Unit]) -> NDArray[np.int64]:
     builders = _builders(units)
-    kinds = [Kind.ACTION if u.is_action else Kind.BUILDER if _name(u) in builders else Kind.ARCHITECT for u in units]
+    kinds = []
+    for unit in units:
+        role = Kind.BUILDER if _name(unit) in builders else Kind.ARCHITECT
+        kinds.append(Kind.ACTION if unit.is_action else role)
     return np.array(kinds, dtype=np.int64)
 
 

@@ -13,4 +13,5 @@ class Settings(Struct, frozen=True):
     vocabulary: tuple[str, ...]
     relations: tuple[str, ...]
     thresholds: Thresholds
-    reviser: bytes = b""  # the second pass, as an ONNX file of its own. A few dialogues are too few to train it on.
+    # The second pass, as an ONNX file of its own. A few dialogues are too few to train it on.
+    reviser: bytes = b""

@@ -16,12 +16,16 @@ MAX_VOCABULARY = 30_000
 _END_CHARACTERS = 500  # enough for MAX_WORDS / 2 words
 _STEM_LETTERS = 4
 
-# The MSDC's files space their punctuation differently, so no word depends on the spaces beside a mark.
+# The MSDC's files space their punctuation differently, so no word depends on the spaces beside a
+# mark.
 _WORD = re.compile(r"[^\W\d]+|\d+|\.{2,}|\S")
 
 
 def unit_words(unit: Unit) -> list[str]:
-    """At least one word. A long text keeps both ends: connectives open a unit, and question marks close it."""
+    """At least one word.
+
+    A long text keeps both ends: connectives open a unit, and question marks close it.
+    """
     if unit.is_action:
         return ["<action>"]
     text = unit.text
@@ -41,7 +45,10 @@ def _forms(word: str) -> tuple[str, str]:
 
 
 def choose_vocabulary(units: Iterable[Unit]) -> tuple[str, ...]:
-    """The words and stems seen more than once. The rest teach the network what an unknown word is like."""
+    """The words and stems seen more than once.
+
+    The rest teach the network what an unknown word is like.
+    """
     counts = Counter(form for unit in units for word in unit_words(unit) for form in _forms(word))
     return tuple(sorted(form for form, count in counts.most_common(MAX_VOCABULARY) if count > 1))
 
@@ -54,17 +61,20 @@ class Vocabulary:
         return len(self._numbers) + RESERVED
 
     def encode(self, texts: Sequence[Sequence[str]]) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
-        """One row of (word, stem) numbers a word, with padding between texts; and the rows of each text.
+        """One row of (word, stem) numbers a word, with padding between texts; and the rows of each
+        text.
 
-        Most units are short, so one run of words is several times less work than a padded table. A short text
-        repeats its last row, which leaves its maximum as it is.
+        Most units are short, so one run of words is several times less work than a padded table. A
+        short text repeats its last row, which leaves its maximum as it is.
         """
         rows: list[list[int]] = []
         starts = []
         for text in texts:
             starts.append(len(rows))
-            rows.extend([self._numbers.get(form, UNKNOWN) for form in _forms(word)] for word in text)
+            for word in text:
+                rows.append([self._numbers.get(form, UNKNOWN) for form in _forms(word)])
             rows.append([PADDING, PADDING])
         lengths = np.array([len(text) for text in texts])
-        places = np.array(starts)[:, None] + np.minimum(np.arange(lengths.max()), lengths[:, None] - 1)
+        within = np.minimum(np.arange(lengths.max()), lengths[:, None] - 1)
+        places = np.array(starts)[:, None] + within
         return np.array(rows, dtype=np.int64), places.astype(np.int64)

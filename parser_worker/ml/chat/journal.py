@@ -26,7 +26,7 @@ class Journal:
         self.path = path
         self._kept: dict[tuple[str, int], Line] = {}
         for raw in path.read_bytes().splitlines() if path.is_file() else ():
-            with suppress(msgspec.DecodeError, UnicodeDecodeError):  # the line that was being written
+            with suppress(msgspec.DecodeError, UnicodeDecodeError):  # a half-written line
                 line = msgspec.json.decode(raw, type=Line)
                 if all(line.provenance.get(name) == value for name, value in settings.items()):
                     self._kept[line.game, line.utterance] = line

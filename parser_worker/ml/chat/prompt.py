@@ -10,8 +10,8 @@ from annotator.world.perspective import to_view
 from parser_worker.public import aligned_target
 
 _AXES = (
-    "A position is (right, height, forward) as the Builder now faces, counted in blocks from the middle of the "
-    "floor. Height 1 is on the ground."
+    "A position is (right, height, forward) as the Builder now faces, counted in blocks from the "
+    "middle of the floor. Height 1 is on the ground."
 )
 
 
@@ -25,17 +25,21 @@ class _Words:
         return str(to_view(cell, self._moment.pose.yaw))
 
     def _move(self, move: Move) -> str:
-        return f"{'places' if isinstance(move, Place) else 'removes'} {move.colour} at {self._cell(move.cell)}"
+        verb = "places" if isinstance(move, Place) else "removes"
+        return f"{verb} {move.colour} at {self._cell(move.cell)}"
 
     def blocks(self, world: World) -> str:
-        cells = {colour: [self._cell(cell) for cell in sorted(world) if world[cell] == colour] for colour in COLOURS}
-        return "; ".join(f"{len(at)} {colour} at {', '.join(at)}" for colour, at in cells.items() if at) or "none"
+        groups = []
+        for colour in COLOURS:
+            if at := [self._cell(cell) for cell in sorted(world) if world[cell] == colour]:
+                groups.append(f"{len(at)} {colour} at {', '.join(at)}")
+        return "; ".join(groups) or "none"
 
     def dialogue(self) -> str:
         lines = []
         for _, run in groupby(self._moment.events, lambda event: isinstance(event, Message)):
             events = list(run)
-            lines += [f"{event.speaker}: {event.text}" for event in events if isinstance(event, Message)]
+            lines += [f"{e.speaker}: {e.text}" for e in events if isinstance(e, Message)]
             if moves := [self._move(event) for event in events if isinstance(event, Move)]:
                 lines.append(f"[The Builder {', '.join(moves)}]")
         return "\n".join(lines) or "Nothing has happened yet."
@@ -43,7 +47,8 @@ class _Words:
     def world(self) -> str:
         pose, last = self._moment.pose, self._moment.last_move
         standing = self._cell((round(pose.x - 0.5), round(pose.y), round(pose.z - 0.5)))
-        lines = [_AXES, f"The Builder stands at {standing}.", f"Blocks: {self.blocks(self._moment.world)}."]
+        blocks = self.blocks(self._moment.world)
+        lines = [_AXES, f"The Builder stands at {standing}.", f"Blocks: {blocks}."]
         return "\n".join([*lines, f"Last move: the Builder {self._move(last)}."] if last else lines)
 
     def difference(self, aligned: World) -> str:
@@ -53,7 +58,8 @@ class _Words:
         return (
             f"To remove: {self.blocks(to_remove(world, aligned))}.\n"
             f"To place: {self.blocks(to_place(world, aligned))}.\n"
-            f"Of those, on the ground or touching a block now: {self.blocks(next_placements(world, aligned))}."
+            "Of those, on the ground or touching a block now: "
+            f"{self.blocks(next_placements(world, aligned))}."
         )
 
 

@@ -1,4 +1,5 @@
-"""Rules that read the chat: what the Builder asks, and what kinds of move an Architect's message makes."""
+"""Rules that read the chat: what the Builder asks, and what kinds of move an Architect's message
+makes."""
 
 import re
 from collections.abc import Sequence
@@ -15,37 +16,48 @@ _COLOUR = "|".join(COLOURS)
 _FILLER = r"(?:(?:ok|okay|so|oh|ah|um|and|alright|sorry|wait|hi|hello|hey|cool|great)\W+)*"
 _FINE = r"(?:good|right|correct|ok|okay|alright|fine)"
 
-# A pattern must fit the whole question, so "like this or higher?" is not taken for one that yes or no answers.
+# A pattern must fit the whole question, so "like this or higher?" is not taken for one that yes or
+# no answers.
 _QUESTIONS: dict[Topic, str] = {
     "check": (
         r"(?:you mean |just |something |more |is it )?like (?:this|that|so)"
-        r"|(?:you mean |right |like |how about |what about |starting )?t?here|(?:this|that)(?: one| way)?"
-        rf"|(?:(?:is|does) )?(?:this|that|it) (?:looks? )?{_FINE}(?: now| so far)?|(?:looks? )?(?:good|correct)"
+        r"|(?:you mean |right |like |how about |what about |starting )?t?here"
+        r"|(?:this|that)(?: one| way)?"
+        rf"|(?:(?:is|does) )?(?:this|that|it) (?:looks? )?{_FINE}(?: now| so far)?"
+        r"|(?:looks? )?(?:good|correct)"
         r"|is (?:this|that) (?:what you (?:mean|meant|want)|the right (?:place|spot))"
         r"|how(?:'?s| is| about) (?:this|that)"
     ),
     "finished": (
-        r"(?:is )?that (?:it|all)|that'?s (?:it|all)|(?:(?:are we|is it|we'?re) )?(?:all )?(?:done|finished|complete)"
+        r"(?:is )?that (?:it|all)|that'?s (?:it|all)"
+        r"|(?:(?:are we|is it|we'?re) )?(?:all )?(?:done|finished|complete)"
     ),
     "colour": rf"(?:(?:also|still|in|all|with|is it|more) )?(?:{_COLOUR})(?: again| too| blocks?)?",
     "which colour": r"(?:.* )?(?:what|which|any) colou?r(?: block)?(?: first| next| is it| \w+ i use)?|colou?r",
-    "goal": r"what (?:are we|am i|will we be|do we|should i|shall we) (?:build|mak).*|what(?:'s| is| does) it.* like",
-    "next": r"what(?:'?s| is)? (?:next|now|first|else)|(?:now|then) what|next|what (?:should|do) i do.*|anything else",
+    "goal": (
+        r"what (?:are we|am i|will we be|do we|should i|shall we) (?:build|mak).*"
+        r"|what(?:'s| is| does) it.* like"
+    ),
+    "next": (
+        r"what(?:'?s| is)? (?:next|now|first|else)|(?:now|then) what|next"
+        r"|what (?:should|do) i do.*|anything else"
+    ),
 }
 _ASKS = re.compile(rf"\?|^{_FILLER}(?:what|which|where|how|is|are|does|do i|should|like (?:this|that|so))\b")
 
 _CLAUSE = r"(?:^|[,.!;] *|\b(?:now|then|and|so|ok|okay|just|please|first|next|you|let'?s|lets) )"
 _VERB = (
-    "place|put|add|build|make|stack|remove|delete|break|move|shift|get rid|take|fill|extend|connect|do|repeat|go"
-    "|start|replace|continue|hang|turn|mirror|destroy|leave|use"
+    "place|put|add|build|make|stack|remove|delete|break|move|shift|get rid|take|fill|extend"
+    "|connect|do|repeat|go|start|replace|continue|hang|turn|mirror|destroy|leave|use"
 )
 _INSTRUCTS = re.compile(
-    rf"{_CLAUSE}(?:{_VERB})\b|\b(?:one|two|three|four|five|\d|another|a) (?:more\b|(?:{_COLOUR})\b.* (?:on|to|in)\b)"
+    rf"{_CLAUSE}(?:{_VERB})\b"
+    rf"|\b(?:one|two|three|four|five|\d|another|a) (?:more\b|(?:{_COLOUR})\b.* (?:on|to|in)\b)"
 )
 _DESCRIBES = re.compile(r"\b(?:is|are|it'?s|we'?re|we'll|will be|going to|gonna|looks? like|has|have|need)\b")
 _APPROVES = re.compile(
-    r"^(?:(?:ok|okay|oh|ah)\W+)?(?:ye[sapah]*|yup|ya|perfect|great|good|nice|awesome|cool|excellent|exactly|correct"
-    r"|(?:just )?like that|that'?s (?:it|right|good))\b"
+    r"^(?:(?:ok|okay|oh|ah)\W+)?(?:ye[sapah]*|yup|ya|perfect|great|good|nice|awesome|cool"
+    r"|excellent|exactly|correct|(?:just )?like that|that'?s (?:it|right|good))\b"
 )
 _OBJECTS = re.compile(
     r"^\W*(?:no(?! worries| prob)|nope|nah|not|almost|close)\b|\b(?:sorry|wait|oops|actually|meant?)\b"
@@ -73,7 +85,7 @@ def open_question(messages: Sequence[str]) -> Question:
         text = " ".join(message.lower().replace("’", "'").split())
         if _ASKS.search(text):
             core = re.sub(f"^{_FILLER}", "", text.rstrip("?!. "))
-            fitting = (topic for topic, pattern in _QUESTIONS.items() if re.fullmatch(pattern, core))
+            fitting = (topic for topic, form in _QUESTIONS.items() if re.fullmatch(form, core))
             return Question(next(fitting, "unknown"), text)
     return Question("none")
 
@@ -83,9 +95,12 @@ def instructs(text: str) -> bool:
 
 
 def label_acts(text: str, *, asked: bool, moved: bool) -> frozenset[Act]:
-    """The moves that a message makes, after a question or not, and after the Builder has moved blocks or not."""
+    """The moves that a message makes, after a question or not, and after the Builder has moved
+    blocks or not."""
     text = text.lower().replace("’", "'")
-    command, approves, objects = instructs(text), bool(_APPROVES.match(text)), bool(_OBJECTS.search(text))
+    command = instructs(text)
+    approves = bool(_APPROVES.match(text))
+    objects = bool(_OBJECTS.search(text))
     found: dict[Act, bool] = {
         "instruct": command,
         "describe": not command and len(text.split()) > 3 and bool(_DESCRIBES.search(text)),

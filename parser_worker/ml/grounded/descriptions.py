@@ -1,4 +1,7 @@
-"""True statements about the target and the work that is left. All hold however the target is turned."""
+"""True statements about the target and the work that is left.
+
+All hold however the target is turned.
+"""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -17,8 +20,10 @@ def _listed(items: Sequence[str]) -> str:
 
 
 def of_the_whole(target: World) -> Iterator[str]:
-    colours = [colour for colour, _ in sorted(Counter(target.values()).items(), key=lambda item: (-item[1], item[0]))]
-    blocks, height = counted(len(target), "block"), max(y for _, y, _ in target)
+    counts = Counter(target.values())
+    colours = sorted(counts, key=lambda colour: (-counts[colour], colour))
+    blocks = counted(len(target), "block")
+    height = max(y for _, y, _ in target)
     if len(colours) == 1:
         yield f"this one is made of {counted(len(target), f'{colours[0]} block')}"
     elif len(colours) < 4:
@@ -27,7 +32,8 @@ def of_the_whole(target: World) -> Iterator[str]:
     if height == FLOOR:
         yield f"this one has {blocks} and is flat on the ground"
     elif min(across, along) == 1 < max(across, along):
-        yield f"this one stands up like a wall, {number(max(across, along))} wide and {number(height)} tall"
+        width = number(max(across, along))
+        yield f"this one stands up like a wall, {width} wide and {number(height)} tall"
     else:
         yield f"this one has {blocks} and is {number(height)} blocks tall"
     if shape := name_shapes(target):
@@ -36,13 +42,16 @@ def of_the_whole(target: World) -> Iterator[str]:
 
 def of_a_colour(colour: Colour, situation: Situation) -> Iterator[str]:
     """For a colour that is still to be placed."""
-    target, built = situation.moment.target, situation.built[colour]
+    target = situation.moment.target
+    built = situation.built[colour]
     cells = [cell for cell, found in target.items() if found == colour]
     if built and not situation.strays:
         yield f"we need {counted(len(cells) - built, f'more {colour} block')}"
     else:
-        yield f"there will be {'only ' * (len(cells) == 1)}{counted(len(cells), f'{colour} block')} in total"
-    subject = f"all of the {colour} blocks" if len(cells) > 2 else f"the {colour} block{'s' * (len(cells) > 1)}"
+        only = "only " if len(cells) == 1 else ""
+        yield f"there will be {only}{counted(len(cells), f'{colour} block')} in total"
+    noun = f"{colour} blocks" if len(cells) > 1 else f"{colour} block"
+    subject = f"all of the {noun}" if len(cells) > 2 else f"the {noun}"
     if shape := name_shapes(cells):
         yield f"the {colour} blocks will make {shape}"
     bases = {target.get(moved(cell, DOWN)) for cell in cells}
@@ -60,8 +69,9 @@ def of_a_layer(level: int, situation: Situation) -> Iterator[str]:
     layer = Counter(colour for (_, y, _), colour in sorted(target.items()) if y == level)
     begun = sum(y == level for _, y, _ in situation.moment.world)
     top = max(y for _, y, _ in target)
-    if 2 * begun < layer.total() > 1 and len(layer) < 3 and top > FLOOR and (level == top or level <= len(_LAYERS)):
-        blocks = _listed([counted(count, f"{colour} block") for colour, count in layer.most_common()])
+    has_name = top > FLOOR and (level == top or level <= len(_LAYERS))
+    if 2 * begun < layer.total() > 1 and len(layer) < 3 and has_name:
+        blocks = _listed([counted(n, f"{colour} block") for colour, n in layer.most_common()])
         yield f"the {'top' if level == top else _LAYERS[level - FLOOR]} layer has {blocks}"
 
 
@@ -70,7 +80,8 @@ def of_the_next_step(plan: Plan, situation: Situation) -> Iterator[str]:
     if isinstance(step, Float):
         yield f"the next {plan.colour} block will be floating"
     elif isinstance(step, Line) and step.length > 1:
-        line = f"a {'column' if step.direction[1] else 'row'} of {number(step.length)} {plan.colour} blocks"
+        kind = "column" if step.direction[1] else "row"
+        line = f"a {kind} of {number(step.length)} {plan.colour} blocks"
         yield f"{'next we are going to make' if situation.built else 'we will start with'} {line}"
 
 
@@ -88,9 +99,13 @@ def of_progress(situation: Situation) -> Iterator[str]:
 
 
 def of_mistakes(situation: Situation) -> Iterator[str]:
-    """For more wrong blocks than one instruction mends. One or two are better mended than talked about."""
+    """For more wrong blocks than one instruction mends.
+
+    One or two are better mended than talked about.
+    """
     if situation.strays > 2:
         yield f"{number(situation.strays)} of the blocks are in the wrong place"
     for colour in sorted({plan.colour for plan in situation.plans if plan.mends}):
-        if situation.built[colour] > (wanted := situation.wanted[colour]) > 0 and situation.strays > 1:
+        wanted = situation.wanted[colour]
+        if situation.built[colour] > wanted > 0 and situation.strays > 1:
             yield f"there should only be {counted(wanted, f'{colour} block')}"

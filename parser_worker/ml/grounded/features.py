@@ -1,6 +1,7 @@
 """A situation and the parts that could be said in it, as the network's inputs.
 
-Every colour word reads as one word. What tells colours apart is their role, which comes with each as features.
+Every colour word reads as one word. What tells colours apart is their role, which comes with each
+as features.
 """
 
 import math
@@ -31,7 +32,8 @@ _NO_COLOUR = [0.0] * 10
 
 
 class Inputs(NamedTuple):
-    chat: NDArray[np.int64]  # (moment, the Architect's last message or the Builder's open ones, word)
+    # (moment, the Architect's last message or the Builder's open ones, word).
+    chat: NDArray[np.int64]
     context: NDArray[np.float32]  # (moment, feature)
     owners: NDArray[np.int64]  # the moment of each row; a row is one word of one part
     windows: NDArray[np.int64]  # (row, the word and those before it)
@@ -76,23 +78,29 @@ class Encoder:
 
     def encode(self, situation: Situation, parts: Sequence[Part]) -> Inputs:
         """One row for each word of each part, in order."""
-        chat = [colourless(tokens(" ".join(texts))) for texts in (situation.said[-1:], situation.heard)]
+        sides = (situation.said[-1:], situation.heard)
+        chat = [colourless(tokens(" ".join(texts))) for texts in sides]
         habits = Counter(gram for text in situation.said for gram in _habits(text))
         roles: dict[str, list[float]] = {colour: _roles(colour, situation) for colour in COLOURS}
-        # How often this Architect has used each run of words, so that a reply keeps the voice of the game.
+        # How often this Architect has used each run of words, so that a reply keeps the voice of
+        # the game.
         voices: dict[Gram, list[float]] = {}
         windows, features = [], []
         for part in parts:
-            words, about = tokens(part.text), _about(part, situation)
+            words = tokens(part.text)
+            about = _about(part, situation)
             plain = colourless(words)
             for end, word in enumerate(words, 1):
                 window = plain[max(0, end - ORDERS) : end]
                 if window not in voices:
                     used = [_size(habits[gram]) for gram in grams_ending(window, len(window))]
-                    voices[window] = [*used, *[0.0] * (ORDERS - len(used)), *(window[-1] in side for side in chat)]
-                colour = next((roles[near] for near in reversed(words[end - len(window) : end]) if near in roles), None)
+                    used += [0.0] * (ORDERS - len(used))
+                    voices[window] = [*used, *(window[-1] in side for side in chat)]
+                latest = reversed(words[end - len(window) : end])
+                colour = next((roles[near] for near in latest if near in roles), None)
                 windows.append(self._numbered(window, ORDERS))
-                features.append([*about, *voices[window], *(colour or _NO_COLOUR), word in words[: end - 1]])
+                repeats = word in words[: end - 1]
+                features.append([*about, *voices[window], *(colour or _NO_COLOUR), repeats])
         return Inputs(
             np.array([[self._numbered(side, CHAT_WORDS) for side in chat]], dtype=np.int64),
             np.array([_context(situation)], dtype=np.float32),
@@ -120,17 +128,21 @@ def _context(situation: Situation) -> list[float]:
         sum(map(instructs, said)) / (len(said) + 1),
         any(plan.mends for plan in plans),
         any(plan.tidies for plan in plans),
-        any(situation.built[colour] == situation.wanted[colour] for colour in situation.added.values()),
+        any(situation.built[each] == situation.wanted[each] for each in situation.added.values()),
         any(plan.colour in situation.added.values() for plan in plans[:1]),
         len(moment.world) / max(len(moment.target), len(moment.world)),
-        *map(_size, (len(situation.added), len(situation.taken), situation.strays, situation.alignments.distance)),
-        *map(_size, (len(said), len(situation.said_since_move), lengths[-1], sum(lengths) / len(lengths))),
+        *map(_size, (len(situation.added), len(situation.taken))),
+        *map(_size, (situation.strays, situation.alignments.distance)),
+        *map(_size, (len(said), len(situation.said_since_move))),
+        *map(_size, (lengths[-1], sum(lengths) / len(lengths))),
     ]
 
 
 def _roles(colour: Colour, situation: Situation) -> list[float]:
-    last, plans = situation.moment.last_move, situation.plans
+    last = situation.moment.last_move
+    plans = situation.plans
     shares = [math.exp(plans[0].cost - plan.cost) for plan in plans]
+    own_shares = [share for share, plan in zip(shares, plans, strict=True) if plan.colour == colour]
     in_last = colour in colours_in(" ".join(situation.said[-1:]))
     return [
         in_last,
@@ -139,7 +151,7 @@ def _roles(colour: Colour, situation: Situation) -> list[float]:
         colour in colours_in(" ".join(situation.heard)),
         last is not None and last.colour == colour,
         colour in situation.added.values(),
-        sum(share for share, plan in zip(shares, plans, strict=True) if plan.colour == colour) / (sum(shares) or 1),
+        sum(own_shares) / (sum(shares) or 1),
         _size(situation.built[colour]),
         _size(max(0, situation.wanted[colour] - situation.built[colour])),
         situation.built[colour] >= situation.wanted[colour],

@@ -1,4 +1,5 @@
-"""Picks one of the true replies: the one whose moves fit, and whose words a person would most likely have used."""
+"""Picks one of the true replies: the one whose moves fit, and whose words a person would most
+likely have used."""
 
 import math
 from collections.abc import Mapping, Sequence
@@ -28,18 +29,22 @@ class Metadata(msgspec.Struct, frozen=True):
 class Taste(NamedTuple):
     """How a reply is scored. The unit is one word that the person would have said too."""
 
-    # A run of one to four words that the person says too; a keyword that they use; and a keyword that they do not.
+    # A run of one to four words that the person says too; a keyword that they use; and a keyword
+    # that they do not.
     shared: tuple[float, ...] = (1, 2, 3, 4, 4, -1.3)
     per_word: float = 0.3  # what each word costs
-    per_effort: float = 0.3  # of the planner's cost: a step that is far off, small or hard to follow
+    # Of the planner's cost: a step that is far off, small or hard to follow.
+    per_effort: float = 0.3
     fit: float = 0.5  # of the log-probability of the reply's moves
-    instructing: float = -2.0  # instructions share the most words with people, who give far fewer than that would
+    # Instructions share the most words with people, who give far fewer than that would.
+    instructing: float = -2.0
     whim: float = 0.05  # the scale of the noise that varies the wording between near-equals
 
 
 class Forecast(NamedTuple):
     acts: NDArray[np.float32]  # the log-odds of each kind of move
-    shared: Mapping[Part, NDArray[np.float32]]  # a part's expected counts, in the order of `Taste.shared`
+    # A part's expected counts, in the order of `Taste.shared`.
+    shared: Mapping[Part, NDArray[np.float32]]
 
 
 class Grounded:
@@ -54,24 +59,28 @@ class Grounded:
     def generate(self, moment: Moment) -> str:
         situation = Situation(moment)
         possible = frames(situation)
-        return choose(possible, self.forecast(situation, parts_of(possible)), Taste(), seed_of(situation))
+        forecast = self.forecast(situation, parts_of(possible))
+        return choose(possible, forecast, Taste(), seed_of(situation))
 
     def forecast(self, situation: Situation, parts: Sequence[Part]) -> Forecast:
         acts, matches = self._network.run(None, self._encoder.encode(situation, parts)._asdict())
         chances = (1 + np.tanh(matches / 2)) / 2
         lengths = [len(tokens(part.text)) for part in parts]
         places = np.concatenate([np.arange(length) for length in lengths])
-        chances[:, :ORDERS] *= places[:, None] >= np.arange(ORDERS)  # no run of n words ends before the n-th word
+        # No run of n words ends before the n-th word.
+        chances[:, :ORDERS] *= places[:, None] >= np.arange(ORDERS)
         sums = np.add.reduceat(chances, np.flatnonzero(places == 0))
         return Forecast(acts[0], dict(zip(parts, sums, strict=True)))
 
 
 def parts_of(possible: Sequence[Frame]) -> list[Part]:
-    return list(dict.fromkeys(part for frame in possible for part in (*frame.openings, *frame.bodies) if part.text))
+    parts = (part for frame in possible for part in (*frame.openings, *frame.bodies))
+    return list(dict.fromkeys(part for part in parts if part.text))
 
 
 def seed_of(situation: Situation) -> str:
-    return ascii((situation.said[-1:], len(situation.moment.events), sorted(situation.moment.world.items())))
+    moment = situation.moment
+    return ascii((situation.said[-1:], len(moment.events), sorted(moment.world.items())))
 
 
 def choose(possible: Sequence[Frame], forecast: Forecast, taste: Taste, seed: str) -> str:
@@ -86,9 +95,12 @@ def choose(possible: Sequence[Frame], forecast: Forecast, taste: Taste, seed: st
             worth[part] -= taste.per_effort * (part.plan.cost - easiest)
 
     def best(frame: Frame) -> tuple[float, str]:
-        opening, body = (max(parts, key=worth.__getitem__) for parts in (frame.openings, frame.bodies))
+        opening = max(frame.openings, key=worth.__getitem__)
+        body = max(frame.bodies, key=worth.__getitem__)
         odds = sum(float(forecast.acts[ACTS.index(act)]) for act in sorted(frame.acts))
-        score = worth[opening] + worth[body] + taste.fit * odds + taste.instructing * ("instruct" in frame.acts)
+        score = worth[opening] + worth[body] + taste.fit * odds
+        if "instruct" in frame.acts:
+            score += taste.instructing
         return score, f"{opening.text} {body.text}".strip()
 
     return max(map(best, possible))[1]

@@ -1,4 +1,7 @@
-"""Other ways to word one of the planner's instructions. None changes which blocks or cells it means."""
+"""Other ways to word one of the planner's instructions.
+
+None changes which blocks or cells it means.
+"""
 
 import re
 from collections.abc import Sequence
@@ -37,7 +40,7 @@ def paraphrases(plan: Plan, situation: Situation) -> list[str]:
     texts = [plan.text, *_without_recency(plan, situation)]
     for pattern, replacements in (*_references(situation), *_RULES):
         fitting = [text for text in texts if re.search(pattern, text)]
-        texts += [re.sub(pattern, replacement, text) for text in fitting for replacement in replacements]
+        texts += [re.sub(pattern, other, text) for text in fitting for other in replacements]
     return list(dict.fromkeys([*texts, *map(in_digits, texts)]))
 
 
@@ -46,7 +49,8 @@ def in_digits(text: str) -> str:
 
 
 def _without_recency(plan: Plan, situation: Situation) -> list[str]:
-    """The same step with a block named by its looks or place, if that is about as easy as by "you just placed"."""
+    """The same step with a block named by its looks or place, if that is about as easy as by "you
+    just placed"."""
     if " placed" not in plan.text or plan.text.startswith("step back"):
         return []
     phrase = situation.timeless.say(plan.step)
@@ -55,17 +59,20 @@ def _without_recency(plan: Plan, situation: Situation) -> list[str]:
 
 def _references(situation: Situation) -> list[Rule]:
     """Other names for the block placed last."""
-    last, added = situation.moment.last_move, situation.added
+    last = situation.moment.last_move
+    added = situation.added
     if last is None or last.cell not in situation.moment.world:
         return []
-    # "That" is clear only while it can mean nothing else that is new, and before the sentence brings in more.
+    # "That" is clear only while it can mean nothing else that is new, and before the sentence
+    # brings in more.
     alone = r"^(?!.*, then)(.*)"
     if list(added) == [last.cell]:
         return [
             (alone + _JUST_PLACED, [r"\1that one", r"\1the one you just placed"]),
             (r"(?<= of )that one", ["that"]),
         ]
-    rules: list[Rule] = [("the last block you placed", [f"the last {last.colour} block you placed"])]
+    with_colour = f"the last {last.colour} block you placed"
+    rules: list[Rule] = [("the last block you placed", [with_colour])]
     if added and added.keys() == {moved(last.cell, DOWN, steps) for steps in range(len(added))}:
         rules.append((f"{alone}on top of {_JUST_PLACED}", [r"\1on top of that"]))
     return rules

@@ -50,13 +50,15 @@ def frames(situation: Situation) -> list[Frame]:
     if situation.done:
         return [_ending(situation)]
     replies = _Replies(situation)
-    return [frame for frame in replies.fitting() if frame.bodies] or [_frame(["instruct"], [""], replies.instructions)]
+    fitting = [frame for frame in replies.fitting() if frame.bodies]
+    return fitting or [_frame(["instruct"], [""], replies.instructions)]
 
 
 def _ending(situation: Situation) -> Frame:
     said = " ".join(situation.said_since_move).lower()
     bodies = [Part(text, "done") for text in DONE]
-    if situation.question.topic == "finished" or (situation.question.topic == "check" and situation.moved):
+    topic = situation.question.topic
+    if topic == "finished" or (topic == "check" and situation.moved):
         return _frame(["answer", "confirm"], _then(YES, ","), bodies)
     if situation.question.topic == "none" and re.search(r"\b(done|finished|that'?s it)\b", said):
         return _frame(["other"], ["thanks!", "good job!", "nice work, thank you!"])
@@ -92,12 +94,16 @@ class _Replies:
         else:
             yield from (Part(text, "progress") for text in descriptions.of_progress(situation))
         if len(situation.moment.world) - situation.strays <= EARLY:
-            yield from (Part(text, "whole") for text in descriptions.of_the_whole(situation.moment.target))
+            whole = descriptions.of_the_whole(situation.moment.target)
+            yield from (Part(text, "whole") for text in whole)
         for plan in (plan for plan in situation.plans if not plan.mends and not plan.tidies):
-            yield from (Part(text, "part", plan) for text in descriptions.of_a_colour(plan.colour, situation))
-            yield from (Part(text, "next", plan) for text in descriptions.of_the_next_step(plan, situation))
+            for text in descriptions.of_a_colour(plan.colour, situation):
+                yield Part(text, "part", plan)
+            for text in descriptions.of_the_next_step(plan, situation):
+                yield Part(text, "next", plan)
             if isinstance(plan.step, Line):
-                yield from (Part(text, "part", plan) for text in descriptions.of_a_layer(plan.step.start[1], situation))
+                for text in descriptions.of_a_layer(plan.step.start[1], situation):
+                    yield Part(text, "part", plan)
 
     def fitting(self) -> Iterable[Frame]:
         situation = self.situation
@@ -118,31 +124,36 @@ class _Replies:
         acts: list[Act] = ["correct", "answer"] if asked else ["correct"]
         openings = _then(NO if asked else ["not quite"], ",")
         yield _frame([*acts, "instruct"], openings if asked else [*openings, ""], self.instructions)
-        yield _frame([*acts, "describe"], openings, [part for part in self.statements if part.kind == "mistakes"])
+        mistakes = [part for part in self.statements if part.kind == "mistakes"]
+        yield _frame([*acts, "describe"], openings, mistakes)
 
     def _approvals(self, asked: bool) -> Iterator[Frame]:
         acts: list[Act] = ["confirm", "answer"] if asked else ["confirm"]
         before = " ".join(self.situation.said[-1:]).lower()
         words = YES if asked else [word for word in PRAISE if not before.startswith(word)]
         if self.situation.strays:
-            # The latest moves were right, but a bare yes would pass off the blocks that still have to go.
+            # The latest moves were right, but a bare yes would pass off the blocks that still have
+            # to go.
             mending = [part for part in self.instructions if part.plan and part.plan.mends]
             tidying = [part for part in self.instructions if part.plan and part.plan.tidies]
             yield _frame([*acts, "instruct"], _then(words, ", now"), tidying)
-            yield _frame([*acts, "instruct", "correct"], _then(words, ", but" if asked else ", now"), mending)
+            turning = _then(words, ", but" if asked else ", now")
+            yield _frame([*acts, "instruct", "correct"], turning, mending)
             yield _frame([*acts, "describe", "correct"], _then(words, ", but"), self.statements)
             return
         yield _frame(acts, _then(words, "", "!", *([", like that", ", perfect"] if asked else [])))
         yield _frame([*acts, "instruct"], _then(words, ", now", "! now"), self.instructions)
         yield _frame([*acts, "describe"], _then(words, ",", "!"), self.statements)
         if not asked:
-            yield _frame(["instruct"], ["now", "ok now", "okay, now", "then", "and then"], self.instructions)
+            going_on = ["now", "ok now", "okay, now", "then", "and then"]
+            yield _frame(["instruct"], going_on, self.instructions)
 
     def _unprompted(self) -> Iterator[Frame]:
         situation = self.situation
         heard = " ".join(situation.heard).lower()
         if not situation.said:
-            openings = ["hi!", "hello!", "hey,"] if re.search(r"\b(hi|hello|hey)\b", heard) else ["hi!", "ok,", ""]
+            greeted = re.search(r"\b(hi|hello|hey)\b", heard)
+            openings = ["hi!", "hello!", "hey,"] if greeted else ["hi!", "ok,", ""]
         elif re.search(r"\b(sorry|my bad|oops)\b", heard):
             openings = ["no worries,"]
         else:
@@ -150,7 +161,8 @@ class _Replies:
         yield _frame(["describe"], openings, self._worth_saying())
         if situation.said or situation.built:
             follows = situation.builder_waits and situation.built and not situation.plans[0].mends
-            yield _frame(["instruct"], [*openings, *(["now", "ok now"] if follows else [])], self.instructions)
+            going_on = ["now", "ok now"] if follows else []
+            yield _frame(["instruct"], [*openings, *going_on], self.instructions)
 
     def _worth_saying(self) -> list[Part]:
         """Statements that keep to the subject, and never leave the Builder idle for long."""
@@ -166,11 +178,13 @@ class _Replies:
         topic, named = situation.question.topic, situation.question.colours
         if topic == "finished":
             yield _frame(["answer", "instruct"], ["not yet,"], self.instructions)
-            progress = [part for part in self.statements if part.text.startswith(("we need", "we're almost"))]
+            starts = ("we need", "we're almost")
+            progress = [part for part in self.statements if part.text.startswith(starts)]
             yield _frame(["answer", "describe"], ["not yet,"], progress)
         elif topic == "goal":
             whole = descriptions.of_the_whole(situation.moment.target)
-            yield _frame(["answer", "describe"], [""], self._fresh(Part(text, "whole") for text in whole))
+            fresh = self._fresh(Part(text, "whole") for text in whole)
+            yield _frame(["answer", "describe"], [""], fresh)
         elif topic == "which colour" and not situation.strays:
             yield _frame(["answer"], [""], self._next_colours(situation.plans))
         elif topic == "colour" and not situation.strays and not situation.moved:
@@ -182,7 +196,8 @@ class _Replies:
             else:
                 yield _frame(["answer"], [""], self._next_colours(situation.plans))
         else:
-            # Any opening, even "ok", could pass for an answer to a question that has not been understood.
+            # Any opening, even "ok", could pass for an answer to a question that has not been
+            # understood.
             yield _frame(["instruct"], [""], self.instructions)
             on_topic = [part for part in self.statements if part.plan and part.plan.colour in named]
             yield _frame(["answer", "describe"], [""], on_topic)

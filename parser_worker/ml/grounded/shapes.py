@@ -26,7 +26,10 @@ def extent(cells: Collection[Cell]) -> list[int]:
 
 
 def name_shapes(cells: Collection[Cell]) -> str | None:
-    """Such as "a 3x3 square" or "two columns of four". Separate pieces get a name only if they are alike."""
+    """Such as "a 3x3 square" or "two columns of four".
+
+    Separate pieces get a name only if they are alike.
+    """
     if _is_diagonal(cells):
         return Shape("line", "diagonal").counted(1)
     first, *others = shapes = [_shape(piece) for piece in _pieces(cells)]
@@ -60,6 +63,6 @@ def _shape(piece: set[Cell]) -> Shape | None:
     across, along = ((min(axis), max(axis)) for axis in zip(*flat, strict=True))
     if len(piece) == 2 * (short + long) - 4 and all(a in across or b in along for a, b in flat):
         return Shape("ring", f"{short}x{long}")
-    if any(all(a == corner[0] or b == corner[1] for a, b in flat) for corner in product(across, along)):
+    if any(all(a == x or b == y for a, b in flat) for x, y in product(across, along)):
         return Shape("L shape")
     return None

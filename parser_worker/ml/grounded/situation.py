@@ -1,4 +1,5 @@
-"""What is so at a moment: the open question, whether the latest moves were right, and the steps that could follow."""
+"""What is so at a moment: the open question, whether the latest moves were right, and the steps
+that could follow."""
 
 from collections import Counter
 from collections.abc import Collection, Iterable
@@ -61,8 +62,9 @@ class Situation:
         events, world = moment.events, moment.world
         turns = architect_turns(events)
         start = turns[-1] + 1 if turns else 0
-        self.said = [event.text for event in events if isinstance(event, Message) and event.speaker == ARCHITECT]
-        self.heard = [event.text for event in events[start:] if isinstance(event, Message) and event.text != _OPENING]
+        self.said = [e.text for e in events if isinstance(e, Message) and e.speaker == ARCHITECT]
+        since = [event.text for event in events[start:] if isinstance(event, Message)]
+        self.heard = [text for text in since if text != _OPENING]
         self.question = open_question(self.heard)
 
         # What has changed since the Architect last spoke.
@@ -70,42 +72,47 @@ class Situation:
         self.added = {cell: colour for cell, colour in world.items() if before.get(cell) != colour}
         self.taken = {cell: colour for cell, colour in before.items() if cell not in world}
         self.moved = bool(self.added or self.taken)
-        last_move = max((index for index, event in enumerate(events) if isinstance(event, Move)), default=-1)
+        moves = (index for index, event in enumerate(events) if isinstance(event, Move))
+        last_move = max(moves, default=-1)
         self.said_since_move = self.said[sum(turn < last_move for turn in turns) :]
 
         self.alignments = align(world, moment.target)
         self.done = self.alignments.distance == 0
         self.strays = (len(world) + self.alignments.distance - len(moment.target)) // 2
-        self.built, self.wanted = Counter(world.values()), Counter(moment.target.values())
+        self.built = Counter(world.values())
+        self.wanted = Counter(moment.target.values())
         self.verdict, self._options = self._judge(next_steps(moment, self._loyal))
 
     @property
     def builder_waits(self) -> bool:
-        """Whether the Architect has spoken since the last move, and has given the Builder nothing to do."""
+        """Whether the Architect has spoken since the last move, and has given the Builder nothing
+        to do."""
         return bool(self.said_since_move) and not any(map(instructs, self.said_since_move))
 
     def _judge(self, options: list[Option]) -> tuple[Verdict, list[Option]]:
         """The verdict on the latest changes, and the options that agree with it."""
         if self.done or not self.moved:
             return "right" if self.moved else "unclear", options
-        lost = any(aligned.get(cell) == colour for aligned in self._aligned for cell, colour in self.taken.items())
+        lost = any(not self.taken.items().isdisjoint(each.items()) for each in self._aligned)
         if not lost and any(map(self._suits, self._loyal.worlds())):
-            agreeing = [option for option in options if self.added.keys().isdisjoint(_faulted(option.step))]
+            agreeing = [o for o in options if self.added.keys().isdisjoint(_faulted(o.step))]
             if self.question.topic == "check":
                 # The Builder may be asking whether the supports can stay.
                 agreeing = [option for option in agreeing if _tidies(option.step)] or agreeing
             return ("right", agreeing) if agreeing else ("unclear", options)
         # With no step against them, the blocks are a scaffold under way.
-        undoing = [option for option in options if self._undoes(option.step)] or self._recolourings()
+        undoing = [each for each in options if self._undoes(each.step)] or self._recolourings()
         return ("wrong", undoing) if undoing else ("unclear", options)
 
     @cached_property
     def _loyal(self) -> Alignments:
-        """Where alignments tie, those that keep the most older blocks: it is the new ones that are on trial."""
+        """Where alignments tie, those that keep the most older blocks: it is the new ones that are
+        on trial."""
         best = self.alignments
         if not self.added or not self.strays:
             return best
-        doubted = np.array([len(to_remove(self.added, best.world(index))) for index in range(len(best))])
+        worlds = map(best.world, range(len(best)))
+        doubted = np.array([len(to_remove(self.added, aligned)) for aligned in worlds])
         return replace(best, ids=best.ids[doubted == doubted.max()])
 
     def _suits(self, aligned: World) -> bool:
@@ -114,10 +121,12 @@ class Situation:
         wrong = to_remove(world, aligned).keys()
         new = wrong & self.added.keys()
         # A block in a cell that the target fills is the wrong colour, whatever it has held up.
-        return not new or new <= spent_supports(world, wrong) & spent_supports(world, wrong - aligned.keys())
+        outside = wrong - aligned.keys()
+        return not new or new <= spent_supports(world, wrong) & spent_supports(world, outside)
 
     def builds_on_a_support(self, plan: Plan) -> bool:
-        """Whether a plan starts from a new block that is no part of the target, wherever that is laid."""
+        """Whether a plan starts from a new block that is no part of the target, wherever that is
+        laid."""
         if not isinstance(plan.step, Line | Float):
             return False
         first = plan.step.supports[0] if isinstance(plan.step, Float) else plan.step
@@ -129,12 +138,15 @@ class Situation:
         return self.alignments.worlds()
 
     def _undoes(self, step: Step) -> bool:
-        restores = isinstance(step, Line) and any(self.taken.get(cell) == step.colour for cell in step.cells)
-        return restores or not self.added.keys().isdisjoint(_faulted(step))
+        if isinstance(step, Line) and step.colour in map(self.taken.get, step.cells):
+            return True
+        return not self.added.keys().isdisjoint(_faulted(step))
 
     def _recolourings(self) -> list[Option]:
-        """A block in the right place but not in the colour that was asked for, which the planner would build on."""
-        world, asked = self.moment.world, colours_in(" ".join(self.said[-1:]))
+        """A block in the right place but not in the colour that was asked for, which the planner
+        would build on."""
+        world = self.moment.world
+        asked = colours_in(" ".join(self.said[-1:]))
         return [
             Option(0, Replace(cell, wanted))
             for cell, colour in self.added.items()
@@ -177,7 +189,8 @@ class Situation:
                 break  # words never cost less than nothing
             phrase = wording.say(option.step)
             if phrase and all(plan.text != phrase.text for plan in plans):
-                plans.append(Plan(option.cost + phrase.cost, option.step, phrase.text, self._colour(option.step)))
+                colour = self._colour(option.step)
+                plans.append(Plan(option.cost + phrase.cost, option.step, phrase.text, colour))
                 plans.sort(key=lambda plan: plan.cost)
                 bound = min([plans[0].cost + SLACK, *(plan.cost for plan in plans[MOST_PLANS:])])
         return [plan for plan in plans[:MOST_PLANS] if plan.cost <= bound]
@@ -187,11 +200,13 @@ class Situation:
             return step.colour
         if isinstance(step, Float):
             return step.block.colour
-        return self.moment.world[next(iter(step.cells if isinstance(step, Remove) else _faulted(step)))]
+        cells = step.cells if isinstance(step, Remove) else _faulted(step)
+        return self.moment.world[next(iter(cells))]
 
 
 def _first_blocks(options: Iterable[Option]) -> list[Option]:
-    """People often ask for a line's first block alone, and for the rest once that is in the right place."""
+    """People often ask for a line's first block alone, and for the rest once that is in the right
+    place."""
     return [
         Option(option.cost - PER_EXTRA_BLOCK * min(line.length - 1, 5), Line(line.colour, line.start))
         for option in options

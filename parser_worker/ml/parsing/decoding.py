@@ -14,7 +14,10 @@ NO_LINK = 0
 
 
 class PairScores(NamedTuple):
-    """One row a candidate. Column `NO_LINK` of `probabilities` is followed by one column a relation type."""
+    """One row a candidate.
+
+    Column `NO_LINK` of `probabilities` is followed by one column a relation type.
+    """
 
     sources: NDArray[np.int64]
     targets: NDArray[np.int64]
@@ -34,7 +37,10 @@ class Choice(NamedTuple):
 
 
 def decode(scores: PairScores, thresholds: Thresholds, given: Sequence[tuple[int, int]] = ()) -> list[Choice]:
-    """Links to add to the `given` ones, in reading order. Where some would form a cycle, the least likely gives way."""
+    """Links to add to the `given` ones, in reading order.
+
+    Where some would form a cycle, the least likely gives way.
+    """
     linked = 1 - scores.probabilities[:, NO_LINK]
     rows = np.flatnonzero(linked >= min(thresholds.link, thresholds.best_link))
     rows = rows[np.argsort(-linked[rows], kind="stable")]
@@ -51,10 +57,11 @@ def decode(scores: PairScores, thresholds: Thresholds, given: Sequence[tuple[int
 
 
 def as_links(units: Sequence[Unit], choices: Iterable[Choice], relations: Sequence[str], model: str) -> list[Link]:
-    return [
-        Link(units[source].id, units[target].id, relations[relation], "suggested", model, round(confidence, 4))
-        for source, target, relation, confidence in choices
-    ]
+    links = []
+    for source, target, relation, confidence in choices:
+        ends = (units[source].id, units[target].id)
+        links.append(Link(*ends, relations[relation], "suggested", model, round(confidence, 4)))
+    return links
 
 
 class _AcyclicGraph:
@@ -62,20 +69,24 @@ class _AcyclicGraph:
         self._children: defaultdict[int, list[int]] = defaultdict(list)
         for source, target in given:
             self._children[source].append(target)
-        # A path can come back from beyond unit n only if some backward link passes from beyond n to n or before.
-        self._recrossed = {unit for source, target in (*given, *possible) for unit in range(target, source)}
+        # A path can come back from beyond unit n only if some backward link passes from beyond n to
+        # n or before.
+        pairs = (*given, *possible)
+        self._recrossed = {unit for source, target in pairs for unit in range(target, source)}
 
     def add(self, source: int, target: int) -> bool:
         """Add a link unless it would close a cycle."""
         horizon = source
         while horizon in self._recrossed:
             horizon += 1
-        seen, waiting = {target}, [target]
+        seen = {target}
+        waiting = [target]
         while waiting:
             unit = waiting.pop()
             if unit == source:
                 return False
-            fresh = [child for child in self._children[unit] if child <= horizon and child not in seen]
+            children = self._children[unit]
+            fresh = [child for child in children if child <= horizon and child not in seen]
             seen.update(fresh)
             waiting.extend(fresh)
         self._children[source].append(target)

@@ -17,13 +17,15 @@ class Dispute(NamedTuple):
 
 
 def find_disputes(graph: Graph, alternatives: Iterable[Link]) -> list[Dispute]:
-    """The parser prefers another type for the pair, the opposite direction, or another source for the target.
+    """The parser prefers another type for the pair, the opposite direction, or another source for
+    the target.
 
-    A link that it merely fails to find is not disputed, since it misses most links of rare types. Nor are links to
-    groups, which it does not know.
+    A link that it merely fails to find is not disputed, since it misses most links of rare types.
+    Nor are links to groups, which it does not know.
     """
     units, drawn = {unit.id for unit in graph.units}, {link.key for link in graph.links}
-    likelihood, into = {}, defaultdict(list)
+    likelihood = {}
+    into = defaultdict(list)
     for other in alternatives:
         likelihood[other.key] = other.confidence or 0
         if likelihood[other.key] >= SURE and other.key not in drawn:
@@ -31,8 +33,10 @@ def find_disputes(graph: Graph, alternatives: Iterable[Link]) -> list[Dispute]:
     disputes = []
     for link in graph.links:
         if {link.source, link.target} <= units and likelihood.get(link.key, 0) <= UNLIKELY:
-            rivals = into[link.target] + [other for other in into[link.source] if other.source == link.target]
+            backwards = [other for other in into[link.source] if other.source == link.target]
+            rivals = into[link.target] + backwards
             same_pair = [other for other in rivals if link.source in (other.source, other.target)]
             if rivals:
-                disputes.append(Dispute(link, max(same_pair or rivals, key=lambda other: likelihood[other.key])))
+                preferred = max(same_pair or rivals, key=lambda other: likelihood[other.key])
+                disputes.append(Dispute(link, preferred))
     return disputes

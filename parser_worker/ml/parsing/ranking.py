@@ -15,7 +15,7 @@ def likeliest(scores: PairScores) -> list[Choice]:
     typed = scores.probabilities[:, NO_LINK + 1 :]
     rows, relations = np.nonzero(typed >= _LEAST_LIKELY)
     columns = (scores.sources[rows], scores.targets[rows], relations, typed[rows, relations])
-    choices = [Choice(*values) for values in zip(*(column.tolist() for column in columns), strict=True)]
+    choices = list(map(Choice, *(column.tolist() for column in columns)))
     taken: Counter[int] = Counter()
     kept = []
     for choice in sorted(choices, key=lambda choice: (choice.target, -choice.confidence)):

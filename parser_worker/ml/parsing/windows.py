@@ -8,7 +8,10 @@ CONTEXT = 64  # more than the parser's longest candidate link
 
 
 class Window(NamedTuple):
-    """Units to read together. It answers for the links into the units of `core`, counted from `start`."""
+    """Units to read together.
+
+    It answers for the links into the units of `core`, counted from `start`.
+    """
 
     start: int
     stop: int
@@ -16,7 +19,9 @@ class Window(NamedTuple):
 
 
 def windows(count: int) -> Iterator[Window]:
-    """Overlapping stretches whose cores tile a dialogue, so that memory does not grow with its length."""
+    """Overlapping stretches whose cores tile a dialogue, so that memory does not grow with its
+    length."""
     for first in range(0, count, WINDOW):
-        start, last = max(first - CONTEXT, 0), min(first + WINDOW, count)
+        start = max(first - CONTEXT, 0)
+        last = min(first + WINDOW, count)
         yield Window(start, min(last + CONTEXT, count), range(first - start, last - start))

@@ -19,8 +19,10 @@ class Planner:
         options = next_steps(moment)
         here = _easiest(options, Wording(Viewpoint(moment)), math.inf)
         bound = here[0] - STEPPING_BACK if here else math.inf
-        if options and options[0].cost < bound and (back := _easiest(options, Wording(Viewpoint(moment, True)), bound)):
-            return f"step back, then {back[2]}"
+        if options and options[0].cost < bound:
+            back = _easiest(options, Wording(Viewpoint(moment, stepped_back=True)), bound)
+            if back:
+                return f"step back, then {back[2]}"
         if here is None:
             raise UserError(UNBUILDABLE)
         _, step, text = here
@@ -41,7 +43,8 @@ def _easiest(options: list[Option], wording: Wording, bound: float) -> tuple[flo
 
 
 def _follows_on(moment: Moment, step: Step) -> bool:
-    """Whether "now" fits. It sounds like approval of the last move, so it never opens a correction."""
-    corrects = isinstance(step, Replace | Shift) or (isinstance(step, Remove) and not step.were_supports)
+    """Whether "now" fits. It sounds like approval, so it never opens a correction."""
+    removes_mistake = isinstance(step, Remove) and not step.were_supports
+    corrects = removes_mistake or isinstance(step, Replace | Shift)
     just_moved = bool(moment.events) and isinstance(moment.events[-1], Move)
     return just_moved and not corrects and not isinstance(step, Done)

@@ -49,7 +49,8 @@ class Locator:
             anchor = moved(cell, direction, -1)
             if (name := self.names.get(anchor)) and view.can_say(direction, anchor):
                 cost = VIA_NEIGHBOUR + name.cost + view.effort(direction)
-                found.append(Phrase(cost, f"the {view.blocks[cell]} block that's {_join(words, _one(name.text))}"))
+                where = _join(words, _one(name.text))
+                found.append(Phrase(cost, f"the {view.blocks[cell]} block that's {where}"))
         return min(found, default=None)
 
     def any_block(self, cell: Cell) -> Phrase | None:
@@ -57,13 +58,17 @@ class Locator:
         if name := self.block(cell):
             return name
         where = min(self.at_a_distance(cell), default=None)
-        return where and Phrase(where.cost + 1, f"the {self.view.blocks[cell]} block that's {where.text}")
+        if where is None:
+            return None
+        return Phrase(where.cost + 1, f"the {self.view.blocks[cell]} block that's {where.text}")
 
     def beside(self, cell: Cell, direction: Cell) -> Phrase | None:
         """An empty cell as one step, in this direction, from a built block."""
         anchor = moved(cell, direction, -1)
-        name = self.block(anchor) if anchor in self.view.blocks and self.view.can_say(direction, anchor) else None
-        return name and Phrase(name.cost + self.view.effort(direction), _join(BESIDE[direction], name.text))
+        view = self.view
+        if anchor in view.blocks and view.can_say(direction, anchor) and (name := self.block(anchor)):
+            return Phrase(name.cost + view.effort(direction), _join(BESIDE[direction], name.text))
+        return None
 
     def at_a_distance(self, cell: Cell) -> Iterator[Phrase]:
         """A cell by any means but touching a block. From far enough back there is always one."""
@@ -86,21 +91,25 @@ class Locator:
 
     def _count(self, anchor: Cell, name: Phrase, cell: Cell) -> Iterator[Phrase]:
         span = offset(anchor, cell)
-        legs = {way: size for way in HEADING if (size := sum(a * b for a, b in zip(way, span, strict=True))) > 0}
+        sizes = {way: sum(a * b for a, b in zip(way, span, strict=True)) for way in HEADING}
+        legs = {way: size for way, size in sizes.items() if size > 0}
         if not self.view.can_say(span, anchor):
             return
         total = distance(anchor, cell)
         cost = name.cost + sum(map(self.view.effort, legs)) + PER_SPACE * total
         level = name == self.names.get(anchor) and not span[1]
         if level and len(legs) == 1:
-            # People disagree on whether "two spaces left" leaves a gap of one or of two, so name the gap.
+            # People disagree on whether "two spaces left" leaves a gap of one or of two, so name
+            # the gap.
             (way,) = legs
-            yield Phrase(cost + GAP, f"{BESIDE[way]} {name.text}, with {counted(total - 1, 'empty space')} between")
+            gap = counted(total - 1, "empty space")
+            yield Phrase(cost + GAP, f"{BESIDE[way]} {name.text}, with {gap} between")
         elif level and total == 2:
             deep, across = legs
-            yield Phrase(cost + DIAGONAL, f"diagonally {HEADING[deep]} and {BESIDE[across]} {name.text}")
+            diagonal = f"diagonally {HEADING[deep]} and {BESIDE[across]}"
+            yield Phrase(cost + DIAGONAL, f"{diagonal} {name.text}")
         else:
-            *others, final = (f"{counted(size, 'space')} {HEADING[way]}" for way, size in legs.items())
+            *others, final = (f"{counted(n, 'space')} {HEADING[way]}" for way, n in legs.items())
             route = f"{', '.join(others)} and {final}" if others else final
             link = "of" if final.endswith(("left", "right")) else "from"
             text = f"{route} {link} {name.text}".replace("away from you from", "behind")
@@ -114,5 +123,6 @@ def _one(name: str) -> str:
 
 def _join(relation: str, name: str) -> str:
     """Without the stammer of "on top of the top" and "to the left of the left end"."""
-    text = re.sub(r"^on top of the top (?=\w+ \w+$)", "on top of the highest ", f"{relation} {name}")
+    text = f"{relation} {name}"
+    text = re.sub(r"^on top of the top (?=\w+ \w+$)", "on top of the highest ", text)
     return re.sub(r"^to the (left|right) of the \1 end of", r"to the \1 of", text)

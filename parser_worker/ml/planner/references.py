@@ -47,7 +47,8 @@ def _the_most(view: Viewpoint, cells: Sequence[Cell], direction: Cell) -> Cell |
         return None
     # "Nearest" can mean by depth or by distance, so it has to be plainly true both ways.
     cell, sign = found[0], direction[2]
-    if sign and any(sign * (view.paces_to(cell) - view.paces_to(other)) < 0.3 for other in cells if other != cell):
+    leads = (sign * (view.paces_to(cell) - view.paces_to(each)) for each in cells if each != cell)
+    if sign and any(lead < 0.3 for lead in leads):
         return None
     return cell
 
@@ -60,15 +61,19 @@ def _by_recency(view: Viewpoint) -> Names:
     if len(view.just_placed) == 1:
         yield last, Phrase(0, f"the {colour} block you just placed")
         return
-    # After several placements the Builder has to recall their order, so a plain description is as good.
+    # After several placements the Builder has to recall their order, so a plain description is as
+    # good.
     yield last, Phrase(0.65, "the last block you placed")
     for direction in (*_ENDS, DOWN):
         line = [last]
         while view.blocks.get(moved(line[-1], direction)) == colour:
             line.append(moved(line[-1], direction))
         whole = view.blocks.get(moved(last, direction, -1)) != colour
-        if len(line) > 1 and whole and set(line) <= set(view.just_placed) and view.can_say(direction, *line):
-            part = "bottom of the column" if direction == DOWN else f"{_ENDS[direction]} end of the row"
+        is_new = set(line) <= set(view.just_placed)
+        if len(line) > 1 and whole and is_new and view.can_say(direction, *line):
+            part = "bottom of the column"
+            if direction != DOWN:
+                part = f"{_ENDS[direction]} end of the row"
             yield line[-1], Phrase(1.1 + view.effort(direction), f"the {part} you just placed")
 
 
@@ -81,7 +86,8 @@ def _by_extreme(view: Viewpoint, cells: Sequence[Cell], noun: str) -> Names:
             word = (_SIDES if direction[1] else _MOST)[direction]
             yield cell, Phrase(0.6 + view.effort(direction), f"the {word} {noun}")
         if len(grounded) > 1 and (cell := _the_most(view, grounded, direction)):
-            yield cell, Phrase(1.4 + view.effort(direction), f"the {_MOST[direction]} {noun} on the ground")
+            text = f"the {_MOST[direction]} {noun} on the ground"
+            yield cell, Phrase(1.4 + view.effort(direction), text)
 
 
 def _by_corner(view: Viewpoint, cells: Sequence[Cell], noun: str) -> Names:
@@ -89,19 +95,23 @@ def _by_corner(view: Viewpoint, cells: Sequence[Cell], noun: str) -> Names:
     for size, cost in ((2, 1.0), (3, 1.8)):
         for sides in combinations(_SIDES, size):
             found = set.intersection(*(faces[side] for side in sides))
-            if len(found) == 1 and not any(_along(one, other) for one, other in combinations(sides, 2)):
+            if len(found) == 1 and not any(_along(a, b) for a, b in combinations(sides, 2)):
                 words = " ".join(_SIDES[side] for side in sides)
-                yield found.pop(), Phrase(cost + sum(map(view.effort, sides)), f"the {words} {noun}")
+                effort = sum(map(view.effort, sides))
+                yield found.pop(), Phrase(cost + effort, f"the {words} {noun}")
 
 
 def _by_order(view: Viewpoint, cells: Sequence[Cell], noun: str) -> Names:
     for direction, side in _SIDES.items():
-        if len({_along(cell, direction) for cell in cells}) < len(cells) or not view.can_say(direction, *cells):
+        has_ties = len({_along(cell, direction) for cell in cells}) < len(cells)
+        if has_ties or not view.can_say(direction, *cells):
             continue
         inwards = sorted(cells, key=lambda cell: -_along(cell, direction))
         for rank, (ordinal, cell) in enumerate(zip(_ORDINALS, inwards[1:-1], strict=False)):
-            yield cell, Phrase(1.4 + 0.3 * rank + view.effort(direction), f"the {ordinal} {noun} from the {side}")
-        if len(cells) % 2 and inwards == [moved(inwards[0], direction, -index) for index in range(len(cells))]:
+            cost = 1.4 + 0.3 * rank + view.effort(direction)
+            yield cell, Phrase(cost, f"the {ordinal} {noun} from the {side}")
+        straight = [moved(inwards[0], direction, -index) for index in range(len(cells))]
+        if len(cells) % 2 and inwards == straight:
             yield inwards[len(cells) // 2], Phrase(0.7, f"the middle {noun}")
 
 

@@ -1,4 +1,4 @@
-"""Temporary supports: where a floating block needs them, and which built blocks have served as one."""
+"""Temporary supports: where a floating block needs them, and which blocks have served as one."""
 
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator
@@ -24,18 +24,21 @@ def connected(seeds: Iterable[Cell], cells: Collection[Cell]) -> set[Cell]:
 
 def floating_cells(world: World, aligned: World) -> list[Cell]:
     """The empty target cells that no building from the ground or from a correct block can reach."""
-    footholds = (cell for cell, colour in aligned.items() if cell[1] == FLOOR or world.get(cell) == colour)
+    footholds = (cell for cell in aligned if cell[1] == FLOOR or world.get(cell) == aligned[cell])
     reachable = connected(footholds, aligned)
     return [cell for cell in aligned if cell not in reachable and cell not in world]
 
 
 def supports_needed(cell: Cell, blocks: Iterable[Cell]) -> int:
-    return min([cell[1] - FLOOR, *(distance(cell, block) - 1 for block in blocks if in_region(block))])
+    gaps = [distance(cell, block) - 1 for block in blocks if in_region(block)]
+    return min([cell[1] - FLOOR, *gaps])
 
 
 def spent_supports(world: World, wrong: Collection[Cell]) -> set[Cell]:
-    """The wrong blocks without which a correct one could not have been placed, and the wrong ones joined to them."""
-    age = {cell: index for index, cell in enumerate(world)}  # a replayed world is in order of placement
+    """The wrong blocks without which a correct one could not have been placed, and the wrong ones
+    joined to them."""
+    # A replayed world is in order of placement.
+    age = {cell: index for index, cell in enumerate(world)}
     props: list[Cell] = []
     for cell in world:
         if cell not in wrong and cell[1] > FLOOR:
@@ -80,5 +83,6 @@ def _follow(base: Cell, legs: tuple[tuple[Cell, int], ...], colour: Colour) -> t
 def _spare_colour(world: World, aligned: World, avoid: Colour, count: int) -> Colour | None:
     """The rarest colour, so that the supports are easy to point at when they have to go."""
     built, wanted = Counter(world.values()), Counter(aligned.values())
-    stocked = [colour for colour in COLOURS if built[colour] + count + (colour == avoid) <= BLOCKS_PER_COLOUR]
-    return min(stocked, key=lambda colour: (colour == avoid, built[colour], wanted[colour]), default=None)
+    needed = {colour: built[colour] + count + (colour == avoid) for colour in COLOURS}
+    stocked = [colour for colour in COLOURS if needed[colour] <= BLOCKS_PER_COLOUR]
+    return min(stocked, key=lambda each: (each == avoid, built[each], wanted[each]), default=None)

@@ -1,7 +1,8 @@
 """The sensible next steps at a moment, best first.
 
-Each step either adds a correct block under an optimal alignment, or removes only blocks that are wrong under
-one. So a Builder who follows any of them, in any order, finishes: nothing has to be remembered between turns.
+Each step either adds a correct block under an optimal alignment, or removes only blocks that are
+wrong under one. So a Builder who follows any of them, in any order, finishes: nothing has to be
+remembered between turns.
 """
 
 from collections import Counter
@@ -57,7 +58,10 @@ class Option:
 
 
 def next_steps(moment: Moment, among: Alignments | None = None) -> list[Option]:
-    """Never empty, for a target that can be built. `among` narrows the choice to some of the optimal alignments."""
+    """Never empty, for a target that can be built.
+
+    `among` narrows the choice to some of the optimal alignments.
+    """
     world, last = moment.world, moment.last_move
     best = among or align(world, moment.target)
     if best.distance == 0:
@@ -65,12 +69,14 @@ def next_steps(moment: Moment, among: Alignments | None = None) -> list[Option]:
     focus = last.cell if last and world else CENTRE
     sites = [_Site(world, aligned, focus) for aligned in _closest_ties(best, moment, focus)]
     fewest = min(len(site.mistakes) for site in sites)
-    options = [option for site in sites if len(site.mistakes) == fewest for option in site.options()]
+    kindest = [site for site in sites if len(site.mistakes) == fewest]
+    options = [option for site in kindest for option in site.options()]
     return sorted(dict.fromkeys(options), key=lambda option: option.cost)
 
 
 def _closest_ties(best: Alignments, moment: Moment, focus: Cell) -> list[World]:
-    """Alignments that give the Builder the benefit of the doubt, have work nearby, and are central, in that order."""
+    """Alignments that give the Builder the benefit of the doubt, have work nearby, and are central,
+    in that order."""
     xs, zs = best.columns()
     away = abs(xs - focus[0]) + abs(best.target.y - focus[1]) + abs(zs - focus[2])
     last = moment.last_move
@@ -80,7 +86,8 @@ def _closest_ties(best: Alignments, moment: Moment, focus: Cell) -> list[World]:
     nearest = np.where(is_last, away.max(), away).min(axis=1)
     off_centre = (xs.min(axis=1) + xs.max(axis=1)) ** 2 + (zs.min(axis=1) + zs.max(axis=1)) ** 2
     order = np.lexsort((off_centre, nearest, doubted))
-    return [best.world(index) for index in order[:TIES_TRIED] if doubted[index] == doubted[order[0]]]
+    least = doubted[order[0]]
+    return [best.world(index) for index in order[:TIES_TRIED] if doubted[index] == least]
 
 
 def _run(start: Cell, direction: Cell, belongs: Callable[[Cell], bool]) -> list[Cell]:
@@ -111,8 +118,10 @@ class _Site:
         if self.mistakes:
             return [*self._removals(self.mistakes), *self._repairs(self.mistakes)]
         if self.within_reach:
-            # With no block of the colour left, the scaffold itself may be holding the one that is needed.
-            return [*self._lines(self.within_reach), *self._floats(self.within_reach)] or [*self._removals(self.wrong)]
+            # With no block of the colour left, the scaffold itself may be holding the one that is
+            # needed.
+            placing = [*self._lines(self.within_reach), *self._floats(self.within_reach)]
+            return placing or [*self._removals(self.wrong)]
         building = [*self._lines(self.empty), *self._covers()]
         if self.spent:
             return [*building, *self._removals(self.spent, were_supports=True)]
@@ -121,7 +130,8 @@ class _Site:
     def _within_reach_of_scaffold(self) -> dict[Cell, Cell]:
         """Each floating cell that a wrong block is plausibly a scaffold for, with that block.
 
-        Most stray blocks are nearer to some floating cell, so this one must be close, or beat every other way up.
+        Most stray blocks are nearer to some floating cell, so this one must be close, or beat every
+        other way up.
         """
         if not self.wrong:
             return {}
@@ -129,7 +139,8 @@ class _Site:
         unaided = {cell: supports_needed(cell, correct) for cell in self.floating}
         plausible = max(2, min(unaided.values(), default=0))
         props = {cell: min(self.wrong, key=partial(distance, cell)) for cell in self.floating}
-        return {cell: prop for cell, prop in props.items() if distance(cell, prop) - 1 < min(unaided[cell], plausible)}
+        limits = {cell: min(unaided[cell], plausible) for cell in props}
+        return {cell: at for cell, at in props.items() if distance(cell, at) - 1 < limits[cell]}
 
     def _cost(self, cells: Collection[Cell]) -> float:
         away = min(distance(self.focus, cell) for cell in cells)
@@ -144,13 +155,13 @@ class _Site:
             if start not in starts or stock <= 0:
                 continue
             alike = {cell for cell, wanted in self.empty.items() if wanted == colour}
-            lines = [
-                Line(colour, start, direction, min(len(_run(start, direction, alike.__contains__)), stock))
-                for direction in FACES
-            ]
+            runs = {way: _run(start, way, alike.__contains__) for way in FACES}
+            lines = [Line(colour, start, way, min(len(run), stock)) for way, run in runs.items()]
             for line in [line for line in lines if line.length > 1] or [Line(colour, start)]:
                 splits = line.length > 1 and moved(start, line.direction, -1) in alike
-                cost = self._build_cost(line.cells) + SPLITS_A_LINE * splits + HANGS_DOWN * (line.direction == DOWN)
+                cost = self._build_cost(line.cells)
+                cost += SPLITS_A_LINE if splits else 0
+                cost += HANGS_DOWN if line.direction == DOWN else 0
                 yield Option(cost, line)
 
     def _covers(self) -> Iterator[Option]:
@@ -170,7 +181,8 @@ class _Site:
         for cell, count in needs.items():
             if count == fewest > 0 and self.used[self.aligned[cell]] < BLOCKS_PER_COLOUR:
                 cost = self._build_cost([cell]) + PER_SUPPORT * count
-                yield from (Option(cost, step) for step in ways_to_float(cell, self.world, self.aligned))
+                for step in ways_to_float(cell, self.world, self.aligned):
+                    yield Option(cost, step)
 
     def _removals(self, cells: Collection[Cell], were_supports: bool = False) -> Iterator[Option]:
         groups = [list(self.world)] if len(cells) == len(self.world) else []
@@ -178,7 +190,7 @@ class _Site:
             alike = [cell for cell in cells if self.world[cell] == colour]
             if len(alike) == count:
                 groups.append(alike)
-            groups += (_run(cell, direction, alike.__contains__) for cell in alike for direction in FACES)
+            groups += (_run(cell, way, alike.__contains__) for cell in alike for way in FACES)
             groups += ([cell] for cell in alike)
         for group in dict.fromkeys(map(tuple, groups)):
             yield Option(self._cost(group) + TIDYING * were_supports, Remove(group, were_supports))

@@ -10,7 +10,8 @@ CENTRE: Cell = (0, FLOOR, 0)
 
 
 def moved(cell: Cell, direction: Cell, times: int = 1) -> Cell:
-    return (cell[0] + direction[0] * times, cell[1] + direction[1] * times, cell[2] + direction[2] * times)
+    x, y, z = cell
+    return (x + direction[0] * times, y + direction[1] * times, z + direction[2] * times)
 
 
 def offset(start: Cell, end: Cell) -> Cell:
@@ -45,7 +46,8 @@ class Cover:
 
 @dataclass(frozen=True)
 class Float:
-    """Place temporary supports, each line touching the end of the one before, and then the block they lead to."""
+    """Place temporary supports, each line touching the end of the one before, and then the block
+    they lead to."""
 
     supports: tuple[Line, ...]
     block: Line

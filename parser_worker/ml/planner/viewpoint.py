@@ -1,10 +1,10 @@
-"""A moment as the Builder sees it. Cells here are (right, up, forward), and phrases carry a cost."""
+"""A moment as the Builder sees it. Cells are (right, up, forward), and phrases carry a cost."""
 
 import math
 from itertools import takewhile
 from typing import NamedTuple
 
-from annotator.world.blocks import Cell, Colour
+from annotator.world.blocks import Cell
 from annotator.world.game import Moment, Place
 from annotator.world.perspective import from_view, to_view
 
@@ -37,7 +37,7 @@ class Viewpoint:
     def __init__(self, moment: Moment, stepped_back: bool = False) -> None:
         self.pose = pose = moment.pose
         self.stepped_back = stepped_back
-        self.blocks: dict[Cell, Colour] = {self.see(cell): colour for cell, colour in moment.world.items()}
+        self.blocks = {self.see(cell): colour for cell, colour in moment.world.items()}
         self.last_move = moment.last_move
         self.last_cell = self.see(self.last_move.cell) if self.last_move else None
         self.just_placed = self._latest_placements(moment)
@@ -50,16 +50,21 @@ class Viewpoint:
     def _latest_placements(self, moment: Moment) -> list[Cell]:
         """The placements that ended the last burst of moves, latest first."""
         events = moment.events
-        end = next((index for index in range(len(events), 0, -1) if events[index - 1] is self.last_move), 0)
+        end = next((n for n in range(len(events), 0, -1) if events[n - 1] is self.last_move), 0)
         burst = takewhile(lambda event: isinstance(event, Place), reversed(events[:end]))
         return [self.see(event.cell) for event in burst if isinstance(event, Place)]
 
     def can_say(self, direction: Cell, *about: Cell) -> bool:
-        """Words of depth, such as "behind", turn round for things that the Builder has walked past."""
-        return not direction[2] or self.stepped_back or all(cell[2] > self._own_depth for cell in about)
+        """Words of depth, such as "behind", turn round for what the Builder has walked past."""
+        if not direction[2] or self.stepped_back:
+            return True
+        return all(cell[2] > self._own_depth for cell in about)
 
     def effort(self, direction: Cell) -> float:
-        """Up and down are always plain. The other words blur as the Builder turns to face a diagonal."""
+        """Up and down are always plain.
+
+        The other words blur as the Builder turns to face a diagonal.
+        """
         return 0 if direction[1] else 0.1 + 0.1 * abs(direction[2]) + self._skew**2
 
     def paces_to(self, cell: Cell) -> float:

@@ -63,7 +63,8 @@ class Wording:
         return min(phrases, default=None)
 
     def _seen(self, line: Line) -> Line:
-        return replace(line, start=self.view.see(line.start), direction=self.view.see(line.direction))
+        see = self.view.see
+        return replace(line, start=see(line.start), direction=see(line.direction))
 
     def _line(self, line: Line, kind: str) -> Iterator[Phrase]:
         """`kind` is the colour, with any adjective before it."""
@@ -77,34 +78,38 @@ class Wording:
                 # The colour has just been said, so the anchor need not repeat it.
                 text = where.text.replace(f"the {kind} block you just", "the one you just")
                 extra = effort + TURNS_A_CORNER if line.length > 1 and side != line.direction else 0
-                # Beside a row that runs away from the Builder, "a row to the left" would suggest a parallel one.
+                # Beside a row that runs away from the Builder, "a row to the left" would suggest a
+                # parallel one.
                 crosses = any(moved(anchor, way) in view.blocks for way in (NEARER, FARTHER))
                 more = view.blocks[anchor] == kind
-                yield Phrase(where.cost + extra, _placement(line, kind, text, side, more=more, crosses=crosses))
-        if line.length == 1 and line.start == view.last_cell and view.last_move and view.last_move.colour == kind:
+                placement = _placement(line, kind, text, side, more=more, crosses=crosses)
+                yield Phrase(where.cost + extra, placement)
+        same_colour = view.last_move and view.last_move.colour == kind
+        if line.length == 1 and line.start == view.last_cell and same_colour:
             yield Phrase(0, f"put that {kind} block back where it was")
         for where in self.locator.at_a_distance(line.start):
             yield Phrase(where.cost + effort, _placement(line, kind, where.text))
-        if not view.blocks and line.length % 2 and line.direction == RIGHT and line.cells[line.length // 2] == CENTRE:
-            yield Phrase(0, f"put a row of {number(line.length)} {kind} blocks across {MIDDLE}, from left to right")
+        centred = line.length % 2 and line.cells[line.length // 2] == CENTRE
+        if not view.blocks and centred and line.direction == RIGHT:
+            row = f"a row of {number(line.length)} {kind} blocks"
+            yield Phrase(0, f"put {row} across {MIDDLE}, from left to right")
 
     def _float(self, step: Float) -> Iterator[Phrase]:
         lines = [self._seen(line) for line in (*step.supports, step.block)]
         first = min(self._line(lines[0], f"temporary {lines[0].colour}"), default=None)
         if not first:
             return
-        cost, clauses = first.cost, [first.text]
+        cost = first.cost
+        clauses = [first.text]
         for before, line in pairwise(lines):
             end = before.cells[-1]
             side = offset(end, line.start)
             if not self.view.can_say(side, end, line.start):
                 return
-            where = (
-                f"{BESIDE[side]} {'that' if before.length == 1 or before.direction == side == UP else 'the last one'}"
-            )
-            clauses.append(
-                _placement(line, line.colour, where, side, more=line.colour == before.colour).removeprefix("put ")
-            )
+            is_plain = before.length == 1 or before.direction == side == UP
+            where = f"{BESIDE[side]} {'that' if is_plain else 'the last one'}"
+            clause = _placement(line, line.colour, where, side, more=line.colour == before.colour)
+            clauses.append(clause.removeprefix("put "))
             cost += self.view.effort(side)
         yield Phrase(cost, ", then ".join(clauses))
 
@@ -115,7 +120,8 @@ class Wording:
             yield Phrase(cost, f"remove {what}{reason if step.were_supports else ''}")
 
     def _group(self, cells: list[Cell]) -> Iterator[Phrase]:
-        view, (first, *rest) = self.view, cells
+        view = self.view
+        (first, *rest) = cells
         colour = view.blocks[first]
         if rest and set(cells) == {cell for cell, found in view.blocks.items() if found == colour}:
             yield Phrase(0.3, f"{'both' if len(cells) == 2 else 'all the'} {colour} blocks")
@@ -125,7 +131,8 @@ class Wording:
             yield from filter(None, [self.locator.any_block(first)])
         elif name := self.locator.block(first):
             side = offset(first, rest[0])
-            if side in BESIDE and cells == Line(colour, first, side, len(cells)).cells and view.can_say(side, first):
+            in_line = side in BESIDE and cells == Line(colour, first, side, len(cells)).cells
+            if in_line and view.can_say(side, first):
                 others = f"the {number(len(rest))} {'above' if side == UP else BESIDE[side]} it"
                 yield Phrase(name.cost + view.effort(side) + 0.3, f"{name.text} and {others}")
 
@@ -144,7 +151,8 @@ def _placement(
 ) -> str:
     """`where` locates the line's start. If that is beside a block, `side` says on which side.
 
-    `more` says that the block has the line's colour, and `crosses` that it is in a row running away from the Builder.
+    `more` says that the block has the line's colour, and `crosses` that it is in a row running away
+    from the Builder.
     """
     if line.length == 1:
         return f"put {f'another {kind}' if more else _a(kind)} block {where}"
@@ -157,5 +165,6 @@ def _placement(
     if side == DOWN:
         return f"hang {blocks} {where}"
     if side == NEARER or (crosses and side != FARTHER):
-        return f"put a row of {blocks} {_GOING[side]} from {where.removeprefix(BESIDE[side]).lstrip()}"
+        start = where.removeprefix(BESIDE[side]).lstrip()
+        return f"put a row of {blocks} {_GOING[side]} from {start}"
     return f"put a row of {blocks} {where}" + (f", {_GOING[side]}" if side == FARTHER else "")

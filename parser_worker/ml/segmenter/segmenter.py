@@ -1,4 +1,5 @@
-"""The segmenter: a BiLSTM over a game's tokens says where in a message, and at which run of moves, a unit starts."""
+"""The segmenter: a BiLSTM over a game's tokens says where in a message, and at which run of moves,
+a unit starts."""
 
 from collections.abc import Iterable, Sequence
 

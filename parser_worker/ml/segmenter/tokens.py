@@ -1,4 +1,4 @@
-"""A game as the segmenter reads it: one sequence of words, starts of messages, and runs of moves."""
+"""A game as the segmenter reads it: one sequence of words, message starts, and runs of moves."""
 
 import math
 import re
@@ -16,7 +16,8 @@ from annotator.world.game import ARCHITECT, BUILDER, Event, Message, Move, Pick
 UNKNOWN = 0
 MAX_VOCABULARY = 12_000
 _PAUSES = (0.5, 1.5, 2.5, 3.5, 5.5, 10)  # seconds
-_WORD_FEATURES, _RUN_FEATURES = 3, 21 + 3 * len(_PAUSES)
+_WORD_FEATURES = 3
+_RUN_FEATURES = 21 + 3 * len(_PAUSES)
 FEATURES = _WORD_FEATURES + _RUN_FEATURES
 
 # No token depends on the spaces beside a mark, because files differ in them.
@@ -40,16 +41,19 @@ class Inputs(NamedTuple):
 
 def tokenise(events: Sequence[Event]) -> list[Token]:
     """A blank message has no tokens, and does not break a run."""
-    present = [(i, event) for i, event in enumerate(events) if not isinstance(event, Message) or event.text.strip()]
+    present = [(i, e) for i, e in enumerate(events) if not isinstance(e, Message) or e.text.strip()]
     tokens: list[Token] = []
     before: list[Move] = []
     chat: list[Message] = []
     for _, group in groupby(present, key=lambda item: isinstance(item[1], Message)):
         items = list(group)
         if run := [event for _, event in items if not isinstance(event, Message)]:
-            features = [0.0] * _WORD_FEATURES + (_run_features(before, chat, run) if before else [0.0] * _RUN_FEATURES)
-            tokens.append(Token("<moves>", features, items[0][0], 0, tuple(i for i, _ in items), bool(before)))
-            before, chat = list(run), []
+            of_run = _run_features(before, chat, run) if before else [0.0] * _RUN_FEATURES
+            features = [0.0] * _WORD_FEATURES + of_run
+            moves = tuple(i for i, _ in items)
+            tokens.append(Token("<moves>", features, moves[0], 0, moves, bool(before)))
+            before = list(run)
+            chat = []
         for index, event in items:
             if isinstance(event, Message):
                 tokens += _message_tokens(index, event)
@@ -58,21 +62,28 @@ def tokenise(events: Sequence[Event]) -> list[Token]:
 
 
 def _message_tokens(index: int, message: Message) -> list[Token]:
-    tokens, text = [Token(_OPENERS.get(message.speaker, "<speaker>"), [0.0] * FEATURES, index)], message.text
+    tokens = [Token(_OPENERS.get(message.speaker, "<speaker>"), [0.0] * FEATURES, index)]
+    text = message.text
     for match in _TOKEN.finditer(text):
-        word, at = match[0], match.start()
-        shape = [float(word[0].isupper()), float(len(word) > 1 and word.isupper()), float(word[0].isalnum())]
-        # A cut after white space can part no word, emoji or accent. A mark that combines with the space stays with it.
-        is_choice = len(tokens) > 1 and text[at - 1].isspace() and not unicodedata.category(word[0]).startswith("M")
+        word = match[0]
+        at = match.start()
+        capitals = len(word) > 1 and word.isupper()
+        shape = [float(word[0].isupper()), float(capitals), float(word[0].isalnum())]
+        # A cut after white space can part no word, emoji or accent. A mark that combines with the
+        # space stays with it.
+        combines = unicodedata.category(word[0]).startswith("M")
+        is_choice = len(tokens) > 1 and text[at - 1].isspace() and not combines
         # A lone surrogate cannot be stored in a vocabulary.
-        word = "..." if word.startswith("..") else word.encode(errors="replace").decode().lower().replace("’", "'")
+        storable = word.encode(errors="replace").decode()
+        word = "..." if word.startswith("..") else storable.lower().replace("’", "'")
         tokens.append(Token(word, shape + [0.0] * _RUN_FEATURES, index, at, is_choice=is_choice))
     return tokens
 
 
 def _run_features(before: Sequence[Move], chat: Sequence[Message], run: Sequence[Move]) -> list[float]:
     """Signs that the Builder is carrying on with what they were doing before the chat."""
-    last, first = before[-1], run[0]
+    last = before[-1]
+    first = run[0]
     steps = sum(abs(a - b) for a, b in zip(last.cell, first.cell, strict=True))
     cells = {move.cell for move in before}
     instructions = [message for message in chat if message.speaker != BUILDER]
@@ -116,5 +127,6 @@ class Encoder:
         self._numbers = {form: number for number, form in enumerate(forms, UNKNOWN + 1)}
 
     def __call__(self, tokens: Sequence[Token]) -> Inputs:
-        forms = [[self._numbers.get(form, UNKNOWN) for form in _forms(token.word)] for token in tokens]
-        return Inputs(np.array(forms, dtype=np.int64), np.array([t.features for t in tokens], dtype=np.float32))
+        forms = [[self._numbers.get(form, UNKNOWN) for form in _forms(t.word)] for t in tokens]
+        features = [token.features for token in tokens]
+        return Inputs(np.array(forms, dtype=np.int64), np.array(features, dtype=np.float32))

@@ -6,7 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 Floats = NDArray[np.float32]
-# From each hypothesis's last token and state, to its next token's log-probabilities and its next state.
+# From each hypothesis's last token and state, to its next token's log-probabilities and its next
+# state.
 Step = Callable[[NDArray[np.int64], Floats], tuple[Floats, Floats]]
 
 BEAM = 10
@@ -17,12 +18,16 @@ LONGEST = 40  # tokens
 def beam_search(
     step: Step, state: Floats, start: int, end: int, *, beam: int = BEAM, penalty: float = SIBLING_PENALTY
 ) -> list[int]:
-    """The finished hypothesis with the best log-probability a token, without `end`. It is never empty.
+    """The finished hypothesis with the best log-probability a token, without `end`.
 
-    The penalty, times a token's rank among its parent's continuations, decides which hypotheses stay in the beam.
-    It is no part of their scores. Each hypothesis that finishes takes its place in the beam with it.
+    It is never empty.
+
+    The penalty, times a token's rank among its parent's continuations, decides which hypotheses
+    stay in the beam. It is no part of their scores. Each hypothesis that finishes takes its place
+    in the beam with it.
     """
-    paths, totals = np.array([[start]], dtype=np.int64), np.zeros(1, dtype=np.float32)
+    paths = np.array([[start]], dtype=np.int64)
+    totals = np.zeros(1, dtype=np.float32)
     finished: list[tuple[float, list[int]]] = []
     for length in range(1, LONGEST + 1):
         scores, state = step(paths[:, -1], state)
@@ -35,10 +40,13 @@ def beam_search(
         extended = totals[:, None] + scores[rows, tokens]
         kept = np.argsort(penalty * np.arange(width) - extended, axis=None, kind="stable")[:width]
         parents, ranks = np.divmod(kept[np.isfinite(extended.ravel()[kept])], width)
-        paths, totals = np.column_stack([paths[parents], tokens[parents, ranks]]), extended[parents, ranks]
+        paths = np.column_stack([paths[parents], tokens[parents, ranks]])
+        totals = extended[parents, ranks]
         ended = paths[:, -1] == end
         finished += zip((totals[ended] / length).tolist(), paths[ended, 1:-1].tolist(), strict=True)
-        paths, totals, state = paths[~ended], totals[~ended], state[parents[~ended]]
+        paths = paths[~ended]
+        totals = totals[~ended]
+        state = state[parents[~ended]]
         if not len(paths):
             break
     best: list[int] = max(finished)[1] if finished else paths[totals.argmax(), 1:].tolist()

@@ -1,4 +1,7 @@
-"""The Architect models of Narayan-Chen et al. 2019, sections 6 to 8. The weights say which counters a model reads."""
+"""The Architect models of Narayan-Chen et al. 2019, sections 6 to 8.
+
+The weights say which counters a model reads.
+"""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -29,15 +32,19 @@ class Seq2seq:
 
     def generate(self, moment: Moment) -> str:
         """Lower-case tokens, joined by spaces."""
+        history = self._vocabulary.history(moment.events, self.settings.history)
         context = {
-            "history": np.array(self._vocabulary.history(moment.events, self.settings.history), dtype=np.int64),
+            "history": np.array(history, dtype=np.int64),
             "counters": counter_vector(moment, self.settings.counters),
         }
 
         def step(previous: NDArray[np.int64], state: Floats) -> tuple[Floats, Floats]:
-            scores, state = self._network.run(None, {**context, "previous": previous, "state": state})
+            inputs = {**context, "previous": previous, "state": state}
+            scores, state = self._network.run(None, inputs)
             scores[:, END + 1 : len(MARKERS)] = -np.inf
             return scores, state
 
-        no_state = np.zeros((0, self.settings.hidden), dtype=np.float32)  # so the first step runs the encoder
-        return " ".join(self._vocabulary.tokens[index] for index in beam_search(step, no_state, START, END))
+        # So the first step runs the encoder.
+        no_state = np.zeros((0, self.settings.hidden), dtype=np.float32)
+        best = beam_search(step, no_state, START, END)
+        return " ".join(self._vocabulary.tokens[index] for index in best)

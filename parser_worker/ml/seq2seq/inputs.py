@@ -1,4 +1,5 @@
-"""What the seq2seq networks read, in training and in use alike, and what a weights file says about itself."""
+"""What the seq2seq networks read, in training and in use alike, and what a weights file says about
+itself."""
 
 from collections.abc import Iterable, Sequence
 from typing import Literal
@@ -39,11 +40,15 @@ class Vocabulary:
         return [self._ids.get(token, UNKNOWN) for token in tokenise(text)]
 
     def history(self, events: Sequence[Event], most: int) -> list[int]:
-        """The last tokens of the chat, each message between its speaker's markers. It is never empty."""
+        """The last tokens of the chat, each message between its speaker's markers.
+
+        It is never empty.
+        """
         ids: list[int] = []
         for event in reversed(events):
             if isinstance(event, Message):
-                start, end = (START, END) if event.speaker == ARCHITECT else (BUILDER_START, BUILDER_END)
+                is_own = event.speaker == ARCHITECT
+                start, end = (START, END) if is_own else (BUILDER_START, BUILDER_END)
                 ids[:0] = [start, *self.ids(event.text), end]
                 if 0 < most <= len(ids):
                     break
@@ -53,12 +58,14 @@ class Vocabulary:
 def counter_vector(moment: Moment, which: Counters) -> NDArray[np.float32]:
     """The 18 global counters, 18 local ones for each of 27 cells, both or neither.
 
-    Each is log(1 + count), so that a target with twenty red blocks does not drown the one block that is next.
+    Each is log(1 + count), so that a target with twenty red blocks does not drown the one block
+    that is next.
     """
     if which == "none":
         return np.zeros(0, dtype=np.float32)
     move = moment.last_move
-    counters = block_counters(moment.world, moment.target, move.cell if move else None, moment.pose.yaw)
+    last_cell = move.cell if move else None
+    counters = block_counters(moment.world, moment.target, last_cell, moment.pose.yaw)
     parts = {"global": counters.overall, "local": counters.local}
     counts = np.concatenate([parts[name].ravel() for name in which.split("-")])
     return np.asarray(np.log1p(counts, dtype=np.float32))

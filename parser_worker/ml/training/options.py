@@ -22,7 +22,8 @@ _BOUNDS = {
 
 
 class Options(Struct, frozen=True):
-    """A model's settings are the fields of a subclass, each a number, a truth value or text, with a default."""
+    """A model's settings are the fields of a subclass, each a number, a truth value or text, with a
+    default."""
 
 
 Own = TypeVar("Own", bound=Options)
@@ -40,8 +41,8 @@ def _schemas(kind: type[Options]) -> dict[str, dict[str, Any]]:
 
 
 def _in_words(schema: Mapping[str, Any]) -> str:
-    bounds = " and ".join(words.format(schema[bound]) for bound, words in _BOUNDS.items() if bound in schema)
-    return ", ".join(filter(None, [_TYPES[schema["type"]], bounds]))
+    bounds = [words.format(schema[bound]) for bound, words in _BOUNDS.items() if bound in schema]
+    return ", ".join(filter(None, [_TYPES[schema["type"]], " and ".join(bounds)]))
 
 
 def list_settings(kind: type[Options]) -> list[Setting]:
@@ -65,7 +66,6 @@ def read_options(settings: Mapping[str, str], kind: type[Own]) -> Own:
         try:
             msgspec.convert({name: value}, kind, strict=False)
         except msgspec.ValidationError:
-            raise UserError(
-                f"The setting {name} cannot be {value!r}. It takes {_in_words(_schemas(kind)[name])}."
-            ) from None
+            wanted = _in_words(_schemas(kind)[name])
+            raise UserError(f"The setting {name} cannot be {value!r}. It takes {wanted}.") from None
     return msgspec.convert(settings, kind, strict=False)

@@ -8,7 +8,10 @@ import torch
 
 @contextmanager
 def reproducible(seed: int) -> Iterator[None]:
-    """One thread, because sums depend on how they are split. The caller's random state and threads are put back."""
+    """One thread, because sums depend on how they are split.
+
+    The caller's random state and threads are put back.
+    """
     threads = torch.get_num_threads()
     torch.set_num_threads(1)
     try:

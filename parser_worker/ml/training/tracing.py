@@ -25,10 +25,12 @@ def trace(
 ) -> bytes:
     """`axes` names the axes of inputs and outputs whose size varies."""
     inputs = tuple(map(torch.from_numpy, sample.values()))
-    names: dict[str, Any] = {"input_names": list(sample), "output_names": outputs, "dynamic_axes": axes}
-    with TemporaryDirectory() as folder, warnings.catch_warnings(action="ignore"):  # the exporter warns of its age
+    names: dict[str, Any] = {"input_names": list(sample), "output_names": outputs}
+    names |= {"dynamic_axes": axes, "opset_version": _OPSET}
+    # The exporter warns of its age.
+    with TemporaryDirectory() as folder, warnings.catch_warnings(action="ignore"):
         file = Path(folder) / "network.onnx"
-        torch.onnx.export(network.eval(), inputs, str(file), opset_version=_OPSET, dynamo=False, **names)
+        torch.onnx.export(network.eval(), inputs, str(file), dynamo=False, **names)
         model = onnx.load(file)
     store_in_half_precision(model.graph)
     helper.set_model_props(model, dict(metadata))
@@ -37,9 +39,14 @@ def trace(
 
 
 def store_in_half_precision(graph: onnx.GraphProto) -> None:
-    """Halves the file. ONNX Runtime folds the casts as it loads, so the arithmetic stays in single precision."""
+    """Halves the file.
+
+    ONNX Runtime folds the casts as it loads, so the arithmetic stays in single precision.
+    """
     for tensor in graph.initializer:
         if tensor.data_type == TensorProto.FLOAT:
-            name, stored = tensor.name, f"{tensor.name}.half"
-            tensor.CopyFrom(numpy_helper.from_array(numpy_helper.to_array(tensor).astype(np.float16), stored))
+            name = tensor.name
+            stored = f"{tensor.name}.half"
+            halved = numpy_helper.to_array(tensor).astype(np.float16)
+            tensor.CopyFrom(numpy_helper.from_array(halved, stored))
             graph.node.insert(0, helper.make_node("Cast", [stored], [name], to=TensorProto.FLOAT))

@@ -35,7 +35,8 @@ class Examples(NamedTuple):
         for _ in range(epochs):
             chosen = self.sample(ratio, chance)
             for start in range(0, len(chosen), size * SORTED_BATCHES):
-                part = sorted(chosen[start : start + size * SORTED_BATCHES], key=lambda each: len(each.pair.tokens))
+                part = list(chosen[start : start + size * SORTED_BATCHES])
+                part.sort(key=lambda each: len(each.pair.tokens))
                 batches = [part[at : at + size] for at in range(0, len(part), size)]
                 yield from chance.sample(batches, len(batches))
 
@@ -49,5 +50,6 @@ def gather_examples(graphs: Sequence[Graph], writer: PairWriter) -> Examples:
             relation = types.get((graph.units[pair.source].id, graph.units[pair.target].id))
             (examples.linked if relation else examples.unlinked).append(Example(pair, relation))
     if not examples.linked:
-        raise UserError(f"There is nothing to learn from: no link runs forward by {MAX_DISTANCE} units or fewer.")
+        cause = f"no link runs forward by {MAX_DISTANCE} units or fewer"
+        raise UserError(f"There is nothing to learn from: {cause}.")
     return examples

@@ -31,7 +31,8 @@ def fine_tune(
     model.train()
     for step in range(start, total):
         training.progress(stage, step, total)
-        torch.manual_seed(hash((training.seed, step)))  # so that a resumed run drops out the same units
+        # So that a resumed run drops out the same units.
+        torch.manual_seed(hash((training.seed, step)))
         rate = min(1, (step + 1) / (WARM_UP * total)) * (1 - step / total)
         optimiser.param_groups[0]["lr"] = options.learning_rate * rate
         optimiser.zero_grad()
@@ -48,7 +49,8 @@ def fine_tune(
 
 
 def _save(path: Path, model: nn.Module, optimiser: torch.optim.Optimizer, steps: int) -> None:
-    tensors = {"steps": torch.tensor(steps)} | {f"model/{name}": value for name, value in model.state_dict().items()}
+    tensors = {"steps": torch.tensor(steps)}
+    tensors |= {f"model/{name}": value for name, value in model.state_dict().items()}
     for number, state in optimiser.state_dict()["state"].items():
         tensors |= {f"{number}/{name}": value for name, value in state.items()}
     save_file(tensors, partial := path.with_suffix(".partial"))
@@ -64,5 +66,6 @@ def _restore(path: Path, model: nn.Module, optimiser: torch.optim.Optimizer) -> 
         part, _, name = key.partition("/")
         parts.setdefault(part, {})[name] = value.clone()
     model.load_state_dict(parts.pop("model"))
-    optimiser.load_state_dict(optimiser.state_dict() | {"state": {int(n): state for n, state in parts.items()}})
+    states = {int(number): state for number, state in parts.items()}
+    optimiser.load_state_dict(optimiser.state_dict() | {"state": states})
     return steps

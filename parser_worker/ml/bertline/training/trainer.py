@@ -27,26 +27,34 @@ LINEAR_DECAY = 1e-4
 
 
 def untrained(graphs: Sequence[Graph], options: BertlineOptions) -> tuple[Settings, str, Network, Examples]:
-    """The pretrained encoder with a token for each move and random heads, and what it is to learn from."""
+    """The pretrained encoder with a token for each move and random heads, and what it is to learn
+    from."""
     try:
-        tokenizer = AutoTokenizer.from_pretrained(options.encoder, trust_remote_code=False).backend_tokenizer.to_str()
-        # On a CPU and at these lengths, the gradient of fused attention takes as long as all the rest.
+        loaded = AutoTokenizer.from_pretrained(options.encoder, trust_remote_code=False)
+        tokenizer = loaded.backend_tokenizer.to_str()
+        # On a CPU and at these lengths, the gradient of fused attention takes as long as all the
+        # rest.
         encoder = AutoModel.from_pretrained(
             options.encoder, use_safetensors=True, trust_remote_code=False, attn_implementation="eager"
         ).float()
     except (OSError, ValueError, AttributeError) as error:
         raise UserError(
-            f"The encoder {options.encoder!r} cannot be loaded. Give a Hugging Face name or a folder, with safetensors "
-            f"weights and a fast tokenizer. ({str(error).strip().splitlines()[0]})"
+            f"The encoder {options.encoder!r} cannot be loaded. Give a Hugging Face name or a "
+            "folder, with safetensors weights and a fast tokenizer. "
+            f"({str(error).strip().splitlines()[0]})"
         ) from error
-    if getattr(encoder.config, "is_encoder_decoder", False) or type(encoder.config) not in MODEL_FOR_MASKED_LM_MAPPING:
-        raise UserError(f"{options.encoder} is a {encoder.config.model_type} model. Choose an encoder like BERT.")
+    config = encoder.config
+    has_decoder = getattr(config, "is_encoder_decoder", False)
+    if has_decoder or type(config) not in MODEL_FOR_MASKED_LM_MAPPING:
+        cure = "Choose an encoder like BERT."
+        raise UserError(f"{options.encoder} is a {config.model_type} model. {cure}")
     writer = PairWriter(tokenizer, options.unit_tokens)
     examples = gather_examples(graphs, writer)
     relations = tuple(sorted({example.relation or "" for example in examples.linked}))
     attacher = PairEncoder(encoder, len(relations))
     if options.unit_tokens > (most := (attacher.room - SPECIAL_TOKENS) // 2):
-        raise UserError(f"{options.encoder} has room for {most} tokens a unit. Lower the setting unit_tokens.")
+        cure = "Lower the setting unit_tokens."
+        raise UserError(f"{options.encoder} has room for {most} tokens a unit. {cure}")
     _add_move_tokens(attacher, writer)
     for module in attacher.modules():
         if isinstance(module, torch.nn.Dropout):
@@ -60,10 +68,14 @@ def _add_move_tokens(model: PairEncoder, writer: PairWriter) -> None:
     """Most moves are seen once or never, so each starts as the mean of the words that spell it."""
     model.encoder.resize_token_embeddings(writer.first_move + len(MOVES), mean_resizing=False)
     vectors = model.encoder.get_input_embeddings().weight.data
-    spellings = [(verb, colour, " ".join(map(str, cell)) if cell else "outside") for verb, colour, cell in MOVES]
-    rows = {part: row for row, part in enumerate(dict.fromkeys(part for parts in spellings for part in parts))}
+    spellings = []
+    for verb, colour, cell in MOVES:
+        spellings.append((verb, colour, " ".join(map(str, cell)) if cell else "outside"))
+    distinct = dict.fromkeys(part for parts in spellings for part in parts)
+    rows = {part: row for row, part in enumerate(distinct)}
     means = torch.stack([vectors[writer.words(part)].mean(0) for part in rows])
-    vectors[writer.first_move :] = means[torch.tensor([[rows[part] for part in parts] for parts in spellings])].mean(1)
+    spelled = torch.tensor([[rows[part] for part in parts] for parts in spellings])
+    vectors[writer.first_move :] = means[spelled].mean(1)
 
 
 def train(training: Training) -> bytes:
@@ -73,24 +85,29 @@ def train(training: Training) -> bytes:
     with torch.random.fork_rng(devices=[]):
         torch.manual_seed(training.seed)
         training.progress("Loading the encoder")
-        settings, tokenizer, network, examples = untrained([each.graph for each in training.dialogues], options)
+        graphs = [each.graph for each in training.dialogues]
+        settings, tokenizer, network, examples = untrained(graphs, options)
         attacher, labeller = network.attacher, network.labeller
 
         def attachment_loss(batch: Sequence[Example]) -> Tensor:
-            return _link_loss(attacher.attachment(attacher([example.pair for example in batch])), batch)
+            states = attacher([example.pair for example in batch])
+            return _link_loss(attacher.attachment(states), batch)
 
         def multitask_loss(batch: Sequence[Example]) -> Tensor:
             states = labeller([example.pair for example in batch])
-            answers = torch.tensor([settings.relations.index(e.relation) if e.relation else -1 for e in batch])
-            labelling = cross_entropy(labeller.relation(states).float(), answers, ignore_index=-1, reduction="sum")
+            types = [settings.relations.index(e.relation) if e.relation else -1 for e in batch]
+            logits = labeller.relation(states).float()
+            labelling = cross_entropy(logits, torch.tensor(types), ignore_index=-1, reduction="sum")
             return labelling / len(batch) + _link_loss(labeller.attachment(states), batch)
 
         batches = list(examples.batches(UNLINKED, options.epochs, options.batch, chance))
         fine_tune("Attachment", attacher, batches, attachment_loss, training, options)
         labeller.load_state_dict(attacher.state_dict())
-        batches = list(examples.batches(UNLINKED_WHEN_LABELLING, options.label_epochs, options.batch, chance))
+        epochs = options.label_epochs
+        batches = list(examples.batches(UNLINKED_WHEN_LABELLING, epochs, options.batch, chance))
         fine_tune("Labelling", labeller, batches, multitask_loss, training, options)
-        _fit_linear(network, examples.sample(UNLINKED, chance)[: options.linear_pairs], training, options)
+        sample = examples.sample(UNLINKED, chance)[: options.linear_pairs]
+        _fit_linear(network, sample, training, options)
     return pack(settings, tokenizer, network)
 
 
@@ -100,14 +117,16 @@ def _link_loss(logits: Tensor, batch: Sequence[Example]) -> Tensor:
 
 
 def _fit_linear(network: Network, examples: Sequence[Example], training: Training, options: BertlineOptions) -> None:
-    """Logistic regression over the frozen encoder's state, the change of speaker and the distance."""
+    """Logistic regression over the frozen encoder's state, the change of speaker and distance."""
     pairs = [example.pair for example in examples]
-    states, done = torch.empty(len(pairs), network.attacher.width), 0
+    states = torch.empty(len(pairs), network.attacher.width)
+    done = 0
     with torch.autocast("cpu", torch.bfloat16, enabled=options.bf16):
         for batch, part in network.attacher.read(pairs):
             states[batch] = part
             training.progress("Linear layer", done := done + len(batch), len(pairs))
-    inputs, linear = with_features(states, pairs), network.linear
+    inputs = with_features(states, pairs)
+    linear = network.linear
     for weights in linear.parameters():
         weights.data.zero_()
     optimiser = torch.optim.LBFGS(linear.parameters(), max_iter=300, line_search_fn="strong_wolfe")

@@ -48,7 +48,8 @@ def join(dialogues: Sequence[Inputs]) -> tuple[list[Tensor], tuple[Order, Order]
         for inputs, word, unit in zip(dialogues, word_starts, unit_starts, strict=True)
     ]
     multiples = (512, 64, 64, 256, 256, 256)
-    tensors = [_padded(parts, n) for parts, n in zip(zip(*shifted, strict=True), multiples, strict=True)]
+    fields = zip(*shifted, strict=True)
+    tensors = [_padded(parts, n) for parts, n in zip(fields, multiples, strict=True)]
 
     def order(direction: int) -> Order:
         steps = np.zeros((_round_up(max(lengths), 8), len(lengths)), dtype=np.int64)

@@ -15,11 +15,15 @@ from parser_worker.ml.parsing.windows import windows
 
 class Example(NamedTuple):
     inputs: Inputs
-    answers: NDArray[np.float32]  # [pairs, 1 + types]: a distribution, since a pair can have several types
+    # [pairs, 1 + types]: a distribution, since a pair can have several types.
+    answers: NDArray[np.float32]
 
 
 def unit_links(graph: Graph) -> list[tuple[int, int, str]]:
-    """The links between two units, by index. The parser predicts no groups, so it learns no links to them."""
+    """The links between two units, by index.
+
+    The parser predicts no groups, so it learns no links to them.
+    """
     index = {unit.id: number for number, unit in enumerate(graph.units)}
     return [
         (index[link.source], index[link.target], link.type)
@@ -34,7 +38,8 @@ def examples(graph: Graph, vocabulary: Vocabulary, relations: Sequence[str]) -> 
     columns = {name: column for column, name in enumerate(relations, NO_LINK + 1)}
     for start, stop, _ in windows(len(graph.units)):
         inputs = encode(graph.units[start:stop], vocabulary)
-        pairs = zip((inputs.sources + start).tolist(), (inputs.targets + start).tolist(), strict=True)
+        sources = (inputs.sources + start).tolist()
+        pairs = zip(sources, (inputs.targets + start).tolist(), strict=True)
         rows = {pair: row for row, pair in enumerate(pairs)}
         answers = np.zeros((len(rows), 1 + len(relations)), dtype=np.float32)
         for source, target, name in links:

@@ -14,7 +14,11 @@ from parser_worker.ml.bilstm.settings import METADATA_KEY, Settings
 from parser_worker.ml.training.tracing import trace
 
 _OUTPUT = "probabilities"
-_UNIT_AXES = {"words": {0: "words"}, "places": {0: "units", 1: "longest_unit"}, "unit_features": {0: "units"}}
+_UNIT_AXES = {
+    "words": {0: "words"},
+    "places": {0: "units", 1: "longest_unit"},
+    "unit_features": {0: "units"},
+}
 
 
 class _MeanProbabilities(nn.Module):
@@ -28,7 +32,8 @@ class _MeanProbabilities(nn.Module):
 
 def export(networks: Sequence[nn.Module], settings: Settings, sample: Inputs) -> bytes:
     """`sample` is any input, through which the networks are traced."""
-    return _trace(networks, sample._asdict(), {METADATA_KEY: msgspec.json.encode(settings).decode()})
+    metadata = {METADATA_KEY: msgspec.json.encode(settings).decode()}
+    return _trace(networks, sample._asdict(), metadata)
 
 
 def export_reviser(reviser: nn.Module, sample: Surroundings) -> bytes:

@@ -28,9 +28,11 @@ Probabilities = NDArray[np.float32]
 def fit(
     network: Network, data: Sequence[Example], held: Sequence[int], epochs: int, tick: Callable[[float], None]
 ) -> tuple[Network, list[Probabilities]]:
-    """The moving average of the weights, and its predictions for the `held` examples from before it saw them.
+    """The moving average of the weights, and its predictions for the `held` examples from before it
+    saw them.
 
-    Those examples join the others for the last epochs. `tick` is told the share of the work that is done.
+    Those examples join the others for the last epochs. `tick` is told the share of the work that is
+    done.
     """
     rng = np.random.default_rng(int(torch.randint(2**62, ())))
     average = deepcopy(network).requires_grad_(False).eval()
@@ -39,7 +41,8 @@ def fit(
 
     def plan(indices: Sequence[int], count: int) -> list[list[int]]:
         lengths = [len(data[index].inputs.places) for index in indices]
-        return [[indices[n] for n in batch] for _ in range(count) for batch in batches(lengths, rng)]
+        dealt = (batch for _ in range(count) for batch in batches(lengths, rng))
+        return [[indices[n] for n in batch] for batch in dealt]
 
     first_epochs = max(1, int(HELD_FOR * epochs))
     first = plan(sorted(set(range(len(data))) - set(held)), first_epochs)
@@ -49,10 +52,12 @@ def fit(
     for step, batch in enumerate(steps, 1):
         done = step / len(steps)
         tick(done)
-        # The rate ends at a fifth of its peak, not at zero, so that there is still something to average.
+        # The rate ends at a fifth of its peak, not at zero, so that there is still something to
+        # average.
         optimiser.param_groups[0]["lr"] = LEARNING_RATE * min(done / WARM_UP, 1 - 0.8 * done)
         optimiser.zero_grad()
-        loss = _loss(network, [data[index] for index in batch], [chances[index] for index in batch], rng)
+        chosen = [data[index] for index in batch]
+        loss = _loss(network, chosen, [chances[index] for index in batch], rng)
         (loss / (units * len(batch))).backward()
         nn.utils.clip_grad_norm_(network.parameters(), 1)
         optimiser.step()
@@ -60,7 +65,8 @@ def fit(
         for mean, weights in zip(average.parameters(), network.parameters(), strict=True):
             mean.lerp_(weights.detach(), share)
         if step == len(first):
-            unseen = [average(*map(torch.from_numpy, data[index].inputs)).softmax(1).numpy() for index in held]
+            outputs = (average(*map(torch.from_numpy, data[index].inputs)) for index in held)
+            unseen = [logits.softmax(1).numpy() for logits in outputs]
     return average, unseen
 
 
@@ -69,21 +75,18 @@ def _loss(
 ) -> Tensor:
     """Cross-entropy, summed so that a link counts the same in a long dialogue as in a short one.
 
-    Each dialogue is read twice, with different dropout, and disagreement between the readings is penalised too
-    (R-Drop). On a corpus this small, that makes the network less overconfident.
+    Each dialogue is read twice, with different dropout, and disagreement between the readings is
+    penalised too (R-Drop). On a corpus this small, that makes the network less overconfident.
 
-    Most pairs are plainly not links. Each takes part with its chance, which this updates, and is weighted by the
-    inverse of it, so the loss is unbiased.
+    Most pairs are plainly not links. Each takes part with its chance, which this updates, and is
+    weighted by the inverse of it, so the loss is unbiased.
     """
     inputs, answers, weights, drawn = [], [], [], []
     for (whole, answer), chance in zip(batch, chances, strict=True):
         chance[answer[:, NO_LINK] == 0] = 1
         rows = np.flatnonzero(rng.random(len(chance)) < chance)
-        inputs.append(
-            whole._replace(
-                sources=whole.sources[rows], targets=whole.targets[rows], pair_features=whole.pair_features[rows]
-            )
-        )
+        sampled = whole._replace(sources=whole.sources[rows], targets=whole.targets[rows])
+        inputs.append(sampled._replace(pair_features=whole.pair_features[rows]))
         answers.append(answer[rows])
         weights.append(1 / chance[rows])
         drawn.append(rows)
@@ -93,7 +96,8 @@ def _loss(
     weight = torch.from_numpy(np.concatenate(weights)).float()
     first, second = logits[: 2 * len(weight)].log_softmax(1).chunk(2)
     linked = 1 - torch.minimum(first, second)[:, NO_LINK].detach().exp()
-    for chance, rows, part in zip(chances, drawn, linked.split([len(rows) for rows in drawn]), strict=True):
+    parts = linked.split([len(rows) for rows in drawn])
+    for chance, rows, part in zip(chances, drawn, parts, strict=True):
         chance[rows] = (part.numpy() / SURE_CHANCE).clip(LEAST_CHANCE, 1)
     wanted = torch.from_numpy(np.concatenate(answers))
     error = -(wanted * (first + second)).sum(1)

@@ -16,21 +16,28 @@ WORD_DROPOUT = 0.1
 
 
 class Order(NamedTuple):
-    """How to read several dialogues' units side by side. Padding follows each dialogue in either direction."""
+    """How to read several dialogues' units side by side.
+
+    Padding follows each dialogue in either direction.
+    """
 
     steps: Tensor  # [longest dialogue, dialogues]: the unit read at each step
     cells: Tensor  # [units]: each unit's place in the flattened `steps`
 
 
 class Dropout(nn.Module):
-    """Draws eight decisions from each random number. `nn.Dropout` draws one, which takes a third of a step."""
+    """Draws eight decisions from each random number.
+
+    `nn.Dropout` draws one, which takes a third of a step.
+    """
 
     def forward(self, values: Tensor) -> Tensor:
         if not self.training:
             return values
         dropped = round(256 * DROPOUT)
-        noise = torch.empty(values.numel() // 8, dtype=torch.int64).random_(-(2**63), None).view(torch.uint8)
-        kept = noise.clamp_(dropped - 1, dropped).sub_(dropped - 1).to(values.dtype).mul_(256 / (256 - dropped))
+        bits = torch.empty(values.numel() // 8, dtype=torch.int64).random_(-(2**63), None)
+        mask = bits.view(torch.uint8).clamp_(dropped - 1, dropped).sub_(dropped - 1)
+        kept = mask.to(values.dtype).mul_(256 / (256 - dropped))
         return values * kept.view(values.shape)
 
 
@@ -41,7 +48,8 @@ class UnitEncoder(nn.Module):
         super().__init__()
         self.embedding = nn.Embedding(vocabulary, WORD_WIDTH, padding_idx=PADDING)
         with torch.no_grad():
-            self.embedding.weight.mul_(0.2)  # so that what is learned of a rare word outweighs its random start
+            # So that what is learned of a rare word outweighs its random start.
+            self.embedding.weight.mul_(0.2)
         self.convolution = nn.Linear(3 * WORD_WIDTH, UNIT_WIDTH)
         self.text = nn.Linear(UNIT_WIDTH + 2 * WORD_WIDTH, UNIT_WIDTH)
         self.features = nn.Linear(features, UNIT_WIDTH)
@@ -50,32 +58,36 @@ class UnitEncoder(nn.Module):
 
     def forward(self, words: Tensor, places: Tensor, features: Tensor) -> Tensor:
         if self.training:
-            words = words.masked_fill((torch.rand(len(words), 1) < WORD_DROPOUT) & (words != PADDING), UNKNOWN)
+            dropped = torch.rand(len(words), 1) < WORD_DROPOUT
+            words = words.masked_fill(dropped & (words != PADDING), UNKNOWN)
         vectors = self.embedding(words[:, 0]) + self.embedding(words[:, 1])
         noisy = self.dropout(vectors)
         # The run of words ends in padding, so rolling it brings padding to the front.
-        phrases = self.convolution(torch.cat([noisy.roll(1, 0), noisy, noisy.roll(-1, 0)], 1)).relu()
+        trigrams = torch.cat([noisy.roll(1, 0), noisy, noisy.roll(-1, 0)], 1)
+        phrases = self.convolution(trigrams).relu()
         if self.training:  # the same, and several times faster, but ONNX has no such operator
             pooled = nn.functional.embedding_bag(places, phrases.float(), mode="max")
         else:
             pooled = nn.functional.embedding(places, phrases).max(1).values
         # Pooling forgets where a word stood, and "but", "then" and "?" matter most at the ends.
-        text = torch.cat([pooled, vectors.index_select(0, places[:, 0]), vectors.index_select(0, places[:, -1])], 1)
+        ends = [vectors.index_select(0, places[:, end]) for end in (0, -1)]
+        text = torch.cat([pooled, *ends], 1)
         return self.norm(self.text(self.dropout(text)) + self.features(features))
 
 
 class BiLstm(nn.Module):
-    """Two LSTMs, because a bidirectional one reads padding first, or else needs packing, which is slow on a CPU."""
+    """Two LSTMs, because a bidirectional one reads padding first, or else needs packing, which is
+    slow on a CPU."""
 
     def __init__(self, width: int) -> None:
         super().__init__()
         self.directions = nn.ModuleList(nn.LSTM(width, STATE_WIDTH // 2) for _ in range(2))
 
     def forward(self, units: Tensor, orders: tuple[Order, Order]) -> Tensor:
-        states = [
-            lstm(nn.functional.embedding(order.steps, units))[0].flatten(0, 1).index_select(0, order.cells)
-            for lstm, order in zip(self.directions, orders, strict=True)
-        ]
+        states = []
+        for lstm, order in zip(self.directions, orders, strict=True):
+            read, _ = lstm(nn.functional.embedding(order.steps, units))
+            states.append(read.flatten(0, 1).index_select(0, order.cells))
         return torch.cat(states, 1)
 
 
@@ -94,9 +106,12 @@ class PairScorer(nn.Module):
             self.output.bias[0] = 5  # most candidates are not links
 
     def forward(self, states: Tensor, sources: Tensor, targets: Tensor, features: Tensor) -> Tensor:
-        source, source_factor = self.source(states).float().index_select(0, sources).split(PAIR_WIDTH, 1)
-        target, target_factor = self.target(states).float().index_select(0, targets).split(PAIR_WIDTH, 1)
-        pair = torch.cat([(source + target + self.features(features)).relu(), source_factor * target_factor], 1)
+        of_source = self.source(states).float().index_select(0, sources)
+        source, source_factor = of_source.split(PAIR_WIDTH, 1)
+        of_target = self.target(states).float().index_select(0, targets)
+        target, target_factor = of_target.split(PAIR_WIDTH, 1)
+        summed = (source + target + self.features(features)).relu()
+        pair = torch.cat([summed, source_factor * target_factor], 1)
         hidden = self.hidden(pair).relu()
         with torch.autocast("cpu", enabled=False):
             return self.output(hidden.float())
@@ -120,11 +135,16 @@ class Network(nn.Module):
         pair_features: Tensor,
         orders: tuple[Order, Order] | None = None,
     ) -> Tensor:
-        """One row of logits a pair, from the fields of `features.Inputs`. Without `orders`, they are one dialogue."""
+        """One row of logits a pair, from the fields of `features.Inputs`.
+
+        Without `orders`, they are one dialogue.
+        """
         if orders is None:
             forwards = torch.arange(places.shape[0])
-            orders = Order(forwards[:, None], forwards), Order(forwards.flip(0)[:, None], forwards.flip(0))
+            backwards = forwards.flip(0)
+            orders = Order(forwards[:, None], forwards), Order(backwards[:, None], backwards)
         states = units = self.encoder(words, places, unit_features)
         for layer in self.context:
             states = layer(self.dropout(states), orders)
-        return self.scorer(self.dropout(torch.cat([states, units], 1)), sources, targets, pair_features)
+        states = self.dropout(torch.cat([states, units], 1))
+        return self.scorer(states, sources, targets, pair_features)

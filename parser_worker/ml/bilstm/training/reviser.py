@@ -1,4 +1,5 @@
-"""The second pass, which corrects the first in the light of the links around a pair and of a person's decisions."""
+"""The second pass, which corrects the first in the light of the links around a pair and of a
+person's decisions."""
 
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
@@ -20,7 +21,7 @@ DIALOGUES = 4  # in a step
 
 
 class Draft(NamedTuple):
-    """A first pass over a dialogue that it had not learned from, so that it errs as it will in use."""
+    """A first pass over a dialogue that it had not learned from, so it errs as it will in use."""
 
     pairs: Pairs
     answers: Table
@@ -34,7 +35,8 @@ def make_draft(example: Example, probabilities: Table) -> Draft:
 
 
 class Reviser(nn.Module):
-    """One small network serves every type, so what is learned from the common types holds for the rare ones."""
+    """One small network serves every type, so what is learned from the common types holds for the
+    rare ones."""
 
     def __init__(self, sample: Surroundings) -> None:
         super().__init__()
@@ -48,12 +50,15 @@ class Reviser(nn.Module):
         self.shared_change = nn.Linear(TYPE_WIDTH, 1, bias=False)
         self.change = nn.Linear(WIDTH, classes, bias=False)
         for layer in (self.shared_change, self.change):
-            nn.init.zeros_(layer.weight)  # with little to learn from, it leaves the first pass as it is
+            # With little to learn from, it leaves the first pass as it is.
+            nn.init.zeros_(layer.weight)
 
     def forward(self, logits: Tensor, evidence: Tensor, features: Tensor) -> Tensor:
         whole = self.dropout(self.whole(torch.cat([evidence.flatten(1), features], 1)).relu())
-        each = self.own(evidence) + self.types + self.summary(torch.cat([whole, evidence[:, 0]], 1))[:, None]
-        return logits + self.change(whole) + self.shared_change(self.hidden(each.relu()).relu())[:, :, 0]
+        each = self.own(evidence) + self.types
+        each = each + self.summary(torch.cat([whole, evidence[:, 0]], 1))[:, None]
+        changed = logits + self.change(whole)
+        return changed + self.shared_change(self.hidden(each.relu()).relu())[:, :, 0]
 
 
 def reveal(draft: Draft, rng: np.random.Generator) -> tuple[Known, Known, Known]:
@@ -70,12 +75,17 @@ def reveal(draft: Draft, rng: np.random.Generator) -> tuple[Known, Known, Known]
     def some(share: float | Table) -> np.ndarray:
         return rng.random(len(gold)) < share
 
-    nothing, done = Known.nothing(pairs), decide(gold | shown & some(0.8))
-    way = rng.choice(["none", "reading", "passed", "scattered", "by confidence"], p=[0.25, 0.45, 0.06, 0.14, 0.1])
+    nothing = Known.nothing(pairs)
+    done = decide(gold | shown & some(0.8))
+    ways = ["none", "reading", "passed", "scattered", "by confidence"]
+    way = rng.choice(ways, p=[0.25, 0.45, 0.06, 0.14, 0.1])
     if way == "reading":
-        # A unit is untouched, or its suggestions are being judged, or what they missed is being drawn.
+        # A unit is untouched, or its suggestions are being judged, or what they missed is being
+        # drawn.
         stage = rng.choice(3, pairs.targets.max() + 1, p=[0.3, 0.45, 0.25])[pairs.targets]
-        return done, decide((stage == 1) & shown & some(0.7) | (stage == 2) & gold & some(1 - 0.7 * chance)), nothing
+        judged = (stage == 1) & shown & some(0.7)
+        drawn = (stage == 2) & gold & some(1 - 0.7 * chance)
+        return done, decide(judged | drawn), nothing
     if way == "scattered":
         known = decide((gold | shown) & some(0.6 * rng.random()))
     elif way == "by confidence":
@@ -97,15 +107,15 @@ def fit_reviser(drafts: Sequence[Draft], epochs: int, tick: Callable[[float], No
     for start in range(0, len(order), DIALOGUES):
         done = start / len(order)
         tick(done)
-        inputs, answers = zip(
-            *(_question(drafts[index], rng) for index in order[start : start + DIALOGUES]), strict=True
-        )
-        logits = reviser(*(torch.from_numpy(np.concatenate(arrays)) for arrays in zip(*inputs, strict=True)))
+        questions = [_question(drafts[index], rng) for index in order[start : start + DIALOGUES]]
+        inputs, answers = zip(*questions, strict=True)
+        joined = [np.concatenate(arrays) for arrays in zip(*inputs, strict=True)]
+        logits = reviser(*map(torch.from_numpy, joined))
         optimiser.param_groups[0]["lr"] = LEARNING_RATE * (1 - done)
         optimiser.zero_grad()
-        (
-            nn.functional.cross_entropy(logits, torch.from_numpy(np.concatenate(answers)), reduction="sum") / 500
-        ).backward()
+        wanted = torch.from_numpy(np.concatenate(answers))
+        loss = nn.functional.cross_entropy(logits, wanted, reduction="sum") / 500
+        loss.backward()
         optimiser.step()
     return reviser.eval().requires_grad_(False), sample
 

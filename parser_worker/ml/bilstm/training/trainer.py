@@ -29,7 +29,8 @@ FOLDS = 5
 def train(training: Training) -> bytes:
     """Weights for `BilstmParser`, which predict the relation types that the dialogues have.
 
-    Each network meets one fold of the dialogues only late. The second pass learns from what it made of them before.
+    Each network meets one fold of the dialogues only late. The second pass learns from what it made
+    of them before.
     """
     options = training.options(BilstmOptions)
     settings, data = prepare(training.dialogues)
@@ -38,13 +39,15 @@ def train(training: Training) -> bytes:
         tick = _ticker(training.progress, f"Training network {number + 1} of {options.networks}")
         checkpoint = training.checkpoints and training.checkpoints / f"network-{number}.npz"
         with reproducible(training.seed * 1000 + number):
-            network, its_drafts = train_network(settings, data, number % FOLDS, options.epochs, tick, checkpoint)
+            fold = number % FOLDS
+            network, its_drafts = train_network(settings, data, fold, options.epochs, tick, checkpoint)
         networks.append(network)
         drafts += its_drafts
     with reproducible(training.seed):
         if drafts:
             tick = _ticker(training.progress, "Training the second pass")
-            settings = replace(settings, reviser=export_reviser(*fit_reviser(drafts, options.epochs, tick)))
+            reviser = export_reviser(*fit_reviser(drafts, options.epochs, tick))
+            settings = replace(settings, reviser=reviser)
         return export(networks, settings, data[0].inputs)
 
 
@@ -53,19 +56,21 @@ def _ticker(progress: Progress, stage: str) -> Callable[[float], None]:
 
 
 def prepare(dialogues: Sequence[Dialogue]) -> tuple[Settings, list[Example]]:
-    ordered = sorted(dialogues, key=lambda dialogue: dialogue.id)  # so the order of import does not change the weights
-    # A dialogue with no links has not been annotated. It is no evidence that its units are unrelated.
+    # So the order of import does not change the weights.
+    ordered = sorted(dialogues, key=lambda dialogue: dialogue.id)
+    # A dialogue with no links has not been annotated. It is no evidence that its units are
+    # unrelated.
     graphs = [dialogue.graph for dialogue in ordered if unit_links(dialogue.graph)]
     if not graphs:
-        raise UserError("There is nothing to learn from: no dialogue has a link between two units. Import some graphs.")
+        cause = "no dialogue has a link between two units"
+        raise UserError(f"There is nothing to learn from: {cause}. Import some graphs.")
     relations = tuple(sorted({name for graph in graphs for _, _, name in unit_links(graph)}))
     forms = choose_vocabulary(unit for graph in graphs for unit in graph.units)
     vocabulary = Vocabulary(forms)
     data = [example for graph in graphs for example in examples(graph, vocabulary, relations)]
     if not data:
-        raise UserError(
-            f"There is nothing to learn from: every link is out of the parser's reach ({NEAR} units ahead)."
-        )
+        cause = f"every link is out of the parser's reach ({NEAR} units ahead)"
+        raise UserError(f"There is nothing to learn from: {cause}.")
     return Settings(FORMAT, forms, relations, Thresholds()), data
 
 
@@ -77,7 +82,10 @@ def train_network(
     tick: Callable[[float], None],
     checkpoint: Path | None = None,
 ) -> tuple[Network, list[Draft]]:
-    """A network, and its drafts of the fold's dialogues. If the checkpoint exists, they are read from it."""
+    """A network, and its drafts of the fold's dialogues.
+
+    If the checkpoint exists, they are read from it.
+    """
     network = Network(
         vocabulary=len(Vocabulary(settings.vocabulary)),
         unit_features=data[0].inputs.unit_features.shape[1],
@@ -87,13 +95,15 @@ def train_network(
     held = range(fold, len(data), FOLDS) if len(data) >= FOLDS else range(0)
     if checkpoint and checkpoint.exists():
         with np.load(checkpoint) as saved:
-            network.load_state_dict({name: torch.from_numpy(saved[name]) for name in network.state_dict()})
+            state = {name: torch.from_numpy(saved[name]) for name in network.state_dict()}
+            network.load_state_dict(state)
             unseen = [saved[f"arr_{n}"] for n in range(len(held))]
     else:
         network, unseen = fit(network, data, held, epochs, tick)
         if checkpoint:
             partial = checkpoint.with_suffix(".part.npz")
-            np.savez(partial, *unseen, **{name: tensor.numpy() for name, tensor in network.state_dict().items()})
+            arrays = {name: tensor.numpy() for name, tensor in network.state_dict().items()}
+            np.savez(partial, *unseen, **arrays)
             partial.replace(checkpoint)
-    drafts = [make_draft(data[index], probabilities) for index, probabilities in zip(held, unseen, strict=True)]
+    drafts = [make_draft(data[index], guess) for index, guess in zip(held, unseen, strict=True)]
     return network.requires_grad_(False).eval(), drafts

@@ -1,4 +1,5 @@
-"""The `grounded` generator's network: which moves a person would make here, and which words they would use."""
+"""The `grounded` generator's network: which moves a person would make here, and which words they
+would use."""
 
 import torch
 from torch import Tensor, nn
@@ -20,11 +21,13 @@ class Network(nn.Module):
         self.chat = nn.Embedding(vocabulary, CHAT_WIDTH, padding_idx=PADDING)
         nn.init.normal_(self.chat.weight[UNKNOWN:], std=0.1)
         self.words = nn.Embedding(vocabulary, WORD_WIDTH)
-        self.moment = nn.Sequential(nn.Linear(2 * CHAT_WIDTH + context, HIDDEN), nn.ReLU(), nn.Dropout(DROPOUT))
+        reading = nn.Linear(2 * CHAT_WIDTH + context, HIDDEN)
+        self.moment = nn.Sequential(reading, nn.ReLU(), nn.Dropout(DROPOUT))
         self.acts = nn.Linear(HIDDEN, len(ACTS))
         self.setting = nn.Linear(HIDDEN, HIDDEN)
         self.row = nn.Linear(ORDERS * WORD_WIDTH + features, HIDDEN)
-        self.matches = nn.Sequential(nn.ReLU(), nn.Linear(HIDDEN, HIDDEN), nn.ReLU(), nn.Linear(HIDDEN, OUTPUTS))
+        hidden = nn.Linear(HIDDEN, HIDDEN)
+        self.matches = nn.Sequential(nn.ReLU(), hidden, nn.ReLU(), nn.Linear(HIDDEN, OUTPUTS))
 
     def forward(
         self, chat: Tensor, context: Tensor, owners: Tensor, windows: Tensor, features: Tensor

@@ -1,7 +1,8 @@
 """Training the `grounded` generator.
 
-At each Architect message of the corpus the generator lists what it could truly say. The network learns which kinds of
-move the person made, and which runs of words they shared with each of those parts. It never learns to write.
+At each Architect message of the corpus the generator lists what it could truly say. The network
+learns which kinds of move the person made, and which runs of words they shared with each of those
+parts. It never learns to write.
 """
 
 from collections import Counter
@@ -51,27 +52,32 @@ WORDING = 4  # the weight of the words in the loss, against the moves
 class Example(NamedTuple):
     inputs: Inputs
     acts: NDArray[np.float32]
-    # For each word: whether the person said the run of one to four words that ends with it (-1 if there is no such
-    # run), whether it is a keyword that they used, and whether it is one that they did not.
+    # For each word: whether the person said the run of one to four words that ends with it (-1 if
+    # there is no such run), whether it is a keyword that they used, and whether it is one that they
+    # did not.
     matches: NDArray[np.float32]
 
 
 def train(training: Training) -> bytes:
     options = training.options(GroundedOptions)
     vocabulary = choose_vocabulary(training.games)
-    encoder, random = Encoder(vocabulary), Random(training.seed)
-    keywords = Keywords(training.lexicons) if training.lexicons.keys() >= LEXICON_FILES.keys() else None
+    encoder = Encoder(vocabulary)
+    random = Random(training.seed)
+    has_lexicons = training.lexicons.keys() >= LEXICON_FILES.keys()
+    keywords = Keywords(training.lexicons) if has_lexicons else None
     data: list[Example] = []
     for done, game in enumerate(training.games):
         training.progress("Listing what could be said", done, len(training.games))
         data += examples(game, encoder, keywords, random)
     if not data:
-        raise UserError("There is nothing to learn from: no game has both a target and an Architect message.")
+        cause = "no game has both a target and an Architect message"
+        raise UserError(f"There is nothing to learn from: {cause}.")
     with reproducible(training.seed):
         network = fit(data, len(vocabulary) + UNKNOWN + 1, options.epochs, training.progress)
     axes = {name: {0: "rows"} for name in ("owners", "windows", "features", "matches")}
     metadata = msgspec.json.encode(Metadata(FORMAT, vocabulary)).decode()
-    return trace(network, data[0].inputs._asdict(), ["acts", "matches"], axes, {METADATA_KEY: metadata})
+    sample = data[0].inputs._asdict()
+    return trace(network, sample, ["acts", "matches"], axes, {METADATA_KEY: metadata})
 
 
 def choose_vocabulary(games: Sequence[TrainingGame]) -> tuple[str, ...]:
@@ -85,16 +91,20 @@ def examples(game: TrainingGame, encoder: Encoder, keywords: Keywords | None, ra
         message = game.events[index]
         assert isinstance(message, Message)
         situation = Situation(Moment.before(index, game.events, game.target))
-        sides = ([part for part in side if part.text] for frame in frames(situation) for side in frame[1:])
-        parts = [part for side in sides for part in random.sample(side, min(len(side), PARTS_A_SIDE))]
-        acts = label_acts(message.text, asked=situation.question.topic != "none", moved=situation.moved)
+        parts = []
+        for side in (side for frame in frames(situation) for side in frame[1:]):
+            worded = [part for part in side if part.text]
+            parts += random.sample(worded, min(len(worded), PARTS_A_SIDE))
+        asked = situation.question.topic != "none"
+        acts = label_acts(message.text, asked=asked, moved=situation.moved)
         labels = np.array([[act in acts for act in ACTS]], dtype=np.float32)
         matches = np.hstack([_runs(parts, message.text), _keywords(parts, message.text, keywords)])
         yield Example(encoder.encode(situation, parts), labels, matches)
 
 
 def _runs(parts: Sequence[Part], text: str) -> NDArray[np.float32]:
-    """A run that a part says twice is shared twice only if the person said it twice, so repeating gains nothing."""
+    """A run that a part says twice is shared twice only if the person said it twice, so repeating
+    gains nothing."""
     said = Counter(grams(tokens(text)))
     rows = []
     for words in (tokens(part.text) for part in parts):
@@ -111,7 +121,8 @@ def _keywords(parts: Sequence[Part], text: str, keywords: Keywords | None) -> ND
     distinct = sorted({word for words in texts for word in words})
     counts = np.zeros((len(distinct), 3))
     if keywords:
-        counts = keywords.counts([[word] for word in distinct], [tokens(text)] * len(distinct), "all")
+        alone = [[word] for word in distinct]
+        counts = keywords.counts(alone, [tokens(text)] * len(distinct), "all")
     rows = []
     for words in texts:
         for place, word in enumerate(words):
@@ -124,10 +135,12 @@ def _keywords(parts: Sequence[Part], text: str, keywords: Keywords | None) -> ND
 def fit(data: Sequence[Example], vocabulary: int, epochs: int, progress: Progress) -> Network:
     network = Network(vocabulary, data[0].inputs.context.shape[1], data[0].inputs.features.shape[1])
     optimiser = torch.optim.AdamW(network.parameters(), weight_decay=WEIGHT_DECAY, fused=True)
-    batches = [batch.tolist() for _ in range(epochs) for batch in torch.randperm(len(data)).split(BATCH)]
+    orders = (torch.randperm(len(data)) for _ in range(epochs))
+    batches = [batch.tolist() for order in orders for batch in order.split(BATCH)]
     for step, batch in enumerate(batches):
         progress("Training", step, len(batches))
-        optimiser.param_groups[0]["lr"] = LEARNING_RATE * min((step + 1) / 20, 1 - step / len(batches))
+        rate = min((step + 1) / 20, 1 - step / len(batches))
+        optimiser.param_groups[0]["lr"] = LEARNING_RATE * rate
         optimiser.zero_grad()
         loss(network, [data[index] for index in batch]).backward()
         optimiser.step()
@@ -136,11 +149,13 @@ def fit(data: Sequence[Example], vocabulary: int, epochs: int, progress: Progres
 
 
 def loss(network: Network, batch: Sequence[Example]) -> Tensor:
-    inputs = [example.inputs._replace(owners=example.inputs.owners + number) for number, example in enumerate(batch)]
+    inputs = [e.inputs._replace(owners=e.inputs.owners + number) for number, e in enumerate(batch)]
     acts, matches = network(*(_joined(arrays) for arrays in zip(*inputs, strict=True)))
     said = _joined([example.matches for example in batch])
-    wording = binary_cross_entropy_with_logits(matches, said.clamp(min=0), weight=(said >= 0).float())
-    return WORDING * wording + binary_cross_entropy_with_logits(acts, _joined([example.acts for example in batch]))
+    asked = (said >= 0).float()
+    wording = binary_cross_entropy_with_logits(matches, said.clamp(min=0), weight=asked)
+    done = _joined([example.acts for example in batch])
+    return WORDING * wording + binary_cross_entropy_with_logits(acts, done)
 
 
 def _joined(arrays: Sequence[NDArray[np.generic]]) -> Tensor:

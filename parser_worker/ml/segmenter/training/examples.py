@@ -32,7 +32,8 @@ def _example(tokens: Sequence[Token], graph: Graph, encode: Encoder, relations: 
     # A graph may lack some of the game's text and moves. Nothing is asked about those.
     owners: dict[tuple[int, int], str] = {}
     for unit in graph.units:
-        owners |= {(span.event, at): unit.id for span in unit.spans for at in range(span.start, span.end)}
+        for span in unit.spans:
+            owners |= {(span.event, at): unit.id for at in range(span.start, span.end)}
         owners |= {(move, 0): unit.id for move in unit.moves if move is not None}
     order = {unit.id: number for number, unit in enumerate(graph.units)}
     links = [link for link in graph.links if link.source in order and link.target in order]
@@ -40,13 +41,15 @@ def _example(tokens: Sequence[Token], graph: Graph, encode: Encoder, relations: 
     types: dict[str | None, int] = {link.target: relations.index(link.type) for link in links}
 
     starts, classes = [], []
-    previous: dict[bool, str | None] = {False: None, True: None}  # the unit of the last word, and of the last move
+    # The unit of the last word, and of the last move.
+    previous: dict[bool, str | None] = {False: None, True: None}
     for token in tokens:
         is_run = bool(token.moves)
         places = [(move, 0) for move in token.moves] or [(token.event, token.offset)]
         units = [owners[place] for place in places if place in owners]
         first = units[0] if units else None
-        starts.append(int(first != previous[is_run]) if token.is_choice and first and previous[is_run] else NOT_ASKED)
+        is_asked = token.is_choice and first and previous[is_run]
+        starts.append(int(first != previous[is_run]) if is_asked else NOT_ASKED)
         classes.append(types.get(first, NOT_ASKED))
         previous[is_run] = units[-1] if units else previous[is_run]
     return Example(encode(tokens), np.array(starts), np.array(classes))

@@ -19,8 +19,10 @@ class Network(nn.Module):
         self.features = nn.Linear(FEATURES, WIDTH)
         self.context = nn.LSTM(WIDTH, HIDDEN, num_layers=2, bidirectional=True, dropout=DROPOUT)
         self.dropout = nn.Dropout(DROPOUT)
-        self.start = nn.Sequential(nn.Linear(4 * HIDDEN + FEATURES, HIDDEN), nn.GELU(), nn.Linear(HIDDEN, 1))
-        # Only training uses it: telling each unit's relation is a second lesson from the same small corpus.
+        hidden = nn.Linear(4 * HIDDEN + FEATURES, HIDDEN)
+        self.start = nn.Sequential(hidden, nn.GELU(), nn.Linear(HIDDEN, 1))
+        # Only training uses it: telling each unit's relation is a second lesson from the same small
+        # corpus.
         self.relation = nn.Linear(2 * HIDDEN, relations)
 
     def read(self, forms: Tensor, features: Tensor) -> Tensor:

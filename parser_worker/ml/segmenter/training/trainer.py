@@ -28,7 +28,8 @@ AVERAGED = 0.4  # the last share of the steps, whose weights are averaged
 def train(training: Training) -> bytes:
     """Weights for `Segmenter`."""
     options = training.options(SegmenterOptions)
-    # A game that is known only from its graph has one message a unit, and would teach never to split.
+    # A game that is known only from its graph has one message a unit, and would teach never to
+    # split.
     games = [
         (game.events, game.graph)
         for game in training.games
@@ -36,15 +37,17 @@ def train(training: Training) -> bytes:
     ]
     if not games:
         raise UserError(
-            "There is nothing to learn from: the segmenter needs the messages that the units were cut from. "
-            "Import the games' logs or transcripts as well as their graphs."
+            "There is nothing to learn from: the segmenter needs the messages that the units were "
+            "cut from. Import the games' logs or transcripts as well as their graphs."
         )
-    settings = Settings(FORMAT, choose_forms(token for events, _ in games for token in tokenise(events)))
+    tokens = (token for events, _ in games for token in tokenise(events))
+    settings = Settings(FORMAT, choose_forms(tokens))
     relations = sorted({link.type for _, graph in games for link in graph.links})
     encode = Encoder(settings.forms)
     data = [each for events, graph in games if (each := readings(events, graph, encode, relations))]
     with reproducible(training.seed):
-        network = fit(Network(len(settings.forms), max(len(relations), 1)), data, options.epochs, training.progress)
+        untrained = Network(len(settings.forms), max(len(relations), 1))
+        network = fit(untrained, data, options.epochs, training.progress)
         return export(network, settings, data[0][0].inputs)
 
 
@@ -71,13 +74,16 @@ def _loss(network: Network, example: Example) -> Tensor:
     """Summed and then scaled, so that a token counts the same in a long game as in a short one."""
     forms, features = map(torch.from_numpy, example.inputs)
     starts, relations = torch.from_numpy(example.starts), torch.from_numpy(example.relations)
-    states, asked = network.read(forms, features), starts != NOT_ASKED
+    states = network.read(forms, features)
+    asked = starts != NOT_ASKED
     logits = network.starts(states, features)[asked]
     boundaries = binary_cross_entropy_with_logits(logits, starts[asked].float(), reduction="sum")
-    types = cross_entropy(network.relation(states), relations, ignore_index=NOT_ASKED, reduction="sum")
+    typed = network.relation(states)
+    types = cross_entropy(typed, relations, ignore_index=NOT_ASKED, reduction="sum")
     return (boundaries + RELATION_LOSS * types) / 100
 
 
 def export(network: nn.Module, settings: Settings, sample: Inputs) -> bytes:
     axes = {name: {0: "tokens"} for name in (*Inputs._fields, "starts")}
-    return trace(network, sample._asdict(), ["starts"], axes, {METADATA_KEY: msgspec.json.encode(settings).decode()})
+    metadata = {METADATA_KEY: msgspec.json.encode(settings).decode()}
+    return trace(network, sample._asdict(), ["starts"], axes, metadata)

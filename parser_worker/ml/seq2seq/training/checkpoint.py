@@ -37,7 +37,8 @@ class Run:
         unfinished.replace(folder / _FILE)
 
     def resume(self, folder: Path | None) -> None:
-        """With no checkpoint, or one that is damaged or of another network, the training starts afresh."""
+        """With no checkpoint, or one that is damaged or of another network, the training starts
+        afresh."""
         if folder is None:
             return
         try:
@@ -46,11 +47,11 @@ class Run:
         except (OSError, ValueError, EOFError, BadZipFile):
             return
         own = self._networks().state_dict()
-        if any(name not in saved or saved[name].shape != tensor.shape for name, tensor in own.items()):
+        if any(name not in saved or saved[name].shape != own[name].shape for name in own):
             return
         self._networks().load_state_dict({name: saved[name] for name in own})
         indices = range(len(list(self.network.parameters())))
-        state = {index: {name: saved[f"adam.{index}.{name}"] for name in _ADAM} for index in indices}
+        state = {n: {name: saved[f"adam.{n}.{name}"] for name in _ADAM} for n in indices}
         self.optimiser.load_state_dict(self.optimiser.state_dict() | {"state": state})
         self.perplexities = saved["perplexities"].tolist()
 

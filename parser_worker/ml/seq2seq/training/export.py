@@ -1,6 +1,8 @@
-"""A seq2seq network as one ONNX graph, which takes one step of the decoder for every hypothesis in a beam.
+"""A seq2seq network as one ONNX graph, which takes one step of the decoder for every hypothesis in
+a beam.
 
-Given no state, it first runs the encoder. Tracing cannot record that branch, so the graph is written out here.
+Given no state, it first runs the encoder. Tracing cannot record that branch, so the graph is
+written out here.
 """
 
 from typing import Any
@@ -35,10 +37,12 @@ def _ids(name: str, length: str) -> onnx.ValueInfoProto:
 def _gru_weights(name: str, *directions: nn.GRU) -> dict[str, Tensor]:
     def stacked(parameter: str) -> Tensor:
         gates = (getattr(direction, parameter).chunk(3) for direction in directions)
-        return torch.stack([torch.cat([update, reset, new]) for reset, update, new in gates])  # in ONNX's order
+        # In ONNX's order.
+        return torch.stack([torch.cat([update, reset, new]) for reset, update, new in gates])
 
     bias = torch.cat([stacked("bias_ih_l0"), stacked("bias_hh_l0")], dim=1)
-    return {f"{name}.W": stacked("weight_ih_l0"), f"{name}.R": stacked("weight_hh_l0"), f"{name}.B": bias}
+    weights = {f"{name}.W": stacked("weight_ih_l0"), f"{name}.R": stacked("weight_hh_l0")}
+    return weights | {f"{name}.B": bias}
 
 
 def _nodes(hidden: int, has_counters: bool) -> list[onnx.NodeProto]:
@@ -80,7 +84,10 @@ def _nodes(hidden: int, has_counters: bool) -> list[onnx.NodeProto]:
 
 
 def export(network: Network, settings: Settings) -> bytes:
-    """Weights are stored in half precision. ONNX Runtime folds the casts as it loads, and computes in single."""
+    """Weights are stored in half precision.
+
+    ONNX Runtime folds the casts as it loads, and computes in single.
+    """
     weights = {
         "embedding": network.embedding.weight,
         **_gru_weights("encoder", network.forwards, network.backwards),
@@ -101,10 +108,14 @@ def export(network: Network, settings: Settings) -> bytes:
             _ids("previous", "beam"),
             _floats("state", "states", settings.hidden),
         ],
-        [_floats("scores", "beam", network.output.out_features), _floats("after", "beam", settings.hidden)],
+        [
+            _floats("scores", "beam", network.output.out_features),
+            _floats("after", "beam", settings.hidden),
+        ],
         [numpy_helper.from_array(array, name) for name, array in stored.items()],
     )
-    model = helper.make_model(graph, opset_imports=[helper.make_opsetid("", _OPSET)], ir_version=_IR_VERSION)
+    opsets = [helper.make_opsetid("", _OPSET)]
+    model = helper.make_model(graph, opset_imports=opsets, ir_version=_IR_VERSION)
     helper.set_model_props(model, {METADATA_KEY: msgspec.json.encode(settings).decode()})
     onnx.checker.check_model(model)
     return bytes(model.SerializeToString())

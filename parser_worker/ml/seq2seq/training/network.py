@@ -20,7 +20,8 @@ class Example(NamedTuple):
 
 
 class Network(nn.Module):
-    """The encoder's two directions are two modules, because PyTorch's packed sequences are slow on a CPU."""
+    """The encoder's two directions are two modules, because PyTorch's packed sequences are slow on
+    a CPU."""
 
     def __init__(
         self, *, tokens: int, embedding: int, hidden: int, counters: int, counter_units: int, dropout: float
@@ -36,16 +37,19 @@ class Network(nn.Module):
     def forward(self, batch: Sequence[Example]) -> Tensor:
         """The cross-entropy of each token of the utterances."""
         histories = [example.history for example in batch]
-        state = self._read(self.forwards, histories) + self._read(self.backwards, [ids.flip(0) for ids in histories])
+        state = self._read(self.forwards, histories)
+        state = state + self._read(self.backwards, [ids.flip(0) for ids in histories])
         wanted = pad_sequence([example.utterance for example in batch], padding_value=_PADDING)
         previous = torch.cat([torch.full_like(wanted[:1], START), wanted[:-1].clamp(min=0)])
         inputs = self.dropout(self.embedding(previous))
         if self.world:
-            world = self.counter_dropout(self.world(torch.stack([example.counters for example in batch])).relu())
+            counters = torch.stack([example.counters for example in batch])
+            world = self.counter_dropout(self.world(counters).relu())
             inputs = torch.cat([inputs, world.expand(len(inputs), -1, -1)], dim=2)
         states, _ = self.decoder(inputs, self.dropout(state)[None])
         real = wanted != _PADDING
-        return nn.functional.cross_entropy(self.output(self.dropout(states[real])), wanted[real], reduction="none")
+        logits = self.output(self.dropout(states[real]))
+        return nn.functional.cross_entropy(logits, wanted[real], reduction="none")
 
     def _read(self, direction: nn.GRU, histories: list[Tensor]) -> Tensor:
         """The state after each history's last token."""

@@ -27,7 +27,8 @@ RAREST = 2  # a word that occurs less often is unknown
 BATCH = 32
 LEARNING_RATE = 0.002
 COUNTER_UNITS = {"none": 0, "global": 15, "local": 200, "global-local": 200}
-_SORTED = 20 * BATCH  # examples that are sorted by length together, so that a batch has little padding
+# Examples that are sorted by length together, so that a batch has little padding.
+_SORTED = 20 * BATCH
 
 
 def train_plain(training: Training) -> bytes:
@@ -47,13 +48,15 @@ def train_global_local(training: Training) -> bytes:
 
 
 def hold_out(games: Sequence[TrainingGame]) -> tuple[list[TrainingGame], list[TrainingGame]]:
-    """Games to learn from and games to stop by. Like the corpus's splits, the two share no target."""
+    """Games to learn from and games to stop by. Like the corpus's splits, they share no target."""
     games = [game for game in games if game.target and architect_turns(game.events)]
     targets = sorted({game.target_name for game in games})
     if len(targets) < 2:
-        raise UserError("Training needs games of at least two targets, since some are held out to tell when to stop.")
+        reason = "since some are held out to tell when to stop"
+        raise UserError(f"Training needs games of at least two targets, {reason}.")
     held = set(random.Random("held out").sample(targets, max(1, round(HELD_OUT * len(targets)))))
-    return [game for game in games if game.target_name not in held], [g for g in games if g.target_name in held]
+    learnt = [game for game in games if game.target_name not in held]
+    return learnt, [game for game in games if game.target_name in held]
 
 
 def _train(training: Training, counters: Counters) -> bytes:
@@ -63,7 +66,8 @@ def _train(training: Training, counters: Counters) -> bytes:
     vocabulary = Vocabulary(words)
     vectors = read_vectors(Path(options.vectors), vocabulary.tokens) if options.vectors else {}
     training.progress("Reading the games")
-    data, check = (_examples(games, vocabulary, options.history, counters) for games in (learnt, held))
+    data = _examples(learnt, vocabulary, options.history, counters)
+    check = _examples(held, vocabulary, options.history, counters)
     with reproducible(training.seed):
         network = Network(
             tokens=len(vocabulary.tokens),
@@ -73,11 +77,14 @@ def _train(training: Training, counters: Counters) -> bytes:
             counter_units=COUNTER_UNITS[counters],
             dropout=options.dropout,
         )
-        nn.init.normal_(network.embedding.weight, std=0.4)  # as in GloVe, for the words that a file lacks
+        # As in GloVe, for the words that a file lacks.
+        nn.init.normal_(network.embedding.weight, std=0.4)
         for index, vector in vectors.items():
             network.embedding.weight.data[index] = torch.tensor(vector)
         run = _fit(network, data, check, options.epochs, training)
-    return export(run.best, Settings(FORMAT, words, counters, options.history, options.hidden, tuple(run.perplexities)))
+    perplexities = tuple(run.perplexities)
+    settings = Settings(FORMAT, words, counters, options.history, options.hidden, perplexities)
+    return export(run.best, settings)
 
 
 def _common_words(games: Sequence[TrainingGame]) -> tuple[str, ...]:
@@ -118,12 +125,14 @@ def has_risen_twice(perplexities: Sequence[float]) -> bool:
 
 
 def _fit(network: Network, data: list[Example], check: list[Example], epochs: int, training: Training) -> Run:
-    run = Run(network, deepcopy(network), torch.optim.Adam(network.parameters(), LEARNING_RATE, fused=True))
+    optimiser = torch.optim.Adam(network.parameters(), LEARNING_RATE, fused=True)
+    run = Run(network, deepcopy(network), optimiser)
     run.resume(training.checkpoints)
     tokens_a_batch = BATCH * sum(len(example.utterance) for example in data) / len(data)
     while len(run.perplexities) < epochs and not has_risen_twice(run.perplexities):
         epoch = len(run.perplexities) + 1
-        rng = random.Random(f"{training.seed} {epoch}")  # so that a resumed run draws what an unbroken one would
+        # So that a resumed run draws what an unbroken one would.
+        rng = random.Random(f"{training.seed} {epoch}")
         torch.manual_seed(rng.getrandbits(63))
         batches = _batches(rng.sample(data, len(data)))
         rng.shuffle(batches)
@@ -136,6 +145,7 @@ def _fit(network: Network, data: list[Example], check: list[Example], epochs: in
             nn.utils.clip_grad_norm_(network.parameters(), 1.0)
             run.optimiser.step()
         with torch.no_grad():
-            perplexity = torch.cat([network.eval()(batch) for batch in _batches(check)]).mean().exp().item()
+            losses = torch.cat([network.eval()(batch) for batch in _batches(check)])
+            perplexity = losses.mean().exp().item()
         run.end_epoch(perplexity, training.checkpoints)
     return run

@@ -23,10 +23,12 @@ def _numbers(text: str) -> list[float]:
 def read_vectors(path: Path, words: Sequence[str]) -> dict[int, list[float]]:
     """The first vector of each of these words that the file has, by the word's index."""
     try:
-        text = decode_text(path.read_bytes(), str(path))  # such files are far over the limit for an import
+        # Such files are far over the limit for an import.
+        text = decode_text(path.read_bytes(), str(path))
     except OSError as error:
         raise InputError(str(path), f"it cannot be read ({error.strerror}).") from None
-    wanted, header = {word: index for index, word in enumerate(words)}, _HEADER.match(text)
+    wanted = {word: index for index, word in enumerate(words)}
+    header = _HEADER.match(text)
     vectors: dict[int, list[float]] = {}
     width = 0
     for line in _LINE.finditer(text, header.end() if header else 0):
@@ -36,8 +38,10 @@ def read_vectors(path: Path, words: Sequence[str]) -> dict[int, list[float]]:
         width = width or len(vector)
         if not vector or len(vector) != width:
             number = text.count("\n", 0, line.start()) + 1
-            raise InputError(str(path), f"a word must be followed by {width or 'its'} numbers.", f"line {number}")
+            cause = f"a word must be followed by {width or 'its'} numbers."
+            raise InputError(str(path), cause, f"line {number}")
         vectors[wanted[line[1]]] = vector
     if not vectors:
-        raise InputError(str(path), "it has no vector for any word of the games. Each line is a word and its numbers.")
+        cause = "it has no vector for any word of the games. Each line is a word and its numbers."
+        raise InputError(str(path), cause)
     return vectors
