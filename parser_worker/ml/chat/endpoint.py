@@ -70,8 +70,9 @@ def _retry_after(header: str) -> float:
 
 
 def _number(name: str, default: float) -> float:
+    given = os.environ.get(name) or default
     try:
-        return msgspec.convert(os.environ.get(name) or default, Annotated[float, Meta(gt=0, le=10**6)], strict=False)  # type: ignore[no-any-return]
+        return float(msgspec.convert(given, Annotated[float, Meta(gt=0, le=10**6)], strict=False))
     except msgspec.ValidationError:
         raise UserError(f"{name} must be a number above 0.") from None
 
@@ -82,7 +83,8 @@ def _is_address(url: str) -> bool:
         has_server = bool(parts.hostname) and parts.port != 0
     except ValueError:
         return False
-    return has_server and parts.scheme in ("http", "https") and url.isascii() and url.isprintable() and " " not in url
+    is_plain = url.isascii() and url.isprintable() and " " not in url
+    return has_server and is_plain and parts.scheme in ("http", "https")
 
 
 @dataclass
@@ -100,12 +102,14 @@ class Endpoint:
         if not url:
             raise UserError(NOT_SET_UP)
         if not _is_address(url):
-            raise UserError("BLOCKTALK_CHAT_URL must start with https:// or http://, and be a valid address.")
+            rule = "must start with https:// or http://, and be a valid address"
+            raise UserError(f"BLOCKTALK_CHAT_URL {rule}.")
         if not (key.isascii() and key.isprintable()):
             raise UserError("BLOCKTALK_CHAT_KEY holds a character that no key has.")
         if "/chat/completions" not in url:
             url = f"{url.rstrip('/')}/chat/completions"
-        return cls(url, key, _number("BLOCKTALK_CHAT_TIMEOUT", 60), _number("BLOCKTALK_CHAT_PER_MINUTE", 60), tick)
+        timeout = _number("BLOCKTALK_CHAT_TIMEOUT", 60)
+        return cls(url, key, timeout, _number("BLOCKTALK_CHAT_PER_MINUTE", 60), tick)
 
     def _sleep(self, seconds: float) -> None:
         until = time.monotonic() + seconds
@@ -127,24 +131,29 @@ class Endpoint:
     def _refusal(self, error: HTTPError) -> UserError:
         with error:
             said = " ".join(error.read(2000).decode(errors="replace").split())
-        # What an endpoint says of a wrong key often quotes a part of it.
-        said = "check BLOCKTALK_CHAT_KEY" if error.code in (401, 403) else said.replace(self.key or "\0", "[key]")[:300]
+        said = said.replace(self.key or "\0", "[key]")[:300]
+        if error.code in (401, 403):  # what it says of a wrong key often quotes a part of it
+            said = "check BLOCKTALK_CHAT_KEY"
         cause = f"it answered {error.code} ({said})" if said else f"it answered {error.code}"
         if error.code not in (408, 409, 429) and error.code < 500:
             return UserError(f"The chat endpoint refused the request: {cause}.")
         if (wait := _retry_after(error.headers.get("Retry-After", ""))) > LONGEST_WAIT:
-            return UserError(f"The chat endpoint asks for a pause of {wait / 60:.0f} minutes. Try again then.")
+            pause = f"a pause of {wait / 60:.0f} minutes"
+            return UserError(f"The chat endpoint asks for {pause}. Try again then.")
         return _PassingError(cause, wait)
 
     def _post(self, body: bytes) -> _Completion:
         self._sleep(self._next - time.monotonic())
         began = time.monotonic()
         self._next = began + 60 / self.per_minute
-        headers = {"Content-Type": "application/json"} | ({"Authorization": f"Bearer {self.key}"} if self.key else {})
+        headers = {"Content-Type": "application/json"}
+        if self.key:
+            headers["Authorization"] = f"Bearer {self.key}"
+        request = Request(self.url, body, headers)
         try:
             try:
-                with build_opener(_NoRedirects).open(Request(self.url, body, headers), timeout=self.timeout) as reply:
-                    # A model may stop in the middle of an emoji, and the rest of its reply was paid for.
+                with build_opener(_NoRedirects).open(request, timeout=self.timeout) as reply:
+                    # A model may stop in the middle of an emoji, and the rest was paid for.
                     answer = self._read(reply, began + self.timeout).decode()
                     return msgspec.json.decode(mend_escapes(answer, " "), type=_Completion)
             except HTTPError as error:
@@ -153,15 +162,17 @@ class Endpoint:
             raise _PassingError("its reply was cut off, or is not a chat completion") from None
         except OSError as error:
             cause = getattr(error, "reason", error)
-            late = isinstance(cause, TimeoutError)
-            raise _PassingError(f"it took over {self.timeout:g} s" if late else f"no connection ({cause})") from None
+            if isinstance(cause, TimeoutError):
+                raise _PassingError(f"it took over {self.timeout:g} s") from None
+            raise _PassingError(f"no connection ({cause})") from None
 
     def _attempt(self, body: bytes) -> tuple[str, str | None]:
         completion = self._post(body)
         choice = completion.choices[0] if completion.choices else _Choice(_Message())
         text = " ".join(UNPRINTABLE.sub(" ", choice.message.content or "").split())
         if choice.finish_reason == "length":
-            raise UnusableReplyError("its reply was cut off at the limit of tokens, which you can raise")
+            cause = "its reply was cut off at the limit of tokens, which you can raise"
+            raise UnusableReplyError(cause)
         if choice.finish_reason == "content_filter":
             raise UnusableReplyError("its content filter stopped the reply")
         if len(text) > MAX_OUTPUT:
@@ -172,12 +183,18 @@ class Endpoint:
 
     def ask(self, chat: Chat, prompt: str) -> tuple[str, str | None]:
         """The reply, and the model that the endpoint says gave it."""
-        request = {"model": chat.model, "temperature": chat.temperature, "max_tokens": chat.max_tokens}
-        body = msgspec.json.encode(request | {"messages": [{"role": "user", "content": prompt}]})
+        request = {
+            "model": chat.model,
+            "temperature": chat.temperature,
+            "max_tokens": chat.max_tokens,
+            "messages": [{"role": "user", "content": prompt}],
+        }
+        body = msgspec.json.encode(request)
         back_off = tenacity.wait_exponential(FIRST_WAIT) + tenacity.wait_random(0, FIRST_WAIT / 2)
 
         def wait(state: tenacity.RetryCallState) -> float:
-            return max(back_off(state), getattr(state.outcome and state.outcome.exception(), "wait", 0))
+            error = state.outcome and state.outcome.exception()
+            return max(back_off(state), getattr(error, "wait", 0))
 
         retrying = tenacity.Retrying(
             sleep=self._sleep,
@@ -191,4 +208,5 @@ class Endpoint:
         except _EmptyError as error:
             raise UnusableReplyError(str(error)) from None
         except _PassingError as error:
-            raise UserError(f"The chat endpoint failed {ATTEMPTS} times in a row. The last time, {error}.") from None
+            failed = f"The chat endpoint failed {ATTEMPTS} times in a row."
+            raise UserError(f"{failed} The last time, {error}.") from None

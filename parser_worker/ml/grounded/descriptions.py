@@ -58,7 +58,8 @@ def of_a_colour(colour: Colour, situation: Situation) -> Iterator[str]:
     if all(y == FLOOR for _, y, _ in cells):
         yield f"{subject} will be on the ground"
     elif len(bases) == 1 and (base := bases.pop()) and len(cells) > 1:
-        yield f"{subject} will be on top of {'the ' * (base != colour)}{base} blocks"
+        article = "" if base == colour else "the "
+        yield f"{subject} will be on top of {article}{base} blocks"
     elif not built and all(y > FLOOR for _, y, _ in cells):
         yield f"{subject} will be off the ground"
 

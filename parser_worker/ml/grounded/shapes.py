@@ -16,7 +16,8 @@ class Shape(NamedTuple):
     after: str = ""
 
     def counted(self, count: int) -> str:
-        name = f"{self.before} {self.noun}{'s' * (count > 1)} {self.after}".strip()
+        noun = f"{self.noun}s" if count > 1 else self.noun
+        name = f"{self.before} {noun} {self.after}".strip()
         article = "an" if name.startswith(("L", "8", "11")) else "a"
         return f"{number(count) if count > 1 else article} {name}"
 

@@ -28,7 +28,7 @@ def number(count: int) -> str:
 
 
 def counted(count: int, noun: str) -> str:
-    return f"{number(count)} {noun}{'s' * (count != 1)}"
+    return f"{number(count)} {noun}" + ("" if count == 1 else "s")
 
 
 class Viewpoint:
