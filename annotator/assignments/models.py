@@ -11,7 +11,7 @@ class Pool(models.Model):
     """A body of work that people share. Studies and campaigns are kinds of pool."""
 
     class Kind(models.TextChoices):
-        """Each kind has a page of its own name for managers, and a `-work` page for those who do the work."""
+        """Each kind has a page of its own name for managers, and a `-work` page for the rest."""
 
         STUDY = "study"
         CAMPAIGN = "campaign"
@@ -29,7 +29,9 @@ class Pool(models.Model):
     state = models.CharField(max_length=10, choices=State, default=State.DRAFT)
     overlap = models.PositiveSmallIntegerField(help_text="How many people do each item.")
     seed = models.PositiveIntegerField()
-    everyone = models.BooleanField(default=True, help_text="Whether any member may claim items, or only `people`.")
+    everyone = models.BooleanField(
+        default=True, help_text="Whether any member may claim items, or only `people`."
+    )
     people = models.ManyToManyField(User, related_name="+")
     created = models.DateTimeField(auto_now_add=True)
 
@@ -49,14 +51,22 @@ class Item(models.Model):
     pool = models.ForeignKey(Pool, models.CASCADE, related_name="items")
     position = models.PositiveIntegerField(help_text="Items are handed out in this order.")
     game = models.ForeignKey(Game, models.RESTRICT, related_name="items")
-    moment = models.PositiveIntegerField(default=WHOLE_GAME, help_text="The index of the first event that is hidden.")
+    moment = models.PositiveIntegerField(
+        default=WHOLE_GAME, help_text="The index of the first event that is hidden."
+    )
     taken = models.PositiveSmallIntegerField(default=0, help_text="How many of its slots are held.")
-    full = models.BooleanField(default=False, help_text="Whether all are, so that an index can leave the item out.")
+    full = models.BooleanField(
+        default=False, help_text="Whether all are, so that an index can leave the item out."
+    )
 
     class Meta:
-        constraints = [models.UniqueConstraint(fields=["pool", "position"], name="one_item_a_position")]
+        constraints = [
+            models.UniqueConstraint(fields=["pool", "position"], name="one_item_a_position")
+        ]
         indexes = [
-            models.Index(fields=["pool", "position"], condition=models.Q(full=False), name="items_with_room"),
+            models.Index(
+                fields=["pool", "position"], condition=models.Q(full=False), name="items_with_room"
+            ),
             models.Index(fields=["game", "moment"], name="items_by_moment"),
         ]
 
@@ -67,8 +77,8 @@ class Item(models.Model):
 class Assignment(models.Model):
     """An item in one person's hands. It is never deleted, because it records what they have seen.
 
-    An item has as many slots as its pool's overlap. The two constraints mean that no race can give it
-    to more people than that, or to one person twice.
+    An item has as many slots as its pool's overlap. The two constraints mean that no race can
+    give it to more people than that, or to one person twice.
     """
 
     class State(models.TextChoices):
@@ -79,17 +89,24 @@ class Assignment(models.Model):
 
     item = models.ForeignKey(Item, models.CASCADE, related_name="assignments")
     user = models.ForeignKey(User, models.PROTECT, related_name="assignments")
-    slot = models.PositiveSmallIntegerField(null=True, help_text="Empty once the item has been handed back.")
+    slot = models.PositiveSmallIntegerField(
+        null=True, help_text="Empty once the item has been handed back."
+    )
     state = models.CharField(max_length=10, choices=State, default=State.OPEN)
     created = models.DateTimeField(default=timezone.now)
-    expires = models.DateTimeField(null=True, help_text="When an open claim may go to someone else.")
+    expires = models.DateTimeField(
+        null=True, help_text="When an open claim may go to someone else."
+    )
 
     class Meta:
         constraints = [
             models.UniqueConstraint(fields=["item", "user"], name="an_item_once_a_person"),
             models.UniqueConstraint(fields=["item", "slot"], name="one_person_a_slot"),
         ]
-        indexes = [models.Index(fields=["state", "expires"]), models.Index(fields=["user", "state"])]
+        indexes = [
+            models.Index(fields=["state", "expires"]),
+            models.Index(fields=["user", "state"]),
+        ]
 
     def __str__(self) -> str:
         return f"{self.item} for {self.user}"

@@ -27,7 +27,8 @@ def set_state(*, pool: Pool, state: Pool.State) -> None:
 
 def require_open(pool: Pool) -> None:
     if pool.state != Pool.State.OPEN:
-        raise ConflictError(f"This {pool.kind} is {'not open yet' if pool.state == 'draft' else pool.state}.")
+        state = "not open yet" if pool.state == Pool.State.DRAFT else pool.state
+        raise ConflictError(f"This {pool.kind} is {state}.")
 
 
 def open_to(user: int | Blank, *, guest: bool) -> Q:
@@ -42,7 +43,8 @@ def pools_for(member: Membership, pools: QuerySet[P]) -> QuerySet[P]:
 
 def find_pool(pools: QuerySet[P], wanted: str) -> P:
     """The study or campaign that a command names, by its number or its name."""
-    known, kind = list(pools.order_by("pk")), pools.model._meta.verbose_name
+    known = list(pools.order_by("pk"))
+    kind = pools.model._meta.verbose_name
     found = (
         [each for each in known if str(each.pk) == wanted]
         or [each for each in known if each.name == wanted]
@@ -50,39 +52,44 @@ def find_pool(pools: QuerySet[P], wanted: str) -> P:
     )
     if len(found) == 1:
         return found[0]
-    choices = ", ".join(f"{each.pk} ({each.name}, {each.state})" for each in found or known) or "none"
+    choices = ", ".join(f"{each.pk} ({each.name}, {each.state})" for each in found or known)
     if found:
         raise UserError(f"More than one {kind} is called {wanted!r}. Give its number: {choices}.")
     problem = f"No {kind} is called {wanted!r}. " if wanted else ""
-    raise UserError(f"{problem}Name one {kind}, by its number or its name. The project has: {choices}.")
+    advice = f"Name one {kind}, by its number or its name."
+    raise UserError(f"{problem}{advice} The project has: {choices or 'none'}.")
 
 
 def people_of(pool: Pool) -> QuerySet[User]:
-    """The members whom the work is meant for. Reviewers and managers count only when they are named."""
+    """The members whom the work is meant for. Reviewers and managers count only if named."""
     blind = Q(role__in=[Role.EVALUATOR, Role.ANNOTATOR], user__crowd_id="")
     named = Q(user__in=pool.people.all())
-    return User.objects.filter(memberships__in=pool.project.members.filter(named | blind if pool.everyone else named))
+    members = pool.project.members.filter(named | blind if pool.everyone else named)
+    return User.objects.filter(memberships__in=members)
 
 
 def _count(rows: QuerySet[Item] | QuerySet[Assignment], pool_path: str) -> Coalesce:
-    counted = rows.filter(**{pool_path: OuterRef("pk")}).values(pool_path).annotate(n=Count("pk")).values("n")
+    of_pool = rows.filter(**{pool_path: OuterRef("pk")})
+    counted = of_pool.values(pool_path).annotate(n=Count("pk")).values("n")
     return Coalesce(Subquery(counted, output_field=IntegerField()), 0)
 
 
 def with_progress(pools: QuerySet[P], user: User) -> QuerySet[P]:
-    """Adds `size` (items), `finished` (assignments), and the person's own `mine_done` and `mine_open`."""
+    """Adds `size` (items), `finished` (assignments), and the person's `mine_done`, `mine_open`."""
+    mine_open = Assignment.objects.filter(user=user, state=Assignment.State.OPEN)
     done = Assignment.objects.filter(state=Assignment.State.DONE).exclude(slot=None)
     counted = pools.annotate(
         size=_count(Item.objects.all(), "pool"),
         finished=_count(done, "item__pool"),
         mine_done=_count(done.filter(user=user), "item__pool"),
-        mine_open=_count(Assignment.objects.filter(user=user, state=Assignment.State.OPEN), "item__pool"),
+        mine_open=_count(mine_open, "item__pool"),
     )
     return cast(QuerySet[P], counted)
 
 
 def followed(member: Membership, kind: Pool.Kind) -> QuerySet[Pool]:
-    """The real pools that a reviewer or manager follows: those not closed, and the newest even if it is."""
+    """The real pools that a reviewer or manager follows: the newest, and those not closed."""
     pools = member.project.pools.filter(kind=kind, demo=None)
-    shown = pools.filter(~Q(state=Pool.State.CLOSED) | Q(pk__in=pools.order_by("-pk").values("pk")[:1]))
+    newest = pools.order_by("-pk").values("pk")[:1]
+    shown = pools.filter(~Q(state=Pool.State.CLOSED) | Q(pk__in=newest))
     return shown if member.manages else shown.exclude(state=Pool.State.DRAFT)

@@ -1,4 +1,4 @@
-"""Taking and freeing an item's slots. Every function here expects the caller to hold `lock_pool`."""
+"""Taking and freeing an item's slots. The caller must hold `lock_pool`."""
 
 import threading
 from collections.abc import Iterator
@@ -22,7 +22,7 @@ def _locked_state(pool: Blank) -> QuerySet[Pool, tuple[str]]:
 
 
 def lock_pool(pool: Pool) -> None:
-    """Until the transaction ends nobody else changes the pool's assignments. It also rereads the state."""
+    """Reread the state, and keep others from the pool's assignments until the transaction ends."""
     found = _locked_state.first(pool.pk)
     if found is None:
         raise Pool.DoesNotExist
@@ -33,8 +33,8 @@ def lock_pool(pool: Pool) -> None:
 def pool_transaction(pool: Pool) -> Iterator[None]:
     """A transaction that holds `lock_pool`, for work that many people do at once.
 
-    SQLite has no queue for writers: they sleep for up to 100 ms and try again, and some keep losing. So this
-    process's threads queue here.
+    SQLite has no queue for writers: they sleep for up to 100 ms and try again, and some keep
+    losing. So this process's threads queue here.
     """
     queues = connection.vendor == "sqlite" and not connection.in_atomic_block
     with _sqlite_writer if queues else nullcontext(), transaction.atomic():
@@ -46,14 +46,17 @@ def _had(user: int | Blank) -> Exists:
     return Exists(Assignment.objects.filter(user=user, item=OuterRef("pk")))
 
 
-def sent_later(user: int | Blank, game: OuterRef | Blank, moment: OuterRef | Blank) -> QuerySet[Item]:
-    """What the person has been sent, from any pool, that shows what happened at this moment of a game."""
+def sent_later(
+    user: int | Blank, game: OuterRef | Blank, moment: OuterRef | Blank
+) -> QuerySet[Item]:
+    """What the person has been sent, from any pool, that shows the outcome of this moment."""
     return Item.objects.filter(_had(user), game=game, moment__gt=moment)
 
 
 def eligible_items(pool: int | Blank | OuterRef, user: int | Blank) -> QuerySet[Item]:
     """The items that the person has not had, and whose outcome they have not seen."""
-    return Item.objects.filter(~_had(user), ~Exists(sent_later(user, OuterRef("game"), OuterRef("moment"))), pool=pool)
+    spoilt = Exists(sent_later(user, OuterRef("game"), OuterRef("moment")))
+    return Item.objects.filter(~_had(user), ~spoilt, pool=pool)
 
 
 @Prepared
@@ -66,7 +69,9 @@ def take_slot(assignment: Assignment, overlap: int) -> None:
     held = {slot for (slot,) in _slots(assignment.item_id)}
     assignment.slot = next((slot for slot in range(overlap) if slot not in held), None)
     if assignment.slot is None:
-        raise ConflictError("Others have taken this one in the meantime, and it needs no more answers.")
+        raise ConflictError(
+            "Others have taken this one in the meantime, and it needs no more answers."
+        )
     assignment.save()
     taken = len(held) + 1
     Item.objects.filter(pk=assignment.item_id).update(taken=taken, full=taken >= overlap)
@@ -84,7 +89,7 @@ def free_slot(assignment: Assignment, state: Assignment.State) -> None:
 
 
 def open_claims(pool: int | Blank) -> QuerySet[Assignment]:
-    """Not a join, which a database may start from the pool's many items instead of the few claims."""
+    """Not a join, which a database may start from the pool's many items, not the few claims."""
     in_pool = Exists(Item.objects.filter(pk=OuterRef("item"), pool=pool))
     return Assignment.objects.filter(in_pool, state=Assignment.State.OPEN)
 
@@ -101,16 +106,20 @@ def expire_claims(pool: Pool, except_for: int) -> None:
 
 @Prepared
 def _first_free(pool: Blank, user: Blank, avoid_game: Blank) -> QuerySet[Item]:
-    unfinished = Assignment.objects.filter(user=user, state=Assignment.State.OPEN, item__pool__state=Pool.State.OPEN)
+    unfinished = Assignment.objects.filter(
+        user=user, state=Assignment.State.OPEN, item__pool__state=Pool.State.OPEN
+    )
     spoils = unfinished.filter(item__game=OuterRef("game"), item__moment__lt=OuterRef("moment"))
     free = eligible_items(pool, user).filter(~Exists(spoils), full=False).exclude(game=avoid_game)
     return free.order_by("position")[:1]
 
 
-def claim(pool: Pool, user: int, *, expires: datetime, avoid_game: int | None = None) -> Assignment | None:
+def claim(
+    pool: Pool, user: int, *, expires: datetime, avoid_game: int | None = None
+) -> Assignment | None:
     """The first item with a free slot that the person is eligible for.
 
-    Games in which they hold unfinished work are passed over, since a later moment would give it away.
+    Games in which they hold unfinished work are passed over: a later moment would give it away.
     """
     item = _first_free.first(pool.pk, user, avoid_game or 0)
     if item is None:

@@ -13,7 +13,8 @@ def setting_up(member: Membership) -> Iterator[Step]:
     if not member.manages:
         return
     project = member.project
-    has_corpus, alone = project.games.real().exists(), project.members.count() == 1
+    has_corpus = project.games.real().exists()
+    alone = project.members.count() == 1
     kinds = set(project.pools.filter(demo=None).values_list("kind", flat=True))
 
     def step(title: str, note: str, action: str, route: str, *, needed: bool) -> Step:
@@ -21,7 +22,9 @@ def setting_up(member: Membership) -> Iterator[Step]:
         return Step(title=title, note=note, action=action, url=url(route, project), urgency=urgency)
 
     if not has_corpus:
-        note = "Studies and campaigns draw on the Minecraft Dialogue Corpus and its discourse graphs."
+        note = (
+            "Studies and campaigns draw on the Minecraft Dialogue Corpus and its discourse graphs."
+        )
         yield step("Bring in the corpus", note, "Import a corpus", "import", needed=True)
     if has_corpus and Pool.Kind.STUDY not in kinds:
         note = "Evaluators judge, blind, what your systems would say next."

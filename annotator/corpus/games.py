@@ -12,13 +12,17 @@ from annotator.world.game import ARCHITECT, BUILDER, Event, Message, Pick, Place
 
 
 def add_version(game: Game, events: Sequence[Event], source: GameVersion.Source) -> bool:
-    """Make these events the game's current version, unless it has had them or has a richer source."""
+    """Make these events the current version, unless the game had them or has a richer source."""
     data = msgspec.json.encode(events)
-    digest = hashlib.sha256(b"%d%b" % (source, data)).hexdigest()  # a richer source counts even if it says the same
-    if game.current and (game.current.source > source or game.versions.filter(digest=digest).exists()):
+    # A richer source counts even if it says the same.
+    digest = hashlib.sha256(b"%d%b" % (source, data)).hexdigest()
+    if game.current and game.current.source > source:
+        return False
+    if game.current and game.versions.filter(digest=digest).exists():
         return False
     messages = [event for event in events if isinstance(event, Message)]
-    speakers, kinds = Counter(message.speaker for message in messages), Counter(map(type, events))
+    speakers = Counter(message.speaker for message in messages)
+    kinds = Counter(map(type, events))
     game.current = game.versions.create(
         source=source,
         digest=digest,

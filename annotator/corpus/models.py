@@ -10,7 +10,7 @@ from annotator.world.game import Event
 
 
 class Demo(models.Model):
-    """Owns a project's demo data. Deleting this row deletes all of it, and real data has no link to it."""
+    """Owns a project's demo data, which is deleted with this row. Real data has no link to it."""
 
     project = models.OneToOneField(Project, models.CASCADE, related_name="demo")
 
@@ -24,11 +24,15 @@ class Target(models.Model):
     project = models.ForeignKey(Project, models.CASCADE, related_name="targets")
     demo = models.ForeignKey(Demo, models.CASCADE, null=True, related_name="+")
     name = models.CharField(max_length=100)
-    split = models.CharField(max_length=10, blank=True, choices=[(split, split) for split in SPLITS])
+    split = models.CharField(
+        max_length=10, blank=True, choices=[(split, split) for split in SPLITS]
+    )
     blocks = models.JSONField(null=True)
 
     class Meta:
-        constraints = [models.UniqueConstraint(fields=["project", "name"], name="one_target_a_name")]
+        constraints = [
+            models.UniqueConstraint(fields=["project", "name"], name="one_target_a_name")
+        ]
 
     def __str__(self) -> str:
         return self.name
@@ -46,10 +50,12 @@ class GameQuerySet(models.QuerySet["Game"]):
         return self.filter(target__blocks__isnull=False)
 
     def of_split(self, split: str) -> "GameQuerySet":
-        """A split of the corpus, `all` of it, or the `demo`. Nothing returns demo and real games together."""
+        """A split of the corpus, `all` of it, or the `demo`. Demo and real games never mix."""
         if split == "demo":
             return self.exclude(demo=None)
-        return self.real() if split == "all" else self.real().filter(target__split="" if split == "none" else split)
+        if split == "all":
+            return self.real()
+        return self.real().filter(target__split="" if split == "none" else split)
 
 
 class Game(models.Model):
@@ -80,7 +86,7 @@ class Game(models.Model):
 
 
 class GameVersion(models.Model):
-    """A game's events as one source gives them. It never changes, so anchors and scenarios stay true."""
+    """A game's events from one source. It never changes, so anchors and scenarios stay true."""
 
     class Source(models.IntegerChoices):
         """A higher source outranks a lower."""
@@ -102,7 +108,9 @@ class GameVersion(models.Model):
     data = models.TextField(help_text="The events as JSON.")
 
     class Meta:
-        constraints = [models.UniqueConstraint(fields=["game", "digest"], name="one_version_a_digest")]
+        constraints = [
+            models.UniqueConstraint(fields=["game", "digest"], name="one_version_a_digest")
+        ]
 
     def __str__(self) -> str:
         return f"{self.game} from its {self.get_source_display()}"
@@ -124,7 +132,9 @@ class Lexicon(models.Model):
     entries = models.JSONField()
 
     class Meta:
-        constraints = [models.UniqueConstraint(fields=["project", "name"], name="one_lexicon_a_name")]
+        constraints = [
+            models.UniqueConstraint(fields=["project", "name"], name="one_lexicon_a_name")
+        ]
 
     def __str__(self) -> str:
         return self.name

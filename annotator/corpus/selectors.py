@@ -17,7 +17,7 @@ def search_games(
     longest: int | None = None,
     order: str = "",
 ) -> QuerySet[Game]:
-    """Games whose name or chat holds each word and quoted phrase of `q`. A game's length is its number of messages."""
+    """Games whose name or chat holds each word and quoted phrase of `q`. Length is in messages."""
     games = project.games.of_split(split) if split else project.games.all()
     for term in search_terms(q):
         named = Q(name__icontains=term) | Q(dialogue_id__icontains=term)

@@ -1,7 +1,7 @@
 """Short games for trying Blocktalk without a corpus.
 
-They are model-written: no person played them, and their times and poses are computed. Nothing in them
-comes from the Minecraft Dialogue Corpus, so they are no evidence of how people talk or build.
+They are model-written: no person played them, and their times and poses are computed. Nothing in
+them comes from the Minecraft Dialogue Corpus, so they are no evidence of how people talk or build.
 """
 
 from dataclasses import dataclass
@@ -21,11 +21,12 @@ class DemoGame:
 
 
 def demo_games() -> list[DemoGame]:
-    """One game for each text file here, by name. A file is a picture of the target, a `---` line and a script."""
+    """One game for each text file here: a picture of the target, a `---` line and a script."""
     games = []
     for path in sorted(files(__name__).iterdir(), key=lambda path: path.name):
         if path.name.endswith(".txt"):
             subject = path.name.removesuffix(".txt")
             picture, script = path.read_text(encoding="utf-8").split("\n---\n")
-            games.append(DemoGame(f"demo-{subject}", subject, read_picture(picture), read_script(script)))
+            target = read_picture(picture)
+            games.append(DemoGame(f"demo-{subject}", subject, target, read_script(script)))
     return games

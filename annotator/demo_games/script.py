@@ -1,11 +1,11 @@
 """The notation of the demo games.
 
-A picture shows the target's layers from above, side by side from the ground up, a block being its colour's
-initial. A script has one step a line:
+A picture shows the target's layers from above, side by side from the ground up, a block being its
+colour's initial. A script has one step a line:
 
-    face north                  the Builder walks round to face north (-z), east (+x), south (+z) or west (-x)
-    A: text, B: text            the Architect or the Builder writes
-    place red 0,1,0 1,1,0       one move for each cell; `pick` likewise
+    face north              the Builder walks round to face north (-z), east (+x), south or west
+    A: text, B: text        the Architect or the Builder writes
+    place red 0,1,0 1,1,0   one move for each cell; `pick` likewise
 """
 
 import math
@@ -35,13 +35,17 @@ def read_picture(picture: str) -> dict[Cell, Colour]:
 
 
 def _looking_at(cell: Cell, facing: float, world: World, random: Random) -> Pose:
-    """A few steps back from the cell and a little to one side, flying if it is high or a block is in the way."""
-    right, ahead = from_view((1, 0, 0), facing), from_view((0, 0, 1), facing)
-    aside, back = random.uniform(-0.6, 0.6), random.uniform(3.2, 3.9)
+    """A few steps back and a little to one side, flying if the cell is high or a block is there."""
+    right = from_view((1, 0, 0), facing)
+    ahead = from_view((0, 0, 1), facing)
+    aside = random.uniform(-0.6, 0.6)
+    back = random.uniform(3.2, 3.9)
     dx, dz = (back * ahead[axis] + aside * right[axis] for axis in (0, 2))
     feet = max(FLOOR, cell[1] - 0.4) if cell[1] > FLOOR + 1 else FLOOR
-    x, z = round(cell[0] + 0.5 - dx, 2), round(cell[2] + 0.5 - dz, 2)
-    feet = max([feet, *(y + 1 for bx, y, bz in world if (bx, bz) == (math.floor(x), math.floor(z)))])
+    x = round(cell[0] + 0.5 - dx, 2)
+    z = round(cell[2] + 0.5 - dz, 2)
+    tops = [y + 1 for bx, y, bz in world if (bx, bz) == (math.floor(x), math.floor(z))]
+    feet = max([feet, *tops])
     yaw = normalise_yaw(math.degrees(math.atan2(-dx, dz)))
     pitch = math.degrees(math.atan2(feet + _EYE_HEIGHT - cell[1] - 0.5, math.hypot(dx, dz)))
     return Pose(x, round(float(feet), 2), z, round(yaw, 1), round(pitch, 1))
@@ -50,7 +54,9 @@ def _looking_at(cell: Cell, facing: float, world: World, random: Random) -> Pose
 def read_script(script: str) -> list[Event]:
     random = Random(script)  # seeded, so that a game is the same in every installation
     events: list[Event] = []
-    clock, facing, cell = 0.0, 0, (0, FLOOR, 0)
+    clock = 0.0
+    facing = 0
+    cell = (0, FLOOR, 0)
     pose = _looking_at(cell, facing, replay(events), random)
     for line in script.splitlines():
         word, rest = line.split(maxsplit=1)

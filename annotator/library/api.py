@@ -38,11 +38,17 @@ class Games(ProjectAPI):
     role = Role.REVIEWER
 
     def _row(self, game: Game) -> GameRow:
-        name, split = (game.target.name, game.target.split or None) if game.target else (None, None)
-        version, scene_url = game.version, url("api-scene", self.project, game.pk)
-        demo = game.demo_id is not None
+        target = game.target
         return GameRow(
-            game.pk, game.name, game.dialogue_id, name, split, demo, version.messages, version.moves, scene_url
+            id=game.pk,
+            name=game.name,
+            dialogue_id=game.dialogue_id,
+            target=target.name if target else None,
+            split=target.split if target and target.split else None,
+            demo=game.demo_id is not None,
+            messages=game.version.messages,
+            moves=game.version.moves,
+            scene_url=url("api-scene", self.project, game.pk),
         )
 
     @extend_schema(
@@ -51,7 +57,8 @@ class Games(ProjectAPI):
         responses=GamePage,
     )
     def get(self, request: Request) -> Response:
-        return paginate(request, browse_games(self.project, **cleaned(SearchForm(request.query_params))), self._row)
+        search = cleaned(SearchForm(request.query_params))
+        return paginate(request, browse_games(self.project, **search), self._row)
 
 
 class GameScene(ProjectAPI):
@@ -74,6 +81,11 @@ class Stats(ProjectAPI):
 class Imports(ProjectAPI):
     parser_classes = [MultiPartParser]
 
-    @extend_schema(summary="Upload corpus files", request=multipart("files", files=FILES), responses={202: JobStatus})
+    @extend_schema(
+        summary="Upload corpus files",
+        request=multipart("files", files=FILES),
+        responses={202: JobStatus},
+    )
     def post(self, request: Request) -> Response:
-        return Response(job_status(queue_upload(member=self.member, files=request.FILES.getlist("files"))), status=202)
+        job = queue_upload(member=self.member, files=request.FILES.getlist("files"))
+        return Response(job_status(job), status=202)

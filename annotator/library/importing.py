@@ -1,8 +1,9 @@
-"""Importing corpus files. Everything is read first and stored in one transaction, so bad input changes nothing."""
+"""Importing corpus files: all is read, then stored in one transaction, or nothing changes."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from itertools import chain, count
 from pathlib import Path
 
@@ -44,14 +45,15 @@ class ImportReport:
     superseded: set[str] = field(default_factory=set)  # the games that had another imported graph
 
     def __str__(self) -> str:
-        added = ", ".join(f"{number:,} {noun}{pluralize(number)}" for noun, number in self.added.items() if number)
+        added = ", ".join(f"{n:,} {noun}{pluralize(n)}" for noun, n in self.added.items() if n)
         lines = [f"Imported {added}." if added else "Nothing new: all of this was imported before."]
         if self.skipped:
             lines[0] += f" Skipped {self.skipped:,} other file{pluralize(self.skipped)}."
         if self.superseded:
             lines.append(
-                f"{counted(len(self.superseded), 'game')}, such as {min(self.superseded)}, already had another "
-                "imported graph. Both are kept, and campaigns and parsers now start from the later one."
+                f"{counted(len(self.superseded), 'game')}, such as {min(self.superseded)}, "
+                "already had another imported graph. "
+                "Both are kept, and campaigns and parsers now start from the later one."
             )
         lines += self.notes
         if self.gaps:
@@ -64,7 +66,7 @@ def _speech(events: Iterable[Event]) -> str:
 
 
 def _unload(row: Model, *names: str) -> None:
-    """The importer holds every game and target, so it lets go of their content. Django reads it again if asked."""
+    """Let go of a row's content, since the importer holds every row. Django rereads it if asked."""
     for name in names:
         vars(row).pop(name, None)
 
@@ -73,11 +75,13 @@ class _Importer:
     def __init__(self, project: Project) -> None:
         self.project = project
         self.report = ImportReport()
-        self.relation_types: set[str] = set()  # of new graphs only, so importing again undoes no edit of the set
+        # Of new graphs only, so that importing again undoes no edit of the set.
+        self.relation_types: set[str] = set()
         self.targets = {target.name: target for target in project.targets.defer("blocks")}
-        games = project.games.select_related("current").defer("current__data", "current__chat").order_by("pk")
-        self.games = {game.name: game for game in games}
-        self.with_graph = set(games.filter(graphs__source=StoredGraph.Source.IMPORT).values_list("pk", flat=True))
+        games = project.games.select_related("current").defer("current__data", "current__chat")
+        self.games = {game.name: game for game in games.order_by("pk")}
+        with_graph = games.filter(graphs__source=StoredGraph.Source.IMPORT).order_by("pk")
+        self.with_graph = set(with_graph.values_list("pk", flat=True))
         self.by_dialogue_id = defaultdict(list)
         for game in self.games.values():
             if game.demo_id is None:
@@ -87,7 +91,9 @@ class _Importer:
         if name not in self.targets:
             self.targets[name] = self.project.targets.create(name=name)
         if self.targets[name].demo_id:
-            raise UserError(f"The target {name} belongs to the demo. Remove the demo, or rename the target.")
+            raise UserError(
+                f"The target {name} belongs to the demo. Remove the demo, or rename the target."
+            )
         return self.targets[name]
 
     def add_targets(self, material: Material) -> None:
@@ -98,7 +104,10 @@ class _Importer:
                 target.save()
                 self.report.added["target"] += 1
             elif target.world != world:
-                raise UserError(f"The target {name} was imported before with other blocks. Give this one a new name.")
+                raise UserError(
+                    f"The target {name} was imported before with other blocks. "
+                    "Give this one a new name."
+                )
             _unload(target, "blocks", "world")
         for name, split in material.splits.items():
             target = self.target(name)
@@ -115,21 +124,28 @@ class _Importer:
                 self.report.added["keyword list"] += 1
 
     def _new_game(self, name: str, dialogue_id: str) -> Game:
-        name = next(free for free in chain([name], (f"{name}#{n}" for n in count(2))) if free not in self.games)
+        numbered = (f"{name}#{n}" for n in count(2))
+        free = next(each for each in chain([name], numbered) if each not in self.games)
         msdc = MSDC_ID.fullmatch(dialogue_id)
         target = self.target(msdc[1]) if msdc else None
-        game = self.games[name] = self.project.games.create(name=name, dialogue_id=dialogue_id, target=target)
+        game = self.project.games.create(name=free, dialogue_id=dialogue_id, target=target)
+        self.games[free] = game
         self.by_dialogue_id[dialogue_id].append(game)
         self.report.added["game"] += 1
         return game
 
     def add_game(self, name: str, events: Sequence[Event], source: GameVersion.Source) -> None:
         dialogue_id = dialogue_id_of(name)
-        waiting = (g for g in self.by_dialogue_id[dialogue_id] if g.version.source == GameVersion.Source.DIALOGUE)
+        namesakes = self.by_dialogue_id[dialogue_id]
+        waiting = (each for each in namesakes if each.version.source == GameVersion.Source.DIALOGUE)
         game = self.games.get(name) or next(waiting, None) or self._new_game(name, dialogue_id)
         if game.demo_id:
-            raise UserError(f"The game {name} belongs to the demo. Remove the demo, or rename the game.")
-        known, game.name, self.games[name] = game.current is not None, name, game
+            raise UserError(
+                f"The game {name} belongs to the demo. Remove the demo, or rename the game."
+            )
+        known = game.current is not None
+        game.name = name
+        self.games[name] = game
         if add_version(game, events, source) and known:
             self.report.added["new version"] += 1
             for graph in reanchor_graphs(game):
@@ -137,7 +153,7 @@ class _Importer:
         _unload(game.version, *_CONTENT)
 
     def _game_of(self, dialogue: Dialogue) -> tuple[Game, Graph]:
-        """An MSDC id, or that of a game with a log, names its game. Others recur, so there the text must agree."""
+        """An MSDC id, or a logged game's, names its game. Others recur, so the text must agree."""
         own_events, own_graph = game_from_units(dialogue.graph)
         fits = [
             (game, anchor(dialogue.graph, game.version.events))
@@ -175,10 +191,9 @@ class _Importer:
             )
 
     def _note_gaps(self, game: Game, graph: Graph) -> None:
-        gaps = find_gaps(graph, game.version.events)
-        self.report.gaps += [
-            f"{game.dialogue_id}, unit {gap.unit}: {gap.description}" for gap in gaps if gap.is_missing
-        ]
+        for gap in find_gaps(graph, game.version.events):
+            if gap.is_missing:
+                self.report.gaps.append(f"{game.dialogue_id}, unit {gap.unit}: {gap.description}")
 
 
 @transaction.atomic
@@ -199,11 +214,13 @@ def store_material(*, project: Project, material: Material) -> ImportReport:
     return importer.report
 
 
-def import_files(*, project: Project, files: Sequence[tuple[Path, str]], progress: Progress = silent) -> ImportReport:
+def import_files(
+    *, project: Project, files: Sequence[tuple[Path, str]], progress: Progress = silent
+) -> ImportReport:
     """Import files, folders and archives, each given with the name that messages should use."""
     walked = chain.from_iterable(walk(path, name) for path, name in files)
     names = RelationNames(relation.name for relation in RelationSet.of(project))
-    material = gather(walked, lambda done: progress("Reading files", done), into=Material.on_disk(names))
+    material = gather(walked, partial(progress, "Reading files"), into=Material.on_disk(names))
     if material.is_empty:
         raise InputError(", ".join(name for _, name in files), f"nothing here is {EXPECTED}.")
     progress("Anchoring and saving")

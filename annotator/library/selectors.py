@@ -12,8 +12,6 @@ from annotator.discourse.models import StoredGraph
 
 _COUNTS = ("architect_messages", "builder_messages", "places", "picks")
 
-_COUNTS = ("architect_messages", "builder_messages", "places", "picks")
-
 
 class CorpusStats(Struct):
     """What has been imported. The demo, and graphs by models and people, are not counted."""
@@ -32,11 +30,13 @@ class CorpusStats(Struct):
 def corpus_stats(project: Project) -> CorpusStats:
     games = project.games.real()
     graphs = StoredGraph.objects.filter(game__in=games, source=StoredGraph.Source.IMPORT)
-    return CorpusStats(
-        targets=project.targets.filter(demo=None, blocks__isnull=False).count(),
-        **games.aggregate(games=Count("pk"), **{name: Sum(f"current__{name}", default=0) for name in _COUNTS}),
-        **graphs.aggregate(graphs=Count("pk"), units=Sum("unit_count", default=0), links=Sum("link_count", default=0)),
+    targets = project.targets.filter(demo=None, blocks__isnull=False).count()
+    sums = {name: Sum(f"current__{name}", default=0) for name in _COUNTS}
+    of_games = games.aggregate(games=Count("pk"), **sums)
+    of_graphs = graphs.aggregate(
+        graphs=Count("pk"), units=Sum("unit_count", default=0), links=Sum("link_count", default=0)
     )
+    return CorpusStats(targets=targets, **of_games, **of_graphs)
 
 
 def browse_games(project: Project, *, graph: bool | None = None, **search: Any) -> QuerySet[Game]:

@@ -16,11 +16,14 @@ from annotator.storage.models import StoredFile
 
 
 def are_kept(uploads: Sequence[Sequence[str]]) -> bool:
-    return StoredFile.objects.filter(name__in=[stored for stored, _ in uploads]).count() == len(uploads)
+    names = [stored for stored, _ in uploads]
+    return StoredFile.objects.filter(name__in=names).count() == len(names)
 
 
-def import_uploads(*, project: Project, uploads: Sequence[Sequence[str]], progress: Progress) -> ImportReport:
-    """The uploads are deleted once they are imported. After a failure they stay a while, for another try."""
+def import_uploads(
+    *, project: Project, uploads: Sequence[Sequence[str]], progress: Progress
+) -> ImportReport:
+    """Uploads are deleted once imported. After a failure they stay a while, for another try."""
     if not are_kept(uploads):
         return ImportReport()  # an earlier run of this job got that far
     with scratch_folder() as folder:
@@ -35,7 +38,7 @@ def import_uploads(*, project: Project, uploads: Sequence[Sequence[str]], progre
 
 
 def clear_uploads() -> None:
-    """Delete the old ones that no import still needs, among them a study's outputs that nobody confirmed."""
+    """Delete the old ones that no import needs, such as a study's outputs that nobody confirmed."""
     limit = timezone.now() - REMEMBERED
     old = StoredFile.objects.filter(name__startswith="uploads/", created__lt=limit)
     if not old.exists():

@@ -1,5 +1,6 @@
 from django.contrib import messages
 from django.core.paginator import Paginator
+from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 
@@ -24,16 +25,20 @@ from annotator.searching import HOW_TO_SEARCH
 @page(Role.REVIEWER)
 def games(request: HttpRequest, member: Membership) -> HttpResponse:
     form = SearchForm(request.GET)
-    found = browse_games(member.project, **form.cleaned_data) if form.is_valid() else Game.objects.none()
+    found: QuerySet[Game] = Game.objects.none()
+    if form.is_valid():
+        found = browse_games(member.project, **form.cleaned_data)
     query = form.cleaned_data.get("q")
     rows = Paginator(found.defer(None) if query else found, 50).get_page(request.GET.get("page"))
+    snippets = [find_snippets(game.version.events, query) if query else [] for game in rows]
+    targets = member.project.targets.exclude(games=None).order_by("name")
     context = {
         "form": form,
         "page": rows,
-        "rows": [(game, find_snippets(game.version.events, query) if query else []) for game in rows],
+        "rows": list(zip(rows, snippets, strict=True)),
         "how_to_search": HOW_TO_SEARCH,
         "stats": corpus_stats(member.project),
-        "targets": member.project.targets.exclude(games=None).order_by("name").values_list("name", flat=True),
+        "targets": targets.values_list("name", flat=True),
     }
     return render(request, "corpus/games.html", context)
 
@@ -47,9 +52,11 @@ def game(request: HttpRequest, member: Membership, pk: int) -> HttpResponse:
         (stored, find_gaps(stored.graph, events), unannotated_moves(stored.graph, events))
         for stored in visible.select_related("owner").order_by("pk")
     ]
-    jobs = member.project.jobs.filter(route=["game", pk]).exclude(state__in=[Job.State.DONE, Job.State.CANCELLED])
+    over = [Job.State.DONE, Job.State.CANCELLED]
+    jobs = member.project.jobs.filter(route=["game", pk]).exclude(state__in=over)
     predicted = set(shown.predictions.values_list("parser", flat=True))
-    parsers = [each for each in parser_choices(member.project) if not each.uploaded or each.uploaded.pk in predicted]
+    choices = parser_choices(member.project)
+    parsers = [each for each in choices if not each.uploaded or each.uploaded.pk in predicted]
     context = {
         "game": shown,
         "graphs": graphs,
@@ -67,7 +74,8 @@ def import_page(request: HttpRequest, member: Membership) -> HttpResponse:
     project = member.project
     if request.method == "POST":
         if "fetch" in request.POST:
-            enqueue(run_fetch, {}, project=project, title="Fetch the MDC and the MSDC", by=member.user, route=["games"])
+            title = "Fetch the MDC and the MSDC"
+            enqueue(run_fetch, {}, project=project, title=title, by=member.user, route=["games"])
         else:
             queue_upload(member=member, files=request.FILES.getlist("files"))
         return redirect(url("import", project))

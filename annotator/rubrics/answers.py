@@ -14,9 +14,12 @@ def _checked(criterion: Criterion, value: Value, candidates: int) -> Value:
         if not isinstance(value, str) or len(value) > MAX_TEXT:
             raise ValueError(f"must be text of at most {MAX_TEXT:,} characters")
         return value
-    if isinstance(value, list) != (criterion.kind == "multiple"):
-        raise ValueError("takes a list of options" if criterion.kind == "multiple" else "takes one answer, not a list")
-    labels = [str(rank + 1) for rank in range(candidates)] if criterion.kind == "ranking" else criterion.labels
+    if criterion.kind == "multiple" and not isinstance(value, list):
+        raise ValueError("takes a list of options")
+    if criterion.kind != "multiple" and isinstance(value, list):
+        raise ValueError("takes one answer, not a list")
+    ranks = [str(rank + 1) for rank in range(candidates)]
+    labels = ranks if criterion.kind == "ranking" else criterion.labels
     given = chosen(value)
     if unknown := [label for label in given if label not in labels]:
         raise ValueError(f"has no option {unknown[0]!r}. Its options are: {', '.join(labels)}")
@@ -25,13 +28,16 @@ def _checked(criterion: Criterion, value: Value, candidates: int) -> Value:
     return given[0] if criterion.kind == "single" else int(given[0])
 
 
-def check_candidate(rubric: Rubric, answers: Answers, *, candidates: int, complete: bool) -> Answers:
-    """One candidate's answers. Raises ValueError. Free text is optional, and a draft may lack anything."""
+def check_candidate(
+    rubric: Rubric, answers: Answers, *, candidates: int, complete: bool
+) -> Answers:
+    """One candidate's answers, or ValueError. Text is optional, and a draft may lack anything."""
     if unknown := answers.keys() - {criterion.name for criterion in rubric.criteria}:
         raise ValueError(f"the rubric has no criterion {min(unknown)!r}")
     kept: Answers = {}
     for criterion in rubric.criteria:
-        value, asked = answers.get(criterion.name, ""), criterion.is_asked(kept)
+        value = answers.get(criterion.name, "")
+        asked = criterion.is_asked(kept)
         try:
             if value in ("", []):
                 if complete and asked and criterion.kind != "text":
@@ -45,17 +51,25 @@ def check_candidate(rubric: Rubric, answers: Answers, *, candidates: int, comple
     return kept
 
 
-def check_answers(rubric: Rubric, answers: Sequence[Answers], *, candidates: int, complete: bool) -> list[Answers]:
+def check_answers(
+    rubric: Rubric, answers: Sequence[Answers], *, candidates: int, complete: bool
+) -> list[Answers]:
     """The answers for each candidate of a scenario, as they are stored."""
     if len(answers) != candidates:
-        raise UserError(f"This scenario has {candidates} candidates, but there are answers for {len(answers)}.")
+        raise UserError(
+            f"This scenario has {candidates} candidates, but there are answers for {len(answers)}."
+        )
     checked = []
     for number, each in enumerate(answers, 1):
         try:
             checked.append(check_candidate(rubric, each, candidates=candidates, complete=complete))
         except ValueError as error:
             raise UserError(f"Candidate {number}: {error}.") from None
+    if not complete:
+        return checked
     for criterion in rubric.criteria:
-        if complete and criterion.kind == "ranking" and len({each[criterion.name] for each in checked}) < candidates:
+        if criterion.kind != "ranking":
+            continue
+        if len({each[criterion.name] for each in checked}) < candidates:
             raise UserError(f"{criterion.label}: two candidates cannot share a rank.")
     return checked

@@ -24,7 +24,7 @@ class Option(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True
 
 
 class Condition(Struct, frozen=True, forbid_unknown_fields=True):
-    """The question is asked only when an earlier criterion's answer is, or includes, this option."""
+    """The question is asked only if an earlier criterion's answer is, or includes, this option."""
 
     criterion: str
     option: str
@@ -50,13 +50,19 @@ class Criterion(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=T
         if len({label if self.kind == "scale" else fold(label) for label in labels}) < len(labels):
             raise ValueError(f"“{self.label}” has the same option twice")
         if any("|" in label for label in labels):
-            raise ValueError(f"The options of “{self.label}” cannot hold “|”, which separates them in exports")
+            raise ValueError(
+                f"The options of “{self.label}” cannot hold “|”, which separates them in exports"
+            )
         if self.kind == "scale" and not _counts_up(labels):
-            raise ValueError(f"The points of “{self.label}” must be whole numbers in a row, such as 1 to 5")
+            raise ValueError(
+                f"The points of “{self.label}” must be whole numbers in a row, such as 1 to 5"
+            )
         if self.kind == "ranking" and self.when:
             raise ValueError(f"“{self.label}” ranks all candidates, so it cannot have a condition")
         if unknown := set(self.control) - set(labels):
-            raise ValueError(f"“{self.label}” has no option “{unknown.pop()}” to expect of a control")
+            raise ValueError(
+                f"“{self.label}” has no option “{unknown.pop()}” to expect of a control"
+            )
 
     @property
     def labels(self) -> list[str]:
@@ -75,7 +81,9 @@ def _counts_up(labels: list[str]) -> bool:
 
 def chosen(value: Value | None) -> list[str]:
     """The labels of the options in an answer, whatever its kind."""
-    return [] if value is None else value if isinstance(value, list) else [str(value)]
+    if value is None:
+        return []
+    return value if isinstance(value, list) else [str(value)]
 
 
 class Rubric(Struct, frozen=True, forbid_unknown_fields=True):
@@ -84,14 +92,17 @@ class Rubric(Struct, frozen=True, forbid_unknown_fields=True):
     def __post_init__(self) -> None:
         if all(criterion.kind == "text" for criterion in self.criteria):
             raise ValueError("A rubric needs a criterion that is not free text")
-        earlier: dict[str, Criterion] = {}
+        earlier: dict[str, list[str]] = {}  # each criterion's options
         for criterion in self.criteria:
             if criterion.name in earlier:
                 raise ValueError(f"Two criteria are called “{criterion.name}”")
             when = criterion.when
-            if when and (when.criterion not in earlier or when.option not in earlier[when.criterion].labels):
-                raise ValueError(f"“{criterion.label}” depends on “{when.option}”, which no earlier criterion offers")
-            earlier[criterion.name] = criterion
+            if when and when.option not in earlier.get(when.criterion, []):
+                raise ValueError(
+                    f"“{criterion.label}” depends on “{when.option}”, "
+                    "which no earlier criterion offers"
+                )
+            earlier[criterion.name] = criterion.labels
 
 
 @cache

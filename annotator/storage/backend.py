@@ -26,8 +26,9 @@ class DatabaseStorage(Storage):
 
     def _open(self, name: str, mode: str = "rb") -> "File[bytes]":
         chunks = self._find(name).chunks.order_by("pk")
-        copy = SpooledTemporaryFile(max_size=8 * CHUNK_BYTES)  # noqa: SIM115  # the caller closes it
-        for chunk in chunks.values_list("pk", flat=True):  # a cursor would not last through a pooler
+        copy = SpooledTemporaryFile(max_size=8 * CHUNK_BYTES)  # noqa: SIM115  # the caller's
+        # One query a chunk, since a cursor would not last through a pooler.
+        for chunk in chunks.values_list("pk", flat=True):
             copy.write(chunks.get(pk=chunk).data)
         copy.seek(0)
         return File(copy, name)

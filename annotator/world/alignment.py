@@ -40,7 +40,8 @@ class TurnedTarget:
 @lru_cache(maxsize=512)
 def _turned(blocks: tuple[tuple[Cell, Colour], ...]) -> TurnedTarget:
     x, y, z, colour = as_array(dict(blocks)).T
-    xs, zs = np.stack([x, -z, -x, z]), np.stack([z, x, -z, -x])
+    xs = np.stack([x, -z, -x, z])
+    zs = np.stack([z, x, -z, -x])
     xs -= xs.min(axis=1, keepdims=True)
     zs -= zs.min(axis=1, keepdims=True)
     shifts = np.arange(SIDE)
@@ -51,7 +52,7 @@ def _turned(blocks: tuple[tuple[Cell, Colour], ...]) -> TurnedTarget:
 
 @dataclass(frozen=True)
 class Alignments:
-    """Every alignment at the least Hamming distance. A symmetric target's turns count separately."""
+    """Every alignment at the least Hamming distance. A symmetric target's turns each count."""
 
     distance: int
     target: TurnedTarget
@@ -63,7 +64,9 @@ class Alignments:
     def columns(self) -> tuple[Ints, Ints]:
         """The x and the z of every target block under every alignment, as (alignment, block)."""
         turn, shift_x, shift_z = np.unravel_index(self.ids, self.target.fits.shape)
-        return self.target.x[turn] + shift_x[:, None] - REACH, self.target.z[turn] + shift_z[:, None] - REACH
+        xs = self.target.x[turn] + shift_x[:, None] - REACH
+        zs = self.target.z[turn] + shift_z[:, None] - REACH
+        return xs, zs
 
     def worlds(self) -> list[dict[Cell, Colour]]:
         """The aligned targets, without the repeats that symmetry makes."""
@@ -83,9 +86,11 @@ class Alignments:
     def world(self, index: int) -> dict[Cell, Colour]:
         """The target under one of the alignments."""
         turn, shift_x, shift_z = np.unravel_index(self.ids[index], self.target.fits.shape)
-        xs, zs = self.target.x[turn] + shift_x - REACH, self.target.z[turn] + shift_z - REACH
+        xs = self.target.x[turn] + shift_x - REACH
+        zs = self.target.z[turn] + shift_z - REACH
         cells = zip(xs.tolist(), self.target.y.tolist(), zs.tolist(), strict=True)
-        return {cell: COLOURS[colour] for cell, colour in zip(cells, self.target.colour.tolist(), strict=True)}
+        colours = [COLOURS[colour] for colour in self.target.colour.tolist()]
+        return dict(zip(cells, colours, strict=True))
 
 
 def align(built: World, target: World) -> Alignments:
@@ -96,7 +101,8 @@ def align(built: World, target: World) -> Alignments:
     shift_x = x[voter] + REACH - turned.x[:, match]
     shift_z = z[voter] + REACH - turned.z[:, match]
     valid = (shift_x >= 0) & (shift_x < SIDE) & (shift_z >= 0) & (shift_z < SIDE)
-    votes = np.bincount(((_TURNS * SIDE + shift_x) * SIDE + shift_z)[valid], minlength=turned.fits.size)
+    ids = (_TURNS * SIDE + shift_x) * SIDE + shift_z
+    votes = np.bincount(ids[valid], minlength=turned.fits.size)
     shared = np.where(turned.fits.ravel(), votes, -1)
     most = int(shared.max())
     return Alignments(len(built) + len(target) - 2 * most, turned, np.flatnonzero(shared == most))
@@ -112,4 +118,4 @@ def to_remove(built: World, aligned: World) -> dict[Cell, Colour]:
 
 def next_placements(built: World, aligned: World) -> dict[Cell, Colour]:
     """The blocks still to place that could go in with the very next move."""
-    return {cell: colour for cell, colour in aligned.items() if in_region(cell) and is_feasible(built, cell)}
+    return {cell: aligned[cell] for cell in aligned if in_region(cell) and is_feasible(built, cell)}

@@ -28,8 +28,10 @@ def neighbours(cell: Cell) -> list[Cell]:
 
 
 def is_feasible(world: World, cell: Cell) -> bool:
-    """Whether a block can go here next: the cell is empty, and on the ground or touching a block."""
-    return cell not in world and (cell[1] == FLOOR or any(near in world for near in neighbours(cell)))
+    """Whether a block can go here next: the cell is empty, and on the ground or by a block."""
+    if cell in world:
+        return False
+    return cell[1] == FLOOR or any(near in world for near in neighbours(cell))
 
 
 def to_blocks(world: World) -> list[Block]:

@@ -22,7 +22,8 @@ DIRECTIONS: tuple[Cell, ...] = tuple((r, u, f) for r, u, f in product((-1, 0, 1)
 
 # The region with a margin of one cell, since a block just outside it still supports its neighbour.
 _EDGE = REACH + 1
-_WIDTH, _HEIGHT = SIDE + 2, CEILING + 2
+_WIDTH = SIDE + 2
+_HEIGHT = CEILING + 2
 _SIZE = _WIDTH * _HEIGHT * _WIDTH
 _STEPS = (1, _WIDTH, _WIDTH * _HEIGHT)
 _EMPTY = -1
@@ -44,7 +45,7 @@ def _flat(x: N, y: N, z: N) -> N:
 
 
 def _grid(values: dict[Cell, int], fill: int) -> Ints:
-    """A flat grid of these values. Cells beyond the margin are dropped. With so few, a loop beats NumPy."""
+    """A flat grid, without the cells beyond the margin. With so few, a loop beats NumPy."""
     grid = np.full(_SIZE, fill)
     for (x, y, z), value in values.items():
         if -_EDGE <= x <= _EDGE and -_EDGE <= z <= _EDGE and 0 <= y < _HEIGHT:
@@ -54,7 +55,8 @@ def _grid(values: dict[Cell, int], fill: int) -> Ints:
 
 def _supported(grid: Ints) -> NDArray[np.bool_]:
     """Which cells are on the ground or touch a block. Steps wrap round only within the margin."""
-    filled, supported = grid != _EMPTY, _GROUND.copy()
+    filled = grid != _EMPTY
+    supported = _GROUND.copy()
     for step in _STEPS:
         supported[step:] |= filled[:-step]
         supported[:-step] |= filled[step:]
@@ -70,7 +72,9 @@ def _around(cell: Cell | None, yaw: float) -> dict[Cell, int]:
     return {(x + dx, y + dy, z + dz): index for index, (dx, dy, dz) in enumerate(offsets)}
 
 
-def block_counters(built: World, target: World, last_move: Cell | None = None, yaw: float = 0.0) -> Counters:
+def block_counters(
+    built: World, target: World, last_move: Cell | None = None, yaw: float = 0.0
+) -> Counters:
     """The counters of one state. The local ones are zero before the first move."""
     best = align(built, target)
     colours = {cell: COLOUR_INDEX[colour] for cell, colour in built.items()}
@@ -80,13 +84,16 @@ def block_counters(built: World, target: World, last_move: Cell | None = None, y
     found = grid[cells]
     around = _around(last_move, yaw)
 
-    # Each target block is blocked or unsupported (0), next (1) or in place (2), so one bincount counts all three.
+    # Each target block is blocked or unsupported (0), next (1) or in place (2), so one bincount
+    # counts all three.
     status = ((found == _EMPTY) & _supported(grid)[cells]) + 2 * (found == best.target.colour)
     bins = (status * (_FAR + 1) + _grid(around, _FAR)[cells]) * len(COLOURS) + best.target.colour
-    later, feasible, kept = np.bincount(bins.ravel(), minlength=3 * _BINS).reshape(3, -1, len(COLOURS))
+    counts = np.bincount(bins.ravel(), minlength=3 * _BINS)
+    later, feasible, kept = counts.reshape(3, -1, len(COLOURS))
 
     own = [around.get(cell, _FAR) * len(COLOURS) + colour for cell, colour in colours.items()]
     present = np.bincount(np.array(own, dtype=np.intp), minlength=_BINS).reshape(-1, len(COLOURS))
 
     totals = np.stack([later + feasible, feasible, present * len(best) - kept], axis=1)
-    return Counters(best.distance, len(best), totals.sum(axis=0) / len(best), totals[:_FAR] / len(best))
+    overall = totals.sum(axis=0) / len(best)
+    return Counters(best.distance, len(best), overall, local=totals[:_FAR] / len(best))

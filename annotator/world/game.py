@@ -28,7 +28,9 @@ class Pose(Struct, frozen=True):
 START_POSE = Pose(0.0, 1.0, 0.0, 0.0, 0.0)
 
 
-class _Event(Struct, frozen=True, kw_only=True, omit_defaults=True, tag_field="kind", tag=str.lower):
+class _Event(
+    Struct, frozen=True, kw_only=True, omit_defaults=True, tag_field="kind", tag=str.lower
+):
     time: float | None = None  # seconds since the game began
     pose: Pose | None = None
 
@@ -73,7 +75,11 @@ def replay(events: Iterable[Event]) -> dict[Cell, Colour]:
 
 def architect_turns(events: Sequence[Event]) -> list[int]:
     """The index of each Architect message. A position in this list is an `utterance` number."""
-    return [i for i, event in enumerate(events) if isinstance(event, Message) and event.speaker == ARCHITECT]
+    return [i for i, e in enumerate(events) if isinstance(e, Message) and e.speaker == ARCHITECT]
+
+
+def last_pose(events: Sequence[Event]) -> Pose | None:
+    return next((event.pose for event in reversed(events) if event.pose), None)
 
 
 @dataclass(frozen=True)
@@ -87,8 +93,7 @@ class Moment:
     @classmethod
     def before(cls, index: int, events: Sequence[Event], target: World) -> "Moment":
         """The moment at which event `index` happens, with the Builder standing as they did then."""
-        pose = next((event.pose for event in reversed(events[: index + 1]) if event.pose), START_POSE)
-        return cls(events[:index], target, pose)
+        return cls(events[:index], target, last_pose(events[: index + 1]) or START_POSE)
 
     @cached_property
     def world(self) -> World:
@@ -96,7 +101,8 @@ class Moment:
 
     @property
     def last_move(self) -> Place | Pick | None:
-        return next((event for event in reversed(self.events) if not isinstance(event, Message)), None)
+        moves = (event for event in reversed(self.events) if not isinstance(event, Message))
+        return next(moves, None)
 
 
 def moments(events: Sequence[Event], target: World) -> Iterator[Moment]:

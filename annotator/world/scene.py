@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from annotator.world.alignment import Alignments, align
 from annotator.world.blocks import Block, World, to_blocks
-from annotator.world.game import Event, Message, Pose, apply_event, replay
+from annotator.world.game import Event, Message, Pose, apply_event, last_pose, replay
 
 
 class Fit(Struct, frozen=True):
@@ -24,21 +24,25 @@ class Scene(Struct, frozen=True):
     start: list[Block]
     events: list[Event]
     start_pose: Pose | None
-    end_pose: Pose | None  # where the Builder stands at the last step, if they have moved since the last event
+    end_pose: Pose | None  # at the last step, if the Builder has moved since the last event
     layouts: list[list[Block]]  # the target, aligned in each way that a step needs
     fits: list[Fit]  # one a step; empty when the game has no target
 
 
 def _most_central(best: Alignments) -> int:
     xs, zs = best.columns()
-    return int(np.argmin((xs.min(axis=1) + xs.max(axis=1)) ** 2 + (zs.min(axis=1) + zs.max(axis=1)) ** 2))
+    off_x = xs.min(axis=1) + xs.max(axis=1)
+    off_z = zs.min(axis=1) + zs.max(axis=1)
+    return int(np.argmin(off_x**2 + off_z**2))
 
 
-def build_scene(events: Sequence[Event], target: World | None, first: int = 0, end_pose: Pose | None = None) -> Scene:
+def build_scene(
+    events: Sequence[Event], target: World | None, first: int = 0, end_pose: Pose | None = None
+) -> Scene:
     """The scene of `events[first:]`.
 
-    Among tied alignments the one already shown stays, so the overlay does not jump. The choice never
-    looks ahead, which would tell an evaluator how the game went on.
+    Among tied alignments the one already shown stays, so the overlay does not jump. The choice
+    never looks ahead, which would tell an evaluator how the game went on.
     """
     world = replay(events[:first])
     start = to_blocks(world)
@@ -61,5 +65,4 @@ def build_scene(events: Sequence[Event], target: World | None, first: int = 0, e
                     numbers[shown] = len(layouts)
                     layouts.append(to_blocks(best.world(index)))
             fits.append(Fit(numbers[shown], best.distance, len(best.distinct())))
-    start_pose = next((event.pose for event in reversed(events[:first]) if event.pose), None)
-    return Scene(start, list(events[first:]), start_pose, end_pose, layouts, fits)
+    return Scene(start, list(events[first:]), last_pose(events[:first]), end_pose, layouts, fits)

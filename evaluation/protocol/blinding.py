@@ -1,4 +1,4 @@
-"""What an evaluator is shown of a scenario, so that nothing tells them where a candidate came from."""
+"""What an evaluator is shown of a scenario, so that nothing tells where a candidate came from."""
 
 import random
 import re
@@ -41,7 +41,7 @@ def surface_form(text: str) -> str:
 
 
 def scenario_scene(events: Sequence[Event], moment: int, target: World, context: int) -> Scene:
-    """At least `context` events, reaching back to the Architect's previous message, and nothing from `moment` on."""
+    """At least `context` events, back to the Architect's last message, none from `moment` on."""
     now = Moment.before(moment, events, target)
     first = min([max(0, moment - context), *architect_turns(now.events)[-1:]])
     return build_scene(now.events, target, first, now.pose)
@@ -50,8 +50,9 @@ def scenario_scene(events: Sequence[Event], moment: int, target: World, context:
 def base_orders(sizes: Sequence[int], seed: int) -> list[list[int]]:
     """An order for the candidates of each scenario, given how many it has.
 
-    Scenarios of one size are dealt, at random, into blocks that share the rotations of one shuffle. So
-    over a study each system takes each position equally often, and no order can be foreseen.
+    Scenarios of one size are dealt, at random, into blocks that share the rotations of one
+    shuffle. So over a study each system takes each position equally often, and no order can be
+    foreseen.
     """
     rng = random.Random(f"positions {seed}")
     orders: list[list[int]] = [[] for _ in sizes]
@@ -66,6 +67,6 @@ def base_orders(sizes: Sequence[int], seed: int) -> list[list[int]]:
 
 
 def rotated(order: Sequence[int], slot: int) -> list[int]:
-    """The order for the evaluator in one slot. A scenario's evaluators see each candidate in different places."""
+    """The order for one slot. A scenario's evaluators see each candidate in different places."""
     turn = slot % len(order)
     return [*order[turn:], *order[:turn]]

@@ -1,4 +1,4 @@
-"""What a study asks of a chat model. The endpoint's address and key are the operator's, and are never stored."""
+"""What a study asks of a chat model. The address and key are the operator's, and never stored."""
 
 from string import Template
 from typing import Annotated
@@ -12,8 +12,8 @@ PLACEHOLDERS = {
     "difference": "what is still to place and to remove",
 }
 DEFAULT_PROMPT = """\
-You are the Architect in a Minecraft building game. You can see the target structure and the Builder cannot. \
-You cannot move blocks. You guide the Builder by chat.
+You are the Architect in a Minecraft building game. You can see the target structure and the \
+Builder cannot. You cannot move blocks. You guide the Builder by chat.
 
 The game so far:
 $dialogue
@@ -27,8 +27,9 @@ $target
 What remains:
 $difference
 
-Write the Architect's next chat message and nothing else. Keep it short. The Builder sees no coordinates, so speak of \
-colours, counts and directions. If the Builder has just asked something, answer it."""
+Write the Architect's next chat message and nothing else. Keep it short. The Builder sees no \
+coordinates, so speak of colours, counts and directions. If the Builder has just asked something, \
+answer it."""
 
 
 class Chat(Struct, frozen=True, forbid_unknown_fields=True):
@@ -40,7 +41,11 @@ class Chat(Struct, frozen=True, forbid_unknown_fields=True):
     def __post_init__(self) -> None:
         template = Template(self.prompt)
         if not template.is_valid():
-            raise ValueError("The prompt has a $ that starts no placeholder. Write $$ for a dollar sign")
+            raise ValueError(
+                "The prompt has a $ that starts no placeholder. Write $$ for a dollar sign"
+            )
         if unknown := [name for name in template.get_identifiers() if name not in PLACEHOLDERS]:
             known = ", ".join(f"${name}" for name in PLACEHOLDERS)
-            raise ValueError(f"The prompt has the unknown placeholder ${unknown[0]}. Choose from {known}")
+            raise ValueError(
+                f"The prompt has the unknown placeholder ${unknown[0]}. Choose from {known}"
+            )

@@ -7,7 +7,15 @@ from annotator.world.blocks import COLOURS
 from annotator.world.game import Moment
 
 _OPENINGS = ("", "", "now ", "please ", "ok, ", "next, ", "great. now ", "sorry, ", "wait, ")
-_REMOVALS = ("remove {}", "take away {}", "get rid of {}", "break {}", "pick up {}", "take {} off", "delete {}")
+_REMOVALS = (
+    "remove {}",
+    "take away {}",
+    "get rid of {}",
+    "break {}",
+    "pick up {}",
+    "take {} off",
+    "delete {}",
+)
 _BLOCKS = (
     "the {} block",
     "that {} one",
@@ -20,12 +28,15 @@ _BLOCKS = (
     "the {} column",
     "all of the {} blocks",
 )
-_ENDINGS = ("that's the whole structure, we are finished", "everything matches the target now, nothing left to do")
+_ENDINGS = (
+    "that's the whole structure, we are finished",
+    "everything matches the target now, nothing left to do",
+)
 _FAR = 5  # blocks from the target, at which nobody could think the structure finished
 
 
 def false_utterance(moment: Moment, rng: random.Random) -> str | None:
-    """Best is removing a colour that is in neither the world nor the target. None if nothing is safely false."""
+    """Best is to remove a colour in neither world nor target. None if nothing is safely false."""
     unbuilt = [colour for colour in COLOURS if colour not in moment.world.values()]
     absent = [colour for colour in unbuilt if colour not in moment.target.values()]
     if absent or unbuilt:
@@ -35,7 +46,8 @@ def false_utterance(moment: Moment, rng: random.Random) -> str | None:
 
 
 def control_positions(scenarios: int, percent: int, seed: int) -> set[int]:
-    """One scenario, at random, from each of equal stretches, so that any long run of work holds some."""
+    """One random scenario from each of equal stretches, so that any long run of work holds some."""
     count = -(-scenarios * percent // 100)
     rng = random.Random(f"controls {seed}")
-    return {rng.randrange(n * scenarios // count, (n + 1) * scenarios // count) for n in range(count)}
+    stretches = ((n * scenarios // count, (n + 1) * scenarios // count) for n in range(count))
+    return {rng.randrange(start, end) for start, end in stretches}

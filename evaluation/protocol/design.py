@@ -39,7 +39,7 @@ class Sampling(_Strict, frozen=True):
 
 class System(_Strict, frozen=True, omit_defaults=True):
     name: SystemName
-    source: Literal["corpus", "generator", "chat", "upload"]  # `corpus` is what the Architect really said
+    source: Literal["corpus", "generator", "chat", "upload"]  # `corpus`: what was really said
     chat: Chat | None = None
 
     def __post_init__(self) -> None:
@@ -53,7 +53,7 @@ class System(_Strict, frozen=True, omit_defaults=True):
 
 
 def real_system(split: str) -> System:
-    """What the Architect said in the game. The demo's games are model-written, so there it is not called human."""
+    """What the Architect said in the game. In the model-written demo it is not called human."""
     return System("demo-script" if split == "demo" else HUMAN, "corpus")
 
 
@@ -96,25 +96,30 @@ class Crowd(Completion, frozen=True):
 
 class Design(_Strict, frozen=True):
     sampling: Sampling = Sampling()
-    systems: Annotated[tuple[System, ...], Meta(max_length=MAX_SYSTEMS)] = (System(HUMAN, "corpus"),)
+    systems: Annotated[tuple[System, ...], Meta(max_length=MAX_SYSTEMS)] = (
+        System(HUMAN, "corpus"),
+    )
     rubric: Rubric = field(default_factory=default_rubric)
-    context: Annotated[int, Meta(ge=1, le=10_000)] = 7  # the least number of messages and moves shown
+    context: Annotated[int, Meta(ge=1, le=10_000)] = 7  # the fewest messages and moves shown
     one_surface_form: bool = True
     consent: Prose = ""
     instructions: Prose = ""
     practice: Annotated[tuple[Practice, ...], Meta(max_length=20)] = ()
-    controls: Annotated[int, Meta(ge=0, le=100)] = 0  # percent of scenarios that carry a control item
+    controls: Annotated[int, Meta(ge=0, le=100)] = 0  # percent of scenarios with a control item
     limit: Annotated[int, Meta(ge=1, le=MAX_SCENARIOS)] | None = None  # scenarios for one evaluator
     claim_minutes: Annotated[int, Meta(ge=1, le=100_000)] = 60
     crowd: Crowd | None = None
 
     def __post_init__(self) -> None:
-        if repeated := [name for name, n in Counter(s.name.casefold() for s in self.systems).items() if n > 1]:
+        names = Counter(system.name.casefold() for system in self.systems)
+        if repeated := [name for name, n in names.items() if n > 1]:
             raise ValueError(f"Two systems are called “{repeated[0]}”")
         real = self.real_system
         for system in self.systems:
             if system != real and (system.source == "corpus" or self.reserves(system.name)):
-                raise ValueError(f"The real utterances, and nothing else, go by the name “{real.name}”")
+                raise ValueError(
+                    f"The real utterances, and nothing else, go by the name “{real.name}”"
+                )
 
     def reserves(self, name: str) -> bool:
         """Whether only the real utterances may have this name."""
@@ -128,7 +133,7 @@ class Design(_Strict, frozen=True):
 class ScenarioEntry(_Strict, frozen=True):
     game: str
     utterance: Annotated[int, Meta(ge=0)]
-    outputs: dict[str, str] = {}  # by system. The real utterance is not here: it comes from the corpus
+    outputs: dict[str, str] = {}  # by system; the real utterance comes from the corpus instead
 
 
 class StudyFile(_Strict, frozen=True, kw_only=True):

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from functools import cache
 
-import msgspec
+from msgspec.structs import astuple
 
 from annotator.rubrics.rubric import full_rubric
 from evaluation.protocol.design import Completion, Design
@@ -13,12 +13,14 @@ from evaluation.protocol.practice import standard_practice
 Passage = tuple[str, str]  # where it is, and its text
 
 
+def _mentions(text: str, name: str) -> bool:
+    # Names of one or two letters are ordinary words too: the rubric calls the players A and B.
+    return len(name) > 2 and bool(re.search(rf"(?<![^\W_]){re.escape(name)}(?![^\W_])", text, re.I))
+
+
 def systems_named_in(text: str, design: Design) -> list[str]:
     names = (system.name for system in design.systems if system.source != "corpus")
-    # Names of one or two letters are ordinary words too: the rubric calls the players A and B.
-    return [
-        name for name in names if len(name) > 2 and re.search(rf"(?<![^\W_]){re.escape(name)}(?![^\W_])", text, re.I)
-    ]
+    return [name for name in names if _mentions(text, name)]
 
 
 def _passages(design: Design) -> Iterator[Passage]:
@@ -35,14 +37,14 @@ def _passages(design: Design) -> Iterator[Passage]:
         for candidate in practice.candidates:
             yield "the practice round", f"{candidate.text}\n{candidate.feedback}"
     if crowd := design.crowd:
-        others: tuple[Completion, ...] = msgspec.structs.astuple(crowd.endings) if crowd.endings else ()
+        others: tuple[Completion, ...] = astuple(crowd.endings) if crowd.endings else ()
         for each in (crowd, *others):
             yield "a completion code or its address", f"{each.completion_code}\n{each.redirect}"
 
 
 @cache
 def _stock_texts() -> frozenset[str]:
-    """They are the same in every study, so their “chat” says nothing about a system of that name."""
+    """They are the same in every study, so their “chat” says nothing of a system of that name."""
     stock = Design(rubric=full_rubric(), practice=standard_practice())
     return frozenset(text for _, text in _passages(stock))
 

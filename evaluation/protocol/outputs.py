@@ -35,7 +35,7 @@ def _key(name: str) -> str:
 
 
 class Turns:
-    """The scenarios that a study can draw on, found by a game's name or its dialogue id, in any letter case."""
+    """The scenarios that a study can draw on, by game name or dialogue id, in any letter case."""
 
     def __init__(self, turns: Sequence[Turn], dialogue_ids: Mapping[str, str]) -> None:
         self.all = turns
@@ -66,16 +66,16 @@ class Matched:
     repeated: list[str] = field(default_factory=list)  # harmless: the same text again
     conflicting: list[str] = field(default_factory=list)  # repeated with another text
     empty: list[str] = field(default_factory=list)
-    blank: dict[str, set[Turn]] = field(default_factory=dict)  # the turns of the empty rows, by system
+    blank: dict[str, set[Turn]] = field(default_factory=dict)  # the empty rows' turns, by system
 
     def missing(self, scenarios: Collection[tuple[str, int]]) -> list[str]:
         """The scenarios that a system of this file has no output for."""
         sentences = []
         for system, outputs in self.outputs.items():
             have = {(turn.game, turn.utterance) for turn in outputs}
-            sentences += [
-                f"{system} has nothing for {game}, utterance {n}." for game, n in scenarios if (game, n) not in have
-            ]
+            for game, utterance in scenarios:
+                if (game, utterance) not in have:
+                    sentences.append(f"{system} has nothing for {game}, utterance {utterance}.")
         return sentences
 
 
@@ -86,10 +86,19 @@ def _system(row: Row, default: str) -> str:
     return name
 
 
+def _absence(text: str) -> str | None:
+    """Why a cell holds no output, if it holds none."""
+    if _FAILED_FORMULA.fullmatch(text):
+        return f"a spreadsheet ran the text as a formula and left {text}"
+    return None if text.strip() else "the text is empty"
+
+
 def match_rows(data: bytes, file: str, turns: Turns, system: str = "") -> Matched:
     """A file with no `system` column is one system, named by `system` or else after the file."""
     rows = read_table(data, file, _COLUMNS, ["game", "utterance"])
-    matched = Matched(any("text" in row.cells for row in rows), any("system" in row.cells for row in rows), len(rows))
+    has_text = any("text" in row.cells for row in rows)
+    names_systems = any("system" in row.cells for row in rows)
+    matched = Matched(has_text, names_systems, len(rows))
     first_place: dict[tuple[str, Turn], str] = {}
     spellings: dict[str, str] = {}
     for row in rows:
@@ -101,18 +110,19 @@ def match_rows(data: bytes, file: str, turns: Turns, system: str = "") -> Matche
         matched.turns.add(turn)
         if not matched.has_text:
             continue
-        name, text = _system(row, system or PurePath(row.file).stem), row.cells.get("text", "")
+        text = row.cells.get("text", "")
+        name = _system(row, system or PurePath(row.file).stem)
         name = spellings.setdefault(_key(name), name)
         outputs = matched.outputs.setdefault(name, {})
         what = f"{name} on {turn.game}, utterance {turn.utterance}"
         if fault := output_fault(text):
             raise row.error(f"the output {fault}.")
-        if not text.strip() or _FAILED_FORMULA.fullmatch(text):
-            fault = f"a spreadsheet ran the text as a formula and left {text}" if text.strip() else "the text is empty"
-            matched.empty.append(f"{row.place.capitalize()}: {fault} for {what}.")
+        if absence := _absence(text):
+            matched.empty.append(f"{row.place.capitalize()}: {absence} for {what}.")
             matched.blank.setdefault(name, set()).add(turn)
         elif turn not in outputs:
-            outputs[turn], first_place[name, turn] = text, row.place
+            outputs[turn] = text
+            first_place[name, turn] = row.place
         else:
             problems = matched.repeated if outputs[turn] == text else matched.conflicting
             problems.append(f"{row.place.capitalize()} repeats {first_place[name, turn]}: {what}.")

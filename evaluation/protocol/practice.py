@@ -14,47 +14,51 @@ from annotator.rubrics.rubric import Answers, Rubric
 from annotator.world.game import architect_turns
 from annotator.world.scene import Scene
 from evaluation.protocol.blinding import scenario_scene
-from evaluation.protocol.design import Practice
+from evaluation.protocol.design import Practice, PracticeCandidate
 
 
 @cache
 def standard_practice() -> tuple[Practice, ...]:
     """Model-written candidates, with answers for the full rubric."""
-    return msgspec.json.decode(files(__package__).joinpath("practice.json").read_bytes(), type=tuple[Practice, ...])
+    data = files(__package__).joinpath("practice.json").read_bytes()
+    return msgspec.json.decode(data, type=tuple[Practice, ...])
 
 
 def fit_practice(practice: tuple[Practice, ...], rubric: Rubric) -> tuple[Practice, ...]:
     """Without the expected answers that this rubric has no place for."""
 
-    def fitting(answers: Answers, candidates: int) -> Answers:
+    def fitted(candidate: PracticeCandidate, among: int) -> PracticeCandidate:
         kept: Answers = {}
-        for name in (criterion.name for criterion in rubric.criteria if criterion.name in answers):
+        for name in (each.name for each in rubric.criteria if each.name in candidate.answers):
+            answers = kept | {name: candidate.answers[name]}
             with suppress(ValueError):
-                kept = check_candidate(rubric, kept | {name: answers[name]}, candidates=candidates, complete=False)
-        return kept
+                kept = check_candidate(rubric, answers, candidates=among, complete=False)
+        return replace(candidate, answers=kept)
 
     return tuple(
-        replace(
-            each,
-            candidates=tuple(replace(c, answers=fitting(c.answers, len(each.candidates))) for c in each.candidates),
-        )
+        replace(each, candidates=tuple(fitted(c, len(each.candidates)) for c in each.candidates))
         for each in practice
     )
 
 
 def check_practice(practice: tuple[Practice, ...], rubric: Rubric) -> None:
     for number, each in enumerate(practice):
+        among = len(each.candidates)
         for place, candidate in enumerate(each.candidates):
             try:
-                check_candidate(rubric, candidate.answers, candidates=len(each.candidates), complete=False)
+                check_candidate(rubric, candidate.answers, candidates=among, complete=False)
             except ValueError as error:
-                raise UserError(f"Practice scenario {number}, candidate {place}: {error}.") from None
+                where = f"Practice scenario {number}, candidate {place}"
+                raise UserError(f"{where}: {error}.") from None
 
 
 def practice_scene(practice: Practice, context: int) -> Scene:
     games = {game.name: game for game in demo_games()}
     if practice.game not in games:
-        raise UserError(f"A practice scenario must be set in one of {', '.join(games)}, not in {practice.game!r}.")
+        known = ", ".join(games)
+        raise UserError(
+            f"A practice scenario must be set in one of {known}, not in {practice.game!r}."
+        )
     game = games[practice.game]
     turns = architect_turns(game.events)
     if practice.utterance >= len(turns):

@@ -4,8 +4,9 @@ from evaluation.protocol.design import Design, Sampling, StudyFile, System, real
 
 
 def study_of_2019(*, demo: bool = False) -> StudyFile:
-    """The design of Narayan-Chen et al. 2019, section 9.2. The demo is smaller, and enters the planner."""
+    """Narayan-Chen et al. 2019, section 9.2. The demo is smaller, and enters the planner."""
     sampling = Sampling("demo", 16) if demo else Sampling("test", 100)
     models = ("planner",) if demo else ("seq2seq", "seq2seq-global-local")
     systems = (real_system(sampling.split), *(System(name, "generator") for name in models))
-    return StudyFile(name="The 2019 study", seed=2019, evaluators=3, design=Design(sampling, systems))
+    design = Design(sampling, systems)
+    return StudyFile(name="The 2019 study", seed=2019, evaluators=3, design=design)

@@ -1,4 +1,4 @@
-"""Signs that an evaluator may not be taking care. They are flags for a manager, and exclude nobody."""
+"""Signs that an evaluator may not be taking care: flags for a manager, which exclude nobody."""
 
 from collections import defaultdict
 from dataclasses import dataclass
@@ -50,34 +50,40 @@ class Conduct:
 
 
 def passes_control(rubric: Rubric, answers: Answers) -> bool:
-    checked = (criterion for criterion in rubric.criteria if criterion.control and criterion.name in answers)
-    return all(set(chosen(answers[criterion.name])) & set(criterion.control) for criterion in checked)
+    checked = (each for each in rubric.criteria if each.control and each.name in answers)
+    return all(set(chosen(answers[each.name])) & set(each.control) for each in checked)
 
 
 def _likeness(criterion: Criterion, first: Value, second: Value) -> float:
-    """From 0 to 1: by distance on a scale, and otherwise the share of chosen options that both chose."""
+    """From 0 to 1: by distance on a scale, or else the share of chosen options that both chose."""
     if criterion.kind == "scale" and isinstance(first, int) and isinstance(second, int):
         return 1 - abs(first - second) / (len(criterion.options) - 1)
-    ours, theirs = set(chosen(first)), set(chosen(second))
+    ours = set(chosen(first))
+    theirs = set(chosen(second))
     return len(ours & theirs) / len(ours | theirs)
 
 
-def _compare(rubric: Rubric, by_item: dict[int, list[tuple[Conduct, Answers]]], conduct: dict[str, Conduct]) -> None:
+def _compare(
+    rubric: Rubric, by_item: dict[int, list[tuple[Conduct, Answers]]], conduct: dict[str, Conduct]
+) -> None:
     """An excluded evaluator is compared with the rest, but the rest are not compared with them."""
     criteria = [criterion for criterion in rubric.criteria if criterion.kind != "text"]
-    total, pairs = 0.0, 0
+    total = 0.0
+    pairs = 0
     for given in by_item.values():
         for (one, first), (other, second) in combinations(given, 2):
-            scores = [
-                _likeness(c, first[c.name], second[c.name]) for c in criteria if c.name in first and c.name in second
-            ]
-            if scores:
-                likeness = sum(scores) / len(scores)
-                if not (one.excluded or other.excluded):
-                    total, pairs = total + likeness, pairs + 1
-                for each, partner in ((one, other), (other, one)):
-                    if not partner.excluded:
-                        each.likeness, each.pairs = each.likeness + likeness, each.pairs + 1
+            shared = [each for each in criteria if each.name in first and each.name in second]
+            if not shared:
+                continue
+            scores = [_likeness(each, first[each.name], second[each.name]) for each in shared]
+            likeness = sum(scores) / len(scores)
+            if not (one.excluded or other.excluded):
+                total += likeness
+                pairs += 1
+            for each, partner in ((one, other), (other, one)):
+                if not partner.excluded:
+                    each.likeness += likeness
+                    each.pairs += 1
     for each in conduct.values():
         own_total, own_pairs = (0, 0) if each.excluded else (each.likeness, each.pairs)
         if pairs - own_pairs >= FAR_EVIDENCE:
@@ -85,10 +91,10 @@ def _compare(rubric: Rubric, by_item: dict[int, list[tuple[Conduct, Answers]]], 
 
 
 def conduct_of(record: Record) -> dict[str, Conduct]:
-    """By evaluator. Excluded ones are included, so that the grounds for excluding them stay in view."""
+    """By evaluator, with the excluded ones, so that the grounds for excluding them stay in view."""
     rubric = record.study.design.rubric
     controls = {item.id for item in record.items if item.is_control}
-    conduct = {evaluator.name: Conduct(excluded=evaluator.excluded) for evaluator in record.evaluators}
+    conduct = {each.name: Conduct(excluded=each.excluded) for each in record.evaluators}
     by_item = defaultdict(list)
     for judgment in record.judgments:
         own = conduct[judgment.evaluator]

@@ -1,4 +1,4 @@
-"""All that was asked and answered in a study, apart from any database. Every figure is computed from this."""
+"""All that was asked and answered in a study, with no database. Every figure comes from this."""
 
 from collections import Counter
 from datetime import datetime
@@ -20,7 +20,7 @@ class ScenarioRecord(Struct, frozen=True):
 
 
 class ItemRecord(Struct, frozen=True):
-    """A text that was shown. Systems that gave the same text share one item, which counts once in agreement."""
+    """A text that was shown. Systems that gave the same text share it: agreement counts it once."""
 
     id: int
     scenario: int
@@ -29,7 +29,7 @@ class ItemRecord(Struct, frozen=True):
 
     @property
     def is_control(self) -> bool:
-        """A control enters no statistic. In a ranking it holds a rank, so the others' ranks need closing up."""
+        """A control enters no statistic. It holds a rank, so the others' ranks need closing up."""
         return not self.originals
 
 
@@ -53,7 +53,7 @@ class JudgmentRecord(Struct, frozen=True):
     revision: int
     time: datetime
     unblinded: bool  # by a reviewer or a manager
-    # False for a skip, for an excluded evaluator, and for one who was let back in after being replaced here.
+    # False for a skip, an excluded evaluator, and one let back in after being replaced here.
     counted: bool
 
 
@@ -67,5 +67,7 @@ class Record(Struct, frozen=True):
 
     def replaced(self) -> dict[str, int]:
         """For each evaluator who was let back in, how many of their judgments stay set aside."""
-        aside = Counter(each.evaluator for each in self.judgments if each.answers and not each.counted)
-        return {each.name: aside[each.name] for each in self.evaluators if aside[each.name] and not each.excluded}
+        uncounted = (each for each in self.judgments if each.answers and not each.counted)
+        aside = Counter(each.evaluator for each in uncounted)
+        included = (each.name for each in self.evaluators if not each.excluded)
+        return {name: aside[name] for name in included if aside[name]}

@@ -38,16 +38,21 @@ class Turn:
 def _before(event: Event | None) -> Before:
     if not isinstance(event, Message):
         return "move" if event else "builder"
-    return "architect" if event.speaker == ARCHITECT else "question" if "?" in event.text else "builder"
+    if event.speaker == ARCHITECT:
+        return "architect"
+    return "question" if "?" in event.text else "builder"
 
 
 def turns_of(game: str, target: str, events: Sequence[Event]) -> list[Turn]:
     moments = architect_turns(events)
-    return [
-        Turn(game, n, at, target, STAGES[3 * n // len(moments)], _before(events[at - 1] if at else None), message.text)
-        for n, at in enumerate(moments)
-        if isinstance(message := events[at], Message) and message.text.strip()
-    ]
+    turns = []
+    for utterance, moment in enumerate(moments):
+        message = events[moment]
+        if isinstance(message, Message) and message.text.strip():
+            stage = STAGES[3 * utterance // len(moments)]
+            before = _before(events[moment - 1] if moment else None)
+            turns.append(Turn(game, utterance, moment, target, stage, before, message.text))
+    return turns
 
 
 def _in_rounds(groups: Iterable[Sequence[T]]) -> list[T]:
@@ -56,7 +61,7 @@ def _in_rounds(groups: Iterable[Sequence[T]]) -> list[T]:
 
 
 def _by_game(turns: Iterable[Turn], rng: random.Random) -> list[list[Turn]]:
-    """Each game's turns in game order. Games come in a seeded order that alternates between targets."""
+    """Each game's turns in order. Games come in a seeded order that alternates between targets."""
     targets: defaultdict[str, defaultdict[str, list[Turn]]] = defaultdict(lambda: defaultdict(list))
     for turn in sorted(turns, key=lambda turn: (turn.game, turn.utterance)):
         targets[turn.target][turn.game].append(turn)
@@ -65,7 +70,7 @@ def _by_game(turns: Iterable[Turn], rng: random.Random) -> list[list[Turn]]:
 
 
 def sample(turns: Iterable[Turn], count: int, seed: int) -> list[Turn]:
-    """Spread over as many games as possible, since a later scenario gives away an earlier one of its game."""
+    """Spread over as many games as possible: a later scenario gives away its game's earlier one."""
     rng = random.Random(seed)
     return _in_rounds([rng.sample(game, len(game)) for game in _by_game(turns, rng)])[:count]
 

@@ -1,4 +1,4 @@
-"""Reading a study file that a person may have written, in which one label can be spelt in several ways."""
+"""Reading a study file that a person may have written, spelling one label in several ways."""
 
 from collections.abc import Collection, Iterable
 from typing import Any
@@ -11,7 +11,7 @@ from annotator.spelling import spelt_as, whole
 from annotator.text import output_fault
 from evaluation.protocol.design import StudyFile, real_system
 
-# Nothing has been checked yet, so these helpers pass over whatever has the wrong type. The check then names it.
+# Nothing is checked yet, so these helpers pass over what has the wrong type. The check names it.
 _Entry = dict[str, Any]
 _Options = dict[str, list[str]]  # each criterion's labels, by its name
 
@@ -32,7 +32,8 @@ def _spelt(written: Any, names: Collection[str]) -> Any:
         return [_spelt(each, names) if isinstance(each, str) else each for each in written]
     if not isinstance(written, str) or written in names:
         return written
-    return spelt_as(written.strip() if (number := whole(written)) is None else str(number), names)
+    number = whole(written)
+    return spelt_as(written.strip() if number is None else str(number), names)
 
 
 def _respell(entry: Any, key: str, names: Collection[str]) -> None:
@@ -45,7 +46,8 @@ def _respell_keys(entry: _Entry, key: str, names: Collection[str], file: str) ->
         return {}
     found: _Entry = {}
     for written, value in entry[key].items():
-        if (name := _spelt(written, names)) in found:
+        name = _spelt(written, names)
+        if name in found:
             raise InputError(file, f"two keys of one `{key}` both mean {name!r}. Keep one.")
         found[name] = value
     entry[key] = found
@@ -68,7 +70,8 @@ def _mend_rubric(criteria: list[_Entry]) -> _Options:
                 _respell(point, "label", ())
         labels = _defined(_entries(criterion, "options"), "label")
         _respell(criterion, "control", labels)
-        _respell(when := criterion.get("when"), "criterion", options)
+        when = criterion.get("when")
+        _respell(when, "criterion", options)
         _respell(when, "option", options.get(str(_at(when, "criterion")), ()))
         if criterion.get("kind") != "text":
             options |= dict.fromkeys(_defined([criterion], "name"), labels)
@@ -89,12 +92,14 @@ def read_study_file(data: bytes, file: str, generators: Collection[str] = ()) ->
     def mend(study: Any) -> None:
         design = _at(study, "design")
         criteria = _entries(design, "rubric", "criteria")
-        options = _mend_rubric(criteria) or {each.name: each.labels for each in default_rubric().criteria}
+        default = {each.name: each.labels for each in default_rubric().criteria}
+        options = _mend_rubric(criteria) or default
         names = _defined(criteria, "name") or options
-        for candidate in (each for scene in _entries(design, "practice") for each in _entries(scene, "candidates")):
-            answers = _respell_keys(candidate, "answers", names, file)
-            for name in answers.keys() & options.keys():
-                _respell(answers, name, options[name])
+        for scene in _entries(design, "practice"):
+            for candidate in _entries(scene, "candidates"):
+                answers = _respell_keys(candidate, "answers", names, file)
+                for name in answers.keys() & options.keys():
+                    _respell(answers, name, options[name])
         systems = _mend_systems(design, generators)
         for scenario in _entries(study, "scenarios"):
             _respell_keys(scenario, "outputs", systems, file)

@@ -18,4 +18,5 @@ class Command(ProjectCommand):
         if json:
             self.say_json(stats)
         else:
-            self.say("\n".join(f"{name.replace('_', ' '):<20}{number:>8,}" for name, number in stats.items()))
+            for name, number in stats.items():
+                self.say(f"{name.replace('_', ' '):<20}{number:>8,}")

@@ -8,7 +8,9 @@ from annotator.library.importing import import_files
 
 
 class Command(ProjectCommand):
-    help = "Import files, folders or archives, detecting the format. Importing twice changes nothing."
+    help = (
+        "Import files, folders or archives, detecting the format. Importing twice changes nothing."
+    )
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("paths", nargs="+", type=Path, metavar="PATH")
