@@ -34,11 +34,12 @@ def comment_row(comment: Comment) -> CommentRow:
 
 
 def comment_rows(stored: StoredGraph) -> list[CommentRow]:
-    return [comment_row(comment) for comment in stored.comments.select_related("author").order_by("pk")]
+    comments = stored.comments.select_related("author").order_by("pk")
+    return [comment_row(comment) for comment in comments]
 
 
 def add_comment(*, member: Membership, stored: StoredGraph, comment: NewComment) -> Comment:
-    """A comment on a unit that has just been merged away is kept too, since its words cannot be made again."""
+    """A comment on a unit just merged away is kept too, since its words cannot be made again."""
     if not comment.text.strip():
         raise UserError("A comment needs some text.")
     quote = next((unit.text for unit in stored.graph.units if unit.id == comment.target), "")

@@ -8,12 +8,15 @@ from annotator.discourse.models import StoredGraph
 
 def _name_graph(project: Project, pk: int) -> str | None:
     """By its number, since its title names its owner."""
-    dialogue = called("dialogue", StoredGraph.objects.filter(game__project=project, pk=pk), "game__dialogue_id")
+    graphs = StoredGraph.objects.filter(game__project=project, pk=pk)
+    dialogue = called("dialogue", graphs, "game__dialogue_id")
     return dialogue and f"graph {pk} of {dialogue}"
 
 
 def _relations(deed: Deed) -> str:
-    return "Reset the relation types to the MSDC’s" if deed.pressed("reset") else "Changed the relation types"
+    if deed.pressed("reset"):
+        return "Reset the relation types to the MSDC’s"
+    return "Changed the relation types"
 
 
 def _review(deed: Deed) -> str:

@@ -24,18 +24,19 @@ class Edit(Struct, frozen=True):
     patch: Patch
     summary: Annotated[str, Meta(min_length=1, max_length=300)]
     seconds: Annotated[float, Meta(ge=0, le=86_400)] = 0
-    by_parser: bool = False  # it only updates suggestions, so it has no author and is not counted as an edit
+    by_parser: bool = False  # it only updates suggestions, so it has no author and is not counted
 
 
 def find_graph(member: Membership, pk: int) -> StoredGraph:
-    return get_object_or_404(visible_graphs(member).select_related("game__current", "game__target", "owner"), pk=pk)
+    graphs = visible_graphs(member).select_related("game__current", "game__target", "owner")
+    return get_object_or_404(graphs, pk=pk)
 
 
 def live_origin(stored: StoredGraph) -> StoredGraph | None:
     """The model's graph whose parser may update this one's suggestions.
 
-    That is only for a person's own copy of it. A blank start has none, and a review or a copy of someone's work must
-    show what that person left.
+    That is only for a person's own copy of it. A blank start has none, and a review or a copy of
+    someone's work must show what that person left.
     """
     origin = stored.based_on if stored.source == StoredGraph.Source.PERSON else None
     return origin if origin and origin.source == StoredGraph.Source.MODEL else None
@@ -43,15 +44,18 @@ def live_origin(stored: StoredGraph) -> StoredGraph | None:
 
 def _check_parsers_update(stored: StoredGraph, patch: Patch) -> None:
     if not live_origin(stored):
-        raise UserError("This graph did not start from a parser's suggestions, so no parser updates it.")
+        raise UserError(
+            "This graph did not start from a parser's suggestions, so no parser updates it."
+        )
     for part in (patch.remove, patch.add):
         if part.units or part.groups or any(link.origin != "suggested" for link in part.links):
             raise UserError("A parser's update may change nothing but suggested links.")
 
 
 def _check_types(member: Membership, stored: StoredGraph, added: Graph) -> None:
-    """A type that the graph has ever held stays allowed, or else undoing and restoring could be refused."""
-    unknown = {link.type for link in added.links} - {relation.name for relation in RelationSet.of(member.project)}
+    """A type that the graph has ever held stays allowed, or undoing could be refused."""
+    known = {relation.name for relation in RelationSet.of(member.project)}
+    unknown = {link.type for link in added.links} - known
     if unknown and (unknown := unknown - past_types(stored)):
         raise UserError(f"This project has no relation type “{min(unknown)}”.")
 
@@ -61,13 +65,15 @@ def save_edit(*, member: Membership, pk: int, edit: Edit) -> Revision:
     # The lock comes first and alone: PostgreSQL cannot lock across the joins that permissions need.
     list(StoredGraph.objects.select_for_update().filter(pk=pk).values_list("pk"))
     stored = find_graph(member, pk)
-    author, seconds = (None, 0) if edit.by_parser else (member.user, edit.seconds)
+    author = None if edit.by_parser else member.user
+    seconds = 0 if edit.by_parser else edit.seconds
     if saved := stored.revisions.filter(key=edit.key, author=author).first():
         return saved
     if reason := why_read_only(member, stored):
         raise PermissionDenied(reason)
     if edit.base != stored.revision:
-        raise ConflictError("This graph has been changed elsewhere, perhaps in another tab.", revision=stored.revision)
+        message = "This graph has been changed elsewhere, perhaps in another tab."
+        raise ConflictError(message, revision=stored.revision)
     if stored.revisions.filter(key=edit.key).exists():
         raise ConflictError("Another revision has this key.")
     if edit.by_parser:
@@ -75,12 +81,19 @@ def save_edit(*, member: Membership, pk: int, edit: Edit) -> Revision:
     graph = apply_patch(stored.graph, edit.patch)
     _check_types(member, stored, edit.patch.add)
     check_graph(graph, stored.game.version.events)
-    return append_revision(stored, graph, key=edit.key, author=author, summary=edit.summary, seconds=seconds)
+    return append_revision(
+        stored, graph, key=edit.key, author=author, summary=edit.summary, seconds=seconds
+    )
 
 
 @transaction.atomic
 def copy_graph(*, member: Membership, original: StoredGraph) -> StoredGraph:
     """A graph of the person's own. Asking again before changing it gives the same one."""
-    mine = {"source": StoredGraph.Source.PERSON, "owner": member.user, "based_on": original, "assignment": None}
+    mine = {
+        "source": StoredGraph.Source.PERSON,
+        "owner": member.user,
+        "based_on": original,
+        "assignment": None,
+    }
     untouched = original.game.graphs.filter(**mine, revision=0, data=original.data).first()
     return untouched or original.game.graphs.create(**mine | {"graph": original.graph})

@@ -8,7 +8,13 @@ from rest_framework.response import Response
 
 from annotator.accounts.access import ProjectAPI
 from annotator.accounts.models import Membership, Role
-from annotator.discourse.comments import CommentRow, NewComment, add_comment, comment_row, comment_rows
+from annotator.discourse.comments import (
+    CommentRow,
+    NewComment,
+    add_comment,
+    comment_row,
+    comment_rows,
+)
 from annotator.discourse.editing import Edit, find_graph, save_edit
 from annotator.discourse.history import graph_at
 from annotator.discourse.models import Revision, StoredGraph
@@ -51,7 +57,9 @@ def graph_state(member: Membership, stored: StoredGraph) -> GraphState:
 
 def _revision_row(revision: Revision) -> RevisionRow:
     author = str(revision.author) if revision.author else None
-    return RevisionRow(revision.number, revision.summary, author, revision.seconds, revision.created)
+    return RevisionRow(
+        revision.number, revision.summary, author, revision.seconds, revision.created
+    )
 
 
 class _GraphAPI(ProjectAPI):
@@ -72,18 +80,25 @@ class GraphScene(_GraphAPI):
 
 
 class Revisions(_GraphAPI):
-    @extend_schema(summary="A graph's revisions, newest first", parameters=PAGING, responses=RevisionPage)
+    @extend_schema(
+        summary="A graph's revisions, newest first", parameters=PAGING, responses=RevisionPage
+    )
     def get(self, request: Request, pk: int) -> Response:
         revisions = find_graph(self.member, pk).revisions.select_related("author").defer("data")
         return paginate(request, revisions.order_by("-number"), _revision_row)
 
     @extend_schema(summary="Edit a graph", request=Edit, responses=RevisionRow)
     def post(self, request: Request, pk: int) -> Response:
-        return Response(_revision_row(save_edit(member=self.member, pk=pk, edit=body(request, Edit))))
+        revision = save_edit(member=self.member, pk=pk, edit=body(request, Edit))
+        return Response(_revision_row(revision))
 
 
 class PastRevision(_GraphAPI):
-    @extend_schema(summary="A graph after one revision; 0 is its start", operation_id="past_graph", responses=PastGraph)
+    @extend_schema(
+        summary="A graph after one revision; 0 is its start",
+        operation_id="past_graph",
+        responses=PastGraph,
+    )
     def get(self, request: Request, pk: int, number: int) -> Response:
         stored = find_graph(self.member, pk)
         if number > stored.revision:
@@ -99,4 +114,5 @@ class Comments(_GraphAPI):
     @extend_schema(summary="Comment on a unit or a link", request=NewComment, responses=CommentRow)
     def post(self, request: Request, pk: int) -> Response:
         stored = find_graph(self.member, pk)
-        return Response(comment_row(add_comment(member=self.member, stored=stored, comment=body(request, NewComment))))
+        comment = add_comment(member=self.member, stored=stored, comment=body(request, NewComment))
+        return Response(comment_row(comment))

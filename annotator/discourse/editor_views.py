@@ -23,20 +23,23 @@ _ROUTES = {
 
 @page(Role.ANNOTATOR)
 def editor(request: HttpRequest, member: Membership, pk: int) -> HttpResponse:
-    """The page holds all that editing needs, so the graph is editable before the 3D view has loaded."""
+    """The page holds all that editing needs, so editing can start before the 3D view has loaded."""
     stored = find_graph(member, pk)
-    state, parsed = graph_state(member, stored), parsed_origin(stored)
+    state = graph_state(member, stored)
+    parsed = parsed_origin(stored)
     alternatives = Alternatives.objects.filter(graph=parsed).first() if parsed else None
+    events = stored.game.version.events
+    suggestions_url = url("api-graph-suggestions", member.project, pk)
     data = {
         "state": state,
         "relations": RelationSet.of(member.project),
         "alternatives": alternatives.links if alternatives else [],
-        "messages": [event.text if isinstance(event, Message) else "" for event in stored.game.version.events],
+        "messages": [event.text if isinstance(event, Message) else "" for event in events],
         "comments": comment_rows(stored),
         "user": str(member.user),
         "storage": f"graph:{member.user_id}:{stored.pk}:{stored.created.timestamp()}",
         "urls": {name: url(route, member.project, pk) for name, route in _ROUTES.items()},
-        "suggestionsUrl": url("api-graph-suggestions", member.project, pk) if live_origin(stored) else None,
+        "suggestionsUrl": suggestions_url if live_origin(stored) else None,
         "relationsUrl": url("relations", member.project) if member.manages else None,
     }
     context = {
@@ -51,4 +54,5 @@ def editor(request: HttpRequest, member: Membership, pk: int) -> HttpResponse:
 
 @page(Role.REVIEWER, "POST")
 def copy(request: HttpRequest, member: Membership, pk: int) -> HttpResponse:
-    return redirect(url("graph", member.project, copy_graph(member=member, original=find_graph(member, pk)).pk))
+    own = copy_graph(member=member, original=find_graph(member, pk))
+    return redirect(url("graph", member.project, own.pk))

@@ -1,4 +1,4 @@
-"""Reviews spell out who drew each disputed link, so an erased person's name has to be taken out of them."""
+"""Reviews spell out who drew each disputed link, so an erased person's name is taken out."""
 
 import re
 from typing import Any
@@ -10,7 +10,7 @@ from annotator.accounts.identity import erased
 from annotator.accounts.models import User
 from annotator.discourse.models import Handover, Revision, StoredGraph
 
-_NAMES = re.compile(r'"(?:drawn_by|cut_by)":\[[^\]]*\]')  # in a unit's text the quotes would be escaped
+_NAMES = re.compile(r'"(?:drawn_by|cut_by)":\[[^\]]*\]')  # a unit's text has its quotes escaped
 
 
 def _rename_in_json(rows: QuerySet[Any], old: str, new: str) -> None:
@@ -27,5 +27,7 @@ def _rename(user: User, old_name: str, **_: Any) -> None:
     for rows in (graphs, revisions, Handover.objects.filter(graph__in=graphs)):
         _rename_in_json(rows, old_name, user.username)
     word = re.compile(rf"(?<![\w.@+-]){re.escape(old_name)}(?![\w@+-]|\.\w)")
-    for revision in revisions.filter(graph__source=StoredGraph.Source.REVIEW, summary__contains=old_name):
-        revisions.filter(pk=revision.pk).update(summary=word.sub(user.username, revision.summary)[:300])
+    of_reviews = revisions.filter(graph__source=StoredGraph.Source.REVIEW)
+    for revision in of_reviews.filter(summary__contains=old_name):
+        summary = word.sub(user.username, revision.summary)
+        revisions.filter(pk=revision.pk).update(summary=summary[:300])

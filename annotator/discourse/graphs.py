@@ -19,7 +19,7 @@ from annotator.world.game import Event, Message
 
 
 def _digest(graph: Graph, model: str = "") -> str:
-    """Anchors are left out, so a graph is recognised whichever version of its game it is tied to."""
+    """Without anchors, so a graph is recognised whichever version of its game it is tied to."""
     units = [(unit.speaker, unit.text) for unit in graph.units]
     content = (model, units, sorted(link.key for link in graph.links), graph.groups)
     return hashlib.sha256(msgspec.json.encode(content)).hexdigest()
@@ -29,7 +29,9 @@ def _with_speakers(graph: Graph, events: Sequence[Event]) -> Graph:
     """Units from a file that names no speakers take the game's."""
 
     def named(unit: Unit) -> Unit:
-        said = events[unit.spans[0].event] if unit.speaker == UNKNOWN_SPEAKER and unit.spans else None
+        if unit.speaker != UNKNOWN_SPEAKER or not unit.spans:
+            return unit
+        said = events[unit.spans[0].event]
         return replace(unit, speaker=said.speaker) if isinstance(said, Message) else unit
 
     return replace(graph, units=tuple(map(named, graph.units)))
@@ -38,17 +40,27 @@ def _with_speakers(graph: Graph, events: Sequence[Event]) -> Graph:
 def add_imported_graph(game: Game, graph: Graph, file: str) -> bool:
     """False if the game already has this graph, from whatever file."""
     defaults = {"label": file[:255], "graph": _with_speakers(graph, game.version.events)}
-    return game.graphs.get_or_create(source=StoredGraph.Source.IMPORT, digest=_digest(graph), defaults=defaults)[1]
+    _, added = game.graphs.get_or_create(
+        source=StoredGraph.Source.IMPORT, digest=_digest(graph), defaults=defaults
+    )
+    return added
 
 
 def add_model_graph(
-    game: Game, graph: Graph, model: str, *, alternatives: Sequence[Link] = (), trained_on: bool = False
+    game: Game,
+    graph: Graph,
+    model: str,
+    *,
+    alternatives: Sequence[Link] = (),
+    trained_on: bool = False,
 ) -> StoredGraph:
     defaults = {"label": model, "graph": graph, "trained_on": trained_on}
-    digest = _digest(graph, model)
-    stored, _ = game.graphs.get_or_create(source=StoredGraph.Source.MODEL, digest=digest, defaults=defaults)
+    stored, _ = game.graphs.get_or_create(
+        source=StoredGraph.Source.MODEL, digest=_digest(graph, model), defaults=defaults
+    )
     if alternatives:
-        Alternatives.objects.get_or_create(graph=stored, defaults={"data": msgspec.json.encode(alternatives).decode()})
+        data = msgspec.json.encode(alternatives).decode()
+        Alternatives.objects.get_or_create(graph=stored, defaults={"data": data})
     return stored
 
 
@@ -82,7 +94,13 @@ class Segmentation(NamedTuple):
 
 
 def append_revision(
-    stored: StoredGraph, graph: Graph, *, key: str, author: User | None, summary: str, seconds: float = 0
+    stored: StoredGraph,
+    graph: Graph,
+    *,
+    key: str,
+    author: User | None,
+    summary: str,
+    seconds: float = 0,
 ) -> Revision:
     """Move a graph, whose row the caller has locked, to its next revision."""
     patch = msgspec.json.encode(diff(stored.graph, graph)).decode()
@@ -96,10 +114,12 @@ def append_revision(
 
 @transaction.atomic
 def reanchor_graphs(game: Game) -> list[Graph]:
-    """Tie every graph of the game to its new version, as a revision that changes only anchors and unknown speakers."""
-    version, graphs = game.version, []
+    """Tie each graph to the game's new version, revising only anchors and unknown speakers."""
+    version = game.version
+    summary = f"Anchored to the game's {version.get_source_display()}"
+    graphs = []
     for stored in game.graphs.select_for_update():
-        graphs.append(_with_speakers(anchor(stored.graph, version.events), version.events))
-        summary = f"Anchored to the game's {version.get_source_display()}"
-        append_revision(stored, graphs[-1], key=f"version-{version.pk}", author=None, summary=summary)
+        graph = _with_speakers(anchor(stored.graph, version.events), version.events)
+        append_revision(stored, graph, key=f"version-{version.pk}", author=None, summary=summary)
+        graphs.append(graph)
     return graphs

@@ -8,9 +8,11 @@ from annotator.sdrt.rejections import Change, find_rejected
 
 
 def graph_at(stored: StoredGraph, number: int) -> Graph:
-    """The graph after that revision, anchored to the game as it is now, so that it can be restored."""
-    graph, reanchored = stored.graph, False
-    for revision in stored.revisions.filter(number__gt=number, number__lte=stored.revision).order_by("-number"):
+    """The graph after that revision, anchored to the game as it stands, so it can be restored."""
+    graph = stored.graph
+    reanchored = False
+    later = stored.revisions.filter(number__gt=number, number__lte=stored.revision)
+    for revision in later.order_by("-number"):
         patch = revision.patch
         graph = apply_patch(graph, patch.inverse())
         reanchored |= revision.author_id is None and bool(patch.add.units)
@@ -24,7 +26,7 @@ def past_types(stored: StoredGraph) -> set[str]:
 
 
 def rejected_pairs(stored: StoredGraph) -> set[tuple[str, str]]:
-    """The sources and targets between which a person has taken a link away, and not undone that or put one back."""
+    """The pairs between which a person took a link away, and did not undo that or put one back."""
     revisions = stored.revisions.filter(number__lte=stored.revision).order_by("number")
     changes = [Change(each.patch, each.author_id is not None, each.summary) for each in revisions]
     return find_rejected(stored.graph, changes)

@@ -16,7 +16,9 @@ class ParserChoice(NamedTuple):
 
     def __str__(self) -> str:
         label = self.weights or self.name
-        return label + (" (uploaded)" if self.uploaded else " (not ready)" if self.problem else "")
+        if self.uploaded:
+            return f"{label} (uploaded)"
+        return f"{label} (not ready)" if self.problem else label
 
 
 def parser_choices(project: Project) -> list[ParserChoice]:

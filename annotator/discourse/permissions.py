@@ -10,20 +10,24 @@ _ENDED: dict[str, str] = {
     Assignment.State.DONE: "This graph has been submitted.",
     Assignment.State.SKIPPED: "This dialogue has been handed to someone else.",
     Review.State.APPROVED: "This graph has been approved.",
-    Review.State.SUPERSEDED: "This review has been set aside: a graph was returned, or someone else took over.",
+    Review.State.SUPERSEDED: (
+        "This review has been set aside: a graph was returned, or someone else took over."
+    ),
 }
 
 
 def visible_graphs(member: Membership) -> QuerySet[StoredGraph]:
     """Annotators see their own graphs and no others.
 
-    A reviewer or manager who also annotates does not see the others' graphs of a dialogue before first submitting
-    their own, unless the campaign has closed.
+    A reviewer or manager who also annotates does not see the others' graphs of a dialogue before
+    first submitting their own, unless the campaign has closed.
     """
     graphs = StoredGraph.objects.filter(game__project=member.project)
     if not member.reviews:
         return graphs.filter(owner=member.user)
-    mine = Assignment.objects.filter(user=member.user, state=Assignment.State.OPEN, graph__handovers=None)
+    mine = Assignment.objects.filter(
+        user=member.user, state=Assignment.State.OPEN, graph__handovers=None
+    )
     unfinished = mine.exclude(item__pool__state=Pool.State.CLOSED).values("item")
     others = Assignment.objects.filter(item__in=unfinished).exclude(user=member.user)
     return graphs.filter(Q(assignment=None) | ~Q(assignment__in=others))
@@ -31,8 +35,8 @@ def visible_graphs(member: Membership) -> QuerySet[StoredGraph]:
 
 def why_read_only(member: Membership, stored: StoredGraph) -> str | None:
     """None if the person may edit the graph now."""
-    if stored.owner_id != member.user_id:
-        return "This graph is not yours. To change it, choose “Edit a copy”."  # only reviewers can open it
+    if stored.owner_id != member.user_id:  # only reviewers can open it
+        return "This graph is not yours. To change it, choose “Edit a copy”."
     work = stored.assignment or getattr(stored, "review", None)
     if work is None:
         return None
@@ -40,4 +44,5 @@ def why_read_only(member: Membership, stored: StoredGraph) -> str | None:
         return "You are no longer a reviewer."
     if work.state != "open":
         return _ENDED[work.state]
-    return None if work.item.pool.state == Pool.State.OPEN else f"The campaign is {work.item.pool.state}."
+    state = work.item.pool.state
+    return None if state == Pool.State.OPEN else f"The campaign is {state}."

@@ -28,5 +28,9 @@ def set_relations(*, project: Project, relations: Sequence[Relation], base: str)
             raise UserError(f"Two types have the {field} “{twice[0]}”.")
     lock_project(project)
     if fingerprint(RelationSet.of(project)) not in (base, fingerprint(relations)):
-        raise ConflictError("Someone has changed the types meanwhile. Save again to replace their changes with yours.")
-    RelationSet.objects.update_or_create(project=project, defaults={"data": msgspec.to_builtins(relations)})
+        raise ConflictError(
+            "Someone has changed the types meanwhile. "
+            "Save again to replace their changes with yours."
+        )
+    data = msgspec.to_builtins(relations)
+    RelationSet.objects.update_or_create(project=project, defaults={"data": data})

@@ -1,5 +1,6 @@
 """The page on which a manager edits the project's relation types."""
 
+from collections.abc import Iterable
 from typing import Any
 
 import msgspec
@@ -22,7 +23,9 @@ _SPARE_ROWS = 2
 class RelationForm(forms.Form):
     name = forms.CharField(max_length=60, label="Name in files")
     label = forms.CharField(max_length=24, label="Label")
-    key = forms.RegexField(r"^[A-Za-z]\Z", max_length=1, error_messages={"invalid": "Use a letter from A to Z."})
+    key = forms.RegexField(
+        r"^[A-Za-z]\Z", max_length=1, error_messages={"invalid": "Use a letter from A to Z."}
+    )
     colour = forms.RegexField(r"^#[0-9a-fA-F]{6}\Z", initial="#6e6e78", widget=forms.ColorInput)
     guidance = forms.CharField(max_length=1000, required=False, widget=forms.Textarea({"rows": 2}))
     source = forms.CharField(max_length=200, required=False, label="Example: source")
@@ -46,26 +49,42 @@ class RelationForm(forms.Form):
 
 
 _RelationForms = forms.formset_factory(
-    RelationForm, extra=_SPARE_ROWS, can_delete=True, can_delete_extra=False, max_num=26, validate_max=True
+    RelationForm,
+    extra=_SPARE_ROWS,
+    can_delete=True,
+    can_delete_extra=False,
+    max_num=26,
+    validate_max=True,
 )
+
+
+def _kept(rows: Iterable[RelationForm]) -> tuple[Relation, ...]:
+    filled = (row for row in rows if row.cleaned_data)
+    return tuple(row.relation() for row in filled if not row.cleaned_data.get("DELETE"))
 
 
 @page(Role.MANAGER, "GET", "POST")
 def relations_page(request: HttpRequest, member: Membership) -> HttpResponse:
-    project, problem, status = member.project, "", 200
+    project = member.project
+    problem = ""
+    status = 200
     current = RelationSet.of(project)
     rows = _RelationForms(initial=[RelationForm.fields_of(relation) for relation in current])
     if request.method == "POST":
-        rows, status = _RelationForms(request.POST), 400
+        rows = _RelationForms(request.POST)
+        status = 400
         if "reset" in request.POST or rows.is_valid():
-            kept = (row.relation() for row in rows if row.cleaned_data and not row.cleaned_data.get("DELETE"))
-            relations = default_relations() if "reset" in request.POST else tuple(kept)
+            relations = default_relations() if "reset" in request.POST else _kept(rows)
+            base = request.POST.get("base", "")
             try:
-                set_relations(project=project, relations=relations, base=request.POST.get("base", ""))
+                set_relations(project=project, relations=relations, base=base)
             except UserError as error:
-                problem, status = str(error), error.status
+                problem = str(error)
+                status = error.status
             else:
-                messages.success(request, "The relation types are saved. Open editors get them when they reload.")
+                messages.success(
+                    request, "The relation types are saved. Open editors get them when they reload."
+                )
                 return redirect(url("relations", project))
     context = {"rows": rows, "problem": problem, "base": fingerprint(current)}
     return render(request, "discourse/relations.html", context, status=status)

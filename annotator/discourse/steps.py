@@ -1,9 +1,10 @@
-"""What the home page shows of campaigns: graphs to annotate, graphs to review, and how far each has come."""
+"""What the home page shows of campaigns: graphs to annotate and review, and their progress."""
 
 from collections import Counter
 from collections.abc import Iterator
 
 from django.db.models import Count, Exists, OuterRef, Q
+from msgspec.structs import replace
 
 from annotator.accounts.access import url
 from annotator.accounts.models import Membership
@@ -17,40 +18,43 @@ from annotator.wording import counted
 _MOST_COPIES = 3
 
 
+def _own_work(member: Membership, pool: Pool, returned: int) -> Step:
+    tally = f"{pool.mine_open:,} to do, {pool.mine_done:,} submitted."
+    step = Step(
+        title=pool.name,
+        note=f"Correct discourse graphs. {tally}",
+        action="Annotate",
+        url=url("campaign-work", member.project, pool.pk),
+        urgency=Urgency.DUE,
+        own=True,
+        demo=bool(pool.demo_id),
+        progress=(pool.mine_done, pool.mine_open + pool.mine_done),
+    )
+    idle = replace(step, action="See your graphs", urgency=Urgency.NONE)
+    if pool.state == Pool.State.PAUSED:
+        note = "Your work is kept. Come back when the campaign has been resumed."
+        return replace(idle, note=note, badge="paused")
+    if returned:
+        note = f"A reviewer has returned {counted(returned, 'graph')}. {tally}"
+        return replace(step, note=note, urgency=Urgency.TROUBLE, badge="returned")
+    if not pool.mine_open:
+        note = "You have submitted everything. If a reviewer returns a graph, it appears here."
+        return replace(idle, note=note, badge="done")
+    return step
+
+
 @source
 def annotating(member: Membership) -> Iterator[Step]:
     if not member.annotates:
         return
-    running = member.project.pools.filter(kind=Pool.Kind.CAMPAIGN, state__in=[Pool.State.OPEN, Pool.State.PAUSED])
+    campaigns = member.project.pools.filter(kind=Pool.Kind.CAMPAIGN)
+    running = campaigns.filter(state__in=[Pool.State.OPEN, Pool.State.PAUSED])
     handed_over = Exists(Handover.objects.filter(graph__assignment=OuterRef("pk")))
     reopened = Assignment.objects.filter(handed_over, user=member.user, state=Assignment.State.OPEN)
     returned = dict(reopened.values_list("item__pool").annotate(Count("pk")))
     for pool in with_progress(running, member.user).order_by("-pk"):
-        todo, done = pool.mine_open, pool.mine_done
-        if not todo + done:
-            continue
-        action, urgency, badge = "Annotate", Urgency.DUE, ""
-        note = f"Correct discourse graphs. {todo:,} to do, {done:,} submitted."
-        if pool.state == Pool.State.PAUSED:
-            action, urgency, badge = "See your graphs", Urgency.NONE, "paused"
-            note = "Your work is kept. Come back when the campaign has been resumed."
-        elif pool.pk in returned:
-            urgency, badge = Urgency.TROUBLE, "returned"
-            note = f"A reviewer has returned {counted(returned[pool.pk], 'graph')}. {todo:,} to do, {done:,} submitted."
-        elif not todo:
-            action, urgency, badge = "See your graphs", Urgency.NONE, "done"
-            note = "You have submitted everything. If a reviewer returns a graph, it appears here."
-        yield Step(
-            title=pool.name,
-            note=note,
-            action=action,
-            url=url("campaign-work", member.project, pool.pk),
-            urgency=urgency,
-            own=True,
-            badge=badge,
-            demo=bool(pool.demo_id),
-            progress=(done, todo + done),
-        )
+        if pool.mine_open or pool.mine_done:
+            yield _own_work(member, pool, returned.get(pool.pk, 0))
 
 
 @source
@@ -58,8 +62,9 @@ def copies(member: Membership) -> Iterator[Step]:
     """The latest graphs that the person has edited outside any campaign."""
     if not member.annotates:
         return
-    mine = member.user.graphs.filter(game__project=member.project, source=StoredGraph.Source.PERSON, assignment=None)
-    for stored in mine.exclude(revision=0).select_related("game").defer("data").order_by("-updated")[:_MOST_COPIES]:
+    graphs = member.user.graphs.filter(game__project=member.project)
+    edited = graphs.filter(source=StoredGraph.Source.PERSON, assignment=None).exclude(revision=0)
+    for stored in edited.select_related("game").defer("data").order_by("-updated")[:_MOST_COPIES]:
         yield Step(
             title=stored.game.dialogue_id,
             note=f"Your own copy of a graph, with {counted(stored.link_count, 'link')}.",
@@ -71,17 +76,20 @@ def copies(member: Membership) -> Iterator[Step]:
 
 
 def _overview(member: Membership, pool: Pool, finished: int, size: int) -> Step:
-    step = Step(title=pool.name, note="", url=url("campaign", member.project, pool.pk), badge=pool.state)
+    page = url("campaign", member.project, pool.pk)
+    step = Step(title=pool.name, note="", action="See its progress", url=page, badge=pool.state)
     if pool.state == Pool.State.DRAFT:
-        step.note, step.action = "This campaign opens by itself when its dialogues are ready.", "See its progress"
+        step.note = "This campaign opens by itself when its dialogues are ready."
         return step
-    step.note, step.progress = f"{finished:,} of {counted(size, 'dialogue')} finished.", (finished, size)
+    step.note = f"{finished:,} of {counted(size, 'dialogue')} finished."
+    step.progress = (finished, size)
     if finished < size and pool.state != Pool.State.CLOSED:
-        step.action = "See its progress"
         return step
-    step.action, step.url = "See the results", url("campaign-report", member.project, pool.pk)
+    step.action = "See the results"
+    step.url = url("campaign-report", member.project, pool.pk)
     if pool.state != Pool.State.CLOSED:
-        step.badge, step.urgency = "finished", Urgency.NEXT
+        step.badge = "finished"
+        step.urgency = Urgency.NEXT
     return step
 
 
@@ -90,8 +98,10 @@ def reviewing(member: Membership) -> Iterator[Step]:
     if not member.reviews:
         return
     watched = set(followed(member, Pool.Kind.CAMPAIGN).values_list("pk", flat=True))
-    pools = member.project.pools.filter(Q(pk__in=watched) | Q(state=Pool.State.OPEN), kind=Pool.Kind.CAMPAIGN)
-    dialogues = statuses(Entry.objects.filter(pool__in=pools, pk__in=Handover.objects.values("item")))
+    wanted = Q(pk__in=watched) | Q(state=Pool.State.OPEN)
+    pools = member.project.pools.filter(wanted, kind=Pool.Kind.CAMPAIGN)
+    handed_over = Handover.objects.values("item")
+    dialogues = statuses(Entry.objects.filter(pool__in=pools, pk__in=handed_over))
     waiting = Counter(each.campaign for each in dialogues if awaits(each, member.user.username))
     finished = Counter(each.campaign for each in dialogues if each.stage == "finished")
     for pool in with_progress(pools, member.user).order_by("-pk"):

@@ -75,31 +75,42 @@ class HandoverPage(Page[HandoverRow]):
 
 
 def _handover_row(handover: Handover) -> HandoverRow:
-    return HandoverRow(handover.kind, str(handover.author), handover.revision, handover.comment, handover.created)
+    author = str(handover.author)
+    return HandoverRow(handover.kind, author, handover.revision, handover.comment, handover.created)
 
 
 class _CampaignAPI(ProjectAPI):
     role = Role.REVIEWER
 
     def row(self, campaign: Campaign) -> CampaignRow:
-        fields = {name: getattr(campaign, name) for name in CampaignRow.__struct_fields__ if name != "job_url"}
-        return CampaignRow(**fields, job_url=url("api-job", self.project, campaign.job_id) if campaign.job_id else None)
+        names = (name for name in CampaignRow.__struct_fields__ if name != "job_url")
+        job_url = url("api-job", self.project, campaign.job_id) if campaign.job_id else None
+        return CampaignRow(**{name: getattr(campaign, name) for name in names}, job_url=job_url)
 
 
 class Campaigns(_CampaignAPI):
     write_role = Role.MANAGER
 
-    @extend_schema(summary="List campaigns", operation_id="campaigns_list", parameters=PAGING, responses=CampaignPage)
+    @extend_schema(
+        summary="List campaigns",
+        operation_id="campaigns_list",
+        parameters=PAGING,
+        responses=CampaignPage,
+    )
     def get(self, request: Request) -> Response:
-        return paginate(request, Campaign.objects.filter(project=self.project).order_by("-pk"), self.row)
+        campaigns = Campaign.objects.filter(project=self.project).order_by("-pk")
+        return paginate(request, campaigns, self.row)
 
     @extend_schema(summary="Create a campaign", request=CampaignPlan, responses={201: CampaignRow})
     def post(self, request: Request) -> Response:
-        return Response(self.row(create_campaign(member=self.member, plan=body(request, CampaignPlan))), status=201)
+        campaign = create_campaign(member=self.member, plan=body(request, CampaignPlan))
+        return Response(self.row(campaign), status=201)
 
 
 class OneCampaign(_CampaignAPI):
-    @extend_schema(summary="A campaign, and where each of its dialogues stands", responses=CampaignDetail)
+    @extend_schema(
+        summary="A campaign, and where each of its dialogues stands", responses=CampaignDetail
+    )
     def get(self, request: Request, pk: int) -> Response:
         campaign = find_campaign(self.member, pk)
         return Response(CampaignDetail(self.row(campaign), statuses(campaign.entries)))
@@ -108,25 +119,40 @@ class OneCampaign(_CampaignAPI):
 class OwnAssignments(ProjectAPI):
     role = Role.ANNOTATOR
 
-    @extend_schema(summary="Your own graphs in a campaign", parameters=PAGING, responses=OwnWorkPage)
+    @extend_schema(
+        summary="Your own graphs in a campaign", parameters=PAGING, responses=OwnWorkPage
+    )
     def get(self, request: Request, pk: int) -> Response:
-        dialogues, name = statuses(find_campaign(self.member, pk).entries), self.member.user.username
-        mine = [(status, work) for status in dialogues for work in status.annotations if work.person == name]
-        return paginate(request, [OwnWork(s.dialogue_id, work.graph, work.state, work.revision) for s, work in mine])
+        mine = [
+            OwnWork(status.dialogue_id, work.graph, work.state, work.revision)
+            for status in statuses(find_campaign(self.member, pk).entries)
+            for work in status.annotations
+            if work.person == self.member.user.username
+        ]
+        return paginate(request, mine)
 
 
 class StartReview(_CampaignAPI):
-    @extend_schema(summary="Start a dialogue's next round of review", request=ReviewRequest, responses=StartedReview)
+    @extend_schema(
+        summary="Start a dialogue's next round of review",
+        request=ReviewRequest,
+        responses=StartedReview,
+    )
     def post(self, request: Request, pk: int, dialogue: int) -> Response:
         item = get_object_or_404(find_campaign(self.member, pk).items, pk=dialogue)
-        stored = reviewing.start_review(member=self.member, item=item, take_over=body(request, ReviewRequest).take_over)
+        take_over = body(request, ReviewRequest).take_over
+        stored = reviewing.start_review(member=self.member, item=item, take_over=take_over)
         return Response(StartedReview(stored.pk, stored.revision))
 
 
 class Handovers(ProjectAPI):
     role = Role.ANNOTATOR
 
-    @extend_schema(summary="A graph's submissions, returns and approvals", parameters=PAGING, responses=HandoverPage)
+    @extend_schema(
+        summary="A graph's submissions, returns and approvals",
+        parameters=PAGING,
+        responses=HandoverPage,
+    )
     def get(self, request: Request, pk: int) -> Response:
         handovers = find_graph(self.member, pk).handovers.select_related("author").defer("data")
         return paginate(request, handovers.order_by("pk"), _handover_row)
@@ -148,7 +174,11 @@ class Submit(_HandOver):
 
 
 class Return(_HandOver):
-    @extend_schema(summary="Return a submitted or approved graph, with a comment", request=Move, responses=HandoverRow)
+    @extend_schema(
+        summary="Return a submitted or approved graph, with a comment",
+        request=Move,
+        responses=HandoverRow,
+    )
     def post(self, request: Request, pk: int) -> Response:
         return self.hand_over(reviewing.send_back, request, pk)
 

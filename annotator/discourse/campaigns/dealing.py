@@ -10,11 +10,14 @@ class Hand(NamedTuple):
     blank: bool
 
 
-def deal(*, dialogues: int, annotators: int, overlap: int, blank_share: float, seed: int) -> list[list[Hand]]:
+def deal(
+    *, dialogues: int, annotators: int, overlap: int, blank_share: float, seed: int
+) -> list[list[Hand]]:
     """For each dialogue, `overlap` different annotators.
 
-    Loads differ by at most one, as do the numbers of blank starts, and people who have met least are put together.
-    Blank starts fill whole dialogues, because agreement without pre-filling needs two people who both had none.
+    Loads differ by at most one, as do the numbers of blank starts, and people who have met least
+    are put together. Blank starts fill whole dialogues, because agreement without pre-filling
+    needs two people who both had none.
     """
     random = Random(seed)
     blanks = int(dialogues * overlap * blank_share + 0.5)
@@ -25,8 +28,8 @@ def deal(*, dialogues: int, annotators: int, overlap: int, blank_share: float, s
         waiting = random.sample(range(annotators), annotators)
         team: list[int] = []
         for _ in range(overlap):
-            chosen = min((load[p], sum(met[p, other] for other in team), n) for n, p in enumerate(waiting))[2]
-            team.append(waiting.pop(chosen))
+            costs = [(load[one], sum(met[one, other] for other in team)) for one in waiting]
+            team.append(waiting.pop(costs.index(min(costs))))
         load.update(team)
         met.update((one, other) for one in team for other in team)
         dealt.append([Hand(person, place < blanks) for place, person in enumerate(team)])

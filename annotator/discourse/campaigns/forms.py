@@ -6,7 +6,12 @@ import msgspec
 from django import forms
 
 from annotator.accounts.models import Project
-from annotator.discourse.campaigns.plans import LARGEST_SEED, MOST_OVERLAP, MOST_ROUNDS, CampaignPlan
+from annotator.discourse.campaigns.plans import (
+    LARGEST_SEED,
+    MOST_OVERLAP,
+    MOST_ROUNDS,
+    CampaignPlan,
+)
 from annotator.discourse.campaigns.selectors import annotating_members
 from annotator.discourse.models import Campaign
 from annotator.discourse.parser_choices import parser_choices
@@ -15,12 +20,19 @@ from annotator.formats.splits import SPLITS
 from annotator.searching import HOW_TO_SEARCH
 from annotator.site.forms import offer
 
-_SPLITS = {"all": "All imported games", **{split: split for split in SPLITS}, "none": "no split", "demo": "demo"}
+_SPLITS = {
+    "all": "All imported games",
+    **{split: split for split in SPLITS},
+    "none": "no split",
+    "demo": "demo",
+}
 
 
 def _count(label: str, placeholder: str) -> forms.IntegerField:
     widget = forms.NumberInput({"placeholder": placeholder})
-    return forms.IntegerField(label=label, required=False, min_value=1, max_value=10**6, widget=widget)
+    return forms.IntegerField(
+        label=label, required=False, min_value=1, max_value=10**6, widget=widget
+    )
 
 
 class CampaignForm(forms.Form):
@@ -28,7 +40,10 @@ class CampaignForm(forms.Form):
     name = forms.CharField(max_length=200)
     split = forms.ChoiceField()
     search = forms.CharField(
-        label="Name or chat contains", required=False, max_length=200, widget=forms.TextInput({"title": HOW_TO_SEARCH})
+        label="Name or chat contains",
+        required=False,
+        max_length=200,
+        widget=forms.TextInput({"title": HOW_TO_SEARCH}),
     )
     shortest = _count("Messages, from", "any")
     longest = _count("to", "any")
@@ -38,10 +53,12 @@ class CampaignForm(forms.Form):
         label="Or name the dialogues",
         required=False,
         widget=forms.Textarea({"rows": 3}),
-        help_text="Game names or dialogue ids, one a line. They take the place of the split and the filters.",
+        help_text="Game names or dialogue ids, one a line. "
+        "They take the place of the split and the filters.",
     )
     annotators = forms.MultipleChoiceField(
-        widget=forms.CheckboxSelectMultiple, error_messages={"required": "Choose at least one annotator."}
+        widget=forms.CheckboxSelectMultiple,
+        error_messages={"required": "Choose at least one annotator."},
     )
     overlap = forms.IntegerField(
         label="Annotators a dialogue",
@@ -54,10 +71,14 @@ class CampaignForm(forms.Form):
         min_value=0,
         max_value=MOST_ROUNDS,
         initial=1,
-        help_text="The first merges the annotators' graphs. Each later one checks the round before.",
+        help_text="The first merges the annotators' graphs. "
+        "Each later one checks the round before.",
     )
     start = forms.ChoiceField(
-        label="Starting point", choices=Campaign.Start, initial=Campaign.Start.PARSER, widget=forms.RadioSelect
+        label="Starting point",
+        choices=Campaign.Start,
+        initial=Campaign.Start.PARSER,
+        widget=forms.RadioSelect,
     )
     parser = forms.ChoiceField(required=False)
     blank_percent = forms.FloatField(
@@ -65,27 +86,28 @@ class CampaignForm(forms.Form):
         min_value=0,
         max_value=100,
         initial=0,
-        help_text="People who start from the same links agree more. A seeded share of blank starts shows by how much.",
+        help_text="People who start from the same links agree more. "
+        "A seeded share of blank starts shows by how much.",
     )
 
     def __init__(self, project: Project, data: Any = None, to_correct: Sequence[str] = ()) -> None:
-        """`to_correct` names dialogues whose imported graphs the form should propose to start from."""
+        """The form proposes to start from the imported graphs of the dialogues `to_correct`."""
         people = annotating_members(project)
-        proposal = {"dialogues": "\n".join(to_correct), "start": Campaign.Start.IMPORT} if to_correct else {}
-        super().__init__(data, initial={"overlap": min(2, max(1, len(people) - 1)), **proposal})
+        initial: dict[str, Any] = {"overlap": min(2, max(1, len(people) - 1))}
+        if to_correct:
+            initial |= {"dialogues": "\n".join(to_correct), "start": Campaign.Start.IMPORT}
+        super().__init__(data, initial=initial)
         sizes = {split: project.games.of_split(split).count() for split in _SPLITS}
-        choices = {
-            "split": [(split, f"{label} ({sizes[split]:,})") for split, label in _SPLITS.items() if sizes[split]],
-            "annotators": [(name, name) for name in people],
-            "parser": [(choice.name, str(choice)) for choice in parser_choices(project)],
-        }
-        for name, options in choices.items():
-            offer(self, name, options)
+        splits = [(split, f"{_SPLITS[split]} ({size:,})") for split, size in sizes.items() if size]
+        offer(self, "split", splits)
+        offer(self, "annotators", [(name, name) for name in people])
+        offer(self, "parser", [(choice.name, str(choice)) for choice in parser_choices(project)])
 
     def plan(self) -> CampaignPlan:
         values = dict(self.cleaned_data)
         values["blank_share"] = values.pop("blank_percent") / 100
-        values["dialogues"] = [line.strip() for line in values["dialogues"].splitlines() if line.strip()]
+        lines = values["dialogues"].splitlines()
+        values["dialogues"] = [line.strip() for line in lines if line.strip()]
         try:
             return msgspec.convert(values, CampaignPlan)
         except msgspec.ValidationError as error:

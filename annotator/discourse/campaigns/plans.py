@@ -22,7 +22,8 @@ Count = Annotated[int, Meta(ge=1, le=10**6)]
 
 
 class CampaignPlan(Struct, forbid_unknown_fields=True):
-    """`dialogues` names games or dialogue ids, and then takes the place of the split and the filters."""
+    """`dialogues` names games or dialogue ids, and then takes the place of the split and the
+    filters."""
 
     key: Key
     name: Text
@@ -56,23 +57,31 @@ def has_imported_graph() -> Exists:
     return Exists(StoredGraph.objects.filter(game=OuterRef("pk"), source=StoredGraph.Source.IMPORT))
 
 
-def choose_games(project: Project, plan: CampaignPlan, uploaded: UploadedParser | None = None) -> list[Game]:
+def choose_games(
+    project: Project, plan: CampaignPlan, uploaded: UploadedParser | None = None
+) -> list[Game]:
     """In a seeded order, which depends on the games' names and not on when they were imported."""
-    needed, what = has_imported_graph() if plan.start == "import" else None, "imported graph"
+    needed = has_imported_graph() if plan.start == "import" else None
+    what = "imported graph"
     if uploaded:
-        needed, what = Exists(Prediction.objects.filter(game=OuterRef("pk"), parser=uploaded)), f"graph by {uploaded}"
+        needed = Exists(Prediction.objects.filter(game=OuterRef("pk"), parser=uploaded))
+        what = f"graph by {uploaded}"
     games: QuerySet[Game]
     if plan.dialogues:
         games = project.games.filter(pk__in=_named_games(project, plan.dialogues))
         if needed and (bare := games.filter(~needed).first()):
             raise UserError(f"{bare} has no {what} to start from.")
     else:
-        games = search_games(project, q=plan.search, split=plan.split, shortest=plan.shortest, longest=plan.longest)
+        games = search_games(
+            project, q=plan.search, split=plan.split, shortest=plan.shortest, longest=plan.longest
+        )
         games = games.filter(needed) if needed else games
     found = sorted(games, key=lambda game: game.name)
     having = f", these filters and any {what}" if needed else " and these filters"
     if not found:
         raise UserError(f"No dialogue has this split{having}.")
     if plan.number and plan.number > len(found):
-        raise UserError(f"You asked for {plan.number:,} dialogues, and the choice holds {len(found):,}.")
+        raise UserError(
+            f"You asked for {plan.number:,} dialogues, and the choice holds {len(found):,}."
+        )
     return Random(plan.seed).sample(found, plan.number or len(found))

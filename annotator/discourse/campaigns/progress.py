@@ -39,25 +39,29 @@ class DialogueStatus(Struct):
     reviews: list[Work]
 
 
-def _state(stored: StoredGraph, *, done: WorkState | None, handed_over: bool) -> WorkState:
-    return done or ("returned" if handed_over else "started" if stored.revision else "new")
+def _unfinished_state(stored: StoredGraph, handed_over: bool) -> WorkState:
+    if handed_over:
+        return "returned"
+    return "started" if stored.revision else "new"
 
 
 def _work(entries: QuerySet[Entry]) -> dict[int, list[Work]]:
     found = defaultdict(list)
     handed = Exists(Handover.objects.filter(graph=OuterRef("pk")))
-    graphs = standing(StoredGraph.objects.defer("data")).select_related("owner").annotate(handed_over=handed)
-    assigned = graphs.filter(assignment__item__in=entries.values("pk"))
+    graphs = standing(StoredGraph.objects.defer("data")).select_related("owner")
+    marked = graphs.annotate(handed_over=handed)
+    assigned = marked.filter(assignment__item__in=entries.values("pk"))
     for stored in assigned.select_related("assignment").order_by("owner__username"):
         assert stored.assignment is not None
         submitted = stored.assignment.state == Assignment.State.DONE
-        state = _state(stored, done="submitted" if submitted else None, handed_over=stored.handed_over)
-        work = Work(stored.pk, str(stored.owner), state, stored.revision, blank=stored.based_on_id is None)
+        state = "submitted" if submitted else _unfinished_state(stored, stored.handed_over)
+        blank = stored.based_on_id is None
+        work = Work(stored.pk, str(stored.owner), state, stored.revision, blank=blank)
         found[stored.assignment.item_id].append(work)
-    reviewed = graphs.filter(review__item__in=entries.values("pk"))
+    reviewed = marked.filter(review__item__in=entries.values("pk"))
     for stored in reviewed.select_related("review").order_by("review__round"):
         approved = stored.review.state == Review.State.APPROVED
-        state = _state(stored, done="approved" if approved else None, handed_over=stored.handed_over)
+        state = "approved" if approved else _unfinished_state(stored, stored.handed_over)
         work = Work(stored.pk, str(stored.owner), state, stored.revision, round=stored.review.round)
         found[stored.review.item_id].append(work)
     return found
@@ -72,15 +76,27 @@ def _stage(annotations: list[Work], reviews: list[Work], rounds: int) -> Stage:
 
 
 def statuses(entries: QuerySet[Entry]) -> list[DialogueStatus]:
-    work, found = _work(entries), []
-    described = entries.annotate(rounds=F("pool__campaign__rounds"), trained_on=F("start_graph__trained_on"))
+    work = _work(entries)
+    found = []
+    described = entries.annotate(
+        rounds=F("pool__campaign__rounds"), trained_on=F("start_graph__trained_on")
+    )
     for entry in described.select_related("game"):
         annotations = [each for each in work[entry.pk] if not each.round]
         reviews = [each for each in work[entry.pk] if each.round]
-        game, stage = entry.game, _stage(annotations, reviews, entry.rounds)
-        round_now = min(entry.rounds, 1 + sum(each.state == "approved" for each in reviews))
-        names = (entry.pk, entry.pool_id, game.pk, game.name, game.dialogue_id)
-        found.append(DialogueStatus(*names, bool(entry.trained_on), stage, round_now, annotations, reviews))
+        status = DialogueStatus(
+            id=entry.pk,
+            campaign=entry.pool_id,
+            game=entry.game.pk,
+            name=entry.game.name,
+            dialogue_id=entry.game.dialogue_id,
+            trained_on=bool(entry.trained_on),
+            stage=_stage(annotations, reviews, entry.rounds),
+            round=min(entry.rounds, 1 + sum(each.state == "approved" for each in reviews)),
+            annotations=annotations,
+            reviews=reviews,
+        )
+        found.append(status)
     return found
 
 
@@ -90,7 +106,9 @@ def status_of(item: int) -> DialogueStatus:
 
 def awaits(status: DialogueStatus, reviewer: str) -> bool:
     """Whether this reviewer has something to do here."""
-    return status.stage == "waiting" or (status.stage == "reviewing" and status.reviews[-1].person == reviewer)
+    if status.stage == "reviewing":
+        return status.reviews[-1].person == reviewer
+    return status.stage == "waiting"
 
 
 def count_stages(dialogues: Iterable[DialogueStatus]) -> dict[Stage, int]:

@@ -18,7 +18,9 @@ _CARRIED = "carried"
 
 def _builds_on(status: DialogueStatus, number: int) -> tuple[str, ...]:
     """Whose work a round of review starts from."""
-    return (f"round {number - 1}",) if number > 1 else tuple(work.person for work in status.annotations)
+    if number > 1:
+        return (f"round {number - 1}",)
+    return tuple(work.person for work in status.annotations)
 
 
 def sides_of(review: Review, status: DialogueStatus) -> tuple[str, ...]:
@@ -31,7 +33,7 @@ def sides_of(review: Review, status: DialogueStatus) -> tuple[str, ...]:
 
 def _keep_decisions(stored: StoredGraph, earlier: Review, status: DialogueStatus) -> None:
     original = earlier.graph
-    while original.based_on and original.based_on.review.round == earlier.round:  # it was taken over
+    while original.based_on and original.based_on.review.round == earlier.round:  # taken over
         original = original.based_on
     graph = carry_over(
         stored.graph,
@@ -41,32 +43,44 @@ def _keep_decisions(stored: StoredGraph, earlier: Review, status: DialogueStatus
         events=stored.game.version.events,
     )
     if graph != stored.graph:
-        append_revision(stored, graph, key=_CARRIED, author=None, summary="Kept the earlier review’s decisions")
+        summary = "Kept the earlier review’s decisions"
+        append_revision(stored, graph, key=_CARRIED, author=None, summary=summary)
 
 
 def _copy_comments(stored: StoredGraph, sources: Iterable[StoredGraph]) -> None:
-    """The reviewer reads people's doubts where they had them. A comment that comes by two ways is copied once."""
+    """The reviewer reads doubts where people had them. One that comes two ways is copied once."""
     ids = {identity: name for name, identity in identities(stored.graph).items()}
     for source in sources:
-        renamed = {name: ids.get(identity, name) for name, identity in identities(source.graph).items()}
+        theirs = identities(source.graph)
+        renamed = {name: ids.get(identity, name) for name, identity in theirs.items()}
         for comment in source.comments.order_by("pk"):
-            ends = {end: renamed.get(getattr(comment, end), getattr(comment, end)) for end in ("source", "target")}
-            said = {"author_id": comment.author_id, "text": comment.text, "quote": comment.quote, **ends}
-            key = comment.key if source.source == "review" and comment.key.startswith(_COPY) else f"{_COPY}{comment.pk}"
+            said = {
+                "author_id": comment.author_id,
+                "text": comment.text,
+                "quote": comment.quote,
+                "source": renamed.get(comment.source, comment.source),
+                "target": renamed.get(comment.target, comment.target),
+            }
+            is_copy = source.source == "review" and comment.key.startswith(_COPY)
+            key = comment.key if is_copy else f"{_COPY}{comment.pk}"
             copy, _ = stored.comments.get_or_create(key=key, defaults=said)
             stored.comments.filter(pk=copy.pk).update(created=comment.created)
 
 
 def review_graph(reviewer: User, item: Item, status: DialogueStatus) -> StoredGraph:
-    """The annotators' graphs merged, or a copy of the round before, or of the unfinished work that is taken over."""
+    """The annotators' graphs merged, or a copy of the round before or of the work taken over."""
     stored = StoredGraph(game=item.game, source=StoredGraph.Source.REVIEW, owner=reviewer)
-    sources = [StoredGraph.objects.get(pk=work.graph) for work in status.reviews[-1:] or status.annotations]
+    works = status.reviews[-1:] or status.annotations
+    sources = [StoredGraph.objects.get(pk=work.graph) for work in works]
     if status.reviews:
-        stored.based_on, stored.graph = sources[0], sources[0].graph
+        stored.based_on = sources[0]
+        stored.graph = sources[0].graph
     else:
-        stored.graph = merge({str(each.owner): each.graph for each in sources}, item.game.version.events)
+        graphs = {str(each.owner): each.graph for each in sources}
+        stored.graph = merge(graphs, item.game.version.events)
     stored.save()
-    if status.stage == "waiting" and (earlier := item.reviews.filter(round=status.round).order_by("pk").last()):
+    of_round = item.reviews.filter(round=status.round).order_by("pk")
+    if status.stage == "waiting" and (earlier := of_round.last()):
         _keep_decisions(stored, earlier, status)
         sources.append(earlier.graph)
     _copy_comments(stored, sources)

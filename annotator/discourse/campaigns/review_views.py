@@ -16,16 +16,23 @@ from annotator.errors import UserError
 
 
 def _hand_over(
-    action: Callable[..., Handover], request: HttpRequest, member: Membership, pk: int, revision: str = "revision"
+    action: Callable[..., Handover],
+    request: HttpRequest,
+    member: Membership,
+    pk: int,
+    revision: str = "revision",
 ) -> Handover:
     """A refusal repeats the comment, since the page that held it is gone."""
-    form, comment = request.POST, request.POST.get("comment", "")
-    fields = {"key": form.get("key"), "revision": form.get(revision), "comment": comment}
+    comment = request.POST.get("comment", "")
+    fields = {"key": request.POST.get("key"), "revision": request.POST.get(revision)}
     try:
-        return action(member=member, pk=pk, move=msgspec.convert(fields, reviewing.Move, strict=False))
-    except (msgspec.ValidationError, UserError) as error:
-        cause = str(error) if isinstance(error, UserError) else f"Nothing was done, as the form is not valid: {error}."
-        raise UserError(f"{cause} You had written: {comment}" if comment.strip() else cause) from None
+        move = msgspec.convert({**fields, "comment": comment}, reviewing.Move, strict=False)
+        return action(member=member, pk=pk, move=move)
+    except msgspec.ValidationError as error:
+        cause = f"Nothing was done, as the form is not valid: {error}."
+    except UserError as error:
+        cause = str(error)
+    raise UserError(f"{cause} You had written: {comment}" if comment.strip() else cause)
 
 
 @page(Role.ANNOTATOR, "POST")
@@ -44,9 +51,10 @@ def approve(request: HttpRequest, member: Membership, pk: int) -> HttpResponse:
 
 @page(Role.REVIEWER, "POST")
 def send_back(request: HttpRequest, member: Membership, pk: int) -> HttpResponse:
-    # The editor keeps `revision` at that of the graph on screen, which need not be the one that is returned.
+    # The editor keeps `revision` at that of the graph on screen, which may not be the one returned.
     handover = _hand_over(reviewing.send_back, request, member, pk, "seen")
-    messages.success(request, f"You have returned {handover.item.game.dialogue_id} to {handover.graph.owner}.")
+    dialogue = handover.item.game.dialogue_id
+    messages.success(request, f"You have returned {dialogue} to {handover.graph.owner}.")
     return redirect(url("campaign", member.project, handover.item.pool_id))
 
 

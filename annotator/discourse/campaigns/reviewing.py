@@ -46,18 +46,27 @@ def _lock(member: Membership, pk: int) -> tuple[StoredGraph, Item]:
     return StoredGraph.objects.select_for_update().get(pk=pk), item
 
 
-def _repeated(member: Membership, stored: StoredGraph, kind: Handover.Kind, move: Move) -> Handover | None:
+def _repeated(
+    member: Membership, stored: StoredGraph, kind: Handover.Kind, move: Move
+) -> Handover | None:
     earlier = stored.handovers.filter(key=move.key).first()
     if earlier and (earlier.kind, earlier.author_id) != (kind, member.user_id):
         raise ConflictError("This key has been used for something else.")
     return earlier
 
 
-def _record(member: Membership, stored: StoredGraph, item: Item, kind: Handover.Kind, move: Move) -> Handover:
+def _record(
+    member: Membership, stored: StoredGraph, item: Item, kind: Handover.Kind, move: Move
+) -> Handover:
     if move.revision != stored.revision:
-        raise ConflictError("This graph has changed since you opened it. Look at it again.", revision=stored.revision)
+        raise ConflictError(
+            "This graph has changed since you opened it. Look at it again.",
+            revision=stored.revision,
+        )
     said = {"key": move.key, "revision": move.revision, "comment": move.comment.strip()}
-    return stored.handovers.create(item=item, kind=kind, author=member.user, data=stored.data, **said)
+    return stored.handovers.create(
+        item=item, kind=kind, author=member.user, data=stored.data, **said
+    )
 
 
 def _require_editable(member: Membership, stored: StoredGraph) -> None:
@@ -77,8 +86,8 @@ def submit(*, member: Membership, pk: int, move: Move) -> Handover:
         raise UserError("Only a review can hold disputes.")
     if not same_content(graph_at(stored, 0), stored.graph):
         raise UserError(
-            "This graph has lost, gained or reordered some text or moves, so it cannot be compared with others. "
-            "Undo that change, or restore a revision from before it."
+            "This graph has lost, gained or reordered some text or moves, so it cannot be "
+            "compared with others. Undo that change, or restore a revision from before it."
         )
     Assignment.objects.filter(pk=stored.assignment.pk).update(state=Assignment.State.DONE)
     return _record(member, stored, item, Handover.Kind.SUBMITTED, move)
@@ -100,7 +109,7 @@ def approve(*, member: Membership, pk: int, move: Move) -> Handover:
 
 @transaction.atomic
 def send_back(*, member: Membership, pk: int, move: Move) -> Handover:
-    """Return a submitted graph to its annotator, or an approved one to its reviewer. Later rounds start again."""
+    """Return a graph to its annotator or its reviewer. Later rounds start again."""
     stored, item = _lock(member, pk)
     if earlier := _repeated(member, stored, Handover.Kind.RETURNED, move):
         return earlier
@@ -109,20 +118,23 @@ def send_back(*, member: Membership, pk: int, move: Move) -> Handover:
         raise UserError("Say what should change: a graph is returned with a comment.")
     submitted = Assignment.objects.filter(graph=stored, state=Assignment.State.DONE)
     approved = Review.objects.filter(graph=stored, state=Review.State.APPROVED)
-    if not (submitted.update(state=Assignment.State.OPEN) or approved.update(state=Review.State.OPEN)):
+    reopened = submitted.update(state=Assignment.State.OPEN)
+    if not reopened and not approved.update(state=Review.State.OPEN):
         raise ConflictError("Only a submitted or approved graph can be returned.")
-    if not (owner := member.project.members.filter(user=stored.owner).first()) or not (
-        owner.annotates if stored.assignment else owner.reviews
-    ):
-        raise UserError(f"{stored.owner} can no longer work on this graph. Correct it in the review instead.")
-    item.reviews.filter(round__gt=0 if stored.assignment else stored.review.round).update(state=Review.State.SUPERSEDED)
+    owner = member.project.members.filter(user=stored.owner).first()
+    if not owner or not (owner.annotates if stored.assignment else owner.reviews):
+        raise UserError(
+            f"{stored.owner} can no longer work on this graph. Correct it in the review instead."
+        )
+    own_round = 0 if stored.assignment else stored.review.round
+    item.reviews.filter(round__gt=own_round).update(state=Review.State.SUPERSEDED)
     return _record(member, stored, item, Handover.Kind.RETURNED, move)
 
 
 @transaction.atomic
 def start_review(*, member: Membership, item: Item, take_over: bool = False) -> StoredGraph:
-    """The graph of the dialogue's next round of review, or of the one that this reviewer has begun."""
-    lock_project(member.project)  # an import must not re-anchor the graphs while they are being merged
+    """The graph of the dialogue's next round of review, or of the one this reviewer has begun."""
+    lock_project(member.project)  # an import must not re-anchor the graphs during the merge
     lock_pool(item.pool)
     require_open(item.pool)
     status = status_of(item.pk)

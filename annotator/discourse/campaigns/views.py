@@ -43,10 +43,12 @@ def new_campaign(request: HttpRequest, member: Membership) -> HttpResponse:
     form = CampaignForm(member.project, posted(request), request.GET.getlist("dialogue"))
     if form.is_valid():
         try:
-            return redirect(url("campaign", member.project, create_campaign(member=member, plan=form.plan()).pk))
+            made = create_campaign(member=member, plan=form.plan())
+            return redirect(url("campaign", member.project, made.pk))
         except UserError as error:
             form.add_error(None, str(error))
-    return render(request, "discourse/campaign_new.html", {"form": form, "has_games": member.project.games.exists()})
+    context = {"form": form, "has_games": member.project.games.exists()}
+    return render(request, "discourse/campaign_new.html", context)
 
 
 @page(Role.REVIEWER)
@@ -55,12 +57,15 @@ def campaign(request: HttpRequest, member: Membership, pk: int) -> HttpResponse:
     dialogues = statuses(shown.entries)
     people: dict[str, Counter[str]] = defaultdict(Counter)
     for work in (work for status in dialogues for work in status.annotations):
-        people[work.person].update(["all", work.state, *["blank"] * work.blank])
+        people[work.person].update(["all", work.state])
+        if work.blank:
+            people[work.person]["blank"] += 1
     stage = request.GET.get("stage", "")
     listed = [status for status in dialogues if stage in ("", status.stage)]
     listed.sort(key=lambda status: not awaits(status, member.user.username))
     of_its_games = visible_graphs(member).filter(game__in=shown.entries.values("game"))
     visible = set(of_its_games.values_list("pk", flat=True))
+    listed_graphs = {work.graph for status in listed for work in status.annotations}
     context = {
         "pool": shown,
         "size": len(dialogues),
@@ -69,7 +74,7 @@ def campaign(request: HttpRequest, member: Membership, pk: int) -> HttpResponse:
         "page": Paginator(listed, 25).get_page(request.GET.get("page")),
         "people": sorted(people.items()),
         "visible": visible,
-        "withheld": any(work.graph not in visible for status in listed for work in status.annotations),
+        "withheld": not listed_graphs <= visible,
         "members": annotating_members(member.project),
         "trained_on": sum(status.trained_on for status in dialogues),
         "jobs": job_list([shown.job] if shown.job and shown.state == Pool.State.DRAFT else []),

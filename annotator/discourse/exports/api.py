@@ -20,9 +20,14 @@ from annotator.formats.registry import DEFAULT_WRITER, WRITERS
 
 _FILE = {(200, "*/*"): OpenApiTypes.BINARY}
 _SHARED = [
-    OpenApiParameter("to", enum=list(WRITERS), default=DEFAULT_WRITER, description="Several files come as a zip."),
     OpenApiParameter(
-        LEFT_OUT_HEADER, location="header", response=True, description="What the format left out, as a JSON list."
+        "to", enum=list(WRITERS), default=DEFAULT_WRITER, description="Several files come as a zip."
+    ),
+    OpenApiParameter(
+        LEFT_OUT_HEADER,
+        location="header",
+        response=True,
+        description="What the format left out, as a JSON list.",
     ),
 ]
 
@@ -36,7 +41,8 @@ class ExportGraph(ProjectAPI):
         responses=_FILE,
     )
     def get(self, request: Request, pk: int) -> StreamingHttpResponse:
-        stored, form = find_graph(self.member, pk), ExcerptForm(request.query_params)
+        stored = find_graph(self.member, pk)
+        form = ExcerptForm(request.query_params)
         selection = chosen_excerpt(stored, form)
         return send(selection, form.cleaned_data["to"] or DEFAULT_WRITER, stored.game.dialogue_id)
 
@@ -52,7 +58,9 @@ class ExportGraphs(ProjectAPI):
             OpenApiParameter("source", enum=list(SOURCES)),
             OpenApiParameter("label", description="The file that was imported, or the parser."),
             OpenApiParameter("split", enum=list(SPLIT_CHOICES)),
-            OpenApiParameter("campaign", int, description="With no source, the campaign's finished graphs."),
+            OpenApiParameter(
+                "campaign", int, description="With no source, the campaign's finished graphs."
+            ),
         ],
         responses=_FILE,
     )
@@ -61,4 +69,5 @@ class ExportGraphs(ProjectAPI):
         selection = select_graphs(self.project, chosen_graphs(self.member, form))
         if not selection.parts:
             raise UserError(NO_GRAPHS)
-        return send(selection, form.cleaned_data["to"] or DEFAULT_WRITER, set_name(self.member, form))
+        to = form.cleaned_data["to"] or DEFAULT_WRITER
+        return send(selection, to, set_name(self.member, form))

@@ -19,10 +19,19 @@ from annotator.site.commands import Command
 
 def add_output_arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
-        "--to", type=str.lower, choices=WRITERS, default=DEFAULT_WRITER, help="the format (default: %(default)s)"
+        "--to",
+        type=str.lower,
+        choices=WRITERS,
+        default=DEFAULT_WRITER,
+        help="the format (default: %(default)s)",
     )
     parser.add_argument(
-        "-o", "--output", type=Path, required=True, metavar="OUT", help="a file; for several, a folder or a .zip"
+        "-o",
+        "--output",
+        type=Path,
+        required=True,
+        metavar="OUT",
+        help="a file; for several, a folder or a .zip",
     )
 
 
@@ -36,18 +45,27 @@ def save_export(command: Command, export: Export, output: Path, count: int) -> N
 
 def add_graph_arguments(parser: ArgumentParser) -> None:
     add_output_arguments(parser)
-    parser.add_argument("--source", choices=SOURCES, default="", help="only graphs from this source")
-    parser.add_argument("--label", default="", help="only graphs from the imported file, or the parser, of this name")
+    parser.add_argument(
+        "--source", choices=SOURCES, default="", help="only graphs from this source"
+    )
+    parser.add_argument(
+        "--label",
+        default="",
+        help="only graphs from the imported file, or the parser, of this name",
+    )
     parser.add_argument("--split", choices=SPLIT_CHOICES, default="", help="only this split")
-    parser.add_argument("--campaign", help="a campaign's name or number; with no --source, its finished graphs")
+    parser.add_argument(
+        "--campaign", help="a campaign's name or number; with no --source, its finished graphs"
+    )
 
 
 def export_graphs(command: ProjectCommand, options: dict[str, Any]) -> None:
     project = command.project
-    campaign = find_pool(Campaign.objects.filter(project=project), options["campaign"]) if options["campaign"] else None
+    campaigns = Campaign.objects.filter(project=project)
+    campaign = find_pool(campaigns, options["campaign"]) if options["campaign"] else None
     graphs = StoredGraph.objects.filter(game__project=project)
-    chosen = filter_graphs(graphs, campaign=campaign, **{name: options[name] for name in ("source", "label", "split")})
-    selection = select_graphs(project, chosen)
+    filters = {name: options[name] for name in ("source", "label", "split")}
+    selection = select_graphs(project, filter_graphs(graphs, campaign=campaign, **filters))
     if not selection.parts:
         raise UserError(NO_GRAPHS)
     save_export(command, selection.export(options["to"]), options["output"], selection.count)

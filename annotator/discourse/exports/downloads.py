@@ -35,7 +35,8 @@ def chosen_graphs(member: Membership, form: SetForm) -> QuerySet[StoredGraph]:
 
 
 def set_name(member: Membership, form: SetForm) -> str:
-    return " ".join([member.project.slug, *(str(value) for value in form.filters().values() if value), "graphs"])
+    chosen = (str(value) for value in form.filters().values() if value)
+    return " ".join([member.project.slug, *chosen, "graphs"])
 
 
 def send(selection: Selection, to: str, name: str) -> StreamingHttpResponse:

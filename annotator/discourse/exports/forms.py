@@ -8,6 +8,7 @@ from annotator.discourse.models import Campaign
 from annotator.discourse.permissions import visible_graphs
 from annotator.formats.registry import WRITERS
 from annotator.formats.splits import SPLITS
+from annotator.site.forms import offer
 
 SOURCES = {"import": "imports", "model": "parsers", "person": "annotators", "review": "reviewers"}
 SPLIT_CHOICES = {split: split for split in SPLITS} | {"none": "no split", "demo": "demo"}
@@ -35,14 +36,15 @@ class SetForm(FormatForm):
 
     def __init__(self, data: QueryDict, member: Membership, **kwargs: Any) -> None:
         super().__init__(data, **kwargs)
+        graphs = visible_graphs(member)
         campaigns = Campaign.objects.filter(project=member.project).order_by("pk")
         if not member.reviews:
-            campaigns = campaigns.filter(pk__in=visible_graphs(member).values("assignment__item__pool"))
-        labels = visible_graphs(member).filter(owner=None).order_by("label").values_list("label", flat=True).distinct()
-        campaign, label = self.fields["campaign"], self.fields["label"]
+            campaigns = campaigns.filter(pk__in=graphs.values("assignment__item__pool"))
+        campaign = self.fields["campaign"]
         assert isinstance(campaign, forms.ModelChoiceField)
-        assert isinstance(label, forms.ChoiceField)
-        campaign.queryset, label.choices = campaigns, [("", "Any"), *((name, name) for name in labels)]
+        campaign.queryset = campaigns
+        labels = graphs.filter(owner=None).order_by("label").values_list("label", flat=True)
+        offer(self, "label", [("", "Any"), *((name, name) for name in labels.distinct())])
 
     def filters(self) -> dict[str, Any]:
         return {name: self.cleaned_data[name] for name in ("source", "label", "split", "campaign")}

@@ -22,7 +22,7 @@ NO_GRAPHS = "No graph fits this choice."
 def filter_graphs(
     graphs: QuerySet[StoredGraph], *, source: str, label: str, split: str, campaign: Campaign | None
 ) -> QuerySet[StoredGraph]:
-    """A campaign with no source means its result. The demo comes only when it, or its campaign, is asked for."""
+    """A campaign with no source means its result. The demo comes only when it is asked for."""
     graphs = standing(graphs)
     if source:
         graphs = graphs.filter(source=source)
@@ -47,7 +47,7 @@ def _dialogue(stored: StoredGraph, losses: Losses) -> Dialogue:
 
 def _part(stored: StoredGraph) -> str:
     """A campaign's approved graphs belong together, whoever reviewed them."""
-    names = {StoredGraph.Source.IMPORT.value: "imported", StoredGraph.Source.REVIEW.value: "reviewed"}
+    names = {"import": "imported", "review": "reviewed"}
     return names.get(stored.source) or slugify(stored.title, allow_unicode=True)
 
 
@@ -65,14 +65,19 @@ def select_graphs(project: Project, graphs: QuerySet[StoredGraph]) -> Selection:
     losses = _comment_losses(graphs)
     unapproved = unfinished(graphs).filter(source=StoredGraph.Source.REVIEW)
     losses["the mark on reviews that have yet to be approved"] = unapproved.count()
-    for stored in most_finished_first(graphs).select_related("game", "owner").iterator(chunk_size=100):
-        dialogue, part = _dialogue(stored, losses), _part(stored)
+    ordered = most_finished_first(graphs).select_related("game", "owner")
+    for stored in ordered.iterator(chunk_size=100):
+        dialogue = _dialogue(stored, losses)
+        part = _part(stored)
         seen[part, dialogue.id] += 1
-        parts[part if seen[part, dialogue.id] == 1 else f"{part}.{seen[part, dialogue.id]}"].append(dialogue)
+        times = seen[part, dialogue.id]
+        parts[part if times == 1 else f"{part}.{times}"].append(dialogue)
     return Selection(dict(parts), Options(relations=RelationSet.of(project)), losses)
 
 
-def select_graph(stored: StoredGraph, first: int | None = None, last: int | None = None) -> Selection:
+def select_graph(
+    stored: StoredGraph, first: int | None = None, last: int | None = None
+) -> Selection:
     losses = _comment_losses(StoredGraph.objects.filter(pk=stored.pk))
     options = Options(relations=RelationSet.of(stored.game.project))
     selection = select_one(_dialogue(stored, losses), options, first, last)

@@ -18,11 +18,19 @@ class Campaign(Pool):
 
     start = models.CharField(max_length=10, choices=Start, default=Start.BLANK)
     parser = models.CharField(max_length=100, blank=True)
-    blank_share = models.FloatField(default=0, help_text="The share of assignments that start blank all the same.")
-    rounds = models.PositiveSmallIntegerField(default=1, help_text="How many times each dialogue is reviewed.")
+    blank_share = models.FloatField(
+        default=0, help_text="The share of assignments that start blank all the same."
+    )
+    rounds = models.PositiveSmallIntegerField(
+        default=1, help_text="How many times each dialogue is reviewed."
+    )
     annotators = models.ManyToManyField(User, related_name="+")
-    key = models.CharField(max_length=64, default="", help_text="The idempotency key of the request that made it.")
-    job = models.ForeignKey(Job, models.SET_NULL, null=True, related_name="+", help_text="The job that opens it.")
+    key = models.CharField(
+        max_length=64, default="", help_text="The idempotency key of the request that made it."
+    )
+    job = models.ForeignKey(
+        Job, models.SET_NULL, null=True, related_name="+", help_text="The job that opens it."
+    )
 
     @property
     def entries(self) -> models.QuerySet["Entry"]:
@@ -54,7 +62,9 @@ class Review(models.Model):
     class Meta:
         constraints = [
             models.UniqueConstraint(
-                fields=["item", "round"], condition=~models.Q(state="superseded"), name="one_review_a_round"
+                fields=["item", "round"],
+                condition=~models.Q(state="superseded"),
+                name="one_review_a_round",
             )
         ]
 
@@ -63,7 +73,7 @@ class Review(models.Model):
 
 
 class Handover(models.Model):
-    """A graph changes hands. Handovers are only ever added, and each keeps the graph as it then stood."""
+    """A graph changes hands. Handovers are only added, and each keeps the graph as it stood."""
 
     class Kind(models.TextChoices):
         SUBMITTED = "submitted"

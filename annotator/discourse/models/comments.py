@@ -11,7 +11,9 @@ class Comment(models.Model):
     key = models.CharField(max_length=64, help_text="The writer's idempotency key.")
     author = models.ForeignKey(User, models.PROTECT, related_name="+")
     target = models.CharField(max_length=64, help_text="The unit or group, or the link's target.")
-    source = models.CharField(max_length=64, blank=True, help_text="The link's source. Empty for a unit.")
+    source = models.CharField(
+        max_length=64, blank=True, help_text="The link's source. Empty for a unit."
+    )
     quote = models.CharField(max_length=200, help_text="The target's text at the time.")
     text = models.TextField()
     created = models.DateTimeField(auto_now_add=True)

@@ -25,7 +25,7 @@ class RelationSet(models.Model):
 
 
 class StoredGraph(models.Model):
-    """A graph as it stands, anchored to its game's current version. Undoing its revisions gives its past."""
+    """A graph as it stands, anchored to its game's current version. Its revisions hold its past."""
 
     class Source(models.TextChoices):
         IMPORT = "import"
@@ -35,12 +35,18 @@ class StoredGraph(models.Model):
 
     game = models.ForeignKey(Game, models.CASCADE, related_name="graphs")
     source = models.CharField(max_length=10, choices=Source)
-    label = models.CharField(max_length=255, blank=True, help_text="The file or the model that it came from.")
-    digest = models.CharField(max_length=64, blank=True, help_text="Keeps imports and jobs from adding it twice.")
+    label = models.CharField(
+        max_length=255, blank=True, help_text="The file or the model that it came from."
+    )
+    digest = models.CharField(
+        max_length=64, blank=True, help_text="Keeps imports and jobs from adding it twice."
+    )
     owner = models.ForeignKey(User, models.PROTECT, null=True, related_name="graphs")
     based_on = models.ForeignKey("self", models.RESTRICT, null=True, related_name="copies")
     assignment = models.OneToOneField(Assignment, models.RESTRICT, null=True, related_name="graph")
-    trained_on = models.BooleanField(default=False, help_text="The model that made it was trained on this dialogue.")
+    trained_on = models.BooleanField(
+        default=False, help_text="The model that made it was trained on this dialogue."
+    )
     revision = models.PositiveIntegerField(default=0)
     unit_count = models.PositiveIntegerField()
     link_count = models.PositiveIntegerField()
@@ -52,7 +58,9 @@ class StoredGraph(models.Model):
         verbose_name = "graph"
         constraints = [
             models.UniqueConstraint(
-                fields=["game", "source", "digest"], condition=~models.Q(digest=""), name="one_graph_a_digest"
+                fields=["game", "source", "digest"],
+                condition=~models.Q(digest=""),
+                name="one_graph_a_digest",
             )
         ]
 
@@ -61,7 +69,12 @@ class StoredGraph(models.Model):
 
     @property
     def title(self) -> str:
-        words = {"import": "Imported from", "model": "Parsed by", "person": "Annotated by", "review": "Reviewed by"}
+        words = {
+            "import": "Imported from",
+            "model": "Parsed by",
+            "person": "Annotated by",
+            "review": "Reviewed by",
+        }
         return f"{words[self.source]} {self.owner or self.label}"
 
     @property
@@ -71,11 +84,12 @@ class StoredGraph(models.Model):
     @graph.setter
     def graph(self, graph: Graph) -> None:
         self.data = msgspec.json.encode(graph).decode()
-        self.unit_count, self.link_count = len(graph.units), len(graph.links)
+        self.unit_count = len(graph.units)
+        self.link_count = len(graph.links)
 
 
 class Alternatives(models.Model):
-    """The links that a parser found likeliest for each unit of its graph, whether or not it chose them."""
+    """The links that a parser found likeliest for each unit of its graph, chosen or not."""
 
     graph = models.OneToOneField(StoredGraph, models.CASCADE, related_name="+")
     data = models.TextField(help_text="The links as JSON.")

@@ -21,14 +21,19 @@ def campaign_bar(member: Membership, stored: StoredGraph) -> dict[str, Any] | No
     item = item_of(stored)
     if item is None:
         return None
-    status, editable = status_of(item.pk), why_read_only(member, stored) is None
+    status = status_of(item.pk)
+    editable = why_read_only(member, stored) is None
     own_work = stored.assignment is not None and stored.owner_id == member.user_id
     may_review = member.reviews and item.pool.state == Pool.State.OPEN
     under_way = editable and not own_work
-    handed_in = [work for work in (*status.annotations, *status.reviews) if work.state in ("submitted", "approved")]
+    works = (*status.annotations, *status.reviews)
+    handed_in = [work for work in works if work.state in ("submitted", "approved")]
+    # From a review under way, anything that it builds on; from any other graph, that graph.
+    returnable = [work for work in handed_in if under_way or work.graph == stored.pk]
     about = [stored] if stored.assignment else visible_graphs(member).filter(handovers__item=item)
     handovers = Handover.objects.filter(graph__in=about).select_related("author", "graph__owner")
     notes = list(handovers.exclude(comment="").defer("data", "graph__data").order_by("-pk"))
+    returned = any(note.graph_id == stored.pk and note.kind == "returned" for note in notes)
     return {
         "campaign": item.pool,
         "status": status,
@@ -38,8 +43,7 @@ def campaign_bar(member: Membership, stored: StoredGraph) -> dict[str, Any] | No
         "review": None if stored.assignment else stored.review,
         "annotators": None if stored.assignment else sides_of(stored.review, status),
         "notes": notes,
-        "returned": editable and any(note.graph_id == stored.pk and note.kind == "returned" for note in notes),
-        # From a review under way, anything that it builds on; from any other graph, that graph.
-        "returnable": [work for work in handed_in if may_review and (work.graph == stored.pk or under_way)],
+        "returned": editable and returned,
+        "returnable": returnable if may_review else [],
         "reviewable": may_review and not editable and awaits(status, member.user.username),
     }
