@@ -43,14 +43,16 @@ class CampaignPlan(Struct, forbid_unknown_fields=True):
 
 
 def _named_games(project: Project, names: Collection[str]) -> list[int]:
-    rows = list(project.games.order_by("name").values_list("pk", "name", "dialogue_id", "demo"))
+    by_name = project.games.order_by("name")
+    games = by_name.values_list("pk", "name", "dialogue_id", "demo", named=True)
     wanted = set(names)
-    chosen = [row for row in rows if wanted & {row[1], row[2]}]
-    if unknown := sorted(wanted - {name for row in chosen for name in row[1:3]}):
+    chosen = [game for game in games if wanted & {game.name, game.dialogue_id}]
+    found = {name for game in chosen for name in (game.name, game.dialogue_id)}
+    if unknown := sorted(wanted - found):
         raise UserError(f"This project has no dialogue named {', '.join(unknown[:5])}.")
-    if len({row[3] for row in chosen}) > 1:
+    if len({game.demo for game in chosen}) > 1:
         raise UserError("A campaign takes demo games or real ones, not both.")
-    return [row[0] for row in chosen]
+    return [game.pk for game in chosen]
 
 
 def has_imported_graph() -> Exists:
