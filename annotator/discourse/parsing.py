@@ -49,7 +49,9 @@ def _each(project: Project, games: Sequence[int], stage: str, progress: Progress
         yield game
 
 
-def segment_games(*, project: Project, games: Sequence[int], progress: Progress = silent) -> dict[int, Segmentation]:
+def segment_games(
+    *, project: Project, games: Sequence[int], progress: Progress = silent
+) -> dict[int, Segmentation]:
     units = _Units(project)
     return {game.pk: units.of(game) for game in _each(project, games, "Segmenting", progress)}
 

@@ -39,7 +39,9 @@ def queue_upload(*, member: Membership, files: Sequence["UploadedFile[bytes]"]) 
         title += f" and {len(files) - 3} more"
     arguments = {"uploads": uploads}
     project = member.project
-    return enqueue(run_import, arguments, project=project, title=title, by=member.user, route=["games"])
+    return enqueue(
+        run_import, arguments, project=project, title=title, by=member.user, route=["games"]
+    )
 
 
 @task("fetch", Queue.SLOW)

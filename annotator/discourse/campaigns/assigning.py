@@ -17,7 +17,9 @@ from annotator.errors import UserError
 from annotator.sdrt.graph import Graph
 
 
-def _assign(item: Item, user: User, graph: Graph, based_on: StoredGraph | None, overlap: int) -> None:
+def _assign(
+    item: Item, user: User, graph: Graph, based_on: StoredGraph | None, overlap: int
+) -> None:
     assignment = Assignment(item=item, user=user)
     take_slot(assignment, overlap)
     stored = StoredGraph(source=StoredGraph.Source.PERSON, owner=user, assignment=assignment)
@@ -29,7 +31,10 @@ def _assign(item: Item, user: User, graph: Graph, based_on: StoredGraph | None, 
 
 @transaction.atomic
 def open_campaign(
-    *, campaign: Campaign, parsed: Mapping[int, StoredGraph] = {}, segmented: Mapping[int, Segmentation] = {}
+    *,
+    campaign: Campaign,
+    parsed: Mapping[int, StoredGraph] = {},
+    segmented: Mapping[int, Segmentation] = {},
 ) -> None:
     """Deal the dialogues and give everyone their graphs.
 
