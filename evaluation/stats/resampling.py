@@ -84,6 +84,7 @@ def tail(clusters: int) -> float:
 
     With 2.5%, an interval from a few dozen clusters is too narrow. This is the expanded percentile interval, which
     widens it as Student's t widens a normal one. The quantile of t comes from its Cornish-Fisher series.
+    The exact one would move a few intervals by one resample, and stored bundles would then differ.
     """
     z, df = NormalDist().inv_cdf(0.975), clusters - 1
     t = z + (z**3 + z) / (4 * df) + (5 * z**5 + 16 * z**3 + 3 * z) / (96 * df**2)

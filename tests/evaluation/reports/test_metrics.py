@@ -1,6 +1,7 @@
 import csv
 import io
 import json
+import re
 from base64 import b64decode
 from types import SimpleNamespace
 
@@ -157,7 +158,8 @@ def test_the_page_its_downloads_and_the_api_give_the_commands_figures(manager, g
     bleu = expected["comparisons"][0]["systems"][0]["scores"]["bleu_1"]["value"]
     figures = csv.DictReader(io.StringIO(files["csv"].decode("utf-8-sig")))
     assert next(float(row["value"]) for row in figures if row["metric"] == "bleu_1") == bleu
-    assert f'<th scope="row">&lt;b&gt;ours&lt;/b&gt;</th><td class="number"><span>{bleu:.1f}<' in page.text
+    first_cell = re.search(r"&lt;b&gt;ours&lt;/b&gt;</th>\s*<td[^>]*><span[^>]*>(.*?)<", page.text)
+    assert first_cell[1] == f"{bleu:.1f}"
     refused = client.post("/p/main/studies/metrics/", {"file": SimpleUploadedFile("list.csv", b"game,utterance\na,1")})
     assert (refused.status_code, "list.csv: it has no text column." in refused.text) == (400, True)
 

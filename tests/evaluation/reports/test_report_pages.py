@@ -16,8 +16,8 @@ from docs.examples.answer_counts import answer_counts
 from evaluation.reports import reporting
 from evaluation.reports.files.catalogue import FILES
 from evaluation.reports.files.wording import written
-from evaluation.reports.tasks import last_job
 from evaluation.reports.review import AnalysisWrite, save_analysis
+from evaluation.reports.tasks import last_job
 from evaluation.stats.analysis import Analysis, Rule
 from evaluation.stats.rater_table import table_agreement
 from evaluation.stats.study_report import STATISTICS
