@@ -1,8 +1,8 @@
 """What text may hold. Every way in checks it here.
 
-Neither PostgreSQL nor UTF-8 can hold everything that a Python string can, so NUL and lone surrogates
-are refused. Where nobody could correct them, as in a model's reply or an old backup, they are mended.
-Other control characters come with pasted text and are kept, so writers of XML and XLSX replace them.
+Neither PostgreSQL nor UTF-8 can hold all that a Python string can, so NUL and lone surrogates are
+refused. Where nobody could correct them, as in a model's reply or an old backup, they are mended.
+Other control characters come with pasted text and are kept. Writers of XML and XLSX replace them.
 """
 
 import re
@@ -14,7 +14,8 @@ from annotator.limits import MAX_OUTPUT, MAX_TEXT
 
 REPLACEMENT = "\ufffd"
 UNSTORABLE = re.compile("[\0\ud800-\udfff]")
-UNPRINTABLE = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")  # all that XML lacks
+# All that XML lacks.
+UNPRINTABLE = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 # The first two branches pass over an escaped backslash and a whole pair.
 _JSON_ESCAPE = re.compile(
@@ -40,7 +41,7 @@ def text_fault(text: str, *, longest: int = MAX_TEXT, printable: bool = False) -
 
 
 def output_fault(text: str) -> str | None:
-    """An output is judged blind, and the box drawn for a control character would give its system away."""
+    """An output is judged blind, and a control character's box would give its system away."""
     return text_fault(text, longest=MAX_OUTPUT, printable=True)
 
 

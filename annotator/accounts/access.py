@@ -34,7 +34,7 @@ _LARGEST_ID = 2**63 - 1  # a database cannot even be asked for more
 
 
 def current_user(request: HttpRequest | Request) -> User:
-    assert isinstance(request.user, User)  # LoginRequiredMiddleware, or the API's permission, has run
+    assert isinstance(request.user, User)  # the middleware, or the API's permission, has run
     return request.user
 
 
@@ -68,18 +68,21 @@ def public_url(request: HttpRequest, path: str) -> str:
 
 
 def page(role: Role, *methods: str) -> Callable[[View], View]:
-    """A view of a project, for this role and those above. It gets the membership in place of the slug.
+    """A view of a project, for this role and those above. It gets the membership, not the slug.
 
     A `UserError` from a POST sends the person back to where they were, with its message.
     """
 
     def decorate(view: View) -> View:
+        strict_view = require_http_methods(methods or ("GET", "HEAD"))(view)
+
         @wraps(view)
         def checked(request: HttpRequest, project: str, **kwargs: Any) -> HttpResponseBase:
-            member = request.META["blocktalk.member"] = _admit(current_user(request), project, role, kwargs)
+            member = _admit(current_user(request), project, role, kwargs)
+            request.META["blocktalk.member"] = member
             note_request(request, member, role)
             try:
-                response = require_http_methods(methods or ("GET", "HEAD"))(view)(request, member, **kwargs)
+                response = strict_view(request, member, **kwargs)
             except UserError as error:
                 messages.error(request, str(error))
                 back = request.headers.get("Referer", "") if request.method == "POST" else ""
@@ -96,7 +99,8 @@ def page(role: Role, *methods: str) -> Callable[[View], View]:
 
 
 class ProjectAPI(APIView):
-    # An API route of a project. Handlers get `self.member`, and no slug. A docstring would describe every route.
+    # An API route of a project. Handlers get `self.member`, and no slug.
+    # A docstring here would become the description of every route.
 
     role: ClassVar[Role] = Role.MANAGER
     write_role: ClassVar[Role | None] = None  # if changing takes more than reading
@@ -108,19 +112,22 @@ class ProjectAPI(APIView):
 
     def initial(self, request: Request, *args: Any, **kwargs: Any) -> None:
         super().initial(request, *args, **kwargs)
-        # A tab that one person left open must not save their work as that of whoever signed in next.
+        # A tab that one person left open must not save their work as whoever signed in next.
         if request.headers.get("X-Person", "") not in ("", current_user(request).browser_key):
             raise AuthenticationFailed("Someone else is signed in.")
         member = _admit(current_user(request), self._slug, self._role_for(request), kwargs)
         if isinstance(request.auth, ApiToken) and is_shut_out(request.auth, member.project):
-            raise AuthenticationFailed("This token ended here when its owner was removed. Make a new one.")
+            message = "This token ended here when its owner was removed. Make a new one."
+            raise AuthenticationFailed(message)
         self.member = member
         note_request(request._request, member, self._role_for(request))
 
     def _role_for(self, request: Request) -> Role:
         return self.role if request.method in SAFE_METHODS else self.write_role or self.role
 
-    def finalize_response(self, request: Request, response: Response, *args: Any, **kwargs: Any) -> Response:
+    def finalize_response(
+        self, request: Request, response: Response, *args: Any, **kwargs: Any
+    ) -> Response:
         response["Cache-Control"] = "no-store"
         if hasattr(self, "member"):
             record_request(request._request, response, self.member, self._role_for(request))

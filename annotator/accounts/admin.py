@@ -1,5 +1,5 @@
 from django.contrib import admin
-from django.contrib.auth import admin as _auth_admin  # noqa: F401  # registers Group, which is taken out below
+from django.contrib.auth import admin as _auth_admin  # noqa: F401  # registers Group
 from django.contrib.auth.models import Group
 
 from annotator.accounts.admin_site import ProjectAdmin

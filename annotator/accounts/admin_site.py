@@ -29,7 +29,8 @@ class ProjectAdmin(admin.ModelAdmin[Any]):
     project_path: ClassVar[str] = "project"
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Any]:
-        return super().get_queryset(request).filter(**{f"{self.project_path}__in": managed_projects(request)})
+        managed = {f"{self.project_path}__in": managed_projects(request)}
+        return super().get_queryset(request).filter(**managed)
 
     def has_module_permission(self, request: HttpRequest) -> bool:
         return True

@@ -30,10 +30,11 @@ def record(
 ) -> None:
     """With no project it is about the subject's account, and goes to each of their projects.
 
-    Given the request, this entry takes the place of the general one that `record_request` would make.
+    Given the request, this entry takes the place of the general one from `record_request`.
     """
     if project is None:
-        project = Project.objects.filter(pk__in=Membership.objects.filter(user=subject).values("project"))
+        joined = Membership.objects.filter(user=subject).values("project")
+        project = Project.objects.filter(pk__in=joined)
     projects = [project] if isinstance(project, Project) else project
     entry = {"actor": actor, "action": action.replace("\0", "")[:300], "subject": subject}
     AuditEntry.objects.bulk_create(AuditEntry(project=each, **entry) for each in projects)
@@ -62,8 +63,10 @@ def _was_just_recorded(action: str, member: Membership) -> bool:
     return recent.filter(actor=member.user, action=action).exists()
 
 
-def record_request(request: HttpRequest, response: HttpResponseBase, member: Membership, role: Role) -> None:
-    """Every download, and every change through a reviewer's or manager's route, so that none is forgotten."""
+def record_request(
+    request: HttpRequest, response: HttpResponseBase, member: Membership, role: Role
+) -> None:
+    """Every download, and every change through a reviewer's or manager's route."""
     if response.status_code >= 400 or request.method == "HEAD" or _RECORDED in request.META:
         return
     deed = Deed(request, response, member.project, request.META.get(_THING))
@@ -84,6 +87,7 @@ def _signed_in(user: User, **_: Any) -> None:
 @receiver(user_login_failed)
 def _failed(credentials: dict[str, Any], request: HttpRequest | None = None, **_: Any) -> None:
     """A name that is nobody's may be a mistyped password, so it is not kept."""
-    locked_out = getattr(request, "axes_locked_out", False)  # or anyone could fill the log
-    if not locked_out and (user := User.objects.filter(username=credentials.get("username", "")).first()):
+    if getattr(request, "axes_locked_out", False):  # or anyone could fill the log
+        return
+    if user := User.objects.filter(username=credentials.get("username", "")).first():
         record("Wrong password", actor=None, subject=user)

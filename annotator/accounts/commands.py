@@ -15,7 +15,8 @@ class ProjectCommand(Command):
 
     def create_parser(self, prog_name: str, subcommand: str, **kwargs: Any) -> CommandParser:
         parser = super().create_parser(prog_name, subcommand, **kwargs)
-        parser.add_argument("--project", help="the project's name in its URL; needed only when there are several")
+        about = "the project's name in its URL; needed only when there are several"
+        parser.add_argument("--project", help=about)
         return parser
 
     def prepare(self, options: dict[str, Any]) -> None:

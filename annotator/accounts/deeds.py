@@ -88,7 +88,8 @@ class Deed:
     def made(self) -> str | None:
         """The thing that the answer leads to."""
         if self.by_api:
-            return thing_at(f"{self.request.path_info}{getattr(self.reply, 'id', '')}/", self.project)
+            new_id = getattr(self.reply, "id", "")
+            return thing_at(f"{self.request.path_info}{new_id}/", self.project)
         return thing_at(urlsplit(self.response.get("Location") or "").path, self.project)
 
     @cached_property

@@ -8,7 +8,8 @@ from annotator.accounts.models import Role, User
 
 def _word_passwords(first: forms.Field, second: forms.Field) -> None:
     first.help_text = "At least 8 characters, and not a common password."
-    second.label, second.help_text = "Password again", ""
+    second.label = "Password again"
+    second.help_text = ""
 
 
 class JoinForm(UserCreationForm[User]):
@@ -32,12 +33,13 @@ class ChangePasswordForm(PasswordChangeForm):
     revoke_tokens = forms.BooleanField(
         required=False,
         label="Also revoke my API tokens",
-        help_text="Tick this if someone else may have had your password. Scripts then need new tokens.",
+        help_text="Tick this if someone else may have had your password. "
+        "Scripts then need new tokens.",
     )
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
-        self.fields["old_password"].widget.attrs.pop("autofocus")  # most people come to the page for a token
+        self.fields["old_password"].widget.attrs.pop("autofocus")  # most people come for a token
         self.order_fields(["old_password", "new_password1", "new_password2"])
         if not self.user.tokens.exists():
             del self.fields["revoke_tokens"]

@@ -16,8 +16,9 @@ erased = Signal()
 
 
 def _known_in(project: Project) -> QuerySet[User]:
+    present = project.members.values("user")
     left = AuditEntry.objects.filter(project=project).values("subject")
-    return User.objects.filter(Q(pk__in=project.members.values("user")) | Q(pk__in=left), is_active=True)
+    return User.objects.filter(Q(pk__in=present) | Q(pk__in=left), is_active=True)
 
 
 def guests_called(project: Project, crowd_id: str) -> list[User]:
@@ -27,7 +28,7 @@ def guests_called(project: Project, crowd_id: str) -> list[User]:
 
 
 def find_person(project: Project, name: str) -> User:
-    """A member, a guest or a former member, by their name or participant id. An exact spelling comes first."""
+    """A member, guest or former member, by name or participant id. An exact spelling wins."""
     exact = _known_in(project).filter(Q(crowd_id="", username=name) | Q(crowd_id=name))
     found = list(exact[:2]) if name else []
     if len(found) > 1:
@@ -48,12 +49,15 @@ def erase(*, user: User, by: User) -> None:
     record("Erased an identity", actor=by, project=projects_that_knew(user), subject=user)
     for member in user.memberships.select_related("project"):
         change_role(member=member, role=None)
-    old_name, name = user.username, f"erased:{user.pk}"  # nobody can choose a name with a colon
+    old_name = user.username
     forget_attempts(username=old_name)
     user.tokens.all().delete()
-    user.username, user.crowd_id = name, name if user.is_guest else ""
+    user.username = f"erased:{user.pk}"  # nobody can choose a name with a colon
+    if user.is_guest:
+        user.crowd_id = user.username
     user.first_name = user.last_name = user.email = ""
-    user.is_active, user.last_login = False, None
+    user.is_active = False
+    user.last_login = None
     user.set_unusable_password()
     user.save()
     erased.send(User, user=user, old_name=old_name)

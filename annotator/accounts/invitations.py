@@ -8,7 +8,15 @@ from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.urls import reverse, set_script_prefix
 from django.utils import timezone
 
-from annotator.accounts.models import Invitation, Membership, Project, Role, User, hash_secret, new_secret
+from annotator.accounts.models import (
+    Invitation,
+    Membership,
+    Project,
+    Role,
+    User,
+    hash_secret,
+    new_secret,
+)
 from annotator.accounts.projects import change_of_roles, first_project, lock_project
 from annotator.errors import UserError
 
@@ -22,13 +30,14 @@ def invite(*, project: Project, role: Role, by: User | None) -> str:
     if by and not project.members.filter(user=by, role=Role.MANAGER).exists():
         raise UserError("Only a manager can invite people.")
     secret, secret_hash = new_secret()
-    project.invitations.create(role=role, secret_hash=secret_hash, created_by=by, expires=timezone.now() + LIFETIME)
+    expires = timezone.now() + LIFETIME
+    project.invitations.create(role=role, secret_hash=secret_hash, created_by=by, expires=expires)
     return reverse("join", args=[secret])
 
 
 @transaction.atomic
 def first_manager_path() -> str | None:
-    """A link for the first manager while nobody has an account. Several web processes each print their own."""
+    """A link for the first manager, while nobody has an account. Each web process makes its own."""
     if User.objects.exists():
         return None
     set_script_prefix(settings.FORCE_SCRIPT_NAME or "/")
@@ -36,8 +45,9 @@ def first_manager_path() -> str | None:
 
 
 def live_invitations() -> QuerySet[Invitation]:
-    maker = Membership.objects.filter(project=OuterRef("project"), user=OuterRef("created_by"), role=Role.MANAGER)
-    return Invitation.objects.filter(Q(created_by=None) | Q(Exists(maker)), expires__gt=timezone.now())
+    managers = Membership.objects.filter(project=OuterRef("project"), role=Role.MANAGER)
+    maker_manages = Q(Exists(managers.filter(user=OuterRef("created_by"))))
+    return Invitation.objects.filter(Q(created_by=None) | maker_manages, expires__gt=timezone.now())
 
 
 def find_invitation(secret: str) -> Invitation | None:

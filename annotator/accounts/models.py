@@ -31,12 +31,12 @@ class User(AbstractUser):
 
     @property
     def is_guest(self) -> bool:
-        """A guest has no password, stays an evaluator, and sees only the studies whose links they followed."""
+        """A guest has no password, stays an evaluator, and sees only studies joined by a link."""
         return bool(self.crowd_id)
 
     @property
     def browser_key(self) -> str:
-        """Names their unsent work in a browser. The time tells apart installations that have had one address."""
+        """Names their unsent work in a browser. The time tells installations at one URL apart."""
         return f"{self.pk}-{self.date_joined.timestamp():.0f}"
 
     @property
@@ -50,7 +50,9 @@ class User(AbstractUser):
 class Project(models.Model):
     slug = models.SlugField(unique=True)
     name = models.CharField(max_length=100)
-    demo_offered = models.BooleanField(default=False, help_text="Once true, `serve` does not load the demo again.")
+    demo_offered = models.BooleanField(
+        default=False, help_text="Once true, `serve` does not load the demo again."
+    )
 
     def __str__(self) -> str:
         return self.name
@@ -63,7 +65,9 @@ class Membership(models.Model):
     joined = models.DateTimeField(auto_now_add=True)
 
     class Meta:
-        constraints = [models.UniqueConstraint(fields=["project", "user"], name="one_role_a_project")]
+        constraints = [
+            models.UniqueConstraint(fields=["project", "user"], name="one_role_a_project")
+        ]
 
     def __str__(self) -> str:
         return f"{self.user} ({self.role})"
@@ -105,7 +109,9 @@ class PasswordLink(models.Model):
     project = models.ForeignKey(Project, models.CASCADE, related_name="+")
     user = models.ForeignKey(User, models.CASCADE, related_name="password_links")
     secret_hash = models.CharField(max_length=64, unique=True)
-    password_stamp = models.CharField(max_length=64, help_text="Ends the link when the password changes.")
+    password_stamp = models.CharField(
+        max_length=64, help_text="Ends the link when the password changes."
+    )
     created_by = models.ForeignKey(User, models.CASCADE, related_name="+")
     created = models.DateTimeField(auto_now_add=True)
     expires = models.DateTimeField()
@@ -120,7 +126,9 @@ class ApiToken(models.Model):
     secret_hash = models.CharField(max_length=64, unique=True)
     created = models.DateTimeField(auto_now_add=True)
     shut_out_of = models.ManyToManyField(
-        Project, related_name="+", help_text="The projects that its owner was removed from since it was made."
+        Project,
+        related_name="+",
+        help_text="The projects that its owner was removed from since it was made.",
     )
 
     def __str__(self) -> str:
@@ -128,7 +136,7 @@ class ApiToken(models.Model):
 
 
 class AuditEntry(models.Model):
-    """Who did what. People are named by reference alone, so erasing someone erases them here too."""
+    """Who did what. People are named by reference alone, so an erasure reaches here too."""
 
     project = models.ForeignKey(Project, models.CASCADE, related_name="audit_log")
     actor = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")

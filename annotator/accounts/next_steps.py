@@ -1,7 +1,7 @@
 """What a person can do next, for the home page.
 
-An app adds steps with a function marked `@source` in a module of its own called `steps`. It must make the same number
-of queries however much the project holds.
+An app adds steps with a function marked `@source` in a module of its own called `steps`.
+It must make the same number of queries however much the project holds.
 """
 
 from collections.abc import Callable, Iterable
@@ -53,4 +53,5 @@ def _discover() -> None:
 def next_steps(member: Membership) -> list[Step]:
     """The most urgent first."""
     _discover()
-    return sorted((step for each in _sources for step in each(member)), key=lambda step: (step.urgency, step.demo))
+    steps = (step for each in _sources for step in each(member))
+    return sorted(steps, key=lambda step: (step.urgency, step.demo))

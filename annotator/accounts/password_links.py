@@ -9,7 +9,15 @@ from django.urls import reverse
 from django.utils import timezone
 from django.utils.http import urlsafe_base64_encode
 
-from annotator.accounts.models import Membership, PasswordLink, Project, Role, User, hash_secret, new_secret
+from annotator.accounts.models import (
+    Membership,
+    PasswordLink,
+    Project,
+    Role,
+    User,
+    hash_secret,
+    new_secret,
+)
 from annotator.errors import UserError
 
 
@@ -21,7 +29,9 @@ def has_charge_of(user: User, manager: User) -> bool:
 
 def require_charge_of(user: User, manager: User) -> None:
     if not has_charge_of(user, manager):
-        raise UserError(f"{user} is also in a project that you do not manage. Ask whoever runs this Blocktalk.")
+        raise UserError(
+            f"{user} is also in a project that you do not manage. Ask whoever runs this Blocktalk."
+        )
 
 
 @transaction.atomic
@@ -75,7 +85,7 @@ def drop_dead_links(user: User) -> None:
 
 
 class StoredLinks:
-    """Stands in for Django's token generator, whose links are stored nowhere and cannot be revoked."""
+    """Stands in for Django's token generator, whose links are not stored and cannot be revoked."""
 
     def check_token(self, user: User, token: str | None) -> bool:
         return bool(_live(user.password_links.filter(secret_hash=hash_secret(token or ""))))

@@ -1,4 +1,4 @@
-"""The pages on which a manager invites people, looks after their accounts, and reads the audit log."""
+"""A manager's pages for inviting people, looking after accounts, and reading the audit log."""
 
 from django.contrib import messages
 from django.core.paginator import Paginator
@@ -29,19 +29,22 @@ def people(request: HttpRequest, member: Membership) -> HttpResponse:
     form = InviteForm(posted(request))
     if form.is_valid():
         role = Role(form.cleaned_data["role"])
-        paths = [invite(project=project, role=role, by=member.user) for _ in range(form.cleaned_data["count"])]
+        count = form.cleaned_data["count"]
+        paths = [invite(project=project, role=role, by=member.user) for _ in range(count)]
+        links = [public_url(request, path) for path in paths]
         # Through the session, so that reloading the page does not make the links a second time.
-        request.session["invited"] = {"role": role, "links": [public_url(request, path) for path in paths]}
-        action = f"Made {counted(len(paths), 'invitation')} for the role of {role}"
+        request.session["invited"] = {"role": role, "links": links}
+        action = f"Made {counted(count, 'invitation')} for the role of {role}"
         record(action, actor=member.user, project=project, request=request)
         return redirect(url("people", project))
+    invitations = live_invitations().filter(project=project)
     context = {
         "form": form,
         "invited": request.session.pop("invited", None),
         "reset": request.session.pop("reset", None),
         "roles": Role.choices,
         "members": project.members.filter(user__crowd_id="").select_related("user").order_by("pk"),
-        "invitations": live_invitations().filter(project=project).select_related("created_by").order_by("pk"),
+        "invitations": invitations.select_related("created_by").order_by("pk"),
         "password_links": live_links(project),
     }
     return render(request, "accounts/people.html", context)
@@ -76,7 +79,8 @@ def erase_person(request: HttpRequest, member: Membership) -> HttpResponse:
     erase(user=user, by=member.user)
     messages.success(request, f"They are now known only as {user}. Their work stays.")
     for other in guests_called(member.project, name):
-        messages.warning(request, f"The participant “{other}” is stored apart, and has not been erased.")
+        warning = f"The participant “{other}” is stored apart, and has not been erased."
+        messages.warning(request, warning)
     return redirect("start" if user == member.user else url("people", member.project))
 
 
@@ -115,8 +119,9 @@ def rename_project(request: HttpRequest, member: Membership) -> HttpResponse:
     form = NameForm(request.POST)
     if not form.is_valid():
         raise UserError("A project's name needs 1 to 100 characters.")
-    action = f"Renamed the project from {quoted(member.project)} to {quoted(form.cleaned_data['name'])}"
-    member.project.name = form.cleaned_data["name"]
+    name = form.cleaned_data["name"]
+    action = f"Renamed the project from {quoted(member.project)} to {quoted(name)}"
+    member.project.name = name
     member.project.save(update_fields=["name"])
     record(action, actor=member.user, project=member.project, request=request)
     return redirect(url("people", member.project))

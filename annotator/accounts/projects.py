@@ -14,7 +14,8 @@ from annotator.errors import UserError
 
 def first_project() -> Project:
     """The project that a new installation has."""
-    return Project.objects.order_by("pk").first() or Project.objects.get_or_create(slug="main", name="My project")[0]
+    oldest = Project.objects.order_by("pk").first()
+    return oldest or Project.objects.get_or_create(slug="main", name="My project")[0]
 
 
 def find_project(slug: str | None) -> Project:
@@ -35,7 +36,8 @@ def lock_project(project: Project) -> None:
 
 
 def managed_by(user: User) -> QuerySet[Project]:
-    return Project.objects.filter(pk__in=user.memberships.filter(role=Role.MANAGER).values("project"))
+    managed = user.memberships.filter(role=Role.MANAGER).values("project")
+    return Project.objects.filter(pk__in=managed)
 
 
 def change_of_roles(user: User) -> None:
@@ -63,10 +65,13 @@ def create_project(*, name: str, manager: User) -> Project:
 def change_role(*, member: Membership, role: Role | None) -> None:
     """With no role the person leaves the project. Their work stays."""
     lock_project(member.project)
-    if role != Role.MANAGER and not member.project.members.filter(role=Role.MANAGER).exclude(pk=member.pk).exists():
+    other_managers = member.project.members.filter(role=Role.MANAGER).exclude(pk=member.pk)
+    if role != Role.MANAGER and not other_managers.exists():
         raise UserError("A project needs a manager. Make someone else one first.")
     if member.user.is_guest and role not in (None, Role.EVALUATOR):
-        raise UserError("Someone who came by a crowd link has no password, so they can only be an evaluator.")
+        raise UserError(
+            "Someone who came by a crowd link has no password, so they can only be an evaluator."
+        )
     if role is None:
         member.delete()
         shut_out(user=member.user, project=member.project)

@@ -27,7 +27,7 @@ def revoke_tokens(user: User) -> None:
 
 
 def shut_out(*, user: User, project: Project) -> None:
-    """The tokens of someone who has left a project never open it again. They keep their other projects."""
+    """The tokens of someone who has left a project never open it again. They open the others."""
     if not user.memberships.exists():
         user.tokens.all().delete()
     for token in user.tokens.all():

@@ -33,7 +33,8 @@ def _not_for_guests(view: View) -> View:
     @wraps(view)
     def checked(request: HttpRequest, **kwargs: Any) -> HttpResponseBase:
         if current_user(request).is_guest:
-            return render(request, "accounts/guest.html", status=200 if request.method == "GET" else 403)
+            status = 200 if request.method == "GET" else 403
+            return render(request, "accounts/guest.html", status=status)
         return view(request, **kwargs)
 
     return checked
@@ -57,7 +58,8 @@ def projects(request: HttpRequest) -> HttpResponse:
         raise PermissionDenied(f"Only a {Role.MANAGER} can start a project.")
     if form.is_valid():
         return redirect(url("home", create_project(name=form.cleaned_data["name"], manager=user)))
-    return render(request, "accounts/projects.html", {"members": members, "form": form if can_create else None})
+    context = {"members": members, "form": form if can_create else None}
+    return render(request, "accounts/projects.html", context)
 
 
 @login_not_required
@@ -67,7 +69,7 @@ def join(request: HttpRequest, secret: str) -> HttpResponse:
     invitation = invitations.find_invitation(secret)
     if invitation is None:
         return render(request, "accounts/join.html", status=404)
-    # A guest is known by a participant id alone, which must never come to open more than their studies.
+    # A guest is known by a participant id alone, which must never open more than their studies.
     signed_in = request.user.is_authenticated and not current_user(request).is_guest
     posted = request.method == "POST"
     belongs = signed_in and invitation.project.members.filter(user=current_user(request)).exists()
@@ -81,7 +83,8 @@ def join(request: HttpRequest, secret: str) -> HttpResponse:
         record(f"Joined as {invitation.role}", actor=user, project=invitation.project, subject=user)
         login(request, user, BACKEND)
         return redirect(url("home", invitation.project))
-    return render(request, "accounts/join.html", {"invitation": invitation, "form": form, "belongs": belongs})
+    context = {"invitation": invitation, "form": form, "belongs": belongs}
+    return render(request, "accounts/join.html", context)
 
 
 @never_cache
@@ -90,7 +93,8 @@ def join(request: HttpRequest, secret: str) -> HttpResponse:
 def account(request: HttpRequest) -> HttpResponse:
     user = current_user(request)
     token_form = NameForm(request.POST if "name" in request.POST else None)
-    password_form = ChangePasswordForm(user, request.POST if "old_password" in request.POST else None)
+    password_data = request.POST if "old_password" in request.POST else None
+    password_form = ChangePasswordForm(user, password_data)
     if password_form.is_valid():
         update_session_auth_hash(request, password_form.save())
         record("Changed the password", actor=user, subject=user)

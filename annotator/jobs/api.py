@@ -37,20 +37,17 @@ class JobPage(Page[JobStatus]):
 
 def job_status(job: Job) -> JobStatus:
     queueing.settle_cancellation(job)
-    project, state, stage, done, total = job.project, job.state, job.stage, job.done, job.total
-    if state == Job.State.SPLIT:
-        parts = list(job.children.values_list("state", flat=True))
-        state, stage, done, total = Job.State.RUNNING, "Parts done", parts.count(Job.State.DONE), len(parts)
-    too_late = job.cancelling and state == Job.State.DONE
-    stopped = state in Job.STOPPED
+    project = job.project
+    too_late = job.cancelling and job.state == Job.State.DONE
+    stopped = job.state in Job.STOPPED
     obstacle = queueing.obstacle_to(job) if stopped else ""
-    return JobStatus(
+    status = JobStatus(
         job.pk,
         job.title,
-        state,
-        stage,
-        done,
-        total,
+        job.state,
+        job.stage,
+        job.done,
+        job.total,
         f"It was too late to cancel. {job.message}" if too_late else job.message,
         job.created,
         no_worker=job.is_active and not Worker.objects.alive().exists(),
@@ -61,12 +58,24 @@ def job_status(job: Job) -> JobStatus:
         cancelling=job.cancelling and job.is_active,
         obstacle=obstacle,
     )
+    if job.state == Job.State.SPLIT:
+        parts = list(job.children.values_list("state", flat=True))
+        status.state = Job.State.RUNNING
+        status.stage = "Parts done"
+        status.done = parts.count(Job.State.DONE)
+        status.total = len(parts)
+    return status
 
 
 class Jobs(ProjectAPI):
     role = Role.REVIEWER
 
-    @extend_schema(summary="List jobs, newest first", operation_id="jobs_list", parameters=PAGING, responses=JobPage)
+    @extend_schema(
+        summary="List jobs, newest first",
+        operation_id="jobs_list",
+        parameters=PAGING,
+        responses=JobPage,
+    )
     def get(self, request: Request) -> Response:
         return paginate(request, self.project.jobs.filter(parent=None).order_by("-pk"), job_status)
 
@@ -82,7 +91,10 @@ class OneJob(ProjectAPI):
 class CancelJob(ProjectAPI):
     @extend_schema(summary="Cancel a job", request=None, responses=JobStatus)
     def post(self, request: Request, pk: int) -> Response:
-        """Waits a few seconds for a running job to stop. If `cancelling` is still true, poll its `url`."""
+        """Waits a few seconds for a running job to stop.
+
+        If `cancelling` is still true, poll its `url`.
+        """
         job = get_object_or_404(self.project.jobs, pk=pk)
         queueing.cancel(job)
         queueing.wait_for_end(job)

@@ -41,7 +41,7 @@ def task(
     obstacle: Obstacle | None = None,
     keeps: str = "",
 ) -> Callable[[Work], Task]:
-    """Make a task of `function(project, progress, **arguments)`, which returns its outcome in words.
+    """Make a task of `function(project, progress, **arguments)`, which words its outcome.
 
     A task takes ids and must be safe to run twice, because a job is run again if its worker dies.
 

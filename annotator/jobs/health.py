@@ -24,10 +24,11 @@ _QUICKLY = {"socket_connect_timeout": 1, "socket_timeout": 1}
 
 def _broker_answers() -> bool:
     """It connects as Celery does, so the two cannot disagree."""
-    if settings.CELERY_BROKER_URL == FILES:
+    address = settings.CELERY_BROKER_URL
+    if address == FILES:
         return os.access(settings.BROKER_FOLDER, os.W_OK)
     try:
-        with app.connection_for_write(settings.CELERY_BROKER_URL, transport_options=_QUICKLY) as broker:
+        with app.connection_for_write(address, transport_options=_QUICKLY) as broker:
             return bool(broker.default_channel.client.ping())
     except Exception:  # kombu's, the Redis client's, or the TLS library's
         return False
@@ -55,11 +56,13 @@ def _disks_have_room() -> bool:
 @never_cache
 @require_safe
 def healthz(request: HttpRequest) -> JsonResponse:
-    """A load balancer should send people wherever the database answers, so only `?all` fails for the rest."""
+    """Only `?all` fails for more than the database, which is all that a load balancer needs."""
+    database = True
     try:
-        database, workers = True, Worker.objects.alive().count()
+        workers = Worker.objects.alive().count()
     except Error:
-        database, workers = False, 0
+        database = False
+        workers = 0
     broker = _broker_answers()
     room = _disks_have_room()
     well = database and ("all" not in request.GET or (broker and room and workers > 0))

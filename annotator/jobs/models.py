@@ -6,7 +6,7 @@ from django.utils import timezone
 
 from annotator.accounts.models import Project, User
 
-REMEMBERED = timedelta(days=3)  # a failure is shown, and its files kept, long enough to be seen after a weekend
+REMEMBERED = timedelta(days=3)  # a failure is shown, and its files are kept, past a weekend
 
 
 class Queue(models.TextChoices):
@@ -56,21 +56,29 @@ class Job(models.Model):
     task = models.CharField(max_length=100)
     arguments = models.JSONField(default=dict)
     queue = models.CharField(max_length=20, choices=Queue)
-    route = models.JSONField(default=list, help_text="The name and arguments of the page that shows the result.")
+    route = models.JSONField(
+        default=list, help_text="The name and arguments of the page that shows the result."
+    )
     created_by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
     created = models.DateTimeField(auto_now_add=True)
 
     state = models.CharField(max_length=10, choices=State, default=State.QUEUED, db_index=True)
     worker = models.ForeignKey(Worker, models.SET_NULL, null=True, related_name="jobs")
-    run = models.PositiveIntegerField(default=0, help_text="Counts claims. Only the latest run may write to the row.")
+    run = models.PositiveIntegerField(
+        default=0, help_text="Counts claims. Only the latest run may write to the row."
+    )
     crashes = models.PositiveIntegerField(default=0)
-    woken = models.DateTimeField(default=timezone.now, help_text="When the broker was last told of this job.")
+    woken = models.DateTimeField(
+        default=timezone.now, help_text="When the broker was last told of this job."
+    )
     stage = models.CharField(max_length=200, blank=True)
     done = models.BigIntegerField(default=0)
     total = models.BigIntegerField(null=True)
     message = models.TextField(blank=True, help_text="The outcome, or the error.")
     finished = models.DateTimeField(null=True)
-    cancelling = models.BooleanField(default=False, help_text="Someone asked it to stop while it ran.")
+    cancelling = models.BooleanField(
+        default=False, help_text="Someone asked it to stop while it ran."
+    )
     dismissed = models.BooleanField(default=False, help_text="Its failure is off the home page.")
 
     objects = JobQuerySet.as_manager()

@@ -8,7 +8,7 @@ from annotator.jobs.queueing import enqueue
 
 
 def hand_out(job: Job) -> bool:
-    """Queue the parts of a job that has just been claimed. False if it is to run whole, or its parts are done."""
+    """Queue the parts of a job just claimed. False if it is to run whole, or its parts are done."""
     task = TASKS[job.task]
     if task.split is None or job.parent_id or job.children.exists():
         return False

@@ -22,24 +22,29 @@ logger = logging.getLogger(__name__)
 MAX_CRASHES = 3
 REPORT_SECONDS = 0.3
 REWAKE = settings.SILENCE / 3
+_HOPELESS = f"This job was cut off {MAX_CRASHES} times. Its worker died, or lost the database."
 
 
 class _Reporter:
     def __init__(self, row: QuerySet[Job]) -> None:
-        self._row, self._stage, self._last = row, "", 0.0
+        self._row = row
+        self._stage = ""
+        self._last = 0.0
 
     def __call__(self, stage: str, done: int = 0, total: int | None = None) -> None:
         if stage != self._stage or time.monotonic() - self._last >= REPORT_SECONDS:
             wanted = self._row.filter(state=Job.State.RUNNING, cancelling=False)
             if not wanted.update(stage=stage[:200], done=done, total=total):
                 raise StoppedError
-            if stage != self._stage:  # on SQLite, the task's own transaction may have held up the heartbeat
+            # On SQLite, the task's own transaction may have held up the heartbeat.
+            if stage != self._stage:
                 Worker.objects.filter(jobs__in=self._row).update(heartbeat=timezone.now())
-            self._stage, self._last = stage, time.monotonic()
+            self._stage = stage
+            self._last = time.monotonic()
 
 
 def claim_next(worker: Worker, queue: str) -> Job | None:
-    """The oldest queued job. Of several workers that race for it, the conditional update lets one win."""
+    """The oldest queued job. If workers race for it, the conditional update lets one win."""
     while job := Job.objects.filter(state=Job.State.QUEUED, queue=queue).order_by("pk").first():
         unclaimed = Job.objects.filter(pk=job.pk, state=Job.State.QUEUED, run=job.run)
         job.run += 1
@@ -59,18 +64,22 @@ def run(job: Job) -> None:
         state = Job.State.DONE
     except StoppedError:
         row = row.filter(state=Job.State.RUNNING)
-        state, message = Job.State.CANCELLED, kept_by(job)
+        state = Job.State.CANCELLED
+        message = kept_by(job)
     except ObsoleteError as error:
-        state, message = Job.State.CANCELLED, str(error)
+        state = Job.State.CANCELLED
+        message = str(error)
     except UserError as error:
         logger.warning("Job %s failed: %s", job.pk, error, extra={"job": job.pk})
-        state, message = Job.State.FAILED, str(error)
+        state = Job.State.FAILED
+        message = str(error)
     except DATABASE_FAULTS:
         raise  # not the job's fault: the worker lets go of it, and it is run again
     except Exception as error:
         logger.exception("Job %s failed.", job.pk, extra={"job": job.pk})
         state = Job.State.FAILED
-        message = f"An unexpected fault stopped this job ({type(error).__name__}: {error}). The worker's log has more."
+        fault = f"{type(error).__name__}: {error}"
+        message = f"An unexpected fault stopped this job ({fault}). The worker's log has more."
     # This also overrules what was recorded while this worker was taken for dead.
     done = Coalesce("total", "done") if state == Job.State.DONE else F("done")
     message = mend("\n".join([message, *notes]))
@@ -88,14 +97,19 @@ def release(worker: Worker) -> None:
 
 
 def recover() -> None:
-    """Requeue the jobs of dead workers, and repeat wake-up messages that the broker may have lost."""
+    """Requeue the jobs of dead workers, and repeat wake-ups that the broker may have lost."""
     now = timezone.now()
     orphans = Job.objects.orphaned()
     if orphans.exists():
         end_unattended(orphans.filter(cancelling=True))
-        message = f"This job was cut off {MAX_CRASHES} times. Its worker died, or lost the database."
-        orphans.filter(crashes__gte=MAX_CRASHES - 1).update(state=Job.State.FAILED, message=message, finished=now)
-        orphans.update(state=Job.State.QUEUED, run=F("run") + 1, crashes=F("crashes") + 1, woken=now - 2 * REWAKE)
+        hopeless = orphans.filter(crashes__gte=MAX_CRASHES - 1)
+        hopeless.update(state=Job.State.FAILED, message=_HOPELESS, finished=now)
+        orphans.update(
+            state=Job.State.QUEUED,
+            run=F("run") + 1,
+            crashes=F("crashes") + 1,
+            woken=now - 2 * REWAKE,
+        )
     gather()
     waiting = Job.objects.filter(state=Job.State.QUEUED, woken__lt=now - REWAKE)
     for queue in set(waiting.values_list("queue", flat=True)):

@@ -13,6 +13,7 @@ from annotator.jobs.models import REMEMBERED, Job, Worker
 from annotator.wording import counted
 
 _MOST_FAILED = 3
+_NO_WORKER = "No worker is running. Start one with “blocktalk worker”."
 
 
 @source
@@ -20,7 +21,8 @@ def jobs(member: Membership) -> Iterator[Step]:
     """A failure is no longer shown once it is dismissed, or the same job has been started again."""
     if not member.manages:
         return
-    started, address = member.project.jobs.filter(parent=None), url("jobs", member.project)
+    started = member.project.jobs.filter(parent=None)
+    address = url("jobs", member.project)
     repeated = Exists(started.filter(title=OuterRef("title"), pk__gt=OuterRef("pk")))
     recent = started.filter(finished__gt=timezone.now() - REMEMBERED)
     failed = recent.filter(~repeated, state=Job.State.FAILED, dismissed=False)
@@ -34,13 +36,12 @@ def jobs(member: Membership) -> Iterator[Step]:
             dismiss_url=url("dismiss-job", member.project, job.pk),
             urgency=Urgency.TROUBLE,
         )
-    active, has_worker = started.filter(state__in=Job.ACTIVE).count(), Worker.objects.alive().exists()
+    active = started.filter(state__in=Job.ACTIVE).count()
+    has_worker = Worker.objects.alive().exists()
     if active:
         yield Step(
             title=f"{counted(active, 'job')} {'under way' if has_worker else 'waiting'}",
-            note="You can go on meanwhile."
-            if has_worker
-            else "No worker is running. Start one with “blocktalk worker”.",
+            note="You can go on meanwhile." if has_worker else _NO_WORKER,
             action="See the jobs",
             url=address,
             urgency=Urgency.NONE if has_worker else Urgency.TROUBLE,

@@ -20,7 +20,8 @@ def job_list(jobs: Iterable[Job]) -> list[Any]:
 
 @page(Role.MANAGER)
 def jobs(request: HttpRequest, member: Membership) -> HttpResponse:
-    rows = Paginator(member.project.jobs.filter(parent=None).order_by("-pk"), 25).get_page(request.GET.get("page"))
+    started = member.project.jobs.filter(parent=None).order_by("-pk")
+    rows = Paginator(started, 25).get_page(request.GET.get("page"))
     context = {"page": rows, "jobs": job_list(rows), "workers": Worker.objects.alive().count()}
     return render(request, "jobs/jobs.html", context)
 

@@ -27,11 +27,12 @@ class JobWorker:
 
     def __init__(self) -> None:
         self._presence = Presence("worker")
-        self.row = Worker.objects.create(name=f"{socket.gethostname()}:{os.getpid()}:{uuid4().hex[:6]}")
+        name = f"{socket.gethostname()}:{os.getpid()}:{uuid4().hex[:6]}"
+        self.row = Worker.objects.create(name=name)
         self._busy = {queue: threading.Lock() for queue in Queue.values}
 
     def drain(self, queue: str) -> None:
-        # A wake-up for a busy queue is dropped after a moment, so it cannot hold the other queue's thread.
+        # A wake-up for a busy queue is soon dropped, so it cannot hold the other queue's thread.
         if not self._busy[queue].acquire(timeout=0.5):
             return
         try:
@@ -44,7 +45,7 @@ class JobWorker:
             self._busy[queue].release()
 
     def _let_go(self) -> None:
-        """Disown the jobs whose end could not be recorded, so that they are requeued like a dead worker's."""
+        """Disown jobs whose end could not be recorded, so they are requeued as a dead worker's."""
         for queue in Queue.values:
             held = self.row.jobs.filter(queue=queue, state=Job.State.RUNNING)
             if self._busy[queue].acquire(blocking=False):
@@ -77,9 +78,12 @@ class JobWorker:
         def wake(queue: str) -> None:
             self.drain(queue)
 
+        def begin_leaving(**_: Any) -> None:
+            threading.Thread(target=self.leave).start()
+
         app.task(name=WAKE_TASK)(wake)
         signals.setup_logging.connect(lambda **_: None, weak=False)  # keep Django's logging
-        signals.worker_shutting_down.connect(lambda **_: threading.Thread(target=self.leave).start(), weak=False)
+        signals.worker_shutting_down.connect(begin_leaving, weak=False)
         threading.Thread(target=self._beat, daemon=True).start()
         threading.Thread(target=keep_doing_chores, daemon=True).start()
         app.Worker(

@@ -1,4 +1,4 @@
-"""What every API route shares. Bodies are msgspec types, which validate, render and document them."""
+"""What API routes share. Bodies are msgspec types, which validate, render and document them."""
 
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, Generic, TypeVar
@@ -17,10 +17,13 @@ from annotator.formats.decoding import check_texts, decode_json
 T = TypeVar("T")
 R = TypeVar("R")
 
-PAGE_SIZE, LARGEST_PAGE = 100, 10_000
+PAGE_SIZE = 100
+LARGEST_PAGE = 10_000
 PAGING = [
     OpenApiParameter("page", int, description="Counted from 1."),
-    OpenApiParameter("page_size", int, description=f"{PAGE_SIZE} by default, and at most {LARGEST_PAGE:,}."),
+    OpenApiParameter(
+        "page_size", int, description=f"{PAGE_SIZE} by default, and at most {LARGEST_PAGE:,}."
+    ),
 ]
 
 
@@ -32,11 +35,13 @@ def body(request: Request, shape: type[T]) -> T:
 def handle_error(error: Exception, context: Mapping[str, Any]) -> Response | None:
     """Every error is `{"error": {"code", "message", …}}`."""
     if isinstance(error, UserError):
-        return Response({"error": {"code": error.code, "message": str(error), **error.details}}, status=error.status)
+        fault = {"code": error.code, "message": str(error), **error.details}
+        return Response({"error": fault}, status=error.status)
     response = views.exception_handler(error, dict(context))
     if response is not None:
         detail = response.data["detail"]
-        message = "There is no such thing in this project." if response.status_code == 404 else str(detail)
+        missing = response.status_code == 404
+        message = "There is no such thing in this project." if missing else str(detail)
         response.data = {"error": {"code": detail.code, "message": message}}
     return response
 
@@ -48,10 +53,14 @@ class Page(msgspec.Struct, Generic[T]):
 
 
 def paginate(
-    request: Request, rows: QuerySet[Any, R] | Sequence[R], show: Callable[[R], object] = lambda row: row
+    request: Request,
+    rows: QuerySet[Any, R] | Sequence[R],
+    show: Callable[[R], object] = lambda row: row,
 ) -> Response:
     pages = PageNumberPagination()
-    pages.page_size, pages.max_page_size, pages.page_size_query_param = PAGE_SIZE, LARGEST_PAGE, "page_size"
+    pages.page_size = PAGE_SIZE
+    pages.max_page_size = LARGEST_PAGE
+    pages.page_size_query_param = "page_size"
     listed: Any = rows  # the paginator takes a list as it takes a query set
     shown: list[R] = pages.paginate_queryset(listed, request) or []
     assert pages.page is not None

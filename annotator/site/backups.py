@@ -1,7 +1,7 @@
-"""The backup file: every table as JSON Lines in one zip, with the migrations that it was made under.
+"""The backup file: every table as JSON Lines in one zip, with the migrations it was made under.
 
-Rows are read and written through the models as those migrations left them, not through today's. So any later
-version, on either database, can load a backup and then migrate it.
+Rows are read and written through the models as those migrations left them, not through today's.
+So any later version, on either database, can load a backup and then migrate it.
 """
 
 import os
@@ -59,7 +59,8 @@ def models_by_table(migrations: Migrations) -> dict[str, type[Model]]:
 def applied_migrations() -> Migrations:
     applied = sorted(MigrationRecorder(connection).applied_migrations())
     if unknown := set(applied) - MigrationLoader(None).graph.nodes.keys():
-        raise UserError(f"A newer Blocktalk has used this database ({'.'.join(min(unknown))}). Upgrade this one.")
+        newer = ".".join(min(unknown))
+        raise UserError(f"A newer Blocktalk has used this database ({newer}). Upgrade this one.")
     return applied
 
 
@@ -69,9 +70,11 @@ def _snapshot() -> Iterator[None]:
     if connection.in_atomic_block:
         yield
         return
-    sqlite = connection.vendor == "sqlite"
+    mode = (
+        "DEFERRED" if connection.vendor == "sqlite" else "ISOLATION LEVEL REPEATABLE READ READ ONLY"
+    )
     with connection.cursor() as cursor:
-        cursor.execute("BEGIN DEFERRED" if sqlite else "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY")
+        cursor.execute(f"BEGIN {mode}")
         try:
             yield
         finally:
@@ -79,19 +82,27 @@ def _snapshot() -> Iterator[None]:
 
 
 def _dump(archive: zipfile.ZipFile, progress: Progress) -> int:
-    migrations, tables = applied_migrations(), {}
+    migrations = applied_migrations()
+    tables = {}
     models = models_by_table(migrations)
     for done, (table, model) in enumerate(sorted(models.items())):
         progress("Backing up", done, len(models))
         if table in NOT_KEPT:
             continue
-        columns, rows = [field.attname for field in model._meta.local_concrete_fields], 0
+        columns = [field.attname for field in model._meta.local_concrete_fields]
+        rows = 0
         with archive.open(f"{table}.jsonl", "w", force_zip64=True) as file:
             for row in model._base_manager.order_by("pk").values_list(*columns).iterator(BATCH):
                 file.write(encode_row(row) + b"\n")
                 rows += 1
         tables[table] = Table(columns, rows)
-    manifest = Manifest(format="blocktalk-backup", version=1, made=timezone.now(), migrations=migrations, tables=tables)
+    manifest = Manifest(
+        format="blocktalk-backup",
+        version=1,
+        made=timezone.now(),
+        migrations=migrations,
+        tables=tables,
+    )
     archive.writestr(MANIFEST, msgspec.json.format(msgspec.json.encode(manifest)))
     return sum(table.rows for table in tables.values())
 
@@ -108,7 +119,8 @@ def write_backup(path: Path, progress: Progress = silent) -> int:
         try:
             with partial.open("wb") as file:
                 locks.lock(file, locks.LOCK_EX)  # which tells it from one that was abandoned
-                with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=3) as archive, _snapshot():
+                archive = zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=3)
+                with archive, _snapshot():
                     rows = _dump(archive, progress)
                 file.flush()
                 os.fsync(file.fileno())

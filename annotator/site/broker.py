@@ -7,7 +7,7 @@ FILES = "filesystem://localhost"
 
 
 def broker_url(redis_url: str) -> str:
-    """Celery would take any certificate from a `rediss://` server unless the address said otherwise."""
+    """Celery takes any certificate from a `rediss://` server unless the address says otherwise."""
     if not redis_url.startswith("rediss://"):
         return redis_url or FILES
     parts = urlsplit(redis_url)

@@ -34,9 +34,9 @@ class Utility(ManagementUtility):
 
 def main() -> None:
     gc.set_threshold(10_000)  # by default, collecting takes a fifth of the start
-    os.environ["DJANGO_SETTINGS_MODULE"] = "annotator.site.settings"  # a shell may name another project's
+    os.environ["DJANGO_SETTINGS_MODULE"] = "annotator.site.settings"  # a shell may name others
     if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="replace")  # a console that lacks a character must not fail the command
+        sys.stdout.reconfigure(errors="replace")  # a console may lack a character
     try:
         if sys.argv[1:] in (["--version"], ["version"]):
             print(f"Blocktalk {version('blocktalk')}")

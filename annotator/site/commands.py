@@ -19,8 +19,8 @@ _CANNOT_WRITE = (errno.EACCES, errno.EPERM, errno.EROFS, errno.ENOSPC)
 
 
 class Command(BaseCommand):
-    """Shows progress on standard error, and turns a `UserError`, or a fault of the disk or the database, into one
-    message and a non-zero exit."""
+    """Shows progress on standard error. A `UserError`, or a fault of the disk or the database,
+    becomes one message and a non-zero exit."""
 
     requires_system_checks = ()
     suppressed_base_arguments = {
@@ -43,11 +43,13 @@ class Command(BaseCommand):
         except UserError as error:
             raise CommandError(str(error)) from error
         except DATABASE_FAULTS as error:
-            raise CommandError(f"The database failed: {str(error).strip().splitlines()[0]}") from error
+            cause = str(error).strip().splitlines()[0]
+            raise CommandError(f"The database failed: {cause}") from error
         except OSError as error:
             if error.errno not in _CANNOT_WRITE:
                 raise
-            raise CommandError(f"Cannot use {error.filename or 'the disk'} ({error.strerror}).") from error
+            place = error.filename or "the disk"
+            raise CommandError(f"Cannot use {place} ({error.strerror}).") from error
         finally:
             self._end_stage()
 
@@ -57,7 +59,8 @@ class Command(BaseCommand):
     def progress(self, stage: str, done: int = 0, total: int | None = None) -> None:
         if self._bar is None or stage != self._stage:
             self._end_stage()
-            self._stage, self._bar = stage, tqdm(desc=stage, total=total, unit="", delay=1, mininterval=0.5)
+            self._stage = stage
+            self._bar = tqdm(desc=stage, total=total, unit="", delay=1, mininterval=0.5)
         self._bar.update(done - self._bar.n)
 
     def _end_stage(self) -> None:

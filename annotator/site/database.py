@@ -18,9 +18,10 @@ from annotator.site.migrating import Migrate, all_or_nothing, discard_unfinished
 
 logger = logging.getLogger(__name__)
 
-# Any number that no other user of the database takes. A pooler may still hold release 0.1.0's, 0x626C6F636B.
+# Any number that no other user of the database takes.
+# A pooler may still hold release 0.1.0's, 0x626C6F636B.
 _LOCK = 0x626C6F636B32
-_NO_RIGHTS = ("42501", "3F000")  # PostgreSQL's codes for "permission denied" and "no schema to create in"
+_NO_RIGHTS = ("42501", "3F000")  # PostgreSQL's "permission denied" and "no schema to create in"
 
 
 def _first_line(error: BaseException) -> str:
@@ -38,17 +39,19 @@ def _explaining_rights() -> Iterator[None]:
             cause = cause.__context__
         if cause is None:
             raise
-        user, name = connection.connection.info.user, connection.connection.info.dbname
+        info = connection.connection.info
         raise UserError(
-            f'The PostgreSQL user "{user}" lacks rights in the database "{name}" ({_first_line(cause)}). '
+            f'The PostgreSQL user "{info.user}" lacks rights in the database "{info.dbname}" '
+            f"({_first_line(cause)}). "
             "It must be able to create tables there, and own those that Blocktalk has made. "
-            f'For a new database, have its owner run this in it: GRANT ALL ON SCHEMA public TO "{user}";'
+            "For a new database, have its owner run this in it: "
+            f'GRANT ALL ON SCHEMA public TO "{info.user}";'
         ) from None
 
 
 @contextmanager
 def _lock_other_hosts() -> Iterator[None]:
-    """The lock ends with its transaction. A session's lock would stay behind in a pooler's connection."""
+    """The lock ends with its transaction. A session's would stay in a pooler's connection."""
     if connection.vendor != "postgresql":
         yield
         return
@@ -60,12 +63,13 @@ def _lock_other_hosts() -> Iterator[None]:
 
 @contextmanager
 def schema_lock() -> Iterator[None]:
-    """Open the database, and keep others from changing its schema: several processes or hosts may start together."""
+    """Open the database, and keep processes that start together from changing its schema."""
     try:
         settings.BROKER_FOLDER.mkdir(parents=True, exist_ok=True)
         lock = (settings.HOME / "migrate.lock").open("wb")
     except OSError as error:
-        raise UserError(f"Cannot write to {settings.HOME} ({error.strerror}). Set BLOCKTALK_HOME.") from None
+        message = f"Cannot write to {settings.HOME} ({error.strerror}). Set BLOCKTALK_HOME."
+        raise UserError(message) from None
     with lock:
         locks.lock(lock, locks.LOCK_EX)
         file = Path(connection.settings_dict["NAME"])
@@ -88,7 +92,8 @@ def is_behind() -> bool:
 def prepare_upgrade() -> None:
     discard_unfinished_start()
     if applied_migrations() and connection.vendor == "sqlite":
-        logger.warning("Upgrading the database. It was first backed up to %s.", safety_backup("upgrade"))
+        backup = safety_backup("upgrade")
+        logger.warning("Upgrading the database. It was first backed up to %s.", backup)
 
 
 def prepare_database() -> None:

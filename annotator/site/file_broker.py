@@ -8,7 +8,7 @@ from kombu.transport import filesystem
 
 class Channel(filesystem.Channel):
     def _get(self, queue: str, timeout: float | None = None) -> Any:
-        """A file can be taken before it is written, or on a full disk. It was a wake-up, and those are repeated."""
+        """A file can be taken unwritten, or on a full disk. It is a wake-up, which is repeated."""
         try:
             return super()._get(queue)  # type: ignore[no-untyped-call]
         except ValueError:

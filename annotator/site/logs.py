@@ -36,7 +36,9 @@ class JSONFormatter(logging.Formatter):
             "process": record.process,
             "message": redact(record.getMessage()),
         }
-        line |= {name: value for name in ("job", "status_code") if (value := getattr(record, name, None))}
+        for name in ("job", "status_code"):
+            if value := getattr(record, name, None):
+                line[name] = value
         if record.exc_info:
             line["exception"] = redact(self.formatException(record.exc_info))
         return json.dumps(line)

@@ -30,7 +30,8 @@ def static_fingerprint() -> str:
     It is part of the static URL. Browsers can then cache for ever, and modules still import each
     other by plain relative names.
     """
-    digest = hashlib.sha256(" ".join(map(version, ("plotly", "django", "drf-spectacular-sidecar"))).encode())
+    versions = map(version, ("plotly", "django", "drf-spectacular-sidecar"))
+    digest = hashlib.sha256(" ".join(versions).encode())
     folder = asset_folder("static")
     for path in sorted(folder.rglob("*.*")):
         digest.update(path.relative_to(folder).as_posix().encode() + path.read_bytes())
@@ -43,7 +44,8 @@ def secret_key(home: Path) -> str:
     Where the home cannot be written the key lasts for this process, so commands that work on files
     alone still run. The others stop when they prepare the database.
     """
-    path, key = home / "secret_key", secrets.token_urlsafe(48)
+    path = home / "secret_key"
+    key = secrets.token_urlsafe(48)
     with suppress(OSError):
         if not path.exists():
             home.mkdir(parents=True, exist_ok=True, mode=0o700)

@@ -1,7 +1,7 @@
 """Queries whose SQL is built once, for the few that every judgment runs.
 
-Django takes ten times as long to build a small query as the database takes to answer it. Everywhere else, use
-querysets as they are.
+Django takes ten times as long to build a small query as the database takes to answer it.
+Everywhere else, use querysets as they are.
 """
 
 from collections.abc import Callable
@@ -35,9 +35,14 @@ class _Compiled:
         self._converters = compiler.get_converters([column for column, *_ in compiler.select])
         self._model: Any = None
         if compiler.klass_info and rows._iterable_class is ModelIterable:
-            # What `select_related` uses to hang a model on its parent. Here the parent is the list of results.
-            root = {"from_parent": False, "local_setter": list.append, "remote_setter": lambda *_: None}
-            self._model = RelatedPopulator(compiler.klass_info | root, compiler.select, DEFAULT_DB_ALIAS)  # type: ignore[call-arg]
+            # `select_related` hangs a model on its parent so. Here that is the list of results.
+            root = compiler.klass_info | {
+                "from_parent": False,
+                "local_setter": list.append,
+                "remote_setter": lambda *_: None,
+            }
+            populator: Any = RelatedPopulator  # the stubs have another signature
+            self._model = populator(root, compiler.select, DEFAULT_DB_ALIAS)
 
     def read(self, rows: list[Any]) -> list[Any]:
         if self._converters:
@@ -51,22 +56,27 @@ class _Compiled:
 
 
 class Prepared(Generic[Row]):
-    """Decorates a function that returns a queryset of models, without annotations, or of `values_list` tuples.
+    """Decorates a function that returns a queryset of unannotated models or `values_list` tuples.
 
-    The function is called once, with a `Blank` for each positional argument, so it must not look at them. It may look
-    at keyword arguments: each combination of their values gets its own SQL.
+    The function is called once, with a `Blank` for each positional argument, so it must not look
+    at them. It may look at keyword arguments: each combination of their values gets its own SQL.
     """
 
     def __init__(self, build: Callable[..., QuerySet[Any, Row]]) -> None:
         self.build = build
-        self._compiled = cache(lambda count, **variant: _Compiled(build(*map(Blank, range(count)), **variant)))
+        self._compiled = cache(self._compile)
+
+    def _compile(self, count: int, **variant: bool) -> _Compiled:
+        return _Compiled(self.build(*map(Blank, range(count)), **variant))
 
     def __call__(self, *arguments: Argument, **variant: bool) -> list[Row]:
-        connection, query = connections[DEFAULT_DB_ALIAS], self._compiled(len(arguments), **variant)
+        connection = connections[DEFAULT_DB_ALIAS]
+        query = self._compiled(len(arguments), **variant)
         adapt = connection.ops.adapt_datetimefield_value
         values = [adapt(each) if isinstance(each, datetime) else each for each in arguments]
+        filled = [values[p.index] if isinstance(p, Blank) else p for p in query.parameters]
         with connection.cursor() as cursor:
-            cursor.execute(query.sql, [values[p.index] if isinstance(p, Blank) else p for p in query.parameters])
+            cursor.execute(query.sql, filled)
             return query.read(cursor.fetchall())
 
     def first(self, *arguments: Argument, **variant: bool) -> Row | None:

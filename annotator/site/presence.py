@@ -81,7 +81,8 @@ def _require_silence(progress: Progress) -> None:
     """A process that was killed leaves a recent beat too, so only its next shows that it runs."""
     if Process._meta.db_table not in connection.introspection.table_names():
         return
-    first, began = _recent_beats(), time.monotonic()
+    first = _recent_beats()
+    began = time.monotonic()
     while beats := _recent_beats():
         waited = time.monotonic() - began
         if not beats.items() <= first.items():
@@ -100,4 +101,5 @@ def require_nobody(progress: Progress) -> None:
         return
     with _lock_file() as file:
         if not locks.lock(file, locks.LOCK_EX | locks.LOCK_NB):
-            raise UserError(f"This database is in use by a server or a worker on this machine. {_ADVICE}")
+            users = "a server or a worker on this machine"
+            raise UserError(f"This database is in use by {users}. {_ADVICE}")

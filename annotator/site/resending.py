@@ -43,7 +43,7 @@ class Receipt(msgspec.Struct):
 
 
 def was_refused(request: HttpRequest) -> bool:
-    """Whether the view told of an error and of no success. Reading messages publicly uses them up."""
+    """Whether the view told of an error and no success. The public way uses the messages up."""
     queued = getattr(messages.get_messages(request), "_queued_messages", [])
     levels = {message.level for message in queued}
     return messages.ERROR in levels and messages.SUCCESS not in levels
@@ -96,7 +96,8 @@ def _settle(request: HttpRequest, response: HttpResponse, key: str, held: dict[s
         row.delete()
         return
     given = {name: cookie.value for name, cookie in response.cookies.items()}
-    before, after = _browser(request.COOKIES), _browser(request.COOKIES | given)
+    before = _browser(request.COOKIES)
+    after = _browser(request.COOKIES | given)
     cookies = [cookie.OutputString() for cookie in response.cookies.values()]
     receipt = Receipt([before, after], response.url, cookies)
     if before == after:

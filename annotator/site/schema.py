@@ -25,9 +25,11 @@ class StructSchema(OpenApiSerializerExtension):  # type: ignore[no-untyped-call]
         return self.get_name(auto_schema, direction)
 
     def map_serializer(self, auto_schema: AutoSchema, direction: Direction) -> dict[str, Any]:
-        _, parts = msgspec.json.schema_components([self.target], ref_template="#/components/schemas/{name}")
+        template = "#/components/schemas/{name}"
+        _, parts = msgspec.json.schema_components([self.target], ref_template=template)
         for name, schema in parts.items():
-            component = ResolvedComponent(name, ResolvedComponent.SCHEMA, schema, name)  # type: ignore[no-untyped-call]
+            kind = ResolvedComponent.SCHEMA
+            component = ResolvedComponent(name, kind, schema, name)  # type: ignore[no-untyped-call]
             auto_schema.registry.register_on_missing(component)
             if auto_schema.registry[component].schema not in (None, schema):
                 warn(f"Two different types are called {name}.")
@@ -51,7 +53,8 @@ _ERROR = {
 
 def multipart(*required: str, **fields: Mapping[str, Any]) -> dict[str, Any]:
     """The `request` of a route that takes files."""
-    return {"multipart/form-data": {"type": "object", "properties": fields, "required": list(required)}}
+    schema = {"type": "object", "properties": fields, "required": list(required)}
+    return {"multipart/form-data": schema}
 
 
 def form_parameters(form: type[Form]) -> list[OpenApiParameter]:

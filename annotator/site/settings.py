@@ -21,7 +21,10 @@ for _name, (_pattern, _wanted) in {
     "BLOCKTALK_PROXIES": (r"[0-9]+", "a whole number"),
     "BLOCKTALK_REQUESTS_PER_MINUTE": (r"[1-9][0-9]*", "a whole number above 0"),
     "BLOCKTALK_SILENCE_SECONDS": (r"[1-9][0-9]{0,3}", "a whole number from 1 to 9999"),
-    "DATABASE_URL": (r"(postgres|postgresql|sqlite)://.*", "an address such as postgres://user:password@host/name"),
+    "DATABASE_URL": (
+        r"(postgres|postgresql|sqlite)://.*",
+        "an address such as postgres://user:password@host/name",
+    ),
     "REDIS_URL": (r"rediss?://.*", "an address such as redis://host/0"),
 }.items():
     if env.str(_name, "") and not re.fullmatch(_pattern, env.str(_name)):
@@ -29,7 +32,8 @@ for _name, (_pattern, _wanted) in {
 if env.str("DATABASE_URL", "").startswith("postgres") and not find_spec("psycopg"):
     sys.exit('PostgreSQL needs its driver. Install it with: pip install "psycopg[binary]"')
 
-HOME = Path(env.str("BLOCKTALK_HOME", "") or user_data_dir("blocktalk", appauthor=False)).expanduser().resolve()
+_home = env.str("BLOCKTALK_HOME", "") or user_data_dir("blocktalk", appauthor=False)
+HOME = Path(_home).expanduser().resolve()
 PUBLIC_URL = env.str("BLOCKTALK_URL", "").rstrip("/")
 _public = urlsplit(PUBLIC_URL)
 
@@ -38,14 +42,16 @@ DEBUG = False
 ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *filter(None, [_public.hostname])]
 FORCE_SCRIPT_NAME = _public.path or None
 CSRF_TRUSTED_ORIGINS = [f"{_public.scheme}://{_public.netloc}"] if PUBLIC_URL else []
-SESSION_COOKIE_NAME, CSRF_COOKIE_NAME = "blocktalk_session", "blocktalk_csrf"
+SESSION_COOKIE_NAME = "blocktalk_session"
+CSRF_COOKIE_NAME = "blocktalk_csrf"
 SESSION_COOKIE_PATH = CSRF_COOKIE_PATH = _public.path or "/"
 SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SECURE_SSL_REDIRECT = _public.scheme == "https"
 SECURE_HSTS_SECONDS = 30 * 24 * 3600 if SECURE_SSL_REDIRECT else 0
-# HSTS for subdomains and for browsers' built-in lists is the domain owner's to decide. We may have only a sub-path.
+# HSTS for subdomains and browsers' lists is for the domain's owner. We may have only a sub-path.
 SILENCED_SYSTEM_CHECKS = ["security.W005", "security.W021"]
 REQUESTS_PER_MINUTE = int(env.str("BLOCKTALK_REQUESTS_PER_MINUTE", "") or 3000)
-PROXIES = int(env.str("BLOCKTALK_PROXIES", "") or 0)  # how many stand in front, each adding to X-Forwarded-For
+# How many stand in front, each adding to X-Forwarded-For.
+PROXIES = int(env.str("BLOCKTALK_PROXIES", "") or 0)
 # A worker or a server that has not been heard from for this long is taken for dead.
 SILENCE = timedelta(seconds=int(env.str("BLOCKTALK_SILENCE_SECONDS", "") or 30))
 
@@ -98,7 +104,10 @@ TEMPLATES = [
         "DIRS": [paths.asset_folder("templates")],
         "APP_DIRS": True,
         "OPTIONS": {
-            "builtins": ["django.templatetags.static", "django.contrib.humanize.templatetags.humanize"],
+            "builtins": [
+                "django.templatetags.static",
+                "django.contrib.humanize.templatetags.humanize",
+            ],
             "context_processors": [
                 "django.template.context_processors.request",
                 "django.contrib.auth.context_processors.auth",
@@ -126,8 +135,13 @@ if DATABASES["default"]["ENGINE"].endswith("sqlite3"):
     }
 else:
     DATABASES["default"]["ENGINE"] = "annotator.site.postgres"
-    DATABASES["default"]["OPTIONS"] = {"connect_timeout": 10} | DATABASES["default"].get("OPTIONS", {})
-CACHES = {"default": {"BACKEND": "django.core.cache.backends.locmem.LocMemCache", "OPTIONS": {"MAX_ENTRIES": 20_000}}}
+    DATABASES["default"].setdefault("OPTIONS", {}).setdefault("connect_timeout", 10)
+CACHES = {
+    "default": {
+        "BACKEND": "django.core.cache.backends.locmem.LocMemCache",
+        "OPTIONS": {"MAX_ENTRIES": 20_000},
+    }
+}
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
 STORAGES = {
@@ -137,10 +151,11 @@ STORAGES = {
 _fingerprint = paths.static_fingerprint()
 STATIC_URL = f"{_public.path}/static/{_fingerprint}/"
 STATIC_ROOT = HOME / "static" / _fingerprint
+_sidecar = paths.package_folder("drf_spectacular_sidecar", "static/drf_spectacular_sidecar")
 STATICFILES_DIRS = [
     paths.asset_folder("static"),
     ("plotly", paths.package_folder("plotly", "package_data")),
-    ("swagger", paths.package_folder("drf_spectacular_sidecar", "static/drf_spectacular_sidecar/swagger-ui-dist")),
+    ("swagger", _sidecar / "swagger-ui-dist"),
 ]
 WHITENOISE_IMMUTABLE_FILE_TEST = "."
 DATA_UPLOAD_MAX_MEMORY_SIZE = 16 * 2**20
@@ -148,7 +163,10 @@ DATA_UPLOAD_MAX_NUMBER_FIELDS = 20_000
 DATA_UPLOAD_MAX_NUMBER_FILES = 1_000
 
 AUTH_USER_MODEL = "accounts.User"
-AUTHENTICATION_BACKENDS = ["axes.backends.AxesStandaloneBackend", "annotator.accounts.backends.Backend"]
+AUTHENTICATION_BACKENDS = [
+    "axes.backends.AxesStandaloneBackend",
+    "annotator.accounts.backends.Backend",
+]
 SESSION_ENGINE = "annotator.site.sessions"
 AUTH_PASSWORD_VALIDATORS = [
     {"NAME": f"django.contrib.auth.password_validation.{name}Validator"}
@@ -206,7 +224,7 @@ CELERY_BROKER_TRANSPORT_OPTIONS: dict[str, Any] = {
     "socket_connect_timeout": 2,
     "socket_timeout": 5,
     "max_retries": 0,
-    "global_keyprefix": f"blocktalk:{DATABASES['default']['NAME']}:",  # so installations can share a Redis
+    "global_keyprefix": f"blocktalk:{DATABASES['default']['NAME']}:",  # others may share the Redis
 }
 if CELERY_BROKER_URL == broker.FILES:
     CELERY_BROKER_TRANSPORT_OPTIONS = {
@@ -217,16 +235,22 @@ if CELERY_BROKER_URL == broker.FILES:
     }
 CELERY_BROKER_CONNECTION_MAX_RETRIES = None
 CELERY_TASK_IGNORE_RESULT = True
-CELERY_TASK_PUBLISH_RETRY = CELERY_WORKER_ENABLE_REMOTE_CONTROL = CELERY_WORKER_HIJACK_ROOT_LOGGER = False
+CELERY_TASK_PUBLISH_RETRY = False
+CELERY_WORKER_ENABLE_REMOTE_CONTROL = False
+CELERY_WORKER_HIJACK_ROOT_LOGGER = False
 
+_formatter = "text" if sys.stderr.isatty() else "json"
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
     "formatters": {
-        "text": {"class": "annotator.site.logs.TextFormatter", "format": "%(asctime)s %(levelname)s %(message)s"},
+        "text": {
+            "class": "annotator.site.logs.TextFormatter",
+            "format": "%(asctime)s %(levelname)s %(message)s",
+        },
         "json": {"class": "annotator.site.logs.JSONFormatter"},
     },
-    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "text" if sys.stderr.isatty() else "json"}},
+    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": _formatter}},
     "root": {"handlers": ["stderr"], "level": "WARNING"},
     "loggers": {"django.request": {"level": "ERROR"}, "waitress.queue": {"level": "ERROR"}},
 }

@@ -20,7 +20,7 @@ logger = logging.getLogger(__name__)
 
 
 def _takes_form(request: HttpRequest, view: object) -> bool:
-    """Most API routes read their body as JSON, whatever its stated type, and `api.body` checks that."""
+    """Most API routes read their body as JSON, whatever its stated type. `api.body` checks that."""
     parsers = getattr(getattr(view, "cls", None), "parser_classes", None)
     if parsers is None:
         return True
@@ -39,8 +39,9 @@ def _texts(request: HttpRequest, view: object) -> Iterator[tuple[str, str]]:
 
 
 def _mend_query(request: HttpRequest) -> None:
-    """A page's query only chooses what it shows, and whoever follows a link may not have written it."""
-    if any(UNSTORABLE.search(text) for name, values in request.GET.lists() for text in (name, *values)):
+    """A query only chooses what a page shows, and a link's reader may not have written it."""
+    texts = (text for name, values in request.GET.lists() for text in (name, *values))
+    if any(map(UNSTORABLE.search, texts)):
         query = QueryDict(mutable=True)
         for name, values in request.GET.lists():
             query.setlist(mend(name), mend_all(values))
@@ -58,7 +59,8 @@ class TextMiddleware(MiddlewareMixin):
                 if fault := text_fault(text):
                     return refusal(request, 400, "invalid", f"{what} {fault}. Nothing was done.")
         except MultiPartParserError as error:
-            return refusal(request, 400, "parse_error", mend(f"The upload cannot be read ({error})."))
+            message = mend(f"The upload cannot be read ({error}).")
+            return refusal(request, 400, "parse_error", message)
         return None
 
 
@@ -84,8 +86,10 @@ def storable(field: "Field[Any, Any]", value: Any) -> Any:
     fitted = mend_all(value)
     longest = field.max_length if isinstance(field, CharField) else None
     if longest and fitted and len(fitted) > longest:
-        ending = f"…{zlib.crc32(fitted.encode()):08x}"  # keeps names apart that differ only at their end
+        ending = f"…{zlib.crc32(fitted.encode()):08x}"  # names may differ only at their end
         fitted = fitted[: longest - len(ending)] + ending
     if fitted != value:
-        logger.warning("A text in %s held NUL or was too long for PostgreSQL, and was mended.", field)
+        logger.warning(
+            "A text in %s held NUL or was too long for PostgreSQL, and was mended.", field
+        )
     return fitted

@@ -9,7 +9,8 @@ from annotator.site.guards import DATABASE_FAULTS, database_refusal, refusal
 
 
 def bad_request(request: HttpRequest, exception: Exception) -> HttpResponse:
-    return refusal(request, 400, "invalid", "The request is malformed, too large, or for a host that is not this one.")
+    message = "The request is malformed, too large, or for a host that is not this one."
+    return refusal(request, 400, "invalid", message)
 
 
 def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
@@ -19,6 +20,7 @@ def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
 
 
 def server_error(request: HttpRequest) -> HttpResponse:
-    if isinstance(sys.exception(), DATABASE_FAULTS):  # in a middleware, such as the one that reads the session
+    if isinstance(sys.exception(), DATABASE_FAULTS):  # in a middleware, such as the session's
         return database_refusal(request)
-    return refusal(request, 500, "server_error", "Something went wrong. The fault is in the server's log.")
+    message = "Something went wrong. The fault is in the server's log."
+    return refusal(request, 500, "server_error", message)

@@ -24,8 +24,9 @@ class WorkerProcess(threading.Thread):
 
     def run(self) -> None:
         while not self._stopping.wait(3):
-            if self._process.poll() is not None:
-                logger.warning("The worker stopped with status %s. Starting another.", self._process.returncode)
+            status = self._process.poll()
+            if status is not None:
+                logger.warning("The worker stopped with status %s. Starting another.", status)
                 self._process = self._spawn()
 
     def stop(self) -> None:

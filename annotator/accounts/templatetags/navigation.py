@@ -8,15 +8,18 @@ register = template.Library()
 
 
 def _link(label: str, address: str, *, current: bool) -> str:
-    return format_html('<a href="{}" aria-current="page">{}</a>' if current else '<a href="{}">{}</a>', address, label)
+    html = '<a href="{}" aria-current="page">{}</a>' if current else '<a href="{}">{}</a>'
+    return format_html(html, address, label)
 
 
 @register.simple_tag(takes_context=True)
 def section(context: template.RequestContext, label: str, route: str, also: str = "") -> str:
-    """A link in the top bar. It covers the pages below its address, and below the folders that `also` lists."""
+    """A link in the top bar. It covers the pages below its address and the folders in `also`."""
     slug = context["project"].slug
-    root, address = reverse("home", args=[slug]), reverse(route, args=[slug])
-    own, here = (path.removeprefix(root).partition("/")[0] for path in (address, context.request.path))
+    root = reverse("home", args=[slug])
+    address = reverse(route, args=[slug])
+    own = address.removeprefix(root).partition("/")[0]
+    here = context.request.path.removeprefix(root).partition("/")[0]
     return _link(label, address, current=here in (own, *also.split()))
 
 

@@ -6,7 +6,7 @@ from psycopg.pq import TransactionStatus
 
 class DatabaseWrapper(base.DatabaseWrapper):
     def chunked_cursor(self) -> Any:
-        """A pooler may give each transaction another session, so there a cursor cannot outlive one."""
+        """A pooler may give each transaction another session, so a cursor cannot outlive one."""
         self.ensure_connection()
         outside = self.connection.info.transaction_status == TransactionStatus.IDLE
         return self.cursor() if outside and self._is_pooled() else super().chunked_cursor()

@@ -16,7 +16,8 @@ class Command(commands.Command):
     help = "Run a Celery worker, which takes jobs from every project."
 
     def add_arguments(self, parser: CommandParser) -> None:
-        parser.add_argument("--until-stdin-closes", action="store_true", help=argparse.SUPPRESS)  # for `serve`
+        # For `serve`.
+        parser.add_argument("--until-stdin-closes", action="store_true", help=argparse.SUPPRESS)
 
     def handle(self, *, until_stdin_closes: bool, **_: Any) -> None:
         prepare_database()

@@ -19,5 +19,6 @@ class Command(commands.Command):
     def handle(self, *, file: Path, **_: Any) -> None:
         with schema_lock():  # it does not migrate, so that a backup can be taken before an upgrade
             if not applied_migrations():
-                raise UserError(f"There is no installation to back up in {settings.HOME}, or at DATABASE_URL.")
+                places = f"in {settings.HOME}, or at DATABASE_URL"
+                raise UserError(f"There is no installation to back up {places}.")
         self.say(f"Saved {write_backup(file, self.progress):,} rows to {file}.")

@@ -9,11 +9,16 @@ from annotator.site.restoring import restore_backup
 
 
 class Command(commands.Command):
-    help = "Put a backup in place of this installation's data, once its servers and workers have stopped."
+    help = (
+        "Put a backup in place of this installation's data, "
+        "once its servers and workers have stopped."
+    )
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("file", type=Path, metavar="FILE")
-        parser.add_argument("--replace", action="store_true", help="even if there is data; it is backed up first")
+        parser.add_argument(
+            "--replace", action="store_true", help="even if there is data; it is backed up first"
+        )
 
     def handle(self, *, file: Path, replace: bool, **_: Any) -> None:
         with schema_lock():
