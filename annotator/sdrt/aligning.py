@@ -1,4 +1,4 @@
-"""Recognising units across two graphs whose sources differ a little, as a game's log and the MSDC do."""
+"""Recognising units in graphs whose sources differ a little, as a game's log and the MSDC do."""
 
 from collections import Counter
 from collections.abc import Hashable
@@ -15,24 +15,37 @@ SHARED_TEXT = 0.8  # of the longer side
 SHARED_MOVES = 0.5  # of the shorter side, because the MSDC lacks most of the moves of some games
 
 
-def shared_identities(gold: Graph, predicted: Graph) -> tuple[dict[str, Hashable], dict[str, Hashable]]:
-    """`identities` of each graph, equal where two units have the same span of what both graphs hold.
+def shared_identities(
+    gold: Graph, predicted: Graph
+) -> tuple[dict[str, Hashable], dict[str, Hashable]]:
+    """`identities` of each graph, equal where two units span the same of what both graphs hold.
 
-    Counting offsets would not do: one lost character would shift every later span. Raises `UserError` if the graphs
-    share too little to be one dialogue.
+    Counting offsets would not do: one lost character would shift every later span. Raises
+    `UserError` if the graphs share too little to be one dialogue.
     """
     wanted = extents(gold)
     found: dict[str, Hashable] = dict(extents(predicted))
-    differing = [k for k in (False, True) if all_content(gold, action=k) != all_content(predicted, action=k)]
+    differing = [
+        action
+        for action in (False, True)
+        if all_content(gold, action=action) != all_content(predicted, action=action)
+    ]
     if differing:
         overlaps = _overlaps(gold, predicted)
-        partners = [Counter(pair[side] for pair in overlaps) for side in (0, 1)]
-        matches = {theirs: wanted[ours] for ours, theirs in overlaps if partners[0][ours] == partners[1][theirs] == 1}
+        partners = _sole_partners(overlaps)
         for action in differing:
-            shared = sum(size for (ours, _), size in overlaps.items() if wanted[ours].action == action)
-            _refuse_too_little(gold, predicted, action, shared)
-            found |= {unit.id: matches.get(unit.id, unit.id) for unit in predicted.units if unit.is_action == action}
+            sizes = (size for (ours, _), size in overlaps.items() if wanted[ours].action == action)
+            _refuse_too_little(gold, predicted, action, sum(sizes))
+            for name in (unit.id for unit in predicted.units if unit.is_action == action):
+                found[name] = wanted[partners[name]] if name in partners else name
     return identities(gold), identities(predicted, found)
+
+
+def _sole_partners(overlaps: Counter[tuple[str, str]]) -> dict[str, str]:
+    """The gold unit of each predicted one, where neither overlaps any other."""
+    of_gold = Counter(ours for ours, _ in overlaps)
+    of_predicted = Counter(theirs for _, theirs in overlaps)
+    return {theirs: ours for ours, theirs in overlaps if of_gold[ours] == of_predicted[theirs] == 1}
 
 
 def _overlaps(gold: Graph, predicted: Graph) -> Counter[tuple[str, str]]:
@@ -44,7 +57,8 @@ def _overlaps(gold: Graph, predicted: Graph) -> Counter[tuple[str, str]]:
     for unit in anchor(gold, events).units:
         overlaps.update((unit.id, owners[move]) for move in unit.moves if move is not None)
         for span in unit.spans:
-            overlaps[unit.id, owners[span.event]] += len(squeeze(texts[span.event][span.start : span.end]))
+            text = texts[span.event][span.start : span.end]
+            overlaps[unit.id, owners[span.event]] += len(squeeze(text))
     return overlaps
 
 
@@ -53,12 +67,18 @@ def _refuse_too_little(gold: Graph, predicted: Graph, action: bool, shared: int)
     shorter, longer = sorted((len(ours), len(theirs)))
     if shared and shared >= (SHARED_MOVES * shorter if action else SHARED_TEXT * longer):
         return
-    what, separator, shown = ("moves", ", ", 1) if action else ("text", "", 20)
     at = next(i for i, (a, b) in enumerate(zip_longest(ours, theirs)) if a != b)
-    a, b = (f"“{separator.join(side[at : at + shown])}”" if side[at:] else "nothing more" for side in (ours, theirs))
+
+    def quote(side: list[str]) -> str:
+        if at >= len(side):
+            return "nothing more"
+        return f"“{side[at] if action else ''.join(side[at : at + 20])}”"
+
+    what = "moves" if action else "text"
     raise UserError(
         f"The two sides are far from having the same {what}, so their units cannot be matched: "
-        f"{_place(gold, action, at)} the gold has {a} and the prediction has {b}."
+        f"{_place(gold, action, at)} the gold has {quote(ours)} "
+        f"and the prediction has {quote(theirs)}."
     )
 
 

@@ -1,7 +1,7 @@
 """Tying a graph's units to the events of a game that came from somewhere else.
 
-The MSDC respaces text, reorders units, drops moves and gives some units to the wrong speaker. So text
-is matched with white space and speakers ignored, and moves are matched as a subsequence.
+The MSDC respaces text, reorders units, drops moves and gives some units to the wrong speaker. So
+text is matched with white space and speakers ignored, and moves are matched as a subsequence.
 """
 
 from bisect import bisect_left
@@ -9,6 +9,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
 from itertools import groupby
+from operator import itemgetter
 
 from msgspec.structs import replace
 
@@ -32,13 +33,18 @@ class _Chat:
     """A game's messages as one string with no white space, from which units take their text."""
 
     def __init__(self, events: Sequence[Event]) -> None:
-        messages = [(index, event.text) for index, event in enumerate(events) if isinstance(event, Message)]
+        messages = [(i, event.text) for i, event in enumerate(events) if isinstance(event, Message)]
         self.free = "".join(squeeze(text) for _, text in messages)
-        self._origin = [(i, offset) for i, text in messages for offset, char in enumerate(text) if not char.isspace()]
+        self._origin = [
+            (i, offset)
+            for i, text in messages
+            for offset, char in enumerate(text)
+            if not char.isspace()
+        ]
 
     def take(self, start: int, end: int) -> tuple[Span, ...]:
         self.free = self.free[:start] + _USED * (end - start) + self.free[end:]
-        parts = [list(part) for _, part in groupby(self._origin[start:end], key=lambda origin: origin[0])]
+        parts = [list(part) for _, part in groupby(self._origin[start:end], key=itemgetter(0))]
         return tuple(Span(part[0][0], part[0][1], part[-1][1] + 1) for part in parts)
 
     def _starts_message(self, at: int) -> bool:
@@ -56,12 +62,15 @@ class _Chat:
         if at >= 0 and (skipped <= 2 or (skipped <= _DISTINCTIVE and self._starts_message(at))):
             return at, at + len(text)
         window = self.free[cursor : cursor + len(text) + _DISTINCTIVE]
-        blocks = SequenceMatcher(None, text, window, autojunk=len(text) > 1000).get_matching_blocks()[:-1]
+        matcher = SequenceMatcher(None, text, window, autojunk=len(text) > 1000)
+        blocks = matcher.get_matching_blocks()[:-1]
         if blocks:
-            start, end = blocks[0].b, blocks[-1].b + blocks[-1].size
+            start = blocks[0].b
+            end = blocks[-1].b + blocks[-1].size
             shared = sum(block.size for block in blocks)
             # However short a text is, it may have lost a sign: the MSDC drops `&` and `/`.
-            lost_signs = shared == len(text) >= (end - start) / 2 and _letters(window[start:end]) == _letters(text)
+            all_there = shared == len(text) >= (end - start) / 2
+            lost_signs = all_there and _letters(window[start:end]) == _letters(text)
             if start <= 2 and (lost_signs or shared >= 0.75 * max(len(text), end - start)):
                 return cursor + start, cursor + end
         return (at, at + len(text)) if at >= 0 and len(text) >= _DISTINCTIVE else None
@@ -69,17 +78,21 @@ class _Chat:
 
 def _anchor_speech(units: Sequence[Unit], events: Sequence[Event]) -> dict[str, tuple[Span, ...]]:
     chat = _Chat(events)
-    spans, left_over, cursor = {}, [], 0
+    spans = {}
+    left_over = []
+    cursor = 0
     for unit in units:
         if unit.is_action or not (text := squeeze(unit.text)):
             continue
         if found := chat.find_next(text, cursor):
-            spans[unit.id], cursor = chat.take(*found), found[1]
+            spans[unit.id] = chat.take(*found)
+            cursor = found[1]
         else:
             left_over.append((unit, text, cursor))
-    for unit, text, expected in left_over:  # out of order, so take the nearest text that is still free
-        if nearest := min(((abs(at - expected), at) for at in chat.occurrences(text)), default=None):
-            spans[unit.id] = chat.take(nearest[1], nearest[1] + len(text))
+    for unit, text, expected in left_over:  # out of order, so take the nearest that is still free
+        if places := [(abs(at - expected), at) for at in chat.occurrences(text)]:
+            _, nearest = min(places)
+            spans[unit.id] = chat.take(nearest, nearest + len(text))
     return spans
 
 
@@ -92,8 +105,8 @@ def _anchor_moves(
 ) -> dict[tuple[str, int], int]:
     """The event of the n-th move of each action unit, by a longest common subsequence.
 
-    A block is often placed, picked and placed again, so there are ties. They go to the events that lie
-    between the unit's neighbouring speech, and then to unbroken runs.
+    A block is often placed, picked and placed again, so there are ties. They go to the events that
+    lie between the unit's neighbouring speech, and then to unbroken runs.
     """
     where = defaultdict(list)
     for index, event in enumerate(events):
@@ -101,8 +114,9 @@ def _anchor_moves(
             where[_identity(event)].append(index)
     speech = sorted(found[0].event for found in spans.values())
 
-    # chains[e] is the best (matches, fit, link) that ends at event e; a link is (unit, n, event, link before).
-    chains: list[tuple[int, int, int]] = [(0, 0, -1)] * (len(events) + 1)
+    # chains[e] is the best (matches, fit, link) that ends at event e.
+    # A link is (unit, n, event, link before).
+    chains = [(0, 0, -1) for _ in range(len(events) + 1)]
     links: list[tuple[str, int, int, int]] = []
     spoken = 0
     for unit in units:
@@ -110,13 +124,15 @@ def _anchor_moves(
         for number, move in enumerate(read_moves(unit.text) if unit.is_action else ()):
             for index in reversed(where[_identity(move)]):
                 matches, fit, link = chains[index]
-                matches, fit, link = max(max(chains[: index + 1]), (matches, fit + (number > 0), link))
+                unbroken = (matches, fit + (number > 0), link)
+                matches, fit, link = max(max(chains[: index + 1]), unbroken)
                 fit -= 2 * abs(bisect_left(speech, index) - spoken)
                 if (matches + 1, fit) > chains[index + 1][:2]:
                     chains[index + 1] = (matches + 1, fit, len(links))
                     links.append((unit.id, number, index, link))
 
-    found, link = {}, max(chains)[2]
+    found = {}
+    link = max(chains)[2]
     while link >= 0:
         name, number, index, link = links[link]
         found[name, number] = index
@@ -124,13 +140,11 @@ def _anchor_moves(
 
 
 def anchor(graph: Graph, events: Sequence[Event]) -> Graph:
-    """The graph with its anchors in this game. Text and moves that the game lacks stay, unanchored."""
+    """The graph with its anchors in this game. What the game lacks stays, unanchored."""
     spans = _anchor_speech(graph.units, events)
     moves = _anchor_moves(graph.units, events, spans)
-    units = (
-        replace(
-            unit, spans=spans.get(unit.id, ()), moves=tuple(moves.get((unit.id, n)) for n in range(len(unit.moves)))
-        )
-        for unit in graph.units
-    )
+    units = []
+    for unit in graph.units:
+        own_moves = tuple(moves.get((unit.id, n)) for n in range(len(unit.moves)))
+        units.append(replace(unit, spans=spans.get(unit.id, ()), moves=own_moves))
     return replace(graph, units=tuple(units))

@@ -127,7 +127,9 @@ def _as_one(twins: Sequence[Link]) -> Link:
 
 
 def _standing(link: Link | None) -> _Standing:
-    return None if link is None else link.drawn_by if link.origin == "disputed" else ()
+    if link is None:
+        return None
+    return link.drawn_by if link.origin == "disputed" else ()
 
 
 def _links(
@@ -135,7 +137,8 @@ def _links(
     people: Names,
 ) -> tuple[list[Link], dict[LinkKey, Names]]:
     """The links that stay, and who is behind each, should it have to be disputed."""
-    links, sides = [], {}
+    links = []
+    sides = {}
     for twins in placed:
         held = {name: _as_one(same) for name, same in twins.items()}
         now, before, after = map(held.get, _Versions._fields)

@@ -37,11 +37,14 @@ def _check_anchors(unit: Unit, events: Sequence[Event]) -> None:
         return
     moves = read_moves(unit.text)
     if unit.spans or len(moves) != len(unit.moves):
-        raise UserError(f"Unit {unit.id} has moves, so its text must spell each of them and nothing else.")
+        raise UserError(
+            f"Unit {unit.id} has moves, so its text must spell each of them and nothing else."
+        )
     for move, index in zip(moves, unit.moves, strict=True):
         event = move if index is None else _event(index, events)
-        if event is None or isinstance(event, Message) or spell_moves([event]) != spell_moves([move]):
-            raise UserError(f"Unit {unit.id} has the move “{spell_moves([move])}”, which is not event {index}.")
+        spelt = spell_moves([move])
+        if event is None or isinstance(event, Message) or spell_moves([event]) != spelt:
+            raise UserError(f"Unit {unit.id} has the move “{spelt}”, which is not event {index}.")
 
 
 def too_large(units: int, links: int) -> str:
@@ -58,7 +61,8 @@ def check_graph(graph: Graph, events: Sequence[Event]) -> None:
     ids = [unit.id for unit in graph.units] + [group.id for group in graph.groups]
     _refuse_repeats(ids, "Two units or groups have the id {}.")
     _refuse_repeats((unit.position for unit in graph.units), "Two units have the position {}.")
-    _refuse_repeats((link.key for link in graph.links), "The link {0[2]} from {0[0]} to {0[1]} is there twice.")
+    keys = (link.key for link in graph.links)
+    _refuse_repeats(keys, "The link {0[2]} from {0[0]} to {0[1]} is there twice.")
     for unit in graph.units:
         _check_anchors(unit, events)
     known = set(ids)
@@ -71,6 +75,7 @@ def check_graph(graph: Graph, events: Sequence[Event]) -> None:
             raise UserError(f"A link ends at {min(missing)}, which is not in the graph.")
         if link.source == link.target:
             raise UserError(f"{link.source} cannot be linked to itself.")
-    # Two annotators may have drawn opposite links. They meet this check when the dispute is settled.
-    if cycle := find_cycle((link for link in graph.links if link.origin != "disputed"), graph.groups):
+    # Two annotators may have drawn opposite links. They are checked when the dispute is settled.
+    settled = (link for link in graph.links if link.origin != "disputed")
+    if cycle := find_cycle(settled, graph.groups):
         raise CycleError(f"This would make a cycle: {' → '.join(cycle)}.", cycle=cycle)

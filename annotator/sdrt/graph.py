@@ -30,7 +30,7 @@ class Unit(Struct, frozen=True, omit_defaults=True):
     text: str
     spans: tuple[Span, ...] = ()
     moves: tuple[int | None, ...] = ()
-    cut_by: tuple[str, ...] = ()  # in a review: who drew the boundary before this unit, while that is disputed
+    cut_by: tuple[str, ...] = ()  # in a review: who drew the disputed boundary before this unit
 
     @property
     def is_action(self) -> bool:
@@ -39,7 +39,8 @@ class Unit(Struct, frozen=True, omit_defaults=True):
     @property
     def events(self) -> list[int]:
         """The events that this unit is anchored to."""
-        return [span.event for span in self.spans] + [move for move in self.moves if move is not None]
+        moves = [move for move in self.moves if move is not None]
+        return [span.event for span in self.spans] + moves
 
 
 class Group(Struct, frozen=True, omit_defaults=True):
@@ -51,7 +52,10 @@ class Group(Struct, frozen=True, omit_defaults=True):
 
 
 class Link(Struct, frozen=True, omit_defaults=True):
-    """A relation between two units or groups. `model` and `confidence` outlive a suggestion's review."""
+    """A relation between two units or groups.
+
+    `model` and `confidence` outlive a suggestion's review.
+    """
 
     source: Id
     target: Id
@@ -60,7 +64,7 @@ class Link(Struct, frozen=True, omit_defaults=True):
     model: str | None = None
     confidence: Annotated[float, Meta(ge=0, le=1)] | None = None
     bulk: bool = False  # accepted with many others at once, so perhaps never looked at
-    drawn_by: tuple[str, ...] = ()  # in a review; a disputed link was drawn by some annotators but not all
+    drawn_by: tuple[str, ...] = ()  # in a review; a link that only some drew is disputed
     unreviewed: bool = False  # of a disputed link: those annotators only left a suggestion standing
 
     @property

@@ -18,7 +18,8 @@ class Layout:
 
     def _covered(self, name: str) -> list[int]:
         if name in self._members:
-            return sorted({place for member in self._members[name] for place in self._covered(member)})
+            members = self._members[name]
+            return sorted({place for member in members for place in self._covered(member)})
         return [self._places[name]]
 
     def place(self, name: str) -> int:
@@ -36,5 +37,7 @@ class Layout:
 
     def kinds(self, link: Link) -> str:
         """One of `KINDS`."""
-        actions = (all(unit.is_action for unit in self.units(name)) for name in (link.source, link.target))
-        return "-".join("action" if action else "speech" for action in actions)
+        return f"{self._kind(link.source)}-{self._kind(link.target)}"
+
+    def _kind(self, name: str) -> str:
+        return "action" if all(unit.is_action for unit in self.units(name)) else "speech"

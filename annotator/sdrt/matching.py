@@ -11,7 +11,7 @@ from annotator.sdrt.moves import read_moves, spell_moves
 class Extent(NamedTuple):
     """A unit's span within all the speech, or within all the moves.
 
-    The two are counted apart, because sources disagree on their order where chat interrupts building.
+    The two are counted apart: sources disagree on their order where chat interrupts building.
     """
 
     action: bool
@@ -32,12 +32,15 @@ def all_content(graph: Graph, *, action: bool) -> list[str]:
 
 
 def same_content(one: Graph, other: Graph) -> bool:
-    """Whether the graphs differ at most in how they split the dialogue, so that their extents can be compared."""
-    return all(all_content(one, action=kind) == all_content(other, action=kind) for kind in (False, True))
+    """Whether the graphs differ at most in how they split the dialogue, so extents compare."""
+    return all(
+        all_content(one, action=kind) == all_content(other, action=kind) for kind in (False, True)
+    )
 
 
 def extents(graph: Graph) -> dict[str, Extent]:
-    found, offsets = {}, {False: 0, True: 0}
+    found = {}
+    offsets = {False: 0, True: 0}
     uses: Counter[tuple[bool, int, int]] = Counter()
     for unit in graph.units:
         start = offsets[unit.is_action]
@@ -49,8 +52,12 @@ def extents(graph: Graph) -> dict[str, Extent]:
 
 
 def identities(graph: Graph, of_units: Mapping[str, Hashable] | None = None) -> dict[str, Hashable]:
-    """For each unit and group, what is equal in every graph that has it. A unit's is its extent, unless given."""
-    units, members = of_units or extents(graph), {group.id: group.members for group in graph.groups}
+    """For each unit and group, what is equal in every graph that has it.
+
+    A unit's is its extent, unless given.
+    """
+    units = of_units or extents(graph)
+    members = {group.id: group.members for group in graph.groups}
 
     def identity(name: str) -> Hashable:
         return frozenset(map(identity, members[name])) if name in members else units[name]
@@ -60,4 +67,5 @@ def identities(graph: Graph, of_units: Mapping[str, Hashable] | None = None) -> 
 
 def boundaries(graph: Graph) -> set[tuple[bool, int]]:
     """Where one unit ends and the next of its kind begins."""
-    return {(each.action, each.start) for each in extents(graph).values() if 0 < each.start < each.end}
+    spans = extents(graph).values()
+    return {(each.action, each.start) for each in spans if 0 < each.start < each.end}

@@ -1,6 +1,7 @@
 """Several people's graphs of one dialogue as one graph, for a reviewer.
 
-What everybody drew is kept as it is. Any other link is `disputed` and says who drew it, as do boundaries and groups.
+What everybody drew is kept as it is. Any other link is `disputed` and says who drew it, as do
+boundaries and groups.
 """
 
 from collections.abc import Hashable, Mapping, Sequence
@@ -18,18 +19,21 @@ from annotator.world.game import Event
 def disputed(link: Link, drawn_by: tuple[str, ...]) -> Link:
     """It loses its origin, so it keeps only what is true without that."""
     unreviewed = link.unreviewed or link.origin == "suggested"
-    return replace(link, origin="disputed", drawn_by=drawn_by, confidence=link.own_confidence, unreviewed=unreviewed)
+    link = replace(link, confidence=link.own_confidence, unreviewed=unreviewed)
+    return replace(link, origin="disputed", drawn_by=drawn_by)
 
 
 def merge(graphs: Mapping[str, Graph], events: Sequence[Event] = ()) -> Graph:
     """`graphs` are keyed by their annotators' names, and anchored to `events`.
 
-    The agreed links have no cycle. The disputed ones may, since two people can link a pair in opposite ways.
+    The agreed links have no cycle. The disputed may, as two people can link a pair opposite ways.
     """
     (first, reference), *others = graphs.items()
     for name, graph in others:
         if not same_content(reference, graph):
-            raise UserError(f"The graphs of {first} and {name} do not hold the same text and moves.")
+            raise UserError(
+                f"The graphs of {first} and {name} do not hold the same text and moves."
+            )
     pieces = merge_units(graphs, events)
     order = {unit.id: index for index, unit in enumerate(pieces.values())}
     ids = {extent: unit.id for extent, unit in pieces.items()}
@@ -41,20 +45,23 @@ def merge(graphs: Mapping[str, Graph], events: Sequence[Event] = ()) -> Graph:
     links = []
     for versions in place_links(graphs, parts, order).values():
         drawn = (link for same in versions.values() for link in same)
-        link = min(drawn, key=lambda each: (each.origin == "suggested", each.bulk))  # the most considered
+        # The most considered of them.
+        link = min(drawn, key=lambda each: (each.origin == "suggested", each.bulk))
         drawn_by = tuple(name for name in graphs if name in versions)
         links.append(link if len(versions) == len(graphs) else disputed(link, drawn_by))
     places = {parts[first][group.id][0]: index for index, group in enumerate(reference.groups)}
     in_order = sorted(groups.values(), key=lambda group: places.get(group.id, len(places)))
     for index, group in enumerate(in_order):
-        if len(drawn_by := tuple(name for name in graphs if [group.id] in parts[name].values())) < len(graphs):
+        drawn_by = tuple(name for name in graphs if [group.id] in parts[name].values())
+        if len(drawn_by) < len(graphs):
             in_order[index] = replace(group, drawn_by=drawn_by)
     return Graph(tuple(pieces.values()), tuple(links), tuple(in_order))
 
 
 def has_disputes(graph: Graph) -> bool:
     """A group with a link, or inside another, stands or falls with that."""
-    used = {end for link in graph.links for end in link.key[:2]} | {m for group in graph.groups for m in group.members}
+    used = {end for link in graph.links for end in link.key[:2]}
+    used |= {member for group in graph.groups for member in group.members}
     return (
         any(link.origin == "disputed" for link in graph.links)
         or any(unit.cut_by for unit in graph.units)

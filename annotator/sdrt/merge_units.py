@@ -13,9 +13,10 @@ from annotator.world.game import Event
 
 
 def unused_id(wanted: str, taken: Container[str]) -> str:
-    return (
-        wanted if wanted not in taken else next(name for n in count(2) if (name := f"{wanted[:56]}-{n}") not in taken)
-    )
+    if wanted not in taken:
+        return wanted
+    numbered = (f"{wanted[:56]}-{number}" for number in count(2))
+    return next(name for name in numbered if name not in taken)
 
 
 def _head(unit: Unit, length: int) -> Unit:
@@ -29,7 +30,8 @@ def _head(unit: Unit, length: int) -> Unit:
 def _pieces(units: Mapping[Extent, Unit]) -> list[Extent]:
     pieces = [extent for extent in units if extent.start == extent.end]
     for action in (False, True):
-        cuts = {offset for extent in units if extent.action == action for offset in (extent.start, extent.end)}
+        of_kind = (extent for extent in units if extent.action == action)
+        cuts = {offset for extent in of_kind for offset in (extent.start, extent.end)}
         pieces += [Extent(action, start, end, 1) for start, end in pairwise(sorted(cuts))]
     return sorted(pieces)
 
@@ -37,27 +39,32 @@ def _pieces(units: Mapping[Extent, Unit]) -> list[Extent]:
 def _in_order(pieces: Mapping[Extent, Unit], graphs: Iterable[Graph]) -> dict[Extent, Unit]:
     """Speech and moves interleaved as each graph has them.
 
-    People's splits get their positions independently, so those may clash or cross, and are then given anew.
+    People's splits get their positions independently. If those clash or cross, they are given anew.
     """
     starting = {(piece.action, piece.start): piece for piece in pieces if piece.start < piece.end}
     after = defaultdict(set)
     for graph in graphs:
-        own = (each if each in pieces else starting[each.action, each.start] for each in extents(graph).values())
+        spans = extents(graph).values()
+        own = (each if each in pieces else starting[each.action, each.start] for each in spans)
         for earlier, later in pairwise(own):
             after[later].add(earlier)
-    queues = [deque(piece for piece in pieces if piece.action == action) for action in (False, True)]
+    queues = [deque(each for each in pieces if each.action == action) for action in (False, True)]
     done: dict[Extent, Unit] = {}
+
+    def turn(queue: deque[Extent]) -> tuple[bool, float]:
+        must_wait = not after[queue[0]] <= done.keys()
+        return must_wait, pieces[queue[0]].position
+
     while waiting := [queue for queue in queues if queue]:
-        queue = min(waiting, key=lambda each: (not after[each[0]] <= done.keys(), pieces[each[0]].position))
-        piece = queue.popleft()
+        piece = min(waiting, key=turn).popleft()
         done[piece] = pieces[piece]
     if all(one.position < other.position for one, other in pairwise(done.values())):
         return done
-    return {piece: replace(unit, position=float(index)) for index, (piece, unit) in enumerate(done.items())}
+    return {piece: replace(done[piece], position=float(index)) for index, piece in enumerate(done)}
 
 
 def merge_units(graphs: Mapping[str, Graph], events: Sequence[Event]) -> dict[Extent, Unit]:
-    """The units in reading order. `cut_by` marks each one whose start is not a boundary for everybody."""
+    """The units in reading order. `cut_by` marks those whose start is not everybody's boundary."""
     known: dict[Extent, Unit] = {}
     starts: dict[tuple[bool, int], dict[str, Unit]] = {}
     for name, graph in graphs.items():

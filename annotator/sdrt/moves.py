@@ -22,30 +22,36 @@ def read_moves(text: str) -> list[Place | Pick]:
     for part in text.strip().lower().rstrip(",").split(","):
         if words := _WORDS.fullmatch(part.strip()):
             verb, colour, x, y, z = words.groups()
-            moves.append((Place if verb == "place" else Pick)(_INITIALS[colour[0]], (int(x), int(y), int(z))))
+            kind = Place if verb == "place" else Pick
+            moves.append(kind(_INITIALS[colour[0]], (int(x), int(y), int(z))))
             continue
         for token in part.split() or [""]:
             if not (code := _CODE.fullmatch(token)):
                 return []
             verb, colour, x, y, z = code.groups()
-            moves.append((Place if verb == "1" else Pick)(_INITIALS[colour], (_X[x], int(y), _Z[z])))
+            kind = Place if verb == "1" else Pick
+            moves.append(kind(_INITIALS[colour], (_X[x], int(y), _Z[z])))
     return moves
+
+
+def _spell(move: Place | Pick) -> str:
+    verb = "place" if isinstance(move, Place) else "pick"
+    x, y, z = move.cell
+    return f"{verb} {move.colour} {x} {y} {z}"
 
 
 def spell_moves(moves: Iterable[Place | Pick]) -> str:
     """The spelling that units store."""
-    return ", ".join(
-        "{} {} {} {} {}".format("place" if isinstance(move, Place) else "pick", move.colour, *move.cell)
-        for move in moves
-    )
+    return ", ".join(map(_spell, moves))
 
 
 def code_moves(moves: Iterable[Place | Pick]) -> str | None:
-    """The five-character spelling, each move followed by a space. None if it has no letter for a cell."""
+    """The five-character spelling, with a space after each move. None if a cell has no letter."""
     codes = []
     for move in moves:
         x, y, z = move.cell
         if x not in _X_LETTERS or z not in _Z_LETTERS or not 0 <= y <= 9:
             return None
-        codes.append(f"{isinstance(move, Place):d}{move.colour[0]}{_X_LETTERS[x]}{y}{_Z_LETTERS[z]} ")
+        verb = "1" if isinstance(move, Place) else "0"
+        codes.append(f"{verb}{move.colour[0]}{_X_LETTERS[x]}{y}{_Z_LETTERS[z]} ")
     return "".join(codes)

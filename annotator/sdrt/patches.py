@@ -1,4 +1,4 @@
-"""Every edit of a graph is a patch: things taken out, and things put in. Swapping the two undoes it."""
+"""Every edit of a graph is a patch: things taken out and things put in. Swapping them undoes it."""
 
 from collections.abc import Iterable
 from typing import TypeVar
@@ -28,7 +28,9 @@ def _without(things: Iterable[T], others: Iterable[T]) -> tuple[T, ...]:
 
 def _minus(graph: Graph, other: Graph) -> Graph:
     return Graph(
-        _without(graph.units, other.units), _without(graph.links, other.links), _without(graph.groups, other.groups)
+        _without(graph.units, other.units),
+        _without(graph.links, other.links),
+        _without(graph.groups, other.groups),
     )
 
 

@@ -24,12 +24,13 @@ class Relation(msgspec.Struct, frozen=True):
     guidance: str = ""
     example: tuple[str, str] | None = None  # a source and a target
     aliases: tuple[str, ...] = ()
-    kinds: tuple[Kinds, ...] = ()  # of source and target; others get a warning, unless this is empty
+    kinds: tuple[Kinds, ...] = ()  # of source and target; if any are given, others get a warning
 
 
 @cache
 def default_relations() -> tuple[Relation, ...]:
-    return msgspec.json.decode(files(__package__).joinpath("relations.json").read_bytes(), type=tuple[Relation, ...])
+    data = files(__package__).joinpath("relations.json").read_bytes()
+    return msgspec.json.decode(data, type=tuple[Relation, ...])
 
 
 def _letters(name: str) -> str:
@@ -38,17 +39,21 @@ def _letters(name: str) -> str:
 
 @cache
 def _spellings() -> dict[str, str]:
-    known = {_letters(name): r.name for r in default_relations() for name in (r.name, r.label, *r.aliases)}
+    known = {
+        _letters(name): r.name
+        for r in default_relations()
+        for name in (r.name, r.label, *r.aliases)
+    }
     return known | {_letters(name): name for name in _BEYOND_THE_MSDC}
 
 
 def canonical_relation(name: str) -> str:
-    """The corpora's spelling of a type, whatever its case and separators. Other types stay as they are."""
+    """The corpora's spelling of a type, whatever its case and separators. Other types stay."""
     return _spellings().get(_letters(name), name.strip())
 
 
 class RelationNames:
-    """Gives each type one spelling: that of `known`, such as a project's set, or else the first that it meets."""
+    """Gives each type one spelling: that of `known`, such as a project's, or the first it meets."""
 
     def __init__(self, known: Iterable[str] = ()) -> None:
         self._met = {name: name for name in known}

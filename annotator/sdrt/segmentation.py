@@ -16,13 +16,18 @@ UNKNOWN_SPEAKER = "Unknown"  # of units from a file that names no speakers
 def units_from_events(events: Sequence[Event]) -> tuple[Unit, ...]:
     """One unit a message, and one for each unbroken run of moves."""
     units: list[Unit] = []
-    for _, group in groupby(enumerate(events), key=lambda item: item[0] if isinstance(item[1], Message) else None):
+    runs = groupby(
+        enumerate(events), lambda item: item[0] if isinstance(item[1], Message) else None
+    )
+    for _, group in runs:
         indices, run = zip(*group, strict=True)
-        name, position = unit_id(len(units)), float(len(units))
+        name = unit_id(len(units))
+        position = float(len(units))
         if not isinstance(first := run[0], Message):
             units.append(Unit(name, position, BUILDER, spell_moves(run), moves=indices))
         elif first.text.strip():
-            units.append(Unit(name, position, first.speaker, first.text, (Span(indices[0], 0, len(first.text)),)))
+            whole = Span(indices[0], 0, len(first.text))
+            units.append(Unit(name, position, first.speaker, first.text, (whole,)))
     return tuple(units)
 
 
@@ -31,8 +36,8 @@ def cut_into_units(
 ) -> tuple[Unit, ...]:
     """Units that cover every move and all text, apart from the white space around them.
 
-    Messages are split at `cuts`, each an event and an offset. Chat ends a run of moves, unless the next move is in
-    `joined`. An action unit stands where its last move does, as most in the MSDC do.
+    Messages are split at `cuts`, each an event and an offset. Chat ends a run of moves, unless the
+    next move is in `joined`. An action unit stands where its last move does, as most MSDC ones do.
     """
     offsets = defaultdict(list)
     for index, offset in sorted(cuts):
@@ -43,7 +48,8 @@ def cut_into_units(
     for index, event in enumerate(events):
         if isinstance(event, Message):
             for span in _spans(index, event, offsets[index]):
-                units.append(Unit("", index, event.speaker, event.text[span.start : span.end], (span,)))
+                text = event.text[span.start : span.end]
+                units.append(Unit("", index, event.speaker, text, (span,)))
                 interrupted = True
             continue
         if not runs or (interrupted and index not in joined):
@@ -54,11 +60,12 @@ def cut_into_units(
         indices, moves = zip(*run, strict=True)
         units.append(Unit("", indices[-1], BUILDER, spell_moves(moves), moves=indices))
     units.sort(key=lambda unit: unit.position)
-    return tuple(replace(unit, id=unit_id(number), position=float(number)) for number, unit in enumerate(units))
+    return tuple(replace(unit, id=unit_id(n), position=float(n)) for n, unit in enumerate(units))
 
 
 def _spans(index: int, message: Message, offsets: Sequence[int]) -> Iterator[Span]:
-    text, ends = message.text, list(pairwise([0, *offsets, len(message.text)]))
+    text = message.text
+    ends = list(pairwise([0, *offsets, len(text)]))
     if message.speaker == BUILDER and any(read_moves(text[start:end]) for start, end in ends):
         ends = [(0, len(text))]  # in dialogue JSON, that part alone would be taken for an action
     for start, end in ends:

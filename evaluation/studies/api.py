@@ -56,16 +56,24 @@ class StateChange(Struct, forbid_unknown_fields=True):
 
 class StudyAPI(ProjectAPI):
     def studies(self) -> QuerySet[Study]:
-        return with_progress(Study.objects.filter(project=self.project), self.member.user).order_by("pk")
+        studies = Study.objects.filter(project=self.project)
+        return with_progress(studies, self.member.user).order_by("pk")
 
     def study(self, pk: int) -> Study:
         return get_object_or_404(self.studies(), pk=pk)
 
     def row(self, study: Study) -> StudyRow:
-        systems, counts = [system.name for system in study.design.systems], vars(study)
-        facts = (study.pk, study.name, study.state, study.demo_id is not None, systems)
+        counts = vars(study)
         return StudyRow(
-            *facts, counts["size"], study.overlap, counts["finished"], url("api-study", self.project, study.pk)
+            id=study.pk,
+            name=study.name,
+            state=study.state,
+            demo=study.demo_id is not None,
+            systems=[system.name for system in study.design.systems],
+            scenarios=counts["size"],
+            evaluators=study.overlap,
+            judgments=counts["finished"],
+            url=url("api-study", self.project, study.pk),
         )
 
     def detail_of(self, pk: int, status: int = 200) -> Response:
@@ -75,14 +83,19 @@ class StudyAPI(ProjectAPI):
 
 
 class Studies(StudyAPI):
-    @extend_schema(summary="List studies", operation_id="studies_list", parameters=PAGING, responses=StudyPage)
+    @extend_schema(
+        summary="List studies", operation_id="studies_list", parameters=PAGING, responses=StudyPage
+    )
     def get(self, request: Request) -> Response:
         return paginate(request, self.studies(), self.row)
 
-    @extend_schema(summary="Make a draft from a study file", request=StudyFile, responses={201: StudyDetail})
+    @extend_schema(
+        summary="Make a draft from a study file", request=StudyFile, responses={201: StudyDetail}
+    )
     def post(self, request: Request) -> Response:
         data = request.stream.read() if request.stream else b""
-        return self.detail_of(load_study(project=self.project, data=data, name="Request", by=self.member.user).pk, 201)
+        study = load_study(project=self.project, data=data, name="Request", by=self.member.user)
+        return self.detail_of(study.pk, 201)
 
 
 class OneStudy(StudyAPI):
@@ -90,9 +103,12 @@ class OneStudy(StudyAPI):
     def get(self, request: Request, pk: int) -> Response:
         return self.detail_of(pk)
 
-    @extend_schema(summary="Open, pause or close a study", request=StateChange, responses=StudyDetail)
+    @extend_schema(
+        summary="Open, pause or close a study", request=StateChange, responses=StudyDetail
+    )
     def patch(self, request: Request, pk: int) -> Response:
-        study, state = self.study(pk), Pool.State(body(request, StateChange).state)
+        study = self.study(pk)
+        state = Pool.State(body(request, StateChange).state)
         if (study.state, state) == (Pool.State.DRAFT, Pool.State.OPEN):
             opening.open_study(study=study)
         else:
@@ -107,7 +123,9 @@ class File(StudyAPI):
 
 
 class Scenarios(StudyAPI):
-    @extend_schema(summary="Each scenario's context and world", responses={(200, "application/jsonl"): bytes})
+    @extend_schema(
+        summary="Each scenario's context and world", responses={(200, "application/jsonl"): bytes}
+    )
     def get(self, request: Request, pk: int) -> HttpResponse:
         return HttpResponse(export_scenarios(self.study(pk)), content_type="application/jsonl")
 
@@ -123,21 +141,27 @@ class Outputs(StudyAPI):
         summary="Upload a system's outputs to a draft",
         parameters=[
             OpenApiParameter("preview", bool, description="Check the file, and store nothing."),
-            OpenApiParameter("sample", bool, description="First draw the scenarios again, from the file's rows."),
+            OpenApiParameter(
+                "sample", bool, description="First draw the scenarios again, from the file's rows."
+            ),
         ],
         request=multipart("file", file=FILE, system={"type": "string"}),
         responses=Preview,
     )
     def post(self, request: Request, pk: int) -> Response:
-        study, files = self.study(pk), request.FILES.getlist("file")
+        study = self.study(pk)
+        files = request.FILES.getlist("file")
         if not files:
             raise UserError("Send the outputs as the form field `file`.")
         upload = Upload.of(files[0], request.POST.get("system", ""))
-        matched, previewing = upload.match(self.project, study.design.sampling.split), _is_set(request, "preview")
+        matched = upload.match(self.project, study.design.sampling.split)
+        previewing = _is_set(request, "preview")
         with transaction.atomic():
             if _is_set(request, "sample") and matched.turns:
                 sampling = study.design.sampling.from_file(upload.name)
-                drafts.resample(study=study, sampling=sampling, seed=study.seed, among=matched.turns)
+                drafts.resample(
+                    study=study, sampling=sampling, seed=study.seed, among=matched.turns
+                )
                 queue_generators(study, self.member.user)
             if not previewing:
                 drafts.add_outputs(study=study, matched=matched)

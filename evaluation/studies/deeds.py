@@ -18,7 +18,13 @@ def _systems(deed: Deed) -> str | None:
         return f"Added the system {quoted(name)} to {deed.thing}"
     if name := deed.field("remove"):
         return f"Removed the system {quoted(name)} from {deed.thing}"
-    return f"Left the scenarios that lack outputs out of {deed.thing}" if deed.pressed("drop") else None
+    if deed.pressed("drop"):
+        return f"Left the scenarios that lack outputs out of {deed.thing}"
+    return None
+
+
+def _chat(deed: Deed) -> str:
+    return f"Set up the chat model {quoted(deed.field('name'))} in {deed.thing}"
 
 
 def _outputs(deed: Deed) -> str:
@@ -33,7 +39,8 @@ def _api_outputs(deed: Deed) -> str | None:
 
 
 def _review(deed: Deed) -> str:
-    return f"Deleted the draft of {deed.thing}" if deed.pressed("delete") else f"Opened {deed.thing}"
+    verb = "Deleted the draft of" if deed.pressed("delete") else "Opened"
+    return f"{verb} {deed.thing}"
 
 
 names("studies", name_pool)
@@ -49,7 +56,7 @@ words(
         "study-copy": lambda deed: f"Copied {deed.thing} as {deed.made}",
         "study-scenarios": "Sampled the scenarios of {} again",
         "study-systems": _systems,
-        "study-chat": lambda deed: f"Set up the chat model {quoted(deed.field('name'))} in {deed.thing}",
+        "study-chat": _chat,
         "study-outputs": _outputs,
         "api-study-outputs": _api_outputs,
         "study-rubric": "Saved the rubric of {}",

@@ -30,7 +30,9 @@ def editing(study: Study) -> Iterator[None]:
         lock_pool(study)
         study.refresh_from_db()
         if study.state != Pool.State.DRAFT:
-            raise ConflictError("This study has been opened, so its design is fixed. Make a copy to change it.")
+            raise ConflictError(
+                "This study has been opened, so its design is fixed. Make a copy to change it."
+            )
         yield
 
 
@@ -38,7 +40,8 @@ def _set_design(study: Study, design: Design) -> None:
     for practice in design.practice:
         practice_scene(practice, design.context)
     study.design = replace(design, practice=fit_practice(design.practice, design.rubric))
-    study.demo = Demo.objects.filter(project=study.project).first() if design.sampling.split == "demo" else None
+    is_demo = design.sampling.split == "demo"
+    study.demo = Demo.objects.filter(project=study.project).first() if is_demo else None
     study.save()
     study.candidates.exclude(system__in=[system.name for system in design.systems]).delete()
 
@@ -54,11 +57,18 @@ def change_design(*, study: Study, **changes: Any) -> None:
 
 def _store_outputs(study: Study, system: str, texts: Mapping[Turn, str]) -> None:
     games = dict(study.project.games.values_list("name", "pk"))
+    candidates = [
+        Candidate(
+            study=study,
+            system=system,
+            game_id=games[turn.game],
+            utterance=turn.utterance,
+            text=text,
+        )
+        for turn, text in texts.items()
+    ]
     Candidate.objects.bulk_create(
-        [
-            Candidate(study=study, system=system, game_id=games[t.game], utterance=t.utterance, text=x)
-            for t, x in texts.items()
-        ],
+        candidates,
         update_conflicts=True,
         update_fields=["text"],
         unique_fields=["study", "system", "game", "utterance"],
@@ -70,10 +80,18 @@ def _set_scenarios(study: Study, turns: Collection[Turn]) -> None:
     study.items.all().delete()
     games = {name: ids for name, *ids in study.project.games.values_list("name", "pk", "current")}
     ordered = serving_order(turns, study.seed)
-    items = [Item(pool=study, position=n, game_id=games[t.game][0], moment=t.moment) for n, t in enumerate(ordered)]
+    items = [
+        Item(pool=study, position=n, game_id=games[t.game][0], moment=t.moment)
+        for n, t in enumerate(ordered)
+    ]
     Scenario.objects.bulk_create(
         Scenario(
-            item=item, study=study, version_id=games[t.game][1], utterance=t.utterance, stage=t.stage, before=t.before
+            item=item,
+            study=study,
+            version_id=games[t.game][1],
+            utterance=t.utterance,
+            stage=t.stage,
+            before=t.before,
         )
         for item, t in zip(Item.objects.bulk_create(items), ordered, strict=True)
     )
@@ -85,11 +103,15 @@ def scenario_keys(study: Study) -> list[Key]:
 
 def missing_outputs(study: Study) -> dict[str, list[Key]]:
     """The scenarios that each system has yet to answer."""
-    have, keys = set(study.candidates.values_list("system", "game", "utterance")), scenario_keys(study)
-    return {
-        system.name: [key for key in keys if system.source != "corpus" and (system.name, *key) not in have]
-        for system in study.design.systems
-    }
+    have = set(study.candidates.values_list("system", "game", "utterance"))
+    keys = scenario_keys(study)
+
+    def lacking(system: System) -> list[Key]:
+        if system.source == "corpus":
+            return []
+        return [key for key in keys if (system.name, *key) not in have]
+
+    return {system.name: lacking(system) for system in study.design.systems}
 
 
 def _listed_turns(project: Project, file: StudyFile) -> list[Turn]:
@@ -104,7 +126,8 @@ def _listed_turns(project: Project, file: StudyFile) -> list[Turn]:
         if turn in found:
             raise UserError(f"Scenario {number} repeats scenario {found[turn]}.")
         if unknown := entry.outputs.keys() - systems:
-            raise UserError(f"Scenario {number} has an output for {min(unknown)!r}, which is not one of the systems.")
+            fault = f"has an output for {min(unknown)!r}, which is not one of the systems"
+            raise UserError(f"Scenario {number} {fault}.")
         found[turn] = number
     return list(found)
 
@@ -113,26 +136,39 @@ def _as_stored(turns: Collection[Turn] | None) -> list[tuple[str, int]]:
     return sorted((turn.game, turn.utterance) for turn in turns or ())
 
 
+def _uploaded_systems(study: Study) -> list[str]:
+    return [system.name for system in study.design.systems if system.source == "upload"]
+
+
 def turns_of_its_file(study: Study) -> list[Turn]:
     """Where the file's rows were not kept, its scenarios and uploaded outputs stand for them."""
     keys = {tuple(key) for key in study.listed}
     if not keys:
-        uploaded = [system.name for system in study.design.systems if system.source == "upload"]
-        keys |= set(study.candidates.filter(system__in=uploaded).values_list("game__name", "utterance"))
+        outputs = study.candidates.filter(system__in=_uploaded_systems(study))
+        keys |= set(outputs.values_list("game__name", "utterance"))
         keys |= set(study.scenarios.values_list("item__game__name", "utterance"))
     turns = available_turns(study.project, study.design.sampling.split, listed=True)
     return [turn for turn in turns.all if (turn.game, turn.utterance) in keys]
 
 
 @transaction.atomic
-def create_study(*, project: Project, file: StudyFile, among: Collection[Turn] | None = None) -> Study:
+def create_study(
+    *, project: Project, file: StudyFile, among: Collection[Turn] | None = None
+) -> Study:
     """A draft with the file's scenarios, or with a sample. `queue_generators` fills in the rest."""
-    turns = _listed_turns(project, file) if file.scenarios else draw(project, file.design.sampling, file.seed, among)
+    if file.scenarios:
+        turns = _listed_turns(project, file)
+    else:
+        turns = draw(project, file.design.sampling, file.seed, among)
     study = Study(
-        project=project, kind=Pool.Kind.STUDY, name=file.name.strip(), seed=file.seed, overlap=file.evaluators
+        project=project,
+        kind=Pool.Kind.STUDY,
+        name=file.name.strip(),
+        seed=file.seed,
+        overlap=file.evaluators,
+        everyone=file.design.crowd is None,
+        listed=_as_stored(among),
     )
-    study.everyone = file.design.crowd is None
-    study.listed = _as_stored(among)
     _set_design(study, file.design)
     _set_scenarios(study, turns)
     for name in (system.name for system in file.design.systems):
@@ -141,10 +177,14 @@ def create_study(*, project: Project, file: StudyFile, among: Collection[Turn] |
     return study
 
 
-def resample(*, study: Study, sampling: Sampling, seed: int, among: Collection[Turn] | None) -> None:
+def resample(
+    *, study: Study, sampling: Sampling, seed: int, among: Collection[Turn] | None
+) -> None:
     with editing(study):
         if (sampling.split == "demo") != (study.demo_id is not None):
-            raise UserError("Demo games and real games cannot meet in one study. Start a new study.")
+            raise UserError(
+                "Demo games and real games cannot meet in one study. Start a new study."
+            )
         turns = draw(study.project, sampling, seed, among)
         study.seed = seed
         study.listed = _as_stored(among)
@@ -162,7 +202,7 @@ def add_systems(*, study: Study, systems: Sequence[System]) -> None:
 
 
 def add_outputs(*, study: Study, matched: Matched) -> None:
-    """Uploading more for an uploaded system adds to its outputs, and replaces those for the same scenarios."""
+    """More outputs for an uploaded system add to its own, and replace any for the same scenario."""
     if not matched.has_text:
         raise UserError("The file has no text column.")
     if matched.conflicting:
@@ -170,9 +210,9 @@ def add_outputs(*, study: Study, matched: Matched) -> None:
     if not any(matched.outputs.values()):
         raise UserError(f"No row can be used. {(matched.unmatched + matched.empty)[0]}")
     with editing(study):
-        uploaded = {system.name.casefold(): system.name for system in study.design.systems if system.source == "upload"}
-        new = [System(name, "upload") for name in matched.outputs if name.casefold() not in uploaded]
-        add_systems(study=study, systems=new)
+        uploaded = {name.casefold(): name for name in _uploaded_systems(study)}
+        new = [name for name in matched.outputs if name.casefold() not in uploaded]
+        add_systems(study=study, systems=[System(name, "upload") for name in new])
         for name, texts in matched.outputs.items():
             _store_outputs(study, uploaded.get(name.casefold(), name), texts)
 
@@ -181,12 +221,16 @@ def drop_unanswered(*, study: Study) -> int:
     """Leave out the scenarios that an uploaded system has no output for. Returns how many."""
     with editing(study):
         missing = missing_outputs(study)
-        lost = {key for system in study.design.systems if system.source == "upload" for key in missing[system.name]}
+        lost = {key for name in _uploaded_systems(study) for key in missing[name]}
         rows = study.scenarios.values_list("item__game", "item__game__name", "utterance")
         turns = available_turns(study.project, study.design.sampling.split, listed=True)
-        kept = [turns.find(name, utterance) for game, name, utterance in rows if (game, utterance) not in lost]
+        kept = [
+            turns.find(name, number) for game, name, number in rows if (game, number) not in lost
+        ]
         if not kept:
-            raise UserError("That would leave no scenario. Upload outputs for this study's scenarios.")
+            raise UserError(
+                "That would leave no scenario. Upload outputs for this study's scenarios."
+            )
         _set_scenarios(study, kept)
         return len(lost)
 

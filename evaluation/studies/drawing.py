@@ -13,18 +13,28 @@ def available_turns(project: Project, split: str, *, listed: bool = False) -> Tu
     """A list may name games of any split, but never demo games beside real ones."""
     games = project.games.of_split("all" if listed and split != "demo" else split)
     games = games.with_target().select_related("current", "target")
-    turns = [turn for game in games for turn in turns_of(game.name, str(game.target), game.version.events)]
+    turns = []
+    for game in games:
+        turns += turns_of(game.name, str(game.target), game.version.events)
     return Turns(turns, {game.name: game.dialogue_id for game in games})
 
 
-def draw(project: Project, sampling: Sampling, seed: int, among: Collection[Turn] | None = None) -> list[Turn]:
+def draw(
+    project: Project, sampling: Sampling, seed: int, among: Collection[Turn] | None = None
+) -> list[Turn]:
     """From the split, or else from a list, which is taken whole if it is shorter than the count."""
     turns = available_turns(project, sampling.split).all if among is None else among
     if not turns:
-        raise UserError(f"The {sampling.split} split has no games with a target. Import the MDC first.")
+        raise UserError(
+            f"The {sampling.split} split has no games with a target. Import the MDC first."
+        )
     fitting = [
-        turn for turn in turns if sampling.stage in (None, turn.stage) and sampling.before in (None, turn.before)
+        turn
+        for turn in turns
+        if sampling.stage in (None, turn.stage) and sampling.before in (None, turn.before)
     ]
     if len(fitting) < (sampling.count if among is None else 1):
-        raise UserError(f"Only {len(fitting):,} scenarios fit these choices. Ask for fewer, or widen them.")
+        raise UserError(
+            f"Only {len(fitting):,} scenarios fit these choices. Ask for fewer, or widen them."
+        )
     return sample(fitting, sampling.count, seed)

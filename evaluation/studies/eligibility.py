@@ -8,7 +8,7 @@ from evaluation.studies.models import Scenario, Study
 
 
 def eligible_counts(study: Study) -> dict[Scenario, int]:
-    """For each scenario that has a free place, how many of the study's present evaluators may take it.
+    """For each scenario with a free place, how many of the study's present evaluators may take it.
 
     Empty while the study waits for newcomers, who can take anything.
     """
@@ -16,7 +16,8 @@ def eligible_counts(study: Study) -> dict[Scenario, int]:
     if study.design.crowd or not people:
         return {}
     people |= set(study.participants.filter(sheets__isnull=False).values_list("user", flat=True))
-    people -= set(study.participants.exclude(excluded=False, declined=False).values_list("user", flat=True))
+    gone = study.participants.exclude(excluded=False, declined=False)
+    people -= set(gone.values_list("user", flat=True))
 
     furthest: defaultdict[tuple[int, int], int] = defaultdict(int)
     had: set[tuple[int, int]] = set()
@@ -33,7 +34,8 @@ def eligible_counts(study: Study) -> dict[Scenario, int]:
 
     def count(scenario: Scenario) -> int:
         item = scenario.item
-        return sum((user, item.pk) not in had and furthest[user, item.game_id] <= item.moment for user in free)
+        blind = (user for user in free if furthest[user, item.game_id] <= item.moment)
+        return sum((user, item.pk) not in had for user in blind)
 
     unfilled = study.scenarios.filter(item__taken__lt=study.overlap).select_related("item__game")
     return {scenario: count(scenario) for scenario in unfilled.order_by("item__position")}

@@ -23,7 +23,8 @@ from evaluation.protocol.sampling import BEFORE, STAGES
 from evaluation.studies.models import Study
 from evaluation.studies.selectors import nameable
 
-_SPLITS = [(name, name) for name in ("test", "val", "train")] + [("all", "all games"), ("demo", "the demo")]
+_SPLITS = [(name, name) for name in ("test", "val", "train")]
+_SPLITS += [("all", "all games"), ("demo", "the demo")]
 _TABLES = forms.FileInput({"accept": ".csv,.tsv,.txt,.xlsx,.jsonl,.json,.zip,.gz,.tgz"})
 
 
@@ -33,18 +34,26 @@ class SampleForm(forms.Form):
     stage = forms.ChoiceField(
         label="Stage of the game", required=False, choices=[("", "any"), *((s, s) for s in STAGES)]
     )
-    before = forms.ChoiceField(label="Just after", required=False, choices=[("", "anything"), *BEFORE.items()])
+    before = forms.ChoiceField(
+        label="Just after", required=False, choices=[("", "anything"), *BEFORE.items()]
+    )
     seed = forms.IntegerField(min_value=0, max_value=MAX_SEED, initial=2019)
-    listing = forms.FileField(label="Your outputs, or a list of scenarios (optional)", required=False, widget=_TABLES)
+    listing = forms.FileField(
+        label="Your outputs, or a list of scenarios (optional)", required=False, widget=_TABLES
+    )
 
     def sampling(self) -> Sampling:
         data = self.cleaned_data
-        sampling = Sampling(data["split"], data["count"], data["stage"] or None, data["before"] or None)
+        stage = data["stage"] or None
+        before = data["before"] or None
+        sampling = Sampling(data["split"], data["count"], stage, before)
         return sampling.from_file(data["listing"].name) if data["listing"] else sampling
 
 
 class NewStudyForm(SampleForm):
-    name = forms.CharField(max_length=200, help_text="Evaluators see it, so leave the systems' names out.")
+    name = forms.CharField(
+        max_length=200, help_text="Evaluators see it, so leave the systems' names out."
+    )
 
 
 class ResampleForm(SampleForm):
@@ -54,7 +63,10 @@ class ResampleForm(SampleForm):
 class OutputsForm(forms.Form):
     file = forms.FileField(widget=_TABLES)
     system = forms.CharField(
-        label="System's name", max_length=100, required=False, help_text="Needed only if the file has no system column."
+        label="System's name",
+        max_length=100,
+        required=False,
+        help_text="Needed only if the file has no system column.",
     )
 
 
@@ -62,13 +74,18 @@ class ChatForm(forms.Form):
     name = forms.CharField(label="System's name", max_length=100, initial="chat")
     model = forms.CharField(label="Model, as the endpoint names it", max_length=200)
     temperature = forms.FloatField(min_value=0, max_value=2, initial=0)
-    max_tokens = forms.IntegerField(label="Most tokens in a reply", min_value=1, max_value=100_000, initial=200)
-    prompt = forms.CharField(max_length=20_000, initial=DEFAULT_PROMPT, widget=forms.Textarea({"rows": 18}))
+    max_tokens = forms.IntegerField(
+        label="Most tokens in a reply", min_value=1, max_value=100_000, initial=200
+    )
+    prompt = forms.CharField(
+        max_length=20_000, initial=DEFAULT_PROMPT, widget=forms.Textarea({"rows": 18})
+    )
 
     def system(self) -> System:
         chat = self.cleaned_data | {"prompt": self.cleaned_data["prompt"].replace("\r\n", "\n")}
+        name = chat.pop("name")
         try:
-            return msgspec.convert({"name": chat.pop("name"), "source": "chat", "chat": chat}, System)
+            return msgspec.convert({"name": name, "source": "chat", "chat": chat}, System)
         except msgspec.ValidationError as error:
             raise UserError(f"{str(error).partition(' - at ')[0]}.") from None
 
@@ -78,7 +95,11 @@ class EndingsForm(forms.Form):
 
     # The prefix of each ending's two fields, its title, and who gets it.
     ENDINGS = (
-        ("", "Finished", "They reached the limit of scenarios or, without one, judged all there was for them."),
+        (
+            "",
+            "Finished",
+            "They reached the limit of scenarios or, without one, judged all there was for them.",
+        ),
         (
             "out_of_work_",
             "Ran out of work",
@@ -91,7 +112,8 @@ class EndingsForm(forms.Form):
     one_code = forms.BooleanField(
         label="Use one code for every ending",
         required=False,
-        help_text="The code for finishing then goes to everyone who has judged a scenario, even if they are excluded.",
+        help_text="The code for finishing then goes to everyone who has judged a scenario, "
+        "even if they are excluded.",
     )
 
     def __init__(self, study: Study, data: Any, initial: dict[str, Any] | None = None) -> None:
@@ -101,7 +123,10 @@ class EndingsForm(forms.Form):
         stored = (crowd, *astuple(crowd.endings or OtherEndings()))
         for (prefix, *_), completion in zip(self.ENDINGS, stored, strict=True):
             self.fields[f"{prefix}completion_code"] = forms.CharField(
-                label="Completion code", max_length=100, required=False, initial=completion.completion_code
+                label="Completion code",
+                max_length=100,
+                required=False,
+                initial=completion.completion_code,
             )
             self.fields[f"{prefix}redirect"] = forms.RegexField(
                 r"^https?://\S+\Z",
@@ -122,7 +147,8 @@ class EndingsForm(forms.Form):
     def crowd(self) -> Crowd:
         data = self.cleaned_data
         finished, *others = (
-            Completion(data[f"{prefix}completion_code"], data[f"{prefix}redirect"]) for prefix, *_ in self.ENDINGS
+            Completion(data[f"{prefix}completion_code"], data[f"{prefix}redirect"])
+            for prefix, *_ in self.ENDINGS
         )
         endings = None if data["one_code"] else OtherEndings(*others)
         return Crowd(finished.completion_code, finished.redirect, endings)
@@ -130,9 +156,15 @@ class EndingsForm(forms.Form):
 
 class EvaluatorsForm(EndingsForm):
     name = forms.CharField(label="Study's name", max_length=200)
-    overlap = forms.IntegerField(label="Evaluators a scenario", min_value=1, max_value=MAX_EVALUATORS)
-    limit = forms.IntegerField(label="Most scenarios a person", min_value=1, max_value=MAX_SCENARIOS, required=False)
-    claim_minutes = forms.IntegerField(label="Minutes until a claim expires", min_value=1, max_value=100_000)
+    overlap = forms.IntegerField(
+        label="Evaluators a scenario", min_value=1, max_value=MAX_EVALUATORS
+    )
+    limit = forms.IntegerField(
+        label="Most scenarios a person", min_value=1, max_value=MAX_SCENARIOS, required=False
+    )
+    claim_minutes = forms.IntegerField(
+        label="Minutes until a claim expires", min_value=1, max_value=100_000
+    )
     access = forms.ChoiceField(
         label="Who takes part",
         widget=forms.RadioSelect,
@@ -158,7 +190,9 @@ class EvaluatorsForm(EndingsForm):
         widget=forms.Textarea({"rows": 4}),
         help_text="Shown before the first scenario, and with the rubric's guidance.",
     )
-    practice = forms.BooleanField(label="Start with a practice round that gives feedback", required=False)
+    practice = forms.BooleanField(
+        label="Start with a practice round that gives feedback", required=False
+    )
     controls = forms.IntegerField(
         label="Scenarios with a hidden control (%)",
         min_value=0,
@@ -174,17 +208,27 @@ class EvaluatorsForm(EndingsForm):
     one_surface_form = forms.BooleanField(
         label="Show every candidate in one spelling",
         required=False,
-        help_text="Lower case and even punctuation, because spelling gives sources away. The originals are kept.",
+        help_text="Lower case and even punctuation, because spelling gives sources away. "
+        "The originals are kept.",
     )
 
-    DESIGN_FIELDS = ("limit", "claim_minutes", "consent", "instructions", "controls", "context", "one_surface_form")
+    DESIGN_FIELDS = (
+        "limit",
+        "claim_minutes",
+        "consent",
+        "instructions",
+        "controls",
+        "context",
+        "one_surface_form",
+    )
 
     def __init__(self, study: Study, data: Any) -> None:
         design = study.design
+        access = "everyone" if study.everyone else "named"
         initial = {name: getattr(design, name) for name in self.DESIGN_FIELDS} | {
             "name": study.name,
             "overlap": study.overlap,
-            "access": "crowd" if design.crowd else "everyone" if study.everyone else "named",
+            "access": "crowd" if design.crowd else access,
             "people": study.people.all(),
             "practice": bool(design.practice),
         }

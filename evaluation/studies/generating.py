@@ -56,7 +56,9 @@ def _save(study: Study, system: System, made: list[Candidate]) -> None:
     made.clear()
 
 
-def fill_study(*, study: Study, name: str, start: int = 0, end: int | None = None, progress: Progress = silent) -> None:
+def fill_study(
+    *, study: Study, name: str, start: int = 0, end: int | None = None, progress: Progress = silent
+) -> None:
     """Generate what a system lacks, among the scenarios from `start` to `end`."""
     system = generating_system(study, name)
     if study.state != Pool.State.DRAFT:
@@ -83,7 +85,8 @@ def fill_study(*, study: Study, name: str, start: int = 0, end: int | None = Non
             candidate.text, candidate.provenance = speaker.say(scenario.moment(), str(scenario))
         except UnusableReplyError as error:
             unusable.append(str(error))
-            if (in_a_row := in_a_row + 1) == MAX_UNUSABLE:
+            in_a_row += 1
+            if in_a_row == MAX_UNUSABLE:
                 break
             continue
         in_a_row = 0

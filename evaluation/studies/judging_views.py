@@ -42,9 +42,10 @@ def _practice(design: Design) -> list[dict[str, object]]:
 def _screen(request: HttpRequest, study: Study, **data: Any) -> HttpResponse:
     """Only the rubric and the instructions leave the design, which also names the systems."""
     design = study.design
-    criteria = [msgspec.structs.replace(criterion, control=()) for criterion in design.rubric.criteria]
+    criteria = [msgspec.structs.replace(each, control=()) for each in design.rubric.criteria]
     data = msgspec.to_builtins(data | {"criteria": criteria, "instructions": design.instructions})
-    return render(request, "studies/judge.html", {"name": study.name, "demo": study.demo_id, "data": data})
+    context = {"name": study.name, "demo": study.demo_id, "data": data}
+    return render(request, "studies/judge.html", context)
 
 
 def _welcome(request: HttpRequest, study: Study) -> HttpResponse:
@@ -57,13 +58,15 @@ def _expected_scenarios(participant: Participant) -> int:
     """How many the evaluator would judge if nobody else took any."""
     study = participant.study
     own = participant.sheets.exclude(assignment__state=Assignment.State.SKIPPED).count()
-    possible = own + eligible_items(study.pk, participant.user_id).filter(full=False)[: study.design.limit].count()
+    free = eligible_items(study.pk, participant.user_id).filter(full=False)
+    possible = own + free[: study.design.limit].count()
     return min(possible, study.design.limit or possible)
 
 
 def _ending(request: HttpRequest, participant: Participant, ending: Ending) -> HttpResponse:
     """The page's data holds the fields of the API's `Next`."""
-    study, reply = participant.study, msgspec.structs.asdict(ending_view(participant, ending))
+    study = participant.study
+    reply = msgspec.structs.asdict(ending_view(participant, ending))
     return _screen(request, study, exit_url=url("home", study.project), rehearsal=[], **reply)
 
 
@@ -86,7 +89,8 @@ def _sign_in_url(request: HttpRequest, participant: Participant) -> str:
 @page(Role.EVALUATOR, "GET", "POST")
 def judge(request: HttpRequest, member: Membership, pk: int) -> HttpResponse:
     study = study_to_judge(member, pk)
-    design, participant = study.design, participant_of(study, member.user)
+    design = study.design
+    participant = participant_of(study, member.user)
     if request.method == "POST":
         _answer_welcome(request, participant)
         return redirect(request.path)
@@ -129,7 +133,8 @@ def preview(request: HttpRequest, member: Membership, pk: int) -> HttpResponse:
         return _screen(request, study, exit_url=back, rehearsal=[], ending="declined")
     if (design.consent or design.instructions) and "welcomed" not in request.GET:
         return _welcome(request, study)
-    scenarios, rng = scenarios_with_games(study)[:PREVIEWED], random.Random(study.seed)
+    scenarios = scenarios_with_games(study)[:PREVIEWED]
+    rng = random.Random(study.seed)
     sheets = [
         {"scene": scenario.scene(design.context), "candidates": rng.sample(list(texts), len(texts))}
         for scenario, texts in zip(scenarios, candidates_by_text(study, scenarios), strict=True)

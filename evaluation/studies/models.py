@@ -16,7 +16,9 @@ class Study(Pool):
     design_data = models.JSONField("design")
     crowd_secret = models.CharField(max_length=64, blank=True, db_index=True, editable=False)
     listed = models.JSONField(
-        default=list, editable=False, help_text="For a draft drawn from a file: each row's game and utterance."
+        default=list,
+        editable=False,
+        help_text="For a draft drawn from a file: each row's game and utterance.",
     )
     _decoded: tuple[object, Design] | None = None
 
@@ -39,7 +41,9 @@ class Scenario(models.Model):
     item = models.OneToOneField(Item, models.CASCADE, primary_key=True, related_name="scenario")
     study = models.ForeignKey(Study, models.CASCADE, related_name="scenarios")
     version = models.ForeignKey(GameVersion, models.RESTRICT, related_name="+")
-    utterance = models.PositiveIntegerField(help_text="Which of the game's Architect messages came next, from 0.")
+    utterance = models.PositiveIntegerField(
+        help_text="Which of the game's Architect messages came next, from 0."
+    )
     stage = models.CharField(max_length=10)
     before = models.CharField(max_length=10)
 
@@ -55,7 +59,8 @@ class Scenario(models.Model):
         return Moment.before(self.item.moment, self.version.events, self.item.game.target_world)
 
     def scene(self, context: int) -> Scene:
-        return scenario_scene(self.version.events, self.item.moment, self.item.game.target_world, context)
+        target = self.item.game.target_world
+        return scenario_scene(self.version.events, self.item.moment, target, context)
 
 
 class Shown(models.Model):
@@ -65,7 +70,9 @@ class Shown(models.Model):
     """
 
     scenario = models.ForeignKey(Scenario, models.CASCADE, related_name="shown")
-    position = models.PositiveSmallIntegerField(help_text="In the order that each evaluator's is a rotation of.")
+    position = models.PositiveSmallIntegerField(
+        help_text="In the order that each evaluator's is a rotation of."
+    )
     text = models.TextField()
 
     def __str__(self) -> str:
@@ -73,19 +80,23 @@ class Shown(models.Model):
 
 
 class Candidate(models.Model):
-    """A system's output as it came. A draft keeps those outside its sample too, so sampling again loses none."""
+    """A system's output as it came. A draft keeps those outside its sample, for sampling again."""
 
     study = models.ForeignKey(Study, models.CASCADE, related_name="candidates")
     system = models.CharField(max_length=100)
     game = models.ForeignKey(Game, models.RESTRICT, related_name="+")
     utterance = models.PositiveIntegerField()
     text = models.TextField()
-    provenance = models.JSONField(default=dict, help_text="The model that made it here, with its prompt and settings.")
+    provenance = models.JSONField(
+        default=dict, help_text="The model that made it here, with its prompt and settings."
+    )
     shown = models.ForeignKey(Shown, models.CASCADE, null=True, related_name="candidates")
 
     class Meta:
         constraints = [
-            models.UniqueConstraint(fields=["study", "system", "game", "utterance"], name="one_output_a_system")
+            models.UniqueConstraint(
+                fields=["study", "system", "game", "utterance"], name="one_output_a_system"
+            )
         ]
 
     def __str__(self) -> str:
@@ -100,7 +111,9 @@ class Participant(models.Model):
     declined = models.BooleanField(
         default=False, db_default=False, help_text="Their latest answer to the consent form was no."
     )
-    introduced = models.BooleanField(default=False, help_text="Has read the instructions and done the practice.")
+    introduced = models.BooleanField(
+        default=False, help_text="Has read the instructions and done the practice."
+    )
     excluded = models.BooleanField(default=False)
     reason = models.CharField(max_length=500, blank=True, help_text="For the exclusion.")
 
@@ -117,7 +130,9 @@ class Participant(models.Model):
 class Sheet(models.Model):
     """A scenario as one evaluator has it."""
 
-    assignment = models.OneToOneField(Assignment, models.CASCADE, primary_key=True, related_name="sheet")
+    assignment = models.OneToOneField(
+        Assignment, models.CASCADE, primary_key=True, related_name="sheet"
+    )
     participant = models.ForeignKey(Participant, models.CASCADE, related_name="sheets")
     number = models.PositiveIntegerField(help_text="Counts this evaluator's sheets, from 1.")
     order = models.JSONField(help_text="The ids of the shown texts, top to bottom.")
@@ -125,7 +140,9 @@ class Sheet(models.Model):
     revision = models.PositiveIntegerField(default=0, help_text="That of the latest judgment.")
 
     class Meta:
-        constraints = [models.UniqueConstraint(fields=["participant", "number"], name="one_sheet_a_number")]
+        constraints = [
+            models.UniqueConstraint(fields=["participant", "number"], name="one_sheet_a_number")
+        ]
 
     def __str__(self) -> str:
         return f"{self.participant}, sheet {self.number}"
@@ -138,7 +155,9 @@ class Judgment(models.Model):
     revision = models.PositiveIntegerField()
     key = models.CharField(max_length=64, help_text="The writer's idempotency key.")
     answers = models.JSONField(help_text="By criterion, for each text in the sheet's order.")
-    skipped = models.CharField(max_length=500, blank=True, help_text="The reason, if the scenario was skipped.")
+    skipped = models.CharField(
+        max_length=500, blank=True, help_text="The reason, if the scenario was skipped."
+    )
     comment = models.TextField(blank=True)
     seconds = models.FloatField(help_text="Active time on the sheet, over all its revisions.")
     unblinded = models.BooleanField()

@@ -30,17 +30,19 @@ class Workload:
     judgments: int
     people: int  # who can take part now
     needed: int  # the fewest who could finish the study
-    each: int  # scenarios a person, if those who can take part, or else the fewest, share them evenly
+    each: int  # scenarios a person, shared evenly among `people` or, if more, `needed`
     minutes: int
 
 
 def workload(study: Study) -> Workload:
-    design, scenarios = study.design, study.scenarios.count()
+    design = study.design
+    scenarios = study.scenarios.count()
     judgments = scenarios * study.overlap
     people = people_of(study).count()
     needed = max(study.overlap, ceil(judgments / (design.limit or judgments)))
     each = ceil(judgments / max(people, needed))
-    seconds = SECONDS_TO_READ_SCENE + SECONDS_AN_ANSWER * len(design.systems) * len(design.rubric.criteria)
+    answers = len(design.systems) * len(design.rubric.criteria)
+    seconds = SECONDS_TO_READ_SCENE + SECONDS_AN_ANSWER * answers
     return Workload(scenarios, judgments, people, needed, each, ceil(each * seconds / 60))
 
 
@@ -54,10 +56,14 @@ def problems(study: Study) -> list[str]:
     ]
     if not design.systems:
         found.append("It has no system.")
-    if len(design.systems) < 2 and any(criterion.kind == "ranking" for criterion in design.rubric.criteria):
+    criteria = design.rubric.criteria
+    if len(design.systems) < 2 and any(criterion.kind == "ranking" for criterion in criteria):
         found.append("A ranking needs at least two systems.")
-    if design.controls and not any(criterion.control for criterion in design.rubric.criteria):
-        found.append("Control items need a criterion that says which answers are right for a false instruction.")
+    if design.controls and not any(criterion.control for criterion in criteria):
+        found.append(
+            "Control items need a criterion that says which answers are right "
+            "for a false instruction."
+        )
     found += [
         f"Evaluators see the study's name, and it gives away the system {name}."
         for name in systems_named_in(study.name, design)
@@ -74,19 +80,23 @@ def _read_outside_design(study: Study) -> Iterator[Passage]:
 
 
 def warnings(study: Study) -> list[str]:
-    design, load = study.design, workload(study)
+    design = study.design
+    load = workload(study)
     found = [
-        f"Evaluators will read the word “{name}”, which is a system's name. It is in {'; '.join(places)}."
+        f"Evaluators will read the word “{name}”, which is a system's name. "
+        f"It is in {'; '.join(places)}."
         for name, places in giveaways(design, _read_outside_design(study)).items()
     ]
     if load.people < load.needed and not design.crowd:
         found.append(
-            f"It needs at least {load.needed} evaluators and has {load.people}. You can invite more after it opens."
+            f"It needs at least {load.needed} evaluators and has {load.people}. "
+            "You can invite more after it opens."
         )
-    if short := sum(count < min(study.overlap, load.people) for count in eligible_counts(study).values()):
+    enough = min(study.overlap, load.people)
+    if short := sum(count < enough for count in eligible_counts(study).values()):
         found.append(
-            f"{short:,} of the scenarios need new evaluators, because some of the present ones have seen later "
-            "moments of those games."
+            f"{short:,} of the scenarios need new evaluators, "
+            "because some of the present ones have seen later moments of those games."
         )
     return found
 
@@ -101,16 +111,23 @@ def candidates_by_text(study: Study, scenarios: list[Scenario]) -> list[dict[str
     games = {scenario.item.game_id for scenario in scenarios}
     for candidate in study.candidates.filter(game__in=games):
         stored[candidate.game_id, candidate.utterance].append(candidate)
-    name, with_real = design.real_system.name, design.real_system in design.systems
+    name = design.real_system.name
+    with_real = design.real_system in design.systems
     grouped = []
     for scenario in scenarios:
-        candidates, real = stored[scenario.key], scenario.version.events[scenario.item.moment]
-        if with_real and isinstance(real, Message) and all(each.system != name for each in candidates):
-            game, utterance = scenario.key
-            candidates.append(Candidate(study=study, system=name, game_id=game, utterance=utterance, text=real.text))
+        candidates = stored[scenario.key]
+        real = scenario.version.events[scenario.item.moment]
+        lacks_real = with_real and all(each.system != name for each in candidates)
+        if lacks_real and isinstance(real, Message):
+            made = Candidate(study=study, system=name, text=real.text)
+            made.game_id, made.utterance = scenario.key
+            candidates.append(made)
         texts = defaultdict(list)
         for each in sorted(candidates, key=lambda candidate: candidate.system):
-            texts[surface_form(each.text) if design.one_surface_form else " ".join(each.text.split())].append(each)
+            text = (
+                surface_form(each.text) if design.one_surface_form else " ".join(each.text.split())
+            )
+            texts[text].append(each)
         grouped.append(dict(texts))
     return grouped
 
@@ -126,13 +143,15 @@ def open_study(*, study: Study) -> None:
             if control := false_utterance(scenarios[index].moment(), rng):
                 texts[index].setdefault(control, [])
 
-        shown, candidates = [], []
+        shown = []
+        candidates = []
         orders = base_orders([len(each) for each in texts], study.seed)
         for scenario, by_text, order in zip(scenarios, texts, orders, strict=True):
             for position, (text, sources) in zip(order, by_text.items(), strict=True):
                 shown.append(Shown(scenario=scenario, position=position, text=text))
                 for candidate in sources:
-                    candidate.pk, candidate.shown = None, shown[-1]
+                    candidate.pk = None
+                    candidate.shown = shown[-1]
                     candidates.append(candidate)
         # Writing the sample's candidates afresh also drops those outside it.
         study.candidates.all().delete()

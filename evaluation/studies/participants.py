@@ -25,7 +25,8 @@ def _participant(study: Blank, user: Blank) -> QuerySet[Participant]:
 def participant_of(study: Study, user: User) -> Participant:
     """Made on first use."""
     if found := _participant.first(study.pk, user.pk):
-        found.study, found.user = study, user
+        found.study = study
+        found.user = user
         return found
     with transaction.atomic():
         lock_pool(study)
@@ -39,14 +40,15 @@ def _guest(study: Study, crowd_id: str) -> User | None:
     if exact := guests.filter(crowd_id=crowd_id).first():
         return exact
     # Compared here, because SQLite folds only ASCII.
-    ids = guests.values_list("pk", "crowd_id")
-    alike = guests.filter(pk__in=[pk for pk, other in ids if other.casefold() == crowd_id.casefold()])
+    stored = guests.values_list("pk", "crowd_id")
+    ids = [pk for pk, other in stored if other.casefold() == crowd_id.casefold()]
+    alike = guests.filter(pk__in=ids)
     return alike.filter(pk__in=study.people.all()).first() or alike.first()
 
 
 @transaction.atomic
 def join_crowd(*, study: Study, crowd_id: str) -> User:
-    """The guest with this id. They are one person across the project's studies, so blinding holds across them."""
+    """The guest with this id: one person in all the project's studies, so that blinding holds."""
     lock_project(study.project)
     user = _guest(study, crowd_id)
     if user is None or not study.people.filter(pk=user.pk).exists():
@@ -66,7 +68,7 @@ def agree(*, participant: Participant) -> None:
 
 @transaction.atomic
 def decline(*, participant: Participant) -> None:
-    """They are served nothing until they agree. Someone who agreed in another tab may hold claims."""
+    """They are served nothing until they agree. They may hold claims from another tab."""
     leave(participant=participant)
     participant.declined = True
     participant.save(update_fields=["declined"])
@@ -85,13 +87,14 @@ def exclude(*, participant: Participant, reason: str) -> None:
     for assignment in _assignments(participant):
         state = Assignment.State(assignment.state)
         free_slot(assignment, Assignment.State.EXPIRED if state == Assignment.State.OPEN else state)
-    participant.excluded, participant.reason = True, reason.strip()
+    participant.excluded = True
+    participant.reason = reason.strip()
     participant.save()
 
 
 @transaction.atomic
 def reinstate(*, participant: Participant) -> int:
-    """Count their judgments again. Returns how many stay aside, because others have since filled those scenarios.
+    """Count their judgments again. Returns how many stay aside, as others have filled their places.
 
     A place that someone has only claimed, and not judged, goes back to the judgment.
     """
@@ -102,12 +105,14 @@ def reinstate(*, participant: Participant) -> int:
         if assignment.state != Assignment.State.DONE or assignment.slot is not None:
             continue
         holders = Assignment.objects.filter(item=assignment.item_id).exclude(slot=None)
-        if holders.count() >= study.overlap and (claim := holders.filter(state=Assignment.State.OPEN).last()):
+        claims = holders.filter(state=Assignment.State.OPEN)
+        if holders.count() >= study.overlap and (claim := claims.last()):
             free_slot(claim, Assignment.State.EXPIRED)
         try:
             take_slot(assignment, study.overlap)
         except ConflictError:
             replaced += 1
-    participant.excluded, participant.reason = False, ""
+    participant.excluded = False
+    participant.reason = ""
     participant.save()
     return replaced

@@ -22,12 +22,22 @@ class Preview(Struct):
 
 
 def preview_of(study: Study, matched: Matched) -> Preview:
-    scenarios = list(
-        study.scenarios.order_by("item__game__name", "utterance").values_list("item__game__name", "utterance")
-    )
+    columns = ("item__game__name", "utterance")
+    scenarios = list(study.scenarios.order_by(*columns).values_list(*columns))
     wanted = set(scenarios)
-    answered = {name: sum((t.game, t.utterance) in wanted for t in texts) for name, texts in matched.outputs.items()}
-    outside = sum(map(len, matched.outputs.values())) - sum(answered.values())
-    problems = (matched.unmatched, matched.missing(scenarios), matched.repeated, matched.conflicting, matched.empty)
-    reserved = [name for name in matched.outputs if study.design.reserves(name)]
-    return Preview(matched.rows, len(scenarios), answered, outside, *problems, reserved)
+    answered = {
+        name: sum((turn.game, turn.utterance) in wanted for turn in texts)
+        for name, texts in matched.outputs.items()
+    }
+    return Preview(
+        rows=matched.rows,
+        scenarios=len(scenarios),
+        answered=answered,
+        outside=sum(map(len, matched.outputs.values())) - sum(answered.values()),
+        unmatched=matched.unmatched,
+        missing=matched.missing(scenarios),
+        repeated=matched.repeated,
+        conflicting=matched.conflicting,
+        empty=matched.empty,
+        reserved=[name for name in matched.outputs if study.design.reserves(name)],
+    )

@@ -7,26 +7,42 @@ from django.db.models import F
 
 from annotator.text import mend
 from evaluation.protocol.design import ScenarioEntry, StudyFile
-from evaluation.protocol.record import EvaluatorRecord, ItemRecord, JudgmentRecord, Record, ScenarioRecord
+from evaluation.protocol.record import (
+    EvaluatorRecord,
+    ItemRecord,
+    JudgmentRecord,
+    Record,
+    ScenarioRecord,
+)
 from evaluation.studies.models import Judgment, Shown, Study
 
 
 def study_file(study: Study) -> StudyFile:
     design = study.design
     outputs: defaultdict[tuple[int, int], dict[str, str]] = defaultdict(dict)
-    made = study.candidates.exclude(system__in=[system.name for system in design.systems if system.source == "corpus"])
-    for game, utterance, system, text in made.order_by("system").values_list("game", "utterance", "system", "text"):
+    real = [system.name for system in design.systems if system.source == "corpus"]
+    made = study.candidates.exclude(system__in=real).order_by("system")
+    for game, utterance, system, text in made.values_list("game", "utterance", "system", "text"):
         outputs[game, utterance][system] = text
-    rows = study.scenarios.order_by("item__position").values_list("item__game", "item__game__name", "utterance")
-    scenarios = tuple(ScenarioEntry(name, utterance, outputs[game, utterance]) for game, name, utterance in rows)
-    return StudyFile(name=study.name, seed=study.seed, evaluators=study.overlap, design=design, scenarios=scenarios)
+    served = study.scenarios.order_by("item__position")
+    rows = served.values_list("item__game", "item__game__name", "utterance")
+    scenarios = tuple(ScenarioEntry(name, n, outputs[game, n]) for game, name, n in rows)
+    return StudyFile(
+        name=study.name,
+        seed=study.seed,
+        evaluators=study.overlap,
+        design=design,
+        scenarios=scenarios,
+    )
 
 
 def _items(study: Study) -> list[ItemRecord]:
     originals: defaultdict[int, dict[str, str]] = defaultdict(dict)
-    for shown, system, text in study.candidates.order_by("system").values_list("shown", "system", "text"):
+    candidates = study.candidates.order_by("system")
+    for shown, system, text in candidates.values_list("shown", "system", "text"):
         originals[shown][system] = text
-    rows = Shown.objects.filter(scenario__study=study).order_by("scenario__item__position", "position")
+    rows = Shown.objects.filter(scenario__study=study)
+    rows = rows.order_by("scenario__item__position", "position")
     return [
         ItemRecord(pk, scenario, text, originals[pk])
         for pk, scenario, text in rows.values_list("pk", "scenario", "text")
@@ -36,10 +52,12 @@ def _items(study: Study) -> list[ItemRecord]:
 def load_record(study: Study) -> Record:
     """A fixed number of queries, whatever the size. Evaluators go by their pseudonyms."""
     latest = Judgment.objects.filter(sheet__participant__study=study, revision=F("sheet__revision"))
-    # Read before the evaluators, so that someone who joins meanwhile cannot have a judgment and no name.
+    latest = latest.order_by("sheet__assignment__item__position", "sheet__participant__number")
+    # Read before the evaluators, or someone who joins meanwhile could have a judgment and no name.
     rows = list(
-        latest.order_by("sheet__assignment__item__position", "sheet__participant__number").values_list(
-            *("sheet__assignment__item", "sheet__participant", "sheet__assignment__slot", "sheet__order"),
+        latest.values_list(
+            *("sheet__assignment__item", "sheet__assignment__slot"),
+            *("sheet__participant", "sheet__order"),
             *("answers", "skipped", "comment", "seconds", "revision", "created", "unblinded"),
             named=True,
         )
@@ -70,7 +88,7 @@ def load_record(study: Study) -> Record:
     return Record(
         study_file(study),
         study.demo_id is not None,
-        [ScenarioRecord(*row) for row in scenarios],  # type: ignore[arg-type]  # the columns hold these literals
+        [ScenarioRecord(*row) for row in scenarios],  # type: ignore[arg-type]  # they are literals
         _items(study),
         list(evaluators.values()),
         judgments,
@@ -80,6 +98,7 @@ def load_record(study: Study) -> Record:
 def export_candidates(study: Study) -> bytes:
     """JSON Lines as `generate` writes them, with how each was made."""
     rows = study.candidates.order_by("system", "game__name", "utterance")
-    columns = {"game": "game__name"} | {name: name for name in ("utterance", "system", "text", "provenance")}
-    lines = (dict(zip(columns, row, strict=True)) for row in rows.values_list(*columns.values()).iterator())
+    names = ("game", "utterance", "system", "text", "provenance")
+    values = rows.values_list("game__name", *names[1:])
+    lines = (dict(zip(names, row, strict=True)) for row in values.iterator())
     return msgspec.json.Encoder().encode_lines(lines)

@@ -8,7 +8,7 @@ from django.forms.formsets import BaseFormSet, formset_factory
 from django.utils.text import slugify
 
 from annotator.errors import UserError
-from annotator.rubrics.rubric import Criterion, Rubric
+from annotator.rubrics.rubric import Criterion, Option, Rubric
 from evaluation.protocol.design import PracticeCandidate
 
 _KINDS = [
@@ -28,12 +28,18 @@ def _option(line: str) -> dict[str, Any]:
     return {"label": label, "guidance": guidance, "example": example, "outside_order": outside}
 
 
+def _option_line(option: Option) -> str:
+    mark = _OUTSIDE if option.outside_order and option.label != "N/A" else ""
+    return " | ".join((option.label + mark, option.guidance, option.example)).rstrip(" |")
+
+
 def _with_points_between(options: list[dict[str, Any]]) -> list[dict[str, Any]]:
     try:
         points = {int(option["label"]): option for option in options}
     except ValueError:
         return options  # the rubric's own check names the cause
-    between = range(min(points), max(points) + 1) if points and max(points) - min(points) < 100 else points
+    can_fill = points and max(points) - min(points) < 100
+    between = range(min(points), max(points) + 1) if can_fill else points
     return [points.get(point, {}) | {"label": str(point)} for point in between]
 
 
@@ -42,49 +48,54 @@ class CriterionForm(forms.Form):
     label = forms.CharField(label="Criterion", max_length=100)
     kind = forms.ChoiceField(choices=_KINDS, initial="single")
     when = forms.CharField(
-        label="Ask only if", required=False, widget=forms.TextInput({"placeholder": "Criterion = Option", "size": 26})
+        label="Ask only if",
+        required=False,
+        widget=forms.TextInput({"placeholder": "Criterion = Option", "size": 26}),
     )
     control = forms.CharField(
-        label="Right for a control", required=False, widget=forms.TextInput({"placeholder": "Option | Option"})
+        label="Right for a control",
+        required=False,
+        widget=forms.TextInput({"placeholder": "Option | Option"}),
     )
     ordered = forms.BooleanField(label="Options are in order", required=False)
     guidance = forms.CharField(required=False, widget=forms.Textarea({"rows": 2}))
     options = forms.CharField(
         required=False,
         widget=forms.Textarea({"rows": 4, "wrap": "off"}),
-        help_text="One a line: label | guidance | example. A scale needs only its ends: “1 | poor”, “5 | good”.",
+        help_text="One a line: label | guidance | example. "
+        "A scale needs only its ends: “1 | poor”, “5 | good”.",
     )
 
     @staticmethod
     def initial_for(criterion: Criterion, rubric: Rubric) -> dict[str, Any]:
-        labels, when = {each.name: each.label for each in rubric.criteria}, criterion.when
-        marked = (
-            (o.label + _OUTSIDE * (o.outside_order and o.label != "N/A"), o.guidance, o.example)
-            for o in criterion.options
-        )
+        labels = {each.name: each.label for each in rubric.criteria}
+        when = criterion.when
         return msgspec.structs.asdict(criterion) | {
-            "options": "\n".join(" | ".join(parts).rstrip(" |") for parts in marked),
+            "options": "\n".join(map(_option_line, criterion.options)),
             "when": f"{labels[when.criterion]} = {when.option}" if when else "",
             "control": " | ".join(criterion.control),
         }
 
     def criterion(self, earlier: list[Criterion]) -> Criterion:
         """Raises `msgspec.ValidationError`."""
-        data, kind = self.cleaned_data, self.cleaned_data["kind"]
+        data = self.cleaned_data
+        kind = data["kind"]
         options = [_option(line) for line in data["options"].splitlines() if line.strip()]
+        if kind in ("ranking", "text"):
+            options = []
+        elif kind == "scale":
+            options = _with_points_between(options)
         source, _, option = (part.strip() for part in data["when"].partition("="))
-        source = next((each.name for each in earlier if each.label.casefold() == source.casefold()), source)
-        name = slugify(data["label"], allow_unicode=True).replace("-", "_")[:60] or f"criterion_{len(earlier) + 1}"
+        labelled = (each.name for each in earlier if each.label.casefold() == source.casefold())
+        source = next(labelled, source)
+        slug = slugify(data["label"], allow_unicode=True).replace("-", "_")
+        name = slug[:60] or f"criterion_{len(earlier) + 1}"
         fields = {
             "name": data["name"] if data["name"] and "label" not in self.changed_data else name,
             "label": data["label"],
             "kind": kind,
             "guidance": data["guidance"],
-            "options": []
-            if kind in ("ranking", "text")
-            else _with_points_between(options)
-            if kind == "scale"
-            else options,
+            "options": options,
             "ordered": data["ordered"] and kind == "single",
             "when": {"criterion": source, "option": option} if data["when"] else None,
             "control": [label.strip() for label in data["control"].split("|") if label.strip()],
@@ -94,7 +105,8 @@ class CriterionForm(forms.Form):
 
 def rubric_formset(rubric: Rubric, data: Any) -> BaseFormSet[CriterionForm]:
     initial = [CriterionForm.initial_for(criterion, rubric) for criterion in rubric.criteria]
-    return formset_factory(CriterionForm, extra=1, can_delete=True, can_delete_extra=False)(data, initial=initial)
+    formset = formset_factory(CriterionForm, extra=1, can_delete=True, can_delete_extra=False)
+    return formset(data, initial=initial)
 
 
 def read_rubric(formset: BaseFormSet[CriterionForm]) -> Rubric:
@@ -112,18 +124,25 @@ class PracticeForm(forms.Form):
     """One practice candidate: its text, the answers expected of it, and the feedback."""
 
     text = forms.CharField(label="Candidate", max_length=1000)
-    feedback = forms.CharField(max_length=20_000, required=False, widget=forms.Textarea({"rows": 2}))
+    feedback = forms.CharField(
+        max_length=20_000, required=False, widget=forms.Textarea({"rows": 2})
+    )
 
-    def __init__(self, candidate: PracticeCandidate, rubric: Rubric, data: Any, prefix: str) -> None:
+    def __init__(
+        self, candidate: PracticeCandidate, rubric: Rubric, data: Any, prefix: str
+    ) -> None:
         initial = {f"answer_{name}": value for name, value in candidate.answers.items()}
-        super().__init__(
-            data, prefix=prefix, initial=initial | {"text": candidate.text, "feedback": candidate.feedback}
-        )
+        initial |= {"text": candidate.text, "feedback": candidate.feedback}
+        super().__init__(data, prefix=prefix, initial=initial)
         for criterion in rubric.criteria:
-            name, choices = f"answer_{criterion.name}", [(label, label) for label in criterion.labels]
+            name = f"answer_{criterion.name}"
+            choices = [(label, label) for label in criterion.labels]
             if criterion.kind == "multiple":
                 self.fields[name] = forms.MultipleChoiceField(
-                    label=criterion.label, choices=choices, required=False, widget=forms.CheckboxSelectMultiple
+                    label=criterion.label,
+                    choices=choices,
+                    required=False,
+                    widget=forms.CheckboxSelectMultiple,
                 )
             elif choices:
                 self.fields[name] = forms.ChoiceField(
@@ -134,6 +153,8 @@ class PracticeForm(forms.Form):
     def candidate(self) -> PracticeCandidate:
         data = self.cleaned_data
         answers = {
-            name.removeprefix("answer_"): value for name, value in data.items() if name.startswith("answer_") and value
+            name.removeprefix("answer_"): value
+            for name, value in data.items()
+            if name.startswith("answer_") and value
         }
         return PracticeCandidate(data["text"], answers, data["feedback"])

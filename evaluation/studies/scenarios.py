@@ -12,8 +12,8 @@ from evaluation.studies.models import Scenario, Study
 def scenarios_with_games(study: Study) -> list[Scenario]:
     """In serving order. Scenarios of one game share one copy of it, decoded once."""
     scenarios = list(study.scenarios.select_related("item").order_by("item__position"))
-    versions = GameVersion.objects.filter(pk__in=study.scenarios.values("version")).select_related("game__target")
-    by_id = {version.pk: version for version in versions.defer("chat")}
+    versions = GameVersion.objects.filter(pk__in=study.scenarios.values("version")).defer("chat")
+    by_id = {version.pk: version for version in versions.select_related("game__target")}
     for scenario in scenarios:
         scenario.version = by_id[scenario.version_id]
         scenario.item.game = scenario.version.game
@@ -34,5 +34,5 @@ def _entries(study: Study) -> Iterator[dict[str, object]]:
 
 
 def export_scenarios(study: Study) -> bytes:
-    """JSON Lines of all that a model may know in each scenario. The real utterance is not in its own line."""
+    """JSON Lines of all that a model may know in each scenario, without the real utterance."""
     return msgspec.json.Encoder().encode_lines(_entries(study))

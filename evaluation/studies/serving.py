@@ -24,9 +24,9 @@ from annotator.site.prepared import Blank, Prepared
 from evaluation.protocol.blinding import rotated
 from evaluation.studies.models import Participant, Sheet, Shown, Study
 
-# Why there is nothing to take: every judgment is in; others hold claims that may yet come back; this
-# evaluator has done all that they can; the study, or this evaluator, has been stopped; or they
-# have refused their consent, or asked to leave.
+# Why there is nothing to take: every judgment is in; others hold claims that may yet come back;
+# this evaluator has done all that they can; the study, or this evaluator, has been stopped; or
+# they have refused their consent, or asked to leave.
 Ending = Literal["finished", "waiting", "done", "paused", "closed", "excluded", "declined", "left"]
 
 _HELD = (Assignment.State.OPEN, Assignment.State.DONE)
@@ -39,23 +39,28 @@ def _excluded(participant: Blank) -> QuerySet[Participant, tuple[bool]]:
 
 @Prepared
 def _sheet(participant: Blank, number: Blank) -> QuerySet[Sheet]:
-    return Sheet.objects.filter(participant=participant, number=number).select_related("assignment__item")
+    sheets = Sheet.objects.filter(participant=participant, number=number)
+    return sheets.select_related("assignment__item")
 
 
 @Prepared
 def _unanswered(participant: Blank, user: Blank) -> QuerySet[Sheet]:
-    own = Assignment.objects.filter(user=user, state__in=[Assignment.State.OPEN, Assignment.State.EXPIRED])
-    return Sheet.objects.filter(participant=participant, assignment__in=own).select_related("assignment__item")
+    states = [Assignment.State.OPEN, Assignment.State.EXPIRED]
+    own = Assignment.objects.filter(user=user, state__in=states)
+    sheets = Sheet.objects.filter(participant=participant, assignment__in=own)
+    return sheets.select_related("assignment__item")
 
 
 @Prepared
 def _last_number(participant: Blank) -> QuerySet[Sheet, tuple[int]]:
-    return Sheet.objects.filter(participant=participant).order_by("-number").values_list("number")[:1]
+    sheets = Sheet.objects.filter(participant=participant)
+    return sheets.order_by("-number").values_list("number")[:1]
 
 
 @Prepared
 def _states(participant: Blank) -> QuerySet[Sheet, tuple[str, int]]:
-    return Sheet.objects.filter(participant=participant).values_list("assignment__state").annotate(Count("pk"))
+    sheets = Sheet.objects.filter(participant=participant)
+    return sheets.values_list("assignment__state").annotate(Count("pk"))
 
 
 @Prepared
@@ -70,7 +75,7 @@ def shown_texts(scenario: Blank) -> QuerySet[Shown, tuple[int, str]]:
 
 @contextmanager
 def turn_of(participant: Participant) -> Iterator[None]:
-    """A transaction in which the study's state, and whether the evaluator is excluded, are fresh and stay so."""
+    """A transaction in which the study's state and the evaluator's exclusion stay fresh."""
     with pool_transaction(participant.study):
         [(participant.excluded,)] = _excluded(participant.pk)
         yield
@@ -110,8 +115,10 @@ def why_lost(sheet: Sheet) -> str:
     assignment = sheet.assignment
     if assignment.slot is not None:
         return ""
-    is_late = assignment.state == Assignment.State.EXPIRED
-    lead = "This scenario is no longer reserved for you" if is_late else "This scenario went back to the others"
+    if assignment.state == Assignment.State.EXPIRED:
+        lead = "This scenario is no longer reserved for you"
+    else:
+        lead = "This scenario went back to the others"
     if assignment.item.full:
         return f"{lead}, and other evaluators have taken it."
     if assignment.state not in _HELD and _at_limit(sheet.participant):
@@ -121,10 +128,12 @@ def why_lost(sheet: Sheet) -> str:
 
 def hold(sheet: Sheet, state: Assignment.State) -> None:
     """Keep the sheet's slot, or take one again if it was handed back."""
-    assignment, study = sheet.assignment, sheet.participant.study
+    assignment = sheet.assignment
+    study = sheet.participant.study
     if reason := why_lost(sheet):
         raise ConflictError(reason)
-    assignment.state, assignment.expires = state, deadline(study) if state == Assignment.State.OPEN else None
+    assignment.state = state
+    assignment.expires = deadline(study) if state == Assignment.State.OPEN else None
     if assignment.slot is None:
         take_slot(assignment, study.overlap)
     else:
@@ -133,7 +142,8 @@ def hold(sheet: Sheet, state: Assignment.State) -> None:
 
 def _resume(participant: Participant, on_screen: int | None) -> Sheet | None:
     """The evaluator's first unanswered sheet that they can still have."""
-    for sheet in sorted(_unanswered(participant.pk, participant.user_id), key=lambda sheet: sheet.number):
+    unanswered = _unanswered(participant.pk, participant.user_id)
+    for sheet in sorted(unanswered, key=lambda sheet: sheet.number):
         sheet.participant = participant
         if is_locked(sheet):
             free_slot(sheet.assignment, Assignment.State.EXPIRED)
@@ -155,7 +165,9 @@ def _new_sheet(participant: Participant, on_screen: int | None) -> Sheet | None:
         return None
     order = rotated([pk for pk, _ in shown_texts(assignment.item_id)], assignment.slot or 0)
     number = last_number(participant) + 1
-    return Sheet.objects.create(assignment=assignment, participant=participant, number=number, order=order)
+    return Sheet.objects.create(
+        assignment=assignment, participant=participant, number=number, order=order
+    )
 
 
 def _ending(participant: Participant) -> Ending:
@@ -173,7 +185,9 @@ def _stopped(participant: Participant) -> Ending | None:
         return "excluded"
     if participant.declined:
         return "declined"
-    return None if state == Pool.State.OPEN else "closed" if state == Pool.State.CLOSED else "paused"
+    if state == Pool.State.OPEN:
+        return None
+    return "closed" if state == Pool.State.CLOSED else "paused"
 
 
 def _has_work(participant: Participant) -> bool:
@@ -204,7 +218,7 @@ def leave(*, participant: Participant) -> Ending:
 
 
 def ending_on_arrival(participant: Participant) -> Ending | None:
-    """Why a newcomer would get no scenario, so that they are spared the consent form and the practice round."""
+    """Why a newcomer would get no scenario, to spare them the consent form and the practice."""
     with turn_of(participant):
         if last_number(participant):
             return None
@@ -216,7 +230,7 @@ def ending_on_arrival(participant: Participant) -> Ending | None:
 
 
 def next_sheet(*, participant: Participant, on_screen: int | None = None) -> Sheet | Ending:
-    """What to judge now or, given the number of the sheet on screen, after that. Asking again gives the same sheet."""
+    """What to judge now, or after the sheet on screen. Asking again gives the same sheet."""
     with turn_of(participant):
         return serve(participant, on_screen)
 
@@ -227,7 +241,9 @@ def serve(participant: Participant, on_screen: int | None) -> Sheet | Ending:
     if stopped := _stopped(participant):
         return stopped
     design = study.design
-    if (design.consent and not participant.consented) or (design.practice and not participant.introduced):
+    needs_consent = design.consent and not participant.consented
+    needs_practice = design.practice and not participant.introduced
+    if needs_consent or needs_practice:
         if ending := ending_on_arrival(participant):
             return ending
         raise ConflictError("Open the study's page first, for its consent form and practice round.")

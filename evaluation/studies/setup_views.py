@@ -57,39 +57,46 @@ def _show(request: HttpRequest, study: Study, template: str, **context: Any) -> 
 
 def _open_jobs(study: Study) -> list[Any]:
     """The latest job of each system that still lacks outputs."""
-    missing, jobs = drafts.missing_outputs(study), study.project.jobs.filter(route=["study", study.pk])
+    missing = drafts.missing_outputs(study)
+    jobs = study.project.jobs.filter(route=["study", study.pk])
     latest = {job.arguments.get("system", ""): job for job in jobs.order_by("pk")}
-    return job_list(job for name, job in latest.items() if missing.get(name) and job.state != Job.State.DONE)
+    needed = (job for name, job in latest.items() if missing.get(name))
+    return job_list(job for job in needed if job.state != Job.State.DONE)
 
 
-def listed_turns(request: HttpRequest, project: Project, form: SampleForm) -> tuple[set[Turn] | None, Upload | None]:
+def listed_turns(
+    request: HttpRequest, project: Project, form: SampleForm
+) -> tuple[set[Turn] | None, Upload | None]:
     """The scenarios of the form's file, and the file itself if it holds outputs too."""
     if not form.cleaned_data["listing"]:
         return None, None
     upload = Upload.of(form.cleaned_data["listing"])
     matched = upload.match(project, form.sampling().split)
-    # A file of outputs gets a preview that names its unmatched rows. A bare list does not, so it must match.
+    # Outputs get a preview that names their unmatched rows. A bare list does not, so it must match.
     if matched.unmatched and not (matched.has_text and matched.turns):
-        raise InputError(upload.name, f"{len(matched.unmatched):,} of its rows match nothing. {matched.unmatched[0]}")
+        fault = f"{len(matched.unmatched):,} of its rows match nothing. {matched.unmatched[0]}"
+        raise InputError(upload.name, fault)
     if not matched.has_text:
+        finding = f"{upload.name} has no “text” column, so it only chooses scenarios."
         advice = "If it holds outputs, call their column “text” and upload it under Systems."
-        messages.info(request, f"{upload.name} has no “text” column, so it only chooses scenarios. {advice}")
+        messages.info(request, f"{finding} {advice}")
     return matched.turns, upload if matched.has_text else None
 
 
 @step
 def scenarios(request: HttpRequest, member: Membership, study: Study) -> HttpResponse:
-    form = ResampleForm(
-        posted(request), request.FILES or None, initial=asdict(study.design.sampling) | {"seed": study.seed}
-    )
+    before = study.design.sampling
+    initial = asdict(before) | {"seed": study.seed}
+    form = ResampleForm(posted(request), request.FILES or None, initial=initial)
     if form.is_valid():
         try:
             among, outputs = listed_turns(request, member.project, form)
-            sampling, before = form.sampling(), study.design.sampling
+            sampling = form.sampling()
             if among is None and before.listed_in and not form.cleaned_data["from_split"]:
                 among = set(drafts.turns_of_its_file(study))
                 sampling = replace(sampling, split=before.split, listed_in=before.listed_in)
-            drafts.resample(study=study, sampling=sampling, seed=form.cleaned_data["seed"], among=among)
+            seed = form.cleaned_data["seed"]
+            drafts.resample(study=study, sampling=sampling, seed=seed, among=among)
         except UserError as error:
             form.add_error(None, str(error))
         else:
@@ -113,17 +120,22 @@ def systems(request: HttpRequest, member: Membership, study: Study) -> HttpRespo
         put_aside(study, Upload.of(form.cleaned_data["file"], form.cleaned_data["system"]))
         return go("study-outputs", study)
     if name := request.POST.get("add"):
-        system = real if name == real.name else System(MODELS.find(name, "generator").name, "generator")
+        system = real
+        if name != real.name:
+            system = System(MODELS.find(name, "generator").name, "generator")
         drafts.add_systems(study=study, systems=[system])
         queue_generators(study, member.user)
     elif name := request.POST.get("remove"):
-        drafts.change_design(study=study, systems=[each for each in study.design.systems if each.name != name])
+        kept = [each for each in study.design.systems if each.name != name]
+        drafts.change_design(study=study, systems=kept)
     elif "drop" in request.POST:
         messages.success(request, f"Left out {drafts.drop_unanswered(study=study):,} scenarios.")
     if request.method == "POST" and not form.is_bound:
         return go("study-systems", study)
-    size, missing, chosen = study.scenarios.count(), drafts.missing_outputs(study), study.design.systems
-    names = {"chat", *(system.name for system in chosen)}  # a chat model is added on a page of its own
+    size = study.scenarios.count()
+    missing = drafts.missing_outputs(study)
+    chosen = study.design.systems
+    names = {"chat", *(system.name for system in chosen)}  # a chat model has a page of its own
     generators = [model.name for model in MODELS.of_kind("generator")]
     context = {
         "form": form,
@@ -138,14 +150,17 @@ def systems(request: HttpRequest, member: Membership, study: Study) -> HttpRespo
 @step
 def chat(request: HttpRequest, member: Membership, study: Study) -> HttpResponse:
     entry = MODELS.entries["chat"]
-    given = {each.name: each.chat for each in study.design.systems}.get(name := request.GET.get("system", ""))
+    name = request.GET.get("system", "")
+    given = {each.name: each.chat for each in study.design.systems}.get(name)
     form = ChatForm(posted(request), initial=asdict(given) | {"name": name} if given else {})
     if form.is_valid():
         try:
             MODELS.find(entry.name, "generator")
             if (system := form.system()) not in study.design.systems:
-                if not given and system.name.casefold() in {each.name.casefold() for each in study.design.systems}:
-                    raise UserError(f"The study already has a system called “{system.name}”. Choose another name.")
+                taken = {each.name.casefold() for each in study.design.systems}
+                if not given and system.name.casefold() in taken:
+                    fault = f"The study already has a system called “{system.name}”."
+                    raise UserError(f"{fault} Choose another name.")
                 drafts.add_systems(study=study, systems=[system])
         except UserError as error:
             form.add_error(None, str(error))
@@ -176,15 +191,41 @@ def outputs(request: HttpRequest, member: Membership, study: Study) -> HttpRespo
         return go("study-systems", study)
     found = preview_of(study, matched)
     problems = [
-        ("Repeated with another text", "Fix these, or name their systems in a “system” column.", found.conflicting),
-        ("Kept for the real utterances", "Those come from the corpus. Rename the system, or drop it.", found.reserved),
-        ("Unmatched", "These rows name no scenario of the corpus, and are left out.", found.unmatched),
+        (
+            "Repeated with another text",
+            "Fix these, or name their systems in a “system” column.",
+            found.conflicting,
+        ),
+        (
+            "Kept for the real utterances",
+            "Those come from the corpus. Rename the system, or drop it.",
+            found.reserved,
+        ),
+        (
+            "Unmatched",
+            "These rows name no scenario of the corpus, and are left out.",
+            found.unmatched,
+        ),
         ("Empty", "These rows are left out.", found.empty),
-        ("Missing", "Upload these later, or leave their scenarios out of the study.", found.missing),
+        (
+            "Missing",
+            "Upload these later, or leave their scenarios out of the study.",
+            found.missing,
+        ),
         ("Repeated", "These say the same again, and count once.", found.repeated),
     ]
-    samples = [(name, turn, text) for name, texts in matched.outputs.items() for turn, text in list(texts.items())[:3]]
-    context = {"upload": upload, "found": found, "problems": problems, "samples": samples, "matched": matched}
+    samples = [
+        (name, turn, text)
+        for name, texts in matched.outputs.items()
+        for turn, text in list(texts.items())[:3]
+    ]
+    context = {
+        "upload": upload,
+        "found": found,
+        "problems": problems,
+        "samples": samples,
+        "matched": matched,
+    }
     return _show(request, study, "outputs", **context)
 
 
@@ -202,7 +243,8 @@ def rubric(request: HttpRequest, member: Membership, study: Study) -> HttpRespon
             return go("study-evaluators" if "next" in request.POST else "study-rubric", study)
         except UserError as error:
             messages.error(request, str(error))
-    kind = next((name for name, make in _PRESETS.items() if make() == study.design.rubric), "custom")
+    presets = (name for name, make in _PRESETS.items() if make() == study.design.rubric)
+    kind = next(presets, "custom")
     return _show(request, study, "rubric", formset=formset, kind=kind)
 
 
@@ -219,7 +261,9 @@ def evaluators(request: HttpRequest, member: Membership, study: Study) -> HttpRe
             practice=(study.design.practice or standard_practice()) if data["practice"] else (),
             **{name: data[name] for name in form.DESIGN_FIELDS},
         )
-        study.name, study.overlap, study.everyone = data["name"], data["overlap"], data["access"] == "everyone"
+        study.name = data["name"]
+        study.overlap = data["overlap"]
+        study.everyone = data["access"] == "everyone"
         study.save()
         study.people.set(data["people"] if data["access"] == "named" else [])
     return go("study-review", study)
@@ -228,12 +272,18 @@ def evaluators(request: HttpRequest, member: Membership, study: Study) -> HttpRe
 @step
 def practice(request: HttpRequest, member: Membership, study: Study) -> HttpResponse:
     design = study.design
-    rounds = [
-        (each, [PracticeForm(c, design.rubric, posted(request), f"{n}-{m}") for m, c in enumerate(each.candidates)])
-        for n, each in enumerate(design.practice)
-    ]
+    rounds = []
+    for n, each in enumerate(design.practice):
+        forms = [
+            PracticeForm(candidate, design.rubric, posted(request), f"{n}-{m}")
+            for m, candidate in enumerate(each.candidates)
+        ]
+        rounds.append((each, forms))
     if request.method == "POST" and all(form.is_valid() for _, forms in rounds for form in forms):
-        edited = [replace(each, candidates=tuple(form.candidate() for form in forms)) for each, forms in rounds]
+        edited = [
+            replace(each, candidates=tuple(form.candidate() for form in forms))
+            for each, forms in rounds
+        ]
         drafts.change_design(study=study, practice=edited)
         return go("study-review", study)
     return _show(request, study, "practice", rounds=rounds)

@@ -20,17 +20,18 @@ def _room(member: Membership) -> tuple[Q, Exists]:
     """Whether a study would serve this person a scenario now, and whether it might later."""
     unseen = eligible_items(OuterRef("pk"), member.user_id)
     claims = Assignment.objects.filter(item=OuterRef("pk"), state=Assignment.State.OPEN)
-    lapsed = Assignment.objects.filter(user=member.user, state=Assignment.State.EXPIRED, item__full=False)
+    lapsed = Assignment.objects.filter(user=member.user, state=Assignment.State.EXPIRED)
     free = Exists(unseen.filter(full=False))
     abandoned = Exists(unseen.filter(Exists(claims.filter(expires__lt=timezone.now()))))
-    resumable = Exists(lapsed.filter(item__pool=OuterRef("pk")))
+    resumable = Exists(lapsed.filter(item__full=False, item__pool=OuterRef("pk")))
     return Q(free) | Q(abandoned) | Q(resumable), Exists(unseen.filter(Exists(claims)))
 
 
 @source
 def judging(member: Membership) -> Iterator[Step]:
-    """Nobody is urged to judge the demo once there is a corpus, nor a real study if they are not blind."""
-    running = pools_for(member, Study.objects.filter(state__in=[Pool.State.OPEN, Pool.State.PAUSED]))
+    """Nobody is urged to judge the demo once there is a corpus, nor a real study unless blind."""
+    states = [Pool.State.OPEN, Pool.State.PAUSED]
+    running = pools_for(member, Study.objects.filter(state__in=states))
     if member.user.is_guest:
         running = running.filter(pk__in=followed_by(member.user))
     own = Participant.objects.filter(study=OuterRef("pk"), user=member.user)
@@ -41,29 +42,42 @@ def judging(member: Membership) -> Iterator[Step]:
         room=room, claimed=claimed, declined=Exists(own.filter(declined=True))
     )
     for study in studies.order_by("-pk"):
-        done, limit = study.mine_done, study.design.limit
-        under_limit = limit is None or done < limit
-        address, judged = url("study-work", member.project, study.pk), f"You have judged {counted(done, 'scenario')}."
+        done = study.mine_done
+        under_limit = study.design.limit is None or done < study.design.limit
+        address = url("study-work", member.project, study.pk)
+        judged = f"You have judged {counted(done, 'scenario')}."
         step = Step(title=study.name, note="", url=address, own=True, demo=bool(study.demo_id))
         if study.declined:
-            step.badge, step.note = "declined", "You have declined to take part."
-            step.action, step.url = "Read the consent form again", f"{address}?consent"
+            step.badge = "declined"
+            step.note = "You have declined to take part."
+            step.action = "Read the consent form again"
+            step.url = f"{address}?consent"
             step.urgency = Urgency.OPTIONAL
         elif study.state == Pool.State.PAUSED:
-            step.badge, step.note = "paused", "Your work is kept. Come back when the study has been resumed."
+            step.badge = "paused"
+            step.note = "Your work is kept. Come back when the study has been resumed."
         elif study.mine_open or (under_limit and study.room):
             step.action = "Go on judging" if done else "Start judging"
             step.note = f"Judge what the Architect could say next. {judged if done else ''}".strip()
-            urged = trying_out and not (done and member.manages) if study.demo_id else not member.reviews
+            if study.demo_id:
+                urged = trying_out and not (done and member.manages)
+            else:
+                urged = not member.reviews
             step.urgency = Urgency.DUE if urged else Urgency.OPTIONAL
             if member.reviews and not study.demo_id:
                 step.note += " Your judgments are marked as unblinded."
         elif under_limit and study.claimed:
-            step.note = "Others hold the remaining scenarios. If they leave any unfinished, you can have them here."
+            step.note = (
+                "Others hold the remaining scenarios. "
+                "If they leave any unfinished, you can have them here."
+            )
             step.action = "Look back" if done else ""
         else:
-            step.badge, step.note, step.action = "done", f"Your part is done. {judged} Thank you.", "Look back"
-        if done or step.urgency != Urgency.NONE or (study.claimed and not member.reviews and not step.badge):
+            step.badge = "done"
+            step.note = f"Your part is done. {judged} Thank you."
+            step.action = "Look back"
+        is_waiting = study.claimed and not member.reviews and not step.badge
+        if done or step.urgency != Urgency.NONE or is_waiting:
             yield step
 
 
@@ -72,19 +86,21 @@ def following(member: Membership) -> Iterator[Step]:
     if not member.reviews:
         return
     for study in with_progress(followed(member, Pool.Kind.STUDY), member.user).order_by("-pk"):
-        step = Step(title=study.name, note="", url=url("study", member.project, study.pk), badge=study.state)
+        address = url("study", member.project, study.pk)
+        step = Step(title=study.name, note="", url=address, badge=study.state)
         if study.state == Pool.State.DRAFT:
-            step.note, step.action = "Nobody can judge this study until you open it.", "Finish its set-up"
+            step.note = "Nobody can judge this study until you open it."
+            step.action = "Finish its set-up"
             step.urgency = Urgency.NEXT
         else:
             wanted = study.size * study.overlap
-            step.note, step.progress = (
-                f"{study.finished:,} of {counted(wanted, 'judgment')} in.",
-                (study.finished, wanted),
-            )
+            step.note = f"{study.finished:,} of {counted(wanted, 'judgment')} in."
+            step.progress = (study.finished, wanted)
             step.action = "See its progress"
             if study.finished >= wanted or study.state == Pool.State.CLOSED:
-                step.action, step.url = "See the results", url("study-report", member.project, study.pk)
+                step.action = "See the results"
+                step.url = url("study-report", member.project, study.pk)
             if study.finished >= wanted and study.state != Pool.State.CLOSED:
-                step.badge, step.urgency = "finished", Urgency.NEXT
+                step.badge = "finished"
+                step.urgency = Urgency.NEXT
         yield step

@@ -24,7 +24,8 @@ def copy_study(*, study: Study) -> Study:
         copy.save()
         copy.candidates.all().delete()  # the file has their texts, but not how they were made
         kept = [system.name for system in file.design.systems if system.source != "corpus"]
-        rows = study.candidates.filter(system__in=kept).values("system", "game_id", "utterance", "text", "provenance")
+        columns = ("system", "game_id", "utterance", "text", "provenance")
+        rows = study.candidates.filter(system__in=kept).values(*columns)
         Candidate.objects.bulk_create(Candidate(study=copy, **row) for row in rows)
         copy.people.set(study.people.filter(crowd_id=""))
     return copy

@@ -28,7 +28,8 @@ class Upload(Struct):
         return cls(name, file.read(), system)
 
     def match(self, project: Project, split: str) -> Matched:
-        return match_rows(self.data, self.name, available_turns(project, split, listed=True), self.system)
+        turns = available_turns(project, split, listed=True)
+        return match_rows(self.data, self.name, turns, self.system)
 
 
 def _place(study: Study) -> str:

@@ -51,15 +51,19 @@ def new_study(request: HttpRequest, member: Membership) -> HttpResponse:
         return go("study-review", study)
     if "study_file" in request.FILES:
         upload = Upload.of(request.FILES.getlist("study_file")[0])
-        return go("study-review", load_study(project=project, data=upload.data, name=upload.name, by=member.user))
-    initial = {"split": split} | ({"count": 24} if split == "demo" else {})
-    form = NewStudyForm(request.POST, request.FILES) if request.method == "POST" else NewStudyForm(initial=initial)
+        study = load_study(project=project, data=upload.data, name=upload.name, by=member.user)
+        return go("study-review", study)
+    if request.method == "POST":
+        form = NewStudyForm(request.POST, request.FILES)
+    else:
+        form = NewStudyForm(initial={"split": split} | ({"count": 24} if split == "demo" else {}))
     if form.is_valid():
         try:
             return _start_from_form(request, member, form)
         except UserError as error:
             form.add_error(None, str(error))
-    return render(request, "studies/new.html", {"form": form, "preset": study_of_2019(demo=split == "demo")})
+    context = {"form": form, "preset": study_of_2019(demo=split == "demo")}
+    return render(request, "studies/new.html", context)
 
 
 @page(Role.MANAGER, "POST")
@@ -72,7 +76,8 @@ def copy(request: HttpRequest, member: Membership, pk: int) -> HttpResponse:
 @page(Role.MANAGER)
 def download_file(request: HttpRequest, member: Membership, pk: int) -> HttpResponse:
     found = find_study(member.project, pk)
-    return download(msgspec.json.format(msgspec.json.encode(study_file(found))) + b"\n", f"{found} study", "json")
+    data = msgspec.json.format(msgspec.json.encode(study_file(found)))
+    return download(data + b"\n", f"{found} study", "json")
 
 
 @page(Role.MANAGER)

@@ -18,19 +18,25 @@ class Command(ProjectCommand):
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("file", type=Path, metavar="FILE")
         parser.add_argument(
-            "--open", action="store_true", dest="opens", help="open it; the file must hold every output"
+            "--open",
+            action="store_true",
+            dest="opens",
+            help="open it; the file must hold every output",
         )
 
     @transaction.atomic
     def handle(self, *, file: Path, opens: bool, **_: Any) -> None:
         study = load_study(project=self.project, data=read_file(file), name=str(file), by=None)
         missing = missing_outputs(study)
-        waiting = ", ".join(each.name for each in study.design.systems if each.generator and missing[each.name])
+        generators = [system.name for system in study.design.systems if system.generator]
+        waiting = ", ".join(name for name in generators if missing[name])
         if opens and waiting:
-            cause = f"a job has yet to run {waiting}. Load it without --open, and open it from its page afterwards."
-            raise InputError(str(file), cause)
+            advice = "Load it without --open, and open it from its page afterwards."
+            raise InputError(str(file), f"a job has yet to run {waiting}. {advice}")
         if opens:
             open_study(study=study)
-        self.say(" ".join([f"Study {study.pk}, “{study}”, is {'open' if opens else 'a draft'}.", *problems(study)]))
+        state = "open" if opens else "a draft"
+        self.say(" ".join([f"Study {study.pk}, “{study}”, is {state}.", *problems(study)]))
         if waiting:
-            self.say(f"A job will run {waiting} as soon as a worker is running. Then open the study from its page.")
+            advice = "Then open the study from its page."
+            self.say(f"A job will run {waiting} as soon as a worker is running. {advice}")
