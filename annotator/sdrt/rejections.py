@@ -96,7 +96,8 @@ def _replay(graph: Graph, changes: Sequence[Change]) -> _Rejected:
     rejected_at = {state: rejected}
     undoable: list[tuple[tuple[frozenset[Hashable], frozenset[Hashable]], _Rejected]] = []
     for number, (patch, by_person, summary) in enumerate(changes):
-        removed, added = _things(patch.remove), _things(patch.add)
+        removed = _things(patch.remove)
+        added = _things(patch.add)
         state ^= removed ^ added
         reverts = bool(undoable) and undoable[-1][0] == (added, removed)
         # Deleting the link that was just drawn has the same patch as undoing it.

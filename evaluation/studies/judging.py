@@ -35,8 +35,8 @@ class Position(Struct, forbid_unknown_fields=True):
 
 
 class Submission(Draft, kw_only=True):
-    key: Annotated[str, Meta(min_length=1, max_length=64)]  # sending the same key again stores nothing more
-    skip: Annotated[str, Meta(pattern=r"\S", max_length=500)] | None = None  # the reason for skipping
+    key: Annotated[str, Meta(min_length=1, max_length=64)]  # the same key again stores nothing more
+    skip: Annotated[str, Meta(pattern=r"\S", max_length=500)] | None = None  # the reason
     next: Position | None = None  # also claims the next scenario, in the same request and commit
 
 
@@ -70,19 +70,25 @@ def why_frozen(sheet: Sheet) -> str:
 
 def _require_current(sheet: Sheet, draft: Draft) -> None:
     if draft.revision != sheet.revision:
-        raise ConflictError("This scenario has been answered in another tab or browser.", revision=sheet.revision)
+        message = "This scenario has been answered in another tab or browser."
+        raise ConflictError(message, revision=sheet.revision)
     if reason := _why_stopped(sheet):
         raise ConflictError(reason)
+
+
+def _checked_answers(sheet: Sheet, draft: Draft, *, complete: bool) -> list[Answers]:
+    rubric = sheet.participant.study.design.rubric
+    return check_answers(rubric, draft.answers, candidates=len(sheet.order), complete=complete)
 
 
 def save_draft(*, participant: Participant, number: int, draft: Draft) -> None:
     """It renews the claim, or takes it again if it had run out."""
     with turn_of(participant):
-        sheet, study = sheet_of(participant, number), participant.study
+        sheet = sheet_of(participant, number)
         _require_current(sheet, draft)
         if reason := why_lost(sheet):
             raise ConflictError(reason)
-        draft.answers = check_answers(study.design.rubric, draft.answers, candidates=len(sheet.order), complete=False)
+        draft.answers = _checked_answers(sheet, draft, complete=False)
         sheet.draft = msgspec.to_builtins(draft)
         sheet.save(update_fields=["draft"])
         if not sheet.revision:
@@ -114,18 +120,18 @@ def uncounted_drafts(participant: Participant) -> dict[int, str]:
 
 
 def _store(sheet: Sheet, submission: Submission, *, unblinded: bool) -> int:
-    study = sheet.participant.study
     if sheet.revision and (earlier := _revision_with_key.first(sheet.pk, submission.key)):
         return earlier[0]
-    require_open(study)
+    require_open(sheet.participant.study)
     _require_current(sheet, submission)
     if submission.skip:
         answers = []
         free_slot(sheet.assignment, Assignment.State.SKIPPED)
     else:
-        answers = check_answers(study.design.rubric, submission.answers, candidates=len(sheet.order), complete=True)
+        answers = _checked_answers(sheet, submission, complete=True)
         hold(sheet, Assignment.State.DONE)
-    sheet.revision, sheet.draft = sheet.revision + 1, None
+    sheet.revision += 1
+    sheet.draft = None
     sheet.save(update_fields=["revision", "draft"])
     Judgment.objects.create(
         sheet=sheet,
@@ -143,7 +149,7 @@ def _store(sheet: Sheet, submission: Submission, *, unblinded: bool) -> int:
 def submit(
     *, participant: Participant, number: int, submission: Submission, unblinded: bool
 ) -> tuple[int, Sheet | Ending | None]:
-    """Store a judgment or a skip. Returns its revision and, if the submission asks, what comes next."""
+    """Store a judgment or a skip. Returns its revision and, if it asks, what comes next."""
     with turn_of(participant):
         revision = _store(sheet_of(participant, number), submission, unblinded=unblinded)
         return revision, serve(participant, submission.next.on_screen) if submission.next else None

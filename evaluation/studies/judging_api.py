@@ -1,5 +1,5 @@
-"""All that an evaluator can ask for. Sheets go by the evaluator's own numbers, and candidates by their place,
-so no id says anything about a scenario or a system."""
+"""All that an evaluator can ask for. Sheets go by the evaluator's own numbers, and candidates by
+their place, so no id says anything about a scenario or a system."""
 
 import msgspec
 from django.db.models import QuerySet
@@ -32,7 +32,14 @@ from evaluation.studies.judging import (
 )
 from evaluation.studies.models import Participant, Scenario, Sheet, Study
 from evaluation.studies.participants import participant_of
-from evaluation.studies.serving import Ending, count_sheets, last_number, leave, next_sheet, shown_texts
+from evaluation.studies.serving import (
+    Ending,
+    count_sheets,
+    last_number,
+    leave,
+    next_sheet,
+    shown_texts,
+)
 
 
 class SheetView(Struct):
@@ -52,7 +59,7 @@ class SheetView(Struct):
 
 
 class Unfinished(Struct):
-    """A draft, which does not count: a change to what was submitted, or first answers that came too late."""
+    """A draft, which does not count: a change after submitting, or answers that came too late."""
 
     url: str
     draft_url: str
@@ -79,18 +86,21 @@ class Saved(Struct, omit_defaults=True):
 
 @Prepared
 def _study(pk: Blank, project: Blank, user: Blank, *, guest: bool) -> QuerySet[Study]:
-    return Study.objects.filter(open_to(user, guest=guest), pk=pk, project=project).exclude(state=Pool.State.DRAFT)
+    studies = Study.objects.filter(open_to(user, guest=guest), pk=pk, project=project)
+    return studies.exclude(state=Pool.State.DRAFT)
 
 
 @Prepared
 def _scenario(item: Blank) -> QuerySet[Scenario]:
     needed = ("item__moment", "item__game__target__blocks", "version__data")
-    return Scenario.objects.filter(pk=item).select_related("item__game__target", "version").only(*needed)
+    rows = Scenario.objects.filter(pk=item)
+    return rows.select_related("item__game__target", "version").only(*needed)
 
 
 @Prepared
 def _answered_after(participant: Blank, number: Blank) -> QuerySet[Sheet, tuple[int]]:
-    return Sheet.objects.filter(participant=participant, number__gt=number, revision__gt=0).values_list("pk")[:1]
+    later = Sheet.objects.filter(participant=participant, number__gt=number, revision__gt=0)
+    return later.values_list("pk")[:1]
 
 
 def study_to_judge(member: Membership, pk: int) -> Study:
@@ -102,7 +112,8 @@ def study_to_judge(member: Membership, pk: int) -> Study:
 
 
 def sheet_view(sheet: Sheet) -> SheetView:
-    study, number = sheet.participant.study, sheet.number
+    study = sheet.participant.study
+    number = sheet.number
     [scenario] = _scenario(sheet.assignment.item_id)
     texts = dict(shown_texts(scenario.pk))
     latest = sheet.judgments.get(revision=sheet.revision) if sheet.revision else None
@@ -110,8 +121,11 @@ def sheet_view(sheet: Sheet) -> SheetView:
     if sheet.draft:
         work = msgspec.convert(sheet.draft, Draft)
     elif latest:
-        work = Draft(revision=sheet.revision, answers=latest.answers, comment=latest.comment, seconds=latest.seconds)
+        work.answers = latest.answers
+        work.comment = latest.comment
+        work.seconds = latest.seconds
     work.answers = work.answers or [{} for _ in sheet.order]
+    has_later = _answered_after(sheet.participant_id, number)
 
     def link(name: str, to: int) -> str:
         return url(name, study.project, study.pk, to)
@@ -127,7 +141,7 @@ def sheet_view(sheet: Sheet) -> SheetView:
         draft_url=link("api-draft", number),
         submit_url=link("api-judgments", number),
         earlier_url=link("api-sheet", number - 1) if number > 1 else None,
-        later_url=link("api-sheet", number + 1) if _answered_after(sheet.participant_id, number) else None,
+        later_url=link("api-sheet", number + 1) if has_later else None,
         url=link("api-sheet", number),
         drafted=bool(sheet.draft),
     )
@@ -147,7 +161,8 @@ def unfinished_view(participant: Participant) -> list[Unfinished]:
 
 def ending_view(participant: Participant, ending: Ending, *, final: bool = True) -> Next:
     """An ending is not final, and earns no code, while a scenario is still on screen."""
-    study, last = participant.study, last_number(participant)
+    study = participant.study
+    last = last_number(participant)
     judged = count_sheets(participant, Assignment.State.DONE)
     view = Next(None, ending, judged, guest=participant.user.is_guest)
     view.last_url = url("api-sheet", study.project, study.pk, last) if last else None
@@ -164,7 +179,9 @@ class JudgingAPI(ProjectAPI):
     def participant(self, pk: int) -> Participant:
         return participant_of(study_to_judge(self.member, pk), self.member.user)
 
-    def next_view(self, participant: Participant, found: Sheet | Ending, position: Position) -> Next:
+    def next_view(
+        self, participant: Participant, found: Sheet | Ending, position: Position
+    ) -> Next:
         if isinstance(found, Sheet):
             return Next(sheet_view(found), None, count_sheets(participant, Assignment.State.DONE))
         return ending_view(participant, found, final=position.on_screen is None)
@@ -172,7 +189,9 @@ class JudgingAPI(ProjectAPI):
 
 class NextSheet(JudgingAPI):
     @extend_schema(
-        summary="Claim a scenario to judge, or the one after that on screen", request=Position, responses=Next
+        summary="Claim a scenario to judge, or the one after that on screen",
+        request=Position,
+        responses=Next,
     )
     def post(self, request: Request, pk: int) -> Response:
         participant = self.participant(pk)
@@ -209,16 +228,24 @@ class SheetDraft(JudgingAPI):
 class SheetJudgments(JudgingAPI):
     @extend_schema(summary="Judge or skip a scenario", request=Submission, responses=Saved)
     def post(self, request: Request, pk: int, number: int) -> Response:
-        participant, submission = self.participant(pk), body(request, Submission)
+        participant = self.participant(pk)
+        submission = body(request, Submission)
         revision, found = submit(
-            participant=participant, number=number, submission=submission, unblinded=self.member.reviews
+            participant=participant,
+            number=number,
+            submission=submission,
+            unblinded=self.member.reviews,
         )
-        ahead = self.next_view(participant, found, submission.next) if found and submission.next else None
-        return Response(Saved(revision, ahead))
+        saved = Saved(revision)
+        if found and submission.next:
+            saved.next = self.next_view(participant, found, submission.next)
+        return Response(saved)
 
 
 class PracticeDone(JudgingAPI):
-    @extend_schema(summary="Record that you have done the practice round", request=None, responses={204: None})
+    @extend_schema(
+        summary="Record that you have done the practice round", request=None, responses={204: None}
+    )
     def post(self, request: Request, pk: int) -> Response:
         Participant.objects.filter(pk=self.participant(pk).pk).update(introduced=True)
         return Response(status=204)
