@@ -108,7 +108,7 @@ def conduct_of(record: Record) -> dict[str, Conduct]:
             if item in controls:
                 own.controls += 1
                 own.failed += not passes_control(rubric, answers)
-            else:
+            elif judgment.counted or own.excluded:
                 by_item[item].append((own, answers))
     _compare(rubric, by_item, conduct)
     return conduct

@@ -4,7 +4,7 @@ from annotator.world.blocks import COLOURS
 from evaluation.reports.dashboard import dashboard
 from evaluation.studies.eligibility import stranded_scenarios
 from evaluation.studies.models import Shown
-from evaluation.studies.participants import exclude
+from evaluation.studies.participants import exclude, reinstate
 from tests.factories import client_for, make_member
 from tests.study_factories import GOOD, judge, judge_all, make_study, take
 
@@ -70,3 +70,13 @@ def test_an_excluded_evaluator_no_longer_lowers_the_others_agreement(project):
     assert agreement() == [0.5, 0.5, 0]
     exclude(participant=study.participants.get(number=3), reason="Careless")
     assert agreement() == [1, 1, 0]
+
+
+def test_judgments_that_stay_set_aside_are_compared_with_nobody(project):
+    study = make_study(project, count=2, evaluators=1)
+    judge_all(study, make_member(project, "evaluator"))
+    first = study.participants.get()
+    exclude(participant=first, reason="Careless")
+    judge_all(study, make_member(project, "evaluator"))
+    assert reinstate(participant=first) == 2
+    assert [conduct.agreement for _, conduct, _ in dashboard(study).people] == [None, None]
