@@ -167,7 +167,7 @@ def create_study(
         seed=file.seed,
         overlap=file.evaluators,
         everyone=file.design.crowd is None,
-        listed=_as_stored(among),
+        listed=_as_stored(turns if file.scenarios else among),
     )
     _set_design(study, file.design)
     _set_scenarios(study, turns)

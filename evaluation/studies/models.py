@@ -36,6 +36,11 @@ class Study(Pool):
     def design(self, design: Design) -> None:
         self.design_data = msgspec.json.decode(msgspec.json.encode(design))
 
+    @property
+    def list_name(self) -> str | None:
+        """The file whose scenarios a draft keeps to when it samples again, if there is one."""
+        return self.design.sampling.listed_in or ("the study file" if self.listed else None)
+
 
 class Scenario(models.Model):
     item = models.OneToOneField(Item, models.CASCADE, primary_key=True, related_name="scenario")

@@ -92,9 +92,9 @@ def scenarios(request: HttpRequest, member: Membership, study: Study) -> HttpRes
         try:
             among, outputs = listed_turns(request, member.project, form)
             sampling = form.sampling()
-            if among is None and before.listed_in and not form.cleaned_data["from_split"]:
+            if among is None and study.list_name and not form.cleaned_data["from_split"]:
                 among = set(drafts.turns_of_its_file(study))
-                sampling = replace(sampling, split=before.split, listed_in=before.listed_in)
+                sampling = replace(sampling, split=before.split, listed_in=study.list_name)
             seed = form.cleaned_data["seed"]
             drafts.resample(study=study, sampling=sampling, seed=seed, among=among)
         except UserError as error:

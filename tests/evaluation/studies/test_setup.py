@@ -221,6 +221,25 @@ def test_sampling_again_keeps_to_the_file_unless_a_split_is_asked_for(project, b
     assert Study.objects.get().design.sampling.listed_in is None
 
 
+def test_sampling_again_keeps_to_the_scenarios_of_a_study_file(project, browser):
+    listed = {(game.name, n) for game in make_games(project, 4)[:2] for n in (1, 2)}
+    entries = [{"game": game, "utterance": utterance} for game, utterance in listed]
+    browser.post("/api/v1/projects/main/studies/", {"name": "Pilot", "scenarios": entries}, "application/json")
+    study = Study.objects.get()
+    page = f"/p/main/studies/{study.pk}/setup/scenarios/"
+
+    def drawn(**fields):
+        browser.post(page, NEW | {"split": "all"} | fields)
+        return set(study.scenarios.values_list("item__game__name", "utterance"))
+
+    assert study_file(study).design.sampling.listed_in is None  # the file's design is kept as it is
+    assert "Draw from a whole split instead" in browser.get(page).text
+    assert len(drawn(count=2) & listed) == 2
+    assert drawn(count=20) == listed
+    assert len(drawn(count=20, from_split="on")) == 20
+    assert "Draw from a whole split instead" not in browser.get(page).text
+
+
 def rubric_with(option=None, **fields):
     options = (Option(**{"label": "Yes"} | (option or {})), Option("No"))
     return {
