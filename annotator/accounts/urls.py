@@ -19,6 +19,10 @@ pages = [
     path("people/erase/", people.erase_person, name="erase-person"),
     path("people/audit/", people.audit_log, name="audit-log"),
     path("invitations/<int:pk>/revoke/", people.revoke_invitation, name="revoke-invitation"),
-    path("people/password-links/<int:pk>/revoke/", people.revoke_password_link, name="revoke-password-link"),
+    path(
+        "people/password-links/<int:pk>/revoke/",
+        people.revoke_password_link,
+        name="revoke-password-link",
+    ),
     path("rename/", people.rename_project, name="rename-project"),
 ]

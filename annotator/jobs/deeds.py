@@ -3,4 +3,10 @@
 from annotator.accounts.deeds import called, names, words
 
 names("jobs", lambda project, pk: called("job", project.jobs.filter(pk=pk), "title"))
-words({"api-job-cancel": "Asked to cancel {}", "api-job-retry": "Started {} again", "dismiss-job": "Dismissed {}"})
+words(
+    {
+        "api-job-cancel": "Asked to cancel {}",
+        "api-job-retry": "Started {} again",
+        "dismiss-job": "Dismissed {}",
+    }
+)

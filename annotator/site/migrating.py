@@ -31,7 +31,9 @@ def between_migrations(action: str, *_: object) -> None:
 class Migrate(migrate.Command):
     """Django's command, to run inside `all_or_nothing`."""
 
-    def migration_progress_callback(self, action: str, migration: Any = None, fake: bool = False) -> None:
+    def migration_progress_callback(
+        self, action: str, migration: Any = None, fake: bool = False
+    ) -> None:
         between_migrations(action)
         super().migration_progress_callback(action, migration, fake)
 

@@ -29,7 +29,9 @@ def outcome_of(participant: Participant, ending: Ending, judged: int) -> Outcome
     return None if ending in ("paused", "left") else "out_of_work"
 
 
-def completion_for(crowd: Crowd, ending: Ending, outcome: Outcome | None, judged: int) -> Completion | None:
+def completion_for(
+    crowd: Crowd, ending: Ending, outcome: Outcome | None, judged: int
+) -> Completion | None:
     if crowd.endings is None:
         return crowd.finished if judged and ending in _WITH_ONE_CODE else None
     if outcome == "finished":

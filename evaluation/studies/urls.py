@@ -32,6 +32,14 @@ api = [
     path("studies/<int:pk>/leave/", judging_api.Leave.as_view(), name="api-leave"),
     path("studies/<int:pk>/practised/", judging_api.PracticeDone.as_view(), name="api-practised"),
     path("studies/<int:pk>/sheets/<int:number>/", judging_api.OneSheet.as_view(), name="api-sheet"),
-    path("studies/<int:pk>/sheets/<int:number>/draft/", judging_api.SheetDraft.as_view(), name="api-draft"),
-    path("studies/<int:pk>/sheets/<int:number>/judgments/", judging_api.SheetJudgments.as_view(), name="api-judgments"),
+    path(
+        "studies/<int:pk>/sheets/<int:number>/draft/",
+        judging_api.SheetDraft.as_view(),
+        name="api-draft",
+    ),
+    path(
+        "studies/<int:pk>/sheets/<int:number>/judgments/",
+        judging_api.SheetJudgments.as_view(),
+        name="api-judgments",
+    ),
 ]
