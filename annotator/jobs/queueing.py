@@ -122,7 +122,7 @@ def cancel(job: Job) -> None:
 
 
 def settle_cancellation(job: Job) -> None:
-    """End a job whose worker died after it was asked to stop. There may be no other worker to do it."""
+    """End a job whose worker died after it was asked to stop. No other worker may be running."""
     if not (job.cancelling and job.is_active):
         return
     end_unattended(Job.objects.filter(Q(pk=job.pk) | Q(parent=job), cancelling=True).orphaned())
