@@ -1,4 +1,4 @@
-"""Agreement between raters. Each coefficient is defined once, here, as a `Statistic` that can also be resampled."""
+"""Agreement between raters. Each coefficient is defined here, as a `Statistic` to resample."""
 
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterable
@@ -30,7 +30,8 @@ def cohen_kappa(pairs: Iterable[tuple[Hashable, Hashable]]) -> Figure:
     if not n:
         return Figure(None, 0, None, NO_SHARED_ITEMS)
     same = sum(first == second for first, second in pairs)
-    firsts, seconds = Counter(first for first, _ in pairs), Counter(second for _, second in pairs)
+    firsts = Counter(first for first, _ in pairs)
+    seconds = Counter(second for _, second in pairs)
     chance = sum(count * seconds[label] for label, count in firsts.items())
     if chance == n * n:
         return Figure(None, n, same / n, NO_VARIATION)
@@ -38,7 +39,7 @@ def cohen_kappa(pairs: Iterable[tuple[Hashable, Hashable]]) -> Figure:
 
 
 def pairs_within(groups: Ints) -> tuple[Ints, Ints]:
-    """The indices of every two entries of the same group, each pair once, the earlier entry first."""
+    """The indices of every two entries of one group, each pair once, the earlier entry first."""
     order = np.argsort(groups, kind="stable")
     later = np.searchsorted(groups[order], groups[order], side="right") - np.arange(len(order)) - 1
     first = np.repeat(np.arange(len(order)), later)
@@ -50,7 +51,8 @@ def pairs_within(groups: Ints) -> tuple[Ints, Ints]:
 class Ratings:
     """How many raters gave each label to each item, with an entry only where some did.
 
-    Items and labels are numbered from 0. A missing answer has no entry, so it cannot be taken for a label.
+    Items and labels are numbered from 0. A missing answer has no entry, so it cannot be taken for
+    a label.
     """
 
     item: Ints
@@ -68,10 +70,12 @@ class Ratings:
 
     def with_at_least(self, answers: int) -> "Ratings":
         kept = self.answers >= answers
-        return Ratings(self.item[kept], self.label[kept], self.count[kept], self.answers[kept], self.labels)
+        parts = (self.item, self.label, self.count, self.answers)
+        item, label, count, in_all = (part[kept] for part in parts)
+        return Ratings(item, label, count, in_all, self.labels)
 
     def agreement_by_item(self) -> tuple[Ints, Floats]:
-        """The items, and the share of each one's pairs of answers that agree. Each needs two answers."""
+        """The items, which need two answers, and the share of each one's pairs that agree."""
         items = np.flatnonzero(np.bincount(self.item))
         shares = self.count * (self.count - 1) / (self.answers * (self.answers - 1))
         return items, np.bincount(self.item, shares)[items].astype(np.float64)
@@ -83,7 +87,9 @@ class Coefficient:
     statistic: Statistic
 
 
-def _coefficient(shared: Ratings, computed: Statistic, if_none: str = NO_SHARED_ITEMS) -> Coefficient:
+def _coefficient(
+    shared: Ratings, computed: Statistic, if_none: str = NO_SHARED_ITEMS
+) -> Coefficient:
     items, agreement = shared.agreement_by_item()
     if not len(items):
         return Coefficient(Figure(None, 0, None, if_none), computed)
@@ -96,11 +102,14 @@ def raw_agreement(ratings: Ratings) -> Coefficient:
     items, agreement = ratings.with_at_least(2).agreement_by_item()
     computed = mean(items, agreement)
     value = computed.value
-    return Coefficient(Figure(value, len(items), value, NO_SHARED_ITEMS if value is None else None), computed)
+    reason = NO_SHARED_ITEMS if value is None else None
+    return Coefficient(Figure(value, len(items), value, reason), computed)
 
 
-def _alpha(shared: Ratings, items: Ints, observed: Floats, expected: Callable[[Floats], Floats]) -> Coefficient:
-    """`observed` sums to the disagreement within items. `expected` gives that between all answers."""
+def _alpha(
+    shared: Ratings, items: Ints, observed: Floats, expected: Callable[[Floats], Floats]
+) -> Coefficient:
+    """`observed` sums to the disagreement within items; `expected` is that between all answers."""
 
     def formula(sums: Floats) -> Floats:
         totals = sums[:, 1:]
@@ -113,27 +122,34 @@ def _alpha(shared: Ratings, items: Ints, observed: Floats, expected: Callable[[F
 def nominal_alpha(ratings: Ratings) -> Coefficient:
     shared = ratings.with_at_least(2)
     observed = shared.count * (shared.answers - shared.count) / (shared.answers - 1)
-    return _alpha(shared, shared.item, observed, lambda totals: totals.sum(1) ** 2 - (totals**2).sum(1))
+
+    def expected(totals: Floats) -> Floats:
+        return np.asarray(totals.sum(1) ** 2 - (totals**2).sum(1))
+
+    return _alpha(shared, shared.item, observed, expected)
 
 
 def _coincidences(shared: Ratings) -> tuple[Ints, Ints, Ints, Floats]:
-    """Each item's pairs of different labels, and their weight in the coincidence matrix, in both directions."""
+    """Each item's pairs of different labels, and their weight both ways as coincidences."""
     one, other = pairs_within(shared.item)
     weight = 2 * shared.count[one] * shared.count[other] / (shared.answers[one] - 1)
     return shared.item[one], shared.label[one], shared.label[other], weight
 
 
 def ordinal_alpha(ratings: Ratings) -> Coefficient:
-    """Labels are numbered in their order. Their distances depend on their totals, and so on the resample."""
-    shared, size = ratings.with_at_least(2), ratings.labels
+    """Labels are numbered in order. Their distances depend on their totals, so on the resample."""
+    shared = ratings.with_at_least(2)
+    size = ratings.labels
     items, one, other, weight = _coincidences(shared)
 
     def formula(sums: Floats) -> Floats:
         totals = sums[:, :size]
         middles = totals.cumsum(1) - totals / 2
         distances = ((middles[:, :, None] - middles[:, None, :]) ** 2).reshape(len(sums), -1)
-        expected = (distances * (totals[:, :, None] * totals[:, None, :]).reshape(len(sums), -1)).sum(1)
-        return np.asarray(1 - (totals.sum(1) - 1) * (distances * sums[:, size:]).sum(1) / expected)
+        products = (totals[:, :, None] * totals[:, None, :]).reshape(len(sums), -1)
+        expected = (distances * products).sum(1)
+        observed = (distances * sums[:, size:]).sum(1)
+        return np.asarray(1 - (totals.sum(1) - 1) * observed / expected)
 
     terms = (shared.item, shared.label, shared.count), (items, size + one * size + other, weight)
     return _coefficient(shared, statistic(formula, size + size * size, *terms))
@@ -145,17 +161,22 @@ def masi_alpha(ratings: Ratings, sets: Bools) -> Coefficient:
     if len(sets) > MOST_SETS:
         nominal = nominal_alpha(ratings)
         reason = f"over {MOST_SETS:,} different sets"
-        return Coefficient(Figure(None, nominal.figure.n, nominal.figure.raw, reason), nominal.statistic)
-    common, sizes = sets.astype(np.float64) @ sets.T, sets.sum(1)
+        figure = Figure(None, nominal.figure.n, nominal.figure.raw, reason)
+        return Coefficient(figure, nominal.statistic)
+    common = sets.astype(np.float64) @ sets.T
+    sizes = sets.sum(1)
     union = sizes[:, None] + sizes - common
     nested = common == np.minimum(sizes[:, None], sizes)
     distances = 1 - common / union * np.select([common == union, nested], [1, 2 / 3], 1 / 3)
     items, one, other, weight = _coincidences(shared)
-    return _alpha(shared, items, weight * distances[one, other], lambda totals: (totals @ distances * totals).sum(1))
+    observed = weight * distances[one, other]
+    return _alpha(shared, items, observed, lambda totals: (totals @ distances * totals).sum(1))
 
 
-def _beyond_chance(shared: Ratings, rated: Ratings, chance: Callable[[Floats], Floats]) -> Statistic:
-    """Raw agreement on `shared`, corrected by a chance agreement that follows from the labels' shares in `rated`."""
+def _beyond_chance(
+    shared: Ratings, rated: Ratings, chance: Callable[[Floats], Floats]
+) -> Statistic:
+    """Raw agreement on `shared`, corrected for chance as the labels' shares in `rated` give it."""
     items, agreement = shared.agreement_by_item()
 
     def formula(sums: Floats) -> Floats:
@@ -167,14 +188,18 @@ def _beyond_chance(shared: Ratings, rated: Ratings, chance: Callable[[Floats], F
 
 
 def fleiss_kappa(ratings: Ratings, full: int) -> Coefficient:
-    """Over the items with the full number of answers. One with more, as after an exclusion, weighs the same."""
+    """Over the items with all their answers. One with more (after an exclusion) weighs the same."""
     complete = ratings.with_at_least(max(full, 2))
     computed = _beyond_chance(complete, complete, lambda shares: (shares**2).sum(1))
-    return _coefficient(complete, computed, f"no item has {full} answers" if full > 2 else NO_SHARED_ITEMS)
+    if_none = f"no item has {full} answers" if full > 2 else NO_SHARED_ITEMS
+    return _coefficient(complete, computed, if_none)
 
 
 def gwet_ac1(ratings: Ratings, possible: int) -> Coefficient:
     """`possible` counts the labels that a rater could have given, used or not."""
     shared = ratings.with_at_least(2)
-    computed = _beyond_chance(shared, ratings, lambda shares: (shares * (1 - shares)).sum(1) / (possible - 1))
-    return _coefficient(shared, computed)
+
+    def chance(shares: Floats) -> Floats:
+        return np.asarray((shares * (1 - shares)).sum(1) / (possible - 1))
+
+    return _coefficient(shared, _beyond_chance(shared, ratings, chance))

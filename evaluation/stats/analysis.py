@@ -17,12 +17,15 @@ DEFAULT_OUTCOME = "Full"
 
 
 class Rule(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
-    """Count `option` as `becomes`. With no condition this merges the two, and `becomes` may be a new name."""
+    """Count `option` as `becomes`.
+
+    With no condition this merges the two, and `becomes` may be a new name.
+    """
 
     criterion: str
     option: str
     becomes: Label
-    when: Condition | None = None  # tested on the same evaluator's stored answers for the same candidate
+    when: Condition | None = None  # tested on that evaluator's stored answers for that candidate
 
 
 class Analysis(Struct, frozen=True, forbid_unknown_fields=True):
@@ -50,33 +53,42 @@ def recoded_labels(criterion: Criterion, rules: Sequence[Rule]) -> list[str]:
     """The options that remain. A new name takes the place of the first option that gets it."""
     labels = criterion.labels
     for rule in rules:
-        if rule.criterion == criterion.name and rule.when is None:
-            renamed = [] if rule.becomes in labels else [rule.becomes]
-            labels = [new for label in labels for new in (renamed if label == rule.option else [label])]
+        if rule.criterion != criterion.name or rule.when is not None:
+            continue
+        if rule.becomes in labels:
+            labels = [label for label in labels if label != rule.option]
+        else:
+            labels = [rule.becomes if label == rule.option else label for label in labels]
     return labels
 
 
-def recode_labels(criterion: str, labels: list[str], rules: Sequence[Rule], stored: Answers) -> list[str]:
+def recode_labels(
+    criterion: str, labels: list[str], rules: Sequence[Rule], stored: Answers
+) -> list[str]:
     for rule in rules:
         applies = rule.when is None or rule.when.option in chosen(stored.get(rule.when.criterion))
         if rule.criterion == criterion and applies:
-            labels = list(dict.fromkeys(rule.becomes if label == rule.option else label for label in labels))
+            renamed = (rule.becomes if label == rule.option else label for label in labels)
+            labels = list(dict.fromkeys(renamed))
     return labels
 
 
 def outside_order(criterion: Criterion, rules: Sequence[Rule]) -> set[str]:
-    """The labels that ordinal figures treat as missing. A new name is one, if every option that gets it is."""
+    """The labels that ordinal figures treat as missing, with new names that only those get."""
     inside = [option.label for option in criterion.options if not option.outside_order]
-    ordered = set(recode_labels(criterion.name, inside, rules, {})) - (set(criterion.labels) - set(inside))
+    outside = set(criterion.labels) - set(inside)
+    ordered = set(recode_labels(criterion.name, inside, rules, {})) - outside
     return set(recoded_labels(criterion, rules)) - ordered
 
 
 def outcome_of(criterion: Criterion, analysis: Analysis) -> str | None:
-    """The option on which systems are compared: by default Full, or else the first. None for a rating or a rank."""
+    """The option on which systems are compared, if it is a choice: by default Full or the first."""
     if criterion.kind not in ("single", "multiple"):
         return None
+    if named := analysis.outcomes.get(criterion.name):
+        return named
     usual = DEFAULT_OUTCOME if DEFAULT_OUTCOME in criterion.labels else criterion.labels[0]
-    return analysis.outcomes.get(criterion.name) or recode_labels(criterion.name, [usual], analysis.rules, {})[0]
+    return recode_labels(criterion.name, [usual], analysis.rules, {})[0]
 
 
 def describe_rule(rule: Rule, rubric: Rubric) -> str:
@@ -90,18 +102,25 @@ def _check_rule(rule: Rule, earlier: Sequence[Rule], criteria: dict[str, Criteri
     if criterion is None or not criterion.options:
         raise UserError(f"The rubric has no criterion {rule.criterion!r} with options to recode.")
     labels = recoded_labels(criterion, earlier)
+    listed = ", ".join(labels)
     if rule.option not in labels:
-        raise UserError(f"{criterion.label} has no option “{rule.option}”. It has: {', '.join(labels)}.")
+        raise UserError(f"{criterion.label} has no option “{rule.option}”. It has: {listed}.")
     if rule.becomes == rule.option:
         raise UserError(f"“{rule.option}” already counts as itself.")
     if rule.becomes not in labels:
         if rule.when or criterion.kind == "scale":
-            raise UserError(f"“{rule.option}” must become one of: {', '.join(labels)}.")
+            raise UserError(f"“{rule.option}” must become one of: {listed}.")
         if "|" in rule.becomes or fold(rule.becomes) in map(fold, labels + criterion.labels):
-            raise UserError(f"“{rule.becomes}” cannot be a new name: it holds “|”, or is too like another option's.")
-    when = rule.when
-    if when and (when.criterion not in criteria or when.option not in criteria[when.criterion].labels):
-        raise UserError(f"The rubric has no option “{when.option}” of {when.criterion!r} to test.")
+            raise UserError(
+                f"“{rule.becomes}” cannot be a new name: it holds “|”, "
+                "or is too like another option's."
+            )
+    if when := rule.when:
+        tested = criteria.get(when.criterion)
+        if tested is None or when.option not in tested.labels:
+            raise UserError(
+                f"The rubric has no option “{when.option}” of {when.criterion!r} to test."
+            )
     if len(recoded_labels(criterion, [*earlier, rule])) < 2:
         raise UserError(f"{criterion.label} would be left with one option.")
 
@@ -111,7 +130,12 @@ def check_analysis(analysis: Analysis, rubric: Rubric) -> None:
     for number, rule in enumerate(analysis.rules):
         _check_rule(rule, analysis.rules[:number], criteria)
     for name, option in analysis.outcomes.items():
-        if name not in criteria or criteria[name].kind not in ("single", "multiple"):
-            raise UserError(f"The rubric has no choice criterion {name!r} on which to compare systems.")
-        if option not in recoded_labels(criteria[name], analysis.rules):
-            raise UserError(f"Systems are compared on “{option}”, which {criteria[name].label} would not have.")
+        criterion = criteria.get(name)
+        if criterion is None or criterion.kind not in ("single", "multiple"):
+            raise UserError(
+                f"The rubric has no choice criterion {name!r} on which to compare systems."
+            )
+        if option not in recoded_labels(criterion, analysis.rules):
+            raise UserError(
+                f"Systems are compared on “{option}”, which {criterion.label} would not have."
+            )

@@ -11,7 +11,17 @@ from evaluation.stats.graph_agreement import Case, Comparison, cases_of, link_f1
 from evaluation.stats.graph_scores import Score
 from evaluation.stats.graph_tables import BANDS, band
 from evaluation.stats.resampling import statistic
-from evaluation.stats.tables import Cell, Cells, Column, Row, Table, columns_of, interval_cell, keyed_table, value_cell
+from evaluation.stats.tables import (
+    Cell,
+    Cells,
+    Column,
+    Row,
+    Table,
+    columns_of,
+    interval_cell,
+    keyed_table,
+    value_cell,
+)
 
 ALL_PAIRS = "all pairs"
 AND = " and "
@@ -99,7 +109,9 @@ def _overall(pairs: Pairs, seed: int) -> Table:
 
 
 def _by_type(pairs: Pairs, label: Callable[[str], str]) -> Table:
-    definition = "Typed F1, with the links of each type that the first annotator, the second, and both drew."
+    definition = (
+        "Typed F1, with the links of each type that the first annotator, the second, and both drew."
+    )
     rows = [
         Row([pair, label(name)], [*_counts(score), f1_cell(score)])
         for pair, each in pairs.items()

@@ -6,7 +6,13 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from evaluation.stats.campaign_agreement import AND, agreement_tables
-from evaluation.stats.campaign_record import CampaignRecord, Design, Scope, Submissions, count_dialogues
+from evaluation.stats.campaign_record import (
+    CampaignRecord,
+    Design,
+    Scope,
+    Submissions,
+    count_dialogues,
+)
 from evaluation.stats.campaign_work import work_tables
 from evaluation.stats.resampling import FEW_CLUSTERS
 from evaluation.stats.study_report import DEMO
@@ -40,7 +46,9 @@ def _notes(submissions: Submissions, scope: Scope, tables: list[Table]) -> Itera
     if scope.words:
         yield f"The tables on agreement cover only some pairs of graphs: {'; '.join(scope.words)}."
     if any(submissions.start_of(each) == "prefilled" for each in compared):
-        yield "These figures include people who started from the same links, which raises agreement."
+        yield (
+            "These figures include people who started from the same links, which raises agreement."
+        )
     if trained := [each for each in compared if submissions.of[each.first].dialogue.trained_on]:
         yield f"The parser was trained on {count_dialogues(trained):,} of these dialogues."
     cells = (cell for table in tables for row in table.rows for cell in row.cells if cell)

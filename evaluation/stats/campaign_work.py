@@ -4,7 +4,15 @@ from collections.abc import Iterator, Sequence
 from itertools import product
 
 from evaluation.stats.campaign_agreement import F1, KAPPA, f1_cells, kappa_cells
-from evaluation.stats.campaign_record import STARTS, TRAINING, CampaignRecord, Scope, Submission, Submissions, Work
+from evaluation.stats.campaign_record import (
+    STARTS,
+    TRAINING,
+    CampaignRecord,
+    Scope,
+    Submission,
+    Submissions,
+    Work,
+)
 from evaluation.stats.graph_agreement import Comparison, cases_of
 from evaluation.stats.tables import Cell, Cells, Row, Table, columns_of, keyed_table
 

@@ -3,15 +3,21 @@
 This is the one place that leaves out controls, skips and excluded evaluators.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
-from annotator.rubrics.rubric import Answers, Criterion, chosen
-from evaluation.protocol.record import ItemRecord, JudgmentRecord
-from evaluation.stats.analysis import Inputs, outcome_of, outside_order, recode_labels, recoded_labels
+from annotator.rubrics.rubric import Criterion, chosen
+from evaluation.protocol.record import ItemRecord
+from evaluation.stats.analysis import (
+    Inputs,
+    outcome_of,
+    outside_order,
+    recode_labels,
+    recoded_labels,
+)
 from evaluation.stats.resampling import Bools, Floats, Ints
 
 
@@ -35,33 +41,40 @@ class Question:
         return f"% {self.outcome}" if self.outcome else rating
 
 
-def _ints(values: Iterator[int] | Sequence[int]) -> Ints:
+def _ints(values: Iterable[int]) -> Ints:
     return np.fromiter(values, np.int64)
 
 
 class Coded:
-    """An answer is one evaluator's word on one item. Items, scenarios, evaluators and sheets are numbered from 0."""
+    """An answer is one evaluator's word on one item.
+
+    Items, scenarios, evaluators and sheets are numbered from 0.
+    """
 
     def __init__(self, inputs: Inputs, *, with_excluded: bool = False) -> None:
         record = inputs.record
-        self.inputs, self.study, self.scenarios = inputs, record.study, record.scenarios
+        self.inputs = inputs
+        self.study = record.study
+        self.scenarios = record.scenarios
         self.systems = [system.name for system in record.study.design.systems]
         self.raters = [evaluator.name for evaluator in record.evaluators]
         self.items: list[ItemRecord] = [item for item in record.items if not item.is_control]
         self.item_number = {item.id: number for number, item in enumerate(self.items)}
-        back = {evaluator.name for evaluator in record.evaluators if evaluator.excluded and with_excluded}
-        self.sheets: list[JudgmentRecord] = [
-            each for each in record.judgments if each.answers and (each.counted or each.evaluator in back)
-        ]
+        back = {each.name for each in record.evaluators if each.excluded and with_excluded}
+        answered = (each for each in record.judgments if each.answers)
+        self.sheets = [each for each in answered if each.counted or each.evaluator in back]
 
         scenario_number = {scenario.id: number for number, scenario in enumerate(self.scenarios)}
-        targets = {name: number for number, name in enumerate(sorted({s.target or s.game for s in self.scenarios}))}
-        self.scenario_cluster = _ints([targets[scenario.target or scenario.game] for scenario in self.scenarios])
+        targets = [scenario.target or scenario.game for scenario in self.scenarios]
+        target_number = {name: number for number, name in enumerate(sorted(set(targets)))}
+        self.scenario_cluster = _ints(target_number[target] for target in targets)
         self.item_scenario = _ints([scenario_number[item.scenario] for item in self.items])
         self.item_cluster = self.scenario_cluster[self.item_scenario]
-        self.item_stage = np.array([scenario.stage for scenario in self.scenarios], dtype=str)[self.item_scenario]
+        self.scenario_stage = np.array([scenario.stage for scenario in self.scenarios], dtype=str)
+        self.item_stage = self.scenario_stage[self.item_scenario]
         self.of_system: dict[str, Bools] = {
-            system: np.array([system in item.originals for item in self.items], dtype=bool) for system in self.systems
+            system: np.array([system in item.originals for item in self.items], dtype=bool)
+            for system in self.systems
         }
         self.sheet_scenario = _ints([scenario_number[sheet.scenario] for sheet in self.sheets])
 
@@ -71,8 +84,10 @@ class Coded:
             for position, item in enumerate(sheet.order)
             if item in self.item_number
         ]
-        self.sheet, self.position, self.item = (_ints([row[part] for row in rows]) for part in range(3))
-        self.stored: list[Answers] = [self.sheets[number].answers[position] for number, position, _ in rows]
+        self.sheet = _ints(sheet for sheet, _, _ in rows)
+        self.position = _ints(position for _, position, _ in rows)
+        self.item = _ints(item for _, _, item in rows)
+        self.stored = [self.sheets[sheet].answers[position] for sheet, position, _ in rows]
         rater_number = {name: number for number, name in enumerate(self.raters)}
         self.rater = _ints([rater_number[sheet.evaluator] for sheet in self.sheets])[self.sheet]
         self.questions = [
@@ -82,18 +97,18 @@ class Coded:
         ]
 
     def _choice(self, criterion: Criterion) -> Question:
-        analysis, name = self.inputs.analysis, criterion.name
+        analysis = self.inputs.analysis
+        name = criterion.name
         rules = [rule for rule in analysis.rules if rule.criterion == name]
         labels = recoded_labels(criterion, rules)
         column = {label: number for number, label in enumerate(labels)}
         picks = np.zeros((len(self.stored), len(labels)), dtype=bool)
-        picks.ravel()[
-            [
-                row * len(labels) + column[label]
-                for row, stored in enumerate(self.stored)
-                for label in recode_labels(name, chosen(stored.get(name)), rules, stored)
-            ]
-        ] = True
+        picked = [
+            row * len(labels) + column[label]
+            for row, stored in enumerate(self.stored)
+            for label in recode_labels(name, chosen(stored.get(name)), rules, stored)
+        ]
+        picks.ravel()[picked] = True
         if (outcome := outcome_of(criterion, analysis)) is None:
             outside = outside_order(criterion, rules)
             scores = np.array([np.nan if label in outside else float(label) for label in labels])
@@ -103,7 +118,7 @@ class Coded:
         return Question(criterion, labels, picks, outcome, np.where(picks.any(1), score, np.nan))
 
     def _ranking(self, criterion: Criterion) -> Question:
-        """Ranks close up over a control. Systems that share a text share the mean of the ranks that they span."""
+        """Ranks close up over a control. Systems that share a text share their mean rank."""
         stored = _ints([int(chosen(each.get(criterion.name, 0))[0]) for each in self.stored])
         rows = np.flatnonzero(stored)
         rows = rows[np.lexsort((stored[rows], self.sheet[rows]))]
@@ -116,18 +131,21 @@ class Coded:
         picks = np.zeros((len(stored), len(self.systems)), dtype=bool)
         # The rank of a lone text is no judgment, and would count as perfect agreement.
         picks[rows, np.arange(len(rows)) - start] = np.bincount(sheets)[sheets] > 1
-        return Question(criterion, [str(rank + 1) for rank in range(len(self.systems))], picks, None, score)
+        ranks = [str(rank + 1) for rank in range(len(self.systems))]
+        return Question(criterion, ranks, picks, None, score)
 
     def votes(self, question: Question) -> tuple[Ints, Ints]:
         """For each item, how many chose each label, and how many answered."""
         rows, columns = np.nonzero(question.picks)
         width = len(question.labels)
         votes = np.bincount(self.item[rows] * width + columns, minlength=len(self.items) * width)
-        return votes.reshape(-1, width), np.bincount(self.item[question.given], minlength=len(self.items))
+        answers = np.bincount(self.item[question.given], minlength=len(self.items))
+        return votes.reshape(-1, width), answers
 
     def sheet_scores(self, question: Question, system: str) -> Floats:
         """The system's score on each sheet, or NaN."""
-        scores, rows = np.full(len(self.sheets), np.nan), self.of_system[system][self.item]
+        scores = np.full(len(self.sheets), np.nan)
+        rows = self.of_system[system][self.item]
         scores[self.sheet[rows]] = question.score[rows]
         return scores
 
@@ -139,5 +157,6 @@ class Coded:
 def group_means(groups: Ints, values: Floats, count: int) -> Floats:
     """NaN stands for a missing value, and for the mean of a group that has none."""
     known = ~np.isnan(values)
+    sums = np.bincount(groups[known], values[known], count)
     with np.errstate(invalid="ignore"):
-        return np.bincount(groups[known], values[known], count) / np.bincount(groups[known], minlength=count)
+        return sums / np.bincount(groups[known], minlength=count)

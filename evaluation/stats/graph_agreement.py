@@ -29,7 +29,8 @@ class Annotation:
     @cached_property
     def pairs(self) -> dict[tuple[Hashable, Hashable], list[Link]]:
         """Its links, under ends that other graphs of the dialogue share."""
-        ends, found = identities(self.graph), defaultdict(list)
+        ends = identities(self.graph)
+        found = defaultdict(list)
         for link in self.graph.links:
             found[ends[link.source], ends[link.target]].append(link)
         return dict(found)
@@ -40,7 +41,7 @@ class Annotation:
 
 
 class Case(NamedTuple):
-    """A directed pair of units that at least one of two annotators linked, with each one's links on it."""
+    """A directed pair of units that either of two annotators linked, and each one's links on it."""
 
     first: Sequence[Link]
     second: Sequence[Link]
@@ -52,7 +53,10 @@ class Case(NamedTuple):
 
     @property
     def cells(self) -> list[tuple[str | None, str | None]]:
-        """Where it goes in the confusion matrix, None being no link. A shared pair with several types goes nowhere."""
+        """Its places in the confusion matrix, where None is no link.
+
+        A shared pair with several types has no place.
+        """
         first, second = self.types
         if first and second:
             return [(min(first), min(second))] if len(first) == len(second) == 1 else []
@@ -72,10 +76,13 @@ class Comparison:
 
     @cached_property
     def cases(self) -> list[Case]:
-        found, sides = [], (self.first, self.second)
+        found = []
+        sides = (self.first, self.second)
         for pair in self.first.pairs | self.second.pairs:
-            distance = min(abs(side.layout.distance(side.pairs[pair][0])) for side in sides if pair in side.pairs)
-            found.append(Case(self.first.pairs.get(pair, ()), self.second.pairs.get(pair, ()), distance))
+            first, second = (side.pairs.get(pair, ()) for side in sides)
+            linking = [side for side in sides if pair in side.pairs]
+            distance = min(abs(side.layout.distance(side.pairs[pair][0])) for side in linking)
+            found.append(Case(first, second, distance))
         return found
 
 
@@ -102,13 +109,17 @@ def _overlap(pairs: Iterable[tuple[Set[Hashable], Set[Hashable]]]) -> Score:
     """F1 is symmetric, so it does not matter that the first annotator is called the gold."""
     shared = firsts = seconds = 0
     for first, second in pairs:
-        shared, firsts, seconds = shared + len(first & second), firsts + len(first), seconds + len(second)
+        shared += len(first & second)
+        firsts += len(first)
+        seconds += len(second)
     return Score.from_counts(correct=shared, gold=firsts, predicted=seconds)
 
 
 def link_f1(cases: Iterable[Case]) -> Score:
     """Over directed pairs of units, whatever their types."""
-    return _overlap(({""} if case.first else set(), {""} if case.second else set()) for case in cases)
+    return _overlap(
+        ({""} if case.first else set(), {""} if case.second else set()) for case in cases
+    )
 
 
 def typed_f1(cases: Iterable[Case]) -> Score:
@@ -121,7 +132,8 @@ def f1_by_type(cases: Iterable[Case]) -> dict[str, Score]:
     for first, second in (case.types for case in cases):
         for name in first | second:
             found[name].append((first & {name}, second & {name}))
-    return {name: _overlap(found[name]) for name in sorted(found, key=lambda name: (-len(found[name]), name))}
+    names = sorted(found, key=lambda name: (-len(found[name]), name))
+    return {name: _overlap(found[name]) for name in names}
 
 
 def boundary_f1(comparisons: Iterable[Comparison]) -> Score:
@@ -134,13 +146,16 @@ def confusion(cases: Iterable[Case]) -> Counter[tuple[str | None, str | None]]:
 
 
 def type_kappa(comparisons: Iterable[Comparison]) -> Figure:
-    """Cohen's kappa on the types of shared links. Over several pairs of annotators, the mean of those defined."""
+    """Cohen's kappa on the types of shared links: its mean over the pairs where it is defined."""
     figures = [
         cohen_kappa(cell for case in cases_of(each) for cell in case.cells if None not in cell)
         for each in by_pair(comparisons).values()
     ]
     if len(figures) < 2:
         return figures[0] if figures else cohen_kappa(())
-    n, values = sum(figure.n for figure in figures), [f.value for f in figures if f.value is not None]
+    n = sum(figure.n for figure in figures)
+    values = [figure.value for figure in figures if figure.value is not None]
     raw = sum((figure.raw or 0) * figure.n for figure in figures) / n if n else None
-    return Figure(fmean(values), n, raw) if values else Figure(None, n, raw, "undefined for every pair")
+    if not values:
+        return Figure(None, n, raw, "undefined for every pair")
+    return Figure(fmean(values), n, raw)

@@ -61,8 +61,9 @@ class _Link(NamedTuple):
 def score_graphs(gold: Sequence[Dialogue], predicted: Sequence[Dialogue]) -> GraphScores:
     """Dialogues are paired by id, and repeated ids by position. Units are matched by their spans.
 
-    So the two sides may split a dialogue differently, and a link is right only if both its ends are. White space, the
-    order of speech among moves, and a few characters or moves that only one side has make no difference.
+    So the two sides may split a dialogue differently, and a link is right only if both its ends
+    are. White space, the order of speech among moves, and a few characters or moves that only one
+    side has make no difference.
     """
     if not gold:
         raise UserError("There are no gold dialogues to score against.")
@@ -70,7 +71,8 @@ def score_graphs(gold: Sequence[Dialogue], predicted: Sequence[Dialogue]) -> Gra
     wanted: set[_Link] = set()
     found: set[_Link] = set()
     missed: set[_Link] = set()
-    missing, differing = [], []
+    missing = []
+    differing = []
     for number, (key, dialogue) in enumerate(_numbered(gold)):
         links = _links(number, dialogue.graph, identities(dialogue.graph))
         wanted |= links
@@ -79,13 +81,16 @@ def score_graphs(gold: Sequence[Dialogue], predicted: Sequence[Dialogue]) -> Gra
             missed |= links
             continue
         try:
-            found |= _links(number, answer.graph, shared_identities(dialogue.graph, answer.graph)[1])
+            _, ends = shared_identities(dialogue.graph, answer.graph)
         except UserError as error:
             raise UserError(f"Dialogue {dialogue.id}: {error}") from None
+        found |= _links(number, answer.graph, ends)
         if not same_content(dialogue.graph, answer.graph):
             differing.append(dialogue.id)
     if len(missing) == len(gold):
-        raise UserError(f"No predicted dialogue has the id of a gold dialogue, such as {gold[0].id}.")
+        raise UserError(
+            f"No predicted dialogue has the id of a gold dialogue, such as {gold[0].id}."
+        )
     support = Counter(link.type for link in wanted)
     types = sorted({link.type for link in wanted | found}, key=lambda name: (-support[name], name))
     return GraphScores(
@@ -105,7 +110,7 @@ def score_graphs(gold: Sequence[Dialogue], predicted: Sequence[Dialogue]) -> Gra
 
 
 def _numbered(dialogues: Sequence[Dialogue]) -> Iterator[tuple[tuple[str, int], Dialogue]]:
-    """Each dialogue under a name fit for messages, keyed by its id and which use of that id it is."""
+    """Each dialogue under a name fit for messages, keyed by its id and which use of it this is."""
     seen: Counter[str] = Counter()
     for dialogue, renamed in zip(dialogues, distinct_ids(dialogues), strict=True):
         seen[dialogue.id] += 1
@@ -121,8 +126,11 @@ def _of_type(links: set[_Link], name: str) -> set[_Link]:
 
 
 def _compare(gold: set[_Link], predicted: set[_Link]) -> Score:
-    return Score.from_counts(correct=len(gold & predicted), predicted=len(predicted), gold=len(gold))
+    correct = len(gold & predicted)
+    return Score.from_counts(correct=correct, predicted=len(predicted), gold=len(gold))
 
 
 def _links(dialogue: int, graph: Graph, ends: Mapping[str, Hashable]) -> set[_Link]:
-    return {_Link(dialogue, ends[link.source], ends[link.target], link.type) for link in graph.links}
+    return {
+        _Link(dialogue, ends[link.source], ends[link.target], link.type) for link in graph.links
+    }

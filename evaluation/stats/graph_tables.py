@@ -27,7 +27,8 @@ class Census:
     multi_parent_units: int = 0
     turns: list[int] = field(default_factory=list)  # of each graph
     units: list[int] = field(default_factory=list)
-    forward: dict[str, list[int]] = field(default_factory=lambda: defaultdict(list))  # each type's distances
+    # Each type's distances.
+    forward: dict[str, list[int]] = field(default_factory=lambda: defaultdict(list))
     backward: dict[str, list[int]] = field(default_factory=lambda: defaultdict(list))
     kinds: dict[str, Counter[str]] = field(default_factory=lambda: defaultdict(Counter))
     into_multi_parent: Counter[str] = field(default_factory=Counter)
@@ -41,7 +42,8 @@ class Census:
         self.links += len(graph.links)
         self.turns.append(sum(1 for _ in groupby(unit.speaker for unit in graph.units)))
         self.units.append(len(graph.units))
-        layout, incoming = Layout(graph), Counter(link.target for link in graph.links)
+        layout = Layout(graph)
+        incoming = Counter(link.target for link in graph.links)
         self.multi_parent_units += sum(count > 1 for count in incoming.values())
         for link in graph.links:
             distance = layout.distance(link)

@@ -29,17 +29,22 @@ class Verdicts:
 def verdicts(coded: Coded, question: Question) -> Verdicts:
     """A decision counts only while its item has no majority, and never overrules one."""
     votes, answers = coded.votes(question)
-    criterion, total = question.criterion, answers[:, None]
+    criterion = question.criterion
+    total = answers[:, None]
     won = 2 * votes > total
     contested = (2 * votes == total) | ~won.any(1, keepdims=True)
     contested &= (total > 0) & (criterion.kind != "ranking")
-    labels, decided = won.copy(), np.zeros(len(votes), dtype=bool)
+    labels = won.copy()
+    decided = np.zeros(len(votes), dtype=bool)
     for decision in coded.inputs.decisions:
         item = coded.item_number.get(decision.item)
         if decision.criterion != criterion.name or item is None or not contested[item].any():
             continue
         named = recode_labels(criterion.name, decision.labels, coded.inputs.analysis.rules, {})
-        final = won[item] | (contested[item] & np.array([label in named for label in question.labels]))
-        if final.any() and set(named) <= set(question.labels):  # or else it names a merger that has been undone
-            labels[item], decided[item] = final, True
+        picked = np.array([label in named for label in question.labels])
+        final = won[item] | (contested[item] & picked)
+        current = set(named) <= set(question.labels)  # or it names a merger that has been undone
+        if final.any() and current:
+            labels[item] = final
+            decided[item] = True
     return Verdicts(votes, answers, won, contested, labels, decided)

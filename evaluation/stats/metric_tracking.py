@@ -9,8 +9,8 @@ from evaluation.stats.coded import Coded, group_means
 from evaluation.stats.metrics import METRICS
 from evaluation.stats.metrics.base import Case, Sample
 from evaluation.stats.overlap import Keywords
-from evaluation.stats.resampling import Floats, Ints, bootstrap, statistic
-from evaluation.stats.tables import Cell
+from evaluation.stats.resampling import Floats, Ints, statistic
+from evaluation.stats.tables import Cell, interval_cell
 
 FEWEST = 3  # items; any two lie on a line
 
@@ -24,7 +24,8 @@ class Tracking(Struct, frozen=True):
 def _pearson(sums: Floats) -> Floats:
     x, y, xx, yy, xy = (sums[:, 1:] / sums[:, :1]).T
     spreads = np.stack([xx - x * x, yy - y * y])
-    return np.where(spreads.min(axis=0) > 1e-7, (xy - x * y) / np.sqrt(spreads.prod(axis=0)), np.nan)
+    varies = spreads.min(axis=0) > 1e-7
+    return np.where(varies, (xy - x * y) / np.sqrt(spreads.prod(axis=0)), np.nan)
 
 
 def correlation(metric: Floats, judged: Floats, cluster_of: Ints, seed: int) -> Cell:
@@ -33,35 +34,43 @@ def correlation(metric: Floats, judged: Floats, cluster_of: Ints, seed: int) -> 
     if len(items) < FEWEST:
         return Cell(None, len(items), reason=f"fewer than {FEWEST} items")
     x, y = metric[items], judged[items]
-    terms = (np.ones(len(items)), x, y, x * x, y * y, x * y)
-    figure = statistic(_pearson, len(terms), *((items, column, term) for column, term in enumerate(terms)))
+    amounts = (np.ones(len(items)), x, y, x * x, y * y, x * y)
+    terms = [(items, column, amount) for column, amount in enumerate(amounts)]
+    figure = statistic(_pearson, len(terms), *terms)
     if figure.value is None:
         return Cell(None, len(items), reason="no variation")
-    found = bootstrap(figure, cluster_of, seed)
-    return Cell(figure.value, len(items), None, found.low, found.high, found.clusters, reason=found.reason)
+    return interval_cell(Cell(figure.value, len(items)), figure, cluster_of, seed)
 
 
 def track(coded: Coded, cases: Mapping[int, Case], keywords: Keywords | None) -> list[Tracking]:
     """`cases` are by scenario id.
 
-    An item that only the real Architect said is left out: it is the reference, so it has full marks for overlap,
-    and would make any such metric look good. So is a multiple choice, unless a manager has named its outcome.
+    An item that only the real Architect said is left out: it is the reference, so it has full
+    marks for overlap, and would make any such metric look good. So is a multiple choice, unless a
+    manager has named its outcome.
     """
     real = coded.study.design.real_system.name
-    texts = [next((text for name, text in item.originals.items() if name != real), None) for item in coded.items]
-    kept = [number for number in np.unique(coded.item).tolist() if texts[number] is not None]
+    kept = []
+    texts = []
+    for number in np.unique(coded.item).tolist():
+        originals = coded.items[number].originals
+        if generated := [text for system, text in originals.items() if system != real]:
+            kept.append(number)
+            texts.append(generated[0])
     if not kept:
         return []
-    sample = Sample([texts[n] or "" for n in kept], [cases[coded.items[n].scenario] for n in kept], keywords)
+    sample = Sample(texts, [cases[coded.items[number].scenario] for number in kept], keywords)
     metrics = {key: scores for metric in METRICS for key, scores in metric.each(sample).items()}
     trackings = []
     for question in coded.questions:
         criterion = question.criterion
         if criterion.kind == "multiple" and criterion.name not in coded.inputs.analysis.outcomes:
             continue
-        judged, outcome = group_means(coded.item, question.score, len(coded.items))[kept], question.outcome_name
+        judged = group_means(coded.item, question.score, len(coded.items))[kept]
+        outcome = question.outcome_name
         if criterion.kind == "ranking":
-            judged, outcome = -judged, f"{outcome}, reversed"
+            judged = -judged
+            outcome += ", reversed"
         cells = {
             key: correlation(scores, judged, coded.item_cluster[kept], coded.study.seed)
             for key, scores in metrics.items()

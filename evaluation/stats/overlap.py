@@ -1,6 +1,7 @@
 """How much an utterance has in common with the real one: BLEU, and keyword precision and recall.
 
-Section 9.1 of Narayan-Chen et al. 2019 defines both. Each is a function of counts that add up over utterances.
+Section 9.1 of Narayan-Chen et al. 2019 defines both. Each is a function of counts that add up over
+utterances.
 """
 
 from collections.abc import Mapping, Sequence
@@ -32,7 +33,7 @@ def _sacrebleu() -> Any:
 
 
 def bleu_counts(said: Sequence[Tokens], real: Sequence[Tokens]) -> Floats:
-    """A row an utterance: its length, the real one's, its matched n-grams of each order, and all its n-grams."""
+    """A row an utterance: its length, the real one's, and by order its matched and all n-grams."""
     pairs = zip(said, real, strict=True)
     scores = (_sacrebleu().sentence_score(" ".join(one), [" ".join(other)]) for one, other in pairs)
     rows = [(score.sys_len, score.ref_len, *score.counts, *score.totals) for score in scores]
@@ -40,7 +41,7 @@ def bleu_counts(said: Sequence[Tokens], real: Sequence[Tokens]) -> Floats:
 
 
 def bleu_of(counts: Floats, order: int, *, sentences: bool = False) -> Floats:
-    """BLEU from 0 to 100 for each row of counts. With `sentences`, a short one uses only the orders that it has."""
+    """BLEU from 0 to 100 for each row. With `sentences`, a short one uses only its own orders."""
     compute = _sacrebleu().compute_bleu
     options = {"smooth_method": "exp", "effective_order": sentences, "max_ngram_order": order}
     scores = (
@@ -63,24 +64,31 @@ class Keywords:
         self._lists = {name: frozenset(lexicons[name]) for name in CATEGORIES[1:]}
         self._lists["all"] = frozenset[str]().union(*self._lists.values())
         # The file lists some pairs one way round only.
-        pairs = {(word.lower(), other.lower()) for word, others in lexicons["synonyms"].items() for other in others}
+        synonyms = lexicons["synonyms"]
+        pairs = {(word.lower(), other.lower()) for word in synonyms for other in synonyms[word]}
         self._synonyms = pairs | {(other, word) for word, other in pairs}
 
     def counts(self, said: Sequence[Tokens], real: Sequence[Tokens], category: str) -> Floats:
-        """A row an utterance: its keywords that are matched, all its keywords, and the real one's."""
-        listed, rows = self._lists[category], []
+        """A row an utterance: its matched keywords, all its keywords, and the real one's."""
+        listed = self._lists[category]
+        rows = []
         for pair in zip(said, real, strict=True):
             ours, theirs = ([token for token in tokens if token in listed] for tokens in pair)
             rows.append((self._matches(ours, theirs), len(ours), len(theirs)))
         return np.array(rows, dtype=np.float64).reshape(-1, 3)
 
-    def precision_and_recall(self, said: Sequence[Tokens], real: Sequence[Tokens], category: str) -> list[float | None]:
+    def precision_and_recall(
+        self, said: Sequence[Tokens], real: Sequence[Tokens], category: str
+    ) -> list[float | None]:
         """In percent, or None where there is no keyword to count."""
         matched, *totals = self.counts(said, real, category).sum(axis=0).tolist()
         return [100 * matched / total if total else None for total in totals]
 
     def _matches(self, ours: Tokens, theirs: Tokens) -> int:
-        """The most pairs that use each token once. Synonymy is not transitive, so first come would miss some."""
+        """The most pairs that use each token once.
+
+        Synonymy is not transitive, so first come would miss some.
+        """
         partner: dict[int, str] = {}
 
         def place(word: str, tried: set[int]) -> bool:

@@ -40,7 +40,10 @@ def _characteristics(census: Census, dialogues: int) -> Table:
 
 def _distances(census: Census, labels: Mapping[str, str]) -> Table:
     title = "Table 2: relation types by distance"
-    definition = "Distance is in units, so neighbours are 1 apart. A backward link’s target comes before its source."
+    definition = (
+        "Distance is in units, so neighbours are 1 apart. A backward link’s target comes before "
+        "its source."
+    )
     rows = []
     for direction, types in (("forwards", census.forward), ("backwards", census.backward)):
         for name, distances in sorted(types.items(), key=lambda item: (-len(item[1]), item[0])):

@@ -23,7 +23,17 @@ from evaluation.stats.parser_scores import (
     score,
 )
 from evaluation.stats.resampling import FEW_CLUSTERS, Statistic
-from evaluation.stats.tables import Cell, Cells, Column, Row, Table, columns_of, interval_cell, keyed_table, value_cell
+from evaluation.stats.tables import (
+    Cell,
+    Cells,
+    Column,
+    Row,
+    Table,
+    columns_of,
+    interval_cell,
+    keyed_table,
+    value_cell,
+)
 
 Provenance = Literal["shipped", "retrained", "uploaded"]
 CONVENTIONS = ("ours", "llamipa")
@@ -100,7 +110,9 @@ def _by_band(links: Sequence[Outcome]) -> defaultdict[str, list[Outcome]]:
 
 
 class _Scored:
-    def __init__(self, gold: Sequence[GoldDialogue], entrants: Sequence[Entrant], cutoff: int) -> None:
+    def __init__(
+        self, gold: Sequence[GoldDialogue], entrants: Sequence[Entrant], cutoff: int
+    ) -> None:
         self.games = {each.game for each in gold}
         self.entrants = entrants
         self.clusters = np.unique([each.cluster for each in gold], return_inverse=True)[1]
@@ -132,7 +144,10 @@ class _Scored:
 
     def differences(self) -> Table:
         title = f"Difference from {self.entrants[0].name}"
-        about = "Each parser’s F1 less the first’s, with a paired 95% interval. One that spans 0 settles nothing."
+        about = (
+            "Each parser’s F1 less the first’s, with a paired 95% interval. One that spans 0 "
+            "settles nothing."
+        )
         rows = []
         for convention in CONVENTIONS:
             (_, first), *others = self._each(convention)
@@ -164,7 +179,8 @@ class _Scored:
 
     def by_distance(self) -> Table:
         about = (
-            "How many units a link spans: in the gold graph, or in the parser’s if the gold does not link that pair."
+            "How many units a link spans: in the gold graph, or in the parser’s if the gold does "
+            "not link that pair."
         )
         rows = []
         for convention, results in self.found.items():
@@ -180,7 +196,10 @@ class _Scored:
         return keyed_table("by-distance", "By distance", about, heads, columns, rows)
 
     def reliability(self) -> Table:
-        about = "Predicted links by tenths of confidence, and the share of each that the gold has with the same type."
+        about = (
+            "Predicted links by tenths of confidence, and the share of each that the gold has with "
+            "the same type."
+        )
         columns = [
             *columns_of("amount", lowest="Confidence from", highest="to"),
             *columns_of("count", links="Links"),
@@ -198,15 +217,20 @@ class _Scored:
 def _warnings(gold: Sequence[GoldDialogue], entrants: Sequence[Entrant]) -> Iterator[str]:
     for entrant in entrants:
         if seen := sum(each.game in entrant.seen for each in gold):
-            yield f"{entrant.name} was trained on {seen:,} of these {len(gold):,} dialogues, so it scores too well."
-        if differing := sum(not same_content(each.graph, entrant.graphs[each.game]) for each in gold):
+            yield (
+                f"{entrant.name} was trained on {seen:,} of these {len(gold):,} dialogues, "
+                "so it scores too well."
+            )
+        differing = sum(not same_content(each.graph, entrant.graphs[each.game]) for each in gold)
+        if differing:
             yield (
                 f"{entrant.name}’s text or moves differ a little from the gold’s in "
                 f"{counted(differing, 'dialogue')}. Units are matched on what both have."
             )
     suggested = Counter(link.model for each in gold for link in each.graph.links if link.model)
     for model, count in sorted(suggested.items()):
-        yield f"{counted(count, 'gold link')} began as a suggestion of {model}, which favours that parser."
+        links = counted(count, "gold link")
+        yield f"{links} began as a suggestion of {model}, which favours that parser."
     if (clusters := len({each.cluster for each in gold})) < FEW_CLUSTERS:
         dialogues = "dialogue" if clusters == 1 else "dialogues"
         yield f"The intervals rest on only {counted(clusters, 'target')} or {dialogues}."
@@ -214,18 +238,27 @@ def _warnings(gold: Sequence[GoldDialogue], entrants: Sequence[Entrant]) -> Iter
 
 def _predicted(gold: Sequence[GoldDialogue], entrant: Entrant) -> set[int]:
     """The games for which it has a graph with the gold's text and moves."""
-    graphs = entrant.graphs
-    return {each.game for each in gold if each.game in graphs and not mismatch(each.graph, graphs[each.game])}
+    present = (each for each in gold if each.game in entrant.graphs)
+    return {each.game for each in present if not mismatch(each.graph, entrant.graphs[each.game])}
 
 
-def _completed(entrant: Entrant, predicted: Collection[int], gold: Sequence[GoldDialogue]) -> Entrant:
+def _completed(
+    entrant: Entrant, predicted: Collection[int], gold: Sequence[GoldDialogue]
+) -> Entrant:
     """With no links where it has no prediction."""
-    graphs = {d.game: entrant.graphs[d.game] if d.game in predicted else Graph(d.graph.units) for d in gold}
+    graphs = {
+        each.game: entrant.graphs[each.game] if each.game in predicted else Graph(each.graph.units)
+        for each in gold
+    }
     return entrant._replace(graphs=graphs)
 
 
 def parser_report(
-    gold: Sequence[GoldDialogue], entrants: Sequence[Entrant], *, labels: Mapping[str, str], cutoff: int
+    gold: Sequence[GoldDialogue],
+    entrants: Sequence[Entrant],
+    *,
+    labels: Mapping[str, str],
+    cutoff: int,
 ) -> ParserResults:
     """Where a parser has no prediction it misses every link, as in `score_graphs`."""
     warnings = []
@@ -233,10 +266,13 @@ def parser_report(
     for entrant, games in zip(entrants, predicted, strict=True):
         lacks = f"{entrant.name} has no prediction with the gold’s text and moves"
         if not games:
-            raise UserError(f"{lacks} for any of these {len(gold):,} dialogues. Choose other graphs or parsers.")
+            advice = "Choose other graphs or parsers."
+            raise UserError(f"{lacks} for any of these {len(gold):,} dialogues. {advice}")
         if lost := len(gold) - len(games):
-            warnings.append(f"{lacks} for {counted(lost, 'dialogue')} of {len(gold):,}. Those links count as missed.")
-    entrants = [_completed(entrant, games, gold) for entrant, games in zip(entrants, predicted, strict=True)]
+            share = f"{counted(lost, 'dialogue')} of {len(gold):,}"
+            warnings.append(f"{lacks} for {share}. Those links count as missed.")
+    both = zip(entrants, predicted, strict=True)
+    entrants = [_completed(entrant, games, gold) for entrant, games in both]
     scored = _Scored(gold, entrants, cutoff)
     tables = [scored.score_table("scores", "Scores", _SCORES)]
     parts = {

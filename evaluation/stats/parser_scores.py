@@ -1,7 +1,7 @@
 """Scoring a parser link by link: by type, by distance, by confidence, and under either convention.
 
-Ours counts every link, and its typed F1 is the micro average. Llamipa's counts forward links up to a distance, and
-its typed F1 is the mean over types, weighted by their gold links.
+Ours counts every link, and its typed F1 is the micro average. Llamipa's counts forward links up to
+a distance, and its typed F1 is the mean over types, weighted by their gold links.
 """
 
 from collections.abc import Hashable, Iterable, Mapping, Sequence
@@ -14,7 +14,7 @@ from annotator.sdrt.aligning import shared_identities
 from annotator.sdrt.graph import Graph
 from annotator.sdrt.layout import Layout
 from evaluation.stats.graph_scores import Score
-from evaluation.stats.resampling import Floats, Statistic, statistic
+from evaluation.stats.resampling import Floats, Ints, Statistic, numbered, statistic
 
 CUTOFF = 10
 _BINS = 10
@@ -37,7 +37,8 @@ class Outcomes(NamedTuple):
     weighted: bool = False
 
     def as_llamipa(self, cutoff: int = CUTOFF) -> "Outcomes":
-        pairs, typed = ([each for each in part if 0 < each.distance <= cutoff] for part in (self.pairs, self.typed))
+        pairs = [each for each in self.pairs if 0 < each.distance <= cutoff]
+        typed = [each for each in self.typed if 0 < each.distance <= cutoff]
         return Outcomes(pairs, typed, weighted=True)
 
     @property
@@ -53,7 +54,10 @@ def _links(
     graph: Graph, ends: Mapping[str, Hashable]
 ) -> dict[tuple[Hashable, Hashable, str], tuple[int, float | None]]:
     layout = Layout(graph)
-    return {(ends[k.source], ends[k.target], k.type): (layout.distance(k), k.confidence) for k in graph.links}
+    return {
+        (ends[link.source], ends[link.target], link.type): (layout.distance(link), link.confidence)
+        for link in graph.links
+    }
 
 
 def mismatch(gold: Graph, predicted: Graph) -> str:
@@ -70,12 +74,16 @@ def outcomes(dialogues: Iterable[tuple[Graph, Graph]]) -> Outcomes:
     found = Outcomes([], [])
     for number, graphs in enumerate(dialogues):
         gold, predicted = map(_links, graphs, shared_identities(*graphs))
-        wanted, drawn = ({key[:2]: distance for key, (distance, _) in side.items()} for side in (gold, predicted))
+        wanted = {key[:2]: distance for key, (distance, _) in gold.items()}
+        drawn = {key[:2]: distance for key, (distance, _) in predicted.items()}
         distances = drawn | wanted
-        found.pairs.extend(Outcome(number, "", far, pair in wanted, pair in drawn) for pair, far in distances.items())
+        for pair, distance in distances.items():
+            found.pairs.append(Outcome(number, "", distance, pair in wanted, pair in drawn))
         for key in gold | predicted:
+            distance = distances[key[:2]]
             confidence = predicted[key][1] if key in predicted else None
-            found.typed.append(Outcome(number, key[2], distances[key[:2]], key in gold, key in predicted, confidence))
+            link = Outcome(number, key[2], distance, key in gold, key in predicted, confidence)
+            found.typed.append(link)
     return found
 
 
@@ -87,33 +95,34 @@ def score(links: Sequence[Outcome]) -> Score:
     )
 
 
-def _f1_by_class(links: Sequence[Outcome], classes: Sequence[int]) -> Statistic:
+def _f1_by_class(links: Sequence[Outcome], classes: Ints) -> Statistic:
     """The mean of the classes' F1, weighted by their gold links."""
-    count = max(classes, default=0) + 1
+    count = int(classes.max(initial=0)) + 1
 
     def formula(sums: Floats) -> Floats:
-        correct, predicted, gold = sums[:, :count], sums[:, count:-count], sums[:, -count:]
+        correct, predicted, gold = np.hsplit(sums, 3)
         f1 = 2 * correct / (predicted + gold)
-        return f1[:, 0] if count == 1 else np.asarray((np.nan_to_num(f1) * gold).sum(axis=1) / gold.sum(axis=1))
+        if count == 1:
+            return f1[:, 0]
+        return np.asarray((np.nan_to_num(f1) * gold).sum(axis=1) / gold.sum(axis=1))
 
     rows = [(link.dialogue, link.gold, link.predicted) for link in links]
     units, gold, predicted = np.array(rows, dtype=np.int64).reshape(-1, 3).T
-    first = np.array(classes, dtype=np.int64)
-    terms = ((units, first + n * count, amounts) for n, amounts in enumerate((gold * predicted, predicted, gold)))
+    amounts = (gold * predicted, predicted, gold)
+    terms = ((units, classes + n * count, amount) for n, amount in enumerate(amounts))
     return statistic(formula, 3 * count, *terms)
 
 
 def micro_f1(links: Sequence[Outcome]) -> Statistic:
-    return _f1_by_class(links, [0] * len(links))
+    return _f1_by_class(links, np.zeros(len(links), dtype=np.int64))
 
 
 def _weighted_f1(links: Sequence[Outcome]) -> Statistic:
-    numbers: dict[str, int] = {}
-    return _f1_by_class(links, [numbers.setdefault(link.type, len(numbers)) for link in links])
+    return _f1_by_class(links, numbered(link.type for link in links))
 
 
 def difference(one: Statistic, other: Statistic) -> Statistic:
-    """The first less the second. Resampling draws the same dialogues for both, so its interval is a paired one."""
+    """The first less the second. A resample has the same dialogues for both, so it is paired."""
     return statistic(
         lambda sums: one.formula(sums[:, : one.width]) - other.formula(sums[:, one.width :]),
         one.width + other.width,
@@ -135,7 +144,8 @@ def reliability(links: Iterable[Outcome]) -> list[ConfidenceBin]:
     bins: dict[int, list[tuple[float, bool]]] = {}
     for link in links:
         if link.confidence is not None:
-            bins.setdefault(min(int(link.confidence * _BINS), _BINS - 1), []).append((link.confidence, link.gold))
+            tenth = min(int(link.confidence * _BINS), _BINS - 1)
+            bins.setdefault(tenth, []).append((link.confidence, link.gold))
     return [
         ConfidenceBin(n / _BINS, (n + 1) / _BINS, len(rows), *np.mean(rows, axis=0).tolist())
         for n, rows in sorted(bins.items())

@@ -14,11 +14,20 @@ from annotator.formats.tables import Row, read_table
 from annotator.spelling import tidy
 from evaluation.stats import agreement
 from evaluation.stats.agreement import Figure, Ratings
+from evaluation.stats.resampling import numbered
 
-COLUMNS = {"item": ("item id",), "rater": ("evaluator", "annotator", "coder"), "criterion": (), "value": ("label",)}
+COLUMNS = {
+    "item": ("item id",),
+    "rater": ("evaluator", "annotator", "coder"),
+    "criterion": (),
+    "value": ("label",),
+}
 MOST_OPTIONS = 30  # beyond it the values are hardly options, and each gets no figure of its own
 # With three digits after it, a comma may separate thousands, so such a label is left as text.
-_NUMBER = re.compile(r"[-+]?(?:[0-9]+(?:\.[0-9]*|,(?![0-9]{3}$)[0-9]+)?|\.[0-9]+)(?:[eE][-+][0-9]{2})?")
+_NUMBER = re.compile(
+    r"[-+]?(?:[0-9]+(?:\.[0-9]*|,(?![0-9]{3}$)[0-9]+)?|\.[0-9]+)(?:[eE][-+][0-9]{2})?"
+)
+_Answers = dict[tuple[str, str], tuple[frozenset[Hashable], Row]]  # by item and rater
 _Labels = dict[Hashable, str]  # each label's first spelling, by what identifies it
 
 
@@ -52,22 +61,34 @@ def _name(row: Row, column: str) -> str:
     return re.sub(r"^([0-9]+)[.,]00?$", r"\1", name)
 
 
-def _measure(answers: dict[tuple[str, str], tuple[frozenset[Hashable], Row]], labels: _Labels) -> CriterionAgreement:
-    item_numbers: dict[str, int] = {}
-    set_numbers: dict[frozenset[Hashable], int] = {}
-    items = np.array([item_numbers.setdefault(item, len(item_numbers)) for item, _ in answers], dtype=np.int64)
-    codes = np.array([set_numbers.setdefault(each, len(set_numbers)) for each, _ in answers.values()], dtype=np.int64)
-    ratings = Ratings.of(items, codes, len(set_numbers))
-    alpha, masi, options = agreement.nominal_alpha(ratings).figure, None, {}
+def _measure(answers: _Answers, labels: _Labels) -> CriterionAgreement:
+    items = numbered(item for item, _ in answers)
+    chosen = [each for each, _ in answers.values()]
+    codes = numbered(chosen)
+    distinct = list(dict.fromkeys(chosen))
+    ratings = Ratings.of(items, codes, len(distinct))
+    alpha = agreement.nominal_alpha(ratings).figure
+    masi = None
+    options = {}
     if 0 < len(labels) <= MOST_OPTIONS:
-        sets = np.array([[label in each for label in labels] for each in set_numbers])
-        for spelling, picked in sorted(zip(labels.values(), sets.T, strict=True), key=lambda pair: pair[0].casefold()):
-            options[spelling] = agreement.nominal_alpha(Ratings.of(items, picked[codes].astype(np.int64), 2)).figure
-        masi = agreement.masi_alpha(ratings, sets).figure if sets.sum(1).max() > 1 else None
-    fleiss = agreement.fleiss_kappa(ratings, int(ratings.answers.max(initial=0))).figure
-    raters, spellings = len({rater for _, rater in answers}), sorted(labels.values(), key=str.casefold)
+        sets = np.array([[label in each for label in labels] for each in distinct])
+        columns = zip(labels.values(), sets.T, strict=True)
+        for spelling, picked in sorted(columns, key=lambda pair: pair[0].casefold()):
+            yes_or_no = Ratings.of(items, picked[codes].astype(np.int64), 2)
+            options[spelling] = agreement.nominal_alpha(yes_or_no).figure
+        if sets.sum(1).max() > 1:
+            masi = agreement.masi_alpha(ratings, sets).figure
     return CriterionAgreement(
-        alpha.value, alpha.n, alpha.raw, alpha.reason, raters, len(answers), spellings, fleiss, masi, options
+        alpha=alpha.value,
+        items=alpha.n,
+        raw=alpha.raw,
+        reason=alpha.reason,
+        raters=len({rater for _, rater in answers}),
+        answers=len(answers),
+        labels=sorted(labels.values(), key=str.casefold),
+        fleiss_kappa=agreement.fleiss_kappa(ratings, int(ratings.answers.max(initial=0))).figure,
+        masi_alpha=masi,
+        options=options,
     )
 
 
@@ -76,9 +97,10 @@ def table_agreement(data: bytes, file: str) -> dict[str, CriterionAgreement]:
     criteria: _Labels = {}
     empty: Counter[str] = Counter()
     labels: defaultdict[str, _Labels] = defaultdict(dict)
-    answers: dict[str, dict[tuple[str, str], tuple[frozenset[Hashable], Row]]] = {}
+    answers: dict[str, _Answers] = {}
     for row in read_table(data, file, COLUMNS, list(COLUMNS)):
-        given = {_identity(part): part.strip() for part in row.cells["value"].split("|") if _identity(part) != ""}
+        parts = row.cells["value"].split("|")
+        given = {_identity(part): part.strip() for part in parts if _identity(part) != ""}
         if not given and not row.cells["criterion"].strip():
             continue
         name = _name(row, "criterion")
@@ -89,11 +111,16 @@ def table_agreement(data: bytes, file: str) -> dict[str, CriterionAgreement]:
             continue
         for identity, spelling in given.items():
             labels[criterion].setdefault(identity, spelling)
-        item, rater = _name(row, "item"), _name(row, "rater")
+        item = _name(row, "item")
+        rater = _name(row, "rater")
         earlier, first = of_criterion.setdefault((item, rater), (frozenset(given), row))
         if earlier != given.keys():
             raise row.error(
-                f"rater {rater!r} gives item {item!r} the {criterion} {row.cells['value']!r}, but gave it "
-                f"{first.cells['value']!r} on {first.place}. Keep one, or write a multiple choice as A|B in one cell."
+                f"rater {rater!r} gives item {item!r} the {criterion} {row.cells['value']!r}, "
+                f"but gave it {first.cells['value']!r} on {first.place}. "
+                "Keep one, or write a multiple choice as A|B in one cell."
             )
-    return {name: replace(_measure(found, labels[name]), empty=empty[name]) for name, found in answers.items()}
+    return {
+        name: replace(_measure(found, labels[name]), empty=empty[name])
+        for name, found in answers.items()
+    }

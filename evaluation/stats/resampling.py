@@ -1,9 +1,10 @@
 """Intervals and tests that treat a cluster of items, not one item, as the independent unit.
 
-They draw from NumPy's `RandomState`, whose stream is frozen, so a seed gives the same figures in every version.
+They draw from NumPy's `RandomState`, whose stream is frozen, so a seed gives the same figures in
+every version.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from math import ceil, sqrt
@@ -24,16 +25,22 @@ _MOST_UNDEFINED = 0.05  # of the resamples; beyond it, those that remain are not
 
 
 def tidy(value: float) -> float:
-    """Without the last digits, which depend on the order of addition, and without a negative zero."""
+    """Without the last digits, which depend on the order of addition, or a negative zero."""
     return round(float(value), 12) + 0.0
+
+
+def numbered(values: Iterable[Hashable]) -> Ints:
+    """Each value's number, from 0, in the order in which they first occur."""
+    numbers: dict[Hashable, int] = {}
+    return np.array([numbers.setdefault(value, len(numbers)) for value in values], dtype=np.int64)
 
 
 @dataclass(frozen=True)
 class Statistic:
     """A function of sums over units, so that resampling clusters needs only each cluster's sums.
 
-    Term `i` adds `amounts[i]`, for unit `units[i]`, to sum number `columns[i]`. `formula` maps each row of sums
-    to the figure, or to NaN where it is undefined.
+    Term `i` adds `amounts[i]`, for unit `units[i]`, to sum number `columns[i]`. `formula` maps each
+    row of sums to the figure, or to NaN where it is undefined.
     """
 
     units: Ints
@@ -53,16 +60,21 @@ class Statistic:
 
     @property
     def value(self) -> float | None:
-        value = self.apply(self.sums(np.zeros_like(self.units), 1))[0] if len(self.units) else np.nan
+        if not len(self.units):
+            return None
+        value = self.apply(self.sums(np.zeros_like(self.units), 1))[0]
         return tidy(value) if np.isfinite(value) else None
 
 
 def statistic(
-    formula: Callable[[Floats], Floats], width: int, *terms: tuple[Ints, Ints | int, Floats | Ints | float]
+    formula: Callable[[Floats], Floats],
+    width: int,
+    *terms: tuple[Ints, Ints | int, Floats | Ints | float],
 ) -> Statistic:
     """Each of `terms` is some units, the sum or sums that they add to, and what they add."""
     units, columns, amounts = (
-        np.concatenate([np.broadcast_to(term[part], term[0].shape) for term in terms]) for part in range(3)
+        np.concatenate([np.broadcast_to(term[part], term[0].shape) for term in terms])
+        for part in range(3)
     )
     return Statistic(units, columns, amounts.astype(np.float64), width, formula)
 
@@ -74,7 +86,8 @@ def mean(units: Ints, values: Floats) -> Statistic:
 @lru_cache(maxsize=8)
 def _draws(clusters: int, seed: int) -> Floats:
     """How often each resample draws each cluster."""
-    drawn = np.random.RandomState(seed).randint(clusters, size=(RESAMPLES, clusters), dtype=np.int32)
+    rng = np.random.RandomState(seed)
+    drawn = rng.randint(clusters, size=(RESAMPLES, clusters), dtype=np.int32)
     flat = drawn + clusters * np.arange(RESAMPLES)[:, None]
     return np.bincount(flat.ravel(), minlength=flat.size).reshape(flat.shape).astype(np.float64)
 
@@ -82,11 +95,13 @@ def _draws(clusters: int, seed: int) -> Floats:
 def tail(clusters: int) -> float:
     """The share of resamples that a 95% interval leaves out at each end.
 
-    With 2.5%, an interval from a few dozen clusters is too narrow. This is the expanded percentile interval, which
-    widens it as Student's t widens a normal one. The quantile of t comes from its Cornish-Fisher series.
-    The exact one would move a few intervals by one resample, and stored bundles would then differ.
+    With 2.5%, an interval from a few dozen clusters is too narrow. This is the expanded percentile
+    interval, which widens it as Student's t widens a normal one. The quantile of t comes from its
+    Cornish-Fisher series. The exact one would move a few intervals by one resample, and stored
+    bundles would then differ.
     """
-    z, df = NormalDist().inv_cdf(0.975), clusters - 1
+    z = NormalDist().inv_cdf(0.975)
+    df = clusters - 1
     t = z + (z**3 + z) / (4 * df) + (5 * z**5 + 16 * z**3 + 3 * z) / (96 * df**2)
     t += (3 * z**7 + 19 * z**5 + 17 * z**3 - 15 * z) / (384 * df**3)
     return NormalDist().cdf(-t * sqrt(clusters / df))
@@ -119,7 +134,7 @@ def bootstrap(figure: Statistic, cluster_of: Ints, seed: int) -> Interval:
 
 
 def flip_test(differences: Floats, clusters: Ints, seed: int) -> float:
-    """The two-sided p of a paired permutation test that flips the sign of whole clusters of differences."""
+    """The two-sided p of a paired permutation test that flips the sign of whole clusters."""
     sums = np.bincount(clusters, differences)
     sums = sums[np.abs(sums) > 1e-9]  # flipping the others changes nothing
     observed = abs(sums.sum()) - 1e-9  # so that rounding does not break a tie
@@ -130,15 +145,18 @@ def flip_test(differences: Floats, clusters: Ints, seed: int) -> float:
     if len(sums) <= EXACT_CLUSTERS:
         every = np.arange(2 ** len(sums))[:, None] >> np.arange(len(sums)) & 1
         return as_extreme(every) / len(every)
-    rng, batch = np.random.RandomState(seed), FLIPS // 9  # in batches, to bound the memory
-    found = sum(as_extreme(rng.randint(2, size=(batch, len(sums)), dtype=np.int8)) for _ in range(9))
+    rng = np.random.RandomState(seed)
+    batch = (FLIPS // 9, len(sums))  # in batches, to bound the memory
+    found = sum(as_extreme(rng.randint(2, size=batch, dtype=np.int8)) for _ in range(9))
     return (found + 1) / (FLIPS + 1)
 
 
 def holm(ps: Sequence[float | None]) -> list[float | None]:
     """Holm's adjusted p-values. A test that could not be made is not part of the family."""
     adjusted: list[float | None] = [None] * len(ps)
-    ranked, highest = sorted((p, index) for index, p in enumerate(ps) if p is not None), 0.0
+    ranked = sorted((p, index) for index, p in enumerate(ps) if p is not None)
+    highest = 0.0
     for rank, (p, index) in enumerate(ranked):
-        adjusted[index] = highest = max(highest, min(1.0, tidy(p * (len(ranked) - rank))))
+        highest = max(highest, min(1.0, tidy(p * (len(ranked) - rank))))
+        adjusted[index] = highest
     return adjusted

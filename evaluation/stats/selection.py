@@ -28,7 +28,7 @@ class Selection(Struct, frozen=True, omit_defaults=True):
     ordered: bool = False  # not counting answers outside the order, such as N/A
     rater: str = ""
     other: str = ""  # a second rater
-    gave: str = ""  # one rater chose this, and another chose `against` (in its place, if they differ)
+    gave: str = ""  # one rater chose this, and another `against` (in its place, if they differ)
     against: str = ""
     position: Annotated[int, Meta(ge=0, le=100)] = 0  # was shown at this place, from 1
     everyone: bool = False  # counting excluded evaluators too
@@ -55,7 +55,8 @@ def _having(coded: Coded, answers: Bools | Ints) -> Bools:
 
 def _matches(coded: Coded, question: Question, selection: Selection) -> Bools:
     found = verdicts(coded, question)
-    outside = outside_order(question.criterion, coded.inputs.analysis.rules) if selection.ordered else set()
+    rules = coded.inputs.analysis.rules
+    outside = outside_order(question.criterion, rules) if selection.ordered else set()
     left_out = found.votes[:, [label in outside for label in question.labels]].sum(1)
     kept: Bools = found.answers - left_out >= max(selection.answers, 1)
     if selection.state:
@@ -63,15 +64,17 @@ def _matches(coded: Coded, question: Question, selection: Selection) -> Bools:
     if selection.label:
         kept &= found.labels[:, _index(selection.label, question.labels, "option")]
     for rater in filter(None, (selection.rater, selection.other)):
-        kept &= _having(coded, question.given & (coded.rater == _index(rater, coded.raters, "evaluator")))
+        theirs = coded.rater == _index(rater, coded.raters, "evaluator")
+        kept &= _having(coded, question.given & theirs)
     if selection.position:
         kept &= _having(coded, question.given & (coded.position == selection.position - 1))
     if selection.gave:
         names = selection.gave, selection.against or selection.gave
         a, b = (question.picks[:, _index(name, question.labels, "option")] for name in names)
-        same = names[0] == names[1]
-        kept &= np.bincount(coded.item[a], minlength=len(kept)) > 1 if same else _having(coded, a & ~b)
-        kept &= same or _having(coded, b & ~a)
+        if names[0] == names[1]:
+            kept &= np.bincount(coded.item[a], minlength=len(kept)) > 1
+        else:
+            kept &= _having(coded, a & ~b) & _having(coded, b & ~a)
     return kept
 
 
@@ -80,8 +83,11 @@ def _disputes(coded: Coded, questions: list[Question], option: str) -> Floats:
     one, other = pairs_within(coded.item)
     shares = []
     for question in questions:
-        picks = question.picks[:, [_index(option, question.labels, "option")]] if option else question.picks
-        differ = np.where(question.given[one] & question.given[other], (picks[one] != picks[other]).any(1), np.nan)
+        picks = question.picks
+        if option:
+            picks = picks[:, [_index(option, question.labels, "option")]]
+        both = question.given[one] & question.given[other]
+        differ = np.where(both, (picks[one] != picks[other]).any(1), np.nan)
         shares.append(group_means(coded.item[one], differ, len(coded.items)))
     items = np.tile(np.arange(len(coded.items)), len(questions))
     return np.nan_to_num(group_means(items, np.concatenate(shares), len(coded.items)))
@@ -92,7 +98,9 @@ def select_items(coded: Coded, selection: Selection) -> list[tuple[int, float]]:
     questions = _questions(coded, selection)
     kept = np.any([_matches(coded, question, selection) for question in questions], axis=0)
     if systems := [name for name in (selection.system, selection.versus) if name]:
-        kept &= np.any([coded.of_system[coded.systems[_index(s, coded.systems, "system")]] for s in systems], axis=0)
+        for system in systems:
+            _index(system, coded.systems, "system")  # refuses an unknown one
+        kept &= np.any([coded.of_system[system] for system in systems], axis=0)
     if selection.stage:
         kept &= coded.item_stage == selection.stage
     disputes = _disputes(coded, questions, selection.option).round(9)

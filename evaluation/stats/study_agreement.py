@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
@@ -25,11 +26,12 @@ from evaluation.stats.tables import (
 
 ALPHA = "Alpha"
 _DEFINITION = (
-    "Krippendorff's alpha is nominal, over items with two or more answers; each option of a multiple choice is a yes "
-    "or a no, and its whole set is one label. Ordinal alpha treats options outside the order, such as N/A, as missing. "
-    "MASI alpha gives credit for sets that overlap. Fleiss' kappa is over the items that have all {full} "
-    "answers. Gwet's AC1 is less depressed by skewed labels. Raw agreement is the share of an item's pairs of answers "
-    "that agree, averaged over items. All use the answers from before any review."
+    "Krippendorff's alpha is nominal, over items with two or more answers; each option of a "
+    "multiple choice is a yes or a no, and its whole set is one label. Ordinal alpha treats "
+    "options outside the order, such as N/A, as missing. MASI alpha gives credit for sets that "
+    "overlap. Fleiss' kappa is over the items that have all {full} answers. Gwet's AC1 is less "
+    "depressed by skewed labels. Raw agreement is the share of an item's pairs of answers that "
+    "agree, averaged over items. All use the answers from before any review."
 )
 
 
@@ -59,31 +61,42 @@ class _Variable:
             return None
         outside = outside_order(criterion, coded.inputs.analysis.rules)
         kept = np.array([label not in outside for label in self.question.labels])
-        return _Variable(self.label, self.question, np.where(kept[self.codes], self.codes, -1), self.size)
+        codes = np.where(kept[self.codes], self.codes, -1)
+        return _Variable(self.label, self.question, codes, self.size)
 
 
 def _variables(coded: Coded) -> Iterator[_Variable]:
     for question in coded.questions:
-        label, picks, given = question.criterion.label, question.picks, question.given
+        label = question.criterion.label
+        picks = question.picks
+        given = question.given
         if question.criterion.kind != "multiple":
-            yield _Variable(label, question, np.where(given, picks.argmax(1), -1), len(question.labels))
+            codes = np.where(given, picks.argmax(1), -1)
+            yield _Variable(label, question, codes, len(question.labels))
             continue
         for option, picked in zip(question.labels, picks.T, strict=True):
             yield _Variable(f"{label}: {option}", question, np.where(given, picked, -1), 2, option)
-        bits, codes = 1 << np.arange(len(question.labels)), np.full(len(picks), -1)
+        bits = 1 << np.arange(len(question.labels))
+        codes = np.full(len(picks), -1)
         sets, codes[given] = np.unique(picks[given] @ bits, return_inverse=True)
-        yield _Variable(f"{label}, whole set", question, codes, len(sets), sets=sets[:, None] & bits > 0)
+        members = sets[:, None] & bits > 0
+        yield _Variable(f"{label}, whole set", question, codes, len(sets), sets=members)
 
 
 def pooled_alphas(record: Record, analysis: Analysis | None = None) -> list[tuple[str, Figure]]:
-    """The report's nominal alpha for each criterion and each option of a multiple choice, without its interval."""
+    """The report's nominal alpha of each criterion or multiple-choice option, with no interval."""
     coded = Coded(Inputs(record, analysis or Analysis()))
-    variables = [variable for variable in _variables(coded) if variable.sets is None]
-    return [(variable.label, agreement.nominal_alpha(variable.ratings(coded)).figure) for variable in variables]
+    return [
+        (variable.label, agreement.nominal_alpha(variable.ratings(coded)).figure)
+        for variable in _variables(coded)
+        if variable.sets is None
+    ]
 
 
 def _coefficients(coded: Coded, variable: _Variable, among: Bools | bool) -> list[Cell | None]:
-    ratings, ordered, sets = variable.ratings(coded, among), variable.in_order(coded), variable.sets
+    ratings = variable.ratings(coded, among)
+    ordered = variable.in_order(coded)
+    sets = variable.sets
     found = (
         agreement.nominal_alpha(ratings),
         agreement.ordinal_alpha(ordered.ratings(coded, among)) if ordered else None,
@@ -91,8 +104,9 @@ def _coefficients(coded: Coded, variable: _Variable, among: Bools | bool) -> lis
         agreement.fleiss_kappa(ratings, coded.study.evaluators),
         agreement.gwet_ac1(ratings, variable.size if sets is None else 2 ** sets.shape[1] - 1),
     )
-    cells = [coefficient_cell(each, coded.item_cluster, coded.study.seed) if each else None for each in found]
-    raw = coefficient_cell(agreement.raw_agreement(ratings), coded.item_cluster, coded.study.seed)
+    cell = partial(coefficient_cell, cluster_of=coded.item_cluster, seed=coded.study.seed)
+    cells = [cell(each) if each else None for each in found]
+    raw = cell(agreement.raw_agreement(ratings))
     return [*cells, raw, *size_cells(raw)]
 
 
@@ -110,16 +124,17 @@ def _coefficient_tables(coded: Coded, variables: list[_Variable]) -> Iterator[Ta
     definition = _DEFINITION.format(full=coded.study.evaluators)
     rows = [Row([each.label], _coefficients(coded, each, True), each.items) for each in variables]
     pooled = f"{definition} A text that several systems gave counts once."
-    yield Table("agreement", "agreement", "Agreement, all systems pooled", pooled, ["Criterion"], columns, rows)
-    rows = [
-        Row([each.label, system], _coefficients(coded, each, items[coded.item]), each.items | {"system": system})
-        for each in variables
-        for system, items in coded.of_system.items()
-    ]
+    title = "Agreement, all systems pooled"
+    yield Table("agreement", "agreement", title, pooled, ["Criterion"], columns, rows)
+    rows = []
+    for each in variables:
+        for system, items in coded.of_system.items():
+            cells = _coefficients(coded, each, items[coded.item])
+            rows.append(Row([each.label, system], cells, each.items | {"system": system}))
     apart = f"Easy items, such as most human ones, inflate the pooled figures. {definition}"
-    yield Table(
-        "agreement-by-system", "agreement", "Agreement by system", apart, ["Criterion", "System"], columns, rows
-    )
+    title = "Agreement by system"
+    heads = ["Criterion", "System"]
+    yield Table("agreement-by-system", "agreement", title, apart, heads, columns, rows)
 
 
 def _evaluator_pairs(coded: Coded, variables: list[_Variable]) -> Table:
@@ -131,44 +146,53 @@ def _evaluator_pairs(coded: Coded, variables: list[_Variable]) -> Table:
     pairs, starts, sizes = np.unique(keys[order], return_index=True, return_counts=True)
     cells: list[list[Cell | None]] = [[] for _ in pairs]
     for variable in variables:
-        both = list(zip(variable.codes[one[order]].tolist(), variable.codes[other[order]].tolist(), strict=True))
+        firsts, seconds = (variable.codes[side[order]].tolist() for side in (one, other))
+        both = list(zip(firsts, seconds, strict=True))
         for row, start, size in zip(cells, starts.tolist(), sizes.tolist(), strict=True):
-            row.append(figure_cell(agreement.cohen_kappa(p for p in both[start : start + size] if -1 not in p)))
+            answered = (pair for pair in both[start : start + size] if -1 not in pair)
+            row.append(figure_cell(agreement.cohen_kappa(answered)))
     rows = []
     for index in np.argsort(-sizes, kind="stable"):
-        first, second = (coded.raters[number] for number in divmod(int(pairs[index]), len(coded.raters)))
-        rows.append(Row([first, second], [*cells[index], Cell(int(sizes[index]))], {"rater": first, "other": second}))
-    columns = [*(Column(each.label, "coefficient", each.items) for each in variables), Column("Items", "count")]
+        first, second = (coded.raters[n] for n in divmod(int(pairs[index]), len(coded.raters)))
+        row = [*cells[index], Cell(int(sizes[index]))]
+        rows.append(Row([first, second], row, {"rater": first, "other": second}))
+    columns = [Column(each.label, "coefficient", each.items) for each in variables]
+    columns.append(Column("Items", "count"))
     definition = (
-        "Cohen's kappa for each two evaluators, over the items that both answered. Pairs with the most items come "
-        "first, and pairs with none are left out."
+        "Cohen's kappa for each two evaluators, over the items that both answered. Pairs with the "
+        "most items come first, and pairs with none are left out."
     )
     title = "Agreement between each two evaluators"
-    return Table("evaluator-pairs", "evaluators", title, definition, ["Evaluator", "With"], columns, rows)
+    heads = ["Evaluator", "With"]
+    return Table("evaluator-pairs", "evaluators", title, definition, heads, columns, rows)
 
 
 def confusions(question: Question, one: Ints, other: Ints) -> Ints:
-    """In how many pairs of answers both chose a label, or one chose a label in place of the other's."""
+    """In how many pairs of answers both chose a label, or one chose it in place of the other's."""
     first, second = question.picks[one], question.picks[other]
     swapped = (first & ~second).T.astype(np.float64) @ (second & ~first)
     return np.asarray(swapped + swapped.T + np.diag((first & second).sum(0)), dtype=np.int64)
 
 
 def _confusion_table(coded: Coded, question: Question) -> Table:
-    counts, criterion = confusions(question, *pairs_within(coded.item)), question.criterion
+    criterion = question.criterion
+    counts = confusions(question, *pairs_within(coded.item))
     rows = [
         Row([label], [Cell(count) for count in row], {"gave": label})
         for label, row in zip(question.labels, counts.tolist(), strict=True)
     ]
     answers = coded.votes(question)[1]
+    pairs = int((answers * (answers - 1) // 2).sum())
     definition = (
-        f"Counts among the {int((answers * (answers - 1) // 2).sum()):,} pairs of answers to the same item. On the "
-        "diagonal both chose the option. Elsewhere, one chose the row's option and the other the column's in its "
+        f"Counts among the {pairs:,} pairs of answers to the same item. On the diagonal both chose "
+        "the option. Elsewhere, one chose the row's option and the other the column's in its "
         "place. A pair has no order, so the table is symmetric."
     )
     columns = [Column(label, "count", {"against": label}) for label in question.labels]
-    key, title = f"confusion-{criterion.name}", f"{criterion.label}: confusion matrix"
-    return Table(key, "evaluators", title, definition, ["Option"], columns, rows, {"criterion": criterion.name})
+    key = f"confusion-{criterion.name}"
+    title = f"{criterion.label}: confusion matrix"
+    items: Filter = {"criterion": criterion.name}
+    return Table(key, "evaluators", title, definition, ["Option"], columns, rows, items)
 
 
 def agreement_tables(coded: Coded) -> Iterator[Table]:

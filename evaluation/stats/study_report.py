@@ -20,9 +20,12 @@ from evaluation.stats.study_results import result_tables
 from evaluation.stats.study_significance import significance_tables
 from evaluation.stats.tables import Section, Table
 
-DEMO = "Demo data: the games are model-written, and judgments may be simulated. These figures are not results."
-# Each makes some of the report's tables, under the name that a job's progress shows. The page, the API and every
-# export follow.
+DEMO = (
+    "Demo data: the games are model-written, and judgments may be simulated. "
+    "These figures are not results."
+)
+# Each makes some of the report's tables, under the name that a job's progress shows. The page, the
+# API and every export follow.
 STATISTICS: dict[str, Callable[[Coded], Iterable[Table]]] = {
     "Results": result_tables,
     "Agreement": agreement_tables,
@@ -73,15 +76,19 @@ class Report(Struct, frozen=True):
     facts: Facts
     notes: list[str]  # what a reader must know before quoting a figure
     tables: list[Table]
-    with_excluded: list[Table]  # the same with excluded evaluators' judgments put back; empty if there are none
+    with_excluded: list[Table]  # the same with excluded evaluators' judgments, if there are any
 
 
 def _facts(coded: Coded) -> Facts:
-    record, sheets = coded.inputs.record, coded.sheets
+    record = coded.inputs.record
+    sheets = coded.sheets
     per_scenario = np.bincount(coded.sheet_scenario, minlength=len(coded.scenarios))
-    judged = [scenario for scenario, count in zip(coded.scenarios, per_scenario, strict=True) if count]
-    raters, items = {sheet.evaluator for sheet in sheets}, [coded.items[number] for number in np.unique(coded.item)]
+    judged = [coded.scenarios[number] for number in np.flatnonzero(per_scenario)]
+    raters = {sheet.evaluator for sheet in sheets}
+    items = [coded.items[number] for number in np.unique(coded.item)]
+    excluded = [each for each in record.evaluators if each.excluded]
     made = Counter(judgment.evaluator for judgment in record.judgments if judgment.answers)
+    rubric = coded.study.design.rubric
     found = [verdicts(coded, question) for question in coded.questions]
     return Facts(
         scenarios=len(coded.scenarios),
@@ -100,8 +107,8 @@ def _facts(coded: Coded) -> Facts:
         skipped=sum(not judgment.answers for judgment in record.judgments),
         decided=sum(int(each.decided.sum()) for each in found),
         no_majority=sum(int(each.no_majority.sum()) for each in found),
-        exclusions=[Exclusion(each.name, each.reason, made[each.name]) for each in record.evaluators if each.excluded],
-        recoding=[describe_rule(rule, coded.study.design.rubric) for rule in coded.inputs.analysis.rules],
+        exclusions=[Exclusion(each.name, each.reason, made[each.name]) for each in excluded],
+        recoding=[describe_rule(rule, rubric) for rule in coded.inputs.analysis.rules],
         replaced=[Replacement(*each) for each in record.replaced().items()],
     )
 
@@ -110,8 +117,9 @@ def _notes(facts: Facts, coded: Coded) -> list[str]:
     notes = [DEMO] if coded.inputs.record.demo else []
     if facts.complete < facts.scenarios:
         notes.append(
-            f"Unfinished: {facts.complete:,} of {counted(facts.scenarios, 'scenario')} have their full "
-            f"{counted(coded.study.evaluators, 'judgment')}. A majority is of the answers given so far."
+            f"Unfinished: {facts.complete:,} of {counted(facts.scenarios, 'scenario')} have their "
+            f"full {counted(coded.study.evaluators, 'judgment')}. "
+            "A majority is of the answers given so far."
         )
     if 0 < facts.targets < FEW_CLUSTERS:
         notes.append(
@@ -120,17 +128,16 @@ def _notes(facts: Facts, coded: Coded) -> list[str]:
         )
     if facts.unblinded:
         notes.append(
-            f"Unblinded: {facts.unblinded:,} of {counted(facts.judgments, 'judgment')}, made by managers or "
-            "reviewers, who can see which system wrote what."
+            f"Unblinded: {facts.unblinded:,} of {counted(facts.judgments, 'judgment')}, made by "
+            "managers or reviewers, who can see which system wrote what."
         )
+    for exclusion in facts.exclusions:
+        judgments = counted(exclusion.judgments, "judgment")
+        reason = f" ({exclusion.reason})" if exclusion.reason else ""
+        notes.append(f"Excluded: {exclusion.evaluator}, with {judgments}{reason}.")
     notes += [
-        f"Excluded: {each.evaluator}, with {counted(each.judgments, 'judgment')}"
-        + (f" ({each.reason})." if each.reason else ".")
-        for each in facts.exclusions
-    ]
-    notes += [
-        f"Set aside: {counted(each.judgments, 'judgment')} by {each.evaluator}, who was excluded and then let "
-        "back in. Others had judged in their place meanwhile."
+        f"Set aside: {counted(each.judgments, 'judgment')} by {each.evaluator}, who was excluded "
+        "and then let back in. Others had judged in their place meanwhile."
         for each in facts.replaced
     ]
     notes += [f"Recoded: {rule}." for rule in facts.recoding]
@@ -150,14 +157,17 @@ def _tables(coded: Coded, progress: Progress, suffix: str = "") -> list[Table]:
     for stage, make in STATISTICS.items():
         for done, table in enumerate(make(coded)):
             progress(stage + suffix, done)
-            tables += [_without_empty_columns(table)] if table.rows else []
+            if table.rows:
+                tables.append(_without_empty_columns(table))
     return sorted(tables, key=lambda table: get_args(Section).index(table.section))
 
 
 def build_report(inputs: Inputs, progress: Progress = silent) -> Report:
     coded = Coded(inputs)
-    facts, tables = _facts(coded), _tables(coded, progress)
+    facts = _facts(coded)
+    tables = _tables(coded, progress)
     with_excluded = []
     if any(exclusion.judgments for exclusion in facts.exclusions):
         with_excluded = _tables(Coded(inputs, with_excluded=True), progress, ", with the excluded")
-    return Report(coded.study.name, inputs.record.demo, facts, _notes(facts, coded), tables, with_excluded)
+    notes = _notes(facts, coded)
+    return Report(coded.study.name, inputs.record.demo, facts, notes, tables, with_excluded)

@@ -1,4 +1,4 @@
-"""What each system scored: majority labels, mean ratings and win rates, overall and by stage of the game."""
+"""What each system scored: majority labels, mean ratings and win rates, overall and by stage."""
 
 from collections.abc import Callable, Iterator
 from itertools import combinations
@@ -15,71 +15,84 @@ from evaluation.stats.tables import Column, Filter, Row, Table, mean_cell, size_
 
 NO_MAJORITY = "No majority"
 _MAJORITY = {
-    "single": "Percentage of each system's items by majority label: the option chosen in more than half of an item's "
-    "answers. An item with none is under “No majority”, unless a reviewer has decided it.",
-    "multiple": "Percentage of each system's items that have each label. Each option is voted on its own and needs "
-    "more than half of an item's answers, so an item can have several. “No majority” counts the items where no option "
-    "won, or where exactly half chose one, unless a reviewer has decided them.",
+    "single": "Percentage of each system's items by majority label: the option chosen in more than "
+    "half of an item's answers. An item with none is under “No majority”, unless a reviewer has "
+    "decided it.",
+    "multiple": "Percentage of each system's items that have each label. Each option is voted on "
+    "its own and needs more than half of an item's answers, so an item can have several. "
+    "“No majority” counts the items where no option won, or where exactly half chose one, unless a "
+    "reviewer has decided them.",
 }
 _STAGE = " A stage is a third of a game's Architect messages."
-_Measure = Callable[[Coded, Question, Bools], Table]  # over the scenarios that the last argument marks
-
-
-def _title(question: Question, what: str) -> str:
-    return f"{question.criterion.label}: {what}"
+_Measure = Callable[[Coded, Question, Bools], Table]  # over the scenarios that are marked
 
 
 def _majority(coded: Coded, question: Question, scenarios: Bools) -> Table:
-    criterion, found = question.criterion, verdicts(coded, question)
+    criterion = question.criterion
+    found = verdicts(coded, question)
     rows = []
     for system in coded.systems:
         among = coded.of_system[system] & scenarios[coded.item_scenario] & (found.answers > 0)
-        cells = [
-            mean_cell(np.where(among, 100.0 * has, np.nan), coded.item_cluster, coded.study.seed, int(has[among].sum()))
-            for has in (*found.labels.T, found.no_majority)
-        ]
+        cells = []
+        for has in (*found.labels.T, found.no_majority):
+            percents = np.where(among, 100.0 * has, np.nan)
+            count = int(has[among].sum())
+            cells.append(mean_cell(percents, coded.item_cluster, coded.study.seed, count))
         rows.append(Row([system], [*cells, *size_cells(cells[0])], {"system": system}))
     columns = [Column(label, "percent", {"label": label}) for label in question.labels]
     columns += [Column(NO_MAJORITY, "percent", {"state": "open"}), *size_columns("Items")]
     definition = _MAJORITY.get(criterion.kind, _MAJORITY["single"])
     if criterion.when:
-        definition += f" Only evaluators who chose “{criterion.when.option}” were asked, and only their answers count."
-    title = _title(question, "majority label by system")
-    return Table(f"majority-{criterion.name}", "results", title, definition, ["System"], columns, rows)
+        definition += (
+            f" Only evaluators who chose “{criterion.when.option}” were asked, "
+            "and only their answers count."
+        )
+    key = f"majority-{criterion.name}"
+    title = f"{criterion.label}: majority label by system"
+    return Table(key, "results", title, definition, ["System"], columns, rows)
 
 
-def _scenario_row(coded: Coded, labels: list[str], of_sheets: Floats, scenarios: Bools, items: Filter) -> Row:
+def _scenario_row(
+    coded: Coded, labels: list[str], of_sheets: Floats, scenarios: Bools, items: Filter
+) -> Row:
     values = np.where(scenarios, coded.by_scenario(of_sheets), np.nan)
     cell = mean_cell(values, coded.scenario_cluster, coded.study.seed)
     return Row(labels, [cell, *size_cells(cell)], items)
 
 
 def _means(coded: Coded, question: Question, scenarios: Bools) -> Table:
-    rows = [
-        _scenario_row(coded, [system], coded.sheet_scores(question, system), scenarios, {"system": system})
-        for system in coded.systems
-    ]
+    rows = []
+    for system in coded.systems:
+        scores = coded.sheet_scores(question, system)
+        rows.append(_scenario_row(coded, [system], scores, scenarios, {"system": system}))
     name = question.outcome_name
     definition = f"The mean over scenarios of each scenario's {name}."
     if question.criterion.kind == "ranking":
-        definition += " 1 is best. Systems that gave the same text share the mean of the ranks that they span."
+        definition += (
+            " 1 is best. Systems that gave the same text share the mean of the ranks that they "
+            "span."
+        )
     columns = [Column(name.capitalize(), "mean"), *size_columns("Scenarios")]
-    title = _title(question, f"{name} by system")
-    return Table(f"mean-{question.criterion.name}", "results", title, definition, ["System"], columns, rows)
+    key = f"mean-{question.criterion.name}"
+    title = f"{question.criterion.label}: {name} by system"
+    return Table(key, "results", title, definition, ["System"], columns, rows)
 
 
 def _win_rates(coded: Coded, question: Question, scenarios: Bools) -> Table:
     rows = []
     for one, other in combinations(coded.systems, 2):
-        wins = 50 + 50 * np.sign(coded.sheet_scores(question, other) - coded.sheet_scores(question, one))
-        rows.append(_scenario_row(coded, [one, other], wins, scenarios, {"system": one, "versus": other}))
+        lead = coded.sheet_scores(question, other) - coded.sheet_scores(question, one)
+        wins = 50 + 50 * np.sign(lead)
+        items: Filter = {"system": one, "versus": other}
+        rows.append(_scenario_row(coded, [one, other], wins, scenarios, items))
     definition = (
-        "The percentage of a scenario's rankings that put the first system above the second, averaged over scenarios. "
-        "The same text from both counts as half a win."
+        "The percentage of a scenario's rankings that put the first system above the second, "
+        "averaged over scenarios. The same text from both counts as half a win."
     )
     columns = [Column("Win rate", "percent"), *size_columns("Scenarios")]
-    title = _title(question, "win rates")
-    return Table(f"wins-{question.criterion.name}", "results", title, definition, ["System", "Against"], columns, rows)
+    key = f"wins-{question.criterion.name}"
+    title = f"{question.criterion.label}: win rates"
+    return Table(key, "results", title, definition, ["System", "Against"], columns, rows)
 
 
 _MEASURES: dict[str, tuple[_Measure, ...]] = {
@@ -91,7 +104,7 @@ _MEASURES: dict[str, tuple[_Measure, ...]] = {
 
 
 def _by_stage(coded: Coded, question: Question, measure: _Measure, whole: Table) -> Table:
-    stages = np.array([scenario.stage for scenario in coded.scenarios], dtype=str)
+    stages = coded.scenario_stage
     rows = [
         Row([stage, *row.labels], row.cells, row.items | {"stage": stage})
         for stage in STAGES

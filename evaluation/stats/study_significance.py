@@ -7,19 +7,31 @@ import numpy as np
 
 from evaluation.stats.coded import Coded, Question, group_means
 from evaluation.stats.resampling import Floats, flip_test, holm, tidy
-from evaluation.stats.tables import Cell, Column, Row, Table, Unit, mean_cell, size_cells, size_columns
+from evaluation.stats.tables import (
+    Cell,
+    Column,
+    Row,
+    Table,
+    Unit,
+    mean_cell,
+    size_cells,
+    size_columns,
+)
 
 _TEST = "p is two-sided, from a paired permutation test that flips whole targets."
 
 
 def _mean(values: Floats) -> Cell:
     known = values[~np.isnan(values)]
-    return Cell(tidy(known.mean()), len(known)) if len(known) else Cell(None, 0, reason="no answers")
+    if not len(known):
+        return Cell(None, 0, reason="no answers")
+    return Cell(tidy(known.mean()), len(known))
 
 
 def _paired(coded: Coded, family: Sequence[tuple[Floats, Floats]]) -> list[list[Cell | None]]:
-    """The cells under `_paired_columns`, for each pair of values by scenario. The pairs are one family for Holm."""
-    clusters, seed = coded.scenario_cluster, coded.study.seed
+    """The cells under `_paired_columns` for each pair of values by scenario, as a Holm family."""
+    clusters = coded.scenario_cluster
+    seed = coded.study.seed
     known = [~np.isnan(one - other) for one, other in family]
     ps = [
         flip_test((one - other)[both], clusters[both], seed) if both.any() else None
@@ -28,8 +40,10 @@ def _paired(coded: Coded, family: Sequence[tuple[Floats, Floats]]) -> list[list[
     rows = []
     for (one, other), both, *p_values in zip(family, known, ps, holm(ps), strict=True):
         difference = mean_cell(one - other, clusters, seed)
-        tests = [Cell(p, difference.n, reason="no answers" if p is None else None) for p in p_values]
-        rows.append([_mean(one[both]), _mean(other[both]), difference, *tests, *size_cells(difference)])
+        means = [_mean(one[both]), _mean(other[both]), difference]
+        reason = None if both.any() else "no answers"
+        tests = [Cell(p, difference.n, reason=reason) for p in p_values]
+        rows.append([*means, *tests, *size_cells(difference)])
     return rows
 
 
@@ -39,14 +53,21 @@ def _paired_columns(one: str, other: str, unit: Unit) -> list[Column]:
 
 
 def _differences(coded: Coded, question: Question) -> Table:
-    criterion, pairs = question.criterion, list(combinations(coded.systems, 2))
-    scores = {system: coded.by_scenario(coded.sheet_scores(question, system)) for system in coded.systems}
+    criterion = question.criterion
+    pairs = list(combinations(coded.systems, 2))
+    scores = {name: coded.by_scenario(coded.sheet_scores(question, name)) for name in coded.systems}
     cells = _paired(coded, [(scores[one], scores[other]) for one, other in pairs])
-    rows = [Row([a, b], row, {"system": a, "versus": b}) for (a, b), row in zip(pairs, cells, strict=True)]
-    outcome = f"percentage of answers that chose “{question.outcome}”" if question.outcome else question.outcome_name
+    rows = [
+        Row([one, other], row, {"system": one, "versus": other})
+        for (one, other), row in zip(pairs, cells, strict=True)
+    ]
+    outcome = question.outcome_name
+    if question.outcome:
+        outcome = f"percentage of answers that chose “{question.outcome}”"
     definition = (
-        f"The outcome is each scenario's {outcome}, over the scenarios where both systems have answers. It uses every "
-        f"answer, not the majority label. The difference is A minus B. {_TEST} Holm's correction is over this table."
+        f"The outcome is each scenario's {outcome}, over the scenarios where both systems have "
+        "answers. It uses every answer, not the majority label. The difference is A minus B. "
+        f"{_TEST} Holm's correction is over this table."
     )
     return Table(
         f"differences-{criterion.name}",
@@ -61,17 +82,19 @@ def _differences(coded: Coded, question: Question) -> Table:
 
 
 def _first_and_rest(coded: Coded, question: Question) -> tuple[Floats, Floats]:
-    """Each scenario's mean score in first place, and in the other places, over the sheets that have both."""
+    """Each scenario's mean score in first place and in the others, over the sheets with both."""
     first, rest = (
         group_means(coded.sheet[rows], question.score[rows], len(coded.sheets))
         for rows in (coded.position == 0, coded.position > 0)
     )
     lacking = np.isnan(first - rest)
-    return coded.by_scenario(np.where(lacking, np.nan, first)), coded.by_scenario(np.where(lacking, np.nan, rest))
+    first[lacking] = rest[lacking] = np.nan
+    return coded.by_scenario(first), coded.by_scenario(rest)
 
 
 def _position_tables(coded: Coded) -> Iterator[Table]:
-    heads, questions = ["Criterion", "Outcome"], coded.questions
+    heads = ["Criterion", "Outcome"]
+    questions = coded.questions
 
     def rows(cells: list[list[Cell | None]]) -> list[Row]:
         return [
@@ -80,21 +103,24 @@ def _position_tables(coded: Coded) -> Iterator[Table]:
         ]
 
     definition = (
-        "The outcome of the candidate shown first, against the mean of those shown below it to the same evaluator, "
-        f"averaged within scenarios. Order is shuffled and balanced, so a difference is an effect of position. {_TEST} "
-        "Holm's correction is over this table."
+        "The outcome of the candidate shown first, against the mean of those shown below it to the "
+        "same evaluator, averaged within scenarios. Order is shuffled and balanced, so a "
+        f"difference is an effect of position. {_TEST} Holm's correction is over this table."
     )
     cells = _paired(coded, [_first_and_rest(coded, question) for question in questions])
     columns = _paired_columns("Shown first", "Shown later", "mean")
-    yield Table("position-bias", "position", "Position bias", definition, heads, columns, rows(cells))
+    title = "Position bias"
+    yield Table("position-bias", "position", title, definition, heads, columns, rows(cells))
     places = range(int(coded.position.max(initial=0)) + 1)
-    cells = [
-        [*(_mean(each.score[coded.position == place]) for place in places), Cell(_mean(each.score).n)]
-        for each in questions
-    ]
-    columns = [*(Column(f"Place {n + 1}", "mean", {"position": n + 1}) for n in places), Column("Answers", "count")]
+    cells = []
+    for each in questions:
+        means = [_mean(each.score[coded.position == place]) for place in places]
+        cells.append([*means, Cell(_mean(each.score).n)])
+    columns = [Column(f"Place {n + 1}", "mean", {"position": n + 1}) for n in places]
+    columns.append(Column("Answers", "count"))
     definition = "The mean outcome of the answers given at each place on the screen, from the top."
-    yield Table("positions", "position", "Outcome at each position", definition, heads, columns, rows(cells))
+    title = "Outcome at each position"
+    yield Table("positions", "position", title, definition, heads, columns, rows(cells))
 
 
 def significance_tables(coded: Coded) -> Iterator[Table]:

@@ -12,7 +12,7 @@ from evaluation.stats.resampling import Floats, Ints, Statistic, bootstrap, mean
 
 Section = Literal["results", "agreement", "differences", "stages", "evaluators", "position"]
 Unit = Literal["percent", "coefficient", "mean", "count", "p", "amount"]
-# Fields of a `Selection`. A number's items are those that its table, its row and its column select together.
+# Fields of a `Selection`. A number's table, row and column select its items together.
 Filter = dict[str, str | int | bool]
 
 

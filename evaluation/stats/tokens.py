@@ -1,4 +1,4 @@
-"""The tokens that generators are trained on and scored with: lower case, split as in the Penn Treebank."""
+"""The tokens that generators are trained on and scored with: lower case, Penn Treebank style."""
 
 import re
 import unicodedata
@@ -24,7 +24,7 @@ _TOKEN = re.compile(
 
 
 def tokenise(text: str) -> list[str]:
-    """`3x3` becomes `3 x 3`. Text that is already tokens, joined by spaces, gives the same tokens again."""
+    """`3x3` becomes `3 x 3`. Tokens joined by spaces give the same tokens again."""
     text = unicodedata.normalize("NFC", text).translate(_PLAIN).lower()
     for pattern, replacement in _SPLITS:
         text = pattern.sub(replacement, text)

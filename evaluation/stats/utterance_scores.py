@@ -1,4 +1,4 @@
-"""Every automatic metric of a system's utterances, beside a constant sentence's and the real utterances'."""
+"""Every automatic metric of a system's utterances, of a constant sentence and of the real ones."""
 
 from collections import defaultdict
 from collections.abc import Mapping
@@ -23,7 +23,7 @@ class Scored(Struct, frozen=True):
 
 
 class Comparison(Struct, frozen=True):
-    """Systems that answered the very same scenarios, then the baseline and the real utterances on those."""
+    """Systems that answered the same scenarios, then the baseline and real utterances on those."""
 
     utterances: int
     games: int
@@ -41,7 +41,7 @@ def compare(
     seen: Mapping[str, frozenset[str]],
     real_name: str,
 ) -> list[Comparison]:
-    """Systems with different scenarios are never in one comparison. `seen` has the games in each one's card."""
+    """Systems with different scenarios are never compared. `seen` has the games in their cards."""
     groups: defaultdict[frozenset[Case], list[str]] = defaultdict(list)
     for system, texts in outputs.items():
         if texts:
@@ -55,14 +55,10 @@ def compare(
             (BASELINE, "baseline", [CONSTANT] * len(cases)),
             (real_name, "real", [case.real for case in cases]),
         ]
-        scored = [
-            Scored(
-                name,
-                kind,
-                len(games & seen[name]) if kind == "system" and name in seen else None,
-                _scores(Sample(texts, cases, keywords)),
-            )
-            for name, kind, texts in rows
-        ]
-        comparisons.append(Comparison(len(cases), len(games), len({case.target for case in cases}), scored))
+        scored = []
+        for name, kind, said in rows:
+            known = len(games & seen[name]) if kind == "system" and name in seen else None
+            scored.append(Scored(name, kind, known, _scores(Sample(said, cases, keywords))))
+        targets = {case.target for case in cases}
+        comparisons.append(Comparison(len(cases), len(games), len(targets), scored))
     return comparisons

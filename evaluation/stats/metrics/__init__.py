@@ -1,4 +1,4 @@
-"""The automatic metrics of utterances. The pages, the API and the command give every one that is listed here."""
+"""The automatic metrics of utterances. The pages, the API and the command give all of these."""
 
 from evaluation.stats.metrics import bleu, diversity, keywords, world
 

@@ -28,21 +28,27 @@ class Case:
 class Sample:
     """What one system said in each case."""
 
-    def __init__(self, texts: Sequence[str], cases: Sequence[Case], keywords: Keywords | None) -> None:
-        self.tokens, self.real = [tokenise(text) for text in texts], [tokenise(case.real) for case in cases]
-        self.cases, self.keywords = cases, keywords
+    def __init__(
+        self, texts: Sequence[str], cases: Sequence[Case], keywords: Keywords | None
+    ) -> None:
+        self.tokens = [tokenise(text) for text in texts]
+        self.real = [tokenise(case.real) for case in cases]
+        self.cases = cases
+        self.keywords = keywords
         self._clusters: Ints = np.unique([case.target for case in cases], return_inverse=True)[1]
 
     def mean(self, values: Floats, count: int | None = None) -> Cell:
         """Of a value for each utterance, or NaN, with its interval."""
         return mean_cell(values, self._clusters, SEED, count)
 
-    def of_sums(self, counts: Floats, formula: Callable[[Floats], Floats], n: int, count: int | None = None) -> Cell:
+    def of_sums(
+        self, counts: Floats, formula: Callable[[Floats], Floats], n: int, count: int | None = None
+    ) -> Cell:
         """A function of the sums of a row of counts for each utterance, with its interval."""
         units, columns = np.indices(counts.shape).reshape(2, -1)
         figure = Statistic(units, columns, counts.ravel(), counts.shape[1], formula)
         found = bootstrap(figure, self._clusters, SEED)
-        return Cell(figure.value, n, count, found.low, found.high, found.clusters, reason=found.reason)
+        return Cell(figure.value, n, count, **vars(found))
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -54,6 +60,7 @@ class Metric:
     definition: str
     columns: Mapping[str, str]  # each score's key in JSON, and its heading
     scores: Callable[[Sample], dict[str, Cell]]
-    each: Callable[[Sample], dict[str, Floats]]  # every utterance's own scores, or NaN, to compare with judgments
+    # Every utterance's own scores, or NaN, to compare with judgments.
+    each: Callable[[Sample], dict[str, Floats]]
     against_real: bool = False  # the real utterances are its reference, so they get no row
     qualifier: str = ""  # follows a heading outside the table

@@ -12,7 +12,10 @@ _ORDERS = {f"bleu_{n}": n for n in range(1, ORDERS + 1)}
 
 def _scores(sample: Sample) -> dict[str, Cell]:
     counts = bleu_counts(sample.tokens, sample.real)
-    return {key: sample.of_sums(counts, partial(bleu_of, order=n), len(counts)) for key, n in _ORDERS.items()}
+    return {
+        key: sample.of_sums(counts, partial(bleu_of, order=n), len(counts))
+        for key, n in _ORDERS.items()
+    }
 
 
 def _each(sample: Sample) -> dict[str, Floats]:
@@ -23,8 +26,9 @@ def _each(sample: Sample) -> dict[str, Floats]:
 BLEU = Metric(
     key="bleu",
     title="BLEU",
-    definition="Corpus BLEU against the n real utterances, by sacrebleu, on lower-cased Treebank-style tokens. "
-    f"The constant sentence is “{CONSTANT}”: a system that does not beat it has shown little.",
+    definition="Corpus BLEU against the n real utterances, by sacrebleu, on lower-cased "
+    f"Treebank-style tokens. The constant sentence is “{CONSTANT}”: a system that does not beat it "
+    "has shown little.",
     columns={key: f"BLEU-{n}" for key, n in _ORDERS.items()},
     scores=_scores,
     each=_each,

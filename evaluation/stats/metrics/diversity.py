@@ -33,8 +33,8 @@ def _scores(sample: Sample) -> dict[str, Cell]:
 DIVERSITY = Metric(
     key="diversity",
     title="Diversity",
-    definition="Distinct ones as a percentage of all n. It falls as n grows, so it has no interval. "
-    "Length is a mean, in tokens.",
+    definition="Distinct ones as a percentage of all n. It falls as n grows, so it has no "
+    "interval. Length is a mean, in tokens.",
     columns={
         "distinct_utterances": "Distinct utterances",
         "distinct_1": "Distinct tokens",

@@ -7,7 +7,12 @@ from evaluation.stats.overlap import CATEGORIES
 from evaluation.stats.resampling import Floats
 from evaluation.stats.tables import Cell
 
-_HEADINGS = {"all": "All keywords", "colours": "Colours", "spatial": "Spatial", "dialogue": "Dialogue"}
+_HEADINGS = {
+    "all": "All keywords",
+    "colours": "Colours",
+    "spatial": "Spatial",
+    "dialogue": "Dialogue",
+}
 
 
 def _metric(side: str, whole: int, definition: str) -> Metric:
@@ -15,17 +20,22 @@ def _metric(side: str, whole: int, definition: str) -> Metric:
 
     def counts(sample: Sample) -> dict[str, Floats]:
         lists = sample.keywords
-        return (
-            {f"{name}_{side}": lists.counts(sample.tokens, sample.real, name) for name in CATEGORIES} if lists else {}
-        )
+        if not lists:
+            return {}
+        return {
+            f"{name}_{side}": lists.counts(sample.tokens, sample.real, name) for name in CATEGORIES
+        }
 
     def share(sums: Floats) -> Floats:
         with np.errstate(invalid="ignore"):
             return 100 * sums[:, 0] / sums[:, whole]
 
     def cell(sample: Sample, found: Floats) -> Cell:
-        matched, total = int(found[:, 0].sum()), int(found[:, whole].sum())
-        return sample.of_sums(found, share, total, matched) if total else Cell(None, 0, reason="no such keyword")
+        matched = int(found[:, 0].sum())
+        total = int(found[:, whole].sum())
+        if not total:
+            return Cell(None, 0, reason="no such keyword")
+        return sample.of_sums(found, share, total, matched)
 
     return Metric(
         key=side,
@@ -42,7 +52,9 @@ def _metric(side: str, whole: int, definition: str) -> Metric:
 PRECISION = _metric(
     "precision",
     1,
-    "The percentage of a system's n keywords that the real utterance has too, itself or as a synonym. "
-    "Each token matches once.",
+    "The percentage of a system's n keywords that the real utterance has too, itself or as a "
+    "synonym. Each token matches once.",
 )
-RECALL = _metric("recall", 2, "The percentage of the real utterances' n keywords that a system matches.")
+RECALL = _metric(
+    "recall", 2, "The percentage of the real utterances' n keywords that a system matches."
+)

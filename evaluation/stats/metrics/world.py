@@ -11,25 +11,35 @@ from evaluation.stats.world_checks import Check, check
 
 
 def _each(sample: Sample) -> dict[str, Floats]:
-    verdicts = [check(tokens, case.state) for tokens, case in zip(sample.tokens, sample.cases, strict=True)]
-    return {
-        f"{kind}_true": 100 * np.array([each.get(kind, np.nan) for each in verdicts], dtype=np.float64)
-        for kind in get_args(Check)
-    }
+    pairs = zip(sample.tokens, sample.cases, strict=True)
+    verdicts = [check(tokens, case.state) for tokens, case in pairs]
+    scores = {}
+    for kind in get_args(Check):
+        truths = [each.get(kind, np.nan) for each in verdicts]
+        scores[f"{kind}_true"] = 100 * np.array(truths, dtype=np.float64)
+    return scores
 
 
 def _scores(sample: Sample) -> dict[str, Cell]:
-    cells = {key: sample.mean(truths, int((truths > 0).sum())) for key, truths in _each(sample).items()}
-    return {key: cell if cell.n else Cell(None, 0, reason="no such claim") for key, cell in cells.items()}
+    cells = {}
+    for key, truths in _each(sample).items():
+        cell = sample.mean(truths, int((truths > 0).sum()))
+        cells[key] = cell if cell.n else Cell(None, 0, reason="no such claim")
+    return cells
 
 
 WORLD = Metric(
     key="world",
     title="Checks against the world",
-    definition="The percentage that pass, of the n utterances that plainly make such a claim: a colour to place or "
-    "remove remains to be placed or removed; a block referred to by its colour is built; the structure is done when it "
-    "is called done. Fixed rules read the words, and check no position or number.",
-    columns={"colour_true": "Colour is due", "referent_true": "Block exists", "done_true": "“Done” is true"},
+    definition="The percentage that pass, of the n utterances that plainly make such a claim: a "
+    "colour to place or remove remains to be placed or removed; a block referred to by its colour "
+    "is built; the structure is done when it is called done. Fixed rules read the words, and check "
+    "no position or number.",
+    columns={
+        "colour_true": "Colour is due",
+        "referent_true": "Block exists",
+        "done_true": "“Done” is true",
+    },
     scores=_scores,
     each=_each,
 )
