@@ -77,9 +77,9 @@ class Model:
         """A model does not change once it is made, so jobs and threads share it."""
         if not self.ships:
             raise UserError(
-                f"{self.name} ships no weights. Make some with `train {self.name}`, which needs "
-                "the `train` extra. Studies and campaigns use them once they are promoted on the "
-                "Models page, and `parse` with --weights."
+                f"{self.name} ships no weights. Make some with the command “train {self.name}”, "
+                "which needs the “train” extra. Studies and campaigns use them once they are "
+                "promoted on the Models page, and the parse command with --weights."
             )
         return resolve(self.factory)(self.shipped.read_bytes())
 

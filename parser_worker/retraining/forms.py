@@ -28,7 +28,9 @@ class TrainingForm(JobForm):
     )
     seed = forms.IntegerField(min_value=0, max_value=LARGEST_SEED, initial=0)
     settings = forms.CharField(
-        required=False, max_length=200, help_text="Optional. KEY=VALUE pairs with spaces between, such as epochs=5."
+        required=False,
+        max_length=200,
+        help_text="Optional. KEY=VALUE pairs with spaces between, such as epochs=5.",
     )
 
     def __init__(self, project: Project, model: Model, data: Any = None) -> None:
@@ -58,7 +60,7 @@ class TrainingForm(JobForm):
             is_text = isinstance(getattr(options, key), str)
             is_path = is_text and (not _NAME.fullmatch(value) or Path(value).exists())
             if is_path or key not in (each.name for each in self.offered):
-                message = f"Only the `train` command takes a file or a folder as {key}."
+                message = f"Only the “train” command takes a file or a folder as {key}."
                 raise forms.ValidationError(message)
         return settings
 

@@ -19,7 +19,13 @@ from annotator.errors import UserError
 from annotator.progress import Progress, silent
 from annotator.wording import counted
 from evaluation.reports.discourse.parser_page import headline
-from parser_worker.collection.material import annotated_game, gold_dialogues, kin_of, require_graphs, train_split
+from parser_worker.collection.material import (
+    annotated_game,
+    gold_dialogues,
+    kin_of,
+    require_graphs,
+    train_split,
+)
 from parser_worker.collection.versions import Version, version_in_use
 from parser_worker.comparing.comparisons import parsed_entrant, report_data
 from parser_worker.interfaces import Training, TrainingGame
@@ -81,7 +87,8 @@ def _checked_model(plan: TrainingPlan) -> Model:
         what = f"{model.name} is a {model.kind}"
         raise UserError(f"Only a parser is scored on held-out dialogues, and {what}.")
     if model.kind == "generator" and tuple(plan.graphs) != (IMPORTED,):
-        raise UserError("A generator learns from the games of the train split, not from chosen graphs.")
+        source = "the games of the train split"
+        raise UserError(f"A generator learns from {source}, not from chosen graphs.")
     return model
 
 
@@ -106,7 +113,9 @@ def _old_version(project: Project, name: str) -> Version:
     return version if version.exists else version_in_use(project, DEFAULT_PARSER)
 
 
-def _material(project: Project, model: Model, plan: TrainingPlan) -> tuple[list[TrainingGame], dict[str, object]]:
+def _material(
+    project: Project, model: Model, plan: TrainingPlan
+) -> tuple[list[TrainingGame], dict[str, object]]:
     """The games to learn from, and what the card says of them."""
     if model.kind == "generator":
         games = train_split(project)
@@ -141,19 +150,21 @@ def _train(project: Project, plan: TrainingPlan, progress: Progress) -> TrainedW
         card["training_time"] = _duration(time.monotonic() - began)
         card["games"] = [game.id for game in games]
         file = ContentFile(weights, model.shipped.name)
-        return TrainedWeights.objects.create(project=project, model=model.name, key=plan.key, card=card, file=file)
+        return TrainedWeights.objects.create(
+            project=project, model=model.name, key=plan.key, card=card, file=file
+        )
 
 
 def _compare_with_old(weights: TrainedWeights, plan: TrainingPlan, progress: Progress) -> None:
     project = weights.project
-    types = relation_types(weights.project)
+    types = relation_types(project)
     held = set(weights.card["held_out"])
     graphs = require_graphs(project, plan.graphs)
     graphs = [each for each in graphs if each.game.dialogue_id in held]
     gold = gold_dialogues(graphs, types)
     entrants = [parsed_entrant(Version(REGISTRY[weights.model], weights), gold, progress, types)]
     if (old := _old_version(project, weights.model)).trained != weights:
-        # Weights from an older release no longer load, which is a reason to retrain.
+        # The new weights are scored even if the old ones cannot run, say from a damaged file.
         with suppress(UserError):
             entrants.insert(0, parsed_entrant(old, gold, progress, types))
     weights.comparison = Comparison.objects.create(
@@ -183,7 +194,8 @@ def outcome(weights: TrainedWeights) -> str:
     lines = [f"Trained {weights} on {data}. Promote it on the Models page to use it."]
     if report := weights.comparison and weights.comparison.report:
         lines.append(f"On {counted(len(report.dialogues), 'held-out dialogue')}:")
-        lines += [f"{name}: link F1 {link}, typed F1 {typed}" for name, link, typed in headline(report)]
+        for name, link, typed in headline(report):
+            lines.append(f"{name}: link F1 {link}, typed F1 {typed}")
         lines += report.warnings
     return "\n".join(lines)
 

@@ -8,8 +8,8 @@ import msgspec
 import safetensors.torch
 from transformers import AutoConfig, AutoModel
 
-from annotator.errors import UserError
 from parser_worker.ml.bertline.network import Network, PairEncoder
+from parser_worker.ml.networks import decode_settings
 
 FORMAT = 1
 _SETTINGS = "bertline.json"
@@ -46,10 +46,7 @@ def pack(settings: Settings, tokenizer: str, network: Network) -> bytes:
 def unpack(weights: bytes) -> tuple[Settings, str, Network]:
     """It downloads nothing, and runs no code from the file."""
     with zipfile.ZipFile(io.BytesIO(weights)) as archive:
-        settings = msgspec.json.decode(archive.read(_SETTINGS), type=Settings)
-        if settings.format != FORMAT:
-            cause = "These bertline weights come from another version of Blocktalk."
-            raise UserError(f"{cause} Train the parser again.")
+        settings = decode_settings(archive.read(_SETTINGS), "the bertline parser", Settings, FORMAT)
         config = AutoConfig.for_model(**json.loads(archive.read(_ENCODER)))
         encoders = (AutoModel.from_config(config, trust_remote_code=False) for _ in range(2))
         types = len(settings.relations)

@@ -26,7 +26,7 @@ class Bertline:
             # The errors of the four libraries that read the file share no narrower base.
             raise UserError(
                 f"These are not weights of the {NAME} parser, or the file is damaged. "
-                f"Make them with `train {NAME} -o FILE`."
+                f"Make them with the command “train {NAME} -o FILE”."
             ) from error
         self.relations = self.first_pass.settings.relations
         self._last: tuple[tuple[Unit, ...], tuple[list[Choice], PairScores]] | None = None

@@ -7,7 +7,10 @@ from annotator.errors import UserError
 from annotator.predictors import Run
 from parser_worker.ml.entry import Model, resolve
 
-NOT_SET_UP = "No chat endpoint is set. Whoever runs Blocktalk sets BLOCKTALK_CHAT_URL and BLOCKTALK_CHAT_KEY."
+NOT_SET_UP = (
+    "No chat endpoint is set. "
+    "Whoever runs Blocktalk sets BLOCKTALK_CHAT_URL and BLOCKTALK_CHAT_KEY."
+)
 
 
 class ChatModel(Model):
@@ -21,5 +24,5 @@ class ChatModel(Model):
 
     def _make(self, run: Run) -> Any:
         if run.settings is None:
-            raise UserError("A chat model needs its settings. Give the system the source `chat`.")
+            raise UserError("A chat model needs its settings. Give the system the source “chat”.")
         return resolve(self.factory)(run)

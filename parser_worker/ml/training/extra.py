@@ -6,7 +6,7 @@ from importlib.util import find_spec
 from pathlib import Path
 
 TO_TRAIN = ("torch", "onnx")
-_CLONE = Path(__file__).resolve().parents[1]
+_CLONE = Path(__file__).resolve().parents[3]
 
 
 def install_command() -> str:
@@ -24,4 +24,4 @@ def lacking(packages: Iterable[str]) -> str:
     if all(map(find_spec, packages)):
         return ""
     command = install_command()
-    return f"It needs PyTorch and the rest of the `train` extra. Install them with: {command}"
+    return f"It needs PyTorch and the rest of the “train” extra. Install them with: {command}"

@@ -98,9 +98,13 @@ def test_without_pytorch_train_gives_one_line_with_the_command_that_installs_it(
         assert shlex.split(command) == [sys.executable, "-m", "pip", "install", *wanted]
 
 
+def test_a_clone_is_told_to_install_the_extra_from_itself():
+    assert extra.install_command().endswith(f'-e "{ROOT}[train]"')
+
+
 def test_bertline_does_not_parse_until_it_is_trained(tmp_path):
     (tmp_path / "in.json").write_bytes(write_dialogues([chat(1)]))
-    with pytest.raises(CommandError, match="`train` extra"):
+    with pytest.raises(CommandError, match="“train” extra"):
         call_command("parse", tmp_path / "in.json", "-o", tmp_path / "out.json", "--model", "bertline")
 
 

@@ -181,7 +181,7 @@ def test_a_training_that_cannot_run_is_not_queued(manager, monkeypatch, model, c
     assert not Job.objects.exists()
 
 
-@pytest.mark.parametrize(("packages", "message"), [((), "ships no weights"), (("absent_package",), "`train` extra")])
+@pytest.mark.parametrize(("packages", "message"), [((), "ships no weights"), (("absent_package",), "“train” extra")])
 def test_a_parser_that_cannot_run_says_so_before_any_job(manager, monkeypatch, packages, message):
     project, browser, (game,) = manager.project, client_for(manager), make_games(manager.project, 1)
     model = dataclasses.replace(REGISTRY["bertline"], packages=packages)

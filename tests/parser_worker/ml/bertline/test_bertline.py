@@ -152,3 +152,11 @@ def test_damaged_weights_are_refused(weights):
     for damaged in (b"", weights[:-100], file.getvalue()):
         with pytest.raises(UserError, match="not weights of the bertline parser"):
             Bertline(damaged)
+
+
+def test_weights_of_a_newer_release_ask_for_an_upgrade_whatever_their_settings():
+    file = io.BytesIO()
+    with zipfile.ZipFile(file, "w") as archive:
+        archive.writestr("bertline.json", '{"format": 99}')
+    with pytest.raises(UserError, match=r"newer release.*Upgrade"):
+        Bertline(file.getvalue())

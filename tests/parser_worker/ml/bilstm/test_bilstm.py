@@ -173,9 +173,10 @@ def test_damaged_weights_are_refused(weights):
         BilstmParser(weights)
 
 
-def test_weights_for_other_features_are_refused():
-    with pytest.raises(UserError, match="another version"):
-        BilstmParser(WEIGHTS.replace(b'"format":%d' % FORMAT, b'"format":0'))
+@pytest.mark.parametrize(("other", "message"), [(FORMAT + 1, "newer release.*Upgrade"), (0, "damaged")])
+def test_weights_in_a_format_that_no_release_so_far_wrote_are_refused(other, message):
+    with pytest.raises(UserError, match=message):
+        BilstmParser(WEIGHTS.replace(b'"format":%d' % FORMAT, b'"format":%d' % other))
 
 
 def test_parsing_needs_no_training_packages():

@@ -151,7 +151,7 @@ def test_it_refuses_other_weights(monkeypatch):
         with pytest.raises(UserError, match="not weights of the grounded generator"):
             Grounded(weights)
     monkeypatch.setattr(generator, "FORMAT", 0)
-    with pytest.raises(UserError, match="another version"):
+    with pytest.raises(UserError, match="a newer release"):
         Grounded(REGISTRY["grounded"].shipped.read_bytes())
 
 
