@@ -37,6 +37,10 @@ def _predictions(deed: Deed) -> str:
     return f"Uploaded {deed.uploads} as the predictions of {quoted(deed.field('name'))}"
 
 
+def _parsing(deed: Deed) -> str:
+    return f"Started parsing {deed.thing} with {quoted(deed.field('model'))}"
+
+
 def _dismissal(deed: Deed) -> str:
     return f"{'Restored' if deed.pressed('restore') else 'Dismissed'} {deed.thing}"
 
@@ -57,7 +61,7 @@ words(
         "delete-predictions": "Deleted the predictions of {}",
         "mistakes": "Started a search for likely mistakes",
         "dismiss-mistake": _dismissal,
-        "parse-game": lambda deed: f"Started parsing {deed.thing} with {quoted(deed.field('model'))}",
+        "parse-game": _parsing,
         "load-demo": "Loaded the demo",
     }
 )

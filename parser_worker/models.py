@@ -14,12 +14,16 @@ class Comparison(models.Model):
     """
 
     project = models.ForeignKey(Project, models.CASCADE, related_name="+")
-    key = models.CharField(max_length=64, default="", help_text="The idempotency key of the request that made it.")
+    key = models.CharField(
+        max_length=64, default="", help_text="The idempotency key of the request that made it."
+    )
     title = models.TextField()
     about = models.TextField(help_text="Which gold graphs.")
     job = models.ForeignKey(Job, models.SET_NULL, null=True, related_name="+")
     created = models.DateTimeField(auto_now_add=True)
-    data = models.TextField(blank=True, help_text="The report as JSON. Empty until the job has run.")
+    data = models.TextField(
+        blank=True, help_text="The report as JSON. Empty until the job has run."
+    )
 
     def __str__(self) -> str:
         return self.title
@@ -34,20 +38,28 @@ class TrainedWeights(models.Model):
 
     project = models.ForeignKey(Project, models.CASCADE, related_name="+")
     model = models.CharField(max_length=100)
-    key = models.CharField(max_length=64, default="", help_text="Keeps a job that runs twice from training twice.")
+    key = models.CharField(
+        max_length=64, default="", help_text="Keeps a job that runs twice from training twice."
+    )
     file = models.FileField(upload_to="weights/")
     card = models.JSONField()
     comparison = models.ForeignKey(Comparison, models.SET_NULL, null=True, related_name="+")
     in_use = models.BooleanField(default=False)
     replaced = models.ForeignKey(
-        "self", models.SET_NULL, null=True, related_name="+", help_text="What a roll-back returns to. Empty: shipped."
+        "self",
+        models.SET_NULL,
+        null=True,
+        related_name="+",
+        help_text="What a roll-back returns to. Empty: shipped.",
     )
     created = models.DateTimeField(auto_now_add=True)
 
     class Meta:
         verbose_name_plural = "trained weights"
         constraints = [
-            models.UniqueConstraint(fields=["project", "model"], condition=models.Q(in_use=True), name="one_in_use")
+            models.UniqueConstraint(
+                fields=["project", "model"], condition=models.Q(in_use=True), name="one_in_use"
+            )
         ]
 
     def __str__(self) -> str:
@@ -79,7 +91,11 @@ class Doubt(models.Model):
     dismissed_by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
 
     class Meta:
-        constraints = [models.UniqueConstraint(fields=["graph", "source", "target", "type"], name="one_doubt_a_link")]
+        constraints = [
+            models.UniqueConstraint(
+                fields=["graph", "source", "target", "type"], name="one_doubt_a_link"
+            )
+        ]
 
     def __str__(self) -> str:
         return f"{self.type} from {self.source} to {self.target}"

@@ -37,7 +37,8 @@ REGISTRY = with_plugins(
         CHAT,
         "generator",
         "ml.chat.architect:ChatArchitect",
-        summary="Asks an OpenAI-compatible chat endpoint, with a prompt that you edit in each study.",
+        summary="Asks an OpenAI-compatible chat endpoint, "
+        "with a prompt that you edit in each study.",
     ),
     Model(
         DEFAULT_PARSER,

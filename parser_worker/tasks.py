@@ -12,11 +12,22 @@ from annotator.jobs.models import Job, Queue
 from annotator.jobs.queueing import enqueue
 from annotator.progress import Progress
 from parser_worker.collection.versions import Version
-from parser_worker.comparing.comparisons import ComparisonPlan, fill_comparison, find_gold, find_parsers
+from parser_worker.comparing.comparisons import (
+    ComparisonPlan,
+    fill_comparison,
+    find_gold,
+    find_parsers,
+)
 from parser_worker.mistakes.search import SearchPlan, check_fold, make_folds
 from parser_worker.models import Comparison, Doubt, TrainedWeights
 from parser_worker.registry import DEFAULT_PARSER, REGISTRY
-from parser_worker.retraining.runs import TrainingPlan, check_plan, outcome, require_trainer, retrain
+from parser_worker.retraining.runs import (
+    TrainingPlan,
+    check_plan,
+    outcome,
+    require_trainer,
+    retrain,
+)
 
 QUICK_PARSES = 300  # with more, a comparison would keep pre-filling waiting
 
@@ -24,7 +35,9 @@ _MISTAKES_KEPT = "The likely mistakes that it had found are kept."
 
 
 @transaction.atomic
-def _enqueue_once(work: Task, plan: msgspec.Struct, member: Membership, title: str, page: str) -> Job:
+def _enqueue_once(
+    work: Task, plan: msgspec.Struct, member: Membership, title: str, page: str
+) -> Job:
     """The plan holds its form's key, so a form that is sent twice gives one job."""
     project = member.project
     arguments = {"plan": msgspec.json.decode(msgspec.json.encode(plan))}
@@ -93,7 +106,9 @@ def _folds(project: Project, plan: dict[str, Any]) -> list[dict[str, Any]]:
 
 
 @task("find_mistakes", Queue.SLOW, split=_folds, keeps=_MISTAKES_KEPT)
-def run_search(project: Project, progress: Progress, plan: dict[str, Any], fold: int | None = None) -> str:
+def run_search(
+    project: Project, progress: Progress, plan: dict[str, Any], fold: int | None = None
+) -> str:
     """There are two folds or more, so the job itself only counts what its parts found."""
     search = msgspec.convert(plan, SearchPlan)
     folds = make_folds(project, search)

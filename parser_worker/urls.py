@@ -15,7 +15,11 @@ pages = [
     path("models/comparisons/", comparison_views.comparisons, name="comparisons"),
     path("models/comparisons/<int:pk>/", comparison_views.comparison, name="comparison"),
     path("models/predictions/", comparison_views.upload, name="upload-predictions"),
-    path("models/predictions/<int:pk>/delete/", comparison_views.delete_upload, name="delete-predictions"),
+    path(
+        "models/predictions/<int:pk>/delete/",
+        comparison_views.delete_upload,
+        name="delete-predictions",
+    ),
     path("campaigns/mistakes/", mistake_views.mistakes, name="mistakes"),
     path("campaigns/mistakes/<int:pk>/dismiss/", mistake_views.dismiss, name="dismiss-mistake"),
     path("games/<int:pk>/parse/", parse_game, name="parse-game"),

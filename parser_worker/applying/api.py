@@ -13,6 +13,9 @@ from parser_worker.applying.suggestions import SuggestionUpdate, suggest_again
 class GraphSuggestions(ProjectAPI):
     role = Role.ANNOTATOR
 
-    @extend_schema(summary="How a graph's suggestions change, given what is decided", responses=SuggestionUpdate)
+    @extend_schema(
+        summary="How a graph's suggestions change, given what is decided",
+        responses=SuggestionUpdate,
+    )
     def get(self, request: Request, pk: int) -> Response:
         return Response(suggest_again(self.member, find_graph(self.member, pk)))

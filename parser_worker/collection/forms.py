@@ -9,12 +9,12 @@ from django import forms
 from annotator.discourse.gold import GoldSet
 
 
-def checkboxes(label: str, choices: Mapping[str, str], initial: Collection[str], **more: Any) -> forms.Field:
-    errors = {"required": "Choose at least one."}
-    widget = forms.CheckboxSelectMultiple
-    return forms.MultipleChoiceField(
-        label=label, choices=choices, initial=list(initial), widget=widget, error_messages=errors, **more
-    )
+def checkboxes(
+    label: str, choices: Mapping[str, str], initial: Collection[str], **more: Any
+) -> forms.Field:
+    more["error_messages"] = {"required": "Choose at least one."}
+    more["widget"] = forms.CheckboxSelectMultiple
+    return forms.MultipleChoiceField(label=label, choices=choices, initial=list(initial), **more)
 
 
 def set_choices(sets: Mapping[str, GoldSet], without: Collection[int] = ()) -> dict[str, str]:

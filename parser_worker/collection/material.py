@@ -49,7 +49,9 @@ def kin_of(graphs: Sequence[StoredGraph]) -> dict[str, Kin]:
     return find_kin({each.game.dialogue_id: each.graph for each in graphs}, targets)
 
 
-def gold_dialogues(graphs: Sequence[StoredGraph], types: Collection[str] | None = None) -> list[GoldDialogue]:
+def gold_dialogues(
+    graphs: Sequence[StoredGraph], types: Collection[str] | None = None
+) -> list[GoldDialogue]:
     kin = kin_of(graphs)
     names = (each.game.dialogue_id for each in graphs)
     return [

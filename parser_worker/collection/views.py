@@ -24,7 +24,10 @@ from parser_worker.tasks import run_train
 
 _KINDS: dict[Kind, tuple[str, str]] = {
     "parser": ("Parsers", "They suggest the links of a discourse graph."),
-    "segmenter": ("Segmenter", "It finds the discourse units of a game that has no imported graph."),
+    "segmenter": (
+        "Segmenter",
+        "It finds the discourse units of a game that has no imported graph.",
+    ),
     "generator": ("Generators", "They write the Architect’s next utterance, for studies."),
 }
 

@@ -17,7 +17,8 @@ from parser_worker.models import Comparison
 from parser_worker.tasks import queue_comparison
 
 _TEXT = {"type": "string"}
-_UPLOAD = multipart("name", "files", name=_TEXT, files=FILES, trained_on={"type": "array", "items": _TEXT})
+_TEXTS = {"type": "array", "items": _TEXT}
+_UPLOAD = multipart("name", "files", name=_TEXT, files=FILES, trained_on=_TEXTS)
 
 
 class ComparisonState(Struct):
@@ -36,17 +37,28 @@ def _state(made: Comparison) -> ComparisonState:
 class Predictions(ProjectAPI):
     parser_classes = [MultiPartParser]
 
-    @extend_schema(summary="Upload another parser's predictions", request=_UPLOAD, responses={201: PredictionsReport})
+    @extend_schema(
+        summary="Upload another parser's predictions",
+        request=_UPLOAD,
+        responses={201: PredictionsReport},
+    )
     def post(self, request: Request) -> Response:
-        name, sets = request.POST.get("name", ""), request.POST.getlist("trained_on")
+        name = request.POST.get("name", "")
+        sets = request.POST.getlist("trained_on")
         files = request.FILES.getlist("files")
-        return Response(upload_predictions(member=self.member, name=name, files=files, trained_on=sets), status=201)
+        report = upload_predictions(member=self.member, name=name, files=files, trained_on=sets)
+        return Response(report, status=201)
 
 
 class Comparisons(ProjectAPI):
-    @extend_schema(summary="Compare parsers on gold graphs", request=ComparisonPlan, responses={202: ComparisonState})
+    @extend_schema(
+        summary="Compare parsers on gold graphs",
+        request=ComparisonPlan,
+        responses={202: ComparisonState},
+    )
     def post(self, request: Request) -> Response:
-        return Response(_state(queue_comparison(member=self.member, plan=body(request, ComparisonPlan))), status=202)
+        made = queue_comparison(member=self.member, plan=body(request, ComparisonPlan))
+        return Response(_state(made), status=202)
 
 
 class OneComparison(ProjectAPI):

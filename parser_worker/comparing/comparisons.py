@@ -28,7 +28,10 @@ MOST_CUTOFF = 1000
 
 
 class ComparisonPlan(Struct, forbid_unknown_fields=True):
-    """`graphs` holds `approved`, `imported`, `campaign:<id>` or `file:<name>`. `cutoff` is for Llamipa's convention."""
+    """`graphs` holds `approved`, `imported`, `campaign:<id>` or `file:<name>`.
+
+    `cutoff` is for Llamipa's convention.
+    """
 
     key: Key
     parsers: Annotated[list[Text], Meta(min_length=1, max_length=MOST_PARSERS)]
@@ -39,29 +42,36 @@ class ComparisonPlan(Struct, forbid_unknown_fields=True):
 
 def comparable_parsers(project: Project) -> dict[str, Version | UploadedParser]:
     uploaded = UploadedParser.objects.filter(project=project).order_by("pk")
-    return {str(each): each for each in parser_versions(project)} | {each.name: each for each in uploaded}
+    own = {str(each): each for each in parser_versions(project)}
+    return own | {each.name: each for each in uploaded}
 
 
 def find_parsers(project: Project, names: Sequence[str]) -> list[Version | UploadedParser]:
     known = comparable_parsers(project)
     for name in names:
         if name not in known:
-            raise UserError(f"This project has no parser {name!r} to compare. Choose from: {', '.join(known)}.")
+            advice = f"Choose from: {', '.join(known)}."
+            raise UserError(f"This project has no parser {name!r} to compare. {advice}")
         if isinstance(version := known[name], Version):
             MODELS.find(version.model.name, "parser")
     return [known[name] for name in dict.fromkeys(names)]
 
 
 def find_gold(project: Project, plan: ComparisonPlan) -> tuple[list[GoldDialogue], str]:
-    sets, games = find_sets(project, plan.graphs), set(project.games.of_split(plan.split).values_list("pk", flat=True))
+    sets = find_sets(project, plan.graphs)
+    games = set(project.games.of_split(plan.split).values_list("pk", flat=True))
     gold = gold_dialogues([stored for stored in gold_graphs(sets) if stored.game_id in games])
     if not gold:
         raise UserError("No gold graph fits this choice of graphs and split.")
-    return gold, ", ".join(each.label for each in sets) + ("" if plan.split == "all" else f" (split: {plan.split})")
+    labels = ", ".join(each.label for each in sets)
+    return gold, labels if plan.split == "all" else f"{labels} (split: {plan.split})"
 
 
 def parsed_entrant(
-    version: Version, gold: Sequence[GoldDialogue], progress: Progress, types: Collection[str] | None = None
+    version: Version,
+    gold: Sequence[GoldDialogue],
+    progress: Progress,
+    types: Collection[str] | None = None,
 ) -> Entrant:
     """Its links on the gold units. With `types`, as an annotator would get them."""
     parser: Parser = version.load()
@@ -83,17 +93,24 @@ def _uploaded_entrant(parser: UploadedParser) -> Entrant:
 
 
 def report_data(
-    project: Project, gold: Sequence[GoldDialogue], entrants: Sequence[Entrant], cutoff: int = CUTOFF
+    project: Project,
+    gold: Sequence[GoldDialogue],
+    entrants: Sequence[Entrant],
+    cutoff: int = CUTOFF,
 ) -> str:
-    return msgspec.json.encode(parser_report(gold, entrants, labels=Labels(project), cutoff=cutoff)).decode()
+    report = parser_report(gold, entrants, labels=Labels(project), cutoff=cutoff)
+    return msgspec.json.encode(report).decode()
 
 
 def fill_comparison(*, comparison: Comparison, plan: ComparisonPlan, progress: Progress) -> None:
     project = comparison.project
     gold, _ = find_gold(project, plan)
     entrants = [
-        parsed_entrant(each, gold, progress) if isinstance(each, Version) else _uploaded_entrant(each)
+        parsed_entrant(each, gold, progress)
+        if isinstance(each, Version)
+        else _uploaded_entrant(each)
         for each in find_parsers(project, plan.parsers)
     ]
     progress("Scoring")
-    Comparison.objects.filter(pk=comparison.pk, data="").update(data=report_data(project, gold, entrants, plan.cutoff))
+    data = report_data(project, gold, entrants, plan.cutoff)
+    Comparison.objects.filter(pk=comparison.pk, data="").update(data=data)

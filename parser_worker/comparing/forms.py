@@ -13,7 +13,12 @@ from annotator.formats.splits import SPLITS
 from evaluation.stats.parser_scores import CUTOFF
 from parser_worker.collection.forms import JobForm, checkboxes, set_choices
 from parser_worker.collection.versions import Version
-from parser_worker.comparing.comparisons import MOST_CUTOFF, MOST_PARSERS, ComparisonPlan, comparable_parsers
+from parser_worker.comparing.comparisons import (
+    MOST_CUTOFF,
+    MOST_PARSERS,
+    ComparisonPlan,
+    comparable_parsers,
+)
 from parser_worker.comparing.predictions import LONGEST_NAME
 from parser_worker.registry import DEFAULT_PARSER
 
@@ -23,8 +28,12 @@ def _problem(parser: Version | UploadedParser) -> str:
 
 
 class ComparisonForm(JobForm):
-    split = forms.ChoiceField(choices={"all": "Any", **{split: split for split in SPLITS}, "none": "no split"})
-    cutoff = forms.IntegerField(label="Llamipa’s distance cut-off", min_value=1, max_value=MOST_CUTOFF, initial=CUTOFF)
+    split = forms.ChoiceField(
+        choices={"all": "Any", **{split: split for split in SPLITS}, "none": "no split"}
+    )
+    cutoff = forms.IntegerField(
+        label="Llamipa’s distance cut-off", min_value=1, max_value=MOST_CUTOFF, initial=CUTOFF
+    )
 
     def __init__(self, project: Project, data: Any = None, chosen: Collection[str] = ()) -> None:
         super().__init__(data)
@@ -38,7 +47,8 @@ class ComparisonForm(JobForm):
         about = " ".join(f"{name} cannot run here. {problem}" for name, problem in problems.items())
         sets = gold_sets(project)
         first = next((key for key, each in sets.items() if each.named_held_out), APPROVED)
-        self.fields["parsers"] = checkboxes("Parsers", parsers, [DEFAULT_PARSER, *chosen], help_text=about)
+        ticked = [DEFAULT_PARSER, *chosen]
+        self.fields["parsers"] = checkboxes("Parsers", parsers, ticked, help_text=about)
         self.fields["graphs"] = checkboxes("Gold graphs", set_choices(sets), [first])
 
     def plan(self) -> ComparisonPlan:
@@ -54,4 +64,5 @@ class PredictionsForm(forms.Form):
         super().__init__(data)
         about = "Its scores and suggestions on those dialogues are then flagged."
         if choices := set_choices(gold_sets(project)):
-            self.fields["trained_on"] = checkboxes("It was trained on", choices, [], required=False, help_text=about)
+            field = checkboxes("It was trained on", choices, [], required=False, help_text=about)
+            self.fields["trained_on"] = field

@@ -65,18 +65,20 @@ def _read(project: Project, uploads: Sequence["UploadedFile[bytes]"]) -> list[tu
                 shutil.copyfileobj(upload, copy)
             yield from walk(path, upload.name or "upload")
 
-    material = Material(allows_cycles=True, relation_names=RelationNames(sorted(relation_types(project))))
+    names = RelationNames(sorted(relation_types(project)))
+    material = Material(allows_cycles=True, relation_names=names)
     with TemporaryDirectory() as folder:
         return list(gather(files(folder), into=material).dialogues)
 
 
 def _stem(dialogue_id: str) -> str:
-    """A repeated id is numbered by its position in a file, and another file may hold other repeats."""
+    """A repeated id is numbered by its place in a file, and files may hold different repeats."""
     return re.sub(r"#\d+$", "", dialogue_id)
 
 
 def _known_graphs(game: Game) -> Iterator[Graph]:
-    yield from (stored.graph for stored in game.graphs.filter(source=StoredGraph.Source.IMPORT).order_by("-pk"))
+    imported = game.graphs.filter(source=StoredGraph.Source.IMPORT).order_by("-pk")
+    yield from (stored.graph for stored in imported)
     yield Graph(units_from_events(game.version.events))
 
 
@@ -88,19 +90,24 @@ def _find_game(games: Sequence[Game], dialogue: Dialogue) -> Game:
         for game in games:
             if any(fits(graph, dialogue.graph) for graph in _known_graphs(game)):
                 return game
-    raise UserError(f"Dialogue {dialogue.id}: {mismatch(next(_known_graphs(games[0])), dialogue.graph)}")
+    cause = mismatch(next(_known_graphs(games[0])), dialogue.graph)
+    raise UserError(f"Dialogue {dialogue.id}: {cause}")
 
 
-def _match(project: Project, dialogues: Sequence[tuple[str, Dialogue]]) -> tuple[dict[int, Graph], list[str]]:
+def _match(
+    project: Project, dialogues: Sequence[tuple[str, Dialogue]]
+) -> tuple[dict[int, Graph], list[str]]:
     games = defaultdict(list)
     for game in project.games.order_by("pk"):
         games[_stem(game.dialogue_id)].append(game)
     graphs: dict[int, Graph] = {}
     left_out = []
     for file, dialogue in dialogues:
-        graph, place = dialogue.graph, f"dialogue {dialogue.id}"
+        graph = dialogue.graph
+        place = f"dialogue {dialogue.id}"
         if len(graph.links) > _MOST_LINKS_A_UNIT * len(graph.units):
-            cause = f"it has over {_MOST_LINKS_A_UNIT} links a unit. Upload the chosen links, not every candidate."
+            advice = "Upload the chosen links, not every candidate."
+            cause = f"it has over {_MOST_LINKS_A_UNIT} links a unit. {advice}"
             raise InputError(file, cause, place)
         try:
             game = _find_game(games[_stem(dialogue.id)], dialogue)
@@ -113,31 +120,47 @@ def _match(project: Project, dialogues: Sequence[tuple[str, Dialogue]]) -> tuple
 
 
 def upload_predictions(
-    *, member: Membership, name: str, files: Sequence["UploadedFile[bytes]"], trained_on: Collection[str] = ()
+    *,
+    member: Membership,
+    name: str,
+    files: Sequence["UploadedFile[bytes]"],
+    trained_on: Collection[str] = (),
 ) -> PredictionsReport:
     """`trained_on` holds keys of `gold_sets`. The same upload again changes nothing."""
-    project, name = member.project, name.strip()
+    project = member.project
+    name = name.strip()
     _check_name(name)
     if not files:
         raise UserError("Choose at least one file.")
-    sets, names = find_sets(project, trained_on), ", ".join(file.name or "upload" for file in files)
+    sets = find_sets(project, trained_on)
+    names = ", ".join(file.name or "upload" for file in files)
     graphs, left_out = _match(project, _read(project, files))
     if not graphs:
-        raise InputError(names, f"no dialogue here is one of this project's. {' '.join(left_out[:1])}".strip())
+        cause = f"no dialogue here is one of this project's. {' '.join(left_out[:1])}"
+        raise InputError(names, cause.strip())
     links = sum(len(graph.links) for graph in graphs.values())
     if not links:
         raise InputError(names, "its dialogues have no links.")
-    seen, labels = {game for each in sets for game in each.games}, [each.label for each in sets]
+    seen = {game for each in sets for game in each.games}
+    labels = [each.label for each in sets]
     digest = hashlib.sha256(msgspec.json.encode((sorted(graphs.items()), labels))).hexdigest()
     with transaction.atomic():
         lock_project(project)
         about = {"digest": digest, "trained_on": labels, "author": member.user}
-        parser, is_new = UploadedParser.objects.get_or_create(project=project, name=name, defaults=about)
+        parser, is_new = UploadedParser.objects.get_or_create(
+            project=project, name=name, defaults=about
+        )
         if parser.digest != digest:
-            raise ConflictError(f"Other predictions are called {name}. Choose another name, or delete those first.")
+            advice = "Choose another name, or delete those first."
+            raise ConflictError(f"Other predictions are called {name}. {advice}")
         if is_new:
             Prediction.objects.bulk_create(
-                Prediction(parser=parser, game_id=pk, trained_on=pk in seen, data=msgspec.json.encode(graph).decode())
+                Prediction(
+                    parser=parser,
+                    game_id=pk,
+                    trained_on=pk in seen,
+                    data=msgspec.json.encode(graph).decode(),
+                )
                 for pk, graph in graphs.items()
             )
     return PredictionsReport(name, len(graphs), links, left_out)

@@ -39,17 +39,20 @@ def comparisons(request: HttpRequest, member: Membership) -> HttpResponse:
     form = ComparisonForm(project, posted(request), request.GET.getlist("parser"))
     if form.is_valid():
         try:
-            return redirect(url("comparison", project, queue_comparison(member=member, plan=form.plan()).pk))
+            made = queue_comparison(member=member, plan=form.plan())
+            return redirect(url("comparison", project, made.pk))
         except UserError as error:
             form.add_error(None, str(error))
-    earlier = Comparison.objects.filter(project=project).select_related("job").defer("data").order_by("-pk")
-    return render(request, "models/comparisons.html", {"form": form, "earlier": earlier[:_LISTED]})
+    newest = Comparison.objects.filter(project=project).order_by("-pk")
+    earlier = newest.select_related("job").defer("data")[:_LISTED]
+    return render(request, "models/comparisons.html", {"form": form, "earlier": earlier})
 
 
 @page(Role.MANAGER)
 def comparison(request: HttpRequest, member: Membership, pk: int) -> HttpResponse:
     shown = get_object_or_404(Comparison, project=member.project, pk=pk)
-    report, convention = shown.report, request.GET.get("convention", CONVENTIONS[0])
+    report = shown.report
+    convention = request.GET.get("convention", CONVENTIONS[0])
     if convention not in CONVENTIONS:
         raise Http404
     if report is None:
@@ -82,13 +85,16 @@ def comparison(request: HttpRequest, member: Membership, pk: int) -> HttpRespons
 def upload(request: HttpRequest, member: Membership) -> HttpResponse:
     form = PredictionsForm(member.project, posted(request))
     if form.is_valid():
+        files = request.FILES.getlist("files")
         try:
-            report = upload_predictions(member=member, files=request.FILES.getlist("files"), **form.cleaned_data)
+            report = upload_predictions(member=member, files=files, **form.cleaned_data)
         except UserError as error:
             form.add_error(None, str(error))
         else:
-            messages.add_message(request, messages.WARNING if report.left_out else messages.SUCCESS, str(report))
-            return redirect(f"{url('comparisons', member.project)}?{urlencode({'parser': report.name})}")
+            level = messages.WARNING if report.left_out else messages.SUCCESS
+            messages.add_message(request, level, str(report))
+            query = urlencode({"parser": report.name})
+            return redirect(f"{url('comparisons', member.project)}?{query}")
     return render(request, "models/upload.html", {"form": form})
 
 
@@ -96,5 +102,6 @@ def upload(request: HttpRequest, member: Membership) -> HttpResponse:
 def delete_upload(request: HttpRequest, member: Membership, pk: int) -> HttpResponse:
     parser = get_object_or_404(UploadedParser, project=member.project, pk=pk)
     parser.delete()
-    messages.success(request, f"{parser}’s predictions are deleted. Graphs and comparisons made from them stay.")
+    kept = "Graphs and comparisons made from them stay."
+    messages.success(request, f"{parser}’s predictions are deleted. {kept}")
     return redirect(url("models", member.project))

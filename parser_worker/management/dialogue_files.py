@@ -40,7 +40,9 @@ class RewritingCommand(commands.Command):
         about = "a file from `train`, in place of the shipped weights"
         parser.add_argument("--weights", type=Path, help=about)
 
-    def rewrite(self, source: Path, output: Path, predict: Callable[[Graph], Graph], stage: str) -> None:
+    def rewrite(
+        self, source: Path, output: Path, predict: Callable[[Graph], Graph], stage: str
+    ) -> None:
         """The file's links are ignored, and its moves keep their spelling."""
         dialogues = read_dialogue_file(source, with_links=False)
         results = []

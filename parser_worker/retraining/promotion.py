@@ -23,7 +23,8 @@ def promote(*, weights: TrainedWeights) -> None:
     lock_project(weights.project)
     if (old := version_in_use(weights.project, weights.model).trained) != weights:
         TrainedWeights.objects.filter(pk=weights.pk).update(replaced=old)
-        TrainedWeights.objects.filter(replaced=weights).update(replaced=weights.replaced)  # or roll-backs could circle
+        # Or roll-backs could circle.
+        TrainedWeights.objects.filter(replaced=weights).update(replaced=weights.replaced)
         use_weights(project=weights.project, name=weights.model, weights=weights)
 
 

@@ -15,18 +15,21 @@ from annotator.library.selectors import corpus_stats
 @page(Role.EVALUATOR)
 def home(request: HttpRequest, member: Membership) -> HttpResponse:
     """What this person can do next."""
-    project, steps = member.project, next_steps(member)
+    project = member.project
+    steps = next_steps(member)
     context: dict[str, object] = {
         "own": [step for step in steps if step.own],
         "affairs": [step for step in steps if not step.own],
         "first": next((step for step in steps if step.urgency < Urgency.OPTIONAL), None),
     }
     if member.reviews:
-        parsed = StoredGraph.objects.filter(game__demo__project=project, source=StoredGraph.Source.MODEL)
+        graphs = StoredGraph.objects.filter(game__demo__project=project)
+        parsed = graphs.filter(source=StoredGraph.Source.MODEL)
+        studies = project.pools.filter(kind=Pool.Kind.STUDY)
         context |= {
             "stats": corpus_stats(project),
             "has_demo": Demo.objects.filter(project=project).exists(),
             "demo_graph": parsed.defer("data").order_by("pk").first(),
-            "demo_study": project.pools.filter(kind=Pool.Kind.STUDY).exclude(demo=None).order_by("pk").first(),
+            "demo_study": studies.exclude(demo=None).order_by("pk").first(),
         }
     return render(request, "home/home.html", context)

@@ -9,7 +9,14 @@ from django.shortcuts import get_object_or_404, redirect, render
 from annotator.accounts.access import page
 from annotator.accounts.audit import record
 from annotator.accounts.deeds import quoted
-from annotator.accounts.models import AuditEntry, Invitation, Membership, PasswordLink, Project, Role
+from annotator.accounts.models import (
+    AuditEntry,
+    Invitation,
+    Membership,
+    PasswordLink,
+    Project,
+    Role,
+)
 from annotator.accounts.projects import change_of_roles, managed_by
 from annotator.assignments.models import Pool
 from annotator.corpus.models import Demo
@@ -41,7 +48,8 @@ def _contents(project: Project) -> list[str]:
 
 def obstacles(member: Membership) -> list[str]:
     """Why this manager cannot delete their project."""
-    project, found = member.project, []
+    project = member.project
+    found = []
     if contents := _contents(project):
         found.append(f"It holds {', '.join(contents)}.")
     if Demo.objects.filter(project=project).exists():
@@ -51,7 +59,9 @@ def obstacles(member: Membership) -> list[str]:
     if others := project.members.exclude(pk=member.pk).count():
         found.append(f"It has {counted(others, 'other member')}, whom you must remove first.")
     if not managed_by(member.user).exclude(pk=project.pk).exists():
-        found.append("It is the only project that you manage, and only a manager can start another.")
+        found.append(
+            "It is the only project that you manage, and only a manager can start another."
+        )
     return found
 
 

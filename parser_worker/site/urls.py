@@ -40,7 +40,8 @@ urlpatterns: list[URLPattern | URLResolver] = [
     path("api/v1/projects/<slug:project>/", include(api)),
     path("api/v1/schema/", SpectacularJSONAPIView.as_view(), name="api-schema"),
     path("api-docs/", TemplateView.as_view(template_name="api.html"), name="api-docs"),
-    path("favicon.ico", login_not_required(RedirectView.as_view(url=static("icon.svg")))),  # for the admin's pages
+    # For the admin's pages.
+    path("favicon.ico", login_not_required(RedirectView.as_view(url=static("icon.svg")))),
     path("admin/login/", RedirectView.as_view(pattern_name="start")),  # there is one sign-in page
     path("admin/", admin.site.urls),
     path("healthz", healthz, name="healthz"),

@@ -29,7 +29,9 @@ def _system(model: str, chat: Path | None) -> System:
 
 
 class Command(ProjectCommand):
-    help = "Write what a generator says in place of each Architect message of a split, as JSON Lines."
+    help = (
+        "Write what a generator says in place of each Architect message of a split, as JSON Lines."
+    )
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("--model", required=True, help="the generator, such as grounded")

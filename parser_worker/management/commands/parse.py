@@ -9,14 +9,19 @@ from parser_worker.registry import DEFAULT_PARSER, load_parser
 
 
 class Command(RewritingCommand):
-    help = "Read dialogue JSON, ignore its links, and write it with predicted links, each with a confidence."
+    help = (
+        "Read dialogue JSON, ignore its links, "
+        "and write it with predicted links, each with a confidence."
+    )
 
     def add_arguments(self, parser: CommandParser) -> None:
         super().add_arguments(parser)
         about = "the parser (default: %(default)s)"
         parser.add_argument("--model", default=DEFAULT_PARSER, help=about)
 
-    def handle(self, *, source: Path, output: Path, model: str, weights: Path | None, **_: Any) -> None:
+    def handle(
+        self, *, source: Path, output: Path, model: str, weights: Path | None, **_: Any
+    ) -> None:
         parser = load_parser(model, read_weights(weights))
 
         def parse(graph: Graph) -> Graph:

@@ -8,7 +8,10 @@ from parser_worker.registry import load_segmenter
 
 
 class Command(RewritingCommand):
-    help = "Read dialogue JSON with one unit a message, with or without moves, and write it split into discourse units."
+    help = (
+        "Read dialogue JSON with one unit a message, with or without moves, "
+        "and write it split into discourse units."
+    )
 
     def handle(self, *, source: Path, output: Path, weights: Path | None, **_: Any) -> None:
         segmenter = load_segmenter(read_weights(weights))

@@ -23,17 +23,20 @@ from annotator.site.presence import Presence
 from annotator.site.worker_process import WorkerProcess
 from parser_worker.site.demo import load_demo_once
 
-# A browser keeps up to six connections open. With Waitress's limit of 100, the next person waits for one to close.
+# A browser keeps up to six connections open, so Waitress's limit of 100 would keep people waiting.
 MAX_CONNECTIONS = 1000
 IDLE_SECONDS = 30
 
 
 def _listen(host: str, port: int) -> socket.socket:
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
     try:
-        return socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
+        return socket.create_server((host, port), family=family)
     except (OSError, OverflowError) as error:
-        cause = os.strerror(number) if (number := getattr(error, "errno", 0) or 0) > 0 else error
-        raise UserError(f"Cannot listen on {host}:{port} ({cause}). Choose another with --port or --host.") from None
+        number = getattr(error, "errno", 0) or 0
+        cause = os.strerror(number) if number > 0 else error
+        advice = "Choose another with --port or --host."
+        raise UserError(f"Cannot listen on {host}:{port} ({cause}). {advice}") from None
 
 
 def _collect_static() -> None:
@@ -43,7 +46,8 @@ def _collect_static() -> None:
         locks.lock(lock, locks.LOCK_EX)  # several servers may share a home
         if not (root / "complete").exists():
             shutil.rmtree(root.parent, ignore_errors=True)
-            unused = ["datasets", "templates", "widgetbundle.js", "select2", "rest_framework", "*.map", "*-preset.js"]
+            unused = ["datasets", "templates", "select2", "rest_framework"]
+            unused += ["widgetbundle.js", "*.map", "*-preset.js"]
             call_command("collectstatic", interactive=False, verbosity=0, ignore_patterns=unused)
             (root / "complete").touch()
 
@@ -55,7 +59,9 @@ def _connection_limit() -> int:
     import resource
 
     soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
-    wanted = 2 * MAX_CONNECTIONS if hard == resource.RLIM_INFINITY else min(2 * MAX_CONNECTIONS, hard)
+    wanted = 2 * MAX_CONNECTIONS
+    if hard != resource.RLIM_INFINITY:
+        wanted = min(wanted, hard)
     if soft != resource.RLIM_INFINITY and soft < wanted:
         resource.setrlimit(resource.RLIMIT_NOFILE, (wanted, hard))
     return wanted // 2
@@ -65,16 +71,23 @@ def _proxy_options() -> dict[str, Any]:
     """With no proxy in front, anyone could claim any address, so Waitress drops the header."""
     if not settings.PROXIES:
         return {}
-    return {"trusted_proxy": "*", "trusted_proxy_count": settings.PROXIES, "trusted_proxy_headers": {"x-forwarded-for"}}
+    return {
+        "trusted_proxy": "*",
+        "trusted_proxy_count": settings.PROXIES,
+        "trusted_proxy_headers": {"x-forwarded-for"},
+    }
 
 
 class Command(commands.Command):
     help = "Serve Blocktalk, with one worker for its jobs."
 
     def add_arguments(self, parser: CommandParser) -> None:
-        parser.add_argument("--host", default="127.0.0.1", help="the address to listen on (default: %(default)s)")
-        parser.add_argument("--port", type=int, default=8000, help="the port; 0 takes a free one (default: 8000)")
-        parser.add_argument("--no-worker", action="store_true", help="leave jobs to workers that run elsewhere")
+        about = "the address to listen on (default: %(default)s)"
+        parser.add_argument("--host", default="127.0.0.1", help=about)
+        about = "the port; 0 takes a free one (default: 8000)"
+        parser.add_argument("--port", type=int, default=8000, help=about)
+        about = "leave jobs to workers that run elsewhere"
+        parser.add_argument("--no-worker", action="store_true", help=about)
 
     def handle(self, *, host: str, port: int, no_worker: bool, **_: Any) -> None:
         listener = _listen(host, port)
@@ -89,8 +102,11 @@ class Command(commands.Command):
         _collect_static()
         load_demo_once()
         if host in ("0.0.0.0", "::") and not settings.PUBLIC_URL:
-            settings.ALLOWED_HOSTS, host = ["*"], socket.gethostname()
-        settings.ALLOWED_HOSTS.append(host := f"[{host}]" if ":" in host else host)
+            settings.ALLOWED_HOSTS = ["*"]
+            host = socket.gethostname()
+        if ":" in host:
+            host = f"[{host}]"
+        settings.ALLOWED_HOSTS.append(host)
         server = create_server(
             get_wsgi_application(),
             sockets=[listener],
@@ -105,15 +121,17 @@ class Command(commands.Command):
             url_scheme=urlsplit(settings.PUBLIC_URL).scheme or "http",
             **_proxy_options(),
         )
-        reverse("healthz")  # loads every view now, before the worker's start competes for the processor
-        gc.freeze()  # or each full collection walks all that was imported, while every request waits
+        reverse("healthz")  # loads every view, before the worker's start competes for the processor
+        gc.freeze()  # or each full collection walks all that was imported, while requests wait
         address = settings.PUBLIC_URL or f"http://{host}:{listener.getsockname()[1]}"
-        self.say(f"Blocktalk is at {address}/ and keeps its data in {settings.HOME}. Ctrl-C stops it.")
+        home = settings.HOME
+        self.say(f"Blocktalk is at {address}/ and keeps its data in {home}. Ctrl-C stops it.")
         if path := first_manager_path():
-            origin = address.removesuffix(settings.FORCE_SCRIPT_NAME or "")
-            self.say(f"\nOpen this one-time link to become the first manager:\n\n    {origin}{path}\n")
+            link = address.removesuffix(settings.FORCE_SCRIPT_NAME or "") + path
+            self.say(f"\nOpen this one-time link to become the first manager:\n\n    {link}\n")
 
-        for number in (signal.SIGINT, signal.SIGTERM):  # a script's background jobs start with SIGINT ignored
+        # A script's background jobs start with SIGINT ignored.
+        for number in (signal.SIGINT, signal.SIGTERM):
             signal.signal(number, signal.default_int_handler)
         worker = None if no_worker else WorkerProcess()
         try:

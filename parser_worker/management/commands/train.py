@@ -9,7 +9,10 @@ from parser_worker.retraining.runs import TrainingPlan, outcome, read_settings, 
 
 
 class Command(ProjectCommand):
-    help = "Train a model on what is imported, leaving out the demo and the test split. Needs the `train` extra."
+    help = (
+        "Train a model on what is imported, leaving out the demo and the test split. "
+        "Needs the `train` extra."
+    )
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("model", metavar="MODEL", help="such as bilstm")
@@ -22,18 +25,17 @@ class Command(ProjectCommand):
             metavar="KEY=VALUE",
             help="a setting, such as epochs=5",
         )
-        parser.add_argument(
-            "--graphs",
-            action="append",
-            metavar="SET",
-            help="imported (the default), approved, campaign:ID or file:NAME; give it again to add a set",
-        )
+        sets = "imported (the default), approved, campaign:ID or file:NAME"
+        about = f"{sets}; give it again to add a set"
+        parser.add_argument("--graphs", action="append", metavar="SET", help=about)
         about = "of the dialogues, to score old and new on"
         parser.add_argument("--hold-out", type=int, default=0, metavar="PERCENT", help=about)
         about = "also write the weights to this file"
         parser.add_argument("-o", "--output", type=Path, metavar="OUT", help=about)
 
-    def handle(self, *, model: str, seed: int, pairs: list[str], output: Path | None, **options: Any) -> None:
+    def handle(
+        self, *, model: str, seed: int, pairs: list[str], output: Path | None, **options: Any
+    ) -> None:
         graphs = options["graphs"] or [IMPORTED]
         plan = TrainingPlan(model, seed, read_settings(pairs), graphs, options["hold_out"])
         weights = retrain(project=self.project, plan=plan, progress=self.progress)

@@ -14,7 +14,9 @@ NARRATION = "Narration"
 _REACTIONS = {"Acknowledgement", "Comment", "Question-answer_pair"}
 
 
-def algorithm_1(units: Sequence[Unit], links: Iterable[Choice], relations: Sequence[str]) -> list[Choice]:
+def algorithm_1(
+    units: Sequence[Unit], links: Iterable[Choice], relations: Sequence[str]
+) -> list[Choice]:
     """Narration from the start of each episode to the start of the next.
 
     The first episode starts with the Architect's Continuation of the opening unit. Each later one
@@ -51,7 +53,9 @@ def within_turn(units: Sequence[Unit], link: Choice) -> bool:
     return len({unit.speaker for unit in units[link.source : link.target + 1]}) == 1
 
 
-def second_pass(units: Sequence[Unit], first: Sequence[Choice], relations: Sequence[str]) -> list[Choice]:
+def second_pass(
+    units: Sequence[Unit], first: Sequence[Choice], relations: Sequence[str]
+) -> list[Choice]:
     """The first pass keeps Narration between neighbours and within a turn.
 
     The algorithm supplies the rest.

@@ -73,7 +73,8 @@ class PairEncoder(nn.Module):
 class Network(nn.Module):
     def __init__(self, attacher: PairEncoder, labeller: PairEncoder) -> None:
         super().__init__()
-        self.attacher, self.labeller = attacher, labeller
+        self.attacher = attacher
+        self.labeller = labeller
         self.linear = nn.Linear(attacher.width + FEATURES, 1)
 
 

@@ -13,9 +13,15 @@ class BertlineOptions(Options, frozen=True):
     )
     epochs: Annotated[Count, Meta(description="Of attachment")] = 2
     label_epochs: Annotated[Count, Meta(description="Of labelling")] = 3
-    linear_pairs: Annotated[Count, Meta(description="The most pairs that the linear layer is fitted to")] = 100_000
+    linear_pairs: Annotated[
+        Count, Meta(description="The most pairs that the linear layer is fitted to")
+    ] = 100_000
     unit_tokens: Annotated[Count, Meta(description="How much of a unit is read")] = 128
     batch: Annotated[Count, Meta(description="Pairs a step")] = 32
-    learning_rate: Annotated[float, Meta(gt=0, lt=1, description="The peak, after which it falls to zero")] = 2e-5
+    learning_rate: Annotated[
+        float, Meta(gt=0, lt=1, description="The peak, after which it falls to zero")
+    ] = 2e-5
     dropout: Annotated[Dropout, Meta(description="In the encoder")] = 0.1
-    bf16: Annotated[bool, Meta(description="Faster on a CPU that has bfloat16, and far slower on others")] = False
+    bf16: Annotated[
+        bool, Meta(description="Faster on a CPU that has bfloat16, and far slower on others")
+    ] = False

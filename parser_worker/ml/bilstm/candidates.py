@@ -17,7 +17,8 @@ def candidate_pairs(
     """The sources and the targets of the candidate links, as indices."""
     index = np.arange(len(kinds))
     distance = index[None, :] - index[:, None]
-    architect, action = kinds == Kind.ARCHITECT, kinds == Kind.ACTION
+    architect = kinds == Kind.ARCHITECT
+    action = kinds == Kind.ACTION
     reach = np.full(distance.shape, NEAR)
     reach[action | (index == 0)] = FROM_ACTION
     reach[np.outer(architect, architect)] = BETWEEN_ARCHITECT_UNITS

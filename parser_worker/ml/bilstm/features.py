@@ -1,7 +1,7 @@
 """The network's input: each unit's words and features, and the candidate pairs with theirs.
 
 Weights depend on the order and meaning of these columns. A change here, or in how words, kinds or
-candidates are found, needs a new `settings.FORMAT` and new weights.
+candidates are found, needs a new `settings.FORMAT`, and the old columns must stay for old weights.
 """
 
 from collections.abc import Sequence
@@ -90,7 +90,8 @@ class _Facts:
         return column
 
     def compare_colours(self, first: Indices, second: Indices) -> list[Column]:
-        a, b = self.colours[first], self.colours[second]
+        a = self.colours[first]
+        b = self.colours[second]
         return [_any(a & b), _any(a & ~b) & _any(b), _any(b & ~a) & _any(a)]
 
     def undoing(self, earlier: Indices, later: Indices) -> list[Column]:
@@ -135,8 +136,11 @@ def _unit_speech(facts: _Facts, units: Sequence[Unit]) -> list[Column]:
 
 
 def _unit_building(facts: _Facts) -> list[Column]:
-    here, last, coming = facts.index, facts.last_action, facts.next_action
-    added, removed = facts.added[:-1], facts.removed[:-1]
+    here = facts.index
+    last = facts.last_action
+    coming = facts.next_action
+    added = facts.added[:-1]
+    removed = facts.removed[:-1]
     moves = np.array([change.moves for change in facts.changes])
     return [
         np.log1p(np.column_stack([moves, added, removed, moves - added - removed])) / 2,
@@ -164,7 +168,8 @@ def _pair_layout(facts: _Facts, sources: Indices, targets: Indices) -> list[Colu
         total = np.cumsum(marked)
         return _one_hot(total[second - 1] - total[first], size)
 
-    architect, builder = facts.kinds == Kind.ARCHITECT, facts.kinds == Kind.BUILDER
+    architect = facts.kinds == Kind.ARCHITECT
+    builder = facts.kinds == Kind.BUILDER
     return [
         _one_hot(np.digitize(targets - sources, _DISTANCES), len(_DISTANCES) + 1),
         _one_hot(facts.kinds[sources] * len(Kind) + facts.kinds[targets], len(Kind) ** 2),
@@ -196,7 +201,8 @@ def _pair_content(facts: _Facts, sources: Indices, targets: Indices) -> list[Col
 
 def _pair_building(facts: _Facts, sources: Indices, targets: Indices) -> list[Column]:
     # Speech is judged by what is built next: a remark that leads to an undoing was a Correction.
-    after_source, after_target = facts.next_action[sources], facts.next_action[targets]
+    after_source = facts.next_action[sources]
+    after_target = facts.next_action[targets]
     return [
         *facts.undoing(sources, targets),
         *facts.undoing(after_source, after_target),

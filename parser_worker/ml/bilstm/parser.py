@@ -95,7 +95,9 @@ class BilstmParser:
         others = self._links(reading.units, likeliest(scores))
         return Suggestions(self._links(reading.units, chosen), others)
 
-    def _revise(self, reading: Reading, confirmed: dict[Pair, list[int]], rejected: Collection[Pair]) -> PairScores:
+    def _revise(
+        self, reading: Reading, confirmed: dict[Pair, list[int]], rejected: Collection[Pair]
+    ) -> PairScores:
         nothing = np.empty(0, dtype=np.int64)
         classes = 1 + len(self.settings.relations)
         parts = [(nothing, nothing, np.empty((0, classes), dtype=np.float32))]

@@ -104,7 +104,9 @@ class _Beliefs:
         self.certainty = np.column_stack([self.confirmed[:, 0], self.rejected[:, 0]])
 
 
-def surroundings(pairs: Pairs, rows: NDArray[np.int64], before: Known, here: Known, after: Known) -> Surroundings:
+def surroundings(
+    pairs: Pairs, rows: NDArray[np.int64], before: Known, here: Known, after: Known
+) -> Surroundings:
     """For the pairs in `rows`.
 
     Links into a pair's own target are read from `here`, and those into earlier and later units from
@@ -115,7 +117,8 @@ def surroundings(pairs: Pairs, rows: NDArray[np.int64], before: Known, here: Kno
     source, target = pairs.sources[rows, None], pairs.targets[rows, None]
     other_source, other_target = pairs.sources[None], pairs.targets[None]
     rival = (other_target == target) & (other_source != source)
-    linked = np.zeros((1 + max(pairs.sources.max(), pairs.targets.max()),) * 2, dtype=np.float32)
+    units = 1 + max(pairs.sources.max(), pairs.targets.max())
+    linked = np.zeros((units, units), dtype=np.float32)
     linked[pairs.sources, pairs.targets] = past.links[:, 0]
     between = (source < other_target) & (other_target < target)
     neighbours = [

@@ -9,7 +9,8 @@ from numpy.typing import NDArray
 
 from annotator.sdrt.graph import Unit
 
-PADDING, UNKNOWN = 0, 1
+PADDING = 0
+UNKNOWN = 1
 RESERVED = 2
 MAX_WORDS = 40
 MAX_VOCABULARY = 30_000

@@ -45,7 +45,8 @@ class _Words:
         return "\n".join(lines) or "Nothing has happened yet."
 
     def world(self) -> str:
-        pose, last = self._moment.pose, self._moment.last_move
+        pose = self._moment.pose
+        last = self._moment.last_move
         standing = self._cell((round(pose.x - 0.5), round(pose.y), round(pose.z - 0.5)))
         blocks = self.blocks(self._moment.world)
         lines = [_AXES, f"The Builder stands at {standing}.", f"Blocks: {blocks}."]
@@ -64,7 +65,8 @@ class _Words:
 
 
 def fill_prompt(template: str, moment: Moment) -> str:
-    words, aligned = _Words(moment), aligned_target(moment)
+    words = _Words(moment)
+    aligned = aligned_target(moment)
     return Template(template).substitute(
         dialogue=words.dialogue(),
         world=words.world(),

@@ -33,7 +33,9 @@ _QUESTIONS: dict[Topic, str] = {
         r"|(?:(?:are we|is it|we'?re) )?(?:all )?(?:done|finished|complete)"
     ),
     "colour": rf"(?:(?:also|still|in|all|with|is it|more) )?(?:{_COLOUR})(?: again| too| blocks?)?",
-    "which colour": r"(?:.* )?(?:what|which|any) colou?r(?: block)?(?: first| next| is it| \w+ i use)?|colou?r",
+    "which colour": (
+        r"(?:.* )?(?:what|which|any) colou?r(?: block)?(?: first| next| is it| \w+ i use)?|colou?r"
+    ),
     "goal": (
         r"what (?:are we|am i|will we be|do we|should i|shall we) (?:build|mak).*"
         r"|what(?:'s| is| does) it.* like"
@@ -43,7 +45,9 @@ _QUESTIONS: dict[Topic, str] = {
         r"|what (?:should|do) i do.*|anything else"
     ),
 }
-_ASKS = re.compile(rf"\?|^{_FILLER}(?:what|which|where|how|is|are|does|do i|should|like (?:this|that|so))\b")
+_ASKS = re.compile(
+    rf"\?|^{_FILLER}(?:what|which|where|how|is|are|does|do i|should|like (?:this|that|so))\b"
+)
 
 _CLAUSE = r"(?:^|[,.!;] *|\b(?:now|then|and|so|ok|okay|just|please|first|next|you|let'?s|lets) )"
 _VERB = (
@@ -54,15 +58,20 @@ _INSTRUCTS = re.compile(
     rf"{_CLAUSE}(?:{_VERB})\b"
     rf"|\b(?:one|two|three|four|five|\d|another|a) (?:more\b|(?:{_COLOUR})\b.* (?:on|to|in)\b)"
 )
-_DESCRIBES = re.compile(r"\b(?:is|are|it'?s|we'?re|we'll|will be|going to|gonna|looks? like|has|have|need)\b")
+_DESCRIBES = re.compile(
+    r"\b(?:is|are|it'?s|we'?re|we'll|will be|going to|gonna|looks? like|has|have|need)\b"
+)
 _APPROVES = re.compile(
     r"^(?:(?:ok|okay|oh|ah)\W+)?(?:ye[sapah]*|yup|ya|perfect|great|good|nice|awesome|cool"
     r"|excellent|exactly|correct|(?:just )?like that|that'?s (?:it|right|good))\b"
 )
 _OBJECTS = re.compile(
-    r"^\W*(?:no(?! worries| prob)|nope|nah|not|almost|close)\b|\b(?:sorry|wait|oops|actually|meant?)\b"
+    r"^\W*(?:no(?! worries| prob)|nope|nah|not|almost|close)\b"
+    r"|\b(?:sorry|wait|oops|actually|meant?)\b"
 )
-_MENDS = re.compile(r"\b(?:remove|delete|break|get rid|shift|move|instead|wrong|should be|other side)\b")
+_MENDS = re.compile(
+    r"\b(?:remove|delete|break|get rid|shift|move|instead|wrong|should be|other side)\b"
+)
 
 
 class Question(NamedTuple):

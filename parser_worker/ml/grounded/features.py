@@ -25,7 +25,8 @@ Gram = tuple[str, ...]
 
 ORDERS = 4  # the longest run of words that is scored
 CHAT_WORDS = 24
-PADDING, UNKNOWN = 0, 1
+PADDING = 0
+UNKNOWN = 1
 _ANY_COLOUR = "<colour>"
 _STEPS = (Line, Cover, Float, Remove, Replace, Shift)
 _NO_COLOUR = [0.0] * 10
@@ -85,7 +86,8 @@ class Encoder:
         # How often this Architect has used each run of words, so that a reply keeps the voice of
         # the game.
         voices: dict[Gram, list[float]] = {}
-        windows, features = [], []
+        windows = []
+        features = []
         for part in parts:
             words = tokens(part.text)
             about = _about(part, situation)
@@ -111,7 +113,9 @@ class Encoder:
 
 
 def _context(situation: Situation) -> list[float]:
-    moment, said, plans = situation.moment, situation.said, situation.plans
+    moment = situation.moment
+    said = situation.said
+    plans = situation.plans
     lengths = [len(tokens(text)) for text in said] or [0]
     return [
         *(situation.question.topic == topic for topic in TOPICS),

@@ -16,7 +16,13 @@ KINDS: tuple[Kind, ...] = get_args(Kind)
 YES = ("yes", "yeah", "yep", "yup")
 PRAISE = ("perfect", "great", "good", "nice")
 NO = ("no", "nope", "not quite")
-DONE = ("we're done", "that's it, we're done!", "that's it!", "all done", "the structure is finished")
+DONE = (
+    "we're done",
+    "that's it, we're done!",
+    "that's it!",
+    "all done",
+    "the structure is finished",
+)
 EARLY = 3  # blocks built, up to which the whole target is still news
 
 
@@ -37,7 +43,9 @@ class Frame(NamedTuple):
 NOTHING = Part("", "opening")
 
 
-def _frame(acts: Iterable[Act], openings: Iterable[str], bodies: Sequence[Part] = (NOTHING,)) -> Frame:
+def _frame(
+    acts: Iterable[Act], openings: Iterable[str], bodies: Sequence[Part] = (NOTHING,)
+) -> Frame:
     return Frame(frozenset(acts), [Part(text, "opening") for text in openings], bodies)
 
 
@@ -70,7 +78,9 @@ class _Replies:
     def __init__(self, situation: Situation) -> None:
         self.situation = situation
         self.instructions = [
-            Part(text, "instruction", plan) for plan in situation.plans for text in paraphrases(plan, situation)
+            Part(text, "instruction", plan)
+            for plan in situation.plans
+            for text in paraphrases(plan, situation)
         ]
         self.statements = self._fresh(self._statements())
 
@@ -175,7 +185,8 @@ class _Replies:
 
     def _answers(self) -> Iterator[Frame]:
         situation = self.situation
-        topic, named = situation.question.topic, situation.question.colours
+        topic = situation.question.topic
+        named = situation.question.colours
         if topic == "finished":
             yield _frame(["answer", "instruct"], ["not yet,"], self.instructions)
             starts = ("we need", "we're almost")

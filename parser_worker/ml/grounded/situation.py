@@ -59,7 +59,8 @@ def _faulted(step: Step) -> Collection[Cell]:
 class Situation:
     def __init__(self, moment: Moment) -> None:
         self.moment = moment
-        events, world = moment.events, moment.world
+        events = moment.events
+        world = moment.world
         turns = architect_turns(events)
         start = turns[-1] + 1 if turns else 0
         self.said = [e.text for e in events if isinstance(e, Message) and e.speaker == ARCHITECT]
@@ -205,10 +206,10 @@ class Situation:
 
 
 def _first_blocks(options: Iterable[Option]) -> list[Option]:
-    """People often ask for a line's first block alone, and for the rest once that is in the right
-    place."""
-    return [
-        Option(option.cost - PER_EXTRA_BLOCK * min(line.length - 1, 5), Line(line.colour, line.start))
-        for option in options
-        if isinstance(line := option.step, Line) and line.length > 1
-    ]
+    """People often ask for a line's first block alone, and for the rest once that is in place."""
+    firsts = []
+    for option in options:
+        if isinstance(line := option.step, Line) and line.length > 1:
+            cost = option.cost - PER_EXTRA_BLOCK * min(line.length - 1, 5)
+            firsts.append(Option(cost, Line(line.colour, line.start)))
+    return firsts

@@ -36,7 +36,9 @@ class Choice(NamedTuple):
     confidence: float  # that there is a link and that it has this type
 
 
-def decode(scores: PairScores, thresholds: Thresholds, given: Sequence[tuple[int, int]] = ()) -> list[Choice]:
+def decode(
+    scores: PairScores, thresholds: Thresholds, given: Sequence[tuple[int, int]] = ()
+) -> list[Choice]:
     """Links to add to the `given` ones, in reading order.
 
     Where some would form a cycle, the least likely gives way.
@@ -56,7 +58,9 @@ def decode(scores: PairScores, thresholds: Thresholds, given: Sequence[tuple[int
     return sorted(choices, key=lambda choice: (choice.target, choice.source))
 
 
-def as_links(units: Sequence[Unit], choices: Iterable[Choice], relations: Sequence[str], model: str) -> list[Link]:
+def as_links(
+    units: Sequence[Unit], choices: Iterable[Choice], relations: Sequence[str], model: str
+) -> list[Link]:
     links = []
     for source, target, relation, confidence in choices:
         ends = (units[source].id, units[target].id)
@@ -65,7 +69,9 @@ def as_links(units: Sequence[Unit], choices: Iterable[Choice], relations: Sequen
 
 
 class _AcyclicGraph:
-    def __init__(self, given: Sequence[tuple[int, int]], possible: Sequence[tuple[int, int]]) -> None:
+    def __init__(
+        self, given: Sequence[tuple[int, int]], possible: Sequence[tuple[int, int]]
+    ) -> None:
         self._children: defaultdict[int, list[int]] = defaultdict(list)
         for source, target in given:
             self._children[source].append(target)

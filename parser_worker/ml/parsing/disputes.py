@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 from annotator.sdrt.graph import Graph, Link
 
-FOLDS, EPOCHS = 3, 4  # by default, for the parsers that judge
+FOLDS = 3  # by default
+EPOCHS = 4  # by default, for the parsers that judge
 SURE = 0.8  # the least confidence in the parser's own link
 UNLIKELY = 0.1  # the most in the person's
 
@@ -23,7 +24,8 @@ def find_disputes(graph: Graph, alternatives: Iterable[Link]) -> list[Dispute]:
     A link that it merely fails to find is not disputed, since it misses most links of rare types.
     Nor are links to groups, which it does not know.
     """
-    units, drawn = {unit.id for unit in graph.units}, {link.key for link in graph.links}
+    units = {unit.id for unit in graph.units}
+    drawn = {link.key for link in graph.links}
     likelihood = {}
     into = defaultdict(list)
     for other in alternatives:

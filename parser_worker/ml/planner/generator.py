@@ -29,7 +29,9 @@ class Planner:
         return f"now {text}" if _follows_on(moment, step) else text
 
 
-def _easiest(options: list[Option], wording: Wording, bound: float) -> tuple[float, Step, str] | None:
+def _easiest(
+    options: list[Option], wording: Wording, bound: float
+) -> tuple[float, Step, str] | None:
     """The option with the least total cost under `bound`, with that cost and its words."""
     best = None
     for option in options:

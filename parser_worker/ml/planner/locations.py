@@ -7,7 +7,15 @@ from annotator.world.blocks import FLOOR, Cell
 from annotator.world.game import Pick
 from parser_worker.ml.planner.references import block_names
 from parser_worker.ml.planner.steps import CENTRE, DOWN, UP, distance, moved, offset
-from parser_worker.ml.planner.viewpoint import FARTHER, LEFT, NEARER, RIGHT, Phrase, Viewpoint, counted
+from parser_worker.ml.planner.viewpoint import (
+    FARTHER,
+    LEFT,
+    NEARER,
+    RIGHT,
+    Phrase,
+    Viewpoint,
+    counted,
+)
 
 # "In front of" is left out: people read it both as nearer and as farther.
 BESIDE = {
@@ -66,7 +74,8 @@ class Locator:
         """An empty cell as one step, in this direction, from a built block."""
         anchor = moved(cell, direction, -1)
         view = self.view
-        if anchor in view.blocks and view.can_say(direction, anchor) and (name := self.block(anchor)):
+        can_say = anchor in view.blocks and view.can_say(direction, anchor)
+        if can_say and (name := self.block(anchor)):
             return Phrase(name.cost + view.effort(direction), _join(BESIDE[direction], name.text))
         return None
 
@@ -80,9 +89,10 @@ class Locator:
             yield from self._count(CENTRE, Phrase(2 if cell[1] == FLOOR else 20, MIDDLE), cell)
         if isinstance(view.last_move, Pick) and view.last_cell:
             hole = f"where you removed the {view.last_move.colour} block"
+            side = offset(view.last_cell, cell)
             if cell == view.last_cell:
                 yield Phrase(0.4, hole)
-            elif (side := offset(view.last_cell, cell)) in BESIDE and view.can_say(side, view.last_cell):
+            elif side in BESIDE and view.can_say(side, view.last_cell):
                 relation = {UP: "above", DOWN: "below"}.get(side, BESIDE[side])
                 yield Phrase(NEAR_A_HOLE + view.effort(side), f"just {relation} {hole}")
         for anchor, name in self.names.items():

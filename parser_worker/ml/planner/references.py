@@ -11,7 +11,14 @@ Names = Iterator[tuple[Cell, Phrase]]
 
 # In the order in which English strings them together: "the top back left block".
 _SIDES = {UP: "top", DOWN: "bottom", NEARER: "front", FARTHER: "back", LEFT: "left", RIGHT: "right"}
-_MOST = {UP: "highest", DOWN: "lowest", NEARER: "nearest", FARTHER: "farthest", LEFT: "leftmost", RIGHT: "rightmost"}
+_MOST = {
+    UP: "highest",
+    DOWN: "lowest",
+    NEARER: "nearest",
+    FARTHER: "farthest",
+    LEFT: "leftmost",
+    RIGHT: "rightmost",
+}
 _ENDS = {LEFT: "left", RIGHT: "right", NEARER: "near", FARTHER: "far"}
 _ORDINALS = ("second", "third", "fourth")
 
@@ -46,7 +53,8 @@ def _the_most(view: Viewpoint, cells: Sequence[Cell], direction: Cell) -> Cell |
     if len(found) != 1:
         return None
     # "Nearest" can mean by depth or by distance, so it has to be plainly true both ways.
-    cell, sign = found[0], direction[2]
+    cell = found[0]
+    sign = direction[2]
     leads = (sign * (view.paces_to(cell) - view.paces_to(each)) for each in cells if each != cell)
     if sign and any(lead < 0.3 for lead in leads):
         return None

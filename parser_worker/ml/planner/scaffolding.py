@@ -4,7 +4,16 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Iterator
 from itertools import permutations
 
-from annotator.world.blocks import BLOCKS_PER_COLOUR, COLOURS, FLOOR, Cell, Colour, World, in_region, neighbours
+from annotator.world.blocks import (
+    BLOCKS_PER_COLOUR,
+    COLOURS,
+    FLOOR,
+    Cell,
+    Colour,
+    World,
+    in_region,
+    neighbours,
+)
 from parser_worker.ml.planner.steps import Float, Line, distance, moved, offset
 
 _AXES: tuple[Cell, ...] = ((1, 0, 0), (0, 1, 0), (0, 0, 1))
@@ -82,7 +91,8 @@ def _follow(base: Cell, legs: tuple[tuple[Cell, int], ...], colour: Colour) -> t
 
 def _spare_colour(world: World, aligned: World, avoid: Colour, count: int) -> Colour | None:
     """The rarest colour, so that the supports are easy to point at when they have to go."""
-    built, wanted = Counter(world.values()), Counter(aligned.values())
+    built = Counter(world.values())
+    wanted = Counter(aligned.values())
     needed = {colour: built[colour] + count + (colour == avoid) for colour in COLOURS}
     stocked = [colour for colour in COLOURS if needed[colour] <= BLOCKS_PER_COLOUR]
     return min(stocked, key=lambda each: (each == avoid, built[each], wanted[each]), default=None)

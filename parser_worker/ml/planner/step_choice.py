@@ -13,7 +13,15 @@ from functools import partial
 import numpy as np
 
 from annotator.world.alignment import COLOUR_INDEX, Alignments, align, next_placements, to_remove
-from annotator.world.blocks import BLOCKS_PER_COLOUR, FACES, FLOOR, Cell, World, is_feasible, neighbours
+from annotator.world.blocks import (
+    BLOCKS_PER_COLOUR,
+    FACES,
+    FLOOR,
+    Cell,
+    World,
+    is_feasible,
+    neighbours,
+)
 from annotator.world.game import Moment, Place
 from parser_worker.ml.planner.scaffolding import (
     connected,
@@ -62,7 +70,8 @@ def next_steps(moment: Moment, among: Alignments | None = None) -> list[Option]:
 
     `among` narrows the choice to some of the optimal alignments.
     """
-    world, last = moment.world, moment.last_move
+    world = moment.world
+    last = moment.last_move
     best = among or align(world, moment.target)
     if best.distance == 0:
         return [Option(0, Done())]
@@ -101,7 +110,9 @@ class _Site:
     """The world under one alignment."""
 
     def __init__(self, world: World, aligned: World, focus: Cell) -> None:
-        self.world, self.aligned, self.focus = world, aligned, focus
+        self.world = world
+        self.aligned = aligned
+        self.focus = focus
         self.wrong = to_remove(world, aligned)
         self.empty = {cell: colour for cell, colour in aligned.items() if cell not in world}
         self.floating = floating_cells(world, aligned)

@@ -13,7 +13,7 @@ RIGHT: Cell = (1, 0, 0)
 NEARER: Cell = (0, 0, -1)
 FARTHER: Cell = (0, 0, 1)
 
-_NUMBERS = ("no", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven", "twelve")
+_NUMBERS = "no one two three four five six seven eight nine ten eleven twelve"
 
 
 class Phrase(NamedTuple):
@@ -24,7 +24,8 @@ class Phrase(NamedTuple):
 
 
 def number(count: int) -> str:
-    return _NUMBERS[count] if count < len(_NUMBERS) else str(count)
+    words = _NUMBERS.split()
+    return words[count] if count < len(words) else str(count)
 
 
 def counted(count: int, noun: str) -> str:

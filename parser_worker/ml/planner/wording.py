@@ -21,7 +21,16 @@ from parser_worker.ml.planner.steps import (
     moved,
     offset,
 )
-from parser_worker.ml.planner.viewpoint import FARTHER, LEFT, NEARER, RIGHT, Phrase, Viewpoint, counted, number
+from parser_worker.ml.planner.viewpoint import (
+    FARTHER,
+    LEFT,
+    NEARER,
+    RIGHT,
+    Phrase,
+    Viewpoint,
+    counted,
+    number,
+)
 
 DONE = "that's it, the structure is done"
 
@@ -141,13 +150,21 @@ class Wording:
         name = self.locator.block(cell)
         if name and isinstance(step, Replace):
             yield Phrase(name.cost, f"replace {name.text} with {_a(step.colour)} one")
-        elif name and isinstance(step, Shift) and self.view.can_say(way := self.view.see(step.direction), cell):
-            how = f"{HEADING[way]} one level" if way[1] else f"one space {HEADING[way]}"
-            yield Phrase(name.cost + self.view.effort(way), f"move {name.text} {how}")
+        elif name and isinstance(step, Shift):
+            way = self.view.see(step.direction)
+            if self.view.can_say(way, cell):
+                how = f"{HEADING[way]} one level" if way[1] else f"one space {HEADING[way]}"
+                yield Phrase(name.cost + self.view.effort(way), f"move {name.text} {how}")
 
 
 def _placement(
-    line: Line, kind: str, where: str, side: Cell | None = None, *, more: bool = False, crosses: bool = False
+    line: Line,
+    kind: str,
+    where: str,
+    side: Cell | None = None,
+    *,
+    more: bool = False,
+    crosses: bool = False,
 ) -> str:
     """`where` locates the line's start. If that is beside a block, `side` says on which side.
 
@@ -156,7 +173,7 @@ def _placement(
     """
     if line.length == 1:
         return f"put {f'another {kind}' if more else _a(kind)} block {where}"
-    blocks = counted(line.length, f"{'more ' * more}{kind} block")
+    blocks = counted(line.length, f"more {kind} block" if more else f"{kind} block")
     if line.direction == UP and (side == UP or line.start[1] == FLOOR):
         return f"stack {blocks} {where}" if side == UP else f"build a column of {blocks} {where}"
     if side != line.direction:

@@ -34,7 +34,8 @@ class Segmenter:
     def segment(self, events: Sequence[Event]) -> tuple[Unit, ...]:
         """Discourse units that cover every message and move, anchored to these events."""
         tokens = tokenise(events)
-        cuts, joined = set(), set()
+        cuts = set()
+        joined = set()
         for token, probability in zip(tokens, self._probabilities(tokens), strict=True):
             starts = probability >= self.settings.threshold
             if token.is_choice and token.moves and not starts:

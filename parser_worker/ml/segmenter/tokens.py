@@ -80,7 +80,9 @@ def _message_tokens(index: int, message: Message) -> list[Token]:
     return tokens
 
 
-def _run_features(before: Sequence[Move], chat: Sequence[Message], run: Sequence[Move]) -> list[float]:
+def _run_features(
+    before: Sequence[Move], chat: Sequence[Message], run: Sequence[Move]
+) -> list[float]:
     """Signs that the Builder is carrying on with what they were doing before the chat."""
     last = before[-1]
     first = run[0]

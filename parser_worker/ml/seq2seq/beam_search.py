@@ -16,7 +16,13 @@ LONGEST = 40  # tokens
 
 
 def beam_search(
-    step: Step, state: Floats, start: int, end: int, *, beam: int = BEAM, penalty: float = SIBLING_PENALTY
+    step: Step,
+    state: Floats,
+    start: int,
+    end: int,
+    *,
+    beam: int = BEAM,
+    penalty: float = SIBLING_PENALTY,
 ) -> list[int]:
     """The finished hypothesis with the best log-probability a token, without `end`.
 

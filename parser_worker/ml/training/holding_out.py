@@ -54,7 +54,11 @@ def _groups(kin: Mapping[str, Kin], key: Callable[[Kin], str]) -> list[set[str]]
 
 
 def hold_out(
-    kin: Mapping[str, Kin], share: float, *, seen: Collection[str] = (), held_before: Collection[str] = ()
+    kin: Mapping[str, Kin],
+    share: float,
+    *,
+    seen: Collection[str] = (),
+    held_before: Collection[str] = (),
 ) -> set[str]:
     """About a share of the dialogues, in whole families that the old weights have not `seen`.
 

@@ -12,7 +12,12 @@ Count = Annotated[int, Meta(ge=1)]
 Width = Annotated[int, Meta(ge=1, le=2048)]
 Dropout = Annotated[float, Meta(ge=0, lt=1)]
 
-_TYPES = {"integer": "a whole number", "number": "a number", "boolean": "true or false", "string": "text"}
+_TYPES = {
+    "integer": "a whole number",
+    "number": "a number",
+    "boolean": "true or false",
+    "string": "text",
+}
 _BOUNDS = {
     "minimum": "at least {}",
     "exclusiveMinimum": "above {}",
@@ -46,15 +51,14 @@ def _in_words(schema: Mapping[str, Any]) -> str:
 
 
 def list_settings(kind: type[Options]) -> list[Setting]:
-    return [
-        Setting(
-            name,
-            str(schema["default"]).lower() if schema["type"] == "boolean" else str(schema["default"]),
-            schema.get("description", ""),
-            schema.get("format") == "path",
-        )
-        for name, schema in _schemas(kind).items()
-    ]
+    settings = []
+    for name, schema in _schemas(kind).items():
+        default = str(schema["default"])
+        if schema["type"] == "boolean":
+            default = default.lower()
+        meaning = schema.get("description", "")
+        settings.append(Setting(name, default, meaning, schema.get("format") == "path"))
+    return settings
 
 
 def read_options(settings: Mapping[str, str], kind: type[Own]) -> Own:

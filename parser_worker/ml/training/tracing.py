@@ -6,6 +6,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
+import msgspec
 import numpy as np
 import onnx
 import torch
@@ -21,7 +22,7 @@ def trace(
     sample: Mapping[str, NDArray[Any]],
     outputs: Sequence[str],
     axes: Mapping[str, Mapping[int, str]],
-    metadata: Mapping[str, str],
+    metadata: Mapping[str, msgspec.Struct],
 ) -> bytes:
     """`axes` names the axes of inputs and outputs whose size varies."""
     inputs = tuple(map(torch.from_numpy, sample.values()))
@@ -33,7 +34,8 @@ def trace(
         torch.onnx.export(network.eval(), inputs, str(file), dynamo=False, **names)
         model = onnx.load(file)
     store_in_half_precision(model.graph)
-    helper.set_model_props(model, dict(metadata))
+    as_json = {key: msgspec.json.encode(value).decode() for key, value in metadata.items()}
+    helper.set_model_props(model, as_json)
     onnx.checker.check_model(model)
     return bytes(model.SerializeToString())
 

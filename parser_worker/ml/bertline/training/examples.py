@@ -30,7 +30,9 @@ class Examples(NamedTuple):
     def sampled(self, ratio: float) -> int:
         return min(len(self.unlinked), math.ceil(ratio * len(self.linked)))
 
-    def batches(self, ratio: float, epochs: int, size: int, chance: random.Random) -> Iterator[list[Example]]:
+    def batches(
+        self, ratio: float, epochs: int, size: int, chance: random.Random
+    ) -> Iterator[list[Example]]:
         """Each epoch draws its unlinked pairs afresh. The pairs of a batch are of like length."""
         for _ in range(epochs):
             chosen = self.sample(ratio, chance)

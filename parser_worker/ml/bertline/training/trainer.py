@@ -26,7 +26,9 @@ SPECIAL_TOKENS = 4  # the most that an encoder puts around a pair
 LINEAR_DECAY = 1e-4
 
 
-def untrained(graphs: Sequence[Graph], options: BertlineOptions) -> tuple[Settings, str, Network, Examples]:
+def untrained(
+    graphs: Sequence[Graph], options: BertlineOptions
+) -> tuple[Settings, str, Network, Examples]:
     """The pretrained encoder with a token for each move and random heads, and what it is to learn
     from."""
     try:
@@ -35,7 +37,10 @@ def untrained(graphs: Sequence[Graph], options: BertlineOptions) -> tuple[Settin
         # On a CPU and at these lengths, the gradient of fused attention takes as long as all the
         # rest.
         encoder = AutoModel.from_pretrained(
-            options.encoder, use_safetensors=True, trust_remote_code=False, attn_implementation="eager"
+            options.encoder,
+            use_safetensors=True,
+            trust_remote_code=False,
+            attn_implementation="eager",
         ).float()
     except (OSError, ValueError, AttributeError) as error:
         raise UserError(
@@ -87,7 +92,8 @@ def train(training: Training) -> bytes:
         training.progress("Loading the encoder")
         graphs = [each.graph for each in training.dialogues]
         settings, tokenizer, network, examples = untrained(graphs, options)
-        attacher, labeller = network.attacher, network.labeller
+        attacher = network.attacher
+        labeller = network.labeller
 
         def attachment_loss(batch: Sequence[Example]) -> Tensor:
             states = attacher([example.pair for example in batch])
@@ -116,7 +122,9 @@ def _link_loss(logits: Tensor, batch: Sequence[Example]) -> Tensor:
     return binary_cross_entropy_with_logits(logits[:, 0].float(), answers)
 
 
-def _fit_linear(network: Network, examples: Sequence[Example], training: Training, options: BertlineOptions) -> None:
+def _fit_linear(
+    network: Network, examples: Sequence[Example], training: Training, options: BertlineOptions
+) -> None:
     """Logistic regression over the frozen encoder's state, the change of speaker and distance."""
     pairs = [example.pair for example in examples]
     states = torch.empty(len(pairs), network.attacher.width)

@@ -1,11 +1,8 @@
 """Trained networks as self-contained ONNX files."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any
 
-import msgspec
 import torch
-from numpy.typing import NDArray
 from torch import Tensor, nn
 
 from parser_worker.ml.bilstm.features import Inputs
@@ -32,14 +29,15 @@ class _MeanProbabilities(nn.Module):
 
 def export(networks: Sequence[nn.Module], settings: Settings, sample: Inputs) -> bytes:
     """`sample` is any input, through which the networks are traced."""
-    metadata = {METADATA_KEY: msgspec.json.encode(settings).decode()}
-    return _trace(networks, sample._asdict(), metadata)
+    return _trace(networks, sample, {METADATA_KEY: settings})
 
 
 def export_reviser(reviser: nn.Module, sample: Surroundings) -> bytes:
-    return _trace([reviser], sample._asdict(), {})
+    return _trace([reviser], sample, {})
 
 
-def _trace(networks: Sequence[nn.Module], sample: Mapping[str, NDArray[Any]], metadata: Mapping[str, str]) -> bytes:
-    axes = {name: _UNIT_AXES.get(name, {0: "pairs"}) for name in (*sample, _OUTPUT)}
-    return trace(_MeanProbabilities(networks), sample, [_OUTPUT], axes, metadata)
+def _trace(
+    networks: Sequence[nn.Module], sample: Inputs | Surroundings, metadata: Mapping[str, Settings]
+) -> bytes:
+    axes = {name: _UNIT_AXES.get(name, {0: "pairs"}) for name in (*sample._fields, _OUTPUT)}
+    return trace(_MeanProbabilities(networks), sample._asdict(), [_OUTPUT], axes, metadata)

@@ -26,7 +26,11 @@ Probabilities = NDArray[np.float32]
 
 
 def fit(
-    network: Network, data: Sequence[Example], held: Sequence[int], epochs: int, tick: Callable[[float], None]
+    network: Network,
+    data: Sequence[Example],
+    held: Sequence[int],
+    epochs: int,
+    tick: Callable[[float], None],
 ) -> tuple[Network, list[Probabilities]]:
     """The moving average of the weights, and its predictions for the `held` examples from before it
     saw them.
@@ -71,7 +75,10 @@ def fit(
 
 
 def _loss(
-    network: Network, batch: Sequence[Example], chances: Sequence[NDArray[np.float64]], rng: np.random.Generator
+    network: Network,
+    batch: Sequence[Example],
+    chances: Sequence[NDArray[np.float64]],
+    rng: np.random.Generator,
 ) -> Tensor:
     """Cross-entropy, summed so that a link counts the same in a long dialogue as in a short one.
 
@@ -81,7 +88,10 @@ def _loss(
     Most pairs are plainly not links. Each takes part with its chance, which this updates, and is
     weighted by the inverse of it, so the loss is unbiased.
     """
-    inputs, answers, weights, drawn = [], [], [], []
+    inputs = []
+    answers = []
+    weights = []
+    drawn = []
     for (whole, answer), chance in zip(batch, chances, strict=True):
         chance[answer[:, NO_LINK] == 0] = 1
         rows = np.flatnonzero(rng.random(len(chance)) < chance)

@@ -118,7 +118,9 @@ class PairScorer(nn.Module):
 
 
 class Network(nn.Module):
-    def __init__(self, *, vocabulary: int, unit_features: int, pair_features: int, relations: int) -> None:
+    def __init__(
+        self, *, vocabulary: int, unit_features: int, pair_features: int, relations: int
+    ) -> None:
         super().__init__()
         self.encoder = UnitEncoder(vocabulary, unit_features)
         self.context = nn.ModuleList([BiLstm(UNIT_WIDTH), BiLstm(STATE_WIDTH)])

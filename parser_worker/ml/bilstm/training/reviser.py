@@ -96,11 +96,14 @@ def reveal(draft: Draft, rng: np.random.Generator) -> tuple[Known, Known, Known]
     return known, known, known
 
 
-def fit_reviser(drafts: Sequence[Draft], epochs: int, tick: Callable[[float], None]) -> tuple[Reviser, Surroundings]:
+def fit_reviser(
+    drafts: Sequence[Draft], epochs: int, tick: Callable[[float], None]
+) -> tuple[Reviser, Surroundings]:
     """The second pass, and an input to trace it with."""
     rng = np.random.default_rng(int(torch.randint(2**62, ())))
     pairs = drafts[0].pairs
-    sample = surroundings(pairs, np.arange(len(pairs.sources)), *[Known.nothing(pairs)] * 3)
+    nothing = Known.nothing(pairs)
+    sample = surroundings(pairs, np.arange(len(pairs.sources)), nothing, nothing, nothing)
     reviser = Reviser(sample)
     optimiser = torch.optim.AdamW(reviser.parameters(), weight_decay=WEIGHT_DECAY, fused=True)
     order = np.concatenate([rng.permutation(len(drafts)) for _ in range(epochs)])

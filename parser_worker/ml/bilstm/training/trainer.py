@@ -34,15 +34,16 @@ def train(training: Training) -> bytes:
     """
     options = training.options(BilstmOptions)
     settings, data = prepare(training.dialogues)
-    networks, drafts = [], []
+    networks = []
+    drafts = []
     for number in range(options.networks):
         tick = _ticker(training.progress, f"Training network {number + 1} of {options.networks}")
         checkpoint = training.checkpoints and training.checkpoints / f"network-{number}.npz"
         with reproducible(training.seed * 1000 + number):
             fold = number % FOLDS
-            network, its_drafts = train_network(settings, data, fold, options.epochs, tick, checkpoint)
+            network, drafted = train_network(settings, data, fold, options.epochs, tick, checkpoint)
         networks.append(network)
-        drafts += its_drafts
+        drafts += drafted
     with reproducible(training.seed):
         if drafts:
             tick = _ticker(training.progress, "Training the second pass")

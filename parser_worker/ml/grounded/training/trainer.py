@@ -10,7 +10,6 @@ from collections.abc import Iterator, Sequence
 from random import Random
 from typing import NamedTuple
 
-import msgspec
 import numpy as np
 import torch
 from numpy.typing import NDArray
@@ -75,9 +74,8 @@ def train(training: Training) -> bytes:
     with reproducible(training.seed):
         network = fit(data, len(vocabulary) + UNKNOWN + 1, options.epochs, training.progress)
     axes = {name: {0: "rows"} for name in ("owners", "windows", "features", "matches")}
-    metadata = msgspec.json.encode(Metadata(FORMAT, vocabulary)).decode()
-    sample = data[0].inputs._asdict()
-    return trace(network, sample, ["acts", "matches"], axes, {METADATA_KEY: metadata})
+    metadata = {METADATA_KEY: Metadata(FORMAT, vocabulary)}
+    return trace(network, data[0].inputs._asdict(), ["acts", "matches"], axes, metadata)
 
 
 def choose_vocabulary(games: Sequence[TrainingGame]) -> tuple[str, ...]:
@@ -86,7 +84,9 @@ def choose_vocabulary(games: Sequence[TrainingGame]) -> tuple[str, ...]:
     return tuple(sorted(word for word, count in counts.items() if count >= LEAST_COUNT))
 
 
-def examples(game: TrainingGame, encoder: Encoder, keywords: Keywords | None, random: Random) -> Iterator[Example]:
+def examples(
+    game: TrainingGame, encoder: Encoder, keywords: Keywords | None, random: Random
+) -> Iterator[Example]:
     for index in architect_turns(game.events) if game.target else ():
         message = game.events[index]
         assert isinstance(message, Message)

@@ -20,7 +20,9 @@ class Example(NamedTuple):
     relations: NDArray[np.int64]  # the type of the nearest link into each token's unit
 
 
-def readings(events: Sequence[Event], graph: Graph, encode: Encoder, relations: Sequence[str]) -> list[Example]:
+def readings(
+    events: Sequence[Event], graph: Graph, encode: Encoder, relations: Sequence[str]
+) -> list[Example]:
     """The game as a log has it, as dialogue JSON has it (no times), and with chat alone."""
     untimed = [replace(event, time=None) for event in events]
     whole = tokenise(untimed)
@@ -28,7 +30,9 @@ def readings(events: Sequence[Event], graph: Graph, encode: Encoder, relations: 
     return [_example(tokens, graph, encode, relations) for tokens in versions if tokens]
 
 
-def _example(tokens: Sequence[Token], graph: Graph, encode: Encoder, relations: Sequence[str]) -> Example:
+def _example(
+    tokens: Sequence[Token], graph: Graph, encode: Encoder, relations: Sequence[str]
+) -> Example:
     # A graph may lack some of the game's text and moves. Nothing is asked about those.
     owners: dict[tuple[int, int], str] = {}
     for unit in graph.units:
@@ -40,7 +44,8 @@ def _example(tokens: Sequence[Token], graph: Graph, encode: Encoder, relations: 
     links.sort(key=lambda link: -abs(order[link.target] - order[link.source]))
     types: dict[str | None, int] = {link.target: relations.index(link.type) for link in links}
 
-    starts, classes = [], []
+    starts = []
+    classes = []
     # The unit of the last word, and of the last move.
     previous: dict[bool, str | None] = {False: None, True: None}
     for token in tokens:

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 
-import msgspec
 import torch
 from torch import Tensor, nn
 from torch.nn.functional import binary_cross_entropy_with_logits, cross_entropy
@@ -51,7 +50,9 @@ def train(training: Training) -> bytes:
         return export(network, settings, data[0][0].inputs)
 
 
-def fit(network: Network, data: Sequence[Sequence[Example]], epochs: int, progress: Progress) -> nn.Module:
+def fit(
+    network: Network, data: Sequence[Sequence[Example]], epochs: int, progress: Progress
+) -> nn.Module:
     """Each step takes one game, in one of its readings."""
     average = AveragedModel(network)
     optimiser = torch.optim.AdamW(network.parameters(), weight_decay=0.05, fused=True)
@@ -73,7 +74,8 @@ def fit(network: Network, data: Sequence[Sequence[Example]], epochs: int, progre
 def _loss(network: Network, example: Example) -> Tensor:
     """Summed and then scaled, so that a token counts the same in a long game as in a short one."""
     forms, features = map(torch.from_numpy, example.inputs)
-    starts, relations = torch.from_numpy(example.starts), torch.from_numpy(example.relations)
+    starts = torch.from_numpy(example.starts)
+    relations = torch.from_numpy(example.relations)
     states = network.read(forms, features)
     asked = starts != NOT_ASKED
     logits = network.starts(states, features)[asked]
@@ -85,5 +87,4 @@ def _loss(network: Network, example: Example) -> Tensor:
 
 def export(network: nn.Module, settings: Settings, sample: Inputs) -> bytes:
     axes = {name: {0: "tokens"} for name in (*Inputs._fields, "starts")}
-    metadata = {METADATA_KEY: msgspec.json.encode(settings).decode()}
-    return trace(network, sample._asdict(), ["starts"], axes, metadata)
+    return trace(network, sample._asdict(), ["starts"], axes, {METADATA_KEY: settings})

@@ -17,7 +17,8 @@ from torch import Tensor, nn
 from parser_worker.ml.seq2seq.inputs import METADATA_KEY, Settings
 from parser_worker.ml.seq2seq.training.network import Network
 
-_OPSET, _IR_VERSION = 17, 8
+_OPSET = 17
+_IR_VERSION = 8
 
 
 def _node(kind: str, inputs: str, outputs: str, **attributes: Any) -> onnx.NodeProto:
@@ -46,18 +47,20 @@ def _gru_weights(name: str, *directions: nn.GRU) -> dict[str, Tensor]:
 
 
 def _nodes(hidden: int, has_counters: bool) -> list[onnx.NodeProto]:
-    gru = {"hidden_size": hidden, "linear_before_reset": 1}
+    gru: dict[str, Any] = {"hidden_size": hidden, "linear_before_reset": 1}
+    both_ways = gru | {"direction": "bidirectional"}
     encode = [
         _node("Unsqueeze", "history one", "sequence"),
         _node("Gather", "embedding sequence", "embedded"),
-        _node("GRU", "embedded encoder.W encoder.R encoder.B", "_ finals", direction="bidirectional", **gru),
+        _node("GRU", "embedded encoder.W encoder.R encoder.B", "_ finals", **both_ways),
         _node("ReduceSum", "finals zero", "encoded", keepdims=0),
     ]
+    go_on = [_node("Identity", "state", "given")]
     branches = {
-        "else_branch": helper.make_graph(encode, "encode", [], [_floats("encoded", "beam", hidden)]),
-        "then_branch": helper.make_graph(
-            [_node("Identity", "state", "given")], "go on", [], [_floats("given", "beam", hidden)]
+        "else_branch": helper.make_graph(
+            encode, "encode", [], [_floats("encoded", "beam", hidden)]
         ),
+        "then_branch": helper.make_graph(go_on, "go on", [], [_floats("given", "beam", hidden)]),
     }
     add_counters = [
         _node("MatMul", "counters world.W", "weighted"),
@@ -88,10 +91,11 @@ def export(network: Network, settings: Settings) -> bytes:
 
     ONNX Runtime folds the casts as it loads, and computes in single.
     """
+    world = network.world
     weights = {
         "embedding": network.embedding.weight,
         **_gru_weights("encoder", network.forwards, network.backwards),
-        **({"world.W": network.world.weight.T, "world.B": network.world.bias} if network.world else {}),
+        **({"world.W": world.weight.T, "world.B": world.bias} if world else {}),
         **_gru_weights("decoder", network.decoder),
         "output.W": network.output.weight,
         "output.B": network.output.bias,

@@ -24,15 +24,24 @@ class Network(nn.Module):
     a CPU."""
 
     def __init__(
-        self, *, tokens: int, embedding: int, hidden: int, counters: int, counter_units: int, dropout: float
+        self,
+        *,
+        tokens: int,
+        embedding: int,
+        hidden: int,
+        counters: int,
+        counter_units: int,
+        dropout: float,
     ) -> None:
         super().__init__()
         self.embedding = nn.Embedding(tokens, embedding)
-        self.forwards, self.backwards = nn.GRU(embedding, hidden), nn.GRU(embedding, hidden)
+        self.forwards = nn.GRU(embedding, hidden)
+        self.backwards = nn.GRU(embedding, hidden)
         self.world = nn.Linear(counters, counter_units) if counters else None
         self.decoder = nn.GRU(embedding + (counter_units if counters else 0), hidden)
         self.output = nn.Linear(hidden, tokens)
-        self.dropout, self.counter_dropout = nn.Dropout(dropout), nn.Dropout(COUNTER_DROPOUT)
+        self.dropout = nn.Dropout(dropout)
+        self.counter_dropout = nn.Dropout(COUNTER_DROPOUT)
 
     def forward(self, batch: Sequence[Example]) -> Tensor:
         """The cross-entropy of each token of the utterances."""

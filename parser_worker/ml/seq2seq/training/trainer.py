@@ -4,6 +4,7 @@ import random
 from collections import Counter
 from collections.abc import Sequence
 from copy import deepcopy
+from functools import partial
 from pathlib import Path
 
 import torch
@@ -14,7 +15,14 @@ from annotator.world.game import ARCHITECT, Message, Moment, architect_turns
 from evaluation.stats.tokens import tokenise
 from parser_worker.interfaces import Training, TrainingGame
 from parser_worker.ml.seq2seq.beam_search import LONGEST
-from parser_worker.ml.seq2seq.inputs import END, FORMAT, Counters, Settings, Vocabulary, counter_vector
+from parser_worker.ml.seq2seq.inputs import (
+    END,
+    FORMAT,
+    Counters,
+    Settings,
+    Vocabulary,
+    counter_vector,
+)
 from parser_worker.ml.seq2seq.options import Seq2seqOptions
 from parser_worker.ml.seq2seq.training.checkpoint import Run
 from parser_worker.ml.seq2seq.training.export import export
@@ -29,22 +37,6 @@ LEARNING_RATE = 0.002
 COUNTER_UNITS = {"none": 0, "global": 15, "local": 200, "global-local": 200}
 # Examples that are sorted by length together, so that a batch has little padding.
 _SORTED = 20 * BATCH
-
-
-def train_plain(training: Training) -> bytes:
-    return _train(training, "none")
-
-
-def train_global(training: Training) -> bytes:
-    return _train(training, "global")
-
-
-def train_local(training: Training) -> bytes:
-    return _train(training, "local")
-
-
-def train_global_local(training: Training) -> bytes:
-    return _train(training, "global-local")
 
 
 def hold_out(games: Sequence[TrainingGame]) -> tuple[list[TrainingGame], list[TrainingGame]]:
@@ -87,6 +79,12 @@ def _train(training: Training, counters: Counters) -> bytes:
     return export(run.best, settings)
 
 
+train_plain = partial(_train, counters="none")
+train_global = partial(_train, counters="global")
+train_local = partial(_train, counters="local")
+train_global_local = partial(_train, counters="global-local")
+
+
 def _common_words(games: Sequence[TrainingGame]) -> tuple[str, ...]:
     texts = (event.text for game in games for event in game.events if isinstance(event, Message))
     counts = Counter(token for text in texts for token in tokenise(text))
@@ -96,7 +94,9 @@ def _common_words(games: Sequence[TrainingGame]) -> tuple[str, ...]:
     return words
 
 
-def _examples(games: Sequence[TrainingGame], vocabulary: Vocabulary, history: int, counters: Counters) -> list[Example]:
+def _examples(
+    games: Sequence[TrainingGame], vocabulary: Vocabulary, history: int, counters: Counters
+) -> list[Example]:
     examples = []
     for game in games:
         for index, event in enumerate(game.events):
@@ -124,7 +124,9 @@ def has_risen_twice(perplexities: Sequence[float]) -> bool:
     return len(perplexities) > 2 and perplexities[-3] < perplexities[-2] < perplexities[-1]
 
 
-def _fit(network: Network, data: list[Example], check: list[Example], epochs: int, training: Training) -> Run:
+def _fit(
+    network: Network, data: list[Example], check: list[Example], epochs: int, training: Training
+) -> Run:
     optimiser = torch.optim.Adam(network.parameters(), LEARNING_RATE, fused=True)
     run = Run(network, deepcopy(network), optimiser)
     run.resume(training.checkpoints)
