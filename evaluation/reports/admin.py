@@ -45,11 +45,13 @@ class StudyAdmin(ProjectAdmin):
     list_display = ["name", "project", "state", "report", "downloads"]
     list_select_related = ["project"]
     list_filter = ["state"]
-    fields = readonly_fields = ("name", "project", "state", "overlap", "seed", "created", "report", "downloads")
+    fields = ("name", "project", "state", "overlap", "seed", "created", "report", "downloads")
+    readonly_fields = fields
     actions = [_action(file) for file in _OFFERED]
 
     def report(self, study: Study) -> str:
-        return format_html('<a href="{}">Open the report</a>', url("study-report", study.project, study.pk))
+        address = url("study-report", study.project, study.pk)
+        return format_html('<a href="{}">Open the report</a>', address)
 
     def downloads(self, study: Study) -> str:
         links = [(url("study-export", study.project, study.pk, file), file) for file in _OFFERED]

@@ -1,4 +1,4 @@
-"""The page where a manager recodes answers and chooses the outcomes on which systems are compared."""
+"""The page where a manager recodes answers and chooses the outcomes for comparing systems."""
 
 from uuid import uuid4
 
@@ -17,15 +17,23 @@ from evaluation.stats.analysis import Analysis, Rule, describe_rule, outcome_of,
 from evaluation.studies.selectors import find_study
 
 
-def _changed(analysis: Analysis, fields: QueryDict) -> Analysis:
+def _choice(value: str) -> tuple[str, str]:
     """A select's value is a criterion's name, a colon and an option. Names hold no colon."""
+    criterion, _, option = value.partition(":")
+    return criterion, option
+
+
+def _changed(analysis: Analysis, fields: QueryDict) -> Analysis:
     if "remove" in fields:
-        return replace(analysis, rules=tuple(r for n, r in enumerate(analysis.rules) if str(n) != fields["remove"]))
+        kept = (rule for n, rule in enumerate(analysis.rules) if str(n) != fields["remove"])
+        return replace(analysis, rules=tuple(kept))
     if "outcome" in fields:
-        return replace(analysis, outcomes=dict(value.partition(":")[::2] for value in fields.getlist("outcome")))
-    criterion, _, option = fields.get("source", "").partition(":")
-    when = Condition(*fields.get("condition", "").partition(":")[::2]) if fields.get("condition") else None
-    if not (becomes := fields.get("becomes", "").strip()):
+        return replace(analysis, outcomes=dict(map(_choice, fields.getlist("outcome"))))
+    criterion, option = _choice(fields.get("source", ""))
+    condition = fields.get("condition")
+    when = Condition(*_choice(condition)) if condition else None
+    becomes = fields.get("becomes", "").strip()
+    if not becomes:
         raise UserError("Say what the option should count as.")
     rule = from_fields(fields, Rule, criterion=criterion, option=option, becomes=becomes, when=when)
     return replace(analysis, rules=(*analysis.rules, rule))
@@ -36,7 +44,8 @@ def recoding(request: HttpRequest, member: Membership, pk: int) -> HttpResponse:
     study = find_study(member.project, pk)
     revision, analysis = latest_analysis(study)
     if request.method == "POST":
-        write = from_fields(request.POST, AnalysisWrite, analysis=msgspec.to_builtins(_changed(analysis, request.POST)))
+        changed = msgspec.to_builtins(_changed(analysis, request.POST))
+        write = from_fields(request.POST, AnalysisWrite, analysis=changed)
         save_analysis(study=study, author=member.user, write=write)
         return redirect(url("study-recoding", member.project, pk))
     rubric = study.design.rubric
@@ -45,6 +54,12 @@ def recoding(request: HttpRequest, member: Membership, pk: int) -> HttpResponse:
         for criterion in rubric.criteria
         if criterion.options
     ]
-    rules = [describe_rule(rule, rubric) for rule in analysis.rules]
-    context = {"study": study, "criteria": criteria, "rules": rules, "revision": revision, "key": uuid4().hex}
-    return render(request, "reports/recoding.html", context | {"compared": any(outcome for *_, outcome in criteria)})
+    context = {
+        "study": study,
+        "criteria": criteria,
+        "compared": any(outcome for *_, outcome in criteria),
+        "rules": [describe_rule(rule, rubric) for rule in analysis.rules],
+        "revision": revision,
+        "key": uuid4().hex,
+    }
+    return render(request, "reports/recoding.html", context)

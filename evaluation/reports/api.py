@@ -15,13 +15,22 @@ from annotator.site.api import PAGING, Page, body, paginate
 from evaluation.reports.files.catalogue import FILES
 from evaluation.reports.models import Decision
 from evaluation.reports.reporting import download_file, find_report, source_for
-from evaluation.reports.review import AnalysisWrite, DecisionWrite, decide, decisions_of, latest_analysis, save_analysis
+from evaluation.reports.review import (
+    AnalysisWrite,
+    DecisionWrite,
+    decide,
+    decisions_of,
+    latest_analysis,
+    save_analysis,
+)
 from evaluation.reports.tasks import queue_report
 from evaluation.stats.analysis import Analysis
 from evaluation.stats.study_report import Report
 from evaluation.studies.selectors import find_study
 
-_NAMES = OpenApiParameter("names", int, description="1 adds evaluators' names to the judgments. For managers only.")
+_NAMES = OpenApiParameter(
+    "names", int, description="1 adds evaluators' names to the judgments. For managers only."
+)
 
 
 class StudyStatistics(ProjectAPI):
@@ -29,7 +38,8 @@ class StudyStatistics(ProjectAPI):
 
     @extend_schema(
         summary="Every figure of a study's report",
-        description="A large study that has changed answers 202 with a job. Ask again when the job is done.",
+        description="A large study that has changed answers 202 with a job. "
+        "Ask again when the job is done.",
         responses={200: Report, 202: JobStatus},
     )
     def get(self, request: Request, pk: int) -> Response:
@@ -51,7 +61,8 @@ class StudyExport(ProjectAPI):
     )
     def get(self, request: Request, pk: int, file: str) -> HttpResponse:
         names = request.query_params.get("names") == "1"
-        return download_file(source_for(self.member, find_study(self.project, pk), names=names), file)
+        study = find_study(self.project, pk)
+        return download_file(source_for(self.member, study, names=names), file)
 
 
 class JudgmentPage(Page[dict[str, Any]]):
@@ -69,7 +80,8 @@ class StudyJudgments(ProjectAPI):
     )
     def get(self, request: Request, pk: int) -> Response:
         names = request.query_params.get("names") == "1"
-        header, *rows = source_for(self.member, find_study(self.project, pk), names=names).judgments
+        study = find_study(self.project, pk)
+        header, *rows = source_for(self.member, study, names=names).judgments
         return paginate(request, rows, lambda row: dict(zip(header, row, strict=True)))
 
 
@@ -87,22 +99,27 @@ class DecisionPage(Page[DecisionRow]):
 
 
 def _decision_row(row: Decision) -> DecisionRow:
-    return DecisionRow(row.shown_id, row.criterion, row.labels, row.revision, row.author.label, row.created)
+    reviewer = row.author.label
+    return DecisionRow(row.shown_id, row.criterion, row.labels, row.revision, reviewer, row.created)
 
 
 class StudyDecisions(ProjectAPI):
     role = Role.REVIEWER
 
-    @extend_schema(summary="Every revision of reviewers' decisions", parameters=PAGING, responses=DecisionPage)
+    @extend_schema(
+        summary="Every revision of reviewers' decisions", parameters=PAGING, responses=DecisionPage
+    )
     def get(self, request: Request, pk: int) -> Response:
-        return paginate(request, decisions_of(find_study(self.project, pk)).select_related("author"), _decision_row)
+        decisions = decisions_of(find_study(self.project, pk))
+        return paginate(request, decisions.select_related("author"), _decision_row)
 
-    @extend_schema(summary="Settle an item that has no majority", request=DecisionWrite, responses=DecisionRow)
+    @extend_schema(
+        summary="Settle an item that has no majority", request=DecisionWrite, responses=DecisionRow
+    )
     def post(self, request: Request, pk: int) -> Response:
         study = find_study(self.project, pk)
-        return Response(
-            _decision_row(decide(study=study, reviewer=self.member.user, write=body(request, DecisionWrite)))
-        )
+        write = body(request, DecisionWrite)
+        return Response(_decision_row(decide(study=study, reviewer=self.member.user, write=write)))
 
 
 class AnalysisState(Struct):
@@ -115,7 +132,11 @@ class StudyAnalysis(ProjectAPI):
     def get(self, request: Request, pk: int) -> Response:
         return Response(AnalysisState(*latest_analysis(find_study(self.project, pk))))
 
-    @extend_schema(summary="Replace a study's recoding and outcomes", request=AnalysisWrite, responses=AnalysisState)
+    @extend_schema(
+        summary="Replace a study's recoding and outcomes",
+        request=AnalysisWrite,
+        responses=AnalysisState,
+    )
     def put(self, request: Request, pk: int) -> Response:
         study = find_study(self.project, pk)
         save_analysis(study=study, author=self.member.user, write=body(request, AnalysisWrite))

@@ -38,17 +38,20 @@ class Dashboard:
 def dashboard(study: Study) -> Dashboard:
     record = load_record(study)
     conduct = conduct_of(record)
-    participants = {str(each): each for each in study.participants.select_related("user").order_by("number")}
+    joined = study.participants.select_related("user").order_by("number")
+    participants = {str(each): each for each in joined}
     scenarios = {scenario.id: scenario for scenario in record.scenarios}
     counted = [judgment for judgment in record.judgments if judgment.counted]
     unblinded = {judgment.evaluator for judgment in record.judgments if judgment.unblinded}
-    remarks = sorted((j for j in record.judgments if j.skipped or j.comment), key=lambda j: j.time, reverse=True)
+    remarks = [judgment for judgment in record.judgments if judgment.skipped or judgment.comment]
+    remarks.sort(key=lambda judgment: judgment.time, reverse=True)
+    per_scenario = Counter(judgment.scenario for judgment in counted)
     live = Q(item__pool=study, state=Assignment.State.OPEN, expires__gt=timezone.now())
     return Dashboard(
         wanted=len(scenarios) * study.overlap,
         judged=len(counted),
         claimed=Assignment.objects.filter(live).count(),
-        complete=sum(count >= study.overlap for count in Counter(j.scenario for j in counted).values()),
+        complete=sum(count >= study.overlap for count in per_scenario.values()),
         scenarios=len(scenarios),
         minutes=sum(judgment.seconds for judgment in record.judgments) / 60,
         median_seconds=median(judgment.seconds for judgment in counted) if counted else None,

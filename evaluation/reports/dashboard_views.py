@@ -33,12 +33,17 @@ def study(request: HttpRequest, member: Membership, pk: int) -> HttpResponse:
     return _running(request, found, EndingsForm(found, None))
 
 
+def _crowd_link(request: HttpRequest, secret: str) -> str:
+    link = public_url(request, reverse("crowd", args=[secret]))
+    return link + "?PROLIFIC_PID={{%PROLIFIC_PID%}}"
+
+
 def _running(request: HttpRequest, found: Study, form: EndingsForm) -> HttpResponse:
     context = {"study": found, "design": found.design, "board": dashboard(found), "form": form}
     if "live" in request.GET:
         return render(request, "studies/board.html", context)
-    link = found.crowd_secret and public_url(request, reverse("crowd", args=[found.crowd_secret]))
-    context |= {"crowd_link": link and link + "?PROLIFIC_PID={{%PROLIFIC_PID%}}", "members": _members(found)}
+    context["crowd_link"] = found.crowd_secret and _crowd_link(request, found.crowd_secret)
+    context["members"] = _members(found)
     return render(request, "studies/study.html", context)
 
 
@@ -58,9 +63,13 @@ def change_codes(request: HttpRequest, member: Membership, pk: int) -> HttpRespo
 
 @page(Role.MANAGER, "POST")
 def name_people(request: HttpRequest, member: Membership, pk: int) -> HttpResponse:
-    found, ticked = find_study(member.project, pk), request.POST.getlist("people")
+    found = find_study(member.project, pk)
+    ticked = request.POST.getlist("people")
     for user, _ in _members(found):
-        (found.people.add if str(user.pk) in ticked else found.people.remove)(user)
+        if str(user.pk) in ticked:
+            found.people.add(user)
+        else:
+            found.people.remove(user)
     return go("study", found)
 
 
@@ -69,10 +78,14 @@ def set_exclusion(request: HttpRequest, member: Membership, pk: int, number: int
     participant = get_object_or_404(find_study(member.project, pk).participants, number=number)
     if "reinstate" not in request.POST:
         exclude(participant=participant, reason=request.POST.get("reason", ""))
-        messages.success(request, f"{participant.user} is excluded, and their scenarios are free for others.")
+        freed = "their scenarios are free for others"
+        messages.success(request, f"{participant.user} is excluded, and {freed}.")
     elif replaced := reinstate(participant=participant):
-        aside = f"{replaced} of their judgments stay aside, because others have since filled those scenarios."
-        messages.warning(request, f"{participant.user} counts again. {aside}")
+        messages.warning(
+            request,
+            f"{participant.user} counts again. {replaced} of their judgments stay aside, "
+            "because others have since filled those scenarios.",
+        )
     else:
         messages.success(request, f"{participant.user} counts again.")
     return go("study", participant.study)

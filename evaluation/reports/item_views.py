@@ -66,16 +66,19 @@ class Tally:
 
     @property
     def ticked(self) -> list[str]:
-        """The reviewer's part of the decision. The empty label stands for none of the tied options."""
+        """The reviewer's part of the decision. The empty label means none of the tied options."""
         chosen = [option.label for option in self.options if option.final and not option.won]
         return (chosen or [""]) if self.decided else []
 
 
 def _tally(question: Question, found: Verdicts, item: int) -> Tally:
-    parts = (part[item].tolist() for part in (found.votes, found.won, found.contested, found.labels))
+    parts = (
+        part[item].tolist() for part in (found.votes, found.won, found.contested, found.labels)
+    )
     options = [Option(*each) for each in zip(question.labels, *parts, strict=True)]
-    waiting = bool(found.contested[item].any() and not found.decided[item])  # `found.no_majority`, for one item
-    return Tally(question, options, int(found.answers[item]), bool(found.decided[item]), waiting)
+    decided = bool(found.decided[item])
+    waiting = bool(found.contested[item].any()) and not decided  # `found.no_majority`, of one item
+    return Tally(question, options, int(found.answers[item]), decided, waiting)
 
 
 def _load(study: Study, query: QueryDict) -> tuple[Coded, Selection, list[tuple[int, float]], str]:
@@ -104,9 +107,18 @@ def items(request: HttpRequest, member: Membership, pk: int) -> HttpResponse:
         }
         for number, dispute in shown
     ]
-    narrowed = [_NARROWED[name].format(v) for name, v in msgspec.to_builtins(selection).items() if name in _NARROWED]
-    context = {"study": study, "coded": coded, "selection": selection, "stages": STAGES, "fault": fault}
-    return render(request, "reports/items.html", context | {"page": shown, "rows": rows, "narrowed": narrowed})
+    chosen = msgspec.to_builtins(selection)
+    context = {
+        "study": study,
+        "coded": coded,
+        "selection": selection,
+        "stages": STAGES,
+        "fault": fault,
+        "page": shown,
+        "rows": rows,
+        "narrowed": [_NARROWED[name].format(chosen[name]) for name in chosen if name in _NARROWED],
+    }
+    return render(request, "reports/items.html", context)
 
 
 def _answers(coded: Coded, number: int) -> list[dict[str, Any]]:
@@ -116,11 +128,16 @@ def _answers(coded: Coded, number: int) -> list[dict[str, Any]]:
     for row in (coded.item == number).nonzero()[0].tolist():
         given = []
         for criterion in coded.study.design.rubric.criteria:
-            if (value := coded.stored[row].get(criterion.name)) is not None:
-                stored = ", ".join(value) if isinstance(value, list) else str(value)
-                label = counted[criterion.name][row].replace("|", ", ") if criterion.name in counted else ""
-                given.append((criterion.label, label or stored, stored if label not in ("", stored) else ""))
-        found.append({"sheet": coded.sheets[coded.sheet[row]], "position": coded.position[row] + 1, "given": given})
+            value = coded.stored[row].get(criterion.name)
+            if value is None:
+                continue
+            stored = ", ".join(value) if isinstance(value, list) else str(value)
+            labels = counted.get(criterion.name)
+            label = labels[row].replace("|", ", ") if labels else ""
+            recoded = label not in ("", stored)
+            given.append((criterion.label, label or stored, stored if recoded else ""))
+        sheet = coded.sheets[coded.sheet[row]]
+        found.append({"sheet": sheet, "position": coded.position[row] + 1, "given": given})
     return found
 
 
@@ -130,9 +147,12 @@ def _changes(fields: QueryDict, item: int) -> Iterator[DecisionWrite]:
     A criterion's fields end with its place in the form, except the first's. Among its `labels`,
     the empty one says that none of the tied options applies.
     """
-    criteria, revisions = fields.getlist("criterion"), fields.getlist("revision")
-    for place, (criterion, revision) in enumerate(zip(criteria, revisions, strict=False)):
-        ticked, won, shown = (fields.getlist(f"{name}{place or ''}") for name in ("labels", "won", "shown"))
+    listed = zip(fields.getlist("criterion"), fields.getlist("revision"), strict=False)
+    for place, (criterion, revision) in enumerate(listed):
+        ending = place or ""
+        ticked = fields.getlist(f"labels{ending}")
+        won = fields.getlist(f"won{ending}")
+        shown = fields.getlist(f"shown{ending}")
         withdraws = fields.get("withdraw") == criterion
         if withdraws or set(ticked) != set(shown):
             labels = [] if withdraws or not ticked else [*won, *filter(None, ticked)]
@@ -150,12 +170,15 @@ def _settle(request: HttpRequest, member: Membership, study: Study, item: int) -
         title = titles.get(write.criterion, write.criterion)
         try:
             stored = decide(study=study, reviewer=member.user, write=write)
-            if set(stored.labels) != set(write.labels):  # the same form, sent again with another choice
-                raise ConflictError("This page had already saved another decision. Look at it again.")
+            if set(stored.labels) != set(write.labels):  # the form was resent with another choice
+                raise ConflictError(
+                    "This page had already saved another decision. Look at it again."
+                )
         except UserError as error:
             messages.error(request, f"{title} has not been saved. {error}")
         else:
-            messages.success(request, f"{title}: the decision has been {'saved' if write.labels else 'withdrawn'}.")
+            outcome = "saved" if write.labels else "withdrawn"
+            messages.success(request, f"{title}: the decision has been {outcome}.")
     return redirect(request.get_full_path())
 
 
@@ -167,7 +190,7 @@ def item(request: HttpRequest, member: Membership, pk: int, item: int) -> HttpRe
     coded, selection, selected, fault = _load(study, request.GET)
     if (number := coded.item_number.get(item)) is None:
         raise Http404
-    # Once decided, an item may have left the selection. It still has its place in the order of all items.
+    # Once decided, an item may have left the selection. It keeps its place among all items.
     wanted = {each for each, _ in selected}
     wider = [] if fault else select_items(coded, Selection(selection.criterion, selection.option))
     order = [coded.items[each].id for each, _ in wider if each in wanted or each == number]
@@ -177,16 +200,19 @@ def item(request: HttpRequest, member: Membership, pk: int, item: int) -> HttpRe
         for name, index in (("previous", at - 1), ("next", at + 1))
         if 0 <= index < len(order)
     }
-    latest = {each.criterion: each for each in decisions_of(study).filter(shown=item).select_related("author")}
-    scenario = study.scenarios.select_related("item__game__target", "version").get(pk=coded.items[number].scenario)
+    decisions = decisions_of(study).filter(shown=item).select_related("author")
+    latest = {each.criterion: each for each in decisions}
+    scenarios = study.scenarios.select_related("item__game__target", "version")
+    scenario = scenarios.get(pk=coded.items[number].scenario)
     tallies = [_tally(question, verdicts(coded, question), number) for question in coded.questions]
+    disputed = [each for each in tallies if each.disputed]
     context = {
         "study": study,
         "item": coded.items[number],
         "originals": list(coded.items[number].originals.items()),  # a system may be called "items"
         "scenario": scenario,
         "scene": msgspec.to_builtins(scenario.scene(study.design.context)),
-        "to_settle": [(each, latest.get(each.question.criterion.name)) for each in tallies if each.disputed],
+        "to_settle": [(each, latest.get(each.question.criterion.name)) for each in disputed],
         "agreed": [each for each in tallies if not each.disputed],
         "answers": _answers(coded, number),
         "place": at + 1 if number in wanted else None,

@@ -25,7 +25,9 @@ class Decision(Appended):
 
     class Meta:
         constraints = [
-            models.UniqueConstraint(fields=["shown", "criterion", "revision"], name="one_decision_a_revision")
+            models.UniqueConstraint(
+                fields=["shown", "criterion", "revision"], name="one_decision_a_revision"
+            )
         ]
 
     def __str__(self) -> str:
@@ -39,7 +41,9 @@ class AnalysisRevision(Appended):
     data = models.JSONField()
 
     class Meta:
-        constraints = [models.UniqueConstraint(fields=["study", "revision"], name="one_analysis_a_revision")]
+        constraints = [
+            models.UniqueConstraint(fields=["study", "revision"], name="one_analysis_a_revision")
+        ]
 
     def __str__(self) -> str:
         return f"{self.study}, analysis {self.revision}"
@@ -48,8 +52,12 @@ class AnalysisRevision(Appended):
 class StoredReport(models.Model):
     """A large study's report, kept because it takes a job to compute."""
 
-    study = models.OneToOneField(Study, models.CASCADE, primary_key=True, related_name="stored_report")
-    stamp = models.CharField(max_length=64, help_text="Stands for the state of the study that it was computed from.")
+    study = models.OneToOneField(
+        Study, models.CASCADE, primary_key=True, related_name="stored_report"
+    )
+    stamp = models.CharField(
+        max_length=64, help_text="Stands for the state of the study that it was computed from."
+    )
     data = models.BinaryField()
     computed = models.DateTimeField(auto_now=True)
 

@@ -33,25 +33,28 @@ def _judgments(study: Study) -> int:
 
 @cache
 def _definitions() -> str:
-    """Changes with the code of the statistics, so that an upgrade never shows a figure under an old definition."""
+    """Changes with the statistics' code, so that no figure is shown under an old definition."""
     modules = sorted(Path(stats.__file__).parent.rglob("*.py"))
     return hashlib.sha256(b"".join(module.read_bytes() for module in modules)).hexdigest()[:24]
 
 
 def stamp(study: Study) -> str:
-    """Cheap, and different whenever the report would be. Work is only appended to, so counting it is enough."""
-    done = Assignment.objects.filter(item__pool=study, state=Assignment.State.DONE).exclude(slot=None)
+    """Cheap, and different whenever the report would be. Work is only added, so counts will do."""
+    done = Assignment.objects.filter(item__pool=study, state=Assignment.State.DONE)
+    excluded = study.participants.filter(excluded=True).order_by("number")
+    counts = (_judgments(study), decisions_of(study).count(), study.analyses.count())
     state = (
-        (study.name, study.overlap, _judgments(study), decisions_of(study).count(), study.analyses.count()),
-        done.aggregate(Count("pk"), Sum("pk")),
-        list(study.participants.filter(excluded=True).order_by("number").values_list("number", "reason")),
+        (study.name, study.overlap, *counts),
+        done.exclude(slot=None).aggregate(Count("pk"), Sum("pk")),
+        list(excluded.values_list("number", "reason")),
     )
     return _definitions() + hashlib.sha256(msgspec.json.encode(state)).hexdigest()[:40]
 
 
 def store_report(*, study: Study, progress: Progress) -> None:
     progress("Reading the judgments")
-    before = stamp(study)  # taken first: a judgment that arrives meanwhile makes the report look old, never new
+    # Taken first, so that a judgment that arrives meanwhile makes the report look old, never new.
+    before = stamp(study)
     data = zlib.compress(msgspec.json.encode(build_report(load_inputs(study), progress)), 1)
     StoredReport.objects.update_or_create(study=study, defaults={"stamp": before, "data": data})
 
@@ -78,7 +81,8 @@ class StudySource(Source):
     """Exports are always up to date. They use a stored report only while it is."""
 
     def __init__(self, study: Study, *, names: bool = False) -> None:
-        self._study, self._stamp = study, stamp(study)
+        self._study = study
+        self._stamp = stamp(study)
         inputs = load_inputs(study)
         people = study.participants.select_related("user")
         super().__init__(inputs, {str(each): each.user.label for each in people} if names else None)

@@ -42,7 +42,9 @@ def latest_analysis(study: Study) -> tuple[int, Analysis]:
 
 
 def decisions_of(study: Study) -> QuerySet[Decision]:
-    return Decision.objects.filter(shown__scenario__study=study).order_by("shown", "criterion", "revision")
+    return Decision.objects.filter(shown__scenario__study=study).order_by(
+        "shown", "criterion", "revision"
+    )
 
 
 def load_inputs(study: Study) -> Inputs:
@@ -56,40 +58,54 @@ def _already_written(rows: QuerySet[A], write: Write, what: str) -> A | None:
     """The row that a retry made. The caller holds the study's lock."""
     if made := rows.filter(key=write.key).first():
         return made
-    if write.revision != (revision := rows.count()):
-        raise ConflictError(f"Someone has changed {what} since you loaded it. Look at it again.", revision=revision)
+    revision = rows.count()
+    if write.revision != revision:
+        message = f"Someone has changed {what} since you loaded it. Look at it again."
+        raise ConflictError(message, revision=revision)
     return None
 
 
 def _checked_labels(coded: Coded, write: DecisionWrite) -> list[str]:
-    question = next((each for each in coded.questions if each.criterion.name == write.criterion), None)
+    questions = {each.criterion.name: each for each in coded.questions}
+    question = questions.get(write.criterion)
     if question is None or question.criterion.kind == "ranking":
-        raise UserError(f"The rubric has no criterion {write.criterion!r} that is decided by majority.")
+        raise UserError(
+            f"The rubric has no criterion {write.criterion!r} that is decided by majority."
+        )
     if (item := coded.item_number.get(write.item)) is None:
         raise UserError(f"This study has no item {write.item} to decide.")
     if not write.labels:
         return []
-    found, name = verdicts(coded, question), question.criterion.label
+    found = verdicts(coded, question)
+    name = question.criterion.label
     if unknown := set(write.labels) - set(question.labels):
-        raise UserError(f"{name} has no option “{min(unknown)}”. Its options are: {', '.join(question.labels)}.")
+        options = ", ".join(question.labels)
+        raise UserError(f"{name} has no option “{min(unknown)}”. Its options are: {options}.")
     if question.criterion.kind != "multiple" and len(write.labels) > 1:
         raise UserError(f"{name} takes one label.")
     if not found.contested[item].any():
         raise ConflictError(f"{name} needs no decision here: it has a majority, or no answers.")
-    for label, contested, won in zip(question.labels, found.contested[item], found.won[item], strict=True):
+    options_found = zip(question.labels, found.contested[item], found.won[item], strict=True)
+    for label, contested, won in options_found:
         if not contested and won != (label in write.labels):
-            raise ConflictError(f"The majority has settled “{label}”, and a decision cannot overrule it.")
+            raise ConflictError(
+                f"The majority has settled “{label}”, and a decision cannot overrule it."
+            )
     return [label for label in question.labels if label in write.labels]
 
 
 def decide(*, study: Study, reviewer: User, write: DecisionWrite) -> Decision:
-    # Loaded before the lock, so that evaluators do not wait. If a majority forms meanwhile, it wins in the report.
+    # Loaded before the lock, so that evaluators do not wait.
+    # If a majority forms meanwhile, it wins in the report.
     coded = Coded(load_inputs(study))
     with transaction.atomic():
         lock_pool(study)
         rows = decisions_of(study).filter(shown=write.item, criterion=write.criterion)
-        earlier = _already_written(rows, write, "this decision") if write.item in coded.item_number else None
-        return earlier or Decision.objects.create(
+        if write.item in coded.item_number:
+            earlier = _already_written(rows, write, "this decision")
+            if earlier:
+                return earlier
+        return Decision.objects.create(
             shown_id=write.item,
             criterion=write.criterion,
             labels=_checked_labels(coded, write),
@@ -108,4 +124,6 @@ def save_analysis(*, study: Study, author: User, write: AnalysisWrite) -> Analys
         return earlier
     check_analysis(write.analysis, study.design.rubric)
     data = msgspec.json.decode(msgspec.json.encode(write.analysis))
-    return study.analyses.create(revision=write.revision + 1, key=write.key, author=author, data=data)
+    return study.analyses.create(
+        revision=write.revision + 1, key=write.key, author=author, data=data
+    )

@@ -1,7 +1,13 @@
 from django.urls import path
 
 from evaluation.reports import analysis_views, dashboard_views, item_views, views
-from evaluation.reports.api import StudyAnalysis, StudyDecisions, StudyExport, StudyJudgments, StudyStatistics
+from evaluation.reports.api import (
+    StudyAnalysis,
+    StudyDecisions,
+    StudyExport,
+    StudyJudgments,
+    StudyStatistics,
+)
 from evaluation.reports.discourse import urls as discourse
 from evaluation.reports.metrics.api import FileMetrics, StudyMetrics
 from evaluation.reports.metrics.views import file_metrics, study_metrics
@@ -9,7 +15,11 @@ from evaluation.reports.metrics.views import file_metrics, study_metrics
 pages = [
     path("studies/<int:pk>/", dashboard_views.study, name="study"),
     path("studies/<int:pk>/people/", dashboard_views.name_people, name="study-people"),
-    path("studies/<int:pk>/people/<int:number>/", dashboard_views.set_exclusion, name="study-exclusion"),
+    path(
+        "studies/<int:pk>/people/<int:number>/",
+        dashboard_views.set_exclusion,
+        name="study-exclusion",
+    ),
     path("studies/<int:pk>/codes/", dashboard_views.change_codes, name="study-codes"),
     path("studies/<int:pk>/report/", views.report, name="study-report"),
     path("studies/<int:pk>/exports/<str:file>", views.export, name="study-export"),

@@ -25,11 +25,13 @@ def report(request: HttpRequest, member: Membership, pk: int) -> HttpResponse:
     if request.method == "POST":
         queue_report(study=study, member=member)
         return redirect(url("study-report", member.project, pk))
-    found, job = find_report(study), last_job(study)
+    found = find_report(study)
+    job = last_job(study)
     # A job that failed or was cancelled is shown, not started again by every visit.
     if found.report is None and (job is None or job.state == Job.State.DONE):
         job = queue_report(study=study, member=member)
-    waiting = job is not None and job.state != Job.State.DONE and (found.report is None or found.outdated is not None)
+    stale = found.report is None or found.outdated is not None
+    waiting = stale and job is not None and job.state != Job.State.DONE
     names = member.manages and request.GET.get("names") == "1"
     address = partial(url, "study-export", member.project, pk)
     context: dict[str, object] = {
@@ -37,7 +39,7 @@ def report(request: HttpRequest, member: Membership, pk: int) -> HttpResponse:
         "report": found.report,
         "outdated": found.outdated,
         "jobs": job_list([job] if job and waiting else []),
-        "can_compute": (found.report is None or found.outdated) and not (job and job.is_active),
+        "can_compute": stale and not (job and job.is_active),
         "downloads": downloads(FILES, lambda file: address(file) + ("?names=1" if names else "")),
         "names": names,
     }

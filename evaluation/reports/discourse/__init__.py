@@ -1,1 +1,1 @@
-"""Reports on discourse graphs: agreement in a campaign, the MSDC paper's tables, and link search."""
+"""Reports on discourse graphs: a campaign's agreement, the MSDC paper's tables, and link search."""

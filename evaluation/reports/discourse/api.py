@@ -11,7 +11,12 @@ from annotator.site.api import PAGING, Page, paginate
 from annotator.site.schema import form_parameters
 from evaluation.reports.discourse.cases import Disagreement, find_cases
 from evaluation.reports.discourse.forms import CasesForm, GraphSetForm, LinkForm, ScopeForm
-from evaluation.reports.discourse.keyed import CampaignReport, PaperTables, keyed_campaign, keyed_graph_set
+from evaluation.reports.discourse.keyed import (
+    CampaignReport,
+    PaperTables,
+    keyed_campaign,
+    keyed_graph_set,
+)
 from evaluation.reports.discourse.labels import Labels
 from evaluation.reports.discourse.links import FoundLink, search_links
 from evaluation.reports.discourse.reporting import campaign_source, count_graphs, download_campaign
@@ -34,7 +39,11 @@ class _ReportAPI(ProjectAPI):
 
 
 class Report(_ReportAPI):
-    @extend_schema(summary="A campaign's report", parameters=form_parameters(ScopeForm), responses=CampaignReport)
+    @extend_schema(
+        summary="A campaign's report",
+        parameters=form_parameters(ScopeForm),
+        responses=CampaignReport,
+    )
     def get(self, request: Request, pk: int) -> Response:
         campaign = find_campaign(self.member, pk)
         scope = ScopeForm(request.query_params).scope()
@@ -79,7 +88,9 @@ class GraphSetTables(_ReportAPI):
 
 
 class Links(_ReportAPI):
-    @extend_schema(summary="Search links", parameters=[*PAGING, *form_parameters(LinkForm)], responses=LinkPage)
+    @extend_schema(
+        summary="Search links", parameters=[*PAGING, *form_parameters(LinkForm)], responses=LinkPage
+    )
     def get(self, request: Request) -> Response:
         form = LinkForm(self.member, request.query_params)
         return paginate(request, list(search_links(form.graphs(), form.query(), form.labels)))

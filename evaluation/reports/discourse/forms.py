@@ -18,14 +18,22 @@ from evaluation.reports.discourse.links import LinkQuery, held_types
 from evaluation.stats.campaign_record import STARTS, TRAINING, Scope
 
 _ANY = ("", "Any")
-_SOURCES = {"import": "Imported", "model": "Parsed", "person": "By annotators", "review": "By reviewers"}
+_SOURCES = {
+    "import": "Imported",
+    "model": "Parsed",
+    "person": "By annotators",
+    "review": "By reviewers",
+}
+_GRAPHS = [("", "Imported, or a campaign’s result"), *_SOURCES.items()]
+_TRAINING = [_ANY, *((str(trained).lower(), label) for trained, label in TRAINING.items())]
+_ENDS = [("", "either end"), ("source", "the source"), ("target", "the target")]
+_KINDS = [_ANY, *((kind, kind.replace("-", " → ")) for kind in KINDS)]
+_DIRECTIONS = [_ANY, ("forward", "forwards"), ("backward", "backwards")]
 
 
 class ScopeForm(forms.Form):
     start = forms.ChoiceField(required=False, choices=[_ANY, *STARTS.items()])
-    trained_on = forms.NullBooleanField(
-        label="Dialogues", widget=forms.Select(choices=[_ANY, *((str(k).lower(), v) for k, v in TRAINING.items())])
-    )
+    trained_on = forms.NullBooleanField(label="Dialogues", widget=forms.Select(choices=_TRAINING))
 
     def scope(self) -> Scope:
         chosen = cleaned(self)
@@ -43,12 +51,12 @@ class CasesForm(ScopeForm):
 
 
 class GraphSetForm(forms.Form):
-    """With nothing chosen it means the imported graphs, and a campaign alone means its finished graphs."""
+    """No choice means the imported graphs, and a campaign alone means its finished graphs."""
 
-    source = forms.ChoiceField(
-        label="Graphs", required=False, choices=[("", "Imported, or a campaign’s result"), *_SOURCES.items()]
+    source = forms.ChoiceField(label="Graphs", required=False, choices=_GRAPHS)
+    campaign = forms.ModelChoiceField(
+        Campaign.objects.none(), required=False, empty_label="None", to_field_name="id"
     )
-    campaign = forms.ModelChoiceField(Campaign.objects.none(), required=False, empty_label="None", to_field_name="id")
     owner = forms.ChoiceField(label="Person", required=False)
     split = forms.MultipleChoiceField(
         label="Splits",
@@ -56,14 +64,18 @@ class GraphSetForm(forms.Form):
         choices=SPLIT_CHOICES,
         widget=forms.CheckboxSelectMultiple,
     )
-    label = forms.MultipleChoiceField(label="Files and models", required=False, widget=forms.CheckboxSelectMultiple)
+    label = forms.MultipleChoiceField(
+        label="Files and models", required=False, widget=forms.CheckboxSelectMultiple
+    )
 
     def __init__(self, member: Membership, data: Any) -> None:
         super().__init__(data)
         self.visible = standing(visible_graphs(member))
-        labels = self.visible.exclude(label="").order_by("label").values_list("label", flat=True).distinct()
+        labelled = self.visible.exclude(label="").order_by("label")
+        labels = labelled.values_list("label", flat=True).distinct()
         # Someone whose every graph was set aside can still be asked for, and has none.
-        owners = visible_graphs(member).exclude(owner=None).values_list("owner__username", flat=True).distinct()
+        owned = visible_graphs(member).exclude(owner=None)
+        owners = owned.values_list("owner__username", flat=True).distinct()
         offer(self, "label", [(label, label.rsplit("/", 1)[-1]) for label in labels])
         offer(self, "owner", [("", "Anyone"), *((name, name) for name in sorted(owners))])
         campaigns = self.fields["campaign"]
@@ -82,27 +94,31 @@ class GraphSetForm(forms.Form):
         source = chosen["source"] or ("" if narrowed else StoredGraph.Source.IMPORT)
         graphs = self.visible.none()
         for split in chosen["split"] or [""]:
-            graphs |= filter_graphs(self.visible, source=source, split=split, campaign=chosen["campaign"], label="")
-        graphs = graphs.filter(owner__username=chosen["owner"]) if chosen["owner"] else graphs
+            graphs |= filter_graphs(
+                self.visible, source=source, split=split, campaign=chosen["campaign"], label=""
+            )
+        if chosen["owner"]:
+            graphs = graphs.filter(owner__username=chosen["owner"])
         return graphs.filter(label__in=chosen["label"]) if chosen["label"] else graphs
 
 
 class LinkForm(GraphSetForm):
-    text = forms.CharField(required=False, max_length=200, widget=forms.SearchInput({"placeholder": "Words or moves"}))
-    end = forms.ChoiceField(
-        label="in", required=False, choices=[("", "either end"), ("source", "the source"), ("target", "the target")]
+    text = forms.CharField(
+        required=False, max_length=200, widget=forms.SearchInput({"placeholder": "Words or moves"})
     )
+    end = forms.ChoiceField(label="in", required=False, choices=_ENDS)
     type = forms.ChoiceField(required=False)
-    kinds = forms.ChoiceField(required=False, choices=[_ANY, *((kind, kind.replace("-", " → ")) for kind in KINDS)])
+    kinds = forms.ChoiceField(required=False, choices=_KINDS)
     nearest = forms.IntegerField(label="Distance, from", required=False, min_value=0)
     furthest = forms.IntegerField(label="to", required=False, min_value=0)
-    direction = forms.ChoiceField(required=False, choices=[_ANY, ("forward", "forwards"), ("backward", "backwards")])
+    direction = forms.ChoiceField(required=False, choices=_DIRECTIONS)
 
     def __init__(self, member: Membership, data: Any) -> None:
         super().__init__(member, data)
         self.labels = Labels(member.project)
         former = sorted(held_types(self.visible) - self.labels.keys())
-        offer(self, "type", [_ANY, *self.labels.items(), *((name, f"{name} (not in the set)") for name in former)])
+        outside = [(name, f"{name} (not in the set)") for name in former]
+        offer(self, "type", [_ANY, *self.labels.items(), *outside])
 
     def query(self) -> LinkQuery:
         chosen = cleaned(self)

@@ -29,7 +29,10 @@ class KeyedColumn(Struct, frozen=True):
 
 
 class KeyedTable(Struct):
-    """A row maps keys to values. An undefined figure is null, and its row's `undefined` says why."""
+    """A row maps keys to values.
+
+    An undefined figure is null, and its row's `undefined` says why.
+    """
 
     name: str
     title: str

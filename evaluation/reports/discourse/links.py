@@ -1,6 +1,7 @@
 """Searching the links of many graphs."""
 
 from collections.abc import Iterator, Mapping
+from operator import attrgetter
 
 import msgspec
 from django.db.models import QuerySet
@@ -11,6 +12,8 @@ from annotator.formats.tables import write_csv
 from annotator.sdrt.graph import Graph, Link
 from annotator.sdrt.layout import Layout
 from annotator.searching import count_held, search_terms
+
+_OF_AN_END = ("number", "speaker", "text")  # in the CSV
 
 
 class End(Struct):
@@ -56,7 +59,9 @@ class LinkQuery(Struct, frozen=True):
         if self.type not in ("", link.type):
             return False
         distance = layout.distance(link)
-        ends = {"source": [link.source], "target": [link.target]}.get(self.end, [link.source, link.target])
+        ends = [link.source, link.target]
+        if self.end in ("source", "target"):
+            ends = [getattr(link, self.end)]
         return (
             (self.nearest is None or abs(distance) >= self.nearest)
             and (self.furthest is None or abs(distance) <= self.furthest)
@@ -74,7 +79,8 @@ def _holds(text: str, query: str) -> bool:
 def held_types(graphs: QuerySet[StoredGraph]) -> set[str]:
     """A link keeps its type when the project renames or removes that."""
     texts = graphs.values_list("data", flat=True).iterator(200)
-    return {link.type for text in texts for link in msgspec.json.decode(text, type=_TypedLinks).links}
+    read = (msgspec.json.decode(text, type=_TypedLinks) for text in texts)
+    return {link.type for graph in read for link in graph.links}
 
 
 def describe_ends(layout: Layout, link: Link) -> tuple[End, End]:
@@ -88,30 +94,29 @@ def describe_ends(layout: Layout, link: Link) -> tuple[End, End]:
 def settled(stored: StoredGraph) -> Graph:
     """Without the links that a review has yet to decide, which contradict each other."""
     graph = stored.graph
-    return Graph(graph.units, tuple(link for link in graph.links if link.origin != "disputed"), graph.groups)
+    links = tuple(link for link in graph.links if link.origin != "disputed")
+    return Graph(graph.units, links, graph.groups)
 
 
-def search_links(graphs: QuerySet[StoredGraph], query: LinkQuery, labels: Mapping[str, str]) -> Iterator[FoundLink]:
+def search_links(
+    graphs: QuerySet[StoredGraph], query: LinkQuery, labels: Mapping[str, str]
+) -> Iterator[FoundLink]:
     """By dialogue, and in reading order."""
-    for stored in graphs.select_related("game", "owner").order_by("game__dialogue_id", "pk").iterator(200):
+    ordered = graphs.select_related("game", "owner").order_by("game__dialogue_id", "pk")
+    for stored in ordered.iterator(200):
         graph = settled(stored)
-        layout, about = Layout(graph), (stored.game.dialogue_id, stored.pk, stored.title)
-        found = [
-            FoundLink(*about, labels[link.type], layout.distance(link), *describe_ends(layout, link))
-            for link in graph.links
-            if query.matches(layout, link)
-        ]
+        layout = Layout(graph)
+        about = (stored.game.dialogue_id, stored.pk, stored.title)
+        found = []
+        for link in graph.links:
+            if query.matches(layout, link):
+                ends = describe_ends(layout, link)
+                found.append(FoundLink(*about, labels[link.type], layout.distance(link), *ends))
         yield from sorted(found, key=lambda each: (each.target.number, each.source.number))
 
 
 def links_csv(links: list[FoundLink]) -> bytes:
-    own, parts = ("dialogue", "graph_title", "type", "distance"), ("number", "speaker", "text")
-    header = [*own, *(f"{end}_{part}" for end in ("source", "target") for part in parts)]
-    rows = (
-        [
-            *(getattr(link, name) for name in own),
-            *(getattr(e, part) for e in (link.source, link.target) for part in parts),
-        ]
-        for link in links
-    )
-    return write_csv(header, rows)
+    own = ["dialogue", "graph_title", "type", "distance"]
+    of_ends = [f"{end}.{part}" for end in ("source", "target") for part in _OF_AN_END]
+    header = [*own, *(name.replace(".", "_") for name in of_ends)]
+    return write_csv(header, map(attrgetter(*own, *of_ends), links))

@@ -9,7 +9,13 @@ from django.db.models import Count, F, Min, QuerySet, Sum
 from annotator.accounts.models import User
 from annotator.discourse.models import Campaign, Entry, Handover, Revision
 from evaluation.reports.discourse.labels import Labels
-from evaluation.stats.campaign_record import CampaignRecord, Design, DialogueRecord, SubmissionRecord, Work
+from evaluation.stats.campaign_record import (
+    CampaignRecord,
+    Design,
+    DialogueRecord,
+    SubmissionRecord,
+    Work,
+)
 
 _NO_EDITS = (0, 0.0)
 
@@ -45,7 +51,8 @@ def _reviewers(campaign: Campaign) -> dict[int, Work]:
 
 
 def _dialogue(entry: Entry) -> DialogueRecord:
-    game, start = entry.game, entry.start_graph
+    game = entry.game
+    start = entry.start_graph
     return DialogueRecord(
         name=game.dialogue_id,
         cluster=f"target {game.target}" if game.target else f"game {game}",

@@ -12,7 +12,11 @@ pages = [
 ]
 api = [
     path("campaigns/<int:pk>/report/", Report.as_view(), name="api-campaign-report"),
-    path("campaigns/<int:pk>/exports/<str:file>", CampaignExport.as_view(), name="api-campaign-export"),
+    path(
+        "campaigns/<int:pk>/exports/<str:file>",
+        CampaignExport.as_view(),
+        name="api-campaign-export",
+    ),
     path("campaigns/<int:pk>/cases/", Cases.as_view(), name="api-campaign-cases"),
     path("graph-tables/", GraphSetTables.as_view(), name="api-graph-tables"),
     path("links/", Links.as_view(), name="api-links"),

@@ -41,8 +41,11 @@ def _matrix(table: Table) -> dict[str, Any]:
         totals.update(dict.fromkeys(filter(None, (first, second)), count))
     names = [*(name for name, _ in totals.most_common()), ""]
     worst = max((count for (a, b), count in counts.items() if a != b), default=1)
-    shades = {cell: min(_SHADES, 1 + _SHADES * count // worst) for cell, count in counts.items()}
-    rows = [(a, [(b, counts.get((a, b)), "same" if a == b else shades.get((a, b), 0)) for b in names]) for a in names]
+    shades: dict[tuple[str, str], int | str] = {
+        cell: min(_SHADES, 1 + _SHADES * count // worst) for cell, count in counts.items()
+    }
+    shades |= {(name, name): "same" for name in names}
+    rows = [(a, [(b, counts.get((a, b)), shades.get((a, b), 0)) for b in names]) for a in names]
     return {"table": table, "names": names, "rows": rows}
 
 

@@ -26,7 +26,8 @@ from evaluation.stats.campaign_report import CampaignResults
 from evaluation.stats.study_report import DEMO, Report
 
 T = TypeVar("T")
-_STUDY = """A Blocktalk study. `blocktalk recompute THIS.zip` computes every figure again and compares them.
+_STUDY = """A Blocktalk study. \
+`blocktalk recompute THIS.zip` computes every figure again and compares them.
 
 study.json       the design, the scenarios and the systems' outputs
 record.json      what was shown, and every evaluator's latest answers
@@ -95,23 +96,27 @@ class Bundle:
 
 
 def _check_record(record: Record) -> None:
-    """A bundle may have been edited, and the statistics take for granted what the database enforces."""
-    scenarios, raters = {each.id for each in record.scenarios}, {each.name for each in record.evaluators}
+    """A bundle may have been edited, and the statistics assume what the database enforces."""
+    rubric = record.study.design.rubric
+    scenarios = {each.id for each in record.scenarios}
+    raters = {each.name for each in record.evaluators}
     systems = {system.name for system in record.study.design.systems}
     for item in record.items:
         if item.scenario not in scenarios or not item.originals.keys() <= systems:
             raise UserError(f"item {item.id} names a scenario or a system that the study lacks.")
-    homes, seen = {item.id: item.scenario for item in record.items}, set()
+    homes = {item.id: item.scenario for item in record.items}
+    seen = set()
     for sheet in record.judgments:
         place = f"{sheet.evaluator}'s judgment of scenario {sheet.scenario}"
-        if sheet.evaluator not in raters or {homes.get(item) for item in sheet.order} != {sheet.scenario}:
+        of_items = {homes.get(item) for item in sheet.order}
+        if sheet.evaluator not in raters or of_items != {sheet.scenario}:
             raise UserError(f"{place} names an evaluator or an item that is not listed.")
         if (sheet.evaluator, sheet.scenario) in seen or len(set(sheet.order)) < len(sheet.order):
             raise UserError(f"{place} is there twice, or has an item twice.")
         seen.add((sheet.evaluator, sheet.scenario))
         try:
             if sheet.answers:
-                check_answers(record.study.design.rubric, sheet.answers, candidates=len(sheet.order), complete=True)
+                check_answers(rubric, sheet.answers, candidates=len(sheet.order), complete=True)
         except UserError as error:
             raise UserError(f"{place}: {error}") from None
 

@@ -10,7 +10,8 @@ from evaluation.stats.tables import Table
 
 
 def _design(results: CampaignResults) -> Iterator[str]:
-    design, facts = results.design, results.facts
+    design = results.design
+    facts = results.facts
     yield (
         f"The campaign covers {counted(design.dialogues, 'dialogue')}, each to be annotated with "
         f"a discourse graph by {counted(design.overlap, 'annotator')}."

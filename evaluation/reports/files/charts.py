@@ -1,4 +1,4 @@
-"""What a report's charts show. The page draws them with Plotly, and `svg` draws the same for print."""
+"""What a report's charts show. The page draws them with Plotly, and `svg` for print."""
 
 from collections import defaultdict
 from collections.abc import Mapping
@@ -14,7 +14,10 @@ from evaluation.stats.study_report import Report
 from evaluation.stats.tables import Cells, Section, Table, Unit
 
 # Paul Tol's colours, which colour-blind readers can tell apart. Bars also keep the legend's order.
-COLOURS = "#4477aa #ee6677 #228833 #ccbb44 #66ccee #aa3377 #999999 #332288 #ee7733 #44aa99 #882255 #999933 #555555"
+COLOURS = (
+    "#4477aa #ee6677 #228833 #ccbb44 #66ccee #aa3377 #999999 "
+    "#332288 #ee7733 #44aa99 #882255 #999933 #555555"
+)
 
 
 Bars = Mapping[str, Cells]  # for each series, a cell for each category
@@ -62,10 +65,12 @@ def _of_results(table: Table) -> Chart:
     first = table.columns[0]
     if table.key.startswith("majority-"):
         labels = [column.label for column in table.columns if column.unit == "percent"]
-        return _chart(table, "% of items", "percent", labels, {r.labels[0]: r.cells[: len(labels)] for r in table.rows})
+        shares = {row.labels[0]: row.cells[: len(labels)] for row in table.rows}
+        return _chart(table, "% of items", "percent", labels, shares)
     categories = [" over ".join(row.labels) for row in table.rows]
     axis = "Mean rank (1 is best)" if first.label == "Mean rank" else first.label
-    return _chart(table, axis, first.unit, categories, {first.label: [row.cells[0] for row in table.rows]})
+    cells = {first.label: [row.cells[0] for row in table.rows]}
+    return _chart(table, axis, first.unit, categories, cells)
 
 
 def _of_agreement(table: Table) -> Chart:

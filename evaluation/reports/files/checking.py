@@ -1,7 +1,7 @@
 """Comparing a bundle's figures with those computed from it now, perhaps by a later version.
 
-Figures are matched by their table, row and column. So a later version may add some, or reword a definition, but one
-that has changed or gone is a difference.
+Figures are matched by their table, row and column. So a later version may add some, or reword a
+definition, but one that has changed or gone is a difference.
 """
 
 from collections import Counter
@@ -22,8 +22,9 @@ def _figures(report: dict[str, Any]) -> dict[str, Any]:
     for part, ending in (("tables", ""), ("with_excluded", "-with-excluded")):
         for table in report.get(part, ()):
             for row in table["rows"]:
+                line = f"{table['key']}{ending}, row {' / '.join(row['labels'])}"
                 for column, cell in zip(table["columns"], row["cells"], strict=True):
-                    place = f"{table['key']}{ending}, row {' / '.join(row['labels'])}, column {column['label']}"
+                    place = f"{line}, column {column['label']}"
                     uses[place] += 1  # an option may have the name of another column
                     found[place if uses[place] == 1 else f"{place} ({uses[place]})"] = cell
     return {place: figure for place, figure in found.items() if figure is not None}
@@ -31,7 +32,7 @@ def _figures(report: dict[str, Any]) -> dict[str, Any]:
 
 def _same(stored: Any, computed: Any) -> bool:
     if isinstance(stored, dict) and isinstance(computed, dict):
-        return all(_same(value, computed.get(name)) for name, value in stored.items() if name != "reason")
+        return all(_same(stored[name], computed.get(name)) for name in stored if name != "reason")
     if isinstance(stored, list) and isinstance(computed, list):
         return len(stored) == len(computed) and all(map(_same, stored, computed))
     if isinstance(stored, float) and isinstance(computed, float):
@@ -46,9 +47,12 @@ class Check:
         except (KeyError, TypeError, ValueError):
             raise UserError("its statistics.json is not a report.") from None
         self._computed = _figures(computed)
-        self.compared, self.new = len(self._stored), len(self._computed.keys() - self._stored.keys())
+        self.compared = len(self._stored)
+        self.new = len(self._computed.keys() - self._stored.keys())
 
     def differences(self) -> Iterator[str]:
         for place, stored in self._stored.items():
-            if not _same(stored, computed := self._computed.get(place)):
-                yield f"{place}: {stored!r} in the bundle, {'nothing' if computed is None else repr(computed)} now"
+            computed = self._computed.get(place)
+            if not _same(stored, computed):
+                now = "nothing" if computed is None else repr(computed)
+                yield f"{place}: {stored!r} in the bundle, {now} now"

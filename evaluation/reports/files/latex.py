@@ -1,8 +1,9 @@
-"""A report's tables as a LaTeX document. It is plain ASCII, so that any engine and any template can take them."""
+"""A report's tables as a LaTeX document, in plain ASCII, which any engine and template can take."""
 
 import re
 import textwrap
 import unicodedata
+from collections.abc import Iterable
 from itertools import pairwise
 
 from evaluation.reports.files.document import Document
@@ -13,8 +14,9 @@ from evaluation.stats.tables import Row, Table
 _FLOATS_HELD = 12
 _ROWS_A_FLOAT = 18  # of two or three lines each, which fill a page
 _MATH = (
-    "αalpha βbeta γgamma δdelta εepsilon ζzeta ηeta θtheta ιiota κkappa λlambda μmu νnu ξxi πpi ρrho ςvarsigma σsigma "
-    "τtau υupsilon φphi χchi ψpsi ωomega ΓGamma ΔDelta ΘTheta ΛLambda ΞXi ΠPi ΣSigma ΦPhi ΨPsi ΩOmega "
+    "αalpha βbeta γgamma δdelta εepsilon ζzeta ηeta θtheta ιiota κkappa λlambda μmu νnu ξxi πpi "
+    "ρrho ςvarsigma σsigma τtau υupsilon φphi χchi ψpsi ωomega "
+    "ΓGamma ΔDelta ΘTheta ΛLambda ΞXi ΠPi ΣSigma ΦPhi ΨPsi ΩOmega "
     r"\backslash {{ }} ~sim ×times ±pm →to ≤le ≥ge ·cdot"
 )
 _LETTERS = "ßss æae ÆAE œoe ŒOE øo ØO łl ŁL ıi †dag §S"
@@ -22,7 +24,8 @@ _SPELT = {
     **{sign: f"\\{sign}" for sign in "&%#_"},
     "$": r"{\char36}",  # \$ can bring in a bitmap font, which publishers refuse
     **{sign: f"${sign}$" for sign in "<>|"},
-    **{sign: f"{{{sign}}}" for sign in "[]*`"},  # after \\, or after ! and ?, these would mean something else
+    # After \\, or after ! and ?, these would mean something else.
+    **{sign: f"{{{sign}}}" for sign in "[]*`"},
     **{entry[0]: f"$\\{entry[1:]}$" for entry in _MATH.split()},
     **{entry[0]: f"{{\\{entry[1:]}}}" for entry in _LETTERS.split()},
     "^": r"\^{}",
@@ -37,7 +40,8 @@ _SPELT = {
 }
 _MARKS = "\u0300\u0301\u0302\u0303\u0304\u0306\u0307\u0308\u030a\u030b\u030c\u0323\u0327"
 _ACCENTS = dict(zip(_MARKS, "`'^~=u.\"rHvdc", strict=True))
-_PREAMBLE = r"""% To use a table in a paper, copy it with the next two packages and the two commands.
+_PREAMBLE = r"""
+% To use a table in a paper, copy it with the next two packages and the two commands.
 % A character that LaTeX's standard fonts lack is given by its code point, as in [U+6A21].
 \documentclass{article}
 \usepackage{booktabs}
@@ -45,28 +49,30 @@ _PREAMBLE = r"""% To use a table in a paper, copy it with the next two packages 
 \newcommand{\stacked}[1]{\begin{tabular}[t]{@{}r@{}}#1\end{tabular}}
 \newcommand{\fitted}[1]{\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{#1}}
 \usepackage[margin=2cm]{geometry}
-\begin{document}"""
+\begin{document}
+""".strip()
 
 
 def _character(character: str) -> str:
     if character in _SPELT or " " <= character <= "~":
         return _SPELT.get(character, character)
     parts = unicodedata.normalize("NFKD", character)
-    base, marks = parts[0], parts[1:]
+    base, *marks = parts
     if marks and base.isascii() and base.isalpha() and set(marks) <= _ACCENTS.keys():
         base = r"\i" if base == "i" and marks[0] not in "\u0323\u0327" else base
         for mark in marks:
             base = f"\\{_ACCENTS[mark]}{{{base}}}"
         return base
-    return (
-        "".join(map(_character, parts)) if parts.isascii() and parts != character else f"{{[U+{ord(character):04X}]}}"
-    )
+    if parts.isascii() and parts != character:
+        return "".join(map(_character, parts))
+    return f"{{[U+{ord(character):04X}]}}"
 
 
 def escape(text: str) -> str:
-    spelt = (_character(each) for each in re.sub(r"\s+", " ", unicodedata.normalize("NFC", text)))
+    spelt = map(_character, re.sub(r"\s+", " ", unicodedata.normalize("NFC", text)))
     # Hyphens in a row would join into a dash.
-    return "".join("-{}" if this == "-" == after else this for this, after in pairwise([*spelt, ""]))
+    pairs = pairwise([*spelt, ""])
+    return "".join("-{}" if this == "-" == after else this for this, after in pairs)
 
 
 def _number(text: str) -> str:
@@ -78,23 +84,41 @@ def _stacked(lines: list[str]) -> str:
 
 
 def _cell(cell: Printed | None) -> str:
-    return _stacked([_number(cell.value), *(rf"{{\scriptsize {_number(n)}}}" for n in cell.below)]) if cell else "--"
+    if cell is None:
+        return "--"
+    below = [rf"{{\scriptsize {_number(line)}}}" for line in cell.below]
+    return _stacked([_number(cell.value), *below])
+
+
+def _heading(label: str) -> str:
+    return _stacked([escape(line) for line in textwrap.wrap(label, 14)])
+
+
+def _line(labels: list[str], cells: Iterable[str]) -> str:
+    return " & ".join([*map(escape, labels), *cells]) + r" \\"
+
+
+def _in_label(found: re.Match[str]) -> str:
+    return "." if found[0] == "_" else f"u{ord(found[0]):x}"
 
 
 def _float(table: Table, rows: list[Row], part: int, note: str) -> str:
-    heads = [*map(escape, table.heads), *(_stacked([*map(escape, textwrap.wrap(c.label, 14))]) for c in table.columns)]
-    body = [" & ".join([*map(escape, row.labels), *map(_cell, printed_row(table, row))]) + r" \\" for row in rows]
+    alignment = ["l" for _ in table.heads] + ["r" for _ in table.columns]
     words = f"{table.title}, continued." if part else f"{table.title}. {caption(table)}"
-    label = re.sub(r"[^A-Za-z0-9-]", lambda found: "." if found[0] == "_" else f"u{ord(found[0]):x}", table.key)
-    return "\n".join(
-        [
-            r"\begin{table}[!htp]\centering\small",
-            rf"\fitted{{\begin{{tabular}}{{{'l' * len(table.heads)}{'r' * len(table.columns)}}}",
-            *(r"\toprule", " & ".join(heads) + r" \\", r"\midrule", *body, r"\bottomrule", r"\end{tabular}}"),
-            rf"\caption{{{escape(words + note)}}}" + ("" if part else rf"\label{{tab:{label}}}"),
-            r"\end{table}",
-        ]
-    )
+    label = re.sub(r"[^A-Za-z0-9-]", _in_label, table.key)
+    lines = [
+        r"\begin{table}[!htp]\centering\small",
+        rf"\fitted{{\begin{{tabular}}{{{''.join(alignment)}}}",
+        r"\toprule",
+        _line(table.heads, (_heading(column.label) for column in table.columns)),
+        r"\midrule",
+        *(_line(row.labels, map(_cell, printed_row(table, row))) for row in rows),
+        r"\bottomrule",
+        r"\end{tabular}}",
+        rf"\caption{{{escape(words + note)}}}" + ("" if part else rf"\label{{tab:{label}}}"),
+        r"\end{table}",
+    ]
+    return "\n".join(lines)
 
 
 def latex_document(report: Document) -> bytes:

@@ -49,33 +49,44 @@ def _listed(words: Iterable[str]) -> str:
 def _sample(sampling: Sampling, seed: int) -> str:
     if sampling.listed_in:
         return "taken from a list"
-    limits = [f"in the {sampling.stage} third of a game"] if sampling.stage else []
-    limits += [f"just after {BEFORE[sampling.before]}"] if sampling.before else []
+    limits = []
+    if sampling.stage:
+        limits.append(f"in the {sampling.stage} third of a game")
+    if sampling.before:
+        limits.append(f"just after {BEFORE[sampling.before]}")
     among = f", among the moments {_listed(limits)}" if limits else ""
-    return f"sampled with seed {seed} from {_SPLITS.get(sampling.split, f'the {sampling.split} split')}{among}"
+    split = _SPLITS.get(sampling.split, f"the {sampling.split} split")
+    return f"sampled with seed {seed} from {split}{among}"
 
 
 def _asked(criterion: Criterion) -> str:
-    options = (
-        f"{criterion.labels[0]} to {criterion.labels[-1]}" if criterion.kind == "scale" else "; ".join(criterion.labels)
-    )
+    labels = criterion.labels
+    options = f"{labels[0]} to {labels[-1]}" if criterion.kind == "scale" else "; ".join(labels)
+    answer = f"{_KINDS[criterion.kind]} {options}".strip()
     when = f", asked only after “{criterion.when.option}”" if criterion.when else ""
-    return f"{criterion.label} ({f'{_KINDS[criterion.kind]} {options}'.strip()}{when})"
+    return f"{criterion.label} ({answer}{when})"
 
 
 def _design(study: StudyFile, facts: Facts) -> Iterator[str]:
     design = study.design
-    systems = [f"“{each.name}”" + f" ({_SOURCES['corpus']})" * (each.source == "corpus") for each in design.systems]
+    systems = [
+        f"“{each.name}” ({_SOURCES['corpus']})" if each.source == "corpus" else f"“{each.name}”"
+        for each in design.systems
+    ]
     yield (
         f"We evaluated {_listed(systems)} on {counted(facts.scenarios, 'scenario')}, "
         f"{_sample(design.sampling, study.seed)}."
     )
     yield (
-        "A scenario is a moment at which the Architect spoke next. It showed the target, the world, and at least the "
-        f"last {design.context} messages and moves, reaching back to the Architect's previous message."
+        "A scenario is a moment at which the Architect spoke next. It showed the target, the "
+        f"world, and at least the last {design.context} messages and moves, reaching back to the "
+        "Architect's previous message."
     )
     form = ", in one lower-case surface form" if design.one_surface_form else ""
-    yield f"Candidates appeared without their systems' names, in an order shuffled for each evaluator{form}."
+    yield (
+        "Candidates appeared without their systems' names, "
+        f"in an order shuffled for each evaluator{form}."
+    )
     if facts.shared_items:
         cases = counted(facts.shared_items, "case")
         yield f"A text that several systems gave ({cases}) was shown once and credited to each."
@@ -90,22 +101,34 @@ def _people(study: StudyFile, facts: Facts) -> Iterator[str]:
     evaluators = counted(facts.evaluators, "evaluator")
     yield f"In all, {evaluators}{crowd} gave {counted(facts.judgments, 'judgment')}, {each}."
     if facts.unblinded:
-        yield f"Of these, {facts.unblinded:,} came from organisers or reviewers, who could look up the systems."
+        yield (
+            f"Of these, {facts.unblinded:,} came from organisers or reviewers, "
+            "who could look up the systems."
+        )
     if facts.controls:
-        yield f"The study held {counted(facts.controls, 'hidden control item')}, left out of all statistics."
+        controls = counted(facts.controls, "hidden control item")
+        yield f"The study held {controls}, left out of all statistics."
     if facts.exclusions:
         reasons = "; ".join(dict.fromkeys(each.reason for each in facts.exclusions if each.reason))
+        why = f" ({reasons})" if reasons else ""
+        people = counted(len(facts.exclusions), "evaluator")
         lost = counted(sum(each.judgments for each in facts.exclusions), "judgment")
-        yield (
-            f"This is after excluding {counted(len(facts.exclusions), 'evaluator')} with {lost}"
-            f"{f' ({reasons})' if reasons else ''}."
-        )
+        yield f"This is after excluding {people} with {lost}{why}."
     if facts.replaced:
         aside = counted(sum(each.judgments for each in facts.replaced), "judgment")
+        people = counted(len(facts.replaced), "evaluator")
         yield (
-            f"We set aside {aside} by {counted(len(facts.replaced), 'evaluator')} whose exclusion was lifted "
+            f"We set aside {aside} by {people} whose exclusion was lifted "
             "after others had judged in their place."
         )
+
+
+def _alphas(report: Report) -> Iterator[str]:
+    pooled = next(table for table in report.tables if table.key == "agreement")
+    for row in pooled.rows:
+        if cell := row.cells[0]:
+            why = f" ({cell.reason})" if cell.value is None else ""
+            yield f"{printed(cell, 'coefficient').value}{why} for {row.labels[0]}"
 
 
 def _analysis(report: Report) -> Iterator[str]:
@@ -118,29 +141,26 @@ def _analysis(report: Report) -> Iterator[str]:
         yield f"A reviewer decided {counted(facts.decided, 'label')} that had no majority."
     if facts.no_majority:
         yield f"Labels with no majority ({facts.no_majority:,}) are reported apart."
-    pooled = next(table for table in report.tables if table.key == "agreement")
-    alphas = [
-        f"{printed(cell, 'coefficient').value}{f' ({cell.reason})' * (cell.value is None)} for {row.labels[0]}"
-        for row in pooled.rows
-        if (cell := row.cells[0])
-    ]
-    yield f"Krippendorff's alpha (nominal, pooled over systems, before any review) was {'; '.join(alphas)}."
-    few = f", which is fewer than the {FEW_CLUSTERS} that they need to be reliable" * (facts.targets < FEW_CLUSTERS)
+    alphas = "; ".join(_alphas(report))
+    yield f"Krippendorff's alpha (nominal, pooled over systems, before any review) was {alphas}."
+    targets = counted(facts.targets, "target")
+    if facts.targets < FEW_CLUSTERS:
+        targets += f", which is fewer than the {FEW_CLUSTERS} that they need to be reliable"
     yield (
-        f"Intervals are 95% expanded percentile intervals from {RESAMPLES:,} bootstrap resamples of the "
-        f"{counted(facts.targets, 'target')}{few}."
+        f"Intervals are 95% expanded percentile intervals from {RESAMPLES:,} bootstrap resamples "
+        f"of the {targets}."
     )
     if any(table.section == "differences" for table in report.tables):
         yield (
-            "Systems were compared by two-sided paired permutation tests that flip whole targets (exact up to "
-            f"{EXACT_CLUSTERS} targets, otherwise {FLIPS:,} random flips), with Holm's correction within "
-            "each criterion."
+            "Systems were compared by two-sided paired permutation tests that flip whole targets "
+            f"(exact up to {EXACT_CLUSTERS} targets, otherwise {FLIPS:,} random flips), "
+            "with Holm's correction within each criterion."
         )
 
 
 def methods(study: StudyFile, report: Report) -> str:
-    parts = [*[DEMO] * report.demo, *_design(study, report.facts), *_people(study, report.facts), *_analysis(report)]
-    return " ".join(parts)
+    parts = [*_design(study, report.facts), *_people(study, report.facts), *_analysis(report)]
+    return " ".join([DEMO, *parts] if report.demo else parts)
 
 
 def _plain(text: object) -> str:
@@ -149,7 +169,8 @@ def _plain(text: object) -> str:
 
 
 def _table(heading: str, header: tuple[str, ...], rows: Iterable[Iterable[object]]) -> str:
-    lines = [f"| {' | '.join(map(_plain, row))} |" for row in (header, ["---"] * len(header), *rows)]
+    rule = ["---" for _ in header]
+    lines = [f"| {' | '.join(map(_plain, row))} |" for row in (header, rule, *rows)]
     return "\n".join([heading, "", *lines])
 
 
@@ -159,48 +180,68 @@ def _criterion(criterion: Criterion) -> str:
     return _table(heading, ("Option", "Guidance", "Example"), options) if options else heading
 
 
-def datasheet(record: Record, report: Report) -> str:
-    study, design, facts = record.study, record.study.design, report.facts
+def _material(record: Record, facts: Facts) -> dict[str, str]:
+    design = record.study.design
     stages = Counter(scenario.stage for scenario in record.scenarios)
-    days = sorted(judgment.time.date().isoformat() for judgment in record.judgments)
-    material = {
-        "Scenarios": f"{facts.scenarios:,}, {_sample(design.sampling, study.seed)}",
+    origin = f"{counted(facts.games, 'game')} and {counted(facts.targets, 'target')}"
+    spelling = "As each system wrote it"
+    if design.one_surface_form:
+        spelling = "One surface form for all candidates"
+    shared = f"{facts.shared_items:,} came from several systems"
+    return {
+        "Scenarios": f"{facts.scenarios:,}, {_sample(design.sampling, record.study.seed)}",
         "By stage of the game": ", ".join(f"{stages[stage]:,} {stage}" for stage in STAGES),
-        "Judged": f"{facts.judged:,}, from {counted(facts.games, 'game')} and {counted(facts.targets, 'target')}",
+        "Judged": f"{facts.judged:,}, from {origin}",
         "Context": f"The target, the world, and at least {design.context} messages and moves",
-        "Spelling": "One surface form for all candidates" if design.one_surface_form else "As each system wrote it",
+        "Spelling": spelling,
         "Order": "Shuffled for each evaluator, and balanced over positions",
-        "Texts judged": f"{facts.items:,}, of which {facts.shared_items:,} came from several systems",
+        "Texts judged": f"{facts.items:,}, of which {shared}",
     }
-    people = {
+
+
+def _quality_control(record: Record, facts: Facts) -> dict[str, object]:
+    study = record.study
+    design = study.design
+    days = sorted(judgment.time.date().isoformat() for judgment in record.judgments)
+    median = "None" if facts.median_seconds is None else f"{facts.median_seconds:.0f} s"
+    replaced = sum(each.judgments for each in facts.replaced)
+    return {
         "Evaluators": f"{facts.evaluators:,}, of whom {facts.crowd:,} came by a crowd link",
         "Judgments planned for each scenario": study.evaluators,
         "Judgments counted": f"{facts.judgments:,}, of which {facts.unblinded:,} were unblinded",
         "Scenarios skipped": facts.skipped,
         "Most scenarios for one evaluator": design.limit or "No limit",
-        "Median active time for a scenario": "None"
-        if facts.median_seconds is None
-        else f"{facts.median_seconds:.0f} s",
+        "Median active time for a scenario": median,
         "Dates (UTC)": f"{days[0]} to {days[-1]}" if days else "None",
         "Practice scenarios": len(design.practice),
         "Hidden control items": facts.controls,
         "Evaluators excluded": len(facts.exclusions),
-        "Judgments replaced during an exclusion that was lifted": sum(each.judgments for each in facts.replaced),
+        "Judgments replaced during an exclusion that was lifted": replaced,
         "Consent text": design.consent or "None",
         "Instructions": design.instructions or "None beyond the rubric's guidance",
     }
+
+
+def datasheet(record: Record, report: Report) -> str:
+    study = record.study
+    design = study.design
+    systems = [(each.name, _SOURCES[each.source]) for each in design.systems]
+    material = _material(record, report.facts)
+    people = _quality_control(record, report.facts)
+    definitions = [(table.title, table.definition) for table in report.tables]
     parts = [
         f"# Datasheet: {_plain(study.name)}",
         "\n".join(f"- {_plain(note)}" for note in report.notes),
         f"## Summary\n\n{_plain(methods(study, report))}",
-        _table("## Systems", ("System", "Outputs"), [(each.name, _SOURCES[each.source]) for each in design.systems]),
+        _table("## Systems", ("System", "Outputs"), systems),
         _table("## Material", ("Fact", "Value"), material.items()),
         _table("## Evaluators and quality control", ("Fact", "Value"), people.items()),
         "## Rubric",
         *map(_criterion, design.rubric.criteria),
-        _table("## Statistics", ("Table", "Definition"), [(table.title, table.definition) for table in report.tables]),
+        _table("## Statistics", ("Table", "Definition"), definitions),
         _table("## Software", ("Name", "Version"), versions().items()),
-        "## For the authors to add\n\nBlocktalk does not record how evaluators were recruited and paid, their "
-        "backgrounds, their relation to the authors, or any ethics approval.",
+        "## For the authors to add",
+        "Blocktalk does not record how evaluators were recruited and paid, their backgrounds, "
+        "their relation to the authors, or any ethics approval.",
     ]
     return "\n\n".join(filter(None, parts)) + "\n"

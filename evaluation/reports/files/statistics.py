@@ -15,7 +15,7 @@ _CELL = Cell.__struct_fields__
 def figure_rows(report: Document) -> Rows:
     """One figure a row, after the notes. A table's definition is on its first row."""
     rows: list[tuple[object, ...]] = [(*_PLACE, *_CELL, "demo", "definition")]
-    blank = [None] * (len(_PLACE) - 1 + len(_CELL))
+    blank = [None for _ in (*_PLACE[1:], *_CELL)]
     rows += [("note", *blank, report.demo, note) for note in report.notes]
     for table in report.tables:
         definition = f"{table.title}. {table.definition}"
@@ -32,7 +32,8 @@ def figure_rows(report: Document) -> Rows:
 def _shown(cell: Cell | None) -> object:
     if cell is None or cell.value is not None:
         return cell and cell.value
-    return f"undefined ({cell.reason}{'' if cell.raw is None else f'; raw agreement {cell.raw:g}'})"
+    raw = "" if cell.raw is None else f"; raw agreement {cell.raw:g}"
+    return f"undefined ({cell.reason}{raw})"
 
 
 def _headings(column: Column) -> list[str]:
@@ -52,7 +53,7 @@ def table_rows(table: Table, notes: list[str]) -> Rows:
     for row in table.rows:
         figures = chain.from_iterable(map(_values, table.columns, row.cells))
         body.append([*row.labels, *figures])
-    padding = [None] * (len(header) - 1)
+    padding = [None for _ in header[1:]]
     remarks = [[text, *padding] for text in (None, table.title, table.definition, *notes)]
     return [header, *body, *remarks]
 

@@ -1,4 +1,4 @@
-"""A chart as an SVG file for print. Plotly can make one only inside a browser, which a command does not have."""
+"""A chart as an SVG file for print. Plotly needs a browser to make one, and a command has none."""
 
 import textwrap
 import unicodedata
@@ -10,9 +10,15 @@ from annotator.formats.tables.workbooks import NOT_XML
 from evaluation.reports.files.charts import Chart
 from evaluation.stats.study_report import DEMO
 
-_WIDTH, _LEFT, _RIGHT, _MARGIN = 640, 190, 570, 12
-_BAR, _LINE, _GAP = 14, 15, 12
+_WIDTH = 640
+_LEFT = 190  # of the plot
+_RIGHT = 570
+_MARGIN = 12
+_BAR = 14
+_LINE = 15
+_GAP = 12
 _LETTER = 7  # a generous width of one, at the usual size
+_Scale = Callable[[float], float]  # from a value to its x
 
 
 def _text(x: float, y: float, text: str, more: str = "") -> str:
@@ -24,7 +30,8 @@ def _line(x1: float, y1: float, x2: float, y2: float, colour: str) -> str:
 
 
 def _box(x: float, y: float, width: float, height: float, colour: str) -> str:
-    return f'<rect x="{x:.1f}" y="{y:.1f}" width="{width:.1f}" height="{height:.1f}" fill="{colour}"/>'
+    size = f'width="{width:.1f}" height="{height:.1f}"'
+    return f'<rect x="{x:.1f}" y="{y:.1f}" {size} fill="{colour}"/>'
 
 
 def _letters(text: str) -> int:
@@ -42,26 +49,31 @@ def _ticks(low: float, high: float) -> list[float]:
 
 
 def _legend(chart: Chart, y: float) -> tuple[list[str], float]:
-    parts, x = [], _MARGIN
+    parts = []
+    x = _MARGIN
     for series in chart.series:
         lines = _wrapped(series.name, _WIDTH - 4 * _MARGIN)
         width = 28 + _LETTER * _letters(lines[0])
         if x > _MARGIN and x + width > _WIDTH:
-            x, y = _MARGIN, y + _LINE
+            x = _MARGIN
+            y += _LINE
         parts.append(_box(x, y - 9, 10, 10, series.colour))
         parts += [_text(x + 14, y + n * _LINE, line) for n, line in enumerate(lines)]
-        x, y = x + width, y + (len(lines) - 1) * _LINE
+        x += width
+        y += (len(lines) - 1) * _LINE
     return parts, y + _LINE
 
 
-def _bars(chart: Chart, category: int, top: float, place: Callable[[float], float]) -> Iterator[str]:
+def _bars(chart: Chart, category: int, top: float, place: _Scale) -> Iterator[str]:
     for number, series in enumerate(chart.series):
-        bar, y = series.bars[category], top + number * _BAR
+        bar = series.bars[category]
+        y = top + number * _BAR
         start, end = sorted((place(0), place(bar.value or 0)))
         yield _box(start, y + 1, end - start, _BAR - 2, series.colour)
         if bar.low is not None and bar.high is not None:
             yield _line(place(bar.low), y + _BAR / 2, place(bar.high), y + _BAR / 2, "#000")
-            yield from (_line(place(bound), y + 4, place(bound), y + _BAR - 4, "#000") for bound in (bar.low, bar.high))
+            for bound in (bar.low, bar.high):
+                yield _line(place(bound), y + 4, place(bound), y + _BAR - 4, "#000")
         yield _text(max(end, place(bar.high or 0)) + 4, y + _BAR - 3.5, bar.text, 'font-size="10"')
 
 
@@ -72,17 +84,20 @@ def chart_svg(chart: Chart, *, demo: bool) -> bytes:
         return _LEFT + (_RIGHT - _LEFT) * (value - ticks[0]) / (ticks[-1] - ticks[0])
 
     title = _wrapped(chart.title, _WIDTH - 60)
-    parts = [_text(_MARGIN, 22 + n * _LINE, line, 'font-weight="bold" font-size="13"') for n, line in enumerate(title)]
+    bold = 'font-weight="bold" font-size="13"'
+    parts = [_text(_MARGIN, 22 + n * _LINE, line, bold) for n, line in enumerate(title)]
     top: float = 28 + len(title) * _LINE
     if len(chart.series) > 1 or chart.key.startswith("majority-"):
         legend, top = _legend(chart, top)
         parts += legend
-    y, bars = top + _GAP / 2, _BAR * len(chart.series)
+    y = top + _GAP / 2
+    bars = _BAR * len(chart.series)
     for number, category in enumerate(chart.categories):
         lines = _wrapped(category, _LEFT - _MARGIN)
         height = max(bars, len(lines) * _LINE)
         first = y + (height - len(lines) * _LINE) / 2 + 11.5
-        parts += [_text(_LEFT - 8, first + n * _LINE, line, 'text-anchor="end"') for n, line in enumerate(lines)]
+        for n, line in enumerate(lines):
+            parts.append(_text(_LEFT - 8, first + n * _LINE, line, 'text-anchor="end"'))
         parts += _bars(chart, number, y + (height - bars) / 2, place)
         y += height + _GAP
     grid = [_line(place(tick), top, place(tick), y, "#ddd" if tick else "#555") for tick in ticks]
@@ -92,7 +107,9 @@ def chart_svg(chart: Chart, *, demo: bool) -> bytes:
         parts.append(_text(_MARGIN, y + 52, DEMO, 'font-style="italic"'))
     height = round(y + (64 if demo else 44))
     opening = (
-        f'<svg xmlns="http://www.w3.org/2000/svg" width="{_WIDTH}" height="{height}" viewBox="0 0 {_WIDTH} {height}" '
+        f'<svg xmlns="http://www.w3.org/2000/svg" width="{_WIDTH}" height="{height}" '
+        f'viewBox="0 0 {_WIDTH} {height}" '
         'font-family="Helvetica, Arial, sans-serif" font-size="12">'
     )
-    return "\n".join([opening, _box(0, 0, _WIDTH, height, "#fff"), *grid, *parts, "</svg>\n"]).encode()
+    background = _box(0, 0, _WIDTH, height, "#fff")
+    return "\n".join([opening, background, *grid, *parts, "</svg>\n"]).encode()

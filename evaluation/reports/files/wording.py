@@ -8,7 +8,9 @@ from evaluation.stats.tables import Cell, Row, Table, Unit
 
 MOST_ROWS = 100  # of a table that is printed; a crowd makes thousands of pairs of evaluators
 WITH_EXCLUDED = "with the excluded evaluators"
-INTERVALS = f"Brackets hold 95% intervals, from {RESAMPLES:,} seeded bootstrap resamples of whole targets."
+INTERVALS = (
+    f"Brackets hold 95% intervals, from {RESAMPLES:,} seeded bootstrap resamples of whole targets."
+)
 DIGITS: dict[Unit, int] = {
     "percent": 1,
     "coefficient": 3,
@@ -37,12 +39,17 @@ class Printed:
 def printed(cell: Cell, unit: Unit, row_size: float | None = None) -> Printed:
     """A cell gives its own n when that is not its row's."""
     if cell.value is None:
-        raw = [] if cell.raw is None else [f"raw {written(100 * cell.raw, 'percent')}%"]
-        value, below = "undefined", [cell.reason or "", *raw]
+        value = "undefined"
+        below = [cell.reason or ""]
+        if cell.raw is not None:
+            below.append(f"raw {written(100 * cell.raw, 'percent')}%")
     else:
+        value = written(cell.value, unit)
         bounds = [written(bound, unit) for bound in (cell.low, cell.high) if bound is not None]
-        value, below = written(cell.value, unit), [f"[{', '.join(bounds)}]"] if bounds else []
-    return Printed(value, below + ([f"n = {cell.n:,}"] if cell.n and cell.n != row_size else []))
+        below = [f"[{', '.join(bounds)}]"] if bounds else []
+    if cell.n and cell.n != row_size:
+        below.append(f"n = {cell.n:,}")
+    return Printed(value, below)
 
 
 def printed_row(table: Table, row: Row) -> list[Printed | None]:
@@ -54,12 +61,15 @@ def printed_row(table: Table, row: Row) -> list[Printed | None]:
 def caption(table: Table) -> str:
     """The definition, and what else is needed to read the printed table."""
     shown = [cell for row in table.rows[:MOST_ROWS] for cell in row.cells if cell]
-    parts = [table.definition, *([INTERVALS] if any(cell.low is not None for cell in shown) else [])]
+    parts = [table.definition]
+    if any(cell.low is not None for cell in shown):
+        parts.append(INTERVALS)
     clusters = [cell.clusters for cell in shown if cell.clusters and cell.low is not None]
     if clusters and min(clusters) < FEW_CLUSTERS:
         parts.append(f"Those from fewer than {FEW_CLUSTERS} targets are unreliable.")
     if reasons := sorted({cell.reason for cell in shown if cell.reason and cell.value is not None}):
         parts.append(f"Where an interval is missing: {'; or '.join(reasons)}.")
     if len(table.rows) > MOST_ROWS:
-        parts.append(f"These are the first {MOST_ROWS} of {len(table.rows):,} rows. The CSV, XLSX and JSON have all.")
+        parts.append(f"These are the first {MOST_ROWS} of {len(table.rows):,} rows.")
+        parts.append("The CSV, XLSX and JSON have all.")
     return " ".join(parts)

@@ -1,4 +1,4 @@
-"""Scoring a study's systems or a file of outputs. The command, the pages and the API all come here."""
+"""Scoring a study's systems or a file of outputs, for the command, the pages and the API."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -39,12 +39,12 @@ class UtteranceMetrics(Struct, frozen=True):
 
 
 def _case(game: Game, events: Sequence[Event], moment: int) -> Case:
-    target, message = game.target, events[moment]
+    target = game.target
+    message = events[moment]
     assert target is not None  # scenarios come from games with a target,
     assert isinstance(message, Message)  # and stand at messages
-    return Case(
-        game.dialogue_id, target.name, target.split, message.text, State.of(replay(events[:moment]), target.world)
-    )
+    state = State.of(replay(events[:moment]), target.world)
+    return Case(game.dialogue_id, target.name, target.split, message.text, state)
 
 
 def _keywords(project: Project) -> tuple[Keywords | None, list[str]]:
@@ -52,8 +52,9 @@ def _keywords(project: Project) -> tuple[Keywords | None, list[str]]:
     lexicons = dict(project.lexicons.values_list("name", "entries"))
     if missing := [file for name, file in LEXICON_FILES.items() if name not in lexicons]:
         return None, [
-            f"Keyword scores are left out, because this project lacks {', '.join(missing)}. Import the folder "
-            "data/lexicons of the MDC's repository, with import_corpus or on the Import page."
+            f"Keyword scores are left out, because this project lacks {', '.join(missing)}. "
+            "Import the folder data/lexicons of the MDC's repository, "
+            "with import_corpus or on the Import page."
         ]
     return Keywords(lexicons), []
 
@@ -68,25 +69,38 @@ def _notes(comparisons: Iterable[Comparison], outputs: Outputs) -> Iterator[str]
         systems = [each for each in comparison.systems if each.kind == "system"]
         games = counted(comparison.games, "game")
         for each in systems:
+            trained = len({case.game for case in outputs[each.system] if case.split == "train"})
             if each.seen:
-                yield f"{each.system} was trained on {each.seen:,} of its {games}, so its scores are too high."
-            elif trained := len({case.game for case in outputs[each.system] if case.split == "train"}):
+                yield (
+                    f"{each.system} was trained on {each.seen:,} of its {games}, "
+                    "so its scores are too high."
+                )
+            elif trained:
                 yield (
                     f"{each.system} is scored on {counted(trained, 'game')} of the train split. "
                     "If it learnt from them, its scores are too high."
                 )
-    if fewest := min((each.targets for each in comparisons if each.targets < FEW_CLUSTERS), default=0):
-        yield f"Intervals rest on only {counted(fewest, 'target')}. With fewer than {FEW_CLUSTERS} they are unreliable."
+    fewest = min((each.targets for each in comparisons), default=0)
+    if 0 < fewest < FEW_CLUSTERS:
+        yield (
+            f"Intervals rest on only {counted(fewest, 'target')}. "
+            f"With fewer than {FEW_CLUSTERS} they are unreliable."
+        )
 
 
 def score_study(study: Study) -> UtteranceMetrics:
-    """Each system's own spelling, on the study's scenarios. A draft is scored on the outputs that it has so far."""
-    scenarios, design = scenarios_with_games(study), study.design
-    cases = {each.pk: _case(each.item.game, each.version.events, each.item.moment) for each in scenarios}
+    """Each system's own spelling, on the study's scenarios. A draft's outputs so far are scored."""
+    scenarios = scenarios_with_games(study)
+    design = study.design
+    cases = {s.pk: _case(s.item.game, s.version.events, s.item.moment) for s in scenarios}
     rows = study.candidates.values_list("system", "game", "utterance", "text")
     texts = {(system, game, utterance): text for system, game, utterance, text in rows}
     outputs = {
-        system.name: {cases[each.pk]: texts[key] for each in scenarios if (key := (system.name, *each.key)) in texts}
+        system.name: {
+            cases[each.pk]: texts[system.name, *each.key]
+            for each in scenarios
+            if (system.name, *each.key) in texts
+        }
         for system in design.systems
         if system.source != "corpus"
     }
@@ -98,11 +112,13 @@ def score_study(study: Study) -> UtteranceMetrics:
         if len(found) < len(cases)
     ]
     notes += _notes(comparisons, outputs)
-    inputs, demo = load_inputs(study), study.demo_id is not None
-    coded, everyone = Coded(inputs), Coded(inputs, with_excluded=True)
+    inputs = load_inputs(study)
+    demo = study.demo_id is not None
+    coded = Coded(inputs)
+    everyone = Coded(inputs, with_excluded=True)
     return UtteranceMetrics(
         demo,
-        [DEMO] * demo + notes,
+        [DEMO, *notes] if demo else notes,
         comparisons,
         track(coded, cases, keywords),
         track(everyone, cases, keywords) if len(everyone.sheets) > len(coded.sheets) else [],
@@ -110,14 +126,20 @@ def score_study(study: Study) -> UtteranceMetrics:
 
 
 def _match(project: Project, upload: Upload) -> tuple[Matched, str]:
-    """With `all` or `demo`, for the games that the rows name. A score never quietly leaves a row out."""
-    split, matched = "all", upload.match(project, "all")
-    if not matched.turns and (of_demo := upload.match(project, "demo")).turns:
-        split, matched = "demo", of_demo
+    """With `all` or `demo`, for the games that the rows name. No row is quietly left out."""
+    split = "all"
+    matched = upload.match(project, split)
+    if not matched.turns:
+        of_demo = upload.match(project, "demo")
+        if of_demo.turns:
+            split = "demo"
+            matched = of_demo
     if not matched.has_text:
         raise InputError(upload.name, "it has no text column.")
     if not matched.turns and not project.games.real().with_target().exists():
-        raise UserError(f"There are no real utterances to score {upload.name} against. Import the MDC first.")
+        raise UserError(
+            f"There are no real utterances to score {upload.name} against. Import the MDC first."
+        )
     if problems := matched.unmatched + matched.conflicting:
         others = f" {counted(len(problems), 'row')} cannot be scored." if len(problems) > 1 else ""
         another = "" if matched.unmatched else " The texts differ."
@@ -131,26 +153,34 @@ def _coverage(project: Project, outputs: Outputs) -> Iterator[str]:
     sizes = dict(games.values_list("target__split").annotate(Sum("current__architect_messages")))
     for system, texts in outputs.items():
         splits = sorted({case.split for case in texts})
-        if len(texts) < (size := sum(sizes[split] for split in splits)):
+        size = sum(sizes[split] for split in splits)
+        if len(texts) < size:
             names = " and ".join(split or "no split" for split in splits)
-            yield f"{system} is scored on {len(texts):,} of the {counted(size, 'Architect message')} in {names}."
+            messages = counted(size, "Architect message")
+            yield f"{system} is scored on {len(texts):,} of the {messages} in {names}."
 
 
 def score_file(project: Project, upload: Upload) -> UtteranceMetrics:
     """Nothing is stored. An empty text is scored as an utterance with no tokens."""
     matched, split = _match(project, upload)
-    found = project.games.of_split(split).with_target().select_related("current", "target").defer("current__chat")
-    games = {game.name: game for game in found}
-    cases = {turn: _case(games[turn.game], games[turn.game].version.events, turn.moment) for turn in matched.turns}
+    found = project.games.of_split(split).with_target().select_related("current", "target")
+    games = {game.name: game for game in found.defer("current__chat")}
+    cases = {}
+    for turn in matched.turns:
+        game = games[turn.game]
+        cases[turn] = _case(game, game.version.events, turn.moment)
     outputs: defaultdict[str, dict[Case, str]] = defaultdict(dict)
     keywords, notes = _keywords(project)
     for system, texts in matched.outputs.items():
         blank = matched.blank.get(system, set()) - texts.keys()
         for turn in sorted(texts.keys() | blank, key=lambda turn: (turn.game, turn.utterance)):
             outputs[system][cases[turn]] = texts.get(turn, "")
-        notes += [f"{system} has {counted(len(blank), 'empty text')}, scored as saying nothing."] * bool(blank)
+        if blank:
+            empty = counted(len(blank), "empty text")
+            notes.append(f"{system} has {empty}, scored as saying nothing.")
     if matched.repeated:
-        notes.append(f"Left out: {counted(len(matched.repeated), 'repeated row')}. {matched.repeated[0]}")
+        repeated = counted(len(matched.repeated), "repeated row")
+        notes.append(f"Left out: {repeated}. {matched.repeated[0]}")
     comparisons = compare(outputs, keywords, _cards(), real_system(split).name)
     notes += [DEMO] if split == "demo" else _coverage(project, outputs)
     return UtteranceMetrics(split == "demo", [*notes, *_notes(comparisons, outputs)], comparisons)

@@ -1,4 +1,5 @@
 from base64 import b64encode
+from collections.abc import Iterator
 from typing import Any
 
 from django.http import HttpRequest, HttpResponse
@@ -9,29 +10,36 @@ from annotator.accounts.models import Membership, Role
 from annotator.errors import UserError
 from evaluation.reports.files.sheets import json_file
 from evaluation.reports.metrics.scoring import UtteranceMetrics, score_file, score_study
-from evaluation.reports.metrics.tables import NO_JUDGMENT, comparison_tables, heading, metrics_csv, tracking_tables
+from evaluation.reports.metrics.tables import (
+    NO_JUDGMENT,
+    comparison_tables,
+    heading,
+    metrics_csv,
+    tracking_tables,
+)
 from evaluation.reports.shown_tables import show
 from evaluation.studies.selectors import find_study
 from evaluation.studies.uploads import Upload
 
 
+def _downloads(metrics: UtteranceMetrics, name: str) -> Iterator[tuple[str, str, str]]:
+    """They are part of the page, because an uploaded file is not kept."""
+    stem = f"demo {name[:60]}" if metrics.demo else name[:60]
+    for ending, kind, data in (
+        ("csv", "text/csv", metrics_csv(metrics)),
+        ("json", "application/json", json_file(metrics)),
+    ):
+        yield ending, f"{stem} metrics.{ending}", f"data:{kind};base64,{b64encode(data).decode()}"
+
+
 def _context(metrics: UtteranceMetrics, name: str) -> dict[str, Any]:
-    """The downloads are part of the page, because an uploaded file is not kept."""
-    files = {"csv": ("text/csv", metrics_csv(metrics)), "json": ("application/json", json_file(metrics))}
     shown = [(heading(each), [*map(show, comparison_tables(each))]) for each in metrics.comparisons]
     return {
         "metrics": metrics,
         "disclaimer": NO_JUDGMENT,
         "comparisons": shown,
         "tracking": [*map(show, tracking_tables(metrics))],
-        "downloads": [
-            (
-                ending,
-                f"{'demo ' * metrics.demo}{name[:60]} metrics.{ending}",
-                f"data:{kind};base64,{b64encode(data).decode()}",
-            )
-            for ending, (kind, data) in files.items()
-        ],
+        "downloads": list(_downloads(metrics, name)),
     }
 
 
@@ -44,7 +52,8 @@ def sent_file(request: Any) -> Upload:
 @page(Role.REVIEWER)
 def study_metrics(request: HttpRequest, member: Membership, pk: int) -> HttpResponse:
     study = find_study(member.project, pk)
-    return render(request, "reports/metrics/study.html", {"study": study, **_context(score_study(study), study.name)})
+    context = {"study": study, **_context(score_study(study), study.name)}
+    return render(request, "reports/metrics/study.html", context)
 
 
 @page(Role.REVIEWER, "GET", "HEAD", "POST")
@@ -53,7 +62,9 @@ def file_metrics(request: HttpRequest, member: Membership) -> HttpResponse:
     if request.method == "POST":
         try:
             upload = sent_file(request)
-            context = {"file": upload.name, **_context(score_file(member.project, upload), upload.name)}
+            metrics = score_file(member.project, upload)
+            context = {"file": upload.name, **_context(metrics, upload.name)}
         except UserError as error:
             context = {"error": str(error)}
-    return render(request, "reports/metrics/file.html", context, status=400 if "error" in context else 200)
+    status = 400 if "error" in context else 200
+    return render(request, "reports/metrics/file.html", context, status=status)

@@ -56,8 +56,9 @@ class Command(ProjectCommand):
 
         graphs = kinds.add_parser("graphs", help="discourse graphs")
         add_graph_arguments(graphs)
+        about = "the project, if there are several"
         for each in (study, campaign, graphs):
-            each.add_argument("--project", default=SUPPRESS, help="the project, if there are several")
+            each.add_argument("--project", default=SUPPRESS, help=about)
 
     def _find(self, pools: QuerySet[P], wanted: str | None) -> P:
         pools = pools.filter(project=self.project)

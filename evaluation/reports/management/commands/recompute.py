@@ -25,7 +25,8 @@ class Command(commands.Command):
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("bundle", type=Path, metavar="BUNDLE")
         parser.add_argument("--json", action="store_true", help="print the recomputed statistics")
-        parser.add_argument("-o", "--output", type=Path, metavar="FOLDER", help="also write every export there")
+        about = "also write every export there"
+        parser.add_argument("-o", "--output", type=Path, metavar="FOLDER", help=about)
 
     def _recomputed(self, read: Bundle) -> Publication:
         if not isinstance(read.inputs, Inputs):
@@ -45,14 +46,14 @@ class Command(commands.Command):
         except UserError as error:
             raise InputError(str(bundle), str(error)) from None
         if found := list(check.differences()):
-            made = (
-                "" if read.versions == versions() else f" It was made with {read.versions}, and this is {versions()}."
-            )
-            cause = f"recomputing gives {counted(len(found), 'difference')} from its statistics.{made}"
+            cause = f"recomputing gives {counted(len(found), 'difference')} from its statistics."
+            if read.versions != versions():
+                cause += f" It was made with {read.versions}, and this is {versions()}."
             raise InputError(str(bundle), "\n  ".join([cause, *found[:_LISTED]]))
         if output:
             for name in source.files:
                 self.write_file(output / name, make_file(source, name))
         if not json:
             new = f" It lacks {check.new:,} more that this version computes." if check.new else ""
-            self.say(f"Recomputed {counted(check.compared, 'figure')}. All equal the bundle's.{new}")
+            figures = counted(check.compared, "figure")
+            self.say(f"Recomputed {figures}. All equal the bundle's.{new}")

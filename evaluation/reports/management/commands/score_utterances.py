@@ -1,4 +1,5 @@
 from collections.abc import Iterator
+from itertools import zip_longest
 from pathlib import Path
 from textwrap import fill
 from typing import Any
@@ -20,8 +21,8 @@ def _lines(table: Table) -> Iterator[str]:
     """A figure's interval and its n go on the lines below it."""
     grid = [[table.title, *(column.label for column in table.columns)]]
     for row in table.rows:
-        cells = [row.labels, *([cell.value, *cell.below] if cell else [] for cell in printed_row(table, row))]
-        grid += [["".join(cell[line : line + 1]) for cell in cells] for line in range(max(map(len, cells)))]
+        printed = [[cell.value, *cell.below] if cell else [] for cell in printed_row(table, row)]
+        grid += map(list, zip_longest(row.labels, *printed, fillvalue=""))
     widths = [max(map(len, column)) for column in zip(*grid, strict=True)]
     for label, *figures in grid:
         yield "  ".join([label.ljust(widths[0]), *map(str.rjust, figures, widths[1:])]).rstrip()
@@ -29,10 +30,13 @@ def _lines(table: Table) -> Iterator[str]:
 
 
 class Command(ProjectCommand):
-    help = "Score a file of generated utterances (JSON Lines, CSV, TSV or XLSX) against the real ones."
+    help = (
+        "Score a file of generated utterances (JSON Lines, CSV, TSV or XLSX) against the real ones."
+    )
 
     def add_arguments(self, parser: CommandParser) -> None:
-        parser.add_argument("file", type=Path, metavar="FILE", help="with game, utterance, text, and perhaps system")
+        about = "with game, utterance, text, and perhaps system"
+        parser.add_argument("file", type=Path, metavar="FILE", help=about)
         parser.add_argument("--json", action="store_true", help="print JSON")
 
     def handle(self, *, file: Path, json: bool, **_: Any) -> None:
@@ -44,5 +48,6 @@ class Command(ProjectCommand):
             return
         parts = [NO_JUDGMENT]
         for comparison in metrics.comparisons:
-            parts += [heading(comparison), *("\n".join(_lines(table)) for table in comparison_tables(comparison))]
+            parts.append(heading(comparison))
+            parts += ["\n".join(_lines(table)) for table in comparison_tables(comparison)]
         self.say("\n\n".join(parts))
