@@ -162,7 +162,7 @@ def test_the_prefetched_scenario_appears_offline_and_nothing_is_lost(server, sta
 def test_answers_outlive_the_sign_in_and_another_tab(server, start):
     page = start("dee", "Plain")
     other = page.context.new_page()
-    other.goto(address := page.url)
+    other.goto(page.url)
     wait_for_scenario(other, 1)
     server.python("from django.contrib.sessions.models import *; Session.objects.update(expire_date='2000-01-01T00Z')")
     answer(page)
@@ -180,8 +180,6 @@ def test_answers_outlive_the_sign_in_and_another_tab(server, start):
     page.get_by_label("Username").fill("dee")
     page.get_by_label("Password").fill(PASSWORD)
     page.get_by_role("button", name="Sign in").click()
-    page.get_by_role("heading", name="Your work").wait_for()
-    page.goto(address)
     wait_for_scenario(page, 2)
     assert [row["sheet__number"] for row in json.loads(server.python(STORED % "dee"))] == [1]
 
