@@ -11,11 +11,12 @@ from typing import Any, TypeVar
 import msgspec
 
 from annotator.errors import InputError, UserError
-from annotator.formats.decoding import decode_json
+from annotator.formats.decoding import decode_text, parse_json
 from annotator.formats.packing import add_entry
 from annotator.limits import MAX_UPLOAD_BYTES
 from annotator.rubrics.answers import check_answers
 from annotator.sdrt.matching import identities
+from annotator.text import mend_escapes
 from evaluation.protocol.design import StudyFile
 from evaluation.protocol.record import Record
 from evaluation.reports.files.prose import versions
@@ -164,7 +165,9 @@ class _Archive:
             raise InputError(self._file, f"its {name} is too large.")
         with self._unpacking():
             content = self._zip.read(self.entries[name])
-        return decode_json(content, f"{self._file}/{name}", shape)
+        place = f"{self._file}/{name}"
+        # Release 0.1.0 stored NUL in some texts, and wrote it into their bundles.
+        return parse_json(mend_escapes(decode_text(content, place)), place, shape)
 
     @contextmanager
     def checking(self) -> Iterator[None]:
