@@ -57,7 +57,8 @@ def _character(character: str) -> str:
     if character in _SPELT or " " <= character <= "~":
         return _SPELT.get(character, character)
     parts = unicodedata.normalize("NFKD", character)
-    base, *marks = parts
+    base = parts[0]
+    marks = parts[1:]
     if marks and base.isascii() and base.isalpha() and set(marks) <= _ACCENTS.keys():
         base = r"\i" if base == "i" and marks[0] not in "\u0323\u0327" else base
         for mark in marks:
