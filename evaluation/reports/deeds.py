@@ -16,7 +16,7 @@ def _recoding(deed: Deed) -> str:
     return f"Added a recoding rule to {deed.thing}"
 
 
-files({"api-study-judgments": "a page of judgments"})
+files({"api-study-judgments": "judgments"})
 words(
     {
         "study-report": "Started computing the report of {}",
