@@ -8,7 +8,7 @@ from urllib.parse import urlencode
 from django.http import HttpRequest
 
 from evaluation.reports.files.publication import File
-from evaluation.reports.files.wording import MOST_ROWS, Printed, caption, printed_row
+from evaluation.reports.files.wording import MOST_ROWS, Printed, caption, printed_row, resampled
 from evaluation.stats.tables import Cell, Table
 
 Address = Callable[[str], str]  # of a file, given its name
@@ -31,12 +31,12 @@ class ShownTable:
     folded: bool
 
 
-def _hint(cell: Cell) -> str:
+def _hint(table: Table, cell: Cell) -> str:
     parts = []
     if cell.n:
         parts.append(f"n = {cell.n:,}" if cell.count is None else f"{cell.count:,} of {cell.n:,}")
     if cell.clusters:
-        parts.append(f"{cell.clusters:,} targets")
+        parts.append(f"{cell.clusters:,} {resampled(table)}")
     if cell.reason and cell.value is not None:
         parts.append(f"no interval: {cell.reason}")
     return ", ".join(parts)
@@ -49,7 +49,7 @@ def show(table: Table, address: Address | None = None, *, folded: bool = False) 
         texts = printed_row(table, row)
         for column, cell, text in zip(table.columns, row.cells, texts, strict=True):
             query = urlencode(table.items | row.items | column.items)
-            cells.append(ShownCell(text, query, _hint(cell)) if cell and text else None)
+            cells.append(ShownCell(text, query, _hint(table, cell)) if cell and text else None)
         rows.append((row.labels, cells))
     csv = address(f"{table.key}.csv") if address else ""
     return ShownTable(table, caption(table), rows, csv, folded)

@@ -8,9 +8,6 @@ from evaluation.stats.tables import Cell, Row, Table, Unit
 
 MOST_ROWS = 100  # of a table that is printed; a crowd makes thousands of pairs of evaluators
 WITH_EXCLUDED = "with the excluded evaluators"
-INTERVALS = (
-    f"Brackets hold 95% intervals, from {RESAMPLES:,} seeded bootstrap resamples of whole targets."
-)
 DIGITS: dict[Unit, int] = {
     "percent": 1,
     "coefficient": 3,
@@ -58,15 +55,22 @@ def printed_row(table: Table, row: Row) -> list[Printed | None]:
     return [printed(cell, column.unit, size) if cell else None for cell, column in pairs]
 
 
+def resampled(table: Table) -> str:
+    """What its intervals resample. Tables on graphs are keyed, and their games may lack targets."""
+    return "targets or dialogues" if table.head_keys else "targets"
+
+
 def caption(table: Table) -> str:
     """The definition, and what else is needed to read the printed table."""
     shown = [cell for row in table.rows[:MOST_ROWS] for cell in row.cells if cell]
+    units = resampled(table)
     parts = [table.definition]
     if any(cell.low is not None for cell in shown):
-        parts.append(INTERVALS)
+        resamples = f"{RESAMPLES:,} seeded bootstrap resamples"
+        parts.append(f"Brackets hold 95% intervals, from {resamples} of whole {units}.")
     clusters = [cell.clusters for cell in shown if cell.clusters and cell.low is not None]
     if clusters and min(clusters) < FEW_CLUSTERS:
-        parts.append(f"Those from fewer than {FEW_CLUSTERS} targets are unreliable.")
+        parts.append(f"Those from fewer than {FEW_CLUSTERS} {units} are unreliable.")
     if reasons := sorted({cell.reason for cell in shown if cell.reason and cell.value is not None}):
         parts.append(f"Where an interval is missing: {'; or '.join(reasons)}.")
     if len(table.rows) > MOST_ROWS:

@@ -164,3 +164,18 @@ def test_bad_choices_are_explained(manager, campaign):
     assert (unknown.status_code, "There is no export" in unknown.text) == (400, True)
     sideways = get(manager, campaign, "tables.tex", "api-campaign-export", start="sideways")
     assert (sideways.status_code, "sideways" in sideways.text) == (400, True)
+
+
+def test_dialogues_with_no_target_are_not_called_targets(manager, team):
+    make_games(manager.project, 3)
+    campaign = make_campaign(manager, team)
+    manager.project.games.update(target=None)
+    for graph in graphs_of(campaign, team[0]):
+        annotate(team[0], graph, *SHARED)
+    for number, graph in enumerate(graphs_of(campaign, team[1])):
+        annotate(team[1], graph, *SHARED[: 1 + number % 2])
+    page = client_for(manager).get(url("campaign-report", manager.project, campaign.pk)).text
+    assert "3 targets or dialogues" in page
+    for text in (page, get(manager, campaign, "tables.tex").text):
+        assert "resamples of whole targets or dialogues." in text
+        assert "fewer than 20 targets or dialogues are unreliable" in text
