@@ -130,7 +130,7 @@ def is_polled(deed: Deed) -> bool:
 
 def _download(deed: Deed, file: str) -> str:
     source = f" from {deed.thing}" if deed.thing else ""
-    named = ", with evaluators’ names" if deed.request.GET.get("names") == "1" else ""
+    named = ", with people’s names" if deed.request.GET.get("names") == "1" else ""
     return f"Downloaded {file}{source}{named}"
 
 

@@ -68,7 +68,7 @@ def test_it_has_every_kind_of_download(manager):
     client_for(ann).get(f"/p/main/graphs/{graph.pk}/export/?to=svg")
     dialogue = graph.game.dialogue_id
     assert log(manager) == [
-        "Downloaded “étude-judgments.csv” from the study “Étude”, with evaluators’ names",
+        "Downloaded “étude-judgments.csv” from the study “Étude”, with people’s names",
         "Downloaded the study file from the study “Étude”, through the API",
         "Downloaded “judgments.csv” from the study “Pilot”, through Records",
         "Downloaded “judgments.csv” from the study “Étude”, through Records",
