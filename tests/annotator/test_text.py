@@ -172,7 +172,8 @@ class Talker:
         return self.text
 
 
-def test_what_a_plugin_raises_can_be_stored(monkeypatch):
+def test_what_a_plugin_raises_can_be_stored(monkeypatch, caplog):
+    caplog.set_level("CRITICAL", "parser_worker.ml.plugins")  # xdist cannot pass on half a surrogate pair
     monkeypatch.setattr(Talker, "text", None)
     with pytest.raises(UserError, match="a\ufffdba\ufffdb"):
         Plugin(EntryPoint("mine", f"{__name__}:Talker", GROUP)).generate(None)

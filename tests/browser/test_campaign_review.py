@@ -106,8 +106,10 @@ def test_submit_return_settle_approve_and_report(tmp_path, new_page):
 
         manager.get_by_role("link", name="Report").click()
         with manager.expect_download() as download:
-            manager.get_by_role("link", name="Download JSON").click()
-        [agreement] = json.loads(download.value.path().read_bytes())["tables"][0]["rows"]
+            manager.get_by_role("link", name="statistics.json").click()
+        table = json.loads(download.value.path().read_bytes())["tables"][0]
+        [row] = table["rows"]
+        agreement = {column["key"]: cell["value"] for column, cell in zip(table["columns"], row["cells"], strict=True)}
         assert 0 < agreement["typed_f1"] < agreement["link_f1"] < agreement["boundary_f1"] < 1
         expect(manager.locator("#agreement")).to_contain_text(f"{agreement['typed_f1']:.3f}")
         assert serious_violations(manager) == []

@@ -90,7 +90,7 @@ def extended_source(examples, source):
     register(source / "annotator/formats/registry.py", "FORMATS", FORMAT)
     shutil.copy(examples / "answer_counts.py", source / "evaluation/stats")
     register(source / "evaluation/stats/study_report.py", "STATISTICS", STATISTIC)
-    register(source / "evaluation/reports/discourse/report.py", "STATISTICS", CAMPAIGN_STATISTIC)
+    register(source / "evaluation/stats/campaign_report.py", "STATISTICS", CAMPAIGN_STATISTIC)
     register(source / "evaluation/stats/metrics/__init__.py", "METRICS", METRIC)
     (source / "parser_worker/generators").mkdir(exist_ok=True)
     (source / "parser_worker/generators/counter.py").write_text(COUNTER)
