@@ -106,7 +106,7 @@ def test_submit_return_settle_approve_and_report(tmp_path, new_page):
 
         manager.get_by_role("link", name="Report").click()
         with manager.expect_download() as download:
-            manager.get_by_role("link", name="statistics.json").click()
+            manager.locator("[data-file='statistics.json']").click()
         table = json.loads(download.value.path().read_bytes())["tables"][0]
         [row] = table["rows"]
         agreement = {column["key"]: cell["value"] for column, cell in zip(table["columns"], row["cells"], strict=True)}
