@@ -24,5 +24,5 @@ def test_predictions_are_uploaded_scored_by_a_worker_and_plotted(tmp_path, new_p
 
         expect(page.locator("#scores").get_by_role("row", name=NAME)).to_contain_text("0.333")
         expect(page.locator("#reliability-plot .scatterlayer .trace").last.locator(".point")).to_have_count(2)
-        expect(page.locator("[data-chart=by-type] .legendtext")).to_have_text(["bilstm", NAME])
+        expect(page.locator("[data-chart^=by-type] .legendtext")).to_have_text(["bilstm", NAME])
         assert serious_violations(page) == []
