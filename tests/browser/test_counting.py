@@ -5,7 +5,7 @@ import json
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.editor_steps import add_link, links_into
+from tests.browser.editor_steps import add_link, delete_link, links_into
 from tests.browser.judging_steps import answer, wait_for_scenario
 from tests.browser.steps import serious_violations, wait_until_saved
 from tests.server import PASSWORD, Server
@@ -21,7 +21,7 @@ from tests.study_factories import make_study
 project = first_project()
 make_games(project, 24)
 manager, people = make_member(project, "manager"), []
-for number in range(20):
+for number in range(21):
     member = make_member(project, "annotator", f"person-{number}")
     if number < 3:
         member.user.set_password(PASSWORD)
@@ -32,6 +32,9 @@ for number in range(20):
     people.append({"name": member.user.username, "study": study.pk, "link": study.crowd_secret})
     if number < 3:
         people[-1]["graph"] = graphs_of(make_campaign(manager, [member], split="test", number=1))[0].pk
+    if number == 3:
+        campaign = make_campaign(manager, [member], split="test", number=1, start="parser", parser="bilstm")
+        people[-1]["parsed"] = graphs_of(campaign)[0].pk
     people[-1]["session"] = client_for(member).cookies["blocktalk_session"].value
 print(json.dumps([client_for(manager).cookies["blocktalk_session"].value, people]))
 """
@@ -356,3 +359,23 @@ def test_submit_works_after_signing_in_again_in_another_tab(site, editor_page):
     submit_graph(page)
     expect(page.locator(".notice.success")).to_contain_text("You have submitted")
     assert exported_links(site, page) == {(0, 2, "Comment")}
+
+
+def test_a_late_answer_of_the_parser_does_not_undo_a_submission(site, new_page):
+    [person] = [each for each in site.people if "parsed" in each]
+    page, held = site.sign_in(new_page(), person["session"]), {}
+    with page.expect_response("**/suggestions/"):
+        page.goto(f"{site.project_url}/graphs/{person['parsed']}/")
+    page.route("**/suggestions/", lambda route: held.setdefault("suggestions", route))
+    page.route("**/submit/", lambda route: held.setdefault("submit", route))
+    with page.expect_request("**/suggestions/"):
+        delete_link(page, 3)
+    page.locator("#hand-in").click()
+    with page.expect_request("**/submit/"):
+        page.locator("#hand-in-now").click(no_wait_after=True)
+    answer = held["suggestions"].fetch()
+    assert answer.json()["patch"]["add"]
+    held["suggestions"].fulfill(response=answer)
+    page.wait_for_timeout(1000)  # time enough to save the update, if the page took it
+    held["submit"].continue_()
+    expect(page.locator(".notice.success")).to_contain_text("You have submitted")

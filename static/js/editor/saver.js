@@ -24,6 +24,8 @@ const SHUT_OUT = "You can no longer open this graph. Ask a manager of the projec
 export class Saver {
   /** Counts the times that the graph on screen was replaced by a different one from the server. */
   replacements = 0;
+  /** Whether the person is handing in what they see. Until they edit again, the parser must leave it alone. */
+  isSealed = false;
   #store;
   #urls;
   #unsaved;
@@ -64,7 +66,10 @@ export class Saver {
   /** @param {Edit} edit */
   #save(edit) {
     const seconds = edit.by_parser ? 0 : this.#clock.seconds;
-    if (!edit.by_parser) this.#clock.restart();
+    if (!edit.by_parser) {
+      this.#clock.restart();
+      this.isSealed = false;
+    }
     const body = { key: newKey(), base: this.revision, seconds, ...edit };
     this.revision += 1;
     this.outbox.push({ url: this.#urls.revisions, body, chain: EDITS });

@@ -33,7 +33,8 @@ export function suggestAgain(store, saver, review, url) {
     asking = false;
     off = Boolean(update?.off);
     if (saver.revision === revision) answered = step;
-    if (update && !off && saver.revision === revision && update.revision === revision && !store.undone.length) {
+    const isCurrent = saver.revision === revision && update?.revision === revision && !store.undone.length;
+    if (update && isCurrent && !off && !saver.isSealed) {
       review.offer(update.alternatives);
       store.update(update.patch);
     }

@@ -72,7 +72,9 @@ function holdUntilSaved(toolbar, saver, store) {
   }
   toolbar.addEventListener("submit", (event) => {
     const form = /** @type {HTMLFormElement} */ (event.target);
-    if (form.method !== "dialog") hold(event, form, () => form.requestSubmit(event.submitter));
+    if (form.method === "dialog") return;
+    saver.isSealed = true;
+    hold(event, form, () => form.requestSubmit(event.submitter));
   });
   toolbar.addEventListener("click", (event) => {
     const link = event.target instanceof Element && event.target.closest("a[href]:not([target])");
