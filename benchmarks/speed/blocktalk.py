@@ -49,8 +49,8 @@ class Blocktalk(FullTool):
         return done.stdout
 
     def inside(self, module: str, function: str, *arguments: object) -> Any:
-        """Call a function of this package within the installation, and return the JSON that it prints."""
-        code = f"from benchmarks.speed.{module} import {function}; {function}(*{arguments!r})"
+        """Call a function of the benchmarks within the installation, and return the JSON that it prints."""
+        code = f"from benchmarks.{module} import {function}; {function}(*{arguments!r})"
         return json.loads(self.run("shell", "--no-imports", "-c", code))
 
     def set_up(self) -> None:
@@ -61,7 +61,7 @@ class Blocktalk(FullTool):
         """Serve a study of the corpus that has been imported, with its first scenarios `finished`."""
         file = self.home / "study.json"
         file.write_bytes(msgspec.json.encode(study))
-        seeded = self.inside("seeding", "seed", str(file), evaluators, finished)
+        seeded = self.inside("speed.seeding", "seed", str(file), evaluators, finished)
         self.next_url, self._waiting = seeded["next_url"], seeded["evaluators"]
         self.judging = Screen(seeded["judging_url"], _ANSWERABLE, _DRAWN)
         units = len(self.workload.longest.graph.units)
@@ -99,4 +99,4 @@ class Blocktalk(FullTool):
         page.keyboard.press("Enter")
 
     def stored(self) -> list[int]:
-        return list(self.inside("seeding", "count_judgments"))
+        return list(self.inside("speed.seeding", "count_judgments"))

@@ -17,7 +17,7 @@ LEEWAY = 1.3  # on "the same" and on "linear"
 
 
 def _cost(tool: Blocktalk, *arguments: str | Path) -> list[float]:
-    return list(tool.inside("command_cost", "report", *map(str, arguments)))
+    return list(tool.inside("speed.command_cost", "report", *map(str, arguments)))
 
 
 def _compare(what: str, costs: list[list[float]]) -> Iterator[Row]:
@@ -43,7 +43,7 @@ def _corpus_rows(small: Blocktalk, large: Blocktalk, copies: list[Path]) -> Iter
 
 def _study_rows(small: Blocktalk, large: Blocktalk) -> Iterator[Row]:
     sizes = f"{SCENARIOS} and {LARGE_STUDY:,} scenarios"
-    few, many = (tool.inside("seeding", "count_queries") for tool in (small, large))
+    few, many = (tool.inside("speed.seeding", "count_queries") for tool in (small, large))
     counts = ", ".join(f"{name} {few[name]} and {many[name]}" for name in few)
     yield Row(f"Queries with {sizes}", counts, "the same", few == many)
     tools = {"small": small, "large": large}

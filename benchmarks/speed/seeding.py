@@ -25,11 +25,11 @@ from evaluation.studies.participants import participant_of
 from evaluation.studies.study_files import load_study
 
 
-def _member(project: Project, role: Role) -> Membership:
+def new_member(project: Project, role: Role) -> Membership:
     return project.members.create(user=User.objects.create(username=uuid4().hex), role=role)
 
 
-def _cookies(member: Membership) -> dict[str, str]:
+def cookies_of(member: Membership) -> dict[str, str]:
     client = Client()
     client.force_login(member.user)
     return {name: cookie.value for name, cookie in client.cookies.items()}
@@ -42,7 +42,7 @@ def _finish(study: Study, count: int) -> None:
     for scenario, text in Shown.objects.filter(scenario__item__in=items).values_list("scenario", "pk"):
         orders[scenario].append(text)
     for slot in range(study.overlap if count else 0):
-        participant = participant_of(study, _member(study.project, Role.EVALUATOR).user)
+        participant = participant_of(study, new_member(study.project, Role.EVALUATOR).user)
         assignments = Assignment.objects.bulk_create(
             Assignment(item_id=item, user=participant.user, slot=slot, state=Assignment.State.DONE) for item in orders
         )
@@ -62,21 +62,21 @@ def seed(study_file: str, evaluators: int, finished: int) -> None:
     study = load_study(project=project, data=Path(study_file).read_bytes(), name=study_file, by=None)
     open_study(study=study)
     _finish(study, finished)
-    manager = _member(project, Role.MANAGER)
+    manager = new_member(project, Role.MANAGER)
     graph = copy_graph(member=manager, original=StoredGraph.objects.latest("unit_count"))
     seeded = {
         "judging_url": url("study-work", project, study.pk),
         "next_url": url("api-next", project, study.pk),
         "graph_url": url("graph", project, graph.pk),
-        "manager": _cookies(manager),
-        "evaluators": [_cookies(_member(project, Role.EVALUATOR)) for _ in range(evaluators)],
+        "manager": cookies_of(manager),
+        "evaluators": [cookies_of(new_member(project, Role.EVALUATOR)) for _ in range(evaluators)],
     }
     print(json.dumps(seeded))
 
 
 def count_queries() -> None:
     study, client, counts = Study.objects.get(), Client(SERVER_NAME="localhost"), {}
-    client.force_login(_member(study.project, Role.EVALUATOR).user)
+    client.force_login(new_member(study.project, Role.EVALUATOR).user)
 
     def ask(name: str, method: str, path: str, body: object = None) -> Any:
         with CaptureQueriesContext(connection) as queries:

@@ -3,8 +3,10 @@
 import random
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
+from annotator.formats.material import Material
 from annotator.rubrics.rubric import Answers, default_rubric
 from annotator.sdrt.graph import Dialogue
 from annotator.world.game import Event, Message
@@ -47,12 +49,24 @@ def study_file(turns: Sequence[Turn], count: int) -> StudyFile:
 class Workload:
     def __init__(self, mdc: Path, msdc: Path) -> None:
         self.corpus = [mdc, msdc]
-        self._material = read_corpus(*self.corpus)
+
+    @cached_property
+    def _material(self) -> Material:
+        return read_corpus(*self.corpus)
+
+    @cached_property
+    def turns(self) -> list[Turn]:
         games = games_of(self._material)
-        self.turns = [turn for game in games for turn in turns_of(game.name, game.target_name, game.events)]
-        self.study = study_file(self.turns, SCENARIOS)
+        return [turn for game in games for turn in turns_of(game.name, game.target_name, game.events)]
+
+    @cached_property
+    def study(self) -> StudyFile:
+        return study_file(self.turns, SCENARIOS)
+
+    @cached_property
+    def longest(self) -> Dialogue:
         dialogues = (dialogue for _, dialogue in self._material.dialogues)
-        self.longest: Dialogue = max(dialogues, key=lambda dialogue: len(dialogue.graph.units))
+        return max(dialogues, key=lambda dialogue: len(dialogue.graph.units))
 
     def scenarios(self) -> list[Scenario]:
         turns, found = {(turn.game, turn.utterance): turn for turn in self.turns}, []
