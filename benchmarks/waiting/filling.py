@@ -79,7 +79,8 @@ def _with_slips(graph: Graph, rng: Random) -> Graph:
 def _submit_all(campaign: Campaign, rng: Random) -> None:
     for pk in list(StoredGraph.objects.filter(assignment__item__pool=campaign).values_list("pk", flat=True)):
         stored = StoredGraph.objects.select_related("assignment", "owner").get(pk=pk)
-        assert stored.assignment and stored.owner
+        assert stored.assignment
+        assert stored.owner
         graph = _with_slips(stored.graph, rng)
         append_revision(stored, graph, key="k", author=stored.owner, summary="Simulated", seconds=600)
         said = {"kind": Handover.Kind.SUBMITTED, "key": "k", "revision": stored.revision, "data": stored.data}
