@@ -1,19 +1,16 @@
 """Taking and freeing an item's slots. The caller must hold `lock_pool`."""
 
-import threading
 from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager
 from datetime import datetime
 
-from django.db import connection, transaction
+from django.db import transaction
 from django.db.models import Exists, OuterRef, QuerySet
 from django.utils import timezone
 
 from annotator.assignments.models import Assignment, Item, Pool
 from annotator.errors import ConflictError
 from annotator.site.prepared import Blank, Prepared
-
-_sqlite_writer = threading.Lock()
 
 
 @Prepared
@@ -31,13 +28,8 @@ def lock_pool(pool: Pool) -> None:
 
 @contextmanager
 def pool_transaction(pool: Pool) -> Iterator[None]:
-    """A transaction that holds `lock_pool`, for work that many people do at once.
-
-    SQLite has no queue for writers: they sleep for up to 100 ms and try again, and some keep
-    losing. So this process's threads queue here.
-    """
-    queues = connection.vendor == "sqlite" and not connection.in_atomic_block
-    with _sqlite_writer if queues else nullcontext(), transaction.atomic():
+    """A transaction that holds `lock_pool`."""
+    with transaction.atomic():
         lock_pool(pool)
         yield
 

@@ -36,9 +36,6 @@ class _Reporter:
             wanted = self._row.filter(state=Job.State.RUNNING, cancelling=False)
             if not wanted.update(stage=stage[:200], done=done, total=total):
                 raise StoppedError
-            # On SQLite, the task's own transaction may have held up the heartbeat.
-            if stage != self._stage:
-                Worker.objects.filter(jobs__in=self._row).update(heartbeat=timezone.now())
             self._stage = stage
             self._last = time.monotonic()
 
@@ -96,11 +93,11 @@ def release(worker: Worker) -> None:
     Worker.objects.filter(pk=worker.pk).delete()
 
 
-def recover() -> None:
+def recover(*, orphans_too: bool = True) -> None:
     """Requeue the jobs of dead workers, and repeat wake-ups that the broker may have lost."""
     now = timezone.now()
     orphans = Job.objects.orphaned()
-    if orphans.exists():
+    if orphans_too and orphans.exists():
         end_unattended(orphans.filter(cancelling=True))
         hopeless = orphans.filter(crashes__gte=MAX_CRASHES - 1)
         hopeless.update(state=Job.State.FAILED, message=_HOPELESS, finished=now)

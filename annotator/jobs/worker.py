@@ -10,11 +10,11 @@ from uuid import uuid4
 
 from celery import signals
 from django.db import Error, close_old_connections
-from django.utils import timezone
 
 from annotator.jobs import running
 from annotator.jobs.chores import keep_doing_chores
 from annotator.jobs.models import Job, Queue, Worker
+from annotator.jobs.pulse import Pulse
 from annotator.jobs.queueing import WAKE_TASK
 from annotator.site.celery import app
 from annotator.site.presence import HEARTBEAT_SECONDS, Presence
@@ -56,12 +56,13 @@ class JobWorker:
                     self._busy[queue].release()
 
     def _beat(self) -> None:
+        pulse = Pulse(self.row)
         while True:
             try:
                 close_old_connections()
-                Worker.objects.filter(pk=self.row.pk).update(heartbeat=timezone.now())
+                pulse.beat()
                 self._let_go()
-                running.recover()
+                running.recover(orphans_too=pulse.is_steady)
             except Error as error:
                 logger.warning("The heartbeat did not reach the database: %s", error)
             time.sleep(HEARTBEAT_SECONDS)

@@ -16,6 +16,7 @@ from django.db.models import QuerySet
 T = TypeVar("T")
 
 BATCH_SECONDS = 0.025
+_REST_SECONDS = 0.01  # between batches, in which those who waited take the lock
 _FIRST_SIZE = 8
 _LARGEST_SIZE = 2000
 
@@ -28,7 +29,9 @@ def write_in_batches(rows: Iterable[T], write: Callable[[list[T]], object]) -> N
     """
     waiting = iter(rows)
     size = _FIRST_SIZE
+    resting_until = 0.0
     while batch := list(islice(waiting, size)):
+        time.sleep(max(0, resting_until - time.perf_counter()))
         with transaction.atomic():
             began = time.perf_counter()
             write(batch)
@@ -36,7 +39,7 @@ def write_in_batches(rows: Iterable[T], write: Callable[[list[T]], object]) -> N
         fitting = int(size * BATCH_SECONDS / max(seconds, 1e-6))
         size = max(1, min(fitting, 2 * size, _LARGEST_SIZE))
         if connection.vendor == "sqlite" and not connection.in_atomic_block:
-            time.sleep(min(seconds, BATCH_SECONDS))
+            resting_until = time.perf_counter() + min(seconds, _REST_SECONDS)
 
 
 def delete_in_batches(rows: QuerySet[Any]) -> None:

@@ -25,7 +25,8 @@ from annotator.site.models import Process
 
 logger = logging.getLogger(__name__)
 
-HEARTBEAT_SECONDS = settings.SILENCE.seconds / 7.5  # so several in a row may be missed
+SILENT_BEATS = 7.5  # so several in a row may be missed
+HEARTBEAT_SECONDS = settings.SILENCE.seconds / SILENT_BEATS
 
 _ADVICE = "Stop every server and worker, then restore. Nothing was changed."
 

@@ -219,9 +219,9 @@ def leave(*, participant: Participant) -> Ending:
 
 def ending_on_arrival(participant: Participant) -> Ending | None:
     """Why a newcomer would get no scenario, to spare them the consent form and the practice."""
+    if last_number(participant):
+        return None
     with turn_of(participant):
-        if last_number(participant):
-            return None
         if stopped := _stopped(participant):
             return stopped
         expire_claims(participant.study, except_for=participant.user_id)

@@ -19,6 +19,7 @@ from annotator.errors import UserError
 from annotator.limits import MAX_UPLOAD_BYTES
 from annotator.site import commands
 from annotator.site.database import prepare_database
+from annotator.site.lanes import Lanes
 from annotator.site.presence import Presence
 from annotator.site.worker_process import WorkerProcess
 from parser_worker.site.demo import load_demo_once
@@ -110,7 +111,7 @@ class Command(commands.Command):
         server = create_server(
             get_wsgi_application(),
             sockets=[listener],
-            threads=8,
+            _dispatcher=Lanes(settings.FORCE_SCRIPT_NAME or ""),
             connection_limit=_connection_limit(),
             channel_timeout=IDLE_SECONDS,
             cleanup_interval=IDLE_SECONDS // 3,

@@ -1,0 +1,1 @@
+"""Django's SQLite backend, made to serve its writers in turn."""
