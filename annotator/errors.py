@@ -31,3 +31,6 @@ class InputError(UserError):
 
     def __init__(self, file: str, cause: str, place: str = "") -> None:
         super().__init__(f"{file}, {place}: {cause}" if place else f"{file}: {cause}")
+        self.file = mend(file)
+        self.cause = mend(cause)
+        self.place = mend(place)

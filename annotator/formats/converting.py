@@ -35,6 +35,7 @@ def convert(
     *,
     only: str | None = None,
     units: tuple[int, int] | None = None,
+    strict: bool = False,
     progress: Progress = silent,
 ) -> tuple[Export, int]:
     """The converted files, and how many dialogues they hold.
@@ -42,8 +43,12 @@ def convert(
     `only` is the id of one dialogue, and `units` a part of it.
     """
     files = chain.from_iterable(map(walk, paths))
-    material = gather(files, lambda done: progress("Reading files", done))
+    into = Material(strict=strict)
+    material = gather(files, lambda done: progress("Reading files", done), into=into)
     dialogues = [dialogue for dialogue in _dialogues(material) if only in (None, dialogue.id)]
+    refused = [each for each in material.refused if only in (None, each.document.partition(" ")[2])]
+    if refused and not dialogues:
+        raise InputError(refused[0].file, refused[0].cause, refused[0].where)
     if not dialogues:
         cause = f"it holds no dialogue {only}." if only else "it holds no dialogue."
         raise InputError(", ".join(map(str, paths)), cause)
@@ -57,4 +62,5 @@ def convert(
         stem = paths[0].resolve().name.removesuffix(".gz").rsplit(".", 1)[0]
         selection = Selection({stem or "graphs": dialogues}, options)
     export = selection.export(to)
-    return replace(export, left_out=material.left_out + export.left_out), len(dialogues)
+    left_out = material.left_out + export.left_out
+    return replace(export, left_out=left_out, refused=refused), len(dialogues)

@@ -88,9 +88,11 @@ def check_name(name: str, longest: int, file: str) -> None:
         raise InputError(file, f"the name {name[:40]!r} {fault}.")
 
 
-def invalid_json(error: msgspec.ValidationError, file: str) -> InputError:
-    cause, _, path = str(error).partition(" - at ")
-    return InputError(file, f"{cause}.", f"at {path.strip('`')}" if path else "")
+def invalid_json(error: msgspec.ValidationError, file: str, root: str = "$") -> InputError:
+    """`root` is the path, in its file, of the value that was checked."""
+    cause, _, within = str(error).partition(" - at ")
+    path = root + within.strip("`").removeprefix("$")
+    return InputError(file, f"{cause}.", "" if path == "$" else f"at {path}")
 
 
 def decode_json(data: bytes, file: str, shape: type[T]) -> T:

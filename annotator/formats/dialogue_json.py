@@ -5,7 +5,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from typing import Annotated
+from typing import Annotated, Any
 
 import msgspec
 from msgspec import Meta, Struct
@@ -15,7 +15,7 @@ from annotator.formats.files import File
 from annotator.formats.format import Format, Reader
 from annotator.formats.game_names import OTHER_JSON, speaker_name, usual_name
 from annotator.formats.graphs import make_unit, refuse_size
-from annotator.formats.loose_json import read_json
+from annotator.formats.loose_json import as_shape, read_json
 from annotator.formats.material import Material
 from annotator.formats.writing import Files, Losses, Options, Writer, flatten
 from annotator.limits import MAX_LABEL, MAX_NAME
@@ -40,8 +40,11 @@ class _Relation(Struct, omit_defaults=True):
     confidence: Annotated[float, Meta(ge=0, le=1)] | None = None
 
 
-class _Units(Struct):
+class _Named(Struct):
     id: Annotated[str, Meta(pattern=r"\S", max_length=MAX_NAME)] | int
+
+
+class _Units(_Named):
     edus: list[_Edu]
 
 
@@ -54,19 +57,25 @@ def _unit(index: int, edu: _Edu) -> Unit:
     return make_unit(index, speaker, edu.text, read_moves(edu.text) if speaker == BUILDER else ())
 
 
-def _links(dialogue: _Dialogue, file: str, place: str) -> tuple[Link, ...]:
+def _links(dialogue: _Dialogue, file: str) -> tuple[Link, ...]:
     links = {}
     size = len(dialogue.edus)
     for number, relation in enumerate(dialogue.relations):
         for end in (relation.x, relation.y):
             if not 0 <= end < size:
                 cause = f"there is no unit {end}. The dialogue has {size}, counted from 0."
-                raise InputError(file, cause, f"{place}, relation {number}")
+                raise InputError(file, cause, f"relation {number}")
         ends = unit_id(relation.x), unit_id(relation.y)
         kind = canonical_relation(relation.type)
         link = Link(*ends, kind, "imported", confidence=relation.confidence)
         links[link.key] = link
     return tuple(links.values())
+
+
+def _graph(entry: _Units, file: str, name: str) -> Graph:
+    refuse_size(len(entry.edus), len(getattr(entry, "relations", ())), file, name)
+    units = tuple(_unit(index, edu) for index, edu in enumerate(entry.edus))
+    return Graph(units, _links(entry, file) if isinstance(entry, _Dialogue) else ())
 
 
 def read_dialogues(data: bytes, file: str, *, with_links: bool = True) -> list[Dialogue]:
@@ -75,10 +84,10 @@ def read_dialogues(data: bytes, file: str, *, with_links: bool = True) -> list[D
     shape: type[Sequence[_Units]] = list[_Dialogue] if with_links else list[_Units]
     for entry in read_json(data, file, shape):
         name = usual_name(str(entry.id))
-        refuse_size(len(entry.edus), len(getattr(entry, "relations", ())), file, name)
-        units = tuple(_unit(index, edu) for index, edu in enumerate(entry.edus))
-        links = _links(entry, file, f"dialogue {name}") if isinstance(entry, _Dialogue) else ()
-        dialogues.append(Dialogue(name, Graph(units, links)))
+        try:
+            dialogues.append(Dialogue(name, _graph(entry, file, name)))
+        except InputError as error:
+            raise InputError(file, error.cause, f"dialogue {name}, {error.place}") from None
     return dialogues
 
 
@@ -146,7 +155,14 @@ def _writer(label: str, description: str, *, codes: bool) -> Writer:
 
 
 def _add(material: Material, file: File, data: bytes) -> None:
-    material.add_graphs(file, distinct_ids(read_dialogues(data, str(file.path))))
+    path = str(file.path)
+    entries = read_json(data, path, list[_Named])
+    names = distinct_ids(Dialogue(usual_name(str(entry.id)), Graph()) for entry in entries)
+    for number, value in enumerate(read_json(data, path, list[Any])):
+        name = names[number].id
+        with material.document(file, "dialogue", name):
+            entry = as_shape(value, path, _Dialogue, path=f"$[{number}]")
+            material.add_graph(file, Dialogue(name, _graph(entry, path, name)))
 
 
 _IN_WORDS = "The MSDC's format, with moves as “place red 0 1 2”."

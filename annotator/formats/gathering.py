@@ -41,6 +41,7 @@ def gather(
     """Read every file of a known format. Others are skipped, unless the user chose them one by one.
 
     In a folder or an archive, what only a loose reader takes is read if there is nothing else.
+    A document with a fault goes to the material's `refused`, unless the material is `strict`.
     """
     material = into or Material()
     alone = True
@@ -63,4 +64,5 @@ def gather(
     for finish in filter(None, (each.finish for each in READABLE)):
         finish(material)
     material.halves = Halves()
+    material.check_refusals()
     return material

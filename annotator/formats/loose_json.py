@@ -72,11 +72,18 @@ def read_json(data: bytes, file: str, shape: type[T], mend: Mender | None = None
     `mend` may change the value once its keys are spelt right, before anything has been checked.
     """
     data, file = unpacked(data, file)
+    return as_shape(decode_json(data, file, object), file, shape, mend)
+
+
+def as_shape(
+    value: object, file: str, shape: type[T], mend: Mender | None = None, path: str = "$"
+) -> T:
+    """As `read_json`, for a value that lies at `path` in its file."""
     info = _type_info(shape)  # type: ignore[arg-type]
-    value = _conform(decode_json(data, file, object), info, file, "$")
+    value = _conform(value, info, file, path)
     if mend:
         mend(value)
     try:
         return msgspec.convert(value, shape, strict=False)
     except msgspec.ValidationError as error:
-        raise invalid_json(error, file) from None
+        raise invalid_json(error, file, path) from None

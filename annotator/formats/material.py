@@ -9,6 +9,7 @@ from annotator.formats.decoding import check_name
 from annotator.formats.files import File
 from annotator.formats.graphs import refuse_cycle, refuse_size
 from annotator.formats.pairs import Halves
+from annotator.formats.refusals import Sieve
 from annotator.formats.spool import SpooledDict, SpooledList
 from annotator.limits import MAX_LABEL, MAX_NAME
 from annotator.sdrt.graph import Dialogue
@@ -22,7 +23,7 @@ Filed = tuple[str, Dialogue]  # a dialogue with its file's name
 
 
 @dataclass
-class Material:
+class Material(Sieve):
     logs: MutableMapping[str, list[Event]] = field(default_factory=dict)
     transcripts: MutableMapping[str, list[Event]] = field(default_factory=dict)  # with no log here
     targets: MutableMapping[str, World] = field(default_factory=dict)
@@ -38,7 +39,7 @@ class Material:
     allows_cycles: bool = False  # which another parser's predictions may have
 
     @classmethod
-    def on_disk(cls, relation_names: RelationNames) -> "Material":
+    def on_disk(cls, relation_names: RelationNames, *, strict: bool = False) -> "Material":
         """Empty, and keeping all that grows with a corpus in temporary files."""
         games = list[Event]
         return cls(
@@ -47,6 +48,7 @@ class Material:
             SpooledDict(World),
             dialogues=SpooledList(Filed),
             relation_names=relation_names,
+            strict=strict,
         )
 
     @property
@@ -62,17 +64,25 @@ class Material:
         left_out: Mapping[str, int] | None = None,
     ) -> None:
         """`left_out` counts, under a phrase, what the file holds and its graphs cannot."""
-        path = str(file.path)
         for dialogue in dialogues:
-            graph = dialogue.graph
-            refuse_size(len(graph.units), len(graph.links), path, dialogue.id)
-            check_entry(dialogue.id, graph.units, file)
-            for name in {link.type for link in graph.links}:
-                check_name(name, MAX_LABEL, path)
-            if not self.allows_cycles:
-                refuse_cycle(dialogue, path)
-            self.dialogues.append((file.path.name, self.relation_names.respell(dialogue)))
-        for what, count in (left_out or {}).items():
+            with self.document(file, "dialogue", dialogue.id):
+                self.add_graph(file, dialogue)
+        self.leave_out(file, left_out or {})
+
+    def add_graph(self, file: File, dialogue: Dialogue) -> None:
+        """For a reader that is within `document` already."""
+        path = str(file.path)
+        graph = dialogue.graph
+        refuse_size(len(graph.units), len(graph.links), path, dialogue.id)
+        check_entry(dialogue.id, graph.units, file)
+        for name in {link.type for link in graph.links}:
+            check_name(name, MAX_LABEL, path)
+        if not self.allows_cycles:
+            refuse_cycle(dialogue, path)
+        self.dialogues.append((file.path.name, self.relation_names.respell(dialogue)))
+
+    def leave_out(self, file: File, left_out: Mapping[str, int]) -> None:
+        for what, count in left_out.items():
             if count:
                 self.left_out.append(f"{file.path.name}: {what} ({count:,})")
 

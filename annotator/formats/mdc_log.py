@@ -85,8 +85,11 @@ def _states(data: bytes, file: str) -> list[_State]:
 
 
 def read_log(data: bytes, file: str) -> list[Event]:
+    return _events(_states(data, file), file)
+
+
+def _events(states: list[_State], file: str) -> list[Event]:
     """The game's events. Within one state they are ordered picks, places, messages."""
-    states = _states(data, file)
     began = next((state.clock for state in states if state.clock), None)
     events: list[Event] = []
     before: dict[Cell, Colour] = {}
@@ -124,7 +127,13 @@ def _add(material: Material, file: File, data: bytes) -> None:
     if not name or is_archive(name):
         cure = "Import the folder, or rename the file to the game's name."
         raise InputError(str(path), f"a log takes its name from its folder. {cure}")
-    put(material.logs, log_name_in(name) or name[:MAX_NAME], read_log(data, str(path)), file)
+    name = log_name_in(name) or name[:MAX_NAME]
+    states = _states(data, str(path))
+    events = None
+    with material.document(file, "game", name, whole_file=True):
+        events = _events(states, str(path))
+    if events:
+        put(material.logs, name, events, file)
 
 
 FORMAT = Format(

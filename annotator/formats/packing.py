@@ -1,12 +1,13 @@
 """Written files, as one download or laid out on a disk."""
 
 import zipfile
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 from tempfile import SpooledTemporaryFile
 
 from annotator.errors import InputError
+from annotator.formats.refusals import Refusal, refusal_lines
 from annotator.formats.spool import SpooledFiles
 
 _PIECE = 2**20
@@ -25,6 +26,7 @@ def add_entry(archive: zipfile.ZipFile, name: str, pieces: Iterable[bytes], size
 class Export:
     files: SpooledFiles
     left_out: list[str]
+    refused: Sequence[Refusal] = ()  # documents of the files that were converted
 
     def packed(self) -> tuple[Iterator[bytes], str]:
         """The pieces and the extension of one file that holds all of this."""
@@ -38,7 +40,7 @@ class Export:
             with zipfile.ZipFile(buffer, "w") as archive:
                 for name in self.files:
                     add_entry(archive, name, self.files.pieces(name), self.files.size(name))
-                if self.left_out:
+                if self.summary:
                     add_entry(archive, "LEFT-OUT.txt", [f"{self.summary}\n".encode()])
             buffer.seek(0)
             while piece := buffer.read(_PIECE):
@@ -46,7 +48,8 @@ class Export:
 
     @property
     def summary(self) -> str:
-        return "\n".join(f"Left out: {line}." for line in self.left_out)
+        left_out = [f"Left out: {line}." for line in self.left_out]
+        return "\n".join(left_out + refusal_lines(self.refused))
 
     def layout(self, out: Path) -> dict[Path, Iterator[bytes]]:
         """Where the files go. `out` is a zip, a folder, or one file that the others go beside."""

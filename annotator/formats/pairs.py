@@ -10,6 +10,9 @@ from pathlib import PurePosixPath
 from annotator.formats.files import File, read_file
 from annotator.formats.spool import Spool
 
+# STAC keeps `discourse/<annotator>/x.aa` two folders away from `unannotated/x.ac`.
+_NEARBY = (".", "../*", "../../unannotated")
+
 
 class Halves:
     """Holds each half until the walk is over, since its partner may come later."""
@@ -39,7 +42,7 @@ class Halves:
         yield from self.given(file, ending)
         if not file.on_disk:
             return
-        for folder in (".", "../*") if in_siblings else (".",):
+        for folder in _NEARBY if in_siblings else (".",):
             for path in sorted(file.on_disk.parent.glob(f"{folder}/{escape(file.path.stem)}.*")):
                 if path.stem == file.path.stem and path.suffix.lower() == ending:
                     shown = PurePosixPath(path.resolve().as_posix())

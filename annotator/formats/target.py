@@ -1,5 +1,7 @@
 """An MDC target, `C<n>.xml`: `DrawBlock` elements with no root, x and z offset by 100."""
 
+from xml.etree.ElementTree import Element
+
 from annotator.errors import InputError
 from annotator.formats.block_types import block_colour
 from annotator.formats.decoding import decode_xml, whole_number
@@ -14,8 +16,12 @@ _OFFSET = 100
 
 
 def read_target(data: bytes, file: str) -> dict[Cell, Colour]:
+    return _blocks(decode_xml(data, file), file)
+
+
+def _blocks(root: Element, file: str) -> dict[Cell, Colour]:
     target: dict[Cell, Colour] = {}
-    for number, element in enumerate(decode_xml(data, file).iter("drawblock"), 1):
+    for number, element in enumerate(root.iter("drawblock"), 1):
         place = f"block {number}"
         x, y, z = (whole_number(element, axis, file, place) for axis in "xyz")
         cell = (x - _OFFSET, y, z - _OFFSET)
@@ -33,7 +39,12 @@ def read_target(data: bytes, file: str) -> dict[Cell, Colour]:
 
 def _add(material: Material, file: File, data: bytes) -> None:
     name = usual_name(file.path.stem)[:MAX_LABEL]
-    put(material.targets, name, read_target(data, str(file.path)), file)
+    root = decode_xml(data, str(file.path))
+    blocks = None
+    with material.document(file, "target", name, whole_file=True):
+        blocks = _blocks(root, str(file.path))
+    if blocks:
+        put(material.targets, name, blocks, file)
 
 
 FORMAT = Format(

@@ -1,6 +1,7 @@
 """The MDC's `dialogue-with-actions.txt`: each game's name, then a message or a move a line."""
 
 import re
+from dataclasses import dataclass, field
 
 from annotator.errors import InputError
 from annotator.formats.decoding import decode_text
@@ -14,6 +15,7 @@ from annotator.world.game import Event, Message, Pick, Place
 
 TOO_LONG = f"the game has more than the limit of {MAX_EVENTS:,} messages and moves."
 
+_EMPTY = "it holds no messages and no moves."
 _CHAT = re.compile(r"<([^<>]+)>\s?(.*)", re.DOTALL)
 _AT = r"\s+".join(rf"{axis}\s*:\s*(-?[0-9]{{1,4}})(?:\.0+)?" for axis in "XYZ")
 _BLOCK = rf"an?\s+({'|'.join(COLOURS)})\s+block"
@@ -45,38 +47,59 @@ def move_line(move: Place | Pick) -> str:
     return "[Builder {} a {} block at X:{} Y:{} Z:{}]".format(verb, move.colour, *move.cell)
 
 
+@dataclass
+class _Game:
+    name: str
+    events: list[Event] = field(default_factory=list)
+    fault: InputError | None = None  # the first
+
+    def checked(self, file: str) -> list[Event]:
+        if self.fault or not self.events:
+            raise self.fault or InputError(file, _EMPTY, f"game {self.name}")
+        return self.events
+
+
+def _games(data: bytes, file: str, default_name: str) -> list[_Game]:
+    games: list[_Game] = []
+    lines = decode_text(data, file).rstrip().split("\n")
+    for number, line in enumerate(map(str.strip, lines), 1):
+        chat = split_chat_line(line)
+        event: Event | None = Message(*chat) if chat else read_move_line(line)
+        if event:
+            games = games or [_Game(default_name)]
+            games[-1].events.append(event)
+            if len(games[-1].events) > MAX_EVENTS:
+                raise InputError(file, TOO_LONG, f"line {number}")
+        elif _NAME.fullmatch(line):
+            games.append(_Game(usual_name(line)))
+        elif line and (_LIKE_AN_EVENT.match(line) or (games and games[0].events)):
+            fault = InputError(file, f"{line[:60]!r} is not {_LINE_FORMS}.", f"line {number}")
+            if not games or number == len(lines):  # it is in no game, or the file is cut off
+                raise fault
+            games[-1].fault = games[-1].fault or fault
+    if not games and any(lines):
+        raise InputError(file, _EMPTY)
+    if games and not games[-1].events:
+        games[-1].checked(file)  # the file is cut off
+    return games
+
+
 def read_transcripts(data: bytes, file: str, default_name: str) -> list[tuple[str, list[Event]]]:
     """Each game with its name. A game that has no line with its name takes `default_name`.
 
     Other text above the first message or move is a title.
     """
-    games: list[tuple[str, list[Event]]] = []
-    text = decode_text(data, file)
-    for number, line in enumerate(map(str.strip, text.split("\n")), 1):
-        chat = split_chat_line(line)
-        event: Event | None = Message(*chat) if chat else read_move_line(line)
-        if event:
-            games = games or [(default_name, [])]
-            games[-1][1].append(event)
-            if len(games[-1][1]) > MAX_EVENTS:
-                raise InputError(file, TOO_LONG, f"line {number}")
-        elif _NAME.fullmatch(line):
-            games.append((usual_name(line), []))
-        elif line and (_LIKE_AN_EVENT.match(line) or (games and games[0][1])):
-            raise InputError(file, f"{line[:60]!r} is not {_LINE_FORMS}.", f"line {number}")
-    if not games and text.strip():
-        raise InputError(file, "it holds no messages and no moves.")
-    if empty := next((name for name, events in games if not events), None):
-        raise InputError(file, "it holds no messages and no moves.", f"game {empty}")
-    return games
+    return [(game.name, game.checked(file)) for game in _games(data, file, default_name)]
 
 
 def _add(material: Material, file: File, data: bytes) -> None:
+    path = str(file.path)
     default_name = log_name_in(file.path.parent.name) or usual_name(file.path.stem)[:MAX_NAME]
-    for name, events in read_transcripts(data, str(file.path), default_name):
-        check_entry(name, events, file)
-        if material.transcripts.setdefault(name, events) != events:
-            material.rivals[name] = str(file.path)
+    for game in _games(data, path, default_name):
+        with material.document(file, "game", game.name):
+            check_entry(game.name, game.checked(path), file)
+            if material.transcripts.setdefault(game.name, game.events) != game.events:
+                material.rivals[game.name] = path
 
 
 def _give_way_to_logs(material: Material) -> None:

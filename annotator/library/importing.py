@@ -22,6 +22,7 @@ from annotator.formats.files import walk
 from annotator.formats.game_names import MSDC_ID, dialogue_id_of
 from annotator.formats.gathering import EXPECTED, gather
 from annotator.formats.material import Material
+from annotator.formats.refusals import refusal_lines
 from annotator.library.relation_types import add_relation_types
 from annotator.progress import Progress, silent
 from annotator.sdrt.anchoring import anchor, squeeze
@@ -210,6 +211,7 @@ def store_material(*, project: Project, material: Material) -> ImportReport:
         importer.add_dialogue(file, dialogue)
     importer.add_relation_types(material.relation_types)
     importer.report.notes += [f"Left out of {line}." for line in material.left_out]
+    importer.report.notes += refusal_lines(material.refused)
     importer.report.skipped = material.skipped
     return importer.report
 

@@ -55,8 +55,8 @@ def _check_name(name: str) -> None:
         raise UserError(f"The name {name} is kept for Blocktalk's own models. Choose another.")
 
 
-def _read(project: Project, uploads: Sequence["UploadedFile[bytes]"]) -> list[tuple[str, Dialogue]]:
-    """Each dialogue with its file's name, and with its types spelled as the project's."""
+def _read(project: Project, uploads: Sequence["UploadedFile[bytes]"]) -> Material:
+    """Types are spelled as the project's."""
 
     def files(folder: str) -> Iterator[File]:
         for number, upload in enumerate(uploads):
@@ -68,7 +68,7 @@ def _read(project: Project, uploads: Sequence["UploadedFile[bytes]"]) -> list[tu
     names = RelationNames(sorted(relation_types(project)))
     material = Material(allows_cycles=True, relation_names=names)
     with TemporaryDirectory() as folder:
-        return list(gather(files(folder), into=material).dialogues)
+        return gather(files(folder), into=material)
 
 
 def _stem(dialogue_id: str) -> str:
@@ -134,7 +134,9 @@ def upload_predictions(
         raise UserError("Choose at least one file.")
     sets = find_sets(project, trained_on)
     names = ", ".join(file.name or "upload" for file in files)
-    graphs, left_out = _match(project, _read(project, files))
+    material = _read(project, files)
+    graphs, left_out = _match(project, material.dialogues)
+    left_out += map(str, material.refused)
     if not graphs:
         cause = f"no dialogue here is one of this project's. {' '.join(left_out[:1])}"
         raise InputError(names, cause.strip())

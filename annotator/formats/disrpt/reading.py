@@ -1,10 +1,10 @@
 """Making graphs of a `.rels` file, a `.tok` file, or the two together."""
 
 from collections.abc import Sequence
-from itertools import pairwise, starmap
+from itertools import pairwise
 
 from annotator.errors import InputError
-from annotator.formats.disrpt.rels import Relation, read_rels
+from annotator.formats.disrpt.rels import Relation, read_relation, read_rels
 from annotator.formats.disrpt.tok import Segments, read_tok
 from annotator.formats.files import File
 from annotator.formats.graphs import make_unit
@@ -60,18 +60,24 @@ def _add(material: Material, file: File, rels: File | None, tok: File | None) ->
     """`file` is the one of the two that the graphs are filed under."""
     path = str((rels or file).path)
     stem = file.path.stem
-    left_out = {}
-    relations = read_rels(rels.read(), path) if rels else {}
-    if tok:
-        documents = read_tok(tok.read(), str(tok.path))
-    else:
-        documents = {name: _linked_segments(found, path) for name, found in relations.items()}
-        gaps = sum(map(_gaps, documents.values()))
-        left_out[f"stretches of text with no link, which only {stem}.tok holds"] = gaps
-    if stray := next((name for name in relations if name not in documents), None):
-        raise InputError(path, f"{stem}.tok has no document {stray}.", relations[stray][0].place)
-    graphs = {name: _graph(each, relations.get(name, []), path) for name, each in documents.items()}
-    material.add_graphs(file, starmap(Dialogue, graphs.items()), left_out)
+    rows = read_rels(rels.read(), path) if rels else {}
+    documents = read_tok(tok.read(), str(tok.path)) if tok else {}
+
+    def absent(name: str) -> InputError:
+        return InputError(path, f"{stem}.tok has no document {name}.", rows[name][0].place)
+
+    if tok and rows and (last := next(reversed(rows))) not in documents:
+        raise absent(last)  # it is cut off, or belongs to another file
+    gaps = 0
+    for name in dict.fromkeys([*documents, *rows]):
+        with material.document(file, "dialogue", name):
+            if tok and name not in documents:
+                raise absent(name)
+            relations = list(map(read_relation, rows.get(name, [])))
+            segments = documents[name] if tok else _linked_segments(relations, path)
+            material.add_graph(file, Dialogue(name, _graph(segments, relations, path)))
+            gaps += _gaps(segments)
+    material.leave_out(file, {f"stretches of text with no link, which only {stem}.tok holds": gaps})
 
 
 def read_documents(material: Material) -> None:

@@ -34,24 +34,29 @@ def _end(row: Row, side: int) -> Segments:
     return {span: text.strip() for span, text in zip(ranges, texts, strict=False)}
 
 
-def read_rels(data: bytes, file: str) -> dict[str, list[Relation]]:
-    """Each document's relations. Columns are found by name, since the task's editions differ."""
+def read_relation(row: Row) -> Relation:
+    label = row.cells["orig_label"].strip()
+    direction = fold(row.cells["dir"])
+    if direction not in ("1>2", "1<2"):
+        raise row.error(f"dir must be 1>2 or 1<2, not {row.cells['dir']!r}.")
+    if not 0 < len(label) <= MAX_LABEL:
+        raise row.error(f"the label needs 1 to {MAX_LABEL} characters.")
+    first, second = _end(row, 1), _end(row, 2)
+    ends = (first, second) if direction == "1>2" else (second, first)
+    return Relation(row.place, ends, canonical_relation(label))
+
+
+def read_rels(data: bytes, file: str) -> dict[str, list[Row]]:
+    """Each document's rows. Columns are found by name, since the task's editions differ."""
     wanted = Wanted(file, {**_COLUMNS, "orig_label": ("label",)}, [*_COLUMNS, "orig_label"])
     if (rows := read_separated(decode_text(data, file), wanted)) is None:
         raise wanted.no_header()
-    documents: dict[str, list[Relation]] = {}
+    documents: dict[str, list[Row]] = {}
     for row in rows:
         name = usual_name(row.cells["doc"])
-        label = row.cells["orig_label"].strip()
-        direction = fold(row.cells["dir"])
         if row.short_by:
             raise row.error(f"it lacks {row.short_by} of the header's columns.")
-        if direction not in ("1>2", "1<2"):
-            raise row.error(f"dir must be 1>2 or 1<2, not {row.cells['dir']!r}.")
-        if not (0 < len(name) <= MAX_NAME and 0 < len(label) <= MAX_LABEL):
-            cause = f"doc needs 1 to {MAX_NAME} characters, and the label 1 to {MAX_LABEL}."
-            raise row.error(cause)
-        first, second = _end(row, 1), _end(row, 2)
-        ends = (first, second) if direction == "1>2" else (second, first)
-        documents.setdefault(name, []).append(Relation(row.place, ends, canonical_relation(label)))
+        if not 0 < len(name) <= MAX_NAME:
+            raise row.error(f"doc needs 1 to {MAX_NAME} characters.")
+        documents.setdefault(name, []).append(row)
     return documents

@@ -31,6 +31,9 @@ Schemas = dict[str, list[str]]  # the members of each
 
 _TURN = re.compile(r"\s*[\d.]+ : (.+?) : ")
 _PLAYER = re.compile(r"(Architect|Builder)_[AB]\d+", re.IGNORECASE)
+_OTHER_SEGMENTS = {"ude", "edu", "elementarydiscourseunit"}  # the first is ANNODIS's
+# In STAC's units layer, a segment that has been labelled has one of these types instead.
+_DIALOGUE_ACTS = {"offer", "counteroffer", "accept", "refusal", "other", "strategiccomment"}
 
 
 @dataclass(frozen=True)
@@ -45,7 +48,8 @@ def _type(element: Element) -> str:
 
 
 def _is_segment(unit: Element) -> bool:
-    return fold(_type(unit)).endswith(fold(SEGMENT))  # STAC also has NonplayerSegment
+    kind = fold(_type(unit))
+    return kind.endswith(fold(SEGMENT)) or kind in _OTHER_SEGMENTS  # STAC has NonplayerSegment
 
 
 def _speaker(written: str) -> str:
@@ -78,6 +82,19 @@ class Annotations:
         self._root = root
         self._known = {_id(element) for element in root}
         self.left_out: Counter[str] = Counter()
+
+    def check_layer(self) -> None:
+        """A corpus may annotate one text several times, and only one layer is its discourse."""
+        units = self._root.findall("unit")
+        segments = {_id(unit) for unit in units if _is_segment(unit)}
+        linked = {_id(term) for term in self._root.iterfind("relation/positioning/term")}
+        types = Counter(map(_type, units))
+        has_acts = not _DIALOGUE_ACTS.isdisjoint(map(fold, types))
+        if units and (not segments or (has_acts and segments.isdisjoint(linked))):
+            found = ", ".join(name[:MAX_LABEL] for name, _ in types.most_common(6))
+            lack = "no links between its segments" if segments else f"no unit of type {SEGMENT}"
+            cause = f"it is another layer than the discourse: it has {lack}, and units of {found}."
+            raise InputError(self.file, cause)
 
     def own_text(self, data: bytes, file: str) -> str | None:
         """The text of an `.ac` file, if it is the annotated one, however it was saved since."""
@@ -195,9 +212,6 @@ class Annotations:
         segments = self._segments(text)
         schemas = self._schemas()
         relations = self._relations()
-        if not segments and self._root.find("unit") is not None:
-            cause = f"it has no unit of type {SEGMENT}. Import the discourse layer."
-            raise InputError(self.file, cause)
         moves = {name for name, segment in segments.items() if segment.move}
         linked = {end for relation in relations for end in relation[:2]}
         runs = self._runs(moves - linked, schemas)

@@ -1,5 +1,6 @@
 """Finding each `.aa` file's text, and reading models."""
 
+from collections.abc import Sequence
 from urllib.parse import unquote
 
 from annotator.errors import InputError
@@ -12,20 +13,28 @@ from annotator.limits import MAX_LABEL, MAX_NAME
 from annotator.sdrt.graph import Dialogue
 
 
+def _text(annotations: Annotations, texts: Sequence[tuple[File, bytes]], stem: str) -> str:
+    for file, data in texts:
+        if (text := annotations.own_text(data, str(file.path))) is not None:
+            return text
+    cause = f"its text, {stem}.ac, is missing. Give the two together."
+    if texts:
+        tried = texts[0][0].path
+        cause = f"its corpusHashcode does not fit {tried}, so that is not the text it annotates."
+    raise InputError(annotations.file, cause)
+
+
 def _add(material: Material, file: File) -> None:
     path = file.path
+    name = usual_name(unquote(path.stem))[:MAX_NAME]
     annotations = Annotations(file.read(), str(path))
-    tried = None
-    for partner in material.halves.partners(file, ".ac", in_siblings=True):
-        if (text := annotations.own_text(partner.read(), str(partner.path))) is not None:
-            dialogue = Dialogue(usual_name(unquote(path.stem))[:MAX_NAME], annotations.graph(text))
-            material.add_graphs(file, [dialogue], annotations.left_out)
-            return
-        tried = tried or partner.path
-    if tried:
-        cause = f"its corpusHashcode does not fit {tried}, so that is not the text it annotates."
-        raise InputError(str(path), cause)
-    raise InputError(str(path), f"its text, {path.stem}.ac, is missing. Give the two together.")
+    partners = material.halves.partners(file, ".ac", in_siblings=True)
+    texts = [(partner, partner.read()) for partner in partners]
+    with material.document(file, "dialogue", name, whole_file=True):
+        annotations.check_layer()
+        graph = annotations.graph(_text(annotations, texts, path.stem))
+        material.add_graph(file, Dialogue(name, graph))
+        material.leave_out(file, annotations.left_out)
 
 
 def read_documents(material: Material) -> None:

@@ -1,6 +1,21 @@
-"""Small model-written files of the kinds that a study takes."""
+"""Small model-written files: of the kinds that a study takes and, in `inputs`, of graphs."""
+
+import io
+from pathlib import Path
+
+from django.core.management import call_command
 
 from tests.corpus_files import GAME
+
+INPUTS = Path(__file__).parent / "inputs"
+
+
+def convert(*arguments):
+    """All that the command says."""
+    said = io.StringIO()
+    call_command("convert", *map(str, arguments), stdout=said, stderr=said)
+    return said.getvalue()
+
 
 OUTPUTS = [
     ["game", "utterance", "system", "text"],

@@ -1,6 +1,5 @@
 """The `convert` command, on the real corpora and on small files. None of this has a database."""
 
-import io
 import json
 import subprocess
 import sys
@@ -8,19 +7,14 @@ import zipfile
 from collections import Counter
 
 import pytest
-from django.core.management import CommandError, call_command
+from django.core.management import CommandError
 
 from annotator.formats.files import walk
 from annotator.formats.glozz.text import hashcode
+from tests.annotator.formats.samples import convert
 from tests.corpora import corpus_path
 from tests.corpus_files import DIALOGUE, MSDC, TRANSCRIPT, dialogue, dialogues, save, trimmed
 from tests.server import ROOT
-
-
-def convert(*arguments):
-    said = io.StringIO()
-    call_command("convert", *map(str, arguments), stdout=said)
-    return said.getvalue()
 
 
 @pytest.fixture
@@ -115,15 +109,15 @@ def test_glozz_counts_an_emoji_as_two_positions(tmp_path):
 @pytest.mark.parametrize(
     ("to", "ending", "old", "new", "message"),
     [
-        ("glozz", ".ac", "two", "three", r"x\.aa: its corpusHashcode does not fit .*x\.ac"),
-        ("glozz", ".ac", None, None, r"x\.aa: its text, x\.ac, is missing"),
+        ("glozz", ".ac", "two", "three", r"x\.aa, dialogue x: its corpusHashcode does not fit .*x\.ac"),
+        ("glozz", ".ac", None, None, r"x\.aa, dialogue x: its text, x\.ac, is missing"),
         ("glozz", ".aa", "</annotations>", "", r"x\.aa, line \d+: the XML is damaged or cut off"),
         ("glozz", ".aa", '<term id="blocktalk_4"', '<term id="gone"', r"relation blocktalk_14: .* no annotation gone"),
         ("glozz", ".aa", 'index="22"', 'index="9999"', r"unit blocktalk_2: 15 to 9999 is not within the text"),
         ("glozz", ".aa", '<term id="blocktalk_4"', '<term id="blocktalk_13"', "form a cycle through units"),
         ("glozz", ".aa", 'unit id="blocktalk_8"/', 'schema id="blocktalk_11"/', "blocktalk_11: it contains itself"),
-        ("disrpt", ".rels", "1>2", "1=2", r"x\.rels, line 2: dir must be 1>2 or 1<2"),
-        ("disrpt", ".rels", "\t3-5\t", "\t3-4\t", r"x\.rels, line 2: tokens 3-4 are not whole units"),
+        ("disrpt", ".rels", "1>2", "1=2", r"x\.rels, dialogue .*, line 2: dir must be 1>2 or 1<2"),
+        ("disrpt", ".rels", "\t3-5\t", "\t3-4\t", r"x\.rels, dialogue .*, line 2: tokens 3-4 are not whole units"),
         ("disrpt", ".rels", "\tnone", "", r"x\.rels, line 2: it lacks 1 of the header's columns"),
         ("disrpt", ".tok", "\n2\t", "\n3\t", r"x\.tok, line 3: token 2 should come here"),
         ("disrpt", ".tok", DIALOGUE, "other", rf"x\.rels, line 2: x\.tok has no document {DIALOGUE}"),

@@ -24,6 +24,9 @@ class Command(commands.Command):
             metavar=("FIRST", "LAST"),
             help="only this excerpt, counted from 0",
         )
+        parser.add_argument(
+            "--strict", action="store_true", help="write nothing if any document has a fault"
+        )
 
     def handle(
         self,
@@ -33,8 +36,11 @@ class Command(commands.Command):
         output: Path,
         dialogue: str | None,
         units: list[int] | None,
+        strict: bool,
         **_: Any,
     ) -> None:
         excerpt = (units[0], units[1]) if units else None
-        export, count = convert(paths, to, only=dialogue, units=excerpt, progress=self.progress)
+        export, count = convert(
+            paths, to, only=dialogue, units=excerpt, strict=strict, progress=self.progress
+        )
         save_export(self, export, output, count)
