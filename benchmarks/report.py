@@ -95,7 +95,7 @@ def measure(scenarios: int) -> None:
     from annotator.accounts.access import url
     from annotator.accounts.models import Project, User
     from annotator.progress import silent
-    from evaluation.reports.reporting import LARGE, store_report
+    from evaluation.reports.reporting import LARGE, report_of
 
     project = Project.objects.create(slug=f"size-{scenarios}", name="Benchmark")
     evaluators, targets = max(3, scenarios // 100), min(157, scenarios // 3)
@@ -110,7 +110,7 @@ def measure(scenarios: int) -> None:
     print(f"{scenarios:,} scenarios, {len(record.judgments):,} judgments, {evaluators} evaluators, {targets} targets")
     client.get(url("home", project))  # loads the URLs and the templates, as a running server has
     if len(record.judgments) > LARGE:
-        _time("the job", partial(store_report, study=study, progress=silent))
+        _time("the job", partial(report_of(study).store, silent))
     _time("the report page", partial(get, "study-report"))
     _time("the list of items", partial(get, "study-items"))
     for file in ("judgments.csv", "statistics.xlsx", "bundle.zip"):

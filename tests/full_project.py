@@ -11,8 +11,8 @@ from annotator.discourse.campaigns.reviewing import start_review
 from annotator.discourse.models import Comment, RelationSet
 from annotator.discourse.relation_sets import fingerprint, set_relations
 from evaluation.protocol.design import Crowd
+from evaluation.reports.reporting import report_of
 from evaluation.reports.review import AnalysisWrite, DecisionWrite, decide, save_analysis
-from evaluation.reports.tasks import queue_report
 from evaluation.stats.analysis import Analysis
 from evaluation.studies.models import Shown
 from parser_worker.comparing.comparisons import ComparisonPlan
@@ -46,7 +46,7 @@ def _studies(manager):
     decision = DecisionWrite(key="decision", revision=0, item=item, criterion="correctness", labels=["Full"])
     decide(study=study, reviewer=manager.user, write=decision)
     save_analysis(study=study, author=manager.user, write=AnalysisWrite(key="a", revision=0, analysis=Analysis()))
-    queue_report(study=study, member=manager)
+    report_of(study).queue(manager.user)
     make_study(project, count=1, games=0, name="Draft", opened=False, crowd=Crowd())
 
 

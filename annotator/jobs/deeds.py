@@ -8,5 +8,6 @@ words(
         "api-job-cancel": "Asked to cancel {}",
         "api-job-retry": "Started {} again",
         "dismiss-job": "Dismissed {}",
+        "compute-again": lambda deed: None,  # it changes nothing, and a visit may do the same
     }
 )

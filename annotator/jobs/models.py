@@ -14,6 +14,7 @@ class Queue(models.TextChoices):
 
     QUICK = "quick"
     SLOW = "slow"
+    RESULTS = "results"  # someone is looking at a page that waits for these
 
 
 class WorkerQuerySet(models.QuerySet["Worker"]):
@@ -89,3 +90,35 @@ class Job(models.Model):
     @property
     def is_active(self) -> bool:
         return self.state in Job.ACTIVE
+
+
+class Result(models.Model):
+    """Something heavy that was computed from a project's work, and can be computed again.
+
+    The row is made before its inputs are read, so a higher id means inputs that are no older.
+    """
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="results")
+    key = models.CharField(
+        max_length=64, db_index=True, help_text="Stands for its kind and its arguments."
+    )
+    definitions = models.CharField(max_length=64, help_text="Stands for the code that made it.")
+    stamp = models.CharField(
+        max_length=64, help_text="Stands for its inputs. Empty if they changed meanwhile."
+    )
+    began = models.DateTimeField(default=timezone.now)
+    size = models.BigIntegerField(null=True, help_text="In bytes. Null until it is whole.")
+    withdrawn = models.BooleanField(default=False, help_text="It is about to be deleted.")
+
+    def __str__(self) -> str:
+        return f"Result {self.pk}"
+
+
+class Piece(models.Model):
+    """A compressed part of a result. They are read in order of id."""
+
+    result = models.ForeignKey(Result, models.CASCADE, related_name="pieces")
+    data = models.BinaryField()
+
+    def __str__(self) -> str:
+        return f"Piece of result {self.result_id}"

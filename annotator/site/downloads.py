@@ -1,6 +1,7 @@
 from collections.abc import Iterable
+from typing import IO
 
-from django.http import HttpResponse, StreamingHttpResponse
+from django.http import FileResponse, HttpResponse, StreamingHttpResponse
 from django.utils.http import content_disposition_header
 from django.utils.text import slugify
 
@@ -34,3 +35,11 @@ def download(content: bytes, name: str, extension: str) -> HttpResponse:
 def download_pieces(pieces: Iterable[bytes], name: str, extension: str) -> StreamingHttpResponse:
     """The same, for a file that may be too large to hold."""
     return StreamingHttpResponse(pieces, headers=_headers(name, extension))
+
+
+def download_file(file: IO[bytes], name: str, extension: str) -> FileResponse:
+    """The same, for an open file, which is closed afterwards. A slow client holds no thread."""
+    headers = _headers(name, extension)
+    response = FileResponse(file, content_type=headers["Content-Type"])
+    response["Content-Disposition"] = headers["Content-Disposition"]
+    return response

@@ -14,7 +14,7 @@ from annotator.jobs.api import JobStatus, job_status
 from annotator.site.api import PAGING, Page, body, paginate
 from evaluation.reports.files.catalogue import FILES
 from evaluation.reports.models import Decision
-from evaluation.reports.reporting import download_file, find_report, source_for
+from evaluation.reports.reporting import download_file, report_of, source_for
 from evaluation.reports.review import (
     AnalysisWrite,
     DecisionWrite,
@@ -23,7 +23,6 @@ from evaluation.reports.review import (
     latest_analysis,
     save_analysis,
 )
-from evaluation.reports.tasks import queue_report
 from evaluation.stats.analysis import Analysis
 from evaluation.stats.study_report import Report
 from evaluation.studies.selectors import find_study
@@ -43,11 +42,10 @@ class StudyStatistics(ProjectAPI):
         responses={200: Report, 202: JobStatus},
     )
     def get(self, request: Request, pk: int) -> Response:
-        study = find_study(self.project, pk)
-        found = find_report(study)
-        if found.report and not found.outdated:
-            return Response(found.report)
-        return Response(job_status(queue_report(study=study, member=self.member)), status=202)
+        wanted = report_of(find_study(self.project, pk))
+        if report := wanted.at_once():
+            return Response(report)
+        return Response(job_status(wanted.queue(self.member.user)), status=202)
 
 
 class StudyExport(ProjectAPI):

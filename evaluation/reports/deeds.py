@@ -19,7 +19,6 @@ def _recoding(deed: Deed) -> str:
 files({"api-study-judgments": "judgments"})
 words(
     {
-        "study-report": "Started computing the report of {}",
         "study-item": _decision,
         "api-study-decisions": "Saved a decision on an item of {}",
         "study-recoding": _recoding,

@@ -47,19 +47,3 @@ class AnalysisRevision(Appended):
 
     def __str__(self) -> str:
         return f"{self.study}, analysis {self.revision}"
-
-
-class StoredReport(models.Model):
-    """A large study's report, kept because it takes a job to compute."""
-
-    study = models.OneToOneField(
-        Study, models.CASCADE, primary_key=True, related_name="stored_report"
-    )
-    stamp = models.CharField(
-        max_length=64, help_text="Stands for the state of the study that it was computed from."
-    )
-    data = models.BinaryField()
-    computed = models.DateTimeField(auto_now=True)
-
-    def __str__(self) -> str:
-        return f"Report of {self.study}"

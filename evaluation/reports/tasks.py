@@ -1,41 +1,25 @@
-from django.db import transaction
+from typing import Any
 
-from annotator.accounts.models import Membership, Project
-from annotator.assignments.slots import lock_pool
-from annotator.errors import UserError
+from django.db.models.signals import post_delete
+from django.dispatch import receiver
+
+from annotator.accounts.models import Project
+from annotator.assignments.models import Pool
+from annotator.corpus.models import Demo
 from annotator.jobs.catalogue import task
-from annotator.jobs.models import Job
-from annotator.jobs.queueing import enqueue
+from annotator.jobs.result_store import forget_results
 from annotator.progress import Progress
-from evaluation.reports.reporting import store_report
-from evaluation.studies.models import Study
+from evaluation.reports.reporting import report_of, study_in
 
 
 @task("report")
 def run_report(project: Project, progress: Progress, study: int) -> str:
-    found = Study.objects.filter(project=project, pk=study).first()
-    if found is None:
-        raise UserError("The study has been removed.")
-    store_report(study=found, progress=progress)
+    """Only release 0.1.0 queued these."""
+    report_of(study_in(project, study)).store_apart(progress)
     return "The report is ready."
 
 
-def last_job(study: Study) -> Job | None:
-    jobs = study.project.jobs.filter(task=run_report.name, arguments__study=study.pk)
-    return jobs.order_by("pk").last()
-
-
-@transaction.atomic
-def queue_report(*, study: Study, member: Membership) -> Job:
-    """However many ask at once, there is one job."""
-    lock_pool(study)
-    if (job := last_job(study)) and job.is_active:
-        return job
-    return enqueue(
-        run_report,
-        {"study": study.pk},
-        project=study.project,
-        title=f"Compute the report of {study}",
-        by=member.user,
-        route=["study-report", study.pk],
-    )
+@receiver(post_delete, sender=Demo)
+@receiver(post_delete, sender=Pool)
+def _forget_what_was_deleted(instance: Demo | Pool, **_: Any) -> None:
+    forget_results(Project.objects.filter(pk=instance.project_id))

@@ -22,11 +22,11 @@ from annotator.assignments.models import Pool
 from annotator.corpus.models import Demo
 from annotator.discourse.models import RelationSet
 from annotator.errors import UserError
-from annotator.jobs.models import Job
+from annotator.jobs.models import Job, Result
 from annotator.wording import counted
 
 # Any other table that hangs from a project counts as its content, so a new one is safe by default.
-_NOT_CONTENT = (AuditEntry, Invitation, Job, Membership, PasswordLink, RelationSet)
+_NOT_CONTENT = (AuditEntry, Invitation, Job, Membership, PasswordLink, RelationSet, Result)
 _NAMED = (Demo, Pool)
 
 

@@ -13,7 +13,7 @@ from annotator.jobs import running
 from annotator.jobs.catalogue import TASKS
 from annotator.jobs.models import Job
 from evaluation.protocol.design import Chat, System
-from evaluation.reports.reporting import queue_report
+from evaluation.reports.reporting import report_of
 from evaluation.studies.drafts import add_systems, queue_generators
 from tests.annotator.discourse.campaigns import scenes
 from tests.factories import client_for, make_games, make_member, run_jobs
@@ -75,7 +75,7 @@ def _split(task):
 
 def _waiting_jobs(manager, study, game):
     project = manager.project
-    queue_report(study=study, member=manager)
+    report_of(study).queue(manager.user)
     draft = make_study(project, count=3, games=0, outputs={}, name="Draft", opened=False)
     systems = [System("grounded", "generator"), System("asked", "chat", chat=Chat("stand-in"))]
     add_systems(study=draft, systems=systems)

@@ -17,7 +17,6 @@ from evaluation.reports import reporting
 from evaluation.reports.files.catalogue import FILES
 from evaluation.reports.files.wording import written
 from evaluation.reports.review import AnalysisWrite, save_analysis
-from evaluation.reports.tasks import last_job
 from evaluation.stats.analysis import Analysis, Rule
 from evaluation.stats.rater_table import table_agreement
 from evaluation.stats.study_report import STATISTICS
@@ -144,23 +143,24 @@ class TestALargeStudy:
         monkeypatch.setattr(reporting, "LARGE", 5)
 
     def test_one_job_computes_the_report_and_a_change_is_never_passed_over(self, judged, manager):
-        assert "a job computes its report" in get(manager, "study-report", judged).text
+        assert "a job computes" in get(manager, "study-report", judged).text
         assert get(manager, "api-study-statistics", judged).status_code == 202
         assert [job.state for job in run_jobs()] == ["done"]
         exported = json.loads(get(manager, "study-export", judged, "statistics.json").content)
         assert get(manager, "api-study-statistics", judged).json() == exported
-        assert "has changed" not in get(manager, "study-report", judged).text
+        assert "have changed" not in get(manager, "study-report", judged).text
 
         exclude(participant=judged.participants.get(number=1), reason="asleep")
-        assert "has changed since" in get(manager, "study-report", judged).text
+        assert "have changed since" in get(manager, "study-report", judged).text
         assert b"asleep" in get(manager, "study-export", judged, "statistics.json").content
-        client_for(manager).post(url("study-report", judged.project, judged.pk))
+        ticket = get(manager, "study-report", judged).context["result"].ticket
+        client_for(manager).post(url("compute-again", judged.project), {"ticket": ticket})
         run_jobs()
         assert "asleep" in get(manager, "study-report", judged).text
 
     def test_a_visit_does_not_restart_a_cancelled_job(self, judged, manager):
         get(manager, "study-report", judged)
-        cancel(last_job(judged))
+        cancel(reporting.report_of(judged).last_job())
         assert "Compute it now" in get(manager, "study-report", judged).text
         assert run_jobs() == []
 

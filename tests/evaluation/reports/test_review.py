@@ -6,9 +6,10 @@ import pytest
 
 from annotator.accounts.access import url
 from annotator.corpus.models import Demo
+from annotator.jobs.models import Result
 from annotator.progress import silent
-from evaluation.reports.models import AnalysisRevision, Decision, StoredReport
-from evaluation.reports.reporting import find_report, stamp, store_report
+from evaluation.reports.models import AnalysisRevision, Decision
+from evaluation.reports.reporting import report_of, stamp
 from evaluation.studies.models import Judgment, Shown, Study
 from evaluation.studies.participants import exclude, reinstate
 from tests.factories import client_for, make_member
@@ -21,7 +22,7 @@ def item_of(study, system):
 
 
 def table_4(study):
-    return values(find_report(study).report, "majority-correctness", "zebra-net")
+    return values(report_of(study).value(), "majority-correctness", "zebra-net")
 
 
 def decider(study):
@@ -72,7 +73,7 @@ def test_a_decision_on_a_tied_act_cannot_overrule_the_others(project):
     for labels in (["Other"], ["Instruct B", "Describe Target"]):
         assert "cannot overrule" in decide(criterion="acts", labels=labels).json()["error"]["message"]
     assert decide(criterion="acts", labels=["Instruct B"]).status_code == 200
-    found = values(find_report(study).report, "majority-acts", "zebra-net")
+    found = values(report_of(study).value(), "majority-acts", "zebra-net")
     assert (found["Instruct B"], found["Other"], found["No majority"]) == (100, 0, 0)
 
 
@@ -115,7 +116,7 @@ def test_recoding_on_the_page_changes_the_report_and_no_stored_answer(judged, ma
     post("d", 1, remove="0")
     post("e", 2, outcome=["correctness:Partial"])
     assert table_4(judged)["No majority"] == 100
-    assert "Correctness: differences in % Partial" in [table.title for table in find_report(judged).report.tables]
+    assert "Correctness: differences in % Partial" in [table.title for table in report_of(judged).value().tables]
     assert list(Judgment.objects.order_by("pk").values()) == stored
 
 
@@ -129,17 +130,20 @@ def test_recoding_by_api(judged, manager, project):
     assert client.put(draft, write, content_type="application/json").status_code == 409
 
 
-def test_a_demo_says_so_and_takes_its_review_with_it_when_removed(judged, project, manager):
+def test_a_demo_says_so_and_takes_its_review_with_it_when_removed(
+    judged, project, manager, django_capture_on_commit_callbacks
+):
     Study.objects.filter(pk=judged.pk).update(demo=Demo.objects.create(project=project))
     decider(judged)()
     judged.analyses.create(revision=1, key="k", author=manager.user, data={})
-    store_report(study=judged, progress=silent)
+    report_of(judged).store(silent)
     client = client_for(manager)
     assert "Demo data" in client.get(url("study-report", project, judged.pk)).text
     assert "demo-" in client.get(url("study-export", project, judged.pk, "study.json"))["Content-Disposition"]
-    assert [model.objects.count() for model in (Decision, AnalysisRevision, StoredReport)] == [1, 1, 1]
-    client.post(url("remove-demo", project))
-    assert [model.objects.count() for model in (Decision, AnalysisRevision, StoredReport)] == [0, 0, 0]
+    assert [model.objects.count() for model in (Decision, AnalysisRevision, Result)] == [1, 1, 1]
+    with django_capture_on_commit_callbacks(execute=True):
+        client.post(url("remove-demo", project))
+    assert [model.objects.count() for model in (Decision, AnalysisRevision, Result)] == [0, 0, 0]
 
 
 def test_one_form_saves_each_criterion_that_changed_and_no_other(project, manager):
@@ -175,7 +179,7 @@ def test_judgments_that_stay_set_aside_are_stated_everywhere(project, manager):
     exclude(participant=first, reason="Too fast")
     for _ in range(2):
         judge(take(study, other), other)
-    assert find_report(study).report.facts.replaced == []
+    assert report_of(study).value().facts.replaced == []
     reinstate(participant=first)
 
     client = client_for(manager)
