@@ -2,9 +2,11 @@
 
 from uuid import uuid4
 
+from msgspec.structs import replace
+
 from evaluation.protocol.design import HUMAN, Design, Sampling, ScenarioEntry, StudyFile, System
 from evaluation.studies.drafts import create_study
-from evaluation.studies.drawing import draw
+from evaluation.studies.drawing import draw, real_text
 from evaluation.studies.judging import Submission, submit
 from evaluation.studies.models import Sheet, Shown
 from evaluation.studies.opening import open_study
@@ -23,9 +25,10 @@ def make_study(project, *, count=6, games=3, evaluators=3, outputs=None, seed=1,
     make_games(project, games)
     outputs = {"zebra-net": lambda turn: f"put down block {turn.utterance}"} if outputs is None else outputs
     sampling = Sampling("test", count)
+    turns = [replace(turn, text=real_text(project, turn)) for turn in draw(project, sampling, seed)]
     scenarios = tuple(
         ScenarioEntry(turn.game, turn.utterance, {system: say(turn) for system, say in outputs.items()})
-        for turn in draw(project, sampling, seed)
+        for turn in turns
     )
     systems = (System(HUMAN, "corpus"), *(System(system, "upload") for system in outputs))
     file = StudyFile(

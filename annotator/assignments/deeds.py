@@ -2,12 +2,13 @@
 
 from annotator.accounts.deeds import Deed, names, quoted, words
 from annotator.accounts.models import Project
+from annotator.assignments.models import Pool
 
 STATE_VERBS = {"open": "Opened", "paused": "Paused", "closed": "Closed"}
 
 
 def name_pool(project: Project, pk: int) -> str | None:
-    pool = project.pools.filter(pk=pk).first()
+    pool = Pool._base_manager.filter(project=project, pk=pk).first()
     return f"the {pool.kind} {quoted(pool)}" if pool else None
 
 

@@ -1,3 +1,5 @@
+from typing import ClassVar, Self, TypeVar
+
 from django.db import models
 from django.utils import timezone
 
@@ -5,6 +7,15 @@ from annotator.accounts.models import Project, User
 from annotator.corpus.models import Demo, Game
 
 WHOLE_GAME = 2**31 - 1  # the `moment` of an item that shows every event
+
+_P = TypeVar("_P", bound="Pool")
+
+
+class PoolManager(models.Manager[_P]):
+    """Only `_base_manager` finds a hidden pool."""
+
+    def get_queryset(self) -> models.QuerySet[_P]:
+        return super().get_queryset().filter(hidden=False)
 
 
 class Pool(models.Model):
@@ -34,6 +45,11 @@ class Pool(models.Model):
     )
     people = models.ManyToManyField(User, related_name="+")
     created = models.DateTimeField(auto_now_add=True)
+    hidden = models.BooleanField(
+        default=False, db_default=False, help_text="It is still being made, or being deleted."
+    )
+
+    objects: ClassVar[PoolManager[Self]] = PoolManager()
 
     # Only on pools that came through `pools.with_progress`.
     size: int

@@ -9,6 +9,7 @@ import msgspec
 from annotator.corpus.models import Game, GameVersion
 from annotator.searching import searchable
 from annotator.world.game import ARCHITECT, BUILDER, Event, Message, Pick, Place
+from annotator.world.outline import outline_of
 
 
 def add_version(game: Game, events: Sequence[Event], source: GameVersion.Source) -> bool:
@@ -27,6 +28,7 @@ def add_version(game: Game, events: Sequence[Event], source: GameVersion.Source)
         source=source,
         digest=digest,
         data=data.decode(),
+        outline=outline_of(events),
         chat="\n".join(searchable(message.text) for message in messages),
         messages=len(messages),
         architect_messages=speakers[ARCHITECT],

@@ -106,6 +106,7 @@ class GameVersion(models.Model):
     created = models.DateTimeField(auto_now_add=True)
     chat = models.TextField(help_text="The messages, case-folded for search.")
     data = models.TextField(help_text="The events as JSON.")
+    outline = models.TextField(help_text="One letter for each event.")
 
     class Meta:
         constraints = [

@@ -10,6 +10,7 @@ from defusedxml.ElementTree import fromstring
 from annotator.errors import InputError
 from annotator.limits import MAX_DEPTH, MAX_ELEMENTS, MAX_VALUES
 from annotator.notes import note
+from annotator.refusals import cause_and_path
 from annotator.spelling import whole
 from annotator.text import find_fault, name_of, text_fault, unstorable_escape
 
@@ -88,10 +89,12 @@ def check_name(name: str, longest: int, file: str) -> None:
         raise InputError(file, f"the name {name[:40]!r} {fault}.")
 
 
-def invalid_json(error: msgspec.ValidationError, file: str, root: str = "$") -> InputError:
-    """`root` is the path, in its file, of the value that was checked."""
-    cause, _, within = str(error).partition(" - at ")
-    path = root + within.strip("`").removeprefix("$")
+def invalid_json(
+    error: msgspec.ValidationError, file: str, root: str = "$", value: object = None
+) -> InputError:
+    """`root` is the path, in its file, of the `value` that was checked."""
+    cause, within = cause_and_path(error, value)
+    path = root + within.removeprefix("$")
     return InputError(file, f"{cause}.", "" if path == "$" else f"at {path}")
 
 

@@ -86,4 +86,4 @@ def as_shape(
     try:
         return msgspec.convert(value, shape, strict=False)
     except msgspec.ValidationError as error:
-        raise invalid_json(error, file, path) from None
+        raise invalid_json(error, file, path, value) from None

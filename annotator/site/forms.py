@@ -8,6 +8,7 @@ from django.forms.renderers import TemplatesSetting
 from django.http import HttpRequest, QueryDict
 
 from annotator.errors import UserError
+from annotator.refusals import cause_and_path
 
 T = TypeVar("T")
 
@@ -41,4 +42,6 @@ def from_fields(fields: QueryDict, shape: type[T], **more: object) -> T:
     try:
         return msgspec.convert(given | more, shape, strict=False)
     except msgspec.ValidationError as error:
-        raise UserError(f"This request cannot be read: {error}.") from None
+        cause, path = cause_and_path(error)
+        place = f", at {path}" if path else ""
+        raise UserError(f"This request cannot be read{place}: {cause}.") from None

@@ -3,11 +3,15 @@
 import random
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
 from itertools import chain, zip_longest
+from operator import attrgetter
 from typing import Literal, TypeVar
 
-from annotator.world.game import ARCHITECT, Event, Message, architect_turns
+from msgspec import Struct
+from msgspec.structs import replace
+
+from annotator.world.game import Event, Message
+from annotator.world.outline import BLANK, INSTRUCTION, MOVE, QUESTION, REMARK, outline_of
 
 T = TypeVar("T")
 Stage = Literal["early", "middle", "late"]
@@ -22,8 +26,16 @@ BEFORE: dict[Before, str] = {
 }
 
 
-@dataclass(frozen=True)
-class Turn:
+_BEFORE_BY_LETTER: dict[str, Before] = {
+    MOVE: "move",
+    QUESTION: "question",
+    REMARK: "builder",
+    INSTRUCTION: "architect",
+    BLANK: "architect",
+}
+
+
+class Turn(Struct, frozen=True, gc=False):
     """An Architect message, as a possible scenario."""
 
     game: str
@@ -32,27 +44,27 @@ class Turn:
     target: str
     stage: Stage  # which third of the game's Architect messages it is in
     before: Before
-    text: str
+    text: str = ""  # an outline does not have it
 
 
-def _before(event: Event | None) -> Before:
-    if not isinstance(event, Message):
-        return "move" if event else "builder"
-    if event.speaker == ARCHITECT:
-        return "architect"
-    return "question" if "?" in event.text else "builder"
+def outlined_turns(game: str, target: str, outline: str) -> list[Turn]:
+    moments = [moment for moment, letter in enumerate(outline) if letter in (INSTRUCTION, BLANK)]
+    turns = []
+    for utterance, moment in enumerate(moments):
+        if outline[moment] == INSTRUCTION:
+            stage = STAGES[3 * utterance // len(moments)]
+            before = _BEFORE_BY_LETTER[outline[moment - 1]] if moment else "builder"
+            turns.append(Turn(game, utterance, moment, target, stage, before))
+    return turns
 
 
 def turns_of(game: str, target: str, events: Sequence[Event]) -> list[Turn]:
-    moments = architect_turns(events)
-    turns = []
-    for utterance, moment in enumerate(moments):
-        message = events[moment]
-        if isinstance(message, Message) and message.text.strip():
-            stage = STAGES[3 * utterance // len(moments)]
-            before = _before(events[moment - 1] if moment else None)
-            turns.append(Turn(game, utterance, moment, target, stage, before, message.text))
-    return turns
+    """With their texts."""
+    return [
+        replace(turn, text=message.text)
+        for turn in outlined_turns(game, target, outline_of(events))
+        if isinstance(message := events[turn.moment], Message)
+    ]
 
 
 def _in_rounds(groups: Iterable[Sequence[T]]) -> list[T]:
@@ -63,7 +75,7 @@ def _in_rounds(groups: Iterable[Sequence[T]]) -> list[T]:
 def _by_game(turns: Iterable[Turn], rng: random.Random) -> list[list[Turn]]:
     """Each game's turns in order. Games come in a seeded order that alternates between targets."""
     targets: defaultdict[str, defaultdict[str, list[Turn]]] = defaultdict(lambda: defaultdict(list))
-    for turn in sorted(turns, key=lambda turn: (turn.game, turn.utterance)):
+    for turn in sorted(turns, key=attrgetter("game", "utterance")):
         targets[turn.target][turn.game].append(turn)
     games = [rng.sample(list(of_target.values()), len(of_target)) for of_target in targets.values()]
     return _in_rounds(rng.sample(games, len(games)))
@@ -72,7 +84,8 @@ def _by_game(turns: Iterable[Turn], rng: random.Random) -> list[list[Turn]]:
 def sample(turns: Iterable[Turn], count: int, seed: int) -> list[Turn]:
     """Spread over as many games as possible: a later scenario gives away its game's earlier one."""
     rng = random.Random(seed)
-    return _in_rounds([rng.sample(game, len(game)) for game in _by_game(turns, rng)])[:count]
+    games = _by_game(turns, rng)[:count]  # the first round takes one from each
+    return _in_rounds([rng.sample(game, len(game)) for game in games])[:count]
 
 
 def serving_order(turns: Iterable[Turn], seed: int) -> list[Turn]:

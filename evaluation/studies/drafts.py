@@ -13,6 +13,7 @@ from annotator.assignments.models import Item, Pool
 from annotator.assignments.slots import lock_pool
 from annotator.corpus.models import Demo
 from annotator.errors import ConflictError, UserError
+from annotator.refusals import refusal
 from evaluation.protocol.design import Design, Sampling, StudyFile, System
 from evaluation.protocol.outputs import Matched
 from evaluation.protocol.practice import fit_practice, practice_scene
@@ -51,7 +52,7 @@ def change_design(*, study: Study, **changes: Any) -> None:
         try:
             design = msgspec.convert(study.design_data | msgspec.to_builtins(changes), Design)
         except msgspec.ValidationError as error:
-            raise UserError(f"{error}.") from None
+            raise UserError(refusal(error)) from None
         _set_design(study, design)
 
 

@@ -4,19 +4,28 @@ from collections.abc import Collection
 
 from annotator.accounts.models import Project
 from annotator.errors import UserError
+from annotator.world.game import Message
 from evaluation.protocol.design import Sampling
 from evaluation.protocol.outputs import Turns
-from evaluation.protocol.sampling import Turn, sample, turns_of
+from evaluation.protocol.sampling import Turn, outlined_turns, sample
 
 
 def available_turns(project: Project, split: str, *, listed: bool = False) -> Turns:
     """A list may name games of any split, but never demo games beside real ones."""
     games = project.games.of_split("all" if listed and split != "demo" else split)
-    games = games.with_target().select_related("current", "target")
+    rows = games.with_target().values_list(
+        "name", "dialogue_id", "target__name", "current__outline"
+    )
     turns = []
-    for game in games:
-        turns += turns_of(game.name, str(game.target), game.version.events)
-    return Turns(turns, {game.name: game.dialogue_id for game in games})
+    for name, _, target, outline in rows:
+        turns += outlined_turns(name, target, outline)
+    return Turns(turns, {name: dialogue_id for name, dialogue_id, _, _ in rows})
+
+
+def real_text(project: Project, turn: Turn) -> str:
+    """What the Architect said."""
+    message = project.games.get(name=turn.game).version.events[turn.moment]
+    return message.text if isinstance(message, Message) else ""
 
 
 def draw(

@@ -8,6 +8,7 @@ from msgspec.structs import astuple
 
 from annotator.accounts.models import User
 from annotator.errors import UserError
+from annotator.refusals import refusal
 from evaluation.protocol.chat import DEFAULT_PROMPT
 from evaluation.protocol.design import (
     MAX_EVALUATORS,
@@ -30,7 +31,16 @@ _TABLES = forms.FileInput({"accept": ".csv,.tsv,.txt,.xlsx,.jsonl,.json,.zip,.gz
 
 class SampleForm(forms.Form):
     split = forms.ChoiceField(choices=_SPLITS)
-    count = forms.IntegerField(label="Scenarios", min_value=1, max_value=MAX_SCENARIOS, initial=100)
+    count = forms.IntegerField(
+        label="Scenarios",
+        min_value=1,
+        max_value=MAX_SCENARIOS,
+        initial=100,
+        error_messages={
+            "min_value": "A study needs at least one scenario.",
+            "max_value": f"A study can have at most {MAX_SCENARIOS:,} scenarios.",
+        },
+    )
     stage = forms.ChoiceField(
         label="Stage of the game", required=False, choices=[("", "any"), *((s, s) for s in STAGES)]
     )
@@ -87,7 +97,7 @@ class ChatForm(forms.Form):
         try:
             return msgspec.convert({"name": name, "source": "chat", "chat": chat}, System)
         except msgspec.ValidationError as error:
-            raise UserError(f"{str(error).partition(' - at ')[0]}.") from None
+            raise UserError(refusal(error)) from None
 
 
 class EndingsForm(forms.Form):

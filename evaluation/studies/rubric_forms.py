@@ -8,6 +8,7 @@ from django.forms.formsets import BaseFormSet, formset_factory
 from django.utils.text import slugify
 
 from annotator.errors import UserError
+from annotator.refusals import refusal
 from annotator.rubrics.rubric import Criterion, Option, Rubric
 from evaluation.protocol.design import PracticeCandidate
 
@@ -117,7 +118,7 @@ def read_rubric(formset: BaseFormSet[CriterionForm]) -> Rubric:
                 criteria.append(form.criterion(criteria))
         return msgspec.convert({"criteria": msgspec.to_builtins(criteria)}, Rubric)
     except msgspec.ValidationError as error:
-        raise UserError(f"{error}.") from None
+        raise UserError(refusal(error)) from None
 
 
 class PracticeForm(forms.Form):

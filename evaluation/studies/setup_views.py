@@ -23,6 +23,7 @@ from evaluation.protocol.design import System
 from evaluation.protocol.practice import standard_practice
 from evaluation.protocol.sampling import Turn
 from evaluation.studies import drafts, opening
+from evaluation.studies.drawing import real_text
 from evaluation.studies.forms import ChatForm, EvaluatorsForm, OutputsForm, ResampleForm, SampleForm
 from evaluation.studies.models import Study
 from evaluation.studies.previews import preview_of
@@ -215,7 +216,7 @@ def outputs(request: HttpRequest, member: Membership, study: Study) -> HttpRespo
         ("Repeated", "These say the same again, and count once.", found.repeated),
     ]
     samples = [
-        (name, turn, text)
+        (name, replace(turn, text=real_text(member.project, turn)), text)
         for name, texts in matched.outputs.items()
         for turn, text in list(texts.items())[:3]
     ]

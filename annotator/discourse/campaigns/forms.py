@@ -17,6 +17,7 @@ from annotator.discourse.models import Campaign
 from annotator.discourse.parser_choices import parser_choices
 from annotator.errors import UserError
 from annotator.formats.splits import SPLITS
+from annotator.refusals import refusal
 from annotator.searching import HOW_TO_SEARCH
 from annotator.site.forms import offer
 
@@ -111,4 +112,4 @@ class CampaignForm(forms.Form):
         try:
             return msgspec.convert(values, CampaignPlan)
         except msgspec.ValidationError as error:
-            raise UserError(f"The campaign cannot be made: {error}.") from None
+            raise UserError(f"The campaign cannot be made. {refusal(error, values)}") from None

@@ -13,6 +13,7 @@ from annotator.discourse.campaigns import reviewing
 from annotator.discourse.campaigns.selectors import find_campaign
 from annotator.discourse.models import Handover
 from annotator.errors import UserError
+from annotator.refusals import refusal
 
 
 def _hand_over(
@@ -29,7 +30,7 @@ def _hand_over(
         move = msgspec.convert({**fields, "comment": comment}, reviewing.Move, strict=False)
         return action(member=member, pk=pk, move=move)
     except msgspec.ValidationError as error:
-        cause = f"Nothing was done, as the form is not valid: {error}."
+        cause = f"Nothing was done, as the form is not valid. {refusal(error)}"
     except UserError as error:
         cause = str(error)
     raise UserError(f"{cause} You had written: {comment}" if comment.strip() else cause)
