@@ -12,7 +12,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from benchmarks.inputs import MDC_HELP, run
-from benchmarks.speed import api_times, crowd, graph_page, growth, judging_page, restart
+from benchmarks.speed import api_times, crowd, graph_page, growth, judging_page, production, restart
 from benchmarks.speed.blocktalk import Blocktalk
 from benchmarks.speed.browsing import chromium
 from benchmarks.speed.label_studio import LabelStudio
@@ -39,7 +39,9 @@ def _rows(options: argparse.Namespace, folder: Path) -> Iterator[Row]:
     workload = Workload(options.mdc.resolve(), options.msdc.resolve())
     if options.peers:
         yield from _beside_peers(workload, folder, options.peers.resolve(), options.chromium)
-    if options.postgres:
+    if options.production:
+        yield from production.measure(workload, folder, options.production.resolve(), options.postgres)
+    if options.crowd:
         yield from crowd.measure(workload, folder, options.postgres)
     if options.growth:
         yield from growth.measure(workload, folder)
@@ -51,11 +53,16 @@ def main() -> None:
     parser.add_argument("msdc", type=Path, help="the folder with the MSDC's dialogue JSON")
     parser.add_argument("--peers", type=Path, help=f"a folder with the environments {LABEL_STUDIO} and {POTATO}")
     parser.add_argument("--growth", action="store_true", help="compare small and large corpora and studies")
-    parser.add_argument("--postgres", metavar="URL", help="an empty database on this machine, for 200 evaluators")
+    parser.add_argument("--production", type=Path, help="Label Studio's environment, to run under uWSGI")
+    parser.add_argument("--crowd", action="store_true", help="simulate 200 evaluators")
+    about = "a PostgreSQL on this machine, in which --production and --crowd make databases (default: %(default)s)"
+    parser.add_argument("--postgres", metavar="URL", default="postgres:///postgres", help=about)
     parser.add_argument("--chromium", default=shutil.which("chromium"))
     options, met = parser.parse_args(), True
-    if not (options.peers or options.growth or options.postgres):
-        parser.error("choose at least one of --peers, --growth and --postgres")
+    if not (options.peers or options.growth or options.production or options.crowd):
+        parser.error("choose at least one of --peers, --production, --growth and --crowd")
+    if options.production and not (options.production / "bin" / "uwsgi").exists():
+        parser.error(f"{options.production} is not a virtual environment with label-studio[uwsgi]")
     for name in (LABEL_STUDIO, POTATO) if options.peers else ():
         if not (options.peers / name / "bin").is_dir():
             parser.error(f"{options.peers / name} is not a virtual environment")

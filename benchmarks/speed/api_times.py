@@ -54,7 +54,7 @@ def _together(tool: FullTool) -> tuple[list[float], int]:
     return times, TOGETHER * ROUNDS_EACH - len(times)
 
 
-def measure(blocktalk: Blocktalk, peer: FullTool) -> Iterator[Row]:
+def measure(blocktalk: Blocktalk, peer: FullTool, *, together_times: float = 20) -> Iterator[Row]:
     tools = (blocktalk, peer)
     steps = {tool.name: tool.begin(tool.new_evaluator()) for tool in tools}
     alone = medians(steps | {"apart": blocktalk.begin(blocktalk.new_evaluator(), apart=True)})
@@ -66,7 +66,7 @@ def measure(blocktalk: Blocktalk, peer: FullTool) -> Iterator[Row]:
 
     runs = {tool.name: _together(tool) for tool in tools}
     slow = {name: percentile(times, 0.95) for name, (times, _) in runs.items()}
-    yield race(f"{WHAT}, {TOGETHER} evaluators, 95th percentile", slow, against=peer.name, times=20)
+    yield race(f"{WHAT}, {TOGETHER} evaluators, 95th percentile", slow, against=peer.name, times=together_times)
     for tool in tools:
         stored, failed = tool.stored(), runs[tool.name][1]
         over = sum(count > OVERLAP for count in stored)

@@ -13,6 +13,7 @@ from typing import Any
 import psycopg
 
 from benchmarks.speed.blocktalk import Blocktalk, judgment
+from benchmarks.speed.databases import scratch_database
 from benchmarks.speed.processes import cpu_seconds, peak_megabytes
 from benchmarks.speed.results import Row, percentile
 from benchmarks.speed.workload import ANSWER, CANDIDATES, CRITERIA, OVERLAP, Workload, study_file
@@ -91,16 +92,10 @@ def _run(tool: Blocktalk, url: str, people: list[_Evaluator], seconds: float, pa
     return times, f"{rate:.0f} requests a second; {cost}"
 
 
-def _require_empty(url: str) -> None:
-    with psycopg.connect(url) as connection:
-        if connection.execute("SELECT 1 FROM pg_stat_user_tables").fetchone():
-            raise SystemExit("The PostgreSQL database has tables. Give an empty one, which the benchmark will fill.")
-
-
-def measure(workload: Workload, folder: Path, url: str) -> Iterator[Row]:
-    _require_empty(url)
-    tool = Blocktalk(folder / "crowd", workload, url)
+def measure(workload: Workload, folder: Path, server: str) -> Iterator[Row]:
     with ExitStack() as running:
+        url = running.enter_context(scratch_database(server))
+        tool = Blocktalk(folder / "crowd", workload, url)
         running.callback(tool.stop)
         tool.run("import_corpus", *workload.corpus)
         tool.open(study_file(workload.turns, SCENARIOS), EVALUATORS)
