@@ -7,7 +7,7 @@ endif
 # The tests start hundreds of Python processes, and each would compile the source again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: setup run test test-all test-team test-wheel lint
+.PHONY: setup run test test-slow test-all test-team test-wheel lint
 
 setup: .venv/run.stamp .venv/dev.stamp
 
@@ -17,7 +17,8 @@ run: .venv/run.stamp
 
 # make test ARGS="tests/annotator -k import"
 test: CHOSEN = -m "not slow"
-test test-all: setup
+test-slow: CHOSEN = -m slow
+test test-slow test-all: setup
 	$(BIN)/python -m tests.chromium
 	$(BIN)/python -m pytest -n 3 --dist loadfile --no-loadscope-reorder $(CHOSEN) $(ARGS)
 

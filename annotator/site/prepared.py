@@ -75,7 +75,8 @@ class Prepared(Generic[Row]):
         adapt = connection.ops.adapt_datetimefield_value
         values = [adapt(each) if isinstance(each, datetime) else each for each in arguments]
         filled = [values[p.index] if isinstance(p, Blank) else p for p in query.parameters]
-        with connection.cursor() as cursor:
+        new_cursor = getattr(connection, "planning_cursor", connection.cursor)  # PostgreSQL's
+        with new_cursor() as cursor:
             cursor.execute(query.sql, filled)
             return query.read(cursor.fetchall())
 

@@ -31,7 +31,7 @@ def _no_sleeping(connection: sqlite3.Connection) -> Iterator[float]:
 
 
 class _Cursor(base.SQLiteCursorWrapper):
-    def execute(self, query: str, params: Any = None) -> Any:  # type: ignore[override]
+    def execute(self, query: str, params: Any = None) -> Any:
         if self.connection.in_transaction or not query.startswith(_WRITES):
             return super().execute(query, params)
         with _no_sleeping(self.connection) as patience:

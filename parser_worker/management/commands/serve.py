@@ -111,7 +111,7 @@ class Command(commands.Command):
         server = create_server(
             get_wsgi_application(),
             sockets=[listener],
-            _dispatcher=Lanes(settings.FORCE_SCRIPT_NAME or ""),
+            _dispatcher=Lanes(settings.FORCE_SCRIPT_NAME or ""),  # type: ignore[arg-type]
             connection_limit=_connection_limit(),
             channel_timeout=IDLE_SECONDS,
             cleanup_interval=IDLE_SECONDS // 3,
