@@ -9,6 +9,7 @@ import re
 from typing import Any
 
 from msgspec import Struct
+from msgspec.json import encode as json_encode
 
 from annotator.limits import MAX_OUTPUT, MAX_TEXT
 
@@ -45,11 +46,22 @@ def output_fault(text: str) -> str | None:
     return text_fault(text, longest=MAX_OUTPUT, printable=True)
 
 
+def _is_plainly_sound(value: object) -> bool:
+    """Encoding it is far quicker than walking it, and shows every kind of fault."""
+    try:
+        encoded = json_encode(value)
+    except (TypeError, ValueError):  # a broken character, or something that JSON lacks
+        return False
+    return len(encoded) <= MAX_TEXT and b"\\u0000" not in encoded
+
+
 def find_fault(value: object, place: str = "$") -> tuple[str, str] | None:
     """The place and the fault of the first bad text in something that was decoded."""
     if isinstance(value, str):
         fault = text_fault(value)
         return (place, fault) if fault else None
+    if _is_plainly_sound(value):
+        return None
     if isinstance(value, Struct):
         names = zip(value.__struct_fields__, value.__struct_encode_fields__, strict=True)
         value = {written: getattr(value, name) for name, written in names}

@@ -6,10 +6,14 @@ from django.test import Client
 
 from annotator.accounts.models import Project, User
 from annotator.demo_games import demo_games
+from annotator.discourse.graphs import build_imported_graph
 from annotator.formats.material import Material
 from annotator.jobs import running
 from annotator.jobs.models import Queue, Worker
+from annotator.library import staging
 from annotator.library.importing import store_material
+from annotator.library.planning import Plan
+from annotator.progress import silent
 
 _numbers = count(1)
 
@@ -38,6 +42,21 @@ def make_games(project, number=3, split="test"):
         material.targets[target], material.splits[target] = game.target, split
     store_material(project=project, material=material)
     return list(project.games.filter(name__in=material.logs).order_by("pk"))
+
+
+def half_import(project, material):
+    """An import that has written all its rows, and was killed before it could publish them."""
+    run = staging.begin(project)
+    staging.write_hidden(run, Plan(project, material).rows(silent))
+    return run
+
+
+def add_imported_graph(game, graph, file):
+    """A graph as it is given, which an import would anchor first."""
+    stored = build_imported_graph(graph, game.version.events, file)
+    stored.game = game
+    stored.save()
+    return stored
 
 
 def run_jobs():

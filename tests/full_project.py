@@ -10,6 +10,7 @@ from annotator.corpus.models import Lexicon
 from annotator.discourse.campaigns.reviewing import start_review
 from annotator.discourse.models import Comment, RelationSet
 from annotator.discourse.relation_sets import fingerprint, set_relations
+from annotator.formats.material import Material
 from evaluation.protocol.design import Crowd
 from evaluation.reports.reporting import report_of
 from evaluation.reports.review import AnalysisWrite, DecisionWrite, decide, save_analysis
@@ -21,7 +22,7 @@ from parser_worker.models import Doubt, TrainedWeights
 from parser_worker.site.demo import load_demo
 from parser_worker.tasks import queue_comparison
 from tests.annotator.discourse.campaigns import scenes
-from tests.factories import make_member, make_project, run_jobs
+from tests.factories import half_import, make_member, make_project, run_jobs
 from tests.parser_worker.scenes import as_upload, chain_graph, import_dialogues
 from tests.study_factories import GOOD, judge_all, make_study
 
@@ -74,6 +75,11 @@ def _models(manager, graph):
     Lexicon.objects.create(project=project, name="terms", entries=["row"])
 
 
+def _imports(project, game):
+    import_dialogues(project, "test.json", [chain_graph(game)])
+    half_import(project, Material(logs={game.name: game.version.events[1:]}))
+
+
 def fill_project(project):
     """Returns its campaign."""
     manager = make_member(project, "manager")
@@ -82,5 +88,6 @@ def fill_project(project):
     _studies(manager)
     campaign = _campaign(manager)
     _models(manager, scenes.graphs_of(campaign)[0])
+    _imports(project, scenes.graphs_of(campaign)[0].game)
     assert {job.state for job in run_jobs()} == {"done"}
     return campaign

@@ -12,21 +12,16 @@ from annotator.world.game import ARCHITECT, BUILDER, Event, Message, Pick, Place
 from annotator.world.outline import outline_of
 
 
-def add_version(game: Game, events: Sequence[Event], source: GameVersion.Source) -> bool:
-    """Make these events the current version, unless the game had them or has a richer source."""
+def build_version(events: Sequence[Event], source: int) -> GameVersion:
+    """Not saved, and of no game yet."""
     data = msgspec.json.encode(events)
-    # A richer source counts even if it says the same.
-    digest = hashlib.sha256(b"%d%b" % (source, data)).hexdigest()
-    if game.current and game.current.source > source:
-        return False
-    if game.current and game.versions.filter(digest=digest).exists():
-        return False
     messages = [event for event in events if isinstance(event, Message)]
     speakers = Counter(message.speaker for message in messages)
     kinds = Counter(map(type, events))
-    game.current = game.versions.create(
+    return GameVersion(
         source=source,
-        digest=digest,
+        # A richer source counts even if it says the same.
+        digest=hashlib.sha256(b"%d%b" % (source, data)).hexdigest(),
         data=data.decode(),
         outline=outline_of(events),
         chat="\n".join(searchable(message.text) for message in messages),
@@ -36,5 +31,15 @@ def add_version(game: Game, events: Sequence[Event], source: GameVersion.Source)
         places=kinds[Place],
         picks=kinds[Pick],
     )
-    game.save()
-    return True
+
+
+def make_current(game: Game, version: GameVersion) -> None:
+    """The caller re-anchors the game's graphs in the same transaction."""
+    version.game = game
+    version.save()
+    game.current = version
+    game.save(update_fields=["name", "current"])
+
+
+def add_version(game: Game, events: Sequence[Event], source: GameVersion.Source) -> None:
+    make_current(game, build_version(events, source))

@@ -1,12 +1,17 @@
 from functools import cached_property
+from typing import ClassVar, TypeVar
 
 import msgspec
 from django.db import models
+from django.db.models.expressions import RawSQL
+from django.utils import timezone
 
 from annotator.accounts.models import Project
 from annotator.formats.splits import SPLITS
 from annotator.world.blocks import Block, World, from_blocks
 from annotator.world.game import Event
+
+Row = TypeVar("Row", bound=models.Model)
 
 
 class Demo(models.Model):
@@ -18,10 +23,53 @@ class Demo(models.Model):
         return f"Demo of {self.project}"
 
 
-class Target(models.Model):
+class Import(models.Model):
+    """One run of an import. Nobody sees the rows that it writes until it is published."""
+
+    class State(models.TextChoices):
+        WRITING = "writing"
+        ABANDONED = "abandoned"  # its rows are being cleared
+        PUBLISHED = "published"  # some games may have yet to take their new version
+        DONE = "done"
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="+")
+    state = models.CharField(max_length=10, choices=State, default=State.WRITING)
+    heartbeat = models.DateTimeField(default=timezone.now)
+
+    def __str__(self) -> str:
+        return f"Import {self.pk}"
+
+
+class PublishedManager(models.Manager[Row]):
+    """Leaves out the rows of unpublished imports. It reads an index alone to find them."""
+
+    def get_queryset(self) -> models.QuerySet[Row]:
+        # As text, since building a subquery for every query would cost more than running it.
+        hidden = (
+            f"SELECT id FROM {self.model._meta.db_table} WHERE brought_by_id IN "
+            "(SELECT id FROM corpus_import WHERE state IN ('writing', 'abandoned'))"
+        )
+        return super().get_queryset().exclude(pk__in=RawSQL(hidden, ()))
+
+
+class Importable(models.Model):
+    """A row that an import may write. Its default manager must be a `PublishedManager`.
+
+    That hides it from related managers too. It does not hide it from a join that leads down to it,
+    such as `games.filter(graphs__…)`, so write those as subqueries.
+    """
+
+    brought_by = models.ForeignKey(Import, models.RESTRICT, null=True, related_name="+")
+
+    class Meta:
+        abstract = True
+
+
+class Target(Importable):
     """Logs and splits name targets, so a row can exist before its blocks are imported."""
 
-    project = models.ForeignKey(Project, models.CASCADE, related_name="targets")
+    # Null while it is hidden, so that it takes no name.
+    project = models.ForeignKey(Project, models.CASCADE, null=True, related_name="targets")
     demo = models.ForeignKey(Demo, models.CASCADE, null=True, related_name="+")
     name = models.CharField(max_length=100)
     split = models.CharField(
@@ -29,10 +77,13 @@ class Target(models.Model):
     )
     blocks = models.JSONField(null=True)
 
+    objects: ClassVar[PublishedManager["Target"]] = PublishedManager()
+
     class Meta:
         constraints = [
             models.UniqueConstraint(fields=["project", "name"], name="one_target_a_name")
         ]
+        indexes = [models.Index(fields=["brought_by", "name"], name="targets_of_an_import")]
 
     def __str__(self) -> str:
         return self.name
@@ -58,15 +109,19 @@ class GameQuerySet(models.QuerySet["Game"]):
         return self.real().filter(target__split="" if split == "none" else split)
 
 
-class Game(models.Model):
-    project = models.ForeignKey(Project, models.CASCADE, related_name="games")
+GameManager = PublishedManager.from_queryset(GameQuerySet)
+
+
+class Game(Importable):
+    # Null while it is hidden, so that it takes no name.
+    project = models.ForeignKey(Project, models.CASCADE, null=True, related_name="games")
     demo = models.ForeignKey(Demo, models.CASCADE, null=True, related_name="+")
     name = models.CharField(max_length=200)
     dialogue_id = models.CharField(max_length=200, help_text="Its id in dialogue JSON.")
     target = models.ForeignKey(Target, models.RESTRICT, null=True, related_name="games")
     current = models.OneToOneField("GameVersion", models.SET_NULL, null=True, related_name="+")
 
-    objects = GameQuerySet.as_manager()
+    objects = GameManager()
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["project", "name"], name="one_game_a_name")]
@@ -123,6 +178,19 @@ class GameVersion(models.Model):
     @property
     def moves(self) -> int:
         return self.places + self.picks
+
+
+class WaitingVersion(models.Model):
+    """An import's version of a game that existed, which takes it once the import is published."""
+
+    brought_by = models.ForeignKey(Import, models.CASCADE, related_name="waiting")
+    game = models.ForeignKey(Game, models.CASCADE, related_name="+")
+    name = models.CharField(max_length=200, help_text="The game's name from then on.")
+    source = models.PositiveSmallIntegerField(choices=GameVersion.Source)
+    data = models.TextField(help_text="The events as JSON.")
+
+    def __str__(self) -> str:
+        return f"{self.name} from its {self.get_source_display()}"
 
 
 class Lexicon(models.Model):

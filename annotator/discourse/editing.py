@@ -8,6 +8,7 @@ from django.shortcuts import get_object_or_404
 from msgspec import Meta, Struct
 
 from annotator.accounts.models import Membership
+from annotator.accounts.projects import lock_project
 from annotator.discourse.graphs import append_revision
 from annotator.discourse.history import past_types
 from annotator.discourse.models import RelationSet, Revision, StoredGraph
@@ -89,6 +90,8 @@ def save_edit(*, member: Membership, pk: int, edit: Edit) -> Revision:
 @transaction.atomic
 def copy_graph(*, member: Membership, original: StoredGraph) -> StoredGraph:
     """A graph of the person's own. Asking again before changing it gives the same one."""
+    lock_project(member.project)  # an import must not re-anchor it while it is being copied
+    original.refresh_from_db(fields=["data"])
     mine = {
         "source": StoredGraph.Source.PERSON,
         "owner": member.user,

@@ -5,17 +5,21 @@ from collections import defaultdict
 from collections.abc import Collection
 from dataclasses import dataclass
 
-from django.db.models import Q
+from django.db.models import QuerySet
 
 from annotator.accounts.models import Project
-from annotator.discourse.models import Campaign, StoredGraph
-from annotator.discourse.standing import final_graphs
+from annotator.discourse.models import Campaign, Repeat, StoredGraph
+from annotator.discourse.standing import final_graphs, standing
 from annotator.errors import UserError
 
 APPROVED = "approved"
 IMPORTED = "imported"
-_HELD_OUT_NAME = r"(^|[^a-z])(dev|test)([^a-z]|$)"
+_HELD_OUT_NAME = re.compile(r"(^|[^a-z])(dev|test)([^a-z]|$)", re.IGNORECASE)
 _RANK = {"import": 0, "person": 1, "review": 2}  # by a graph's source
+
+
+def is_named_held_out(file: str) -> bool:
+    return bool(_HELD_OUT_NAME.search(file))
 
 
 @dataclass(frozen=True)
@@ -30,14 +34,33 @@ class GoldSet:
 
     @property
     def named_held_out(self) -> bool:
-        return self.is_file and bool(re.search(_HELD_OUT_NAME, self.label, re.IGNORECASE))
+        return self.is_file and is_named_held_out(self.label)
+
+
+def _filed(graphs: QuerySet[StoredGraph]) -> list[tuple[int, int, str]]:
+    """Each imported one with its game, once for each file that is known to have held it."""
+    imported = graphs.filter(source=StoredGraph.Source.IMPORT)
+    repeats = Repeat.objects.filter(graph__in=imported).values_list("graph", "graph__game", "label")
+    return [*imported.values_list("pk", "game", "label"), *repeats]
+
+
+def _named_games(project: Project) -> set[int]:
+    """Those that a file named dev or test has a graph of."""
+    filed = _filed(StoredGraph.objects.filter(game__project=project))
+    return {game for _, game, file in filed if is_named_held_out(file)}
 
 
 def gold_sets(project: Project) -> dict[str, GoldSet]:
-    """By key: `approved`, `imported`, `campaign:<id>` for a campaign's result, `file:<name>`."""
+    """By key: `approved`, `imported`, `campaign:<id>` for a campaign's result, `file:<name>`.
+
+    Games are held out of `imported`, not files, so no second graph carries a game across a split.
+    """
     linked = StoredGraph.objects.filter(game__in=project.games.real(), link_count__gt=0)
     approved = GoldSet("All approved graphs", {})
-    imported = GoldSet("All imported files not named dev or test", {})
+    held_out = _named_games(project)
+    counting = standing(linked).filter(source=StoredGraph.Source.IMPORT).values_list("pk", "game")
+    kept = {pk: game for pk, game in counting if game not in held_out}
+    imported = GoldSet("All imported files not named dev or test", kept)
     sets = {APPROVED: approved, IMPORTED: imported}
     for campaign in Campaign.objects.filter(project=project, demo=None).order_by("pk"):
         if graphs := dict(linked.filter(pk__in=final_graphs(campaign)).values_list("pk", "game")):
@@ -46,13 +69,10 @@ def gold_sets(project: Project) -> dict[str, GoldSet]:
             if campaign.rounds:
                 approved.graphs.update(graphs)
     files: defaultdict[str, dict[int, int]] = defaultdict(dict)
-    from_files = linked.filter(source=StoredGraph.Source.IMPORT)
-    for pk, game, name in from_files.values_list("pk", "game", "label"):
+    for pk, game, name in _filed(linked):
         files[name][pk] = game
     for name in sorted(files):
-        file = sets[f"file:{name}"] = GoldSet(name, files[name], is_file=True)
-        if not file.named_held_out:
-            imported.graphs.update(file.graphs)
+        sets[f"file:{name}"] = GoldSet(name, files[name], is_file=True)
     return sets
 
 
@@ -65,10 +85,15 @@ def find_sets(project: Project, keys: Collection[str]) -> list[GoldSet]:
 
 
 def gold_graphs(sets: Collection[GoldSet]) -> list[StoredGraph]:
-    """One graph a game, by dialogue id: an approved one before an imported one, then the latest."""
+    """One graph a game, by dialogue id.
+
+    An approved one goes before an imported one, and the imported one that counts before others.
+    """
     ids = {pk for each in sets for pk in each.graphs}
     graphs = StoredGraph.objects.select_related("game__target").in_bulk(ids)
-    ranked = sorted(graphs.values(), key=lambda each: (_RANK[each.source], each.pk))
+    ranked = sorted(
+        graphs.values(), key=lambda each: (_RANK[each.source], each.precedence, each.pk)
+    )
     best = {each.game_id: each for each in ranked}
     return sorted(best.values(), key=lambda each: (each.game.dialogue_id, each.game_id))
 
@@ -78,9 +103,6 @@ def reserved_games(project: Project) -> set[int]:
 
     Until the MDC's splits are imported, only the MSDC's file names say which games those are.
     """
-    by_name = Q(
-        target__split="",
-        graphs__source=StoredGraph.Source.IMPORT,
-        graphs__label__iregex=_HELD_OUT_NAME,
-    )
-    return set(project.games.filter(Q(target__split="test") | by_name).values_list("pk", flat=True))
+    unsplit = set(project.games.filter(target__split="").values_list("pk", flat=True))
+    test = set(project.games.filter(target__split="test").values_list("pk", flat=True))
+    return test | (unsplit & _named_games(project))

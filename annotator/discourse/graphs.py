@@ -1,7 +1,7 @@
 """Storing graphs that come from imports and models, and keeping all graphs anchored."""
 
 import hashlib
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 import msgspec
@@ -11,6 +11,7 @@ from msgspec.structs import replace
 from annotator.accounts.models import User
 from annotator.corpus.models import Game
 from annotator.discourse.models import Alternatives, Revision, StoredGraph
+from annotator.discourse.standing import imported_in_order
 from annotator.sdrt.anchoring import anchor
 from annotator.sdrt.graph import Graph, Link, Unit
 from annotator.sdrt.patches import diff
@@ -18,7 +19,7 @@ from annotator.sdrt.segmentation import UNKNOWN_SPEAKER, units_from_events
 from annotator.world.game import Event, Message
 
 
-def _digest(graph: Graph, model: str = "") -> str:
+def digest_of(graph: Graph, model: str = "") -> str:
     """Without anchors, so a graph is recognised whichever version of its game it is tied to."""
     units = [(unit.speaker, unit.text) for unit in graph.units]
     content = (model, units, sorted(link.key for link in graph.links), graph.groups)
@@ -37,13 +38,13 @@ def _with_speakers(graph: Graph, events: Sequence[Event]) -> Graph:
     return replace(graph, units=tuple(map(named, graph.units)))
 
 
-def add_imported_graph(game: Game, graph: Graph, file: str) -> bool:
-    """False if the game already has this graph, from whatever file."""
-    defaults = {"label": file[:255], "graph": _with_speakers(graph, game.version.events)}
-    _, added = game.graphs.get_or_create(
-        source=StoredGraph.Source.IMPORT, digest=_digest(graph), defaults=defaults
+def build_imported_graph(graph: Graph, events: Sequence[Event], file: str) -> StoredGraph:
+    """Not saved, and of no game yet. `graph` is anchored to the events."""
+    stored = StoredGraph(
+        source=StoredGraph.Source.IMPORT, label=file[:255], digest=digest_of(graph)
     )
-    return added
+    stored.graph = _with_speakers(graph, events)
+    return stored
 
 
 def add_model_graph(
@@ -56,7 +57,7 @@ def add_model_graph(
 ) -> StoredGraph:
     defaults = {"label": model, "graph": graph, "trained_on": trained_on}
     stored, _ = game.graphs.get_or_create(
-        source=StoredGraph.Source.MODEL, digest=_digest(graph, model), defaults=defaults
+        source=StoredGraph.Source.MODEL, digest=digest_of(graph, model), defaults=defaults
     )
     if alternatives:
         data = msgspec.json.encode(alternatives).decode()
@@ -73,8 +74,8 @@ def parsed_origin(stored: StoredGraph) -> StoredGraph | None:
 
 
 def imported_graph(game: Game) -> StoredGraph | None:
-    """The latest one, if there are several."""
-    return game.graphs.filter(source=StoredGraph.Source.IMPORT).order_by("pk").last()
+    """The one that counts, if there are several."""
+    return imported_in_order(game.graphs.all()).first()
 
 
 def starting_units(game: Game) -> tuple[Unit, ...]:
@@ -112,14 +113,19 @@ def append_revision(
     )
 
 
+def reanchored(stored: StoredGraph, events: Sequence[Event]) -> Graph:
+    """Only anchors and unknown speakers differ."""
+    return _with_speakers(anchor(stored.graph, events), events)
+
+
 @transaction.atomic
-def reanchor_graphs(game: Game) -> list[Graph]:
-    """Tie each graph to the game's new version, revising only anchors and unknown speakers."""
+def reanchor_graphs(game: Game, ready: Mapping[str, Graph] = {}) -> None:
+    """Tie each graph to the game's new version.
+
+    `ready` has the result by a graph's data, for those that nobody changed since it was computed.
+    """
     version = game.version
     summary = f"Anchored to the game's {version.get_source_display()}"
-    graphs = []
-    for stored in game.graphs.select_for_update():
-        graph = _with_speakers(anchor(stored.graph, version.events), version.events)
+    for stored in game.graphs.select_for_update().order_by("pk"):
+        graph = ready.get(stored.data) or reanchored(stored, version.events)
         append_revision(stored, graph, key=f"version-{version.pk}", author=None, summary=summary)
-        graphs.append(graph)
-    return graphs

@@ -1,10 +1,13 @@
 """Which stored graphs count. Every export, table, search and training set goes by this."""
 
-from django.db.models import Case, F, IntegerField, Q, QuerySet, When
+from collections.abc import Collection
+
+from django.db.models import Case, F, IntegerField, OuterRef, Q, QuerySet, Subquery, When
 
 from annotator.assignments.models import Assignment
-from annotator.discourse.models import Campaign, Review, StoredGraph
+from annotator.discourse.models import Campaign, Repeat, Review, StoredGraph
 
+_IMPORTED = Q(source=StoredGraph.Source.IMPORT)
 _SET_ASIDE = Q(review__state=Review.State.SUPERSEDED)
 _HANDED_ON = Q(assignment__isnull=False, assignment__slot__isnull=True)
 _APPROVED = Q(review__state=Review.State.APPROVED)
@@ -13,9 +16,29 @@ _UNAPPROVED = Q(review__state=Review.State.OPEN)
 _UNSUBMITTED = Q(assignment__state=Assignment.State.OPEN)
 
 
-def standing(graphs: QuerySet[StoredGraph]) -> QuerySet[StoredGraph]:
-    """Without reviews that a return or a takeover set aside, and drafts that were handed on."""
-    return graphs.exclude(pk__in=StoredGraph.objects.filter(_SET_ASIDE | _HANDED_ON).values("pk"))
+def imported_in_order(graphs: QuerySet[StoredGraph]) -> QuerySet[StoredGraph]:
+    """The imported ones among them. Of a game's, the one that counts comes first."""
+    return graphs.filter(_IMPORTED).order_by("-precedence", "-pk")
+
+
+def counting_import(game: str = "pk") -> Subquery:
+    """The id of the imported graph that counts, for the game in this column of the outer query."""
+    of_game = StoredGraph.objects.filter(game=OuterRef(game))
+    return Subquery(imported_in_order(of_game).values("pk")[:1])
+
+
+def standing(graphs: QuerySet[StoredGraph], *, by_file: bool = False) -> QuerySet[StoredGraph]:
+    """Without reviews that a return or a takeover set aside, and drafts that were handed on.
+
+    A game has one imported graph in it. Whoever asks for graphs `by_file` gets the others too.
+    """
+    graphs = graphs.exclude(pk__in=StoredGraph.objects.filter(_SET_ASIDE | _HANDED_ON).values("pk"))
+    return graphs if by_file else graphs.filter(~_IMPORTED | Q(pk=counting_import("game")))
+
+
+def labelled(labels: Collection[str]) -> Q:
+    """Graphs that these files held, or that these parsers made."""
+    return Q(label__in=labels) | Q(pk__in=Repeat.objects.filter(label__in=labels).values("graph"))
 
 
 def unfinished(graphs: QuerySet[StoredGraph]) -> QuerySet[StoredGraph]:

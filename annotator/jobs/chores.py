@@ -2,8 +2,9 @@
 
 import logging
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
+from itertools import count
 
 from django.core.management import call_command
 from django.db import connection
@@ -15,17 +16,24 @@ logger = logging.getLogger(__name__)
 Chore = Callable[[], object]
 
 _SECONDS = 3600
+_OFTEN_SECONDS = 30
+_frequent: list[Chore] = []
 _chores: list[Chore] = [clear_home, partial(call_command, "clearsessions")]
 
 
-def chore(function: Chore) -> Chore:
-    """Register it in an app's `tasks` module. Several workers may run it at once."""
+def chore(function: Chore, *, often: bool = False) -> Chore:
+    """Register it in an app's `tasks` module. Several workers may run it at once.
+
+    With `often` it runs twice a minute, so it must not write unless there is something to do.
+    """
     _chores.append(function)
+    if often:
+        _frequent.append(function)
     return function
 
 
-def do_chores() -> None:
-    for each in _chores:
+def do_chores(chores: Sequence[Chore] = _chores) -> None:
+    for each in chores:
         try:
             each()
         except Exception as error:  # the others must still run, and so must this one next time
@@ -33,7 +41,7 @@ def do_chores() -> None:
 
 
 def keep_doing_chores() -> None:
-    while True:
-        do_chores()
+    for turn in count():
+        do_chores(_frequent if turn % (_SECONDS // _OFTEN_SECONDS) else _chores)
         connection.close()
-        time.sleep(_SECONDS)
+        time.sleep(_OFTEN_SECONDS)

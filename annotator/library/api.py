@@ -13,7 +13,7 @@ from annotator.library.forms import SearchForm
 from annotator.library.selectors import CorpusStats, browse_games, corpus_stats
 from annotator.library.tasks import queue_upload
 from annotator.site.api import PAGING, Page, paginate
-from annotator.site.forms import cleaned
+from annotator.site.forms import cleaned, from_fields
 from annotator.site.schema import FILES, form_parameters, multipart
 from annotator.world.scene import Scene, build_scene
 
@@ -78,14 +78,22 @@ class Stats(ProjectAPI):
         return Response(corpus_stats(self.project))
 
 
+_STRICT = {"type": "boolean", "description": "Import nothing if any document has a fault."}
+
+
+class _ImportOptions(Struct):
+    strict: bool = False
+
+
 class Imports(ProjectAPI):
     parser_classes = [MultiPartParser]
 
     @extend_schema(
         summary="Upload corpus files",
-        request=multipart("files", files=FILES),
+        request=multipart("files", files=FILES, strict=_STRICT),
         responses={202: JobStatus},
     )
     def post(self, request: Request) -> Response:
-        job = queue_upload(member=self.member, files=request.FILES.getlist("files"))
+        strict = from_fields(request.POST, _ImportOptions).strict
+        job = queue_upload(member=self.member, files=request.FILES.getlist("files"), strict=strict)
         return Response(job_status(job), status=202)

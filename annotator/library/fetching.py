@@ -6,7 +6,8 @@ from urllib.request import urlopen
 
 from annotator.accounts.models import Project
 from annotator.errors import InputError
-from annotator.library.importing import ImportReport, import_files
+from annotator.library.importing import import_files
+from annotator.library.report import ImportReport
 from annotator.limits import MAX_UPLOAD_BYTES, MB
 from annotator.progress import Progress, silent
 from annotator.site.leftovers import scratch_folder

@@ -9,12 +9,16 @@ from annotator.accounts.models import Project
 from annotator.corpus.models import Game
 from annotator.corpus.selectors import search_games
 from annotator.discourse.models import StoredGraph
+from annotator.discourse.standing import standing
 
 _COUNTS = ("architect_messages", "builder_messages", "places", "picks")
 
 
 class CorpusStats(Struct):
-    """What has been imported. The demo, and graphs by models and people, are not counted."""
+    """What has been imported, with one graph a game.
+
+    The demo, and graphs by models and people, are not counted.
+    """
 
     games: int
     targets: int
@@ -29,7 +33,7 @@ class CorpusStats(Struct):
 
 def corpus_stats(project: Project) -> CorpusStats:
     games = project.games.real()
-    graphs = StoredGraph.objects.filter(game__in=games, source=StoredGraph.Source.IMPORT)
+    graphs = standing(StoredGraph.objects.filter(game__in=games, source=StoredGraph.Source.IMPORT))
     targets = project.targets.filter(demo=None, blocks__isnull=False).count()
     sums = {name: Sum(f"current__{name}", default=0) for name in _COUNTS}
     of_games = games.aggregate(games=Count("pk"), **sums)

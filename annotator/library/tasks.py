@@ -11,23 +11,31 @@ from annotator.jobs.chores import chore
 from annotator.jobs.models import Job, Queue
 from annotator.jobs.queueing import enqueue
 from annotator.library.fetching import fetch_corpus
+from annotator.library.staging import tend_imports
 from annotator.library.uploads import are_kept, clear_uploads, import_uploads
 from annotator.progress import Progress
+from annotator.storage.backend import clear_nameless
 
 chore(clear_uploads)
+chore(clear_nameless)
+chore(tend_imports, often=True)
 
 
-def _cleared(project: Project, uploads: list[list[str]]) -> str:
+def _cleared(project: Project, uploads: list[list[str]], **_: bool) -> str:
     gone = "Its files are no longer kept. To try again, upload them again."
     return "" if are_kept(uploads) else gone
 
 
 @task("import", obstacle=_cleared)
-def run_import(project: Project, progress: Progress, uploads: list[list[str]]) -> str:
-    return str(import_uploads(project=project, uploads=uploads, progress=progress))
+def run_import(
+    project: Project, progress: Progress, uploads: list[list[str]], strict: bool = False
+) -> str:
+    return str(import_uploads(project=project, uploads=uploads, strict=strict, progress=progress))
 
 
-def queue_upload(*, member: Membership, files: Sequence["UploadedFile[bytes]"]) -> Job:
+def queue_upload(
+    *, member: Membership, files: Sequence["UploadedFile[bytes]"], strict: bool
+) -> Job:
     if not files:
         raise UserError("Choose at least one file.")
     uploads = []
@@ -37,7 +45,7 @@ def queue_upload(*, member: Membership, files: Sequence["UploadedFile[bytes]"]) 
     title = "Import " + ", ".join(name for _, name in uploads[:3])
     if len(files) > 3:
         title += f" and {len(files) - 3} more"
-    arguments = {"uploads": uploads}
+    arguments = {"uploads": uploads, "strict": strict}
     project = member.project
     return enqueue(
         run_import, arguments, project=project, title=title, by=member.user, route=["games"]

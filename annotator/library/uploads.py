@@ -9,9 +9,11 @@ from django.utils import timezone
 
 from annotator.accounts.models import Project
 from annotator.jobs.models import REMEMBERED, Job
-from annotator.library.importing import ImportReport, import_files
+from annotator.library.importing import import_files
+from annotator.library.report import ImportReport
 from annotator.progress import Progress
 from annotator.site.leftovers import scratch_folder
+from annotator.storage.backend import withdraw
 from annotator.storage.models import StoredFile
 
 
@@ -21,7 +23,7 @@ def are_kept(uploads: Sequence[Sequence[str]]) -> bool:
 
 
 def import_uploads(
-    *, project: Project, uploads: Sequence[Sequence[str]], progress: Progress
+    *, project: Project, uploads: Sequence[Sequence[str]], strict: bool, progress: Progress
 ) -> ImportReport:
     """Uploads are deleted once imported. After a failure they stay a while, for another try."""
     if not are_kept(uploads):
@@ -31,14 +33,14 @@ def import_uploads(
         for (stored, _), (path, _) in zip(uploads, files, strict=True):
             with default_storage.open(stored) as source, path.open("wb") as copy:
                 shutil.copyfileobj(source, copy)
-        report = import_files(project=project, files=files, progress=progress)
+        report = import_files(project=project, files=files, strict=strict, progress=progress)
     for stored, _ in uploads:
         default_storage.delete(stored)
     return report
 
 
 def clear_uploads() -> None:
-    """Delete the old ones that no import needs, such as a study's outputs that nobody confirmed."""
+    """Withdraw old ones that no import needs, such as a study's outputs that nobody confirmed."""
     limit = timezone.now() - REMEMBERED
     old = StoredFile.objects.filter(name__startswith="uploads/", created__lt=limit)
     if not old.exists():
@@ -49,4 +51,4 @@ def clear_uploads() -> None:
         waiting = [job for job in jobs if job.finished is None or job.finished > limit]
         needed = {stored for job in waiting for stored, _ in job.arguments["uploads"]}
         for stored in set(old.values_list("name", flat=True)) - needed:
-            old.filter(name=stored).delete()
+            withdraw(stored)

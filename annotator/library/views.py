@@ -31,14 +31,14 @@ def games(request: HttpRequest, member: Membership) -> HttpResponse:
     query = form.cleaned_data.get("q")
     rows = Paginator(found.defer(None) if query else found, 50).get_page(request.GET.get("page"))
     snippets = [find_snippets(game.version.events, query) if query else [] for game in rows]
-    targets = member.project.targets.exclude(games=None).order_by("name")
+    targets = member.project.targets.filter(pk__in=member.project.games.values("target"))
     context = {
         "form": form,
         "page": rows,
         "rows": list(zip(rows, snippets, strict=True)),
         "how_to_search": HOW_TO_SEARCH,
         "stats": corpus_stats(member.project),
-        "targets": targets.values_list("name", flat=True),
+        "targets": targets.order_by("name").values_list("name", flat=True),
     }
     return render(request, "corpus/games.html", context)
 
@@ -77,7 +77,8 @@ def import_page(request: HttpRequest, member: Membership) -> HttpResponse:
             title = "Fetch the MDC and the MSDC"
             enqueue(run_fetch, {}, project=project, title=title, by=member.user, route=["games"])
         else:
-            queue_upload(member=member, files=request.FILES.getlist("files"))
+            files = request.FILES.getlist("files")
+            queue_upload(member=member, files=files, strict="strict" in request.POST)
         return redirect(url("import", project))
     jobs = project.jobs.filter(task__in=[run_import.name, run_fetch.name]).order_by("-pk")[:5]
     return render(request, "corpus/import.html", {"jobs": job_list(jobs), "formats": READABLE})

@@ -1,7 +1,7 @@
 """Where an anchored graph and its game disagree."""
 
 from collections.abc import Sequence
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from msgspec import Struct
 
@@ -44,6 +44,33 @@ def find_gaps(graph: Graph, events: Sequence[Event]) -> list[Gap]:
             fault = f"“{unit.text}” is given to {unit.speaker}, but {speakers[0]} said it."
             gaps.append(Gap(index, "speaker", fault))
     return gaps
+
+
+class Fit(NamedTuple):
+    """How well a graph is anchored, in moves and in characters other than white space."""
+
+    links: int
+    found: int  # of the game, in some unit
+    lost: int  # of the units, not in the game
+
+    def shortfall(self, other: "Fit") -> Literal["empty", "anchors"] | None:
+        """Why a later graph does not displace the other, if it does not."""
+        if not self.links:
+            return "empty"
+        worse = self.found < other.found or self.lost > other.lost
+        return "anchors" if worse and other.links else None
+
+
+def measure_fit(graph: Graph, events: Sequence[Event]) -> Fit:
+    found = lost = 0
+    for unit in graph.units:
+        own = sum(move is not None for move in unit.moves)
+        for span in unit.spans:
+            if isinstance(message := events[span.event], Message):
+                own += len(squeeze(message.text[span.start : span.end]))
+        found += own
+        lost += max(0, len(unit.moves or squeeze(unit.text)) - own)
+    return Fit(len(graph.links), found, lost)
 
 
 def unannotated_moves(graph: Graph, events: Sequence[Event]) -> int:

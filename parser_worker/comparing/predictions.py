@@ -16,8 +16,9 @@ from annotator.accounts.models import Membership, Project
 from annotator.accounts.projects import lock_project
 from annotator.corpus.models import Game
 from annotator.discourse.gold import find_sets
-from annotator.discourse.models import Prediction, StoredGraph, UploadedParser
+from annotator.discourse.models import Prediction, UploadedParser
 from annotator.discourse.parsing import relation_types
+from annotator.discourse.standing import imported_in_order
 from annotator.errors import ConflictError, InputError, UserError
 from annotator.formats.files import File, walk
 from annotator.formats.gathering import gather
@@ -77,7 +78,7 @@ def _stem(dialogue_id: str) -> str:
 
 
 def _known_graphs(game: Game) -> Iterator[Graph]:
-    imported = game.graphs.filter(source=StoredGraph.Source.IMPORT).order_by("-pk")
+    imported = imported_in_order(game.graphs.all())
     yield from (stored.graph for stored in imported)
     yield Graph(units_from_events(game.version.events))
 

@@ -46,7 +46,7 @@ def _still_there(stored: StoredGraph, doubts: Sequence[Doubt], labels: Labels) -
 
 def list_mistakes(member: Membership) -> list[Mistake]:
     """The surest first. One goes when its link is changed, or its graph set aside or replaced."""
-    recorded = Doubt.objects.filter(graph__in=standing(visible_graphs(member)))
+    recorded = Doubt.objects.filter(graph__in=standing(visible_graphs(member), by_file=True))
     doubts = list(recorded.select_related("dismissed_by").order_by("graph"))
     doubted = {doubt.graph_id for doubt in doubts}
     graphs = StoredGraph.objects.select_related("game", "owner").in_bulk(doubted)

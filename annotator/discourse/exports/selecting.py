@@ -10,7 +10,13 @@ from msgspec.structs import replace
 from annotator.accounts.models import Project
 from annotator.corpus.models import Game
 from annotator.discourse.models import Campaign, Comment, RelationSet, StoredGraph
-from annotator.discourse.standing import final_graphs, most_finished_first, standing, unfinished
+from annotator.discourse.standing import (
+    final_graphs,
+    labelled,
+    most_finished_first,
+    standing,
+    unfinished,
+)
 from annotator.formats.exporting import Selection, select_one
 from annotator.formats.spool import Spool, SpooledList
 from annotator.formats.writing import Losses, Options
@@ -20,14 +26,20 @@ NO_GRAPHS = "No graph fits this choice."
 
 
 def filter_graphs(
-    graphs: QuerySet[StoredGraph], *, source: str, label: str, split: str, campaign: Campaign | None
+    graphs: QuerySet[StoredGraph],
+    *,
+    source: str,
+    label: str,
+    split: str,
+    campaign: Campaign | None,
+    by_file: bool = False,
 ) -> QuerySet[StoredGraph]:
     """A campaign with no source means its result. The demo comes only when it is asked for."""
-    graphs = standing(graphs)
+    graphs = standing(graphs, by_file=by_file or bool(label))
     if source:
         graphs = graphs.filter(source=source)
     if label:
-        graphs = graphs.filter(label=label, owner=None)
+        graphs = graphs.filter(labelled([label]), owner=None)
     if campaign and source:
         graphs = graphs.filter(Q(assignment__item__pool=campaign) | Q(review__item__pool=campaign))
     elif campaign:

@@ -1,9 +1,11 @@
+from typing import ClassVar
+
 import msgspec
 from django.db import models
 
 from annotator.accounts.models import Project, User
 from annotator.assignments.models import Assignment
-from annotator.corpus.models import Game
+from annotator.corpus.models import Game, Importable, PublishedManager
 from annotator.sdrt.graph import Graph, Link
 from annotator.sdrt.patches import Patch
 from annotator.sdrt.relations import Relation, default_relations
@@ -24,7 +26,7 @@ class RelationSet(models.Model):
         return msgspec.convert(row.data, tuple[Relation, ...]) if row else default_relations()
 
 
-class StoredGraph(models.Model):
+class StoredGraph(Importable):
     """A graph as it stands, anchored to its game's current version. Its revisions hold its past."""
 
     class Source(models.TextChoices):
@@ -32,6 +34,13 @@ class StoredGraph(models.Model):
         MODEL = "model"
         PERSON = "person"
         REVIEW = "review"
+
+    class Precedence(models.IntegerChoices):
+        """Of a game's imported graphs, the latest of those with the highest one counts."""
+
+        PASSED_OVER = -1  # by its import, for an earlier graph
+        USUAL = 0
+        CHOSEN = 1  # by a manager
 
     game = models.ForeignKey(Game, models.CASCADE, related_name="graphs")
     source = models.CharField(max_length=10, choices=Source)
@@ -47,6 +56,7 @@ class StoredGraph(models.Model):
     trained_on = models.BooleanField(
         default=False, help_text="The model that made it was trained on this dialogue."
     )
+    precedence = models.SmallIntegerField(choices=Precedence, default=Precedence.USUAL)
     revision = models.PositiveIntegerField(default=0)
     unit_count = models.PositiveIntegerField()
     link_count = models.PositiveIntegerField()
@@ -54,12 +64,16 @@ class StoredGraph(models.Model):
     updated = models.DateTimeField(auto_now=True)
     data = models.TextField(help_text="The graph as JSON.")
 
+    objects: ClassVar[PublishedManager["StoredGraph"]] = PublishedManager()
+
     class Meta:
         verbose_name = "graph"
+        indexes = [models.Index(fields=["game", "source", "precedence"], name="graphs_in_order")]
         constraints = [
             models.UniqueConstraint(
                 fields=["game", "source", "digest"],
-                condition=~models.Q(digest=""),
+                # Two imports may hold one graph, but only one of them is ever published.
+                condition=~models.Q(digest="") & models.Q(brought_by=None),
                 name="one_graph_a_digest",
             )
         ]
@@ -86,6 +100,18 @@ class StoredGraph(models.Model):
         self.data = msgspec.json.encode(graph).decode()
         self.unit_count = len(graph.units)
         self.link_count = len(graph.links)
+
+
+class Repeat(Importable):
+    """A file named dev or test that held an imported graph again. The graph is stored only once."""
+
+    graph = models.ForeignKey(StoredGraph, models.CASCADE, related_name="+")
+    label = models.CharField(max_length=255, help_text="The file.")
+
+    objects: ClassVar[PublishedManager["Repeat"]] = PublishedManager()
+
+    def __str__(self) -> str:
+        return f"{self.graph}, again in {self.label}"
 
 
 class Alternatives(models.Model):

@@ -10,7 +10,7 @@ from annotator.discourse.exports.forms import SPLIT_CHOICES
 from annotator.discourse.exports.selecting import filter_graphs
 from annotator.discourse.models import Campaign, StoredGraph
 from annotator.discourse.permissions import visible_graphs
-from annotator.discourse.standing import standing
+from annotator.discourse.standing import labelled, standing
 from annotator.sdrt.layout import KINDS
 from annotator.site.forms import cleaned, offer
 from evaluation.reports.discourse.labels import Labels
@@ -70,9 +70,9 @@ class GraphSetForm(forms.Form):
 
     def __init__(self, member: Membership, data: Any) -> None:
         super().__init__(data)
-        self.visible = standing(visible_graphs(member))
-        labelled = self.visible.exclude(label="").order_by("label")
-        labels = labelled.values_list("label", flat=True).distinct()
+        self.visible = standing(visible_graphs(member), by_file=True)
+        named = self.visible.exclude(label="").order_by("label")
+        labels = named.values_list("label", flat=True).distinct()
         # Someone whose every graph was set aside can still be asked for, and has none.
         owned = visible_graphs(member).exclude(owner=None)
         owners = owned.values_list("owner__username", flat=True).distinct()
@@ -95,11 +95,16 @@ class GraphSetForm(forms.Form):
         graphs = self.visible.none()
         for split in chosen["split"] or [""]:
             graphs |= filter_graphs(
-                self.visible, source=source, split=split, campaign=chosen["campaign"], label=""
+                self.visible,
+                source=source,
+                split=split,
+                campaign=chosen["campaign"],
+                label="",
+                by_file=bool(chosen["label"]),
             )
         if chosen["owner"]:
             graphs = graphs.filter(owner__username=chosen["owner"])
-        return graphs.filter(label__in=chosen["label"]) if chosen["label"] else graphs
+        return graphs.filter(labelled(chosen["label"])) if chosen["label"] else graphs
 
 
 class LinkForm(GraphSetForm):

@@ -8,12 +8,11 @@ import pytest
 
 from annotator.accounts.access import url
 from annotator.discourse.campaigns.reviewing import start_review
-from annotator.discourse.graphs import add_imported_graph
 from annotator.jobs.catalogue import TASKS
 from annotator.jobs.queueing import enqueue
 from parser_worker.models import Doubt
 from tests.annotator.discourse.campaigns.scenes import annotate, graphs_of, make_campaign, make_team
-from tests.factories import client_for, make_games, make_member
+from tests.factories import add_imported_graph, client_for, make_games, make_member
 from tests.parser_worker.scenes import chain_graph
 from tests.study_factories import judge_all, make_study
 

@@ -14,7 +14,13 @@ class Command(ProjectCommand):
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("paths", nargs="+", type=Path, metavar="PATH")
+        parser.add_argument(
+            "--strict", action="store_true", help="import nothing if any document has a fault"
+        )
 
-    def handle(self, *, paths: list[Path], **_: Any) -> None:
+    def handle(self, *, paths: list[Path], strict: bool, **_: Any) -> None:
         files = [(path, path.absolute().as_posix()) for path in paths]
-        self.say(str(import_files(project=self.project, files=files, progress=self.progress)))
+        report = import_files(
+            project=self.project, files=files, strict=strict, progress=self.progress
+        )
+        self.say(str(report))

@@ -5,7 +5,7 @@ from annotator.assignments.models import Pool
 from annotator.corpus.models import Demo
 from annotator.discourse.campaigns import setup
 from annotator.discourse.campaigns.plans import CampaignPlan
-from annotator.discourse.graphs import add_imported_graph, starting_units
+from annotator.discourse.graphs import starting_units
 from annotator.discourse.models import Campaign, StoredGraph
 from annotator.errors import UserError
 from annotator.jobs.catalogue import TASKS
@@ -13,7 +13,7 @@ from annotator.progress import silent
 from annotator.sdrt.graph import Graph, Link
 from parser_worker.registry import load_segmenter
 from tests.annotator.discourse.campaigns.scenes import graphs_of, make_campaign, make_team
-from tests.factories import client_for, make_games, make_member, make_project, run_jobs
+from tests.factories import add_imported_graph, client_for, make_games, make_member, make_project, run_jobs
 
 FORM = {"key": "k", "name": "Pilot", "split": "test", "seed": 1, "overlap": 1, "rounds": 1, "blank_percent": 0}
 

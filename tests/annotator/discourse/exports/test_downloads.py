@@ -13,13 +13,13 @@ from annotator.corpus.models import Demo
 from annotator.discourse.campaigns.plans import CampaignPlan
 from annotator.discourse.campaigns.setup import create_campaign
 from annotator.discourse.exports.command import add_graph_arguments, export_graphs
-from annotator.discourse.graphs import add_imported_graph, add_model_graph
+from annotator.discourse.graphs import add_model_graph
 from annotator.discourse.models import StoredGraph
 from annotator.errors import UserError
 from annotator.formats.registry import WRITERS
 from annotator.sdrt.graph import Graph, Link
 from annotator.sdrt.segmentation import units_from_events
-from tests.factories import client_for, make_games, make_member, make_project
+from tests.factories import add_imported_graph, client_for, make_games, make_member, make_project
 
 
 def graph_of(game, *origins):

@@ -5,7 +5,6 @@ from msgspec.structs import replace
 
 from annotator.accounts.access import url
 from annotator.discourse.campaigns.reviewing import approve, start_review
-from annotator.discourse.graphs import add_imported_graph
 from annotator.discourse.models import RelationSet
 from annotator.discourse.relation_sets import fingerprint, set_relations
 from annotator.sdrt.graph import Graph, Unit
@@ -19,7 +18,7 @@ from tests.annotator.discourse.campaigns.scenes import (
     make_campaign,
     make_team,
 )
-from tests.factories import client_for, make_games, make_member, make_project
+from tests.factories import add_imported_graph, client_for, make_games, make_member, make_project
 
 UNITS = (
     Unit("u0", 0, "Architect", "=Start  the STRASSE"),

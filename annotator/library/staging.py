@@ -1,0 +1,162 @@
+"""Writing an import's rows where nobody sees them, publishing them, and clearing what is left.
+
+Imports take no lock, so a killed one holds up no other. When one is published, all that are still
+being written in its project are abandoned, and those that are alive start again from the new state.
+"""
+
+from collections.abc import Iterable, Iterator
+from functools import partial
+from typing import Any, NamedTuple
+
+import msgspec
+from django.conf import settings
+from django.db import transaction
+from django.db.models import Exists, Model, OuterRef, QuerySet, Subquery
+from django.db.models.functions import Coalesce
+from django.utils import timezone
+
+from annotator.accounts.models import Project
+from annotator.accounts.projects import lock_project
+from annotator.corpus.games import build_version, make_current
+from annotator.corpus.models import Game, GameVersion, Import, Target, WaitingVersion
+from annotator.discourse.graphs import reanchor_graphs, reanchored
+from annotator.discourse.models import Repeat, StoredGraph
+from annotator.progress import Progress, silent
+from annotator.sdrt.graph import Graph
+from annotator.site.batches import delete_in_batches, write_in_batches
+from annotator.world.game import Event
+
+State = Import.State
+# Each after those that it points to.
+_TABLES: tuple[type[Model], ...] = (Target, Game, GameVersion, WaitingVersion, StoredGraph, Repeat)
+
+
+class OvertakenError(Exception):
+    """What the import had planned no longer holds."""
+
+
+def _rows_of(run: Import, table: type[Model]) -> QuerySet[Any]:
+    """Hidden or not."""
+    column = "game__brought_by" if table is GameVersion else "brought_by"
+    return table._base_manager.filter(**{column: run})
+
+
+def _imports(state: State, project: Project | None = None) -> QuerySet[Import]:
+    found = Import.objects.filter(state=state).order_by("pk")
+    return found.filter(project=project) if project else found
+
+
+@transaction.atomic
+def begin(project: Project) -> Import:
+    lock_project(project)  # so that an import which is being published sees this one, or is seen
+    return Import.objects.create(project=project)
+
+
+def keep_alive(run: Import) -> None:
+    """In a transaction, this also keeps the import from being abandoned until that ends."""
+    run.heartbeat = timezone.now()
+    if not _imports(State.WRITING).filter(pk=run.pk).update(heartbeat=run.heartbeat):
+        raise OvertakenError
+
+
+def _write(run: Import, batch: list[Any]) -> None:
+    keep_alive(run)
+    for table in _TABLES:
+        rows = [row for row in batch if isinstance(row, table)]
+        if table is not GameVersion:
+            for row in rows:
+                row.brought_by = run  # type: ignore[attr-defined]
+        table._base_manager.bulk_create(rows)
+    if games := [row.game_id for row in batch if isinstance(row, GameVersion)]:
+        only = GameVersion.objects.filter(game=OuterRef("pk")).values("pk")
+        Game._base_manager.filter(pk__in=games).update(current=Subquery(only))
+    for row in batch:  # the plan keeps some rows for their ids
+        vars(row).pop("data", None)
+        vars(row).pop("blocks", None)
+
+
+def write_hidden(run: Import, rows: Iterable[Model]) -> None:
+    write_in_batches(rows, partial(_write, run))
+
+
+def publish(run: Import) -> None:
+    """In the caller's transaction, which holds the project's lock. It touches no wide row."""
+    project = run.project
+    keep_alive(run)
+    Import.objects.filter(pk=run.pk).update(state=State.PUBLISHED)
+    _imports(State.WRITING, project).update(state=State.ABANDONED)
+    targets = _rows_of(run, Target)
+    existing = Target._base_manager.filter(project=project)
+    change = targets.filter(name=OuterRef("name"))
+    existing.filter(Exists(change)).update(
+        split=Subquery(change.values("split")),
+        blocks=Coalesce("blocks", Subquery(change.values("blocks"))),
+    )
+    targets.exclude(name__in=existing.values("name")).update(project=project)
+    _rows_of(run, Game).update(project=project)
+
+
+class _Switch(NamedTuple):
+    waiting: WaitingVersion
+    version: GameVersion
+    graphs: dict[str, Graph]  # re-anchored, by their data before
+
+
+def _switches(run: Import, progress: Progress) -> Iterator[_Switch]:
+    keys = list(run.waiting.order_by("pk").values_list("pk", flat=True))
+    for done, key in enumerate(keys):
+        progress("Tying graphs to their games’ new versions", done, len(keys))
+        if waiting := run.waiting.select_related("game").filter(pk=key).first():
+            events = msgspec.json.decode(waiting.data, type=list[Event])
+            graphs = {each.data: each for each in waiting.game.graphs.only("game", "data")}
+            ready = {data: reanchored(each, events) for data, each in graphs.items()}
+            yield _Switch(waiting, build_version(events, waiting.source), ready)
+
+
+def _switch(run: Import, batch: list[_Switch]) -> None:
+    """A game changes together with all its graphs, so no anchor ever points into the wrong one."""
+    lock_project(run.project)  # as those do who copy a graph or make one
+    Import.objects.filter(pk=run.pk).update(heartbeat=timezone.now())
+    for waiting, version, graphs in batch:
+        if run.waiting.filter(pk=waiting.pk).delete()[0]:  # or another process was quicker
+            waiting.game.name = waiting.name
+            make_current(waiting.game, version)
+            reanchor_graphs(waiting.game, graphs)
+
+
+def _finish(run: Import, progress: Progress = silent) -> None:
+    write_in_batches(_switches(run, progress), partial(_switch, run))
+    delete_in_batches(_rows_of(run, Target).filter(project=None).only("pk"))
+    row = Import.objects.filter(pk=run.pk)
+    if any(_rows_of(run, table).exists() for table in _TABLES):
+        row.update(state=State.DONE)
+    else:
+        row.delete()
+
+
+def finish_published(project: Project, progress: Progress = silent) -> None:
+    """Any process may do it, and several at once, so a kill only delays it."""
+    for run in _imports(State.PUBLISHED, project):
+        _finish(run, progress)
+
+
+def abandon(run: Import) -> None:
+    """Unless it has been published."""
+    _imports(State.WRITING).filter(pk=run.pk).update(state=State.ABANDONED)
+
+
+def clear_abandoned(project: Project | None = None) -> None:
+    for run in _imports(State.ABANDONED, project):
+        for table in reversed(_TABLES):
+            delete_in_batches(_rows_of(run, table).only("pk"))
+        Import.objects.filter(pk=run.pk).delete()
+
+
+def tend_imports() -> None:
+    """Clear or finish those whose process has died."""
+    limit = timezone.now() - 2 * settings.SILENCE
+    if (dead := _imports(State.WRITING).filter(heartbeat__lt=limit)).exists():
+        dead.update(state=State.ABANDONED)
+    clear_abandoned()
+    for run in _imports(State.PUBLISHED).filter(heartbeat__lt=limit):
+        _finish(run)
