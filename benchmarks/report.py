@@ -89,13 +89,23 @@ def _time(name: str, work: Callable[[], object]) -> None:
     print(f"  {name:<32} {time.perf_counter() - wall:6.2f} s, {time.process_time() - cpu:6.2f} s of CPU", flush=True)
 
 
+def _run_jobs() -> None:
+    from annotator.jobs import running
+    from annotator.jobs.models import Queue, Worker
+
+    worker = Worker.objects.create(name="benchmark")
+    while job := running.claim_next(worker, Queue.RESULTS):
+        _time(job.title[:32], partial(running.run, job))
+    worker.delete()
+
+
 def measure(scenarios: int) -> None:
     from django.test import Client
 
     from annotator.accounts.access import url
     from annotator.accounts.models import Project, User
     from annotator.progress import silent
-    from evaluation.reports.reporting import LARGE, report_of
+    from evaluation.reports.reporting import report_of
 
     project = Project.objects.create(slug=f"size-{scenarios}", name="Benchmark")
     evaluators, targets = max(3, scenarios // 100), min(157, scenarios // 3)
@@ -109,9 +119,11 @@ def measure(scenarios: int) -> None:
 
     print(f"{scenarios:,} scenarios, {len(record.judgments):,} judgments, {evaluators} evaluators, {targets} targets")
     client.get(url("home", project))  # loads the URLs and the templates, as a running server has
-    if len(record.judgments) > LARGE:
+    if not report_of(study).is_small:
         _time("the job", partial(report_of(study).store, silent))
     _time("the report page", partial(get, "study-report"))
+    get("study-items")
+    _run_jobs()
     _time("the list of items", partial(get, "study-items"))
     for file in ("judgments.csv", "statistics.xlsx", "bundle.zip"):
         _time(file, partial(get, "study-export", file))

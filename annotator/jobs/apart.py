@@ -8,6 +8,7 @@ import gc
 import logging
 import os
 import pickle
+import signal
 import subprocess
 import sys
 import threading
@@ -24,9 +25,13 @@ from annotator.errors import UserError
 from annotator.notes import note, taking_notes
 from annotator.progress import Progress, silent
 from annotator.site.guards import DATABASE_FAULTS
+from annotator.site.lanes import standing_aside
 
 T = TypeVar("T")
 
+places = threading.Semaphore(2)  # for requests' children, which bounds their memory
+
+_ONE_CORE = {"OPENBLAS_NUM_THREADS": "1", "VECLIB_MAXIMUM_THREADS": "1"}
 _REPORT_SECONDS = 0.2
 _KILLED = "The process that computed this was stopped. The machine may have run out of memory."
 
@@ -41,13 +46,24 @@ def apart(work: Callable[[Progress], T], progress: Progress = silent) -> T:
     if connection.in_atomic_block:  # another process would not see this transaction's rows
         return work(progress)
     call = pickle.dumps((connection.settings_dict["NAME"], pickle.dumps(work)))
-    command = [sys.executable, "-m", __name__]
-    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as child:
+    with subprocess.Popen(
+        [sys.executable, "-m", __name__],
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        env=os.environ | _ONE_CORE,
+        creationflags=getattr(subprocess, "BELOW_NORMAL_PRIORITY_CLASS", 0),  # Windows has no nice
+    ) as child:
         try:
             answer: T = _converse(child, call, progress)
         finally:
             child.kill()
     return answer
+
+
+def wait_apart(work: Callable[[Progress], T]) -> T:
+    """The same, for a request, which waits for one of the `places`."""
+    with standing_aside(), places:
+        return apart(work)
 
 
 def _converse(child: "subprocess.Popen[bytes]", call: bytes, progress: Progress) -> Any:
@@ -82,10 +98,21 @@ class _Parent:
     """The child's end of the conversation."""
 
     def __init__(self) -> None:
+        # The pipes are taken off the standard streams, which libraries may use.
+        self._ear = os.fdopen(os.dup(0), "rb")
         self._pipe = os.fdopen(os.dup(1), "wb")
-        os.dup2(2, 1)  # so that nothing which is printed gets into the pipe
+        os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+        os.dup2(2, 1)
         self._stage = ""
         self._last = 0.0
+
+    def hear(self) -> Any:
+        return pickle.load(self._ear)
+
+    def follow(self) -> None:
+        """End this process when the parent has ended, however it did."""
+        os.read(self._ear.fileno(), 1)
+        os._exit(1)
 
     def tell(self, word: str, said: object) -> None:
         self._pipe.write(pickle.dumps((word, said)))
@@ -98,21 +125,17 @@ class _Parent:
             self._last = time.monotonic()
 
 
-def _leave_with_parent() -> None:
-    os.read(0, 1)
-    os._exit(1)
-
-
 def _serve() -> None:
     if sys.platform != "win32":
         os.nice(10)
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the parent
     gc.set_threshold(100_000)  # it builds many objects, and few cycles
     parent = _Parent()
-    database, work = pickle.load(sys.stdin.buffer)
+    database, work = parent.hear()
     os.environ["DJANGO_SETTINGS_MODULE"] = "annotator.site.settings"
     settings.DATABASES["default"]["NAME"] = database
     django.setup()
-    threading.Thread(target=_leave_with_parent, daemon=True).start()
+    threading.Thread(target=parent.follow, daemon=True).start()
     try:
         with taking_notes(lambda text: parent.tell("note", text)):
             parent.tell("returned", pickle.loads(work)(parent.progress))

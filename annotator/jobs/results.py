@@ -8,8 +8,9 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cache, cached_property
+from io import BytesIO
 from pathlib import Path
-from typing import Any, Generic, TypeVar, cast
+from typing import IO, Any, Generic, TypeVar, cast
 from weakref import WeakValueDictionary
 
 import msgspec
@@ -21,19 +22,19 @@ from django.utils import timezone
 from annotator.accounts.models import Project, User
 from annotator.accounts.projects import lock_project
 from annotator.jobs import result_store
-from annotator.jobs.apart import apart
+from annotator.jobs.apart import apart, places
 from annotator.jobs.catalogue import ObsoleteError, task
 from annotator.jobs.models import Job, Queue, Result, Worker
 from annotator.jobs.queueing import enqueue
 from annotator.progress import Progress, silent
 from annotator.site.batches import delete_in_batches
 from annotator.site.downloads import download, download_file
+from annotator.site.lanes import standing_aside
 
 T = TypeVar("T")
 
 KINDS: dict[str, "Kind[Any]"] = {}
 
-_children = threading.Semaphore(2)  # that requests may have at once, which bounds their memory
 _turns: "WeakValueDictionary[str, threading.Semaphore]" = WeakValueDictionary()
 _turns_lock = threading.Lock()
 
@@ -137,19 +138,20 @@ class Wanted(Generic[T]):
         found = self.fresh()
         return self.read(found) if found else None
 
-    def at_once(self) -> T | None:
-        """The current value, if it takes no waiting."""
-        return self.compute() if self.is_small else self.current()
-
     def value(self) -> T:
         """No older than this call, which waits for it."""
         return self.compute() if self.is_small else self.read(self.wait())
 
+    def open(self) -> IO[bytes]:
+        """The same, for a file that may be too large to hold."""
+        if self.is_small:
+            return BytesIO(cast(bytes, self.compute()))
+        return result_store.read(self.wait())
+
     def download(self, name: str, extension: str) -> HttpResponseBase:
-        """The same, for a file."""
         if self.is_small:
             return download(cast(bytes, self.compute()), name, extension)
-        return download_file(result_store.read(self.wait()), name, extension)
+        return download_file(self.open(), name, extension)
 
     def wait(self) -> Result:
         """It needs no worker, and never stands in a queue. A running job is not repeated."""
@@ -157,12 +159,12 @@ class Wanted(Generic[T]):
         if found := self.fresh():
             return found
         running = self._jobs().filter(state=Job.State.RUNNING, worker__in=Worker.objects.alive())
-        with _turn(self.key):
+        with standing_aside(), _turn(self.key):
             while running.exists():
                 time.sleep(0.2)
             if found := self.fresh(since):
                 return found
-            with _children:
+            with places:
                 return self.store_apart()
 
     def store_apart(self, progress: Progress = silent) -> Result:

@@ -4,13 +4,19 @@ A write waits for as long as something holds the database's lock. Further writes
 without a thread, and pages, signing in and the health check are answered meanwhile.
 """
 
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 from waitress.task import ThreadedTaskDispatcher
 
 THREADS = {"writes": 6, "projects": 8, "entrance": 2}
+MOST_STAND_INS = 24  # in a lane. Each thread has a connection to the database.
 _READS = ("GET", "HEAD")
 _OF_PROJECTS = ("/p/", "/api/", "/admin/")
+
+_own = threading.local()
 
 
 def lane_of(method: str, path: str) -> str:
@@ -20,14 +26,43 @@ def lane_of(method: str, path: str) -> str:
     return "projects" if path.startswith(_OF_PROJECTS) else "entrance"
 
 
+class _Pool(ThreadedTaskDispatcher):
+    def __init__(self, size: int) -> None:
+        super().__init__()
+        self._size = size
+        self._waiting = 0
+        self._counting = threading.Lock()
+        self.set_thread_count(size)
+
+    def handler_thread(self, thread_no: int) -> None:
+        _own.pool = self
+        super().handler_thread(thread_no)
+
+    def count_waiting(self, change: int) -> None:
+        with self._counting:
+            self._waiting += change
+            self.set_thread_count(self._size + min(self._waiting, MOST_STAND_INS))
+
+
+@contextmanager
+def standing_aside() -> Iterator[None]:
+    """For a request that waits for another process. A new thread takes its place meanwhile."""
+    pool: _Pool | None = getattr(_own, "pool", None)
+    if pool:
+        pool.count_waiting(1)
+    try:
+        yield
+    finally:
+        if pool:
+            pool.count_waiting(-1)
+
+
 class Lanes:
     """It takes the place of Waitress's one pool of threads."""
 
     def __init__(self, prefix: str) -> None:
         self._prefix = prefix
-        self._pools = {lane: ThreadedTaskDispatcher() for lane in THREADS}
-        for lane, pool in self._pools.items():
-            pool.set_thread_count(THREADS[lane])
+        self._pools = {lane: _Pool(size) for lane, size in THREADS.items()}
 
     def add_task(self, channel: Any) -> None:
         request = channel.requests[0]

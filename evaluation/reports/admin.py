@@ -2,7 +2,7 @@ from collections.abc import Callable
 
 from django.contrib import admin
 from django.db.models import QuerySet
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponseBase
 from django.utils.html import format_html, format_html_join
 
 from annotator.accounts.access import current_user, url
@@ -12,23 +12,24 @@ from annotator.accounts.deeds import quoted
 from annotator.site.downloads import download
 from evaluation.reports.files.bundle import zipped
 from evaluation.reports.files.catalogue import FILES
-from evaluation.reports.files.publication import make_file
 from evaluation.reports.models import Decision
-from evaluation.reports.reporting import StudySource, download_file
+from evaluation.reports.reporting import download_name, export_of
 from evaluation.studies.models import Judgment, Study
 
 _OFFERED = ("judgments.csv", "judgments.json", "statistics.csv", "statistics.json", "bundle.zip")
 
 
-def _download(studies: QuerySet[Study], file: str) -> HttpResponse:
+def _download(studies: QuerySet[Study], file: str) -> HttpResponseBase:
     if len(studies) == 1:
-        return download_file(StudySource(studies[0]), file)
-    files = {f"study-{study.pk}-{file}": make_file(StudySource(study), file) for study in studies}
+        return export_of(studies[0], file).download(*download_name(studies[0], file))
+    files = {f"study-{study.pk}-{file}": export_of(study, file).value() for study in studies}
     return download(zipped(files), "studies", "zip")
 
 
-def _action(file: str) -> Callable[[ProjectAdmin, HttpRequest, QuerySet[Study]], HttpResponse]:
-    def run(_admin: ProjectAdmin, request: HttpRequest, studies: QuerySet[Study]) -> HttpResponse:
+def _action(file: str) -> Callable[[ProjectAdmin, HttpRequest, QuerySet[Study]], HttpResponseBase]:
+    def run(
+        _admin: ProjectAdmin, request: HttpRequest, studies: QuerySet[Study]
+    ) -> HttpResponseBase:
         response = _download(studies, file)
         for study in studies:
             action = f"Downloaded {quoted(file)} from the study {quoted(study)}, through Records"

@@ -1,7 +1,7 @@
 from datetime import datetime
 from typing import Any
 
-from django.http import HttpResponse
+from django.http import HttpResponseBase
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import OpenApiParameter, extend_schema
 from msgspec import Struct
@@ -13,8 +13,9 @@ from annotator.accounts.models import Role
 from annotator.jobs.api import JobStatus, job_status
 from annotator.site.api import PAGING, Page, body, paginate
 from evaluation.reports.files.catalogue import FILES
+from evaluation.reports.files.sheets import JsonRows
 from evaluation.reports.models import Decision
-from evaluation.reports.reporting import download_file, report_of, source_for
+from evaluation.reports.reporting import LARGE, download_name, download_part, export_for, report_of
 from evaluation.reports.review import (
     AnalysisWrite,
     DecisionWrite,
@@ -23,6 +24,7 @@ from evaluation.reports.review import (
     latest_analysis,
     save_analysis,
 )
+from evaluation.reports.stamps import judgment_count
 from evaluation.stats.analysis import Analysis
 from evaluation.stats.study_report import Report
 from evaluation.studies.selectors import find_study
@@ -42,8 +44,9 @@ class StudyStatistics(ProjectAPI):
         responses={200: Report, 202: JobStatus},
     )
     def get(self, request: Request, pk: int) -> Response:
-        wanted = report_of(find_study(self.project, pk))
-        if report := wanted.at_once():
+        study = find_study(self.project, pk)
+        wanted = report_of(study)
+        if report := wanted.value() if judgment_count(study) <= LARGE else wanted.current():
             return Response(report)
         return Response(job_status(wanted.queue(self.member.user)), status=202)
 
@@ -57,10 +60,11 @@ class StudyExport(ProjectAPI):
         parameters=[_NAMES],
         responses={(200, "application/octet-stream"): OpenApiTypes.BINARY},
     )
-    def get(self, request: Request, pk: int, file: str) -> HttpResponse:
+    def get(self, request: Request, pk: int, file: str) -> HttpResponseBase:
         names = request.query_params.get("names") == "1"
         study = find_study(self.project, pk)
-        return download_file(source_for(self.member, study, names=names), file)
+        wanted = export_for(self.member, study, file, names=names)
+        return download_part(study, file) or wanted.download(*download_name(study, file))
 
 
 class JudgmentPage(Page[dict[str, Any]]):
@@ -79,8 +83,8 @@ class StudyJudgments(ProjectAPI):
     def get(self, request: Request, pk: int) -> Response:
         names = request.query_params.get("names") == "1"
         study = find_study(self.project, pk)
-        header, *rows = source_for(self.member, study, names=names).judgments
-        return paginate(request, rows, lambda row: dict(zip(header, row, strict=True)))
+        with export_for(self.member, study, "judgments.json", names=names).open() as file:
+            return paginate(request, JsonRows(file))
 
 
 class DecisionRow(Struct):

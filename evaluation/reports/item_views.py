@@ -1,6 +1,6 @@
 """Browsing a study's items, and settling those with no majority."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any
 from uuid import uuid4
@@ -17,10 +17,11 @@ from annotator.errors import ConflictError, UserError
 from annotator.site.forms import from_fields
 from evaluation.protocol.sampling import STAGES
 from evaluation.reports.files.judgments import answer_labels
-from evaluation.reports.review import DecisionWrite, decide, decisions_of, load_inputs
+from evaluation.reports.item_lists import code_items, list_items
+from evaluation.reports.review import DecisionWrite, decide, decisions_of
 from evaluation.stats.coded import Coded, Question
 from evaluation.stats.majority import Verdicts, verdicts
-from evaluation.stats.selection import Selection, select_items
+from evaluation.stats.selection import Selection
 from evaluation.studies.models import Study
 from evaluation.studies.selectors import find_study
 
@@ -81,41 +82,37 @@ def _tally(question: Question, found: Verdicts, item: int) -> Tally:
     return Tally(question, options, int(found.answers[item]), decided, waiting)
 
 
-def _load(study: Study, query: QueryDict) -> tuple[Coded, Selection, list[tuple[int, float]], str]:
-    """With what is wrong with the query, if anything is."""
-    inputs = load_inputs(study)
-    try:
-        selection = from_fields(query, Selection)
-        coded = Coded(inputs, with_excluded=selection.everyone)
-        return coded, selection, select_items(coded, selection), ""
-    except UserError as error:
-        return Coded(inputs), Selection(), [], str(error)
-
-
-@page(Role.REVIEWER)
-def items(request: HttpRequest, member: Membership, pk: int) -> HttpResponse:
-    study = find_study(member.project, pk)
-    coded, selection, selected, fault = _load(study, request.GET)
-    shown = Paginator(selected, 50).get_page(request.GET.get("page"))
+def _rows(coded: Coded, selected: Iterable[tuple[int, float]]) -> Iterator[dict[str, Any]]:
     found = [(question, verdicts(coded, question)) for question in coded.questions]
-    rows = [
-        {
+    for item, dispute in selected:
+        if (number := coded.item_number.get(item)) is None:
+            continue  # it was of an opening that has since failed
+        yield {
             "item": coded.items[number],
             "scenario": coded.scenarios[coded.item_scenario[number]],
             "dispute": dispute * 100,
             "tallies": [_tally(question, each, number) for question, each in found],
         }
-        for number, dispute in shown
-    ]
+
+
+@page(Role.REVIEWER)
+def items(request: HttpRequest, member: Membership, pk: int) -> HttpResponse:
+    study = find_study(member.project, pk)
+    listed = list_items(member, study, request.GET)
+    selection = listed.selection
+    shown = Paginator(listed.selected, 50).get_page(request.GET.get("page"))
+    coded = code_items(study, [item for item, _ in shown], everyone=selection.everyone)
     chosen = msgspec.to_builtins(selection)
     context = {
         "study": study,
         "coded": coded,
         "selection": selection,
         "stages": STAGES,
-        "fault": fault,
+        "fault": listed.fault,
+        "result": listed.result,
+        "judged": listed.votes and len(listed.votes.item),
         "page": shown,
-        "rows": rows,
+        "rows": list(_rows(coded, shown)),
         "narrowed": [_NARROWED[name].format(chosen[name]) for name in chosen if name in _NARROWED],
     }
     return render(request, "reports/items.html", context)
@@ -187,13 +184,15 @@ def item(request: HttpRequest, member: Membership, pk: int, item: int) -> HttpRe
     study = find_study(member.project, pk)
     if request.method == "POST":
         return _settle(request, member, study, item)
-    coded, selection, selected, fault = _load(study, request.GET)
+    listed = list_items(member, study, request.GET)
+    selection = listed.selection
+    coded = code_items(study, [item], everyone=selection.everyone)
     if (number := coded.item_number.get(item)) is None:
         raise Http404
     # Once decided, an item may have left the selection. It keeps its place among all items.
-    wanted = {each for each, _ in selected}
-    wider = [] if fault else select_items(coded, Selection(selection.criterion, selection.option))
-    order = [coded.items[each].id for each, _ in wider if each in wanted or each == number]
+    wanted = {each for each, _ in listed.selected}
+    wider = listed.select(Selection(selection.criterion, selection.option))
+    order = [each for each, _ in wider if each in wanted or each == item]
     at = order.index(item) if item in order else -1
     neighbours = {
         name: f"{url('study-item', member.project, pk, order[index])}?{request.GET.urlencode()}"
@@ -215,8 +214,8 @@ def item(request: HttpRequest, member: Membership, pk: int, item: int) -> HttpRe
         "to_settle": [(each, latest.get(each.question.criterion.name)) for each in disputed],
         "agreed": [each for each in tallies if not each.disputed],
         "answers": _answers(coded, number),
-        "place": at + 1 if number in wanted else None,
-        "selected": len(selected),
+        "place": at + 1 if item in wanted else None,
+        "selected": len(wanted),
         "key": uuid4().hex,
     }
     return render(request, "reports/item.html", context | neighbours)

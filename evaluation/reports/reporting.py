@@ -1,46 +1,32 @@
-"""Getting a study's report: at once if the study is small, and from a job if it is large."""
+"""Getting a study's report and files: at once if it is small, and as stored results if not."""
 
+from collections.abc import Iterator
 from functools import cached_property
 
 from django.core.exceptions import PermissionDenied
-from django.db.models import Count, Sum
 from django.http import HttpResponse
 
 from annotator.accounts.models import Membership, Project
-from annotator.assignments.models import Assignment
-from annotator.jobs.catalogue import ObsoleteError
 from annotator.jobs.results import Kind, Wanted
-from annotator.progress import Progress
+from annotator.progress import Progress, silent
 from annotator.site.downloads import download
-from evaluation.reports.files.catalogue import Source
-from evaluation.reports.files.publication import Publication, make_file
-from evaluation.reports.review import decisions_of, load_inputs
+from evaluation.reports.files.catalogue import FILES, Source, study_document
+from evaluation.reports.files.publication import Finished, Publication, make_file
+from evaluation.reports.review import load_inputs
+from evaluation.reports.stamps import is_within, stamp, study_in
 from evaluation.stats.study_report import Report, build_report
-from evaluation.studies.models import Judgment, Study
+from evaluation.studies.models import Study
 
-LARGE = 3000  # judgments
-
-
-def _judgments(study: Study) -> int:
-    return Judgment.objects.filter(sheet__participant__study=study).count()
+SMALL = 400  # judgments, which holds the study of the 2019 paper
+LARGE = 3000  # judgments, beyond which the API answers with a job, as release 0.1.0 did
 
 
-def stamp(study: Study) -> object:
-    """Cheap, and different whenever the report would be. Work is only added, so counts will do."""
-    done = Assignment.objects.filter(item__pool=study, state=Assignment.State.DONE)
-    excluded = study.participants.filter(excluded=True).order_by("number")
-    counts = (_judgments(study), decisions_of(study).count(), study.analyses.count())
-    return (
-        (study.name, study.overlap, *counts),
-        done.exclude(slot=None).aggregate(Count("pk"), Sum("pk")),
-        list(excluded.values_list("number", "reason")),
-    )
+def is_small(project: Project, study: int, **_: object) -> bool:
+    return is_within(study_in(project, study), scenarios=2 * SMALL, judgments=SMALL)
 
 
-def study_in(project: Project, pk: int) -> Study:
-    if found := Study.objects.filter(project=project, pk=pk).first():
-        return found
-    raise ObsoleteError("The study has been removed.")
+def _stamp(project: Project, study: int, **_: object) -> object:
+    return stamp(study_in(project, study))
 
 
 def _report(project: Project, progress: Progress, study: int) -> Report:
@@ -48,13 +34,7 @@ def _report(project: Project, progress: Progress, study: int) -> Report:
     return build_report(load_inputs(study_in(project, study)), progress)
 
 
-REPORT = Kind(
-    "study-report",
-    Report,
-    _report,
-    stamp=lambda project, study: stamp(study_in(project, study)),
-    is_small=lambda project, study: _judgments(study_in(project, study)) <= LARGE,
-)
+REPORT = Kind("study-report", Report, _report, _stamp, is_small)
 
 
 def report_of(study: Study) -> Wanted[Report]:
@@ -65,9 +45,10 @@ def report_of(study: Study) -> Wanted[Report]:
 class StudySource(Source):
     """Exports are always up to date. They use a stored report only while it is."""
 
-    def __init__(self, study: Study, *, names: bool = False) -> None:
+    def __init__(self, study: Study, *, names: bool = False, progress: Progress = silent) -> None:
         self._study = study
         self._stamp = stamp(study)
+        self._progress = progress
         inputs = load_inputs(study)
         people = study.participants.select_related("user")
         super().__init__(inputs, {str(each): each.user.label for each in people} if names else None)
@@ -75,18 +56,53 @@ class StudySource(Source):
     @cached_property
     def report(self) -> Report:
         stored = report_of(self._study).current()
-        if stored and self._stamp == stamp(self._study):
+        if stored and self._stamp == stamp(study_in(self._study.project, self._study.pk)):
             return stored
-        return build_report(self.inputs)
+        return build_report(self.inputs, self._progress)
 
 
-def source_for(member: Membership, study: Study, *, names: bool) -> StudySource:
+def _export(
+    project: Project, progress: Progress, study: int, file: str, names: bool
+) -> Iterator[bytes]:
+    progress("Reading the judgments")
+    source = StudySource(study_in(project, study), names=names, progress=progress)
+    progress("Making the file")
+    yield make_file(source, file)
+
+
+EXPORT = Kind("study-export", bytes, _export, _stamp, is_small)
+
+
+def export_of(study: Study, file: str, *, names: bool = False) -> Wanted[bytes]:
+    title = f"Make {file} of {study}"
+    route = ["study-report", study.pk]
+    return EXPORT.of(study.project, title, route, study=study.pk, file=file, names=names)
+
+
+def export_for(member: Membership, study: Study, file: str, *, names: bool) -> Wanted[bytes]:
     if names and not member.manages:
         raise PermissionDenied("Only a manager can export evaluators' names.")
-    return StudySource(study, names=names)
+    return export_of(study, file, names=names)
+
+
+def _naming(name: str, file: str, *, demo: bool) -> tuple[str, str]:
+    stem, _, extension = file.rpartition(".")
+    return f"demo {name} {stem}" if demo else f"{name} {stem}", extension
+
+
+def download_name(study: Study, file: str) -> tuple[str, str]:
+    """With its extension."""
+    return _naming(study.name[:60], file, demo=study.demo_id is not None)
+
+
+def download_part(study: Study, file: str) -> HttpResponse | None:
+    """One table or chart, if the stored report is current. That takes no process of its own."""
+    if file in FILES or not (report := report_of(study).current()):
+        return None
+    source = Finished(study.name[:60], report, study_document(report))
+    source.files = FILES  # for the message about a name that is none of them
+    return download_file(source, file)
 
 
 def download_file(source: Publication, file: str) -> HttpResponse:
-    stem, _, extension = file.rpartition(".")
-    name = f"demo {source.name}" if source.demo else source.name
-    return download(make_file(source, file), f"{name} {stem}", extension)
+    return download(make_file(source, file), *_naming(source.name, file, demo=source.demo))

@@ -1,5 +1,6 @@
 """Reading and writing what follows the judging: reviewers' decisions, recoding and outcomes."""
 
+from collections.abc import Collection
 from typing import Annotated, TypeVar
 
 import msgspec
@@ -14,7 +15,7 @@ from evaluation.reports.models import AnalysisRevision, Appended, Decision
 from evaluation.stats.analysis import Analysis, Decided, Inputs, check_analysis
 from evaluation.stats.coded import Coded
 from evaluation.stats.majority import verdicts
-from evaluation.studies.models import Study
+from evaluation.studies.models import Shown, Study
 from evaluation.studies.records import load_record
 
 A = TypeVar("A", bound=Appended)
@@ -47,11 +48,23 @@ def decisions_of(study: Study) -> QuerySet[Decision]:
     )
 
 
-def load_inputs(study: Study) -> Inputs:
-    rows = decisions_of(study).values_list("shown", "criterion", "labels")
-    latest = {(item, criterion): labels for item, criterion, labels in rows}
-    decisions = [Decided(*key, labels) for key, labels in latest.items() if labels]
-    return Inputs(load_record(study), latest_analysis(study)[1], decisions)
+def latest_decisions(study: Study, scenarios: list[int] | None = None) -> list[Decided]:
+    rows = decisions_of(study)
+    if scenarios is not None:
+        rows = rows.filter(shown__scenario__in=scenarios)
+    said = rows.values_list("shown", "criterion", "labels")
+    latest = {(item, criterion): labels for item, criterion, labels in said}
+    return [Decided(*key, labels) for key, labels in latest.items() if labels]
+
+
+def load_inputs(study: Study, *, around: Collection[int] | None = None) -> Inputs:
+    """With `around`, only the scenarios of these items, which is quick in any study."""
+    scenarios = None
+    if around is not None:
+        shown = Shown.objects.filter(scenario__study=study, pk__in=around)
+        scenarios = list(shown.values_list("scenario", flat=True))
+    decisions = latest_decisions(study, scenarios)
+    return Inputs(load_record(study, scenarios), latest_analysis(study)[1], decisions)
 
 
 def _already_written(rows: QuerySet[A], write: Write, what: str) -> A | None:
@@ -97,7 +110,7 @@ def _checked_labels(coded: Coded, write: DecisionWrite) -> list[str]:
 def decide(*, study: Study, reviewer: User, write: DecisionWrite) -> Decision:
     # Loaded before the lock, so that evaluators do not wait.
     # If a majority forms meanwhile, it wins in the report.
-    coded = Coded(load_inputs(study))
+    coded = Coded(load_inputs(study, around=[write.item]))
     with transaction.atomic():
         lock_pool(study)
         rows = decisions_of(study).filter(shown=write.item, criterion=write.criterion)

@@ -9,7 +9,12 @@ from annotator.corpus.models import Demo
 from annotator.jobs.catalogue import task
 from annotator.jobs.result_store import forget_results
 from annotator.progress import Progress
-from evaluation.reports.reporting import report_of, study_in
+from evaluation.reports.item_lists import VOTES
+from evaluation.reports.metrics.stored import METRICS
+from evaluation.reports.reporting import report_of
+from evaluation.reports.stamps import study_in
+
+__all__ = ["METRICS", "VOTES"]  # importing a kind of result registers it
 
 
 @task("report")

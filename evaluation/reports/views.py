@@ -1,19 +1,19 @@
 from functools import partial
 
 import msgspec
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import render
 
 from annotator.accounts.access import page, url
 from annotator.accounts.models import Membership, Role
-from annotator.jobs.result_pages import for_page
+from annotator.jobs.result_pages import download_when_ready, for_page
 from evaluation.reports.files.catalogue import FILES
 from evaluation.reports.files.charts import charts
 from evaluation.reports.files.prose import methods
 from evaluation.reports.report_page import sections
-from evaluation.reports.reporting import download_file, report_of, source_for
+from evaluation.reports.reporting import download_name, download_part, export_for, report_of
 from evaluation.reports.shown_tables import downloads
-from evaluation.studies.records import study_file
+from evaluation.studies.records import study_outline
 from evaluation.studies.selectors import find_study
 
 
@@ -34,12 +34,15 @@ def report(request: HttpRequest, member: Membership, pk: int) -> HttpResponse:
         context |= {
             "sections": list(sections(found.value, address)),
             "charts": msgspec.to_builtins(charts(found.value)),
-            "methods": methods(study_file(study), found.value),
+            "methods": methods(study_outline(study), found.value),
         }
     return render(request, "reports/report.html", context)
 
 
 @page(Role.REVIEWER)
-def export(request: HttpRequest, member: Membership, pk: int, file: str) -> HttpResponse:
+def export(request: HttpRequest, member: Membership, pk: int, file: str) -> HttpResponseBase:
     study = find_study(member.project, pk)
-    return download_file(source_for(member, study, names=request.GET.get("names") == "1"), file)
+    wanted = export_for(member, study, file, names=request.GET.get("names") == "1")
+    if "since" not in request.GET and (part := download_part(study, file)):
+        return part
+    return download_when_ready(request, member, wanted, *download_name(study, file))

@@ -3,15 +3,18 @@
 This is the one place that leaves out controls, skips and excluded evaluators.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+from numpy.typing import NDArray
 
 from annotator.rubrics.rubric import Criterion, chosen
 from evaluation.protocol.record import ItemRecord
 from evaluation.stats.analysis import (
+    Analysis,
+    Decided,
     Inputs,
     outcome_of,
     outside_order,
@@ -45,7 +48,33 @@ def _ints(values: Iterable[int]) -> Ints:
     return np.fromiter(values, np.int64)
 
 
-class Coded:
+class Votes:
+    """As much of the answers as finding majorities and selecting items takes."""
+
+    analysis: Analysis
+    decisions: Sequence[Decided]
+    systems: list[str]
+    raters: list[str]
+    item_number: dict[int, int]  # by id, in order
+    item_stage: NDArray[np.str_]
+    of_system: dict[str, Bools]
+    # These have a row for each answer.
+    item: Ints
+    position: Ints
+    rater: Ints
+    questions: list[Question]
+
+    def votes(self, question: Question) -> tuple[Ints, Ints]:
+        """For each item, how many chose each label, and how many answered."""
+        items = len(self.item_number)
+        rows, columns = np.nonzero(question.picks)
+        width = len(question.labels)
+        votes = np.bincount(self.item[rows] * width + columns, minlength=items * width)
+        answers = np.bincount(self.item[question.given], minlength=items)
+        return votes.reshape(-1, width), answers
+
+
+class Coded(Votes):
     """An answer is one evaluator's word on one item.
 
     Items, scenarios, evaluators and sheets are numbered from 0.
@@ -54,6 +83,8 @@ class Coded:
     def __init__(self, inputs: Inputs, *, with_excluded: bool = False) -> None:
         record = inputs.record
         self.inputs = inputs
+        self.analysis = inputs.analysis
+        self.decisions = inputs.decisions
         self.study = record.study
         self.scenarios = record.scenarios
         self.systems = [system.name for system in record.study.design.systems]
@@ -72,7 +103,7 @@ class Coded:
         self.item_cluster = self.scenario_cluster[self.item_scenario]
         self.scenario_stage = np.array([scenario.stage for scenario in self.scenarios], dtype=str)
         self.item_stage = self.scenario_stage[self.item_scenario]
-        self.of_system: dict[str, Bools] = {
+        self.of_system = {
             system: np.array([system in item.originals for item in self.items], dtype=bool)
             for system in self.systems
         }
@@ -97,7 +128,7 @@ class Coded:
         ]
 
     def _choice(self, criterion: Criterion) -> Question:
-        analysis = self.inputs.analysis
+        analysis = self.analysis
         name = criterion.name
         rules = [rule for rule in analysis.rules if rule.criterion == name]
         labels = recoded_labels(criterion, rules)
@@ -133,14 +164,6 @@ class Coded:
         picks[rows, np.arange(len(rows)) - start] = np.bincount(sheets)[sheets] > 1
         ranks = [str(rank + 1) for rank in range(len(self.systems))]
         return Question(criterion, ranks, picks, None, score)
-
-    def votes(self, question: Question) -> tuple[Ints, Ints]:
-        """For each item, how many chose each label, and how many answered."""
-        rows, columns = np.nonzero(question.picks)
-        width = len(question.labels)
-        votes = np.bincount(self.item[rows] * width + columns, minlength=len(self.items) * width)
-        answers = np.bincount(self.item[question.given], minlength=len(self.items))
-        return votes.reshape(-1, width), answers
 
     def sheet_scores(self, question: Question, system: str) -> Floats:
         """The system's score on each sheet, or NaN."""

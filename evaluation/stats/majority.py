@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from evaluation.stats.analysis import recode_labels
-from evaluation.stats.coded import Coded, Question
+from evaluation.stats.coded import Question, Votes
 from evaluation.stats.resampling import Bools, Ints
 
 
@@ -26,7 +26,7 @@ class Verdicts:
         return np.asarray(self.contested.any(1) & ~self.decided)
 
 
-def verdicts(coded: Coded, question: Question) -> Verdicts:
+def verdicts(coded: Votes, question: Question) -> Verdicts:
     """A decision counts only while its item has no majority, and never overrules one."""
     votes, answers = coded.votes(question)
     criterion = question.criterion
@@ -36,11 +36,11 @@ def verdicts(coded: Coded, question: Question) -> Verdicts:
     contested &= (total > 0) & (criterion.kind != "ranking")
     labels = won.copy()
     decided = np.zeros(len(votes), dtype=bool)
-    for decision in coded.inputs.decisions:
+    for decision in coded.decisions:
         item = coded.item_number.get(decision.item)
         if decision.criterion != criterion.name or item is None or not contested[item].any():
             continue
-        named = recode_labels(criterion.name, decision.labels, coded.inputs.analysis.rules, {})
+        named = recode_labels(criterion.name, decision.labels, coded.analysis.rules, {})
         picked = np.array([label in named for label in question.labels])
         final = won[item] | (contested[item] & picked)
         current = set(named) <= set(question.labels)  # or it names a merger that has been undone

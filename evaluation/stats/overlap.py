@@ -74,7 +74,8 @@ class Keywords:
         rows = []
         for pair in zip(said, real, strict=True):
             ours, theirs = ([token for token in tokens if token in listed] for tokens in pair)
-            rows.append((self._matches(ours, theirs), len(ours), len(theirs)))
+            matches = self._matches(ours, theirs) if ours and theirs else 0
+            rows.append((matches, len(ours), len(theirs)))
         return np.array(rows, dtype=np.float64).reshape(-1, 3)
 
     def precision_and_recall(

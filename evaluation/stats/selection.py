@@ -9,7 +9,7 @@ from annotator.errors import UserError
 from evaluation.protocol.sampling import Stage
 from evaluation.stats.agreement import pairs_within
 from evaluation.stats.analysis import outside_order
-from evaluation.stats.coded import Coded, Question, group_means
+from evaluation.stats.coded import Question, Votes, group_means
 from evaluation.stats.majority import verdicts
 from evaluation.stats.resampling import Bools, Floats, Ints
 
@@ -40,7 +40,7 @@ def _index(name: str, names: list[str], kind: str) -> int:
     return names.index(name)
 
 
-def _questions(coded: Coded, selection: Selection) -> list[Question]:
+def _questions(coded: Votes, selection: Selection) -> list[Question]:
     if selection.criterion:
         names = [question.criterion.name for question in coded.questions]
         return [coded.questions[_index(selection.criterion, names, "criterion")]]
@@ -49,13 +49,13 @@ def _questions(coded: Coded, selection: Selection) -> list[Question]:
     return coded.questions
 
 
-def _having(coded: Coded, answers: Bools | Ints) -> Bools:
-    return np.bincount(coded.item[answers], minlength=len(coded.items)) > 0
+def _having(coded: Votes, answers: Bools | Ints) -> Bools:
+    return np.bincount(coded.item[answers], minlength=len(coded.item_number)) > 0
 
 
-def _matches(coded: Coded, question: Question, selection: Selection) -> Bools:
+def _matches(coded: Votes, question: Question, selection: Selection) -> Bools:
     found = verdicts(coded, question)
-    rules = coded.inputs.analysis.rules
+    rules = coded.analysis.rules
     outside = outside_order(question.criterion, rules) if selection.ordered else set()
     left_out = found.votes[:, [label in outside for label in question.labels]].sum(1)
     kept: Bools = found.answers - left_out >= max(selection.answers, 1)
@@ -78,8 +78,9 @@ def _matches(coded: Coded, question: Question, selection: Selection) -> Bools:
     return kept
 
 
-def _disputes(coded: Coded, questions: list[Question], option: str) -> Floats:
+def _disputes(coded: Votes, questions: list[Question], option: str) -> Floats:
     """The share of each item's pairs of answers that differ, averaged over the criteria."""
+    count = len(coded.item_number)
     one, other = pairs_within(coded.item)
     shares = []
     for question in questions:
@@ -88,12 +89,12 @@ def _disputes(coded: Coded, questions: list[Question], option: str) -> Floats:
             picks = picks[:, [_index(option, question.labels, "option")]]
         both = question.given[one] & question.given[other]
         differ = np.where(both, (picks[one] != picks[other]).any(1), np.nan)
-        shares.append(group_means(coded.item[one], differ, len(coded.items)))
-    items = np.tile(np.arange(len(coded.items)), len(questions))
-    return np.nan_to_num(group_means(items, np.concatenate(shares), len(coded.items)))
+        shares.append(group_means(coded.item[one], differ, count))
+    items = np.tile(np.arange(count), len(questions))
+    return np.nan_to_num(group_means(items, np.concatenate(shares), count))
 
 
-def select_items(coded: Coded, selection: Selection) -> list[tuple[int, float]]:
+def select_items(coded: Votes, selection: Selection) -> list[tuple[int, float]]:
     """The number of each selected item, with how disputed it is, from 0 to 1."""
     questions = _questions(coded, selection)
     kept = np.any([_matches(coded, question, selection) for question in questions], axis=0)

@@ -6,6 +6,7 @@ from typing import Literal
 
 from msgspec import Struct
 
+from annotator.progress import Progress, silent
 from evaluation.stats.metrics import METRICS
 from evaluation.stats.metrics.base import Case, Sample
 from evaluation.stats.overlap import CONSTANT, Keywords
@@ -40,6 +41,7 @@ def compare(
     keywords: Keywords | None,
     seen: Mapping[str, frozenset[str]],
     real_name: str,
+    progress: Progress = silent,
 ) -> list[Comparison]:
     """Systems with different scenarios are never compared. `seen` has the games in their cards."""
     groups: defaultdict[frozenset[Case], list[str]] = defaultdict(list)
@@ -56,7 +58,8 @@ def compare(
             (real_name, "real", [case.real for case in cases]),
         ]
         scored = []
-        for name, kind, said in rows:
+        for done, (name, kind, said) in enumerate(rows):
+            progress("Scoring the systems", done, len(rows))
             known = len(games & seen[name]) if kind == "system" and name in seen else None
             scored.append(Scored(name, kind, known, _scores(Sample(said, cases, keywords))))
         targets = {case.target for case in cases}

@@ -3,7 +3,8 @@
 from collections import defaultdict
 
 import msgspec
-from django.db.models import F
+from django.db.models import F, Q
+from msgspec.structs import replace
 
 from annotator.text import mend
 from evaluation.protocol.design import ScenarioEntry, StudyFile
@@ -17,6 +18,13 @@ from evaluation.protocol.record import (
 from evaluation.studies.models import Judgment, Shown, Study
 
 
+def study_outline(study: Study) -> StudyFile:
+    """Without its scenarios, so it takes no query."""
+    return StudyFile(
+        name=study.name, seed=study.seed, evaluators=study.overlap, design=study.design
+    )
+
+
 def study_file(study: Study) -> StudyFile:
     design = study.design
     outputs: defaultdict[tuple[int, int], dict[str, str]] = defaultdict(dict)
@@ -27,21 +35,19 @@ def study_file(study: Study) -> StudyFile:
     served = study.scenarios.order_by("item__position")
     rows = served.values_list("item__game", "item__game__name", "utterance")
     scenarios = tuple(ScenarioEntry(name, n, outputs[game, n]) for game, name, n in rows)
-    return StudyFile(
-        name=study.name,
-        seed=study.seed,
-        evaluators=study.overlap,
-        design=design,
-        scenarios=scenarios,
-    )
+    return replace(study_outline(study), scenarios=scenarios)
 
 
-def _items(study: Study) -> list[ItemRecord]:
+def _among(path: str, scenarios: list[int] | None) -> Q:
+    return Q() if scenarios is None else Q(**{f"{path}__in": scenarios})
+
+
+def _items(study: Study, only: list[int] | None) -> list[ItemRecord]:
     originals: defaultdict[int, dict[str, str]] = defaultdict(dict)
-    candidates = study.candidates.order_by("system")
+    candidates = study.candidates.filter(_among("shown__scenario", only)).order_by("system")
     for shown, system, text in candidates.values_list("shown", "system", "text"):
         originals[shown][system] = text
-    rows = Shown.objects.filter(scenario__study=study)
+    rows = Shown.objects.filter(_among("scenario", only), scenario__study=study)
     rows = rows.order_by("scenario__item__position", "position")
     return [
         ItemRecord(pk, scenario, text, originals[pk])
@@ -49,9 +55,13 @@ def _items(study: Study) -> list[ItemRecord]:
     ]
 
 
-def load_record(study: Study) -> Record:
-    """A fixed number of queries, whatever the size. Evaluators go by their pseudonyms."""
+def load_record(study: Study, only: list[int] | None = None) -> Record:
+    """A fixed number of queries, whatever the size. Evaluators go by their pseudonyms.
+
+    With `only`, it has just these scenarios and their evaluators, and its study file lists none.
+    """
     latest = Judgment.objects.filter(sheet__participant__study=study, revision=F("sheet__revision"))
+    latest = latest.filter(_among("sheet__assignment__item", only))
     latest = latest.order_by("sheet__assignment__item__position", "sheet__participant__number")
     # Read before the evaluators, or someone who joins meanwhile could have a judgment and no name.
     rows = list(
@@ -62,9 +72,12 @@ def load_record(study: Study) -> Record:
             named=True,
         )
     )
+    people = study.participants.select_related("user").order_by("number")
+    if only is not None:
+        people = people.filter(pk__in={row.sheet__participant for row in rows})
     evaluators = {
         each.pk: EvaluatorRecord(str(each), each.excluded, mend(each.reason), each.user.is_guest)
-        for each in study.participants.select_related("user").order_by("number")
+        for each in people
     }
     judgments = [
         JudgmentRecord(
@@ -82,14 +95,15 @@ def load_record(study: Study) -> Record:
         )
         for row in rows
     ]
-    scenarios = study.scenarios.order_by("item__position").values_list(
+    served = study.scenarios.filter(_among("pk", only)).order_by("item__position")
+    scenarios = served.values_list(
         "pk", "item__game__name", "utterance", "item__game__target__name", "stage", "before"
     )
     return Record(
-        study_file(study),
+        study_file(study) if only is None else study_outline(study),
         study.demo_id is not None,
         [ScenarioRecord(*row) for row in scenarios],  # type: ignore[arg-type]  # they are literals
-        _items(study),
+        _items(study, only),
         list(evaluators.values()),
         judgments,
     )

@@ -52,6 +52,11 @@ def twin(table: Table) -> Table:
     return replace(table, key=f"{table.key}-with-excluded", title=f"{table.title}, {WITH_EXCLUDED}")
 
 
+def study_document(report: Report) -> Document:
+    tables = [*report.tables, *map(twin, report.with_excluded)]
+    return Document(report.study, report.notes, tables, charts(report), report.demo)
+
+
 class Source(Publication):
     """A study's files. `names` are by pseudonym, if the manager asked for them."""
 
@@ -70,9 +75,7 @@ class Source(Publication):
 
     @cached_property
     def document(self) -> Document:
-        report = self.report
-        tables = [*report.tables, *map(twin, report.with_excluded)]
-        return Document(report.study, report.notes, tables, charts(report), report.demo)
+        return study_document(self.report)
 
     @cached_property
     def judgments(self) -> Rows:

@@ -6,7 +6,8 @@ from rest_framework.response import Response
 from annotator.accounts.access import ProjectAPI
 from annotator.accounts.models import Role
 from annotator.site.schema import FILE, multipart
-from evaluation.reports.metrics.scoring import UtteranceMetrics, score_file, score_study
+from evaluation.reports.metrics.scoring import UtteranceMetrics
+from evaluation.reports.metrics.stored import metrics_of, metrics_of_file
 from evaluation.reports.metrics.views import sent_file
 from evaluation.studies.selectors import find_study
 
@@ -16,7 +17,7 @@ class StudyMetrics(ProjectAPI):
 
     @extend_schema(summary="Automatic metrics of a study's systems", responses=UtteranceMetrics)
     def get(self, request: Request, pk: int) -> Response:
-        return Response(score_study(find_study(self.project, pk)))
+        return Response(metrics_of(find_study(self.project, pk)).value())
 
 
 class FileMetrics(ProjectAPI):
@@ -29,4 +30,4 @@ class FileMetrics(ProjectAPI):
         responses=UtteranceMetrics,
     )
     def post(self, request: Request) -> Response:
-        return Response(score_file(self.project, sent_file(request)))
+        return Response(metrics_of_file(self.project, sent_file(request)))

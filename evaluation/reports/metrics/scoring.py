@@ -10,6 +10,7 @@ from annotator.accounts.models import Project
 from annotator.corpus.models import Game
 from annotator.errors import InputError, UserError
 from annotator.predictors import MODELS
+from annotator.progress import Progress, silent
 from annotator.wording import counted
 from annotator.world.game import Event, Message, replay
 from evaluation.protocol.design import real_system
@@ -59,7 +60,7 @@ def _keywords(project: Project) -> tuple[Keywords | None, list[str]]:
     return Keywords(lexicons), []
 
 
-def _cards() -> dict[str, frozenset[str]]:
+def cards() -> dict[str, frozenset[str]]:
     generators = MODELS.of_kind("generator")
     return {model.name: frozenset(model.card.get("games", ())) for model in generators}
 
@@ -88,8 +89,9 @@ def _notes(comparisons: Iterable[Comparison], outputs: Outputs) -> Iterator[str]
         )
 
 
-def score_study(study: Study) -> UtteranceMetrics:
+def score_study(study: Study, progress: Progress = silent) -> UtteranceMetrics:
     """Each system's own spelling, on the study's scenarios. A draft's outputs so far are scored."""
+    progress("Replaying the games")
     scenarios = scenarios_with_games(study)
     design = study.design
     cases = {s.pk: _case(s.item.game, s.version.events, s.item.moment) for s in scenarios}
@@ -105,13 +107,14 @@ def score_study(study: Study) -> UtteranceMetrics:
         if system.source != "corpus"
     }
     keywords, notes = _keywords(study.project)
-    comparisons = compare(outputs, keywords, _cards(), design.real_system.name)
+    comparisons = compare(outputs, keywords, cards(), design.real_system.name, progress)
     notes += [
         f"{name} has outputs for only {len(found):,} of the {counted(len(cases), 'scenario')}."
         for name, found in outputs.items()
         if len(found) < len(cases)
     ]
     notes += _notes(comparisons, outputs)
+    progress("Comparing the scores with the judgments")
     inputs = load_inputs(study)
     demo = study.demo_id is not None
     coded = Coded(inputs)
@@ -160,7 +163,7 @@ def _coverage(project: Project, outputs: Outputs) -> Iterator[str]:
             yield f"{system} is scored on {len(texts):,} of the {messages} in {names}."
 
 
-def score_file(project: Project, upload: Upload) -> UtteranceMetrics:
+def score_file(project: Project, upload: Upload, progress: Progress = silent) -> UtteranceMetrics:
     """Nothing is stored. An empty text is scored as an utterance with no tokens."""
     matched, split = _match(project, upload)
     found = project.games.of_split(split).with_target().select_related("current", "target")
@@ -181,6 +184,6 @@ def score_file(project: Project, upload: Upload) -> UtteranceMetrics:
     if matched.repeated:
         repeated = counted(len(matched.repeated), "repeated row")
         notes.append(f"Left out: {repeated}. {matched.repeated[0]}")
-    comparisons = compare(outputs, keywords, _cards(), real_system(split).name)
+    comparisons = compare(outputs, keywords, cards(), real_system(split).name, progress)
     notes += [DEMO] if split == "demo" else _coverage(project, outputs)
     return UtteranceMetrics(split == "demo", [*notes, *_notes(comparisons, outputs)], comparisons)

@@ -8,8 +8,10 @@ from django.shortcuts import render
 from annotator.accounts.access import page
 from annotator.accounts.models import Membership, Role
 from annotator.errors import UserError
+from annotator.jobs.result_pages import for_page
 from evaluation.reports.files.sheets import json_file
-from evaluation.reports.metrics.scoring import UtteranceMetrics, score_file, score_study
+from evaluation.reports.metrics.scoring import UtteranceMetrics
+from evaluation.reports.metrics.stored import metrics_of, metrics_of_file
 from evaluation.reports.metrics.tables import (
     NO_JUDGMENT,
     comparison_tables,
@@ -52,7 +54,10 @@ def sent_file(request: Any) -> Upload:
 @page(Role.REVIEWER)
 def study_metrics(request: HttpRequest, member: Membership, pk: int) -> HttpResponse:
     study = find_study(member.project, pk)
-    context = {"study": study, **_context(score_study(study), study.name)}
+    found = for_page(member, metrics_of(study))
+    context = {"study": study, "result": found}
+    if found.value:
+        context |= _context(found.value, study.name)
     return render(request, "reports/metrics/study.html", context)
 
 
@@ -62,7 +67,7 @@ def file_metrics(request: HttpRequest, member: Membership) -> HttpResponse:
     if request.method == "POST":
         try:
             upload = sent_file(request)
-            metrics = score_file(member.project, upload)
+            metrics = metrics_of_file(member.project, upload)
             context = {"file": upload.name, **_context(metrics, upload.name)}
         except UserError as error:
             context = {"error": str(error)}

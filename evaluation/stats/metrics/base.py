@@ -2,10 +2,11 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
-from evaluation.stats.overlap import Keywords
+from evaluation.stats.overlap import CATEGORIES, Keywords
 from evaluation.stats.resampling import Floats, Ints, Statistic, bootstrap
 from evaluation.stats.tables import Cell, mean_cell
 from evaluation.stats.tokens import tokenise
@@ -24,6 +25,10 @@ class Case:
     real: str
     state: State
 
+    @cached_property
+    def real_tokens(self) -> list[str]:
+        return tokenise(self.real)
+
 
 class Sample:
     """What one system said in each case."""
@@ -32,10 +37,16 @@ class Sample:
         self, texts: Sequence[str], cases: Sequence[Case], keywords: Keywords | None
     ) -> None:
         self.tokens = [tokenise(text) for text in texts]
-        self.real = [tokenise(case.real) for case in cases]
+        self.real = [case.real_tokens for case in cases]
         self.cases = cases
         self.keywords = keywords
         self._clusters: Ints = np.unique([case.target for case in cases], return_inverse=True)[1]
+
+    @cached_property
+    def keyword_counts(self) -> dict[str, Floats]:
+        """By category. Precision and recall share them."""
+        lists = self.keywords
+        return {c: lists.counts(self.tokens, self.real, c) for c in CATEGORIES} if lists else {}
 
     def mean(self, values: Floats, count: int | None = None) -> Cell:
         """Of a value for each utterance, or NaN, with its interval."""

@@ -19,12 +19,7 @@ def _metric(side: str, whole: int, definition: str) -> Metric:
     """`whole` is the column of `Keywords.counts` that the matches are divided by."""
 
     def counts(sample: Sample) -> dict[str, Floats]:
-        lists = sample.keywords
-        if not lists:
-            return {}
-        return {
-            f"{name}_{side}": lists.counts(sample.tokens, sample.real, name) for name in CATEGORIES
-        }
+        return {f"{name}_{side}": found for name, found in sample.keyword_counts.items()}
 
     def share(sums: Floats) -> Floats:
         with np.errstate(invalid="ignore"):

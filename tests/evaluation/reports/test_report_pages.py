@@ -140,19 +140,20 @@ def test_queries_do_not_grow_with_the_study(project, manager):
 class TestALargeStudy:
     @pytest.fixture(autouse=True)
     def _small_limit(self, monkeypatch):
-        monkeypatch.setattr(reporting, "LARGE", 5)
+        monkeypatch.setattr(reporting, "SMALL", 5)
+        monkeypatch.setattr("evaluation.reports.api.LARGE", 5)
 
     def test_one_job_computes_the_report_and_a_change_is_never_passed_over(self, judged, manager):
         assert "a job computes" in get(manager, "study-report", judged).text
         assert get(manager, "api-study-statistics", judged).status_code == 202
         assert [job.state for job in run_jobs()] == ["done"]
-        exported = json.loads(get(manager, "study-export", judged, "statistics.json").content)
+        exported = json.loads(get(manager, "study-export", judged, "statistics.json").getvalue())
         assert get(manager, "api-study-statistics", judged).json() == exported
         assert "have changed" not in get(manager, "study-report", judged).text
 
         exclude(participant=judged.participants.get(number=1), reason="asleep")
         assert "have changed since" in get(manager, "study-report", judged).text
-        assert b"asleep" in get(manager, "study-export", judged, "statistics.json").content
+        assert b"asleep" in get(manager, "study-export", judged, "statistics.json").getvalue()
         ticket = get(manager, "study-report", judged).context["result"].ticket
         client_for(manager).post(url("compute-again", judged.project), {"ticket": ticket})
         run_jobs()

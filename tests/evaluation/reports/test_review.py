@@ -9,7 +9,8 @@ from annotator.corpus.models import Demo
 from annotator.jobs.models import Result
 from annotator.progress import silent
 from evaluation.reports.models import AnalysisRevision, Decision
-from evaluation.reports.reporting import report_of, stamp
+from evaluation.reports.reporting import report_of
+from evaluation.reports.stamps import stamp
 from evaluation.studies.models import Judgment, Shown, Study
 from evaluation.studies.participants import exclude, reinstate
 from tests.factories import client_for, make_member

@@ -1,0 +1,50 @@
+"""Getting metrics without computing large ones in the web process."""
+
+from functools import partial
+
+from annotator.accounts.models import Project
+from annotator.jobs.apart import wait_apart
+from annotator.jobs.results import Kind, Wanted
+from annotator.progress import Progress
+from evaluation.reports.metrics.scoring import UtteranceMetrics, cards, score_file, score_study
+from evaluation.reports.stamps import answers_stamp, is_within, study_in
+from evaluation.studies.models import Study
+from evaluation.studies.uploads import Upload
+
+SMALL = 50  # scenarios of a study, or games that a file could name
+_SMALL_FILE = 50_000  # bytes
+
+
+def _score(project: Project, progress: Progress, study: int) -> UtteranceMetrics:
+    return score_study(study_in(project, study), progress)
+
+
+def _stamp(project: Project, study: int) -> object:
+    """A target's blocks never change, but an import can change its split."""
+    found = study_in(project, study)
+    targets = project.targets.filter(pk__in=found.scenarios.values("item__game__target"))
+    return (
+        answers_stamp(found),
+        list(targets.order_by("pk").values_list("pk", "split")),
+        dict(project.lexicons.values_list("name", "entries")),
+        cards(),
+    )
+
+
+def _is_small(project: Project, study: int) -> bool:
+    return is_within(study_in(project, study), scenarios=SMALL, judgments=10 * SMALL)
+
+
+METRICS = Kind("study-metrics", UtteranceMetrics, _score, _stamp, _is_small)
+
+
+def metrics_of(study: Study) -> Wanted[UtteranceMetrics]:
+    route = ["study-metrics", study.pk]
+    return METRICS.of(study.project, f"Compute the metrics of {study}", route, study=study.pk)
+
+
+def metrics_of_file(project: Project, upload: Upload) -> UtteranceMetrics:
+    """The file is not kept, so no job can have it, and the request waits."""
+    if len(upload.data) <= _SMALL_FILE and project.games.count() <= SMALL:
+        return score_file(project, upload)
+    return wait_apart(partial(score_file, project, upload))

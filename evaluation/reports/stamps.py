@@ -1,0 +1,52 @@
+"""What stands for the state of a study, for the results that are stored until it changes."""
+
+from django.db.models import Count, Sum
+
+from annotator.accounts.models import Project
+from annotator.assignments.models import Assignment
+from annotator.jobs.catalogue import ObsoleteError
+from evaluation.reports.review import decisions_of
+from evaluation.studies.models import Judgment, Study
+
+
+def study_in(project: Project, pk: int) -> Study:
+    if found := Study.objects.filter(project=project, pk=pk).first():
+        return found
+    raise ObsoleteError("The study has been removed.")
+
+
+def judgment_count(study: Study) -> int:
+    """With every revision."""
+    return Judgment.objects.filter(sheet__participant__study=study).count()
+
+
+def is_within(study: Study, *, scenarios: int, judgments: int) -> bool:
+    has_more = study.scenarios.all()[scenarios:].exists()
+    return not has_more and judgment_count(study) <= judgments
+
+
+def _material(study: Study) -> object:
+    """An import can give a game its target. A draft's outputs are replaced in place."""
+    drawn = study.scenarios.aggregate(
+        count=Count("pk"), ids=Sum("pk"), of=Sum("item__game__target")
+    )
+    if study.state != Study.State.DRAFT:
+        return drawn
+    return drawn, list(study.candidates.order_by("pk").values_list("pk", "text"))
+
+
+def answers_stamp(study: Study) -> object:
+    """All but reviewers' decisions. Work is only added, so counts will do."""
+    done = Assignment.objects.filter(item__pool=study, state=Assignment.State.DONE)
+    excluded = study.participants.filter(excluded=True).order_by("number")
+    return (
+        (study.name, study.overlap, study.seed, study.design_data, _material(study)),
+        (judgment_count(study), study.participants.count(), study.analyses.count()),
+        done.exclude(slot=None).aggregate(Count("pk"), Sum("pk")),
+        list(excluded.values_list("number", "reason")),
+    )
+
+
+def stamp(study: Study) -> object:
+    """Different whenever the report, or any of its files, would be."""
+    return answers_stamp(study), decisions_of(study).count()
