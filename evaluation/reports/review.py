@@ -5,7 +5,7 @@ from typing import Annotated, TypeVar
 
 import msgspec
 from django.db import transaction
-from django.db.models import QuerySet
+from django.db.models import BigIntegerField, QuerySet
 from msgspec import Meta, Struct
 
 from annotator.accounts.models import User
@@ -61,7 +61,8 @@ def load_inputs(study: Study, *, around: Collection[int] | None = None) -> Input
     """With `around`, only the scenarios of these items, which is quick in any study."""
     scenarios = None
     if around is not None:
-        shown = Shown.objects.filter(scenario__study=study, pk__in=around)
+        possible = [pk for pk in around if 0 < pk <= BigIntegerField.MAX_BIGINT]
+        shown = Shown.objects.filter(scenario__study=study, pk__in=possible)
         scenarios = list(shown.values_list("scenario", flat=True))
     decisions = latest_decisions(study, scenarios)
     return Inputs(load_record(study, scenarios), latest_analysis(study)[1], decisions)

@@ -147,13 +147,13 @@ class TestALargeStudy:
         assert "a job computes" in get(manager, "study-report", judged).text
         assert get(manager, "api-study-statistics", judged).status_code == 202
         assert [job.state for job in run_jobs()] == ["done"]
-        exported = json.loads(get(manager, "study-export", judged, "statistics.json").getvalue())
+        exported = json.loads(get(manager, "api-study-export", judged, "statistics.json").getvalue())
         assert get(manager, "api-study-statistics", judged).json() == exported
         assert "have changed" not in get(manager, "study-report", judged).text
 
         exclude(participant=judged.participants.get(number=1), reason="asleep")
         assert "have changed since" in get(manager, "study-report", judged).text
-        assert b"asleep" in get(manager, "study-export", judged, "statistics.json").getvalue()
+        assert b"asleep" in get(manager, "api-study-export", judged, "statistics.json").getvalue()
         ticket = get(manager, "study-report", judged).context["result"].ticket
         client_for(manager).post(url("compute-again", judged.project), {"ticket": ticket})
         run_jobs()
