@@ -6,14 +6,16 @@ which some converters to PDF lose.
 
 import re
 import unicodedata
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache
 from xml.sax.saxutils import escape
 
 from annotator.formats.format import Format
 from annotator.formats.writing import Files, Losses, Options, Writer, file_stems, one_line, units_of
 from annotator.sdrt.graph import Dialogue, Graph, Link, Unit
+from annotator.sdrt.layout import lanes
 from annotator.sdrt.segmentation import UNKNOWN_SPEAKER
 
 # In points, so that the figure fits a page's width at its natural size.
@@ -38,10 +40,13 @@ _WIDTHS = {sign: width for width, signs in _SIGNS.items() for sign in signs}
 
 
 def _width(text: str) -> float:
-    return _WIDER * _SIZE * sum(_WIDTHS.get(sign) or _other_width(sign) for sign in text)
+    return _WIDER * _SIZE * sum(map(_sign_width, text))
 
 
-def _other_width(sign: str) -> float:
+@lru_cache(maxsize=4096)
+def _sign_width(sign: str) -> float:
+    if sign in _WIDTHS:
+        return _WIDTHS[sign]
     if unicodedata.combining(sign):
         return 0
     if unicodedata.east_asian_width(sign) in "WF":
@@ -50,8 +55,11 @@ def _other_width(sign: str) -> float:
 
 
 def _wrap(text: str) -> list[str]:
+    words = one_line(text).split()
+    if _width(whole := " ".join(words)) <= _TEXT_WIDTH:
+        return [whole]
     lines = [""]
-    for word in one_line(text).split():
+    for word in words:
         if lines[-1] and _width(f"{lines[-1]} {word}") > _TEXT_WIDTH:
             lines.append("")
         for sign in f" {word}" if lines[-1] else word:
@@ -87,12 +95,14 @@ class _Row:
 def _rows(graph: Graph, first_number: int) -> dict[str, _Row]:
     """A group has a row of its own, above its first member."""
     covered = units_of(graph)
+    beginning = defaultdict(list)
+    for group in graph.groups:
+        beginning[covered[group.id][0]].append(group)
     rows = {}
     for index, unit in enumerate(graph.units):
-        for group in graph.groups:
-            if covered[group.id][0] == index:
-                numbers = ", ".join(str(member + first_number) for member in covered[group.id])
-                rows[group.id] = _Row("", "", _wrap(f"Complex unit: {numbers}"), "none")
+        for group in beginning[index]:
+            numbers = ", ".join(str(member + first_number) for member in covered[group.id])
+            rows[group.id] = _Row("", "", _wrap(f"Complex unit: {numbers}"), "none")
         fill = _ACTION if unit.is_action else _SPEECH
         speaker = "" if unit.speaker == UNKNOWN_SPEAKER else unit.speaker
         rows[unit.id] = _Row(str(index + first_number), speaker, _wrap(_shown_text(unit)), fill)
@@ -118,23 +128,20 @@ def _arcs(rows: dict[str, _Row]) -> list[tuple[Link, float, float, int]]:
         for row in rows.values()
         for line, link in enumerate(row.incoming)
     ]
-    arcs: list[tuple[Link, float, float, int]] = []
-    for link, start, end in sorted(ends, key=lambda arc: abs(arc[1] - arc[2])):
-        low, high = sorted((start, end))
-        taken = {lane for _, a, b, lane in arcs if min(a, b) <= high and low <= max(a, b)}
-        arcs.append((link, start, end, min(set(range(len(taken) + 1)) - taken)))
-    return arcs
+    ends.sort(key=lambda arc: abs(arc[1] - arc[2]))
+    taken = lanes([(start, end) for _, start, end in ends])
+    return [(*arc, lane) for arc, lane in zip(ends, taken, strict=True)]
 
 
 def _arc(edge: float, start: float, end: float, lane: int, colour: str, *, dashed: bool) -> str:
     x = edge - 9 - lane * _LANE
     turn = 3 if end > start else -3
-    leaving = f"M{edge:g} {start:g}H{x + 3:g}q-3 0-3 {turn}"
-    path = f"{leaving}V{end - turn:g}q0 {turn} 3 {turn}H{edge - 3:g}"
+    leaving = f"M{edge:g} {start:.0f}H{x + 3:g}q-3 0-3 {turn}"
+    path = f"{leaving}V{end - turn:.0f}q0 {turn} 3 {turn}H{edge - 3:g}"
     dashes = ' stroke-dasharray="2 1.5"' if dashed else ""
     return (
         f'<path d="{path}" fill="none" stroke="{colour}" stroke-width="0.7"{dashes}/>'
-        f'<path d="M{edge:g} {end:g}l-4-1.9v3.8z" fill="{colour}"/>'
+        f'<path d="M{edge:g} {end:.0f}l-4-1.9v3.8z" fill="{colour}"/>'
     )
 
 
@@ -144,7 +151,7 @@ def _text(x: float, middle: float, text: str, colour: str, extra: str = "") -> s
 
 
 def _widest(texts: Iterable[str]) -> float:
-    return max(map(_width, texts), default=0)
+    return max(map(_width, set(texts)), default=0)
 
 
 def _draw(dialogue: Dialogue, options: Options) -> str:
@@ -155,7 +162,8 @@ def _draw(dialogue: Dialogue, options: Options) -> str:
     rows = _rows(graph, options.first_unit)
     arcs = _arcs(rows)
     edge = 11 + _LANE * max(lane for *_, lane in arcs) if arcs else 1
-    number_end = edge + 10 + max((_width(labels[link.type]) for link in graph.links), default=-6)
+    shown_labels = {labels[link.type] for link in graph.links}
+    number_end = edge + 10 + max(map(_width, shown_labels), default=-6)
     number_end += _widest(row.number for row in rows.values())
     text_x = number_end + 11 + _BOLD * _widest(row.speaker for row in rows.values())
     width = round(text_x + _widest(line for row in rows.values() for line in row.lines) + 5)

@@ -1,5 +1,6 @@
-"""How far a link reaches, and what kinds of unit it joins."""
+"""How far a link reaches, what kinds of unit it joins, and the lane in which it is drawn."""
 
+from collections.abc import Iterator, Sequence
 from typing import get_args
 
 from annotator.sdrt.graph import Graph, Link, Unit
@@ -23,7 +24,7 @@ class Layout:
         return [self._places[name]]
 
     def place(self, name: str) -> int:
-        return self._covered(name)[0]
+        return self._covered(name)[0] if name in self._members else self._places[name]
 
     def units(self, name: str) -> list[Unit]:
         return [self._units[place] for place in self._covered(name)]
@@ -41,3 +42,36 @@ class Layout:
 
     def _kind(self, name: str) -> str:
         return "action" if all(unit.is_action for unit in self.units(name)) else "speech"
+
+
+def lanes(arcs: Sequence[tuple[float, float]]) -> Iterator[int]:
+    """For each arc, the first lane in which it touches no earlier one. The shortest come first.
+
+    So an earlier arc that touches this one has an end within it. A segment tree over the ends
+    holds, as bits, the lanes of the arcs that end in each stretch.
+    """
+    ends = sorted({end for arc in arcs for end in arc})
+    leaves = {end: len(ends) + place for place, end in enumerate(ends)}
+    tree = [0] * (2 * len(ends))
+    for arc in arcs:
+        first, last = sorted(leaves[end] for end in arc)
+        taken = _joined(tree, first, last + 1)
+        free = ~taken & (taken + 1)  # the lowest bit that is not set
+        for leaf in (first, last):
+            node = leaf
+            while node and not tree[node] & free:
+                tree[node] |= free
+                node //= 2
+        yield free.bit_length() - 1
+
+
+def _joined(tree: Sequence[int], start: int, stop: int) -> int:
+    bits = 0
+    while start < stop:
+        if start % 2:
+            bits |= tree[start]
+        if stop % 2:
+            bits |= tree[stop - 1]
+        start = (start + 1) // 2
+        stop //= 2
+    return bits
