@@ -5,6 +5,7 @@ from django.db.models import Q, QuerySet
 from annotator.accounts.models import Membership
 from annotator.assignments.models import Assignment, Pool
 from annotator.discourse.models import Review, StoredGraph
+from annotator.discourse.standing import dealt
 
 _ENDED: dict[str, str] = {
     Assignment.State.DONE: "This graph has been submitted.",
@@ -16,21 +17,30 @@ _ENDED: dict[str, str] = {
 }
 
 
+def _withheld(user: int) -> QuerySet[Assignment]:
+    running = [Pool.State.OPEN, Pool.State.PAUSED]
+    mine = Assignment.objects.filter(user=user, state=Assignment.State.OPEN, graph__handovers=None)
+    unfinished = mine.filter(item__pool__state__in=running).values("item")
+    return Assignment.objects.filter(item__in=unfinished).exclude(user=user)
+
+
+def withheld_graphs(user: int) -> set[int]:
+    """The ids of the graphs that `visible_graphs` keeps from this reviewer."""
+    return set(
+        StoredGraph.objects.filter(assignment__in=_withheld(user)).values_list("pk", flat=True)
+    )
+
+
 def visible_graphs(member: Membership) -> QuerySet[StoredGraph]:
     """Annotators see their own graphs and no others.
 
     A reviewer or manager who also annotates does not see the others' graphs of a dialogue before
     first submitting their own, unless the campaign has closed.
     """
-    graphs = StoredGraph.objects.filter(game__project=member.project)
+    graphs = dealt(StoredGraph.objects.filter(game__project=member.project))
     if not member.reviews:
         return graphs.filter(owner=member.user)
-    mine = Assignment.objects.filter(
-        user=member.user, state=Assignment.State.OPEN, graph__handovers=None
-    )
-    unfinished = mine.exclude(item__pool__state=Pool.State.CLOSED).values("item")
-    others = Assignment.objects.filter(item__in=unfinished).exclude(user=member.user)
-    return graphs.filter(Q(assignment=None) | ~Q(assignment__in=others))
+    return graphs.filter(Q(assignment=None) | ~Q(assignment__in=_withheld(member.user_id)))
 
 
 def why_read_only(member: Membership, stored: StoredGraph) -> str | None:

@@ -4,12 +4,11 @@ from collections.abc import Collection
 
 from django.db.models import Case, F, IntegerField, OuterRef, Q, QuerySet, Subquery, When
 
-from annotator.assignments.models import Assignment
+from annotator.assignments.models import Assignment, Pool
 from annotator.discourse.models import Campaign, Repeat, Review, StoredGraph
 
 _IMPORTED = Q(source=StoredGraph.Source.IMPORT)
-_SET_ASIDE = Q(review__state=Review.State.SUPERSEDED)
-_HANDED_ON = Q(assignment__isnull=False, assignment__slot__isnull=True)
+_HELD = Q(assignment=None) | Q(assignment__slot__isnull=False)
 _APPROVED = Q(review__state=Review.State.APPROVED)
 _SUBMITTED = Q(assignment__state=Assignment.State.DONE)
 _UNAPPROVED = Q(review__state=Review.State.OPEN)
@@ -27,12 +26,18 @@ def counting_import(game: str = "pk") -> Subquery:
     return Subquery(imported_in_order(of_game).values("pk")[:1])
 
 
+def dealt(graphs: QuerySet[StoredGraph]) -> QuerySet[StoredGraph]:
+    """Without those of a campaign that has yet to open, which nobody may see or count."""
+    return graphs.exclude(assignment__item__pool__state=Pool.State.DRAFT)
+
+
 def standing(graphs: QuerySet[StoredGraph], *, by_file: bool = False) -> QuerySet[StoredGraph]:
     """Without reviews that a return or a takeover set aside, and drafts that were handed on.
 
     A game has one imported graph in it. Whoever asks for graphs `by_file` gets the others too.
     """
-    graphs = graphs.exclude(pk__in=StoredGraph.objects.filter(_SET_ASIDE | _HANDED_ON).values("pk"))
+    set_aside = Review.objects.filter(state=Review.State.SUPERSEDED).values("graph")
+    graphs = dealt(graphs).filter(_HELD).exclude(pk__in=set_aside)
     return graphs if by_file else graphs.filter(~_IMPORTED | Q(pk=counting_import("game")))
 
 

@@ -1,5 +1,6 @@
 from annotator.accounts.models import Project
 from annotator.discourse.campaigns.assigning import open_campaign
+from annotator.discourse.exports import sets  # noqa: F401  # its kinds of result
 from annotator.discourse.models import Campaign
 from annotator.discourse.parsing import parse_games, segment_games
 from annotator.jobs.catalogue import ObsoleteError, task

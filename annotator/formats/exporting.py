@@ -1,7 +1,7 @@
 """Writing graphs in any format, and saying what the format leaves out."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from annotator.errors import UserError
@@ -25,11 +25,19 @@ class Selection:
         return sum(map(len, self.parts.values()))
 
     def left_out(self, to: str) -> list[str]:
-        losses = self.losses.copy()
+        return self.left_out_by_format([to])[to]
+
+    def left_out_by_format(self, formats: Iterable[str]) -> dict[str, list[str]]:
+        """In one pass, since each pass reads the graphs again."""
+        losses = {to: self.losses.copy() for to in formats}
         for dialogues in self.parts.values():
             for dialogue in dialogues:
-                losses += WRITERS[to].losses(dialogue.graph)
-        return [f"{what} ({count:,})" for what, count in losses.items() if count]
+                for to in losses:
+                    losses[to] += WRITERS[to].losses(dialogue.graph)
+        return {
+            to: [f"{what} ({count:,})" for what, count in lost.items() if count]
+            for to, lost in losses.items()
+        }
 
     def export(self, to: str) -> Export:
         files = SpooledFiles(

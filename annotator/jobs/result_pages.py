@@ -1,8 +1,10 @@
 """Showing a heavy result on a page, and downloading one from a page."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
-from typing import Any, Generic, TypeVar
+from functools import partial
+from typing import IO, Any, Generic, TypeVar
 
 from django.core import signing
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
@@ -86,18 +88,30 @@ def _with(request: HttpRequest, **added: object) -> str:
 def download_when_ready(
     request: HttpRequest, member: Membership, wanted: Wanted[bytes], name: str, extension: str
 ) -> HttpResponseBase:
+    send = partial(download_file, name=name, extension=extension)
+    if wanted.is_small:
+        return wanted.download(name, extension)
+    return send_when_ready(request, member, wanted, send)
+
+
+def send_when_ready(
+    request: HttpRequest,
+    member: Membership,
+    wanted: Wanted[bytes],
+    send: Callable[[IO[bytes]], HttpResponseBase],
+) -> HttpResponseBase:
     """The file, as it is now. If that takes a job, a page that waits for it and then fetches it.
 
     That page's address has `since`, the moment of the click, and the file's also has `ready`.
     """
     if wanted.is_small or not Worker.objects.alive().exists():
-        return wanted.download(name, extension)
+        return send(wanted.open())
     given = request.GET.get("since", "")
     since = int(given) if given.isdecimal() and len(given) < 19 else None
     job = wanted.last_job()
     stored = wanted.fresh(since)
     if stored and (since is None or "ready" in request.GET):
-        return download_file(result_store.read(stored), name, extension)
+        return send(result_store.read(stored))
     if since is None:
         since = mark()
         wanted.queue(member.user)

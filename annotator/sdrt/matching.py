@@ -1,7 +1,6 @@
 """Recognising units and links across graphs of one dialogue, whatever their ids and anchors."""
 
-from collections import Counter
-from collections.abc import Hashable, Mapping
+from collections.abc import Hashable, Iterable, Mapping
 from typing import NamedTuple
 
 from annotator.sdrt.graph import Graph, Unit
@@ -41,12 +40,13 @@ def same_content(one: Graph, other: Graph) -> bool:
 def extents(graph: Graph) -> dict[str, Extent]:
     found = {}
     offsets = {False: 0, True: 0}
-    uses: Counter[tuple[bool, int, int]] = Counter()
+    uses: dict[tuple[bool, int, int], int] = {}
     for unit in graph.units:
-        start = offsets[unit.is_action]
-        offsets[unit.is_action] += len(unit.moves or content(unit))
-        span = (unit.is_action, start, offsets[unit.is_action])
-        uses[span] += 1
+        action = unit.is_action
+        start = offsets[action]
+        offsets[action] += len(unit.moves or "".join(unit.text.split()))
+        span = (action, start, offsets[action])
+        uses[span] = uses.get(span, 0) + 1
         found[unit.id] = Extent(*span, uses[span])
     return found
 
@@ -65,7 +65,6 @@ def identities(graph: Graph, of_units: Mapping[str, Hashable] | None = None) -> 
     return {name: identity(name) for name in (*units, *members)}
 
 
-def boundaries(graph: Graph) -> set[tuple[bool, int]]:
+def boundaries(spans: Iterable[Extent]) -> set[tuple[bool, int]]:
     """Where one unit ends and the next of its kind begins."""
-    spans = extents(graph).values()
     return {(each.action, each.start) for each in spans if 0 < each.start < each.end}

@@ -25,13 +25,21 @@ class Figure(Struct, frozen=True):
 
 def cohen_kappa(pairs: Iterable[tuple[Hashable, Hashable]]) -> Figure:
     """Two raters' labels for each item that both labelled."""
-    pairs = list(pairs)
-    n = len(pairs)
+    return counted_kappa((pair, 1) for pair in pairs)
+
+
+def counted_kappa(pairs: Iterable[tuple[tuple[Hashable, Hashable], int]]) -> Figure:
+    """Cohen's kappa, from two raters' labels and the number of items that have them."""
+    n = same = 0
+    firsts: Counter[Hashable] = Counter()
+    seconds: Counter[Hashable] = Counter()
+    for (first, second), count in pairs:
+        n += count
+        same += count if first == second else 0
+        firsts[first] += count
+        seconds[second] += count
     if not n:
         return Figure(None, 0, None, NO_SHARED_ITEMS)
-    same = sum(first == second for first, second in pairs)
-    firsts = Counter(first for first, _ in pairs)
-    seconds = Counter(second for _, second in pairs)
     chance = sum(count * seconds[label] for label, count in firsts.items())
     if chance == n * n:
         return Figure(None, n, same / n, NO_VARIATION)

@@ -1,13 +1,14 @@
 """A campaign's tables on graph agreement, for each pair of annotators and pooled over the pairs."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from functools import lru_cache
 
 import numpy as np
 
 from evaluation.stats import graph_agreement as agreement
-from evaluation.stats.campaign_record import Submissions, count_dialogues
-from evaluation.stats.graph_agreement import Case, Comparison, cases_of, link_f1, typed_f1
+from evaluation.stats.campaign_submissions import Submissions, count_dialogues
+from evaluation.stats.graph_agreement import Cases, Comparison, cases_of, link_f1, summed, typed_f1
 from evaluation.stats.graph_scores import Score
 from evaluation.stats.graph_tables import BANDS, band
 from evaluation.stats.resampling import statistic
@@ -34,8 +35,11 @@ KAPPA = [
 _PAIR = {"pair": "Annotators"}
 _COUNTS = columns_of("count", first="First", second="Second", shared="Both")
 
-Measure = Callable[[Iterable[Case]], Score]
 Pairs = dict[str, Sequence[Comparison]]
+
+# Fifty annotators make a thousand pairs and 100,000 rows, whose cells are mostly alike.
+_count = lru_cache(maxsize=1024)(Cell)
+_band = lru_cache(maxsize=1024)(band)
 
 
 def _pairs(comparisons: Sequence[Comparison]) -> Pairs:
@@ -44,13 +48,9 @@ def _pairs(comparisons: Sequence[Comparison]) -> Pairs:
     return {ALL_PAIRS: comparisons, **pairs} if len(pairs) > 1 else pairs
 
 
+@lru_cache(maxsize=4096)
 def f1_cell(score: Score) -> Cell:
     return value_cell(score.f1, "no links")
-
-
-def f1_cells(cases: Sequence[Case]) -> Cells:
-    """To go under `F1`."""
-    return [f1_cell(link_f1(cases)), f1_cell(typed_f1(cases))]
 
 
 def kappa_cells(comparisons: Sequence[Comparison]) -> Cells:
@@ -60,31 +60,35 @@ def kappa_cells(comparisons: Sequence[Comparison]) -> Cells:
     return [value_cell(kappa.value, kappa.reason), raw, Cell(kappa.n)]
 
 
-def f1_with_interval(comparisons: Sequence[Comparison], measure: Measure, seed: int) -> Cell:
-    scores = [measure(each.cases) for each in comparisons]
+def f1_with_interval(scores: Sequence[Score], clusters: Sequence[str], seed: int) -> Cell:
+    """Of the scores together, each of which belongs to one of the clusters."""
     units = np.arange(len(scores))
     shared = np.array([score.correct for score in scores])
     drawn = np.array([score.gold + score.predicted for score in scores])
-    terms = (units, 0, 2 * shared), (units, 1, drawn)
+    terms = (units, np.zeros_like(units), 2 * shared), (units, np.ones_like(units), drawn)
     f1 = statistic(lambda sums: sums[:, 0] / sums[:, 1], 2, *terms)
-    cluster_of = np.unique([each.first.cluster for each in comparisons], return_inverse=True)[1]
-    return interval_cell(f1_cell(measure(cases_of(comparisons))), f1, cluster_of, seed)
+    numbers = {name: number for number, name in enumerate(sorted(set(clusters)))}
+    cluster_of = np.array([numbers[name] for name in clusters])
+    return interval_cell(f1_cell(summed(scores)), f1, cluster_of, seed)
 
 
 def _counts(score: Score) -> Cells:
-    return [Cell(score.gold), Cell(score.predicted), Cell(score.correct)]
+    return [_count(score.gold), _count(score.predicted), _count(score.correct)]
 
 
 def _overall_cells(comparisons: Sequence[Comparison], seed: int) -> Cells:
-    resegmented = any(each.first.boundaries != each.second.boundaries for each in comparisons)
+    clusters = [each.cluster for each in comparisons]
+    typed = [each.typed for each in comparisons]
+    boundaries = agreement.boundary_f1(comparisons)
+    resegmented = boundaries.correct < max(boundaries.gold, boundaries.predicted)
     return [
         Cell(count_dialogues(comparisons)),
-        Cell(len({each.first.cluster for each in comparisons})),
-        *_counts(typed_f1(cases_of(comparisons))),
-        f1_with_interval(comparisons, link_f1, seed),
-        f1_with_interval(comparisons, typed_f1, seed),
+        Cell(len(set(clusters))),
+        *_counts(summed(typed)),
+        f1_with_interval([each.link for each in comparisons], clusters, seed),
+        f1_with_interval(typed, clusters, seed),
         *kappa_cells(comparisons),
-        Cell(agreement.boundary_f1(comparisons).f1) if resegmented else None,
+        Cell(boundaries.f1) if resegmented else None,
     ]
 
 
@@ -108,43 +112,49 @@ def _overall(pairs: Pairs, seed: int) -> Table:
     return keyed_table("agreement", "Graph agreement", definition, _PAIR, columns, rows)
 
 
-def _by_type(pairs: Pairs, label: Callable[[str], str]) -> Table:
+def _by_type(pairs: dict[str, Cases], label: Callable[[str], str]) -> Table:
     definition = (
         "Typed F1, with the links of each type that the first annotator, the second, and both drew."
     )
     rows = [
         Row([pair, label(name)], [*_counts(score), f1_cell(score)])
         for pair, each in pairs.items()
-        for name, score in agreement.f1_by_type(cases_of(each)).items()
+        for name, score in agreement.f1_by_type(each).items()
     ]
     heads = _PAIR | {"type": "Type"}
     return keyed_table("by-type", "By type", definition, heads, [*_COUNTS, F1[1]], rows)
 
 
-def _by_distance(pairs: Pairs) -> Table:
+def _by_distance(pairs: dict[str, Cases]) -> Table:
     definition = "Distance is in units, in either direction. The counts are of typed links."
     rows = []
-    for pair, comparisons in pairs.items():
-        bands = defaultdict(list)
-        for case in cases_of(comparisons):
-            bands[band(case.distance)].append(case)
+    for pair, each in pairs.items():
+        bands: dict[str, Cases] = defaultdict(dict)
+        for case, count in each.items():
+            bands[_band(case.distance)][case] = count
         for name in BANDS:
             if cases := bands[name]:
-                rows.append(Row([pair, name], [*_counts(typed_f1(cases)), *f1_cells(cases)]))
+                typed = typed_f1(cases)
+                figures = [f1_cell(link_f1(cases)), f1_cell(typed)]
+                rows.append(Row([pair, name], [*_counts(typed), *figures]))
     heads = _PAIR | {"distance": "Distance"}
     return keyed_table("by-distance", "By distance", definition, heads, [*_COUNTS, *F1], rows)
 
 
-def _confusion(pairs: Pairs, label: Callable[[str], str]) -> Table:
+def _confusion(pairs: dict[str, Cases], label: Callable[[str], str]) -> Table:
     definition = (
         "Directed pairs of units, by the type that each annotator gave them. Rows are the first "
         "annotator in alphabetical order. A pair that both linked is left out if either gave it "
         "several types."
     )
+
+    def shown(name: str | None) -> str:
+        return label(name) if name else NO_LINK
+
     rows = [
-        Row([pair, *(label(name) if name else NO_LINK for name in types)], [Cell(count)])
+        Row([pair, shown(first), shown(second)], [_count(count)])
         for pair, each in pairs.items()
-        for types, count in agreement.confusion(cases_of(each)).most_common()
+        for (first, second), count in agreement.confusion(each).most_common()
     ]
     heads = _PAIR | {"first_type": "First", "second_type": "Second"}
     columns = columns_of("count", count="Count")
@@ -155,6 +165,7 @@ def agreement_tables(submissions: Submissions) -> Iterator[Table]:
     record = submissions.record
     pairs = _pairs(submissions.compared)
     yield _overall(pairs, record.design.seed)
-    yield _by_type(pairs, record.label)
-    yield _by_distance(pairs)
-    yield _confusion(pairs, record.label)
+    cases = {pair: cases_of(each) for pair, each in pairs.items()}
+    yield _by_type(cases, record.label)
+    yield _by_distance(cases)
+    yield _confusion(cases, record.label)

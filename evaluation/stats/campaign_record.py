@@ -1,14 +1,11 @@
 """All that a campaign's figures come from, as plain data. People appear under pseudonyms."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass
-from functools import cached_property
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
 
 from annotator.sdrt.graph import Graph
-from evaluation.stats.graph_agreement import Annotation, Comparison, compare_all
 
 Start = Literal["", "prefilled", "blank", "mixed"]  # of two graphs; empty for any
 STARTS: dict[Start, str] = {"prefilled": "pre-filled", "blank": "blank", "mixed": "one of each"}
@@ -26,15 +23,14 @@ class Design(Struct, frozen=True):
     rounds: int
 
 
-class DialogueRecord(Struct, frozen=True):
+class DialogueFacts(Struct, frozen=True):
     name: str
     cluster: str  # what the intervals resample
     trained_on: bool
-    start: Graph | None  # the parser's or the imported graph, whether or not a person saw it
 
 
-class SubmissionRecord(Struct, frozen=True):
-    """A graph as it was first submitted, before any review."""
+class SubmissionFacts(Struct, frozen=True):
+    """Of a graph as it was first submitted, before any review."""
 
     id: int  # of the stored graph
     dialogue: int
@@ -42,7 +38,6 @@ class SubmissionRecord(Struct, frozen=True):
     blank: bool
     edits: int
     seconds: float
-    graph: Graph
 
 
 class Work(Struct, frozen=True):
@@ -55,16 +50,47 @@ class Work(Struct, frozen=True):
 
 
 class CampaignRecord(Struct, frozen=True):
+    """A large campaign's graphs do not fit in memory, so they are asked for and come one by one."""
+
     design: Design
     demo: bool
     labels: dict[str, str]  # of the relation types
-    dialogues: dict[int, DialogueRecord]  # those with a submission
-    submissions: list[SubmissionRecord]
+    dialogues: Mapping[int, DialogueFacts]  # those with a submission
+    submissions: Sequence[SubmissionFacts]
     annotators: dict[str, Work]
     reviewers: dict[str, Work]
 
     def label(self, relation: str) -> str:
         return self.labels.get(relation, relation)
+
+    def starts(self, dialogues: Sequence[int]) -> Iterator[Graph | None]:
+        """The parser's or the imported graph of each, whether or not a person saw it."""
+        raise NotImplementedError
+
+    def graphs(self, submissions: Sequence[SubmissionFacts]) -> Iterator[Graph]:
+        raise NotImplementedError
+
+
+class BundledDialogue(DialogueFacts, frozen=True):
+    start: Graph | None
+
+
+class BundledSubmission(SubmissionFacts, frozen=True):
+    graph: Graph
+
+
+class BundledRecord(CampaignRecord, frozen=True):
+    """A record with its graphs in it, as a bundle has it."""
+
+    dialogues: dict[int, BundledDialogue]
+    submissions: list[BundledSubmission]
+
+    def starts(self, dialogues: Sequence[int]) -> Iterator[Graph | None]:
+        return (self.dialogues[each].start for each in dialogues)
+
+    def graphs(self, submissions: Sequence[SubmissionFacts]) -> Iterator[Graph]:
+        held = {(each.dialogue, each.annotator): each.graph for each in self.submissions}
+        return (held[each.dialogue, each.annotator] for each in submissions)
 
 
 class Scope(Struct, frozen=True):
@@ -78,51 +104,6 @@ class Scope(Struct, frozen=True):
         training = "" if self.trained_on is None else TRAINING[self.trained_on]
         return [word for word in (STARTS.get(self.start), training) if word]
 
-
-@dataclass(frozen=True, eq=False)
-class Submission:
-    record: SubmissionRecord
-    dialogue: DialogueRecord
-
-    @cached_property
-    def annotation(self) -> Annotation:
-        made = self.record
-        return Annotation(made.dialogue, made.annotator, made.graph, self.dialogue.cluster)
-
-    @cached_property
-    def against_start(self) -> Comparison | None:
-        if self.dialogue.start is None:
-            return None
-        start = Annotation(self.record.dialogue, "", self.dialogue.start)
-        return Comparison(start, self.annotation)
-
-    @property
-    def start(self) -> str:
-        return "blank" if self.record.blank else "prefilled"
-
-
-class Submissions:
-    """A record, ready for the statistics. `compared` has the pairs of graphs within the scope."""
-
-    def __init__(self, record: CampaignRecord, scope: Scope) -> None:
-        self.record = record
-        self.all = [Submission(s, record.dialogues[s.dialogue]) for s in record.submissions]
-        self.of = {each.annotation: each for each in self.all}
-        self._comparisons = compare_all(self.of)
-        self.compared = self.comparisons(scope)
-
-    def start_of(self, comparison: Comparison) -> str:
-        first = self.of[comparison.first].start
-        return first if first == self.of[comparison.second].start else "mixed"
-
-    def comparisons(self, scope: Scope) -> list[Comparison]:
-        return [
-            each
-            for each in self._comparisons
-            if scope.start in ("", self.start_of(each))
-            if scope.trained_on in (None, self.of[each.first].dialogue.trained_on)
-        ]
-
-
-def count_dialogues(comparisons: Iterable[Comparison]) -> int:
-    return len({each.first.dialogue for each in comparisons})
+    def title(self, campaign: str) -> str:
+        """With which the names of a report's files begin."""
+        return " ".join([campaign[:60], *self.words])

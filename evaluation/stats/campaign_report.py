@@ -1,18 +1,14 @@
 """A campaign's whole report, from its record alone."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from functools import cache
 
 from msgspec import Struct
 from msgspec.structs import replace
 
 from evaluation.stats.campaign_agreement import AND, agreement_tables
-from evaluation.stats.campaign_record import (
-    CampaignRecord,
-    Design,
-    Scope,
-    Submissions,
-    count_dialogues,
-)
+from evaluation.stats.campaign_record import Design, Scope
+from evaluation.stats.campaign_submissions import Submissions, count_dialogues
 from evaluation.stats.campaign_work import work_tables
 from evaluation.stats.resampling import FEW_CLUSTERS
 from evaluation.stats.study_report import DEMO
@@ -20,6 +16,8 @@ from evaluation.stats.tables import Row, Table
 
 # Each makes some of the report's tables. The page, the API and every export follow.
 STATISTICS: list[Callable[[Submissions], Iterable[Table]]] = [agreement_tables, work_tables]
+# Tables with rows for each pair of annotators, of which the page shows one pair's at a time.
+OF_EACH_PAIR = ("by-type", "by-distance", "confusion")
 _PEOPLE = ("pair", "annotator", "reviewer")  # the keys of the heads under which people appear
 
 
@@ -49,15 +47,16 @@ def _notes(submissions: Submissions, scope: Scope, tables: list[Table]) -> Itera
         yield (
             "These figures include people who started from the same links, which raises agreement."
         )
-    if trained := [each for each in compared if submissions.of[each.first].dialogue.trained_on]:
+    if trained := [each for each in compared if submissions.is_trained_on(each)]:
         yield f"The parser was trained on {count_dialogues(trained):,} of these dialogues."
     cells = (cell for table in tables for row in table.rows for cell in row.cells if cell)
     if any(1 < (cell.clusters or 0) < FEW_CLUSTERS for cell in cells):
         yield f"Intervals that rest on fewer than {FEW_CLUSTERS} clusters are rough."
 
 
-def campaign_results(record: CampaignRecord, scope: Scope) -> CampaignResults:
-    submissions = Submissions(record, scope)
+def campaign_results(submissions: Submissions) -> CampaignResults:
+    record = submissions.record
+    scope = submissions.scope
     tables = [table for make in STATISTICS for table in make(submissions)]
     facts = CampaignFacts(
         submitted=len(record.submissions),
@@ -72,13 +71,16 @@ def campaign_results(record: CampaignRecord, scope: Scope) -> CampaignResults:
 def with_names(results: CampaignResults, names: Mapping[str, str]) -> CampaignResults:
     """The same figures, with people's names in place of their pseudonyms."""
 
+    @cache
+    def named(people: str) -> str:
+        return AND.join(names.get(each, each) for each in people.split(AND))
+
     def named_row(row: Row) -> Row:
-        people = AND.join(names.get(each, each) for each in row.labels[0].split(AND))
-        return replace(row, labels=[people, *row.labels[1:]])
+        return replace(row, labels=[named(row.labels[0]), *row.labels[1:]])
 
     def named_table(table: Table) -> Table:
         if table.head_keys and table.head_keys[0] in _PEOPLE:
             return replace(table, rows=[named_row(row) for row in table.rows])
         return table
 
-    return replace(results, tables=[named_table(table) for table in results.tables])
+    return replace(results, tables=list(map(named_table, results.tables))) if names else results

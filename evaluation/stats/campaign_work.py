@@ -1,19 +1,14 @@
 """A campaign's tables on the effect of pre-filling, and on each person's edits and time."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import product
 
-from evaluation.stats.campaign_agreement import F1, KAPPA, f1_cells, kappa_cells
-from evaluation.stats.campaign_record import (
-    STARTS,
-    TRAINING,
-    CampaignRecord,
-    Scope,
-    Submission,
-    Submissions,
-    Work,
-)
-from evaluation.stats.graph_agreement import Comparison, cases_of
+from evaluation.stats.campaign_agreement import F1, KAPPA, f1_cell, kappa_cells
+from evaluation.stats.campaign_record import STARTS, TRAINING, CampaignRecord, Scope, Work
+from evaluation.stats.campaign_submissions import Submission, Submissions
+from evaluation.stats.graph_agreement import Comparison, summed
+from evaluation.stats.graph_scores import Score
 from evaluation.stats.tables import Cell, Cells, Row, Table, columns_of, keyed_table
 
 _TIME = columns_of("amount", minutes="Minutes", seconds_a_unit="Seconds a unit")
@@ -21,26 +16,32 @@ _TIME = columns_of("amount", minutes="Minutes", seconds_a_unit="Seconds a unit")
 
 def _time(submissions: Sequence[Submission]) -> Cells:
     seconds = float(sum(each.record.seconds for each in submissions))
-    units = sum(len(each.record.graph.units) for each in submissions)
+    units = sum(each.units for each in submissions)
     pace = Cell(seconds / units) if units else Cell(None, reason="no units")
     return [Cell(seconds / 60), pace]
+
+
+def _f1_cells(scores: Sequence[tuple[Score, Score]]) -> Cells:
+    """From link and typed scores, to go under `F1`."""
+    return [f1_cell(summed(column)) for column in zip(*scores, strict=True)]
 
 
 def _agreement(comparisons: Sequence[Comparison]) -> Cells:
     if not comparisons:
         undefined = Cell(None, reason="no dialogue was submitted twice")
         return [undefined, undefined, undefined, None, None]
-    return [*f1_cells(list(cases_of(comparisons))), *kappa_cells(comparisons)]
+    scores = [(each.link, each.typed) for each in comparisons]
+    return [*_f1_cells(scores), *kappa_cells(comparisons)]
 
 
 def _prefilling_cells(own: Sequence[Submission], comparisons: Sequence[Comparison]) -> Cells:
-    against = [each.against_start for each in own if each.against_start]
+    against = [each.closeness for each in own if each.closeness]
     return [
         Cell(len(own)) if own else None,
         Cell(len(comparisons)),
         *_agreement(comparisons),
         *(_time(own) if own else (None, None)),
-        *(f1_cells(list(cases_of(against))) if against else (None, None)),
+        *(_f1_cells(against) if against else (None, None)),
     ]
 
 
@@ -71,14 +72,13 @@ def _prefilling(submissions: Submissions) -> Table:
 
 
 def _annotator_cells(own: Sequence[Submission], work: Work) -> Cells:
-    links = [link for each in own for link in each.record.graph.links]
     return [
         Cell(len(own)),
         Cell(sum(each.record.edits for each in own)),
         *_time(own),
-        Cell(len(links)),
-        Cell(sum(link.origin == "suggested" for link in links)),
-        Cell(sum(link.bulk for link in links)),
+        Cell(sum(each.origins.total() for each in own)),
+        Cell(sum(each.origins["suggested"] for each in own)),
+        Cell(sum(each.bulk for each in own)),
         Cell(work.returned),
         Cell(work.edits),
         Cell(work.seconds / 60),
@@ -97,10 +97,11 @@ def _annotators(submissions: Submissions) -> Table:
         *columns_of("count", bulk="Accepted in bulk", returned="Returns", all_edits="All edits"),
         *columns_of("amount", all_minutes="All minutes"),
     ]
-    rows = []
-    for name, work in sorted(submissions.record.annotators.items()):
-        own = [each for each in submissions.all if each.record.annotator == name]
-        rows.append(Row([name], _annotator_cells(own, work)))
+    own = defaultdict(list)
+    for each in submissions.all:
+        own[each.record.annotator].append(each)
+    people = sorted(submissions.record.annotators.items())
+    rows = [Row([name], _annotator_cells(own[name], work)) for name, work in people]
     heads = {"annotator": "Annotator"}
     return keyed_table("annotators", "Edits and time", definition, heads, columns, rows)
 

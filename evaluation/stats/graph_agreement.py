@@ -1,97 +1,153 @@
-"""Agreement between annotators' discourse graphs. Every figure is counted from the same cases."""
+"""Agreement between annotators' discourse graphs. Its figures are counted from the same cases."""
 
 from collections import Counter, defaultdict
-from collections.abc import Hashable, Iterable, Iterator, Sequence, Set
+from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
-from itertools import combinations
+from functools import cached_property, lru_cache
 from statistics import fmean
-from typing import NamedTuple
 
 from annotator.sdrt.graph import Graph, Link
 from annotator.sdrt.layout import Layout
-from annotator.sdrt.matching import boundaries, identities
-from evaluation.stats.agreement import Figure, cohen_kappa
+from annotator.sdrt.matching import boundaries, extents, identities
+from evaluation.stats.agreement import Figure, counted_kappa
 from evaluation.stats.graph_scores import Score
+
+Pair = tuple[int, int]  # a source and a target, numbered alike in all graphs of a dialogue
+Types = tuple[str, ...]  # in alphabetical order
+Place = tuple[str | None, str | None]  # in the confusion matrix, where None is no link
+
+
+class _Segmentation:
+    """A graph's units and groups, under numbers that the dialogue's other graphs share."""
+
+    def __init__(self, graph: Graph, numbers: dict[Hashable, int]) -> None:
+        self.parts = (graph.units, graph.groups)
+        spans = extents(graph)
+        shared = identities(graph, spans) if graph.groups else spans
+        self.ends = {name: numbers.setdefault(each, len(numbers)) for name, each in shared.items()}
+        self.layout = Layout(graph)
+        self.places = {end: self.layout.place(name) for name, end in self.ends.items()}
+        self.boundaries = boundaries(spans.values())
+
+
+class Annotation:
+    """A graph that can be compared with the others that `match` was given."""
+
+    def __init__(self, graph: Graph, segmentation: _Segmentation) -> None:
+        self.graph = graph
+        self.layout = segmentation.layout
+        self.boundaries = segmentation.boundaries
+        self.places = segmentation.places
+        self._ends = ends = segmentation.ends
+        self.types: dict[Pair, Types] = {}
+        for link in graph.links:
+            pair = ends[link.source], ends[link.target]
+            others = self.types.get(pair)
+            self.types[pair] = tuple(sorted({link.type, *others})) if others else (link.type,)
+
+    @cached_property
+    def links(self) -> dict[Pair, Link]:
+        """The first on each pair."""
+        ends = self._ends
+        return {(ends[each.source], ends[each.target]): each for each in reversed(self.graph.links)}
+
+
+def match(graphs: Iterable[Graph]) -> list[Annotation]:
+    """Graphs of one dialogue. Most have the same units, which are then measured once."""
+    numbers: dict[Hashable, int] = {}
+    known: list[_Segmentation] = []
+    matched = []
+    for graph in graphs:
+        same = next((each for each in known if each.parts == (graph.units, graph.groups)), None)
+        if same is None:
+            known.append(same := _Segmentation(graph, numbers))
+        matched.append(Annotation(graph, same))
+    return matched
+
+
+class Case:
+    """The types that two annotators gave a directed pair of units, which either of them linked."""
+
+    def __init__(self, first: Types, second: Types, distance: int) -> None:
+        self.first = first
+        self.second = second
+        self.distance = distance  # in units; the smaller, if segmentations differ between its ends
+        self.shared = tuple(name for name in first if name in second)
+        self.cells: list[Place] = []  # none for a shared pair with several types
+        if not (first and second):
+            self.cells = [*((name, None) for name in first), *((None, name) for name in second)]
+        elif len(first) == len(second) == 1:
+            self.cells = [(first[0], second[0])]
+
+
+# Cases that are alike are one object, so a few thousand stand for a campaign's million.
+_case = lru_cache(maxsize=2**15)(Case)
+Cases = dict[Case, int]  # how many there are of each, in the order in which they first occur
+
+
+def cases_between(first: Annotation, second: Annotation) -> dict[Pair, Case]:
+    found = {}
+    for pair in first.types | second.types:
+        source, target = pair
+        ones = first.types.get(pair, ())
+        others = second.types.get(pair, ())
+        places = first.places if ones else second.places
+        distance = abs(places[target] - places[source])
+        if others and places is not second.places:
+            distance = min(distance, abs(second.places[target] - second.places[source]))
+        found[pair] = _case(ones, others, distance)
+    return found
+
+
+def closeness(first: Annotation, second: Annotation) -> tuple[Score, Score]:
+    """`link_f1` and `typed_f1` of their cases, where no other figure is wanted."""
+    ones = first.types
+    others = second.types
+    both = ones.keys() & others.keys()
+    shared = sum([name in others[pair] for pair in both for name in ones[pair]])
+    typed = _score(shared, sum(map(len, ones.values())), sum(map(len, others.values())))
+    return _score(len(both), len(ones), len(others)), typed
+
+
+def pooled(parts: Iterable[Cases]) -> Cases:
+    found: Cases = {}
+    for cases in parts:
+        for case, count in cases.items():
+            found[case] = found.get(case, 0) + count
+    return found
 
 
 @dataclass(frozen=True, eq=False)
-class Annotation:
-    dialogue: Hashable
-    annotator: str
-    graph: Graph
-    cluster: str = ""  # dialogues about one target are not independent
-
-    @cached_property
-    def layout(self) -> Layout:
-        return Layout(self.graph)
-
-    @cached_property
-    def pairs(self) -> dict[tuple[Hashable, Hashable], list[Link]]:
-        """Its links, under ends that other graphs of the dialogue share."""
-        ends = identities(self.graph)
-        found = defaultdict(list)
-        for link in self.graph.links:
-            found[ends[link.source], ends[link.target]].append(link)
-        return dict(found)
-
-    @cached_property
-    def boundaries(self) -> set[tuple[bool, int]]:
-        return boundaries(self.graph)
-
-
-class Case(NamedTuple):
-    """A directed pair of units that either of two annotators linked, and each one's links on it."""
-
-    first: Sequence[Link]
-    second: Sequence[Link]
-    distance: int  # in units; the smaller count, if segmentations differ between its ends
-
-    @property
-    def types(self) -> tuple[set[str], set[str]]:
-        return {link.type for link in self.first}, {link.type for link in self.second}
-
-    @property
-    def cells(self) -> list[tuple[str | None, str | None]]:
-        """Its places in the confusion matrix, where None is no link.
-
-        A shared pair with several types has no place.
-        """
-        first, second = self.types
-        if first and second:
-            return [(min(first), min(second))] if len(first) == len(second) == 1 else []
-        return [(name, None) for name in sorted(first)] + [(None, name) for name in sorted(second)]
-
-
-@dataclass(frozen=True)
 class Comparison:
-    """Two graphs of one dialogue."""
+    """What is counted of two graphs of one dialogue. It does not keep the graphs."""
 
-    first: Annotation
-    second: Annotation
-
-    @property
-    def names(self) -> tuple[str, str]:
-        return self.first.annotator, self.second.annotator
+    dialogue: Hashable
+    cluster: str  # dialogues about one target are not independent
+    names: tuple[str, str]  # in alphabetical order
+    cases: Cases
+    boundaries: Score
 
     @cached_property
-    def cases(self) -> list[Case]:
-        found = []
-        sides = (self.first, self.second)
-        for pair in self.first.pairs | self.second.pairs:
-            first, second = (side.pairs.get(pair, ()) for side in sides)
-            linking = [side for side in sides if pair in side.pairs]
-            distance = min(abs(side.layout.distance(side.pairs[pair][0])) for side in linking)
-            found.append(Case(first, second, distance))
-        return found
+    def link(self) -> Score:
+        return link_f1(self.cases)
+
+    @cached_property
+    def typed(self) -> Score:
+        return typed_f1(self.cases)
+
+    @cached_property
+    def confusion(self) -> Counter[Place]:
+        return confusion(self.cases)
 
 
-def compare_all(annotations: Iterable[Annotation]) -> list[Comparison]:
-    """Every two annotations of the same dialogue, with the annotators in alphabetical order."""
-    dialogues = defaultdict(list)
-    for annotation in sorted(annotations, key=lambda each: each.annotator):
-        dialogues[annotation.dialogue].append(annotation)
-    return [Comparison(*pair) for each in dialogues.values() for pair in combinations(each, 2)]
+def compare(
+    first: Annotation, second: Annotation, *, dialogue: Hashable, cluster: str, names: Sequence[str]
+) -> Comparison:
+    ones = first.boundaries
+    others = second.boundaries
+    alike = _score(len(ones & others), len(ones), len(others))
+    cases = Counter(cases_between(first, second).values())
+    return Comparison(dialogue, cluster, (names[0], names[1]), cases, alike)
 
 
 def by_pair(comparisons: Iterable[Comparison]) -> dict[tuple[str, str], list[Comparison]]:
@@ -101,58 +157,84 @@ def by_pair(comparisons: Iterable[Comparison]) -> dict[tuple[str, str], list[Com
     return dict(sorted(found.items()))
 
 
-def cases_of(comparisons: Iterable[Comparison]) -> Iterator[Case]:
-    return (case for comparison in comparisons for case in comparison.cases)
+def cases_of(comparisons: Iterable[Comparison]) -> Cases:
+    return pooled(each.cases for each in comparisons)
 
 
-def _overlap(pairs: Iterable[tuple[Set[Hashable], Set[Hashable]]]) -> Score:
+@lru_cache(maxsize=4096)
+def _score(shared: int, firsts: int, seconds: int) -> Score:
     """F1 is symmetric, so it does not matter that the first annotator is called the gold."""
-    shared = firsts = seconds = 0
-    for first, second in pairs:
-        shared += len(first & second)
-        firsts += len(first)
-        seconds += len(second)
     return Score.from_counts(correct=shared, gold=firsts, predicted=seconds)
 
 
-def link_f1(cases: Iterable[Case]) -> Score:
+def summed(scores: Iterable[Score]) -> Score:
+    shared = firsts = seconds = 0
+    for score in scores:
+        shared += score.correct
+        firsts += score.gold
+        seconds += score.predicted
+    return _score(shared, firsts, seconds)
+
+
+def link_f1(cases: Cases) -> Score:
     """Over directed pairs of units, whatever their types."""
-    return _overlap(
-        ({""} if case.first else set(), {""} if case.second else set()) for case in cases
-    )
+    firsts = seconds = either = 0
+    for case, count in cases.items():
+        firsts += count if case.first else 0
+        seconds += count if case.second else 0
+        either += count
+    return _score(firsts + seconds - either, firsts, seconds)
 
 
-def typed_f1(cases: Iterable[Case]) -> Score:
-    return _overlap(case.types for case in cases)
+def typed_f1(cases: Cases) -> Score:
+    shared = firsts = seconds = 0
+    for case, count in cases.items():
+        shared += count * len(case.shared)
+        firsts += count * len(case.first)
+        seconds += count * len(case.second)
+    return _score(shared, firsts, seconds)
 
 
-def f1_by_type(cases: Iterable[Case]) -> dict[str, Score]:
+def f1_by_type(cases: Cases) -> dict[str, Score]:
     """The commonest type first."""
-    found = defaultdict(list)
-    for first, second in (case.types for case in cases):
-        for name in first | second:
-            found[name].append((first & {name}, second & {name}))
-    names = sorted(found, key=lambda name: (-len(found[name]), name))
-    return {name: _overlap(found[name]) for name in names}
+    shared: dict[str, int] = defaultdict(int)
+    firsts: dict[str, int] = defaultdict(int)
+    seconds: dict[str, int] = defaultdict(int)
+    for case, count in cases.items():
+        for name in case.shared:
+            shared[name] += count
+        for name in case.first:
+            firsts[name] += count
+        for name in case.second:
+            seconds[name] += count
+    either = {name: firsts[name] + seconds[name] - shared[name] for name in firsts | seconds}
+    names = sorted(either, key=lambda name: (-either[name], name))
+    return {name: _score(shared[name], firsts[name], seconds[name]) for name in names}
 
 
 def boundary_f1(comparisons: Iterable[Comparison]) -> Score:
     """Over the places where one unit ends and the next of its kind begins."""
-    return _overlap((each.first.boundaries, each.second.boundaries) for each in comparisons)
+    return summed(each.boundaries for each in comparisons)
 
 
-def confusion(cases: Iterable[Case]) -> Counter[tuple[str | None, str | None]]:
-    return Counter(cell for case in cases for cell in case.cells)
+def confusion(cases: Cases) -> Counter[Place]:
+    found: dict[Place, int] = defaultdict(int)
+    for case, count in cases.items():
+        for cell in case.cells:
+            found[cell] += count
+    return Counter(found)
+
+
+def _kappa(comparisons: Iterable[Comparison]) -> Figure:
+    cells = (cell for each in comparisons for cell in each.confusion.items())
+    return counted_kappa((cell, count) for cell, count in cells if None not in cell)
 
 
 def type_kappa(comparisons: Iterable[Comparison]) -> Figure:
     """Cohen's kappa on the types of shared links: its mean over the pairs where it is defined."""
-    figures = [
-        cohen_kappa(cell for case in cases_of(each) for cell in case.cells if None not in cell)
-        for each in by_pair(comparisons).values()
-    ]
+    figures = [_kappa(each) for each in by_pair(comparisons).values()]
     if len(figures) < 2:
-        return figures[0] if figures else cohen_kappa(())
+        return figures[0] if figures else _kappa(())
     n = sum(figure.n for figure in figures)
     values = [figure.value for figure in figures if figure.value is not None]
     raw = sum((figure.raw or 0) * figure.n for figure in figures) / n if n else None

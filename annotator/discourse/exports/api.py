@@ -1,4 +1,4 @@
-from django.http import StreamingHttpResponse
+from django.http import HttpResponseBase, StreamingHttpResponse
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import OpenApiParameter, extend_schema
 from rest_framework.request import Request
@@ -8,14 +8,12 @@ from annotator.accounts.models import Role
 from annotator.discourse.exports.downloads import (
     LEFT_OUT_HEADER,
     chosen_excerpt,
-    chosen_graphs,
     find_graph,
     send,
     set_name,
 )
 from annotator.discourse.exports.forms import SOURCES, SPLIT_CHOICES, ExcerptForm, SetForm
-from annotator.discourse.exports.selecting import NO_GRAPHS, select_graphs
-from annotator.errors import UserError
+from annotator.discourse.exports.sets import file_of, send_set
 from annotator.formats.registry import DEFAULT_WRITER, WRITERS
 
 _FILE = {(200, "*/*"): OpenApiTypes.BINARY}
@@ -64,10 +62,7 @@ class ExportGraphs(ProjectAPI):
         ],
         responses=_FILE,
     )
-    def get(self, request: Request) -> StreamingHttpResponse:
+    def get(self, request: Request) -> HttpResponseBase:
         form = SetForm(request.query_params, self.member)
-        selection = select_graphs(self.project, chosen_graphs(self.member, form))
-        if not selection.parts:
-            raise UserError(NO_GRAPHS)
-        to = form.cleaned_data["to"] or DEFAULT_WRITER
-        return send(selection, to, set_name(self.member, form))
+        wanted = file_of(self.project, form.choice(), form.cleaned_data["to"] or DEFAULT_WRITER)
+        return send_set(wanted.open(), set_name(self.member, form))

@@ -2,13 +2,12 @@
 
 import json
 
-from django.db.models import QuerySet
 from django.http import StreamingHttpResponse
 from django.shortcuts import get_object_or_404
 
 from annotator.accounts.models import Membership
 from annotator.discourse.exports.forms import ExcerptForm, SetForm
-from annotator.discourse.exports.selecting import filter_graphs, select_graph
+from annotator.discourse.exports.selecting import select_graph
 from annotator.discourse.models import StoredGraph
 from annotator.discourse.permissions import visible_graphs
 from annotator.errors import UserError
@@ -26,12 +25,6 @@ def chosen_excerpt(stored: StoredGraph, form: ExcerptForm) -> Selection:
     if not form.is_valid():
         raise UserError(form.problem())
     return select_graph(stored, form.cleaned_data["first"], form.cleaned_data["last"])
-
-
-def chosen_graphs(member: Membership, form: SetForm) -> QuerySet[StoredGraph]:
-    if not form.is_valid():
-        raise UserError(form.problem())
-    return filter_graphs(visible_graphs(member), **form.filters())
 
 
 def set_name(member: Membership, form: SetForm) -> str:

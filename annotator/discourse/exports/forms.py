@@ -4,8 +4,10 @@ from django import forms
 from django.http import QueryDict
 
 from annotator.accounts.models import Membership
+from annotator.discourse.exports.choices import GraphChoice
 from annotator.discourse.models import Campaign
 from annotator.discourse.permissions import visible_graphs
+from annotator.errors import UserError
 from annotator.formats.registry import WRITERS
 from annotator.formats.splits import SPLITS
 from annotator.site.forms import offer
@@ -36,6 +38,7 @@ class SetForm(FormatForm):
 
     def __init__(self, data: QueryDict, member: Membership, **kwargs: Any) -> None:
         super().__init__(data, **kwargs)
+        self.member = member
         graphs = visible_graphs(member)
         campaigns = Campaign.objects.filter(project=member.project).order_by("pk")
         if not member.reviews:
@@ -48,3 +51,15 @@ class SetForm(FormatForm):
 
     def filters(self) -> dict[str, Any]:
         return {name: self.cleaned_data[name] for name in ("source", "label", "split", "campaign")}
+
+    def choice(self) -> GraphChoice:
+        if not self.is_valid():
+            raise UserError(self.problem())
+        chosen = self.cleaned_data
+        return GraphChoice.by(
+            self.member,
+            chosen["campaign"],
+            source=chosen["source"],
+            splits=(chosen["split"],),
+            labels=(chosen["label"],) if chosen["label"] else (),
+        )

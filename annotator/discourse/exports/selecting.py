@@ -10,6 +10,7 @@ from msgspec.structs import replace
 from annotator.accounts.models import Project
 from annotator.corpus.models import Game
 from annotator.discourse.models import Campaign, Comment, RelationSet, StoredGraph
+from annotator.discourse.reading import graphs_in_order
 from annotator.discourse.standing import (
     final_graphs,
     labelled,
@@ -20,6 +21,7 @@ from annotator.discourse.standing import (
 from annotator.formats.exporting import Selection, select_one
 from annotator.formats.spool import Spool, SpooledList
 from annotator.formats.writing import Losses, Options
+from annotator.progress import Progress, silent
 from annotator.sdrt.graph import Dialogue
 
 NO_GRAPHS = "No graph fits this choice."
@@ -67,7 +69,9 @@ def _comment_losses(graphs: QuerySet[StoredGraph]) -> Losses:
     return Counter({"comments": Comment.objects.filter(graph__in=graphs).count()})
 
 
-def select_graphs(project: Project, graphs: QuerySet[StoredGraph]) -> Selection:
+def select_graphs(
+    project: Project, graphs: QuerySet[StoredGraph], progress: Progress = silent
+) -> Selection:
     """One part for each source, person or model, and a further one where it has a dialogue twice.
 
     The first part gets the dialogue's most finished graph.
@@ -77,8 +81,7 @@ def select_graphs(project: Project, graphs: QuerySet[StoredGraph]) -> Selection:
     losses = _comment_losses(graphs)
     unapproved = unfinished(graphs).filter(source=StoredGraph.Source.REVIEW)
     losses["the mark on reviews that have yet to be approved"] = unapproved.count()
-    ordered = most_finished_first(graphs).select_related("game", "owner")
-    for stored in ordered.iterator(chunk_size=100):
+    for stored in graphs_in_order(most_finished_first(graphs), "Reading the graphs", progress):
         dialogue = _dialogue(stored, losses)
         part = _part(stored)
         seen[part, dialogue.id] += 1

@@ -1,4 +1,4 @@
-from django.http import HttpResponse
+from django.http import HttpResponse, HttpResponseBase
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import OpenApiParameter, extend_schema
 from rest_framework.request import Request
@@ -9,17 +9,15 @@ from annotator.accounts.models import Role
 from annotator.discourse.campaigns.selectors import find_campaign
 from annotator.site.api import PAGING, Page, paginate
 from annotator.site.schema import form_parameters
+from evaluation.reports.discourse.campaign_files import campaign_file, keyed_report
 from evaluation.reports.discourse.cases import Disagreement, find_cases
+from evaluation.reports.discourse.computing import report_of
 from evaluation.reports.discourse.forms import CasesForm, GraphSetForm, LinkForm, ScopeForm
-from evaluation.reports.discourse.keyed import (
-    CampaignReport,
-    PaperTables,
-    keyed_campaign,
-    keyed_graph_set,
-)
+from evaluation.reports.discourse.keyed import CampaignReport, PaperTables, keyed_graph_set
 from evaluation.reports.discourse.labels import Labels
-from evaluation.reports.discourse.links import FoundLink, search_links
-from evaluation.reports.discourse.reporting import campaign_source, count_graphs, download_campaign
+from evaluation.reports.discourse.link_search import found_links, search_of
+from evaluation.reports.discourse.links import FoundLink
+from evaluation.reports.discourse.reporting import count_graphs
 from evaluation.reports.files.catalogue import CAMPAIGN_FILES
 
 _NAMES = OpenApiParameter("names", int, description="1 gives names, except in the bundle.")
@@ -44,10 +42,10 @@ class Report(_ReportAPI):
         parameters=form_parameters(ScopeForm),
         responses=CampaignReport,
     )
-    def get(self, request: Request, pk: int) -> Response:
+    def get(self, request: Request, pk: int) -> HttpResponse:
         campaign = find_campaign(self.member, pk)
         scope = ScopeForm(request.query_params).scope()
-        return Response(keyed_campaign(campaign_source(campaign, scope, names=True).report))
+        return HttpResponse(keyed_report(campaign, scope), content_type="application/json")
 
 
 class CampaignExport(_ReportAPI):
@@ -57,11 +55,12 @@ class CampaignExport(_ReportAPI):
         parameters=[*form_parameters(ScopeForm), _NAMES],
         responses={(200, "application/octet-stream"): OpenApiTypes.BINARY},
     )
-    def get(self, request: Request, pk: int, file: str) -> HttpResponse:
+    def get(self, request: Request, pk: int, file: str) -> HttpResponseBase:
         campaign = find_campaign(self.member, pk)
         scope = ScopeForm(request.query_params).scope()
         names = request.query_params.get("names") == "1"
-        return download_campaign(self.member, campaign, scope, file, names=names)
+        wanted, name, extension = campaign_file(self.member, campaign, scope, file, names=names)
+        return wanted.download(name, extension)
 
 
 class Cases(_ReportAPI):
@@ -73,7 +72,8 @@ class Cases(_ReportAPI):
     def get(self, request: Request, pk: int) -> Response:
         campaign = find_campaign(self.member, pk)
         form = CasesForm(request.query_params)
-        return paginate(request, find_cases(self.member, campaign, form.scope(), **form.cell()))
+        report = report_of(campaign, form.scope()).value()
+        return paginate(request, find_cases(self.member, report, **form.cell()))
 
 
 class GraphSetTables(_ReportAPI):
@@ -93,4 +93,5 @@ class Links(_ReportAPI):
     )
     def get(self, request: Request) -> Response:
         form = LinkForm(self.member, request.query_params)
-        return paginate(request, list(search_links(form.graphs(), form.query(), form.labels)))
+        hits = search_of(self.project, form.choice(), form.query()).value()
+        return paginate(request, found_links(self.member, hits, form.query()))

@@ -1,17 +1,20 @@
 """The cases behind a campaign's confusion matrix."""
 
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 
 from msgspec import Struct
 
 from annotator.accounts.models import Membership
-from annotator.discourse.models import Campaign
+from annotator.discourse.models import Handover
+from annotator.discourse.permissions import withheld_graphs
+from annotator.discourse.reading import texts_of
+from evaluation.reports.discourse.computing import Compared, Computed, labelled_cells
 from evaluation.reports.discourse.links import End, describe_ends
-from evaluation.reports.discourse.records import load_campaign
-from evaluation.reports.discourse.reporting import open_graphs
+from evaluation.reports.discourse.paging import Paged
+from evaluation.reports.discourse.records import read_graph
 from evaluation.stats.campaign_agreement import ALL_PAIRS, AND
-from evaluation.stats.campaign_record import Scope, Submissions
-from evaluation.stats.graph_agreement import Comparison
+from evaluation.stats.graph_agreement import Annotation, cases_between, match
 
 
 class Side(Struct):
@@ -29,41 +32,44 @@ class Disagreement(Struct):
     second: Side
 
 
+def _in_cell(
+    report: Computed, compared: Compared, graphs: Sequence[Annotation], cell: tuple[str, str]
+) -> Iterator[Disagreement]:
+    for pair, case in cases_between(*graphs).items():
+        if cell not in labelled_cells(case, report.labels):
+            continue
+        sides = []
+        for person, label, pk, graph in zip(
+            compared.people, cell, compared.graphs, graphs, strict=True
+        ):
+            unit = graph.links[pair].target if pair in graph.links else None
+            sides.append(Side(report.names[person], label or None, pk, unit))
+        drawer = graphs[0] if case.first else graphs[1]
+        ends = describe_ends(drawer.layout, drawer.links[pair])
+        yield Disagreement(compared.dialogue, *ends, *sides)
+
+
 def find_cases(
-    member: Membership,
-    campaign: Campaign,
-    scope: Scope,
-    *,
-    first: str,
-    second: str,
-    pair: str,
-) -> list[Disagreement]:
+    member: Membership, report: Computed, *, first: str, second: str, pair: str
+) -> Sequence[Disagreement]:
     """One cell. `first` and `second` are types as the matrix shows them, or empty for no link."""
-    record, names = load_campaign(campaign)
-    submissions = Submissions(record, scope)
-    visible = open_graphs(member, campaign)
+    withheld = withheld_graphs(member.user_id)
+    dialogues = defaultdict(list)
+    counts: dict[str, int] = defaultdict(int)
+    for compared, count in report.in_cell(first, second):
+        people = AND.join(report.names[each] for each in compared.people)
+        if pair in ("", ALL_PAIRS, people) and withheld.isdisjoint(compared.graphs):
+            dialogues[compared.dialogue].append(compared)
+            counts[compared.dialogue] += count
 
-    def in_cell(comparison: Comparison) -> Iterator[Disagreement]:
-        people = submissions.of[comparison.first], submissions.of[comparison.second]
-        if any(person.record.id not in visible for person in people):
-            return
-        for case in comparison.cases:
-            cells = ([record.label(name or "") for name in cell] for cell in case.cells)
-            if [first, second] not in cells:
-                continue
-            sides = []
-            for person, label, links in zip(people, (first, second), case[:2], strict=True):
-                made = person.record
-                unit = links[0].target if links else None
-                sides.append(Side(names[made.annotator], label or None, made.id, unit))
-            drawer = comparison.first if case.first else comparison.second
-            ends = describe_ends(drawer.layout, (case.first or case.second)[0])
-            yield Disagreement(people[0].dialogue.name, *ends, *sides)
+    def expand(names: list[str]) -> Iterator[list[Disagreement]]:
+        ids = [pk for name in names for each in dialogues[name] for pk in each.handovers]
+        graphs = map(read_graph, texts_of(Handover, ids))
+        for name in names:
+            found: list[Disagreement] = []
+            for each in dialogues[name]:
+                both = match([next(graphs), next(graphs)])
+                found += _in_cell(report, each, both, (first, second))
+            yield sorted(found, key=lambda case: (case.target.number, case.source.number))
 
-    found = [
-        case
-        for comparison in submissions.compared
-        if pair in ("", ALL_PAIRS, AND.join(names[each] for each in comparison.names))
-        for case in in_cell(comparison)
-    ]
-    return sorted(found, key=lambda case: (case.dialogue, case.target.number, case.source.number))
+    return Paged(sorted(counts.items()), expand)

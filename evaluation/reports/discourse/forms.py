@@ -1,20 +1,21 @@
 """The choices that pages and API routes read from a query string."""
 
+from collections.abc import Iterable
 from typing import Any
 
 from django import forms
-from django.db.models import QuerySet
+from django.db.models import Exists, OuterRef, QuerySet
 
-from annotator.accounts.models import Membership
+from annotator.accounts.models import Membership, User
+from annotator.discourse.exports.choices import GraphChoice
 from annotator.discourse.exports.forms import SPLIT_CHOICES
-from annotator.discourse.exports.selecting import filter_graphs
 from annotator.discourse.models import Campaign, StoredGraph
 from annotator.discourse.permissions import visible_graphs
-from annotator.discourse.standing import labelled, standing
+from annotator.discourse.standing import standing
 from annotator.sdrt.layout import KINDS
 from annotator.site.forms import cleaned, offer
 from evaluation.reports.discourse.labels import Labels
-from evaluation.reports.discourse.links import LinkQuery, held_types
+from evaluation.reports.discourse.links import LinkQuery, is_held
 from evaluation.stats.campaign_record import STARTS, TRAINING, Scope
 
 _ANY = ("", "Any")
@@ -70,12 +71,13 @@ class GraphSetForm(forms.Form):
 
     def __init__(self, member: Membership, data: Any) -> None:
         super().__init__(data)
+        self.member = member
         self.visible = standing(visible_graphs(member), by_file=True)
         named = self.visible.exclude(label="").order_by("label")
         labels = named.values_list("label", flat=True).distinct()
         # Someone whose every graph was set aside can still be asked for, and has none.
-        owned = visible_graphs(member).exclude(owner=None)
-        owners = owned.values_list("owner__username", flat=True).distinct()
+        owned = visible_graphs(member).filter(owner=OuterRef("pk"))
+        owners = User.objects.filter(Exists(owned)).values_list("username", flat=True)
         offer(self, "label", [(label, label.rsplit("/", 1)[-1]) for label in labels])
         offer(self, "owner", [("", "Anyone"), *((name, name) for name in sorted(owners))])
         campaigns = self.fields["campaign"]
@@ -88,23 +90,20 @@ class GraphSetForm(forms.Form):
             raise forms.ValidationError("The demo is never counted together with real games.")
         return splits
 
-    def graphs(self) -> QuerySet[StoredGraph]:
+    def choice(self) -> GraphChoice:
         chosen = cleaned(self)
         narrowed = chosen["campaign"] or chosen["owner"] or chosen["label"]
-        source = chosen["source"] or ("" if narrowed else StoredGraph.Source.IMPORT)
-        graphs = self.visible.none()
-        for split in chosen["split"] or [""]:
-            graphs |= filter_graphs(
-                self.visible,
-                source=source,
-                split=split,
-                campaign=chosen["campaign"],
-                label="",
-                by_file=bool(chosen["label"]),
-            )
-        if chosen["owner"]:
-            graphs = graphs.filter(owner__username=chosen["owner"])
-        return graphs.filter(labelled(chosen["label"])) if chosen["label"] else graphs
+        return GraphChoice.by(
+            self.member,
+            chosen["campaign"],
+            source=chosen["source"] or ("" if narrowed else "import"),
+            splits=tuple(chosen["split"]),
+            labels=tuple(chosen["label"]),
+            owner=chosen["owner"],
+        )
+
+    def graphs(self) -> QuerySet[StoredGraph]:
+        return self.choice().graphs(self.member.project)
 
 
 class LinkForm(GraphSetForm):
@@ -121,7 +120,14 @@ class LinkForm(GraphSetForm):
     def __init__(self, member: Membership, data: Any) -> None:
         super().__init__(member, data)
         self.labels = Labels(member.project)
-        former = sorted(held_types(self.visible) - self.labels.keys())
+        asked = data.get("type", "")
+        is_former = asked and asked not in self.labels and is_held(asked, self.visible)
+        self._former = {asked} if is_former else set()
+        self.offer_types(())
+
+    def offer_types(self, held: Iterable[str]) -> None:
+        """A link keeps its type when the project renames or removes that."""
+        former = sorted({*held, *self._former} - self.labels.keys())
         outside = [(name, f"{name} (not in the set)") for name in former]
         offer(self, "type", [_ANY, *self.labels.items(), *outside])
 

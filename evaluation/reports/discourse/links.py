@@ -1,6 +1,6 @@
-"""Searching the links of many graphs."""
+"""Finding and describing the links of a graph."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from operator import attrgetter
 
 import msgspec
@@ -32,16 +32,6 @@ class FoundLink(Struct):
     distance: int  # negative if it points backwards
     source: End
     target: End
-
-
-class _TypedLink(Struct):
-    type: str
-
-
-class _TypedLinks(Struct):
-    """As little of a graph as tells its types, which is quick to read."""
-
-    links: list[_TypedLink] = []
 
 
 class LinkQuery(Struct, frozen=True):
@@ -76,11 +66,12 @@ def _holds(text: str, query: str) -> bool:
     return count_held(text, terms) == len(terms)
 
 
-def held_types(graphs: QuerySet[StoredGraph]) -> set[str]:
-    """A link keeps its type when the project renames or removes that."""
-    texts = graphs.values_list("data", flat=True).iterator(200)
-    read = (msgspec.json.decode(text, type=_TypedLinks) for text in texts)
-    return {link.type for graph in read for link in graph.links}
+def is_held(name: str, graphs: QuerySet[StoredGraph]) -> bool:
+    """Whether some link has this type. Only links have that key, and texts escape their quotes."""
+    written = msgspec.json.encode({"type": name}).decode()[1:-1]
+    # SQLite's LIKE ignores case.
+    likely = graphs.filter(data__contains=written).values_list("data", flat=True)
+    return any(written in text for text in likely.iterator(20))
 
 
 def describe_ends(layout: Layout, link: Link) -> tuple[End, End]:
@@ -98,24 +89,20 @@ def settled(stored: StoredGraph) -> Graph:
     return Graph(graph.units, links, graph.groups)
 
 
-def search_links(
-    graphs: QuerySet[StoredGraph], query: LinkQuery, labels: Mapping[str, str]
-) -> Iterator[FoundLink]:
-    """By dialogue, and in reading order."""
-    ordered = graphs.select_related("game", "owner").order_by("game__dialogue_id", "pk")
-    for stored in ordered.iterator(200):
-        graph = settled(stored)
-        layout = Layout(graph)
-        about = (stored.game.dialogue_id, stored.pk, stored.title)
-        found = []
-        for link in graph.links:
-            if query.matches(layout, link):
-                ends = describe_ends(layout, link)
-                found.append(FoundLink(*about, labels[link.type], layout.distance(link), *ends))
-        yield from sorted(found, key=lambda each: (each.target.number, each.source.number))
+def links_in(stored: StoredGraph, query: LinkQuery, labels: Mapping[str, str]) -> list[FoundLink]:
+    """In reading order."""
+    graph = settled(stored)
+    layout = Layout(graph)
+    about = (stored.game.dialogue_id, stored.pk, stored.title)
+    found = [
+        FoundLink(*about, labels[link.type], layout.distance(link), *describe_ends(layout, link))
+        for link in graph.links
+        if query.matches(layout, link)
+    ]
+    return sorted(found, key=lambda each: (each.target.number, each.source.number))
 
 
-def links_csv(links: list[FoundLink]) -> bytes:
+def links_csv(links: Iterable[FoundLink]) -> bytes:
     own = ["dialogue", "graph_title", "type", "distance"]
     of_ends = [f"{end}.{part}" for end in ("source", "target") for part in _OF_AN_END]
     header = [*own, *(name.replace(".", "_") for name in of_ends)]

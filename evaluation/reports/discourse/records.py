@@ -1,27 +1,65 @@
 """Reading a campaign's record from the database."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
 from typing import Any, NamedTuple
 
+import msgspec
 from django.db.models import Count, F, Min, QuerySet, Sum
 
 from annotator.accounts.models import User
-from annotator.discourse.models import Campaign, Entry, Handover, Revision
+from annotator.discourse.models import Campaign, Handover, Revision, StoredGraph
+from annotator.discourse.reading import texts_of
+from annotator.sdrt.graph import Graph, Group, Link, Unit
 from evaluation.reports.discourse.labels import Labels
 from evaluation.stats.campaign_record import (
     CampaignRecord,
     Design,
-    DialogueRecord,
-    SubmissionRecord,
+    DialogueFacts,
+    SubmissionFacts,
     Work,
 )
 
 _NO_EDITS = (0, 0.0)
 
 
+class _Parts(msgspec.Struct):
+    units: msgspec.Raw = msgspec.Raw(b"[]")
+    links: tuple[Link, ...] = ()
+    groups: tuple[Group, ...] = ()
+
+
+@lru_cache(maxsize=4)
+def _units(text: bytes) -> tuple[Unit, ...]:
+    return msgspec.json.decode(text, type=tuple[Unit, ...])
+
+
+def read_graph(text: str) -> Graph:
+    """A dialogue's graphs are read together, and mostly share their units, decoded once."""
+    parts = msgspec.json.decode(text, type=_Parts)
+    return Graph(_units(bytes(parts.units)), parts.links, parts.groups)
+
+
+class StoredRecord(CampaignRecord, frozen=True):
+    """A record whose graphs stay in the database."""
+
+    start_graphs: dict[int, int]  # by dialogue, for those that have one
+    handovers: dict[int, int]  # by the graph that was submitted
+
+    def starts(self, dialogues: Sequence[int]) -> Iterator[Graph | None]:
+        ids = [self.start_graphs[each] for each in dialogues if each in self.start_graphs]
+        texts = texts_of(StoredGraph, ids)
+        for each in dialogues:
+            yield read_graph(next(texts)) if each in self.start_graphs else None
+
+    def graphs(self, submissions: Sequence[SubmissionFacts]) -> Iterator[Graph]:
+        ids = [self.handovers[each.id] for each in submissions]
+        return map(read_graph, texts_of(Handover, ids))
+
+
 class Loaded(NamedTuple):
-    record: CampaignRecord
+    record: StoredRecord
     names: dict[str, str]  # by pseudonym
 
 
@@ -31,12 +69,12 @@ def _edits(revisions: QuerySet[Revision], by: str) -> dict[int, tuple[int, float
     return {key: (edits, seconds) for key, edits, seconds in rows}
 
 
-def _annotators(campaign: Campaign, first: Iterable[Handover]) -> dict[int, Work]:
+def _annotators(campaign: Campaign, submitters: Iterable[int]) -> dict[int, Work]:
     edits = _edits(Revision.objects.filter(graph__assignment__item__pool=campaign), "author")
     handovers = Handover.objects.filter(graph__assignment__item__pool=campaign)
     returns = handovers.filter(kind=Handover.Kind.RETURNED)
     returned = Counter(returns.values_list("graph__owner", flat=True))
-    people = edits.keys() | {handover.author_id for handover in first}
+    people = edits.keys() | set(submitters)
     return {pk: Work(*edits.get(pk, _NO_EDITS), returned=returned[pk]) for pk in sorted(people)}
 
 
@@ -50,15 +88,21 @@ def _reviewers(campaign: Campaign) -> dict[int, Work]:
     }
 
 
-def _dialogue(entry: Entry) -> DialogueRecord:
-    game = entry.game
-    start = entry.start_graph
-    return DialogueRecord(
-        name=game.dialogue_id,
-        cluster=f"target {game.target}" if game.target else f"game {game}",
-        trained_on=bool(start and start.trained_on),
-        start=start.graph if start else None,
-    )
+def _dialogues(
+    campaign: Campaign, ids: set[int]
+) -> tuple[dict[int, DialogueFacts], dict[int, int]]:
+    """With the ids of their starting graphs."""
+    dialogues = {}
+    starts = {}
+    of_game = ("game__dialogue_id", "game__name", "game__target__name")
+    rows = campaign.entries.values_list("pk", *of_game, "start_graph", "start_graph__trained_on")
+    for pk, name, game, target, start, trained_on in rows:
+        if pk in ids:
+            cluster = f"game {game}" if target is None else f"target {target}"
+            dialogues[pk] = DialogueFacts(name, cluster, bool(trained_on))
+            if start:
+                starts[pk] = start
+    return dialogues, starts
 
 
 def _design(campaign: Campaign) -> Design:
@@ -72,15 +116,15 @@ def load_campaign(campaign: Campaign) -> Loaded:
     earliest = submitted.values("graph").annotate(first=Min("pk")).values("first")
     handovers = Handover.objects.filter(pk__in=earliest)
     # Read before all else, so that what is submitted meanwhile is left out whole.
-    first = list(handovers.annotate(start=F("graph__based_on")).order_by("pk"))
+    marked = handovers.annotate(start=F("graph__based_on")).order_by("pk")
+    first = list(marked.values_list("pk", "graph", "item", "author", "start", named=True))
     until_then = Revision.objects.filter(
         graph__handovers__in=handovers,
         number__lte=F("graph__handovers__revision"),
     )
     edits = _edits(until_then, "graph")
-    entries = campaign.entries.filter(pk__in=submitted.values("item"))
-    entries = entries.select_related("game__target", "start_graph")
-    annotators = _annotators(campaign, first)
+    dialogues, start_graphs = _dialogues(campaign, {each.item for each in first})
+    annotators = _annotators(campaign, (each.author for each in first))
     reviewers = _reviewers(campaign)
 
     # Pseudonyms sort as the names do, because that order says who is the first of a pair.
@@ -88,23 +132,24 @@ def load_campaign(campaign: Campaign) -> Loaded:
     width = len(str(len(people)))
     pseudonyms = {user.pk: f"P{number:0{width}}" for number, user in enumerate(people, 1)}
     submissions = [
-        SubmissionRecord(
-            each.graph_id,
-            each.item_id,
-            pseudonyms[each.author_id],
+        SubmissionFacts(
+            each.graph,
+            each.item,
+            pseudonyms[each.author],
             each.start is None,
-            *edits.get(each.graph_id, _NO_EDITS),
-            each.snapshot,
+            *edits.get(each.graph, _NO_EDITS),
         )
         for each in first
     ]
-    record = CampaignRecord(
+    record = StoredRecord(
         design=_design(campaign),
         demo=campaign.demo_id is not None,
         labels=dict(Labels(campaign.project)),
-        dialogues={entry.pk: _dialogue(entry) for entry in entries},
+        dialogues=dialogues,
         submissions=submissions,
         annotators={pseudonyms[pk]: work for pk, work in annotators.items()},
         reviewers={pseudonyms[pk]: work for pk, work in reviewers.items()},
+        start_graphs=start_graphs,
+        handovers={each.graph: each.pk for each in first},
     )
     return Loaded(record, {pseudonyms[user.pk]: str(user) for user in people})

@@ -1,55 +1,18 @@
-"""Getting the report of a campaign, or of a set of graphs."""
+"""Getting the report of a set of graphs."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from django.core.exceptions import PermissionDenied
 from django.db.models import QuerySet
-from django.http import HttpResponse
 
-from annotator.accounts.models import Membership
-from annotator.discourse.models import Campaign, StoredGraph
-from annotator.discourse.permissions import visible_graphs
+from annotator.discourse.models import StoredGraph
 from annotator.discourse.standing import unfinished
 from evaluation.reports.discourse.links import settled
-from evaluation.reports.discourse.records import load_campaign
-from evaluation.reports.files.catalogue import BUNDLE, CampaignSource
 from evaluation.reports.files.document import Document
-from evaluation.reports.reporting import download_file
-from evaluation.stats.campaign_record import Scope
 from evaluation.stats.graph_tables import take_census
 from evaluation.stats.paper_tables import paper_tables
 from evaluation.stats.study_report import DEMO
 from evaluation.stats.tables import Table
-
-
-def campaign_source(campaign: Campaign, scope: Scope, *, names: bool) -> CampaignSource:
-    loaded = load_campaign(campaign)
-    return CampaignSource(loaded.record, scope, loaded.names if names else None)
-
-
-def open_graphs(member: Membership, campaign: Campaign) -> set[int]:
-    """The ids of the annotators' graphs that this person may see."""
-    graphs = visible_graphs(member).filter(assignment__item__pool=campaign)
-    return set(graphs.values_list("pk", flat=True))
-
-
-def download_campaign(
-    member: Membership,
-    campaign: Campaign,
-    scope: Scope,
-    file: str,
-    *,
-    names: bool,
-) -> HttpResponse:
-    source = campaign_source(campaign, scope, names=names)
-    held = {each.id for each in source.record.submissions}
-    if file == BUNDLE and not held <= open_graphs(member, campaign):
-        raise PermissionDenied(
-            "The bundle holds other people's graphs of dialogues that you have yet to submit. "
-            "Submit yours first, or ask another reviewer."
-        )
-    return download_file(source, file)
 
 
 @dataclass(frozen=True)

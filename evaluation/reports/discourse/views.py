@@ -3,27 +3,32 @@ from typing import Any
 
 import msgspec
 from django.core.paginator import Paginator
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import render
 from django.utils.http import urlencode
 
 from annotator.accounts.access import page, url
 from annotator.accounts.models import Membership, Role
 from annotator.discourse.campaigns.selectors import find_campaign
-from annotator.discourse.models import StoredGraph
 from annotator.discourse.standing import unfinished
+from annotator.jobs.result_pages import download_when_ready, for_page
 from annotator.searching import HOW_TO_SEARCH
-from annotator.site.downloads import download
+from evaluation.reports.discourse.campaign_files import campaign_file
 from evaluation.reports.discourse.cases import find_cases
+from evaluation.reports.discourse.computing import Computed, report_of
 from evaluation.reports.discourse.forms import CasesForm, GraphSetForm, LinkForm, ScopeForm
 from evaluation.reports.discourse.keyed import keyed_graph_set
 from evaluation.reports.discourse.labels import Labels
-from evaluation.reports.discourse.links import links_csv, search_links
-from evaluation.reports.discourse.reporting import campaign_source, count_graphs, download_campaign
+from evaluation.reports.discourse.link_search import csv_of, found_links, search_of
+from evaluation.reports.discourse.reporting import count_graphs
+from evaluation.reports.files.campaign_prose import campaign_methods
+from evaluation.reports.files.catalogue import CAMPAIGN_FILES
+from evaluation.reports.files.charts import campaign_charts
 from evaluation.reports.files.publication import Finished
 from evaluation.reports.reporting import download_file
 from evaluation.reports.shown_tables import Address, downloads, on_this_page, show
 from evaluation.stats.campaign_agreement import NO_LINK
+from evaluation.stats.campaign_report import CampaignResults, with_names
 from evaluation.stats.tables import Table
 
 _SHADES = 4
@@ -58,22 +63,27 @@ def _exports(request: HttpRequest, member: Membership, pk: int, *, names: bool) 
     return lambda file: url("campaign-export", member.project, pk, file) + ending
 
 
-@page(Role.REVIEWER)
-def report(request: HttpRequest, member: Membership, pk: int) -> HttpResponse:
-    campaign = find_campaign(member, pk)
-    form = ScopeForm(request.GET)
-    source = campaign_source(campaign, form.scope(), names=True)
-    tables = {table.key: table for table in source.report.tables}
-    pairs = [row.labels[0] for row in tables["agreement"].rows]
+def _pairs(results: CampaignResults) -> list[str]:
+    overall = next(table for table in results.tables if table.key == "agreement")
+    return [row.labels[0] for row in overall.rows]
+
+
+def _shown_report(
+    request: HttpRequest, member: Membership, pk: int, computed: Computed
+) -> dict[str, Any]:
+    """The tables by pair have only the chosen pair's rows, and the pooled ones for the charts."""
+    pairs = _pairs(with_names(computed.outline, computed.names))
     pair = request.GET["pair"] if request.GET.get("pair") in pairs else next(iter(pairs), "")
+    pseudonymous = dict(zip(pairs, _pairs(computed.outline), strict=True))
+    results = computed.results(pseudonymous[each] for each in pairs if each in (pairs[0], pair))
+    named = with_names(results, computed.names)
+    tables = {table.key: table for table in named.tables}
     names = request.GET.get("names") == "1"
     as_shown = _exports(request, member, pk, names=True)
     shown = {key: show(table, as_shown) for key, table in tables.items() if table.rows}
-    charts = source.document.charts
-    context = {
-        "pool": campaign,
-        "report": source.report,
-        "form": form,
+    charts = campaign_charts(named)
+    return {
+        "report": named,
         "tables": shown,
         "pairs": pairs,
         "pair": pair,
@@ -82,28 +92,43 @@ def report(request: HttpRequest, member: Membership, pk: int) -> HttpResponse:
         "matrix": _matrix(tables["confusion"].part(pair)),
         "drawn": [(chart, as_shown(f"{chart.key}.svg")) for chart in charts],
         "charts": msgspec.to_builtins(charts),
-        "methods": source.methods,
-        "downloads": downloads(source.files, _exports(request, member, pk, names=names)),
+        "methods": campaign_methods(results),
+        "downloads": downloads(CAMPAIGN_FILES, _exports(request, member, pk, names=names)),
         "names": names,
-        "pseudonyms": ", ".join(f"{key} is {name}" for key, name in source.names.items()),
+        "pseudonyms": ", ".join(f"{key} is {name}" for key, name in computed.names.items()),
     }
+
+
+@page(Role.REVIEWER)
+def report(request: HttpRequest, member: Membership, pk: int) -> HttpResponse:
+    campaign = find_campaign(member, pk)
+    form = ScopeForm(request.GET)
+    result = for_page(member, report_of(campaign, form.scope()))
+    context = {"pool": campaign, "form": form, "result": result}
+    if result.value:
+        context |= _shown_report(request, member, pk, result.value)
     return render(request, "reports/discourse/report.html", context)
 
 
 @page(Role.REVIEWER)
-def export(request: HttpRequest, member: Membership, pk: int, file: str) -> HttpResponse:
+def export(request: HttpRequest, member: Membership, pk: int, file: str) -> HttpResponseBase:
     campaign = find_campaign(member, pk)
+    scope = ScopeForm(request.GET).scope()
     names = request.GET.get("names") == "1"
-    return download_campaign(member, campaign, ScopeForm(request.GET).scope(), file, names=names)
+    wanted = campaign_file(member, campaign, scope, file, names=names)
+    return download_when_ready(request, member, *wanted)
 
 
 @page(Role.REVIEWER)
 def cases(request: HttpRequest, member: Membership, pk: int) -> HttpResponse:
     campaign = find_campaign(member, pk)
     form = CasesForm(request.GET)
-    found = find_cases(member, campaign, form.scope(), **form.cell())
-    context = {"pool": campaign, "page": Paginator(found, 50).get_page(request.GET.get("page"))}
-    return render(request, "reports/discourse/cases.html", {**context, **form.cell()})
+    result = for_page(member, report_of(campaign, form.scope()))
+    context = {"pool": campaign, "result": result, **form.cell()}
+    if result.value:
+        found = find_cases(member, result.value, **form.cell())
+        context["page"] = Paginator(found, 50).get_page(request.GET.get("page"))
+    return render(request, "reports/discourse/cases.html", context)
 
 
 @page(Role.REVIEWER)
@@ -123,18 +148,22 @@ def graph_tables(request: HttpRequest, member: Membership) -> HttpResponse:
 
 
 @page(Role.REVIEWER)
-def link_search(request: HttpRequest, member: Membership) -> HttpResponse:
+def link_search(request: HttpRequest, member: Membership) -> HttpResponseBase:
     form = LinkForm(member, request.GET)
-    graphs = form.graphs() if form.is_valid() else StoredGraph.objects.none()
-    found = list(search_links(graphs, form.query(), form.labels)) if form.is_valid() else []
-    if form.is_valid() and "download" in request.GET:
-        return download(links_csv(found), "links", "csv")
-    context = {
-        "form": form,
-        "page": Paginator(found, 50).get_page(request.GET.get("page")),
-        "graphs": len({link.graph for link in found}),
-        "searched": graphs.count(),
-        "unfinished": unfinished(graphs).count(),
-        "how_to_search": HOW_TO_SEARCH,
-    }
+    context: dict[str, Any] = {"form": form, "how_to_search": HOW_TO_SEARCH}
+    if not form.is_valid():
+        return render(request, "reports/discourse/links.html", context)
+    asked = (member.project, form.choice(), form.query())
+    if "download" in request.GET:
+        return download_when_ready(request, member, csv_of(*asked), "links", "csv")
+    context["result"] = result = for_page(member, search_of(*asked))
+    if hits := result.value:
+        form.offer_types(hits.types)
+        found = found_links(member, hits, form.query())
+        context |= {
+            "page": Paginator(found, 50).get_page(request.GET.get("page")),
+            "graphs": len(hits.counts),
+            "searched": hits.searched,
+            "unfinished": unfinished(form.graphs()).count(),
+        }
     return render(request, "reports/discourse/links.html", context)

@@ -3,7 +3,7 @@
 import io
 import zipfile
 import zlib
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any, TypeVar
@@ -22,7 +22,7 @@ from evaluation.protocol.record import Record
 from evaluation.reports.files.prose import versions
 from evaluation.reports.files.sheets import json_file
 from evaluation.stats.analysis import Analysis, Decided, Inputs, check_analysis
-from evaluation.stats.campaign_record import CampaignRecord, Scope
+from evaluation.stats.campaign_record import BundledRecord, CampaignRecord, Scope
 from evaluation.stats.campaign_report import CampaignResults
 from evaluation.stats.study_report import DEMO, Report
 
@@ -48,12 +48,15 @@ versions.json    the software that computed them
 """
 
 
-def zipped(files: Mapping[str, bytes]) -> bytes:
-    """The same files give the same bytes."""
+def zipped(files: Mapping[str, bytes | Iterable[bytes]]) -> bytes:
+    """The same files give the same bytes. A large one may come in pieces."""
     out = io.BytesIO()
     with zipfile.ZipFile(out, "w") as archive:
         for name, content in files.items():
-            add_entry(archive, name, [content], len(content))
+            if isinstance(content, bytes):
+                add_entry(archive, name, [content], len(content))
+            else:
+                add_entry(archive, name, content)
     return out.getvalue()
 
 
@@ -61,11 +64,30 @@ def _readme(text: str, *, demo: bool) -> bytes:
     return (f"{DEMO}\n\n{text}" if demo else text).encode()
 
 
+def _campaign_json(record: CampaignRecord) -> Iterator[bytes]:
+    """A `BundledRecord`, one graph at a time."""
+
+    def fields(*names: str) -> bytes:
+        return encode({name: getattr(record, name) for name in names})[1:-1]
+
+    encode = msgspec.json.encode
+    yield b'{%b,"dialogues":{' % fields("design", "demo", "labels")
+    starts = zip(record.dialogues.items(), record.starts(list(record.dialogues)), strict=True)
+    for place, ((number, dialogue), start) in enumerate(starts):
+        entry = {number: msgspec.structs.asdict(dialogue) | {"start": start}}
+        yield (b"," if place else b"") + encode(entry)[1:-1]
+    yield b'},"submissions":['
+    graphs = zip(record.submissions, record.graphs(record.submissions), strict=True)
+    for place, (made, graph) in enumerate(graphs):
+        yield (b"," if place else b"") + encode(msgspec.structs.asdict(made) | {"graph": graph})
+    yield b"],%b}" % fields("annotators", "reviewers")
+
+
 def write_campaign_bundle(record: CampaignRecord, results: CampaignResults) -> bytes:
     return zipped(
         {
             "README.txt": _readme(_CAMPAIGN, demo=record.demo),
-            "campaign.json": msgspec.json.encode(record),
+            "campaign.json": _campaign_json(record),
             "scope.json": json_file(results.scope),
             "statistics.json": json_file(results),
             "versions.json": json_file(versions()),
@@ -122,7 +144,7 @@ def _check_record(record: Record) -> None:
             raise UserError(f"{place}: {error}") from None
 
 
-def _check_campaign(record: CampaignRecord) -> None:
+def _check_campaign(record: BundledRecord) -> None:
     graphs = {each.name: each.start for each in record.dialogues.values() if each.start}
     seen = set()
     for each in record.submissions:
@@ -190,7 +212,7 @@ def _study_inputs(archive: _Archive) -> Inputs:
 
 
 def _campaign_inputs(archive: _Archive) -> tuple[CampaignRecord, Scope]:
-    record = archive.part("campaign.json", CampaignRecord)
+    record = archive.part("campaign.json", BundledRecord)
     with archive.checking():
         _check_campaign(record)
     return record, archive.part("scope.json", Scope)

@@ -16,8 +16,8 @@ from evaluation.reports.files.publication import CHART_FILES, TABLE_FILES, File,
 from evaluation.reports.files.sheets import Rows, csv_file, json_file, json_rows
 from evaluation.reports.files.wording import WITH_EXCLUDED
 from evaluation.stats.analysis import Inputs
-from evaluation.stats.campaign_record import CampaignRecord, Scope
-from evaluation.stats.campaign_report import CampaignResults, campaign_results, with_names
+from evaluation.stats.campaign_record import CampaignRecord
+from evaluation.stats.campaign_report import CampaignResults, with_names
 from evaluation.stats.coded import Coded
 from evaluation.stats.study_report import Report, build_report
 from evaluation.stats.tables import Table
@@ -94,18 +94,14 @@ class CampaignSource(Publication):
     def __init__(
         self,
         record: CampaignRecord,
-        scope: Scope,
+        results: CampaignResults,
         names: Mapping[str, str] | None = None,
     ) -> None:
         self.record = record
-        self.scope = scope
+        self.results = results
         self.names = names or {}
-        self.name = " ".join([record.design.name[:60], *scope.words])
+        self.name = results.scope.title(record.design.name)
         self.demo = record.demo
-
-    @cached_property
-    def results(self) -> CampaignResults:
-        return campaign_results(self.record, self.scope)
 
     @cached_property
     def report(self) -> CampaignResults:

@@ -7,7 +7,7 @@ from annotator.errors import UserError
 from annotator.formats.dialogue_json import read_dialogues, write_dialogues
 from annotator.sdrt.checks import check_graph
 from annotator.sdrt.graph import Dialogue, Graph, Link
-from annotator.sdrt.matching import boundaries, same_content
+from annotator.sdrt.matching import boundaries, extents, same_content
 from annotator.sdrt.merge import merge
 from annotator.sdrt.moves import spell_moves
 from tests.annotator.sdrt.merge_cases import EVENTS, SPEECH, WORDS, build, graphs
@@ -41,8 +41,8 @@ def test_any_merge_is_a_valid_graph_that_loses_nothing(theirs):
     assert same_content(merged, theirs[0])
     speech = [unit for unit in merged.units if not unit.is_action]
     assert [EVENTS[at.event].text[at.start : at.end] for u in speech for at in u.spans] == [u.text for u in speech]
-    cuts = [boundaries(graph) for graph in theirs]
-    assert boundaries(merged) == set.union(*cuts)
+    cuts = [boundaries(extents(graph).values()) for graph in theirs]
+    assert boundaries(extents(merged).values()) == set.union(*cuts)
     assert sum(bool(unit.cut_by) for unit in merged.units) == len(set.union(*cuts) - set.intersection(*cuts))
     for name, graph in named.items():
         credited = [link.type for link in merged.links if link.origin != "disputed" or name in link.drawn_by]

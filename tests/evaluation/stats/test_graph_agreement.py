@@ -8,14 +8,15 @@ from sklearn.metrics import cohen_kappa_score, confusion_matrix, f1_score
 from annotator.sdrt.graph import Graph, Link, Unit
 from evaluation.stats.campaign_agreement import f1_with_interval
 from evaluation.stats.graph_agreement import (
-    Annotation,
     boundary_f1,
     by_pair,
     cases_of,
-    compare_all,
+    closeness,
+    compare,
     confusion,
     f1_by_type,
     link_f1,
+    match,
     type_kappa,
     typed_f1,
 )
@@ -28,7 +29,15 @@ def annotation(dialogue, name, links, texts=("word",) * SIZE):
     """Unit ids differ from person to person, so only spans can match them."""
     units = tuple(Unit(f"{name}{n}", n, "Architect", text) for n, text in enumerate(texts))
     drawn = tuple(Link(f"{name}{source}", f"{name}{target}", kind, "drawn") for source, target, kind in links)
-    return Annotation(dialogue, name, Graph(units, drawn), cluster=str(dialogue))
+    return dialogue, name, Graph(units, drawn)
+
+
+def compare_all(annotations):
+    return [
+        compare(*match([one, other]), dialogue=dialogue, cluster=str(dialogue), names=(first, second))
+        for (dialogue, first, one), (elsewhere, second, other) in combinations(sorted(annotations), 2)
+        if dialogue == elsewhere
+    ]
 
 
 def simulate(seed, dialogues=12):
@@ -52,7 +61,7 @@ def test_every_figure_matches_scikit_learn(seed):
     pairs, kappas = by_pair(compared(found)), []
     assert list(pairs) == list(combinations(PEOPLE, 2))
     for names, comparisons in pairs.items():
-        cases = list(cases_of(comparisons))
+        cases = cases_of(comparisons)
         shared = [d for d in range(12) if all((d, name) in found for name in names)]
         grids = [
             [{k for k in TYPES if (*pair, k) in found[d, name]} for d in shared for pair in PAIRS] for name in names
@@ -62,7 +71,8 @@ def test_every_figure_matches_scikit_learn(seed):
         assert typed_f1(cases).f1 == pytest.approx(f1_score(*typed, average="micro"))
         assert [f1_by_type(cases)[kind].f1 for kind in TYPES] == pytest.approx(f1_score(*typed, average=None))
         near = [[row for row, (s, t) in zip(t, PAIRS * len(shared), strict=True) if abs(s - t) == 2] for t in typed]
-        assert typed_f1(c for c in cases if c.distance == 2).f1 == pytest.approx(f1_score(*near, average="micro"))
+        two_apart = {case: count for case, count in cases.items() if case.distance == 2}
+        assert typed_f1(two_apart).f1 == pytest.approx(f1_score(*near, average="micro"))
 
         single = [(*a, *b) for a, b in zip(*grids, strict=True) if len(a) == len(b) == 1]
         assert len(single) < link_f1(cases).correct  # so some pairs with several types were left out
@@ -73,12 +83,19 @@ def test_every_figure_matches_scikit_learn(seed):
     assert type_kappa(compared(found)).value == pytest.approx(sum(kappas) / 3)
 
 
+def test_closeness_equals_the_scores_of_the_cases():
+    for (one, ones), (other, others) in combinations(simulate(0, dialogues=3).items(), 2):
+        both = match([annotation(*one, sorted(ones))[2], annotation(*other, sorted(others))[2]])
+        made = compare(*both, dialogue=0, cluster="", names="ab")
+        assert closeness(*both) == (made.link, made.typed)
+
+
 def test_the_interval_is_close_to_scipy_s_over_many_clusters():
     comparisons = by_pair(compared(simulate(0, dialogues=150)))["anna", "ben"]
     scores = [typed_f1(each.cases) for each in comparisons]
     counts = [2 * score.correct for score in scores], [score.gold + score.predicted for score in scores]
     theirs = bootstrap(counts, lambda a, b, axis: a.sum(axis) / b.sum(axis), paired=True, method="percentile", rng=0)
-    ours = f1_with_interval(comparisons, typed_f1, seed=1)
+    ours = f1_with_interval(scores, [each.cluster for each in comparisons], seed=1)
     assert (ours.low, ours.high) == pytest.approx(tuple(theirs.confidence_interval), abs=0.003)
     assert ours.clusters == len(comparisons)
 

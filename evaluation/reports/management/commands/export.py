@@ -12,7 +12,7 @@ from annotator.assignments.pools import find_pool
 from annotator.discourse.exports.command import add_graph_arguments, export_graphs
 from annotator.discourse.models import Campaign
 from annotator.errors import UserError
-from evaluation.reports.discourse.reporting import campaign_source
+from evaluation.reports.discourse.campaign_files import campaign_source
 from evaluation.reports.files.catalogue import CAMPAIGN_FILES, FILES
 from evaluation.reports.files.publication import Publication, make_file
 from evaluation.reports.reporting import StudySource
@@ -70,7 +70,7 @@ class Command(ProjectCommand):
             return StudySource(self._find(Study.objects.all(), options["study"]), names=names)
         campaign = self._find(Campaign.objects.all(), options["campaign"])
         scope = Scope(options["start"] or "", _TRAINED_ON.get(options["trained_on"]))
-        return campaign_source(campaign, scope, names=names)
+        return campaign_source(campaign, scope, names=names, progress=self.progress)
 
     def _write(self, source: Publication, to: str | None, output: Path) -> None:
         listed = source.files

@@ -14,6 +14,8 @@ from evaluation.reports.files.checking import Check
 from evaluation.reports.files.prose import versions
 from evaluation.reports.files.publication import Publication, make_file
 from evaluation.stats.analysis import Inputs
+from evaluation.stats.campaign_report import campaign_results
+from evaluation.stats.campaign_submissions import Submissions
 from evaluation.stats.study_report import build_report
 
 _LISTED = 10
@@ -30,7 +32,9 @@ class Command(commands.Command):
 
     def _recomputed(self, read: Bundle) -> Publication:
         if not isinstance(read.inputs, Inputs):
-            return CampaignSource(*read.inputs)
+            record, scope = read.inputs
+            submissions = Submissions(record, scope, self.progress)
+            return CampaignSource(record, campaign_results(submissions))
         source = Source(read.inputs)
         source.report = build_report(read.inputs, self.progress)
         return source

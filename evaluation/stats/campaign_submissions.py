@@ -1,0 +1,95 @@
+"""A campaign's record, counted for the statistics in one pass over its graphs."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from itertools import combinations, islice
+
+from annotator.progress import Progress, silent
+from annotator.sdrt.graph import Graph
+from evaluation.stats.campaign_record import CampaignRecord, DialogueFacts, Scope, SubmissionFacts
+from evaluation.stats.graph_agreement import Comparison, closeness, compare, match
+from evaluation.stats.graph_scores import Score
+
+
+@dataclass(frozen=True, eq=False)
+class Submission:
+    record: SubmissionFacts
+    dialogue: DialogueFacts
+    units: int
+    origins: Counter[str]  # of its links
+    bulk: int  # links that were accepted in bulk
+    closeness: tuple[Score, Score] | None  # link and typed F1 against the dialogue's starting graph
+
+    @property
+    def start(self) -> str:
+        return "blank" if self.record.blank else "prefilled"
+
+
+class Submissions:
+    """`compared` has the pairs of graphs within the scope.
+
+    No graph is kept. A statistic that needs more than these counts reads them from `record`.
+    """
+
+    def __init__(self, record: CampaignRecord, scope: Scope, progress: Progress = silent) -> None:
+        self.record = record
+        self.scope = scope
+        self._of: dict[tuple[object, str], Submission] = {}
+        self._comparisons: list[Comparison] = []
+        dialogues = defaultdict(list)
+        for each in sorted(record.submissions, key=lambda each: each.annotator):
+            dialogues[each.dialogue].append(each)
+        starts = record.starts(list(dialogues))
+        graphs = record.graphs([each for own in dialogues.values() for each in own])
+        for done, (own, start) in enumerate(zip(dialogues.values(), starts, strict=True)):
+            progress("Comparing the graphs", done, len(dialogues))
+            self._count(own, list(islice(graphs, len(own))), start)
+        self.all = [self._of[each.dialogue, each.annotator] for each in record.submissions]
+        self.compared = self.comparisons(scope)
+
+    def _count(
+        self, own: Sequence[SubmissionFacts], graphs: Sequence[Graph], start: Graph | None
+    ) -> None:
+        number = own[0].dialogue
+        dialogue = self.record.dialogues[number]
+        matched = match([*graphs, start] if start else graphs)
+        origin = matched.pop() if start else None
+        annotations = {}
+        for made, annotation in zip(own, matched, strict=True):
+            annotations[made.annotator] = annotation
+            links = annotation.graph.links
+            self._of[number, made.annotator] = Submission(
+                made,
+                dialogue,
+                units=len(annotation.graph.units),
+                origins=Counter([link.origin for link in links]),
+                bulk=len([link for link in links if link.bulk]),
+                closeness=closeness(origin, annotation) if origin else None,
+            )
+        for names in combinations(annotations, 2):
+            first, second = (annotations[name] for name in names)
+            made_of = compare(first, second, dialogue=number, cluster=dialogue.cluster, names=names)
+            self._comparisons.append(made_of)
+
+    def sides(self, comparison: Comparison) -> list[Submission]:
+        return [self._of[comparison.dialogue, name] for name in comparison.names]
+
+    def start_of(self, comparison: Comparison) -> str:
+        first, second = self.sides(comparison)
+        return first.start if first.start == second.start else "mixed"
+
+    def is_trained_on(self, comparison: Comparison) -> bool:
+        return self.sides(comparison)[0].dialogue.trained_on
+
+    def comparisons(self, scope: Scope) -> list[Comparison]:
+        return [
+            each
+            for each in self._comparisons
+            if not scope.start or scope.start == self.start_of(each)
+            if scope.trained_on is None or scope.trained_on == self.is_trained_on(each)
+        ]
+
+
+def count_dialogues(comparisons: Iterable[Comparison]) -> int:
+    return len({each.dialogue for each in comparisons})
