@@ -32,17 +32,12 @@ class Segmenter(Protocol):
         """Discourse units that cover every message and move, anchored to these events."""
 
 
-class UnusableReplyError(UserError):
-    """The model works, but gave no answer this time. Other inputs may fare better."""
-
-
 @dataclass(frozen=True)
 class Run:
     """What a loaded model shares with the one job or command that uses it."""
 
     settings: Any = None  # for a model that a user sets up, such as a chat model's prompt
-    tick: Callable[[], None] = lambda: None  # called during long waits, and may raise to cancel
-    provenance: dict[str, Any] = field(default_factory=dict)  # of the model's latest answer
+    provenance: dict[str, Any] = field(default_factory=dict)  # what each of its answers records
 
 
 class Entry(Protocol):
@@ -60,6 +55,10 @@ class Entry(Protocol):
     @property
     def metered(self) -> bool:
         """Its answers are paced and paid for, so one worker asks for them and keeps each."""
+
+    @property
+    def endpoints(self) -> Sequence[str]:
+        """The names of the services that a metered model can ask. The default one's is empty."""
 
     @property
     def unavailable(self) -> str:

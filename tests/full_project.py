@@ -11,10 +11,12 @@ from annotator.discourse.campaigns.reviewing import start_review
 from annotator.discourse.models import Comment, RelationSet
 from annotator.discourse.relation_sets import fingerprint, set_relations
 from annotator.formats.material import Material
+from evaluation.protocol.chat import Answer, Chat, Usage
 from evaluation.protocol.design import Crowd
 from evaluation.reports.reporting import report_of
 from evaluation.reports.review import AnalysisWrite, DecisionWrite, decide, save_analysis
 from evaluation.stats.analysis import Analysis
+from evaluation.studies.chats.exchanges import Outcome, record
 from evaluation.studies.models import Shown
 from parser_worker.comparing.comparisons import ComparisonPlan
 from parser_worker.comparing.predictions import upload_predictions
@@ -48,7 +50,9 @@ def _studies(manager):
     decide(study=study, reviewer=manager.user, write=decision)
     save_analysis(study=study, author=manager.user, write=AnalysisWrite(key="a", revision=0, analysis=Analysis()))
     report_of(study).queue(manager.user)
-    make_study(project, count=1, games=0, name="Draft", opened=False, crowd=Crowd())
+    draft = make_study(project, count=1, games=0, name="Draft", opened=False, crowd=Crowd())
+    skipped = Answer("", "the model refused", Usage(5, 1), {})
+    record(draft, "asked", Chat("model"), skipped, Outcome.SKIPPED, game=draft.items.get().game, utterance=0)
 
 
 def _campaign(manager):

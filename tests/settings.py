@@ -7,6 +7,8 @@ import tempfile
 
 os.environ["BLOCKTALK_HOME"] = tempfile.mkdtemp(prefix="blocktalk-test-")
 os.environ.pop("BLOCKTALK_URL", None)
+for _name in [name for name in os.environ if name.startswith("BLOCKTALK_CHAT_")]:  # no test may reach a real service
+    del os.environ[_name]
 # The first process of a run names the folder, and those that it starts inherit it.
 os.environ.setdefault("BLOCKTALK_TEST_SHARED", os.environ["BLOCKTALK_HOME"])
 atexit.register(shutil.rmtree, os.environ["BLOCKTALK_HOME"], ignore_errors=True)

@@ -13,11 +13,12 @@ _SECRETS = re.compile(
     r"|(\b(?:Bearer|password=) ?)\S+"
     r"|(://[^\s/:@]*:)\S+(?=@)"  # a password in an address
 )
+_CHAT_KEY = re.compile(r"BLOCKTALK_CHAT_(\w+_)?KEY")
 
 
 def redact(text: str) -> str:
-    keys = (settings.SECRET_KEY, os.environ.get("BLOCKTALK_CHAT_KEY", "").strip())
-    for key in keys:
+    chat_keys = (os.environ[name].strip() for name in os.environ if _CHAT_KEY.fullmatch(name))
+    for key in (settings.SECRET_KEY, *sorted(chat_keys, key=len, reverse=True)):
         text = text.replace(key, "[secret]") if len(key) >= 8 else text
     return _SECRETS.sub(r"\1\2\3[secret]", text)
 

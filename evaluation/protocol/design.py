@@ -126,6 +126,10 @@ class Design(_Strict, frozen=True):
         return name.casefold() in (HUMAN, self.real_system.name)
 
     @property
+    def has_chat(self) -> bool:
+        return any(system.chat for system in self.systems)
+
+    @property
     def real_system(self) -> System:
         return real_system(self.sampling.split)
 

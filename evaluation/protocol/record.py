@@ -6,6 +6,7 @@ from datetime import datetime
 from msgspec import Struct
 
 from annotator.rubrics.rubric import Answers
+from evaluation.protocol.chat import Sent
 from evaluation.protocol.design import StudyFile
 from evaluation.protocol.sampling import Before, Stage
 
@@ -64,6 +65,8 @@ class Record(Struct, frozen=True):
     items: list[ItemRecord]
     evaluators: list[EvaluatorRecord]
     judgments: list[JudgmentRecord]
+    asked: list[Sent] = []
+    unanswered: int = 0  # scenarios that were left out because a chat system skipped them
 
     def replaced(self) -> dict[str, int]:
         """For each evaluator who was let back in, how many of their judgments stay set aside."""

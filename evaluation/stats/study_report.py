@@ -11,6 +11,7 @@ from msgspec.structs import replace
 
 from annotator.progress import Progress, silent
 from annotator.wording import counted
+from evaluation.protocol.chat import Sent
 from evaluation.stats.analysis import Inputs, describe_rule
 from evaluation.stats.coded import Coded
 from evaluation.stats.majority import verdicts
@@ -68,6 +69,8 @@ class Facts(Struct, frozen=True):
     exclusions: list[Exclusion]
     recoding: list[str]
     replaced: list[Replacement] = []
+    asked: list[Sent] = []  # how the chat systems were really asked
+    unanswered: int = 0  # scenarios that were left out because a chat system skipped them
 
 
 class Report(Struct, frozen=True):
@@ -110,6 +113,8 @@ def _facts(coded: Coded) -> Facts:
         exclusions=[Exclusion(each.name, each.reason, made[each.name]) for each in excluded],
         recoding=[describe_rule(rule, rubric) for rule in coded.inputs.analysis.rules],
         replaced=[Replacement(*each) for each in record.replaced().items()],
+        asked=record.asked,
+        unanswered=record.unanswered,
     )
 
 

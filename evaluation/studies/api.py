@@ -21,6 +21,7 @@ from annotator.site.api import PAGING, Page, body, paginate
 from annotator.site.schema import FILE, multipart
 from evaluation.protocol.design import StudyFile
 from evaluation.studies import drafts, opening
+from evaluation.studies.chats.exchanges import ChatUse, chat_use
 from evaluation.studies.models import Study
 from evaluation.studies.previews import Preview, preview_of
 from evaluation.studies.records import study_file
@@ -44,6 +45,7 @@ class StudyRow(Struct):
 
 class StudyDetail(StudyRow):
     problems: list[str]  # what keeps a draft from opening
+    chats: list[ChatUse]
 
 
 class StudyPage(Page[StudyRow]):
@@ -79,7 +81,8 @@ class StudyAPI(ProjectAPI):
     def detail_of(self, pk: int, status: int = 200) -> Response:
         study = self.study(pk)
         problems = opening.problems(study) if study.state == Pool.State.DRAFT else []
-        return Response(StudyDetail(**asdict(self.row(study)), problems=problems), status=status)
+        detail = StudyDetail(**asdict(self.row(study)), problems=problems, chats=chat_use(study))
+        return Response(detail, status=status)
 
 
 class Studies(StudyAPI):

@@ -24,7 +24,16 @@ def _systems(deed: Deed) -> str | None:
 
 
 def _chat(deed: Deed) -> str:
-    return f"Set up the chat model {quoted(deed.field('name'))} in {deed.thing}"
+    verb = "Tried" if deed.pressed("try") else "Set up"
+    return f"{verb} the chat model {quoted(deed.field('name'))} in {deed.thing}"
+
+
+def _skipped(deed: Deed) -> str | None:
+    if name := deed.field("again"):
+        return f"Asked {quoted(name)} again for the scenarios that it skipped in {deed.thing}"
+    if name := deed.field("leave"):
+        return f"Left the scenarios that {quoted(name)} skipped out of {deed.thing}"
+    return None
 
 
 def _outputs(deed: Deed) -> str:
@@ -57,6 +66,8 @@ words(
         "study-scenarios": "Sampled the scenarios of {} again",
         "study-systems": _systems,
         "study-chat": _chat,
+        "study-chat-requests": _skipped,
+        "api-study-skipped": "Dealt with the scenarios that a chat model skipped in {}",
         "study-outputs": _outputs,
         "api-study-outputs": _api_outputs,
         "study-rubric": "Saved the rubric of {}",

@@ -218,11 +218,8 @@ def add_outputs(*, study: Study, matched: Matched) -> None:
             _store_outputs(study, uploaded.get(name.casefold(), name), texts)
 
 
-def drop_unanswered(*, study: Study) -> int:
-    """Leave out the scenarios that an uploaded system has no output for. Returns how many."""
+def drop_scenarios(*, study: Study, lost: Collection[Key]) -> None:
     with editing(study):
-        missing = missing_outputs(study)
-        lost = {key for name in _uploaded_systems(study) for key in missing[name]}
         rows = study.scenarios.values_list("item__game", "item__game__name", "utterance")
         turns = available_turns(study.project, study.design.sampling.split, listed=True)
         kept = [
@@ -233,6 +230,14 @@ def drop_unanswered(*, study: Study) -> int:
                 "That would leave no scenario. Upload outputs for this study's scenarios."
             )
         _set_scenarios(study, kept)
+
+
+def drop_unanswered(*, study: Study) -> int:
+    """Leave out the scenarios that an uploaded system has no output for. Returns how many."""
+    with editing(study):
+        missing = missing_outputs(study)
+        lost = {key for name in _uploaded_systems(study) for key in missing[name]}
+        drop_scenarios(study=study, lost=lost)
         return len(lost)
 
 

@@ -2,14 +2,10 @@
 
 from typing import Any
 
-import msgspec
 from django import forms
 from msgspec.structs import astuple
 
 from annotator.accounts.models import User
-from annotator.errors import UserError
-from annotator.refusals import refusal
-from evaluation.protocol.chat import DEFAULT_PROMPT
 from evaluation.protocol.design import (
     MAX_EVALUATORS,
     MAX_SCENARIOS,
@@ -18,7 +14,6 @@ from evaluation.protocol.design import (
     Crowd,
     OtherEndings,
     Sampling,
-    System,
 )
 from evaluation.protocol.sampling import BEFORE, STAGES
 from evaluation.studies.models import Study
@@ -78,26 +73,6 @@ class OutputsForm(forms.Form):
         required=False,
         help_text="Needed only if the file has no system column.",
     )
-
-
-class ChatForm(forms.Form):
-    name = forms.CharField(label="System's name", max_length=100, initial="chat")
-    model = forms.CharField(label="Model, as the endpoint names it", max_length=200)
-    temperature = forms.FloatField(min_value=0, max_value=2, initial=0)
-    max_tokens = forms.IntegerField(
-        label="Most tokens in a reply", min_value=1, max_value=100_000, initial=200
-    )
-    prompt = forms.CharField(
-        max_length=20_000, initial=DEFAULT_PROMPT, widget=forms.Textarea({"rows": 18})
-    )
-
-    def system(self) -> System:
-        chat = self.cleaned_data | {"prompt": self.cleaned_data["prompt"].replace("\r\n", "\n")}
-        name = chat.pop("name")
-        try:
-            return msgspec.convert({"name": name, "source": "chat", "chat": chat}, System)
-        except msgspec.ValidationError as error:
-            raise UserError(refusal(error)) from None
 
 
 class EndingsForm(forms.Form):

@@ -15,6 +15,7 @@ from evaluation.protocol.record import (
     Record,
     ScenarioRecord,
 )
+from evaluation.studies.chats.exchanges import count_left_out, how_asked
 from evaluation.studies.models import Judgment, Shown, Study
 
 
@@ -106,6 +107,8 @@ def load_record(study: Study, only: list[int] | None = None) -> Record:
         _items(study, only),
         list(evaluators.values()),
         judgments,
+        how_asked(study) if only is None else [],
+        count_left_out(study) if only is None else 0,
     )
 
 

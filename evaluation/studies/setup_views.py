@@ -18,13 +18,13 @@ from annotator.jobs.views import job_list
 from annotator.predictors import MODELS
 from annotator.rubrics.rubric import Rubric, default_rubric, full_rubric
 from annotator.site.forms import posted
-from evaluation.protocol.chat import PLACEHOLDERS
 from evaluation.protocol.design import System
 from evaluation.protocol.practice import standard_practice
 from evaluation.protocol.sampling import Turn
 from evaluation.studies import drafts, opening
+from evaluation.studies.chats.exchanges import chat_use
 from evaluation.studies.drawing import real_text
-from evaluation.studies.forms import ChatForm, EvaluatorsForm, OutputsForm, ResampleForm, SampleForm
+from evaluation.studies.forms import EvaluatorsForm, OutputsForm, ResampleForm, SampleForm
 from evaluation.studies.models import Study
 from evaluation.studies.previews import preview_of
 from evaluation.studies.rubric_forms import PracticeForm, read_rubric, rubric_formset
@@ -143,33 +143,10 @@ def systems(request: HttpRequest, member: Membership, study: Study) -> HttpRespo
         "size": size,
         "rows": [(system, size - len(missing[system.name])) for system in chosen],
         "offered": [name for name in (real.name, *generators) if name not in names],
+        "chats": chat_use(study),
         "can_drop": any(missing[system.name] for system in chosen if system.source == "upload"),
     }
     return _show(request, study, "systems", jobs=_open_jobs(study), **context)
-
-
-@step
-def chat(request: HttpRequest, member: Membership, study: Study) -> HttpResponse:
-    entry = MODELS.entries["chat"]
-    name = request.GET.get("system", "")
-    given = {each.name: each.chat for each in study.design.systems}.get(name)
-    form = ChatForm(posted(request), initial=asdict(given) | {"name": name} if given else {})
-    if form.is_valid():
-        try:
-            MODELS.find(entry.name, "generator")
-            if (system := form.system()) not in study.design.systems:
-                taken = {each.name.casefold() for each in study.design.systems}
-                if not given and system.name.casefold() in taken:
-                    fault = f"The study already has a system called “{system.name}”."
-                    raise UserError(f"{fault} Choose another name.")
-                drafts.add_systems(study=study, systems=[system])
-        except UserError as error:
-            form.add_error(None, str(error))
-        else:
-            queue_generators(study, member.user)
-            return go("study-systems", study)
-    context = {"form": form, "entry": entry, "placeholders": PLACEHOLDERS, "editing": given}
-    return _show(request, study, "chat", size=study.scenarios.count(), **context)
 
 
 @step

@@ -1,14 +1,24 @@
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
+from uuid import uuid4
 
+import msgspec
 from django.core.exceptions import ObjectDoesNotExist
+from django.db import IntegrityError
 
 from annotator.accounts.models import Project, User
+from annotator.errors import UserError
 from annotator.jobs.catalogue import ObsoleteError, task
-from annotator.jobs.models import Queue
+from annotator.jobs.models import Job, Queue
 from annotator.jobs.queueing import enqueue
 from annotator.predictors import MODELS
 from annotator.progress import Progress
 from annotator.wording import counted
+from evaluation.protocol.chat import Chat
+from evaluation.protocol.design import System
+from evaluation.studies.chats.asking import ask_for_study, outcome_of, try_scenario
+from evaluation.studies.chats.exchanges import skipped_keys
 from evaluation.studies.drafts import missing_outputs
 from evaluation.studies.generating import fill_study, generating_system
 from evaluation.studies.models import Study
@@ -37,21 +47,57 @@ def _no_system(project: Project, study: int, system: str, **_: int) -> str:
     return ""
 
 
-def _fill(project: Project, progress: Progress, study: int, system: str, **part: int) -> str:
+@contextmanager
+def _working_on(project: Project, study: int) -> Iterator[Study]:
     try:
-        found = Study.objects.get(project=project, pk=study)
-        fill_study(study=found, name=system, progress=progress, **part)
-    except ObjectDoesNotExist:  # it can also go while it is being filled
+        yield Study.objects.get(project=project, pk=study)
+    except (ObjectDoesNotExist, IntegrityError):  # it can also go while it is being filled
         if Study.objects.filter(pk=study).exists():
             raise
         raise ObsoleteError(_STUDY_GONE) from None
+
+
+@task("generate", split=_parts, obstacle=_no_system, keeps=_KEPT)
+def run_generate(project: Project, progress: Progress, study: int, system: str, **part: int) -> str:
+    with _working_on(project, study) as found:
+        fill_study(study=found, name=system, progress=progress, **part)
     count = found.candidates.filter(system=system).count()
     return f"{system} has {counted(count, 'utterance')}."
 
 
-run_generate = task("generate", split=_parts, obstacle=_no_system, keeps=_KEPT)(_fill)
 # This one is not split, so that one worker keeps the endpoint's pace.
-run_metered = task("chat", Queue.SLOW, obstacle=_no_system, keeps=_KEPT)(_fill)
+@task("chat", Queue.SLOW, obstacle=_no_system, keeps=_KEPT)
+def run_metered(project: Project, progress: Progress, study: int, system: str) -> str:
+    with _working_on(project, study) as found:
+        ask_for_study(study=found, name=system, progress=progress)
+    return outcome_of(found, system)
+
+
+# On the quick queue, since someone is waiting and the slow one may be busy for hours.
+@task("try_chat")
+def run_trial(
+    project: Project, progress: Progress, study: int, system: str, chat: Any, number: int, key: str
+) -> str:
+    settings = msgspec.convert(chat, Chat)
+    with _working_on(project, study) as found:
+        answer = try_scenario(
+            study=found, name=system, chat=settings, number=number, key=key, progress=progress
+        )
+    said = f"It said “{answer.text}”" if answer.text else f"There is no utterance: {answer.reason}"
+    return f"{said}. Tokens: {answer.usage}."
+
+
+def queue_trial(study: Study, system: System, number: int, by: User | None) -> str:
+    """Returns the key under which its answer will be kept."""
+    MODELS.find("chat", "generator")
+    if number > (size := study.scenarios.count()):
+        raise UserError(f"There is no scenario {number:,} to try. The study has {size:,}.")
+    key = f"trial-{uuid4().hex}"
+    chat = msgspec.to_builtins(system.chat)
+    given = {"study": study.pk, "system": system.name, "chat": chat, "number": number, "key": key}
+    title = f"Try {system.name} on scenario {number:,} of “{study}”"
+    enqueue(run_trial, given, project=study.project, title=title, by=by)
+    return key
 
 
 def queue_generators(study: Study, by: User | None) -> None:
@@ -59,9 +105,12 @@ def queue_generators(study: Study, by: User | None) -> None:
     missing = missing_outputs(study)
     for system in study.design.systems:
         model = MODELS.entries.get(system.generator or "")
-        if model and missing[system.name]:
+        if model and set(missing[system.name]) - skipped_keys(study, system):
             fill = run_metered if model.metered else run_generate
             arguments = {"study": study.pk, "system": system.name}
+            waiting = study.project.jobs.filter(task=fill.name, state=Job.State.QUEUED)
+            if model.metered and waiting.filter(arguments=arguments).exists():
+                continue  # two workers would pay for the same replies
             title = f"Fill “{study}” with {system.name}"
             route = ("study", study.pk)
             enqueue(fill, arguments, project=study.project, title=title, by=by, route=route)

@@ -57,6 +57,10 @@ class Model:
         return bool(self.trainer) and self.shipped.exists()
 
     @property
+    def endpoints(self) -> list[str]:
+        return []
+
+    @property
     def unavailable(self) -> str:
         return lacking(self.packages)
 

@@ -4,6 +4,7 @@ import io
 import json
 import os
 import zipfile
+from contextlib import closing
 from importlib.metadata import EntryPoint
 from xml.etree import ElementTree
 
@@ -24,12 +25,11 @@ from annotator.text import UNSTORABLE, mend, mend_escapes, unstorable_escape
 from evaluation.protocol.chat import Chat
 from evaluation.reports.files.catalogue import FILES
 from evaluation.studies.models import Participant, Study
-from parser_worker.ml.chat.endpoint import Endpoint
+from parser_worker.ml.chat.client import Client as ChatClient
 from parser_worker.ml.plugins import GROUP, Plugin
 from tests.corpus_files import CHAT, MSDC, TRANSCRIPT, archive, dialogue, dialogues, log, state
 from tests.factories import client_for, make_games, make_member, run_jobs
-from tests.parser_worker.ml.chat.chat_server import reply
-from tests.parser_worker.ml.chat.test_chat import server  # noqa: F401
+from tests.parser_worker.ml.chat.chat_server import reply, server  # noqa: F401
 from tests.routes import all_routes, fill
 from tests.study_factories import GOOD, judge_all, make_study, take
 
@@ -182,10 +182,10 @@ def test_what_a_plugin_raises_can_be_stored(monkeypatch, caplog):
 def test_a_chat_reply_is_mended_since_it_was_paid_for(server):  # noqa: F811
     body = json.loads(reply(f"{NUL} {HALF} {PASTED} 🙂")["body"]) | {"model": NUL + LONG}
     server.script += [{"body": json.dumps(body)}, {"status": 400, "body": NUL}]
-    endpoint = Endpoint.from_environment(lambda: None)
-    assert endpoint.ask(Chat(model="m"), "?") == ("a b a b one two 🙂", "a b" + "a" * 197)
-    with pytest.raises(UserError, match=r"400 \(a\ufffdb"):
-        endpoint.ask(Chat(model="m"), "?")
+    with closing(ChatClient(Chat(model="m"))) as client:
+        said = client.ask([])
+        assert (" ".join(said.text.split()), said.served_by) == ("a b a b one two 🙂", "a b" + "a" * 197)
+        assert client.ask([]).reason == "it answered 400 (a b)"
 
 
 def corpus_files(text):

@@ -25,7 +25,7 @@ _KINDS = {
 _SOURCES = {
     "corpus": "what the Architect said",
     "generator": "generated in Blocktalk",
-    "chat": "asked of a chat model, with the prompt and settings in the study file",
+    "chat": "asked of a chat model, as the summary says, with the prompt in the study file",
     "upload": "uploaded",
 }
 _SPLITS = {"all": "all splits", "none": "the games in no split", "demo": "the demo games"}
@@ -77,6 +77,11 @@ def _design(study: StudyFile, facts: Facts) -> Iterator[str]:
         f"We evaluated {_listed(systems)} on {counted(facts.scenarios, 'scenario')}, "
         f"{_sample(design.sampling, study.seed)}."
     )
+    for each in facts.asked:
+        yield f"For “{each.system}” we took {each}."
+    if facts.unanswered:
+        lost = counted(facts.unanswered, "further scenario")
+        yield f"We left out {lost} for which a chat model gave no usable reply."
     yield (
         "A scenario is a moment at which the Architect spoke next. It showed the target, the "
         f"world, and at least the last {design.context} messages and moves, reaching back to the "

@@ -1,3 +1,4 @@
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -5,27 +6,37 @@ import msgspec
 from django.core.management import CommandParser
 
 from annotator.accounts.commands import ProjectCommand
+from annotator.corpus.models import Game
 from annotator.errors import UserError
 from annotator.formats.decoding import decode_json
 from annotator.formats.files import read_file
 from annotator.formats.splits import SPLITS
-from annotator.predictors import MODELS, UnusableReplyError
-from annotator.world.game import moments
+from annotator.predictors import MODELS
+from annotator.wording import counted
+from annotator.world.game import Moment, moments
 from evaluation.protocol.chat import Chat
 from evaluation.protocol.design import System
+from evaluation.studies.chats.asking import chat_generator, try_moment
 from evaluation.studies.generating import Speaker
-from parser_worker.ml.chat.journal import Journal, Line
+from parser_worker.ml.chat.journal import Journal, Line, Place
 from parser_worker.registry import CHAT
 
 
-def _system(model: str, chat: Path | None) -> System:
+def _settings(model: str, chat: Path | None) -> Chat | None:
     if (MODELS.find(model, "generator").name == CHAT) != (chat is not None):
         hint = 'The file is JSON, such as {"model": "…"}.'
         raise UserError(f"--model chat and --chat FILE go together. {hint}")
-    if chat is None:
-        return System(model, "generator")
-    settings = decode_json(read_file(chat), str(chat), Chat)
-    return System(settings.model, "chat", settings)
+    return decode_json(read_file(chat), str(chat), Chat) if chat else None
+
+
+def _moments(games: list[Game]) -> Iterator[tuple[Place, Moment]]:
+    for game in games:
+        for number, moment in enumerate(moments(game.version.events, game.target_world)):
+            yield (game.name, number), moment
+
+
+def _named(place: Place) -> str:
+    return f"{place[0]}, utterance {place[1]}"
 
 
 class Command(ProjectCommand):
@@ -36,13 +47,40 @@ class Command(ProjectCommand):
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("--model", required=True, help="the generator, such as grounded")
         parser.add_argument("--split", required=True, choices=[*SPLITS, "all", "demo"])
-        parser.add_argument("-o", "--output", type=Path, required=True, metavar="OUT")
+        about = "the file to write; needed except with --try"
+        parser.add_argument("-o", "--output", type=Path, metavar="OUT", help=about)
         about = "for --model chat: its settings, as JSON"
         parser.add_argument("--chat", type=Path, metavar="FILE", help=about)
+        about = "for --model chat: ask for one moment, and show the prompt, reply and tokens"
+        parser.add_argument("--try", action="store_true", dest="trial", help=about)
+        about = "for --model chat: ask again for the moments that an earlier run skipped"
+        parser.add_argument("--ask-again", action="store_true", dest="again", help=about)
 
-    def handle(self, *, model: str, split: str, output: Path, chat: Path | None, **_: Any) -> None:
-        system = _system(model, chat)
-        speaker = Speaker(self.project, system, lambda: None)
+    def handle(
+        self,
+        *,
+        model: str,
+        split: str,
+        output: Path | None,
+        chat: Path | None,
+        trial: bool,
+        again: bool,
+        **_: Any,
+    ) -> None:
+        settings = _settings(model, chat)
+        if (trial or again) and not settings:
+            raise UserError("--try and --ask-again are for --model chat.")
+        if trial and settings:
+            self._try(settings, self._games(split))
+        elif output is None:
+            raise UserError("Name the file to write, with -o OUT.")
+        elif settings:
+            self._ask(settings, self._games(split), output, again)
+        else:
+            speaker = Speaker(self.project, System(model, "generator"))
+            self._generate(speaker, self._games(split), output)
+
+    def _games(self, split: str) -> list[Game]:
         games = self.project.games.of_split(split).with_target()
         games = games.select_related("current", "target").order_by("name")
         if not games:
@@ -50,21 +88,69 @@ class Command(ProjectCommand):
             if split == "demo":
                 cure = "Load the demo from the home page"
             raise UserError(f"The {split} split has no games with a target. {cure}.")
-        partial = Path(f"{output}.partial")
-        journal = Journal(partial, speaker.settings) if speaker.model.metered else None
+        return list(games)
+
+    def _generate(self, speaker: Speaker, games: list[Game], output: Path) -> None:
+        total = sum(game.version.architect_messages for game in games)
         lines = []
-        for done, game in enumerate(games):
-            for number, moment in enumerate(moments(game.version.events, game.target_world)):
-                self.progress("Generating", done, len(games))
-                if (line := journal.find(game.name, number) if journal else None) is None:
-                    try:
-                        text, how = speaker.say(moment, f"{game}, utterance {number}")
-                    except UnusableReplyError as error:
-                        raise UserError(f"The chat model gave no utterance. {error}") from None
-                    line = Line(game.name, number, system.name, text, how if journal else {})
-                    if journal:
-                        journal.keep(line)
-                lines.append(line)
+        for done, (place, moment) in enumerate(_moments(games)):
+            self.progress("Generating", done, total)
+            lines.append(Line(*place, speaker.model.name, speaker.say(moment, _named(place))))
         self.write_file(output, msgspec.json.Encoder().encode_lines(lines))
-        if journal:
+
+    def _try(self, chat: Chat, games: list[Game]) -> None:
+        """The middle of a game, where a prompt has about its usual length."""
+        spoken = (game for game in games if game.version.architect_messages)
+        if not (found := list(_moments([next(spoken, games[0])]))):
+            raise UserError("The Architect never speaks in this split.")
+        place, moment = found[len(found) // 2]
+        answer = try_moment(self.project, chat, moment, lambda _: None)
+        total = sum(game.version.architect_messages for game in games)
+        self.say(f"The prompt for {_named(place)}:\n\n{answer.provenance['sent']}\n")
+        self.say(f"Sent with: {msgspec.json.encode(answer.provenance['parameters']).decode()}")
+        self.say(f"Tokens: {answer.usage}. The split has {counted(total, 'moment')}.")
+        if not answer.text:
+            raise UserError(f"There is no utterance: {answer.reason}.")
+        self.say(f"Reply: {answer.text}")
+
+    def _ask(self, chat: Chat, games: list[Game], output: Path, again: bool) -> None:
+        journal = Journal(Path(f"{output}.partial"), chat)
+        places = [place for place, _ in _moments(games)]
+        if again:
+            journal.skipped.clear()
+        wanted = set(places) - journal.lines.keys() - journal.skipped.keys()
+        others = len(journal.lines.keys() - set(places))  # of another split
+
+        def report(is_paused: bool) -> None:
+            self.progress("Generating", len(journal.lines) - others, len(places))
+
+        asked = (each for each in _moments(games) if each[0] in wanted)
+        generator = chat_generator(self.project, chat)
+        try:
+            with journal:
+                generator.answer_all(asked, journal.keep, report, proven=bool(journal.lines))
+            report(False)
+        finally:
+            self._sum_up(journal, places)
+        lines = [journal.lines[place] for place in places if place in journal.lines]
+        if places and not lines:
+            raise UserError("Every moment was skipped. Change the settings, or add --ask-again.")
+        self.write_file(output, msgspec.json.Encoder().encode_lines(lines))
+        if len(lines) == len(places):
             journal.path.unlink(missing_ok=True)
+        else:
+            self._show_note(
+                f"{output} lacks {counted(len(places) - len(lines), 'moment')}. With --ask-again, "
+                f"this command asks for them alone, as long as {journal.path} is there."
+            )
+
+    def _sum_up(self, journal: Journal, places: list[Place]) -> None:
+        """Also after a failure, since what came before it was paid for."""
+        self._end_stage()
+        for place in places:
+            if place in journal.skipped:
+                self._show_note(f"Skipped {_named(place)}: {journal.skipped[place]}.")
+        if done := sum(place in journal.lines for place in places):
+            self.say(f"{done:,} of {counted(len(places), 'moment')} have an utterance.")
+        if done or journal.usage:
+            self.say(f"Tokens used: {journal.usage}.")

@@ -1,23 +1,69 @@
 """The generator that asks a chat endpoint."""
 
-from msgspec.structs import asdict
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import closing
+from typing import TypeVar
 
+from annotator.limits import MAX_OUTPUT
 from annotator.predictors import Run
 from annotator.world.game import Moment
-from evaluation.protocol.chat import Chat
-from parser_worker.ml.chat.endpoint import Endpoint
+from evaluation.protocol.chat import Answer, Chat, Tick
+from parser_worker.ml.chat.batch import Batch
+from parser_worker.ml.chat.client import Client, Messages
 from parser_worker.ml.chat.prompt import fill_prompt
+from parser_worker.ml.chat.replies import Reply
+
+K = TypeVar("K")
+
+_SIMPLEST = Moment.before(0, [], {(0, 1, 0): "red"})
+
+
+def _messages(prompt: str) -> Messages:
+    return [{"role": "user", "content": prompt}]
 
 
 class ChatArchitect:
     def __init__(self, run: Run) -> None:
         self._chat: Chat = run.settings
-        self._endpoint = Endpoint.from_environment(run.tick)
-        self._provenance = run.provenance
-        self._provenance.update(asdict(self._chat))
 
-    def generate(self, moment: Moment) -> str:
-        prompt = fill_prompt(self._chat.prompt, moment)
-        text, served_by = self._endpoint.ask(self._chat, prompt)
-        self._provenance.update(served_by=served_by, sent=prompt)
-        return text
+    def _answer(self, prompt: str, reply: Reply) -> Answer:
+        sent = reply.parameters
+        provenance = {
+            "model": self._chat.model,
+            "endpoint": self._chat.endpoint,
+            "served_by": reply.served_by,
+            "temperature": sent.get("temperature"),
+            "max_tokens": sent.get("max_completion_tokens", sent.get("max_tokens")),
+            "parameters": sent,
+            "prompt": self._chat.prompt,
+            "sent": prompt,
+            "tokens": reply.usage.as_json(),
+        }
+        text = " ".join(reply.text.split())
+        if len(text) > MAX_OUTPUT:
+            reason = f"its reply is longer than {MAX_OUTPUT:,} characters"
+            return Answer("", reason, reply.usage, provenance)
+        return Answer(text, reply.reason, reply.usage, provenance)
+
+    def answer_all(
+        self,
+        moments: Iterable[tuple[K, Moment]],
+        keep: Callable[[K | None, Answer], None],
+        tick: Tick,
+        *,
+        proven: bool = False,
+        trial: bool = False,
+    ) -> None:
+        waiting: dict[K, str] = {}
+
+        def prompts() -> Iterator[tuple[K, Messages]]:
+            for key, moment in moments:
+                waiting[key] = fill_prompt(self._chat.prompt, moment)
+                yield key, _messages(waiting[key])
+
+        def keep_reply(key: K | None, reply: Reply) -> None:
+            keep(key, self._answer("" if key is None else waiting.pop(key), reply))
+
+        control = None if trial else _messages(fill_prompt(self._chat.prompt, _SIMPLEST))
+        with closing(Client(self._chat, retries=0) if trial else Client(self._chat)) as client:
+            Batch(client, keep_reply, tick, control, proven).ask_all(prompts())

@@ -1,16 +1,11 @@
 """A chat model's entry in the list of models."""
 
-import os
 from typing import Any
 
 from annotator.errors import UserError
 from annotator.predictors import Run
+from parser_worker.ml.chat.endpoints import NOT_SET_UP, endpoint_names
 from parser_worker.ml.entry import Model, resolve
-
-NOT_SET_UP = (
-    "No chat endpoint is set. "
-    "Whoever runs Blocktalk sets BLOCKTALK_CHAT_URL and BLOCKTALK_CHAT_KEY."
-)
 
 
 class ChatModel(Model):
@@ -19,8 +14,12 @@ class ChatModel(Model):
     metered = True
 
     @property
+    def endpoints(self) -> list[str]:
+        return endpoint_names()
+
+    @property
     def unavailable(self) -> str:
-        return "" if os.environ.get("BLOCKTALK_CHAT_URL") else NOT_SET_UP
+        return "" if self.endpoints else NOT_SET_UP
 
     def _make(self, run: Run) -> Any:
         if run.settings is None:

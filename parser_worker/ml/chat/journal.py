@@ -1,6 +1,5 @@
 """Keeps the replies that were paid for, so that `generate` goes on after an interruption."""
 
-from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -8,6 +7,11 @@ from typing import Any
 import msgspec
 
 from annotator.errors import InputError
+from evaluation.protocol.chat import Answer, Chat, Usage
+
+Place = tuple[str, int]  # a game's name and an utterance
+
+_SETTINGS_OF_0_1_0 = ("model", "prompt", "temperature", "max_tokens")
 
 
 class Line(msgspec.Struct, omit_defaults=True):
@@ -20,24 +24,69 @@ class Line(msgspec.Struct, omit_defaults=True):
     provenance: dict[str, Any] = {}
 
 
+class _Entry(Line, omit_defaults=True):
+    """With no game, it only counts tokens."""
+
+    skipped: str = ""  # the reason
+    usage: Usage = Usage()
+    settings: Chat | None = None
+
+    def asked_with(self) -> Chat:
+        if self.settings:
+            return self.settings
+        return msgspec.convert(
+            {name: self.provenance.get(name) for name in _SETTINGS_OF_0_1_0}, Chat
+        )
+
+
 class Journal:
-    def __init__(self, path: Path, settings: Mapping[str, Any]) -> None:
+    def __init__(self, path: Path, chat: Chat) -> None:
         """Replies that were made with other settings are passed over."""
         self.path = path
-        self._kept: dict[tuple[str, int], Line] = {}
+        self.lines: dict[Place, Line] = {}
+        self.skipped: dict[Place, str] = {}
+        self.usage = Usage()
+        self._chat = chat
         for raw in path.read_bytes().splitlines() if path.is_file() else ():
             with suppress(msgspec.DecodeError, UnicodeDecodeError):  # a half-written line
-                line = msgspec.json.decode(raw, type=Line)
-                if all(line.provenance.get(name) == value for name, value in settings.items()):
-                    self._kept[line.game, line.utterance] = line
+                entry = msgspec.json.decode(raw, type=_Entry)
+                if chat.keeps_replies_to(entry.asked_with()):
+                    self._add(entry)
 
-    def find(self, game: str, utterance: int) -> Line | None:
-        return self._kept.get((game, utterance))
+    def _add(self, entry: _Entry) -> None:
+        place = entry.game, entry.utterance
+        self.usage += entry.usage
+        if entry.text:
+            self.lines[place] = Line(*place, entry.system, entry.text, entry.provenance)
+            self.skipped.pop(place, None)
+        elif entry.skipped and entry.settings == self._chat:
+            self.skipped[place] = entry.skipped
 
-    def keep(self, line: Line) -> None:
+    def _append(self, data: bytes) -> None:
         try:
             self.path.parent.mkdir(parents=True, exist_ok=True)
             with self.path.open("ab") as file:
-                file.write(b"\n" + msgspec.json.encode(line))
+                file.write(data)
         except OSError as error:
             raise InputError(str(self.path), f"it cannot be written ({error.strerror}).") from None
+
+    def __enter__(self) -> None:
+        """Find out that it cannot be written before anything is paid for."""
+        self._append(b"")
+
+    def __exit__(self, *_: object) -> None:
+        if self.path.is_file() and not self.path.stat().st_size:
+            self.path.unlink()
+
+    def keep(self, place: Place | None, answer: Answer) -> None:
+        entry = _Entry(
+            *(place or ("", 0)),
+            system=self._chat.model,
+            text=answer.text,
+            provenance=answer.provenance if answer.text else {},
+            skipped=answer.reason,
+            usage=answer.usage,
+            settings=self._chat,
+        )
+        self._append(b"\n" + msgspec.json.encode(entry))
+        self._add(entry)

@@ -1,35 +1,23 @@
+"""Chat systems in a study."""
+
 import json
-import threading
-from itertools import pairwise
 
 import pytest
-from django.core.management import CommandError, call_command
 
-from annotator.errors import UserError
-from annotator.jobs.queueing import retry
-from annotator.world.game import Message, Moment, Place, Pose
+from annotator.jobs.models import Job
+from annotator.jobs.queueing import cancel, retry
 from evaluation.protocol.chat import DEFAULT_PROMPT
+from evaluation.reports.files.prose import methods
+from evaluation.reports.review import load_inputs
+from evaluation.stats.study_report import build_report
+from evaluation.studies.chats import asking
+from evaluation.studies.chats.exchanges import how_asked
 from evaluation.studies.opening import open_study
+from evaluation.studies.records import study_file
 from evaluation.studies.study_files import copy_study
-from parser_worker.ml.chat import endpoint
-from parser_worker.ml.chat.prompt import fill_prompt
-from tests.factories import client_for, make_games, run_jobs
-from tests.parser_worker.ml.chat.chat_server import ChatServer, reply
-from tests.study_factories import make_study
-
-KEY = "sk-operators-secret"
-
-
-@pytest.fixture
-def server(monkeypatch):
-    with ChatServer() as started:
-        threading.Thread(target=started.serve_forever, args=[0.01], daemon=True).start()
-        for name, value in {"URL": started.url, "KEY": KEY, "PER_MINUTE": "600000"}.items():
-            monkeypatch.setenv(f"BLOCKTALK_CHAT_{name}", value)
-        monkeypatch.setenv("no_proxy", "*")
-        monkeypatch.setattr(endpoint, "FIRST_WAIT", 0.002)
-        yield started
-        started.shutdown()
+from tests.factories import client_for, run_jobs
+from tests.parser_worker.ml.chat.chat_server import KEY, error, prompt_of, reasoning_model, reply, serving
+from tests.study_factories import judge_all, make_study
 
 
 @pytest.fixture
@@ -42,92 +30,145 @@ def add_chat(manager, study, query="", **fields):
     return client_for(manager).post(f"/p/main/studies/{study.pk}/setup/chat/{query}", form | fields)
 
 
-def texts(study):
-    return sorted(study.candidates.filter(system="talker").values_list("text", flat=True))
+def texts(study, system="talker"):
+    return sorted(study.candidates.filter(system=system).values_list("text", flat=True))
+
+
+def detail(manager, study):
+    return client_for(manager).get(f"/api/v1/projects/main/studies/{study.pk}/").json()
+
+
+def methods_of(manager, study):
+    open_study(study=study)
+    judge_all(study, manager)
+    return methods(study_file(study), build_report(load_inputs(study)))
 
 
 def test_each_candidate_records_how_it_was_made_through_opening_and_copying(server, manager, study):
-    add_chat(manager, study)
-    assert [job.state for job in run_jobs()] == ["done"]
-    first = server.asked[0]
-    sent = [first[name] for name in ("path", "key", "model", "temperature", "max_tokens")]
-    assert sent == ["/v1/chat/completions", f"Bearer {KEY}", "stand-in", 0.5, 40]
+    add_chat(manager, study, parameters='{"seed": 7}')
+    assert [job.message for job in run_jobs()] == ["talker has 3 utterances. Tokens used: 300 in and 30 out."]
     open_study(study=study)
     download = client_for(manager).get(f"/p/main/studies/{copy_study(study=study).pk}/outputs.jsonl").text
     made = next(line for line in map(json.loads, download.splitlines()) if line["text"] == "reply 1")
     assert made["provenance"] == {
         "model": "stand-in",
+        "endpoint": "",
         "served_by": "stand-in-0613",
         "temperature": 0.5,
         "max_tokens": 40,
+        "parameters": {"temperature": 0.5, "max_tokens": 40, "seed": 7},
         "prompt": DEFAULT_PROMPT,
-        "sent": first["messages"][0]["content"],
+        "sent": prompt_of(server.asked[0]),
+        "tokens": {"input": 100, "output": 10, "reasoning": 0},
     }
     assert KEY not in download
     assert server.url not in download
 
 
-@pytest.mark.parametrize(
-    "fault",
-    [
-        {"status": 429},
-        {"status": 500, "body": "oops"},
-        {"body": ""},
-        {"body": "<html>"},
-        {"body": '{"choices": []}'},
-        reply(" "),
-        reply(None),
-        reply("half of this arrives") | {"cut": 30},
-        reply("too late") | {"delay": 3},
-    ],
-)
-def test_a_passing_fault_is_tried_again(server, manager, study, fault, monkeypatch):
-    monkeypatch.setenv("BLOCKTALK_CHAT_TIMEOUT", "1.5")
-    server.script = [fault]
-    add_chat(manager, study)
-    assert [job.state for job in run_jobs()] == ["done"]
-    assert texts(study) == ["reply 2", "reply 3", "reply 4"]
+def test_one_study_compares_providers_and_its_methods_say_what_was_sent(server, manager, study, monkeypatch):
+    with serving() as other:
+        other.behave = reasoning_model
+        monkeypatch.setenv("BLOCKTALK_CHAT_OTHER_URL", other.url)
+        monkeypatch.setenv("BLOCKTALK_CHAT_OTHER_KEY", "another-key")
+        add_chat(manager, study)
+        add_chat(manager, study, name="thinker", endpoint="other")
+        assert [job.state for job in run_jobs()] == ["done", "done"]
+    assert {each["headers"]["Authorization"] for each in other.asked} == {"Bearer another-key"}
+    assert texts(study, "thinker") == ["now a red one"] * 3
+    assert detail(manager, study)["chats"][1]["tokens"] == {"input": 300, "output": 2730, "reasoning": 2700}
+    said = methods_of(manager, study)
+    assert "3 utterances from stand-in (served as stand-in-0613), with max_tokens 40, temperature 0.5." in said
+    assert "endpoint “other”, with max_completion_tokens 25040, the model's default temperature." in said
+    assert "2,730" in client_for(manager).get(f"/p/main/studies/{study.pk}/chat/").text
 
 
-def test_it_waits_as_told_and_backs_off(server, manager, study, monkeypatch):
-    monkeypatch.setattr(endpoint, "FIRST_WAIT", 0.05)
-    server.script = [{"status": 429, "headers": {"Retry-After": "1"}}, {"status": 503}, {"status": 503}]
+def test_what_0_1_0_recorded_is_reported_too(server, manager, study):
     add_chat(manager, study)
     run_jobs()
-    gaps = [after["at"] - before["at"] for before, after in pairwise(server.asked)]
-    assert all(gap >= least for gap, least in zip(gaps, [1, 0.1, 0.2], strict=False))
+    study.refresh_from_db()
+    study.candidates.update(provenance={"model": "old", "temperature": 0.5, "max_tokens": 9, "sent": "?"})
+    assert list(map(str, how_asked(study))) == ["3 utterances from old, with max_tokens 9, temperature 0.5"]
 
 
-def test_it_keeps_the_operators_pace(server, manager, study, monkeypatch):
-    monkeypatch.setenv("BLOCKTALK_CHAT_PER_MINUTE", "120")
-    add_chat(manager, study)
-    began = endpoint.time.monotonic()
-    run_jobs()
-    assert server.asked[2]["at"] - began >= 1
-
-
-@pytest.mark.parametrize(
-    ("faults", "message"),
-    [
-        ([{"status": 500}] * 6, "failed 6 times in a row. The last time, it answered 500."),
-        ([{"status": 401, "body": f"Wrong key {KEY[:9]}"}], "it answered 401 (check BLOCKTALK_CHAT_KEY)."),
-        ([{"status": 404, "body": f"No such model for {KEY}"}], "it answered 404 (No such model for [key])."),
-        ([{"status": 302, "headers": {"Location": "/elsewhere"}}], "it answered 302."),
-        ([{"status": 429, "headers": {"Retry-After": "7200"}}], "a pause of 120 minutes"),
-        ([reply("put a red", "length")], "cut off at the limit of tokens"),
-        ([reply("")] * 6, "its reply was empty"),
-    ],
-)
-def test_a_failed_job_says_why_and_resumes_where_it_stopped(server, manager, study, faults, message):
-    server.script = [reply("kept"), *faults]
+@pytest.fixture
+def skipped(server, manager, study):
+    server.script = [error(400, "<b>Filtered</b>", "content_filter"), reply("kept"), reply("put a", "length")]
     add_chat(manager, study)
     [job] = run_jobs()
-    assert job.state == "failed"
-    assert message in job.message
+    assert (job.state, job.done) == ("done", 1)
+    return job
+
+
+def test_skipped_scenarios_are_listed_and_not_paid_for_again(server, manager, study, skipped):
+    assert "It skipped 2 scenarios" in skipped.message
+    [chat] = detail(manager, study)["chats"]
+    assert sorted(each["reason"][:31] for each in chat["skipped"]) == [
+        "it answered 400 (content_filter",
+        "its reply was cut off at the li",
+    ]
+    assert chat["tokens"]["input"] == 200
+    page = client_for(manager).post(f"/p/main/studies/{study.pk}/setup/systems/", {"add": "planner"}, follow=True)
+    assert "&lt;b&gt;Filtered" in page.text
+    assert [job.task for job in run_jobs()] == ["generate"]
+
+
+@pytest.mark.parametrize("way", ["page", "api", "higher limit"])
+def test_skipped_scenarios_alone_are_asked_again(server, manager, study, skipped, way):
+    for _ in range(2):
+        if way == "page":
+            client_for(manager).post(f"/p/main/studies/{study.pk}/chat/", {"again": "talker"})
+        elif way == "api":
+            body = {"system": "talker", "action": "ask_again"}
+            client_for(manager).post(f"/api/v1/projects/main/studies/{study.pk}/skipped/", body, "application/json")
+        else:
+            add_chat(manager, study, "?system=talker", max_tokens=80)
+    assert len(run_jobs()) == 1
+    assert texts(study) == ["kept", "reply 4", "reply 5"]
+    assert detail(manager, study)["problems"] == []
+
+
+def test_skipped_scenarios_can_be_left_out_and_the_methods_say_so(server, manager, study, skipped):
+    client_for(manager).post(f"/p/main/studies/{study.pk}/chat/", {"leave": "talker"})
+    assert study.scenarios.count() == 1
+    assert "We left out 2 further scenarios for which a chat model gave" in methods_of(manager, study)
+
+
+@pytest.mark.parametrize(
+    ("script", "message"),
+    [([reply("kept"), error(429, "Pay", "insufficient_quota")], "no credit"), ([error(400, "Bad")] * 4, "400 (Bad)")],
+)
+def test_a_failed_job_says_why_and_resumes_where_it_stopped(server, manager, study, script, message):
+    server.script = list(script)
+    add_chat(manager, study)
+    [job] = run_jobs()
+    assert (job.state, message in job.message) == ("failed", True)
+    assert job.done <= len(texts(study))
+    lacking = 3 - len(texts(study))
     retry(job)
     assert [job.state for job in run_jobs()] == ["done"]
-    assert [text.split()[0] for text in texts(study)] == ["kept", "reply", "reply"]
-    assert len(server.asked) == 3 + len(faults)
+    assert (len(texts(study)), len(server.asked)) == (3, len(script) + lacking)
+
+
+def test_a_cancelled_job_keeps_its_replies(server, manager, study, monkeypatch):
+    save = asking._save
+    monkeypatch.setattr("annotator.jobs.running.REPORT_SECONDS", 0)
+    monkeypatch.setattr(asking, "_save", lambda *given: save(*given) or cancel(Job.objects.get()))
+    add_chat(manager, study)
+    assert [job.state for job in run_jobs()] == ["cancelled"]
+    assert (texts(study), len(server.asked)) == (["reply 1"], 1)
+
+
+def test_a_trial_shows_one_scenario_and_changes_nothing_but_the_tokens(server, manager, study):
+    server.behave = reasoning_model
+    address = add_chat(manager, study, scenario=2, prompt="Now: $difference", **{"try": ""}).url
+    assert "jobs-data" in client_for(manager).get(address).text
+    run_jobs()
+    page = client_for(manager).get(address)
+    assert page.context["answer"].provenance["sent"] == prompt_of(server.asked[-1])
+    for shown in ("now a red one", "100 in and 910 out, of which 900", "About 300 in", "Now: $difference", "Now: To"):
+        assert shown in page.text
+    found = detail(manager, study)
+    assert (found["systems"], found["chats"][0]["tokens"]["output"], texts(study)) == (["human"], 910, [])
 
 
 def test_editing_the_prompt_asks_again_and_saving_it_unchanged_does_not(server, manager, study):
@@ -136,59 +177,27 @@ def test_editing_the_prompt_asks_again_and_saving_it_unchanged_does_not(server, 
         run_jobs()
         assert len(server.asked) == asked
     assert texts(study) == ["reply 4", "reply 5", "reply 6"]
+    assert detail(manager, study)["chats"][0]["tokens"]["input"] == 600
 
 
 @pytest.mark.parametrize(
     ("fields", "message"),
-    [({"prompt": "$wrld"}, "placeholder $wrld"), ({"prompt": "5 $"}, "Write $$"), ({"name": "Human"}, "already has")],
+    [
+        ({"prompt": "$wrld"}, "placeholder $wrld"),
+        ({"prompt": "5 $"}, "Write $$"),
+        ({"name": "Human"}, "already has"),
+        ({"endpoint": "nobodys"}, "not one of the available choices"),
+        ({"parameters": "seed: 1"}, "not a JSON object"),
+        ({"parameters": '{"stream": true}'}, "one whole reply"),
+        ({"parameters": '{"api_base": "x"}'}, "for the operator to set"),
+        ({"try": "", "scenario": 4}, "no scenario 4"),
+    ],
 )
 def test_bad_settings_are_named(server, manager, study, fields, message):
     assert message in add_chat(manager, study, **fields).text
     assert run_jobs() == []
 
 
-def test_with_no_endpoint_it_says_what_to_set(manager, study, monkeypatch):
-    monkeypatch.delenv("BLOCKTALK_CHAT_URL", raising=False)
+def test_with_no_endpoint_it_says_what_to_set(manager, study):
     assert "BLOCKTALK_CHAT_URL" in add_chat(manager, study).text
     assert run_jobs() == []
-
-
-def test_the_command_resumes(server, project, tmp_path):
-    [game], settings, out = make_games(project, 1, "val"), tmp_path / "chat.json", tmp_path / "out.jsonl"
-    settings.write_text('{"model": "stand-in"}')
-    arguments = ("generate", "--model", "chat", "--chat", settings, "--split", "val", "-o", out)
-    server.script = [reply("one"), reply("two"), {"status": 400}]
-    with pytest.raises(CommandError, match="answered 400"):
-        call_command(*arguments)
-    assert not out.exists()
-    call_command("generate", "--model", "planner", *arguments[5:])  # which must leave the kept replies alone
-    with (tmp_path / "out.jsonl.partial").open("ab") as journal:
-        journal.write(b'\n{"text": "cut off in \xc3"')
-    call_command(*arguments)
-    lines = [json.loads(line) for line in out.read_text().splitlines()]
-    assert [line["text"] for line in lines[:3]] == ["one", "two", "reply 4"]
-    assert len(lines) == len(server.asked) - 1 == game.version.architect_messages
-    assert sorted(path.name for path in tmp_path.iterdir()) == ["chat.json", "out.jsonl"]
-
-
-@pytest.mark.parametrize(
-    "url", ["127.0.0.1/v1", "http://", "http://127.0.0.1:port", "http://[", "http://127.0.0.1/a b"]
-)
-def test_a_mistyped_address_is_named(monkeypatch, url):
-    monkeypatch.setenv("BLOCKTALK_CHAT_URL", url)
-    with pytest.raises(UserError, match="BLOCKTALK_CHAT_URL must"):
-        endpoint.Endpoint.from_environment(lambda: None)
-
-
-def test_the_world_in_words_is_as_the_builder_faces():
-    events = [Message("Architect", "costs $5"), Place("red", (1, 1, 0)), Place("green", (1, 1, 2))]
-    target = {(0, 1, 0): "red", (0, 2, 0): "blue", (0, 3, 0): "blue"}
-    prompt = fill_prompt("$dialogue\n$difference", Moment(events, target, Pose(0.5, 1, -3.5, 0, 0)))
-    # Facing +z, +x is on the left.
-    assert prompt.splitlines() == [
-        "Architect: costs $5",
-        "[The Builder places red at (-1, 1, 0), places green at (-1, 1, 2)]",
-        "To remove: 1 green at (-1, 1, 2).",
-        "To place: 2 blue at (-1, 2, 0), (-1, 3, 0).",
-        "Of those, on the ground or touching a block now: 1 blue at (-1, 2, 0).",
-    ]

@@ -1,0 +1,128 @@
+"""Asking a chat model for a draft's utterances, or for one of them as a trial."""
+
+from collections.abc import Callable
+
+import msgspec
+
+from annotator.accounts.models import Project
+from annotator.assignments.models import Pool
+from annotator.errors import UserError
+from annotator.jobs.catalogue import ObsoleteError
+from annotator.predictors import MODELS, Run
+from annotator.progress import Progress, silent
+from annotator.wording import counted
+from annotator.world.game import Moment
+from evaluation.protocol.chat import Answer, Chat, ChatGenerator, Tick
+from evaluation.protocol.design import System
+from evaluation.studies.chats.exchanges import Outcome, record, skipped_keys, tokens_by_system
+from evaluation.studies.drafts import Key, editing, missing_outputs
+from evaluation.studies.generating import generating_system
+from evaluation.studies.models import Study
+from evaluation.studies.scenarios import scenarios_with_games
+
+PAUSED = "Waiting, because the endpoint limits its rate"
+
+
+def chat_generator(project: Project, chat: Chat) -> ChatGenerator:
+    generator: ChatGenerator = MODELS.in_use(project.pk, "chat").load(Run(chat))
+    return generator
+
+
+def _save(study: Study, system: System, key: Key | None, answer: Answer) -> None:
+    """The tokens are recorded even if the system has been changed or removed meanwhile."""
+    assert system.chat
+    game, utterance = key or (None, None)
+    place = {"game_id": game, "utterance": utterance}
+    outcome = Outcome.ANSWERED if answer.text else Outcome.SKIPPED
+    with editing(study):
+        now = {each.name: each.chat for each in study.design.systems}.get(system.name)
+        record(study, system.name, system.chat, answer, outcome if key else Outcome.SPENT, **place)
+        if key and answer.text and now and now.keeps_replies_to(system.chat):
+            made = {"text": answer.text, "provenance": answer.provenance}
+            study.candidates.get_or_create(system=system.name, **place, defaults=made)
+    if generating_system(study, system.name) != system:
+        raise ObsoleteError(f"The settings of {system.name} were changed while this job ran.")
+
+
+def ask_for_study(*, study: Study, name: str, progress: Progress = silent) -> None:
+    """Ask for what a system lacks, apart from what it has skipped."""
+    system = generating_system(study, name)
+    if study.state != Pool.State.DRAFT or system.chat is None:
+        return
+    wanted = set(missing_outputs(study)[name]) - skipped_keys(study, system)
+    if not wanted:
+        return
+    done = skipped = 0
+
+    def report(is_paused: bool) -> None:
+        stage = PAUSED if is_paused else f"Asking {name}"
+        progress(
+            f"{stage} ({skipped:,} skipped)" if skipped else stage, done, len(wanted) - skipped
+        )
+
+    def keep(key: Key | None, answer: Answer) -> None:
+        nonlocal done, skipped
+        _save(study, system, key, answer)
+        if key:
+            done += bool(answer.text)
+            skipped += not answer.text
+
+    scenarios = (each for each in scenarios_with_games(study) if each.key in wanted)
+    moments = ((each.key, each.moment()) for each in scenarios)
+    proven = study.candidates.filter(system=name).exists()
+    chat_generator(study.project, system.chat).answer_all(moments, keep, report, proven=proven)
+    report(False)
+
+
+def outcome_of(study: Study, name: str) -> str:
+    count = study.candidates.filter(system=name).count()
+    said = [f"{name} has {counted(count, 'utterance')}."]
+    if skipped := len(skipped_keys(study, generating_system(study, name))):
+        said.append(f"It skipped {counted(skipped, 'scenario')}, which the Systems step lists.")
+    if tokens := tokens_by_system(study).get(name):
+        said.append(f"Tokens used: {tokens}.")
+    return " ".join(said)
+
+
+def try_moment(
+    project: Project,
+    chat: Chat,
+    moment: Moment,
+    tick: Tick,
+    keep: Callable[[bool, Answer], None] | None = None,
+) -> Answer:
+    """One answer. `keep` gets whatever was paid for, even if the trial is cancelled."""
+    answers = []
+
+    def take(key: int | None, answer: Answer) -> None:
+        answers.append(answer)
+        if keep:
+            keep(key is not None, answer)
+
+    chat_generator(project, chat).answer_all([(0, moment)], take, tick, trial=True)
+    return answers[-1]
+
+
+def try_scenario(
+    *, study: Study, name: str, chat: Chat, number: int, key: str, progress: Progress = silent
+) -> Answer:
+    """Ask for the scenario with this number, from 1. The answer is kept under `key`."""
+    if kept := trial_answer(study, key):
+        return kept
+    scenario = study.scenarios.order_by("item__position")[number - 1 : number].first()
+    if scenario is None:
+        raise UserError(f"The study has no scenario {number:,}.")
+
+    def keep(is_answer: bool, answer: Answer) -> None:
+        trial = {"key": key, "answer": msgspec.to_builtins(answer)} if is_answer else None
+        record(study, name, chat, answer, Outcome.TRIAL, trial=trial)
+
+    def report(is_paused: bool) -> None:
+        progress(PAUSED if is_paused else f"Asking {chat.model}")
+
+    return try_moment(study.project, chat, scenario.moment(), report, keep)
+
+
+def trial_answer(study: Study, key: str) -> Answer | None:
+    found = study.exchanges.filter(outcome=Outcome.TRIAL, trial__key=key).first()
+    return msgspec.convert(found.trial["answer"], Answer) if found and found.trial else None
