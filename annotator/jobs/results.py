@@ -153,12 +153,6 @@ class Wanted(Generic[T]):
             return download(cast(bytes, self.compute()), name, extension)
         return download_file(self.open(), name, extension)
 
-    def open(self) -> IO[bytes]:
-        """The same, as a file that the caller closes."""
-        if self.is_small:
-            return BytesIO(cast(bytes, self.compute()))
-        return result_store.read(self.wait())
-
     def wait(self) -> Result:
         """It needs no worker, and never stands in a queue. A running job is not repeated."""
         since = mark()
