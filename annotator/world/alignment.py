@@ -6,7 +6,7 @@ turn that would lay them on each other, so one `bincount` scores all alignments 
 """
 
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
@@ -35,6 +35,25 @@ class TurnedTarget:
     y: Ints  # (block,)
     colour: Ints
     fits: NDArray[np.bool_]  # (turn, x shift, z shift)
+
+    @cached_property
+    def heights(self) -> frozenset[int]:
+        return frozenset(self.y.tolist())
+
+    @cached_property
+    def different_turns(self) -> int:
+        """1, 2 or 4. The turns after these repeat them, since the target is symmetric."""
+        codes = ((self.y * SIDE + self.x) * SIDE + self.z) * len(COLOURS) + self.colour
+        return len({turn.tobytes() for turn in np.sort(codes, axis=1)})
+
+    @cached_property
+    def off_centre(self) -> Ints:
+        """For each alignment, a measure of how far it puts the target from the region's middle."""
+        shifts = 2 * (np.arange(SIDE) - REACH)
+        off_x = shifts + self.x.max(axis=1, keepdims=True)
+        off_z = shifts + self.z.max(axis=1, keepdims=True)
+        squares: Ints = off_x[:, :, None] ** 2 + off_z[:, None, :] ** 2
+        return squares.ravel()
 
 
 @lru_cache(maxsize=512)
@@ -70,18 +89,11 @@ class Alignments:
 
     def worlds(self) -> list[dict[Cell, Colour]]:
         """The aligned targets, without the repeats that symmetry makes."""
-        return [self.world(index) for index in self.distinct()]
+        return [self.world(index) for index in range(self.count_distinct())]
 
-    def distinct(self) -> list[int]:
-        """The first index of each different aligned target."""
-        if len(self) == 1:
-            return [0]
-        xs, zs = self.columns()
-        codes = np.sort(((xs * 64 + zs) * 64 + self.target.y) * 8 + self.target.colour, axis=1)
-        first: dict[bytes, int] = {}
-        for index, row in enumerate(codes):
-            first.setdefault(row.tobytes(), index)
-        return list(first.values())
+    def count_distinct(self) -> int:
+        """The ids ascend by turn, and the turns that only repeat earlier ones come last."""
+        return int(self.ids.searchsorted(self.target.different_turns * SIDE * SIDE))
 
     def world(self, index: int) -> dict[Cell, Colour]:
         """The target under one of the alignments."""
@@ -93,19 +105,55 @@ class Alignments:
         return dict(zip(cells, colours, strict=True))
 
 
-def align(built: World, target: World) -> Alignments:
-    """The optimal alignments of a target that is not empty and fits the region."""
-    turned = _turned(tuple(target.items()))
+def _votes(built: World, turned: TurnedTarget) -> Ints:
+    """How many of these blocks each alignment of the target has."""
     x, y, z, colour = as_array(built).T
     voter, match = np.nonzero((y[:, None] == turned.y) & (colour[:, None] == turned.colour))
     shift_x = x[voter] + REACH - turned.x[:, match]
     shift_z = z[voter] + REACH - turned.z[:, match]
     valid = (shift_x >= 0) & (shift_x < SIDE) & (shift_z >= 0) & (shift_z < SIDE)
     ids = (_TURNS * SIDE + shift_x) * SIDE + shift_z
-    votes = np.bincount(ids[valid], minlength=turned.fits.size)
+    return np.bincount(ids[valid], minlength=turned.fits.size)
+
+
+def _best(votes: Ints, built: int, turned: TurnedTarget) -> Alignments:
     shared = np.where(turned.fits.ravel(), votes, -1)
     most = int(shared.max())
-    return Alignments(len(built) + len(target) - 2 * most, turned, np.flatnonzero(shared == most))
+    return Alignments(built + len(turned.y) - 2 * most, turned, (shared == most).nonzero()[0])
+
+
+def align(built: World, target: World) -> Alignments:
+    """The optimal alignments of a target that is not empty and fits the region."""
+    turned = _turned(tuple(target.items()))
+    return _best(_votes(built, turned), len(built), turned)
+
+
+class Aligner:
+    """`align` for a world that changes. A move adds or withdraws the votes of one block."""
+
+    def __init__(self, built: World, target: World) -> None:
+        self._built = dict(built)
+        self._turned = _turned(tuple(target.items()))
+        self._votes = _votes(built, self._turned)
+        self._known: dict[tuple[Cell, Colour], NDArray[np.bool_]] = {}
+
+    def put(self, cell: Cell, colour: Colour | None) -> None:
+        """With no colour, the cell is emptied."""
+        if old := self._built.pop(cell, None):
+            self._votes -= self._votes_of(cell, old)
+        if colour:
+            self._built[cell] = colour
+            self._votes += self._votes_of(cell, colour)
+
+    def best(self) -> Alignments:
+        return _best(self._votes, len(self._built), self._turned)
+
+    def _votes_of(self, cell: Cell, colour: Colour) -> NDArray[np.bool_] | int:
+        if abs(cell[0]) > REACH or abs(cell[2]) > REACH or cell[1] not in self._turned.heights:
+            return 0
+        if (cell, colour) not in self._known:
+            self._known[cell, colour] = _votes({cell: colour}, self._turned) > 0
+        return self._known[cell, colour]
 
 
 def to_place(built: World, aligned: World) -> dict[Cell, Colour]:

@@ -2,12 +2,11 @@
 
 from collections.abc import Sequence
 
-import numpy as np
 from msgspec import Struct
 
-from annotator.world.alignment import Alignments, align
+from annotator.world.alignment import Aligner
 from annotator.world.blocks import Block, World, to_blocks
-from annotator.world.game import Event, Message, Pose, apply_event, last_pose, replay
+from annotator.world.game import Event, Message, Place, Pose, last_pose, replay
 
 
 class Fit(Struct, frozen=True):
@@ -29,40 +28,40 @@ class Scene(Struct, frozen=True):
     fits: list[Fit]  # one a step; empty when the game has no target
 
 
-def _most_central(best: Alignments) -> int:
-    xs, zs = best.columns()
-    off_x = xs.min(axis=1) + xs.max(axis=1)
-    off_z = zs.min(axis=1) + zs.max(axis=1)
-    return int(np.argmin(off_x**2 + off_z**2))
+def _fit_each_step(
+    start: World, events: Sequence[Event], target: World
+) -> tuple[list[list[Block]], list[Fit]]:
+    """Among tied alignments the one already shown stays, so the overlay does not jump.
+
+    The choice never looks ahead, which would tell an evaluator how the game went on.
+    """
+    aligner = Aligner(start, target)
+    layouts: list[list[Block]] = []
+    fits: list[Fit] = []
+    numbers: dict[int, int] = {}
+    shown = -1
+    for event in (None, *events):
+        if isinstance(event, Message):
+            fits.append(fits[-1])
+            continue
+        if event:
+            aligner.put(event.cell, event.colour if isinstance(event, Place) else None)
+        best = aligner.best()
+        if shown not in best.ids:
+            most_central = int(best.target.off_centre[best.ids].argmin())
+            shown = int(best.ids[most_central])
+            if shown not in numbers:
+                numbers[shown] = len(layouts)
+                layouts.append(to_blocks(best.world(most_central)))
+        fits.append(Fit(numbers[shown], best.distance, best.count_distinct()))
+    return layouts, fits
 
 
 def build_scene(
     events: Sequence[Event], target: World | None, first: int = 0, end_pose: Pose | None = None
 ) -> Scene:
-    """The scene of `events[first:]`.
-
-    Among tied alignments the one already shown stays, so the overlay does not jump. The choice
-    never looks ahead, which would tell an evaluator how the game went on.
-    """
-    world = replay(events[:first])
-    start = to_blocks(world)
-    layouts: list[list[Block]] = []
-    fits: list[Fit] = []
-    if target:
-        numbers: dict[int, int] = {}
-        shown = -1
-        for event in (None, *events[first:]):
-            if isinstance(event, Message):
-                fits.append(fits[-1])
-                continue
-            if event:
-                apply_event(world, event)
-            best = align(world, target)
-            if shown not in best.ids:
-                index = _most_central(best)
-                shown = int(best.ids[index])
-                if shown not in numbers:
-                    numbers[shown] = len(layouts)
-                    layouts.append(to_blocks(best.world(index)))
-            fits.append(Fit(numbers[shown], best.distance, len(best.distinct())))
-    return Scene(start, list(events[first:]), last_pose(events[:first]), end_pose, layouts, fits)
+    """The scene of `events[first:]`."""
+    start = replay(events[:first])
+    shown = list(events[first:])
+    layouts, fits = _fit_each_step(start, shown, target) if target else ([], [])
+    return Scene(to_blocks(start), shown, last_pose(events[:first]), end_pose, layouts, fits)
