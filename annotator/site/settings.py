@@ -80,8 +80,8 @@ INSTALLED_APPS = [
 ]
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
+    "csp.middleware.CSPMiddleware",  # static files too: a worker obeys its own script's policy
     "whitenoise.middleware.WhiteNoiseMiddleware",
-    "csp.middleware.CSPMiddleware",
     "annotator.site.guards.GuardMiddleware",
     "annotator.site.resending.ResendingMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",

@@ -15,6 +15,9 @@ _FLAGS = (
     "--no-proxy-server",
     "--use-angle=swiftshader",
     "--enable-unsafe-swiftshader",
+    # Under remote control, an `Error` records its whole stack, and V8 parses each script in it again for the line
+    # numbers. That more than doubles the time for Plotly to start, and no user pays it.
+    "--js-flags=--no-enable-lazy-source-positions",
 )
 # It looks at every frame. A message posted from a frame arrives once that frame has been painted. The watch starts
 # with the navigation, or with the last key or click, which may have been on the page before.

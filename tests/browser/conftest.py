@@ -6,12 +6,7 @@ from playwright.sync_api import expect, sync_playwright
 from tests.chromium import WEBGL, find_chromium
 
 ELSEWHERE = re.compile(r"(?!data:|blob:|https?://(127\.0\.0\.1|localhost)[:/])")
-NO_WEBGL = """{
-  const getContext = HTMLCanvasElement.prototype.getContext;
-  HTMLCanvasElement.prototype.getContext = function (kind, ...rest) {
-    return kind.includes("webgl") ? null : getContext.call(this, kind, ...rest);
-  };
-}"""
+NO_WEBGL = "delete window.OffscreenCanvas"
 
 expect.set_options(timeout=30_000)
 

@@ -9,7 +9,7 @@ from playwright.sync_api import expect
 
 from annotator.world.game import ARCHITECT, BUILDER, Message, Pick, Place, Pose
 from annotator.world.scene import build_scene
-from tests.browser.viewer_harness import ORIGIN, Harness, area, centre
+from tests.browser.viewer_harness import ORIGIN, PLOTLY, STATIC, Harness, area, centre
 from tests.corpora import mdc
 
 # Written out from Minecraft's conventions, so that no code under test says what to expect.
@@ -33,6 +33,17 @@ GAME = [
     Place("blue", (1, 1, 0)),
     Message(BUILDER, "so?"),
 ]
+
+COUNT_DRAWS = """() => {
+  window.post ??= Worker.prototype.postMessage;
+  window.draws = 0;
+  Worker.prototype.postMessage = function (frame) { draws++; post.call(this, frame) };
+}"""
+# Frames are drawn in turn, so an empty one comes back when all before it have.
+WORKER_IS_IDLE = """async () => {
+  const { paint } = await import("/js/viewer/painter.js");
+  await paint({ panes: [], width: 1, height: 1 });
+}"""
 
 
 def signpost(yaw):
@@ -147,22 +158,48 @@ def test_the_overlay_follows_the_theme_and_a_burst_of_steps_draws_once(viewer):
     page.evaluate("document.documentElement.dataset.theme = 'dark'")
     assert np.percentile(viewer.pixels(), 90) < 128 < np.percentile(light, 50)
 
-    page.evaluate("""() => {
-      const { react } = Plotly;
-      window.draws = 0;
-      Plotly.react = (...given) => (draws++, react(...given));
-      for (const step of [0, 1, 2, 6, 5, 3]) viewer.setStep(step);
-    }""")
+    page.evaluate(COUNT_DRAWS)
+    page.evaluate("for (const step of [0, 1, 2, 6, 5, 3]) viewer.setStep(step)")
     assert area(viewer.pixels(), "green") > 30
     assert page.evaluate("draws") == 1
+
+
+def test_an_expected_scene_is_drawn_ahead_and_looks_the_same(viewer):
+    page = viewer.page
+    viewer.load(signpost(90))
+    unexpected = viewer.pixels()
+    viewer.load(build_scene(GAME, TARGET))
+    current = viewer.pixels()
+
+    viewer.expect(signpost(90))
+    page.evaluate(WORKER_IS_IDLE)
+    assert np.array_equal(viewer.pixels(), current)
+    page.evaluate(COUNT_DRAWS)
+    page.evaluate("viewer.load(next)")
+    assert np.array_equal(viewer.pixels(), unexpected)
+    assert page.evaluate("draws") == 0
+
+
+def test_what_was_drawn_ahead_is_not_shown_for_another_scene_or_view(viewer):
+    viewer.expect(signpost(180))
+    viewer.load(build_scene(GAME, TARGET))
+    assert area(viewer.pixels(), "blue") > 30
+
+    viewer.page.evaluate(WORKER_IS_IDLE)
+    viewer.page.evaluate("document.querySelector('[title^=\"From above\"]').click(); viewer.load(next)")
+    shown = viewer.pixels()
+    viewer.load(signpost(0))
+    viewer.settle()
+    viewer.load(signpost(180))
+    assert np.array_equal(viewer.pixels(), shown)
 
 
 def test_plans_take_over_when_the_browser_withdraws_webgl(new_page):
     viewer = Harness(new_page(webgl=True))
     viewer.load(build_scene(GAME, None))
     viewer.settle()
-    viewer.page.locator("canvas").evaluate(
-        "c => c.getContext('webgl').getExtension('WEBGL_lose_context').loseContext()"
+    viewer.page.workers[0].evaluate(
+        "import('/js/viewer/worker/canvas.js').then(({ gl }) => gl.getExtension('WEBGL_lose_context').loseContext())"
     )
     expect(viewer.page.locator(".viewer-plan .block")).to_have_count(2)
 
@@ -173,12 +210,24 @@ def test_plans_replace_webgl_and_are_not_mirrored(flat_viewer):
         for pixels in np.array_split(flat_viewer.pixels(), 2, axis=1):
             assert_left_is_left(pixels, yaw)
     expect(flat_viewer.page.locator(".viewer-notice")).to_contain_text("No WebGL")
-    assert flat_viewer.page.evaluate("typeof Plotly") == "undefined"
+
+
+def test_a_browser_that_refuses_webgl_never_downloads_plotly(new_page):
+    page, asked = new_page(webgl=True), []
+    script = "OffscreenCanvas.prototype.getContext = () => null;" + (STATIC / "js/viewer/worker/canvas.js").read_text()
+    page.route("**/worker/canvas.js", lambda route: route.fulfill(body=script, content_type="text/javascript"))
+    page.on("request", lambda request: asked.append(request.url))
+    Harness(page).load(build_scene(GAME, None))
+    expect(page.locator(".viewer-plan .block")).to_have_count(2)
+    expect(page.locator(".viewer-notice")).to_contain_text("No WebGL")
+    assert f"{ORIGIN}/js/viewer/worker/canvas.js" in asked
+    assert ORIGIN + PLOTLY not in asked
 
 
 def test_plans_show_each_layer_when_plotly_cannot_be_fetched(new_page):
-    viewer = Harness(new_page(webgl=True))
-    viewer.page.route(f"{ORIGIN}/plotly.js", lambda route: route.abort())
+    page = new_page(webgl=True)
+    page.route(ORIGIN + PLOTLY, lambda route: route.abort())
+    viewer = Harness(page)
     viewer.load(build_scene([*GAME, Place("purple", (7, 3, 0))], TARGET))
     built, target = (viewer.page.locator(".viewer-pane").nth(n).locator(".viewer-plan") for n in (0, 1))
     expect(built).to_have_text(["Ground", "Layer 2", "Layer 3"])

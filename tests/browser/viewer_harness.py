@@ -11,10 +11,12 @@ import numpy as np
 STATIC = Path(__file__).resolve().parents[2] / "static"
 ORIGIN = "http://localhost"  # every request is answered by the route below, so nothing listens here
 POLICY = "default-src 'self'; img-src 'self' data: blob:; style-src 'self'"
+HEADERS = {"Content-Security-Policy": POLICY}
+PLOTLY = "/plotly/plotly.min.js"
 SHEETS = ("tokens", "base", "layout", "forms", "components", "viewer", "chat")
 PAGE = f"""<!doctype html><html lang="en"><meta charset="utf-8"><title>Viewer</title>
 {"".join(f'<link rel="stylesheet" href="/css/{name}.css">' for name in SHEETS)}
-<body data-plotly="/plotly.js"><main class="row"><div id="viewer"></div><div id="chat"></div></main>"""
+<body><main class="row"><div id="viewer"></div><div id="chat"></div></main>"""
 
 START = """async ({ width, height, options }) => {
   const [{ Viewer }, { Chat }] = await Promise.all([import("/js/viewer/viewer.js"), import("/js/viewer/chat.js")]);
@@ -27,7 +29,8 @@ START = """async ({ width, height, options }) => {
 
 DECODE = """async (png) => {
   const image = await createImageBitmap(new Blob([Uint8Array.from(atob(png), (c) => c.charCodeAt(0))]));
-  const context = new OffscreenCanvas(image.width, image.height).getContext("2d", { willReadFrequently: true });
+  const canvas = Object.assign(document.createElement("canvas"), { width: image.width, height: image.height });
+  const context = canvas.getContext("2d", { willReadFrequently: true });
   context.drawImage(image, 0, 0);
   const reader = new FileReader();
   reader.readAsDataURL(new Blob([context.getImageData(0, 0, image.width, image.height).data]));
@@ -42,11 +45,11 @@ def serve_static(route):
     """Answers for the whole of ORIGIN, so that a page needs no server."""
     path = urlsplit(route.request.url).path
     if path == "/":
-        route.fulfill(body=PAGE, content_type="text/html", headers={"Content-Security-Policy": POLICY})
-    elif path == "/plotly.js":
+        route.fulfill(body=PAGE, content_type="text/html", headers=HEADERS)
+    elif path == PLOTLY:
         route.fulfill(path=files("plotly") / "package_data" / "plotly.min.js")
     elif (STATIC / path[1:]).is_file():
-        route.fulfill(path=STATIC / path[1:])
+        route.fulfill(path=STATIC / path[1:], headers=HEADERS)
     else:
         route.fulfill(status=404)
 
@@ -56,7 +59,7 @@ class Harness:
         self.page = page
         self.settings = {"width": width, "height": height, "options": options}
         page.set_viewport_size({"width": width + 330, "height": height})
-        page.route("**/*", serve_static)
+        page.context.route("**/*", serve_static)
         self.visit()
 
     def visit(self):
@@ -65,6 +68,10 @@ class Harness:
 
     def load(self, scene, *step):
         self.page.evaluate("(given) => viewer.load(...given)", [msgspec.json.decode(msgspec.json.encode(scene)), *step])
+
+    def expect(self, scene):
+        """The page keeps it as `next`."""
+        self.page.evaluate("(scene) => viewer.expect(window.next = scene)", msgspec.to_builtins(scene))
 
     @property
     def step(self):

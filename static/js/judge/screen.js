@@ -93,6 +93,11 @@ export class Screen {
     this.warn("");
   }
 
+  /** @param {{scene: Scene}} sheet The one that is likely to be shown next. */
+  expect({ scene }) {
+    this.#viewer.expect(scene);
+  }
+
   /** @param {{candidates: string[]}} sheet @param {Work} work @param {boolean} frozen */
   showWork({ candidates }, work, frozen) {
     this.candidates.show(candidates, structuredClone(work.answers), frozen);

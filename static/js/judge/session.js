@@ -136,6 +136,7 @@ export class Session {
     const reply = await this.#ask(turn, () => this.#next(sheet.number));
     if (!reply) return;
     this.#prefetched = reply.sheet;
+    if (reply.sheet) this.screen.expect(reply.sheet);
     this.#showState();
   }
 

@@ -1,7 +1,7 @@
 /** The one camera that all panes share. Plotly's own is off: it forgets drags made during playback. */
 
 import { FLOOR } from "./scene.js";
-import { add, axesOf, centreOf, clamp, dot, eyeOf, nearestQuarter, RADIANS, scale } from "./space.js";
+import { add, axesOf, centreOf, clamp, dot, eyeOf, least, most, nearestQuarter, RADIANS, scale } from "./space.js";
 
 /** @import { Block, Pose } from "./scene.js" */
 /** @import { Vector } from "./space.js" */
@@ -39,11 +39,11 @@ function outline(blocks) {
 function fit(points, yaw, pitch, { width, height }) {
   const [right, up, forward] = axesOf(yaw, pitch);
   const depths = points.map((point) => dot(point, forward));
-  const depth = (Math.min(...depths) + Math.max(...depths)) / 2;
+  const depth = (least(depths) + most(depths)) / 2;
   /** Slide two opposite sides of the view in until they touch. @param {Vector} axis @param {number} slope */
   const squeeze = (axis, slope) => {
     const [high, low] = [1, -1].map((sign) =>
-      Math.max(...points.map((point, n) => sign * dot(point, axis) - slope * (depths[n] - depth))),
+      most(points.map((point, n) => sign * dot(point, axis) - slope * (depths[n] - depth))),
     );
     return { middle: (high - low) / 2, distance: (high + low) / (2 * slope) };
   };

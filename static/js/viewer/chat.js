@@ -38,6 +38,8 @@ export class Chat {
   #scene = null;
   /** @type {HTMLElement[]} */
   #rows = [];
+  /** The step that the rows show. */
+  #step = 0;
   #list = h("ol", { class: "chat", tabindex: 0, "aria-label": "Chat and moves" });
 
   /** @param {HTMLElement} element An empty box, whose height the page decides. @param {Viewer} viewer */
@@ -61,12 +63,14 @@ export class Chat {
     if (scene !== this.#scene) {
       this.#scene = scene;
       this.#rows = scene.events.map((event, index) => rowOf(event, scene.events[index - 1]));
+      this.#step = this.#rows.length;
       this.#list.replaceChildren(...this.#rows);
     }
-    this.#rows.forEach((row, index) => {
-      row.classList.toggle("later", index >= step);
-      row.ariaCurrent = index === step - 1 ? "step" : null;
-    });
+    const [from, to] = [Math.min(step, this.#step), Math.max(step, this.#step)];
+    for (const row of this.#rows.slice(from, to)) row.classList.toggle("later", step < this.#step);
+    this.#rows[this.#step - 1]?.removeAttribute("aria-current");
+    this.#rows[step - 1]?.setAttribute("aria-current", "step");
+    this.#step = step;
     this.#reveal();
   }
 

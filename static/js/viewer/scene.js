@@ -47,10 +47,16 @@ function apply(world, event) {
   else if (event.kind === "pick") world.delete(keyOf(event.cell));
 }
 
-/** @param {Scene} scene @param {number} step */
+/** The last world asked for. A step's captions, legend and pictures all ask. @type {WeakMap<Scene, [number, World]>} */
+const latest = new WeakMap();
+
+/** It must not be changed. @param {Scene} scene @param {number} step */
 export function worldAt(scene, step) {
-  const world = toWorld(scene.start);
-  for (const event of scene.events.slice(0, step)) apply(world, event);
+  const [known, last] = latest.get(scene) ?? [0, toWorld(scene.start)];
+  if (known === step) return last;
+  const [from, world] = known < step ? [known, new Map(last)] : [0, toWorld(scene.start)];
+  for (const event of scene.events.slice(from, step)) apply(world, event);
+  latest.set(scene, [step, world]);
   return world;
 }
 
@@ -82,7 +88,9 @@ export function extents(scene) {
   const layouts = [null, ...scene.events].map((event, step) => {
     if (event) apply(world, event);
     const layout = scene.fits[step]?.layout ?? 0;
-    for (const [key, block] of world) seen[layout].set(key, block);
+    const isNewlyAligned = !event || layout !== (scene.fits[step - 1]?.layout ?? 0);
+    if (isNewlyAligned) for (const [key, block] of world) seen[layout].set(key, block);
+    else if (event.kind === "place") apply(seen[layout], event);
     return layout;
   });
   const blocks = seen.map((cells) => [...cells.values()]);

@@ -9,6 +9,12 @@ const EYE_HEIGHT = 1.62;
 /** @param {number} value @param {number} low @param {number} high */
 export const clamp = (value, low, high) => Math.min(high, Math.max(low, value));
 
+// `Math.min(...numbers)` throws when they are very many.
+/** @param {number[]} numbers */
+export const least = (numbers) => numbers.reduce((a, b) => Math.min(a, b));
+/** @param {number[]} numbers */
+export const most = (numbers) => numbers.reduce((a, b) => Math.max(a, b));
+
 /** `a + times * b` @param {Vector} a @param {Vector} b @returns {Vector} */
 export const add = (a, b, times = 1) => [a[0] + times * b[0], a[1] + times * b[1], a[2] + times * b[2]];
 

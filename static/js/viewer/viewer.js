@@ -18,6 +18,8 @@ import { Stage } from "./stage.js";
 export class Viewer {
   #scene = EMPTY_SCENE;
   #extents = extents(EMPTY_SCENE);
+  /** @type {Scene | null} */
+  #expected = null;
   #step = 0;
   #hasPose = false;
   /** @type {number[]} */
@@ -81,8 +83,22 @@ export class Viewer {
     this.#highlighted = [];
     this.#comparison = null;
     this.#resetCamera();
-    this.#render();
+    this.#render(scene === this.#expected);
     this.#announce();
+  }
+
+  /** Draw a scene's last step now, so that `load` can show it with no wait. @param {Scene} scene */
+  expect(scene) {
+    this.#expected = scene;
+    const step = scene.events.length;
+    const pose = poseAt(scene, step);
+    const extent = extents(scene)[step];
+    this.#stage.expect(() => {
+      const camera = new Camera();
+      camera.reset(this.#openingView(Boolean(pose)), pose);
+      const pictures = stepPictures(scene, step, this.#layout.value === "overlaid", []);
+      return { camera, content: { pictures, extent, pose, letters: this.#letters.value === "on" } };
+    });
   }
 
   /** Go to a step and pause there. A highlight stays. @param {number} step */
@@ -134,8 +150,13 @@ export class Viewer {
     for (const listener of this.#listeners) listener(this.#step);
   }
 
+  /** @param {boolean} hasPose */
+  #openingView(hasPose) {
+    return this.#view.value === "builder" && !hasPose ? "orbit" : this.#view.value;
+  }
+
   #resetCamera() {
-    const view = this.#view.value === "builder" && !this.#hasPose ? "orbit" : this.#view.value;
+    const view = this.#openingView(this.#hasPose);
     this.#camera.reset(view, poseAt(this.#scene, this.#comparison?.after ?? this.#step));
   }
 
@@ -166,7 +187,7 @@ export class Viewer {
     };
   }
 
-  #render() {
+  #render(wasExpected = false) {
     const [scene, comparison, hasPose] = [this.#scene, this.#comparison, this.#hasPose];
     const step = comparison?.after ?? this.#step;
     const overlaid = this.#layout.value === "overlaid";
@@ -180,12 +201,8 @@ export class Viewer {
 
     this.#root.classList.toggle("flat", flat);
     this.#controls.update({ view: this.#camera.view, overlaid, letters, canOverlay: hasTarget, hasPose, flat });
-    this.#stage.show({
-      pictures,
-      extent: comparison?.extent ?? this.#extents[step],
-      pose: poseAt(scene, step),
-      letters,
-    });
+    const extent = comparison?.extent ?? this.#extents[step];
+    this.#stage.show({ pictures, extent, pose: poseAt(scene, step), letters }, wasExpected);
     this.#legend.update({
       world,
       letters,

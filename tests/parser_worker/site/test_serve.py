@@ -53,6 +53,8 @@ def test_pages_carry_a_strict_policy_and_static_files_are_compressed_and_cached(
     plotly, _ = get(server, re.search(r'data-plotly="(/lab/[^"]+)"', html.decode())[1], **{"Accept-Encoding": "gzip"})
     assert (plotly.status, "immutable" in plotly.headers["Cache-Control"]) == (200, True)
     assert plotly.headers["Content-Encoding"] == "gzip"
+    # A worker obeys the policy that came with its script, and not its page's.
+    assert plotly.headers["Content-Security-Policy"] == page.headers["Content-Security-Policy"]
 
 
 def test_a_job_that_was_queued_with_no_worker_and_a_lost_message_runs_when_one_starts(server):

@@ -1,6 +1,6 @@
 /** The colours' initials as pen strokes, to paint on faces. Plotly's own text floats, and shows through blocks. */
 
-/** @import { Colour } from "./scene.js" */
+/** @import { Colour } from "../scene.js" */
 
 const O = [-1.5, 5, 1.5, 5, 3.6, 2.6, 3.6, -2.6, 1.5, -5, -1.5, -5, -3.6, -2.6, -3.6, 2.6, -1.5, 5];
 const P = [-3, -5, -3, 5, 1.5, 5, 3.2, 3.5, 3.2, 1.3, 1.5, -0.2, -3, -0.2];

@@ -1,9 +1,9 @@
 /** Flat-coloured shapes, gathered into one opaque `mesh3d`: Plotly does not sort transparent faces by depth. */
 
-import { add, axesOf, dot, scale } from "./space.js";
+import { add, axesOf, dot, scale } from "../space.js";
 
-/** @import { Rgb } from "./palette.js" */
-/** @import { Vector } from "./space.js" */
+/** @import { Rgb } from "../palette.js" */
+/** @import { Vector } from "../space.js" */
 
 /**
  * @typedef {object} Face A square seen from outside its cube.

@@ -1,15 +1,15 @@
 /** A picture as a 3D model: the floor, the blocks, their marks and the Builder. */
 
+import { FLOOR, keyOf, REACH, toWorld } from "../scene.js";
+import { add, axesOf, centreOf, eyeOf } from "../space.js";
 import { letterPaths } from "./letters.js";
 import { facesOf, lightOn, Mesh, shade } from "./mesh.js";
-import { FLOOR, keyOf, REACH, toWorld } from "./scene.js";
-import { add, axesOf, centreOf, eyeOf } from "./space.js";
 
 /** @import { Face } from "./mesh.js" */
-/** @import { Palette, Rgb } from "./palette.js" */
-/** @import { Picture } from "./picture.js" */
-/** @import { Block, Cell, Colour, Pose, World } from "./scene.js" */
-/** @import { Vector } from "./space.js" */
+/** @import { Palette, Rgb } from "../palette.js" */
+/** @import { Picture } from "../picture.js" */
+/** @import { Block, Cell, Colour, Pose, World } from "../scene.js" */
+/** @import { Vector } from "../space.js" */
 
 /**
  * @typedef {object} Look
