@@ -72,6 +72,11 @@ class Settings(Struct, frozen=True, forbid_unknown_fields=True):
             raise ValueError(f"The parameters are longer than {LONGEST_PARAMETERS:,} characters")
 
     @property
+    def sets_own_limit(self) -> bool:
+        """A limit among the further parameters is sent as it is, in place of the two above."""
+        return bool(self.parameters.keys() & {"max_tokens", "max_completion_tokens"})
+
+    @property
     def fingerprint(self) -> str:
         return sha256(msgspec.json.encode(self, order="sorted")).hexdigest()
 

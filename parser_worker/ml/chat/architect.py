@@ -2,9 +2,10 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from annotator.limits import MAX_OUTPUT
+from annotator.notes import note
 from annotator.predictors import Run
 from annotator.world.game import Moment
 from evaluation.protocol.chat import Answer, Chat, Tick
@@ -26,6 +27,14 @@ class ChatArchitect:
     def __init__(self, run: Run) -> None:
         self._chat: Chat = run.settings
 
+    def _note_changes(self, provenance: dict[str, Any]) -> None:
+        chat = self._chat
+        if provenance["temperature"] is None and "temperature" not in chat.parameters:
+            note(f"{chat.model} refuses the temperature {chat.temperature:g}, so none is sent.")
+        limit = provenance["max_tokens"]
+        if limit != chat.max_tokens and not chat.sets_own_limit:
+            note(f"{chat.model} may use {limit:,} tokens, which leaves room for reasoning.")
+
     def _answer(self, prompt: str, reply: Reply) -> Answer:
         sent = reply.parameters
         provenance = {
@@ -39,6 +48,8 @@ class ChatArchitect:
             "sent": prompt,
             "tokens": reply.usage.as_json(),
         }
+        if reply.text:
+            self._note_changes(provenance)
         text = " ".join(reply.text.split())
         if len(text) > MAX_OUTPUT:
             reason = f"its reply is longer than {MAX_OUTPUT:,} characters"

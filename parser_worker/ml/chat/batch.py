@@ -8,6 +8,7 @@ from queue import Empty, SimpleQueue
 from typing import Generic, TypeVar
 
 from annotator.errors import UserError
+from annotator.notes import note
 from annotator.wording import counted
 from evaluation.protocol.chat import Tick, Usage
 from parser_worker.ml.chat.client import Client, Messages
@@ -155,6 +156,8 @@ class Batch(Generic[K]):
     def ask_all(self, prompts: Iterable[tuple[K, Messages]]) -> None:
         try:
             self._ask(iter(prompts))
-        except BaseException:  # Ctrl-C too
+        except BaseException as error:
+            if isinstance(error, KeyboardInterrupt) and self._flying:
+                note("Waiting for the replies that are on their way. Ctrl-C again gives them up.")
             self._land()
             raise

@@ -29,7 +29,6 @@ Messages = Sequence[Mapping[str, Any]]
 LEAST_ROOM = 1000  # tokens for reasoning, under which a server's limit is not searched for
 LONGEST_MODEL = 200  # characters kept of the name that the endpoint gives
 
-_LIMITS = {"max_tokens", "max_completion_tokens"}
 _OF_SETTINGS = {
     "invalid_api_key",
     "model_not_found",
@@ -58,10 +57,9 @@ class Client:
         self.endpoint = Endpoint.named(settings.endpoint)
         self.transport = Transport(self.endpoint, retries)
         self._settings = settings
-        # A limit among the further parameters is sent as it is.
-        self._room = 0 if _LIMITS & settings.parameters.keys() else settings.reasoning_tokens
+        self._room = 0 if settings.sets_own_limit else settings.reasoning_tokens
         self._form = _Form()
-        self._may_reason_unseen = True
+        self._reasons: bool | None = None  # none until a reply has shown it
         self._lock = threading.Lock()
 
     def close(self) -> None:
@@ -72,7 +70,7 @@ class Client:
         found: dict[str, Any] = {}
         if form.takes_temperature:
             found["temperature"] = settings.temperature
-        if not _LIMITS & settings.parameters.keys():
+        if not settings.sets_own_limit:
             found[form.limit] = settings.max_tokens + form.room
         found |= settings.parameters
         return {name: value for name, value in found.items() if value is not None}
@@ -127,7 +125,7 @@ class Client:
                 if self._parameters(form) != parameters:
                     continue
                 reason = self._rejection(fault)
-                return Reply(reason=reason, parameters=parameters, rejected=not spent[-1]), form
+                return Reply(reason=reason, parameters=parameters, rejected=True), form
             reply = read_reply(body)
             if reply.reason == EMPTY and not garbled:  # no reason was given, so it may be chance
                 garbled = True
@@ -141,14 +139,13 @@ class Client:
         """Reasoning that is cut off may bear no mark, so a model is given one chance to show it."""
         if reply.reason != CUT_OFF or form.room or not self._room:
             return False
-        with self._lock:
-            is_unknown, self._may_reason_unseen = self._may_reason_unseen, False
-        return reply.reasoned or is_unknown or bool(self._form.room)
+        return reply.reasoned or self._reasons is not False
 
     def _learn(self, reply: Reply, form: _Form) -> None:
         """Room is kept once it has worked, though one long prompt may have had less."""
         with self._lock:
-            self._may_reason_unseen &= not reply.text
+            if reply.reasoned or reply.text or reply.reason == CUT_OFF:
+                self._reasons = self._reasons or reply.reasoned
             self._form = replace(form, room=self._form.room or form.room)
 
     def ask(self, messages: Messages, spent: list[Usage] | None = None) -> Reply:
@@ -162,15 +159,17 @@ class Client:
             roomy = replace(form, room=self._form.room or self._room)
             again, roomy = self._send(messages, roomy, spent)
             # A model that does not reason is held to the limit that was set for its reply.
-            if reply.reasoned or again.reasoned or self._form.room:
+            if reply.reasoned or again.reasoned or self._reasons:
                 reply, form = again, roomy
         if not reply.rejected:
             self._learn(reply, form)
+        usage = sum(spent, Usage())
         served_by = reply.served_by and self.endpoint.without_key(reply.served_by)[:LONGEST_MODEL]
         return replace(
             reply,
             text=self.endpoint.without_key(reply.text),
             reason=self.endpoint.without_key(reply.reason)[:500],
             served_by=served_by,
-            usage=sum(spent, Usage()),
+            usage=usage,
+            rejected=reply.rejected and not usage,
         )

@@ -34,7 +34,7 @@ class Reply:
     served_by: str | None = None  # the model, as the endpoint names it in its reply
     parameters: dict[str, Any] = field(default_factory=dict)  # sent beside the model and messages
     reasoned: bool = False
-    rejected: bool = False  # the request was turned down, so no model worked on it
+    rejected: bool = False  # the request was turned down, and cost nothing
 
 
 @dataclass(frozen=True)
@@ -150,7 +150,7 @@ def _without_reasoning(text: str) -> str:
 
 def _reason(finish: str, refusal: str, text: str, reasoned: bool) -> str:
     if refusal:
-        return f"the model refused ({refusal})"
+        return f"the model refused ({' '.join(refusal.split()).rstrip('.')})"
     if finish in _AT_LIMIT:
         return CUT_OFF
     if finish == "content_filter":

@@ -7,6 +7,8 @@ on the time that it takes.
 import threading
 import time
 from collections.abc import Iterator
+from contextlib import suppress
+from email.utils import parsedate_to_datetime
 from importlib.metadata import PackageNotFoundError, version
 from typing import Any
 
@@ -39,6 +41,15 @@ def _user_agent() -> str:
     except PackageNotFoundError:  # a clone can be run without being installed
         ours = "Blocktalk"
     return f"{ours} OpenAI/Python {openai.__version__}"
+
+
+def _pause_asked(response: httpx2.Response) -> float:
+    header = response.headers.get("Retry-After", "")
+    with suppress(ValueError):
+        return max(0, float(header))
+    with suppress(ValueError, OverflowError):
+        return max(0, parsedate_to_datetime(header).timestamp() - time.time())
+    return 0
 
 
 class _OpenAI(openai.OpenAI):
@@ -85,6 +96,7 @@ class Transport:
         self._endpoint = endpoint
         self._retries = retries
         self._served = 0
+        self._thread = threading.local()  # its `tries` of the request that it has in hand
         http = httpx2.Client(
             follow_redirects=False,  # a redirect would carry the key to another address
             event_hooks={"request": [self._before], "response": [self._after]},
@@ -112,6 +124,7 @@ class Transport:
         self.resting.discard(threading.current_thread())
         if not self.pace.take_turn(self.halt):
             raise HaltedError
+        self._thread.tries += 1
         request.extensions["deadline"] = time.monotonic() + self._endpoint.timeout
 
     def _after(self, response: httpx2.Response) -> None:
@@ -147,25 +160,26 @@ class Transport:
             raise self._gave_up(f"the connection failed ({cause})") from None
 
     def _gave_up(self, cause: str) -> UserError:
-        tries = f" {self._retries + 1} times in a row. The last time," if self._retries else ":"
-        return UserError(f"{self._endpoint} failed{tries} {cause}.")
+        tries = self._thread.tries
+        often = f" {tries} times in a row. The last time," if tries > 1 else ":"
+        return UserError(f"{self._endpoint} failed{often} {cause}.")
 
     def _waits_longer(self, response: httpx2.Response, others_were_served: bool) -> bool:
         """Whether to start afresh, where the client has given up on a passing fault."""
-        asked = response.headers.get("Retry-After", "")
-        pause = int(asked) if asked.isdecimal() and len(asked) < 10 else 0
+        pause = _pause_asked(response)
         if pause > LONGEST_PAUSE:
             minutes = f"{pause / 60:,.0f} minutes"
             raise UserError(f"{self._endpoint} asks for a pause of {minutes}. Try again then.")
-        # The client turns down a pause of over two minutes, even at its first try.
-        was_first = response.request.headers["x-stainless-retry-count"] == "0"
-        lost_race = response.status_code == 429 and others_were_served
         self.pace.hold(pause)
-        return bool(self._retries) and (lost_race or (was_first and pause > 0))
+        # The client turns down a pause of over two minutes, even if it has tries left.
+        was_turned_down = pause > 0 and self._thread.tries <= self._retries
+        lost_race = response.status_code == 429 and others_were_served and self._retries > 0
+        return was_turned_down or lost_race
 
     def post(self, request: dict[str, Any]) -> tuple[Any, Fault | None]:
         """The reply's body, and its error if it has one that waiting will not cure."""
-        for _ in range(RETRIES):
+        self._thread.tries = 0
+        for _ in range(RETRIES + 1):
             served = self._served
             response = self._send(request)
             status = response.status_code

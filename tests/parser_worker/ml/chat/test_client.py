@@ -63,6 +63,11 @@ def test_reasoning_gets_as_much_room_as_a_small_server_allows(server, cut, whole
     assert [each["max_tokens"] for each in server.asked] == [200, 25_200, 12_700, 6450, 6450]
 
 
+def test_a_model_that_has_reasoned_gets_room_when_it_is_cut_off_with_no_mark(server):
+    server.script = [reply("easy</think>go"), reply("so the", "length"), reply("so then</think>stop")]
+    assert ask(times=2).text == "stop"
+
+
 def test_a_model_that_does_not_reason_is_held_to_its_limit(server):
     server.behave = lambda request: reply("on and", "length") if request["max_tokens"] == 200 else reply("on and on")
     said = ask(times=3)
@@ -106,8 +111,8 @@ def test_only_the_answer_is_the_text(content):
         (reply("put a", "insufficient_system_resource"), "broke off"),
         (reply("put a", "length"), "cut off at the limit"),
         (reply("<think>put a"), "no answer after it"),
-        (reply(None, refusal="I cannot help."), "refused (I cannot help.)"),
-        (reply([{"type": "refusal", "refusal": "No."}]), "refused (No.)"),
+        (reply(None, refusal="I cannot help."), "refused (I cannot help)"),
+        (reply([{"type": "refusal", "refusal": "No."}]), "refused (No)"),
         ({"body": '{"choices": [{"finish_reason": "content_filter"}]}'}, "content filter"),
         (error(200, "Upstream is down", 502), "reported an error (Upstream is down)"),
         ({"body": '{"choices": [{"message": {"content": "put"}, "error": {"message": "Lost"}}]}'}, "error (Lost)"),
@@ -137,6 +142,7 @@ def test_a_prompt_that_fails_is_sent_once_and_keeps_its_reason(server, step, rea
         (error(404, f"No such model for {KEY}"), 1, "it answered 404 (No such model for [key])."),
         (error(400, "Unknown: 'effort'", "unknown_parameter"), 1, "Unknown: 'effort'"),
         ({"status": 429, "headers": {"Retry-After": "7200"}}, 1, "a pause of 120 minutes"),
+        ({"status": 503, "headers": {"Retry-After": "Fri, 01 Jan 2100 00:00:00 GMT"}}, 1, "asks for a pause"),
         ({"status": 500}, 6, "failed 6 times in a row. The last time, it answered 500."),
         ({"status": 429}, 6, "lower BLOCKTALK_CHAT_PER_MINUTE"),
         ({"body": "<html>"}, 2, "sends no chat completions"),

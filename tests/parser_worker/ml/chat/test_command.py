@@ -53,7 +53,7 @@ def test_it_lists_what_it_skips_and_asks_again_only_when_told(server, game, tmp_
     server.script = [reply("one"), error(400, "Too long"), reply(None, refusal="No.")]
     for _ in range(2):
         assert len(generate(tmp_path)) == count - 2
-        assert f"Skipped {game.name}, utterance 2: the model refused (No.)." in capsys.readouterr().err
+        assert f"Skipped {game.name}, utterance 2: the model refused (No)." in capsys.readouterr().err
         assert len(server.asked) == count
     assert generate(tmp_path, "--ask-again")[:3] == ["one", f"reply {count + 1}", f"reply {count + 2}"]
 
@@ -61,7 +61,8 @@ def test_it_lists_what_it_skips_and_asks_again_only_when_told(server, game, tmp_
 def test_a_trial_shows_the_prompt_the_reply_and_the_tokens(server, game, tmp_path, capsys):
     server.behave = reasoning_model
     call_command(*ARGUMENTS, "--try")
-    printed = capsys.readouterr().out
+    printed, notes = capsys.readouterr()
+    assert "refuses the temperature 0, so none is sent" in notes
     for shown in (prompt_of(server.asked[-1]), "Reply: now a red one", "100 in and 910 out", "max_completion_tokens"):
         assert shown in printed
     assert [path.name for path in tmp_path.iterdir()] == ["chat.json"]
