@@ -5,7 +5,7 @@ from uuid import uuid4
 from msgspec.structs import replace
 
 from evaluation.protocol.design import HUMAN, Design, Sampling, ScenarioEntry, StudyFile, System
-from evaluation.studies.drafts import create_study
+from evaluation.studies.contents import create_study
 from evaluation.studies.drawing import draw, real_text
 from evaluation.studies.judging import Submission, submit
 from evaluation.studies.models import Sheet, Shown

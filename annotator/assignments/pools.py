@@ -74,12 +74,13 @@ def _count(rows: QuerySet[Item] | QuerySet[Assignment], pool_path: str) -> Coale
     return Coalesce(Subquery(counted, output_field=IntegerField()), 0)
 
 
-def with_progress(pools: QuerySet[P], user: User) -> QuerySet[P]:
+def with_progress(pools: QuerySet[P], user: User, size: Subquery | None = None) -> QuerySet[P]:
     """Adds `size` (items), `finished` (assignments), and the person's `mine_done`, `mine_open`."""
     mine_open = Assignment.objects.filter(user=user, state=Assignment.State.OPEN)
     done = Assignment.objects.filter(state=Assignment.State.DONE).exclude(slot=None)
+    items = _count(Item.objects.all(), "pool")
     counted = pools.annotate(
-        size=_count(Item.objects.all(), "pool"),
+        size=items if size is None else Coalesce(size, items, output_field=IntegerField()),
         finished=_count(done, "item__pool"),
         mine_done=_count(done.filter(user=user), "item__pool"),
         mine_open=_count(mine_open, "item__pool"),

@@ -3,7 +3,7 @@
 import random
 
 from annotator.world.alignment import align
-from annotator.world.blocks import COLOURS
+from annotator.world.blocks import COLOURS, Colour
 from annotator.world.game import Moment
 
 _OPENINGS = ("", "", "now ", "please ", "ok, ", "next, ", "great. now ", "sorry, ", "wait, ")
@@ -35,14 +35,23 @@ _ENDINGS = (
 _FAR = 5  # blocks from the target, at which nobody could think the structure finished
 
 
-def false_utterance(moment: Moment, rng: random.Random) -> str | None:
-    """Best is to remove a colour in neither world nor target. None if nothing is safely false."""
+def false_colours(moment: Moment) -> list[Colour] | None:
+    """Those that it is plainly false to remove. Best are those in neither world nor target.
+
+    With none, it may still be false to call the structure finished. If not even that, None.
+    """
     unbuilt = [colour for colour in COLOURS if colour not in moment.world.values()]
     absent = [colour for colour in unbuilt if colour not in moment.target.values()]
-    if absent or unbuilt:
-        blocks = rng.choice(_BLOCKS).format(rng.choice(absent or unbuilt))
-        return rng.choice(_OPENINGS) + rng.choice(_REMOVALS).format(blocks)
-    return rng.choice(_ENDINGS) if align(moment.world, moment.target).distance >= _FAR else None
+    if unbuilt:
+        return absent or unbuilt
+    return [] if align(moment.world, moment.target).distance >= _FAR else None
+
+
+def false_utterance(colours: list[Colour], rng: random.Random) -> str:
+    if not colours:
+        return rng.choice(_ENDINGS)
+    blocks = rng.choice(_BLOCKS).format(rng.choice(colours))
+    return rng.choice(_OPENINGS) + rng.choice(_REMOVALS).format(blocks)
 
 
 def control_positions(scenarios: int, percent: int, seed: int) -> set[int]:

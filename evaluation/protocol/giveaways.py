@@ -13,14 +13,14 @@ from evaluation.protocol.practice import standard_practice
 Passage = tuple[str, str]  # where it is, and its text
 
 
-def _mentions(text: str, name: str) -> bool:
+def mentions(text: str, name: str) -> bool:
     # Names of one or two letters are ordinary words too: the rubric calls the players A and B.
     return len(name) > 2 and bool(re.search(rf"(?<![^\W_]){re.escape(name)}(?![^\W_])", text, re.I))
 
 
 def systems_named_in(text: str, design: Design) -> list[str]:
     names = (system.name for system in design.systems if system.source != "corpus")
-    return [name for name in names if _mentions(text, name)]
+    return [name for name in names if mentions(text, name)]
 
 
 def _passages(design: Design) -> Iterator[Passage]:

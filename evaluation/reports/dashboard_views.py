@@ -1,6 +1,7 @@
 """Watching a study run, and steering who takes part."""
 
 from django.contrib import messages
+from django.db import transaction
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, render
 from django.urls import reverse
@@ -13,9 +14,9 @@ from evaluation.reports.dashboard import dashboard
 from evaluation.studies.endings import set_codes
 from evaluation.studies.forms import EndingsForm
 from evaluation.studies.models import Study
+from evaluation.studies.order_views import go
 from evaluation.studies.participants import exclude, reinstate
 from evaluation.studies.selectors import find_study, nameable
-from evaluation.studies.setup_views import go
 
 
 def _members(study: Study) -> list[tuple[User, bool]]:
@@ -30,7 +31,7 @@ def study(request: HttpRequest, member: Membership, pk: int) -> HttpResponse:
         if not member.manages:
             raise UserError("That study is still a draft.")
         return go("study-review", found)
-    return _running(request, found, EndingsForm(found, None))
+    return _running(request, member, found, EndingsForm(found, None))
 
 
 def _crowd_link(request: HttpRequest, secret: str) -> str:
@@ -38,12 +39,15 @@ def _crowd_link(request: HttpRequest, secret: str) -> str:
     return link + "?PROLIFIC_PID={{%PROLIFIC_PID%}}"
 
 
-def _running(request: HttpRequest, found: Study, form: EndingsForm) -> HttpResponse:
-    context = {"study": found, "design": found.design, "board": dashboard(found), "form": form}
+def _running(
+    request: HttpRequest, member: Membership, found: Study, form: EndingsForm
+) -> HttpResponse:
+    board = dashboard(member, found)
+    context = {"study": found, "design": found.design, "board": board, "form": form}
     if "live" in request.GET:
         return render(request, "studies/board.html", context)
     context["crowd_link"] = found.crowd_secret and _crowd_link(request, found.crowd_secret)
-    context["members"] = _members(found)
+    context["members"] = [] if found.everyone or found.crowd_secret else _members(found)
     return render(request, "studies/study.html", context)
 
 
@@ -55,7 +59,7 @@ def change_codes(request: HttpRequest, member: Membership, pk: int) -> HttpRespo
     form = EndingsForm(found, request.POST)
     if not form.is_valid():
         messages.error(request, "The codes have not been saved. See “Completion codes”, below.")
-        return _running(request, found, form)
+        return _running(request, member, found, form)
     set_codes(study=found, crowd=form.crowd())
     messages.success(request, "The codes have been saved.")
     return go("study", found)
@@ -64,12 +68,11 @@ def change_codes(request: HttpRequest, member: Membership, pk: int) -> HttpRespo
 @page(Role.MANAGER, "POST")
 def name_people(request: HttpRequest, member: Membership, pk: int) -> HttpResponse:
     found = find_study(member.project, pk)
-    ticked = request.POST.getlist("people")
-    for user, _ in _members(found):
-        if str(user.pk) in ticked:
-            found.people.add(user)
-        else:
-            found.people.remove(user)
+    ticked = set(request.POST.getlist("people"))
+    members = [user.pk for user in nameable(found)]
+    with transaction.atomic():
+        found.people.add(*(pk for pk in members if str(pk) in ticked))
+        found.people.remove(*(pk for pk in members if str(pk) not in ticked))
     return go("study", found)
 
 

@@ -26,13 +26,13 @@ def is_within(study: Study, *, scenarios: int, judgments: int) -> bool:
 
 
 def _material(study: Study) -> object:
-    """An import can give a game its target. A draft's outputs are replaced in place."""
+    """An import can give a game its target. A draft's outputs can change."""
     drawn = study.scenarios.aggregate(
         count=Count("pk"), ids=Sum("pk"), of=Sum("item__game__target")
     )
     if study.state != Study.State.DRAFT:
         return drawn
-    return drawn, list(study.candidates.order_by("pk").values_list("pk", "text"))
+    return drawn, study.contents_stamp()
 
 
 def answers_stamp(study: Study) -> object:

@@ -9,13 +9,15 @@ from annotator.corpus.models import Demo
 from annotator.jobs.catalogue import task
 from annotator.jobs.result_store import forget_results
 from annotator.progress import Progress
+from evaluation.reports.dashboard import FIGURES
 from evaluation.reports.discourse import campaign_files, link_search
 from evaluation.reports.item_lists import VOTES
 from evaluation.reports.metrics.stored import METRICS
 from evaluation.reports.reporting import report_of
 from evaluation.reports.stamps import study_in
 
-__all__ = ["METRICS", "VOTES", "campaign_files", "link_search"]  # importing registers their kinds
+# Importing them registers their kinds.
+__all__ = ["FIGURES", "METRICS", "VOTES", "campaign_files", "link_search"]
 
 
 @task("report")

@@ -1,10 +1,10 @@
 """Setting up and running studies from a script."""
 
-from typing import Literal
+from functools import partial
+from typing import Any, Literal
 
-from django.db import transaction
 from django.db.models import QuerySet
-from django.http import HttpResponse
+from django.http import FileResponse, HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404
 from drf_spectacular.utils import OpenApiParameter, extend_schema
 from msgspec import Struct
@@ -15,19 +15,24 @@ from rest_framework.response import Response
 
 from annotator.accounts.access import ProjectAPI, url
 from annotator.assignments.models import Pool
-from annotator.assignments.pools import set_state, with_progress
-from annotator.errors import UserError
+from annotator.assignments.pools import set_state
+from annotator.errors import ConflictError, UserError
+from annotator.jobs.apart import wait_apart
+from annotator.progress import Progress
 from annotator.site.api import PAGING, Page, body, paginate
 from annotator.site.schema import FILE, multipart
 from evaluation.protocol.design import StudyFile
-from evaluation.studies import drafts, opening
+from evaluation.studies import opening
+from evaluation.studies.changes import OPENED
 from evaluation.studies.chats.exchanges import ChatUse, chat_use
+from evaluation.studies.downloads import contents_of
+from evaluation.studies.drafts import making
 from evaluation.studies.models import Study
-from evaluation.studies.previews import Preview, preview_of
+from evaluation.studies.ordering import carry_out, is_large, require_idle
+from evaluation.studies.orders import Load, Open, Order, SendOutputs
+from evaluation.studies.previews import Preview
 from evaluation.studies.records import study_file
-from evaluation.studies.scenarios import export_scenarios
-from evaluation.studies.study_files import load_study
-from evaluation.studies.tasks import queue_generators
+from evaluation.studies.selectors import studies_with_progress
 from evaluation.studies.uploads import Upload
 
 
@@ -58,8 +63,13 @@ class StateChange(Struct, forbid_unknown_fields=True):
 
 class StudyAPI(ProjectAPI):
     def studies(self) -> QuerySet[Study]:
-        studies = Study.objects.filter(project=self.project)
-        return with_progress(studies, self.member.user).order_by("pk")
+        return studies_with_progress(self.project, self.member.user).order_by("pk")
+
+    def carry_out(self, study: Study, order: Order) -> Any:
+        require_idle(study)
+        if is_large(study, order):
+            return carry_out(study, order, self.member.user, wait_apart)
+        return carry_out(study, order, self.member.user)
 
     def study(self, pk: int) -> Study:
         return get_object_or_404(self.studies(), pk=pk)
@@ -97,7 +107,8 @@ class Studies(StudyAPI):
     )
     def post(self, request: Request) -> Response:
         data = request.stream.read() if request.stream else b""
-        study = load_study(project=self.project, data=data, name="Request", by=self.member.user)
+        with making(self.project, "Request") as study:
+            self.carry_out(study, Load(Upload("Request", data)))
         return self.detail_of(study.pk, 201)
 
 
@@ -113,7 +124,7 @@ class OneStudy(StudyAPI):
         study = self.study(pk)
         state = Pool.State(body(request, StateChange).state)
         if (study.state, state) == (Pool.State.DRAFT, Pool.State.OPEN):
-            opening.open_study(study=study)
+            self.carry_out(study, Open())
         else:
             set_state(pool=study, state=state)
         return self.detail_of(pk)
@@ -121,20 +132,29 @@ class OneStudy(StudyAPI):
 
 class File(StudyAPI):
     @extend_schema(summary="The whole study as one file", responses=StudyFile)
-    def get(self, request: Request, pk: int) -> Response:
-        return Response(study_file(self.study(pk)))
+    def get(self, request: Request, pk: int) -> HttpResponseBase:
+        study = self.study(pk)
+        if (wanted := contents_of(study, "study")).is_small:
+            return Response(study_file(study))
+        return FileResponse(wanted.open(), content_type="application/json")
 
 
 class Scenarios(StudyAPI):
     @extend_schema(
         summary="Each scenario's context and world", responses={(200, "application/jsonl"): bytes}
     )
-    def get(self, request: Request, pk: int) -> HttpResponse:
-        return HttpResponse(export_scenarios(self.study(pk)), content_type="application/jsonl")
+    def get(self, request: Request, pk: int) -> HttpResponseBase:
+        if (wanted := contents_of(self.study(pk), "scenarios")).is_small:
+            return HttpResponse(wanted.compute(), content_type="application/jsonl")
+        return FileResponse(wanted.open(), content_type="application/jsonl")
 
 
 def _is_set(request: Request, flag: str) -> bool:
     return request.query_params.get(flag, "false").lower() not in ("false", "0")
+
+
+def _preview(order: SendOutputs, study: Study, progress: Progress) -> Preview:
+    return order.preview(study)
 
 
 class Outputs(StudyAPI):
@@ -157,17 +177,11 @@ class Outputs(StudyAPI):
         if not files:
             raise UserError("Send the outputs as the form field `file`.")
         upload = Upload.of(files[0], request.POST.get("system", ""))
-        matched = upload.match(self.project, study.design.sampling.split)
-        previewing = _is_set(request, "preview")
-        with transaction.atomic():
-            if _is_set(request, "sample") and matched.turns:
-                sampling = study.design.sampling.from_file(upload.name)
-                drafts.resample(
-                    study=study, sampling=sampling, seed=study.seed, among=matched.turns
-                )
-                queue_generators(study, self.member.user)
-            if not previewing:
-                drafts.add_outputs(study=study, matched=matched)
-            found = preview_of(study, matched)
-            transaction.set_rollback(previewing)
-        return Response(found)
+        order = SendOutputs(upload, sample=_is_set(request, "sample"))
+        if not _is_set(request, "preview"):
+            return Response(self.carry_out(study, order))
+        if order.sample and study.state != Pool.State.DRAFT:
+            raise ConflictError(OPENED)
+        if is_large(study, order):
+            return Response(wait_apart(partial(_preview, order, study)))
+        return Response(order.preview(study))

@@ -48,8 +48,10 @@ def _api_outputs(deed: Deed) -> str | None:
 
 
 def _review(deed: Deed) -> str:
-    verb = "Deleted the draft of" if deed.pressed("delete") else "Opened"
-    return f"{verb} {deed.thing}"
+    if deed.pressed("delete"):
+        return f"Deleted the draft of {deed.thing}"
+    by_job = deed.response.get("Location", "").endswith("/change/")
+    return f"{'Started a job to open' if by_job else 'Opened'} {deed.thing}"
 
 
 names("studies", name_pool)

@@ -1,46 +1,77 @@
 """Who could still judge each scenario. `slots.eligible_items` has the same rule for one person."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 
-from annotator.assignments.models import Assignment
+from django.db.models import Count
+
+from annotator.assignments.models import Assignment, Item
 from annotator.assignments.pools import people_of
 from evaluation.studies.models import Scenario, Study
 
+_HELD = (Assignment.State.OPEN, Assignment.State.DONE)
+_GAMES_A_QUERY = 500
 
-def eligible_counts(study: Study) -> dict[Scenario, int]:
-    """For each scenario with a free place, how many of the study's present evaluators may take it.
 
-    Empty while the study waits for newcomers, who can take anything.
-    """
+def _free_people(study: Study) -> set[int] | None:
+    """The present evaluators who may take more. None while the study waits for newcomers."""
     people = set(people_of(study).values_list("pk", flat=True))
     if study.design.crowd or not people:
-        return {}
-    people |= set(study.participants.filter(sheets__isnull=False).values_list("user", flat=True))
-    gone = study.participants.exclude(excluded=False, declined=False)
+        return None
+    participants = study.participants
+    people |= set(participants.filter(sheets__number=1).values_list("user", flat=True))
+    gone = participants.exclude(excluded=False, declined=False)
     people -= set(gone.values_list("user", flat=True))
-
-    furthest: defaultdict[tuple[int, int], int] = defaultdict(int)
-    had: set[tuple[int, int]] = set()
-    held: Counter[int] = Counter()
-    rows = Assignment.objects.filter(user__in=people, item__game__in=study.items.values("game"))
-    columns = rows.values_list("user", "item", "item__pool", "item__game", "item__moment", "state")
-    for user, item, pool, game, moment, state in columns:
-        furthest[user, game] = max(furthest[user, game], moment)
-        if state != Assignment.State.EXPIRED:  # an expired claim can go back to its owner
-            had.add((user, item))
-        held[user] += pool == study.pk and state in (Assignment.State.OPEN, Assignment.State.DONE)
-    limit = study.design.limit
-    free = [user for user in people if limit is None or held[user] < limit]
-
-    def count(scenario: Scenario) -> int:
-        item = scenario.item
-        blind = (user for user in free if furthest[user, item.game_id] <= item.moment)
-        return sum((user, item.pk) not in had for user in blind)
-
-    unfilled = study.scenarios.filter(item__taken__lt=study.overlap).select_related("item__game")
-    return {scenario: count(scenario) for scenario in unfilled.order_by("item__position")}
+    if (limit := study.design.limit) is not None:
+        held = participants.filter(sheets__assignment__state__in=_HELD).annotate(n=Count("sheets"))
+        people -= set(held.filter(n__gte=limit).values_list("user", flat=True))
+    return people
 
 
-def stranded_scenarios(study: Study) -> list[Scenario]:
-    """Those that still need a judgment which no present evaluator may give."""
-    return [scenario for scenario, count in eligible_counts(study).items() if not count]
+def _barred(
+    people: set[int], games: list[int]
+) -> tuple[dict[int, dict[int, int]], set[tuple[int, int]]]:
+    """How far each person has seen into each game, and the items that they have had."""
+    furthest: defaultdict[int, dict[int, int]] = defaultdict(dict)
+    had = set()
+    rows = Assignment.objects.filter(item__game__in=games)
+    for user, item, game, moment, state in rows.values_list(
+        "user", "item", "item__game", "item__moment", "state"
+    ):
+        if user in people:
+            furthest[game][user] = max(furthest[game].get(user, 0), moment)
+            if state != Assignment.State.EXPIRED:  # an expired claim can go back to its owner
+                had.add((user, item))
+    return furthest, had
+
+
+def short_of_people(study: Study, enough: int) -> list[int]:
+    """The scenarios with a free place that fewer than `enough` present evaluators may take."""
+    people = _free_people(study)
+    if people is None:
+        return []
+    unfilled = study.scenarios.filter(item__taken__lt=study.overlap)
+    spare = len(people) - enough
+    if spare < 0:
+        return list(unfilled.order_by("item__position").values_list("pk", flat=True))
+    # Most games have been seen by too few to matter, so their scenarios need no look.
+    seen = Assignment.objects.filter(user__in=people).values("item__game")
+    crowded = seen.annotate(n=Count("user", distinct=True)).filter(n__gt=spare)
+    games = list(crowded.values_list("item__game", flat=True))
+    short = []
+    for start in range(0, len(games), _GAMES_A_QUERY):
+        some = games[start : start + _GAMES_A_QUERY]
+        furthest, had = _barred(people, some)
+        scenarios = unfilled.filter(item__in=Item.objects.filter(game__in=some))
+        columns = ("item__position", "pk", "item__game", "item__moment")
+        for position, item, game, moment in scenarios.values_list(*columns):
+            reached = furthest[game].items()
+            if sum(far > moment or (user, item) in had for user, far in reached) > spare:
+                short.append((position, item))
+    return [item for _, item in sorted(short)]
+
+
+def stranded_scenarios(study: Study, most: int = 200) -> tuple[int, list[Scenario]]:
+    """How many still need a judgment which no present evaluator may give, and the first."""
+    stranded = short_of_people(study, 1)
+    first = Scenario.objects.filter(pk__in=stranded[:most]).select_related("item__game")
+    return len(stranded), list(first.order_by("item__position"))

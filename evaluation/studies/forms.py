@@ -18,6 +18,7 @@ from evaluation.protocol.design import (
 from evaluation.protocol.sampling import BEFORE, STAGES
 from evaluation.studies.models import Study
 from evaluation.studies.selectors import nameable
+from evaluation.studies.uploads import Upload
 
 _SPLITS = [(name, name) for name in ("test", "val", "train")]
 _SPLITS += [("all", "all games"), ("demo", "the demo")]
@@ -53,6 +54,9 @@ class SampleForm(forms.Form):
         before = data["before"] or None
         sampling = Sampling(data["split"], data["count"], stage, before)
         return sampling.from_file(data["listing"].name) if data["listing"] else sampling
+
+    def listed(self) -> Upload | None:
+        return Upload.of(self.cleaned_data["listing"]) if self.cleaned_data["listing"] else None
 
 
 class NewStudyForm(SampleForm):

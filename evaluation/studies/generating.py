@@ -1,6 +1,7 @@
 """Filling a draft study with a generator's utterances."""
 
 import time
+from itertools import chain
 
 from annotator.accounts.models import Project
 from annotator.assignments.models import Pool
@@ -8,11 +9,14 @@ from annotator.errors import UserError
 from annotator.jobs.catalogue import ObsoleteError
 from annotator.predictors import MODELS, Generator, Run
 from annotator.progress import Progress, silent
+from annotator.site.batches import write_in_batches
 from annotator.world.game import Moment
 from evaluation.protocol.design import System
-from evaluation.studies.drafts import editing, missing_outputs, scenario_keys
+from evaluation.studies.changes import as_draft
+from evaluation.studies.drafts import store_generated
 from evaluation.studies.models import Candidate, Study
-from evaluation.studies.scenarios import scenarios_with_games
+from evaluation.studies.scenarios import in_chunks
+from evaluation.studies.tallies import Tallies
 
 SAVE_SECONDS = 1  # so that a job that is run again goes on where it stopped
 
@@ -42,10 +46,16 @@ def generating_system(study: Study, name: str) -> System:
 
 
 def _save(study: Study, system: System, made: list[Candidate]) -> None:
-    with editing(study):
-        if generating_system(study, system.name) != system:
-            raise ObsoleteError(f"The settings of {system.name} were changed while this job ran.")
-        Candidate.objects.bulk_create(made, ignore_conflicts=True)
+    def write(batch: list[Candidate]) -> None:
+        with as_draft(study):
+            if generating_system(study, system.name) != system:
+                changed = f"The settings of {system.name} were changed while this job ran."
+                raise ObsoleteError(changed)
+            store_generated(study, system.name, batch)
+
+    if not made:
+        write([])  # the job must still hear if its study or its system has gone
+    write_in_batches(made, write)
     made.clear()
 
 
@@ -56,15 +66,14 @@ def fill_study(
     system = generating_system(study, name)
     if study.state != Pool.State.DRAFT:
         return
-    missing = set(missing_outputs(study)[name]) & set(scenario_keys(study)[start:end])
-    if not missing:
+    unanswered = Tallies(study).unanswered(name, start, end).order_by("item__position")
+    if not (missing := unanswered.count()):
         return
     saved = time.monotonic()
     made: list[Candidate] = []
     speaker = Speaker(study.project, system)
-    wanted = (each for each in scenarios_with_games(study) if each.key in missing)
-    for done, scenario in enumerate(wanted):
-        progress(f"Generating with {name}", done, len(missing))
+    for done, scenario in enumerate(chain.from_iterable(in_chunks(unanswered))):
+        progress(f"Generating with {name}", done, missing)
         candidate = Candidate(study=study, system=name, provenance=speaker.provenance)
         candidate.game_id, candidate.utterance = scenario.key
         candidate.text = speaker.say(scenario.moment(), str(scenario))

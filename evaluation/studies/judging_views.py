@@ -19,11 +19,11 @@ from evaluation.protocol.practice import practice_scene
 from evaluation.studies.crowd_sessions import Link
 from evaluation.studies.judging_api import ending_view, study_to_judge, unfinished_view
 from evaluation.studies.models import Participant, Study
-from evaluation.studies.opening import candidates_by_text
 from evaluation.studies.participants import agree, decline, participant_of
-from evaluation.studies.scenarios import scenarios_with_games
+from evaluation.studies.scenarios import in_chunks
 from evaluation.studies.selectors import find_study
 from evaluation.studies.serving import Ending, ending_on_arrival
+from evaluation.studies.showing import texts_of
 
 PREVIEWED = 5  # scenarios
 
@@ -133,12 +133,12 @@ def preview(request: HttpRequest, member: Membership, pk: int) -> HttpResponse:
         return _screen(request, study, exit_url=back, rehearsal=[], ending="declined")
     if (design.consent or design.instructions) and "welcomed" not in request.GET:
         return _welcome(request, study)
-    scenarios = scenarios_with_games(study)[:PREVIEWED]
+    scenarios = next(in_chunks(study.scenarios.order_by("item__position")[:PREVIEWED]), [])
     rng = random.Random(study.seed)
     sheets = [
-        {"scene": scenario.scene(design.context), "candidates": rng.sample(list(texts), len(texts))}
-        for scenario, texts in zip(scenarios, candidates_by_text(study, scenarios), strict=True)
-        if texts
+        {"scene": scenario.scene(design.context), "candidates": rng.sample(shown, len(shown))}
+        for scenario, texts in zip(scenarios, texts_of(study, scenarios), strict=True)
+        if (shown := list(texts.sources))
     ]
     if not sheets:
         raise UserError("There is nothing to preview until the study has a system with outputs.")

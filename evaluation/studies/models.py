@@ -1,3 +1,5 @@
+from typing import ClassVar, Self, TypeVar
+
 import msgspec
 from django.db import models
 
@@ -9,6 +11,11 @@ from annotator.world.scene import Scene
 from evaluation.protocol.blinding import scenario_scene
 from evaluation.protocol.design import Design
 
+DELETED = "deleted"  # as a study's `published`
+_RETIRED = "retired"  # as an edition's `change`
+
+_M = TypeVar("_M", bound=models.Model)
+
 
 class Study(Pool):
     """Its design, scenarios and candidates are fixed when it leaves the draft state."""
@@ -16,9 +23,25 @@ class Study(Pool):
     design_data = models.JSONField("design")
     crowd_secret = models.CharField(max_length=64, blank=True, db_index=True, editable=False)
     listed = models.JSONField(
-        default=list,
+        default=dict,
         editable=False,
-        help_text="For a draft drawn from a file: each row's game and utterance.",
+        help_text="For a draft drawn from a file: its rows' utterances, by game.",
+    )
+    change = models.CharField(
+        max_length=32,
+        blank=True,
+        default="",
+        db_default="",
+        editable=False,
+        help_text="The token of the change under way.",
+    )
+    published = models.CharField(
+        max_length=100,
+        blank=True,
+        default="",
+        db_default="",
+        editable=False,
+        help_text="The key of the last change.",
     )
     _decoded: tuple[object, Design] | None = None
 
@@ -41,6 +64,53 @@ class Study(Pool):
         """The file whose scenarios a draft keeps to when it samples again, if there is one."""
         return self.design.sampling.listed_in or ("the study file" if self.listed else None)
 
+    def outputs_of(self, system: str) -> "models.QuerySet[Candidate]":
+        """By way of its edition, which an index covers."""
+        edition = self.editions.filter(system=system, live=True).values("pk")[:1]
+        return Candidate._base_manager.filter(edition=models.Subquery(edition))
+
+    def contents_stamp(self) -> list[tuple[int, int]]:
+        """Different whenever its scenarios or outputs are."""
+        return list(self.editions.filter(live=True).order_by("pk").values_list("pk", "revision"))
+
+    def rows_up_to(self, most: int) -> int:
+        """Its scenarios and outputs, the hidden ones too. Counting stops at `most` of each."""
+        candidates = Candidate._base_manager.filter(study=self)
+        return self.items.all()[:most].count() + candidates[:most].count()
+
+
+class EditionQuerySet(models.QuerySet["Edition"]):
+    def retire(self, unless: str | None = None) -> None:
+        """Hide them for good, `unless` the change with that token made them."""
+        rows = self if unless is None else self.exclude(change=unless)
+        rows.update(live=False, change=_RETIRED)
+
+
+class Edition(models.Model):
+    """A study's scenarios, or one system's outputs, which one small write can show or hide."""
+
+    study = models.ForeignKey(Study, models.CASCADE, related_name="editions")
+    system = models.CharField(max_length=100, blank=True, help_text="Empty for the scenarios.")
+    live = models.BooleanField(default=False)
+    change = models.CharField(
+        max_length=32, blank=True, help_text="The token of the change that made it."
+    )
+    size = models.PositiveIntegerField(default=0, help_text="How many scenarios.")
+    tally = models.JSONField(default=dict, help_text="Counts that are slow to repeat.")
+    revision = models.PositiveIntegerField(default=0, help_text="Counts a generator's additions.")
+
+    objects = EditionQuerySet.as_manager()
+
+    def __str__(self) -> str:
+        return f"{self.system or 'Scenarios'}, edition {self.pk}"
+
+
+class LiveManager(models.Manager[_M]):
+    """Only `_base_manager` finds the rows of a hidden edition."""
+
+    def get_queryset(self) -> models.QuerySet[_M]:
+        return super().get_queryset().exclude(edition__live=False)
+
 
 class Scenario(models.Model):
     item = models.OneToOneField(Item, models.CASCADE, primary_key=True, related_name="scenario")
@@ -51,6 +121,9 @@ class Scenario(models.Model):
     )
     stage = models.CharField(max_length=10)
     before = models.CharField(max_length=10)
+    edition = models.ForeignKey(Edition, models.CASCADE, null=True, related_name="+")
+
+    objects: ClassVar[LiveManager[Self]] = LiveManager()
 
     def __str__(self) -> str:
         return f"{self.item.game}, utterance {self.utterance}"
@@ -95,12 +168,17 @@ class Candidate(models.Model):
     provenance = models.JSONField(
         default=dict, help_text="The model that made it here, with its prompt and settings."
     )
-    shown = models.ForeignKey(Shown, models.CASCADE, null=True, related_name="candidates")
+    shown = models.ForeignKey(Shown, models.SET_NULL, null=True, related_name="candidates")
+    edition = models.ForeignKey(
+        Edition, models.CASCADE, null=True, related_name="+", db_index=False
+    )
+
+    objects: ClassVar[LiveManager[Self]] = LiveManager()
 
     class Meta:
         constraints = [
             models.UniqueConstraint(
-                fields=["study", "system", "game", "utterance"], name="one_output_a_system"
+                fields=["edition", "game", "utterance"], name="one_output_an_edition"
             )
         ]
 

@@ -1,8 +1,6 @@
 """Checking a draft, and opening it, which fixes what evaluators are shown."""
 
-import random
 import secrets
-from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from math import ceil
@@ -10,14 +8,13 @@ from math import ceil
 from annotator.assignments.models import Pool
 from annotator.assignments.pools import people_of
 from annotator.errors import UserError
-from annotator.world.game import Message
-from evaluation.protocol.blinding import base_orders, surface_form
-from evaluation.protocol.controls import control_positions, false_utterance
+from annotator.progress import Progress, silent
 from evaluation.protocol.giveaways import Passage, giveaways, systems_named_in
-from evaluation.studies.drafts import editing, missing_outputs, scenario_keys
-from evaluation.studies.eligibility import eligible_counts
-from evaluation.studies.models import Candidate, Scenario, Shown, Study
-from evaluation.studies.scenarios import scenarios_with_games
+from evaluation.studies.changes import Change, changing
+from evaluation.studies.eligibility import short_of_people
+from evaluation.studies.models import Study
+from evaluation.studies.showing import write_shown
+from evaluation.studies.tallies import Tallies
 
 # Guesses, for the estimate of the workload. The dashboard gives the real times.
 SECONDS_TO_READ_SCENE = 20
@@ -36,7 +33,7 @@ class Workload:
 
 def workload(study: Study) -> Workload:
     design = study.design
-    scenarios = study.scenarios.count()
+    scenarios = Tallies(study).size
     judgments = scenarios * study.overlap
     people = people_of(study).count()
     needed = max(study.overlap, ceil(judgments / (design.limit or judgments)))
@@ -50,9 +47,9 @@ def problems(study: Study) -> list[str]:
     """What keeps a draft from opening."""
     design = study.design
     found = [
-        f"{name} has no output for {len(keys):,} of the scenarios."
-        for name, keys in missing_outputs(study).items()
-        if keys
+        f"{name} has no output for {count:,} of the scenarios."
+        for name, count in Tallies(study).missing().items()
+        if count
     ]
     if not design.systems:
         found.append("It has no system.")
@@ -73,10 +70,8 @@ def problems(study: Study) -> list[str]:
 
 def _read_outside_design(study: Study) -> Iterator[Passage]:
     yield "the project's name", study.project.name
-    sampled = set(scenario_keys(study))
-    for system, text, *key in study.candidates.values_list("system", "text", "game", "utterance"):
-        if tuple(key) in sampled:
-            yield f"the outputs of {system}", text
+    for system, name in Tallies(study).named_in_outputs():
+        yield f"the outputs of {system}", name
 
 
 def warnings(study: Study) -> list[str]:
@@ -93,7 +88,7 @@ def warnings(study: Study) -> list[str]:
             "You can invite more after it opens."
         )
     enough = min(study.overlap, load.people)
-    if short := sum(count < enough for count in eligible_counts(study).values()):
+    if short := len(short_of_people(study, enough)):
         found.append(
             f"{short:,} of the scenarios need new evaluators, "
             "because some of the present ones have seen later moments of those games."
@@ -101,63 +96,24 @@ def warnings(study: Study) -> list[str]:
     return found
 
 
-def candidates_by_text(study: Study, scenarios: list[Scenario]) -> list[dict[str, list[Candidate]]]:
-    """For each scenario, the texts to show, each with the candidates that it stands for.
-
-    The real utterance's candidate is made here, unsaved.
-    """
-    design = study.design
-    stored = defaultdict(list)
-    games = {scenario.item.game_id for scenario in scenarios}
-    for candidate in study.candidates.filter(game__in=games):
-        stored[candidate.game_id, candidate.utterance].append(candidate)
-    name = design.real_system.name
-    with_real = design.real_system in design.systems
-    grouped = []
-    for scenario in scenarios:
-        candidates = stored[scenario.key]
-        real = scenario.version.events[scenario.item.moment]
-        lacks_real = with_real and all(each.system != name for each in candidates)
-        if lacks_real and isinstance(real, Message):
-            made = Candidate(study=study, system=name, text=real.text)
-            made.game_id, made.utterance = scenario.key
-            candidates.append(made)
-        texts = defaultdict(list)
-        for each in sorted(candidates, key=lambda candidate: candidate.system):
-            text = (
-                surface_form(each.text) if design.one_surface_form else " ".join(each.text.split())
-            )
-            texts[text].append(each)
-        grouped.append(dict(texts))
-    return grouped
+def require_ready(study: Study) -> None:
+    if found := problems(study):
+        raise UserError(f"The study cannot open yet. {' '.join(found)}")
 
 
-def open_study(*, study: Study) -> None:
-    with editing(study):
-        if found := problems(study):
-            raise UserError(f"The study cannot open yet. {' '.join(found)}")
-        scenarios = scenarios_with_games(study)
-        texts = candidates_by_text(study, scenarios)
-        rng = random.Random(f"control texts {study.seed}")
-        for index in sorted(control_positions(len(scenarios), study.design.controls, study.seed)):
-            if control := false_utterance(scenarios[index].moment(), rng):
-                texts[index].setdefault(control, [])
-
-        shown = []
-        candidates = []
-        orders = base_orders([len(each) for each in texts], study.seed)
-        for scenario, by_text, order in zip(scenarios, texts, orders, strict=True):
-            for position, (text, sources) in zip(order, by_text.items(), strict=True):
-                shown.append(Shown(scenario=scenario, position=position, text=text))
-                for candidate in sources:
-                    candidate.pk = None
-                    candidate.shown = shown[-1]
-                    candidates.append(candidate)
-        # Writing the sample's candidates afresh also drops those outside it.
-        study.candidates.all().delete()
-        Shown.objects.bulk_create(shown)
-        Candidate.objects.bulk_create(candidates)
+def open_draft(change: Change) -> None:
+    """The sweep that follows drops the outputs outside the sample."""
+    study = change.study
+    require_ready(study)
+    write_shown(change)
+    with change.publishing():
         study.crowd_secret = secrets.token_urlsafe(18) if study.design.crowd else ""
-        study.listed = []  # the study's row is read for every judgment
+        study.listed = {}  # the study's row is read for every judgment
         study.state = Pool.State.OPEN
-        study.save()
+        study.hidden = False
+
+
+def open_study(*, study: Study, progress: Progress = silent) -> None:
+    """In this process."""
+    with changing(study, progress) as change:
+        open_draft(change)

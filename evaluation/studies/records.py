@@ -1,6 +1,7 @@
 """Reading a study out of the database, as its file and as its record."""
 
 from collections import defaultdict
+from collections.abc import Iterator
 
 import msgspec
 from django.db.models import F, Q
@@ -44,6 +45,8 @@ def _among(path: str, scenarios: list[int] | None) -> Q:
 
 
 def _items(study: Study, only: list[int] | None) -> list[ItemRecord]:
+    if study.state == Study.State.DRAFT:  # an opening may have written some
+        return []
     originals: defaultdict[int, dict[str, str]] = defaultdict(dict)
     candidates = study.candidates.filter(_among("shown__scenario", only)).order_by("system")
     for shown, system, text in candidates.values_list("shown", "system", "text"):
@@ -112,10 +115,9 @@ def load_record(study: Study, only: list[int] | None = None) -> Record:
     )
 
 
-def export_candidates(study: Study) -> bytes:
+def export_candidates(study: Study) -> Iterator[bytes]:
     """JSON Lines as `generate` writes them, with how each was made."""
     rows = study.candidates.order_by("system", "game__name", "utterance")
     names = ("game", "utterance", "system", "text", "provenance")
-    values = rows.values_list("game__name", *names[1:])
-    lines = (dict(zip(names, row, strict=True)) for row in values.iterator())
-    return msgspec.json.Encoder().encode_lines(lines)
+    for row in rows.values_list("game__name", *names[1:]).iterator():
+        yield msgspec.json.encode(dict(zip(names, row, strict=True))) + b"\n"

@@ -1,18 +1,22 @@
 """Going through a study's scenarios with their games at hand."""
 
 from collections.abc import Iterator
+from itertools import chain
 
 import msgspec
+from django.db.models import QuerySet
 
 from annotator.corpus.models import GameVersion
 from annotator.world.blocks import to_blocks
 from evaluation.studies.models import Scenario, Study
 
+_CHUNK = 500
 
-def scenarios_with_games(study: Study) -> list[Scenario]:
-    """In serving order. Scenarios of one game share one copy of it, decoded once."""
-    scenarios = list(study.scenarios.select_related("item").order_by("item__position"))
-    versions = GameVersion.objects.filter(pk__in=study.scenarios.values("version")).defer("chat")
+
+def _with_games(rows: QuerySet[Scenario]) -> list[Scenario]:
+    """Scenarios of one game share one copy of it, decoded once."""
+    scenarios = list(rows.select_related("item"))
+    versions = GameVersion.objects.filter(pk__in=rows.values("version")).defer("chat")
     by_id = {version.pk: version for version in versions.select_related("game__target")}
     for scenario in scenarios:
         scenario.version = by_id[scenario.version_id]
@@ -20,8 +24,22 @@ def scenarios_with_games(study: Study) -> list[Scenario]:
     return scenarios
 
 
+def scenarios_with_games(study: Study) -> list[Scenario]:
+    """All at once, in serving order."""
+    return _with_games(study.scenarios.order_by("item__position"))
+
+
+def in_chunks(rows: QuerySet[Scenario]) -> Iterator[list[Scenario]]:
+    """In the order of `rows`, with only a few games in memory at a time."""
+    keys = list(rows.values_list("pk", flat=True))
+    for start in range(0, len(keys), _CHUNK):
+        chunk = keys[start : start + _CHUNK]
+        found = {each.pk: each for each in _with_games(Scenario.objects.filter(pk__in=chunk))}
+        yield [found[pk] for pk in chunk if pk in found]
+
+
 def _entries(study: Study) -> Iterator[dict[str, object]]:
-    for scenario in scenarios_with_games(study):
+    for scenario in chain.from_iterable(in_chunks(study.scenarios.order_by("item__position"))):
         moment = scenario.moment()
         yield {
             "game": scenario.item.game.name,
@@ -33,6 +51,6 @@ def _entries(study: Study) -> Iterator[dict[str, object]]:
         }
 
 
-def export_scenarios(study: Study) -> bytes:
+def export_scenarios(study: Study) -> Iterator[bytes]:
     """JSON Lines of all that a model may know in each scenario, without the real utterance."""
-    return msgspec.json.Encoder().encode_lines(_entries(study))
+    return (msgspec.json.encode(entry) + b"\n" for entry in _entries(study))

@@ -1,14 +1,22 @@
 """Finding a project's studies, and who could take part in one."""
 
-from django.db.models import QuerySet
+from django.db.models import OuterRef, QuerySet, Subquery
 from django.shortcuts import get_object_or_404
 
 from annotator.accounts.models import Project, User
-from evaluation.studies.models import Study
+from annotator.assignments.pools import with_progress
+from evaluation.studies.models import Edition, Study
 
 
 def find_study(project: Project, pk: int) -> Study:
     return get_object_or_404(Study, project=project, pk=pk)
+
+
+def studies_with_progress(project: Project, user: User) -> QuerySet[Study]:
+    """A draft's items may include hidden ones, so its size is that of its live sample."""
+    sample = Edition.objects.filter(study=OuterRef("pk"), system="", live=True)
+    size = Subquery(sample.values("size"))
+    return with_progress(Study.objects.filter(project=project).defer("listed"), user, size)
 
 
 def nameable(study: Study) -> QuerySet[User]:

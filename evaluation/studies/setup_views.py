@@ -10,29 +10,49 @@ from django.shortcuts import redirect, render
 from msgspec.structs import asdict, replace
 
 from annotator.accounts.access import View, page, url
-from annotator.accounts.models import Membership, Project, Role
+from annotator.accounts.models import Membership, Role
 from annotator.assignments.models import Pool
 from annotator.errors import InputError, UserError
 from annotator.jobs.models import Job
+from annotator.jobs.result_pages import for_page
 from annotator.jobs.views import job_list
+from annotator.notes import note
 from annotator.predictors import MODELS
 from annotator.rubrics.rubric import Rubric, default_rubric, full_rubric
 from annotator.site.forms import posted
 from evaluation.protocol.design import System
 from evaluation.protocol.practice import standard_practice
-from evaluation.protocol.sampling import Turn
 from evaluation.studies import drafts, opening
+from evaluation.studies.changes import editing
 from evaluation.studies.chats.exchanges import chat_use
-from evaluation.studies.drawing import real_text
-from evaluation.studies.forms import EvaluatorsForm, OutputsForm, ResampleForm, SampleForm
+from evaluation.studies.forms import EvaluatorsForm, OutputsForm, ResampleForm
+from evaluation.studies.generator_jobs import queue_generators
 from evaluation.studies.models import Study
-from evaluation.studies.previews import preview_of
+from evaluation.studies.order_views import go, place
+from evaluation.studies.ordering import job_under_way, require_idle, tidy
+from evaluation.studies.orders import DropUnanswered, Open, Resample, UseOutputs
+from evaluation.studies.previews import check_of
 from evaluation.studies.rubric_forms import PracticeForm, read_rubric, rubric_formset
 from evaluation.studies.selectors import find_study
-from evaluation.studies.tasks import queue_generators
-from evaluation.studies.uploads import Upload, put_aside, waiting_upload
+from evaluation.studies.tallies import Tallies
+from evaluation.studies.uploads import Upload, put_aside, rows_waiting, waiting_file
 
 _PRESETS: dict[str, Callable[[], Rubric]] = {"default": default_rubric, "full": full_rubric}
+# Each list of a preview, with its title and what to do about it.
+_PROBLEMS = {
+    "conflicting": (
+        "Repeated with another text",
+        "Fix these, or name their systems in a “system” column.",
+    ),
+    "reserved": (
+        "Kept for the real utterances",
+        "Those come from the corpus. Rename the system, or drop it.",
+    ),
+    "unmatched": ("Unmatched", "These rows name no scenario of the corpus, and are left out."),
+    "empty": ("Empty", "These rows are left out."),
+    "missing": ("Missing", "Upload these later, or leave their scenarios out of the study."),
+    "repeated": ("Repeated", "These say the same again, and count once."),
+}
 
 
 def step(view: Callable[[HttpRequest, Membership, Study], HttpResponse]) -> View:
@@ -40,15 +60,15 @@ def step(view: Callable[[HttpRequest, Membership, Study], HttpResponse]) -> View
     @wraps(view)
     def of_draft(request: HttpRequest, member: Membership, pk: int) -> HttpResponse:
         study = find_study(member.project, pk)
-        if study.state != Pool.State.DRAFT and request.method == "GET":
+        if request.method == "POST":
+            require_idle(study)
+        elif study.state != Pool.State.DRAFT:
             return go("study", study)
+        elif job_under_way(study):
+            return go("study-change", study)
         return view(request, member, study)
 
     return of_draft
-
-
-def go(name: str, study: Study) -> HttpResponse:
-    return redirect(url(name, study.project, study.pk))
 
 
 def _show(request: HttpRequest, study: Study, template: str, **context: Any) -> HttpResponse:
@@ -58,59 +78,27 @@ def _show(request: HttpRequest, study: Study, template: str, **context: Any) -> 
 
 def _open_jobs(study: Study) -> list[Any]:
     """The latest job of each system that still lacks outputs."""
-    missing = drafts.missing_outputs(study)
+    missing = Tallies(study).missing()
     jobs = study.project.jobs.filter(route=["study", study.pk])
     latest = {job.arguments.get("system", ""): job for job in jobs.order_by("pk")}
     needed = (job for name, job in latest.items() if missing.get(name))
     return job_list(job for job in needed if job.state != Job.State.DONE)
 
 
-def listed_turns(
-    request: HttpRequest, project: Project, form: SampleForm
-) -> tuple[set[Turn] | None, Upload | None]:
-    """The scenarios of the form's file, and the file itself if it holds outputs too."""
-    if not form.cleaned_data["listing"]:
-        return None, None
-    upload = Upload.of(form.cleaned_data["listing"])
-    matched = upload.match(project, form.sampling().split)
-    # Outputs get a preview that names their unmatched rows. A bare list does not, so it must match.
-    if matched.unmatched and not (matched.has_text and matched.turns):
-        fault = f"{len(matched.unmatched):,} of its rows match nothing. {matched.unmatched[0]}"
-        raise InputError(upload.name, fault)
-    if not matched.has_text:
-        finding = f"{upload.name} has no “text” column, so it only chooses scenarios."
-        advice = "If it holds outputs, call their column “text” and upload it under Systems."
-        messages.info(request, f"{finding} {advice}")
-    return matched.turns, upload if matched.has_text else None
-
-
 @step
 def scenarios(request: HttpRequest, member: Membership, study: Study) -> HttpResponse:
-    before = study.design.sampling
-    initial = asdict(before) | {"seed": study.seed}
+    initial = asdict(study.design.sampling) | {"seed": study.seed}
     form = ResampleForm(posted(request), request.FILES or None, initial=initial)
     if form.is_valid():
+        data = form.cleaned_data
+        then = "study-outputs" if data["listing"] or waiting_file(study) else "study-scenarios"
         try:
-            among, outputs = listed_turns(request, member.project, form)
-            sampling = form.sampling()
-            if among is None and study.list_name and not form.cleaned_data["from_split"]:
-                among = set(drafts.turns_of_its_file(study))
-                sampling = replace(sampling, split=before.split, listed_in=study.list_name)
-            seed = form.cleaned_data["seed"]
-            drafts.resample(study=study, sampling=sampling, seed=seed, among=among)
+            order = Resample(form.sampling(), data["seed"], form.listed(), data["from_split"])
+            return place(request, member, study, order, f"Sample “{study}” again", then)
         except UserError as error:
             form.add_error(None, str(error))
-        else:
-            queue_generators(study, member.user)
-            if form.cleaned_data["listing"]:  # otherwise outputs that wait for their preview stay
-                put_aside(study, outputs)
-            return go("study-outputs" if waiting_upload(study) else "study-scenarios", study)
-    rows = study.scenarios.all()
-    counts = {
-        name: rows.values(path).distinct().count()
-        for name, path in (("games", "item__game"), ("targets", "item__game__target"))
-    }
-    return _show(request, study, "scenarios", form=form, size=rows.count(), **counts)
+    tallies = Tallies(study)
+    return _show(request, study, "scenarios", form=form, size=tallies.size, **tallies.spread())
 
 
 @step
@@ -130,81 +118,52 @@ def systems(request: HttpRequest, member: Membership, study: Study) -> HttpRespo
         kept = [each for each in study.design.systems if each.name != name]
         drafts.change_design(study=study, systems=kept)
     elif "drop" in request.POST:
-        messages.success(request, f"Left out {drafts.drop_unanswered(study=study):,} scenarios.")
+        title = f"Leave the scenarios with no output out of “{study}”"
+        return place(request, member, study, DropUnanswered(), title, "study-systems")
     if request.method == "POST" and not form.is_bound:
+        tidy(study, member.user)
         return go("study-systems", study)
-    size = study.scenarios.count()
-    missing = drafts.missing_outputs(study)
+    tallies = Tallies(study)
+    size = tallies.size
+    missing = tallies.missing()
     chosen = study.design.systems
     names = {"chat", *(system.name for system in chosen)}  # a chat model has a page of its own
     generators = [model.name for model in MODELS.of_kind("generator")]
     context = {
         "form": form,
         "size": size,
-        "rows": [(system, size - len(missing[system.name])) for system in chosen],
+        "rows": [(system, size - missing.get(system.name, 0)) for system in chosen],
         "offered": [name for name in (real.name, *generators) if name not in names],
         "chats": chat_use(study),
-        "can_drop": any(missing[system.name] for system in chosen if system.source == "upload"),
+        "can_drop": any(missing.get(each.name) for each in chosen if each.source == "upload"),
     }
     return _show(request, study, "systems", jobs=_open_jobs(study), **context)
 
 
 @step
 def outputs(request: HttpRequest, member: Membership, study: Study) -> HttpResponse:
-    upload = waiting_upload(study)
-    if upload is None or "discard" in request.POST:
+    file = waiting_file(study)
+    if file is None or "discard" in request.POST:
         put_aside(study, None)
         return go("study-systems", study)
-    upload.system = request.POST.get("system", upload.system)
     try:
-        matched = upload.match(member.project, study.design.sampling.split)
-        if not matched.has_text:
-            raise InputError(upload.name, "it has no text column.")
+        if request.method == "POST":
+            order = UseOutputs(file.pk, rows_waiting(study, file), request.POST.get("system"))
+            title = f"Add the outputs to “{study}”"
+            return place(request, member, study, order, title, "study-systems")
+        result = for_page(member, check_of(study, file))
     except InputError as error:
         messages.error(request, str(error))
         return go("study-systems", study)
-    if request.method == "POST":
-        drafts.add_outputs(study=study, matched=matched)
-        put_aside(study, None)
-        return go("study-systems", study)
-    found = preview_of(study, matched)
+    if (check := result.value) is None:
+        return _show(request, study, "outputs", result=result)
+    for text in check.notes:
+        note(text)
     problems = [
-        (
-            "Repeated with another text",
-            "Fix these, or name their systems in a “system” column.",
-            found.conflicting,
-        ),
-        (
-            "Kept for the real utterances",
-            "Those come from the corpus. Rename the system, or drop it.",
-            found.reserved,
-        ),
-        (
-            "Unmatched",
-            "These rows name no scenario of the corpus, and are left out.",
-            found.unmatched,
-        ),
-        ("Empty", "These rows are left out.", found.empty),
-        (
-            "Missing",
-            "Upload these later, or leave their scenarios out of the study.",
-            found.missing,
-        ),
-        ("Repeated", "These say the same again, and count once.", found.repeated),
+        (*words, check.counts[name], getattr(check.found, name))
+        for name, words in _PROBLEMS.items()
     ]
-    samples = [
-        (name, replace(turn, text=real_text(member.project, turn)), text)
-        for name, texts in matched.outputs.items()
-        for turn, text in list(texts.items())[:3]
-    ]
-    context = {
-        "upload": upload,
-        "found": found,
-        "problems": problems,
-        "samples": samples,
-        "matched": matched,
-    }
-    return _show(request, study, "outputs", **context)
+    return _show(request, study, "outputs", check=check, found=check.found, problems=problems)
 
 
 @step
@@ -232,7 +191,7 @@ def evaluators(request: HttpRequest, member: Membership, study: Study) -> HttpRe
     if not form.is_valid():
         return _show(request, study, "evaluators", form=form)
     data = form.cleaned_data
-    with drafts.editing(study):
+    with editing(study):
         drafts.change_design(
             study=study,
             crowd=form.crowd() if data["access"] == "crowd" else None,
@@ -272,11 +231,11 @@ def review(request: HttpRequest, member: Membership, study: Study) -> HttpRespon
     if "delete" in request.POST:
         put_aside(study, None)
         drafts.delete_draft(study=study)
+        tidy(study, member.user)
         return redirect(url("studies", member.project))
     if request.method == "POST":
-        opening.open_study(study=study)
-        put_aside(study, None)
-        return go("study", study)
+        opening.require_ready(study)
+        return place(request, member, study, Open(), f"Open “{study}”", "study")
     context = {
         "problems": opening.problems(study),
         "warnings": opening.warnings(study),

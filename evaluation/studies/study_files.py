@@ -1,44 +1,42 @@
-"""Making a draft from a study file, or from another study."""
-
-from django.db import transaction
-from msgspec.structs import replace
+"""Making a draft from a study file, or from another study, in this process."""
 
 from annotator.accounts.models import Project, User
-from annotator.errors import InputError, UserError
-from annotator.predictors import MODELS
-from evaluation.protocol.practice import check_practice
-from evaluation.protocol.study_file import read_study_file
-from evaluation.studies.drafts import create_study
-from evaluation.studies.models import Candidate, Study
-from evaluation.studies.records import study_file
-from evaluation.studies.tasks import queue_generators
+from annotator.errors import InputError
+from annotator.progress import Progress, silent
+from evaluation.studies.changes import changing
+from evaluation.studies.drafts import making
+from evaluation.studies.models import Study
+from evaluation.studies.opening import open_study
+from evaluation.studies.ordering import carry_out
+from evaluation.studies.orders import Copy, Load
+from evaluation.studies.tallies import Tallies
+from evaluation.studies.uploads import Upload
 
 
 def copy_study(*, study: Study) -> Study:
     """A draft with the same scenarios, outputs and settings, and no judgments."""
-    file = replace(study_file(study), name=f"{study.name[:190]} (copy)")
-    with transaction.atomic():
-        copy = create_study(project=study.project, file=file)
-        copy.everyone = study.everyone
-        copy.listed = study.listed
-        copy.save()
-        copy.candidates.all().delete()  # the file has their texts, but not how they were made
-        kept = [system.name for system in file.design.systems if system.source != "corpus"]
-        columns = ("system", "game_id", "utterance", "text", "provenance")
-        rows = study.candidates.filter(system__in=kept).values(*columns)
-        Candidate.objects.bulk_create(Candidate(study=copy, **row) for row in rows)
-        copy.people.set(study.people.filter(crowd_id=""))
+    with making(study.project, study.name) as copy, changing(copy) as change:
+        Copy(study.pk).run(change)
     return copy
 
 
-@transaction.atomic
-def load_study(*, project: Project, data: bytes, name: str, by: User | None) -> Study:
-    """A draft from a study file."""
-    file = read_study_file(data, name, MODELS.entries)
-    try:
-        check_practice(file.design.practice, file.design.rubric)
-        study = create_study(project=project, file=file)
-    except UserError as error:
-        raise InputError(name, str(error)) from None
-    queue_generators(study, by)
+def load_study(
+    *, project: Project, data: bytes, name: str, by: User | None, progress: Progress = silent
+) -> Study:
+    with making(project, name) as study:
+        carry_out(study, Load(Upload(name, data)), by, lambda work: work(progress))
+    return study
+
+
+def load_and_open(*, project: Project, data: bytes, name: str, progress: Progress) -> Study:
+    """Nobody sees the study until it is open."""
+    with making(project, name) as study:
+        with changing(study, progress) as change:
+            Load(Upload(name, data)).fill(change)
+        missing = Tallies(study).missing()
+        generators = [system.name for system in study.design.systems if system.generator]
+        if waiting := ", ".join(each for each in generators if missing[each]):
+            advice = "Load it without --open, and open it from its page afterwards."
+            raise InputError(name, f"a job has yet to run {waiting}. {advice}")
+        open_study(study=study, progress=progress)
     return study

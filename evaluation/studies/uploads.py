@@ -10,9 +10,15 @@ from msgspec import Struct, msgpack
 from annotator.accounts.models import Project
 from annotator.errors import InputError
 from annotator.limits import MAX_FILE_BYTES
+from annotator.storage.models import StoredFile
 from evaluation.protocol.outputs import Matched, match_rows
 from evaluation.studies.drawing import available_turns
 from evaluation.studies.models import Study
+
+SMALL = 2000  # rows, which a request can read or write without anybody noticing
+
+_ROW_BYTES = 100
+_PACKING = 10  # how many times smaller a workbook or an archive is than its text
 
 
 class Upload(Struct):
@@ -27,6 +33,12 @@ class Upload(Struct):
             raise InputError(name, f"it is larger than the limit of {MAX_FILE_BYTES // 2**20} MB.")
         return cls(name, file.read(), system)
 
+    @property
+    def rows(self) -> int:
+        """A guess, from its size."""
+        is_packed = self.data.startswith((b"PK", b"\x1f\x8b"))
+        return len(self.data) * (_PACKING if is_packed else 1) // _ROW_BYTES
+
     def match(self, project: Project, split: str) -> Matched:
         turns = available_turns(project, split, listed=True)
         return match_rows(self.data, self.name, turns, self.system)
@@ -40,6 +52,16 @@ def put_aside(study: Study, upload: Upload | None) -> None:
     default_storage.delete(_place(study))
     if upload:
         default_storage.save(_place(study), ContentFile(msgpack.encode(upload)))
+
+
+def waiting_file(study: Study) -> StoredFile | None:
+    return StoredFile.objects.filter(name=_place(study)).first()
+
+
+def rows_waiting(study: Study, file: StoredFile) -> int:
+    """A large file is not read for this."""
+    upload = waiting_upload(study) if file.size <= SMALL * _ROW_BYTES else None
+    return upload.rows if upload else file.size // _ROW_BYTES
 
 
 def waiting_upload(study: Study) -> Upload | None:

@@ -1,6 +1,13 @@
 from django.urls import path
 
-from evaluation.studies import crowd_views, judging_api, judging_views, setup_views, views
+from evaluation.studies import (
+    crowd_views,
+    judging_api,
+    judging_views,
+    order_views,
+    setup_views,
+    views,
+)
 from evaluation.studies.api import File, OneStudy, Outputs, Scenarios, Studies
 from evaluation.studies.chats import views as chat_views
 from evaluation.studies.chats.api import Skipped
@@ -21,6 +28,7 @@ pages = [
     path("studies/<int:pk>/setup/evaluators/", setup_views.evaluators, name="study-evaluators"),
     path("studies/<int:pk>/setup/practice/", setup_views.practice, name="study-practice"),
     path("studies/<int:pk>/setup/review/", setup_views.review, name="study-review"),
+    path("studies/<int:pk>/setup/change/", order_views.change, name="study-change"),
     path("studies/<int:pk>/chat/", chat_views.requests, name="study-chat-requests"),
     path("studies/<int:pk>/preview/", judging_views.preview, name="study-preview"),
     path("judge/<int:pk>/", judging_views.judge, name="study-work"),

@@ -1,44 +1,43 @@
 """Listing studies, starting one, and copying or downloading it."""
 
-import msgspec
-from django.db import transaction
-from django.http import HttpRequest, HttpResponse
-from django.shortcuts import redirect, render
+from django.http import HttpRequest, HttpResponse, HttpResponseBase
+from django.shortcuts import render
 
-from annotator.accounts.access import page, url
+from annotator.accounts.access import page
 from annotator.accounts.models import Membership, Role
-from annotator.assignments.pools import with_progress
 from annotator.errors import UserError
-from annotator.site.downloads import download
+from annotator.jobs.result_pages import download_when_ready
 from evaluation.protocol.design import Design, StudyFile, real_system
 from evaluation.protocol.presets import study_of_2019
-from evaluation.studies import drafts
+from evaluation.studies.downloads import contents_of
+from evaluation.studies.drafts import making
 from evaluation.studies.forms import NewStudyForm
-from evaluation.studies.models import Study
-from evaluation.studies.records import export_candidates, study_file
-from evaluation.studies.scenarios import export_scenarios
-from evaluation.studies.selectors import find_study
-from evaluation.studies.setup_views import go, listed_turns
-from evaluation.studies.study_files import copy_study, load_study
-from evaluation.studies.tasks import queue_generators
-from evaluation.studies.uploads import Upload, put_aside
+from evaluation.studies.order_views import place
+from evaluation.studies.orders import Copy, Create, Load
+from evaluation.studies.selectors import find_study, studies_with_progress
+from evaluation.studies.uploads import Upload
 
 
 @page(Role.REVIEWER)
 def studies(request: HttpRequest, member: Membership) -> HttpResponse:
-    rows = with_progress(Study.objects.filter(project=member.project), member.user).order_by("-pk")
+    rows = studies_with_progress(member.project, member.user).order_by("-pk")
     return render(request, "studies/studies.html", {"studies": rows})
 
 
-@transaction.atomic
+def _start(
+    request: HttpRequest, member: Membership, order: Create | Load | Copy, name: str, then: str
+) -> HttpResponse:
+    with making(member.project, name) as study:
+        return place(request, member, study, order, f"Make the study “{name}”", then)
+
+
 def _start_from_form(request: HttpRequest, member: Membership, form: NewStudyForm) -> HttpResponse:
-    among, outputs = listed_turns(request, member.project, form)
     sampling = form.sampling()
     design = Design(sampling, (real_system(sampling.split),))
     file = StudyFile(name=form.cleaned_data["name"], seed=form.cleaned_data["seed"], design=design)
-    study = drafts.create_study(project=member.project, file=file, among=among)
-    put_aside(study, outputs)
-    return go("study-outputs" if outputs else "study-systems", study)
+    listing = form.listed()
+    then = "study-outputs" if listing else "study-systems"
+    return _start(request, member, Create(file, listing), file.name, then)
 
 
 @page(Role.MANAGER, "GET", "POST")
@@ -46,13 +45,11 @@ def new_study(request: HttpRequest, member: Membership) -> HttpResponse:
     project = member.project
     split = "test" if project.games.real().with_target().exists() else "demo"
     if "preset" in request.POST:
-        study = drafts.create_study(project=project, file=study_of_2019(demo=split == "demo"))
-        queue_generators(study, member.user)
-        return go("study-review", study)
+        file = study_of_2019(demo=split == "demo")
+        return _start(request, member, Create(file), file.name, "study-review")
     if "study_file" in request.FILES:
         upload = Upload.of(request.FILES.getlist("study_file")[0])
-        study = load_study(project=project, data=upload.data, name=upload.name, by=member.user)
-        return go("study-review", study)
+        return _start(request, member, Load(upload), upload.name, "study-review")
     if request.method == "POST":
         form = NewStudyForm(request.POST, request.FILES)
     else:
@@ -68,25 +65,28 @@ def new_study(request: HttpRequest, member: Membership) -> HttpResponse:
 
 @page(Role.MANAGER, "POST")
 def copy(request: HttpRequest, member: Membership, pk: int) -> HttpResponse:
-    copied = copy_study(study=find_study(member.project, pk))
-    queue_generators(copied, member.user)
-    return redirect(url("study-systems", member.project, copied.pk))
+    original = find_study(member.project, pk)
+    return _start(request, member, Copy(pk), f"{original.name[:190]} (copy)", "study-systems")
+
+
+def _download(
+    request: HttpRequest, member: Membership, pk: int, part: str, extension: str
+) -> HttpResponseBase:
+    found = find_study(member.project, pk)
+    wanted = contents_of(found, part)
+    return download_when_ready(request, member, wanted, f"{found} {part}", extension)
 
 
 @page(Role.MANAGER)
-def download_file(request: HttpRequest, member: Membership, pk: int) -> HttpResponse:
-    found = find_study(member.project, pk)
-    data = msgspec.json.format(msgspec.json.encode(study_file(found)))
-    return download(data + b"\n", f"{found} study", "json")
+def download_file(request: HttpRequest, member: Membership, pk: int) -> HttpResponseBase:
+    return _download(request, member, pk, "study", "json")
 
 
 @page(Role.MANAGER)
-def download_scenarios(request: HttpRequest, member: Membership, pk: int) -> HttpResponse:
-    found = find_study(member.project, pk)
-    return download(export_scenarios(found), f"{found} scenarios", "jsonl")
+def download_scenarios(request: HttpRequest, member: Membership, pk: int) -> HttpResponseBase:
+    return _download(request, member, pk, "scenarios", "jsonl")
 
 
 @page(Role.MANAGER)
-def download_outputs(request: HttpRequest, member: Membership, pk: int) -> HttpResponse:
-    found = find_study(member.project, pk)
-    return download(export_candidates(found), f"{found} outputs", "jsonl")
+def download_outputs(request: HttpRequest, member: Membership, pk: int) -> HttpResponseBase:
+    return _download(request, member, pk, "outputs", "jsonl")

@@ -12,7 +12,7 @@ from annotator.discourse.parsing import parse_games
 from annotator.errors import ConflictError
 from annotator.world.blocks import to_blocks
 from evaluation.protocol.presets import study_of_2019
-from evaluation.studies.drafts import create_study
+from evaluation.studies.contents import create_study
 from evaluation.studies.generating import fill_study
 from evaluation.studies.opening import open_study
 from parser_worker.registry import DEFAULT_PARSER

@@ -10,8 +10,8 @@ from annotator.discourse.history import graph_at
 from annotator.discourse.models import StoredGraph
 from annotator.jobs.models import Job
 from annotator.sdrt.graph import Graph, Unit
-from evaluation.studies.drafts import missing_outputs
 from evaluation.studies.models import Judgment, Study
+from evaluation.studies.tallies import Tallies
 from tests.factories import make_games, make_member
 from tests.study_factories import make_study
 
@@ -46,7 +46,7 @@ def stored(study, graph):
         "edits": list(graph.revisions.order_by("number").values_list("summary", "number")),
         "graph": [graph.revision, graph.link_count],
         "jobs": [
-            [drafts[job.pk].pk, job.state, job.message, len(missing_outputs(drafts[job.pk])["planner"])] for job in jobs
+            [drafts[job.pk].pk, job.state, job.message, Tallies(drafts[job.pk]).missing()["planner"]] for job in jobs
         ],
     }
     print(json.dumps(found))

@@ -16,7 +16,7 @@ from annotator.jobs.models import Queue
 from annotator.sdrt.graph import Link
 from evaluation.protocol.design import System
 from evaluation.studies.drafts import add_systems
-from evaluation.studies.tasks import queue_generators
+from evaluation.studies.generator_jobs import queue_generators
 from parser_worker.ml.entry import Model
 from parser_worker.ml.training.options import list_settings, read_options
 from parser_worker.registry import REGISTRY

@@ -8,6 +8,7 @@ from rest_framework.response import Response
 from annotator.site.api import body
 from evaluation.studies.api import StudyAPI, StudyDetail
 from evaluation.studies.chats import changes
+from evaluation.studies.orders import DropSkipped
 
 
 class Resolution(Struct, forbid_unknown_fields=True):
@@ -27,5 +28,5 @@ class Skipped(StudyAPI):
         if given.action == "ask_again":
             changes.ask_again(study=study, name=given.system, by=self.member.user)
         else:
-            changes.leave_out(study=study, name=given.system)
+            self.carry_out(study, DropSkipped(given.system))
         return self.detail_of(pk)

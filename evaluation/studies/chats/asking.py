@@ -1,6 +1,7 @@
 """Asking a chat model for a draft's utterances, or for one of them as a trial."""
 
 from collections.abc import Callable
+from itertools import chain
 
 import msgspec
 
@@ -14,11 +15,15 @@ from annotator.wording import counted
 from annotator.world.game import Moment
 from evaluation.protocol.chat import Answer, Chat, ChatGenerator, Tick
 from evaluation.protocol.design import System
+from evaluation.studies.changes import as_draft
 from evaluation.studies.chats.exchanges import Outcome, record, skipped_keys, tokens_by_system
-from evaluation.studies.drafts import Key, editing, missing_outputs
+from evaluation.studies.drafts import store_generated
 from evaluation.studies.generating import generating_system
-from evaluation.studies.models import Study
-from evaluation.studies.scenarios import scenarios_with_games
+from evaluation.studies.models import Candidate, Study
+from evaluation.studies.scenarios import in_chunks
+from evaluation.studies.tallies import Tallies
+
+Key = tuple[int, int]  # a game's id and an utterance
 
 PAUSED = "Waiting, because the endpoint limits its rate"
 
@@ -34,12 +39,13 @@ def _save(study: Study, system: System, key: Key | None, answer: Answer) -> None
     game, utterance = key or (None, None)
     place = {"game_id": game, "utterance": utterance}
     outcome = Outcome.ANSWERED if answer.text else Outcome.SKIPPED
-    with editing(study):
+    with as_draft(study):
         now = {each.name: each.chat for each in study.design.systems}.get(system.name)
         record(study, system.name, system.chat, answer, outcome if key else Outcome.SPENT, **place)
         if key and answer.text and now and now.keeps_replies_to(system.chat):
-            made = {"text": answer.text, "provenance": answer.provenance}
-            study.candidates.get_or_create(system=system.name, **place, defaults=made)
+            made = Candidate(study=study, system=system.name, text=answer.text, **place)
+            made.provenance = answer.provenance
+            store_generated(study, system.name, [made])
     if generating_system(study, system.name) != system:
         raise ObsoleteError(f"The settings of {system.name} were changed while this job ran.")
 
@@ -49,7 +55,8 @@ def ask_for_study(*, study: Study, name: str, progress: Progress = silent) -> No
     system = generating_system(study, name)
     if study.state != Pool.State.DRAFT or system.chat is None:
         return
-    wanted = set(missing_outputs(study)[name]) - skipped_keys(study, system)
+    unanswered = Tallies(study).unanswered(name).order_by("item__position")
+    wanted = set(unanswered.values_list("item__game", "utterance")) - skipped_keys(study, system)
     if not wanted:
         return
     done = skipped = 0
@@ -67,15 +74,15 @@ def ask_for_study(*, study: Study, name: str, progress: Progress = silent) -> No
             done += bool(answer.text)
             skipped += not answer.text
 
-    scenarios = (each for each in scenarios_with_games(study) if each.key in wanted)
+    scenarios = (each for each in chain.from_iterable(in_chunks(unanswered)) if each.key in wanted)
     moments = ((each.key, each.moment()) for each in scenarios)
-    proven = study.candidates.filter(system=name).exists()
+    proven = study.outputs_of(name).exists()
     chat_generator(study.project, system.chat).answer_all(moments, keep, report, proven=proven)
     report(False)
 
 
 def outcome_of(study: Study, name: str) -> str:
-    count = study.candidates.filter(system=name).count()
+    count = study.outputs_of(name).count()
     said = [f"{name} has {counted(count, 'utterance')}."]
     if skipped := len(skipped_keys(study, generating_system(study, name))):
         said.append(f"It skipped {counted(skipped, 'scenario')}, which the Systems step lists.")

@@ -6,6 +6,7 @@ import msgspec
 from django.db.models import Count, Exists, OuterRef, QuerySet, Sum
 from msgspec import Struct
 
+from annotator.errors import UserError
 from evaluation.protocol.chat import Answer, Chat, Sent, Usage
 from evaluation.protocol.design import System
 from evaluation.studies.models import Exchange, Study
@@ -26,6 +27,13 @@ class ChatUse(Struct):
     in_study: bool  # false if it was only tried, or has been removed
     tokens: Usage
     skipped: list[Skip]
+
+
+def chat_system(study: Study, name: str) -> System:
+    for system in study.design.systems:
+        if system.name == name and system.chat:
+            return system
+    raise UserError(f"The study has no chat system called “{name}”.")
 
 
 def record(
@@ -53,7 +61,7 @@ def skips(study: Study, system: System) -> QuerySet[Exchange]:
     if system.chat is None:
         return Exchange.objects.none()
     place = {"game": OuterRef("game"), "utterance": OuterRef("utterance")}
-    answered = Exists(study.candidates.filter(system=system.name, **place))
+    answered = Exists(study.outputs_of(system.name).filter(**place))
     rows = study.exchanges.filter(system=system.name, settings=system.chat.fingerprint)
     return rows.filter(_in_sample(study), ~answered, outcome=Outcome.SKIPPED)
 

@@ -3,7 +3,6 @@
 from typing import Any
 
 import msgspec
-from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 
@@ -14,16 +13,18 @@ from annotator.jobs.models import Job
 from annotator.jobs.views import job_list
 from annotator.predictors import MODELS
 from annotator.site.forms import posted
-from annotator.wording import counted
 from evaluation.protocol.chat import PLACEHOLDERS, Chat, Usage
 from evaluation.studies.chats import changes
 from evaluation.studies.chats.asking import trial_answer
 from evaluation.studies.chats.exchanges import chat_use, count_left_out, how_asked
 from evaluation.studies.chats.forms import ChatForm
+from evaluation.studies.generator_jobs import queue_trial, run_trial
 from evaluation.studies.models import Study
+from evaluation.studies.order_views import go, place
+from evaluation.studies.ordering import require_idle
+from evaluation.studies.orders import DropSkipped
 from evaluation.studies.selectors import find_study
-from evaluation.studies.setup_views import go, step
-from evaluation.studies.tasks import queue_trial, run_trial
+from evaluation.studies.setup_views import step
 
 
 def _trial_job(request: HttpRequest, study: Study) -> Job | None:
@@ -92,8 +93,9 @@ def requests(request: HttpRequest, member: Membership, pk: int) -> HttpResponse:
     if name := request.POST.get("again"):
         changes.ask_again(study=study, name=name, by=member.user)
     elif name := request.POST.get("leave"):
-        lost = counted(changes.leave_out(study=study, name=name), "scenario")
-        messages.success(request, f"Left out {lost}.")
+        require_idle(study)
+        title = f"Leave what {name} skipped out of “{study}”"
+        return place(request, member, study, DropSkipped(name), title, "study-systems")
     if request.method == "POST":
         return go("study-systems", study)
     context = {

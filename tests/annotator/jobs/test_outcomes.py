@@ -14,7 +14,7 @@ from annotator.jobs.queueing import cancel, enqueue
 from annotator.library import importing
 from evaluation.protocol.design import System
 from evaluation.studies import drafts, generating
-from evaluation.studies.tasks import queue_generators
+from evaluation.studies.generator_jobs import queue_generators
 from parser_worker.models import TrainedWeights
 from parser_worker.retraining import runs
 from tests.annotator.jobs.test_running import let_workers_die, status

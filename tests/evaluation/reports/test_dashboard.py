@@ -1,12 +1,16 @@
 import re
 
 from annotator.world.blocks import COLOURS
-from evaluation.reports.dashboard import dashboard
+from evaluation.reports import dashboard as dashboards
 from evaluation.studies.eligibility import stranded_scenarios
 from evaluation.studies.models import Shown
 from evaluation.studies.participants import exclude, reinstate
 from tests.factories import client_for, make_member
 from tests.study_factories import GOOD, judge, judge_all, make_study, take
+
+
+def dashboard(study):
+    return dashboards.dashboard(make_member(study.project, "reviewer"), study)
 
 
 def careful(shown):
@@ -40,7 +44,7 @@ def test_careless_evaluators_are_flagged_and_careful_ones_are_not(manager):
     board = dashboard(study)
     flags = [conduct.flags for _, conduct, _ in board.people]
     assert flags == [[], [], ["very fast"], ["failed controls"], ["far from the rest"]]
-    assert (board.judged, board.wanted, board.complete, board.minutes) == (60, 60, 12, 12 * 121 / 60)
+    assert (board.judged, board.wanted, board.complete, board.figures.minutes) == (60, 60, 12, 12 * 121 / 60)
 
     browser, page = client_for(manager), f"/p/main/studies/{study.pk}/"
     assert "Give a reason" in browser.post(f"{page}people/4/", {"reason": " "}, follow=True).text
@@ -52,11 +56,11 @@ def test_careless_evaluators_are_flagged_and_careful_ones_are_not(manager):
 def test_scenarios_that_nobody_may_judge_are_listed(project):
     study = make_study(project, count=2, games=1, evaluators=1)
     ada = make_member(project, "evaluator")
-    assert stranded_scenarios(study) == []
+    assert stranded_scenarios(study) == (0, [])
     skipped = judge(take(study, ada), ada, skip="Unclear")
-    assert [scenario.pk for scenario in stranded_scenarios(study)] == [skipped.assignment.item_id]
+    assert [scenario.pk for scenario in stranded_scenarios(study)[1]] == [skipped.assignment.item_id]
     make_member(project, "evaluator")
-    assert stranded_scenarios(study) == []
+    assert stranded_scenarios(study) == (0, [])
 
 
 def test_an_excluded_evaluator_no_longer_lowers_the_others_agreement(project):

@@ -59,7 +59,7 @@ def test_thirteen_systems_are_refused_alike_everywhere(manager, tmp_path):
 
     study = make_study(manager.project, opened=False, outputs={f"s{n}": lambda turn: "go" for n in range(11)})
     page = browser.post(f"/p/main/studies/{study.pk}/setup/systems/", {"add": "planner"}, follow=True)
-    assert "There can be at most 12 systems" in page.text
+    assert "A study can have at most 12 systems, and this would make 13." in page.text
 
 
 def test_the_form_words_too_many_scenarios(manager):

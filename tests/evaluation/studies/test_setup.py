@@ -214,7 +214,7 @@ def test_sampling_again_keeps_to_the_file_unless_a_split_is_asked_for(project, b
     browser.post(f"{steps}/outputs/")  # they were still waiting for their preview
     assert study.candidates.count() == (4 if "text" in header else 0)
     if not rows_kept:
-        Study.objects.update(listed=[])
+        Study.objects.update(listed={})
     assert drawn(count=20) == (listed if rows_kept or "text" in header else first)
     assert Study.objects.get().design.sampling.listed_in == "my-model.csv"
     assert len(drawn(count=20, from_split="on")) == 20

@@ -7,9 +7,9 @@ from django.core.management import call_command
 
 from annotator.errors import UserError
 from evaluation.protocol.design import System
-from evaluation.studies import tasks
+from evaluation.studies import generator_jobs
 from evaluation.studies.drafts import add_systems
-from evaluation.studies.tasks import queue_generators
+from evaluation.studies.generator_jobs import queue_generators
 from parser_worker.ml.entry import Model
 from parser_worker.ml.plugins import GROUP, Plugin, with_plugins
 from parser_worker.registry import REGISTRY
@@ -42,7 +42,7 @@ def test_the_example_runs_from_the_command(installed, project, tmp_path):
 
 
 def test_a_large_study_is_filled_in_parts(installed, project, monkeypatch):
-    monkeypatch.setattr(tasks, "PART", 3)
+    monkeypatch.setattr(generator_jobs, "PART", 3)
     study = make_study(project, count=7, outputs={}, opened=False)
     add_systems(study=study, systems=[System("colour-counter", "generator")])
     queue_generators(study, None)

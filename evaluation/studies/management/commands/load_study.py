@@ -1,15 +1,14 @@
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from django.core.management import CommandParser
-from django.db import transaction
 
 from annotator.accounts.commands import ProjectCommand
-from annotator.errors import InputError
 from annotator.formats.files import read_file
-from evaluation.studies.drafts import missing_outputs
-from evaluation.studies.opening import open_study, problems
-from evaluation.studies.study_files import load_study
+from evaluation.studies.opening import problems
+from evaluation.studies.study_files import load_and_open, load_study
+from evaluation.studies.tallies import Tallies
 
 
 class Command(ProjectCommand):
@@ -24,17 +23,13 @@ class Command(ProjectCommand):
             help="open it; the file must hold every output",
         )
 
-    @transaction.atomic
     def handle(self, *, file: Path, opens: bool, **_: Any) -> None:
-        study = load_study(project=self.project, data=read_file(file), name=str(file), by=None)
-        missing = missing_outputs(study)
+        load = load_and_open if opens else partial(load_study, by=None)
+        name = str(file)
+        study = load(project=self.project, data=read_file(file), name=name, progress=self.progress)
+        missing = Tallies(study).missing()
         generators = [system.name for system in study.design.systems if system.generator]
         waiting = ", ".join(name for name in generators if missing[name])
-        if opens and waiting:
-            advice = "Load it without --open, and open it from its page afterwards."
-            raise InputError(str(file), f"a job has yet to run {waiting}. {advice}")
-        if opens:
-            open_study(study=study)
         state = "open" if opens else "a draft"
         self.say(" ".join([f"Study {study.pk}, “{study}”, is {state}.", *problems(study)]))
         if waiting:

@@ -1,0 +1,62 @@
+"""The files of a study's own contents. A large study's are made in another process."""
+
+from collections.abc import Callable, Iterable, Iterator
+
+import msgspec
+
+from annotator.accounts.models import Project
+from annotator.corpus.models import Import
+from annotator.jobs.catalogue import ObsoleteError
+from annotator.jobs.results import Kind, Wanted
+from annotator.progress import Progress
+from evaluation.studies.changes import GONE
+from evaluation.studies.models import Study
+from evaluation.studies.records import export_candidates, study_file
+from evaluation.studies.scenarios import export_scenarios
+from evaluation.studies.uploads import SMALL
+
+
+def _study_file(study: Study) -> Iterator[bytes]:
+    yield msgspec.json.format(msgspec.json.encode(study_file(study)))
+    yield b"\n"
+
+
+_WRITERS: dict[str, Callable[[Study], Iterable[bytes]]] = {
+    "study": _study_file,
+    "scenarios": export_scenarios,
+    "outputs": export_candidates,
+}
+
+
+def _find(project: Project, study: int) -> Study:
+    if found := Study.objects.filter(project=project, pk=study).first():
+        return found
+    raise ObsoleteError(GONE)
+
+
+def _write(project: Project, progress: Progress, study: int, part: str) -> Iterable[bytes]:
+    progress("Writing the file")
+    return _WRITERS[part](_find(project, study))
+
+
+def _stamp(project: Project, study: int, part: str) -> object:
+    """An import can rename a game, or change its target."""
+    found = _find(project, study)
+    settings = (found.name, found.seed, found.overlap, found.design_data)
+    imports = Import.objects.filter(project=project).order_by("pk").values_list("pk", "state")
+    return settings, found.contents_stamp(), list(imports)
+
+
+CONTENTS = Kind(
+    "study-contents",
+    bytes,
+    _write,
+    _stamp,
+    is_small=lambda project, study, part: _find(project, study).rows_up_to(SMALL + 1) <= SMALL,
+)
+
+
+def contents_of(study: Study, part: str) -> Wanted[bytes]:
+    """`part` is `study`, `scenarios` or `outputs`."""
+    title = f"Write the {part} file of “{study}”"
+    return CONTENTS.of(study.project, title, ["study", study.pk], study=study.pk, part=part)

@@ -1,0 +1,123 @@
+"""The jobs that fill a draft with its generators' utterances."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from math import ceil
+from typing import Any
+from uuid import uuid4
+
+import msgspec
+from django.core.exceptions import ObjectDoesNotExist
+from django.db import IntegrityError
+
+from annotator.accounts.models import Project, User
+from annotator.errors import ConflictError, UserError
+from annotator.jobs.catalogue import ObsoleteError, task
+from annotator.jobs.models import Job, Queue
+from annotator.jobs.queueing import enqueue
+from annotator.predictors import MODELS
+from annotator.progress import Progress
+from annotator.wording import counted
+from evaluation.protocol.chat import Chat
+from evaluation.protocol.design import System
+from evaluation.studies.changes import GONE
+from evaluation.studies.chats.asking import ask_for_study, outcome_of, try_scenario
+from evaluation.studies.chats.exchanges import skipped_keys
+from evaluation.studies.generating import fill_study, generating_system
+from evaluation.studies.models import Study
+from evaluation.studies.tallies import Tallies
+
+PART = 250  # scenarios in one part of a large job
+MOST_PARTS = 40  # since they are queued in one transaction
+
+_KEPT = "The utterances that it had saved are kept."
+
+
+def _parts(project: Project, study: int, system: str) -> list[dict[str, Any]]:
+    found = Study.objects.filter(project=project, pk=study).first()
+    tallies = Tallies(found) if found else None
+    if not tallies or tallies.missing().get(system, 0) <= PART:
+        return []
+    size = max(PART, ceil(tallies.size / MOST_PARTS))
+    return [{"start": start, "end": start + size} for start in range(0, tallies.size, size)]
+
+
+def _no_system(project: Project, study: int, system: str, **_: int) -> str:
+    try:
+        generating_system(Study.objects.get(project=project, pk=study), system)
+    except Study.DoesNotExist:
+        return GONE
+    except ObsoleteError as error:
+        return str(error)
+    return ""
+
+
+@contextmanager
+def _working_on(project: Project, study: int) -> Iterator[Study]:
+    try:
+        yield Study.objects.get(project=project, pk=study)
+    except (ObjectDoesNotExist, IntegrityError, ConflictError):  # it can go meanwhile
+        if Study.objects.filter(pk=study).exists():
+            raise
+        raise ObsoleteError(GONE) from None
+
+
+@task("generate", split=_parts, obstacle=_no_system, keeps=_KEPT)
+def run_generate(project: Project, progress: Progress, study: int, system: str, **part: int) -> str:
+    with _working_on(project, study) as found:
+        fill_study(study=found, name=system, progress=progress, **part)
+    if not part:
+        Tallies(found).count_all()
+    count = found.outputs_of(system).count()
+    return f"{system} has {counted(count, 'utterance')}."
+
+
+# This one is not split, so that one worker keeps the endpoint's pace.
+@task("chat", Queue.SLOW, obstacle=_no_system, keeps=_KEPT)
+def run_metered(project: Project, progress: Progress, study: int, system: str) -> str:
+    with _working_on(project, study) as found:
+        ask_for_study(study=found, name=system, progress=progress)
+    return outcome_of(found, system)
+
+
+# On the quick queue, since someone is waiting and the slow one may be busy for hours.
+@task("try_chat")
+def run_trial(
+    project: Project, progress: Progress, study: int, system: str, chat: Any, number: int, key: str
+) -> str:
+    settings = msgspec.convert(chat, Chat)
+    with _working_on(project, study) as found:
+        answer = try_scenario(
+            study=found, name=system, chat=settings, number=number, key=key, progress=progress
+        )
+    said = f"It said “{answer.text}”" if answer.text else f"There is no utterance: {answer.reason}"
+    return f"{said}. Tokens: {answer.usage}."
+
+
+def queue_trial(study: Study, system: System, number: int, by: User | None) -> str:
+    """Returns the key under which its answer will be kept."""
+    MODELS.find("chat", "generator")
+    if number > (size := Tallies(study).size):
+        raise UserError(f"There is no scenario {number:,} to try. The study has {size:,}.")
+    key = f"trial-{uuid4().hex}"
+    chat = msgspec.to_builtins(system.chat)
+    given = {"study": study.pk, "system": system.name, "chat": chat, "number": number, "key": key}
+    title = f"Try {system.name} on scenario {number:,} of “{study}”"
+    enqueue(run_trial, given, project=study.project, title=title, by=by)
+    return key
+
+
+def queue_generators(study: Study, by: User | None) -> None:
+    """One job for each generator that has scenarios left."""
+    missing = Tallies(study).missing()
+    for system in study.design.systems:
+        model = MODELS.entries.get(system.generator or "")
+        if model and missing.get(system.name, 0) > len(skipped_keys(study, system)):
+            fill = run_metered if model.metered else run_generate
+            arguments = {"study": study.pk, "system": system.name}
+            waiting = study.project.jobs.filter(task=fill.name, state=Job.State.QUEUED)
+            if model.metered and waiting.filter(arguments=arguments).exists():
+                continue  # two workers would pay for the same replies
+            title = f"Fill “{study}” with {system.name}"
+            route = ("study", study.pk)
+            enqueue(fill, arguments, project=study.project, title=title, by=by, route=route)

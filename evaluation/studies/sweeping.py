@@ -1,0 +1,84 @@
+"""Deleting, in short batches, the rows of a study that nobody sees any more."""
+
+from typing import Any
+
+from django.db.models import F, Model, Q, QuerySet
+from django.utils import timezone
+
+from annotator.assignments.models import Item, Pool
+from annotator.jobs.models import REMEMBERED
+from annotator.site.batches import write_in_batches
+from evaluation.studies.models import DELETED, Candidate, Edition, Exchange, Scenario, Shown, Study
+
+
+def lock(study: Study) -> None:
+    """As `lock_pool`, but the study may be hidden, or gone."""
+    list(Pool._base_manager.select_for_update().filter(pk=study.pk).values_list("pk"))
+
+
+def _keys(rows: QuerySet[Any]) -> list[int]:
+    return list(rows.order_by("pk").values_list("pk", flat=True))
+
+
+def _delete(study: Study, model: type[Model], keys: list[int]) -> None:
+    def delete(batch: list[int]) -> None:
+        lock(study)  # two sweeps at once must not deadlock
+        model._base_manager.filter(pk__in=batch).delete()
+
+    write_in_batches(keys, delete)
+
+
+def _dead_editions() -> QuerySet[Edition]:
+    return Edition.objects.filter(live=False).exclude(change=F("study__change"))
+
+
+def _shown(study: Study) -> QuerySet[Shown]:
+    return Shown.objects.filter(scenario__study=study)
+
+
+def sweep(study: Study, token: str = "") -> None:
+    """It is safe at any time. `token` is that of a change which has yet to write anything."""
+    row = Study._base_manager.filter(pk=study.pk)
+    unopened = row.filter(state=Pool.State.DRAFT, change__in=["", token])
+    texts = _keys(_shown(study)) if unopened.exists() else []
+    if unopened.exists():  # asked again, since an opening may have begun and written some
+        _delete(study, Shown, texts)
+    for edition in _keys(_dead_editions().filter(study=study)):
+        _delete(study, Candidate, _keys(Candidate._base_manager.filter(edition=edition)))
+        _delete(study, Item, _keys(Scenario._base_manager.filter(edition=edition)))
+        _delete(study, Edition, [edition])
+    if row.exclude(state=Pool.State.DRAFT).exists():
+        for edition in _keys(study.editions.exclude(system="")):
+            outside_sample = Candidate._base_manager.filter(edition=edition, shown=None)
+            _delete(study, Candidate, _keys(outside_sample))
+    if row.filter(published=DELETED).exists():
+        _delete(study, Exchange, _keys(study.exchanges.all()))
+        _delete(study, Study, [study.pk])
+
+
+def needs_sweeping(study: Study) -> bool:
+    draft = Study._base_manager.filter(pk=study.pk, state=Pool.State.DRAFT)
+    return (
+        _dead_editions().filter(study=study).exists()
+        or draft.filter(published=DELETED).exists()
+        or (draft.filter(change="").exists() and _shown(study).exists())
+    )
+
+
+def discard(study: Study) -> None:
+    """Hide a draft for good. The caller holds its lock, and sweeps afterwards."""
+    study.hidden = True
+    study.published = DELETED
+    study.change = ""
+    study.save(update_fields=["hidden", "published", "change"])
+    study.editions.retire()
+
+
+def sweep_all() -> None:
+    """Also discard the studies that were never finished, once their jobs cannot be tried again."""
+    old = Q(hidden=True, created__lt=timezone.now() - REMEMBERED)
+    for study in Study._base_manager.filter(old):
+        write_in_batches([study], lambda batch: discard(batch[0]))
+    left = Q(published=DELETED) | Q(pk__in=_dead_editions().values("study"))
+    for study in Study._base_manager.filter(left):
+        sweep(study)
