@@ -27,10 +27,11 @@ class ManagerSite(admin.AdminSite):
 
 class ProjectAdmin(admin.ModelAdmin[Any]):
     project_path: ClassVar[str] = "project"
+    hidden: ClassVar[dict[str, str]] = {}  # picks the rows that nobody may see yet
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Any]:
         managed = {f"{self.project_path}__in": managed_projects(request)}
-        return super().get_queryset(request).filter(**managed)
+        return super().get_queryset(request).filter(**managed).exclude(**self.hidden)
 
     def has_module_permission(self, request: HttpRequest) -> bool:
         return True

@@ -42,7 +42,9 @@ def sent_later(
     user: int | Blank, game: OuterRef | Blank, moment: OuterRef | Blank
 ) -> QuerySet[Item]:
     """What the person has been sent, from any pool, that shows the outcome of this moment."""
-    return Item.objects.filter(_had(user), game=game, moment__gt=moment)
+    # A campaign's assignments are written before it opens.
+    unopened = Exists(Pool.objects.filter(pk=OuterRef("pool"), state=Pool.State.DRAFT))
+    return Item.objects.filter(_had(user), ~unopened, game=game, moment__gt=moment)
 
 
 def eligible_items(pool: int | Blank | OuterRef, user: int | Blank) -> QuerySet[Item]:

@@ -7,6 +7,7 @@ from annotator.discourse.models import Campaign, Comment, Revision, StoredGraph
 @admin.register(StoredGraph)
 class GraphAdmin(ProjectAdmin):
     project_path = "game__project"
+    hidden = {"assignment__item__pool__state": "draft"}
     list_display = ["game", "title", "unit_count", "link_count", "revision", "updated"]
     list_filter = ["source"]
     list_select_related = ["game", "owner"]
@@ -15,6 +16,7 @@ class GraphAdmin(ProjectAdmin):
 
 class _GraphPartAdmin(ProjectAdmin):
     project_path = "graph__game__project"
+    hidden = {"graph__assignment__item__pool__state": "draft"}
     list_select_related = ["graph__game", "graph__owner", "author"]
 
 

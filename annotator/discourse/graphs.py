@@ -2,7 +2,6 @@
 
 import hashlib
 from collections.abc import Mapping, Sequence
-from typing import NamedTuple
 
 import msgspec
 from django.db import transaction
@@ -82,16 +81,6 @@ def starting_units(game: Game) -> tuple[Unit, ...]:
     """The units of the game's imported graph, or else one a message and one a run of moves."""
     stored = imported_graph(game)
     return stored.graph.units if stored else units_from_events(game.version.events)
-
-
-class Segmentation(NamedTuple):
-    version: int  # of the game, to which the units are anchored
-    units: tuple[Unit, ...]
-
-    def graph(self, game: Game) -> Graph:
-        """With no links. An import may have brought a new version since the units were found."""
-        graph = Graph(self.units)
-        return graph if self.version == game.current_id else anchor(graph, game.version.events)
 
 
 def append_revision(

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from annotator.accounts.models import Project
 from annotator.accounts.projects import lock_project
 from annotator.corpus.models import Game
-from annotator.discourse.graphs import Segmentation, add_model_graph, imported_graph, starting_units
+from annotator.discourse.graphs import add_model_graph, imported_graph, starting_units
 from annotator.discourse.models import RelationSet, StoredGraph, UploadedParser
 from annotator.discourse.parser_choices import find_parser
 from annotator.errors import UserError
@@ -18,14 +18,14 @@ from annotator.predictors import MODELS, Parser, Segmenter
 from annotator.progress import Progress, silent
 from annotator.sdrt.anchoring import anchor
 from annotator.sdrt.filtering import keep_types, without_cycles
-from annotator.sdrt.graph import Graph, Link
+from annotator.sdrt.graph import Graph, Link, Unit
 
 
 def relation_types(project: Project) -> set[str]:
     return {relation.name for relation in RelationSet.of(project)}
 
 
-class _Units:
+class Units:
     """A game's imported units, or else the segmenter's. It is loaded only if some game needs it."""
 
     def __init__(self, project: Project) -> None:
@@ -37,23 +37,16 @@ class _Units:
         segmenter: Segmenter = MODELS.in_use(self._project.pk, name).load()
         return segmenter
 
-    def of(self, game: Game) -> Segmentation:
+    def of(self, game: Game) -> tuple[Unit, ...]:
         if imported_graph(game):
-            return Segmentation(game.version.pk, starting_units(game))
-        return Segmentation(game.version.pk, self._segmenter.segment(game.version.events))
+            return starting_units(game)
+        return self._segmenter.segment(game.version.events)
 
 
 def _each(project: Project, games: Sequence[int], stage: str, progress: Progress) -> Iterator[Game]:
     for done, game in enumerate(project.games.filter(pk__in=games).order_by("pk")):
         progress(stage, done, len(games))
         yield game
-
-
-def segment_games(
-    *, project: Project, games: Sequence[int], progress: Progress = silent
-) -> dict[int, Segmentation]:
-    units = _Units(project)
-    return {game.pk: units.of(game) for game in _each(project, games, "Segmenting", progress)}
 
 
 class _Parse(NamedTuple):
@@ -65,15 +58,15 @@ class _Parse(NamedTuple):
 
 def _own_parser(project: Project, name: str) -> tuple[str, Callable[[Game], _Parse]]:
     version = MODELS.in_use(project.pk, name)
-    segmented = _Units(project)
+    segmented = Units(project)
     types = relation_types(project)
     parser: Parser = version.load()
 
     def parse(game: Game) -> _Parse:
-        anchored_to, units = segmented.of(game)
+        units = segmented.of(game)
         others = [link for link in parser.alternatives(units) if link.type in types]
         graph = Graph(units, tuple(keep_types(parser.parse(units), others, types)))
-        return _Parse(graph, anchored_to, others, game.dialogue_id in version.seen)
+        return _Parse(graph, game.current_id, others, game.dialogue_id in version.seen)
 
     return str(version), parse
 
@@ -104,6 +97,9 @@ def parse_games(
     graphs = []
     for game in _each(project, games, "Parsing", progress):
         graph, anchored_to, others, seen = parse(game)
+        if anchored_to is None:  # before the transaction, since it takes a while
+            graph = anchor(graph, game.version.events)
+            anchored_to = game.current_id
         with transaction.atomic():
             lock_project(project)
             game.refresh_from_db()  # an import may have brought a new version meanwhile

@@ -11,7 +11,7 @@ from annotator.accounts.models import Membership
 from annotator.accounts.next_steps import Step, Urgency, source
 from annotator.assignments.models import Assignment, Pool
 from annotator.assignments.pools import followed, with_progress
-from annotator.discourse.campaigns.progress import awaits, statuses
+from annotator.discourse.campaigns.progress import stages
 from annotator.discourse.models import Entry, Handover, StoredGraph
 from annotator.wording import counted
 
@@ -101,8 +101,8 @@ def reviewing(member: Membership) -> Iterator[Step]:
     wanted = Q(pk__in=watched) | Q(state=Pool.State.OPEN)
     pools = member.project.pools.filter(wanted, kind=Pool.Kind.CAMPAIGN)
     handed_over = Handover.objects.values("item")
-    dialogues = statuses(Entry.objects.filter(pool__in=pools, pk__in=handed_over))
-    waiting = Counter(each.campaign for each in dialogues if awaits(each, member.user.username))
+    dialogues = stages(Entry.objects.filter(pool__in=pools, pk__in=handed_over))
+    waiting = Counter(each.campaign for each in dialogues if each.awaits(member.user.username))
     finished = Counter(each.campaign for each in dialogues if each.stage == "finished")
     for pool in with_progress(pools, member.user).order_by("-pk"):
         if waiting[pool.pk] and pool.state == Pool.State.OPEN:

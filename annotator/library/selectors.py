@@ -9,7 +9,7 @@ from annotator.accounts.models import Project
 from annotator.corpus.models import Game
 from annotator.corpus.selectors import search_games
 from annotator.discourse.models import StoredGraph
-from annotator.discourse.standing import standing
+from annotator.discourse.standing import dealt, standing
 
 _COUNTS = ("architect_messages", "builder_messages", "places", "picks")
 
@@ -45,7 +45,7 @@ def corpus_stats(project: Project) -> CorpusStats:
 
 def browse_games(project: Project, *, graph: bool | None = None, **search: Any) -> QuerySet[Game]:
     """`search_games`, where each game also knows whether it has a graph."""
-    has_graph = Exists(StoredGraph.objects.filter(game=OuterRef("pk")))
+    has_graph = Exists(dealt(StoredGraph.objects.filter(game=OuterRef("pk"))))
     games = search_games(project, **search).annotate(has_graph=has_graph)
     found: QuerySet[Game] = games if graph is None else games.filter(has_graph=graph)
     return found

@@ -9,7 +9,7 @@ from annotator.accounts.models import Membership, Role
 from annotator.corpus.models import Demo, Game
 from annotator.discourse.parser_choices import parser_choices
 from annotator.discourse.permissions import visible_graphs
-from annotator.discourse.standing import standing, unfinished
+from annotator.discourse.standing import dealt, standing, unfinished
 from annotator.formats.registry import READABLE
 from annotator.jobs.models import Job
 from annotator.jobs.queueing import enqueue
@@ -62,7 +62,7 @@ def game(request: HttpRequest, member: Membership, pk: int) -> HttpResponse:
         "graphs": graphs,
         "standing": set(standing(visible).values_list("pk", flat=True)),
         "unfinished": set(unfinished(visible).values_list("pk", flat=True)),
-        "withheld": shown.graphs.count() - len(graphs),
+        "withheld": dealt(shown.graphs.all()).count() - len(graphs),
         "parsers": parsers,
         "jobs": job_list(jobs),
     }

@@ -4,7 +4,7 @@ from collections import defaultdict
 
 from django.db.models import Count
 
-from annotator.assignments.models import Assignment, Item
+from annotator.assignments.models import Assignment, Item, Pool
 from annotator.assignments.pools import people_of
 from evaluation.studies.models import Scenario, Study
 
@@ -34,6 +34,7 @@ def _barred(
     furthest: defaultdict[int, dict[int, int]] = defaultdict(dict)
     had = set()
     rows = Assignment.objects.filter(item__game__in=games)
+    rows = rows.exclude(item__pool__state=Pool.State.DRAFT)  # of a campaign that has yet to open
     for user, item, game, moment, state in rows.values_list(
         "user", "item", "item__game", "item__moment", "state"
     ):

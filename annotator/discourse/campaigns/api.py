@@ -123,9 +123,10 @@ class OwnAssignments(ProjectAPI):
         summary="Your own graphs in a campaign", parameters=PAGING, responses=OwnWorkPage
     )
     def get(self, request: Request, pk: int) -> Response:
+        entries = find_campaign(self.member, pk).entries
         mine = [
             OwnWork(status.dialogue_id, work.graph, work.state, work.revision)
-            for status in statuses(find_campaign(self.member, pk).entries)
+            for status in statuses(entries.filter(assignments__user=self.member.user))
             for work in status.annotations
             if work.person == self.member.user.username
         ]

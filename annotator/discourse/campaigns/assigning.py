@@ -1,93 +1,102 @@
 """Giving annotators their graphs: when a campaign opens, and when one hands over to another."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
-from django.db import transaction
+from django.db.models import QuerySet
 
 from annotator.accounts.models import User
 from annotator.accounts.projects import lock_project
-from annotator.assignments.models import Assignment, Item, Pool
-from annotator.assignments.slots import free_slot, lock_pool, take_slot
-from annotator.discourse.campaigns.dealing import deal
+from annotator.assignments.models import Assignment, Pool
+from annotator.assignments.slots import lock_pool
+from annotator.corpus.models import Game
 from annotator.discourse.campaigns.selectors import find_annotators
-from annotator.discourse.graphs import Segmentation, starting_units
 from annotator.discourse.history import graph_at
 from annotator.discourse.models import Campaign, StoredGraph
-from annotator.errors import UserError
+from annotator.discourse.reading import chunks
+from annotator.errors import ConflictError, UserError
 from annotator.sdrt.graph import Graph
+from annotator.site.batches import write_in_batches
 
 
-def _assign(
-    item: Item, user: User, graph: Graph, based_on: StoredGraph | None, overlap: int
-) -> None:
-    assignment = Assignment(item=item, user=user)
-    take_slot(assignment, overlap)
-    stored = StoredGraph(source=StoredGraph.Source.PERSON, owner=user, assignment=assignment)
-    stored.game_id = item.game_id
+class Gift(NamedTuple):
+    """An assignment and its graph, made outside any transaction and not yet saved."""
+
+    assignment: Assignment
+    graph: StoredGraph
+    version: int | None  # of the game, to which the graph is anchored
+
+
+def make_gift(assignment: Assignment, game: Game, graph: Graph, based_on: int | None) -> Gift:
+    """Read `game` no later than the graph, or a new version in between would go unnoticed."""
+    stored = StoredGraph(source=StoredGraph.Source.PERSON, game_id=game.pk, based_on_id=based_on)
+    stored.owner_id = assignment.user_id
     stored.graph = graph
-    stored.based_on = based_on
-    stored.save()
+    return Gift(assignment, stored, game.current_id)
 
 
-@transaction.atomic
-def open_campaign(
-    *,
-    campaign: Campaign,
-    parsed: Mapping[int, StoredGraph] = {},
-    segmented: Mapping[int, Segmentation] = {},
-) -> None:
-    """Deal the dialogues and give everyone their graphs.
+def still_anchored(campaign: Campaign, gifts: Sequence[Gift]) -> list[Gift]:
+    """Those whose game has no new version. It takes the lock that keeps an import from adding one.
 
-    By game, `parsed` has the parser's and `segmented` the units.
-
-    A graph that started blank is based on no other, which is how reports tell the two conditions
-    apart.
+    Once saved, a graph is re-anchored with all the others of its game.
     """
-    # An import must not re-anchor a starting graph while it is being copied.
     lock_project(campaign.project)
-    lock_pool(campaign)
-    if campaign.state != Pool.State.DRAFT:
-        return
-    people = sorted(campaign.annotators.all(), key=lambda user: user.username)
-    entries = list(campaign.entries.select_related("game"))
-    shape = {"dialogues": len(entries), "annotators": len(people), "overlap": campaign.overlap}
-    dealt = deal(**shape, blank_share=campaign.blank_share, seed=campaign.seed)
-    for entry, hands in zip(entries, dealt, strict=True):
-        if parsed:
-            entry.start_graph_id = parsed[entry.game_id].pk
-            entry.save(update_fields=["start_graph"])
-        if entry.start_graph:
-            full = entry.start_graph.graph
-        elif segmented:
-            full = segmented[entry.game_id].graph(entry.game)
-        else:
-            full = Graph(starting_units(entry.game))
-        for hand in hands:
-            start = (Graph(full.units), None) if hand.blank else (full, entry.start_graph)
-            _assign(entry, people[hand.annotator], *start, campaign.overlap)
-    campaign.state = Pool.State.OPEN
-    campaign.save(update_fields=["state"])
+    games = Game.objects.filter(pk__in={each.graph.game_id for each in gifts})
+    versions = dict(games.values_list("pk", "current"))
+    return [each for each in gifts if versions.get(each.graph.game_id) == each.version]
 
 
-@transaction.atomic
+def give(gifts: Sequence[Gift]) -> None:
+    Assignment.objects.bulk_create(each.assignment for each in gifts)
+    for each in gifts:
+        each.graph.assignment = each.assignment
+    StoredGraph.objects.bulk_create(each.graph for each in gifts)
+
+
+def _movable(campaign: Campaign, source: str, user: User) -> QuerySet[Assignment]:
+    theirs = Assignment.objects.filter(item__pool=campaign, user__username=source)
+    unfinished = theirs.filter(state=Assignment.State.OPEN, graph__handovers=None)
+    return unfinished.exclude(graph=None).exclude(item__assignments__user=user)
+
+
+def _fresh_starts(assignments: Sequence[int], user: User) -> Iterator[tuple[int, Gift]]:
+    for some in chunks(assignments):
+        graphs = StoredGraph.objects.filter(assignment__in=some).order_by("assignment")
+        for stored in list(graphs.select_related("assignment", "game")):
+            old = stored.assignment
+            assert old is not None
+            new = Assignment(item_id=old.item_id, user=user, slot=old.slot)
+            start = graph_at(stored, 0) if stored.revision else stored.graph
+            yield old.pk, make_gift(new, stored.game, start, stored.based_on_id)
+
+
 def reassign(*, campaign: Campaign, source: str, target: str) -> int:
     """Hand one person's unfinished dialogues to another, who starts them afresh.
 
-    Returns how many moved.
+    Returns how many moved. They move a few at a time, each one whole.
 
     What the first has ever submitted stays theirs, as do dialogues that the second already has.
     """
-    lock_project(campaign.project)
-    lock_pool(campaign)
+    if campaign.state == Pool.State.DRAFT:
+        raise ConflictError("This campaign is not open yet.")
     [user] = find_annotators(campaign.project, [target])
-    theirs = Assignment.objects.filter(item__pool=campaign, user__username=source)
-    unfinished = theirs.filter(state=Assignment.State.OPEN, graph__handovers=None)
-    movable = list(unfinished.exclude(item__assignments__user=user).order_by("pk"))
-    if not movable:
+    movable = _movable(campaign, source, user)
+    moved = 0
+
+    def move(batch: list[tuple[int, Gift]]) -> None:
+        nonlocal moved
+        gifts = dict(batch)
+        anchored = {each.assignment.item_id for each in still_anchored(campaign, [*gifts.values()])}
+        lock_pool(campaign)
+        ready = list(movable.filter(pk__in=gifts, item__in=anchored).values_list("pk", flat=True))
+        Assignment.objects.filter(pk__in=ready).update(slot=None, state=Assignment.State.SKIPPED)
+        give([gifts[pk] for pk in sorted(ready)])
+        if ready and not moved:
+            campaign.annotators.add(user)
+        moved += len(ready)
+
+    while waiting := list(movable.order_by("pk").values_list("pk", flat=True)):
+        write_in_batches(_fresh_starts(waiting, user), move)
+    if not moved:
         raise UserError(f"{source} has no unsubmitted dialogue that {target} has not already had.")
-    for assignment in movable:
-        free_slot(assignment, Assignment.State.SKIPPED)
-        stored = assignment.graph
-        _assign(assignment.item, user, graph_at(stored, 0), stored.based_on, campaign.overlap)
-    campaign.annotators.add(user)
-    return len(movable)
+    return moved

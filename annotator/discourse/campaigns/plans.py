@@ -61,7 +61,7 @@ def has_imported_graph() -> Exists:
 
 def choose_games(
     project: Project, plan: CampaignPlan, uploaded: UploadedParser | None = None
-) -> list[Game]:
+) -> list[int]:
     """In a seeded order, which depends on the games' names and not on when they were imported."""
     needed = has_imported_graph() if plan.start == "import" else None
     what = "imported graph"
@@ -78,7 +78,7 @@ def choose_games(
             project, q=plan.search, split=plan.split, shortest=plan.shortest, longest=plan.longest
         )
         games = games.filter(needed) if needed else games
-    found = sorted(games, key=lambda game: game.name)
+    found = [pk for _, pk in sorted(games.values_list("name", "pk"))]
     having = f", these filters and any {what}" if needed else " and these filters"
     if not found:
         raise UserError(f"No dialogue has this split{having}.")

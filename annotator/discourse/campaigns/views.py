@@ -1,7 +1,8 @@
-from collections import Counter, defaultdict
+from collections import defaultdict
 
 from django.contrib import messages
 from django.core.paginator import Paginator
+from django.db.models import Exists, OuterRef, Q
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 
@@ -9,12 +10,13 @@ from annotator.accounts.access import page, url
 from annotator.accounts.models import Membership, Role
 from annotator.assignments.models import Assignment, Pool
 from annotator.discourse.campaigns.assigning import reassign
+from annotator.discourse.campaigns.drafts import discard_draft
 from annotator.discourse.campaigns.forms import CampaignForm
-from annotator.discourse.campaigns.progress import awaits, count_stages, statuses
+from annotator.discourse.campaigns.progress import count_stages, stages, statuses, tally_people
 from annotator.discourse.campaigns.selectors import annotating_members, find_campaign
-from annotator.discourse.campaigns.setup import create_campaign, discard_draft
+from annotator.discourse.campaigns.setup import create_campaign
 from annotator.discourse.models import Campaign, Entry, Handover, StoredGraph
-from annotator.discourse.permissions import visible_graphs
+from annotator.discourse.permissions import withheld_graphs
 from annotator.discourse.standing import standing
 from annotator.errors import UserError
 from annotator.jobs.views import job_list
@@ -24,14 +26,14 @@ from annotator.site.forms import posted
 @page(Role.REVIEWER)
 def campaigns(request: HttpRequest, member: Membership) -> HttpResponse:
     dialogues = defaultdict(list)
-    for status in statuses(Entry.objects.filter(pool__project=member.project)):
+    for status in stages(Entry.objects.filter(pool__project=member.project)):
         dialogues[status.campaign].append(status)
     rows = [
         {
             "campaign": each,
             "size": len(dialogues[each.pk]),
             "stages": count_stages(dialogues[each.pk]),
-            "waiting": sum(awaits(status, member.user.username) for status in dialogues[each.pk]),
+            "waiting": sum(status.awaits(member.user.username) for status in dialogues[each.pk]),
         }
         for each in Campaign.objects.filter(project=member.project).order_by("-pk")
     ]
@@ -54,29 +56,25 @@ def new_campaign(request: HttpRequest, member: Membership) -> HttpResponse:
 @page(Role.REVIEWER)
 def campaign(request: HttpRequest, member: Membership, pk: int) -> HttpResponse:
     shown = find_campaign(member, pk)
-    dialogues = statuses(shown.entries)
-    people: dict[str, Counter[str]] = defaultdict(Counter)
-    for work in (work for status in dialogues for work in status.annotations):
-        people[work.person].update(["all", work.state])
-        if work.blank:
-            people[work.person]["blank"] += 1
+    dialogues = stages(shown.entries)
     stage = request.GET.get("stage", "")
-    listed = [status for status in dialogues if stage in ("", status.stage)]
-    listed.sort(key=lambda status: not awaits(status, member.user.username))
-    of_its_games = visible_graphs(member).filter(game__in=shown.entries.values("game"))
-    visible = set(of_its_games.values_list("pk", flat=True))
-    listed_graphs = {work.graph for status in listed for work in status.annotations}
+    listed = [each for each in dialogues if stage in ("", each.stage)]
+    listed.sort(key=lambda each: not each.awaits(member.user.username))
+    rows = Paginator([each.id for each in listed], 25).get_page(request.GET.get("page"))
+    described = {each.id: each for each in statuses(shown.entries.filter(pk__in=list(rows)))}
+    withheld = withheld_graphs(member.user_id)
+    works = (work for each in described.values() for work in each.annotations)
     context = {
         "pool": shown,
         "size": len(dialogues),
         "stages": count_stages(dialogues),
         "stage": stage,
-        "page": Paginator(listed, 25).get_page(request.GET.get("page")),
-        "people": sorted(people.items()),
-        "visible": visible,
-        "withheld": not listed_graphs <= visible,
+        "page": rows,
+        "dialogues": [described[pk] for pk in rows if pk in described],
+        "people": [] if shown.state == Pool.State.DRAFT else tally_people(shown),
+        "withheld": withheld & {work.graph for work in works},
         "members": annotating_members(member.project),
-        "trained_on": sum(status.trained_on for status in dialogues),
+        "trained_on": shown.entries.filter(start_graph__trained_on=True).count(),
         "jobs": job_list([shown.job] if shown.job and shown.state == Pool.State.DRAFT else []),
     }
     return render(request, "discourse/campaign.html", context)
@@ -87,13 +85,23 @@ def campaign_work(request: HttpRequest, member: Membership, pk: int) -> HttpResp
     """A person's own dialogues: the returned ones first, then those still to do."""
     shown = find_campaign(member, pk)
     graphs = standing(StoredGraph.objects.filter(assignment__item__pool=shown, owner=member.user))
-    handovers = Handover.objects.filter(graph__in=graphs).select_related("author").defer("data")
+    marked = graphs.annotate(
+        todo=Q(assignment__state=Assignment.State.OPEN),
+        handed_over=Exists(Handover.objects.filter(graph=OuterRef("pk"))),
+    )
+    ordered = marked.order_by("-todo", "-handed_over", "assignment__item__position")
+    todo = dict(ordered.values_list("pk", "todo"))
+    listed = Paginator(list(todo), 100).get_page(request.GET.get("page"))
+    found = StoredGraph.objects.select_related("game").defer("data").in_bulk(list(listed))
+    handovers = Handover.objects.filter(graph__in=found).select_related("author").defer("data")
     last = {handover.graph_id: handover for handover in handovers.order_by("pk")}
-    todo = set(graphs.filter(assignment__state=Assignment.State.OPEN).values_list("pk", flat=True))
-    ordered = graphs.select_related("game").defer("data").order_by("assignment__item__position")
-    rows = [(stored, stored.pk in todo, last.get(stored.pk)) for stored in ordered]
-    rows.sort(key=lambda row: (not row[1], row[2] is None))
-    context = {"pool": shown, "rows": rows, "todo": len(todo), "submitted": len(rows) - len(todo)}
+    context = {
+        "pool": shown,
+        "page": listed,
+        "rows": [(found[pk], todo[pk], last.get(pk)) for pk in listed],
+        "todo": sum(todo.values()),
+        "submitted": len(todo) - sum(todo.values()),
+    }
     return render(request, "discourse/campaign_work.html", context)
 
 

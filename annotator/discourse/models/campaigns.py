@@ -31,6 +31,9 @@ class Campaign(Pool):
     job = models.ForeignKey(
         Job, models.SET_NULL, null=True, related_name="+", help_text="The job that opens it."
     )
+    discarded = models.BooleanField(
+        default=False, help_text="It is a draft that is being deleted, so it must not open."
+    )
 
     @property
     def entries(self) -> models.QuerySet["Entry"]:
