@@ -4,23 +4,24 @@ A reader calls `note`, however deep it lies. Every command, job and request take
 them, so nothing in between has to pass them on.
 """
 
+from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 
 from annotator.text import mend
 
-MOST_NOTES = 5  # a corpus has hundreds of files, often all saved alike
+MOST_NOTES = 5  # on one topic: a corpus has hundreds of files, often all saved alike
 _MORE = "There are more notes like these, which are not shown."
 
 Listener = Callable[[str], object]
-_taking: ContextVar[tuple[list[str], Listener]] = ContextVar("notes")
+_taking: ContextVar[tuple[list[str], Counter[str], Listener]] = ContextVar("notes")
 
 
 @contextmanager
 def taking_notes(listener: Listener) -> Iterator[None]:
     """`listener` hears each note once, as it is made."""
-    token = _taking.set(([], listener))
+    token = _taking.set(([], Counter(), listener))
     try:
         yield
     finally:
@@ -32,11 +33,16 @@ def notes_so_far() -> list[str]:
     return taking[0] if taking else []
 
 
-def note(text: str) -> None:
+def note(text: str, topic: str = "") -> None:
+    """Notes are counted by `topic`, so that many of one kind hide none of another."""
     if (taking := _taking.get(None)) is None:
         return
-    notes, listener = taking
+    notes, counts, listener = taking
     text = mend(text)
-    if text not in notes and len(notes) <= MOST_NOTES:
-        notes.append(text if len(notes) < MOST_NOTES else _MORE)
-        listener(notes[-1])
+    if text in notes:
+        return
+    counts[topic] += 1
+    text = text if counts[topic] <= MOST_NOTES else _MORE
+    if text not in notes:
+        notes.append(text)
+        listener(text)

@@ -10,6 +10,11 @@ _INVISIBLE = re.compile(r"[\s\u200b-\u200f\u2060\ufeff]+")
 _NUMBER = re.compile(r"[-+]?[0-9]{1,15}(?:[.,][0-9]{0,20})?(?:[eE][-+]?[0-9]{1,2})?")
 
 
+def composed(text: str) -> str:
+    """With each accent and its letter as one character. Offsets into the text may shift."""
+    return unicodedata.normalize("NFC", text)
+
+
 def tidy(name: str) -> str:
     """With single spaces, and one form of each character."""
     return _INVISIBLE.sub(" ", unicodedata.normalize("NFKC", name)).strip()

@@ -2,7 +2,7 @@
 
 import re
 
-from annotator.spelling import spelt_as
+from annotator.spelling import composed, spelt_as
 from annotator.world.game import ARCHITECT, BUILDER
 
 LOG_NAME = re.compile(r"(B\d+)-(A\d+)-(C\d+)-\d+")
@@ -18,7 +18,7 @@ def dialogue_id_of(name: str) -> str:
 
 def usual_name(written: str) -> str:
     """The name of a game, a dialogue or a target; in capitals if it is of the MDC's kind."""
-    name = written.strip()
+    name = composed(written.strip())
     return name.upper() if _ANY_NAME.fullmatch(name.upper()) else name
 
 

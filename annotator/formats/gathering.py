@@ -7,7 +7,6 @@ from annotator.formats.decoding import glance
 from annotator.formats.files import File
 from annotator.formats.format import Reader
 from annotator.formats.material import Material
-from annotator.formats.pairs import Halves
 from annotator.formats.registry import READABLE
 
 EXPECTED = f"{', '.join(each.name for each in READABLE[:-1])} or {READABLE[-1].name}"
@@ -63,6 +62,5 @@ def gather(
         material.skipped -= 1
     for finish in filter(None, (each.finish for each in READABLE)):
         finish(material)
-    material.halves = Halves()
-    material.check_refusals()
+    material.finish()
     return material

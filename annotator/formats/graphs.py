@@ -1,12 +1,14 @@
 """What the readers of graphs share."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from annotator.errors import InputError
+from annotator.notes import note
 from annotator.sdrt.checks import too_large
 from annotator.sdrt.cycles import find_cycle
 from annotator.sdrt.graph import Dialogue, Unit, unit_id
-from annotator.sdrt.moves import spell_moves
+from annotator.sdrt.moves import is_tokenised, read_moves, spell_moves
+from annotator.wording import counted
 from annotator.world.game import BUILDER, Pick, Place
 
 
@@ -16,6 +18,13 @@ def make_unit(index: int, speaker: str, text: str, moves: Sequence[Place | Pick]
         anchors = (None,) * len(moves)
         return Unit(unit_id(index), float(index), BUILDER, spell_moves(moves), moves=anchors)
     return Unit(unit_id(index), float(index), speaker, text)
+
+
+def note_joined_signs(texts: Iterable[str], file: str) -> None:
+    """`texts` are those of the units that may be the Builder's."""
+    if joined := sum(is_tokenised(text) and bool(read_moves(text)) for text in texts):
+        how = "a minus that stands apart was joined to its number"
+        note(f"{file}: in {counted(joined, 'action unit')}, {how}.", "signs")
 
 
 def refuse_size(units: int, links: int, file: str, name: str) -> None:

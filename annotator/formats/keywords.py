@@ -8,6 +8,7 @@ from annotator.formats.files import File
 from annotator.formats.format import Format, Reader
 from annotator.formats.loose_json import read_json
 from annotator.formats.material import Material, put
+from annotator.spelling import composed
 
 _LISTS = {"colors.txt": "colours", "spatial-relations.txt": "spatial", "dialogue.txt": "dialogue"}
 _ENTRY = re.compile(r'"?([^\s;,"]+|[;,"])"?([\s;,]+"?[0-9][0-9.,]*"?)?')
@@ -15,7 +16,7 @@ _ENTRY = re.compile(r'"?([^\s;,"]+|[;,"])"?([\s;,]+"?[0-9][0-9.,]*"?)?')
 
 def read_keywords(data: bytes, file: str) -> list[str]:
     """One keyword a line. A frequency after it is dropped, as are a title and a header."""
-    lines = [line.strip().rstrip(";, \t") for line in decode_text(data, file).split("\n")]
+    lines = [line.strip().rstrip(";, \t") for line in composed(decode_text(data, file)).split("\n")]
     entries = [_ENTRY.fullmatch(line) for line in lines]
     has_frequencies = any(entry[2] for entry in entries if entry)
     keywords: list[str] = []
@@ -39,8 +40,8 @@ def _add_synonyms(material: Material, file: File, data: bytes) -> None:
     written = read_json(data, str(file.path), dict[str, list[str]])
     synonyms: dict[str, list[str]] = {}
     for word, others in written.items():
-        known = synonyms.setdefault(word.strip().lower(), [])
-        known += [other.strip().lower() for other in others]
+        known = synonyms.setdefault(composed(word).strip().lower(), [])
+        known += [composed(other).strip().lower() for other in others]
     put(material.lexicons, "synonyms", synonyms, file)
 
 

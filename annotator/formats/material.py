@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping, MutableMapping
 from dataclasses import dataclass, field
-from typing import TypeVar
+from typing import Literal, TypeVar
 
 from annotator.errors import InputError
 from annotator.formats.decoding import check_name
@@ -12,14 +12,19 @@ from annotator.formats.pairs import Halves
 from annotator.formats.refusals import Sieve
 from annotator.formats.spool import SpooledDict, SpooledList
 from annotator.limits import MAX_LABEL, MAX_NAME
+from annotator.notes import note
 from annotator.sdrt.graph import Dialogue
+from annotator.sdrt.moves import resembles_moves
 from annotator.sdrt.relations import RelationNames
+from annotator.sdrt.segmentation import UNKNOWN_SPEAKER
 from annotator.text import find_fault
 from annotator.world.blocks import World
-from annotator.world.game import Event
+from annotator.world.game import BUILDER, Event
 
 T = TypeVar("T")
 Filed = tuple[str, Dialogue]  # a dialogue with its file's name
+Wanted = Literal["gold", "predictions", "units"]  # which links, where a file has several sets
+_MOVERS = (BUILDER, UNKNOWN_SPEAKER)
 
 
 @dataclass
@@ -37,6 +42,9 @@ class Material(Sieve):
     halves: Halves = field(default_factory=Halves, compare=False, repr=False)
     relation_names: RelationNames = field(default_factory=RelationNames, compare=False, repr=False)
     allows_cycles: bool = False  # which another parser's predictions may have
+    wanted: Wanted = "gold"
+    unnamed: set[str] = field(default_factory=set)  # the ids made up for dialogues that had none
+    _repeats: int = field(default=0, compare=False, repr=False)
 
     @classmethod
     def on_disk(cls, relation_names: RelationNames, *, strict: bool = False) -> "Material":
@@ -69,8 +77,8 @@ class Material(Sieve):
                 self.add_graph(file, dialogue)
         self.leave_out(file, left_out or {})
 
-    def add_graph(self, file: File, dialogue: Dialogue) -> None:
-        """For a reader that is within `document` already."""
+    def add_graph(self, file: File, dialogue: Dialogue, part: str = "") -> None:
+        """For a reader that is within `document` already. A file's `part` is such as "dev"."""
         path = str(file.path)
         graph = dialogue.graph
         refuse_size(len(graph.units), len(graph.links), path, dialogue.id)
@@ -79,12 +87,30 @@ class Material(Sieve):
             check_name(name, MAX_LABEL, path)
         if not self.allows_cycles:
             refuse_cycle(dialogue, path)
-        self.dialogues.append((file.path.name, self.relation_names.respell(dialogue)))
+        spelt = self.relation_names.respell(dialogue)
+        self.dialogues.append((f"{file.path.name} ({part})" if part else file.path.name, spelt))
+        self._repeats += len(graph.links) - len(spelt.graph.links)
+        for number, unit in enumerate(graph.units):
+            if unit.speaker in _MOVERS and not unit.is_action and resembles_moves(unit.text):
+                place = f"{path}, dialogue {dialogue.id}, unit {number}"
+                cause = (
+                    f"“{unit.text[:60]}” looks like the Builder’s moves, but was read as speech."
+                )
+                note(f"{place}: {cause}", "moves")
 
     def leave_out(self, file: File, left_out: Mapping[str, int]) -> None:
-        for what, count in left_out.items():
+        """After a file's last graph."""
+        repeats = {"relations that repeat another": self._repeats}
+        self._repeats = 0
+        for what, count in {**left_out, **repeats}.items():
             if count:
                 self.left_out.append(f"{file.path.name}: {what} ({count:,})")
+
+    def finish(self) -> None:
+        """After the last file."""
+        self.halves = Halves()
+        self.check_refusals()
+        self.relation_names.note_renamings()
 
     def add_half(self, file: File, data: bytes) -> None:
         self.halves.add(file, data)

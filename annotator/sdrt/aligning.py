@@ -5,14 +5,19 @@ from collections.abc import Hashable
 from itertools import zip_longest
 
 from annotator.errors import UserError
-from annotator.sdrt.anchoring import anchor, squeeze
-from annotator.sdrt.graph import Graph
-from annotator.sdrt.matching import all_content, content, extents, identities
+from annotator.sdrt.anchoring import anchor
+from annotator.sdrt.graph import Graph, composed_graph
+from annotator.sdrt.matching import all_content, content, extents, identities, same_content
 from annotator.sdrt.segmentation import game_from_units
 from annotator.world.game import Message
 
 SHARED_TEXT = 0.8  # of the longer side
 SHARED_MOVES = 0.5  # of the shorter side, because the MSDC lacks most of the moves of some games
+
+
+def same_text(one: Graph, other: Graph) -> bool:
+    """As `same_content`, for two sources that may write an accent differently."""
+    return same_content(composed_graph(one), composed_graph(other))
 
 
 def shared_identities(
@@ -23,6 +28,7 @@ def shared_identities(
     Counting offsets would not do: one lost character would shift every later span. Raises
     `UserError` if the graphs share too little to be one dialogue.
     """
+    gold, predicted = composed_graph(gold), composed_graph(predicted)
     wanted = extents(gold)
     found: dict[str, Hashable] = dict(extents(predicted))
     differing = [
@@ -58,7 +64,7 @@ def _overlaps(gold: Graph, predicted: Graph) -> Counter[tuple[str, str]]:
         overlaps.update((unit.id, owners[move]) for move in unit.moves if move is not None)
         for span in unit.spans:
             text = texts[span.event][span.start : span.end]
-            overlaps[unit.id, owners[span.event]] += len(squeeze(text))
+            overlaps[unit.id, owners[span.event]] += len("".join(text.split()))
     return overlaps
 
 

@@ -10,6 +10,7 @@ from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
 from itertools import groupby
 from operator import itemgetter
+from unicodedata import normalize
 
 from msgspec.structs import replace
 
@@ -22,7 +23,8 @@ _USED = " "  # replaces matched text, and occurs in no squeezed text
 
 
 def squeeze(text: str) -> str:
-    return "".join(text.split())
+    """With accents apart from their letters, a form that can be traced to any text's offsets."""
+    return normalize("NFD", "".join(text.split()))
 
 
 def _letters(text: str) -> str:
@@ -40,6 +42,7 @@ class _Chat:
             for i, text in messages
             for offset, char in enumerate(text)
             if not char.isspace()
+            for _ in (char if char.isascii() else squeeze(char))
         ]
 
     def take(self, start: int, end: int) -> tuple[Span, ...]:

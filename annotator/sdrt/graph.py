@@ -3,6 +3,9 @@
 from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
+from msgspec.structs import replace
+
+from annotator.spelling import composed
 
 Id = Annotated[str, Meta(min_length=1, max_length=64)]
 Origin = Literal["imported", "suggested", "accepted", "changed", "drawn", "disputed"]
@@ -66,6 +69,7 @@ class Link(Struct, frozen=True, omit_defaults=True):
     bulk: bool = False  # accepted with many others at once, so perhaps never looked at
     drawn_by: tuple[str, ...] = ()  # in a review; a link that only some drew is disputed
     unreviewed: bool = False  # of a disputed link: those annotators only left a suggestion standing
+    row: int | None = None  # in the table that it was read from, whose order an export keeps
 
     @property
     def own_confidence(self) -> float | None:
@@ -89,6 +93,14 @@ class Dialogue(Struct, frozen=True):
 
     id: str
     graph: Graph
+
+
+def composed_graph(graph: Graph) -> Graph:
+    """For comparing texts from two sources. Spans still count in the game's own text."""
+    if all(unit.text.isascii() for unit in graph.units):
+        return graph
+    units = (replace(unit, text=composed(unit.text)) for unit in graph.units)
+    return replace(graph, units=tuple(units))
 
 
 def unit_id(index: int) -> str:

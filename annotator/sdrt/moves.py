@@ -11,27 +11,48 @@ _Z = dict(zip("swaeioupqrxyzt", range(-7, 7), strict=True))
 _X_LETTERS = {value: letter for letter, value in _X.items()}
 _Z_LETTERS = {value: letter for letter, value in _Z.items()}
 _INITIALS = {colour[0]: colour for colour in COLOURS}
-_NUMBER = r"\s+(-?[0-9]{1,4})"
-_WORDS = re.compile(rf"(place|pick)\s+({'|'.join(COLOURS)}){_NUMBER * 3}")
-_CODE = re.compile(rf"([01])([{''.join(_INITIALS)}])([{''.join(_X)}])([0-9])([{''.join(_Z)}])")
+_MOVE = rf"(place|pick)\s+({'|'.join(COLOURS)})"
+_END = r"(?:\s+|\Z)"
+_WORDS = re.compile(_MOVE + r"\s+(-?[0-9]{1,4})" * 3 + _END)
+# Tokenisers set signs and commas apart, and editors turn a minus into a dash.
+_SIGNS = str.maketrans(dict.fromkeys("−–‐‑", "-") | dict.fromkeys(",;", " "))
+_SPACED_SIGN = re.compile(r"-\s*(?=[0-9])")
+_LIKE_MOVES = re.compile(rf"\s*{_MOVE}\W+[0-9]+\W+[0-9]", re.IGNORECASE)
+_CODE = re.compile(
+    rf"([01])([{''.join(_INITIALS)}])([{''.join(_X)}])([0-9])([{''.join(_Z)}]){_END}"
+)
 
 
 def read_moves(text: str) -> list[Place | Pick]:
     """The moves that a text spells in either way; none if any part of it is something else."""
+    text = text.lstrip().lower()
+    if not text.startswith(("place", "pick", "0", "1")):
+        return []
+    text = _SPACED_SIGN.sub("-", text.translate(_SIGNS)).rstrip()
     moves: list[Place | Pick] = []
-    for part in text.strip().lower().rstrip(",").split(","):
-        if words := _WORDS.fullmatch(part.strip()):
-            verb, colour, x, y, z = words.groups()
-            kind = Place if verb == "place" else Pick
-            moves.append(kind(_INITIALS[colour[0]], (int(x), int(y), int(z))))
-            continue
-        for token in part.split() or [""]:
-            if not (code := _CODE.fullmatch(token)):
-                return []
-            verb, colour, x, y, z = code.groups()
-            kind = Place if verb == "1" else Pick
-            moves.append(kind(_INITIALS[colour], (_X[x], int(y), _Z[z])))
+    at = 0
+    while at < len(text):
+        if found := _WORDS.match(text, at):
+            verb, colour, x, y, z = found.groups()
+            cell = (int(x), int(y), int(z))
+        elif found := _CODE.match(text, at):
+            verb, colour, x, y, z = found.groups()
+            cell = (_X[x], int(y), _Z[z])
+        else:
+            return []
+        kind = Place if verb in ("place", "1") else Pick
+        moves.append(kind(_INITIALS[colour[0]], cell))
+        at = found.end()
     return moves
+
+
+def is_tokenised(text: str) -> bool:
+    """Whether a text that spells moves has a minus apart from its number."""
+    return "- " in text.translate(_SIGNS)
+
+
+def resembles_moves(text: str) -> bool:
+    return bool(_LIKE_MOVES.match(text))
 
 
 def _spell(move: Place | Pick) -> str:

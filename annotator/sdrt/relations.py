@@ -9,11 +9,34 @@ from typing import Literal
 import msgspec
 from msgspec.structs import replace
 
+from annotator.notes import note
 from annotator.sdrt.graph import Dialogue, Link
 from annotator.spelling import fold
+from annotator.wording import series
 
 Kinds = Literal["speech-speech", "speech-action", "action-speech", "action-action"]
 _BEYOND_THE_MSDC = ("Background", "Parallel")  # STAC's and Molweni's
+# Llamipa's codes come first, and then what other parsers write.
+_CODES = {
+    "Acknowledgement": ("ACK",),
+    "Alternation": ("ALT",),
+    "Background": ("BACK",),
+    "Clarification_question": ("CLARIFQ", "ClarQ"),
+    "Comment": ("COM",),
+    "Conditional": ("COND",),
+    "Confirmation_question": ("CONFQ",),
+    "Continuation": ("CONTIN",),
+    "Contrast": ("CONTR",),
+    "Correction": ("CORR",),
+    "Elaboration": ("ELAB",),
+    "Explanation": ("EXPL",),
+    "Narration": ("NARR",),
+    "Parallel": ("PAR",),
+    "Q-Elab": ("QELAB", "Q-Elaboration"),
+    "Question-answer_pair": ("QAP", "QA pair"),
+    "Result": ("RES",),
+    "Sequence": ("SEQ",),
+}
 
 
 class Relation(msgspec.Struct, frozen=True):
@@ -44,7 +67,8 @@ def _spellings() -> dict[str, str]:
         for r in default_relations()
         for name in (r.name, r.label, *r.aliases)
     }
-    return known | {_letters(name): name for name in _BEYOND_THE_MSDC}
+    known |= {_letters(name): name for name in _BEYOND_THE_MSDC}
+    return known | {_letters(code): name for name, codes in _CODES.items() for code in codes}
 
 
 def canonical_relation(name: str) -> str:
@@ -64,6 +88,13 @@ class RelationNames:
             name = canonical_relation(written)
             self._met[written] = self._first.setdefault(fold(name) or name, name)
         return self._met[written]
+
+    def note_renamings(self) -> None:
+        """Those that differ in more than case and separators come first."""
+        pairs = [(written, name) for written, name in self._met.items() if written.strip() != name]
+        pairs.sort(key=lambda pair: _letters(pair[0]) == _letters(pair[1]))
+        if renamed := [f"“{written.strip()}” as {name}" for written, name in pairs]:
+            note(f"Relation types were read under their usual names: {series(renamed)}.", "types")
 
     def respell(self, dialogue: Dialogue) -> Dialogue:
         links: dict[tuple[str, str, str], Link] = {}

@@ -5,7 +5,9 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from msgspec import Struct
+from msgspec.structs import replace
 
+from annotator.spelling import composed
 from annotator.world.blocks import Cell, Colour, World
 
 ARCHITECT = "Architect"
@@ -93,7 +95,8 @@ class Moment:
     @classmethod
     def before(cls, index: int, events: Sequence[Event], target: World) -> "Moment":
         """The moment at which event `index` happens, with the Builder standing as they did then."""
-        return cls(events[:index], target, last_pose(events[: index + 1]) or START_POSE)
+        earlier = [_as_models_read(event) for event in events[:index]]
+        return cls(earlier, target, last_pose(events[: index + 1]) or START_POSE)
 
     @cached_property
     def world(self) -> World:
@@ -103,6 +106,12 @@ class Moment:
     def last_move(self) -> Place | Pick | None:
         moves = (event for event in reversed(self.events) if not isinstance(event, Message))
         return next(moves, None)
+
+
+def _as_models_read(event: Event) -> Event:
+    if isinstance(event, Message) and not event.text.isascii():
+        return replace(event, text=composed(event.text))
+    return event
 
 
 def moments(events: Sequence[Event], target: World) -> Iterator[Moment]:

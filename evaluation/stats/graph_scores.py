@@ -11,9 +11,9 @@ from msgspec import Struct
 
 from annotator.errors import UserError
 from annotator.formats.dialogue_json import distinct_ids
-from annotator.sdrt.aligning import shared_identities
-from annotator.sdrt.graph import Dialogue, Graph
-from annotator.sdrt.matching import identities, same_content
+from annotator.sdrt.aligning import same_text, shared_identities
+from annotator.sdrt.graph import Dialogue, Graph, composed_graph
+from annotator.sdrt.matching import identities
 
 
 class Score(Struct, frozen=True):
@@ -74,7 +74,7 @@ def score_graphs(gold: Sequence[Dialogue], predicted: Sequence[Dialogue]) -> Gra
     missing = []
     differing = []
     for number, (key, dialogue) in enumerate(_numbered(gold)):
-        links = _links(number, dialogue.graph, identities(dialogue.graph))
+        links = _links(number, dialogue.graph, identities(composed_graph(dialogue.graph)))
         wanted |= links
         if (answer := answers.pop(key, None)) is None:
             missing.append(dialogue.id)
@@ -85,7 +85,7 @@ def score_graphs(gold: Sequence[Dialogue], predicted: Sequence[Dialogue]) -> Gra
         except UserError as error:
             raise UserError(f"Dialogue {dialogue.id}: {error}") from None
         found |= _links(number, answer.graph, ends)
-        if not same_content(dialogue.graph, answer.graph):
+        if not same_text(dialogue.graph, answer.graph):
             differing.append(dialogue.id)
     if len(missing) == len(gold):
         raise UserError(

@@ -9,8 +9,8 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from annotator.errors import UserError
+from annotator.sdrt.aligning import same_text
 from annotator.sdrt.graph import Graph
-from annotator.sdrt.matching import same_content
 from annotator.wording import counted
 from evaluation.stats.parser_scores import (
     Outcome,
@@ -221,7 +221,7 @@ def _warnings(gold: Sequence[GoldDialogue], entrants: Sequence[Entrant]) -> Iter
                 f"{entrant.name} was trained on {seen:,} of these {len(gold):,} dialogues, "
                 "so it scores too well."
             )
-        differing = sum(not same_content(each.graph, entrant.graphs[each.game]) for each in gold)
+        differing = sum(not same_text(each.graph, entrant.graphs[each.game]) for each in gold)
         if differing:
             yield (
                 f"{entrant.name}’s text or moves differ a little from the gold’s in "

@@ -8,6 +8,7 @@ from collections.abc import Hashable, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
+from msgspec import Struct
 
 from annotator.errors import UserError
 from annotator.sdrt.aligning import shared_identities
@@ -17,6 +18,7 @@ from evaluation.stats.graph_scores import Score
 from evaluation.stats.resampling import Floats, Ints, Statistic, numbered, statistic
 
 CUTOFF = 10
+CUTOFFS = (CUTOFF, 15)  # Llamipa's first, and its present one
 _BINS = 10
 
 
@@ -85,6 +87,18 @@ def outcomes(dialogues: Iterable[tuple[Graph, Graph]]) -> Outcomes:
             link = Outcome(number, key[2], distance, key in gold, key in predicted, confidence)
             found.typed.append(link)
     return found
+
+
+class LlamipaScore(Struct, frozen=True):
+    cutoff: int
+    link_f1: float | None
+    typed_f1: float | None
+
+
+def llamipa_scores(dialogues: Iterable[tuple[Graph, Graph]]) -> list[LlamipaScore]:
+    found = outcomes(dialogues)
+    near = {cutoff: found.as_llamipa(cutoff) for cutoff in CUTOFFS}
+    return [LlamipaScore(n, each.link_f1.value, each.typed_f1.value) for n, each in near.items()]
 
 
 def score(links: Sequence[Outcome]) -> Score:

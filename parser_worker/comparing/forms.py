@@ -10,7 +10,7 @@ from annotator.discourse.gold import APPROVED, gold_sets
 from annotator.discourse.models import UploadedParser
 from annotator.errors import UserError
 from annotator.formats.splits import SPLITS
-from evaluation.stats.parser_scores import CUTOFF
+from evaluation.stats.parser_scores import CUTOFF, CUTOFFS
 from parser_worker.collection.forms import JobForm, checkboxes, set_choices
 from parser_worker.collection.versions import Version
 from parser_worker.comparing.comparisons import (
@@ -28,11 +28,17 @@ def _problem(parser: Version | UploadedParser) -> str:
 
 
 class ComparisonForm(JobForm):
+    usual_cutoffs = CUTOFFS
     split = forms.ChoiceField(
         choices={"all": "Any", **{split: split for split in SPLITS}, "none": "no split"}
     )
     cutoff = forms.IntegerField(
-        label="Llamipa’s distance cut-off", min_value=1, max_value=MOST_CUTOFF, initial=CUTOFF
+        label="Llamipa’s distance cut-off",
+        help_text="Llamipa first used {}, and now uses {}.".format(*CUTOFFS),
+        min_value=1,
+        max_value=MOST_CUTOFF,
+        initial=CUTOFF,
+        widget=forms.NumberInput({"list": "cutoffs"}),
     )
 
     def __init__(self, project: Project, data: Any = None, chosen: Collection[str] = ()) -> None:

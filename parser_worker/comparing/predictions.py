@@ -16,16 +16,18 @@ from annotator.accounts.models import Membership, Project
 from annotator.accounts.projects import lock_project
 from annotator.corpus.models import Game
 from annotator.discourse.gold import find_sets
-from annotator.discourse.models import Prediction, UploadedParser
+from annotator.discourse.models import Prediction, StoredGraph, UploadedParser
 from annotator.discourse.parsing import relation_types
 from annotator.discourse.standing import imported_in_order
 from annotator.errors import ConflictError, InputError, UserError
 from annotator.formats.files import File, walk
 from annotator.formats.gathering import gather
 from annotator.formats.material import Material
+from annotator.notes import note
 from annotator.predictors import MODELS
+from annotator.sdrt.aligning import same_text
 from annotator.sdrt.graph import Dialogue, Graph
-from annotator.sdrt.matching import same_content
+from annotator.sdrt.pairing import note_unknown_types, speech_of
 from annotator.sdrt.relations import RelationNames
 from annotator.sdrt.segmentation import units_from_events
 from annotator.wording import counted
@@ -67,7 +69,7 @@ def _read(project: Project, uploads: Sequence["UploadedFile[bytes]"]) -> Materia
             yield from walk(path, upload.name or "upload")
 
     names = RelationNames(sorted(relation_types(project)))
-    material = Material(allows_cycles=True, relation_names=names)
+    material = Material(allows_cycles=True, wanted="predictions", relation_names=names)
     with TemporaryDirectory() as folder:
         return gather(files(folder), into=material)
 
@@ -87,7 +89,7 @@ def _find_game(games: Sequence[Game], dialogue: Dialogue) -> Game:
     if not games:
         raise UserError(f"This project has no dialogue {dialogue.id}.")
     games = sorted(games, key=lambda game: game.dialogue_id != dialogue.id)
-    for fits in (same_content, lambda *graphs: not mismatch(*graphs)):
+    for fits in (same_text, lambda *graphs: not mismatch(*graphs)):
         for game in games:
             if any(fits(graph, dialogue.graph) for graph in _known_graphs(game)):
                 return game
@@ -95,16 +97,24 @@ def _find_game(games: Sequence[Game], dialogue: Dialogue) -> Game:
     raise UserError(f"Dialogue {dialogue.id}: {cause}")
 
 
-def _match(
-    project: Project, dialogues: Sequence[tuple[str, Dialogue]]
-) -> tuple[dict[int, Graph], list[str]]:
+def _ids_by_text(project: Project) -> dict[str, str]:
+    note("Dialogues with no id were matched to imported graphs by their text.", "pairing")
+    imported = StoredGraph.objects.filter(game__project=project, source=StoredGraph.Source.IMPORT)
+    graphs = imported.select_related("game").order_by("-pk").iterator(chunk_size=100)
+    return {speech_of(stored.graph): stored.game.dialogue_id for stored in graphs}
+
+
+def _match(project: Project, material: Material) -> tuple[dict[int, Graph], list[str]]:
+    ids = _ids_by_text(project) if material.unnamed else {}
     games = defaultdict(list)
     for game in project.games.order_by("pk"):
         games[_stem(game.dialogue_id)].append(game)
     graphs: dict[int, Graph] = {}
     left_out = []
-    for file, dialogue in dialogues:
-        graph = dialogue.graph
+    for file, given in material.dialogues:
+        graph = given.graph
+        name = ids.get(speech_of(graph), given.id) if given.id in material.unnamed else given.id
+        dialogue = Dialogue(name, graph)
         place = f"dialogue {dialogue.id}"
         if len(graph.links) > _MOST_LINKS_A_UNIT * len(graph.units):
             advice = "Upload the chosen links, not every candidate."
@@ -136,7 +146,7 @@ def upload_predictions(
     sets = find_sets(project, trained_on)
     names = ", ".join(file.name or "upload" for file in files)
     material = _read(project, files)
-    graphs, left_out = _match(project, material.dialogues)
+    graphs, left_out = _match(project, material)
     left_out += map(str, material.refused)
     if not graphs:
         cause = f"no dialogue here is one of this project's. {' '.join(left_out[:1])}"
@@ -144,6 +154,7 @@ def upload_predictions(
     links = sum(len(graph.links) for graph in graphs.values())
     if not links:
         raise InputError(names, "its dialogues have no links.")
+    note_unknown_types(graphs.values(), relation_types(project), "this project")
     seen = {game for each in sets for game in each.games}
     labels = [each.label for each in sets]
     digest = hashlib.sha256(msgspec.json.encode((sorted(graphs.items()), labels))).hexdigest()

@@ -6,8 +6,9 @@ from pathlib import Path
 from django.core.management import CommandParser
 
 from annotator.errors import InputError, UserError
-from annotator.formats.dialogue_json import has_coded_moves, read_dialogues, write_dialogues
+from annotator.formats.dialogue_json import has_coded_moves, read_into, write_dialogues
 from annotator.formats.files import is_archive, read_file
+from annotator.formats.material import Material
 from annotator.formats.packing import Export
 from annotator.formats.spool import SpooledFiles
 from annotator.sdrt.graph import Dialogue, Graph
@@ -23,9 +24,9 @@ def read_weights(path: Path | None) -> bytes | None:
         raise InputError(str(path), f"it cannot be read ({error.strerror}).") from None
 
 
-def read_dialogue_file(path: Path, *, with_links: bool = True) -> list[Dialogue]:
+def read_dialogue_file(path: Path, material: Material) -> list[Dialogue]:
     try:
-        return read_dialogues(read_file(path), str(path), with_links=with_links)
+        return read_into(material, read_file(path), str(path))
     except InputError as error:
         if path.suffix.lower() == ".json" or not path.exists():
             raise
@@ -39,12 +40,21 @@ class RewritingCommand(commands.Command):
         parser.add_argument("-o", "--output", type=Path, required=True, metavar="OUT")
         about = "a file from `train`, in place of the shipped weights"
         parser.add_argument("--weights", type=Path, help=about)
+        about = "write nothing if any dialogue has a fault"
+        parser.add_argument("--strict", action="store_true", help=about)
 
     def rewrite(
-        self, source: Path, output: Path, predict: Callable[[Graph], Graph], stage: str
+        self,
+        source: Path,
+        output: Path,
+        predict: Callable[[Graph], Graph],
+        stage: str,
+        *,
+        strict: bool,
     ) -> None:
         """The file's links are ignored, and its moves keep their spelling."""
-        dialogues = read_dialogue_file(source, with_links=False)
+        material = Material(strict=strict, wanted="units")
+        dialogues = read_dialogue_file(source, material)
         results = []
         name = "dialogues.json" if is_archive(source.name) else source.name
         written = output / name if output.is_dir() else output
@@ -55,7 +65,9 @@ class RewritingCommand(commands.Command):
             results.append(Dialogue(dialogue.id, predict(dialogue.graph)))
             self.progress(stage, done, len(dialogues))
         data = write_dialogues(results, codes=has_coded_moves(read_file(source), str(source)))
-        [(path, pieces)] = Export(SpooledFiles([(name, data)]), []).layout(output).items()
+        export = Export(SpooledFiles([(name, data)]), material.left_out, material.refused)
+        [(path, pieces)] = export.layout(output).items()
         self.write_file(path, pieces)
         self._end_stage()
-        self.stderr.write(f"Wrote {counted(len(results), 'dialogue')} to {path}.", style_func=str)
+        said = f"Wrote {counted(len(results), 'dialogue')} to {path}.\n{export.summary}"
+        self.stderr.write(said.strip(), style_func=str)

@@ -1,17 +1,22 @@
-"""Making graphs of a `.rels` file, a `.tok` file, or the two together."""
+"""Making graphs of a `.rels` file, a `.tok` or `.conllu` file, or the two together."""
 
+from collections import Counter
 from collections.abc import Sequence
-from itertools import pairwise
+from itertools import chain, pairwise, starmap
 
 from annotator.errors import InputError
-from annotator.formats.disrpt.rels import Relation, read_relation, read_rels
+from annotator.formats.disrpt.rels import Relation, has_sentences, read_relation, read_rels
 from annotator.formats.disrpt.tok import Segments, read_tok
 from annotator.formats.files import File
-from annotator.formats.graphs import make_unit
+from annotator.formats.graphs import make_unit, note_joined_signs
 from annotator.formats.material import Material
+from annotator.notes import note
 from annotator.sdrt.graph import Dialogue, Graph, Group, Link, unit_id
 from annotator.sdrt.moves import read_moves
 from annotator.sdrt.segmentation import UNKNOWN_SPEAKER
+from annotator.wording import counted
+
+_TOKEN_FILES = (".tok", ".conllu")  # a corpus has both, with the same tokens
 
 
 def _linked_segments(relations: Sequence[Relation], file: str) -> Segments:
@@ -49,41 +54,69 @@ def _graph(segments: Segments, relations: Sequence[Relation], file: str) -> Grap
     links = []
     for relation in relations:
         source, target = (node(end, relation.place) for end in relation.ends)
-        links.append(Link(source, target, relation.type, "imported"))
+        links.append(Link(source, target, relation.type, "imported", row=relation.row))
     texts = enumerate(segments.values())
     units = tuple(make_unit(n, UNKNOWN_SPEAKER, text, read_moves(text)) for n, text in texts)
     groups = tuple(Group(name, members) for members, name in names.items())
-    return Graph(units, tuple(dict.fromkeys(links)), groups)
+    return Graph(units, tuple(links), groups)
+
+
+def _is_masked(segments: Segments) -> bool:
+    tokens = " ".join(segments.values()).split()
+    return 2 * sum(not token.strip("_") for token in tokens) > len(tokens)
+
+
+def _note_readings(documents: Sequence[Segments], file: str) -> None:
+    if masked := sum(map(_is_masked, documents)):
+        cause = f"the text of {counted(masked, 'document')} is masked by underscores"
+        cure = "Restore it with the shared task’s own script, and give it again."
+        note(f"{file}: {cause}, which no person or parser can read. {cure}", "masks")
+    note_joined_signs((text for segments in documents for text in segments.values()), file)
+    who = f"moves were given to the Builder, and speech to {UNKNOWN_SPEAKER}"
+    note(f"DISRPT files name no speakers, so {who}.", "speakers")
 
 
 def _add(material: Material, file: File, rels: File | None, tok: File | None) -> None:
     """`file` is the one of the two that the graphs are filed under."""
     path = str((rels or file).path)
-    stem = file.path.stem
+    tok_name = tok.path.name if tok else f"{file.path.stem}.tok"
     rows = read_rels(rels.read(), path) if rels else {}
     documents = read_tok(tok.read(), str(tok.path)) if tok else {}
 
     def absent(name: str) -> InputError:
-        return InputError(path, f"{stem}.tok has no document {name}.", rows[name][0].place)
+        first = next(iter(rows[name].values()))
+        return InputError(path, f"{tok_name} has no document {name}.", first.place)
 
     if tok and rows and (last := next(reversed(rows))) not in documents:
         raise absent(last)  # it is cut off, or belongs to another file
-    gaps = 0
+    sound = []
+    left_out: Counter[str] = Counter()
     for name in dict.fromkeys([*documents, *rows]):
         with material.document(file, "dialogue", name):
             if tok and name not in documents:
                 raise absent(name)
-            relations = list(map(read_relation, rows.get(name, [])))
+            own = rows.get(name, {})
+            relations = list(starmap(read_relation, own.items()))
             segments = documents[name] if tok else _linked_segments(relations, path)
             material.add_graph(file, Dialogue(name, _graph(segments, relations, path)))
-            gaps += _gaps(segments)
-    material.leave_out(file, {f"stretches of text with no link, which only {stem}.tok holds": gaps})
+            sound.append(segments)
+            left_out[f"stretches of text with no link, which only {tok_name} holds"] += _gaps(
+                segments
+            )
+            left_out["the sentences around linked units"] += sum(map(has_sentences, own.values()))
+    if tok and tok.path.suffix.lower() == ".conllu":
+        left_out[f"the syntax and the comments in {tok_name}’s documents"] = len(sound)
+    material.leave_out(file, left_out)
+    _note_readings(sound, str(file.path))
 
 
 def read_documents(material: Material) -> None:
     halves = material.halves
     for rels in halves.all(".rels"):
-        _add(material, rels, rels, next(halves.partners(rels, ".tok"), None))
-    for tok in halves.all(".tok"):
+        given = (halves.given(rels, ending) for ending in _TOKEN_FILES)
+        beside = (halves.partners(rels, ending) for ending in _TOKEN_FILES)
+        _add(material, rels, rels, next(chain(*given, *beside), None))
+    treebanks = [each for each in halves.all(".conllu") if not halves.given(each, ".tok")]
+    for tok in halves.all(".tok") + treebanks:
         if not halves.given(tok, ".rels"):
             _add(material, tok, next(halves.partners(tok, ".rels"), None), tok)

@@ -1,4 +1,4 @@
-"""Reading a `.tok` file: ten columns, a token a line."""
+"""Reading a `.tok` or a `.conllu` file: ten columns, a token a line."""
 
 import re
 from dataclasses import dataclass, field
@@ -9,6 +9,7 @@ from annotator.formats.decoding import decode_text
 from annotator.formats.game_names import usual_name
 from annotator.formats.tables.rows import Lines
 from annotator.formats.tables.separated import from_offset, split_lines
+from annotator.notes import note
 from annotator.spelling import fold, whole
 
 Range = tuple[int, int]  # the first and the last token, counted from 1
@@ -16,7 +17,7 @@ Segments = dict[Range, str]  # a document's units, in order
 
 _NEW_DOCUMENT = re.compile(r"#\s*newdoc[_ ]id\s*=\s*(\S.*)", re.IGNORECASE)
 _FIRST_DOCUMENT = re.compile(r'^[ \t"]*#\s*newdoc.*', re.IGNORECASE | re.MULTILINE)
-_FIRST_TOKEN = re.compile(r'^[ "]*1(?:\.0+)?[ "]*([\t;,])', re.MULTILINE)
+_FIRST_TOKEN = re.compile(r'^[ "]*\d+(?:\.0+)?[ "]*([\t;,])(?:(?:(?!\1).)*\1){8}', re.MULTILINE)
 # A comment, a multi-word token, an empty node, or nothing.
 _NOT_A_WORD = re.compile(r"#.*|\d+-\d+|\d+\.\d*[1-9]\d*|")
 _STARTS = {"seg=bseg", "beginseg=yes"}
@@ -33,6 +34,26 @@ class _Document:
         return {(start + 1, end): " ".join(self.tokens[start:end]) for start, end in bounds}
 
 
+class _Numbering:
+    """Tokens count by position, so their numbers are only checked."""
+
+    def __init__(self, file: str) -> None:
+        self._file = file
+        self._restarts = file.lower().endswith(".conllu")  # with each sentence
+        self._previous = 0
+        self._noted = False
+
+    def check(self, written: str, position: int, place: str) -> None:
+        if (number := whole(written)) is None:
+            raise InputError(self._file, f"a token starts with its number, not {written!r}.", place)
+        expected = (1, self._previous + 1) if self._restarts and position > 1 else (position,)
+        if number not in expected and not self._noted:
+            odd = f"{self._file}, {place}: token {position} has the number {number}"
+            note(f"{odd}, so tokens were counted by their position.", "token numbers")
+            self._noted = True
+        self._previous = number
+
+
 def _lines(text: str, file: str) -> Lines:
     """Without any title. A quote is an ordinary token, unless a spreadsheet saved the file."""
     token = _FIRST_TOKEN.search(text)
@@ -47,6 +68,7 @@ def _lines(text: str, file: str) -> Lines:
 def read_tok(data: bytes, file: str) -> dict[str, Segments]:
     documents: dict[str, _Document] = {}
     document = _Document()
+    numbering = _Numbering(file)
     for number, written in _lines(decode_text(data, file), file):
         cells = [cell.strip() for cell in written] or [""]
         place = f"line {number}"
@@ -60,10 +82,8 @@ def read_tok(data: bytes, file: str) -> dict[str, Segments]:
             raise InputError(file, _NO_DOCUMENT, place)
         elif len(cells) < 10 or any(cells[10:]):
             raise InputError(file, f"a token needs 10 columns, and this has {len(cells)}.", place)
-        elif whole(cells[0]) != len(document.tokens) + 1:
-            cause = f"token {len(document.tokens) + 1} should come here, not {cells[0]!r}."
-            raise InputError(file, cause, place)
         else:
+            numbering.check(cells[0], len(document.tokens) + 1, place)
             if not document.tokens or _STARTS.intersection(fold(cells[9]).split("|")):
                 document.starts.append(len(document.tokens))
             document.tokens.append(cells[1])

@@ -2,14 +2,19 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from typing import NamedTuple
 
+from annotator.formats.disrpt.labels import ASSUMED, SHARED
+from annotator.formats.disrpt.ordering import Line, Rows
 from annotator.formats.writing import Files, Losses, Options, Writer, flatten, one_line
 from annotator.sdrt.graph import Dialogue, Graph
 from annotator.sdrt.moves import read_moves
 from annotator.sdrt.relations import canonical_relation
 from annotator.sdrt.segmentation import UNKNOWN_SPEAKER
+
+Labels = Callable[[str], tuple[str, str, str]]  # a type's `rel_type`, `orig_label` and `label`
 
 _HEADER = (
     "doc\tunit1_toks\tunit2_toks\tunit1_txt\tunit2_txt\tu1_raw\tu2_raw\ts1_toks\ts2_toks\t"
@@ -27,10 +32,23 @@ def _words(text: str) -> list[str]:
     return one_line(text).split() or ["_"]
 
 
-def _labels(kind: str) -> tuple[str, str]:
-    """`orig_label` and `label`. The first is in the task's style too, if that keeps the name."""
-    label = re.sub(r"[\s-]+", "_", one_line(kind)).lower()
-    return label if canonical_relation(label) == kind else one_line(kind), label
+def _task_style(kind: str) -> str:
+    return re.sub(r"[\s-]+", "_", one_line(kind)).lower()
+
+
+def _own_labels(kind: str) -> tuple[str, str, str]:
+    """`orig_label` is in the task's style too, if that keeps the name."""
+    label = _task_style(kind)
+    return "none", label if canonical_relation(label) == kind else one_line(kind), label
+
+
+def _shared_label(kind: str) -> str | None:
+    name = canonical_relation(kind)
+    return SHARED.get(name) or ASSUMED.get(name)
+
+
+def _shared_labels(kind: str) -> tuple[str, str, str]:
+    return "unknown", one_line(kind), _shared_label(kind) or _task_style(kind)
 
 
 def _tokens(graph: Graph) -> tuple[list[str], dict[str, _Segment]]:
@@ -48,28 +66,34 @@ def _tokens(graph: Graph) -> tuple[list[str], dict[str, _Segment]]:
     return lines, segments
 
 
-def _relations(name: str, graph: Graph, segments: dict[str, _Segment]) -> Iterator[str]:
+def _relations(
+    name: str, graph: Graph, segments: dict[str, _Segment], labels: Labels
+) -> Iterator[Line]:
     for link in graph.links:
         source, target = segments[link.source], segments[link.target]
         direction = "1>2" if source < target else "1<2"
         _, ranges, texts = zip(*sorted([source, target]), strict=True)
         ends = [*ranges, *texts, *texts, *ranges, *texts]
-        yield "\t".join([name, *ends, direction, "none", *_labels(link.type)])
+        yield link.row, "\t".join([name, *ends, direction, *labels(link.type)])
 
 
-def _write(dialogues: Sequence[Dialogue], options: Options) -> Files:
+def _write(dialogues: Sequence[Dialogue], options: Options, labels: Labels) -> Files:
     def piece(kind: str, *lines: str) -> tuple[str, bytes]:
         return f"{options.name}.{kind}", "\n".join([*lines, ""]).encode()
 
     yield piece("rels", _HEADER)
     yield piece("tok")
+    rels = f"{options.name}.rels"
+    rows = Rows()
     for number, dialogue in enumerate(dialogues):
         graph = flatten(dialogue.graph)
         name = one_line(dialogue.id)
         tokens, segments = _tokens(graph)
         gap = "\n" if number else ""
-        yield piece("rels", *_relations(name, graph, segments))
+        lines = list(_relations(name, graph, segments, labels))
+        yield from ((rels, ready) for ready in rows.add(lines))
         yield piece("tok", f"{gap}# newdoc_id = {name}", *tokens)
+    yield from ((rels, ready) for ready in rows.flush())
 
 
 def _losses(graph: Graph) -> Losses:
@@ -84,5 +108,20 @@ def _losses(graph: Graph) -> Losses:
     return Counter(own)
 
 
-_ABOUT = "A .rels and a .tok file, with tokens split at white space."
-WRITER = Writer("DISRPT", _ABOUT, _write, _losses)
+def _shared_losses(graph: Graph) -> Losses:
+    lost = _losses(graph)
+    for kind, count in Counter(link.type for link in graph.links).items():
+        if (name := canonical_relation(kind)) not in SHARED:
+            instead = f"which is written as {_shared_labels(kind)[2]}"
+            lost[f"an official shared label for {name}, {instead}"] += count
+    return lost
+
+
+_OWN = "A .rels and a .tok file, with tokens split at white space."
+_SHARED = "The same, with the labels that all corpora share. Your types stay in orig_label."
+WRITERS = {
+    "disrpt": Writer("DISRPT", _OWN, partial(_write, labels=_own_labels), _losses),
+    "disrpt-2025": Writer(
+        "DISRPT 2025", _SHARED, partial(_write, labels=_shared_labels), _shared_losses
+    ),
+}

@@ -22,14 +22,13 @@ from annotator.formats.graphs import make_unit
 from annotator.formats.transcript import read_move_line
 from annotator.limits import MAX_LABEL
 from annotator.sdrt.graph import Graph, Group, Link, unit_id
-from annotator.sdrt.relations import canonical_relation
 from annotator.sdrt.segmentation import UNKNOWN_SPEAKER
 from annotator.spelling import fold, spelt_as, whole
 from annotator.world.game import Pick, Place
 
 Schemas = dict[str, list[str]]  # the members of each
 
-_TURN = re.compile(r"\s*[\d.]+ : (.+?) : ")
+_TURN = re.compile(r"\s*[\d.]+ : (.*?) : ")
 _PLAYER = re.compile(r"(Architect|Builder)_[AB]\d+", re.IGNORECASE)
 _OTHER_SEGMENTS = {"ude", "edu", "elementarydiscourseunit"}  # the first is ANNODIS's
 # In STAC's units layer, a segment that has been labelled has one of these types instead.
@@ -147,7 +146,9 @@ class Annotations:
                 turn_end = end
             elif _is_segment(unit):
                 inherited = turn_speaker if start < turn_end else ""
-                speaker = _speaker(features.get("speaker") or inherited or UNKNOWN_SPEAKER)
+                # An empty feature is a speaker who has no name, as some of Molweni's.
+                unnamed = features.get("speaker", UNKNOWN_SPEAKER)
+                speaker = _speaker(features.get("speaker") or inherited or unnamed)
                 move = read_move_line(covered) if speaker in (MOVER, UNKNOWN_SPEAKER) else None
                 if _id(unit) in segments:
                     raise InputError(self.file, "another unit has this id.", f"unit {_id(unit)}")
@@ -182,7 +183,7 @@ class Annotations:
             if len(ends) != 2 or not 0 < len(kind) <= MAX_LABEL:
                 place = f"relation {_id(relation)}"
                 raise InputError(self.file, "it needs two terms and a type.", place)
-            relations.append((ends[0], ends[1], canonical_relation(kind)))
+            relations.append((ends[0], ends[1], kind))
         return relations
 
     def _runs(self, unlinked_moves: set[str], schemas: Schemas) -> dict[str, str]:
@@ -198,15 +199,13 @@ class Annotations:
         }
 
     def _links(self, relations: list[tuple[str, str, str]], ids: dict[str, str]) -> list[Link]:
-        links = {}
+        links = []
         for source, target, kind in relations:
             if source in ids and target in ids:
-                link = Link(ids[source], ids[target], kind, "imported")
-                self.left_out["relations that repeat another"] += link.key in links
-                links[link.key] = link
+                links.append(Link(ids[source], ids[target], kind, "imported"))
             else:
                 self.left_out["relations that do not join two discourse units"] += 1
-        return list(links.values())
+        return links
 
     def graph(self, text: str) -> Graph:
         segments = self._segments(text)

@@ -10,7 +10,9 @@ from annotator.formats.game_names import usual_name
 from annotator.formats.glozz.annotations import Annotations
 from annotator.formats.material import Material
 from annotator.limits import MAX_LABEL, MAX_NAME
+from annotator.notes import note
 from annotator.sdrt.graph import Dialogue
+from annotator.sdrt.segmentation import UNKNOWN_SPEAKER
 
 
 def _text(annotations: Annotations, texts: Sequence[tuple[File, bytes]], stem: str) -> str:
@@ -35,6 +37,8 @@ def _add(material: Material, file: File) -> None:
         graph = annotations.graph(_text(annotations, texts, path.stem))
         material.add_graph(file, Dialogue(name, graph))
         material.leave_out(file, annotations.left_out)
+        if any(unit.speaker == UNKNOWN_SPEAKER for unit in graph.units):
+            note(f"GLOZZ units that name no speaker were given {UNKNOWN_SPEAKER}.", "speakers")
 
 
 def read_documents(material: Material) -> None:

@@ -119,7 +119,12 @@ def _write(dialogues: Sequence[Dialogue], options: Options) -> Files:
 
 def _losses(graph: Graph) -> Losses:
     broken = sum(one_line(unit.text) != unit.text for unit in graph.units)
-    return Counter({"line breaks and tabs within units, which become spaces": broken})
+    padded = sum(one_line(unit.speaker).strip() != unit.speaker for unit in graph.units)
+    own = {
+        "line breaks and tabs within units, which become spaces": broken,
+        "the exact spacing of speakers’ names": padded,
+    }
+    return Counter(own)
 
 
 _ABOUT = "An .aa and an .ac file for each dialogue, and an .aam model."

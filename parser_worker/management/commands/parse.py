@@ -20,11 +20,18 @@ class Command(RewritingCommand):
         parser.add_argument("--model", default=DEFAULT_PARSER, help=about)
 
     def handle(
-        self, *, source: Path, output: Path, model: str, weights: Path | None, **_: Any
+        self,
+        *,
+        source: Path,
+        output: Path,
+        model: str,
+        weights: Path | None,
+        strict: bool,
+        **_: Any,
     ) -> None:
         parser = load_parser(model, read_weights(weights))
 
         def parse(graph: Graph) -> Graph:
             return Graph(graph.units, tuple(parser.parse(graph.units)))
 
-        self.rewrite(source, output, parse, "Parsing")
+        self.rewrite(source, output, parse, "Parsing", strict=strict)

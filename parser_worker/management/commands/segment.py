@@ -13,10 +13,12 @@ class Command(RewritingCommand):
         "and write it split into discourse units."
     )
 
-    def handle(self, *, source: Path, output: Path, weights: Path | None, **_: Any) -> None:
+    def handle(
+        self, *, source: Path, output: Path, weights: Path | None, strict: bool, **_: Any
+    ) -> None:
         segmenter = load_segmenter(read_weights(weights))
 
         def segment(graph: Graph) -> Graph:
             return Graph(segmenter.segment(game_from_units(graph)[0]))
 
-        self.rewrite(source, output, segment, "Segmenting")
+        self.rewrite(source, output, segment, "Segmenting", strict=strict)

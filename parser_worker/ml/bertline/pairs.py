@@ -8,6 +8,7 @@ from tokenizers import Tokenizer
 
 from annotator.sdrt.graph import Unit
 from annotator.sdrt.moves import read_moves
+from annotator.spelling import composed
 from annotator.world.blocks import CEILING, COLOURS, FLOOR, REACH, in_region
 from annotator.world.game import Place
 
@@ -50,7 +51,7 @@ class PairWriter:
         self._template = [(side, list(run)) for side, run in runs]
 
     def words(self, text: str) -> list[int]:
-        return list(self._tokenizer.encode(text, add_special_tokens=False).ids)
+        return list(self._tokenizer.encode(composed(text), add_special_tokens=False).ids)
 
     def unit(self, unit: Unit) -> list[int]:
         if not unit.is_action:

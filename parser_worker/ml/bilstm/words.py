@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from annotator.sdrt.graph import Unit
+from annotator.spelling import composed
 
 PADDING = 0
 UNKNOWN = 1
@@ -29,7 +30,7 @@ def unit_words(unit: Unit) -> list[str]:
     """
     if unit.is_action:
         return ["<action>"]
-    text = unit.text
+    text = composed(unit.text)
     if len(text) > 2 * _END_CHARACTERS:
         text = f"{text[:_END_CHARACTERS]} {text[-_END_CHARACTERS:]}"
     # A lone surrogate cannot be stored in a vocabulary.

@@ -11,6 +11,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from annotator.spelling import composed
 from annotator.world.game import ARCHITECT, BUILDER, Event, Message, Move, Pick
 
 UNKNOWN = 0
@@ -61,9 +62,16 @@ def tokenise(events: Sequence[Event]) -> list[Token]:
     return tokens
 
 
+def _word_starts(text: str) -> list[int]:
+    return [word.start() for word in re.finditer(r"\S+", text)]
+
+
 def _message_tokens(index: int, message: Message) -> list[Token]:
     tokens = [Token(_OPENERS.get(message.speaker, "<speaker>"), [0.0] * FEATURES, index)]
-    text = message.text
+    text = composed(message.text)
+    # Composing joins nothing across white space, so the two texts have the same words.
+    starts = dict(zip(_word_starts(text), _word_starts(message.text), strict=True))
+    shift = 0
     for match in _TOKEN.finditer(text):
         word = match[0]
         at = match.start()
@@ -76,7 +84,11 @@ def _message_tokens(index: int, message: Message) -> list[Token]:
         # A lone surrogate cannot be stored in a vocabulary.
         storable = word.encode(errors="replace").decode()
         word = "..." if word.startswith("..") else storable.lower().replace("’", "'")
-        tokens.append(Token(word, shape + [0.0] * _RUN_FEATURES, index, at, is_choice=is_choice))
+        shift = starts[at] - at if at in starts else shift
+        offset = at + shift  # exact wherever a unit can start
+        tokens.append(
+            Token(word, shape + [0.0] * _RUN_FEATURES, index, offset, is_choice=is_choice)
+        )
     return tokens
 
 

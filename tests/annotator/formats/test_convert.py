@@ -71,10 +71,10 @@ def test_stac_keeps_its_repeated_ids_and_molweni_gets_the_full_name_of_qap(as_js
     assert (len(molweni), types.total(), types["Question-answer_pair"], types["QAP"]) == (500, 3880, 786, 0)
 
 
-def test_the_real_disrpt_files_come_back_with_their_ranges_directions_and_labels(tmp_path):
+def test_the_real_disrpt_files_come_back_row_by_row_with_their_ranges_directions_and_labels(tmp_path):
     def columns(path, *wanted):
         rows = [line.split("\t") for line in path.read_text(encoding="utf-8").splitlines()]
-        return sorted([row[index] for index in wanted] for row in rows if len(row) == 15 or row[0].isdigit())
+        return [[row[index] for index in wanted] for row in rows if len(row) == 15 or row[0].isdigit()]
 
     rels = corpus_path("other-corpora/eng.sdrt.stac_dev.rels")
     convert(rels, "--to", "disrpt", "-o", tmp_path / "out.rels")
@@ -119,7 +119,7 @@ def test_glozz_counts_an_emoji_as_two_positions(tmp_path):
         ("disrpt", ".rels", "1>2", "1=2", r"x\.rels, dialogue .*, line 2: dir must be 1>2 or 1<2"),
         ("disrpt", ".rels", "\t3-5\t", "\t3-4\t", r"x\.rels, dialogue .*, line 2: tokens 3-4 are not whole units"),
         ("disrpt", ".rels", "\tnone", "", r"x\.rels, line 2: it lacks 1 of the header's columns"),
-        ("disrpt", ".tok", "\n2\t", "\n3\t", r"x\.tok, line 3: token 2 should come here"),
+        ("disrpt", ".tok", "\n2\t", "\ntwo\t", r"x\.tok, line 3: a token starts with its number"),
         ("disrpt", ".tok", DIALOGUE, "other", rf"x\.rels, line 2: x\.tok has no document {DIALOGUE}"),
     ],
 )

@@ -8,7 +8,7 @@ import openpyxl
 import pytest
 from msgspec.structs import replace
 
-from annotator.formats.dialogue_json import read_dialogues
+from annotator.formats.dialogue_json import read_dialogues, write_dialogues
 from annotator.formats.exporting import Selection
 from annotator.formats.files import walk
 from annotator.formats.gathering import gather
@@ -123,4 +123,4 @@ def test_disrpt_comes_back_unchanged(resave, tmp_path):
     back = resave(both, f"csv:Text - txt - csv (StarCalc):{UTF8_TSV}", "9,,76")  # DISRPT quotes nothing
     assert back["tok"] != files["x.tok"]
     material = gather(walk(save(tmp_path, {f"x.{ending}": data for ending, data in back.items()})))
-    assert [each for _, each in material.dialogues] == graphs
+    assert write_dialogues(each for _, each in material.dialogues) == write_dialogues(graphs)

@@ -35,7 +35,7 @@ def graphs(draw):
         if moves := draw(st.just([]) | st.lists(_MOVES, max_size=3)):
             units.append(Unit(f"n{index}", index, "Builder", spell_moves(moves), moves=(None,) * len(moves)))
         else:
-            speaker = draw(st.sampled_from(["Architect", "Builder", "Zoë <3", "a : b"]))
+            speaker = draw(st.sampled_from(["Architect", "Builder", "Zoë <3", "a : b", ""]))
             units.append(Unit(f"n{index}", index, speaker, draw(TEXTS)))
     names, groups, links = [unit.id for unit in units], [], {}
     for index in range(draw(st.integers(0, 2)) if len(units) > 1 else 0):
@@ -83,7 +83,7 @@ def test_each_format_round_trips(to, dialogues):
                 assert (is_action, speaker, text) == (unit.is_action, unit.speaker, one_line(unit.text))
             elif is_action:
                 assert read_moves(text) == read_moves(one_line(unit.text))
-            elif to == "disrpt":
+            elif to.startswith("disrpt"):
                 assert text.split() == (one_line(unit.text).split() or ["_"])
             elif to.startswith("json"):
                 assert (speaker, text) == (unit.speaker, unit.text)
