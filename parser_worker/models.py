@@ -89,6 +89,7 @@ class Doubt(models.Model):
     preferred_type = models.CharField(max_length=100)
     confidence = models.FloatField(help_text="In the preferred link.")
     dismissed_by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
+    revision = models.PositiveIntegerField(null=True, help_text="The graph's, when it was checked.")
 
     class Meta:
         constraints = [

@@ -18,6 +18,7 @@ from parser_worker.comparing.comparisons import (
     find_gold,
     find_parsers,
 )
+from parser_worker.mistakes.export import CSV
 from parser_worker.mistakes.search import SearchPlan, check_fold, make_folds
 from parser_worker.models import Comparison, Doubt, TrainedWeights
 from parser_worker.registry import DEFAULT_PARSER, REGISTRY
@@ -28,6 +29,8 @@ from parser_worker.retraining.runs import (
     require_trainer,
     retrain,
 )
+
+__all__ = ["CSV"]  # importing it registers its kind
 
 QUICK_PARSES = 300  # with more, a comparison would keep pre-filling waiting
 

@@ -55,7 +55,7 @@ def record_disputes(stored: StoredGraph, disputes: Sequence[Dispute]) -> None:
     for link, preferred in disputes:
         parts = ("source", "target", "type")
         rival = {f"preferred_{part}": getattr(preferred, part) for part in parts}
-        defaults = rival | {"confidence": preferred.confidence}
+        defaults = rival | {"confidence": preferred.confidence, "revision": stored.revision}
         Doubt.objects.get_or_create(
             graph=stored, source=link.source, target=link.target, type=link.type, defaults=defaults
         )

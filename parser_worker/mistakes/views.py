@@ -1,10 +1,8 @@
 """The page of likely mistakes."""
 
-from collections.abc import Sequence
-
 from django.core.exceptions import PermissionDenied
 from django.core.paginator import Paginator
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.http import urlencode
 
@@ -13,37 +11,21 @@ from annotator.accounts.models import Membership, Role
 from annotator.discourse.models import StoredGraph
 from annotator.discourse.permissions import visible_graphs
 from annotator.errors import UserError
-from annotator.formats.tables import write_csv
 from annotator.jobs.models import Job
+from annotator.jobs.result_pages import download_when_ready
 from annotator.jobs.views import job_list
-from annotator.site.downloads import download
 from annotator.site.forms import posted
+from parser_worker.mistakes.export import csv_of
 from parser_worker.mistakes.forms import MistakesForm
-from parser_worker.mistakes.listing import Mistake, list_mistakes
+from parser_worker.mistakes.listing import describe, doubts_of
 from parser_worker.models import Doubt
 from parser_worker.registry import DEFAULT_PARSER, REGISTRY
 from parser_worker.retraining.runs import training_problem
 from parser_worker.tasks import queue_search, run_search
 
-_ENDS = ("source", "target", "preferred_source", "preferred_target")
-
-
-def _csv(mistakes: Sequence[Mistake]) -> bytes:
-    header = ["dialogue", "graph", "type", "preferred_type", "confidence"]
-    header += [f"{end}_{part}" for end in _ENDS for part in ("number", "text")]
-    rows = (
-        [
-            *(m.doubt.graph.game.dialogue_id, m.doubt.graph.title),
-            *(m.type, m.preferred_type, m.doubt.confidence),
-            *(value for end in _ENDS for value in (getattr(m, end).number, getattr(m, end).text)),
-        ]
-        for m in mistakes
-    )
-    return write_csv(header, rows)
-
 
 @page(Role.REVIEWER, "GET", "POST")
-def mistakes(request: HttpRequest, member: Membership) -> HttpResponse:
+def mistakes(request: HttpRequest, member: Membership) -> HttpResponseBase:
     project = member.project
     if request.method == "POST" and not member.manages:
         raise PermissionDenied("Only a manager can start a search.")
@@ -54,23 +36,26 @@ def mistakes(request: HttpRequest, member: Membership) -> HttpResponse:
             return redirect(url("mistakes", project))
         except UserError as error:
             form.add_error(None, str(error))
-    found = list_mistakes(member)
     dismissed = "dismissed" in request.GET
-    listed = [each for each in found if bool(each.doubt.dismissed_by_id) == dismissed]
     if "download" in request.GET:
         name = "dismissed mistakes" if dismissed else "likely mistakes"
-        return download(_csv(listed), name, "csv")
-    rows = Paginator(listed, 25).get_page(request.GET.get("page"))
+        wanted = csv_of(member, dismissed=dismissed)
+        return download_when_ready(request, member, wanted, name, "csv")
+    found = doubts_of(member)
+    listed = [each.pk for each in found if each.dismissed == dismissed]
+    shown = Paginator(listed, 25).get_page(request.GET.get("page"))
+    rows = describe(project, list(shown))
     graphs = (row.doubt.graph for row in rows)
     imported = {graph.game.name for graph in graphs if graph.source == StoredGraph.Source.IMPORT}
     job = project.jobs.filter(task=run_search.name, parent=None).order_by("pk").last()
     context = {
         "form": form,
         "problem": training_problem(REGISTRY[DEFAULT_PARSER]),
-        "page": rows,
+        "page": shown,
+        "rows": rows,
         "dismissed": dismissed,
-        "open_count": sum(not each.doubt.dismissed_by_id for each in found),
-        "dismissed_count": sum(bool(each.doubt.dismissed_by_id) for each in found),
+        "open_count": sum(not each.dismissed for each in found),
+        "dismissed_count": sum(each.dismissed for each in found),
         "to_correct": urlencode({"dialogue": sorted(imported)}, doseq=True),
         "last_job": job,
         "jobs": job_list([job] if job and job.state != Job.State.DONE else []),

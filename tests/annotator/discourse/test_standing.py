@@ -10,7 +10,7 @@ from annotator.accounts.access import url
 from annotator.discourse.campaigns.assigning import reassign
 from annotator.discourse.campaigns.reviewing import approve, send_back, start_review
 from annotator.discourse.gold import gold_sets
-from parser_worker.mistakes.listing import list_mistakes
+from parser_worker.mistakes.listing import describe, doubts_of
 from parser_worker.models import Doubt
 from tests.annotator.discourse.campaigns.scenes import annotate, draw, graphs_of, hand_over, make_campaign, make_team
 from tests.factories import client_for, make_games, make_member
@@ -92,4 +92,5 @@ def test_an_abandoned_graph_stays_readable_and_marked_but_has_no_likely_mistakes
     rival = {"preferred_source": "u0", "preferred_target": "u1", "preferred_type": "Result", "confidence": 0.9}
     for stored, kind in ((scene.abandoned, "Contrast"), (scene.current, "Comment")):
         Doubt.objects.create(graph=stored, source="u0", target="u1", type=kind, **rival)
-    assert [each.type for each in list_mistakes(manager)] == ["Comment"]
+    listed = describe(manager.project, [each.pk for each in doubts_of(manager)])
+    assert [each.type for each in listed] == ["Comment"]

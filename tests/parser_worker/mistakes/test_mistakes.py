@@ -2,7 +2,7 @@ from annotator.accounts.access import url
 from annotator.discourse.campaigns.reviewing import approve, start_review
 from annotator.discourse.models import StoredGraph
 from annotator.sdrt.graph import Link
-from parser_worker.mistakes.listing import list_mistakes
+from parser_worker.mistakes.listing import describe, doubts_of
 from parser_worker.mistakes.search import SearchPlan, make_folds, record_disputes
 from parser_worker.ml.parsing.disputes import find_disputes
 from parser_worker.models import Doubt
@@ -12,6 +12,13 @@ from tests.parser_worker.scenes import LINKS, chain_graph, chat, import_dialogue
 
 SLIP = (*LINKS[:3], (3, 4, "Contrast"))
 PREFERRED = Link("u3", "u4", LINKS[3][2], "suggested", "bilstm", 0.9)
+
+
+def list_mistakes(member):
+    ids = [each.pk for each in doubts_of(member)]
+    described = describe(member.project, ids)
+    assert [each.doubt.pk for each in described] == ids
+    return described
 
 
 def test_a_dispute_needs_a_confident_rival_that_the_graph_lacks():
@@ -81,3 +88,19 @@ def test_an_item_goes_when_its_link_is_corrected_and_is_hidden_from_a_fellow_ann
     assert listed() == [imported]
     hand_over(approve, manager, start_review(member=manager, item=own.assignment.item))
     assert (listed(), Doubt.objects.count()) == ([], 2)
+
+
+def test_a_large_csv_is_stored_until_a_link_is_dismissed(manager, monkeypatch):
+    project, browser = manager.project, client_for(manager)
+    import_dialogues(project, "chats.json", [chat(0, SLIP), chat(1, SLIP)])
+    for stored in StoredGraph.objects.all():
+        record_disputes(stored, find_disputes(stored.graph, [PREFERRED]))
+
+    def lines():
+        return browser.get(f"{url('mistakes', project)}?download").getvalue().splitlines()
+
+    small = lines()
+    monkeypatch.setattr("parser_worker.mistakes.export.SMALL", 0)
+    assert (lines(), lines(), len(small), project.results.count()) == (small, small, 3, 1)
+    browser.post(url("dismiss-mistake", project, Doubt.objects.latest("pk").pk))
+    assert lines() == small[:2]
