@@ -10,14 +10,14 @@ from annotator.jobs.catalogue import task
 from annotator.jobs.result_store import forget_results
 from annotator.progress import Progress
 from evaluation.reports.dashboard import FIGURES
-from evaluation.reports.discourse import campaign_files, link_search
+from evaluation.reports.discourse import campaign_files, link_search, table_files
 from evaluation.reports.item_lists import VOTES
 from evaluation.reports.metrics.stored import METRICS
 from evaluation.reports.reporting import report_of
 from evaluation.reports.stamps import study_in
 
 # Importing them registers their kinds.
-__all__ = ["FIGURES", "METRICS", "VOTES", "campaign_files", "link_search"]
+__all__ = ["FIGURES", "METRICS", "VOTES", "campaign_files", "link_search", "table_files"]
 
 
 @task("report")

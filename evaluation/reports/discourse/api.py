@@ -14,10 +14,9 @@ from evaluation.reports.discourse.cases import Disagreement, find_cases
 from evaluation.reports.discourse.computing import report_of
 from evaluation.reports.discourse.forms import CasesForm, GraphSetForm, LinkForm, ScopeForm
 from evaluation.reports.discourse.keyed import CampaignReport, PaperTables, keyed_graph_set
-from evaluation.reports.discourse.labels import Labels
 from evaluation.reports.discourse.link_search import found_links, search_of
 from evaluation.reports.discourse.links import FoundLink
-from evaluation.reports.discourse.reporting import count_graphs
+from evaluation.reports.discourse.reporting import tables_of
 from evaluation.reports.files.catalogue import CAMPAIGN_FILES
 
 _NAMES = OpenApiParameter("names", int, description="1 gives names, except in the bundle.")
@@ -83,8 +82,8 @@ class GraphSetTables(_ReportAPI):
         responses=PaperTables,
     )
     def get(self, request: Request) -> Response:
-        graphs = GraphSetForm(self.member, request.query_params).graphs()
-        return Response(keyed_graph_set(count_graphs(graphs, Labels(self.project))))
+        choice = GraphSetForm(self.member, request.query_params).choice()
+        return Response(keyed_graph_set(tables_of(self.project, choice).value()))
 
 
 class Links(_ReportAPI):

@@ -1,12 +1,15 @@
 """Getting the report of a set of graphs."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import Any
 
-from django.db.models import QuerySet
-
-from annotator.discourse.models import StoredGraph
+from annotator.accounts.models import Project
+from annotator.discourse.exports.choices import GraphChoice, are_few, chosen_graphs, stamp_of
+from annotator.discourse.reading import graphs_in_order
 from annotator.discourse.standing import unfinished
+from annotator.jobs.results import Kind, Wanted
+from annotator.progress import Progress
+from evaluation.reports.discourse.labels import Labels
 from evaluation.reports.discourse.links import settled
 from evaluation.reports.files.document import Document
 from evaluation.stats.graph_tables import take_census
@@ -32,13 +35,26 @@ class GraphSetResults:
         return Document("Tables 1 to 3", notes, self.tables, demo=self.demo)
 
 
-def count_graphs(graphs: QuerySet[StoredGraph], labels: Mapping[str, str]) -> GraphSetResults:
-    census = take_census(map(settled, graphs.iterator(200)))
+def _count(project: Project, progress: Progress, choice: Any) -> GraphSetResults:
+    graphs = chosen_graphs(project, choice)
+    census = take_census(map(settled, graphs_in_order(graphs, "Counting", progress)))
     dialogues = graphs.values("game").distinct().count()
     return GraphSetResults(
         graphs=len(census.units),
         dialogues=dialogues,
         unfinished=unfinished(graphs).count(),
         demo=graphs.exclude(game__demo=None).exists(),
-        tables=paper_tables(census, dialogues, labels),
+        tables=paper_tables(census, dialogues, Labels(project)),
     )
+
+
+def _stamp(project: Project, choice: Any) -> object:
+    graphs = chosen_graphs(project, choice)
+    return stamp_of(graphs), unfinished(graphs).count(), dict(Labels(project))
+
+
+TABLES = Kind("graph-tables", GraphSetResults, _count, _stamp, are_few)
+
+
+def tables_of(project: Project, choice: GraphChoice) -> Wanted[GraphSetResults]:
+    return TABLES.of(project, "Count Tables 1 to 3", ["graph-tables"], choice=choice.plain)

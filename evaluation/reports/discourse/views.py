@@ -10,6 +10,7 @@ from django.utils.http import urlencode
 from annotator.accounts.access import page, url
 from annotator.accounts.models import Membership, Role
 from annotator.discourse.campaigns.selectors import find_campaign
+from annotator.discourse.exports.choices import GraphChoice
 from annotator.discourse.standing import unfinished
 from annotator.jobs.result_pages import download_when_ready, for_page
 from annotator.searching import HOW_TO_SEARCH
@@ -17,14 +18,12 @@ from evaluation.reports.discourse.campaign_files import campaign_file
 from evaluation.reports.discourse.cases import find_cases
 from evaluation.reports.discourse.computing import Computed, report_of
 from evaluation.reports.discourse.forms import CasesForm, GraphSetForm, LinkForm, ScopeForm
-from evaluation.reports.discourse.keyed import keyed_graph_set
-from evaluation.reports.discourse.labels import Labels
 from evaluation.reports.discourse.link_search import csv_of, found_links, search_of
-from evaluation.reports.discourse.reporting import count_graphs
+from evaluation.reports.discourse.reporting import tables_of
+from evaluation.reports.discourse.table_files import published, table_file
 from evaluation.reports.files.campaign_prose import campaign_methods
 from evaluation.reports.files.catalogue import CAMPAIGN_FILES
 from evaluation.reports.files.charts import campaign_charts
-from evaluation.reports.files.publication import Finished
 from evaluation.reports.reporting import download_file
 from evaluation.reports.shown_tables import Address, downloads, on_this_page, show
 from evaluation.stats.campaign_agreement import NO_LINK
@@ -131,19 +130,31 @@ def cases(request: HttpRequest, member: Membership, pk: int) -> HttpResponse:
     return render(request, "reports/discourse/cases.html", context)
 
 
+def _download_tables(
+    request: HttpRequest, member: Membership, choice: GraphChoice, file: str
+) -> HttpResponseBase:
+    if "since" not in request.GET and (made := tables_of(member.project, choice).current()):
+        return download_file(published(made), file)
+    stem, _, extension = file.rpartition(".")
+    name = f"demo graphs {stem}" if "demo" in choice.splits else f"graphs {stem}"
+    wanted = table_file(member.project, choice, file)
+    return download_when_ready(request, member, wanted, name, extension)
+
+
 @page(Role.REVIEWER)
-def graph_tables(request: HttpRequest, member: Membership) -> HttpResponse:
+def graph_tables(request: HttpRequest, member: Membership) -> HttpResponseBase:
     form = GraphSetForm(member, request.GET)
     context: dict[str, Any] = {"form": form}
-    if form.is_valid():
-        made = count_graphs(form.graphs(), Labels(member.project))
-        source = Finished("graphs", keyed_graph_set(made), made.document)
-        if file := request.GET.get("download"):
-            return download_file(source, file)
+    if not form.is_valid():
+        return render(request, "reports/discourse/tables.html", context)
+    if file := request.GET.get("download"):
+        return _download_tables(request, member, form.choice(), file)
+    context["result"] = result = for_page(member, tables_of(member.project, form.choice()))
+    if made := result.value:
         address = on_this_page(request)
         context["made"] = made
         context["tables"] = [show(table, address) for table in made.tables]
-        context["downloads"] = downloads(source.files, address)
+        context["downloads"] = downloads(published(made).files, address)
     return render(request, "reports/discourse/tables.html", context)
 
 

@@ -150,3 +150,24 @@ def test_an_annotator_needs_no_job_for_their_own_graphs(trio, enlarge):
     assert "Not counted yet" not in client.get(address).text
     assert client.get(address, {"to": "json"})["Content-Disposition"].endswith('.json"')
     assert not Job.objects.filter(task="result").exists()
+
+
+def test_stored_tables_and_their_files_follow_the_graphs(trio, get, enlarge):
+    campaign, (*_, chloe) = trio
+    query = {"campaign": campaign.pk, "source": "person"}
+
+    def answers():
+        file = get("graph-tables", download="table-2.csv", **query)
+        return get("api-graph-tables", **query).json(), file.getvalue(), file["Content-Disposition"]
+
+    small = answers()
+    enlarge()
+    assert "a job computes this" in get("graph-tables", **query).text
+    assert [job.state for job in run_jobs()] == ["done"]
+    Worker.objects.all().delete()  # so that a download waits for its file
+    assert answers() == small
+    annotate(chloe, graphs_of(campaign, chloe)[-1], (0, 2, "Contrast"))
+    assert "They have changed since" in get("graph-tables", **query).text
+    tables, file, name = answers()
+    assert (tables["unfinished"], b"Contrast" in file, name) == (small[0]["unfinished"] - 1, True, small[2])
+    assert get("graph-tables", **query).context["result"].outdated is None
