@@ -32,7 +32,7 @@ T = TypeVar("T")
 places = threading.Semaphore(2)  # for requests' children, which bounds their memory
 
 _ONE_CORE = {"OPENBLAS_NUM_THREADS": "1", "VECLIB_MAXIMUM_THREADS": "1"}
-_REPORT_SECONDS = 0.2
+_REPORT_SECONDS = 0.5
 _KILLED = "The process that computed this was stopped. The machine may have run out of memory."
 
 
@@ -47,10 +47,10 @@ def apart(work: Callable[[Progress], T], progress: Progress = silent) -> T:
         return work(progress)
     call = pickle.dumps((connection.settings_dict["NAME"], pickle.dumps(work)))
     with subprocess.Popen(
-        [sys.executable, "-m", __name__],
+        [sys.executable, "-P", "-m", __name__],
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
-        env=os.environ | _ONE_CORE,
+        env=os.environ | _ONE_CORE | {"PYTHONPATH": os.pathsep.join(sys.path)},  # our own code
         creationflags=getattr(subprocess, "BELOW_NORMAL_PRIORITY_CLASS", 0),  # Windows has no nice
     ) as child:
         try:
@@ -103,8 +103,8 @@ class _Parent:
         self._pipe = os.fdopen(os.dup(1), "wb")
         os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
         os.dup2(2, 1)
-        self._stage = ""
-        self._last = 0.0
+        self._telling = threading.Lock()
+        self._latest: tuple[str, int, int | None] = ("", 0, None)
 
     def hear(self) -> Any:
         return pickle.load(self._ear)
@@ -115,14 +115,22 @@ class _Parent:
         os._exit(1)
 
     def tell(self, word: str, said: object) -> None:
-        self._pipe.write(pickle.dumps((word, said)))
-        self._pipe.flush()
+        with self._telling:
+            self._pipe.write(pickle.dumps((word, said)))
+            self._pipe.flush()
 
     def progress(self, stage: str, done: int = 0, total: int | None = None) -> None:
-        if stage != self._stage or time.monotonic() - self._last >= _REPORT_SECONDS:
-            self.tell("progress", (stage, done, total))
-            self._stage = stage
-            self._last = time.monotonic()
+        is_new = stage != self._latest[0]
+        self._latest = (stage, done, total)
+        if is_new:
+            self.tell("progress", self._latest)
+
+    def keep_reporting(self) -> None:
+        """Also through a long step, since the parent learns at each report whether to stop."""
+        with suppress(OSError):  # the parent has gone
+            while True:
+                time.sleep(_REPORT_SECONDS)
+                self.tell("progress", self._latest)
 
 
 def _serve() -> None:
@@ -135,7 +143,8 @@ def _serve() -> None:
     os.environ["DJANGO_SETTINGS_MODULE"] = "annotator.site.settings"
     settings.DATABASES["default"]["NAME"] = database
     django.setup()
-    threading.Thread(target=parent.follow, daemon=True).start()
+    for duty in (parent.follow, parent.keep_reporting):
+        threading.Thread(target=duty, daemon=True).start()
     try:
         with taking_notes(lambda text: parent.tell("note", text)):
             parent.tell("returned", pickle.loads(work)(parent.progress))
@@ -144,6 +153,7 @@ def _serve() -> None:
     except Exception as error:
         logging.getLogger(__spec__.name).exception("Computing a result failed.")
         parent.tell("raised", (RuntimeError, (f"{type(error).__name__}: {error}",), {}))
+    os._exit(0)  # or its threads would hold the pipes while Python tidies up
 
 
 if __name__ == "__main__":

@@ -2,6 +2,7 @@
 
 import zlib
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from datetime import timedelta
 from functools import partial
 from tempfile import SpooledTemporaryFile
@@ -69,13 +70,16 @@ def discard(results: QuerySet[Result]) -> None:
         row = Result.objects.filter(pk=pk)
         row.update(withdrawn=True)
         delete_in_batches(Piece.objects.filter(result=pk))
-        row.delete()
+        with suppress(IntegrityError):  # it is being written, and its writer will discard it
+            row.delete()
 
 
 def forget_results(projects: QuerySet[Project]) -> None:
     """For when something is removed that they may hold. Those under way are started again."""
-    if Result.objects.filter(project__in=projects).update(withdrawn=True):
-        transaction.on_commit(lambda: discard(Result.objects.filter(withdrawn=True)), robust=True)
+    held = Result.objects.filter(project__in=list(projects))
+    held.update(withdrawn=True)
+    # Asked again then, since one that begins before the commit still reads what was removed.
+    transaction.on_commit(lambda: discard(held), robust=True)
 
 
 def clear_results() -> None:

@@ -23,21 +23,21 @@ _PROMINENT_SECTIONS = ("results", "differences")
 _PROMINENT_TABLES = ("agreement", "position-bias")
 
 
-def _tables(report: Report, address: Address) -> Iterator[ShownTable]:
+def _tables(report: Report, address: Address, items_url: str) -> Iterator[ShownTable]:
     """After an exclusion, each table is followed by the same one with the excluded put back."""
     main = {table.key: table for table in report.tables}
     twins = {table.key: table for table in report.with_excluded}
     for key in main | twins:
         if table := main.get(key):
             prominent = table.section in _PROMINENT_SECTIONS or key in _PROMINENT_TABLES
-            yield show(table, address, folded=not prominent)
+            yield show(table, address, folded=not prominent, items_url=items_url)
         if table := twins.get(key):
             everyone = replace(twin(table), items=table.items | {"everyone": 1})
-            yield show(everyone, address, folded=True)
+            yield show(everyone, address, folded=True, items_url=items_url)
 
 
-def sections(report: Report, address: Address) -> Iterator[dict[str, Any]]:
-    shown = list(_tables(report, address))
+def sections(report: Report, address: Address, items_url: str) -> Iterator[dict[str, Any]]:
+    shown = list(_tables(report, address, items_url))
     drawn = charts(report)
     for key, title in SECTIONS.items():
         if tables := [each for each in shown if each.table.section == key]:

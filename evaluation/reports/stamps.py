@@ -1,9 +1,10 @@
 """What stands for the state of a study, for the results that are stored until it changes."""
 
-from django.db.models import Count, Sum
+from django.db.models import Count, QuerySet, Sum
 
 from annotator.accounts.models import Project
 from annotator.assignments.models import Assignment
+from annotator.corpus.models import Game
 from annotator.jobs.catalogue import ObsoleteError
 from evaluation.reports.review import decisions_of
 from evaluation.studies.models import Judgment, Study
@@ -25,14 +26,14 @@ def is_within(study: Study, *, scenarios: int, judgments: int) -> bool:
     return not has_more and judgment_count(study) <= judgments
 
 
+def games_of(study: Study) -> QuerySet[Game]:
+    return Game.objects.filter(pk__in=study.items.values("game"))
+
+
 def _material(study: Study) -> object:
-    """An import can give a game its target. A draft's outputs can change."""
-    drawn = study.scenarios.aggregate(
-        count=Count("pk"), ids=Sum("pk"), of=Sum("item__game__target")
-    )
-    if study.state != Study.State.DRAFT:
-        return drawn
-    return drawn, study.contents_stamp()
+    """A draft's scenarios and outputs can change. An import can rename a game of any study."""
+    games = games_of(study).order_by("pk").values_list("name", "target")
+    return study.state == Study.State.DRAFT, study.contents_stamp(), list(games)
 
 
 def answers_stamp(study: Study) -> object:

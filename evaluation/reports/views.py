@@ -32,7 +32,9 @@ def report(request: HttpRequest, member: Membership, pk: int) -> HttpResponse:
     }
     if found.value:
         context |= {
-            "sections": list(sections(found.value, address)),
+            "sections": list(
+                sections(found.value, address, url("study-items", member.project, pk))
+            ),
             "charts": msgspec.to_builtins(charts(found.value)),
             "methods": methods(study_outline(study), found.value),
         }

@@ -16,7 +16,7 @@ Unit = Literal["percent", "coefficient", "mean", "count", "p", "amount"]
 Filter = dict[str, str | int | bool]
 
 
-class Cell(Struct, frozen=True, omit_defaults=True):
+class Cell(Struct, frozen=True, omit_defaults=True, gc=False):
     value: int | float | None  # None if undefined
     n: int | None = None
     count: int | None = None  # the numerator of a percentage of items

@@ -7,7 +7,7 @@ from annotator.jobs.apart import wait_apart
 from annotator.jobs.results import Kind, Wanted
 from annotator.progress import Progress
 from evaluation.reports.metrics.scoring import UtteranceMetrics, cards, score_file, score_study
-from evaluation.reports.stamps import answers_stamp, is_within, study_in
+from evaluation.reports.stamps import answers_stamp, games_of, is_within, study_in
 from evaluation.studies.models import Study
 from evaluation.studies.uploads import Upload
 
@@ -22,7 +22,7 @@ def _score(project: Project, progress: Progress, study: int) -> UtteranceMetrics
 def _stamp(project: Project, study: int) -> object:
     """A target's blocks never change, but an import can change its split."""
     found = study_in(project, study)
-    targets = project.targets.filter(pk__in=found.scenarios.values("item__game__target"))
+    targets = project.targets.filter(pk__in=games_of(found).values("target"))
     return (
         answers_stamp(found),
         list(targets.order_by("pk").values_list("pk", "split")),

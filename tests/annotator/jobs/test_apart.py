@@ -16,7 +16,8 @@ def test_it_runs_elsewhere_on_the_same_database_and_reports_back(transactional_d
     with taking_notes(notes.append):
         process, slugs = apart(child_work.look_around, lambda *said: stages.append(said))
     assert process != os.getpid()
-    assert (slugs, stages, notes) == (["main"], [("Looking", 1, 2)], ["Nothing to see."])
+    assert (slugs, notes) == (["main"], ["Nothing to see."])
+    assert ("Looking", 1, 2) in stages
 
 
 def test_a_refusal_keeps_its_kind_and_its_words(transactional_db):
@@ -29,12 +30,13 @@ def test_a_child_that_is_killed_is_reported(transactional_db):
         apart(child_work.die)
 
 
-def test_cancelling_ends_the_child(transactional_db):
+def test_cancelling_ends_a_child_in_the_middle_of_a_step(transactional_db):
     children = []
 
     def cancel(stage, done, total):
-        children.append(done)
-        raise StoppedError
+        children.extend([done] if stage else [])
+        if len(children) == 2:  # the work itself reports only once
+            raise StoppedError
 
     with pytest.raises(StoppedError):
         apart(child_work.linger, cancel)
