@@ -2,16 +2,19 @@ from django.urls import path
 
 from annotator.library import views
 from annotator.library.api import Games, GameScene, Imports, Stats
+from annotator.library.choice_views import ImportedGraphs, choice_page
 
 pages = [
     path("games/", views.games, name="games"),
     path("games/<int:pk>/", views.game, name="game"),
     path("import/", views.import_page, name="import"),
+    path("games/choose-graphs/", choice_page, name="choose-graphs"),
     path("demo/remove/", views.remove_demo, name="remove-demo"),
 ]
 api = [
     path("games/", Games.as_view(), name="api-games"),
     path("games/<int:pk>/scene/", GameScene.as_view(), name="api-scene"),
     path("corpus/", Stats.as_view(), name="api-corpus"),
+    path("imported-graphs/", ImportedGraphs.as_view(), name="api-imported-graphs"),
     path("imports/", Imports.as_view(), name="api-imports"),
 ]

@@ -1,3 +1,5 @@
+from collections.abc import Sequence
+
 from django.contrib import messages
 from django.core.paginator import Paginator
 from django.db.models import QuerySet
@@ -7,6 +9,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 from annotator.accounts.access import page, url
 from annotator.accounts.models import Membership, Role
 from annotator.corpus.models import Demo, Game
+from annotator.discourse.models import StoredGraph
 from annotator.discourse.parser_choices import parser_choices
 from annotator.discourse.permissions import visible_graphs
 from annotator.discourse.standing import dealt, standing, unfinished
@@ -14,12 +17,14 @@ from annotator.formats.registry import READABLE
 from annotator.jobs.models import Job
 from annotator.jobs.queueing import enqueue
 from annotator.jobs.views import job_list
+from annotator.library.choosing import graphs_of_games
 from annotator.library.forms import SearchForm
 from annotator.library.selectors import browse_games, corpus_stats
 from annotator.library.snippets import find_snippets
 from annotator.library.tasks import queue_upload, run_fetch, run_import
-from annotator.sdrt.gaps import find_gaps, unannotated_moves
+from annotator.sdrt.gaps import Gap, find_gaps, unannotated_moves
 from annotator.searching import HOW_TO_SEARCH
+from annotator.world.game import Event
 
 
 @page(Role.REVIEWER)
@@ -43,13 +48,22 @@ def games(request: HttpRequest, member: Membership) -> HttpResponse:
     return render(request, "corpus/games.html", context)
 
 
+def _differences(stored: StoredGraph, events: Sequence[Event]) -> tuple[list[Gap], int]:
+    if stored.source != StoredGraph.Source.IMPORT:
+        return [], 0
+    graph = stored.graph
+    return find_gaps(graph, events), unannotated_moves(graph, events)
+
+
 @page(Role.REVIEWER)
 def game(request: HttpRequest, member: Membership, pk: int) -> HttpResponse:
     shown = get_object_or_404(member.project.games.select_related("current", "target"), pk=pk)
     events = shown.version.events
     visible = visible_graphs(member).filter(game=shown)
+    imported = graphs_of_games([shown])[0].graphs
+    rivals = {graph.id: graph for graph in imported if len(imported) > 1}
     graphs = [
-        (stored, find_gaps(stored.graph, events), unannotated_moves(stored.graph, events))
+        (stored, rivals.get(stored.pk), *_differences(stored, events))
         for stored in visible.select_related("owner").order_by("pk")
     ]
     over = [Job.State.DONE, Job.State.CANCELLED]
@@ -60,7 +74,7 @@ def game(request: HttpRequest, member: Membership, pk: int) -> HttpResponse:
     context = {
         "game": shown,
         "graphs": graphs,
-        "standing": set(standing(visible).values_list("pk", flat=True)),
+        "standing": set(standing(visible, by_file=True).values_list("pk", flat=True)),
         "unfinished": set(unfinished(visible).values_list("pk", flat=True)),
         "withheld": dealt(shown.graphs.all()).count() - len(graphs),
         "parsers": parsers,

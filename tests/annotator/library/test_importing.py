@@ -2,6 +2,7 @@ import io
 import json
 import pickle
 from itertools import permutations
+from pathlib import Path
 
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
@@ -179,9 +180,9 @@ def test_types_beyond_the_alphabet_stay_on_their_links(project, tmp_path):
     assert (len(RelationSet.of(project)), corpus_stats(project).links) == (26, 11)
 
 
-def upload(member, files, route="import"):
+def upload(member, files, route="import", **fields):
     sent = [SimpleUploadedFile(name, content) for name, content in files.items()]
-    return client_for(member).post(url(route, member.project), {"files": sent})
+    return client_for(member).post(url(route, member.project), {"files": sent, **fields})
 
 
 @pytest.mark.parametrize(("to", "route"), [("json", "import"), ("glozz", "import"), ("disrpt", "api-imports")])
@@ -213,3 +214,31 @@ def test_a_graph_with_no_speakers_takes_the_logs_and_one_that_supersedes_it_is_r
     assert speakers == ["Builder", "Architect", "Architect", "Builder", "Architect"]
     assert "Nothing new" in add(project, tmp_path / "again", dict(export.files))
     assert f"1 game, such as {DIALOGUE}, already had another imported graph" in add(project, tmp_path / "msdc", MSDC)
+
+
+ONE_CYCLE = Path(__file__).parents[1] / "formats/inputs/9-one-cycle/corpus.json"
+
+
+def test_the_command_takes_the_sound_dialogues_unless_it_is_strict(project):
+    with pytest.raises(CommandError, match="the links form a cycle"):
+        run("import_corpus", "--strict", ONE_CYCLE)
+    assert not project.games.exists()
+    first, heading, refused = run("import_corpus", ONE_CYCLE).splitlines()
+    assert (first, heading) == ("Imported 1 game, 1 graph.", "Refused 1 document, and took the rest:")
+    assert "the links form a cycle through units" in refused
+
+
+@pytest.mark.parametrize(
+    ("route", "fields", "state"),
+    [
+        ("import", {}, "done"),
+        ("import", {"strict": "on"}, "failed"),
+        ("api-imports", {"strict": "false"}, "done"),
+        ("api-imports", {"strict": "true"}, "failed"),
+    ],
+)
+def test_an_upload_names_a_bad_dialogue_and_fails_only_if_it_is_strict(manager, route, fields, state):
+    upload(manager, {"corpus.json": ONE_CYCLE.read_bytes()}, route, **fields)
+    [job] = run_jobs()
+    assert (job.state, manager.project.games.exists()) == (state, state == "done")
+    assert "the links form a cycle" in client_for(manager).get(url("import", manager.project)).text
