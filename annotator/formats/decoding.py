@@ -55,11 +55,15 @@ def glance(data: bytes) -> str:
     return unix_lines(data.decode(_encoding(data), "replace")).lstrip("\ufeff")
 
 
-def decode_text(data: bytes, file: str, *, keep_line_ends: bool = False) -> str:
-    """Text from UTF-8, UTF-16, UTF-32 or Windows-1252, with `\\n` ending each line."""
+def refuse_many_values(data: bytes, file: str) -> None:
     if len(data) > MAX_VALUES and sum(map(data.count, b"\n\r\t,;|[{")) > MAX_VALUES:
         cause = f"it holds more than the limit of {MAX_VALUES:,} lines, cells or values."
         raise InputError(file, cause)
+
+
+def decode_text(data: bytes, file: str, *, keep_line_ends: bool = False) -> str:
+    """Text from UTF-8, UTF-16, UTF-32 or Windows-1252, with `\\n` ending each line."""
+    refuse_many_values(data, file)
     encoding = _encoding(data)
     try:
         text = data.decode(encoding)

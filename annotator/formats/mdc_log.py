@@ -3,11 +3,11 @@
 from datetime import datetime
 from typing import Annotated
 
-from msgspec import Meta, Struct
+from msgspec import Meta, Struct, json
 
 from annotator.errors import InputError
 from annotator.formats.block_types import block_colour
-from annotator.formats.decoding import decode_json
+from annotator.formats.decoding import refuse_many_values
 from annotator.formats.files import File, is_archive
 from annotator.formats.format import Format, Reader
 from annotator.formats.game_names import OTHER_JSON, log_name_in
@@ -43,7 +43,7 @@ class _Position(Struct, rename="pascal"):
 
     def pose(self) -> Pose:
         values = (self.x, self.y, self.z, normalise_yaw(self.yaw), self.pitch)
-        return Pose(*(round(value, 4) for value in values))
+        return Pose(*[round(value, 4) for value in values])
 
 
 class _State(Struct, rename="pascal"):
@@ -71,16 +71,17 @@ def _grid(state: _State, file: str, place: str) -> dict[Cell, Colour]:
     return grid
 
 
-def _changed(grid: dict[Cell, Colour], other: dict[Cell, Colour]) -> list[tuple[Colour, Cell]]:
-    """The blocks of one grid that the other lacks."""
-    return [(colour, cell) for cell, colour in grid.items() if other.get(cell) != colour]
+def _blocks_at(cells: set[Cell], grid: dict[Cell, Colour]) -> list[tuple[Colour, Cell]]:
+    """In the grid's order."""
+    return [(grid[cell], cell) for cell in filter(cells.__contains__, grid)]
 
 
 def _states(data: bytes, file: str) -> list[_State]:
     """The strict reading is many times as fast, and a corpus has hundreds of logs."""
+    refuse_many_values(data, file)
     try:
-        return decode_json(data, file, _Log).world_states
-    except InputError:
+        return json.decode(data, type=_Log, strict=False).world_states
+    except (ValueError, RecursionError):  # the loose reading takes it, or names the fault
         return read_json(data, file, _Log).world_states
 
 
@@ -93,15 +94,18 @@ def _events(states: list[_State], file: str) -> list[Event]:
     began = next((state.clock for state in states if state.clock), None)
     events: list[Event] = []
     before: dict[Cell, Colour] = {}
+    listed: list[_Block] = []
     chat: list[str] = []
     for number, state in enumerate(states):
         place = f"state {number}"
-        grid = _grid(state, file, place)
+        grid = before if state.blocks_in_grid == listed else _grid(state, file, place)
         pose = state.builder_position.pose() if state.builder_position else None
-        time = (state.clock - began).total_seconds() if state.clock and began else None
-        if grid != before:
-            events += [Pick(*block, time=time, pose=pose) for block in _changed(before, grid)]
-            events += [Place(*block, time=time, pose=pose) for block in _changed(grid, before)]
+        clock = state.clock
+        time = (clock - began).total_seconds() if clock and began else None
+        if grid is not before:
+            cells = {cell for cell, _ in grid.items() ^ before.items()}
+            events += [Pick(*block, time=time, pose=pose) for block in _blocks_at(cells, before)]
+            events += [Place(*block, time=time, pose=pose) for block in _blocks_at(cells, grid)]
         if state.chat_history[: len(chat)] != chat:
             cause = "its ChatHistory does not continue that of the state before."
             raise InputError(file, cause, place)
@@ -113,6 +117,7 @@ def _events(states: list[_State], file: str) -> list[Event]:
         if len(events) > MAX_EVENTS:
             raise InputError(file, TOO_LONG, place)
         before = grid
+        listed = state.blocks_in_grid
         chat = state.chat_history
     if not events:
         raise InputError(file, "the log holds no messages and no moves.")

@@ -22,7 +22,7 @@ from annotator.library.report import ImportReport, Outcome
 from annotator.progress import Progress
 from annotator.sdrt.anchoring import anchor, squeeze
 from annotator.sdrt.gaps import find_gaps, measure_fit
-from annotator.sdrt.graph import Dialogue, Graph
+from annotator.sdrt.graph import Dialogue, Graph, Unit
 from annotator.sdrt.segmentation import game_from_units
 from annotator.world.blocks import to_blocks
 from annotator.world.game import Event, Message
@@ -54,6 +54,15 @@ class _KnownGame:
 
 def _speech(events: Iterable[Event]) -> str:
     return "".join(squeeze(event.text) for event in events if isinstance(event, Message))
+
+
+def _spoken(units: Iterable[Unit]) -> str:
+    return "".join(squeeze(unit.text) for unit in units if not unit.is_action)
+
+
+def _fit(game: _KnownGame, graph: Graph) -> tuple[_KnownGame, Sequence[Event], Graph]:
+    events = game.events()
+    return game, events, anchor(graph, events)
 
 
 def _stored_events(version: int) -> Sequence[Event]:
@@ -204,14 +213,13 @@ class Plan:
                 line = f"{game.row.dialogue_id}, unit {gap.unit}: {gap.description}"
                 self.report.gaps.append(line)
 
-    def _fits(self, dialogue: Dialogue) -> Iterator[tuple[_KnownGame, Sequence[Event], Graph]]:
+    def _candidates(self, dialogue: Dialogue) -> Iterator[_KnownGame]:
         """An MSDC id, or a logged game's, names its game. Others recur, so the text must agree."""
-        speech = "".join(squeeze(unit.text) for unit in dialogue.graph.units if not unit.is_action)
+        units = dialogue.graph.units
         for game in self._by_dialogue_id[dialogue.id]:
-            events = game.events()
             named = MSDC_ID.fullmatch(dialogue.id) or game.source > Source.DIALOGUE
-            if named or _speech(events) == speech:
-                yield game, events, anchor(dialogue.graph, events)
+            if named or _speech(game.events()) == _spoken(units):
+                yield game
 
     def _read(self, index: int) -> Graph:
         return self._material.dialogues[index][1].graph
@@ -222,7 +230,13 @@ class Plan:
     def _dialogue(self, index: int) -> Rows:
         file, dialogue = self._material.dialogues[index]
         file = file[:255]
-        if fits := list(self._fits(dialogue)):
+        games = list(self._candidates(dialogue))
+        digest = digest_of(dialogue.graph)
+        if len(games) == 1 and (known := games[0].graphs.get(digest)):  # it needs no anchoring
+            yield from self._repeat(known, file)
+            return
+        if games:
+            fits = (_fit(each, dialogue.graph) for each in games)
             best = max(fits, key=lambda fit: sum(len(unit.events) for unit in fit[2].units))
             game, events, graph = best
         else:
@@ -230,7 +244,7 @@ class Plan:
             yield from self._new_game(dialogue.id, dialogue.id, Source.DIALOGUE, own_events)
             game = self._by_dialogue_id[dialogue.id][-1]
             events, graph = game_from_units(dialogue.graph)
-        if known := game.graphs.get(digest_of(graph)):
+        if known := game.graphs.get(digest):
             yield from self._repeat(known, file)
             return
         self.report.added["graph"] += 1

@@ -4,12 +4,11 @@ The MSDC respaces text, reorders units, drops moves and gives some units to the 
 text is matched with white space and speakers ignored, and moves are matched as a subsequence.
 """
 
-from bisect import bisect_left
+from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
-from itertools import groupby
-from operator import itemgetter
+from itertools import accumulate
 from unicodedata import normalize
 
 from msgspec.structs import replace
@@ -35,23 +34,31 @@ class _Chat:
     """A game's messages as one string with no white space, from which units take their text."""
 
     def __init__(self, events: Sequence[Event]) -> None:
-        messages = [(i, event.text) for i, event in enumerate(events) if isinstance(event, Message)]
-        self.free = "".join(squeeze(text) for _, text in messages)
-        self._origin = [
-            (i, offset)
-            for i, text in messages
-            for offset, char in enumerate(text)
-            if not char.isspace()
-            for _ in (char if char.isascii() else squeeze(char))
-        ]
+        said = ((i, event.text) for i, event in enumerate(events) if isinstance(event, Message))
+        self._messages = [(i, text) for i, text in said if text.strip()]
+        squeezed = [squeeze(text) for _, text in self._messages]
+        self.free = "".join(squeezed)
+        self._starts = [0, *accumulate(map(len, squeezed))]
+        self._offsets: dict[int, list[int]] = {}
+
+    def _span(self, number: int, start: int, end: int) -> Span:
+        """The part of the n-th message that lies between two places in the string."""
+        event, text = self._messages[number]
+        first, last = self._starts[number : number + 2]
+        if start <= first and last <= end:
+            return Span(event, len(text) - len(text.lstrip()), len(text.rstrip()))
+        if number not in self._offsets:
+            self._offsets[number] = [at for at, char in enumerate(text) if not char.isspace()]
+        offsets = self._offsets[number][max(start - first, 0) : end - first]
+        return Span(event, offsets[0], offsets[-1] + 1)
 
     def take(self, start: int, end: int) -> tuple[Span, ...]:
         self.free = self.free[:start] + _USED * (end - start) + self.free[end:]
-        parts = [list(part) for _, part in groupby(self._origin[start:end], key=itemgetter(0))]
-        return tuple(Span(part[0][0], part[0][1], part[-1][1] + 1) for part in parts)
+        numbers = range(bisect_right(self._starts, start) - 1, bisect_left(self._starts, end))
+        return tuple(self._span(number, start, end) for number in numbers)
 
     def _starts_message(self, at: int) -> bool:
-        return at == 0 or self._origin[at - 1][0] != self._origin[at][0]
+        return self._starts[bisect_left(self._starts, at)] == at
 
     def occurrences(self, text: str) -> Iterator[int]:
         at = -1

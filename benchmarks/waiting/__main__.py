@@ -15,6 +15,7 @@ from benchmarks.waiting.installations import Installations
 # Each is a module of this package, with a function `measure`.
 CASES = [
     "idle",
+    "imports",
 ]
 
 
