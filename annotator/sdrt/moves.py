@@ -48,7 +48,7 @@ def read_moves(text: str) -> list[Place | Pick]:
 
 def is_tokenised(text: str) -> bool:
     """Whether a text that spells moves has a minus apart from its number."""
-    return "- " in text.translate(_SIGNS)
+    return bool(re.search(r"-\s", text.translate(_SIGNS)))
 
 
 def resembles_moves(text: str) -> bool:

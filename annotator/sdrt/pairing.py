@@ -14,23 +14,32 @@ def speech_of(graph: Graph) -> str:
     return "".join(squeeze(unit.text) for unit in graph.units if not unit.is_action)
 
 
-def named_after(gold: Sequence[Dialogue], predicted: Sequence[Dialogue]) -> list[Dialogue]:
-    """Where ids are lacking: each prediction under the id of the gold dialogue with its text.
+def named_after(
+    gold: Sequence[Dialogue],
+    predicted: Sequence[Dialogue],
+    made_up: Collection[str],
+    *,
+    or_in_order: bool,
+) -> list[Dialogue]:
+    """Where ids are `made_up`: each prediction under the id of the gold dialogue with its text.
 
-    If as many are then left on both sides, they pair up in order.
+    With `or_in_order`, the others pair up in order if as many are left on both sides.
     """
+    shared = {each.id for each in gold} & {each.id for each in predicted} - set(made_up)
+    names = {number: each.id for number, each in enumerate(predicted) if each.id in shared}
     waiting: dict[str, deque[str]] = defaultdict(deque)
     for dialogue in gold:
-        waiting[speech_of(dialogue.graph)].append(dialogue.id)
-    names = {}
+        if dialogue.id not in shared:
+            waiting[speech_of(dialogue.graph)].append(dialogue.id)
     for number, dialogue in enumerate(predicted):
-        if fitting := waiting.get(speech_of(dialogue.graph)):
+        if number not in names and (fitting := waiting.get(speech_of(dialogue.graph))):
             names[number] = fitting.popleft()
-    said = f"Ids are lacking, so {counted(len(names), 'prediction')} found the gold by text"
+    by_text = counted(len(names) - len(shared), "prediction")
+    said = f"Ids are lacking, so {by_text} found the gold by text"
     taken = set(names.values())
     free = [dialogue.id for dialogue in gold if dialogue.id not in taken]
     others = [number for number in range(len(predicted)) if number not in names]
-    if free and len(free) == len(others):
+    if or_in_order and free and len(free) == len(others):
         names.update(zip(others, free, strict=True))
         said += f", and {len(free):,} by position"
     note(f"{said}.", "pairing")

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from annotator.errors import InputError
+from annotator.formats.dialogue_json.notations import LINKS, are_links
 from annotator.formats.material import Wanted
 from annotator.notes import note
 from annotator.spelling import fold
@@ -12,11 +13,9 @@ from annotator.wording import counted, listed
 
 Entries = Sequence[dict[str, Any]]
 
-LINKS = "relations"
-LINK_FIELDS = {"source": "x", "target": "y", "label": "type", "relation": "type", "rel": "type"}
 _IDS = ("id", "dialogueid", "dialogid", "gameid", "conversationid", "docid", "game", "name")
 _PREDICTED = "pred(?:s|icted|ictions?)?"
-_GUESS = f"{_PREDICTED}|hyp(?:othesis)?|sys(?:tem)?|model|parse[dr]|auto|output|guess"
+_GUESS = f"{_PREDICTED}|hyp(?:othesis)?|sys(?:tem)?|model|parse[dr]|auto|output|guess|bert|llam|gpt"
 _OF_LINKS = "relations?|rels?|links?|edges?|arcs?"
 # Such a key is taken even if it holds no links that can be read, which is then an error.
 _PREDICTIONS = re.compile(f"(?:{_GUESS})(?:{_OF_LINKS})|(?:{_OF_LINKS})(?:{_GUESS})")
@@ -25,8 +24,10 @@ _GOLD = re.compile("gold|true|ref")
 
 def _keys(entries: Entries) -> dict[str, str]:
     """Each folded key, as it is first written."""
-    written = dict.fromkeys(key for entry in entries for key in entry)
-    return {fold(key): key for key in reversed(written)}
+    keys: dict[str, str] = {}
+    for key in dict.fromkeys(key for entry in entries for key in entry):
+        keys.setdefault(fold(key), key)
+    return keys
 
 
 def keys_like(entry: dict[str, Any], key: str) -> list[str]:
@@ -47,17 +48,10 @@ def id_key(entries: Entries, file: str) -> str:
     return keys[name]
 
 
-def _is_link(value: object) -> bool:
-    names = map(fold, value) if isinstance(value, dict) else ()
-    return {"x", "y"} <= {LINK_FIELDS.get(name, name) for name in names}
-
-
 def _holds_links(key: str, value: object) -> bool:
-    if _PREDICTIONS.fullmatch(key):
+    if _PREDICTIONS.fullmatch(key) or (isinstance(value, list) and re.fullmatch(_PREDICTED, key)):
         return True
-    if not isinstance(value, list):
-        return False
-    return bool(re.fullmatch(_PREDICTED, key) or (value and _is_link(value[0])))
+    return key != "edus" and are_links(value)
 
 
 def _with_links(entries: Entries) -> list[str]:
@@ -67,22 +61,34 @@ def _with_links(entries: Entries) -> list[str]:
     return list(dict.fromkeys(keys))
 
 
-def _likeliest(others: list[str], wanted: Wanted, *, has_usual: bool) -> list[str]:
+def _likeliest(others: list[str], wanted: Wanted, usual: list[Any]) -> list[str]:
+    """`usual` is what the dialogues that have `relations` hold there."""
     guessed = [key for key in others if re.search(_GUESS, key)]
     gold = [key for key in others if _GOLD.search(key) and key not in guessed]
+    neither = [key for key in others if key not in guessed + gold]
     if wanted == "predictions" and guessed:
         return guessed
-    if has_usual or not others:
+    if any(usual) or (usual and not neither) or not others:
         return [LINKS]
-    neither = [key for key in others if key not in guessed + gold]
     return (neither or gold) if wanted == "predictions" else (gold or neither or guessed)
+
+
+def _note_unread(keys: dict[str, str], readable: list[str], file: str) -> None:
+    """Predictions that cannot be read would otherwise just score 0, or 1 beside the gold."""
+    if keys and not any(key in keys for key in readable):
+        note(f"{file} has no “{LINKS}”, and no links under {listed(keys.values())}.", "links")
+    elif unread := [keys[key] for key in keys if "pred" in key and key not in readable]:
+        note(f"{file}: no links could be read from {listed(unread)}, so that is unused.", "links")
 
 
 def links_key(entries: Entries, file: str, wanted: Wanted) -> str:
     """Scripts put their predictions beside the gold links, which would score a perfect 1."""
     keys = _keys(entries)
     others = _with_links(entries)
-    chosen, *rivals = _likeliest(others, wanted, has_usual=LINKS in keys)
+    if wanted == "predictions":
+        _note_unread(keys, [LINKS, *others], file)
+    usual = [entry[key] for entry in entries for key in keys_like(entry, LINKS)]
+    chosen, *rivals = _likeliest(others, wanted, usual)
     if rivals:
         both = listed(keys[key] for key in (chosen, *rivals))
         raise InputError(file, f"it has links under {both}. Keep only the one that you mean.")

@@ -20,7 +20,7 @@ class Found(NamedTuple):
     part: str = ""  # the key of its list
 
 
-def _is_dialogue(value: object) -> bool:
+def is_dialogue(value: object) -> bool:
     return isinstance(value, dict) and "edus" in map(fold, value)
 
 
@@ -59,9 +59,9 @@ def _within(wrapper: dict[str, Any], path: str, unused: Counter[str], depth: int
         inner = f"{path}.{key}"
         others: Counter[str] = Counter()
         here = []
-        if _is_dialogue(value):
+        if is_dialogue(value):
             here = [Found(value, inner, key=key)]
-        elif isinstance(value, list) and any(map(_is_dialogue, value)):
+        elif isinstance(value, list) and any(map(is_dialogue, value)):
             here = _listed(value, inner, key)
         elif isinstance(value, dict) and depth < _DEEPEST:
             here = _within(value, inner, others, depth + 1)
@@ -76,7 +76,7 @@ def find_dialogues(data: bytes, file: str, unused: Counter[str]) -> list[Found]:
     value = _decode(decode_text(data, file), file)
     if isinstance(value, list):
         return _listed(value, "$")
-    if _is_dialogue(value):
+    if is_dialogue(value):
         return [Found(value, "$")]
     found = _within(value, "$", unused, 1) if isinstance(value, dict) else []
     if not found:

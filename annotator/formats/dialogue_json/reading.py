@@ -7,15 +7,9 @@ from pathlib import PurePosixPath
 from typing import Any
 
 from annotator.errors import InputError
-from annotator.formats.dialogue_json.keys import (
-    LINK_FIELDS,
-    LINKS,
-    id_key,
-    keys_like,
-    links_key,
-    value_of,
-)
-from annotator.formats.dialogue_json.layout import Found, find_dialogues
+from annotator.formats.dialogue_json.keys import id_key, keys_like, links_key, value_of
+from annotator.formats.dialogue_json.layout import Found, find_dialogues, is_dialogue
+from annotator.formats.dialogue_json.notations import LINK_FIELDS, LINKS, usual_links
 from annotator.formats.dialogue_json.shapes import Edu, Entry, Relation
 from annotator.formats.files import File, unpacked
 from annotator.formats.game_names import usual_name
@@ -86,7 +80,9 @@ class _Source:
             raise InputError(self.file, cause)
         links = None
         for key in keys:
-            links = usual.pop(key, value[key])
+            links, notation = usual_links(usual.pop(key, value[key]))
+            if notation:
+                note(f"{self.file}: links were read {notation}.", "notation")
         return usual | {"id": name, LINKS: [] if links is None else links}
 
     def _mend(self, entry: Any) -> None:
@@ -138,7 +134,8 @@ def add_dialogues(
     stem = file.path.stem[:MAX_LABEL]
     ids = [f"{stem}-{number}" if own is None else own for number, own in enumerate(given, 1)]
     names = [usual_name(str(each))[:MAX_NAME] for each in ids]
-    if unnamed := [name for name, own in zip(names, given, strict=True) if own is None]:
+    named = zip(names, given, source.found, strict=True)
+    if unnamed := [name for name, own, found in named if own is None and is_dialogue(found.value)]:
         material.unnamed.update(unnamed)
         how = f"named by position, as in {unnamed[0]}"
         note(f"{file.path}: {counted(len(unnamed), 'dialogue')} with no id, {how}.", "ids")

@@ -1,15 +1,22 @@
 """Making graphs of a `.rels` file, a `.tok` or `.conllu` file, or the two together."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import chain, pairwise, starmap
 
 from annotator.errors import InputError
-from annotator.formats.disrpt.rels import Relation, has_sentences, read_relation, read_rels
+from annotator.formats.disrpt.rels import (
+    Relation,
+    has_sentences,
+    last_token,
+    read_relation,
+    read_rels,
+)
 from annotator.formats.disrpt.tok import Segments, read_tok
 from annotator.formats.files import File
 from annotator.formats.graphs import make_unit, note_joined_signs
 from annotator.formats.material import Material
+from annotator.formats.tables.rows import Row
 from annotator.notes import note
 from annotator.sdrt.graph import Dialogue, Graph, Group, Link, unit_id
 from annotator.sdrt.moves import read_moves
@@ -76,6 +83,15 @@ def _note_readings(documents: Sequence[Segments], file: str) -> None:
     note(f"DISRPT files name no speakers, so {who}.", "speakers")
 
 
+def _refuse_cut_off(segments: Segments, rows: Iterable[Row], tok: File) -> None:
+    """`segments` end the file, where a cut between two lines shows only as missing tokens."""
+    size = max((last for _, last in segments), default=0)
+    for row in rows:
+        if (wanted := last_token(row)) > size:
+            cause = f"it needs token {wanted}, but {tok.path.name} ends at {size}: it is cut off."
+            raise row.error(cause)
+
+
 def _add(material: Material, file: File, rels: File | None, tok: File | None) -> None:
     """`file` is the one of the two that the graphs are filed under."""
     path = str((rels or file).path)
@@ -89,7 +105,11 @@ def _add(material: Material, file: File, rels: File | None, tok: File | None) ->
 
     if tok and rows and (last := next(reversed(rows))) not in documents:
         raise absent(last)  # it is cut off, or belongs to another file
+    if tok:
+        final = next(reversed(documents))
+        _refuse_cut_off(documents[final], rows.get(final, {}).values(), tok)
     sound = []
+    unlinked = f"stretches of text with no link, which only {tok_name} holds"
     left_out: Counter[str] = Counter()
     for name in dict.fromkeys([*documents, *rows]):
         with material.document(file, "dialogue", name):
@@ -100,9 +120,7 @@ def _add(material: Material, file: File, rels: File | None, tok: File | None) ->
             segments = documents[name] if tok else _linked_segments(relations, path)
             material.add_graph(file, Dialogue(name, _graph(segments, relations, path)))
             sound.append(segments)
-            left_out[f"stretches of text with no link, which only {tok_name} holds"] += _gaps(
-                segments
-            )
+            left_out[unlinked] += _gaps(segments)
             left_out["the sentences around linked units"] += sum(map(has_sentences, own.values()))
     if tok and tok.path.suffix.lower() == ".conllu":
         left_out[f"the syntax and the comments in {tok_name}’s documents"] = len(sound)

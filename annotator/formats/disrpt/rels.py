@@ -75,6 +75,12 @@ def _note_shared_labels(rows: Sequence[Row], file: str) -> None:
         note(f"{file}: types were read from orig_label, and not from label. {cure}", "labels")
 
 
+def last_token(row: Row) -> int:
+    """It is 0 if the row's ranges cannot be read, which `read_relation` then reports."""
+    ranges = (row.cells[f"unit{side}_toks"] for side in (1, 2))
+    return max(whole(each.rpartition("-")[2]) or 0 for each in ranges)
+
+
 def has_sentences(row: Row) -> bool:
     """Whether a unit of the row is only a part of its sentence."""
     sides = ((row.cells.get(f"s{n}_toks"), row.cells[f"unit{n}_toks"]) for n in (1, 2))

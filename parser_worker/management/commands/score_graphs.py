@@ -1,3 +1,4 @@
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -6,12 +7,13 @@ from msgspec.structs import asdict
 
 from annotator.errors import InputError, UserError
 from annotator.formats.material import Material
+from annotator.formats.refusals import Refusal, refusal_lines
 from annotator.sdrt.graph import Dialogue, Graph
 from annotator.sdrt.pairing import named_after, note_unknown_types
 from annotator.sdrt.relations import RelationNames
 from annotator.site import commands
 from annotator.wording import counted
-from evaluation.stats.graph_scores import Score, score_graphs
+from evaluation.stats.graph_scores import GraphScores, Score, score_graphs
 from evaluation.stats.parser_scores import LlamipaScore, llamipa_scores
 from parser_worker.management.dialogue_files import read_dialogue_file
 from parser_worker.registry import DEFAULT_PARSER, REGISTRY
@@ -30,18 +32,51 @@ def _line(name: str, score: Score) -> str:
     return _row(name, *map(_figure, shares), score.gold, score.predicted)
 
 
-def _read(gold: Path, predicted: Path) -> tuple[list[Dialogue], list[Dialogue]]:
-    """All or nothing, since a score of a part would pass for the score of the whole."""
-    ours = Material(strict=True, allows_cycles=True)
+def _read(
+    gold: Path, predicted: Path, *, strict: bool
+) -> tuple[list[Dialogue], list[Dialogue], list[Refusal]]:
+    """A refused prediction is a missing one, so a faulty answer cannot raise a score."""
+    ours = Material(strict=strict, allows_cycles=True)
     wanted = read_dialogue_file(gold, ours)
     names = RelationNames(sorted(_types(wanted)))  # so that a type is spelt as the gold has it
-    theirs = Material(strict=True, allows_cycles=True, wanted="predictions", relation_names=names)
+    theirs = Material(strict=strict, allows_cycles=True, wanted="predictions", relation_names=names)
     found = read_dialogue_file(predicted, theirs)
-    return wanted, named_after(wanted, found) if ours.unnamed or theirs.unnamed else found
+    refused = ours.refused + theirs.refused
+    if made_up := ours.unnamed | theirs.unnamed:
+        found = named_after(wanted, found, made_up, or_in_order=not refused)
+    return wanted, found, refused
 
 
 def _types(dialogues: list[Dialogue]) -> set[str]:
     return {link.type for dialogue in dialogues for link in dialogue.graph.links}
+
+
+def _warnings(gold: list[Dialogue], scores: GraphScores) -> Iterator[str]:
+    trained_on = REGISTRY[DEFAULT_PARSER].card["games"]
+    if seen := len({dialogue.id for dialogue in gold}.intersection(trained_on)):
+        yield f"The shipped {DEFAULT_PARSER} parser was trained on {seen} of these dialogues."
+    if scores.missing:
+        missing = counted(len(scores.missing), "gold dialogue")
+        yield f"There is no prediction for {missing}, whose links count as missed."
+    if scores.extra:
+        yield f"Left out for want of gold: {counted(len(scores.extra), 'predicted dialogue')}."
+    if scores.differing:
+        yield (
+            f"{len(scores.differing)} dialogues, such as {scores.differing[0]}, differ a "
+            "little in their text or moves. Their units are matched on what both files hold."
+        )
+
+
+def _table(scores: GraphScores) -> list[str]:
+    titles = ("precision", "recall", "F1", "gold", "predicted")
+    lines = [_row(counted(scores.dialogues, "dialogue"), *titles)]
+    lines += [_line("Links", scores.link), _line("Typed links", scores.typed)]
+    lines += [_line(f"  {name}", score) for name, score in scores.by_type.items()]
+    if scores.missing:
+        part = scores.where_predicted
+        lines += ["", f"On the {counted(part.dialogues, 'dialogue')} with a prediction"]
+        lines += [_line("Links", part.link), _line("Typed links", part.typed)]
+    return lines
 
 
 def _llamipa_lines(scores: list[LlamipaScore]) -> list[str]:
@@ -61,9 +96,15 @@ class Command(commands.Command):
         parser.add_argument("--json", action="store_true", help="print JSON")
         about = "also score as Llamipa does, at its cut-offs of 10 and 15"
         parser.add_argument("--llamipa", action="store_true", help=about)
+        about = "score nothing if any dialogue has a fault"
+        parser.add_argument("--strict", action="store_true", help=about)
 
-    def handle(self, *, gold: Path, predicted: Path, json: bool, llamipa: bool, **_: Any) -> None:
-        wanted, found = _read(gold, predicted)
+    def handle(
+        self, *, gold: Path, predicted: Path, json: bool, llamipa: bool, strict: bool, **_: Any
+    ) -> None:
+        wanted, found, refused = _read(gold, predicted, strict=strict)
+        for line in refusal_lines(refused):
+            self.stderr.write(line)
         try:
             scores = score_graphs(wanted, found)
         except UserError as error:
@@ -72,28 +113,15 @@ class Command(commands.Command):
         pairs = [(each.graph, answers.get(each.id, Graph(each.graph.units))) for each in wanted]
         note_unknown_types((answer for _, answer in pairs), _types(wanted), str(gold))
         near = llamipa_scores(pairs) if llamipa else []
-        warn = self.stderr.write
-        trained_on = REGISTRY[DEFAULT_PARSER].card["games"]
-        if seen := len({dialogue.id for dialogue in wanted}.intersection(trained_on)):
-            warn(f"The shipped {DEFAULT_PARSER} parser was trained on {seen} of these dialogues.")
-        if missing := len(scores.missing):
-            warn(f"{missing} gold dialogues have no prediction. Their links count as missed.")
-        if scores.extra:
-            warn(f"{len(scores.extra)} predicted dialogues have no gold, and are left out.")
-        if scores.differing:
-            warn(
-                f"{len(scores.differing)} dialogues, such as {scores.differing[0]}, differ a "
-                "little in their text or moves. Their units are matched on what both files hold."
-            )
+        for line in _warnings(wanted, scores):
+            self.stderr.write(line)
         if json:
-            self.say_json(asdict(scores) | {"llamipa": near} if llamipa else scores)
+            more = {"llamipa": near} if llamipa else {}
+            self.say_json({**asdict(scores), **more, "refused": refused})
             return
-        titles = ("precision", "recall", "F1", "gold", "predicted")
-        lines = [_row(f"{scores.dialogues} dialogues", *titles)]
-        lines += [_line("Links", scores.link), _line("Typed links", scores.typed)]
-        lines += [_line(f"  {name}", score) for name, score in scores.by_type.items()]
-        if scores.missing:
-            part = scores.where_predicted
-            lines += ["", f"On the {counted(part.dialogues, 'dialogue')} with a prediction"]
-            lines += [_line("Links", part.link), _line("Typed links", part.typed)]
-        self.say("\n".join(lines + _llamipa_lines(near) if llamipa else lines))
+        lines = _table(scores)
+        if llamipa:
+            lines += _llamipa_lines(near)
+        if refused:
+            lines += ["", f"These scores lack {counted(len(refused), 'refused document')}."]
+        self.say("\n".join(lines))

@@ -130,6 +130,7 @@ def test_a_folder_with_a_file_for_each_dialogue_is_a_corpus_too(tmp_path):
         ({"d.json": dialogues(*SOUND)[:-9]}, "the JSON is cut off"),
         (DISRPT | {"x.rels": DISRPT["x.rels"][:-50]}, "line 4: it lacks"),
         (DISRPT | {"x.tok": DISRPT["x.tok"].partition(b"# newdoc_id = c")[0]}, "x.tok has no document c"),
+        (DISRPT | {"x.tok": DISRPT["x.tok"].strip().rpartition(b"\n")[0]}, "it is cut off"),
         ({"dialogue-with-actions.txt": TRANSCRIPT + b"game-2\n[Builder puts do"}, "line 8: '[Builder puts do'"),
         (GLOZZ | {"d.json": dialogues(CYCLE, CYCLE)}, "There are faults in 1 other document too."),
         ({"z.json": log(state([], [("pink", 0, 1, 0)]))}, "z.json, game z, state 0: unknown block type"),

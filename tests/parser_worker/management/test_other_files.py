@@ -59,6 +59,13 @@ def f1(scores):
         ),
         (UNITS | {"gold_relations": GOLD["relations"], "bertline": GUESSED}, "bertline"),
         (UNITS | {"gold_relations": GOLD["relations"], "relations": GUESSED}, "relations"),
+        (GOLD | {"llamipa": " ".join("{type}({x},{y})".format(**link) for link in GUESSED)}, "llamipa"),
+        (GOLD | {"pred_edges_typed": [[x["x"], x["y"], x["type"]] for x in GUESSED]}, "pred_edges_typed"),
+        (GOLD | {"prediction": {"relations": GUESSED}}, "prediction"),
+        (
+            UNITS | {"relations": [], "arcs": [{"head": x["x"], "dep": x["y"], "rel": x["type"]} for x in GUESSED]},
+            "arcs",
+        ),
         (UNITS | {"links": [{"source": x["x"], "target": x["y"], "label": x["type"]} for x in GUESSED]}, "links"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
@@ -80,7 +87,7 @@ def test_one_file_can_be_both_sides_and_a_dialogue_with_no_predictions_does_not_
 @pytest.mark.parametrize(
     ("more", "message"),
     [
-        ({"pred_relations": "RES(0,1)"}, r"at \$\[0\]\.pred_relations: Expected"),
+        ({"pred_relations": "RES(0,1) and so on"}, r"at \$\[0\]\.pred_relations: Expected"),
         ({"pred_1": GUESSED, "pred_2": GUESSED}, "links under “pred_1” and “pred_2”"),
     ],
 )
@@ -89,9 +96,24 @@ def test_predictions_that_are_unclear_are_never_replaced_by_the_gold(score, more
         score([GOLD | more])
 
 
-def test_a_faulty_gold_dialogue_stops_the_score(score):
-    with pytest.raises(CommandError, match=r"g\.json, dialogue b, relation 0: there is no unit 5"):
-        score([GOLD], [GOLD, dialogue("b", [("A", "a")], [(0, 5, "Result")])])
+def test_predictions_that_cannot_be_read_are_pointed_out(score):
+    assert "no links could be read from “pred_heads”" in score([GOLD | {"pred_heads": [-1, 0, 1]}])[1]
+    assert (
+        "p.json has no “relations”, and no links under “id”, “edus” and “heads”." in score([UNITS | {"heads": [0]}])[1]
+    )
+
+
+@pytest.mark.parametrize(("file", "expected"), [("g.json", 1), ("p.json", 2 / 3)])
+def test_a_faulty_dialogue_is_listed_and_a_faulty_prediction_counts_as_missed(score, file, expected):
+    sound = [GOLD, GOLD | {"id": "b"}]
+    faulty = [GOLD, GOLD | {"id": "b", "relations": [{"x": 0, "y": 9, "type": "Result"}]}]
+    sides = (sound, faulty) if file == "g.json" else (faulty, sound)
+    fault = f"{file}, dialogue b, relation 0: there is no unit 9"
+    scores, said = score(*sides)
+    assert f1(scores) == pytest.approx((expected, expected))
+    assert ([each["document"] for each in scores["refused"]], fault in said) == (["dialogue b"], True)
+    with pytest.raises(CommandError, match=fault):
+        score(*sides, ["--strict"])
 
 
 def test_llamipas_codes_are_types(score):
@@ -120,6 +142,12 @@ def test_dialogues_with_no_ids_find_their_gold(score):
         assert (f1(scores), "2 predictions found the gold by text." in said) == ((1, 1), True)
     scores, _ = score(unnamed[:1], [GOLD, other])
     assert (scores["missing"], scores["typed"]["correct"]) == (["game-1"], 1)
+
+
+def test_a_dialogue_that_has_an_id_keeps_it_among_some_that_have_none(score):
+    twins = [GOLD | {"id": "twin", "relations": GUESSED}, GOLD]
+    scores, said = score([GOLD, {"edus": GOLD["edus"], "relations": GUESSED}], twins)
+    assert (f1(scores), "1 prediction found the gold by text." in said) == ((1, 1), True)
 
 
 def test_llamipas_convention_at_both_cut_offs(score):
