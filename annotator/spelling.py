@@ -20,6 +20,10 @@ def tidy(name: str) -> str:
     return _INVISIBLE.sub(" ", unicodedata.normalize("NFKC", name)).strip()
 
 
+def caseless(name: str) -> str:
+    return tidy(name).casefold()
+
+
 @lru_cache(maxsize=4096)
 def fold(name: str) -> str:
     """A header, a key or a label without its case, spacing and separators."""

@@ -38,6 +38,11 @@ class StructSchema(OpenApiSerializerExtension):  # type: ignore[no-untyped-call]
 
 FILE = {"type": "string", "format": "binary"}
 FILES = {"type": "array", "items": FILE}
+_NOTES = {
+    "type": "array",
+    "items": {"type": "string"},
+    "description": "Each choice that was made in reading the file that was sent, if there was any.",
+}
 _ERROR = {
     "type": "object",
     "required": ["error"],
@@ -46,7 +51,8 @@ _ERROR = {
             "type": "object",
             "required": ["code", "message"],
             "properties": {"code": {"type": "string"}, "message": {"type": "string"}},
-        }
+        },
+        "notes": _NOTES,
     },
 }
 
@@ -69,4 +75,18 @@ def add_errors(result: dict[str, Any], **_: Any) -> dict[str, Any]:
     for operations in result["paths"].values():
         for operation in operations.values():
             operation["responses"]["default"] = {"description": "An error", "content": content}
+    return result
+
+
+def add_notes(result: dict[str, Any], **_: Any) -> dict[str, Any]:
+    """`renderers.py` adds them to the reply of any route that has read a file."""
+    for operations in result["paths"].values():
+        for operation in operations.values():
+            if "multipart/form-data" not in operation.get("requestBody", {}).get("content", ()):
+                continue
+            for reply in operation["responses"].values():
+                schema = reply.get("content", {}).get("application/json", {}).get("schema", {})
+                name = schema.get("$ref", "").rpartition("/")[2]
+                schema = result["components"]["schemas"].get(name, schema)
+                schema.get("properties", {}).setdefault("notes", _NOTES)
     return result

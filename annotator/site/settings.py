@@ -214,7 +214,10 @@ SPECTACULAR_SETTINGS = {
     "VERSION": "1",
     "OAS_VERSION": "3.1.0",
     "SCHEMA_PATH_PREFIX": r"/api/v1(/projects/\{project\})?",
-    "POSTPROCESSING_HOOKS": ["annotator.site.schema.add_errors"],
+    "POSTPROCESSING_HOOKS": [
+        "annotator.site.schema.add_errors",
+        "annotator.site.schema.add_notes",
+    ],
     "SERVE_INCLUDE_SCHEMA": False,
     "SERVE_PERMISSIONS": ["rest_framework.permissions.IsAuthenticated"],
 }

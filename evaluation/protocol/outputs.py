@@ -1,14 +1,16 @@
 """Reading a table of model outputs or a list of scenarios, and matching its rows to the corpus."""
 
 import re
+import unicodedata
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import PurePath
 
 from annotator.formats.tables import Row, read_table
 from annotator.limits import MAX_LABEL
-from annotator.spelling import tidy
+from annotator.spelling import caseless
 from annotator.text import output_fault, text_fault
+from evaluation.protocol.output_texts import output_texts
 from evaluation.protocol.sampling import Turn
 
 _COLUMNS = {
@@ -24,14 +26,17 @@ _COLUMNS = {
         "generation",
         "hypothesis",
         "response",
+        "completion",
+        "outputs",
+        "predictions",
+        "generations",
+        "hypotheses",
+        "beams",
+        "choices",
     ),
 }
 # What Excel and LibreOffice make of a text such as “=put it there”.
 _FAILED_FORMULA = re.compile(r"#NAME\?|Err:5\d\d")
-
-
-def _key(name: str) -> str:
-    return tidy(name).casefold()
 
 
 class Turns:
@@ -40,12 +45,12 @@ class Turns:
     def __init__(self, turns: Sequence[Turn], dialogue_ids: Mapping[str, str]) -> None:
         self.all = turns
         self._by_key = {(turn.game, turn.utterance): turn for turn in turns}
-        self._names = {_key(alias): name for name, alias in dialogue_ids.items()}
-        self._names |= {_key(name): name for name in dialogue_ids}
+        self._names = {caseless(alias): name for name, alias in dialogue_ids.items()}
+        self._names |= {caseless(name): name for name in dialogue_ids}
 
     def find(self, game: str, utterance: int) -> Turn:
         """Raises LookupError with the cause."""
-        name = self._names.get(_key(game))
+        name = self._names.get(caseless(game))
         if name is None:
             raise LookupError(f"no game with a target is called {game!r}")
         if (name, utterance) not in self._by_key:
@@ -80,7 +85,8 @@ class Matched:
 
 
 def _system(row: Row, default: str) -> str:
-    name = " ".join(row.cells.get("system", default).split())
+    """Its accents are composed, since macOS decomposes those in a file's name."""
+    name = unicodedata.normalize("NFC", " ".join(row.cells.get("system", default).split()))
     if not name or text_fault(name, longest=MAX_LABEL, printable=True):
         raise row.error(f"a system's name needs 1 to {MAX_LABEL} printable characters.")
     return name
@@ -95,13 +101,13 @@ def _absence(text: str) -> str | None:
 
 def match_rows(data: bytes, file: str, turns: Turns, system: str = "") -> Matched:
     """A file with no `system` column is one system, named by `system` or else after the file."""
-    rows = read_table(data, file, _COLUMNS, ["game", "utterance"])
+    rows = read_table(data, file, _COLUMNS, ["game", "utterance"], nested=["text"])
     has_text = any("text" in row.cells for row in rows)
     names_systems = any("system" in row.cells for row in rows)
     matched = Matched(has_text, names_systems, len(rows))
     first_place: dict[tuple[str, Turn], str] = {}
     spellings: dict[str, str] = {}
-    for row in rows:
+    for row, text in zip(rows, output_texts(rows), strict=True):
         try:
             turn = turns.find(row.cells["game"], row.whole_number("utterance"))
         except LookupError as error:
@@ -110,9 +116,8 @@ def match_rows(data: bytes, file: str, turns: Turns, system: str = "") -> Matche
         matched.turns.add(turn)
         if not matched.has_text:
             continue
-        text = row.cells.get("text", "")
         name = _system(row, system or PurePath(row.file).stem)
-        name = spellings.setdefault(_key(name), name)
+        name = spellings.setdefault(caseless(name), name)
         outputs = matched.outputs.setdefault(name, {})
         what = f"{name} on {turn.game}, utterance {turn.utterance}"
         if fault := output_fault(text):
@@ -124,6 +129,7 @@ def match_rows(data: bytes, file: str, turns: Turns, system: str = "") -> Matche
             outputs[turn] = text
             first_place[name, turn] = row.place
         else:
-            problems = matched.repeated if outputs[turn] == text else matched.conflicting
+            same = len({unicodedata.normalize("NFC", each) for each in (outputs[turn], text)}) == 1
+            problems = matched.repeated if same else matched.conflicting
             problems.append(f"{row.place.capitalize()} repeats {first_place[name, turn]}: {what}.")
     return matched

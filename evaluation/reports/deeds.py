@@ -25,5 +25,8 @@ words(
         "api-study-analysis": "Set the recoding rules and outcomes of {}",
         "file-metrics": lambda deed: None,  # the file is scored, and not kept
         "api-file-metrics": lambda deed: None,
+        "agreement": lambda deed: "Uploaded a table of ratings",
+        "table-agreement": lambda deed: "Removed a table of ratings",
+        "api-agreement": lambda deed: None,
     }
 )

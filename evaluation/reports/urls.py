@@ -11,6 +11,8 @@ from evaluation.reports.api import (
 from evaluation.reports.discourse import urls as discourse
 from evaluation.reports.metrics.api import FileMetrics, StudyMetrics
 from evaluation.reports.metrics.views import file_metrics, study_metrics
+from evaluation.reports.ratings import views as ratings
+from evaluation.reports.ratings.api import Agreement
 
 pages = [
     path("studies/<int:pk>/", dashboard_views.study, name="study"),
@@ -28,6 +30,8 @@ pages = [
     path("studies/<int:pk>/recoding/", analysis_views.recoding, name="study-recoding"),
     path("studies/<int:pk>/metrics/", study_metrics, name="study-metrics"),
     path("studies/metrics/", file_metrics, name="file-metrics"),
+    path("studies/agreement/", ratings.upload_table, name="agreement"),
+    path("studies/agreement/<slug:key>/", ratings.table, name="table-agreement"),
     *discourse.pages,
 ]
 api = [
@@ -38,5 +42,6 @@ api = [
     path("studies/<int:pk>/analysis/", StudyAnalysis.as_view(), name="api-study-analysis"),
     path("studies/<int:pk>/metrics/", StudyMetrics.as_view(), name="api-study-metrics"),
     path("metrics/", FileMetrics.as_view(), name="api-file-metrics"),
+    path("agreement/", Agreement.as_view(), name="api-agreement"),
     *discourse.api,
 ]

@@ -77,7 +77,16 @@ class Ratings:
         return cls(item, label, count, np.bincount(items)[item], size)
 
     def with_at_least(self, answers: int) -> "Ratings":
-        kept = self.answers >= answers
+        return self.where(self.answers >= answers)
+
+    def commonest_answers(self) -> int:
+        """How many answers most items have, of those with two or more. A tie goes to more."""
+        of_items = self.answers[np.unique(self.item, return_index=True)[1]]
+        items = np.bincount(of_items[of_items >= 2], minlength=3)[2:]
+        return 2 + int(np.flatnonzero(items == items.max())[-1])
+
+    def where(self, kept: Bools) -> "Ratings":
+        """`kept` must keep or drop whole items."""
         parts = (self.item, self.label, self.count, self.answers)
         item, label, count, in_all = (part[kept] for part in parts)
         return Ratings(item, label, count, in_all, self.labels)
@@ -161,6 +170,31 @@ def ordinal_alpha(ratings: Ratings) -> Coefficient:
 
     terms = (shared.item, shared.label, shared.count), (items, size + one * size + other, weight)
     return _coefficient(shared, statistic(formula, size + size * size, *terms))
+
+
+def interval_alpha(ratings: Ratings, points: Floats) -> Coefficient:
+    """Label `i` stands for `points[i]`, and two answers differ by the square of their distance."""
+    shared = ratings.with_at_least(2)
+    at = points[shared.label]
+    item_means = np.bincount(shared.item, shared.count * at)[shared.item] / shared.answers
+    weight = 2 * shared.count * shared.answers / (shared.answers - 1)
+
+    def expected(totals: Floats) -> Floats:
+        answers = totals.sum(1)
+        spread = (points - (totals @ points / answers)[:, None]) ** 2
+        return np.asarray(2 * answers * (totals * spread).sum(1))
+
+    return _alpha(shared, shared.item, weight * (at - item_means) ** 2, expected)
+
+
+def middle_ranks(ratings: Ratings) -> Floats:
+    """Interval alpha over these is ordinal alpha, also for thousands of different values.
+
+    They are the ranks in the whole sample, so they cannot be resampled.
+    """
+    shared = ratings.with_at_least(2)
+    totals = np.bincount(shared.label, shared.count, ratings.labels)
+    return np.asarray(totals.cumsum() - totals / 2)
 
 
 def masi_alpha(ratings: Ratings, sets: Bools) -> Coefficient:

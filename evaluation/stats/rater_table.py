@@ -1,126 +1,96 @@
-"""Agreement from any table of `item`, `rater`, `criterion` and `value`."""
+"""Agreement in any table of ratings, for the command, the page and the API."""
 
-import re
-from collections import Counter, defaultdict
-from collections.abc import Hashable
-from decimal import Decimal
-from functools import lru_cache
+from collections.abc import Iterator, Sequence
 
-import numpy as np
 from msgspec import Struct
-from msgspec.structs import replace
 
-from annotator.formats.tables import Row, read_table
-from annotator.spelling import tidy
-from evaluation.stats import agreement
-from evaluation.stats.agreement import Figure, Ratings
-from evaluation.stats.resampling import numbered
+from annotator.errors import InputError, UserError
+from annotator.formats.tables.grids import read_grid
+from annotator.notes import taking_notes
+from annotator.spelling import fold
+from annotator.wording import counted
+from evaluation.stats.ratings import explaining, names
+from evaluation.stats.ratings.answers import Reader
+from evaluation.stats.ratings.choices import Choices, given_roles, read_names
+from evaluation.stats.ratings.contents import extra_header_rows
+from evaluation.stats.ratings.explaining import ColumnUse
+from evaluation.stats.ratings.key_columns import find_keys
+from evaluation.stats.ratings.layout import Layout
+from evaluation.stats.ratings.measures import Criterion, CriterionAgreement
+from evaluation.stats.ratings.rating_columns import find_ratings
 
-COLUMNS = {
-    "item": ("item id",),
-    "rater": ("evaluator", "annotator", "coder"),
-    "criterion": (),
-    "value": ("label",),
-}
-MOST_OPTIONS = 30  # beyond it the values are hardly options, and each gets no figure of its own
-# With three digits after it, a comma may separate thousands, so such a label is left as text.
-_NUMBER = re.compile(
-    r"[-+]?(?:[0-9]+(?:\.[0-9]*|,(?![0-9]{3}$)[0-9]+)?|\.[0-9]+)(?:[eE][-+][0-9]{2})?"
-)
-_Answers = dict[tuple[str, str], tuple[frozenset[Hashable], Row]]  # by item and rater
-_Labels = dict[Hashable, str]  # each label's first spelling, by what identifies it
+MOST_CRITERIA = 500
+_NO_CHOICES = Choices()
+_NAMED = 3  # of the criteria that share a note
 
 
-class CriterionAgreement(Struct, frozen=True):
-    alpha: float | None  # nominal; several labels in one cell are one label, whatever their order
-    items: int  # with two or more answers
-    raw: float | None
-    reason: str | None  # why alpha is undefined
-    raters: int
-    answers: int
-    labels: list[str]
-    fleiss_kappa: Figure  # over the items that have as many answers as any
-    masi_alpha: Figure | None  # if some cell holds several labels
-    options: dict[str, Figure]  # the alpha of choosing each label or not
-    empty: int = 0  # rows with no value
+class TableAgreement(Struct, frozen=True):
+    rows: int
+    columns: list[ColumnUse]
+    notes: list[str]  # each choice that was made in reading the table, and each doubt
+    criteria: dict[str, CriterionAgreement]
 
 
-@lru_cache(maxsize=4096)
-def _identity(label: str) -> Hashable:
-    text = tidy(label).replace("−", "-")
-    if _NUMBER.fullmatch(text):
-        return Decimal(text.replace(",", "."))
-    return re.sub(r"(?<=\w)\.$", "", text.replace(" ", "")).replace("’", "'").casefold()
+def _layout(data: bytes, file: str, choices: Choices, notes: list[str]) -> Layout:
+    named = {fold(name) for each in choices.by_role().values() for name in each}
+
+    def score(cells: Sequence[str]) -> int:
+        given = len(named.intersection(map(fold, cells))) if len(cells) > 1 else 0
+        return names.header_score(cells) + 3 * given
+
+    with taking_notes(notes.append):
+        grid = read_grid(data, file, score, names.meaning)
+    if extra := extra_header_rows(grid):
+        notes.append(f"Skipped {counted(extra, 'row')} of Qualtrics' own under the header.")
+        grid = grid.without_first(extra)
+    if not grid.places:
+        raise InputError(grid.file, "it has no rows.")
+    return Layout(grid, choices)
 
 
-def _name(row: Row, column: str) -> str:
-    """Case tells ids apart. A spreadsheet's `7.0` is still 7, but 1.10 is not 1.1."""
-    name = tidy(row.cells[column])
-    if not name:
-        raise row.error(f"it has a value but no {column}.")
-    return re.sub(r"^([0-9]+)[.,]00?$", r"\1", name)
+def _understand(layout: Layout) -> None:
+    layout.roles = given_roles(layout.grid, layout.choices)
+    if pattern := layout.choices.names:
+        if not (fitting := read_names(pattern, layout.having("value") or layout.free())):
+            layout.refuse(f"no column of ratings has a name like “{pattern}”. {layout.found()}")
+        layout.take_ratings(fitting)
+    find_keys(layout)
+    if not pattern:
+        find_ratings(layout)
+    for role in ("item", "rater"):
+        if not layout.knows(role):
+            layout.lacks(role)
 
 
-def _measure(answers: _Answers, labels: _Labels) -> CriterionAgreement:
-    items = numbered(item for item, _ in answers)
-    chosen = [each for each, _ in answers.values()]
-    codes = numbered(chosen)
-    distinct = list(dict.fromkeys(chosen))
-    ratings = Ratings.of(items, codes, len(distinct))
-    alpha = agreement.nominal_alpha(ratings).figure
-    masi = None
-    options = {}
-    if 0 < len(labels) <= MOST_OPTIONS:
-        sets = np.array([[label in each for label in labels] for each in distinct])
-        columns = zip(labels.values(), sets.T, strict=True)
-        for spelling, picked in sorted(columns, key=lambda pair: pair[0].casefold()):
-            yes_or_no = Ratings.of(items, picked[codes].astype(np.int64), 2)
-            options[spelling] = agreement.nominal_alpha(yes_or_no).figure
-        if sets.sum(1).max() > 1:
-            masi = agreement.masi_alpha(ratings, sets).figure
-    return CriterionAgreement(
-        alpha=alpha.value,
-        items=alpha.n,
-        raw=alpha.raw,
-        reason=alpha.reason,
-        raters=len({rater for _, rater in answers}),
-        answers=len(answers),
-        labels=sorted(labels.values(), key=str.casefold),
-        fleiss_kappa=agreement.fleiss_kappa(ratings, int(ratings.answers.max(initial=0))).figure,
-        masi_alpha=masi,
-        options=options,
-    )
+def _by_criterion(notes: dict[str, list[str]]) -> Iterator[str]:
+    """A note that many criteria share is given once."""
+    for text, criteria in notes.items():
+        more = f" and {len(criteria) - _NAMED:,} more" if len(criteria) > _NAMED else ""
+        yield f"{', '.join(criteria[:_NAMED])}{more}: {text}"
 
 
-def table_agreement(data: bytes, file: str) -> dict[str, CriterionAgreement]:
-    """An empty cell is a missing answer. `|` separates the labels of a multiple choice."""
-    criteria: _Labels = {}
-    empty: Counter[str] = Counter()
-    labels: defaultdict[str, _Labels] = defaultdict(dict)
-    answers: dict[str, _Answers] = {}
-    for row in read_table(data, file, COLUMNS, list(COLUMNS)):
-        parts = row.cells["value"].split("|")
-        given = {_identity(part): part.strip() for part in parts if _identity(part) != ""}
-        if not given and not row.cells["criterion"].strip():
-            continue
-        name = _name(row, "criterion")
-        criterion = criteria.setdefault(_identity(name), name)
-        of_criterion = answers.setdefault(criterion, {})
-        if not given:
-            empty[criterion] += 1
-            continue
-        for identity, spelling in given.items():
-            labels[criterion].setdefault(identity, spelling)
-        item = _name(row, "item")
-        rater = _name(row, "rater")
-        earlier, first = of_criterion.setdefault((item, rater), (frozenset(given), row))
-        if earlier != given.keys():
-            raise row.error(
-                f"rater {rater!r} gives item {item!r} the {criterion} {row.cells['value']!r}, "
-                f"but gave it {first.cells['value']!r} on {first.place}. "
-                "Keep one, or write a multiple choice as A|B in one cell."
-            )
-    return {
-        name: replace(_measure(found, labels[name]), empty=empty[name])
-        for name, found in answers.items()
-    }
+def measure_table(data: bytes, file: str, choices: Choices = _NO_CHOICES) -> TableAgreement:
+    """If the columns cannot be understood, the error's details list them as far as they were."""
+    notes: list[str] = []
+    layout = _layout(data, file, choices, notes)
+    try:
+        _understand(layout)
+        found = Reader(layout).read()
+        if not found:
+            raise InputError(layout.grid.file, "it has no ratings.")
+        if len(found) > MOST_CRITERIA:
+            cause = f"it has {len(found):,} criteria, and the limit is {MOST_CRITERIA}."
+            raise InputError(layout.grid.file, f"{cause} Are they items or raters?")
+    except UserError as error:
+        error.details["columns"] = explaining.column_uses(layout)
+        raise
+    notes += [*explaining.reading(layout), *explaining.doubts(layout)]
+    criteria = {}
+    own_notes: dict[str, list[str]] = {}
+    for name, answers in found.items():
+        criterion = Criterion(answers)
+        criteria[name] = criterion.measure()
+        for text in (*answers.notes, *criterion.warnings()):
+            own_notes.setdefault(text, []).append(name)
+    notes += _by_criterion(own_notes)
+    return TableAgreement(len(layout.grid.places), explaining.column_uses(layout), notes, criteria)

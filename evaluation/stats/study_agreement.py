@@ -6,12 +6,13 @@ from functools import partial
 
 import numpy as np
 
+from annotator.wording import counted
 from evaluation.protocol.record import Record
 from evaluation.stats import agreement
 from evaluation.stats.agreement import Figure, Ratings, pairs_within
 from evaluation.stats.analysis import Analysis, Inputs, outside_order
 from evaluation.stats.coded import Coded, Question
-from evaluation.stats.resampling import Bools, Ints
+from evaluation.stats.resampling import Bools, Floats, Ints
 from evaluation.stats.tables import (
     Cell,
     Column,
@@ -25,10 +26,13 @@ from evaluation.stats.tables import (
 )
 
 ALPHA = "Alpha"
+INTERVAL_ALPHA = "Interval alpha"
+FLEISS = "Fleiss' kappa"
 _DEFINITION = (
     "Krippendorff's alpha is nominal, over items with two or more answers; each option of a "
     "multiple choice is a yes or a no, and its whole set is one label. Ordinal alpha treats "
-    "options outside the order, such as N/A, as missing. MASI alpha gives credit for sets that "
+    "options outside the order, such as N/A, as missing. So does interval alpha, for scales, which "
+    "weighs a disagreement by the square of its size. MASI alpha gives credit for sets that "
     "overlap. Fleiss' kappa is over the items that have all {full} answers. Gwet's AC1 is less "
     "depressed by skewed labels. Raw agreement is the share of an item's pairs of answers that "
     "agree, averaged over items. All use the answers from before any review."
@@ -50,6 +54,12 @@ class _Variable:
     def items(self) -> Filter:
         name = self.question.criterion.name
         return {"criterion": name, "option": self.option} if self.option else {"criterion": name}
+
+    @property
+    def points(self) -> Floats | None:
+        """What each code stands for, on a scale."""
+        is_scale = self.question.criterion.kind == "scale"
+        return np.array(self.question.labels, dtype=np.float64) if is_scale else None
 
     def ratings(self, coded: Coded, among: Bools | bool = True) -> Ratings:
         rows = (self.codes >= 0) & among
@@ -96,10 +106,13 @@ def pooled_alphas(record: Record, analysis: Analysis | None = None) -> list[tupl
 def _coefficients(coded: Coded, variable: _Variable, among: Bools | bool) -> list[Cell | None]:
     ratings = variable.ratings(coded, among)
     ordered = variable.in_order(coded)
+    in_order = ordered.ratings(coded, among) if ordered else None
+    points = variable.points
     sets = variable.sets
     found = (
         agreement.nominal_alpha(ratings),
-        agreement.ordinal_alpha(ordered.ratings(coded, among)) if ordered else None,
+        agreement.ordinal_alpha(in_order) if in_order else None,
+        agreement.interval_alpha(in_order, points) if in_order and points is not None else None,
         None if sets is None else agreement.masi_alpha(ratings, sets),
         agreement.fleiss_kappa(ratings, coded.study.evaluators),
         agreement.gwet_ac1(ratings, variable.size if sets is None else 2 ** sets.shape[1] - 1),
@@ -116,8 +129,9 @@ def _coefficient_tables(coded: Coded, variables: list[_Variable]) -> Iterator[Ta
     columns = [
         Column(ALPHA, "coefficient", shared),
         Column("Ordinal alpha", "coefficient", shared | {"ordered": 1}),
+        Column(INTERVAL_ALPHA, "coefficient", shared | {"ordered": 1}),
         Column("MASI alpha", "coefficient", shared),
-        Column("Fleiss' kappa", "coefficient", full),
+        Column(FLEISS, "coefficient", full),
         *(Column(label, "coefficient", shared) for label in ("Gwet's AC1", "Raw agreement")),
         *size_columns("Items", shared),
     ]
@@ -135,6 +149,23 @@ def _coefficient_tables(coded: Coded, variables: list[_Variable]) -> Iterator[Ta
     title = "Agreement by system"
     heads = ["Criterion", "System"]
     yield Table("agreement-by-system", "agreement", title, apart, heads, columns, rows)
+
+
+def thin_kappas(tables: list[Table]) -> Iterator[str]:
+    """A note, if Fleiss' kappa leaves out most of the items that alpha rests on."""
+    thin = []
+    for table in (table for table in tables if table.key == "agreement"):
+        labels = [column.label for column in table.columns]
+        for row in table.rows:
+            alpha, kappa = (row.cells[labels.index(label)] for label in (ALPHA, FLEISS))
+            if alpha and kappa and kappa.n and alpha.n and 2 * kappa.n < alpha.n:
+                thin.append(f"{kappa.n:,} of {alpha.n:,} for {row.labels[0]}")
+    if thin:
+        more = f"; and likewise in {counted(len(thin) - 3, 'more row')}" if len(thin) > 3 else ""
+        yield (
+            "Fleiss' kappa rests on the few items that have all their answers "
+            f"({'; '.join(thin[:3])}{more}). Quote alpha, which uses every item with two."
+        )
 
 
 def _evaluator_pairs(coded: Coded, variables: list[_Variable]) -> Table:

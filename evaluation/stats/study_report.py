@@ -7,7 +7,6 @@ from typing import get_args
 
 import numpy as np
 from msgspec import Struct
-from msgspec.structs import replace
 
 from annotator.progress import Progress, silent
 from annotator.wording import counted
@@ -16,7 +15,7 @@ from evaluation.stats.analysis import Inputs, describe_rule
 from evaluation.stats.coded import Coded
 from evaluation.stats.majority import verdicts
 from evaluation.stats.resampling import FEW_CLUSTERS, tidy
-from evaluation.stats.study_agreement import agreement_tables
+from evaluation.stats.study_agreement import agreement_tables, thin_kappas
 from evaluation.stats.study_results import result_tables
 from evaluation.stats.study_significance import significance_tables
 from evaluation.stats.tables import Section, Table
@@ -151,19 +150,13 @@ def _notes(facts: Facts, coded: Coded) -> list[str]:
     return notes
 
 
-def _without_empty_columns(table: Table) -> Table:
-    kept = [n for n in range(len(table.columns)) if any(row.cells[n] for row in table.rows)]
-    rows = [replace(row, cells=[row.cells[n] for n in kept]) for row in table.rows]
-    return replace(table, columns=[table.columns[n] for n in kept], rows=rows)
-
-
 def _tables(coded: Coded, progress: Progress, suffix: str = "") -> list[Table]:
     tables: list[Table] = []
     for stage, make in STATISTICS.items():
         for done, table in enumerate(make(coded)):
             progress(stage + suffix, done)
             if table.rows:
-                tables.append(_without_empty_columns(table))
+                tables.append(table.without_empty_columns())
     return sorted(tables, key=lambda table: get_args(Section).index(table.section))
 
 
@@ -174,5 +167,5 @@ def build_report(inputs: Inputs, progress: Progress = silent) -> Report:
     with_excluded = []
     if any(exclusion.judgments for exclusion in facts.exclusions):
         with_excluded = _tables(Coded(inputs, with_excluded=True), progress, ", with the excluded")
-    notes = _notes(facts, coded)
+    notes = [*_notes(facts, coded), *thin_kappas(tables)]
     return Report(coded.study.name, inputs.record.demo, facts, notes, tables, with_excluded)

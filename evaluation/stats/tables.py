@@ -64,6 +64,11 @@ class Table(Struct, frozen=True, omit_defaults=True):
         """Of a column in which every figure is defined."""
         return [cell.value for cell in self.column(key) if cell and cell.value is not None]
 
+    def without_empty_columns(self) -> "Table":
+        kept = [n for n in range(len(self.columns)) if any(row.cells[n] for row in self.rows)]
+        rows = [replace(row, cells=[row.cells[n] for n in kept]) for row in self.rows]
+        return replace(self, columns=[self.columns[n] for n in kept], rows=rows)
+
     def part(self, label: str) -> "Table":
         """The rows whose first label is this one, without it."""
         rows = [replace(row, labels=row.labels[1:]) for row in self.rows if row.labels[0] == label]

@@ -26,7 +26,7 @@ from annotator.sdrt.relations import default_relations
 from evaluation.protocol.outputs import Turns, match_rows
 from evaluation.protocol.sampling import Turn
 from evaluation.protocol.study_file import read_study_file
-from evaluation.stats.rater_table import table_agreement
+from evaluation.stats.rater_table import measure_table
 from tests.annotator.formats.samples import STUDY
 from tests.corpus_files import MDC, MSDC, archive
 
@@ -81,7 +81,7 @@ SEEDS = {
     ),
     "xlsx": (read_outputs, {"a": workbook()}),
     "ratings": (
-        lambda files, _: table_agreement(files["a"], "file"),
+        lambda files, _: measure_table(files["a"], "file").criteria,
         {"a": b"item;rater;criterion;value\n1;a;c;None\n1;b;c;3\n2;a;c;x|y\n2;b;c;3.0\n"},
     ),
     "study": (lambda files, _: read_study_file(files["a"], "file"), {"a": json.dumps(STUDY).encode()}),

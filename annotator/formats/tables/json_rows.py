@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
+import msgspec
+
 from annotator.errors import InputError
 from annotator.formats.decoding import parse_json
 from annotator.formats.tables.rows import Row, Wanted, cell_text
@@ -37,21 +39,32 @@ def _objects(text: str, file: str) -> Iterator[tuple[str, dict[str, Any]]]:
             raise InputError(file, "each line must be one whole JSON object.", place) from None
 
 
+def _row(entry: dict[str, Any], where: dict[str, int], wanted: Wanted, place: str) -> Row:
+    values = list(entry.values())
+    cells = {}
+    nested = []
+    for column, index in where.items():
+        value = values[index]
+        if isinstance(value, dict | list) and wanted.keeps_nested(column):
+            cells[column] = msgspec.json.encode(value).decode()
+            nested.append(column)
+        elif isinstance(value, dict):
+            cause = f"its {column!r} must be text or a number, not an object."
+            raise InputError(wanted.file, cause, place)
+        else:
+            cells[column] = cell_text(value)
+    return Row(wanted.file, place, cells, nested=tuple(nested))
+
+
 def read_json_rows(text: str, wanted: Wanted) -> list[Row]:
     table: list[Row] = []
     layouts: dict[tuple[str, ...], dict[str, int]] = {}
-    for place, entry in _objects(_REMARK.sub("", text), wanted.file):
-        keys = tuple(entry)
-        if keys not in layouts:
-            if missing := wanted.missing(keys):
-                raise InputError(wanted.file, f"it has no {missing[0]!r}.", place)
-            layouts[keys] = wanted.locate(keys, place)
-        values = list(entry.values())
-        cells = {}
-        for column, index in layouts[keys].items():
-            if isinstance(values[index], dict):
-                cause = f"its {column!r} must be text or a number, not an object."
-                raise InputError(wanted.file, cause, place)
-            cells[column] = cell_text(values[index])
-        table.append(Row(wanted.file, place, cells))
+    for place, whole in _objects(_REMARK.sub("", text), wanted.file):
+        for entry in wanted.rows_in(whole):
+            keys = tuple(entry)
+            if keys not in layouts:
+                if missing := wanted.missing(keys):
+                    raise InputError(wanted.file, f"it has no {missing[0]!r}.", place)
+                layouts[keys] = wanted.locate(keys, place)
+            table.append(_row(entry, layouts[keys], wanted, place))
     return table

@@ -1,6 +1,6 @@
 """Telling the kinds of table apart by their content, whatever the file is called."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 
 from annotator.errors import InputError
@@ -35,17 +35,32 @@ def _rows(data: bytes, wanted: Wanted) -> list[Row] | None:
     return rows and list(map(_restored, rows))
 
 
-def read_table(data: bytes, file: str, columns: Columns, required: Sequence[str]) -> list[Row]:
-    """The rows under the header, as text. `None` and `N/A` are labels, not missing values."""
-    data, file = unpacked(data, file)
-    wanted = Wanted(file, columns, required)
+def read_rows(data: bytes, wanted: Wanted) -> list[Row]:
     table = _rows(data, wanted)
     if table is None:
         raise wanted.no_header()
     if not table:
-        raise InputError(file, "it has no rows.")
+        raise InputError(wanted.file, "it has no rows.")
+    return table
+
+
+def read_table(
+    data: bytes,
+    file: str,
+    columns: Columns,
+    required: Sequence[str],
+    *,
+    nested: Collection[str] = (),
+) -> list[Row]:
+    """The rows under the header, as text. `None` and `N/A` are labels, not missing values.
+
+    A JSON list's entries are joined with `|`. In the `nested` columns, lists and objects stay JSON.
+    """
+    data, file = unpacked(data, file)
+    table = read_rows(data, Wanted(file, columns, required, nested))
     for row in table:
         for column, cell in row.cells.items():
-            if fault := text_fault(cell):
+            # Only a part of what is nested is taken, and whoever takes it checks that.
+            if column not in row.nested and (fault := text_fault(cell)):
                 raise row.error(f"its {column} {fault}.")
     return table

@@ -2,9 +2,10 @@
 
 import re
 from codecs import BOM_UTF8
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import islice
+from itertools import chain, islice
+from typing import Any
 
 from annotator.errors import InputError
 from annotator.formats.decoding import unix_lines
@@ -24,6 +25,8 @@ class Row:
     place: str
     cells: Mapping[str, str]  # only the wanted columns that the file has
     short_by: int = 0  # how many of the header's last columns the line lacks, which read as empty
+    nested: Collection[str] = ()  # the columns whose cell spells a list or object of a JSON table
+    sheet: str = ""  # if its workbook has several
 
     def error(self, cause: str) -> InputError:
         return InputError(self.file, cause, self.place)
@@ -54,6 +57,7 @@ class Wanted:
     file: str
     columns: Columns
     required: Sequence[str]
+    nested: Collection[str] = ()  # the columns that may hold a list or an object
 
     def _names(self, header: Sequence[str]) -> dict[str, str]:
         """The folded name under which each column is there. Its own name wins over its others."""
@@ -71,6 +75,17 @@ class Wanted:
         names = self._names(header)
         return [column for column in self.required if column not in names]
 
+    def choose(self, lines: Sequence[Sequence[str]]) -> int | None:
+        """Which of the top lines is the header: the first with the required columns."""
+        return next((at for at, cells in enumerate(lines) if not self.missing(cells)), None)
+
+    def keeps_nested(self, column: str) -> bool:
+        return column in self.nested
+
+    def rows_in(self, entry: dict[str, Any]) -> Iterable[dict[str, Any]]:
+        """The rows that one object of a JSON table stands for."""
+        return [entry]
+
     def locate(self, header: Sequence[str], place: str) -> dict[str, int]:
         folded = list(map(fold, header))
         names = self._names(header)
@@ -79,23 +94,24 @@ class Wanted:
             raise InputError(self.file, f"two columns are called {written!r}.", place)
         return {column: folded.index(name) for column, name in names.items()}
 
-    def under_header(self, lines: Lines, unit: str) -> list[Row] | None:
+    def under_header(self, lines: Lines, unit: str, sheet: str = "") -> list[Row] | None:
         """None if no line near the top is a header with the required columns."""
         filled = ((f"{unit} {n}", cells) for n, cells in lines if any(map(str.strip, cells)))
-        headers = (line for line in islice(filled, HEADER_WITHIN) if not self.missing(line[1]))
-        place, header = next(headers, ("", ()))
-        if not header:
+        top = list(islice(filled, HEADER_WITHIN))
+        if (chosen := self.choose([cells for _, cells in top])) is None:
             return None
+        place, header = top[chosen]
         where = self.locate(header, place)
         table = []
         named = max(index for index, cell in enumerate(header, 1) if cell.strip())
-        for place, cells in filled:
+        for place, cells in chain(top[chosen + 1 :], filled):
             if any(map(str.strip, cells[len(header) :])):
                 cause = f"it has {len(cells)} cells, but the header has {len(header)}."
                 raise InputError(self.file, f"{cause} Put text with a separator in quotes.", place)
             if list(cells) != list(header):  # files that were joined repeat it
                 values = {name: cells[at] if at < len(cells) else "" for name, at in where.items()}
-                table.append(Row(self.file, place, values, max(named - len(cells), 0)))
+                short_by = max(named - len(cells), 0)
+                table.append(Row(self.file, place, values, short_by, sheet=sheet))
         return table
 
     def no_header(self) -> InputError:

@@ -10,9 +10,12 @@ from annotator.errors import InputError
 from annotator.formats.tables.formulas import defuse
 from annotator.formats.tables.rows import HEADER_WITHIN, Lines, Row, Wanted
 from annotator.limits import MAX_TEXT
+from annotator.notes import note
 from annotator.text import mend
 
 _QUOTED = re.compile(r' *"(?:[^"]|"")*" *')
+_FENCE = re.compile(r"(?m)^[ \t]*(?:```|~~~).*")
+_MARKDOWN_RULE = re.compile(r"(?m)^(?=.*\|)(?=.*--)[ \t|:-]+$")
 
 
 def split_lines(text: str, separator: str, file: str, *, quotes: bool) -> Lines:
@@ -52,11 +55,25 @@ def _joined_with_tabs(text: str) -> bool:
 
 def _header_line(text: str, wanted: Wanted) -> tuple[int, str] | None:
     """Where the header starts, and the separator that makes it one."""
-    for line in islice(re.finditer(r"(?m)^[^\w\n]*\w.*", text), HEADER_WITHIN):
-        for separator in "\t;,|":
-            if not wanted.missing([cell.strip(' "') for cell in line[0].split(separator)]):
-                return line.start(), separator
-    return None
+    lines = islice(re.finditer(r"(?m)^[^\w\n]*\w.*", text), HEADER_WITHIN)
+    ways = [(line, separator) for line in lines for separator in "\t;,|"]
+    cells = [[cell.strip(' "') for cell in line[0].split(separator)] for line, separator in ways]
+    if (chosen := wanted.choose(cells)) is None:
+        return None
+    line, separator = ways[chosen]
+    return line.start(), separator
+
+
+def _up_to_fence(text: str) -> str:
+    """A chat or a README puts a table in a code fence. One in a quoted cell does not close it."""
+    quotes = 0
+    counted_to = 0
+    for fence in _FENCE.finditer(text):
+        quotes += text.count('"', counted_to, fence.start())
+        counted_to = fence.start()
+        if quotes % 2 == 0:
+            return text[:counted_to]
+    return text
 
 
 def read_separated(text: str, wanted: Wanted) -> list[Row] | None:
@@ -64,6 +81,13 @@ def read_separated(text: str, wanted: Wanted) -> list[Row] | None:
         return None
     start, separator = found
     rest = from_offset(text, start)
+    if len(_FENCE.findall(text, 0, start)) % 2:
+        fenced = _up_to_fence(rest)
+        if rest[len(fenced) :].strip("`~ \t\n"):
+            note(f"{wanted.file}: only the table in its first code fence was read.")
+        rest = fenced
+    if separator == "|":
+        rest = _MARKDOWN_RULE.sub("", rest)
 
     def rows(*, quotes: bool) -> list[Row] | None:
         return wanted.under_header(split_lines(rest, separator, wanted.file, quotes=quotes), "line")

@@ -52,8 +52,7 @@ def _sheets(data: bytes, file: str) -> Iterator[tuple[str, Lines]]:
             raise InputError(file, cause)
         book = openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=True)
         for sheet in book.worksheets:
-            unit = f"sheet {sheet.title!r}, row" if len(book.worksheets) > 1 else "row"
-            yield unit, _lines(sheet, file)
+            yield sheet.title if len(book.worksheets) > 1 else "", _lines(sheet, file)
     except InputError:
         raise
     except Exception as error:  # openpyxl passes on whatever its zip and XML readers raise
@@ -62,7 +61,10 @@ def _sheets(data: bytes, file: str) -> Iterator[tuple[str, Lines]]:
 
 def read_workbook(data: bytes, wanted: Wanted) -> list[Row] | None:
     """Every sheet that has the columns, since people keep one for each rater or system."""
-    tables = [wanted.under_header(lines, unit) for unit, lines in _sheets(data, wanted.file)]
+    tables = [
+        wanted.under_header(lines, f"sheet {sheet!r}, row" if sheet else "row", sheet)
+        for sheet, lines in _sheets(data, wanted.file)
+    ]
     if all(table is None for table in tables):
         return None
     return [row for table in tables for row in table or ()]

@@ -13,6 +13,7 @@ from evaluation.protocol.record import Record
 from evaluation.protocol.sampling import BEFORE, STAGES
 from evaluation.reports.files.wording import printed
 from evaluation.stats.resampling import EXACT_CLUSTERS, FEW_CLUSTERS, FLIPS, RESAMPLES
+from evaluation.stats.study_agreement import ALPHA, INTERVAL_ALPHA
 from evaluation.stats.study_report import DEMO, Facts, Report
 
 _KINDS = {
@@ -128,10 +129,11 @@ def _people(study: StudyFile, facts: Facts) -> Iterator[str]:
         )
 
 
-def _alphas(report: Report) -> Iterator[str]:
+def _alphas(report: Report, kind: str) -> Iterator[str]:
     pooled = next(table for table in report.tables if table.key == "agreement")
     for row in pooled.rows:
-        if cell := row.cells[0]:
+        cells = {column.label: cell for column, cell in zip(pooled.columns, row.cells, strict=True)}
+        if cell := cells.get(kind):
             why = f" ({cell.reason})" if cell.value is None else ""
             yield f"{printed(cell, 'coefficient').value}{why} for {row.labels[0]}"
 
@@ -146,8 +148,10 @@ def _analysis(report: Report) -> Iterator[str]:
         yield f"A reviewer decided {counted(facts.decided, 'label')} that had no majority."
     if facts.no_majority:
         yield f"Labels with no majority ({facts.no_majority:,}) are reported apart."
-    alphas = "; ".join(_alphas(report))
+    alphas = "; ".join(_alphas(report, ALPHA))
     yield f"Krippendorff's alpha (nominal, pooled over systems, before any review) was {alphas}."
+    if of_scales := "; ".join(_alphas(report, INTERVAL_ALPHA)):
+        yield f"With the interval distance, it was {of_scales}."
     targets = counted(facts.targets, "target")
     if facts.targets < FEW_CLUSTERS:
         targets += f", which is fewer than the {FEW_CLUSTERS} that they need to be reliable"

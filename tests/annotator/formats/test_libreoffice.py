@@ -18,7 +18,7 @@ from evaluation.reports.files.catalogue import Source
 from evaluation.reports.files.publication import make_file
 from evaluation.reports.files.statistics import figure_rows, statistics_sheets
 from evaluation.stats.analysis import Inputs
-from evaluation.stats.rater_table import table_agreement
+from evaluation.stats.rater_table import measure_table
 from tests.corpus_files import dialogue, dialogues, save
 from tests.report_factories import HOSTILE, SCALE, record_of
 from tests.services import program
@@ -105,7 +105,7 @@ def test_judgments_come_back_unchanged(sources, saved, way):
     back = read_table(data, "f", dict.fromkeys(columns, ()), columns)
     assert [row.cells for row in back] == [{column: row[column] for column in columns} for row in exported]
     assert {row["value"] for row in exported} == {"-1", "0", "1", "2", "3"}
-    assert table_agreement(data, "f") == table_agreement(make_file(source, "judgments.json"), "f")
+    assert measure_table(data, "f").criteria == measure_table(make_file(source, "judgments.json"), "f").criteria
 
 
 def test_a_csv_export_has_the_mark_and_the_line_ends_that_excel_documents(sources):

@@ -22,7 +22,7 @@ from evaluation.protocol.design import StudyFile
 from evaluation.protocol.outputs import Turns, match_rows
 from evaluation.protocol.sampling import Turn
 from evaluation.protocol.study_file import read_study_file
-from evaluation.stats.rater_table import table_agreement
+from evaluation.stats.rater_table import measure_table
 from tests.annotator.formats.samples import OUTPUTS, RATINGS, STUDY
 from tests.corpus_files import CHAT, DIALOGUE, GAME, MDC, TRANSCRIPT, dialogue, dialogues, log, save, state
 
@@ -60,7 +60,7 @@ def outputs(data, name):
 
 
 def agreement(data, name):
-    found = table_agreement(data, name)
+    found = measure_table(data, name).criteria
     return {criterion.lower(): (each.alpha, each.items, len(each.labels)) for criterion, each in found.items()}
 
 

@@ -45,10 +45,12 @@ def xlsx(*sheets):
         '# A "title\n\n"game", "text"\n1, "café, N/A"\n\ngame,text\n2,None\n3,,\n',
         '{"game": 1.0, "text": "café, N/A"}\n\n{"text": "None", "game": 2}\n{"game": "3", "text": null}',
         '```json\n[{"game": 1, "text": "café, N/A"},\n{"game": 2, "text": "None"}, {"game": 3, "text": NaN}]\n```',
+        f"Here you are:\n\n```csv\n{CSV}```\n\nDo you want more, or less, of it?\n",
+        "| game | text |\n|---|:--|\n|1|café, N/A|\n|2|None|\n|3||\n",
         xlsx([["notes"]], [["A title"], ["game", "text"], [1.0, "café, N/A", "a remark"], [2, "None"], [3]]),
         xlsx([["game", "text"], [1, "café, N/A"]], [["text", "game"], ["None", 2], [None, 3]]),
     ],
-    ids=range(10),
+    ids=range(12),
 )
 def test_a_table_reads_the_same_however_it_was_saved(data):
     assert pairs(data) == EXPECTED
@@ -67,6 +69,7 @@ def test_text_that_looks_like_syntax_stays_text():
     assert pairs('game\ttext\n1\t"up\n2\tdown"\n') == [("1", '"up'), ("2", 'down"')]
     assert pairs('game\ttext\n1\t"up\n""left"""\n') == [("1", 'up\n"left"')]
     assert pairs('{"game": 1, "text": "a \\" NaN # //"}') == [("1", 'a " NaN # //')]
+    assert pairs('```\ngame,text\n1,"a\n```\nb"\n```\n') == [("1", "a\n```\nb")]
     assert pairs("game,text\n#1,//\n") == [("#1", "//")]
 
 

@@ -26,6 +26,10 @@ def test_the_schema_is_valid_and_covers_every_api_route(capsys):
             assert "Error" in str(operation["responses"]["default"]), path
             body = operation["responses"].get("200", {}).get("content", {}).get("application/json", {})
             assert body.get("schema", {}).get("type") != "array", f"{path} is a list with no pages"
+            if "multipart/form-data" in operation.get("requestBody", {}).get("content", ()):
+                for reply in operation["responses"].values():
+                    name = reply["content"]["application/json"]["schema"]["$ref"].rpartition("/")[2]
+                    assert schema["components"]["schemas"][name]["properties"]["notes"]["type"] == "array", path
     for name, shape in schema["components"]["schemas"].items():
         if "results" in shape.get("properties", {}):
             assert set(shape["properties"]) == {"count", "next", "results"}, name

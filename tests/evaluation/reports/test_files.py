@@ -20,7 +20,7 @@ from evaluation.reports.files.latex import escape
 from evaluation.reports.files.publication import make_file
 from evaluation.reports.files.wording import caption, written
 from evaluation.stats.analysis import Analysis, Decided, Inputs, Rule
-from evaluation.stats.rater_table import table_agreement
+from evaluation.stats.rater_table import measure_table
 from evaluation.stats.study_report import DEMO
 from tests.report_factories import ACTS, CORRECTNESS, EVERY_KIND, HOSTILE, cells, record_of, values
 from tests.services import program
@@ -50,7 +50,7 @@ def unzipped(content):
 
 @pytest.mark.parametrize("file", ["judgments.csv", "judgments.json", "judgments.xlsx"])
 def test_raw_judgments_give_the_agreement_command_the_reports_figures(source, file):
-    found = table_agreement(make_file(source, file), file)
+    found = measure_table(make_file(source, file), file).criteria
     for criterion in EVERY_KIND.criteria[:-1]:
         ours = cells(source.report, "agreement", criterion.label + ", whole set" * (criterion == ACTS))
         theirs = found[criterion.name]
@@ -62,6 +62,11 @@ def test_raw_judgments_give_the_agreement_command_the_reports_figures(source, fi
     for act in ACTS.labels:
         assert found["acts"].options[act].value == values(source.report, "agreement", f"Dialogue acts: {act}")["Alpha"]
     assert found["why"].answers == 0
+    [scale] = [each for each in EVERY_KIND.criteria if each.kind == "scale"]
+    ours = values(source.report, "agreement", scale.label)
+    assert found[scale.name].ordinal_alpha.value == pytest.approx(ours["Ordinal alpha"])
+    assert found[scale.name].interval_alpha.value == pytest.approx(ours["Interval alpha"])
+    assert f"With the interval distance, it was {ours['Interval alpha']:.3f} for {scale.label}." in source.methods
 
 
 def test_every_stored_answer_is_either_a_raw_judgment_or_set_aside(source):

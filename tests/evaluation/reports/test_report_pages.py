@@ -18,7 +18,7 @@ from evaluation.reports.files.catalogue import FILES
 from evaluation.reports.files.wording import written
 from evaluation.reports.review import AnalysisWrite, save_analysis
 from evaluation.stats.analysis import Analysis, Rule
-from evaluation.stats.rater_table import table_agreement
+from evaluation.stats.rater_table import measure_table
 from evaluation.stats.study_report import STATISTICS
 from evaluation.studies.models import Judgment, Shown
 from evaluation.studies.participants import exclude, reinstate
@@ -64,7 +64,7 @@ def test_one_data_set_has_one_alpha_everywhere(judged, manager, rules):
     assert next(t for t in statistics["tables"] if t["key"] == "agreement")["rows"][-1]["cells"][0]["value"] == alpha
     assert json.loads(get(manager, "study-export", judged, "statistics.json").content) == statistics
     whole = get(manager, "api-study-export", judged, "judgments.json")
-    assert table_agreement(whole.content, "f")["correctness"].alpha == alpha
+    assert measure_table(whole.content, "f").criteria["correctness"].alpha == alpha
     client, rows, address = client_for(manager), [], url("api-study-judgments", manager.project, judged.pk)
     part = {"next": f"{address}?page_size=7"}
     while part["next"]:

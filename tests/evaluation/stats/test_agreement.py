@@ -43,6 +43,17 @@ def test_alpha_equals_the_krippendorff_package(seed, level, ours):
 
 
 @SEEDS
+def test_interval_alpha_equals_the_krippendorff_package_and_over_ranks_is_ordinal_alpha(seed):
+    table, points = random_table(seed), np.array([-2, 0.5, 1, 7, 8, 100])
+    given = ratings(table, labels=6)
+    values = np.where(np.isnan(table), np.nan, points[np.nan_to_num(table).astype(int)])
+    theirs = krippendorff.alpha(values, level_of_measurement="interval")
+    assert agreement.interval_alpha(given, points).figure.value == pytest.approx(theirs)
+    over_ranks = agreement.interval_alpha(given, agreement.middle_ranks(given))
+    assert over_ranks.figure.value == pytest.approx(agreement.ordinal_alpha(given).figure.value)
+
+
+@SEEDS
 def test_masi_alpha_equals_nltk(seed):
     table, sets = random_table(seed, labels=15), np.arange(1, 16)[:, None] >> np.arange(4) & 1 > 0
     data = [
@@ -92,6 +103,7 @@ def test_skewed_labels_depress_alpha_but_not_ac1():
     [
         agreement.nominal_alpha,
         agreement.ordinal_alpha,
+        lambda given: agreement.interval_alpha(given, np.arange(4) / 10),
         lambda given: agreement.masi_alpha(given, np.eye(4, dtype=bool)),
         lambda given: agreement.fleiss_kappa(given, 2),
         lambda given: agreement.gwet_ac1(given, 4),

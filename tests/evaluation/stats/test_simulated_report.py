@@ -53,6 +53,8 @@ def test_alphas_pooled_and_by_system(report, system):
         ordinal = nominal | {"N/A": np.nan}
         assert ours(criterion.label)["Alpha"] == their_alpha(items, lambda v, c=nominal: c[str(v)])
         assert ours(criterion.label)["Ordinal alpha"] == their_alpha(items, lambda v, c=ordinal: c[str(v)], "ordinal")
+        interval = their_alpha(items, int, "interval") if criterion.kind == "scale" else None
+        assert ours(criterion.label).get("Interval alpha") == interval
 
 
 @pytest.mark.parametrize("system", SKILLS)

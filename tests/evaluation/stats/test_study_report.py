@@ -81,6 +81,13 @@ def test_ordinal_alpha_treats_not_applicable_as_missing_under_any_name():
         assert found["Alpha"].value < 0.5
 
 
+def test_a_fleiss_kappa_from_few_of_the_items_gets_a_note():
+    unfinished = {"a": [F, F, None]}, {"a": [N, N, None]}, {"a": [P, P, None]}
+    report = report_of(record_of(CORRECTNESS, {"a": [F, N, P]}, *unfinished))
+    assert values(report, "agreement", "Correctness")["Fleiss' kappa"] == -0.5
+    assert "the few items that have all their answers (1 of 4 for Correctness)" in report.notes[-1]
+
+
 def test_a_difference_is_in_the_share_of_answers_over_scenarios_that_have_both_systems():
     record = record_of(
         CORRECTNESS, {"a": [F, F, P], "b": [F, N, N]}, {"a": [F, F, F], "b": [N, N, P]}, {"a": [N, N, N]}

@@ -2,6 +2,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+import msgspec
 from django.core.management import CommandParser
 
 from annotator.formats.files import read_file
@@ -9,11 +10,10 @@ from annotator.site import commands
 from annotator.wording import counted
 from evaluation.reports.files.wording import printed
 from evaluation.stats.agreement import Figure
-from evaluation.stats.rater_table import MOST_OPTIONS, CriterionAgreement, table_agreement
+from evaluation.stats.rater_table import measure_table
+from evaluation.stats.ratings.choices import ABOUT, GIVEN_ONCE, Choices
+from evaluation.stats.ratings.measures import MOST_OPTIONS, CriterionAgreement
 from evaluation.stats.tables import figure_cell
-
-# As R, pandas, SQL and spreadsheets write it.
-_LIKE_MISSING = {"na", "<na>", "nan", "null", "#n/a", "-", "."}
 
 
 def _line(name: str, figure: Figure) -> str:
@@ -32,42 +32,40 @@ def _lines(criterion: str, found: CriterionAgreement) -> Iterator[str]:
     yield f"{criterion}: {answers} by {counted(found.raters, 'rater')} ({labels})"
     alpha = Figure(found.alpha, found.items, found.raw, found.reason)
     yield _line("Krippendorff's alpha, nominal", alpha)
+    if found.ordinal_alpha and found.interval_alpha:
+        yield _line("Krippendorff's alpha, ordinal", found.ordinal_alpha)
+        yield _line("Krippendorff's alpha, interval", found.interval_alpha)
     if found.masi_alpha:
         yield _line("Krippendorff's alpha, MASI", found.masi_alpha)
         yield from (_line(f"Alpha for {label}", figure) for label, figure in found.options.items())
-    yield _line("Fleiss' kappa", found.fleiss_kappa)
+    yield _line(f"Fleiss' kappa, items with {found.fleiss_answers} answers", found.fleiss_kappa)
     if found.raw is not None:
         yield _line("Raw agreement", Figure(found.raw, found.items, found.raw))
 
 
-def _warnings(found: CriterionAgreement) -> Iterator[str]:
-    for label in found.labels:
-        if label.casefold() in _LIKE_MISSING:
-            yield f"“{label}” counts as a label. If it means no answer, empty those cells."
-    has_none = any(label.casefold() in ("none", "n/a") for label in found.labels)
-    if found.empty and found.answers and not has_none:
-        yield (
-            f"no value in {counted(found.empty, 'row')}. If the table has been through pandas, "
-            "that may have emptied “None” and “N/A”: read it with keep_default_na=False."
-        )
-
-
 class Command(commands.Command):
     help = (
-        "Measure agreement in a table (CSV, TSV, XLSX, JSON or JSON Lines) "
-        "of item, rater, criterion and value."
+        "Measure agreement in a table of ratings (CSV, TSV, XLSX, JSON or JSON Lines). "
+        "It finds the columns itself and says how. In a column's name, * stands for anything."
     )
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("file", type=Path, metavar="FILE")
         parser.add_argument("--json", action="store_true", help="print JSON")
+        for name, about in ABOUT.items():
+            if name in GIVEN_ONCE:
+                parser.add_argument(f"--{name}", metavar=GIVEN_ONCE[name], help=about)
+            else:
+                thing = "MARK" if name == "missing" else "COLUMN"
+                about = f"{about} (may be repeated)"
+                parser.add_argument(f"--{name}", action="append", metavar=thing, help=about)
 
-    def handle(self, *, file: Path, json: bool, **_: Any) -> None:
-        found = table_agreement(read_file(file), str(file))
-        for criterion, each in found.items():
-            for warning in _warnings(each):
-                self.stderr.write(f"{criterion}: {warning}")
+    def handle(self, *, file: Path, json: bool, **options: Any) -> None:
+        choices = msgspec.convert({name: options[name] for name in ABOUT if options[name]}, Choices)
+        found = measure_table(read_file(file), str(file), choices)
+        for note in found.notes:
+            self.stderr.write(note)
         if json:
-            self.say_json(found)
+            self.say_json(found.criteria)
         else:
-            self.say("\n\n".join("\n".join(_lines(*each)) for each in found.items()))
+            self.say("\n\n".join("\n".join(_lines(*each)) for each in found.criteria.items()))

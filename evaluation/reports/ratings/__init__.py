@@ -1,0 +1,1 @@
+"""Agreement in a table of ratings that someone uploads."""

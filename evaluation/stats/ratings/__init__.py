@@ -1,0 +1,1 @@
+"""Reading a table of ratings that was collected anywhere, in whatever layout it has."""
