@@ -11,6 +11,7 @@ from annotator.accounts.models import Project
 from annotator.corpus.models import Demo
 from annotator.errors import UserError
 from annotator.progress import Progress, silent
+from annotator.spelling import caseless
 from evaluation.protocol.design import Design, Sampling, StudyFile, System
 from evaluation.protocol.outputs import Matched
 from evaluation.protocol.sampling import Turn
@@ -168,8 +169,8 @@ def _design_for(study: Study, matched: Matched) -> Design:
         raise UserError(f"Some rows give two texts for one scenario. {matched.conflicting[0]}")
     if not any(matched.outputs.values()):
         raise UserError(f"No row can be used. {(matched.unmatched + matched.empty)[0]}")
-    uploaded = {name.casefold() for name in _uploaded_systems(study)}
-    new = [System(name, "upload") for name in matched.outputs if name.casefold() not in uploaded]
+    uploaded = {caseless(name) for name in _uploaded_systems(study)}
+    new = [System(name, "upload") for name in matched.outputs if caseless(name) not in uploaded]
     return design_with(study, new)
 
 
@@ -183,9 +184,9 @@ def add_outputs(change: Change, matched: Matched, sampling: Sampling | None = No
     design = _design_for(study, matched)
     if turns:
         write_scenarios(change, turns, study.seed)
-    uploaded = {name.casefold(): name for name in _uploaded_systems(study)}
+    uploaded = {caseless(name): name for name in _uploaded_systems(study)}
     for name, texts in matched.outputs.items():
-        known = uploaded.get(name.casefold())
+        known = uploaded.get(caseless(name))
         _write_texts(change, known or name, texts, adding=known is not None)
     with change.publishing():
         if sampling:

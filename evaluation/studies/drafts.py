@@ -14,6 +14,7 @@ from annotator.assignments.models import Pool
 from annotator.corpus.models import Demo
 from annotator.errors import UserError
 from annotator.refusals import refusal
+from annotator.spelling import caseless
 from evaluation.protocol.design import MAX_SYSTEMS, Design, System
 from evaluation.protocol.practice import fit_practice, practice_scene
 from evaluation.studies.changes import editing
@@ -57,8 +58,8 @@ def change_design(*, study: Study, **changes: Any) -> None:
 
 def design_with(study: Study, systems: Sequence[System]) -> Design:
     """A system takes the place of one with the same name."""
-    names = {system.name.casefold() for system in systems}
-    kept = [system for system in study.design.systems if system.name.casefold() not in names]
+    names = {caseless(system.name) for system in systems}
+    kept = [system for system in study.design.systems if caseless(system.name) not in names]
     if (count := len(kept) + len(systems)) > MAX_SYSTEMS:
         raise UserError(
             f"A study can have at most {MAX_SYSTEMS} systems, and this would make {count:,}. "

@@ -40,7 +40,11 @@ def _beside_a_rater(layout: Layout, named: list[str]) -> list[str]:
 def _use_the_rows(layout: Layout) -> None:
     """With no name to go by, a row is an item if the columns are plainly raters."""
     first = next(iter(layout.cells))
-    if first in layout.free() and first in (nameless(1), "Unnamed: 0") and layout.cells[first].filled:
+    if (
+        first in layout.free()
+        and first in (nameless(1), "Unnamed: 0")
+        and layout.cells[first].filled
+    ):
         if layout.has_one_value():
             return  # pandas numbered the rows of a table that has one for each answer
         are_raters = all(map(is_one_rater, layout.cells[first].counts))

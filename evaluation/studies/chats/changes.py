@@ -3,6 +3,7 @@
 from annotator.accounts.models import User
 from annotator.errors import UserError
 from annotator.predictors import MODELS
+from annotator.spelling import caseless
 from evaluation.protocol.design import System
 from evaluation.studies import drafts
 from evaluation.studies.changes import as_draft
@@ -17,9 +18,7 @@ def save_chat_system(*, study: Study, system: System, editing: str, by: User | N
     assert system.chat
     MODELS.find("chat", "generator")
     systems = study.design.systems
-    before = next(
-        (each for each in systems if each.name.casefold() == system.name.casefold()), None
-    )
+    before = next((each for each in systems if caseless(each.name) == caseless(system.name)), None)
     if before and before != system and not (before.chat and before.name == editing):
         fault = f"The study already has a system called “{system.name}”."
         raise UserError(f"{fault} Choose another name.")

@@ -14,7 +14,11 @@ from evaluation.protocol.sampling import Turn
 TURNS = Turns([Turn("g", n, n, "C7", "early", "move", "") for n in range(4)], {"g": "d"})
 SAID = "now add a red block"
 ASKED = {"role": "user", "content": "what next?"}
-PARTS = [{"type": "thinking", "thinking": "hm"}, {"type": "text", "text": "now add "}, {"type": "text", "text": "a red block"}]
+PARTS = [
+    {"type": "thinking", "thinking": "hm"},
+    {"type": "text", "text": "now add "},
+    {"type": "text", "text": "a red block"},
+]
 SHAPES = {
     "beams": ([SAID, "ok"], "a list of texts, of which the first was taken:"),
     "one beam": ([SAID], "the first was taken"),
@@ -23,15 +27,26 @@ SHAPES = {
     "transformers": ([{"generated_text": SAID}], "the first was taken"),
     "beams of tokens": ([SAID.split(), ["ok"]], "a list of tokens"),
     "chat": (
-        [{"role": "system", "content": "x"}, {"role": "assistant", "content": "hi"}, ASKED, {"role": "assistant", "content": SAID}],
+        [
+            {"role": "system", "content": "x"},
+            {"role": "assistant", "content": "hi"},
+            ASKED,
+            {"role": "assistant", "content": SAID},
+        ],
         "the assistant's last was taken:",
     ),
     "chat that goes on": ([{"role": "Assistant", "content": SAID}, ASKED], "although others follow it"),
     "chat in parts": ([ASKED, {"role": "assistant", "content": PARTS}], "a list of parts"),
     "parts": (PARTS, "a list of parts"),
     "ShareGPT": ([{"from": "human", "value": "x"}, {"from": "gpt", "value": SAID}], "chat messages"),
-    "a chat completion": ({"id": "x", "choices": [{"index": 0, "message": {"role": "assistant", "content": SAID}}]}, "an object"),
-    "a batch's line": ({"error": None, "response": {"body": {"choices": [{"text": SAID}, {"text": "ok"}]}}}, "the first"),
+    "a chat completion": (
+        {"id": "x", "choices": [{"index": 0, "message": {"role": "assistant", "content": SAID}}]},
+        "an object",
+    ),
+    "a batch's line": (
+        {"error": None, "response": {"body": {"choices": [{"text": SAID}, {"text": "ok"}]}}},
+        "the first",
+    ),
     "a response": (
         {
             "text": {"format": {"type": "text"}},
@@ -65,7 +80,9 @@ def read(data):
     return list(texts.values()), "\n".join(notes)
 
 
-@pytest.mark.parametrize("save", [lines, lambda x: cells(json.dumps(x)), lambda x: cells(repr(x))], ids=["JSON", "JSON in CSV", "pandas"])
+@pytest.mark.parametrize(
+    "save", [lines, lambda x: cells(json.dumps(x)), lambda x: cells(repr(x))], ids=["JSON", "JSON in CSV", "pandas"]
+)
 @pytest.mark.parametrize(("output", "how"), SHAPES.values(), ids=SHAPES)
 def test_the_utterance_is_taken_with_a_note(save, output, how):
     texts, notes = read(save(output))

@@ -15,7 +15,9 @@ from evaluation.stats.ratings.choices import Choices
 FLUENCY = {"ann": [1, 4, 3, 5, 2, 3], "bob": [2, 5, 2, 5, 1, 4], "cy": [1, 4, 3, 4, 2, 3]}
 TONE = {"ann": "ABBABA", "bob": "ABBBBA", "cy": "AABABB"}
 ALPHAS = {
-    name: pytest.approx(krippendorff.alpha([[ord(str(x)) for x in row] for row in each.values()], level_of_measurement="nominal"))
+    name: pytest.approx(
+        krippendorff.alpha([[ord(str(x)) for x in row] for row in each.values()], level_of_measurement="nominal")
+    )
     for name, each in (("fluency", FLUENCY), ("tone", TONE))
 }
 ITEMS = range(6)
@@ -50,7 +52,11 @@ def label_studio_json():
         return {"id": 10 * item + number, "completed_by": number, "result": result, "task": item, "lead_time": 1.5}
 
     tasks = [
-        {"id": item, "annotations": [annotation(*each, item) for each in enumerate(FLUENCY)], "data": {"text": TEXTS[item]}}
+        {
+            "id": item,
+            "annotations": [annotation(*each, item) for each in enumerate(FLUENCY)],
+            "data": {"text": TEXTS[item]},
+        }
         for item in ITEMS
     ]
     return json.dumps(tasks).encode()
@@ -60,7 +66,9 @@ def qualtrics(*questions, answers):
     names = ["StartDate", "Status", "Progress", "Duration (in seconds)", "ResponseId", *questions, "Q9_TEXT"]
     words = ["Start Date", "Response Type", "Progress", "Duration (in seconds)", "Response ID"]
     words += ["How fluent is this, from 1 to 5?"] * (len(questions) + 1)
-    rows = [[when(n), "IP Address", 100, 60 + n, f"R_{rater}", *answers(rater), "fun"] for n, rater in enumerate(FLUENCY)]
+    rows = [
+        [when(n), "IP Address", 100, 60 + n, f"R_{rater}", *answers(rater), "fun"] for n, rater in enumerate(FLUENCY)
+    ]
     return [names, words, [json.dumps({"ImportId": name}) for name in names], *rows]
 
 
@@ -83,7 +91,10 @@ LAYOUTS = {
         BOTH,
     ),
     "aspects as rows": (
-        table("item,rater,aspect,rating", [[i, r, *each] for i, r, f, t in ANSWERS for each in zip(BOTH, (f, t), strict=True)]),
+        table(
+            "item,rater,aspect,rating",
+            [[i, r, *each] for i, r, f, t in ANSWERS for each in zip(BOTH, (f, t), strict=True)],
+        ),
         BOTH,
     ),
     "documents and systems": (
@@ -148,7 +159,14 @@ LAYOUTS = {
     "pandas' index": (by_item(",ann,bob,cy", lambda i, *f: [i, *f]), ONE),
     "no ids": (by_item("Rater 1,Rater 2,Rater 3", lambda i, *f: f), ONE),
     "criteria as rows, raters as columns": (
-        table("item,criterion,ann,bob,cy", [[i, name, *(x[i] for x in each.values())] for i in ITEMS for name, each in zip(BOTH, (FLUENCY, TONE), strict=True)]),
+        table(
+            "item,criterion,ann,bob,cy",
+            [
+                [i, name, *(x[i] for x in each.values())]
+                for i in ITEMS
+                for name, each in zip(BOTH, (FLUENCY, TONE), strict=True)
+            ],
+        ),
         BOTH,
     ),
     "criterion and rater in a name": (
@@ -165,7 +183,9 @@ LAYOUTS = {
     "Qualtrics": (write_csv(SURVEY[0], SURVEY[1:]), ONE),
     "Qualtrics' workbook": (write_workbook({"s": SURVEY[:2] + SURVEY[3:]}), ONE),
     "a sheet for each rater": (
-        write_workbook({"Help": [["Be kind"], ["Thanks"]]} | {r: [["item", "value"], *enumerate(f)] for r, f in FLUENCY.items()}),
+        write_workbook(
+            {"Help": [["Be kind"], ["Thanks"]]} | {r: [["item", "value"], *enumerate(f)] for r, f in FLUENCY.items()}
+        ),
         ONE,
     ),
     "sheets that name a column differently": (
@@ -227,10 +247,15 @@ def test_a_criterion_is_not_left_out_for_its_name_or_for_perfect_agreement():
 
 
 def test_columns_can_be_named():
-    data = b"A title, with; separators\n" + long("what,half,who,how,x", lambda n, i, r, f, t: [i // 2, i % 2, r, f, t])[3:]
+    data = (
+        b"A title, with; separators\n" + long("what,half,who,how,x", lambda n, i, r, f, t: [i // 2, i % 2, r, f, t])[3:]
+    )
     assert alphas(data, item=("What", "half"), rater=("who",), value=("how",)) == {"how": ALPHAS["fluency"]}
     survey = write_csv(TWO_QUESTIONS[0], TWO_QUESTIONS[1:])
-    assert "may hold a criterion as well as the item. If they do, give their pattern, such as {item}_{criterion}" in notes(survey)
+    assert (
+        "may hold a criterion as well as the item. If they do, give their pattern, such as {item}_{criterion}"
+        in notes(survey)
+    )
     assert alphas(survey, names="s{item}_{criterion}") == BOTH
     assert alphas(survey, rater=("ResponseId",), value=("*_tone",)) == {"value": ALPHAS["tone"]}
 
@@ -251,12 +276,20 @@ def test_a_doubt_is_spoken(text, doubt):
     [
         ("a,b,c\n1,2,3\n", {}, "no column names the item (usually “item”, “id” or “HITId”) or the rater"),
         ("Title\na;b;c\n1,1,1,1,1;2;3\n4;5;6\n", {}, "It has “a”, “b” and “c”."),
-        ("item,who,value\n1,a,x\n", {}, "names the rater (usually “rater”, “annotator” or “worker_id”). It has “item”, “who” and “value”, with “item” as the item."),
+        (
+            "item,who,value\n1,a,x\n",
+            {},
+            "names the rater (usually “rater”, “annotator” or “worker_id”). It has “item”, “who” and “value”, with “item” as the item.",
+        ),
         ("item,who,tone\n1,a,x\n1,b,y\n", {}, "no column names the rater"),
         ("id,model,score\n1,a,1\n1,b,2\n", {}, "no column names the rater"),
         ("id,rater,value\n1,a,x\n2,a,y\n", {}, "no column names the item"),
         (",what,who,label\n0,1,a,x\n1,1,b,x\n", {}, "no column names the item"),
-        ("item,rater,time\n1,a,3\n", {}, "no column holds ratings. It has “item”, “rater” and “time”, with “item” as the item and “rater” as the rater. Left out: “time” (a time)."),
+        (
+            "item,rater,time\n1,a,3\n",
+            {},
+            "no column holds ratings. It has “item”, “rater” and “time”, with “item” as the item and “rater” as the rater. Left out: “time” (a time).",
+        ),
         ("item,rater,value,value\n1,a,x,y\n", {}, "two columns are called 'value'"),
         ("item,rater,value,pass\n1,a,x,1\n1,a,y,2\n2,a,x,1\n", {}, "The rows differ in “pass”"),
         ("item,a,b\n1,x,x\n", {"rater": ("who",)}, "it has no column “who”. Its columns are “item”, “a” and “b”."),

@@ -66,7 +66,10 @@ def test_several_labels_in_a_cell(spell, always):
 
 
 def test_lists_in_a_json_table():
-    lines = [dict(zip(HEADER, [*row[:3], json.loads(row[3]) if "{" in row[3] else [row[3]]], strict=True)) for row in rows_of("several-labels")]
+    lines = [
+        dict(zip(HEADER, [*row[:3], json.loads(row[3]) if "{" in row[3] else [row[3]]], strict=True))
+        for row in rows_of("several-labels")
+    ]
     assert measure_table(json.dumps(lines).encode(), "f").criteria["acts"].alpha == pytest.approx(0.621, abs=5e-4)
 
 
@@ -96,7 +99,9 @@ def test_fleiss_kappa_is_over_the_items_with_the_commonest_number_of_answers():
     assert measure(items("aa", "abb"))[0].fleiss_answers == 3
 
 
-@pytest.mark.parametrize("mark", ["*", "None", "NA", "N/A", "?", "—", "n.a.", "#N/A", "x", "don't know", "-99", "999", "-1"])
+@pytest.mark.parametrize(
+    "mark", ["*", "None", "NA", "N/A", "?", "—", "n.a.", "#N/A", "x", "don't know", "-99", "999", "-1"]
+)
 def test_a_mark_among_numbers_gets_a_warning_and_can_be_called_missing(mark):
     rows = [[*row[:3], row[3].replace("*", mark)] for row in rows_of("missing-mark")]
     found, notes = measure(rows)
@@ -134,7 +139,12 @@ def test_uneven_scores_with_gaps_equal_the_krippendorff_package(seed):
 
 
 def test_composed_and_decomposed_accents_are_the_same():
-    rows = [["é1", "Zoë", "clarté", "très"], ["é1", "b", "clarté", "très"], ["é2", "Zoë", "clarté", "où"], ["é2", "b", "clarté", "où"]]
+    rows = [
+        ["é1", "Zoë", "clarté", "très"],
+        ["é1", "b", "clarté", "très"],
+        ["é2", "Zoë", "clarté", "où"],
+        ["é2", "b", "clarté", "où"],
+    ]
     rows[::3] = [[unicodedata.normalize("NFD", cell) for cell in row] for row in rows[::3]]
     found = measure(rows)[0]
     assert (found.alpha, found.items, found.raters, found.labels) == (1, 2, 2, ["où", "très"])
