@@ -7,7 +7,6 @@ from msgspec import Meta, Struct, field
 from msgspec.structs import replace
 
 from annotator.rubrics.rubric import Answers, Rubric, default_rubric
-from annotator.spelling import caseless
 from evaluation.protocol.chat import Chat
 from evaluation.protocol.sampling import Before, Stage
 
@@ -112,7 +111,7 @@ class Design(_Strict, frozen=True):
     crowd: Crowd | None = None
 
     def __post_init__(self) -> None:
-        names = Counter(caseless(system.name) for system in self.systems)
+        names = Counter(system.name.casefold() for system in self.systems)
         if repeated := [name for name, n in names.items() if n > 1]:
             raise ValueError(f"Two systems are called “{repeated[0]}”")
         real = self.real_system

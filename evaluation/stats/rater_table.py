@@ -18,6 +18,8 @@ from evaluation.stats.ratings.key_columns import find_keys
 from evaluation.stats.ratings.layout import Layout
 from evaluation.stats.ratings.measures import Criterion, CriterionAgreement
 from evaluation.stats.ratings.rating_columns import find_ratings
+from evaluation.stats.ratings.scales import in_order
+from evaluation.stats.ratings.unfolding import unfolded
 
 MOST_CRITERIA = 500
 _NO_CHOICES = Choices()
@@ -40,6 +42,8 @@ def _layout(data: bytes, file: str, choices: Choices, notes: list[str]) -> Layou
 
     with taking_notes(notes.append):
         grid = read_grid(data, file, score, names.meaning)
+        if not (choices.rater or choices.value or choices.names):
+            grid = unfolded(grid)
     if extra := extra_header_rows(grid):
         notes.append(f"Skipped {counted(extra, 'row')} of Qualtrics' own under the header.")
         grid = grid.without_first(extra)
@@ -85,12 +89,17 @@ def measure_table(data: bytes, file: str, choices: Choices = _NO_CHOICES) -> Tab
         error.details["columns"] = explaining.column_uses(layout)
         raise
     notes += [*explaining.reading(layout), *explaining.doubts(layout)]
+    steps = choices.order.split(",")
     criteria = {}
     own_notes: dict[str, list[str]] = {}
     for name, answers in found.items():
-        criterion = Criterion(answers)
-        criteria[name] = criterion.measure()
-        for text in (*answers.notes, *criterion.warnings()):
+        criterion = Criterion(answers, steps)
+        criteria[name] = criterion.measure(notes)
+        for text in criterion.notes:
             own_notes.setdefault(text, []).append(name)
+    if choices.order and not any(
+        len(in_order(steps, each.spellings)) > 1 for each in found.values()
+    ):
+        notes.append(f"No criterion has two of the labels in “{choices.order}”.")
     notes += _by_criterion(own_notes)
     return TableAgreement(len(layout.grid.places), explaining.column_uses(layout), notes, criteria)

@@ -63,6 +63,9 @@ class _EveryColumn(Wanted):
         fitting = (at for at, cells in enumerate(lines) if len(cells) == usual)
         return next((at for at in fitting if 2 * ranks[at][1] >= widest), 0)
 
+    def fit(self, header: Sequence[str]) -> int:
+        return self.score(header)
+
     def keeps_nested(self, column: str) -> bool:
         return True
 

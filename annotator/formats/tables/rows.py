@@ -79,6 +79,10 @@ class Wanted:
         """Which of the top lines is the header: the first with the required columns."""
         return next((at for at, cells in enumerate(lines) if not self.missing(cells)), None)
 
+    def fit(self, header: Sequence[str]) -> int:
+        """How much these look like the names of the columns."""
+        return len(self._names(header))
+
     def keeps_nested(self, column: str) -> bool:
         return column in self.nested
 

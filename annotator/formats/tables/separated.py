@@ -53,11 +53,17 @@ def _joined_with_tabs(text: str) -> bool:
     return is_rectangle and not all(map(_QUOTED.fullmatch, cells))
 
 
+def _rough_cells(line: str, separator: str) -> list[str]:
+    """Of a line that may be a title, whose quotes need not match."""
+    outside_quotes = re.sub('"[^"]*"', lambda cell: cell[0].replace(separator, "\0"), line)
+    return [cell.strip(' "').replace("\0", separator) for cell in outside_quotes.split(separator)]
+
+
 def _header_line(text: str, wanted: Wanted) -> tuple[int, str] | None:
     """Where the header starts, and the separator that makes it one."""
     lines = islice(re.finditer(r"(?m)^[^\w\n]*\w.*", text), HEADER_WITHIN)
     ways = [(line, separator) for line in lines for separator in "\t;,|"]
-    cells = [[cell.strip(' "') for cell in line[0].split(separator)] for line, separator in ways]
+    cells = [_rough_cells(line[0], separator) for line, separator in ways]
     if (chosen := wanted.choose(cells)) is None:
         return None
     line, separator = ways[chosen]

@@ -9,7 +9,14 @@ from functools import lru_cache
 from annotator.spelling import tidy
 from annotator.text import text_fault
 from evaluation.stats.ratings.choices import quoted
-from evaluation.stats.ratings.labels import Labels, find_separator, identity, listed_in, split
+from evaluation.stats.ratings.labels import (
+    Labels,
+    find_separator,
+    identity,
+    listed_in,
+    split,
+    unbracketed,
+)
 from evaluation.stats.ratings.layout import Layout
 from evaluation.stats.ratings.names import Parts, Role, question_of
 
@@ -140,11 +147,16 @@ class Reader:
         cells = {cell: row for row, _, cell in reversed(entries)}
         in_order = sorted(cells, key=cells.__getitem__)
         separator = self._separator(in_order, answers.notes)
+        has_lists = not all(isinstance(cell, str) for cell in cells)
+        if () in cells:
+            answers.notes.append("where no label was chosen, that was read as no answer.")
         sets = {}
         for cell in in_order:
             if fault := text_fault(_shown(cell)):
                 raise self._grid.error(cells[cell], f"its value {fault}.")
-            labels = split(cell, separator) if isinstance(cell, str) else cell
+            labels = cell
+            if isinstance(labels, str):
+                labels = split(unbracketed(labels) if has_lists else labels, separator)
             given = {identity(label): label for label in reversed(labels)}
             sets[cell] = frozenset(given.keys() - self._missing - {""})
             for each in (each for each in reversed(given) if each in sets[cell]):
@@ -156,7 +168,7 @@ class Reader:
             row, parts, cell = entry
             if not sets[cell]:
                 # Where raters or items are columns, most cells are empty by design.
-                is_blank = identity(_shown(cell)) == ""
+                is_blank = isinstance(cell, str) and identity(cell) == ""
                 answers.empty += is_blank and not parts.keys() & {"item", "rater"}
                 continue
             key = self._key(row, parts)

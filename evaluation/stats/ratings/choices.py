@@ -13,7 +13,9 @@ from annotator.spelling import spelt_as, tidy
 from evaluation.stats.ratings.names import Parts, Role
 
 _PLACEHOLDER = re.compile(r"\{(item|rater|criterion)\}")
-_FLAG = re.compile(r" \(--(?:item|rater|criterion|value|ignore|names|missing|separator)\b[^()]*\)")
+_FLAG = re.compile(
+    r" \(--(?:item|rater|criterion|value|ignore|names|missing|separator|order)\b[^()]*\)"
+)
 _LONGEST_NAME = 200  # that a pattern is tried on, since the time grows with its cube
 _LISTED = 12
 
@@ -27,8 +29,9 @@ ABOUT = {
     "names": "what the names of the columns of ratings say, such as {criterion}_{rater}",
     "missing": "a value that means no answer, such as NA or -99",
     "separator": "what stands between several labels in one cell",
+    "order": "the labels of a scale from the lowest to the highest, with commas between them",
 }
-GIVEN_ONCE = {"names": "PATTERN", "separator": "CHARACTER"}
+GIVEN_ONCE = {"names": "PATTERN", "separator": "CHARACTER", "order": "LABELS"}
 
 
 class Choices(Struct, frozen=True, omit_defaults=True):
@@ -43,6 +46,7 @@ class Choices(Struct, frozen=True, omit_defaults=True):
     names: str = ""  # what the names of the columns of ratings say, such as {criterion}_{rater}
     missing: tuple[str, ...] = ()  # the marks that mean no answer
     separator: str = ""  # between the labels in one cell
+    order: str = ""  # the labels of a scale, with commas between them
 
     def by_role(self) -> dict[Role, tuple[str, ...]]:
         """A column that fits two has the first."""

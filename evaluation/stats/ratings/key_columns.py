@@ -17,10 +17,23 @@ def _holds_labels(layout: Layout, name: str) -> bool:
     return own.repeats and any(own.labels.keys() & each.labels.keys() for each in others)
 
 
+def _subject_beside_an_item(layout: Layout) -> str | None:
+    """An experiment's subjects are its raters. Elsewhere, subjects are what was rated."""
+    items = [name for name in layout.named("item") if fold(name) in ("item", "itemid", "stimulus")]
+    if layout.knows("rater") or not items or not layout.cells[items[0]].repeats:
+        return None
+    subjects = (name for name in layout.free() if fold(name) == "subject")
+    return next(
+        (n for n in subjects if layout.cells[n].varies_within(layout.cells[items[0]].all)), None
+    )
+
+
 def _find_rater(layout: Layout) -> None:
     found = (name for name in layout.named("rater") if not _holds_labels(layout, name))
     if name := next(found, None):
         layout.give(name, "rater")
+    elif subject := _subject_beside_an_item(layout):
+        layout.give(subject, "rater")
     elif not layout.knows("rater") and SHEET in layout.free() and layout.has_one_value():
         layout.give(SHEET, "rater")
 
@@ -102,8 +115,19 @@ def _add_system(layout: Layout) -> None:
             return
 
 
+def _add_pair(layout: Layout) -> None:
+    """A question is asked of several pairs of systems, and at several turns."""
+    if layout.choices.item or not (layout.having("item") and layout.having("rater")):
+        return
+    items = layout.keys("item")
+    named = [name for name in layout.free() if fold(name) in names.PAIRED]
+    if len(named) > 1 and any(layout.cells[name].varies_within(items) for name in named):
+        layout.roles |= dict.fromkeys(named, "item")
+
+
 def find_keys(layout: Layout) -> None:
     _find_rater(layout)
     _find_item(layout)
     _add_system(layout)
+    _add_pair(layout)
     _find_criterion(layout)

@@ -16,7 +16,6 @@ Labels = tuple[str, ...]
 _NUMBER = re.compile(
     r"[-+]?(?:[0-9]+(?:\.[0-9]*|,(?![0-9]{3}$)[0-9]+)?|\.[0-9]+)(?:[eE][-+][0-9]{2})?"
 )
-_WORDED_POINT = re.compile(r"([-+]?[0-9]{1,3})(?:[ :=.)(–—-]+[^\W\d].*)|.*[^\W\d] \(([0-9])\)")
 _BARE_LIST = re.compile(r"\[([^\[\]]*,[^\[\]]*)\]|\{([^{}:]*,[^{}:]*)\}")
 _HOLDERS = ("choices", "labels", "label", "rating", "number", "taxonomy", "value", "values")
 _SPAN = {"start", "x"}  # Label Studio's marks in a text or an image
@@ -40,12 +39,6 @@ def identity(label: str) -> Hashable:
 def number_of(label: str) -> float | None:
     found = identity(label)
     return float(found) if isinstance(found, Decimal) and abs(found) < 10**100 else None
-
-
-def worded_point(label: str) -> float | None:
-    """5 for `5 - excellent`, `5 stars` and `Excellent (5)`."""
-    found = _WORDED_POINT.fullmatch(tidy(label))
-    return float(found[1] or found[2]) if found else None
 
 
 def is_like_missing(label: str) -> bool:
@@ -82,6 +75,12 @@ def listed_in(cell: str) -> dict[str, Labels] | None:
     for question, label in _answers(value, ""):
         found[question] = (*found.get(question, ()), label)
     return found or {"": ()}
+
+
+def unbracketed(cell: str) -> str:
+    """`ask` for `[ask]` and `{ask}`, which are lists where other cells are."""
+    text = cell.strip()
+    return text[1:-1] if text[:1] + text[-1:] in ("[]", "{}") else cell
 
 
 def split(cell: str, separator: str) -> Labels:

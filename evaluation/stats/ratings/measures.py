@@ -1,7 +1,7 @@
 """The agreement on one criterion of a table."""
 
 from collections import Counter
-from collections.abc import Hashable, Iterator
+from collections.abc import Hashable, Iterator, Sequence
 
 import numpy as np
 from msgspec import Struct
@@ -9,13 +9,15 @@ from msgspec import Struct
 from annotator.wording import counted
 from evaluation.stats import agreement
 from evaluation.stats.agreement import Figure, Ratings
+from evaluation.stats.ratings import scales
 from evaluation.stats.ratings.answers import Answers
 from evaluation.stats.ratings.choices import quoted
-from evaluation.stats.ratings.labels import is_like_missing, number_of, worded_point
+from evaluation.stats.ratings.labels import is_like_missing, number_of
+from evaluation.stats.ratings.scales import Points
 from evaluation.stats.resampling import numbered
 
 MOST_OPTIONS = 30  # beyond it the values are hardly options, and each gets no figure of its own
-_MOST_WORDS = 3  # among the numbers of a scale, such as N/A and “don't know”
+_STEPS_SHOWN = 7
 _CODES = (-1, -9, -77, -88, -98, -99, -999, -9999, 77, 88, 98, 99, 999, 9999)  # for no answer
 
 
@@ -34,32 +36,27 @@ class CriterionAgreement(Struct, frozen=True):
     masi_alpha: Figure | None  # if some cell holds several labels
     options: dict[str, Figure]  # the alpha of choosing each label or not
     empty: int  # rows with no value
+    notes: list[str]  # each choice that was made in reading the table or this criterion
 
 
 class Criterion:
-    def __init__(self, answers: Answers) -> None:
+    def __init__(self, answers: Answers, order: Sequence[str]) -> None:
         self._answers = answers
         self._labels = answers.spellings
         self._items = numbered(item for item, _ in answers.chosen)
         self._codes = numbered(answers.chosen.values())
         self._sets = list(dict.fromkeys(answers.chosen.values()))  # that the codes stand for
         self._is_multiple = any(len(each) > 1 for each in self._sets)
-        self._points = self._scale()
+        self._points = self._scale(order)
+        self._ratings = Ratings.of(self._items, self._codes, len(self._sets))
+        self.notes = [*answers.notes, *self._marks(), *self._other_notes()]
 
-    def _scale(self) -> dict[Hashable, float]:
-        """Where each label lies, if the criterion is a scale. A few may lie outside it."""
-        points = {}
-        for label, spelling in self._labels.items():
-            point = number_of(spelling)
-            if (point := worded_point(spelling) if point is None else point) is not None:
-                points[label] = point
-        words = [label for label in self._labels if label not in points]
-        words = [label for label in words if not is_like_missing(self._labels[label])]
+    def _scale(self, order: Sequence[str]) -> Points:
+        if self._is_multiple:
+            return {}
         uses = Counter(label for each in self._answers.chosen.values() for label in each)
-        mostly = sum(uses[label] for label in points) > sum(uses[label] for label in words)
-        distinct = len(set(points.values())) == len(points)
-        few_words = len(words) <= min(_MOST_WORDS, len(points) - 1)
-        return points if mostly and distinct and few_words and not self._is_multiple else {}
+        given = scales.in_order(order, self._labels)
+        return given if len(given) > 1 else scales.find_scale(self._labels, uses)
 
     def _on_the_scale(self) -> tuple[Figure, Figure]:
         values = np.array([self._points.get(next(iter(each)), np.nan) for each in self._sets])
@@ -82,8 +79,8 @@ class Criterion:
         members = np.array([[label in each for label in self._labels] for each in sets])
         return agreement.masi_alpha(ratings, members).figure
 
-    def measure(self) -> CriterionAgreement:
-        ratings = Ratings.of(self._items, self._codes, len(self._sets))
+    def measure(self, table_notes: Sequence[str]) -> CriterionAgreement:
+        ratings = self._ratings
         alpha = agreement.nominal_alpha(ratings).figure
         usual = ratings.commonest_answers()
         ordinal, interval = self._on_the_scale() if self._points else (None, None)
@@ -104,6 +101,7 @@ class Criterion:
             masi_alpha=self._masi(ratings),
             options=dict(self._options()) if len(self._labels) <= MOST_OPTIONS else {},
             empty=self._answers.empty,
+            notes=[*table_notes, *(text[0].upper() + text[1:] for text in self.notes)],
         )
 
     def _is_code(self, label: Hashable) -> bool:
@@ -119,9 +117,11 @@ class Criterion:
         """The labels that may mean that there is no answer."""
         if self._points:
             return [x for x in self._labels if x not in self._points or self._is_code(x)]
-        return [label for label, spelling in self._labels.items() if is_like_missing(spelling)]
+        has_numbers = any(number_of(each) is not None for each in self._labels.values())
+        is_mark = scales.means_no_answer_on_a_scale if has_numbers else is_like_missing
+        return [label for label, spelling in self._labels.items() if is_mark(spelling)]
 
-    def warnings(self) -> Iterator[str]:
+    def _marks(self) -> Iterator[str]:
         if suspects := self._suspects():
             kept = np.array([not each.issubset(suspects) for each in self._sets])[self._codes]
             rest = Ratings.of(self._items[kept], self._codes[kept], len(self._sets))
@@ -136,10 +136,20 @@ class Criterion:
                     f"Without {quoted(self._labels[each] for each in suspects)}, "
                     f"nominal alpha is {without}."
                 )
-        if worded := [x for x in self._points if number_of(self._labels[x]) is None]:
-            point = f"{self._points[worded[0]]:g}"
-            label = quoted([self._labels[worded[0]]])
-            yield f"it was read as a scale, on which {label} stands for {point}."
+
+    def _other_notes(self) -> Iterator[str]:
+        if any(number_of(self._labels[label]) != at for label, at in self._points.items()):
+            steps = sorted(self._points.items(), key=lambda step: step[1])
+            shown = [f"{quoted([self._labels[label]])} is {at:g}" for label, at in steps]
+            shown[_STEPS_SHOWN - 1 : -1] = []
+            yield f"it was read as a scale, on which {', '.join(shown)}."
+        usual = self._ratings.commonest_answers()
+        answers = np.bincount(self._items)
+        if others := int(np.count_nonzero((answers > 1) & (answers != usual))):
+            yield (
+                f"Fleiss' kappa is over the items with {usual} answers, the commonest number. "
+                f"It leaves out {counted(others, 'item')} that alpha uses."
+            )
         has_none = any(label in self._labels for label in ("none", "n/a"))
         if self._answers.empty and self._labels and not has_none:
             yield (

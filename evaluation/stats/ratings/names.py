@@ -34,13 +34,15 @@ USUAL: dict[Role, list[str]] = {
         "rater_id evaluator_id annotator_id coder_id worker_id worker PROLIFIC_PID prolific_id "
         "participant_id participant judge_id judge labeler labeller assessor reviewer_id reviewer "
         "contributor_id contributor respondent_id respondent completed_by turker observer "
-        "user_id user_name user ResponseId subject_id"
+        "user_id user_name user ResponseId subject_id subj"
     ),
     "criterion": _names("criteria aspect dimension attribute metric from_name"),
     "value": _names("rating score answer judgment judgement annotation response vote choice grade"),
 }
 MAYBE_CRITERION = _names("question task category variable measure property feature")
 SYSTEM = _names("system system_id system_name model model_id model_name")
+
+PAIRED = _names("model_a model_b model_1 model_2 system_a system_b system_1 system_2 turn")
 
 _PERSON = "rater|annotator|worker|judge|coder|evaluator|labell?er|reviewer|participant|turker"
 _RATER_ID = re.compile(rf".*(?:{_PERSON})(?:id|name|hash|code|no|number|email)")
@@ -50,6 +52,8 @@ _TWO_IN_ONE = (
     re.compile(rf"(?P<criterion>.+)[ _.:-](?P<rater>{_ONE_RATER})", re.IGNORECASE),
     re.compile(rf"(?P<rater>{_ONE_RATER})[ _.:-](?P<criterion>.+)", re.IGNORECASE),
 )
+_IN_A_SET = re.compile(r"(.{2,}?[^\W\d_])[ _.-]?(\d{1,2})")
+_KINDS_OF_RATER = rf"{_PERSON}|ann|expert|person|human|crowd|student|novice|model|llm|gpt"
 # MTurk and Toloka mark what was shown and what was answered.
 _ANSWER = re.compile(r"(?:Answer\.|OUTPUT:)(.+)", re.IGNORECASE)
 _SHOWN = re.compile(r"(?:Input\.|INPUT:).+", re.IGNORECASE)
@@ -77,7 +81,7 @@ _ALSO_ASKED = _names("target source context reference summary agreement truth ag
 _WHY = {name: why for why, names in _NO_RATING.items() for name in _names(names)}
 _BY_LAST_WORD = {
     "an id": "id ids uid pid url email",
-    "a time": "at time date timestamp seconds secs sec ms duration",
+    "a time": "at utc time date timestamp seconds secs sec ms duration",
     "a remark": "comment comments note notes remark remarks feedback rationale justification",
     SUMMARY: "gold mean avg median std majority",
 }
@@ -131,6 +135,21 @@ def two_in_one(columns: Sequence[str]) -> dict[str, Parts]:
     return {}
 
 
+def numbered_sets(columns: Sequence[str]) -> dict[str, Parts]:
+    """What `fluency1`, `fluency2`, `tone1` and `tone2` say, if all the names fill such a grid."""
+    found = {name: match for name in columns if (match := _IN_A_SET.fullmatch(name[:200]))}
+    stems = {match[1] for match in found.values()}
+    numbers = {match[2] for match in found.values()}
+    is_grid = len(stems) * len(numbers) == len(found) == len(columns)
+    if not is_grid or len(stems) < 2 or len(numbers) < 2:
+        return {}
+    return {name: {"criterion": match[1], "rater": match[2]} for name, match in found.items()}
+
+
+def is_kind_of_rater(stem: str) -> bool:
+    return bool(re.fullmatch(_KINDS_OF_RATER, fold(stem).removesuffix("id")))
+
+
 def may_be_asked(name: str) -> bool:
     """It usually describes the item or the rater, but some studies ask about it."""
     return fold(question_of(name) or name) in _ALSO_ASKED
@@ -163,4 +182,5 @@ def header_score(cells: Sequence[str]) -> int:
     short = [cell for cell in cells if len(cell) < 100]
     best = [(found[0], role) for role in SURE if (found := candidates(short, role))]
     score = sum(3 if is_sure(name, role) else 2 for name, role in best)
+    score += 8 * ("ResponseId" in cells)  # Qualtrics words its questions in the line below
     return score + 2 * (sum(map(is_one_rater, short)) > 1) if len(cells) > 1 else 0

@@ -6,7 +6,7 @@ from collections.abc import Hashable, Mapping
 from evaluation.stats.ratings import names
 from evaluation.stats.ratings.contents import strangers
 from evaluation.stats.ratings.layout import KEYS, Layout
-from evaluation.stats.ratings.names import Role, is_one_rater, is_sure, question_of
+from evaluation.stats.ratings.names import Parts, Role, is_one_rater, is_sure, question_of
 
 _MANY_ITEMS = 20  # on which raters would not all agree by luck
 
@@ -67,12 +67,29 @@ def _criteria(layout: Layout) -> list[str]:
     return values[:1] if values and layout.knows("criterion") else values or found
 
 
+def _raters_names(layout: Layout, columns: list[str]) -> list[str]:
+    """`worker_1` may say who gave `label_1`."""
+    sets = names.numbered_sets(columns)
+    people = [name for name, parts in sets.items() if names.is_kind_of_rater(parts["criterion"])]
+    answers = {x for name in sets if name not in people for x in layout.cells[name].labels}
+    are_apart = answers and not all(layout.cells[name].labels.keys() <= answers for name in people)
+    return people if are_apart and layout.across == "rater" else []
+
+
+def _criteria_and_raters(columns: list[str]) -> dict[str, Parts]:
+    """What each name says, if it holds both."""
+    sets = names.numbered_sets(columns)
+    are_raters = any(names.is_kind_of_rater(parts["criterion"]) for parts in sets.values())
+    return names.two_in_one(columns) or ({} if are_raters else sets)
+
+
 def _side_by_side(layout: Layout) -> list[str]:
     """For a table that has a column for each rater, or for each item."""
     found = _like_ratings(layout)
     if sum(map(is_one_rater, found)) > 1:
         summaries = names.candidates(found, "value")
         found = _without(layout, found, dict.fromkeys(summaries, names.SUMMARY))
+    found = _without(layout, found, dict.fromkeys(_raters_names(layout, found), "raters' names"))
     columns = {name: layout.cells[name] for name in found}
     odd = [name for name in strangers(columns) if not is_one_rater(name)]
     if layout.across == "item" and 2 * sum(bool(c.numbers) for c in columns.values()) <= len(found):
@@ -110,7 +127,7 @@ def find_ratings(layout: Layout) -> None:
         layout.lacks(across)
     if not found:
         layout.refuse(f"no column holds ratings. {layout.found()} Say which does (--value).")
-    if across == "rater" and (split := names.two_in_one(found)):
+    if across == "rater" and (split := _criteria_and_raters(found)):
         layout.across = None
         layout.take_ratings(split)
     elif across == "criterion" and layout.knows("criterion") and len(found) == 1:

@@ -91,6 +91,12 @@ def test_the_utterance_is_taken_with_a_note(save, output, how):
     assert f"gives “{SAID}”" in notes
 
 
+def test_outputs_may_stand_in_one_object():
+    row = {"game": "g", "utterance": 0, "text": [{"generated_text": SAID}]}
+    for whole in (row, {"model": "m", "outputs": [row]}, {"0": row, "1": row}, {k: [v] * 2 for k, v in row.items()}):
+        assert read(json.dumps(whole, indent=1).encode())[0] == [SAID]
+
+
 def test_beams_give_one_note_for_the_whole_file():
     others = ["put another block on top of that one", "ok"]
     firsts = ["now add a red block on the left", "that is fine"]

@@ -39,6 +39,15 @@ def by_item(header, row):
     return table(header, [row(item, *(each[item] for each in FLUENCY.values())) for item in ITEMS])
 
 
+def json_by_item(entry):
+    answers = (([each[item] for each in table.values()] for table in (FLUENCY, TONE)) for item in ITEMS)
+    return "\n".join(json.dumps(entry(item, *each)) for item, each in enumerate(answers)).encode()
+
+
+def indented(value):
+    return json.dumps(value, indent=1).encode()
+
+
 def when(number):
     return f"2024-05-01 10:{number:02}:00"
 
@@ -197,6 +206,54 @@ LAYOUTS = {
         ),
         ONE,
     ),
+    "an experiment's subjects": (long("subject,item,value", lambda n, i, r, f, t: [r, i, f]), ONE),
+    "pairs of systems": (
+        long("question_id,model_a,model_b,tone,judge", lambda n, i, r, f, t: [i // 2, "x", "yz"[i % 2], t, r]),
+        {"tone": ALPHAS["tone"]},
+    ),
+    "numbered criteria": (
+        by_item(
+            "item,fluency1,fluency2,fluency3,tone1,tone2,tone3", lambda i, *f: [i, *f, *(x[i] for x in TONE.values())]
+        ),
+        BOTH,
+    ),
+    "labels beside who gave them": (
+        by_item("id,label_1,label_2,label_3,worker_1,worker_2,worker_3", lambda i, *f: [i, *f, *FLUENCY]),
+        ONE,
+    ),
+    "a list of labels for each item": (
+        json_by_item(lambda i, f, t: {"pairID": i, "annotator_labels": t, "gold_label": t[0]}),
+        {"annotator_labels": ALPHAS["tone"]},
+    ),
+    "a list of objects for each item": (
+        json_by_item(
+            lambda i, f, t: {"expert_annotations": [{"fluency": a, "tone": b} for a, b in zip(f, t, strict=True)]}
+        ),
+        BOTH,
+    ),
+    "ratings by rater for each item": (
+        json_by_item(lambda i, f, t: {"id": i, "ratings": dict(zip(FLUENCY, f, strict=True))}),
+        {"ratings": ALPHAS["fluency"]},
+    ),
+    "an object of items, with raters beside labels": (
+        indented(
+            {
+                i: {"text": TEXTS[i], "annotators": "ann,bob,cy", "labels": ",".join(x[i] for x in TONE.values())}
+                for i in ITEMS
+            }
+        ),
+        {"labels": ALPHAS["tone"]},
+    ),
+    "an object of raters": (indented({rater: dict(enumerate(f)) for rater, f in FLUENCY.items()}), ONE),
+    "an object of columns": (
+        indented(dict(zip(("item", "rater", "value"), zip(*ANSWERS, strict=True), strict=False))),
+        ONE,
+    ),
+    "a wrapped list": (
+        indented({"version": 1, "data": [{"item": i, "rater": r, "value": f} for i, r, f, _ in ANSWERS]}),
+        ONE,
+    ),
+    "CSV in a fence": (b"```csv\n" + long("item,rater,value", lambda n, i, r, f, t: [i, r, f])[3:] + b"```\n", ONE),
     "Markdown in a fence": (
         "Sure!\n```\n| item | a | b | c |\n|:--|--:|---|---|\n{}```\nAnything else?".format(
             "".join(f"| {i} | {' | '.join(str(f[i]) for f in FLUENCY.values())} |\n" for i in ITEMS)
@@ -246,6 +303,13 @@ def test_a_criterion_is_not_left_out_for_its_name_or_for_perfect_agreement():
     assert alphas(data, ignore=("Clear",)) == {"target": ALPHAS["tone"]}
 
 
+def test_kinds_of_rater_are_no_criteria_and_sets_of_labels_are_no_raters():
+    data = by_item("item,expert1,expert2,crowd1,crowd2", lambda i, a, b, c: [i, a, b, *((c, "") if i % 2 else ("", c))])
+    assert alphas(data) == ONE
+    data = table("item,ann_labels,bob_labels", [[1, "['a', 'b']", "['b', 'a']"], [2, "['a']", "['a']"]])
+    assert alphas(data) == {"value": 1}
+
+
 def test_columns_can_be_named():
     data = (
         b"A title, with; separators\n" + long("what,half,who,how,x", lambda n, i, r, f, t: [i // 2, i % 2, r, f, t])[3:]
@@ -279,7 +343,8 @@ def test_a_doubt_is_spoken(text, doubt):
         (
             "item,who,value\n1,a,x\n",
             {},
-            "names the rater (usually “rater”, “annotator” or “worker_id”). It has “item”, “who” and “value”, with “item” as the item.",
+            "names the rater (usually “rater”, “annotator” or “worker_id”). "
+            "It has “item”, “who” and “value”, with “item” as the item.",
         ),
         ("item,who,tone\n1,a,x\n1,b,y\n", {}, "no column names the rater"),
         ("id,model,score\n1,a,1\n1,b,2\n", {}, "no column names the rater"),
@@ -288,7 +353,8 @@ def test_a_doubt_is_spoken(text, doubt):
         (
             "item,rater,time\n1,a,3\n",
             {},
-            "no column holds ratings. It has “item”, “rater” and “time”, with “item” as the item and “rater” as the rater. Left out: “time” (a time).",
+            "no column holds ratings. It has “item”, “rater” and “time”, "
+            "with “item” as the item and “rater” as the rater. Left out: “time” (a time).",
         ),
         ("item,rater,value,value\n1,a,x,y\n", {}, "two columns are called 'value'"),
         ("item,rater,value,pass\n1,a,x,1\n1,a,y,2\n2,a,x,1\n", {}, "The rows differ in “pass”"),

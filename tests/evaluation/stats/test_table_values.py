@@ -96,6 +96,7 @@ def test_fleiss_kappa_is_over_the_items_with_the_commonest_number_of_answers():
         found = measure(each)[0]
         assert (found.fleiss_kappa.value, found.fleiss_kappa.n, found.fleiss_answers) == (pytest.approx(theirs), 8, 3)
     assert theirs == pytest.approx(0.861, abs=5e-4)
+    assert "with 3 answers, the commonest number. It leaves out 1 item that" in measure(rows)[1]
     assert measure(items("aa", "abb"))[0].fleiss_answers == 3
 
 
@@ -108,8 +109,9 @@ def test_a_mark_among_numbers_gets_a_warning_and_can_be_called_missing(mark):
     assert mark in found.labels
     assert f"“{mark}” counts as a label" in notes
     assert notes.endswith("nominal alpha is 0.750.")
+    assert f"“{mark}” counts as a label" in found.notes[0]
     found, notes = measure(rows, missing=(mark.upper(),))
-    assert (found.alpha, notes) == (pytest.approx(0.75), "")
+    assert (found.alpha, "counts as a label" in notes) == (pytest.approx(0.75), False)
 
 
 def test_marks_among_words_and_numbers_that_are_no_marks():
@@ -117,11 +119,42 @@ def test_marks_among_words_and_numbers_that_are_no_marks():
     assert measure(items([-1, 0], [1, 1]))[1] == measure(items([99, 80], [5, 20]))[1] == ""
 
 
-@pytest.mark.parametrize("spell", [str, "{}.0".format, "{} - a word".format, "{} stars".format, "[{}]".format])
+def worded(*steps):
+    return lambda cell: steps[int(cell) - 1]
+
+
+@pytest.mark.parametrize(
+    "spell",
+    [
+        *(each.format for each in ("{}", "{}.0", "{} - a word", "{} stars", "[{}]", "A word ({})", "{}/5", "{}0%")),
+        lambda cell: "★" * int(cell),
+        worded("Strongly disagree", "Disagree", "Neither agree nor disagree", "Agree", "Strongly Agree"),
+        worded("poor", "fair", "good", "very good", "excellent"),
+    ],
+)
 def test_a_scale_gets_ordinal_and_interval_alpha(spell):
     found = measure(rows_of("ordered-scale"), spell)[0]
     figures = (found.alpha, found.ordinal_alpha.value, found.interval_alpha.value)
     assert figures == pytest.approx((0.209, 0.836, 0.823), abs=5e-4)
+
+
+def test_the_order_of_other_words_can_be_given():
+    rows = rows_of("ordered-scale")
+    found, notes = measure(rows, worded(*"ecadb"), order="E, C, A, D, B")
+    assert (found.ordinal_alpha.value, found.interval_alpha.value) == pytest.approx((0.836, 0.823), abs=5e-4)
+    assert "a scale, on which “e” is 1, “c” is 2" in notes
+    assert "No criterion has two of the labels in “x,y”" in measure(rows, order="x,y")[1]
+
+
+@pytest.mark.parametrize("cells", [["None"] * 9, ["x", "?", "n/a"], ["None", *"abcd"]])
+def test_many_marks_among_numbers_still_get_the_warning(cells):
+    assert f"“{cells[0]}” counts as a label" in measure(items("01", "11", "00", cells))[1]
+
+
+def test_an_empty_list_is_no_answer_and_says_so():
+    found, notes = measure(items(["['a']", "[]", "['a']"]))
+    assert (found.answers, found.empty) == (2, 0)
+    assert "where no label was chosen, that was read as no answer" in notes
 
 
 def test_words_are_no_scale():

@@ -5,9 +5,11 @@ from textwrap import fill
 from typing import Any
 
 from django.core.management import CommandParser
+from msgspec.structs import replace
 
 from annotator.accounts.commands import ProjectCommand
 from annotator.formats.files import read_file
+from annotator.notes import notes_so_far
 from evaluation.reports.files.wording import caption, printed_row
 from evaluation.reports.metrics.scoring import score_file
 from evaluation.reports.metrics.tables import NO_JUDGMENT, comparison_tables, heading
@@ -44,7 +46,7 @@ class Command(ProjectCommand):
         for note in metrics.notes:
             self.stderr.write(note)
         if json:
-            self.say_json(metrics)
+            self.say_json(replace(metrics, notes=[*notes_so_far(), *metrics.notes]))
             return
         parts = [NO_JUDGMENT]
         for comparison in metrics.comparisons:
