@@ -63,6 +63,13 @@ def score(tmp_path, capsys):
     return run
 
 
+def test_the_first_beam_is_scored_and_the_json_says_so(games, score):
+    rows = rows_of(games)
+    found = score([row | {"text": [row["text"], "another beam"]} for row in rows])
+    assert found["comparisons"] == score(rows)["comparisons"]
+    assert "a list of texts, of which the first was taken" in found["notes"][0]
+
+
 def test_a_file_is_scored_beside_the_constant_sentence_and_the_real_utterances(games, score):
     rows, real = rows_of(games), [tokens(row["text"]) for row in rows_of(games, say=lambda turn: turn.text)]
     (comparison,) = score(rows[::-1])["comparisons"]
