@@ -15,6 +15,7 @@ _STRING = r"""'(?:[^'\\\n]|\\.)*'|"(?:[^"\\\n]|\\.)*\""""
 # NumPy prints no commas, and Python would read its strings as one.
 _WITHOUT_COMMAS = re.compile(rf"\[(?:{_STRING})(?:\s+(?:{_STRING}))+\]")
 _NUMPY_SCALAR = re.compile(rf"({_STRING})|np\.\w+\(({_STRING}|[^()]*)\)")
+_STRING_OR_SPACE = re.compile(rf"({_STRING})|\xa0")  # text that was pasted has no-break spaces
 _MOST_LEVELS = 20
 
 
@@ -34,6 +35,7 @@ def _plain(value: object, levels: int = _MOST_LEVELS) -> Any:
 
 
 def _python(text: str) -> object:
+    text = _STRING_OR_SPACE.sub(lambda found: found[1] or " ", text)
     if call := _CALL.fullmatch(text):
         text = call[1] if call[1].startswith(("[", "{")) else f"[{call[1]}]"
     if _WITHOUT_COMMAS.fullmatch(text):

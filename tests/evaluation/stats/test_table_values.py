@@ -38,6 +38,7 @@ SPELLINGS = {
     "Label Studio through pandas": lambda labels: str({"choices": labels}),
     "a taxonomy": lambda labels: json.dumps([{"taxonomy": [[label] for label in labels]}]),
     "JSON": json.dumps,
+    "no-break spaces": lambda labels: json.dumps({"choices": labels}).replace(" ", "\xa0"),
     "Python": str,
     "tuple": lambda labels: str(tuple(labels)),
     "set": lambda labels: str(set(labels)),
