@@ -21,7 +21,15 @@ from evaluation.reports.reporting import report_of
 from evaluation.reports.stamps import study_in
 
 # Importing them registers their kinds.
-__all__ = ["AGREEMENT", "FIGURES", "METRICS", "VOTES", "campaign_files", "link_search", "table_files"]
+__all__ = [
+    "AGREEMENT",
+    "FIGURES",
+    "METRICS",
+    "VOTES",
+    "campaign_files",
+    "link_search",
+    "table_files",
+]
 
 
 @task("report")
