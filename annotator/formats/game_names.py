@@ -28,4 +28,4 @@ def log_name_in(text: str) -> str | None:
 
 def speaker_name(written: str) -> str:
     """Only the two roles have a fixed spelling."""
-    return spelt_as(written, (ARCHITECT, BUILDER))
+    return spelt_as(composed(written), (ARCHITECT, BUILDER))

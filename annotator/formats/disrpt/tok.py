@@ -11,6 +11,7 @@ from annotator.formats.tables.rows import Lines
 from annotator.formats.tables.separated import from_offset, split_lines
 from annotator.notes import note
 from annotator.spelling import fold, whole
+from annotator.wording import counted
 
 Range = tuple[int, int]  # the first and the last token, counted from 1
 Segments = dict[Range, str]  # a document's units, in order
@@ -20,6 +21,7 @@ _FIRST_DOCUMENT = re.compile(r'^[ \t"]*#\s*newdoc.*', re.IGNORECASE | re.MULTILI
 _FIRST_TOKEN = re.compile(r'^[ "]*\d+(?:\.0+)?[ "]*([\t;,])(?:(?:(?!\1).)*\1){8}', re.MULTILINE)
 # A comment, a multi-word token, an empty node, or nothing.
 _NOT_A_WORD = re.compile(r"#.*|\d+-\d+|\d+\.\d*[1-9]\d*|")
+_MULTI_WORD = re.compile(r'^[ "]*\d+-\d+', re.MULTILINE)
 _STARTS = {"seg=bseg", "beginseg=yes"}
 _NO_DOCUMENT = "a “# newdoc_id = …” line must come before the first token."
 
@@ -69,7 +71,8 @@ def read_tok(data: bytes, file: str) -> dict[str, Segments]:
     documents: dict[str, _Document] = {}
     document = _Document()
     numbering = _Numbering(file)
-    for number, written in _lines(decode_text(data, file), file):
+    text = decode_text(data, file)
+    for number, written in _lines(text, file):
         cells = [cell.strip() for cell in written] or [""]
         place = f"line {number}"
         if found := _NEW_DOCUMENT.fullmatch(cells[0]):
@@ -89,4 +92,7 @@ def read_tok(data: bytes, file: str) -> dict[str, Segments]:
             document.tokens.append(cells[1])
     if not documents:
         raise InputError(file, "it holds no document.")
+    if joined := len(_MULTI_WORD.findall(text)):
+        tokens = counted(joined, "multi-word token")
+        note(f"{file}: of {tokens}, only the single words are kept.", "multi-word tokens")
     return {name: document.segments() for name, document in documents.items()}

@@ -14,7 +14,7 @@ from annotator.sdrt.relations import RelationNames
 from annotator.site import commands
 from annotator.wording import counted
 from evaluation.stats.graph_scores import GraphScores, Score, score_graphs
-from evaluation.stats.parser_scores import LlamipaScore, llamipa_scores
+from evaluation.stats.parser_scores import LlamipaScore, llamipa_scores, mismatch
 from parser_worker.management.dialogue_files import read_dialogue_file
 from parser_worker.registry import DEFAULT_PARSER, REGISTRY
 
@@ -44,7 +44,17 @@ def _read(
     refused = ours.refused + theirs.refused
     if made_up := ours.unnamed | theirs.unnamed:
         found = named_after(wanted, found, made_up, or_in_order=not refused)
-    return wanted, found, refused
+    misfits = {} if strict else _misfits(wanted, found)
+    refused += (Refusal(str(predicted), f"dialogue {name}", why) for name, why in misfits.items())
+    return wanted, [each for each in found if each.id not in misfits], refused
+
+
+def _misfits(gold: list[Dialogue], predicted: list[Dialogue]) -> dict[str, str]:
+    """Why predictions are not of their gold dialogues. If none fits, that is left as an error."""
+    graphs = {each.id: each.graph for each in gold}
+    paired = [each for each in predicted if each.id in graphs]
+    causes = {each.id: why for each in paired if (why := mismatch(graphs[each.id], each.graph))}
+    return causes if len(causes) < len(paired) else {}
 
 
 def _types(dialogues: list[Dialogue]) -> set[str]:

@@ -96,6 +96,7 @@ def test_a_conllu_file_stands_for_the_tok_file(tmp_path, given, with_tok):
     found, said = converted(tmp_path, save(tmp_path / "in", files) / given)
     assert found == converted(tmp_path, MOVES)[0]
     assert "by their position" not in said
+    assert with_tok or "of 7 multi-word tokens, only the single words are kept." in said
 
 
 def test_masked_text_gets_a_warning(tmp_path):

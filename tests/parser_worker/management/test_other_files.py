@@ -116,6 +116,23 @@ def test_a_faulty_dialogue_is_listed_and_a_faulty_prediction_counts_as_missed(sc
         score(*sides, ["--strict"])
 
 
+def test_a_prediction_of_another_text_counts_as_missed_unless_none_fits(score):
+    other = dialogue("b", [("A", "any wood at all"), ("B", "none to spare")], [(0, 1, "Result")])
+    gold = [GOLD, GOLD | {"id": "b"}]
+    scores, said = score([GOLD, other], gold)
+    assert (scores["missing"], scores["typed"]["recall"]) == (["b"], 0.5)
+    assert "p.json, dialogue b: The two sides are far from having the same text" in said
+    for predicted, options in (([GOLD, other], ["--strict"]), ([other], [])):
+        with pytest.raises(CommandError, match="Dialogue b: The two sides are far"):
+            score(predicted, gold, options)
+
+
+def test_a_speaker_is_one_person_however_the_accent_is_written():
+    spoken = dialogue("d", [(unicodedata.normalize(form, "Zoë"), "hi") for form in ("NFC", "NFD")])
+    [found] = read_dialogues(json.dumps([spoken]).encode(), "d.json")
+    assert {unit.speaker for unit in found.graph.units} == {"Zoë"}
+
+
 def test_llamipas_codes_are_types(score):
     scores, said = score([entry("4-type-codes/predicted.json")])
     assert f1(scores) == (1, 1)
