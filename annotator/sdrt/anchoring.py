@@ -48,7 +48,7 @@ class _Chat:
         if start <= first and last <= end:
             return Span(event, len(text) - len(text.lstrip()), len(text.rstrip()))
         if number not in self._offsets:
-            self._offsets[number] = [at for at, char in enumerate(text) if not char.isspace()]
+            self._offsets[number] = [at for at, char in enumerate(text) for _ in squeeze(char)]
         offsets = self._offsets[number][max(start - first, 0) : end - first]
         return Span(event, offsets[0], offsets[-1] + 1)
 
