@@ -16,6 +16,7 @@ from benchmarks.waiting.installations import Installations
 CASES = [
     "idle",
     "imports",
+    "studies",
 ]
 
 
