@@ -81,6 +81,10 @@ def _waiting_jobs(manager, study, game):
     add_systems(study=draft, systems=systems)
     queue_generators(draft, manager.user)
     _split("generate")
+    with patch("evaluation.studies.ordering.SMALL", 0):
+        for name, form in (("Opening", {"open": ""}), ("Deleted", {"delete": ""})):
+            other = make_study(project, count=2, games=0, name=name, opened=False)
+            _post(manager, "study-review", form, other.pk)
     _post(manager, "parse-game", {"model": "bilstm"}, game.pk)
     plan = {"key": "k", "name": "Parsed", "annotators": ["ann"], "overlap": 1, "split": "val"}
     _post(manager, "api-campaigns", plan | {"start": "parser", "parser": "bilstm"})
