@@ -114,13 +114,21 @@ def _by_wizard(site: Site, outputs: bytes, size: int) -> None:
     _open(site, size)
 
 
-def _redo(site: Site, file: bytes, outputs: bytes, size: int) -> None:
-    site.manager.send("POST", f"{site.api}/studies/", file)
+def _copy(site: Site, size: int) -> None:
+    _post(site, f"studies/{_newest(site)}/copy/", copy="")
+    _require(site, _newest(site), "draft", size)
+
+
+def _delete(site: Site) -> None:
+    _post(site, f"studies/{_newest(site)}/setup/review/", delete="")
+
+
+def _grow(site: Site, outputs: bytes, size: int) -> None:
     pk = _newest(site)
     _post(site, f"studies/{pk}/setup/scenarios/", split="all", count=size, seed=1)
     _upload(site, outputs)
-    _require(site, pk, "draft", size)
-    _post(site, f"studies/{pk}/setup/review/", delete="")
+    if (found := site.manager.call("GET", f"{site.api}/studies/{pk}/")["scenarios"]) != size:
+        raise RuntimeError(f"The draft should have {size:,} scenarios, not {found:,}.")
 
 
 def _pages(site: Site, what: str, paths: Sequence[str], target: int) -> Row:
@@ -166,9 +174,11 @@ def _three_sizes(site: Site, turns: Sequence[Turn]) -> Iterator[Row]:
     yield from _during(site, f"the API makes and opens {FEW:,} scenarios", partial(_by_api, site, few, FEW))
     yield _dashboard(site, _newest(site), f"{FEW:,} unjudged scenarios")
     yield from _during(site, f"the API makes and opens {SOME:,}", partial(_by_api, site, some, SOME))
-    work = partial(_redo, site, some, _outputs(turns, SOME), SOME)
-    yield from _during(site, f"a draft of {SOME:,} is sampled again, gets new outputs and is deleted", work)
-    work = partial(_by_wizard, site, _outputs(turns, MANY), MANY)
+    yield from _during(site, "it is copied", partial(_copy, site, SOME))
+    outputs = _outputs(turns, MANY)
+    yield from _during(site, f"the copy grows to {MANY:,} and gets outputs", partial(_grow, site, outputs, MANY))
+    yield from _during(site, "the copy is deleted", partial(_delete, site))
+    work = partial(_by_wizard, site, outputs, MANY)
     yield from _during(site, f"the wizard makes and opens {MANY:,}", work)
 
 
@@ -185,6 +195,8 @@ def _twelve_systems(site: Site, turns: Sequence[Turn]) -> Iterator[Row]:
     yield _pages(
         site, "The study list, the home page and the judging page", ["studies/", "", f"judge/{pk}/"], DASHBOARD
     )
+    yield from _during(site, "it is copied", partial(_copy, site, MANY))
+    yield from _during(site, "the copy is deleted", partial(_delete, site))
 
 
 def measure(installations: Installations) -> Iterator[Row]:
