@@ -12,6 +12,7 @@ from typing import TypeVar
 from uuid import uuid4
 
 from django.db import transaction
+from django.utils import timezone
 
 from annotator.assignments.models import Pool
 from annotator.errors import ConflictError
@@ -70,7 +71,8 @@ class Change:
     def begin(cls, study: Study, key: str = "") -> "Change":
         with as_draft(study):
             study.change = uuid4().hex
-            study.save(update_fields=["change"])
+            study.change_began = timezone.now()
+            study.save(update_fields=["change", "change_began"])
         return cls(study, key or study.change, study.change)
 
     def _hold(self) -> None:

@@ -43,6 +43,9 @@ class Study(Pool):
         editable=False,
         help_text="The key of the last change.",
     )
+    change_began = models.DateTimeField(
+        null=True, editable=False, help_text="Of the last change, until the chores have swept up."
+    )
     _decoded: tuple[object, Design] | None = None
 
     class Meta:

@@ -1,5 +1,6 @@
 """Deleting, in short batches, the rows of a study that nobody sees any more."""
 
+from datetime import timedelta
 from typing import Any
 
 from django.db.models import F, Model, Q, QuerySet
@@ -9,6 +10,8 @@ from annotator.assignments.models import Item, Pool
 from annotator.jobs.models import REMEMBERED
 from annotator.site.batches import write_in_batches
 from evaluation.studies.models import DELETED, Candidate, Edition, Exchange, Scenario, Shown, Study
+
+LONGEST_CHANGE = timedelta(days=1)  # one that is older has lost its process
 
 
 def lock(study: Study) -> None:
@@ -74,11 +77,22 @@ def discard(study: Study) -> None:
     study.editions.retire()
 
 
+def _sweep_after_killed_changes() -> None:
+    """Nobody may ever try such a change again, and it may have died before or after publishing."""
+    overdue = Study._base_manager.filter(change_began__lt=timezone.now() - LONGEST_CHANGE)
+    for study in overdue:
+        row = overdue.filter(pk=study.pk)
+        row.update(change="")
+        sweep(study)
+        row.update(change_began=None)
+
+
 def sweep_all() -> None:
     """Also discard the studies that were never finished, once their jobs cannot be tried again."""
     old = Q(hidden=True, created__lt=timezone.now() - REMEMBERED)
     for study in Study._base_manager.filter(old):
         write_in_batches([study], lambda batch: discard(batch[0]))
+    _sweep_after_killed_changes()
     left = Q(published=DELETED) | Q(pk__in=_dead_editions().values("study"))
     for study in Study._base_manager.filter(left):
         sweep(study)

@@ -21,7 +21,7 @@ from evaluation.studies.models import Candidate, Edition, Shown, Study
 from evaluation.studies.opening import open_study
 from evaluation.studies.records import load_record, study_file
 from evaluation.studies.study_files import copy_study
-from evaluation.studies.sweeping import sweep_all
+from evaluation.studies.sweeping import LONGEST_CHANGE, sweep_all
 from evaluation.studies.uploads import Upload
 from tests.factories import client_for, make_games, make_member, run_jobs
 from tests.study_factories import judge_all, make_study
@@ -105,6 +105,24 @@ def test_a_change_that_is_killed_changes_nothing_and_can_be_run_again(manager, d
     ordering.carry_out(draft, order, None)
     assert contents(draft) == contents(twin) != before[2]
     assert has_no_hidden_rows()
+
+
+@pytest.mark.parametrize("state", ["draft", "open"])
+def test_the_chores_clear_what_a_killed_opening_left(draft, monkeypatch, state):
+    ordering.carry_out(draft, orders.Resample(Sampling("test", 10), draft.seed, None, from_split=True), None)
+    if state == "draft":
+        after_batch(monkeypatch, 1, kill)
+    else:
+        monkeypatch.setattr(ordering, "_follow_up", lambda *_: kill())
+    with pytest.raises(Killed):
+        ordering.carry_out(draft, orders.Open(), None)
+    left = Candidate._base_manager.count()
+    sweep_all()
+    assert Candidate._base_manager.count() == left  # it may still be running
+    Study.objects.update(change_began=timezone.now() - LONGEST_CHANGE)
+    sweep_all()
+    assert Candidate._base_manager.count() < left
+    assert (Study.objects.get().state, has_no_hidden_rows()) == (state, True)
 
 
 @pytest.mark.parametrize(
