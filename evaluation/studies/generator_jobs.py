@@ -52,6 +52,19 @@ def _no_system(project: Project, study: int, system: str, **_: int) -> str:
     return ""
 
 
+def _count_paying(project: Project, study: int, system: str) -> int:
+    """Two such jobs, on two workers, would pay for the same replies."""
+    active = project.jobs.filter(task="chat", state__in=Job.ACTIVE, cancelling=False)
+    return active.filter(arguments={"study": study, "system": system}).count()
+
+
+def _no_system_or_twin(project: Project, study: int, system: str) -> str:
+    """A job that is being tried again is already active, and counts as one."""
+    if _count_paying(project, study, system) > 1:
+        return f"Another job is already asking {system} for what it lacks."
+    return _no_system(project, study, system)
+
+
 @contextmanager
 def _working_on(project: Project, study: int) -> Iterator[Study]:
     try:
@@ -73,7 +86,7 @@ def run_generate(project: Project, progress: Progress, study: int, system: str, 
 
 
 # This one is not split, so that one worker keeps the endpoint's pace.
-@task("chat", Queue.SLOW, obstacle=_no_system, keeps=_KEPT)
+@task("chat", Queue.SLOW, obstacle=_no_system_or_twin, keeps=_KEPT)
 def run_metered(project: Project, progress: Progress, study: int, system: str) -> str:
     with _working_on(project, study) as found:
         ask_for_study(study=found, name=system, progress=progress)
@@ -115,9 +128,8 @@ def queue_generators(study: Study, by: User | None) -> None:
         if model and missing.get(system.name, 0) > len(skipped_keys(study, system)):
             fill = run_metered if model.metered else run_generate
             arguments = {"study": study.pk, "system": system.name}
-            waiting = study.project.jobs.filter(task=fill.name, state=Job.State.QUEUED)
-            if model.metered and waiting.filter(arguments=arguments).exists():
-                continue  # two workers would pay for the same replies
+            if model.metered and _count_paying(study.project, study.pk, system.name):
+                continue
             title = f"Fill “{study}” with {system.name}"
             route = ("study", study.pk)
             enqueue(fill, arguments, project=study.project, title=title, by=by, route=route)

@@ -11,6 +11,7 @@ from annotator.errors import UserError
 from annotator.progress import Progress, silent
 from evaluation.protocol.giveaways import Passage, giveaways, systems_named_in
 from evaluation.studies.changes import Change, changing
+from evaluation.studies.chats.exchanges import skips
 from evaluation.studies.eligibility import short_of_people
 from evaluation.studies.models import Study
 from evaluation.studies.showing import write_shown
@@ -50,6 +51,11 @@ def problems(study: Study) -> list[str]:
         f"{name} has no output for {count:,} of the scenarios."
         for name, count in Tallies(study).missing().items()
         if count
+    ]
+    found += [
+        f"{system.name} skipped some scenarios. In the Systems step, ask again or leave them out."
+        for system in design.systems
+        if skips(study, system).exists()
     ]
     if not design.systems:
         found.append("It has no system.")

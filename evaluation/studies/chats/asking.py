@@ -8,7 +8,6 @@ import msgspec
 from annotator.accounts.models import Project
 from annotator.assignments.models import Pool
 from annotator.errors import UserError
-from annotator.jobs.catalogue import ObsoleteError
 from annotator.predictors import MODELS, Run
 from annotator.progress import Progress, silent
 from annotator.wording import counted
@@ -26,6 +25,10 @@ from evaluation.studies.tallies import Tallies
 Key = tuple[int, int]  # a game's id and an utterance
 
 PAUSED = "Waiting, because the endpoint limits its rate"
+
+
+class _ChangedError(Exception):
+    """The system has other settings now, or the study has other scenarios."""
 
 
 def chat_generator(project: Project, chat: Chat) -> ChatGenerator:
@@ -46,26 +49,26 @@ def _save(study: Study, system: System, key: Key | None, answer: Answer) -> None
             made = Candidate(study=study, system=system.name, text=answer.text, **place)
             made.provenance = answer.provenance
             store_generated(study, system.name, [made])
-    if generating_system(study, system.name) != system:
-        raise ObsoleteError(f"The settings of {system.name} were changed while this job ran.")
 
 
-def ask_for_study(*, study: Study, name: str, progress: Progress = silent) -> None:
-    """Ask for what a system lacks, apart from what it has skipped."""
-    system = generating_system(study, name)
-    if study.state != Pool.State.DRAFT or system.chat is None:
-        return
-    unanswered = Tallies(study).unanswered(name).order_by("item__position")
-    wanted = set(unanswered.values_list("item__game", "utterance")) - skipped_keys(study, system)
-    if not wanted:
-        return
+def _has_changed(study: Study, system: System, published: str) -> bool:
+    study.refresh_from_db(fields=["design_data", "published"])
+    return study.published != published or system not in study.design.systems
+
+
+def _ask(study: Study, system: System, wanted: set[Key], progress: Progress) -> None:
+    """It stops early if the system's settings or the scenarios change."""
+    assert system.chat
+    published = study.published
     done = skipped = 0
 
     def report(is_paused: bool) -> None:
-        stage = PAUSED if is_paused else f"Asking {name}"
+        stage = PAUSED if is_paused else f"Asking {system.name}"
         progress(
             f"{stage} ({skipped:,} skipped)" if skipped else stage, done, len(wanted) - skipped
         )
+        if _has_changed(study, system, published):
+            raise _ChangedError
 
     def keep(key: Key | None, answer: Answer) -> None:
         nonlocal done, skipped
@@ -74,11 +77,34 @@ def ask_for_study(*, study: Study, name: str, progress: Progress = silent) -> No
             done += bool(answer.text)
             skipped += not answer.text
 
-    scenarios = (each for each in chain.from_iterable(in_chunks(unanswered)) if each.key in wanted)
+    rows = Tallies(study).unanswered(system.name).order_by("item__position")
+    scenarios = (each for each in chain.from_iterable(in_chunks(rows)) if each.key in wanted)
     moments = ((each.key, each.moment()) for each in scenarios)
-    proven = study.outputs_of(name).exists()
-    chat_generator(study.project, system.chat).answer_all(moments, keep, report, proven=proven)
-    report(False)
+    proven = study.outputs_of(system.name).exists()
+    generator = chat_generator(study.project, system.chat)
+    try:
+        generator.answer_all(moments, keep, report, proven=proven)
+        report(False)
+    except _ChangedError:
+        pass
+    except UserError:  # for which a change may have been the cure
+        if not _has_changed(study, system, published):
+            raise
+
+
+def ask_for_study(*, study: Study, name: str, progress: Progress = silent) -> None:
+    """Ask for what a system lacks, apart from what it has skipped.
+
+    It follows changes to the draft, since a second job on another worker would pay twice.
+    """
+    while Study.objects.get(pk=study.pk).state == Pool.State.DRAFT:
+        study.refresh_from_db()
+        system = generating_system(study, name)
+        lacking = Tallies(study).unanswered(name).values_list("item__game", "utterance")
+        wanted = set(lacking) - skipped_keys(study, system)
+        if system.chat is None or not wanted:
+            return
+        _ask(study, system, wanted, progress)
 
 
 def outcome_of(study: Study, name: str) -> str:

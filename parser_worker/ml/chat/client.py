@@ -78,16 +78,19 @@ class Client:
     def _form_after(self, fault: Fault, form: _Form) -> _Form:
         """The form that the fault asks for. It is the same one if the form is not at fault."""
         said = f"{fault.parameter} {fault.code} {fault.message}"
+        less_room = replace(form, room=form.room // 2) if form.room >= 2 * LEAST_ROOM else form
+        if fault.can_never_fit:  # a limit of tokens for a minute counts the room too
+            return less_room
         if fault.status not in (200, 400, 422):
             return form
         is_unsupported = bool(_UNSUPPORTED.search(said))
-        if is_unsupported and form.limit == "max_tokens" and "max_completion_tokens" in said:
+        refuses_limit = (fault.parameter, fault.code) == ("max_tokens", "unsupported_parameter")
+        names_other = is_unsupported and "max_completion_tokens" in said
+        if form.limit == "max_tokens" and (refuses_limit or names_other):
             return replace(form, limit="max_completion_tokens", room=self._room)
         if is_unsupported and "temperature" in said.lower():
             return replace(form, takes_temperature=False)
-        if _OF_LIMIT.search(said) and form.room // 2 >= LEAST_ROOM:
-            return replace(form, room=form.room // 2)
-        return form
+        return less_room if _OF_LIMIT.search(said) else form
 
     def _rejection(self, fault: Fault) -> str:
         """Why this one prompt has no reply. A fault that every prompt would meet is raised."""

@@ -53,8 +53,8 @@ class Fault:
 
     @property
     def can_never_fit(self) -> bool:
-        """The prompt alone is over the limit of tokens for a minute, so waiting is of no use."""
-        return self.status == 429 and self.message.startswith("Request too large")
+        """One request is over the limit of tokens for a minute, so waiting is of no use."""
+        return self.status in (413, 429) and self.message.startswith("Request too large")
 
 
 def _at(value: Any, *keys: str | int) -> Any:

@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from annotator.errors import ConflictError, UserError
 from annotator.jobs.models import Job
 from annotator.jobs.queueing import cancel, retry
 from evaluation.protocol.chat import DEFAULT_PROMPT
@@ -15,6 +16,7 @@ from evaluation.studies.chats.exchanges import how_asked
 from evaluation.studies.opening import open_study
 from evaluation.studies.records import study_file
 from evaluation.studies.study_files import copy_study
+from parser_worker.ml.chat.architect import ChatArchitect
 from tests.factories import client_for, run_jobs
 from tests.parser_worker.ml.chat.chat_server import KEY, error, prompt_of, reasoning_model, reply, serving
 from tests.study_factories import judge_all, make_study
@@ -101,6 +103,7 @@ def skipped(server, manager, study):
 
 def test_skipped_scenarios_are_listed_and_not_paid_for_again(server, manager, study, skipped):
     assert "It skipped 2 scenarios" in skipped.message
+    assert "In the Systems step, ask again" in detail(manager, study)["problems"][1]
     [chat] = detail(manager, study)["chats"]
     assert sorted(each["reason"][:31] for each in chat["skipped"]) == [
         "it answered 400 (content_filter",
@@ -156,6 +159,58 @@ def test_a_cancelled_job_keeps_its_replies(server, manager, study, monkeypatch):
     add_chat(manager, study)
     assert [job.state for job in run_jobs()] == ["cancelled"]
     assert (texts(study), len(server.asked)) == (["reply 1"], 1)
+
+
+@pytest.mark.parametrize(("change", "first"), [({}, 1), ({"max_tokens": 80}, 1), ({"prompt": "$world"}, 2)])
+def test_a_running_job_follows_a_change_and_gets_no_twin(server, manager, study, monkeypatch, change, first):
+    save = asking._save
+
+    def change_and_save(*given):
+        monkeypatch.setattr(asking, "_save", save)
+        add_chat(manager, study, "?system=talker", **change)
+        save(*given)
+
+    monkeypatch.setattr(asking, "_save", change_and_save)
+    add_chat(manager, study)
+    assert [job.state for job in run_jobs() if job.task == "chat"] == ["done"]
+    assert texts(study) == [f"reply {number}" for number in range(first, first + 3)]
+    assert detail(manager, study)["chats"][0]["tokens"]["input"] == 100 * len(server.asked) == 100 * (first + 2)
+
+
+def test_a_job_that_fails_takes_up_a_cure_that_came_meanwhile(server, manager, study, monkeypatch):
+    def cure_and_fail(*_, **__):
+        monkeypatch.setattr(ChatArchitect, "answer_all", answer_all)
+        add_chat(manager, study, "?system=talker", model="spelt-right")
+        raise UserError("No such model.")
+
+    answer_all = ChatArchitect.answer_all
+    monkeypatch.setattr(ChatArchitect, "answer_all", cure_and_fail)
+    add_chat(manager, study)
+    assert [job.state for job in run_jobs() if job.task == "chat"] == ["done"]
+    assert [each["model"] for each in server.asked] == ["spelt-right"] * 3
+
+
+def test_a_change_ends_a_long_pause(server, manager, study, monkeypatch):
+    def change_when_paused(stage, *_):
+        if stage == asking.PAUSED:
+            add_chat(manager, study, "?system=talker", endpoint="other")
+
+    server.script = [{"status": 429, "headers": {"Retry-After": "100"}}]
+    add_chat(manager, study)
+    with serving() as other:
+        monkeypatch.setenv("BLOCKTALK_CHAT_OTHER_URL", other.url)
+        asking.ask_for_study(study=study, name="talker", progress=change_when_paused)
+    assert (len(server.asked), len(other.asked), len(texts(study))) == (1, 3, 3)
+
+
+def test_a_failed_job_is_not_tried_again_beside_another(server, manager, study):
+    server.script = [{"status": 401}]
+    add_chat(manager, study)
+    [failed] = run_jobs()
+    add_chat(manager, study, "?system=talker")
+    with pytest.raises(ConflictError, match="already asking talker"):
+        retry(failed)
+    assert len(run_jobs()) == 1
 
 
 def test_a_trial_shows_one_scenario_and_changes_nothing_but_the_tokens(server, manager, study):

@@ -63,6 +63,19 @@ def test_reasoning_gets_as_much_room_as_a_small_server_allows(server, cut, whole
     assert [each["max_tokens"] for each in server.asked] == [200, 25_200, 12_700, 6450, 6450]
 
 
+@pytest.mark.parametrize("status", [413, 429])
+def test_the_room_shrinks_to_fit_an_accounts_tokens_for_a_minute(server, status):
+    too_large = error(status, "Request too large for this model on tokens per min (TPM): Limit 10000")
+    server.behave = lambda r: too_large if r.get("max_completion_tokens", 0) > 9000 else reasoning_model(r)
+    assert ask(times=2).parameters == {"max_completion_tokens": 6450}
+    assert len(server.asked) == 4 + 2
+
+
+def test_a_refusal_of_the_old_limit_need_not_name_the_new_one(server):
+    server.script = [error(400, "Not with this model.", "unsupported_parameter", "max_tokens")]
+    assert ask().parameters == {"temperature": 0, "max_completion_tokens": 25_200}
+
+
 def test_a_model_that_has_reasoned_gets_room_when_it_is_cut_off_with_no_mark(server):
     server.script = [reply("easy</think>go"), reply("so the", "length"), reply("so then</think>stop")]
     assert ask(times=2).text == "stop"
@@ -160,6 +173,7 @@ def test_a_fault_that_every_prompt_would_meet_is_raised(server, step, tries, mes
     "fault",
     [
         {"status": 429},
+        error(429, "Half of this arrives") | {"cut": 9},
         {"status": 500, "body": "oops"},
         {"body": ""},
         {"body": '{"choices": []}'},
