@@ -9,6 +9,7 @@ from uuid import uuid4
 import msgspec
 from django.core.exceptions import ObjectDoesNotExist
 from django.db import IntegrityError
+from django.db.models import QuerySet
 
 from annotator.accounts.models import Project, User
 from annotator.errors import ConflictError, UserError
@@ -52,10 +53,14 @@ def _no_system(project: Project, study: int, system: str, **_: int) -> str:
     return ""
 
 
+def _chat_jobs(project: Project, study: int, system: str) -> QuerySet[Job]:
+    arguments = {"study": study, "system": system}
+    return project.jobs.filter(task=run_metered.name, arguments=arguments).order_by("pk")
+
+
 def _count_paying(project: Project, study: int, system: str) -> int:
     """Two such jobs, on two workers, would pay for the same replies."""
-    active = project.jobs.filter(task="chat", state__in=Job.ACTIVE, cancelling=False)
-    return active.filter(arguments={"study": study, "system": system}).count()
+    return _chat_jobs(project, study, system).filter(state__in=Job.ACTIVE, cancelling=False).count()
 
 
 def _no_system_or_twin(project: Project, study: int, system: str) -> str:
@@ -120,15 +125,26 @@ def queue_trial(study: Study, system: System, number: int, by: User | None) -> s
     return key
 
 
-def queue_generators(study: Study, by: User | None) -> None:
-    """One job for each generator that has scenarios left."""
+def _may_pay(study: Study, system: str, is_asked_for: bool) -> bool:
+    """Whoever cancelled a job does not expect another edit to spend money on it."""
+    if _count_paying(study.project, study.pk, system):
+        return False
+    latest = _chat_jobs(study.project, study.pk, system).last()
+    return is_asked_for or not (latest and latest.cancelling)
+
+
+def queue_generators(study: Study, by: User | None, asked_for: str = "") -> None:
+    """One job for each generator that has scenarios left.
+
+    A chat system whose job was cancelled gets one only if `asked_for` names it.
+    """
     missing = Tallies(study).missing()
     for system in study.design.systems:
         model = MODELS.entries.get(system.generator or "")
         if model and missing.get(system.name, 0) > len(skipped_keys(study, system)):
             fill = run_metered if model.metered else run_generate
             arguments = {"study": study.pk, "system": system.name}
-            if model.metered and _count_paying(study.project, study.pk, system.name):
+            if model.metered and not _may_pay(study, system.name, system.name == asked_for):
                 continue
             title = f"Fill “{study}” with {system.name}"
             route = ("study", study.pk)

@@ -29,7 +29,7 @@ def save_chat_system(*, study: Study, system: System, editing: str, by: User | N
     else:
         drafts.add_systems(study=study, systems=[system])
         tidy(study, by)
-    queue_generators(study, by)
+    queue_generators(study, by, asked_for=system.name)
 
 
 def ask_again(*, study: Study, name: str, by: User | None) -> int:
@@ -37,5 +37,5 @@ def ask_again(*, study: Study, name: str, by: User | None) -> int:
     with as_draft(study):
         count = skips(study, chat_system(study, name)).update(outcome=Outcome.SPENT)
     if count:
-        queue_generators(study, by)
+        queue_generators(study, by, asked_for=name)
     return count

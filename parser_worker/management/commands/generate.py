@@ -16,7 +16,7 @@ from annotator.wording import counted
 from annotator.world.game import Moment, moments
 from evaluation.protocol.chat import Chat
 from evaluation.protocol.design import System
-from evaluation.studies.chats.asking import chat_generator, try_moment
+from evaluation.studies.chats.asking import PAUSED, chat_generator, try_moment
 from evaluation.studies.generating import Speaker
 from parser_worker.ml.chat.journal import Journal, Line, Place
 from parser_worker.registry import CHAT
@@ -122,7 +122,8 @@ class Command(ProjectCommand):
         others = len(journal.lines.keys() - set(places))  # of another split
 
         def report(is_paused: bool) -> None:
-            self.progress("Generating", len(journal.lines) - others, len(places))
+            stage = PAUSED if is_paused else "Generating"
+            self.progress(stage, len(journal.lines) - others, len(places))
 
         asked = (each for each in _moments(games) if each[0] in wanted)
         generator = chat_generator(self.project, chat)

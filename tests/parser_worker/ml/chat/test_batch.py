@@ -1,6 +1,7 @@
 """Many requests at once."""
 
 import threading
+import time
 from contextlib import closing
 
 import pytest
@@ -42,6 +43,14 @@ def test_requests_run_together_and_each_reply_finds_its_prompt(server, monkeypat
     server.behave = behave
     run(kept, 7, tick)
     assert answered(kept) == {number: f"to {number}" for number in range(7)}
+
+
+def test_requests_that_run_together_share_one_rate_limit(server, monkeypatch):
+    monkeypatch.setenv("BLOCKTALK_CHAT_CONCURRENCY", "6")
+    monkeypatch.setenv("BLOCKTALK_CHAT_PER_MINUTE", "600")
+    began = time.monotonic()
+    run({}, 7)
+    assert [each["at"] - began >= turn / 10 for turn, each in enumerate(server.asked)] == [True] * 7
 
 
 @pytest.mark.parametrize("stopper", [KeyboardInterrupt, LookupError])

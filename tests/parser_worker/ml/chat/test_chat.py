@@ -3,6 +3,7 @@
 import json
 
 import pytest
+from msgspec.structs import replace
 
 from annotator.errors import ConflictError, UserError
 from annotator.jobs.models import Job
@@ -11,8 +12,11 @@ from evaluation.protocol.chat import DEFAULT_PROMPT
 from evaluation.reports.files.prose import methods
 from evaluation.reports.review import load_inputs
 from evaluation.stats.study_report import build_report
+from evaluation.studies.changes import changing
 from evaluation.studies.chats import asking
 from evaluation.studies.chats.exchanges import how_asked
+from evaluation.studies.contents import resample
+from evaluation.studies.models import Study
 from evaluation.studies.opening import open_study
 from evaluation.studies.records import study_file
 from evaluation.studies.study_files import copy_study
@@ -201,6 +205,30 @@ def test_a_change_ends_a_long_pause(server, manager, study, monkeypatch):
         monkeypatch.setenv("BLOCKTALK_CHAT_OTHER_URL", other.url)
         asking.ask_for_study(study=study, name="talker", progress=change_when_paused)
     assert (len(server.asked), len(other.asked), len(texts(study))) == (1, 3, 3)
+
+
+def test_a_running_job_pays_no_more_for_scenarios_that_have_gone(server, manager, study, monkeypatch):
+    def save_and_resample(*given):
+        monkeypatch.setattr(asking, "_save", save)
+        save(*given)
+        with changing(Study.objects.get(pk=study.pk)) as change:
+            resample(change, replace(study.design.sampling, count=1), study.seed, None)
+
+    save = asking._save
+    monkeypatch.setattr(asking, "_save", save_and_resample)
+    add_chat(manager, study)
+    run_jobs()
+    assert detail(manager, study)["problems"] == []
+    assert len(server.asked) <= 2
+
+
+def test_another_edit_does_not_restart_a_cancelled_job(server, manager, study):
+    add_chat(manager, study)
+    cancel(Job.objects.get())
+    add_chat(manager, study, name="second")
+    assert [job.arguments["system"] for job in run_jobs()] == ["second"]
+    add_chat(manager, study, "?system=talker")
+    assert [job.arguments["system"] for job in run_jobs()] == ["talker"]
 
 
 def test_a_failed_job_is_not_tried_again_beside_another(server, manager, study):

@@ -251,6 +251,7 @@ def test_a_mistyped_variable_is_named(server, monkeypatch, name, value):
         Endpoint.named("")
 
 
-def test_the_list_of_models_does_not_import_the_official_client():
-    code = "import sys, parser_worker.registry, parser_worker.ml.chat.journal; sys.exit('openai' in sys.modules)"
+def test_starting_the_site_does_not_import_the_official_client():
+    modules = "parser_worker.site.urls, annotator.jobs.worker, parser_worker.management.commands.generate"
+    code = f"import sys, django; django.setup(); import {modules}; sys.exit('openai' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0

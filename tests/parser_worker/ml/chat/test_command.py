@@ -58,6 +58,12 @@ def test_it_lists_what_it_skips_and_asks_again_only_when_told(server, game, tmp_
     assert generate(tmp_path, "--ask-again")[:3] == ["one", f"reply {count + 1}", f"reply {count + 2}"]
 
 
+def test_it_says_when_it_waits_for_the_rate_limit(server, game, tmp_path, capsys):
+    server.script = [{"status": 429, "headers": {"Retry-After": "2.5"}}]
+    assert generate(tmp_path)[0] == "reply 2"
+    assert "the endpoint limits its rate" in capsys.readouterr().err
+
+
 def test_a_trial_shows_the_prompt_the_reply_and_the_tokens(server, game, tmp_path, capsys):
     server.behave = reasoning_model
     call_command(*ARGUMENTS, "--try")
