@@ -67,7 +67,8 @@ def skips(study: Study, system: System) -> QuerySet[Exchange]:
 
 
 def skipped_keys(study: Study, system: System) -> set[tuple[int, int]]:
-    return set(skips(study, system).values_list("game", "utterance"))
+    places = skips(study, system).values_list("game", "utterance")
+    return {(game, number or 0) for game, number in places}
 
 
 def tokens_by_system(study: Study) -> dict[str, Usage]:
@@ -82,7 +83,7 @@ def chat_use(study: Study) -> list[ChatUse]:
     for system in (each for each in study.design.systems if each.chat):
         rows = skips(study, system).order_by("game__name", "utterance", "pk")
         listed = rows.values_list("game__name", "utterance", "reason")
-        latest = {(game, number): Skip(game, number, reason) for game, number, reason in listed}
+        latest = {(game, number): Skip(game, number or 0, why) for game, number, why in listed}
         used = tokens.pop(system.name, Usage())
         found.append(ChatUse(system.name, True, used, list(latest.values())))
     return found + [ChatUse(name, False, used, []) for name, used in tokens.items() if used]

@@ -39,7 +39,7 @@ class ChatForm(forms.Form):
         initial = asdict(chat or Chat(model="")) | {"name": name, "scenario": scenario}
         further = initial["parameters"]
         initial["parameters"] = json.dumps(further, ensure_ascii=False) if further else ""
-        initial["endpoint"] = initial["endpoint"].lower()
+        initial["endpoint"] = chat.endpoint.lower() if chat else ""
         super().__init__(data, initial=initial)
         names = MODELS.entries["chat"].endpoints or [""]
         offer(self, "endpoint", [(each, each or "the default one") for each in names])
