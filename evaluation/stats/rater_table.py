@@ -42,7 +42,8 @@ def _layout(data: bytes, file: str, choices: Choices, notes: list[str]) -> Layou
 
     with taking_notes(notes.append):
         grid = read_grid(data, file, score, names.meaning)
-        if not (choices.rater or choices.value or choices.names):
+        side_by_side = len(grid.columns.keys() & choices.value) > 1
+        if not (choices.rater or choices.names or side_by_side):
             grid = unfolded(grid)
     if extra := extra_header_rows(grid):
         notes.append(f"Skipped {counted(extra, 'row')} of Qualtrics' own under the header.")

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection, Iterable
 from fnmatch import fnmatchcase
-from typing import Literal
+from typing import Literal, cast
 
 from msgspec import Struct
 
@@ -90,7 +90,7 @@ def given_roles(grid: Grid, choices: Choices) -> dict[str, Role]:
 def read_names(template: str, columns: Iterable[str]) -> dict[str, Parts]:
     """What the name of each column says, if it fits the template."""
     pieces = _PLACEHOLDER.split(tidy(template))
-    roles = pieces[1::2]
+    roles = cast(list[Role], pieces[1::2])
     if not roles or len(set(roles)) < len(roles):
         raise UserError(
             f"The pattern “{template}” needs {{item}}, {{rater}} or {{criterion}}, each at most "

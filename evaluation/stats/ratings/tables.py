@@ -8,9 +8,9 @@ from evaluation.stats.tables import Cell, Cells, Column, Row, Table, figure_cell
 
 _DEFINITION = (
     "Krippendorff's alpha is over the items with two or more answers. Nominal alpha treats all "
-    "disagreements alike, and several labels in a cell as one. For scales, ordinal alpha goes by "
-    "the order of the numbers and interval alpha by their distance, and both leave out labels that "
-    "are no numbers. MASI alpha gives credit for sets of labels that overlap. Fleiss' kappa is "
+    "disagreements alike, and several labels in a cell as one. On a scale, ordinal alpha goes by "
+    "the order of the steps and interval alpha by their distance, and both leave out labels that "
+    "lie outside it. MASI alpha gives credit for sets of labels that overlap. Fleiss' kappa is "
     "over the items that have the commonest number of answers. Raw agreement is the share of an "
     "item's pairs of answers that agree, averaged over items."
 )

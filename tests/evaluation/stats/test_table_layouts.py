@@ -311,6 +311,7 @@ def test_kinds_of_rater_are_no_criteria_and_sets_of_labels_are_no_raters():
 
 
 def test_columns_can_be_named():
+    assert alphas(LAYOUTS["a list of objects for each item"][0], value=("tone",)) == {"tone": ALPHAS["tone"]}
     data = (
         b"A title, with; separators\n" + long("what,half,who,how,x", lambda n, i, r, f, t: [i // 2, i % 2, r, f, t])[3:]
     )

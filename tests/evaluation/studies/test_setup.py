@@ -34,6 +34,15 @@ def form_data(formset):
     return {field.html_name: field.value() for field in fields if field.value() not in (None, False)}
 
 
+def test_the_preview_says_which_beam_evaluators_will_see(project, browser):
+    [game] = make_games(project, 1, "val")
+    listing = table((game.name, 1, "['add one', 'no, stop']"))
+    preview = browser.post("/p/main/studies/new/", NEW | {"listing": listing}, follow=True)
+    assert preview.text.count("of which the first was taken: line 2 gives “add one”") == 1
+    browser.post(f"/p/main/studies/{Study.objects.get().pk}/setup/outputs/", {"system": "ours"})
+    assert [each.text for each in Study.objects.get().candidates.all()] == ["add one"]
+
+
 def test_a_file_of_outputs_becomes_an_open_study(project, browser):
     first, second = make_games(project, 2, "val")
     rows = [
