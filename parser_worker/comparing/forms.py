@@ -33,8 +33,7 @@ class ComparisonForm(JobForm):
         choices={"all": "Any", **{split: split for split in SPLITS}, "none": "no split"}
     )
     cutoff = forms.IntegerField(
-        label="Llamipa’s distance cut-off",
-        help_text="Llamipa first used {}, and now uses {}.".format(*CUTOFFS),
+        label="Llamipa’s cut-off ({} or {})".format(*CUTOFFS),
         min_value=1,
         max_value=MOST_CUTOFF,
         initial=CUTOFF,
