@@ -1,6 +1,7 @@
 """How far a link reaches, what kinds of unit it joins, and the lane in which it is drawn."""
 
 from collections.abc import Iterator, Sequence
+from itertools import count
 from typing import get_args
 
 from annotator.sdrt.graph import Graph, Link, Unit
@@ -44,19 +45,25 @@ class Layout:
         return "action" if all(unit.is_action for unit in self.units(name)) else "speech"
 
 
-def lanes(arcs: Sequence[tuple[float, float]]) -> Iterator[int]:
+def lanes(arcs: Sequence[tuple[float, float]], shared: int = 256) -> Iterator[int]:
     """For each arc, the first lane in which it touches no earlier one. The shortest come first.
 
     So an earlier arc that touches this one has an end within it. A segment tree over the ends
     holds, as bits, the lanes of the arcs that end in each stretch.
+
+    An arc that fits none of the `shared` lanes gets one of its own, which keeps those bits few.
     """
     ends = sorted({end for arc in arcs for end in arc})
     leaves = {end: len(ends) + place for place, end in enumerate(ends)}
     tree = [0] * (2 * len(ends))
+    own = count(shared)
     for arc in arcs:
         first, last = sorted(leaves[end] for end in arc)
         taken = _joined(tree, first, last + 1)
         free = ~taken & (taken + 1)  # the lowest bit that is not set
+        if free >> shared:
+            yield next(own)
+            continue
         for leaf in (first, last):
             node = leaf
             while node and not tree[node] & free:
