@@ -17,6 +17,9 @@ CASES = [
     "idle",
     "imports",
     "studies",
+    "campaigns",
+    "campaign_reports",
+    "figures",
 ]
 
 

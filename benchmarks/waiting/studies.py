@@ -3,24 +3,19 @@
 import random
 import time
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager, suppress
 from functools import partial
-from pathlib import Path
-from statistics import median
-from threading import Event, Thread
 
 import msgspec
 from django.core.files.base import ContentFile
 from django.test.client import BOUNDARY, MULTIPART_CONTENT, encode_multipart
 
 from annotator.formats.tables import write_csv
-from benchmarks.speed.api_times import milliseconds
 from benchmarks.speed.copies import copied_turns
-from benchmarks.speed.processes import peak_megabytes
 from benchmarks.speed.results import Row
 from benchmarks.speed.workload import SEED, study_file
 from benchmarks.waiting.installations import LARGE, Installations, Site
 from benchmarks.waiting.people import working
+from benchmarks.waiting.watching import memory_peaks, time_pages
 from evaluation.protocol.design import HUMAN, MAX_SYSTEMS, Design, Sampling, ScenarioEntry, StudyFile, System
 from evaluation.protocol.sampling import Turn, sample
 
@@ -28,41 +23,11 @@ FEW, SOME, MANY = 3000, 30_000, 98_000
 MEGABYTES = 500
 DASHBOARD = 300  # milliseconds
 SETUP_PAGE = 500
-VISITS = 3
-
-
-def _family(pid: int) -> Iterator[int]:
-    yield pid
-    for children in Path(f"/proc/{pid}/task").glob("*/children"):
-        for child in children.read_text().split():
-            yield from _family(int(child))
-
-
-@contextmanager
-def _peaks(site: Site) -> Iterator[list[float]]:
-    """Of the server, its worker, and the processes that they start."""
-    assert site.tool.process
-    server = site.tool.process.pid
-    peaks: list[float] = []
-    ended = Event()
-
-    def watch() -> None:
-        while not ended.wait(0.2):
-            with suppress(OSError, KeyError):  # one has just ended
-                peaks.extend(map(peak_megabytes, _family(server)))
-
-    thread = Thread(target=watch)
-    thread.start()
-    try:
-        yield peaks
-    finally:
-        ended.set()
-        thread.join()
 
 
 def _during(site: Site, what: str, work: Callable[[], object]) -> Iterator[Row]:
     began = time.perf_counter()
-    with _peaks(site) as peaks, working(site.people) as waits:
+    with memory_peaks(site) as peaks, working(site.people) as waits:
         work()
     seconds = time.perf_counter() - began
     yield waits.worst(f"while {what}")
@@ -131,19 +96,10 @@ def _grow(site: Site, outputs: bytes, size: int) -> None:
         raise RuntimeError(f"The draft should have {size:,} scenarios, not {found:,}.")
 
 
-def _pages(site: Site, what: str, paths: Sequence[str], target: int) -> Row:
-    def visit(path: str) -> float:
-        get = partial(site.manager.send, "GET", f"{site.pages}/{path}")
-        return median(milliseconds(get) for _ in range(VISITS))
-
-    times = [visit(path) for path in paths]
-    return Row(what, f"{'; '.join(f'{each:.0f}' for each in times)} ms", f"{target} ms", max(times) <= target)
-
-
 def _dashboard(site: Site, pk: int, what: str) -> Row:
     site.manager.send("GET", f"{site.pages}/studies/{pk}/")
     site.wait_for_jobs()  # the page is slowest once it has all its figures
-    return _pages(site, f"Dashboard and its poll, {what}", [f"studies/{pk}/", f"studies/{pk}/?live"], DASHBOARD)
+    return time_pages(site, f"Dashboard and its poll, {what}", [f"studies/{pk}/", f"studies/{pk}/?live"], DASHBOARD)
 
 
 def _texts(turns: Sequence[Turn]) -> list[str]:
@@ -189,10 +145,10 @@ def _twelve_systems(site: Site, turns: Sequence[Turn]) -> Iterator[Row]:
     pk = _newest(site)
     steps = [f"studies/{pk}/setup/{step}/" for step in ("scenarios", "systems", "evaluators", "review")]
     title = "Its steps Scenarios, Systems, Evaluators and Open; its preview"
-    yield _pages(site, title, [*steps, f"studies/{pk}/preview/"], SETUP_PAGE)
+    yield time_pages(site, title, [*steps, f"studies/{pk}/preview/"], SETUP_PAGE)
     yield from _during(site, "it is opened", partial(_open, site, MANY))
     yield _dashboard(site, pk, f"{MANY:,} unjudged scenarios")
-    yield _pages(
+    yield time_pages(
         site, "The study list, the home page and the judging page", ["studies/", "", f"judge/{pk}/"], DASHBOARD
     )
     yield from _during(site, "it is copied", partial(_copy, site, MANY))
