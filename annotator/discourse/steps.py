@@ -79,7 +79,7 @@ def _overview(member: Membership, pool: Pool, finished: int, size: int) -> Step:
     page = url("campaign", member.project, pool.pk)
     step = Step(title=pool.name, note="", action="See its progress", url=page, badge=pool.state)
     if pool.state == Pool.State.DRAFT:
-        step.note = "This campaign opens by itself when its dialogues are ready."
+        step.note = "This campaign opens by itself when its job succeeds."
         return step
     step.note = f"{finished:,} of {counted(size, 'dialogue')} finished."
     step.progress = (finished, size)

@@ -6,6 +6,7 @@ from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import render
 from django.utils.http import urlencode
+from msgspec.structs import replace
 
 from annotator.accounts.access import page, url
 from annotator.accounts.models import Membership, Role
@@ -23,7 +24,8 @@ from evaluation.reports.discourse.reporting import tables_of
 from evaluation.reports.discourse.table_files import published, table_file
 from evaluation.reports.files.campaign_prose import campaign_methods
 from evaluation.reports.files.catalogue import CAMPAIGN_FILES
-from evaluation.reports.files.charts import campaign_charts
+from evaluation.reports.files.charts import Chart, campaign_charts
+from evaluation.reports.files.wording import MOST_ROWS
 from evaluation.reports.reporting import download_file
 from evaluation.reports.shown_tables import Address, downloads, on_this_page, show
 from evaluation.stats.campaign_agreement import NO_LINK
@@ -67,6 +69,15 @@ def _pairs(results: CampaignResults) -> list[str]:
     return [row.labels[0] for row in overall.rows]
 
 
+def _first_bars(chart: Chart) -> Chart:
+    """As many as its table shows. Fifty annotators make over a thousand pairs."""
+    if len(chart.categories) <= MOST_ROWS:
+        return chart
+    series = [replace(each, bars=each.bars[:MOST_ROWS]) for each in chart.series]
+    title = f"{chart.title}, the first {MOST_ROWS} of {len(chart.categories):,} rows"
+    return replace(chart, title=title, categories=chart.categories[:MOST_ROWS], series=series)
+
+
 def _shown_report(
     request: HttpRequest, member: Membership, pk: int, computed: Computed
 ) -> dict[str, Any]:
@@ -80,7 +91,7 @@ def _shown_report(
     names = request.GET.get("names") == "1"
     as_shown = _exports(request, member, pk, names=True)
     shown = {key: show(table, as_shown) for key, table in tables.items() if table.rows}
-    charts = campaign_charts(named)
+    charts = list(map(_first_bars, campaign_charts(named)))
     return {
         "report": named,
         "tables": shown,
