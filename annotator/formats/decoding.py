@@ -112,13 +112,15 @@ def parse_json(text: str, file: str, shape: type[T]) -> T:
         raise InputError(file, "the file is empty.")
     if escape := unstorable_escape(text):
         raise InputError(file, f"text cannot hold {name_of(escape[1])}.", _line(text, escape[0]))
+    data = text.encode()
+    del text  # with one wide character in it, it takes up to four times the room
     try:
-        return msgspec.json.decode(text, type=shape, strict=False)
+        return msgspec.json.decode(data, type=shape, strict=False)
     except msgspec.ValidationError as error:
         raise invalid_json(error, file) from None
     except msgspec.DecodeError as error:
         offset = re.search(r" \(byte (\d+)\)", str(error))
-        before = text.encode()[: int(offset[1])].decode(errors="ignore") if offset else text
+        before = (data[: int(offset[1])] if offset else data).decode(errors="ignore")
         cause = str(error).replace(offset[0], "") if offset else "the JSON is cut off"
         raise InputError(file, f"{cause}.", _line(before, len(before))) from None
     except RecursionError:
