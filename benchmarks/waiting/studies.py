@@ -6,8 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 
 import msgspec
-from django.core.files.base import ContentFile
-from django.test.client import BOUNDARY, MULTIPART_CONTENT, encode_multipart
+from urllib3 import encode_multipart_formdata
 
 from annotator.formats.tables import write_csv
 from benchmarks.speed.copies import copied_turns
@@ -35,8 +34,9 @@ def _during(site: Site, what: str, work: Callable[[], object]) -> Iterator[Row]:
     yield Row("The time that took, and the largest process so far", figures, f"{MEGABYTES} MB", max(peaks) < MEGABYTES)
 
 
-def _post(site: Site, path: str, **fields: object) -> None:
-    site.manager.send("POST", f"{site.pages}/{path}", encode_multipart(BOUNDARY, fields), MULTIPART_CONTENT)
+def _post(site: Site, path: str, **fields: str | tuple[str, bytes]) -> None:
+    """A file is its name and its content."""
+    site.manager.send("POST", f"{site.pages}/{path}", *encode_multipart_formdata(fields))
     site.wait_for_jobs()
 
 
@@ -65,7 +65,7 @@ def _by_api(site: Site, file: bytes, size: int) -> None:
 
 def _upload(site: Site, outputs: bytes) -> None:
     setup = f"studies/{_newest(site)}/setup"
-    _post(site, f"{setup}/systems/", upload="", file=ContentFile(outputs, "first.csv"))
+    _post(site, f"{setup}/systems/", upload="", file=("first.csv", outputs))
     site.manager.send("GET", f"{site.pages}/{setup}/outputs/")
     site.wait_for_jobs()
     if b"Use these outputs" not in site.manager.send("GET", f"{site.pages}/{setup}/outputs/"):
@@ -74,7 +74,7 @@ def _upload(site: Site, outputs: bytes) -> None:
 
 
 def _by_wizard(site: Site, outputs: bytes, size: int) -> None:
-    _post(site, "studies/new/", name="By the wizard", split="all", count=size, seed=SEED)
+    _post(site, "studies/new/", name="By the wizard", split="all", count=str(size), seed=str(SEED))
     _upload(site, outputs)
     _open(site, size)
 
@@ -90,7 +90,7 @@ def _delete(site: Site) -> None:
 
 def _grow(site: Site, outputs: bytes, size: int) -> None:
     pk = _newest(site)
-    _post(site, f"studies/{pk}/setup/scenarios/", split="all", count=size, seed=1)
+    _post(site, f"studies/{pk}/setup/scenarios/", split="all", count=str(size), seed="1")
     _upload(site, outputs)
     if (found := site.manager.call("GET", f"{site.api}/studies/{pk}/")["scenarios"]) != size:
         raise RuntimeError(f"The draft should have {size:,} scenarios, not {found:,}.")
@@ -140,7 +140,7 @@ def _three_sizes(site: Site, turns: Sequence[Turn]) -> Iterator[Row]:
 
 def _twelve_systems(site: Site, turns: Sequence[Turn]) -> Iterator[Row]:
     what = f"{MAX_SYSTEMS} systems and {MANY:,} scenarios"
-    file = ContentFile(_largest_file(turns), "study.json")
+    file = ("study.json", _largest_file(turns))
     yield from _during(site, f"a file of {what} is loaded", partial(_post, site, "studies/new/", study_file=file))
     pk = _newest(site)
     steps = [f"studies/{pk}/setup/{step}/" for step in ("scenarios", "systems", "evaluators", "review")]
