@@ -71,8 +71,7 @@ class Change:
     def begin(cls, study: Study, key: str = "") -> "Change":
         with as_draft(study):
             study.change = uuid4().hex
-            study.change_began = timezone.now()
-            study.save(update_fields=["change", "change_began"])
+            study.save(update_fields=["change"])
         return cls(study, key or study.change, study.change)
 
     def _hold(self) -> None:
@@ -83,6 +82,8 @@ class Change:
     def new_edition(self, system: str, size: int = 0) -> Edition:
         """It takes the place of the system's present one when the change is published."""
         self._hold()
+        self.study.change_began = timezone.now()  # from now on, it could leave something behind
+        self.study.save(update_fields=["change_began"])
         edition = self.study.editions.create(system=system, size=size, change=self.token)
         self._editions[system] = edition
         return edition

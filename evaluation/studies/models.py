@@ -44,7 +44,7 @@ class Study(Pool):
         help_text="The key of the last change.",
     )
     change_began = models.DateTimeField(
-        null=True, editable=False, help_text="Of the last change, until the chores have swept up."
+        null=True, editable=False, help_text="Of the last change, until it has been swept up after."
     )
     _decoded: tuple[object, Design] | None = None
 

@@ -42,6 +42,7 @@ def _shown(study: Study) -> QuerySet[Shown]:
 def sweep(study: Study, token: str = "") -> None:
     """It is safe at any time. `token` is that of a change which has yet to write anything."""
     row = Study._base_manager.filter(pk=study.pk)
+    began = row.filter(change="").values_list("change_began", flat=True).first()
     unopened = row.filter(state=Pool.State.DRAFT, change__in=["", token])
     texts = _keys(_shown(study)) if unopened.exists() else []
     if unopened.exists():  # asked again, since an opening may have begun and written some
@@ -57,6 +58,8 @@ def sweep(study: Study, token: str = "") -> None:
     if row.filter(published=DELETED).exists():
         _delete(study, Exchange, _keys(study.exchanges.all()))
         _delete(study, Study, [study.pk])
+    elif began:
+        row.filter(change_began=began).update(change_began=None)
 
 
 def needs_sweeping(study: Study) -> bool:
@@ -81,10 +84,8 @@ def _sweep_after_killed_changes() -> None:
     """Nobody may ever try such a change again, and it may have died before or after publishing."""
     overdue = Study._base_manager.filter(change_began__lt=timezone.now() - LONGEST_CHANGE)
     for study in overdue:
-        row = overdue.filter(pk=study.pk)
-        row.update(change="")
+        overdue.filter(pk=study.pk, change=study.change).update(change="")
         sweep(study)
-        row.update(change_began=None)
 
 
 def sweep_all() -> None:

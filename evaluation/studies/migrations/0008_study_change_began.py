@@ -10,7 +10,7 @@ class Migration(migrations.Migration):
             name="change_began",
             field=models.DateTimeField(
                 editable=False,
-                help_text="Of the last change, until the chores have swept up.",
+                help_text="Of the last change, until it has been swept up after.",
                 null=True,
             ),
         ),
