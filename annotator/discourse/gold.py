@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 
 from django.db.models import QuerySet
@@ -50,24 +50,41 @@ def _named_games(project: Project) -> set[int]:
     return {game for _, game, file in filed if is_named_held_out(file)}
 
 
+def _linked(project: Project) -> QuerySet[StoredGraph]:
+    return StoredGraph.objects.filter(game__in=project.games.real(), link_count__gt=0)
+
+
+def _results(project: Project) -> Iterator[tuple[Campaign, dict[int, int]]]:
+    """Each campaign that has finished graphs, with each one's game."""
+    for campaign in Campaign.objects.filter(project=project, demo=None).order_by("pk"):
+        finished = _linked(project).filter(pk__in=final_graphs(campaign))
+        if graphs := dict(finished.values_list("pk", "game")):
+            yield campaign, graphs
+
+
+def latest_approved(project: Project) -> dict[int, int]:
+    """By game, the id of its latest approved graph."""
+    reviewed = (graphs for campaign, graphs in _results(project) if campaign.rounds)
+    return {game: pk for pk, game in sorted(pair for each in reviewed for pair in each.items())}
+
+
 def gold_sets(project: Project) -> dict[str, GoldSet]:
     """By key: `approved`, `imported`, `campaign:<id>` for a campaign's result, `file:<name>`.
 
     Games are held out of `imported`, not files, so no second graph carries a game across a split.
     """
-    linked = StoredGraph.objects.filter(game__in=project.games.real(), link_count__gt=0)
+    linked = _linked(project)
     approved = GoldSet("All approved graphs", {})
     held_out = _named_games(project)
     counting = standing(linked).filter(source=StoredGraph.Source.IMPORT).values_list("pk", "game")
     kept = {pk: game for pk, game in counting if game not in held_out}
     imported = GoldSet("All imported files not named dev or test", kept)
     sets = {APPROVED: approved, IMPORTED: imported}
-    for campaign in Campaign.objects.filter(project=project, demo=None).order_by("pk"):
-        if graphs := dict(linked.filter(pk__in=final_graphs(campaign)).values_list("pk", "game")):
-            caveat = "" if campaign.rounds else ", submitted with no review"
-            sets[f"campaign:{campaign.pk}"] = GoldSet(f"Campaign “{campaign}”{caveat}", graphs)
-            if campaign.rounds:
-                approved.graphs.update(graphs)
+    for campaign, graphs in _results(project):
+        caveat = "" if campaign.rounds else ", submitted with no review"
+        sets[f"campaign:{campaign.pk}"] = GoldSet(f"Campaign “{campaign}”{caveat}", graphs)
+        if campaign.rounds:
+            approved.graphs.update(graphs)
     files: defaultdict[str, dict[int, int]] = defaultdict(dict)
     for pk, game, name in _filed(linked):
         files[name][pk] = game

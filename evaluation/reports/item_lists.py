@@ -18,7 +18,7 @@ from evaluation.stats.packed_votes import PackedVotes, UnpackedVotes, pack_votes
 from evaluation.stats.selection import Selection, select_items
 from evaluation.studies.models import Study
 
-SMALL = 1000  # judgments, or scenarios
+SMALL = 400  # judgments
 
 
 def _votes(
@@ -33,7 +33,7 @@ def _stamp(project: Project, study: int, **_: object) -> object:
 
 
 def _is_small(project: Project, study: int, **_: object) -> bool:
-    return is_within(study_in(project, study), scenarios=SMALL, judgments=SMALL)
+    return is_within(study_in(project, study), scenarios=2 * SMALL, judgments=SMALL)
 
 
 VOTES = Kind("study-votes", PackedVotes, _votes, _stamp, _is_small)

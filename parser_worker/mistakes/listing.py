@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from annotator.accounts.models import Membership, Project
-from annotator.discourse.gold import APPROVED, find_sets
+from annotator.discourse.gold import latest_approved
 from annotator.discourse.models import StoredGraph
 from annotator.discourse.permissions import visible_graphs
 from annotator.discourse.reading import chunks
@@ -72,8 +72,7 @@ def doubts_of(member: Membership) -> list[Listed]:
 
     Only a graph that has changed since the search is read.
     """
-    [gold] = find_sets(member.project, [APPROVED])
-    approved = {game: graph for graph, game in sorted(gold.graphs.items())}
+    approved = latest_approved(member.project)
     recorded = Doubt.objects.filter(graph__in=standing(visible_graphs(member), by_file=True))
     rows = recorded.order_by("-confidence", "pk").values_list(
         "pk", "graph", "graph__game", "revision", "graph__revision", "dismissed_by"

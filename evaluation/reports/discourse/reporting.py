@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from annotator.accounts.models import Project
-from annotator.discourse.exports.choices import GraphChoice, are_few, chosen_graphs, stamp_of
+from annotator.discourse.exports.choices import GraphChoice, are_few, chosen_graphs
 from annotator.discourse.reading import graphs_in_order
 from annotator.discourse.standing import unfinished
 from annotator.jobs.results import Kind, Wanted
@@ -49,8 +49,10 @@ def _count(project: Project, progress: Progress, choice: Any) -> GraphSetResults
 
 
 def _stamp(project: Project, choice: Any) -> object:
-    graphs = chosen_graphs(project, choice)
-    return stamp_of(graphs), unfinished(graphs).count(), dict(Labels(project))
+    """The states say which graphs are unfinished."""
+    graphs = chosen_graphs(project, choice).order_by("pk")
+    rows = graphs.values_list("pk", "revision", "assignment__state", "review__state")
+    return list(rows), dict(Labels(project))
 
 
 TABLES = Kind("graph-tables", GraphSetResults, _count, _stamp, are_few)
