@@ -124,6 +124,8 @@ class Command(commands.Command):
         )
         reverse("healthz")  # loads every view, before the worker's start competes for the processor
         gc.freeze()  # or each full collection walks all that was imported, while requests wait
+        # After each query, a save waits this long for a thread that is writing a large page.
+        sys.setswitchinterval(0.0005)
         address = settings.PUBLIC_URL or f"http://{host}:{listener.getsockname()[1]}"
         home = settings.HOME
         self.say(f"Blocktalk is at {address}/ and keeps its data in {home}. Ctrl-C stops it.")
