@@ -20,6 +20,7 @@ CASES = [
     "campaigns",
     "campaign_reports",
     "figures",
+    "reports",
 ]
 
 
