@@ -61,7 +61,7 @@ def _pieces(result: Result) -> Iterator[bytes]:
     pieces = result.pieces.order_by("pk").values_list("pk", "data")
     last = 0
     while batch := list(pieces.filter(pk__gt=last)[:16]):
-        yield from (data for _, data in batch)
+        yield from (bytes(data) for _, data in batch)
         last = batch[-1][0]
 
 

@@ -38,7 +38,7 @@ REPORT = Kind("study-report", Report, _report, _stamp, is_small)
 
 
 def report_of(study: Study) -> Wanted[Report]:
-    route = ["study-report", study.pk]
+    route = ("study-report", study.pk)
     return REPORT.of(study.project, f"Compute the report of {study}", route, study=study.pk)
 
 
@@ -75,7 +75,7 @@ EXPORT = Kind("study-export", bytes, _export, _stamp, is_small)
 
 def export_of(study: Study, file: str, *, names: bool = False) -> Wanted[bytes]:
     title = f"Make {file} of {study}"
-    route = ["study-report", study.pk]
+    route = ("study-report", study.pk)
     return EXPORT.of(study.project, title, route, study=study.pk, file=file, names=names)
 
 

@@ -166,5 +166,5 @@ def arguments_of(campaign: Campaign, scope: Scope) -> dict[str, Any]:
 
 def report_of(campaign: Campaign, scope: Scope) -> Wanted[Computed]:
     title = f"Compute the report of {campaign}"
-    route = ["campaign-report", campaign.pk]
+    route = ("campaign-report", campaign.pk)
     return REPORT.of(campaign.project, title, route, **arguments_of(campaign, scope))

@@ -17,7 +17,8 @@ def published(made: GraphSetResults) -> Finished:
 
 
 def _file(project: Project, progress: Progress, choice: Any, file: str) -> Iterator[bytes]:
-    yield make_file(published(TABLES.compute(project, progress, choice=choice)), file)
+    made = TABLES.of(project, "", choice=choice).compute(progress)
+    yield make_file(published(made), file)
 
 
 def _stamp(project: Project, choice: Any, **_: Any) -> object:

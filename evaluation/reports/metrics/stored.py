@@ -39,7 +39,7 @@ METRICS = Kind("study-metrics", UtteranceMetrics, _score, _stamp, _is_small)
 
 
 def metrics_of(study: Study) -> Wanted[UtteranceMetrics]:
-    route = ["study-metrics", study.pk]
+    route = ("study-metrics", study.pk)
     return METRICS.of(study.project, f"Compute the metrics of {study}", route, study=study.pk)
 
 
