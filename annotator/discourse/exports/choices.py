@@ -37,7 +37,7 @@ class GraphChoice(Struct, frozen=True):
 
     def graphs(self, project: Project) -> QuerySet[StoredGraph]:
         member = project.members.filter(pk=self.member, role=self.role).first()
-        campaign = Campaign.objects.filter(project=project, pk=self.campaign).first()
+        campaign = Campaign.objects.filter(project=project, pk=self.campaign or 0).first()
         if member is None or (self.campaign and campaign is None):
             raise ObsoleteError(
                 "Whoever asked for this has left, or its campaign has been removed."

@@ -94,6 +94,7 @@ def select_graph(
     stored: StoredGraph, first: int | None = None, last: int | None = None
 ) -> Selection:
     losses = _comment_losses(StoredGraph.objects.filter(pk=stored.pk))
+    assert stored.game.project is not None  # null only until its import is published
     options = Options(relations=RelationSet.of(stored.game.project))
     selection = select_one(_dialogue(stored, losses), options, first, last)
     return Selection(selection.parts, selection.options, selection.losses + losses)

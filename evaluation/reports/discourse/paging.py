@@ -21,7 +21,7 @@ class Paged(Sequence[T], Generic[K, T]):
         return self._length
 
     def __iter__(self) -> Iterator[T]:
-        return iter(self[:])
+        yield from self[:]
 
     def __getitem__(self, wanted: Any) -> Any:
         """Only slices, as a paginator takes them."""

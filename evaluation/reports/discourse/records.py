@@ -117,7 +117,8 @@ def load_campaign(campaign: Campaign) -> Loaded:
     handovers = Handover.objects.filter(pk__in=earliest)
     # Read before all else, so that what is submitted meanwhile is left out whole.
     marked = handovers.annotate(start=F("graph__based_on")).order_by("pk")
-    first = list(marked.values_list("pk", "graph", "item", "author", "start", named=True))
+    rows: Iterable[Any] = marked.values_list("pk", "graph", "item", "author", "start", named=True)
+    first = list(rows)
     until_then = Revision.objects.filter(
         graph__handovers__in=handovers,
         number__lte=F("graph__handovers__revision"),
