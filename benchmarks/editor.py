@@ -1,21 +1,25 @@
 """Times the editor from a key press to the next painted frame, on the MSDC's longest dialogue and on ten of it.
 
-Usage: python -m benchmarks.editor MSDC [--chromium PATH] [--world]
+The 3D view is on. It exits with 1 if a target is missed.
 """
 
 import argparse
-import shutil
-import statistics
-import time
+import sys
+from collections.abc import Iterator
 from pathlib import Path
+from statistics import median
 from typing import Any
 
-from playwright.sync_api import Page, sync_playwright
+from playwright.sync_api import Page
 
 from benchmarks.editor_site import longest_dialogue, serving
 from benchmarks.inputs import run
+from benchmarks.speed.browsing import CHROMIUM, KEY_WATCH, chromium
+from benchmarks.speed.results import Row
 
 ROUNDS = 15
+TARGET_MS = 50  # for the real dialogue
+PAUSE_MS = 150  # before each key. The 3D view follows after 120, so some keys come while it is being drawn.
 # Each round runs these on one unit. Only the last key of each is timed: it is the one that edits.
 EDITS = {
     "select": "ArrowDown",
@@ -26,15 +30,6 @@ EDITS = {
     "split": "Shift+S Enter",
     "merge": "Shift+M",
 }
-
-# A message posted from an animation frame arrives once that frame has been laid out and painted.
-WATCH = """() => addEventListener("keydown", ({ timeStamp }) => {
-  window.painted = new Promise((resolve) => requestAnimationFrame(() => {
-    const { port1, port2 } = new MessageChannel();
-    port1.onmessage = () => resolve(performance.now() - timeStamp);
-    port2.postMessage(null);
-  }));
-}, { capture: true })"""
 
 
 def repeated(dialogue: dict[str, Any], times: int) -> dict[str, Any]:
@@ -49,7 +44,7 @@ def repeated(dialogue: dict[str, Any], times: int) -> dict[str, Any]:
 
 def time_edits(page: Page) -> dict[str, list[tuple[float, float]]]:
     """Milliseconds until the paint, and of the page's own processor time, which a busy machine does not inflate."""
-    page.evaluate(WATCH)
+    page.evaluate(KEY_WATCH)
     tools = page.context.new_cdp_session(page)
     tools.send("Performance.enable", {"timeDomain": "threadTicks"})
 
@@ -66,7 +61,7 @@ def time_edits(page: Page) -> dict[str, list[tuple[float, float]]]:
         page.locator(f".unit.selected[data-id={unit}]").wait_for()
         for name, keys in EDITS.items():
             for key in keys.split():
-                page.wait_for_timeout(50)
+                page.wait_for_timeout(PAUSE_MS)
                 before = work()
                 page.keyboard.press(key)
                 milliseconds = page.evaluate("painted"), work() - before
@@ -75,30 +70,36 @@ def time_edits(page: Page) -> dict[str, list[tuple[float, float]]]:
     return times
 
 
+def measure(page: Page, target: int | None) -> Iterator[Row]:
+    page.locator(".viewer-panes[aria-busy=false] canvas").wait_for()
+    units = page.locator(".unit").count()
+    for name, times in time_edits(page).items():
+        paints, works = zip(*times, strict=True)
+        paint, work = (f"{median(ms):.0f} ({max(ms):.0f}) ms" for ms in (paints, works))
+        what = f"{name.capitalize()}, {units:,} units, median (worst) of {len(times)}"
+        figures = f"to the paint {paint}, processor time {work}"
+        yield Row(what, figures, f"{target} ms", median(paints) <= target) if target else Row(what, figures)
+
+
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
+    parser = argparse.ArgumentParser(prog="python -m benchmarks.editor", description=__doc__)
     parser.add_argument("msdc", type=Path, help="The folder with the MSDC's dialogue JSON.")
-    parser.add_argument("--chromium", default=shutil.which("chromium"))
-    parser.add_argument("--world", action="store_true", help="Draw the 3D view too.")
+    parser.add_argument("--chromium", default=CHROMIUM)
     options = parser.parse_args()
     longest = longest_dialogue(options.msdc)
-
-    with serving([repeated(longest, 1), repeated(longest, 10)]) as (url, cookies, graphs), sync_playwright() as driver:
-        browser = driver.chromium.launch(executable_path=options.chromium, args=["--enable-unsafe-swiftshader"])
-        for graph in graphs:
+    met = True
+    print("| Measurement | Figures | Target |\n| --- | --- | --- |")
+    dialogues = [repeated(longest, 1), repeated(longest, 10)]
+    with serving(dialogues) as (url, cookies, graphs), chromium(options.chromium) as browser:
+        for graph, target in zip(graphs, (TARGET_MS, None), strict=True):
             page = browser.new_page(viewport={"width": 1366, "height": 768})
             page.context.add_cookies([{"name": name, "value": value, "url": url} for name, value in cookies.items()])
-            if not options.world:
-                page.route("**/scene/", lambda route: route.abort())
-            began = time.perf_counter()
-            page.goto(f"{url}/p/main/graphs/{graph}/", wait_until="commit")
-            page.locator(".arc").first.wait_for(state="attached")
-            opening = time.perf_counter() - began
-            print(f"{page.locator('.unit').count()} units: editable {opening:.2f} s after opening, with a cold cache")
-            for name, times in time_edits(page).items():
-                paint, work = (f"{statistics.median(ms):.0f} / {max(ms):.0f} ms" for ms in zip(*times, strict=True))
-                print(f"  {name:8} n = {len(times)}, median / worst: to the paint {paint}, processor time {work}")
+            page.goto(f"{url}/p/main/graphs/{graph}/")
+            for row in measure(page, target):
+                print(row, flush=True)
+                met &= row.met
             page.close()
+    sys.exit(not met)
 
 
 if __name__ == "__main__":

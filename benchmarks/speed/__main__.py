@@ -4,7 +4,6 @@ Needs Linux. See docs/reference/benchmarks.md.
 """
 
 import argparse
-import shutil
 import sys
 from collections.abc import Iterator
 from contextlib import ExitStack
@@ -14,7 +13,7 @@ from tempfile import TemporaryDirectory
 from benchmarks.inputs import MDC_HELP, run
 from benchmarks.speed import api_times, crowd, graph_page, growth, judging_page, production, restart
 from benchmarks.speed.blocktalk import Blocktalk
-from benchmarks.speed.browsing import chromium
+from benchmarks.speed.browsing import CHROMIUM, chromium
 from benchmarks.speed.label_studio import LabelStudio
 from benchmarks.speed.potato import Potato
 from benchmarks.speed.results import Row
@@ -57,7 +56,7 @@ def main() -> None:
     parser.add_argument("--crowd", action="store_true", help="simulate 200 evaluators")
     about = "a PostgreSQL on this machine, in which --production and --crowd make databases (default: %(default)s)"
     parser.add_argument("--postgres", metavar="URL", default="postgres:///postgres", help=about)
-    parser.add_argument("--chromium", default=shutil.which("chromium"))
+    parser.add_argument("--chromium", default=CHROMIUM)
     options, met = parser.parse_args(), True
     if not (options.peers or options.growth or options.production or options.crowd):
         parser.error("choose at least one of --peers, --production, --growth and --crowd")

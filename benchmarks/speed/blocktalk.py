@@ -43,7 +43,8 @@ class Blocktalk(FullTool):
         return [*_MANAGE, "serve", "--port", str(self.port)]
 
     def run(self, *arguments: str | Path) -> bytes:
-        done = subprocess.run([*_MANAGE, *arguments], cwd=ROOT, env=self.environment, capture_output=True, check=False)
+        command = [*_MANAGE, *arguments]
+        done = subprocess.run(command, cwd=self.folder, env=self.environment, capture_output=True, check=False)
         if done.returncode:
             raise RuntimeError(f"{arguments[0]} failed:\n{done.stderr.decode()[-2000:]}")
         return done.stdout

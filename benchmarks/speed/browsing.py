@@ -1,5 +1,6 @@
 """A browser that reaches only this machine, and one stopwatch for every tool's pages."""
 
+import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -9,6 +10,7 @@ from playwright.sync_api import Browser, sync_playwright
 from benchmarks.speed.client import HOST, Client
 from benchmarks.speed.tool import Screen, Tool
 
+CHROMIUM = shutil.which("chromium-headless-shell") or shutil.which("chromium")  # or else Playwright's own
 # Names are refused in the browser itself. Intercepting requests would turn its cache off.
 _FLAGS = (
     f"--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE {HOST}",
@@ -45,6 +47,14 @@ _STOPWATCH = """(() => {
   };
   requestAnimationFrame(look);
 })()"""
+# After each key, `painted` is a promise of the milliseconds from the press to the next painted frame.
+KEY_WATCH = """() => addEventListener("keydown", ({ timeStamp }) => {
+  window.painted = new Promise((resolve) => requestAnimationFrame(() => {
+    const { port1, port2 } = new MessageChannel();
+    port1.onmessage = () => resolve(performance.now() - timeStamp);
+    port2.postMessage(null);
+  }));
+}, { capture: true })"""
 _TIMEOUT_MS = 180_000
 
 

@@ -14,7 +14,7 @@ PAUSE_MS = 500  # before each submission. It lets drafts be saved and items be f
 TARGET_MB = 1.7
 
 
-def _visit(browser: Browser, tool: Tool) -> tuple[float, float, float]:
+def judge_in_browser(browser: Browser, tool: Tool) -> tuple[float, float, float]:
     """Megabytes, and the median milliseconds until the next item can be answered and until it is drawn."""
     before = sum(tool.stored())
     visit = Visit(browser, tool, tool.new_evaluator(), tool.judging)
@@ -35,7 +35,7 @@ def _visit(browser: Browser, tool: Tool) -> tuple[float, float, float]:
 
 
 def measure(browser: Browser, tools: Sequence[Tool]) -> Iterator[Row]:
-    visits = {tool.name: _visit(browser, tool) for tool in tools}
+    visits = {tool.name: judge_in_browser(browser, tool) for tool in tools}
     own_megabytes, _, drawn = visits["Blocktalk"]
     waits = {name: ready for name, (_, ready, _) in visits.items()}
     yield race("Submit until the next item can be answered, browser, median", waits, against="Potato", times=5)

@@ -21,6 +21,7 @@ CASES = [
     "campaign_reports",
     "figures",
     "reports",
+    "scenes",
 ]
 
 
