@@ -39,6 +39,11 @@ COUNT_DRAWS = """() => {
   window.draws = 0;
   Worker.prototype.postMessage = function (frame) { draws++; post.call(this, frame) };
 }"""
+HOLD_DRAWS = """() => {
+  window.post ??= Worker.prototype.postMessage;
+  window.held = [];
+  Worker.prototype.postMessage = function (frame) { held.push(() => post.call(this, frame)) };
+}"""
 # Frames are drawn in turn, so an empty one comes back when all before it have.
 WORKER_IS_IDLE = """async () => {
   const { paint } = await import("/js/viewer/painter.js");
@@ -192,6 +197,24 @@ def test_what_was_drawn_ahead_is_not_shown_for_another_scene_or_view(viewer):
     viewer.settle()
     viewer.load(signpost(180))
     assert np.array_equal(viewer.pixels(), shown)
+
+
+def test_a_scene_is_never_shown_under_the_next_ones_captions(viewer):
+    page = viewer.page
+    viewer.load(build_scene(GAME, TARGET))
+    assert area(viewer.pixels(), "blue") > 30
+    page.evaluate(HOLD_DRAWS)
+    page.evaluate("viewer.setStep(3)")
+    page.wait_for_function("() => held.length")
+    viewer.load(signpost(0))
+    page.evaluate("held.pop()()")  # the last scene's drawing arrives late
+    page.wait_for_function("() => held.length")
+    page.evaluate("document.querySelector('.viewer-panes').ariaBusy = false")
+    assert area(viewer.pixels(), "blue") == 0
+
+    page.evaluate("Worker.prototype.postMessage = post; held.pop()()")
+    page.evaluate(WORKER_IS_IDLE)
+    assert_left_is_left(viewer.pixels(), 0)
 
 
 def test_plans_take_over_when_the_browser_withdraws_webgl(new_page):

@@ -28,6 +28,7 @@ export class Frames {
   /** The keys that were last asked for ahead. */
   #expected = "";
   #drawingAhead = Promise.resolve();
+  #wipes = 0;
 
   /** @param {HTMLElement[]} boxes One for each pane. Each stays empty until there is something to show. */
   constructor(boxes) {
@@ -48,12 +49,24 @@ export class Frames {
 
   /** @param {Sight} sight */
   async show(sight) {
+    const wipes = this.#wipes;
     await this.#drawingAhead;
-    if (this.showAtOnce(sight)) return;
+    if (wipes !== this.#wipes || this.showAtOnce(sight)) return;
     const frame = frameOf(sight);
     // Most steps leave the target as it was.
     const panes = frame.panes.filter(({ index, key }) => key !== this.#shown[index]);
-    if (panes.length) this.#put(panes, await paint({ ...frame, panes }));
+    if (!panes.length) return;
+    const images = await paint({ ...frame, panes });
+    if (wipes === this.#wipes) this.#put(panes, images);
+  }
+
+  /** Empty the panes. What is still being drawn for them will not be shown. */
+  wipe() {
+    this.#wipes += 1;
+    this.#shown = [];
+    for (const box of this.#boxes) {
+      box.querySelector("canvas")?.getContext("bitmaprenderer")?.transferFromImageBitmap(null);
+    }
   }
 
   /** @param {Sight} sight */

@@ -80,9 +80,9 @@ export class Stage {
   /**
    * Captions change at once, and the drawing follows.
    * @param {Content} content
-   * @param {boolean} [wasExpected] Whether it is what `expect` was told of. Its drawing then comes with its captions.
+   * @param {boolean} [isNewScene] The last scene's drawing then goes at once, so that nobody judges by it.
    */
-  show(content, wasExpected = false) {
+  show(content, isNewScene = false) {
     this.#content = content;
     this.#panes.forEach((pane, index) => {
       const picture = content.pictures[index];
@@ -90,8 +90,9 @@ export class Stage {
       pane.title.textContent = picture?.title ?? "";
       pane.summary.textContent = picture?.summary ?? "";
     });
-    if (!wasExpected) return void this.#request();
+    if (!isNewScene) return void this.#request();
     this.#forecast = null;
+    this.#frames.wipe();
     // The panes can be measured once the rest of the page has changed too.
     queueMicrotask(() => this.#showAtOnce() || this.#request());
   }

@@ -18,8 +18,6 @@ import { Stage } from "./stage.js";
 export class Viewer {
   #scene = EMPTY_SCENE;
   #extents = extents(EMPTY_SCENE);
-  /** @type {Scene | null} */
-  #expected = null;
   #step = 0;
   #hasPose = false;
   /** @type {number[]} */
@@ -83,13 +81,12 @@ export class Viewer {
     this.#highlighted = [];
     this.#comparison = null;
     this.#resetCamera();
-    this.#render(scene === this.#expected);
+    this.#render(true);
     this.#announce();
   }
 
   /** Draw a scene's last step now, so that `load` can show it with no wait. @param {Scene} scene */
   expect(scene) {
-    this.#expected = scene;
     const step = scene.events.length;
     const pose = poseAt(scene, step);
     const extent = extents(scene)[step];
@@ -187,7 +184,7 @@ export class Viewer {
     };
   }
 
-  #render(wasExpected = false) {
+  #render(isNewScene = false) {
     const [scene, comparison, hasPose] = [this.#scene, this.#comparison, this.#hasPose];
     const step = comparison?.after ?? this.#step;
     const overlaid = this.#layout.value === "overlaid";
@@ -202,7 +199,7 @@ export class Viewer {
     this.#root.classList.toggle("flat", flat);
     this.#controls.update({ view: this.#camera.view, overlaid, letters, canOverlay: hasTarget, hasPose, flat });
     const extent = comparison?.extent ?? this.#extents[step];
-    this.#stage.show({ pictures, extent, pose: poseAt(scene, step), letters }, wasExpected);
+    this.#stage.show({ pictures, extent, pose: poseAt(scene, step), letters }, isNewScene);
     this.#legend.update({
       world,
       letters,
