@@ -53,6 +53,9 @@ def test_a_stale_browser_lists_what_was_not_saved_and_can_make_it_again(editor, 
     expect(shed.locator("#save-state")).to_have_text("2 changes not saved")  # the third was made in both
     shed.get_by_role("button", name="Make them again").click()
     expect(shed.locator("#unsaved li")).to_have_text(["Relabelled Acknowledgement 3 → 4 as Contrast"])
+    shed.get_by_role("button", name="Discard them").click()  # Playwright answers no
+    expect(shed.locator("#save-state")).to_have_text("1 change not saved")
+    shed.once("dialog", lambda question: question.accept())
     shed.get_by_role("button", name="Discard them").click()
     wait_until_saved(shed)
     deleted = {(7, 8, "Result"), (6, 7, "Question-answer_pair")}

@@ -1,6 +1,7 @@
 /** The edits and comments that the server refused. They are listed until the person makes them again or gives them up. */
 
 import { find, h } from "../lib/dom.js";
+import { discard } from "../lib/outbox.js";
 import { count } from "../lib/words.js";
 import { isEmpty, Refusal } from "./graph.js";
 import { madeAlready, remake } from "./remaking.js";
@@ -68,7 +69,7 @@ export class Unsaved {
         { class: "row" },
         h("p", {}, headline, `${readOnly ?? refusal} ${below}`),
         !readOnly && h("button", { class: "small", onclick: () => this.#makeAgain() }, "Make them again"),
-        h("button", { class: "small", onclick: () => this.#outbox.drop(writes) }, "Discard them"),
+        h("button", { class: "small", onclick: () => discard(this.#outbox, writes, writes.length) }, "Discard them"),
       ),
       h("ol", { tabindex: 0 }, ...writes.map(({ body }) => h("li", {}, body.summary ?? `Comment: ${body.text}`))),
     ];

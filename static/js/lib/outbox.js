@@ -6,6 +6,7 @@
 
 import { ApiError, api, beforeRetry, newKey } from "./api.js";
 import { forget, store, storedWrites, watchOtherTabs } from "./stored-writes.js";
+import { count } from "./words.js";
 
 /** @import { Write } from "./stored-writes.js" */
 
@@ -34,6 +35,14 @@ export function outboxOf(topic) {
   const outbox = outboxes.get(topic) ?? new Outbox(topic);
   outboxes.set(topic, outbox);
   return outbox;
+}
+
+/**
+ * Give up refused writes, once the person has confirmed it.
+ * @param {Outbox} outbox @param {Write[]} writes @param {number} changes How many of them are the person's work.
+ */
+export function discard(outbox, writes, changes) {
+  if (confirm(`Discard ${count(changes, "change")} for good?`)) outbox.drop(writes);
 }
 
 export class Outbox {

@@ -1,10 +1,9 @@
 /** Every page sends the work that other pages have left behind, and ordinary pages name what cannot be sent. */
 
 import { h } from "./dom.js";
-import { GONE, outboxOf } from "./outbox.js";
+import { discard, GONE, outboxOf } from "./outbox.js";
 import { describeTrouble } from "./save-state.js";
 import { storedWrites, watchOtherTabs } from "./stored-writes.js";
-import { count } from "./words.js";
 
 /** @import { Outbox } from "./outbox.js" */
 /** @import { Write } from "./stored-writes.js" */
@@ -25,8 +24,7 @@ function lineFor(outbox) {
   const title = h("bdi", {}, page.title);
   const lead = ["Some of your work on ", refusal === GONE ? title : h("a", { href: page.url }, title)];
   if (trouble) return [h("li", {}, lead, " is not saved yet. ", describeTrouble(trouble))];
-  const discard = () => confirm(`Discard ${count(stuck.length, "change")} for good?`) && outbox.drop(refused);
-  const button = h("button", { class: "small", onclick: discard }, "Discard it");
+  const button = h("button", { class: "small", onclick: () => discard(outbox, refused, stuck.length) }, "Discard it");
   const cause = refusal === GONE ? GONE : `It was refused at the time: “${refusal}” Open it to try again.`;
   return [h("li", {}, lead, ` was not saved. ${cause} `, button)];
 }
