@@ -17,6 +17,8 @@ _FLAGS = (
     "--no-proxy-server",
     "--use-angle=swiftshader",
     "--enable-unsafe-swiftshader",
+    # As on a machine with no GPU. Otherwise whole pages are painted by the emulated one, which no browser chooses.
+    "--disable-gpu-compositing",
     # Under remote control, an `Error` records its whole stack, and V8 parses each script in it again for the line
     # numbers. That more than doubles the time for Plotly to start, and no user pays it.
     "--js-flags=--no-enable-lazy-source-positions",

@@ -7,9 +7,15 @@ const real = WebGLRenderingContext.prototype;
 let isWanted = false;
 let isOnCanvas = true;
 
-// Plotly draws a scene whenever it is updated, and again into a hidden buffer that it reads back for hovering.
-// Only the drawing that `photograph` asks for is let through.
+// Plotly works out the light on every pixel, though ours is baked into the colours. With no GPU, that is nine tenths
+// of a drawing. `kspecular` is always 0. The other branch keeps a driver from dropping inputs that Plotly then sets.
+const LIT = /void main\(\) \{(?=[^}]*\bf_normal\b).*\bkspecular\b.*\bgl_FragColor\b.*/s;
+const UNLIT = "void main() { gl_FragColor = kspecular > 0.0 ? vec4(f_normal, f_uv.x) : f_color; }";
+
 if (gl) {
+  gl.shaderSource = (shader, source) => real.shaderSource.call(gl, shader, source.replace(LIT, UNLIT));
+  // Plotly draws a scene whenever it is updated, and again into a hidden buffer that it reads back for hovering.
+  // Only the drawing that `photograph` asks for is let through.
   gl.bindFramebuffer = (target, buffer) => {
     isOnCanvas = !buffer;
     real.bindFramebuffer.call(gl, target, buffer);
