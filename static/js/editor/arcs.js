@@ -2,7 +2,7 @@
 
 import { svg } from "../lib/dom.js";
 import { tinted } from "./chips.js";
-import { isUnsettled, signature } from "./graph.js";
+import { isUnsettled, linkKey } from "./graph.js";
 import { NARRATION } from "./outline.js";
 
 /** @import { Link } from "./graph.js" */
@@ -46,6 +46,19 @@ function inLanes(outline, links) {
 /** @param {Arc[]} arcs */
 const laneCount = (arcs) => arcs.reduce((most, { lane }) => Math.max(most, lane + 1), 1);
 
+/**
+ * The paths of an arc's line and of its head.
+ * @param {number} start @param {number} end The tops of its two rows. @param {number} x
+ */
+function shapesOf(start, end, x) {
+  const down = Math.sign(end - start);
+  // An arc leaves a little nearer its target than the row's middle, so a chain does not read as one line.
+  const [y1, y2] = [start + LINE_MIDDLE + 4 * down, end + LINE_MIDDLE - 2 * down];
+  const [edge, drop] = [WIDTH - 2, BEND * down];
+  const line = `M${edge} ${y1}H${x + BEND}q${-BEND} 0 ${-BEND} ${drop}V${y2 - drop}q0 ${drop} ${BEND} ${drop}H${edge - 4}`;
+  return [line, `M${edge} ${y2}l-6 -3.2v6.4z`];
+}
+
 export class Arcs {
   #behind = svg("g");
   #before = svg("g");
@@ -54,7 +67,7 @@ export class Arcs {
   #arcs = [];
   /** @type {Outline | null} */
   #laidOut = null;
-  /** @type {Map<string, SVGElement>} By shape and link, so that only arcs which have changed are made again. */
+  /** @type {Map<string, SVGElement>} By link. An arc that moves keeps its element. */
   #drawn = new Map();
 
   /** @param {Store} store @param {Rows} rows */
@@ -121,8 +134,11 @@ export class Arcs {
     });
     for (const { start, end, link, x, classes } of strokes) {
       if (start === end || Number.isNaN(start + end)) continue;
-      const key = `${start} ${end} ${x} ${link ? signature(link) : classes}`;
-      const arc = this.#drawn.get(key) ?? this.#make(start, end, x, link);
+      const key = link ? linkKey(link) : `${start} ${end} ${classes}`;
+      const arc = this.#drawn.get(key) ?? this.#make(link);
+      shapesOf(start, end, x).forEach((shape, index) => {
+        if (arc.children[index].getAttribute("d") !== shape) arc.children[index].setAttribute("d", shape);
+      });
       const layer = classes.startsWith("dim") ? this.#behind : this.#before;
       if (arc.getAttribute("class") !== `arc ${classes}`) arc.setAttribute("class", `arc ${classes}`);
       if (arc.parentNode !== layer) layer.append(arc);
@@ -132,18 +148,13 @@ export class Arcs {
     this.#drawn = drawn;
   }
 
-  /** @param {number} start @param {number} end The tops of its two rows. @param {number} x @param {Link} [link] */
-  #make(start, end, x, link) {
-    const down = Math.sign(end - start);
-    // An arc leaves a little nearer its target than the row's middle, so a chain does not read as one line.
-    const [y1, y2] = [start + LINE_MIDDLE + 4 * down, end + LINE_MIDDLE - 2 * down];
-    const [edge, drop] = [WIDTH - 2, BEND * down];
-    const line = `M${edge} ${y1}H${x + BEND}q${-BEND} 0 ${-BEND} ${drop}V${y2 - drop}q0 ${drop} ${BEND} ${drop}H${edge - 4}`;
+  /** @param {Link} [link] The store knows it by its key, so it may have been changed since. */
+  #make(link) {
     const arc = svg(
       "g",
       { onclick: link && (() => this.store.select(link.target, link)) },
-      svg("path", { class: "arc-line", d: line }),
-      svg("path", { class: "arc-head", d: `M${edge} ${y2}l-6 -3.2v6.4z` }),
+      svg("path", { class: "arc-line" }),
+      svg("path", { class: "arc-head" }),
     );
     return link ? tinted(arc, this.store.relation(link.type).colour) : arc;
   }

@@ -1,6 +1,6 @@
 /** One row a unit. Only rows that have changed are rebuilt, so an edit costs little in a long dialogue. */
 
-import { h } from "../lib/dom.js";
+import { h, painted } from "../lib/dom.js";
 import { chip, ghost } from "./chips.js";
 import { isAction, signature } from "./graph.js";
 import { describeRun, moveRuns } from "./moves.js";
@@ -10,7 +10,7 @@ import { describeRun, moveRuns } from "./moves.js";
 /** @import { Store } from "./store.js" */
 
 /** @typedef {{warnings: (id: string) => string[], comments: (id: string) => number, version: () => unknown}} Flags */
-/** @typedef {{element: HTMLElement, look: string, name: string}} Drawn */
+/** @typedef {{element: HTMLElement, look: string}} Drawn */
 
 const SCROLL_MARGIN = 96;
 const FARTHEST_BELOW = 9; // backward links are short, so more numbers would be clutter
@@ -22,11 +22,28 @@ function moves(unit) {
   );
 }
 
+const FIXED_PARTS = 2;
+
+/** @param {string} id @param {string} name A row with only its fixed parts. */
+function blankRow(id, name) {
+  const handle = h("span", { class: "unit-handle", title: "Link from here to the selected unit" });
+  return h("li", { "data-id": id }, h("span", { class: "unit-number" }, name), handle);
+}
+
+/** Changing a text node is much cheaper than replacing it. @param {Element} element @param {string} text */
+function rewrite(element, text) {
+  const node = element.firstChild;
+  if (!node) element.append(text);
+  else if (node.nodeValue !== text) node.nodeValue = text;
+}
+
 export class Rows {
   /** @type {Map<string, Drawn>} */
   #drawn = new Map();
   /** @type {HTMLElement[]} For each row, the element that stands for it: its own, or its folded episode's. */
   #elements = [];
+  /** @type {string[]} */
+  #names = [];
   /** @type {unknown[]} */
   #drawnFor = [];
   /** @type {[Element, string][]} */
@@ -101,15 +118,26 @@ export class Rows {
     return [this.indexAt(scrollTop + 8), this.indexAt(scrollTop + clientHeight - 16)];
   }
 
-  /** Show beside each row on screen the digits that link from it. @param {number} first @param {number} last */
+  /** Show beside each row on screen its number, and the digits that link from it. @param {number} first @param {number} last */
   showDistances(first, last) {
     const at = this.store.outline.at(this.store.selected);
     for (const index of this.shown.filter((shown) => shown >= first - 1 && shown <= last + 1)) {
       const digits =
         at < 0 || index === at || index > at + FARTHEST_BELOW ? "" : index < at ? String(at - index) : `0${index - at}`;
-      const handle = this.element(index).children[1];
-      if (handle.textContent !== digits) handle.textContent = digits;
+      rewrite(this.element(index).children[1], digits);
+      this.#number(index);
     }
+  }
+
+  /** @param {number} index */
+  #number(index) {
+    rewrite(this.element(index).children[0], this.#names[index]);
+  }
+
+  /** A split or a merge changes every number below it. Those off the screen can wait until the edit is painted. */
+  async #numberAll() {
+    await painted();
+    for (const index of this.shown) this.#number(index);
   }
 
   #rebuild() {
@@ -134,6 +162,8 @@ export class Rows {
       else this.list.insertBefore(element, next);
     }
     this.#drawn = drawn;
+    this.#names = outline.rows.map(({ name }) => name);
+    this.#numberAll();
   }
 
   /** @param {Row} row @param {boolean} opensEpisode @param {number} hidden @returns {Drawn} */
@@ -152,10 +182,7 @@ export class Rows {
     look += `|${withdrawn.map(signature)}`;
 
     const old = this.#drawn.get(id);
-    if (old?.look === look) {
-      if (old.name !== name) old.element.children[0].textContent = old.name = name;
-      return old;
-    }
+    if (old?.look === look) return old;
     const action = unit && isAction(unit);
     const kinds = {
       action,
@@ -167,11 +194,7 @@ export class Rows {
       architect: unit?.speaker === "Architect",
     };
     const classes = Object.entries(kinds).flatMap(([kind, holds]) => (holds ? kind : []));
-    const element = h(
-      "li",
-      { class: ["unit", ...classes].join(" "), "data-id": id },
-      h("span", { class: "unit-number" }, name),
-      h("span", { class: "unit-handle", title: "Link from here to the selected unit" }),
+    const parts = [
       h("span", { class: "unit-fold", title: opensEpisode && (hidden ? "Unfold this episode" : "Fold this episode") }),
       h("span", { class: "unit-speaker", title: unit?.speaker }, unit?.speaker ?? "Group"),
       h(
@@ -188,8 +211,16 @@ export class Rows {
         warnings.length > 0 && h("span", { class: "flag warning", title: warnings.join("\n") }, "!"),
         comments > 0 && h("span", { class: "flag remark", title: "Comments" }, `✎ ${comments}`),
       ),
-    );
-    return { element, look, name };
+    ];
+    // A new element would count as far from the screen at first, and the page would be laid out twice.
+    const element = old?.element ?? blankRow(id, name);
+    element.className = ["unit", ...classes].join(" ");
+    parts.forEach((part, index) => {
+      const before = element.children[FIXED_PARTS + index];
+      if (!before) element.append(part);
+      else if (!before.isEqualNode(part)) before.replaceWith(part);
+    });
+    return { element, look };
   }
 
   /** The classes that follow the selection. */

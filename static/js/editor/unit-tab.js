@@ -38,17 +38,19 @@ function introduction({ graph, readOnly }) {
 
 /** @param {Store} store @param {Command[]} commands @param {(id: string) => string[]} warnings @returns {import("./panel.js").Tab} */
 export function unitTab(store, commands, warnings) {
+  const bar = h("div", { class: "row tight" });
+  /** Most changes leave the buttons as they are, which saves laying them out. */
+  function buttons() {
+    const wanted = commands.map(({ button, keys, run, possible }) => keyButton(button, keys[0], run, possible()));
+    if (wanted.some((button, index) => !button.isEqualNode(bar.children.item(index)))) bar.replaceChildren(...wanted);
+    return bar;
+  }
   function render() {
     const { outline, selected, link } = store;
     if (!selected) return introduction(store);
     const others = [...outline.into(selected), ...outline.from(selected)].filter((other) => other !== link);
     return [
-      !store.readOnly &&
-        h(
-          "div",
-          { class: "row tight" },
-          commands.map(({ button, keys, run, possible }) => keyButton(button, keys[0], run, possible())),
-        ),
+      !store.readOnly && buttons(),
       warnings(selected).map((warning) => h("p", { class: "notice warning" }, warning)),
       link ? linkCard(store, link) : h("div", { class: "link-card" }, quote(store, selected)),
       link && guidanceOn(store.relation(link.type)),

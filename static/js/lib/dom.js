@@ -52,6 +52,9 @@ export function find(selector, root = document) {
   return element;
 }
 
+/** Resolves once the browser has painted its next frame. */
+export const painted = () => new Promise((resolve) => requestAnimationFrame(() => setTimeout(resolve)));
+
 /**
  * What the template passed with `json_script`. Every URL reaches a script this way or in a reply.
  * @param {string} id

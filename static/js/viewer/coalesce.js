@@ -1,3 +1,5 @@
+import { painted } from "../lib/dom.js";
+
 /**
  * Wrap slow work so that any number of requests lead to one run, after the browser has painted the page.
  * Runs never overlap, and one always follows the last request.
@@ -7,7 +9,6 @@
 export function coalesce(work, onBusy) {
   let wanted = false;
   let running = false;
-  const painted = () => new Promise((resolve) => requestAnimationFrame(() => setTimeout(resolve)));
   return async () => {
     wanted = true;
     if (running) return;
