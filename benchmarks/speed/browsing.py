@@ -3,9 +3,8 @@
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any
 
-from playwright.sync_api import Browser, sync_playwright
+from playwright.sync_api import Browser, Request, sync_playwright
 
 from benchmarks.speed.client import HOST, Client
 from benchmarks.speed.tool import Screen, Tool
@@ -76,15 +75,19 @@ class Visit:
         context.set_default_timeout(_TIMEOUT_MS)
         context.add_cookies([{"name": name, "value": value, "url": origin} for name, value in person.cookies.items()])
         context.add_init_script(_STOPWATCH.replace("READY", screen.ready).replace("DRAWN", screen.drawn))
-        self.received = 0  # bytes on the wire, headers included
-        network = context.new_cdp_session(self.page)
-        network.on("Network.loadingFinished", self._count)
-        network.send("Network.enable")
+        self._requests: list[Request] = []
+        context.on("requestfinished", self._note)
         self._item = ""
         self.page.goto(origin + screen.path, wait_until="commit")
 
-    def _count(self, event: dict[str, Any]) -> None:
-        self.received += event["encodedDataLength"]
+    def _note(self, request: Request) -> None:
+        self._requests.append(request)
+
+    @property
+    def received(self) -> int:
+        """The bytes on the wire so far, with headers, and with what the page's workers fetched."""
+        sizes = [request.sizes() for request in self._requests.copy()]
+        return sum(size["responseHeadersSize"] + size["responseBodySize"] for size in sizes)
 
     def lap(self) -> tuple[float, float]:
         """The milliseconds until the next item could be worked on, and until its 3D view was drawn."""
