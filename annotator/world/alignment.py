@@ -116,16 +116,20 @@ def _votes(built: World, turned: TurnedTarget) -> Ints:
     return np.bincount(ids[valid], minlength=turned.fits.size)
 
 
-def _best(votes: Ints, built: int, turned: TurnedTarget) -> Alignments:
-    shared = np.where(turned.fits.ravel(), votes, -1)
-    most = int(shared.max())
-    return Alignments(built + len(turned.y) - 2 * most, turned, (shared == most).nonzero()[0])
+def _scores(built: World, turned: TurnedTarget) -> Ints:
+    """The votes. An alignment that does not fit is so far behind that it stays below 0."""
+    return _votes(built, turned) + np.where(turned.fits.ravel(), 0, -len(turned.y) - 1)
+
+
+def _best(scores: Ints, built: int, turned: TurnedTarget) -> Alignments:
+    most = scores[scores.argmax()]  # several times as fast as `max`, on so few
+    return Alignments(built + len(turned.y) - 2 * int(most), turned, (scores == most).nonzero()[0])
 
 
 def align(built: World, target: World) -> Alignments:
     """The optimal alignments of a target that is not empty and fits the region."""
     turned = _turned(tuple(target.items()))
-    return _best(_votes(built, turned), len(built), turned)
+    return _best(_scores(built, turned), len(built), turned)
 
 
 class Aligner:
@@ -134,25 +138,25 @@ class Aligner:
     def __init__(self, built: World, target: World) -> None:
         self._built = dict(built)
         self._turned = _turned(tuple(target.items()))
-        self._votes = _votes(built, self._turned)
-        self._known: dict[tuple[Cell, Colour], NDArray[np.bool_]] = {}
+        self._scores = _scores(built, self._turned)
+        self._known: dict[tuple[Cell, Colour], Ints] = {}
 
     def put(self, cell: Cell, colour: Colour | None) -> None:
         """With no colour, the cell is emptied."""
         if old := self._built.pop(cell, None):
-            self._votes -= self._votes_of(cell, old)
+            self._scores -= self._votes_of(cell, old)
         if colour:
             self._built[cell] = colour
-            self._votes += self._votes_of(cell, colour)
+            self._scores += self._votes_of(cell, colour)
 
     def best(self) -> Alignments:
-        return _best(self._votes, len(self._built), self._turned)
+        return _best(self._scores, len(self._built), self._turned)
 
-    def _votes_of(self, cell: Cell, colour: Colour) -> NDArray[np.bool_] | int:
+    def _votes_of(self, cell: Cell, colour: Colour) -> Ints | int:
         if abs(cell[0]) > REACH or abs(cell[2]) > REACH or cell[1] not in self._turned.heights:
             return 0
         if (cell, colour) not in self._known:
-            self._known[cell, colour] = _votes({cell: colour}, self._turned) > 0
+            self._known[cell, colour] = _votes({cell: colour}, self._turned)
         return self._known[cell, colour]
 
 

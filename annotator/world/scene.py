@@ -47,7 +47,7 @@ def _fit_each_step(
         if event:
             aligner.put(event.cell, event.colour if isinstance(event, Place) else None)
         best = aligner.best()
-        if shown not in best.ids:
+        if shown not in best.ids.tolist():
             most_central = int(best.target.off_centre[best.ids].argmin())
             shown = int(best.ids[most_central])
             if shown not in numbers:
