@@ -37,7 +37,8 @@ def longest_key_wait(browser: Browser, tool: FullTool) -> float:
 
 
 def measure(browser: Browser, blocktalk: FullTool, peer: FullTool) -> Iterator[Row]:
-    own, others = zip(*((open_graph(browser, blocktalk), open_graph(browser, peer)) for _ in range(VISITS)), strict=True)
+    visits = [(open_graph(browser, blocktalk), open_graph(browser, peer)) for _ in range(VISITS)]
+    own, others = zip(*visits, strict=True)
     times = {tool.name: median(ready for ready, _ in laps) for tool, laps in ((blocktalk, own), (peer, others))}
     yield race("Opening the longest graph until it can be edited, cold, median", times, against=peer.name, times=5)
     yield Row("The same until its 3D view is drawn", f"Blocktalk {median(drawn for _, drawn in own):,.0f} ms")
