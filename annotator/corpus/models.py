@@ -1,5 +1,5 @@
 from functools import cached_property
-from typing import ClassVar, TypeVar
+from typing import ClassVar, Self, TypeVar
 
 import msgspec
 from django.db import models
@@ -77,7 +77,7 @@ class Target(Importable):
     )
     blocks = models.JSONField(null=True)
 
-    objects: ClassVar[PublishedManager["Target"]] = PublishedManager()
+    objects: ClassVar[PublishedManager[Self]] = PublishedManager()
 
     class Meta:
         constraints = [

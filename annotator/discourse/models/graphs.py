@@ -1,4 +1,4 @@
-from typing import ClassVar
+from typing import ClassVar, Self
 
 import msgspec
 from django.db import models
@@ -64,7 +64,7 @@ class StoredGraph(Importable):
     updated = models.DateTimeField(auto_now=True)
     data = models.TextField(help_text="The graph as JSON.")
 
-    objects: ClassVar[PublishedManager["StoredGraph"]] = PublishedManager()
+    objects: ClassVar[PublishedManager[Self]] = PublishedManager()
 
     class Meta:
         verbose_name = "graph"
@@ -108,7 +108,7 @@ class Repeat(Importable):
     graph = models.ForeignKey(StoredGraph, models.CASCADE, related_name="+")
     label = models.CharField(max_length=255, help_text="The file.")
 
-    objects: ClassVar[PublishedManager["Repeat"]] = PublishedManager()
+    objects: ClassVar[PublishedManager[Self]] = PublishedManager()
 
     def __str__(self) -> str:
         return f"{self.graph}, again in {self.label}"
