@@ -36,15 +36,16 @@ def texts_of(study: Study, scenarios: Sequence[Scenario]) -> list[Texts]:
     games = {scenario.item.game_id for scenario in scenarios}
     rows = Candidate._base_manager.filter(edition__in=list(editions), game__in=games)
     stored = defaultdict(list)
-    for game, utterance, *output in rows.values_list("game", "utterance", "system", "pk", "text"):
-        stored[game, utterance].append(output)
+    columns = ("game", "utterance", "system", "pk", "text")
+    for game, utterance, system, pk, text in rows.values_list(*columns):
+        stored[game, utterance].append((system, pk, text))
     found = []
     for scenario in scenarios:
         outputs = stored[scenario.key]
         said = scenario.version.events[scenario.item.moment]
         real = said.text if isinstance(said, Message) else ""
         if design.real_system in design.systems:
-            outputs.append([design.real_system.name, REAL, real])
+            outputs.append((design.real_system.name, REAL, real))
         sources: dict[str, list[int]] = {}
         for _, pk, text in sorted(outputs):
             shown = surface_form(text) if design.one_surface_form else " ".join(text.split())
