@@ -12,7 +12,7 @@ from annotator.wording import counted
 from evaluation.stats.ratings import explaining, names
 from evaluation.stats.ratings.answers import Reader
 from evaluation.stats.ratings.choices import Choices, given_roles, read_names
-from evaluation.stats.ratings.contents import extra_header_rows
+from evaluation.stats.ratings.contents import extra_header_rows, with_index_named
 from evaluation.stats.ratings.explaining import ColumnUse
 from evaluation.stats.ratings.key_columns import find_keys
 from evaluation.stats.ratings.layout import Layout
@@ -41,10 +41,10 @@ def _layout(data: bytes, file: str, choices: Choices, notes: list[str]) -> Layou
         return names.header_score(cells) + 3 * given
 
     with taking_notes(notes.append):
-        grid = read_grid(data, file, score, names.meaning)
+        grid = with_index_named(read_grid(data, file, score, names.meaning))
         side_by_side = len(grid.columns.keys() & choices.value) > 1
         if not (choices.rater or choices.names or side_by_side):
-            grid = unfolded(grid)
+            grid = unfolded(grid, choices.ignore)
     if extra := extra_header_rows(grid):
         notes.append(f"Skipped {counted(extra, 'row')} of Qualtrics' own under the header.")
         grid = grid.without_first(extra)

@@ -3,15 +3,19 @@
 import re
 from collections import Counter
 from collections.abc import Hashable, Sequence
+from dataclasses import replace
 from functools import cached_property
 
 from annotator.formats.tables.grids import Grid
+from annotator.notes import note
 from annotator.spelling import fold
 from evaluation.stats.ratings.labels import identity, is_like_missing, listed_in, number_of
+from evaluation.stats.ratings.names import candidates
 
 _TIME = re.compile(r".{0,12}(?:\d{1,4}[-/.]\d\d?[-/.]\d{2,4}|\d\d?:\d\d:\d\d).{0,25}")
 _ADDRESS = re.compile(r"https?://\S+|[^\s@]+@[^\s@]+\.\w+")
 _TICKS = {"true", "false"}
+_LONG_COUNT = 6  # rows, which a rater would hardly give 1, 2, 3 and so on
 _SAMPLE = 500  # different cells, which are enough to tell what kind a column holds
 
 
@@ -27,6 +31,13 @@ class Cells:
     @property
     def repeats(self) -> bool:
         return len(self.counts) < self.filled
+
+    @property
+    def counts_rows(self) -> bool:
+        """As an index does, from 0 or 1."""
+        if len(self.all) < _LONG_COUNT or self.all[0] not in ("0", "1"):
+            return False
+        return all(cell == str(number) for number, cell in enumerate(self.all, int(self.all[0])))
 
     @cached_property
     def labels(self) -> Counter[Hashable]:
@@ -106,8 +117,20 @@ def strangers(columns: dict[str, Cells]) -> list[str]:
     return [name for name in others if not is_on_their_scale(columns[name])]
 
 
+def with_index_named(grid: Grid) -> Grid:
+    """Under the header of a pivot table, pandas gives a row to the name of its first column."""
+    (_, index), *others = grid.columns.items()
+    is_name = any(candidates(index[:1], role) for role in ("item", "rater"))
+    if not is_name or index[0] in grid.columns or any(cells[0] for _, cells in others):
+        return grid
+    note(f"“{index[0]}” was read as the name of the first column.")
+    return replace(grid, columns={index[0]: index, **dict(others)}).without_first(1)
+
+
 def extra_header_rows(grid: Grid) -> int:
     """Qualtrics repeats its header in words, and in CSV once more as JSON."""
+    if not grid.places:
+        return 0
     names = list(grid.columns)
     for row in (1, 0)[len(grid.places) < 2 :]:
         if any(cells[row].startswith('{"ImportId"') for cells in grid.columns.values()):

@@ -9,7 +9,7 @@ from annotator.spelling import fold, whole
 from annotator.wording import counted
 from evaluation.stats.ratings import names
 from evaluation.stats.ratings.choices import quoted
-from evaluation.stats.ratings.layout import KEYS, Layout
+from evaluation.stats.ratings.layout import KEYS, UNNAMED, Layout
 from evaluation.stats.ratings.names import Role, is_sure
 
 _EXAMPLES = 3
@@ -74,11 +74,10 @@ def _two_things_in_a_name(layout: Layout) -> Iterator[str]:
     is_grid = len(firsts) * len(seconds) == len(pairs) == len(found)
     if is_grid and len(firsts) > 1 and len(seconds) > 1 and found[0]:
         ends = ["{criterion}", f"{{{layout.across}}}"]
-        if any(character.isdigit() for first in firsts for character in first):
-            ends.reverse()
+        either = " or ".join(map(found[0][2].join, (ends, ends[::-1])))
         yield (
             f"Names such as “{found[0][0]}” may hold a criterion as well as the {layout.across}. "
-            f"If they do, give their pattern, such as {found[0][2].join(ends)} (--names)."
+            f"If they do, give their pattern, {either} (--names)."
         )
 
 
@@ -96,6 +95,44 @@ def _counts(layout: Layout) -> Iterator[str]:
             f"Every row adds up to {totals.pop()}. If the cells count the raters who chose each "
             "label, these figures are wrong: give a table of the raters' own answers."
         )
+
+
+def _unnamed_rows(layout: Layout) -> Iterator[str]:
+    """Packages differ on which way round a matrix goes."""
+    first = next(iter(layout.cells))
+    role = layout.roles.get(first)
+    is_told = any(names.is_one_rater(name) or names.is_one_item(name) for name in layout.parts)
+    if first in UNNAMED and role in ("item", "rater") and not is_told:
+        yield (
+            f"The first column has no name, and each row was read as one {role}. "
+            f"If the rows are {layout.across}s, say so (--{layout.across} '{first}')."
+        )
+
+
+def _other_raters(layout: Layout) -> Iterator[str]:
+    others = [name for name in layout.parts if not names.is_one_rater(name)]
+    if others and len(layout.parts) - len(others) > 1:
+        yield f"The raters include {quoted(others)}. Leave out any column that is none (--ignore)."
+
+
+def _merged_items(layout: Layout) -> Iterator[str]:
+    """Several raters share each of an item's texts or conditions, so it may be several items."""
+    items = layout.keys("item")
+    for name in filter(names.describes_item, layout.free()):
+        cells = layout.cells[name]
+        groups = len(set(zip(items, layout.keys("criterion"), cells.all, strict=True)))
+        if cells.varies_within(items) and 2 * groups <= len(items):
+            yield (
+                f"The rows of one item differ in {quoted([name])}. "
+                "If that tells items apart, make it a part of the item (--item)."
+            )
+
+
+def _summing_up(layout: Layout) -> Iterator[str]:
+    cells = layout.cells[next(iter(layout.cells))]
+    for cell in cells.all[-_EXAMPLES:]:
+        if names.why_no_rating(cell) == names.SUMMARY and cells.counts[cell] == 1:
+            yield f"The row {quoted([cell])} counts like any other. If it sums them up, delete it."
 
 
 def _undisputed(layout: Layout) -> Iterator[str]:
@@ -120,8 +157,13 @@ def _doubtful_rows(layout: Layout) -> Iterator[str]:
 def doubts(layout: Layout) -> Iterator[str]:
     if layout.across in ("item", "rater"):
         yield from _two_things_in_a_name(layout)
+        yield from _unnamed_rows(layout)
+        yield from _summing_up(layout)
+    elif layout.having("rater"):
+        yield from _merged_items(layout)
     if layout.across == "rater":
         yield from _counts(layout)
+        yield from _other_raters(layout)
     if layout.across == "criterion":
         yield from _undisputed(layout)
     yield from _doubtful_rows(layout)

@@ -1,10 +1,14 @@
 """Finding the columns that name a row's item, rater and criterion."""
 
-from annotator.formats.tables.grids import SHEET, nameless
+import re
+
+from annotator.formats.tables.grids import SHEET
 from annotator.spelling import fold
 from evaluation.stats.ratings import names
-from evaluation.stats.ratings.layout import Layout
-from evaluation.stats.ratings.names import is_one_rater, is_shown, is_sure
+from evaluation.stats.ratings.layout import UNNAMED, Layout
+from evaluation.stats.ratings.names import is_one_item, is_one_rater, is_shown, is_sure
+
+_BARE_NUMBER = re.compile(r"[VX]?\d+")  # as pandas and R name the columns of a matrix
 
 
 def _holds_labels(layout: Layout, name: str) -> bool:
@@ -28,14 +32,52 @@ def _subject_beside_an_item(layout: Layout) -> str | None:
     )
 
 
+def _first_names_raters(layout: Layout) -> bool:
+    """Krippendorff gives each rater a row, and the corner of such a matrix says little."""
+    first, *others = layout.cells
+    cells = layout.cells[first]
+    if first not in layout.free() or cells.repeats or cells.filled < 2:
+        return False
+    if layout.knows("item") or sum(map(is_one_rater, others)) > 1:
+        return False
+    are_numbers = all(map(_BARE_NUMBER.fullmatch, others))
+    are_items = 2 * sum(map(is_one_item, others)) > max(len(others), 2)
+    if all(map(is_one_rater, cells.counts)) and not layout.named("value"):
+        return first in UNNAMED or are_numbers or are_items
+    if is_sure(first, "item") or names.candidates(others, "item"):
+        return False
+    if first in UNNAMED:
+        return are_items or (are_numbers and len(others) > cells.filled)
+    return are_items and fold(first) in ("id", "subject")
+
+
 def _find_rater(layout: Layout) -> None:
     found = (name for name in layout.named("rater") if not _holds_labels(layout, name))
     if name := next(found, None):
         layout.give(name, "rater")
     elif subject := _subject_beside_an_item(layout):
         layout.give(subject, "rater")
-    elif not layout.knows("rater") and SHEET in layout.free() and layout.has_one_value():
+    elif layout.knows("rater"):
+        return
+    elif SHEET in layout.free() and layout.has_one_value():
         layout.give(SHEET, "rater")
+    elif "AssignmentId" in layout.free():  # a batch that was published without its workers
+        layout.give("AssignmentId", "rater")
+    elif _first_names_raters(layout):
+        layout.give(next(iter(layout.cells)), "rater")
+
+
+def _crosses_raters(layout: Layout) -> list[str]:
+    """Whatever it is called, a first column names items if no rater has one of its cells twice."""
+    others = layout.named("value") + layout.named("criterion")
+    free = [name for name in layout.free() if name not in (*others, *UNNAMED)]
+    if not free or len(layout.free()) < 2 or not layout.repeat("rater"):
+        return []
+    cells = layout.cells[free[0]]
+    criteria = [layout.cells[name].all for name in layout.named("criterion")[:1]]
+    rows = set(zip(cells.all, layout.keys("rater", "criterion"), *criteria, strict=True))
+    is_before_ratings = free[0] != layout.free()[-1] or bool(layout.named("value"))
+    return free[:1] if cells.repeats and len(rows) == cells.filled and is_before_ratings else []
 
 
 def _beside_a_rater(layout: Layout, named: list[str]) -> list[str]:
@@ -53,15 +95,12 @@ def _beside_a_rater(layout: Layout, named: list[str]) -> list[str]:
 def _use_the_rows(layout: Layout) -> None:
     """With no name to go by, a row is an item if the columns are plainly raters."""
     first = next(iter(layout.cells))
-    if (
-        first in layout.free()
-        and first in (nameless(1), "Unnamed: 0")
-        and layout.cells[first].filled
-    ):
-        if layout.has_one_value():
-            return  # pandas numbered the rows of a table that has one for each answer
-        are_raters = all(map(is_one_rater, layout.cells[first].counts))
-        layout.give(first, "rater" if are_raters else "item")
+    cells = layout.cells[first]
+    is_id = names.last_word(first) == "id" and not cells.repeats
+    is_id &= not any(map(is_one_item, layout.cells))
+    if first in layout.free() and (first in UNNAMED or is_id) and cells.filled:
+        if not layout.has_one_value():  # or it numbers the rows of a table of single answers
+            layout.give(first, "item")
         return
     columns = layout.having("value") or layout.free()
     plain = sum(is_one_rater(name) or bool(names.two_in_one([name])) for name in columns) > 1
@@ -81,6 +120,8 @@ def _find_item(layout: Layout) -> None:
         layout.give(found[0], "item")
     elif not layout.having("rater"):
         _use_the_rows(layout)
+    elif crossing := _crosses_raters(layout):
+        layout.give(crossing[0], "item")
 
 
 def _find_criterion(layout: Layout) -> None:
@@ -100,19 +141,26 @@ def _find_criterion(layout: Layout) -> None:
         layout.give(found[0], "criterion")
 
 
-def _add_system(layout: Layout) -> None:
-    """Several systems' outputs for one document are different items. But a model may be a rater."""
+def _add_parts(layout: Layout) -> None:
+    """Several systems' outputs for one document are different items. But a model may be a rater.
+
+    So are the turns of one dialogue, and the first sentences of several documents.
+    """
     if layout.choices.item or not layout.having("item"):
         return
-    for name in (name for name in layout.free() if fold(name) in names.SYSTEM):
+    parts = names.SYSTEM + names.MODEL
+    if not is_sure(layout.having("item")[0], "item"):
+        parts += names.PART_OF_ITEM
+    for name in (name for name in layout.free() if fold(name) in parts):
         cells = layout.cells[name]
         if layout.having("rater"):
-            may_be_rater = not cells.varies_within(layout.keys("rater"))
+            is_theirs = not cells.varies_within(layout.keys("rater"))
+            may_be_rater = is_theirs and fold(name) in names.MODEL
         else:
             may_be_rater = layout.has_one_value()
-        if cells.varies_within(layout.keys("item")) and not may_be_rater:
+        numbers_rows = layout.having("rater") and not cells.repeats
+        if cells.varies_within(layout.keys("item")) and not (may_be_rater or numbers_rows):
             layout.give(name, "item")
-            return
 
 
 def _add_pair(layout: Layout) -> None:
@@ -128,6 +176,6 @@ def _add_pair(layout: Layout) -> None:
 def find_keys(layout: Layout) -> None:
     _find_rater(layout)
     _find_item(layout)
-    _add_system(layout)
     _add_pair(layout)
+    _add_parts(layout)
     _find_criterion(layout)

@@ -24,7 +24,7 @@ _MARKS = re.compile(
     r"na|<na>|n\.a\.?|nan|nat|null|nil|\\n|#[a-z/0]+[!?]?|[-–—−]{1,3}|[.…*?_/]|\.\.\.|\?\?\??"
     r"|missing|undefined|skip(?:ped)?|\(?blank\)?"
 )
-_SEPARATORS = ("\n", ";", ",", "+", "/", "&", " ")
+_SEPARATORS = ("\n", ";", ",", "+", "/", "&", "#", " ")
 
 
 @lru_cache(maxsize=4096)

@@ -5,13 +5,14 @@ from collections.abc import Hashable, Iterator
 from typing import NoReturn
 
 from annotator.errors import InputError
-from annotator.formats.tables.grids import Grid
+from annotator.formats.tables.grids import Grid, nameless
 from annotator.spelling import fold
 from evaluation.stats.ratings.choices import Choices, quoted
 from evaluation.stats.ratings.contents import Cells
 from evaluation.stats.ratings.names import Parts, Role, candidates, is_one_rater, is_sure
 
 KEYS: tuple[Role, ...] = ("item", "rater", "criterion")
+UNNAMED = (nameless(1), "Unnamed: 0", "...1")  # a first column, also once pandas or R has read it
 _USUALLY = {"item": "“item”, “id” or “HITId”", "rater": "“rater”, “annotator” or “worker_id”"}
 
 

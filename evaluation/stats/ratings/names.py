@@ -40,14 +40,23 @@ USUAL: dict[Role, list[str]] = {
     "value": _names("rating score answer judgment judgement annotation response vote choice grade"),
 }
 MAYBE_CRITERION = _names("question task category variable measure property feature")
-SYSTEM = _names("system system_id system_name model model_id model_name")
-
+SYSTEM = _names("system system_id system_name sys_id")
+MODEL = _names("model model_id model_name team submission_id")  # a system, or else a rater's own
+PART_OF_ITEM = _names(
+    "doc_id document_id dialogue_id dialog_id conversation_id turn turn_id utterance_id "
+    "sentence_id sent_id segment_id seg_id"
+)
 PAIRED = _names("model_a model_b model_1 model_2 system_a system_b system_1 system_2 turn")
 
-_PERSON = "rater|annotator|worker|judge|coder|evaluator|labell?er|reviewer|participant|turker"
+_PERSON = (
+    "rater|annotator|worker|judge|coder|evaluator|labell?er|reviewer|participant|turker|observer"
+)
 _RATER_ID = re.compile(rf".*(?:{_PERSON})(?:id|name|hash|code|no|number|email)")
-_ONE_RATER = rf"(?:(?:{_PERSON}|expert|person|human)[ _.-]?(?:\d+|[a-z])|(?:r|ann)[ _.-]?\d+)"
-_NUMBERED = re.compile(rf"{_ONE_RATER}|(?:a|label|rating|score|annotation)\d+")
+_ONE_RATER = (
+    rf"(?:(?:{_PERSON}|expert|person|human)[ _.-]?(?:\d+|[a-z])|(?:r|a|j|ann|obs)[ _.-]?\d+)"
+)
+_NUMBERED = re.compile(rf"{_ONE_RATER}|(?:label|rating|score|annotation)\d+")
+_ONE_ITEM = re.compile(r"(?:item|unit|u|q|question|sentence|stimulus|text|case|subject)\d+")
 _TWO_IN_ONE = (
     re.compile(rf"(?P<criterion>.+)[ _.:-](?P<rater>{_ONE_RATER})", re.IGNORECASE),
     re.compile(rf"(?P<rater>{_ONE_RATER})[ _.:-](?P<criterion>.+)", re.IGNORECASE),
@@ -59,16 +68,18 @@ _ANSWER = re.compile(r"(?:Answer\.|OUTPUT:)(.+)", re.IGNORECASE)
 _SHOWN = re.compile(r"(?:Input\.|INPUT:).+", re.IGNORECASE)
 _PREFIX = re.compile(r"^(?:Input\.|INPUT:|ASSIGNMENT:|TASK:)", re.IGNORECASE)
 
+_RATED = "the thing that was rated"
 SUMMARY = "a summary or a gold answer"
 _NO_RATING = {
-    "the thing that was rated": (
+    _RATED: (
         "text sentence utterance context source src reference ref target hypothesis output input "
         "prompt summary document doc premise passage title image audio video file filename data "
         "sentence1 sentence2 system systems model system_name model_name condition split batch"
     ),
+    "a place in an order": "index idx row nr trial turn position",
     SUMMARY: (
         "gold gold_label golden truth ground_truth majority majority_vote majority_label consensus "
-        "adjudicated mean average avg median std sd total sum agreement"
+        "adjudicated final final_label mean average avg median std sd total sum agreement"
     ),
     "about the rater or the session": (
         "age gender sex country region city education native_language Status IPAddress ip "
@@ -77,7 +88,9 @@ _NO_RATING = {
         "was_cancelled Q_RecaptchaScore rt"
     ),
 }
-_ALSO_ASKED = _names("target source context reference summary agreement truth age gender sex")
+_ALSO_ASKED = _names(
+    "target source context reference summary agreement truth age gender sex position turn final"
+)
 _WHY = {name: why for why, names in _NO_RATING.items() for name in _names(names)}
 _BY_LAST_WORD = {
     "an id": "id ids uid pid url email",
@@ -124,6 +137,11 @@ def meaning(name: str) -> str:
 def is_one_rater(name: str) -> bool:
     """Such as `annotator_2` or `r3`."""
     return bool(_NUMBERED.fullmatch(fold(name)))
+
+
+def is_one_item(name: str) -> bool:
+    """Such as `item_2` or `Q3`."""
+    return bool(_ONE_ITEM.fullmatch(fold(name)))
 
 
 def two_in_one(columns: Sequence[str]) -> dict[str, Parts]:
@@ -175,6 +193,10 @@ def why_no_rating(name: str) -> str | None:
     if _BOOKKEEPING.fullmatch(name):
         return "bookkeeping"
     return _WHY.get(fold(name)) or _WHY_BY_LAST.get(last_word(name))
+
+
+def describes_item(name: str) -> bool:
+    return _WHY.get(key(name)) == _RATED or key(name) in MODEL
 
 
 def header_score(cells: Sequence[str]) -> int:

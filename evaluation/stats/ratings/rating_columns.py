@@ -2,8 +2,10 @@
 
 from collections import Counter
 from collections.abc import Hashable, Mapping
+from operator import eq
 
 from evaluation.stats.ratings import names
+from evaluation.stats.ratings.choices import quoted
 from evaluation.stats.ratings.contents import strangers
 from evaluation.stats.ratings.layout import KEYS, Layout
 from evaluation.stats.ratings.names import Parts, Role, is_one_rater, is_sure, question_of
@@ -16,6 +18,16 @@ def _without(layout: Layout, columns: list[str], why: Mapping[str, str | None]) 
     return [name for name in columns if not why.get(name)]
 
 
+def _is_ranking(layout: Layout, name: str) -> bool:
+    """The rows may be sorted by one rater's ranks, which another then shares or mostly matches."""
+    own = layout.cells[name]
+    others = (layout.cells[n] for n in layout.free() if not layout.cells[n].counts_rows)
+    return is_one_rater(name) or any(
+        each.counts.keys() == own.counts.keys() or 2 * sum(map(eq, own.all, each.all)) > own.filled
+        for each in others
+    )
+
+
 def _plainly(layout: Layout, name: str) -> str | None:
     cells = layout.cells[name]
     if not cells.filled:
@@ -24,7 +36,8 @@ def _plainly(layout: Layout, name: str) -> str | None:
         groups = (layout.keys("item"), layout.keys("rater"))
         if all(map(cells.varies_within, groups)):
             return None
-    return names.why_no_rating(name) or cells.kind()
+    is_index = cells.counts_rows and not _is_ranking(layout, name)
+    return names.why_no_rating(name) or ("it numbers the rows" if is_index else cells.kind())
 
 
 def _like_ratings(layout: Layout) -> list[str]:
@@ -83,12 +96,36 @@ def _criteria_and_raters(columns: list[str]) -> dict[str, Parts]:
     return names.two_in_one(columns) or ({} if are_raters else sets)
 
 
+def _off_their_scale(layout: Layout, columns: list[str]) -> list[str]:
+    """Beside `rater1` and `rater2`, a column whose numbers mostly lie outside theirs is none."""
+    theirs = [x for name in filter(is_one_rater, columns) for x in layout.cells[name].numbers]
+    if not theirs:
+        return []
+    low, high = min(theirs), max(theirs)
+
+    def is_off(numbers: list[float]) -> bool:
+        return 2 * sum(not low - 1 <= each <= high + 1 for each in numbers) > len(numbers)
+
+    return [name for name in columns if is_off(layout.cells[name].numbers)]
+
+
+def _refuse_groups(layout: Layout, columns: list[str]) -> None:
+    """A line above the header may name a criterion, or a rater, for each group of columns."""
+    if len(twice := [name for name in columns if f"{name} (2)" in columns]) > 1:
+        layout.refuse(
+            f"the columns {quoted(twice)} come more than once, and only one line is read as the "
+            "header. Give each a name such as fluency_rater1, or choose one group (--value)."
+        )
+
+
 def _side_by_side(layout: Layout) -> list[str]:
     """For a table that has a column for each rater, or for each item."""
     found = _like_ratings(layout)
     if sum(map(is_one_rater, found)) > 1:
         summaries = names.candidates(found, "value")
         found = _without(layout, found, dict.fromkeys(summaries, names.SUMMARY))
+        off = _off_their_scale(layout, found)
+        found = _without(layout, found, dict.fromkeys(off, "not on the raters' scale"))
     found = _without(layout, found, dict.fromkeys(_raters_names(layout, found), "raters' names"))
     columns = {name: layout.cells[name] for name in found}
     odd = [name for name in strangers(columns) if not is_one_rater(name)]
@@ -127,6 +164,8 @@ def find_ratings(layout: Layout) -> None:
         layout.lacks(across)
     if not found:
         layout.refuse(f"no column holds ratings. {layout.found()} Say which does (--value).")
+    if across == "rater" and not layout.choices.value:
+        _refuse_groups(layout, found)
     if across == "rater" and (split := _criteria_and_raters(found)):
         layout.across = None
         layout.take_ratings(split)

@@ -1,6 +1,8 @@
 """Giving each rater a row, where a corpus keeps all of an item's answers in one cell."""
 
 import re
+from collections.abc import Collection
+from itertools import zip_longest
 from typing import Any
 
 import msgspec
@@ -22,8 +24,18 @@ _RATER = "rater"
 Entries = list[Any] | dict[str, Any]
 
 
+def _is_numbers(value: object) -> bool:
+    """Mostly, since a rater may have written “N/A”."""
+    if not isinstance(value, list):
+        return False
+    return 2 * sum(isinstance(each, int | float) for each in value) > len(value)
+
+
 def _entries(cell: str) -> Entries:
     found = nested_in(cell)
+    if isinstance(found, dict) and found and all(map(_is_numbers, found.values())):
+        # Each criterion lists its raters' answers.
+        return [dict(zip(found, each, strict=True)) for each in zip_longest(*found.values())]
     return [each for each in cell.split(",") if each.strip()] if found is None else found
 
 
@@ -39,9 +51,21 @@ def _is_by_rater(entries: Entries) -> bool:
     return len(set(map(_text, entries))) < len(entries) or any(isinstance(x, dict) for x in entries)
 
 
-def _folded_columns(grid: Grid) -> dict[str, list[Entries]]:
-    raters = [name for name in grid.columns if _RATERS.fullmatch(fold(name))][:1]
-    answers = [name for name in grid.columns if _ANSWERS.fullmatch(fold(name)[-40:])]
+def _are_alike(one: Entries, other: Entries) -> bool:
+    """Whether they can be the same raters' answers to two criteria."""
+    return len(one) == len(other) and not any(isinstance(x, dict) for x in (*one, *other))
+
+
+def _holds_answers(name: str, cells: list[str]) -> bool:
+    if _ANSWERS.fullmatch(fold(name)[-40:]):
+        return True
+    return _is_numbers(nested_in(cells[0])) and not names.why_no_rating(name)
+
+
+def _folded_columns(grid: Grid, ignored: Collection[str]) -> dict[str, list[Entries]]:
+    columns = {name: cells for name, cells in grid.columns.items() if name not in ignored}
+    raters = [name for name in columns if _RATERS.fullmatch(fold(name))][:1]
+    answers = [name for name, cells in columns.items() if _holds_answers(name, cells)]
     found = {name: list(map(_entries, grid.columns[name])) for name in raters + answers}
     several = {name: rows for name, rows in found.items() if max(map(len, rows)) > 1}
     for name in (name for name in raters if name in several):
@@ -51,7 +75,15 @@ def _folded_columns(grid: Grid) -> dict[str, list[Entries]]:
             return beside
     lists = (name for name in several if any(map(nested_in, grid.columns[name])))
     by_rater = [name for name in lists if any(map(_is_by_rater, several[name]))]
-    return {name: several[name] for name in by_rater[:1]}
+    if not by_rater:
+        return {}
+    by_rater.sort(key=lambda name: not _ANSWERS.fullmatch(fold(name)[-40:]))
+    first = several[by_rater[0]]
+    return {
+        name: several[name]
+        for name in by_rater
+        if name == by_rater[0] or all(map(_are_alike, first, several[name]))
+    }
 
 
 def _rows(folded: dict[str, Entries]) -> list[dict[str, str]]:
@@ -66,12 +98,12 @@ def _rows(folded: dict[str, Entries]) -> list[dict[str, str]]:
     return list(rows.values())
 
 
-def unfolded(grid: Grid) -> Grid:
+def unfolded(grid: Grid, ignored: Collection[str]) -> Grid:
     """A table that has a column for the rater, or one for each, stays as it is."""
     has_raters = sum(map(names.is_one_rater, grid.columns)) > 1
-    if has_raters or names.candidates(grid.columns, "rater"):
+    if has_raters or not grid.places or names.candidates(grid.columns, "rater"):
         return grid
-    if not (folded := _folded_columns(grid)):
+    if not (folded := _folded_columns(grid, ignored)):
         return grid
     rows = [
         (at, row)
@@ -81,7 +113,10 @@ def unfolded(grid: Grid) -> Grid:
     fields = dict.fromkeys(field for _, row in rows for field in row)
     if (len(grid.columns) + len(fields)) * len(rows) > MAX_VALUES:
         raise InputError(grid.file, f"it spans more than the limit of {MAX_VALUES:,} cells.")
-    kept = (name for name in grid.columns if name not in folded)
+    # Copied into each rater's row, another list would seem to be agreed on by all.
+    rest = [name for name in grid.columns if name not in folded]
+    lists = [name for name in rest if name not in ignored and nested_in(grid.columns[name][0])]
+    kept = (name for name in rest if name not in lists)
     columns = {name: [grid.columns[name][at] for at, _ in rows] for name in kept}
     if not names.candidates(columns, "item"):
         columns["item"] = [str(at + 1) for at, _ in rows]
@@ -89,4 +124,6 @@ def unfolded(grid: Grid) -> Grid:
         name = f"{next(iter(folded))}.{field}" if field in columns else field
         columns[name] = [row.get(field, "") for _, row in rows]
     note(f"Each entry of {quoted(folded)} was read as a row of its own, for one rater.")
+    if lists:
+        note(f"Other lists were left out: {quoted(lists)}.")
     return Grid(grid.file, columns, [grid.places[at] for at, _ in rows])

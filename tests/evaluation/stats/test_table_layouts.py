@@ -39,6 +39,10 @@ def by_item(header, row):
     return table(header, [row(item, *(each[item] for each in FLUENCY.values())) for item in ITEMS])
 
 
+def by_rater(header, raters):
+    return table(header, [[rater, *row] for rater, row in zip(raters, FLUENCY.values(), strict=True)])
+
+
 def json_by_item(entry):
     answers = (([each[item] for each in table.values()] for table in (FLUENCY, TONE)) for item in ITEMS)
     return "\n".join(json.dumps(entry(item, *each)) for item, each in enumerate(answers)).encode()
@@ -189,6 +193,23 @@ LAYOUTS = {
         table("participant,age,handedness,a,b,c,d,e,f", [[r, 30, "left", *f] for r, f in FLUENCY.items()]),
         ONE,
     ),
+    "Krippendorff's matrix": (by_rater(",1,2,3,4,5,6", FLUENCY), ONE),
+    "coders under the corner “Unit”": (by_rater("Unit,1,2,3,4,5,6", ["Coder A", "Coder B", "Coder C"]), ONE),
+    "respondents' ids beside items": (by_rater("id,item1,item2,item3,item4,item5,item6", "123"), ONE),
+    "items whose ids look like raters": (by_item("id,ann,bob,cy", lambda i, *f: [f"r{i}", *f]), ONE),
+    "pandas' pivot table": (b"rater,a,b,c\n" + by_item("item,,,", lambda i, *f: [i, *f])[3:], ONE),
+    "R's row numbers": (by_item("X,rater1,rater2,rater3", lambda i, *f: [i + 1, *f]), ONE),
+    "row numbers beside the item": (by_item("No.,item,ann,bob,cy", lambda i, *f: [i + 1, f"t{i}", *f]), ONE),
+    "a count beside the raters": (by_item("item,words,J1,J2,J3", lambda i, *f: [i, 5 + 3 * i, *f]), ONE),
+    "a first column of ids": (by_item("essay_id,ann,bob,cy", lambda i, *f: [i, *f]), ONE),
+    "items of any name": (long("wine,judge,value", lambda n, i, r, f, t: [f"w{i}", r, f]), ONE),
+    "turns of dialogues": (by_item("dialogue_id,turn,a,b,c", lambda i, *f: [i // 3, i % 3, *f]), ONE),
+    "teams' outputs": (long("id,team,worker_id,value", lambda n, i, r, f, t: [i // 2, "xy"[i % 2], r, f]), ONE),
+    "lists by criterion": (json_by_item(lambda i, f, t: {"annotations": {"value": f}}), ONE),
+    "a list for each criterion": (
+        json_by_item(lambda i, f, t: {"id": i, "fluency": f, "tone": [ord(x) for x in t], "refs": ["a", "b"]}),
+        BOTH,
+    ),
     "Qualtrics": (write_csv(SURVEY[0], SURVEY[1:]), ONE),
     "Qualtrics' workbook": (write_workbook({"s": SURVEY[:2] + SURVEY[3:]}), ONE),
     "a sheet for each rater": (
@@ -310,6 +331,25 @@ def test_kinds_of_rater_are_no_criteria_and_sets_of_labels_are_no_raters():
     assert alphas(data) == {"value": 1}
 
 
+@pytest.mark.parametrize(
+    ("header", "row"),
+    [
+        ("doc_id,sent_id,rater,value", lambda n, i, r, f, t: [i // 2, i % 2, f"{r}{i // 2}", f]),
+        ("id,system,rater,value", lambda n, i, r, f, t: [i // 2, "xy"[i % 2], f"{r}{i % 2}", f]),
+        ("HITId,AssignmentId,Answer.value", lambda n, i, r, f, t: [i, n, f]),
+        ("item,turn,rater,value", lambda n, i, r, f, t: [i, n % 4, r, f]),
+    ],
+)
+def test_items_stay_right_where_raters_see_only_some(header, row):
+    assert alphas(long(header, row)) == ONE
+
+
+@pytest.mark.parametrize("other", ["654321", "123455"])
+def test_ranks_in_order_are_no_row_numbers(other):
+    found = measure_table(table("item,ann,bob", [[f"t{i}", i + 1, other[i]] for i in ITEMS]), "f")
+    assert found.criteria["value"].raters == 2
+
+
 def test_columns_can_be_named():
     assert alphas(LAYOUTS["a list of objects for each item"][0], value=("tone",)) == {"tone": ALPHAS["tone"]}
     data = (
@@ -317,10 +357,7 @@ def test_columns_can_be_named():
     )
     assert alphas(data, item=("What", "half"), rater=("who",), value=("how",)) == {"how": ALPHAS["fluency"]}
     survey = write_csv(TWO_QUESTIONS[0], TWO_QUESTIONS[1:])
-    assert (
-        "may hold a criterion as well as the item. If they do, give their pattern, such as {item}_{criterion}"
-        in notes(survey)
-    )
+    assert "give their pattern, {criterion}_{item} or {item}_{criterion}" in notes(survey)
     assert alphas(survey, names="s{item}_{criterion}") == BOTH
     assert alphas(survey, rater=("ResponseId",), value=("*_tone",)) == {"value": ALPHAS["tone"]}
 
@@ -329,6 +366,10 @@ def test_columns_can_be_named():
     ("text", "doubt"),
     [
         ("item,yes,no,maybe\n1,3,0,0\n2,1,1,1\n3,0,2,1\n", "Every row adds up to 3. If the cells count the raters"),
+        (",a,b\nx,1,2\ny,2,2\n", "each row was read as one item. If the rows are raters, say so (--rater 'column 1')"),
+        ("item,r1,r2,guess\n1,x,x,x\n", "The raters include “guess”."),
+        ("item,a,b\n1,1,2\n2,3,3\nMean,2,2.5\n", "The row “Mean” counts like any other."),
+        ("item,rater,condition,value\n1,a,x,1\n1,b,x,1\n1,c,y,2\n1,d,y,2\n", "one item differ in “condition”"),
         ("HITId,WorkerId,AssignmentStatus,Answer.q\n1,a,Rejected,x\n", "“AssignmentStatus” is “Rejected” in 1 row."),
     ],
 )
@@ -357,6 +398,7 @@ def test_a_doubt_is_spoken(text, doubt):
             "no column holds ratings. It has “item”, “rater” and “time”, "
             "with “item” as the item and “rater” as the rater. Left out: “time” (a time).",
         ),
+        (",fluency,,tone,\nitem,a,b,a,b\n1,1,1,3,3\n", {}, "the columns “a” and “b” come more than once"),
         ("item,rater,value,value\n1,a,x,y\n", {}, "two columns are called 'value'"),
         ("item,rater,value,pass\n1,a,x,1\n1,a,y,2\n2,a,x,1\n", {}, "The rows differ in “pass”"),
         ("item,a,b\n1,x,x\n", {"rater": ("who",)}, "it has no column “who”. Its columns are “item”, “a” and “b”."),
