@@ -22,7 +22,7 @@ from annotator.wording import counted
 from evaluation.protocol.chat import Chat
 from evaluation.protocol.design import System
 from evaluation.studies.changes import GONE
-from evaluation.studies.chats.asking import ask_for_study, outcome_of, try_scenario
+from evaluation.studies.chats.asking import FINISHING, ask_for_study, outcome_of, try_scenario
 from evaluation.studies.chats.exchanges import skipped_keys
 from evaluation.studies.generating import fill_study, generating_system
 from evaluation.studies.models import Study
@@ -60,7 +60,8 @@ def _chat_jobs(project: Project, study: int, system: str) -> QuerySet[Job]:
 
 def _count_paying(project: Project, study: int, system: str) -> int:
     """Two such jobs, on two workers, would pay for the same replies."""
-    return _chat_jobs(project, study, system).filter(state__in=Job.ACTIVE, cancelling=False).count()
+    active = _chat_jobs(project, study, system).filter(state__in=Job.ACTIVE, cancelling=False)
+    return active.exclude(state=Job.State.RUNNING, stage=FINISHING).count()
 
 
 def _no_system_or_twin(project: Project, study: int, system: str) -> str:

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from itertools import chain
 
 import msgspec
+from django.db import transaction
 
 from annotator.accounts.models import Project
 from annotator.assignments.models import Pool
@@ -20,11 +21,13 @@ from evaluation.studies.drafts import store_generated
 from evaluation.studies.generating import generating_system
 from evaluation.studies.models import Candidate, Study
 from evaluation.studies.scenarios import in_chunks
+from evaluation.studies.sweeping import lock
 from evaluation.studies.tallies import Tallies
 
 Key = tuple[int, int]  # a game's id and an utterance
 
 PAUSED = "Waiting, because the endpoint limits its rate"
+FINISHING = "Finishing"  # a job at this stage takes up no further change
 
 
 class _ChangedError(Exception):
@@ -92,19 +95,31 @@ def _ask(study: Study, system: System, wanted: set[Key], progress: Progress) -> 
             raise
 
 
+def _wanted(study: Study, name: str) -> set[Key]:
+    if Study.objects.get(pk=study.pk).state != Pool.State.DRAFT:
+        return set()
+    study.refresh_from_db()
+    system = generating_system(study, name)
+    lacking = Tallies(study).unanswered(name).values_list("item__game", "utterance")
+    return set(lacking) - skipped_keys(study, system) if system.chat else set()
+
+
+@transaction.atomic
+def _last_look(study: Study, name: str, progress: Progress) -> set[Key]:
+    """Under the lock, a change is either seen here, or finds this job finishing and queues one."""
+    lock(study)
+    if not (wanted := _wanted(study, name)):
+        progress(FINISHING, study.outputs_of(name).count())
+    return wanted
+
+
 def ask_for_study(*, study: Study, name: str, progress: Progress = silent) -> None:
     """Ask for what a system lacks, apart from what it has skipped.
 
     It follows changes to the draft, since a second job on another worker would pay twice.
     """
-    while Study.objects.get(pk=study.pk).state == Pool.State.DRAFT:
-        study.refresh_from_db()
-        system = generating_system(study, name)
-        lacking = Tallies(study).unanswered(name).values_list("item__game", "utterance")
-        wanted = set(lacking) - skipped_keys(study, system)
-        if system.chat is None or not wanted:
-            return
-        _ask(study, system, wanted, progress)
+    while wanted := _wanted(study, name) or _last_look(study, name, progress):
+        _ask(study, generating_system(study, name), wanted, progress)
 
 
 def outcome_of(study: Study, name: str) -> str:

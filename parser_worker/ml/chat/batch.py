@@ -13,6 +13,7 @@ from annotator.wording import counted
 from evaluation.protocol.chat import Tick, Usage
 from parser_worker.ml.chat.client import Client, Messages
 from parser_worker.ml.chat.replies import Reply
+from parser_worker.ml.chat.transport import ServerError
 
 K = TypeVar("K")
 
@@ -85,6 +86,9 @@ class Batch(Generic[K]):
         is_answer = isinstance(reply, Reply) and request.key is not None
         if not is_answer and (usage := sum(request.spent, Usage())):
             self.keep(None, Reply(usage=usage))
+        if isinstance(reply, ServerError) and request.key is not None and self.control:
+            reply = Reply(reason=reply.cause, rejected=True)
+            self._next_check = 0  # the control shows at once whether the endpoint is down
         if isinstance(reply, Exception):
             raise reply
         if request.key is not None:
@@ -141,7 +145,7 @@ class Batch(Generic[K]):
             self.tick(False)
             self._start(key, messages)
         self._wait(0)
-        if not self.proven:
+        if not self.proven or len(self._failures) >= self._next_check:
             self._check()
         self._confirm()
 

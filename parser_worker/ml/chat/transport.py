@@ -35,6 +35,14 @@ class TooLargeError(Exception):
     pass
 
 
+class ServerError(UserError):
+    """Every try got a 5xx. The endpoint may be down, or it may choke on this one prompt."""
+
+    def __init__(self, message: str, cause: str) -> None:
+        super().__init__(message)
+        self.cause = cause
+
+
 def _user_agent() -> str:
     try:
         ours = f"Blocktalk/{version('blocktalk')}"
@@ -196,7 +204,8 @@ class Transport:
         cause = answered(fault, self._endpoint)
         if status == 429:
             cause += f". If that goes on, lower {self._endpoint.variable('PER_MINUTE')}"
-        raise self._gave_up(cause)
+        error = self._gave_up(cause)
+        raise ServerError(str(error), cause) if status >= 500 else error
 
 
 def answered(fault: Fault, endpoint: Endpoint) -> str:

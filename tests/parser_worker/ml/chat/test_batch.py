@@ -92,6 +92,22 @@ def test_a_long_run_of_bad_prompts_does_not_stop_it(server):
     assert {kept[number].reason for number in range(1, 44)} == {"it answered 400 (Too long)"}
 
 
+@pytest.mark.parametrize("bad", [0, 1, 3])
+def test_a_prompt_that_always_gets_a_5xx_is_skipped(server, bad):
+    server.behave = lambda request: error(500, "Choked") if prompt_of(request) == str(bad) else None
+    run(kept := {}, 4)
+    assert (len(answered(kept)), kept[bad].reason) == (3, "it answered 500 (Choked)")
+
+
+@pytest.mark.parametrize("count", [2, 99])
+def test_an_endpoint_that_goes_down_stops_it_and_blames_no_prompt(server, count):
+    server.script = [reply("fine")]
+    server.behave = lambda request: {"status": 503}
+    with pytest.raises(UserError, match="failed 6 times in a row"):
+        run(kept := {}, count)
+    assert (list(kept), len(server.asked)) == ([0], 1 + 6 + 6)
+
+
 @pytest.mark.parametrize(("good", "count", "sent"), [(0, 99, 6), (0, 2, 3), (3, 99, 9)])
 def test_a_400_for_every_prompt_stops_early_and_blames_none(server, good, count, sent):
     server.script = [reply("fine")] * good

@@ -134,6 +134,18 @@ def test_skipped_scenarios_alone_are_asked_again(server, manager, study, skipped
     assert detail(manager, study)["problems"] == []
 
 
+def test_asking_again_just_as_the_job_ends_queues_another(server, manager, study, monkeypatch):
+    def ask_again_and_sum_up(*given):
+        client_for(manager).post(f"/p/main/studies/{study.pk}/chat/", {"again": "talker"})
+        return asking.outcome_of(*given)
+
+    server.script = [error(400, "Filtered")]
+    monkeypatch.setattr("evaluation.studies.generator_jobs.outcome_of", ask_again_and_sum_up)
+    add_chat(manager, study)
+    run_jobs()
+    assert texts(study) == ["reply 2", "reply 3", "reply 4"]
+
+
 def test_skipped_scenarios_can_be_left_out_and_the_methods_say_so(server, manager, study, skipped):
     client_for(manager).post(f"/p/main/studies/{study.pk}/chat/", {"leave": "talker"})
     assert study.scenarios.count() == 1
