@@ -108,6 +108,10 @@ class GameQuerySet(models.QuerySet["Game"]):
             return self.real()
         return self.real().filter(target__split="" if split == "none" else split)
 
+    def stamp(self) -> object:
+        """Different when one comes or goes, or gets a new version, as it does with a new name."""
+        return self.aggregate(models.Count("pk"), models.Max("current"))
+
 
 GameManager = PublishedManager.from_queryset(GameQuerySet)
 

@@ -91,6 +91,7 @@ def _stamp(project: Project, study: int) -> object:
         found.analyses.count(),
         _counted(found).aggregate(Count("pk"), Sum("pk")),
         list(excluded.values_list("number", flat=True)),
+        project.games.stamp(),  # remarks name their games
     )
 
 

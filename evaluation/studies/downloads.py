@@ -5,7 +5,6 @@ from collections.abc import Callable, Iterable, Iterator
 import msgspec
 
 from annotator.accounts.models import Project
-from annotator.corpus.models import Import
 from annotator.jobs.catalogue import ObsoleteError
 from annotator.jobs.results import Kind, Wanted
 from annotator.progress import Progress
@@ -40,11 +39,10 @@ def _write(project: Project, progress: Progress, study: int, part: str) -> Itera
 
 
 def _stamp(project: Project, study: int, part: str) -> object:
-    """An import can rename a game, or change its target."""
+    """An import can rename a game."""
     found = _find(project, study)
     settings = (found.name, found.seed, found.overlap, found.design_data)
-    imports = Import.objects.filter(project=project).order_by("pk").values_list("pk", "state")
-    return settings, found.contents_stamp(), list(imports)
+    return settings, found.contents_stamp(), project.games.stamp()
 
 
 CONTENTS = Kind(

@@ -97,7 +97,7 @@ def _check(project: Project, progress: Progress, study: int, **_: object) -> Che
     return Check(upload.name, found, counts, matched.names_systems, samples, notes_so_far())
 
 
-# Its arguments name the file and the draft's last change, so no outdated one is ever shown.
+# Its arguments name the file, the draft's last change and the games, so none is ever outdated.
 CHECK = Kind(
     "outputs-check",
     Check,
@@ -110,5 +110,6 @@ CHECK = Kind(
 def check_of(study: Study, file: StoredFile) -> Wanted[Check]:
     title = f"Check the outputs for “{study}”"
     rows = max(rows_waiting(study, file), Tallies(study).size)
-    given = {"study": study.pk, "file": file.pk, "after": study.published, "rows": rows}
+    after = [study.published, study.project.games.with_target().stamp()]
+    given = {"study": study.pk, "file": file.pk, "after": after, "rows": rows}
     return CHECK.of(study.project, title, ["study-outputs", study.pk], **given)

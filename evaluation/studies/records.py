@@ -118,6 +118,8 @@ def load_record(study: Study, only: list[int] | None = None) -> Record:
 def export_candidates(study: Study) -> Iterator[bytes]:
     """JSON Lines as `generate` writes them, with how each was made."""
     rows = study.candidates.order_by("system", "game__name", "utterance")
+    if study.state != Study.State.DRAFT:  # those outside the sample may have yet to be swept
+        rows = rows.exclude(shown=None)
     names = ("game", "utterance", "system", "text", "provenance")
     for row in rows.values_list("game__name", *names[1:]).iterator():
         yield msgspec.json.encode(dict(zip(names, row, strict=True))) + b"\n"

@@ -14,11 +14,15 @@ from annotator.accounts.access import url
 from annotator.accounts.models import Membership
 from annotator.jobs.catalogue import TASKS
 from annotator.jobs.models import Job
-from tests.factories import client_for, run_jobs
+from evaluation.studies.models import Study
+from evaluation.studies.opening import open_study
+from evaluation.studies.records import export_candidates, study_file
+from tests.factories import client_for, make_member, run_jobs
 from tests.installations.test_opening import holds
 from tests.releases import surface
 from tests.releases.surface import recorded
 from tests.server import ROOT
+from tests.study_factories import judge_all
 
 NEED_PYTORCH = {"train", "find_mistakes", "bertline"}
 CHAT_REPLY = {"choices": [{"message": {"content": "go on"}, "finish_reason": "stop"}]}
@@ -56,7 +60,7 @@ def elsewhere(monkeypatch):
         server.shutdown()
 
 
-def test_every_waiting_job_runs(token, elsewhere):
+def test_every_waiting_job_runs_and_the_draft_then_opens(token, elsewhere):
     if not find_spec("torch"):
         Job.objects.filter(task__in=NEED_PYTORCH).delete()
     waiting = set(Job.objects.filter(state="queued").values_list("task", flat=True))
@@ -65,6 +69,13 @@ def test_every_waiting_job_runs(token, elsewhere):
     assert list(Job.objects.exclude(state="done").values_list("task", "state", "message")) == []
     member = Membership.objects.get(role="manager")
     assert client_for(member).get(url("jobs", member.project)).status_code == 200
+    for study in Study.objects.exclude(state="draft"):
+        assert len(list(export_candidates(study))) == study.candidates.count() > 0
+    draft = Study.objects.get(name="Draft")
+    scenarios = study_file(draft).scenarios
+    open_study(study=draft)
+    assert study_file(draft).scenarios == scenarios
+    assert len(judge_all(draft, make_member(member.project, "evaluator"))) == len(scenarios) == 3
 
 
 def test_a_comparison_opens_with_its_figures(release, token):

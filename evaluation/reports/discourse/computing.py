@@ -132,14 +132,14 @@ def campaign_in(project: Project, pk: int) -> Campaign:
 
 
 def stamp(project: Project, campaign: int, **_: Any) -> object:
-    """Work is only added, so counts will do. An import may give a game its target or its id."""
+    """Work is only added, so counts will do. An import may rename a game."""
     found = campaign_in(project, campaign)
     work = (
         Handover.objects.filter(item__pool=found),
         Revision.objects.filter(graph__assignment__item__pool=found),
         Revision.objects.filter(graph__review__item__pool=found),
     )
-    games = found.items.order_by("position").values_list("game__dialogue_id", "game__target")
+    games = found.items.order_by("position").values_list("game__name", "game__target")
     counts = [rows.aggregate(Count("pk"), Max("pk")) for rows in work]
     return found.name, counts, list(games), dict(Labels(project))
 

@@ -12,6 +12,7 @@ from annotator.errors import ConflictError
 from annotator.formats.tables import write_csv
 from annotator.jobs import queueing, running
 from annotator.jobs.models import Job
+from annotator.library.importing import import_files
 from annotator.storage.models import StoredFile
 from evaluation.protocol.design import Sampling
 from evaluation.reports import dashboard
@@ -19,10 +20,11 @@ from evaluation.studies import changes, downloads, drafts, ordering, orders, pre
 from evaluation.studies.drawing import draw
 from evaluation.studies.models import Candidate, Edition, Shown, Study
 from evaluation.studies.opening import open_study
-from evaluation.studies.records import load_record, study_file
+from evaluation.studies.records import export_candidates, load_record, study_file
 from evaluation.studies.study_files import copy_study
 from evaluation.studies.sweeping import LONGEST_CHANGE, sweep_all
-from evaluation.studies.uploads import Upload
+from evaluation.studies.uploads import Upload, put_aside
+from tests.corpus_files import GAME, LOG_PATH, MDC, MSDC, save
 from tests.factories import client_for, make_games, make_member, run_jobs
 from tests.study_factories import judge_all, make_study
 
@@ -117,12 +119,14 @@ def test_the_chores_clear_what_a_killed_opening_left(draft, monkeypatch, state):
     with pytest.raises(Killed):
         ordering.carry_out(draft, orders.Open(), None)
     left = Candidate._base_manager.count()
+    outputs = list(export_candidates(Study.objects.get()))
     sweep_all()
     assert Candidate._base_manager.count() == left  # it may still be running
     Study.objects.update(change_began=timezone.now() - LONGEST_CHANGE)
     sweep_all()
     assert Candidate._base_manager.count() < left
     assert (Study.objects.get().state, has_no_hidden_rows()) == (state, True)
+    assert list(export_candidates(Study.objects.get())) == outputs
 
 
 @pytest.mark.parametrize(
@@ -159,7 +163,7 @@ def test_the_wizard_leaves_a_large_study_to_jobs(manager, large):
     study = page.context["study"]
     steps = f"/p/main/studies/{study.pk}/setup"
     file = SimpleUploadedFile("ours.csv", outputs_for(study, "Ours says go"))
-    assert "A job checks" in browser.post(f"{steps}/systems/", {"upload": "", "file": file}, follow=True).text
+    assert "a job computes this" in browser.post(f"{steps}/systems/", {"upload": "", "file": file}, follow=True).text
     run_jobs()
     assert browser.get(f"{steps}/outputs/").context["found"].answered == {"ours": 12}
     assert "12 of 12" in by_job(f"{steps}/outputs/", {"system": "ours"}).text
@@ -231,6 +235,34 @@ def test_the_api_waits_for_a_large_study_and_needs_no_worker(transactional_db, m
     made = browser.post(API, file, "application/json").json()
     opened = browser.patch(made["url"], {"state": "open"}, "application/json").json()
     assert (opened["state"], opened["scenarios"], Job.objects.count()) == ("open", 20, 0)
+
+
+def test_stored_files_and_previews_follow_an_import_that_only_renames_a_game(manager, large, tmp_path):
+    project, browser = manager.project, client_for(manager)
+
+    def add(name, files):
+        import_files(project=project, files=[(save(tmp_path / name, files), name)])
+
+    def unmatched():
+        address = f"/p/main/studies/{draft.pk}/setup/outputs/"
+        browser.get(address)
+        run_jobs()
+        return browser.get(address).context["found"].unmatched
+
+    add("graphs", MSDC | {name: data for name, data in MDC.items() if "logs/day" not in name})
+    project.targets.update(split="test")
+    draft = make_study(project, count=1, games=0, opened=False)
+    put_aside(draft, Upload("ours.csv", write_csv(["game", "utterance", "text"], [("B7-A7-C7-7", 0, "go")])))
+    file = downloads.contents_of(draft, "study")
+    figures = dashboard.FIGURES.of(project, "", study=draft.pk)
+    figures.store()
+    assert GAME.encode() not in file.value()
+    add("log", {LOG_PATH: MDC[LOG_PATH]})
+    assert GAME.encode() in file.value()
+    assert figures.current() is None
+    assert unmatched()
+    add("more", {name.replace(GAME, "B7-A7-C7-7"): data for name, data in MDC.items()})
+    assert unmatched() == []
 
 
 def test_drawing_decodes_no_game(project):
