@@ -26,6 +26,9 @@ T = TypeVar("T")
 # After a job, visits start no other for this long. While people work, its result is outdated
 # as soon as it is shown, and the page would reload for ever.
 REST = timedelta(minutes=1)
+# After a download's job, its address gives the file of that click for this long. A bookmark of it
+# then counts as a new click.
+CLICK_LASTS = timedelta(minutes=10)
 
 
 @dataclass(frozen=True)
@@ -47,7 +50,13 @@ def _showing(
 ) -> Showing[T]:
     asked = [wanted.name, wanted.arguments, wanted.title, list(wanted.route)]
     ticket = "" if job.is_active else _signer(member).sign_object(asked)
-    return Showing(value, outdated, job_list([] if job.state == Job.State.DONE else [job]), ticket)
+    cards = job_list([] if job.state == Job.State.DONE else [job])
+    # The ticket takes the place of "Try again", which only managers have.
+    return Showing(value, outdated, [card | {"retry_url": None} for card in cards], ticket)
+
+
+def _ended_before(job: Job, ago: timedelta) -> bool:
+    return job.finished is not None and job.finished < timezone.now() - ago
 
 
 def for_page(member: Membership, wanted: Wanted[T]) -> Showing[T]:
@@ -59,7 +68,7 @@ def for_page(member: Membership, wanted: Wanted[T]) -> Showing[T]:
     value = wanted.read(stored) if stored else None
     if stored and stored.stamp == wanted.stamp():
         return Showing(value)
-    if job is None or (job.finished and job.finished < timezone.now() - REST):
+    if job is None or _ended_before(job, REST):
         job = wanted.queue(member.user)
     return _showing(member, wanted, job, value, stored.began if stored else None)
 
@@ -80,6 +89,7 @@ def compute_again(request: HttpRequest, member: Membership) -> HttpResponse:
 
 def _with(request: HttpRequest, **added: object) -> str:
     query = request.GET.copy()
+    query.pop("ready", None)
     for name, value in added.items():
         query[name] = str(value)
     return f"{request.path}?{query.urlencode()}"
@@ -109,14 +119,16 @@ def send_when_ready(
     given = request.GET.get("since", "")
     since = int(given) if given.isdecimal() and len(given) < 19 else None
     job = wanted.last_job()
+    if job is None or _ended_before(job, CLICK_LASTS):
+        since = None
     stored = wanted.fresh(since)
     if stored and (since is None or "ready" in request.GET):
         return send(result_store.read(stored))
-    if since is None:
+    if since is None or job is None:
         since = mark()
         wanted.queue(member.user)
         return redirect(_with(request, since=since))
-    if job is None or (not stored and job.state == Job.State.DONE):
+    if not stored and job.state == Job.State.DONE:
         job = wanted.queue(member.user)  # the last had begun before the click
     context = {
         "title": wanted.title,

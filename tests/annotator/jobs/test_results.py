@@ -104,6 +104,7 @@ def test_a_failure_is_shown_and_a_reviewer_can_ask_again(roll, project):
     run_jobs()
     shown = for_page(rae, roll.value)
     assert [(job["state"], job["message"]) for job in shown.jobs] == [("failed", "The roll is torn.")]
+    assert shown.jobs[0]["retry_url"] is None  # or a manager would have two buttons for it
     assert not Result.objects.exists()
     stranger = make_member(make_project(), "manager")
     client_for(stranger).post(url("compute-again", stranger.project), {"ticket": shown.ticket})
@@ -202,4 +203,9 @@ class TestADownload:
         address = click(waiting).context["file_url"]
         assert "names=1" in address
         assert click(address).getvalue() == b"ann\nbob\n"
+        Job.objects.update(finished=timezone.now() - result_pages.CLICK_LASTS)
+        bookmarked = click(address).url
+        run_jobs()
+        assert click(click(bookmarked).context["file_url"]).getvalue() == b"ann\nbob\ncat\n"
+        join(project, "dan")
         assert click("/roll").status_code == 302
