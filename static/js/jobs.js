@@ -1,7 +1,8 @@
 /** Live job cards, for templates/jobs/live.html. */
 
-import { api } from "./lib/api.js";
+import { ApiError, api } from "./lib/api.js";
 import { find, h, pageData, toast } from "./lib/dom.js";
+import { showFollowing } from "./lib/following.js";
 
 /**
  * @typedef {object} Job
@@ -111,9 +112,14 @@ function update(index, job) {
 }
 
 async function poll() {
-  for (const [index, job] of jobs.entries()) {
-    // A failed poll is followed by the next one.
-    if (job.cancel_url) await api(job.url).then((next) => update(index, next), console.debug);
+  try {
+    for (const [index, job] of jobs.entries()) {
+      if (job.cancel_url) update(index, await api(job.url));
+    }
+    showFollowing(list, null);
+  } catch (error) {
+    if (!(error instanceof ApiError)) throw error;
+    showFollowing(list, error.status);
   }
   setTimeout(poll, POLL_MS);
 }
