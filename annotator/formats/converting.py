@@ -1,6 +1,7 @@
 """Converting files of graphs, with no database."""
 
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from itertools import chain
 from pathlib import Path
@@ -14,16 +15,26 @@ from annotator.formats.gathering import gather
 from annotator.formats.material import Material
 from annotator.formats.packing import Export
 from annotator.formats.writing import Options
+from annotator.notes import note
 from annotator.progress import Progress, silent
 from annotator.sdrt.graph import Dialogue, Graph
 from annotator.sdrt.relations import default_relations
 from annotator.sdrt.segmentation import units_from_events
+from annotator.wording import counted
+
+
+def _note_several(ids: Iterable[str]) -> None:
+    if several := [name for name, graphs in Counter(ids).items() if graphs > 1]:
+        which = f"{counted(len(several), 'id')}, such as {several[0]}"
+        note(f"Several files have different graphs for {which}. All were kept.", "ids")
 
 
 def _dialogues(material: Material) -> list[Dialogue]:
     """Each graph once. Where there is none, each game, as one unit a message or run of moves."""
     if material.dialogues:
-        return distinct_ids(dict.fromkeys(dialogue for _, dialogue in material.dialogues))
+        different = dict.fromkeys(dialogue for _, dialogue in material.dialogues)
+        _note_several(dialogue.id for dialogue in different)
+        return distinct_ids(different)
     games = chain(material.logs.items(), material.transcripts.items())
     graphs = ((dialogue_id_of(name), Graph(units_from_events(events))) for name, events in games)
     return distinct_ids(Dialogue(name, graph) for name, graph in graphs)
@@ -45,6 +56,8 @@ def convert(
     files = chain.from_iterable(map(walk, paths))
     into = Material(strict=strict)
     material = gather(files, lambda done: progress("Reading files", done), into=into)
+    if material.skipped:
+        note(f"Skipped {counted(material.skipped, 'file')} of no known format.", "skipped")
     dialogues = [dialogue for dialogue in _dialogues(material) if only in (None, dialogue.id)]
     refused = [each for each in material.refused if only in (None, each.document.partition(" ")[2])]
     if refused and not dialogues:

@@ -16,15 +16,13 @@ from annotator.notes import note
 from annotator.sdrt.graph import Dialogue
 from annotator.sdrt.moves import resembles_moves
 from annotator.sdrt.relations import RelationNames
-from annotator.sdrt.segmentation import UNKNOWN_SPEAKER
 from annotator.text import find_fault
 from annotator.world.blocks import World
-from annotator.world.game import BUILDER, Event
+from annotator.world.game import ARCHITECT, Event
 
 T = TypeVar("T")
 Filed = tuple[str, Dialogue]  # a dialogue with its file's name
 Wanted = Literal["gold", "predictions", "units"]  # which links, where a file has several sets
-_MOVERS = (BUILDER, UNKNOWN_SPEAKER)
 
 
 @dataclass
@@ -91,12 +89,12 @@ class Material(Sieve):
         self.dialogues.append((f"{file.path.name} ({part})" if part else file.path.name, spelt))
         self._repeats += len(graph.links) - len(spelt.graph.links)
         for number, unit in enumerate(graph.units):
-            if unit.speaker in _MOVERS and not unit.is_action and resembles_moves(unit.text):
+            if unit.speaker != ARCHITECT and not unit.is_action and resembles_moves(unit.text):
                 place = f"{path}, dialogue {dialogue.id}, unit {number}"
                 cause = (
                     f"“{unit.text[:60]}” looks like the Builder’s moves, but was read as speech."
                 )
-                note(f"{place}: {cause}", "moves")
+                note(f"{place}: {cause} Its speaker is “{unit.speaker[:MAX_LABEL]}”.", "moves")
 
     def leave_out(self, file: File, left_out: Mapping[str, int]) -> None:
         """After a file's last graph."""

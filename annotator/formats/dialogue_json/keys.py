@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from annotator.errors import InputError
-from annotator.formats.dialogue_json.notations import LINKS, are_links
+from annotator.formats.dialogue_json.notations import LINKS, are_links, has_calls
 from annotator.formats.material import Wanted
 from annotator.notes import note
 from annotator.spelling import fold
@@ -15,7 +15,10 @@ Entries = Sequence[dict[str, Any]]
 
 _IDS = ("id", "dialogueid", "dialogid", "gameid", "conversationid", "docid", "game", "name")
 _PREDICTED = "pred(?:s|icted|ictions?)?"
-_GUESS = f"{_PREDICTED}|hyp(?:othesis)?|sys(?:tem)?|model|parse[dr]|auto|output|guess|bert|llam|gpt"
+_GUESS = (
+    f"{_PREDICTED}|hyp(?:othesis)?|sys(?:tem)?|model|parse[dr]|auto|output|guess"
+    "|generated|inferred|decoded|estimated|bert|llam|gpt"
+)
 _OF_LINKS = "relations?|rels?|links?|edges?|arcs?"
 # Such a key is taken even if it holds no links that can be read, which is then an error.
 _PREDICTIONS = re.compile(f"(?:{_GUESS})(?:{_OF_LINKS})|(?:{_OF_LINKS})(?:{_GUESS})")
@@ -50,6 +53,8 @@ def id_key(entries: Entries, file: str) -> str:
 
 def _holds_links(key: str, value: object) -> bool:
     if _PREDICTIONS.fullmatch(key) or (isinstance(value, list) and re.fullmatch(_PREDICTED, key)):
+        return True
+    if re.fullmatch(_GUESS, key) and has_calls(value):
         return True
     return key != "edus" and are_links(value)
 

@@ -81,6 +81,9 @@ class _Source:
         links = None
         for key in keys:
             links, notation = usual_links(usual.pop(key, value[key]))
+            if isinstance(links, str):
+                cause = f"its “{key}” is a text that is not all links of the form TYPE(x,y)."
+                raise InputError(self.file, cause)
             if notation:
                 note(f"{self.file}: links were read {notation}.", "notation")
         return usual | {"id": name, LINKS: [] if links is None else links}

@@ -12,6 +12,7 @@ from annotator.limits import MAX_LABEL, MAX_NAME
 from annotator.notes import note
 from annotator.sdrt.relations import canonical_relation
 from annotator.spelling import fold, whole
+from annotator.wording import counted
 
 _COLUMNS = dict.fromkeys(("doc", "unit1_toks", "unit2_toks", "unit1_txt", "unit2_txt", "dir"), ())
 _CONTEXT = dict.fromkeys(("s1_toks", "s2_toks"), ())
@@ -38,8 +39,13 @@ def _end(row: Row, side: int) -> Segments:
     return {span: text.strip() for span, text in zip(ranges, texts, strict=False)}
 
 
+def _has_own_label(row: Row) -> bool:
+    return row.cells["orig_label"].strip() not in ("", "_")
+
+
 def read_relation(number: int, row: Row) -> Relation:
-    label = row.cells["orig_label"].strip()
+    label = row.cells["orig_label"] if _has_own_label(row) else row.cells.get("label", "")
+    label = label.strip()
     direction = fold(row.cells["dir"])
     if direction not in ("1>2", "1<2"):
         raise row.error(f"dir must be 1>2 or 1<2, not {row.cells['dir']!r}.")
@@ -69,7 +75,11 @@ def read_rels(data: bytes, file: str) -> dict[str, dict[int, Row]]:
 
 
 def _note_shared_labels(rows: Sequence[Row], file: str) -> None:
-    labels = {(row.cells["orig_label"], row.cells.get("label", "")) for row in rows}
+    if blank := sum(not _has_own_label(row) and bool(row.cells.get("label")) for row in rows):
+        how = "the type was read from label, since orig_label is blank"
+        note(f"{file}: in {counted(blank, 'row')}, {how}.", "labels")
+    own = filter(_has_own_label, rows)
+    labels = {(row.cells["orig_label"], row.cells.get("label", "")) for row in own}
     if any(b and fold(canonical_relation(a)) != fold(canonical_relation(b)) for a, b in labels):
         cure = "The format DISRPT 2025 writes shared labels again."
         note(f"{file}: types were read from orig_label, and not from label. {cure}", "labels")

@@ -1,6 +1,7 @@
 """Reading a `.tok` or a `.conllu` file: ten columns, a token a line."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from itertools import pairwise
 
@@ -30,6 +31,7 @@ _NO_DOCUMENT = "a “# newdoc_id = …” line must come before the first token.
 class _Document:
     tokens: list[str] = field(default_factory=list)
     starts: list[int] = field(default_factory=list)
+    is_marked: bool = False  # some token says that it starts a unit
 
     def segments(self) -> Segments:
         bounds = pairwise([*self.starts, len(self.tokens)])
@@ -67,6 +69,15 @@ def _lines(text: str, file: str) -> Lines:
     return split_lines(from_offset(text, document.start()), separator, file, quotes=by_spreadsheet)
 
 
+def _note_choices(documents: Iterable[_Document], text: str, file: str) -> None:
+    if unmarked := sum(not each.is_marked for each in documents if each.tokens):
+        cause = f"no token has Seg=B-seg in {counted(unmarked, 'document')}"
+        note(f"{file}: {cause}, so each of those was read as one unit.", "segments")
+    if joined := len(_MULTI_WORD.findall(text)):
+        tokens = counted(joined, "multi-word token")
+        note(f"{file}: of {tokens}, only the single words are kept.", "multi-word tokens")
+
+
 def read_tok(data: bytes, file: str) -> dict[str, Segments]:
     documents: dict[str, _Document] = {}
     document = _Document()
@@ -87,12 +98,12 @@ def read_tok(data: bytes, file: str) -> dict[str, Segments]:
             raise InputError(file, f"a token needs 10 columns, and this has {len(cells)}.", place)
         else:
             numbering.check(cells[0], len(document.tokens) + 1, place)
-            if not document.tokens or _STARTS.intersection(fold(cells[9]).split("|")):
+            starts = not _STARTS.isdisjoint(fold(cells[9]).split("|"))
+            document.is_marked |= starts
+            if starts or not document.tokens:
                 document.starts.append(len(document.tokens))
             document.tokens.append(cells[1])
     if not documents:
         raise InputError(file, "it holds no document.")
-    if joined := len(_MULTI_WORD.findall(text)):
-        tokens = counted(joined, "multi-word token")
-        note(f"{file}: of {tokens}, only the single words are kept.", "multi-word tokens")
+    _note_choices(documents.values(), text, file)
     return {name: document.segments() for name, document in documents.items()}

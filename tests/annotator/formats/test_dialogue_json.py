@@ -34,8 +34,16 @@ def converted(tmp_path, source):
         ({"game-1": BARE, "game-2": BARE}, "were read from the values of its object."),
         ({"train": [GOLD], "dev": [SECOND]}, "were read under “train” and “dev”."),
         ([BARE | {"Dialogue ID": name} for name in ("game-1", "game-2")], "ids were read from “Dialogue ID”."),
+        (f"{json.dumps(GOLD, indent=2)}\n\n{json.dumps([SECOND], indent=0)}\n", "as several JSON values"),
+        ([{"id": name, "dialogue": BARE} for name in ("game-1", "game-2")], "from within the values of its list."),
+        ({"rows": [{"n": 0, "row": GOLD}, {"n": 1, "row": SECOND}]}, "the field “n” of dialogues (2)"),
+        ([[GOLD], [SECOND]], "from within the values of its list."),
+        (f"{json.dumps(GOLD)}\n{json.dumps({'data': [SECOND]})}", "from within the values of its list."),
     ],
-    ids=["lines", "lines of lists", "wrapped", "nested", "by id", "splits", "another id"],
+    ids=[
+        *("lines", "lines of lists", "wrapped", "nested", "by id", "splits", "another id"),
+        *("jq", "each wrapped", "rows", "batches", "mixed"),
+    ],
 )
 def test_every_layout_gives_the_same_graphs_and_says_how(tmp_path, source, choice):
     graphs, said = converted(tmp_path, source)
@@ -63,13 +71,14 @@ def test_a_folder_may_hold_them_and_a_split_stays_in_the_files_name(tmp_path):
     ("source", "message"),
     [
         (f"{json.dumps(GOLD)}\n\n{json.dumps(SECOND)[:-9]}", "in.json, line 3: the JSON is cut off."),
+        ('{\n "edus": []\n}\n{\n "edus": [', "in.json, line 5: the JSON is cut off."),
         ({"rows": [1], "size": 1}, "it holds no dialogue, .* Its keys are “rows” and “size”."),
         (
             [{"edus": GOLD["edus"], "a": GOLD["relations"], "b": GOLD["relations"]}],
             "links under “a” and “b”. Keep only",
         ),
     ],
-    ids=["cut off", "no dialogue", "ambiguous"],
+    ids=["cut off", "cut off after a value", "no dialogue", "ambiguous"],
 )
 def test_what_cannot_be_read_is_named(tmp_path, source, message):
     with pytest.raises(CommandError, match=message):
@@ -101,6 +110,20 @@ def test_a_round_trip_says_what_it_renames_and_keeps_an_empty_speaker(tmp_path):
     said = convert(tmp_path / "in.json", "--to", "glozz", "-o", tmp_path / "d.aa")
     assert "under their usual names: “QAP” as Question-answer_pair." in said
     assert converted(tmp_path, tmp_path / "d.aa")[0] == [dialogue("d", edus, [(0, 1, "Question-answer_pair")])]
+
+
+def test_moves_of_a_speaker_who_is_not_the_builder_are_pointed_out(tmp_path):
+    graphs, said = converted(tmp_path, [dialogue("d", [("Buil", "place red 0 1 2")], [])])
+    assert graphs[0]["edus"] == [{"speaker": "Buil", "text": "place red 0 1 2"}]
+    assert "was read as speech. Its speaker is “Buil”." in said
+
+
+def test_convert_says_what_it_skipped_and_that_one_id_has_two_graphs(tmp_path):
+    files = {"a.json": dialogues(GOLD), "b.json": dialogues(GOLD | {"relations": []}), "c.json": b'[{"id": "c", "ed'}
+    graphs, said = converted(tmp_path, save(tmp_path / "in", files))
+    assert [len(graph["relations"]) for graph in graphs] == [6, 0]
+    assert "Several files have different graphs for 1 id, such as game-1. All were kept." in said
+    assert "Skipped 1 file of no known format." in said
 
 
 def test_many_notes_of_one_kind_hide_none_of_another():

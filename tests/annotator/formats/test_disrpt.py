@@ -143,3 +143,18 @@ def test_stacs_dev_file_comes_back_row_by_row_from_an_import(project, tmp_path):
     call_command("export", "graphs", "--to", "disrpt", "-o", tmp_path / "x.rels")
     kept = (0, 1, 2, 3, 4, 11, 12, 13, 14)
     assert columns(tmp_path / "x.rels", *kept) == columns(rels, *kept)
+
+
+@pytest.mark.parametrize("blank", ["_", ""])
+def test_a_row_with_no_label_of_its_own_takes_the_shared_one(tmp_path, blank):
+    rels = MOVES.read_text().replace("\tResult\t", f"\t{blank}\t")
+    [found], said = converted(tmp_path, save(tmp_path, {"m.rels": rels.encode()}) / "m.rels")
+    assert [link["type"] for link in found["relations"][:2]] == ["causal", "Acknowledgement"]
+    assert "in 2 rows, the type was read from label, since orig_label is blank." in said
+
+
+def test_a_treebank_that_marks_no_units_is_pointed_out(tmp_path):
+    plain = re.sub("Seg=.*", "_", TOKENS).encode()
+    [found], said = converted(tmp_path, save(tmp_path, {"m.conllu": plain}) / "m.conllu")
+    assert len(found["edus"]) == 1
+    assert "no token has Seg=B-seg in 1 document, so each of those was read as one unit." in said

@@ -61,6 +61,8 @@ def f1(scores):
         (UNITS | {"gold_relations": GOLD["relations"], "relations": GUESSED}, "relations"),
         (GOLD | {"llamipa": " ".join("{type}({x},{y})".format(**link) for link in GUESSED)}, "llamipa"),
         (GOLD | {"pred_edges_typed": [[x["x"], x["y"], x["type"]] for x in GUESSED]}, "pred_edges_typed"),
+        (GOLD | {"inferred_relations": [[x["type"], x["x"], x["y"]] for x in GUESSED]}, "inferred_relations"),
+        (GOLD | {"generated": ["{type}({x},{y})".format(**link) for link in GUESSED]}, "generated"),
         (GOLD | {"prediction": {"relations": GUESSED}}, "prediction"),
         (
             UNITS | {"relations": [], "arcs": [{"head": x["x"], "dep": x["y"], "rel": x["type"]} for x in GUESSED]},
@@ -87,13 +89,21 @@ def test_one_file_can_be_both_sides_and_a_dialogue_with_no_predictions_does_not_
 @pytest.mark.parametrize(
     ("more", "message"),
     [
-        ({"pred_relations": "RES(0,1) and so on"}, r"at \$\[0\]\.pred_relations: Expected"),
+        ({"pred_relations": "RES(0,1) and so on"}, "its “pred_relations” is a text that is not all links"),
+        ({"prediction": "RES(0,1) ACK(1,"}, "its “prediction” is a text that is not all links"),
         ({"pred_1": GUESSED, "pred_2": GUESSED}, "links under “pred_1” and “pred_2”"),
     ],
 )
 def test_predictions_that_are_unclear_are_never_replaced_by_the_gold(score, more, message):
     with pytest.raises(CommandError, match=message):
         score([GOLD | more])
+
+
+def test_three_numbers_are_a_link_only_where_the_key_says_so(score):
+    numbers = [[link["x"], link["y"], 3] for link in GOLD["relations"]]
+    scores, said = score([GOLD | {"pred_relations": numbers}])
+    assert (f1(scores), "Replace the numbers with the types’ names." in said) == ((1, 0), True)
+    assert score([UNITS | {"cells": numbers}])[0]["link"]["predicted"] == 0
 
 
 def test_predictions_that_cannot_be_read_are_pointed_out(score):
