@@ -42,6 +42,8 @@ def _read(opener: Opener, name: str) -> bytes:
         assert stream is not None  # only regular files get here
         with stream:
             data = stream.read(MAX_FILE_BYTES + 1)
+    except EOFError:
+        raise InputError(name, "it cannot be read, since its archive is cut off.") from None
     except _DAMAGE as error:
         cause = getattr(error, "strerror", None) or error
         raise InputError(name, f"it cannot be read ({cause}).") from None

@@ -7,11 +7,11 @@ from msgspec import Meta, Struct, json
 
 from annotator.errors import InputError
 from annotator.formats.block_types import block_colour
-from annotator.formats.decoding import refuse_many_values
-from annotator.formats.files import File, is_archive
+from annotator.formats.decoding import decode_json, refuse_many_values
+from annotator.formats.files import File, is_archive, unpacked
 from annotator.formats.format import Format, Reader
 from annotator.formats.game_names import OTHER_JSON, log_name_in
-from annotator.formats.loose_json import read_json
+from annotator.formats.loose_json import as_shape
 from annotator.formats.material import Material, put
 from annotator.formats.transcript import TOO_LONG, split_chat_line
 from annotator.limits import MAX_EVENTS, MAX_NAME
@@ -76,17 +76,22 @@ def _blocks_at(cells: set[Cell], grid: dict[Cell, Colour]) -> list[tuple[Colour,
     return [(grid[cell], cell) for cell in filter(cells.__contains__, grid)]
 
 
-def _states(data: bytes, file: str) -> list[_State]:
+def _decoded(data: bytes, file: str) -> object:
     """The strict reading is many times as fast, and a corpus has hundreds of logs."""
     refuse_many_values(data, file)
     try:
-        return json.decode(data, type=_Log, strict=False).world_states
+        return json.decode(data, type=_Log, strict=False)
     except (ValueError, RecursionError):  # the loose reading takes it, or names the fault
-        return read_json(data, file, _Log).world_states
+        return decode_json(data, file, object)
+
+
+def _states(log: object, file: str) -> list[_State]:
+    return (log if isinstance(log, _Log) else as_shape(log, file, _Log)).world_states
 
 
 def read_log(data: bytes, file: str) -> list[Event]:
-    return _events(_states(data, file), file)
+    data, file = unpacked(data, file)
+    return _events(_states(_decoded(data, file), file), file)
 
 
 def _events(states: list[_State], file: str) -> list[Event]:
@@ -133,10 +138,10 @@ def _add(material: Material, file: File, data: bytes) -> None:
         cure = "Import the folder, or rename the file to the game's name."
         raise InputError(str(path), f"a log takes its name from its folder. {cure}")
     name = log_name_in(name) or name[:MAX_NAME]
-    states = _states(data, str(path))
+    log = _decoded(data, str(path))
     events = None
     with material.document(file, "game", name, whole_file=True):
-        events = _events(states, str(path))
+        events = _events(_states(log, str(path)), str(path))
     if events:
         put(material.logs, name, events, file)
 

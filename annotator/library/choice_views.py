@@ -10,6 +10,7 @@ from rest_framework.response import Response
 
 from annotator.accounts.access import ProjectAPI, page, url
 from annotator.accounts.models import Membership, Role
+from annotator.discourse.models import StoredGraph
 from annotator.library.choosing import (
     ChoiceMade,
     GameGraphs,
@@ -31,13 +32,14 @@ def _choose(request: HttpRequest, member: Membership) -> HttpResponse:
     choice = from_fields(request.POST, GraphChoice, **given)
     made = choose_graphs(member=member, choice=choice, request=request)
     if choice.graphs:
-        messages.success(request, "That graph counts now, and no import will displace it.")
+        graph = StoredGraph.objects.defer("data").get(pk=choice.graphs[0])
+        which = f"The graph from {graph.label} counts now in {graph.game}"
+        messages.success(request, f"{which}, and no import will displace it.")
+        if "to_game" in request.POST:
+            return redirect(url("game", member.project, graph.game_id))
     else:
         games = counted(made.games, "game")
         messages.success(request, f"You chose for {games}, which changed {made.changed:,} of them.")
-    if choice.graphs and "to_game" in request.POST:
-        game = member.project.games.get(graphs=choice.graphs[0])
-        return redirect(url("game", member.project, game.pk))
     return redirect(request.get_full_path())
 
 

@@ -270,7 +270,9 @@ class Plan:
         earlier = measure_fit(anchor(game.counting.read(), events), events)
         outcome: Outcome = measure_fit(graph, events).shortfall(earlier) or "later"
         outcome = "chosen" if game.chosen else outcome
-        self.report.choices[game.row.dialogue_id, game.row.name] = outcome
+        key = game.row.dialogue_id, game.row.name
+        if self.report.choices.get(key) != "later":  # or this import has displaced one already
+            self.report.choices[key] = outcome
         return outcome
 
     def _repeat(self, known: _KnownGraph, file: str) -> Rows:

@@ -14,7 +14,7 @@ from annotator.formats.gathering import gather
 from annotator.formats.material import Material
 from annotator.formats.writing import Options
 from tests.annotator.formats.samples import INPUTS, convert
-from tests.corpus_files import MDC, TRANSCRIPT, dialogue, dialogues, log, save, state
+from tests.corpus_files import MDC, TRANSCRIPT, archive, dialogue, dialogues, log, save, state
 
 EDUS = [("ann", "any wood"), ("bo", "not yet")]
 SOUND = [dialogue(name, EDUS, [(0, 1, "Question-answer_pair")]) for name in ("a", "b", "c")]
@@ -94,6 +94,21 @@ def test_a_bad_log_target_or_game_of_a_transcript_is_refused_alone(tmp_path):
         "game game-1, line 3",
     ]
     assert (len(material.logs), list(material.targets), list(material.transcripts)) == (1, ["C7"], ["game-2"])
+
+
+def test_a_log_that_is_whole_but_lacks_a_field_is_refused_alone(tmp_path):
+    bad = json.dumps({"WorldStates": [{"ChatHistory": []}]}).encode()
+    material = read(tmp_path, MDC | {"bad.json": bad})
+    assert ([each.where for each in material.refused], len(material.logs)) == (["game bad, at $.WorldStates[0]"], 1)
+    with pytest.raises(InputError, match="the JSON is cut off"):
+        read(tmp_path, MDC | {"bad.json": bad[:-2]})
+
+
+def test_an_archive_that_ends_within_a_file_is_called_cut_off(tmp_path):
+    long = dialogues(*(dialogue(str(number**3), EDUS, []) for number in range(3000)))
+    packed = archive({"d.json": long}, ".tar.gz")
+    with pytest.raises(InputError, match=r"d\.json: it cannot be read, since its archive is cut off\."):
+        read(tmp_path, {"c.tar.gz": packed[: len(packed) * 3 // 4]})
 
 
 @pytest.mark.parametrize("labelled", [1, 2])

@@ -111,6 +111,7 @@ def test_a_choice_on_the_games_page_is_audited_and_no_import_undoes_it(manager, 
     short = game.graphs.get(label="short.json")
     reply = client.post(url("choose-graphs", project), {"graph": short.pk, "to_game": 1}, follow=True)
     assert (reply.request["PATH_INFO"], reply.text.count("counts: chosen")) == (url("game", project, game.pk), 1)
+    assert f"The graph from short.json counts now in {game}," in reply.text
     action = f"Chose graph {short.pk} as the imported graph that counts in the game “{game}”"
     assert project.audit_log.latest("pk").action == action
     said = add(project, "c.json", *(variant(each) for each in games))
@@ -122,6 +123,11 @@ def test_a_choice_on_the_games_page_is_audited_and_no_import_undoes_it(manager, 
         each["game"]: each["graphs"] for each in reviewer.get(url("api-imported-graphs", project)).json()["results"]
     }
     assert [(each["file"], each["chosen"]) for each in listed[game.pk] if each["counts"]] == [("short.json", True)]
+
+
+def test_an_import_says_that_it_displaced_a_graph_even_if_an_empty_one_follows(project, games):
+    said = add(project, "c.json", variant(games[0], links=1), variant(games[0], links=0))
+    assert (imported_graph(games[0]).link_count, "and the later one counts." in said) == (1, True)
 
 
 def test_a_choice_that_cannot_be_made_names_its_cause(manager, games):
