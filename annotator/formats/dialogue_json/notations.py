@@ -11,7 +11,8 @@ LINK_FIELDS = {
     **dict.fromkeys(("label", "relation", "rel"), "type"),
 }
 _CALL = re.compile(r"(?<![\w-])([\w-]+)\( *([0-9]{1,6}) *, *([0-9]{1,6}) *\)")  # Llamipa's RES(0,1)
-_TRIPLES = {  # by the types of their values: how they are written, and where x, y and the type are
+# By the types of their values: how they are written, and where x, y and the type stand.
+_TRIPLES: dict[tuple[type, ...], tuple[str, tuple[int, int, int]]] = {
     (int, int, str): ("as [x, y, type]", (0, 1, 2)),
     (int, int, int): ("as [x, y, type]", (0, 1, 2)),
     (str, int, int): ("as [type, x, y]", (1, 2, 0)),
@@ -41,7 +42,7 @@ def usual_links(value: object) -> tuple[object, str]:
         return value[LINKS], f"within an object, under “{LINKS}”"
     items = value if isinstance(value, list) else [value]
     if items and all(isinstance(each, str) and _are_calls(each) for each in items):
-        calls = _CALL.findall(" ".join(items))
+        calls = _CALL.findall(" ".join(map(str, items)))
         return [_link(x, y, kind) for kind, x, y in calls], "as TYPE(x,y)"
     if isinstance(value, list) and value and all(_shape(each) in _TRIPLES for each in value):
         links = [_link(*(each[at] for at in _TRIPLES[_shape(each)][1])) for each in value]
