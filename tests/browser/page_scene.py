@@ -15,7 +15,10 @@ from annotator.sdrt.graph import Dialogue, Graph
 from annotator.sdrt.segmentation import units_from_events
 from evaluation.protocol.design import Crowd
 from evaluation.protocol.practice import standard_practice
+from evaluation.reports.ratings.uploads import keep
 from evaluation.studies.models import Shown, Study
+from evaluation.studies.ordering import queue_order
+from evaluation.studies.orders import Open
 from evaluation.studies.uploads import Upload, put_aside
 from parser_worker.comparing.comparisons import ComparisonPlan
 from parser_worker.tasks import queue_comparison
@@ -68,10 +71,15 @@ def fill():
     rows = f"game,utterance,text\n{draft.scenarios.first().item.game.name},1,a red one\nno-such-game,0,hello\n"
     put_aside(draft, Upload("outputs.csv", rows.encode(), "mine"))
     campaign, comparison = _campaign(manager), _comparison(manager)
-    queue_upload(member=manager, files=[SimpleUploadedFile(f"cut-off{LONG}.json", b'[{"id": 3,')])
+    queue_upload(member=manager, files=[SimpleUploadedFile(f"cut-off{LONG}.json", b'[{"id": 3,')], strict=False)
+    opening = make_study(project, count=2, games=0, name="Opening", opened=False)
     run_jobs()
+    queue_order(manager, opening, Open(), f"Open{LONG}", ("study", opening.pk))
+    ratings = f"item,ann,bob{LONG}\n1,yes,yes\n2,no,yes\n3,no,no\n"
     parts = {
         "<slug:project>": project.slug,
+        "studies/<int:pk>/setup/change/": f"studies/{opening.pk}/setup/change/",
+        "agreement/<slug:key>": f"agreement/{keep(project, Upload(f'ratings{LONG}.csv', ratings.encode()))}",
         "studies/<int:pk>/setup/": f"studies/{draft.pk}/setup/",
         "studies/<int:pk>/preview/": f"studies/{crowd.pk}/preview/",  # its consent form, and not the judging screen
         "studies/<int:pk>": f"studies/{study.pk}",
