@@ -31,13 +31,14 @@ def main() -> None:
     parser.add_argument("msdc", type=Path, help="the folder with the MSDC's dialogue JSON")
     parser.add_argument("--only", nargs="+", choices=CASES, default=CASES, help="the cases to run")
     parser.add_argument("--keep", type=Path, help="a folder that keeps the filled installations for the next run")
+    parser.add_argument("--against", type=Path, help="a checkout of 0.1.0, with which to compare a campaign's report")
     options = parser.parse_args()
     met = True
     print("| Measurement | Figures | Target |\n| --- | --- | --- |")
     with TemporaryDirectory() as temporary:
         folder = (options.keep or Path(temporary)).resolve()
         folder.mkdir(parents=True, exist_ok=True)
-        installations = Installations(options.mdc.resolve(), options.msdc.resolve(), folder)
+        installations = Installations(options.mdc.resolve(), options.msdc.resolve(), folder, options.against)
         for case in options.only:
             for row in import_module(f"benchmarks.waiting.{case}").measure(installations):
                 print(row, flush=True)

@@ -3,10 +3,12 @@
 import re
 from collections.abc import Iterator, Sequence
 from functools import partial
+from pathlib import Path
 
 from django.utils.http import urlencode
 
 from benchmarks.speed.api_times import milliseconds
+from benchmarks.speed.blocktalk import Blocktalk
 from benchmarks.speed.results import Row
 from benchmarks.waiting.idle import idle_waits
 from benchmarks.waiting.installations import LARGE, Installations, Site
@@ -14,21 +16,36 @@ from benchmarks.waiting.people import working
 from benchmarks.waiting.visits import PAGE, against_idle, filled, first_answer, first_visit
 from benchmarks.waiting.watching import memory_peaks, time_pages
 
-RELEASED = {1: 1800, LARGE: 21_000}  # the milliseconds that release 0.1.0 took for the report, by scale
-FASTER = 5
+FASTER = 5  # than release 0.1.0
 MEGABYTES = 300
+_IN_THE_RELEASE = """
+from timeit import timeit
+from annotator.discourse.models import Campaign
+from evaluation.reports.discourse.report import campaign_report
+print(1000 * timeit(lambda: campaign_report(Campaign.objects.get(pk={pk})), "import gc; gc.enable()", number=1))
+"""
 
 
-def _against_release(what: str, taken: float, scale: int) -> Row:
-    target = RELEASED[scale] / FASTER
-    return Row(what, f"{taken / 1000:.2f} s", f"{target / 1000:g} s", taken <= target)
+def _time_release(site: Site, checkout: Path) -> float:
+    """It only reads, so today's database serves it."""
+    tool = Blocktalk(site.tool.home, site.tool.workload)
+    tool.folder = checkout
+    return float(tool.run("shell", "--no-imports", "-c", _IN_THE_RELEASE.format(pk=site.made["campaign"])))
 
 
-def _report(site: Site, scale: int) -> Iterator[Row]:
+def _against_release(what: str, taken: float, released: float | None) -> Row:
+    figures = f"{taken / 1000:.2f} s"
+    if released is None:
+        return Row(what, figures)
+    figures += f", against {released / 1000:.2f} s: {released / taken:.1f}×"
+    return Row(what, figures, f"{FASTER}×", FASTER * taken <= released)
+
+
+def _report(site: Site, scale: int, released: float | None) -> Iterator[Row]:
     campaign = f"campaigns/{site.made['campaign']}"
     answer, whole = first_visit(site, f"{campaign}/report/")
     yield Row(f"Campaign report, {scale}×: the first visit answers", f"{answer:.0f} ms", f"{PAGE} ms", answer <= PAGE)
-    yield _against_release("It has its figures, from a job's new process", whole, scale)
+    yield _against_release("It has its figures, from a job's new process", whole, released)
     pair = re.findall(r"<option>(\w+ and \w+)<", filled(site, f"{campaign}/report/").decode())[-1]
     paths = [
         f"{campaign}/report/",
@@ -53,13 +70,18 @@ def _searches(site: Site, scale: int) -> Iterator[Row]:
     yield time_pages(site, "Those three again", list(paths.values()), PAGE)
 
 
-def _at_scale(site: Site, scale: int) -> Iterator[Row]:
+def _at_scale(site: Site, scale: int, release: Path | None) -> Iterator[Row]:
+    released = _time_release(site, release) if release else None
     computing = site.tool.inside("waiting.report_cost", "time_report", site.made["campaign"])
-    yield _against_release(f"Campaign report, {scale}×: computing it", computing, scale)
+    yield _against_release(f"Campaign report, {scale}×: computing it", computing, released)
     idle = idle_waits(site).slow_submit
-    for what, visit in (("the report and its files", _report), ("the form and the searches", _searches)):
+    visits = {
+        "the report and its files": partial(_report, site, scale, released),
+        "the form and the searches": partial(_searches, site, scale),
+    }
+    for what, visit in visits.items():
         with memory_peaks(site) as peaks, working(site.people) as waits:
-            yield from visit(site, scale)
+            yield from visit()
         yield Row("The largest process so far", f"{max(peaks):.0f} MB", f"{MEGABYTES} MB", max(peaks) < MEGABYTES)
         yield against_idle(waits, idle, what)
 
@@ -67,4 +89,4 @@ def _at_scale(site: Site, scale: int) -> Iterator[Row]:
 def measure(installations: Installations, scales: Sequence[int] = (1, LARGE)) -> Iterator[Row]:
     for scale in scales:
         with installations.serving(scale) as site:
-            yield from _at_scale(site, scale)
+            yield from _at_scale(site, scale, installations.release)

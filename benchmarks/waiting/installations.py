@@ -59,9 +59,10 @@ class Site:
 
 
 class Installations:
-    """What is in `folder` already is used again."""
+    """What is in `folder` already is used again. `release` is a checkout of 0.1.0."""
 
-    def __init__(self, mdc: Path, msdc: Path, folder: Path) -> None:
+    def __init__(self, mdc: Path, msdc: Path, folder: Path, release: Path | None = None) -> None:
+        self.release = release
         self.workload = Workload(mdc, msdc)
         self._folder = folder
 
