@@ -35,7 +35,7 @@ def test_a_command_says_it_beside_its_json(tmp_path, capsys):
 
 def test_a_command_that_fails_says_it_too(tmp_path, capsys):
     (table := tmp_path / "t.csv").write_text("игра,оценка\n1,2", "cp1251")
-    with pytest.raises(CommandError, match="no header row"):
+    with pytest.raises(CommandError, match="no column names the item"):
         call_command("agreement", table)
     assert SAID in capsys.readouterr().err
 
