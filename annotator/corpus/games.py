@@ -8,7 +8,7 @@ import msgspec
 
 from annotator.corpus.models import Game, GameVersion
 from annotator.searching import searchable
-from annotator.world.game import ARCHITECT, BUILDER, Event, Message, Pick, Place
+from annotator.world.game import Event, Message, Pick, Place
 from annotator.world.outline import outline_of
 
 
@@ -16,7 +16,7 @@ def build_version(events: Sequence[Event], source: int) -> GameVersion:
     """Not saved, and of no game yet."""
     data = msgspec.json.encode(events)
     messages = [event for event in events if isinstance(event, Message)]
-    speakers = Counter(message.speaker for message in messages)
+    roles = Counter(message.part for message in messages)
     kinds = Counter(map(type, events))
     return GameVersion(
         source=source,
@@ -26,8 +26,8 @@ def build_version(events: Sequence[Event], source: int) -> GameVersion:
         outline=outline_of(events),
         chat="\n".join(searchable(message.text) for message in messages),
         messages=len(messages),
-        architect_messages=speakers[ARCHITECT],
-        builder_messages=speakers[BUILDER],
+        architect_messages=roles["architect"],
+        builder_messages=roles["builder"],
         places=kinds[Place],
         picks=kinds[Pick],
     )

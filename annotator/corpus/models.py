@@ -4,12 +4,16 @@ from typing import ClassVar, Self, TypeVar
 import msgspec
 from django.db import models
 from django.db.models.expressions import RawSQL
+from django.db.models.functions import Coalesce, NullIf
 from django.utils import timezone
 
 from annotator.accounts.models import Project
+from annotator.formats.corpora import Profile
 from annotator.formats.splits import SPLITS
+from annotator.world.arena import Arena
 from annotator.world.blocks import Block, World, from_blocks
-from annotator.world.game import Event
+from annotator.world.game import Backdrop, Event
+from annotator.world.roles import Roles
 
 Row = TypeVar("Row", bound=models.Model)
 
@@ -65,6 +69,45 @@ class Importable(models.Model):
         abstract = True
 
 
+class Corpus(Importable):
+    """Games that share a world and two roles."""
+
+    # Null while it is hidden, so that it takes no name.
+    project = models.ForeignKey(Project, models.CASCADE, null=True, related_name="corpora")
+    demo = models.ForeignKey(Demo, models.CASCADE, null=True, related_name="+")
+    key = models.CharField(max_length=100, help_text="By which files find it. It never changes.")
+    name = models.CharField(max_length=100)
+    arena_data = models.JSONField(null=True)
+    architect = models.CharField(max_length=40)
+    builder = models.CharField(max_length=40)
+    language = models.CharField(max_length=35, blank=True)
+    credit = models.TextField(blank=True)
+
+    objects: ClassVar[PublishedManager[Self]] = PublishedManager()
+
+    class Meta:
+        verbose_name_plural = "corpora"
+        constraints = [
+            models.UniqueConstraint(fields=["project", "key"], name="one_corpus_a_key"),
+            models.UniqueConstraint(fields=["project", "name"], name="one_corpus_a_name"),
+        ]
+
+    def __str__(self) -> str:
+        return self.name
+
+    @cached_property
+    def arena(self) -> Arena | None:
+        return None if self.arena_data is None else msgspec.convert(self.arena_data, Arena)
+
+    @property
+    def roles(self) -> Roles:
+        return Roles(self.architect, self.builder)
+
+    @property
+    def profile(self) -> Profile:
+        return Profile(self.key, self.name, self.arena, self.roles, self.language, self.credit)
+
+
 class Target(Importable):
     """Logs and splits name targets, so a row can exist before its blocks are imported."""
 
@@ -93,6 +136,13 @@ class Target(Importable):
         return from_blocks(msgspec.convert(self.blocks or [], list[Block]))
 
 
+def split_of_game(path: str = "") -> Coalesce:
+    """`Game.split` in a query. `path` leads to the game, and is such as `game__`."""
+    blank = models.Value("")
+    own = NullIf(f"{path}own_split", blank)
+    return Coalesce(own, f"{path}target__split", blank, output_field=models.CharField())
+
+
 class GameQuerySet(models.QuerySet["Game"]):
     def real(self) -> "GameQuerySet":
         return self.filter(demo=None)
@@ -106,7 +156,11 @@ class GameQuerySet(models.QuerySet["Game"]):
             return self.exclude(demo=None)
         if split == "all":
             return self.real()
-        return self.real().filter(target__split="" if split == "none" else split)
+        return self.real().alias(side=split_of_game()).filter(side="" if split == "none" else split)
+
+    def of_corpus(self, corpus: Corpus | int | None) -> "GameQuerySet":
+        """All of them, if none is named."""
+        return self.filter(corpus=corpus) if corpus else self
 
     def stamp(self) -> object:
         """Different when one comes or goes, or gets a new version, as it does with a new name."""
@@ -120,8 +174,12 @@ class Game(Importable):
     # Null while it is hidden, so that it takes no name.
     project = models.ForeignKey(Project, models.CASCADE, null=True, related_name="games")
     demo = models.ForeignKey(Demo, models.CASCADE, null=True, related_name="+")
+    corpus = models.ForeignKey(Corpus, models.RESTRICT, related_name="games")
     name = models.CharField(max_length=200)
-    dialogue_id = models.CharField(max_length=200, help_text="Its id in dialogue JSON.")
+    dialogue_id = models.CharField(max_length=200, help_text="Its id in its corpus's files.")
+    own_split = models.CharField(max_length=10, blank=True, help_text="Or else its target's.")
+    start = models.JSONField(null=True, help_text="The blocks that stand when it begins.")
+    labels = models.JSONField(default=dict, help_text="What its corpus says of the whole game.")
     target = models.ForeignKey(Target, models.RESTRICT, null=True, related_name="games")
     current = models.OneToOneField("GameVersion", models.SET_NULL, null=True, related_name="+")
 
@@ -137,6 +195,15 @@ class Game(Importable):
     def version(self) -> "GameVersion":
         assert self.current is not None  # null only inside the transaction that makes the game
         return self.current
+
+    @property
+    def split(self) -> str:
+        return self.own_split or (self.target.split if self.target else "")
+
+    @cached_property
+    def backdrop(self) -> Backdrop:
+        start = from_blocks(msgspec.convert(self.start or [], list[Block]))
+        return Backdrop(self.corpus.arena, self.corpus.roles, start)
 
     @property
     def target_world(self) -> World:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Literal, TypeVar
 
 from annotator.errors import InputError
+from annotator.formats.corpora import Casting, GameEntry, Profile
 from annotator.formats.decoding import check_name
 from annotator.formats.files import File
 from annotator.formats.graphs import refuse_cycle, refuse_size
@@ -42,6 +43,9 @@ class Material(Sieve):
     allows_cycles: bool = False  # which another parser's predictions may have
     wanted: Wanted = "gold"
     unnamed: set[str] = field(default_factory=set)  # the ids made up for dialogues that had none
+    corpora: dict[str, Profile] = field(default_factory=dict)  # by key
+    games: list[GameEntry] | SpooledList[GameEntry] = field(default_factory=list)  # of those
+    casting: Casting = field(default_factory=Casting)
     _repeats: int = field(default=0, compare=False, repr=False)
 
     @classmethod
@@ -53,15 +57,24 @@ class Material(Sieve):
             SpooledDict(games),
             SpooledDict(World),
             dialogues=SpooledList(Filed),
+            games=SpooledList(GameEntry),
             relation_names=relation_names,
             strict=strict,
         )
 
     @property
     def is_empty(self) -> bool:
-        games = (self.logs, self.transcripts, self.dialogues)
+        games = (self.logs, self.transcripts, self.dialogues, self.games)
         others = (self.targets, self.splits, self.lexicons, self.relation_types, self.left_out)
         return not any(games) and not any(others)
+
+    def add_corpus(self, file: File, profile: Profile) -> None:
+        put(self.corpora, profile.key, profile, file)
+
+    def add_game(self, file: File, entry: GameEntry) -> None:
+        """For a reader that is within `document` already, and has added the game's corpus."""
+        check_entry(entry.id, entry, file)
+        self.games.append(entry)
 
     def add_graphs(
         self,

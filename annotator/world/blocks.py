@@ -1,14 +1,13 @@
 """The build region and its rules, in Minecraft's coordinates: y is up and the floor is y = 1."""
 
 from collections.abc import Mapping
-from typing import Literal, get_args
 
-Colour = Literal["red", "orange", "yellow", "green", "blue", "purple"]
+Colour = str  # one of its arena's names
 Cell = tuple[int, int, int]
 World = Mapping[Cell, Colour]
 Block = tuple[int, int, int, Colour]
 
-COLOURS: tuple[Colour, ...] = get_args(Colour)
+COLOURS: tuple[Colour, ...] = ("red", "orange", "yellow", "green", "blue", "purple")
 BLOCKS_PER_COLOUR = 20
 REACH = 5  # x and z run from -REACH to REACH
 FLOOR = 1

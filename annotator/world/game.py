@@ -1,17 +1,20 @@
 """A game is a list of events. Every world is replayed from it."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 from msgspec import Struct
 from msgspec.structs import replace
 
 from annotator.spelling import composed
+from annotator.world.arena import MDC_ARENA, Arena
 from annotator.world.blocks import Cell, Colour, World
+from annotator.world.roles import MDC_ROLES, Role, Roles
 
-ARCHITECT = "Architect"
-BUILDER = "Builder"
+ARCHITECT = MDC_ROLES.architect
+BUILDER = MDC_ROLES.builder
+_USUAL_ROLES: dict[str, Role] = {ARCHITECT: "architect", BUILDER: "builder"}
 
 
 class Pose(Struct, frozen=True):
@@ -40,6 +43,12 @@ class _Event(
 class Message(_Event, frozen=True):
     speaker: str
     text: str
+    role: Role | None = None  # None if the speaker's name says it, as in the MDC
+
+    @property
+    def part(self) -> Role:
+        """The speaker's role, whether or not it is spelt out."""
+        return self.role or _USUAL_ROLES.get(self.speaker, "other")
 
 
 class Move(_Event, frozen=True):
@@ -68,8 +77,8 @@ def apply_event(world: dict[Cell, Colour], event: Event) -> None:
         world.pop(event.cell, None)
 
 
-def replay(events: Iterable[Event]) -> dict[Cell, Colour]:
-    world: dict[Cell, Colour] = {}
+def replay(events: Iterable[Event], start: World | None = None) -> dict[Cell, Colour]:
+    world = dict(start or {})
     for event in events:
         apply_event(world, event)
     return world
@@ -77,11 +86,23 @@ def replay(events: Iterable[Event]) -> dict[Cell, Colour]:
 
 def architect_turns(events: Sequence[Event]) -> list[int]:
     """The index of each Architect message. A position in this list is an `utterance` number."""
-    return [i for i, e in enumerate(events) if isinstance(e, Message) and e.speaker == ARCHITECT]
+    return [i for i, e in enumerate(events) if isinstance(e, Message) and e.part == "architect"]
 
 
 def last_pose(events: Sequence[Event]) -> Pose | None:
     return next((event.pose for event in reversed(events) if event.pose), None)
+
+
+@dataclass(frozen=True)
+class Backdrop:
+    """What a game's events happen against."""
+
+    arena: Arena | None = MDC_ARENA  # None if it is only chat
+    roles: Roles = MDC_ROLES
+    start: World = field(default_factory=dict)
+
+
+MDC_BACKDROP = Backdrop()
 
 
 @dataclass(frozen=True)
@@ -91,16 +112,19 @@ class Moment:
     events: Sequence[Event]
     target: World
     pose: Pose
+    backdrop: Backdrop = MDC_BACKDROP
 
     @classmethod
-    def before(cls, index: int, events: Sequence[Event], target: World) -> "Moment":
+    def before(
+        cls, index: int, events: Sequence[Event], target: World, backdrop: Backdrop = MDC_BACKDROP
+    ) -> "Moment":
         """The moment at which event `index` happens, with the Builder standing as they did then."""
         earlier = [_as_models_read(event) for event in events[:index]]
-        return cls(earlier, target, last_pose(events[: index + 1]) or START_POSE)
+        return cls(earlier, target, last_pose(events[: index + 1]) or START_POSE, backdrop)
 
     @cached_property
     def world(self) -> World:
-        return replay(self.events)
+        return replay(self.events, self.backdrop.start)
 
     @property
     def last_move(self) -> Place | Pick | None:
@@ -114,6 +138,8 @@ def _as_models_read(event: Event) -> Event:
     return event
 
 
-def moments(events: Sequence[Event], target: World) -> Iterator[Moment]:
+def moments(
+    events: Sequence[Event], target: World, backdrop: Backdrop = MDC_BACKDROP
+) -> Iterator[Moment]:
     """The moment before each Architect message, in order."""
-    return (Moment.before(index, events, target) for index in architect_turns(events))
+    return (Moment.before(index, events, target, backdrop) for index in architect_turns(events))

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from annotator.world.game import ARCHITECT, Event, Message
+from annotator.world.game import Event, Message
 
 # Outlines are stored, so the letters never change.
 MOVE = "m"
@@ -15,7 +15,7 @@ REMARK = "R"
 def _letter(event: Event) -> str:
     if not isinstance(event, Message):
         return MOVE
-    if event.speaker == ARCHITECT:
+    if event.part == "architect":
         return INSTRUCTION if event.text.strip() else BLANK
     return QUESTION if "?" in event.text else REMARK
 
