@@ -13,11 +13,13 @@ __all__ = ["Message", "Moment", "Pick", "Place", "Pose", "aligned_target"]
 
 
 def aligned_target(moment: Moment) -> World:
-    """The target, turned and shifted to fit what is built.
+    """The target, turned and shifted to fit what is built if its corpus allows that.
 
     Of alignments that tie, it is the most central, so that a first block is not asked for in a
     corner.
     """
-    alignments = align(moment.world, moment.target)
-    x, z = alignments.columns()
-    return alignments.world(int((x**2 + z**2).sum(axis=1).argmin()))
+    arena = moment.backdrop.arena
+    if arena is None or not moment.target:
+        return moment.target
+    alignments = align(moment.world, moment.target, arena)
+    return alignments.world(alignments.most_central())

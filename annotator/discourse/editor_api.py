@@ -76,7 +76,7 @@ class GraphScene(_GraphAPI):
     @extend_schema(summary="The scene of a graph's game", responses=Scene)
     def get(self, request: Request, pk: int) -> Response:
         game = find_graph(self.member, pk).game
-        return Response(build_scene(game.version.events, game.target_world))
+        return Response(build_scene(game.version.events, game.target_world, game.backdrop))
 
 
 class Revisions(_GraphAPI):

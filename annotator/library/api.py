@@ -66,8 +66,9 @@ class GameScene(ProjectAPI):
 
     @extend_schema(summary="A game's events, with the target aligned at each step", responses=Scene)
     def get(self, request: Request, pk: int) -> Response:
-        game = get_object_or_404(self.project.games.select_related("current", "target"), pk=pk)
-        return Response(build_scene(game.version.events, game.target_world))
+        games = self.project.games.select_related("current", "target", "corpus")
+        game = get_object_or_404(games, pk=pk)
+        return Response(build_scene(game.version.events, game.target_world, game.backdrop))
 
 
 class Stats(ProjectAPI):

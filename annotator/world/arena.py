@@ -34,7 +34,9 @@ class Arena(Struct, frozen=True, dict=True, forbid_unknown_fields=True):
     def __post_init__(self) -> None:
         for axis, side in zip("xyz", self.sides, strict=True):
             if not 1 <= side <= MAX_SIDE:
-                raise ValueError(f"the world must be 1 to {MAX_SIDE} blocks along {axis}, not {side}")
+                raise ValueError(
+                    f"the world must be 1 to {MAX_SIDE} blocks along {axis}, not {side}"
+                )
         if len(set(self.names)) < len(self.names):
             raise ValueError("two colours have the same name")
 

@@ -5,62 +5,68 @@ the optimal alignments.
 """
 
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import product
-from typing import TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
-from annotator.world.alignment import COLOUR_INDEX, SIDE, Ints, align
-from annotator.world.blocks import CEILING, COLOURS, FLOOR, REACH, Cell, World
+from annotator.world.alignment import Ints, align
+from annotator.world.arena import MDC_ARENA, Arena
+from annotator.world.blocks import Cell, World
 from annotator.world.perspective import from_view
-
-N = TypeVar("N", int, Ints)
 
 ACTIONS = ("place", "next", "remove")
 DIRECTIONS: tuple[Cell, ...] = tuple((r, u, f) for r, u, f in product((-1, 0, 1), repeat=3))
 
-# The region with a margin of one cell, since a block just outside it still supports its neighbour.
-_EDGE = REACH + 1
-_WIDTH = SIDE + 2
-_HEIGHT = CEILING + 2
-_SIZE = _WIDTH * _HEIGHT * _WIDTH
-_STEPS = (1, _WIDTH, _WIDTH * _HEIGHT)
 _EMPTY = -1
 _FAR = len(DIRECTIONS)  # the bin for every cell that is not around the last move
-_BINS = (_FAR + 1) * len(COLOURS)
-_GROUND: NDArray[np.bool_] = np.arange(_SIZE) // _WIDTH % _HEIGHT == FLOOR
 
 
 @dataclass(frozen=True)
 class Counters:
     distance: int
     alignments: int
-    overall: NDArray[np.float64]  # (action, colour)
+    overall: NDArray[np.float64]  # (action, colour); colours are in the arena's order
     local: NDArray[np.float64]  # (direction, action, colour); directions are (right, up, forward)
 
 
-def _flat(x: N, y: N, z: N) -> N:
-    return ((x + _EDGE) * _HEIGHT + y) * _WIDTH + z + _EDGE
+class _Region:
+    """An arena as a flat grid, with a margin of one cell: a block there still gives support."""
+
+    def __init__(self, arena: Arena) -> None:
+        width, height, depth = (side + 2 for side in arena.sides)
+        self._low = tuple(low - 1 for low in arena.low)
+        self._high = tuple(high + 1 for high in arena.high)
+        self._steps = (height * depth, depth, 1)
+        self._origin = sum(low * step for low, step in zip(self._low, self._steps, strict=True))
+        self._ground = np.arange(width * height * depth) // depth % height == 1
+
+    def flat(self, x: Ints, y: Ints, z: Ints) -> Ints:
+        return x * self._steps[0] + (y * self._steps[1] - self._origin) + z
+
+    def grid(self, values: dict[Cell, int], fill: int) -> Ints:
+        """Without the cells beyond the margin. With so few, a loop beats NumPy."""
+        grid = np.full(len(self._ground), fill)
+        low_x, low_y, low_z = self._low
+        high_x, high_y, high_z = self._high
+        along_x, along_y, _ = self._steps
+        for (x, y, z), value in values.items():
+            if low_x <= x <= high_x and low_y <= y <= high_y and low_z <= z <= high_z:
+                grid[x * along_x + y * along_y + z - self._origin] = value
+        return grid
+
+    def supported(self, grid: Ints) -> NDArray[np.bool_]:
+        """Which cells are on the ground or touch a block. Steps wrap only within the margin."""
+        filled = grid != _EMPTY
+        supported: NDArray[np.bool_] = self._ground.copy()
+        for step in self._steps:
+            supported[step:] |= filled[:-step]
+            supported[:-step] |= filled[step:]
+        return supported
 
 
-def _grid(values: dict[Cell, int], fill: int) -> Ints:
-    """A flat grid, without the cells beyond the margin. With so few, a loop beats NumPy."""
-    grid = np.full(_SIZE, fill)
-    for (x, y, z), value in values.items():
-        if -_EDGE <= x <= _EDGE and -_EDGE <= z <= _EDGE and 0 <= y < _HEIGHT:
-            grid[_flat(x, y, z)] = value
-    return grid
-
-
-def _supported(grid: Ints) -> NDArray[np.bool_]:
-    """Which cells are on the ground or touch a block. Steps wrap round only within the margin."""
-    filled = grid != _EMPTY
-    supported = _GROUND.copy()
-    for step in _STEPS:
-        supported[step:] |= filled[:-step]
-        supported[:-step] |= filled[step:]
-    return supported
+_region = lru_cache(maxsize=16)(_Region)
 
 
 def _around(cell: Cell | None, yaw: float) -> dict[Cell, int]:
@@ -73,26 +79,36 @@ def _around(cell: Cell | None, yaw: float) -> dict[Cell, int]:
 
 
 def block_counters(
-    built: World, target: World, last_move: Cell | None = None, yaw: float = 0.0
+    built: World,
+    target: World,
+    last_move: Cell | None = None,
+    yaw: float = 0.0,
+    arena: Arena = MDC_ARENA,
 ) -> Counters:
     """The counters of one state. The local ones are zero before the first move."""
-    best = align(built, target)
-    colours = {cell: COLOUR_INDEX[colour] for cell, colour in built.items()}
-    grid = _grid(colours, _EMPTY)
-    xs, zs = best.columns()
-    cells = _flat(xs, best.target.y, zs)
-    found = grid[cells]
+    best = align(built, target, arena)
+    region = _region(arena)
+    numbers = best.target.numbers
+    size = (_FAR + 1) * len(numbers)
+    colours = {cell: numbers[colour] for cell, colour in built.items()}
+    grid = region.grid(colours, _EMPTY)
+    supported = region.supported(grid)
     around = _around(last_move, yaw)
+    directions = region.grid(around, _FAR)
 
     # Each target block is blocked or unsupported (0), next (1) or in place (2), so one bincount
     # counts all three.
-    status = ((found == _EMPTY) & _supported(grid)[cells]) + 2 * (found == best.target.colour)
-    bins = (status * (_FAR + 1) + _grid(around, _FAR)[cells]) * len(COLOURS) + best.target.colour
-    counts = np.bincount(bins.ravel(), minlength=3 * _BINS)
-    later, feasible, kept = counts.reshape(3, -1, len(COLOURS))
+    counts = np.zeros(3 * size)
+    for x, y, z, colour, times in best.cover():
+        cells = region.flat(x, y, z)
+        found = grid[cells]
+        status = ((found == _EMPTY) & supported[cells]) + 2 * (found == colour)
+        bins = (status * (_FAR + 1) + directions[cells]) * len(numbers) + colour
+        counts += np.bincount(bins.ravel(), times, minlength=3 * size)
+    later, feasible, kept = counts.reshape(3, -1, len(numbers))
 
-    own = [around.get(cell, _FAR) * len(COLOURS) + colour for cell, colour in colours.items()]
-    present = np.bincount(np.array(own, dtype=np.intp), minlength=_BINS).reshape(-1, len(COLOURS))
+    own = [around.get(cell, _FAR) * len(numbers) + colour for cell, colour in colours.items()]
+    present = np.bincount(np.array(own, dtype=np.intp), minlength=size).reshape(-1, len(numbers))
 
     totals = np.stack([later + feasible, feasible, present * len(best) - kept], axis=1)
     overall = totals.sum(axis=0) / len(best)

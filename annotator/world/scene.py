@@ -5,8 +5,12 @@ from collections.abc import Sequence
 from msgspec import Struct
 
 from annotator.world.alignment import Aligner
+from annotator.world.arena import Arena
 from annotator.world.blocks import Block, World, to_blocks
-from annotator.world.game import Event, Message, Place, Pose, last_pose, replay
+from annotator.world.game import Backdrop, Event, Message, Place, Pose, last_pose, replay
+from annotator.world.roles import Roles
+
+MAX_LAYOUT_BLOCKS = 200_000  # in all of a scene's layouts
 
 
 class Fit(Struct, frozen=True):
@@ -26,16 +30,19 @@ class Scene(Struct, frozen=True):
     end_pose: Pose | None  # at the last step, if the Builder has moved since the last event
     layouts: list[list[Block]]  # the target, aligned in each way that a step needs
     fits: list[Fit]  # one a step; empty when the game has no target
+    arena: Arena | None  # null when the game is only chat
+    roles: Roles
 
 
 def _fit_each_step(
-    start: World, events: Sequence[Event], target: World
+    start: World, events: Sequence[Event], target: World, arena: Arena
 ) -> tuple[list[list[Block]], list[Fit]]:
     """Among tied alignments the one already shown stays, so the overlay does not jump.
 
-    The choice never looks ahead, which would tell an evaluator how the game went on.
+    The choice never looks ahead, which would tell an evaluator how the game went on. A scene
+    that holds as many layouts as it can chooses among those.
     """
-    aligner = Aligner(start, target)
+    aligner = Aligner(start, target, arena)
     layouts: list[list[Block]] = []
     fits: list[Fit] = []
     numbers: dict[int, int] = {}
@@ -47,21 +54,29 @@ def _fit_each_step(
         if event:
             aligner.put(event.cell, event.colour if isinstance(event, Place) else None)
         best = aligner.best()
-        if shown not in best.ids.tolist():
+        if not best.has(shown):
             most_central = int(best.target.off_centre[best.ids].argmin())
             shown = int(best.ids[most_central])
             if shown not in numbers:
                 numbers[shown] = len(layouts)
                 layouts.append(to_blocks(best.world(most_central)))
+                if (len(layouts) + 1) * len(target) > MAX_LAYOUT_BLOCKS:
+                    aligner.keep_only(list(numbers))
         fits.append(Fit(numbers[shown], best.distance, best.count_distinct()))
     return layouts, fits
 
 
 def build_scene(
-    events: Sequence[Event], target: World | None, first: int = 0, end_pose: Pose | None = None
+    events: Sequence[Event],
+    target: World | None,
+    backdrop: Backdrop,
+    first: int = 0,
+    end_pose: Pose | None = None,
 ) -> Scene:
     """The scene of `events[first:]`."""
-    start = replay(events[:first])
+    start = replay(events[:first], backdrop.start)
     shown = list(events[first:])
-    layouts, fits = _fit_each_step(start, shown, target) if target else ([], [])
-    return Scene(to_blocks(start), shown, last_pose(events[:first]), end_pose, layouts, fits)
+    arena = backdrop.arena
+    layouts, fits = _fit_each_step(start, shown, target, arena) if target and arena else ([], [])
+    pose = last_pose(events[:first])
+    return Scene(to_blocks(start), shown, pose, end_pose, layouts, fits, arena, backdrop.roles)

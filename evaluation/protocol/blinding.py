@@ -44,7 +44,7 @@ def scenario_scene(events: Sequence[Event], moment: int, target: World, context:
     """At least `context` events, back to the Architect's last message, none from `moment` on."""
     now = Moment.before(moment, events, target)
     first = min([max(0, moment - context), *architect_turns(now.events)[-1:]])
-    return build_scene(now.events, target, first, now.pose)
+    return build_scene(now.events, target, now.backdrop, first, now.pose)
 
 
 def base_orders(sizes: Sequence[int], seed: int) -> list[list[int]]:

@@ -12,7 +12,7 @@ from functools import partial
 
 import numpy as np
 
-from annotator.world.alignment import COLOUR_INDEX, Alignments, align, next_placements, to_remove
+from annotator.world.alignment import Alignments, align, next_placements, to_remove
 from annotator.world.blocks import (
     BLOCKS_PER_COLOUR,
     FACES,
@@ -89,7 +89,7 @@ def _closest_ties(best: Alignments, moment: Moment, focus: Cell) -> list[World]:
     xs, zs = best.columns()
     away = abs(xs - focus[0]) + abs(best.target.y - focus[1]) + abs(zs - focus[2])
     last = moment.last_move
-    colour = COLOUR_INDEX[last.colour] if isinstance(last, Place) else -1
+    colour = best.target.numbers[last.colour] if isinstance(last, Place) else -1
     is_last = (away == 0) & (best.target.colour == colour)
     doubted = ~is_last.any(axis=1)
     nearest = np.where(is_last, away.max(), away).min(axis=1)

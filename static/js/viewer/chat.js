@@ -4,6 +4,7 @@ import { h } from "../lib/dom.js";
 import { isMove } from "./scene.js";
 
 /** @import { GameEvent, Scene } from "./scene.js" */
+/** @import { Playhead } from "./playhead.js" */
 /** @import { Viewer } from "./viewer.js" */
 
 /** @param {number} seconds */
@@ -42,7 +43,10 @@ export class Chat {
   #step = 0;
   #list = h("ol", { class: "chat", tabindex: 0, "aria-label": "Chat and moves" });
 
-  /** @param {HTMLElement} element An empty box, whose height the page decides. @param {Viewer} viewer */
+  /**
+   * @param {HTMLElement} element An empty box, whose height the page decides.
+   * @param {Viewer | Playhead} viewer
+   */
   constructor(element, viewer) {
     this.#viewer = viewer;
     element.replaceChildren(this.#list);
@@ -50,7 +54,7 @@ export class Chat {
       const index = this.#rows.findIndex((row) => row.contains(/** @type {Node} */ (target)));
       // Selecting text to quote it ends in a click too.
       if (index < 0 || getSelection()?.type === "Range") return;
-      viewer.highlight([]);
+      if ("highlight" in viewer) viewer.highlight([]);
       viewer.setStep(index + 1);
     });
     new ResizeObserver(() => this.#reveal()).observe(this.#list);

@@ -1,12 +1,25 @@
 /** The scene that the server sends (`annotator.world.scene`), and what holds at each of its steps. */
 
-/** @typedef {"red" | "orange" | "yellow" | "green" | "blue" | "purple"} Colour */
+/** @typedef {string} Colour One of its arena's names. */
 /** @typedef {[number, number, number]} Cell */
 /** @typedef {[number, number, number, Colour]} Block */
 /** @typedef {{x: number, y: number, z: number, yaw: number, pitch: number}} Pose */
-/** @typedef {{kind: "message", speaker: string, text: string, time?: number, pose?: Pose}} Message */
+/** @typedef {"architect" | "builder" | "other"} Role */
+/** @typedef {{architect: string, builder: string}} Roles What a corpus calls them. */
+/** @typedef {{kind: "message", speaker: string, text: string, role?: Role, time?: number, pose?: Pose}} Message */
 /** @typedef {{kind: "place" | "pick", colour: Colour, cell: Cell, time?: number, pose?: Pose}} Move */
 /** @typedef {Message | Move} GameEvent */
+
+/** @typedef {{name: Colour, stock?: number, shade?: string}} Paint */
+
+/**
+ * @typedef {object} Arena The build region, from its corner `low` to `high`, both included.
+ * @property {Cell} low
+ * @property {Cell} high
+ * @property {Paint[]} colours
+ * @property {boolean} movable
+ * @property {"+x" | "-x" | "+z" | "-z" | null} north
+ */
 
 /**
  * @typedef {object} Scene Step 0 is the world `start`, and step n follows the n-th of `events`.
@@ -16,6 +29,8 @@
  * @property {Pose | null} end_pose
  * @property {Block[][]} layouts The target, aligned in each way that a step needs.
  * @property {{layout: number, distance: number, ties: number}[]} fits One a step; empty without a target.
+ * @property {Arena | null} arena Null when the game is only chat.
+ * @property {Roles} roles
  */
 
 /** @typedef {Map<string, Block>} World Blocks by the `keyOf` their cell. */
@@ -27,7 +42,24 @@ export const FLOOR = 1;
 const BLOCKS_PER_COLOUR = 20;
 
 /** @type {Scene} */
-export const EMPTY_SCENE = { start: [], events: [], start_pose: null, end_pose: null, layouts: [], fits: [] };
+export const EMPTY_SCENE = {
+  start: [],
+  events: [],
+  start_pose: null,
+  end_pose: null,
+  layouts: [],
+  fits: [],
+  arena: null,
+  roles: { architect: "", builder: "" },
+};
+
+/** A page gives the viewer's space to the dialogue when this is false. @param {Scene} scene */
+export const hasWorld = (scene) => scene.arena !== null;
+
+/** As `Message.part` on the server: a role is sent only where the speaker's name does not say it. @param {Message} message */
+export function roleOf({ role, speaker }) {
+  return role ?? (speaker === "Architect" ? "architect" : speaker === "Builder" ? "builder" : "other");
+}
 
 /** @param {Cell | Block} cell */
 export const keyOf = (cell) => `${cell[0]},${cell[1]},${cell[2]}`;

@@ -71,7 +71,11 @@ export class Viewer {
     return this.#step;
   }
 
-  /** Show another scene, from the Builder's side. @param {Scene} scene @param {number} [step] */
+  /**
+   * Show another scene, from the Builder's side. For one with no world (see `hasWorld`) nothing is drawn.
+   * @param {Scene} scene
+   * @param {number} [step]
+   */
   load(scene, step = scene.events.length) {
     this.#bar.pause();
     this.#scene = scene;
