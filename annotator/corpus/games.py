@@ -1,4 +1,4 @@
-"""Storing games and their versions."""
+"""Storing corpora, games and their versions."""
 
 import hashlib
 from collections import Counter
@@ -6,10 +6,24 @@ from collections.abc import Sequence
 
 import msgspec
 
-from annotator.corpus.models import Game, GameVersion
+from annotator.corpus.models import Corpus, Game, GameVersion
+from annotator.formats.corpora import Profile
 from annotator.searching import searchable
 from annotator.world.game import Event, Message, Pick, Place
 from annotator.world.outline import outline_of
+
+
+def build_corpus(profile: Profile) -> Corpus:
+    """Not saved, and of no project yet."""
+    return Corpus(
+        key=profile.key,
+        name=profile.name,
+        arena_data=msgspec.to_builtins(profile.arena),
+        architect=profile.roles.architect,
+        builder=profile.roles.builder,
+        language=profile.language,
+        credit=profile.credit,
+    )
 
 
 def build_version(events: Sequence[Event], source: int) -> GameVersion:
@@ -36,6 +50,8 @@ def build_version(events: Sequence[Event], source: int) -> GameVersion:
 def make_current(game: Game, version: GameVersion) -> None:
     """The caller re-anchors the game's graphs in the same transaction."""
     version.game = game
+    if game.versions.filter(digest=version.digest).exists():  # it goes back to what it once was
+        version.digest = hashlib.sha256(f"{version.digest}{game.current_id}".encode()).hexdigest()
     version.save()
     game.current = version
     game.save(update_fields=["name", "current"])

@@ -9,6 +9,7 @@ from django.utils import timezone
 
 from annotator.accounts.models import Project
 from annotator.formats.corpora import Profile
+from annotator.formats.game_names import own_name
 from annotator.formats.splits import SPLITS
 from annotator.world.arena import Arena
 from annotator.world.blocks import Block, World, from_blocks
@@ -114,7 +115,9 @@ class Target(Importable):
     # Null while it is hidden, so that it takes no name.
     project = models.ForeignKey(Project, models.CASCADE, null=True, related_name="targets")
     demo = models.ForeignKey(Demo, models.CASCADE, null=True, related_name="+")
-    name = models.CharField(max_length=100)
+    corpus = models.ForeignKey(Corpus, models.RESTRICT, related_name="targets")
+    name = models.CharField(max_length=200)
+    own_name = models.CharField(max_length=200, help_text="Its name in its corpus's files.")
     split = models.CharField(
         max_length=10, blank=True, choices=[(split, split) for split in SPLITS]
     )
@@ -163,8 +166,8 @@ class GameQuerySet(models.QuerySet["Game"]):
         return self.filter(corpus=corpus) if corpus else self
 
     def stamp(self) -> object:
-        """Different when one comes or goes, or gets a new version, as it does with a new name."""
-        return self.aggregate(models.Count("pk"), models.Max("current"))
+        """Different when one comes or goes, or an import changes it."""
+        return self.aggregate(models.Count("pk"), models.Max("current"), models.Max("brought_by"))
 
 
 GameManager = PublishedManager.from_queryset(GameQuerySet)
@@ -187,6 +190,7 @@ class Game(Importable):
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["project", "name"], name="one_game_a_name")]
+        indexes = [models.Index(fields=["brought_by", "name"], name="games_of_an_import")]
 
     def __str__(self) -> str:
         return self.name
@@ -195,6 +199,11 @@ class Game(Importable):
     def version(self) -> "GameVersion":
         assert self.current is not None  # null only inside the transaction that makes the game
         return self.current
+
+    @property
+    def own_name(self) -> str:
+        """As its corpus's files name it. `name` differs if another game had that name first."""
+        return own_name(self.name, self.dialogue_id)
 
     @property
     def split(self) -> str:
@@ -220,6 +229,7 @@ class GameVersion(models.Model):
         DIALOGUE = 1, "discourse graph"
         TRANSCRIPT = 2, "transcript"
         LOG = 3, "log"
+        CORPUS = 4, "corpus file"
 
     game = models.ForeignKey(Game, models.CASCADE, related_name="versions")
     source = models.PositiveSmallIntegerField(choices=Source)

@@ -16,6 +16,12 @@ def dialogue_id_of(name: str) -> str:
     return f"{parts[3]}-{parts[1]}-{parts[2]}" if parts else name
 
 
+def own_name(name: str, dialogue_id: str) -> str:
+    """A stored game's name in its own files. Only the MDC's logs have one that is not their id."""
+    logged = LOG_NAME.match(name)
+    return logged[0] if logged and dialogue_id_of(logged[0]) == dialogue_id else dialogue_id
+
+
 def usual_name(written: str) -> str:
     """The name of a game, a dialogue or a target; in capitals if it is of the MDC's kind."""
     name = composed(written.strip())

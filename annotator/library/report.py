@@ -13,6 +13,8 @@ _NOUNS = (
     "keyword list",
     "game",
     "new version",
+    "label change",
+    "target assignment",
     "graph",
     "dev or test mark",
     "relation type",

@@ -11,14 +11,14 @@ from typing import Any, NamedTuple
 import msgspec
 from django.conf import settings
 from django.db import transaction
-from django.db.models import Exists, Model, OuterRef, QuerySet, Subquery
+from django.db.models import Model, OuterRef, QuerySet, Subquery
 from django.db.models.functions import Coalesce
 from django.utils import timezone
 
 from annotator.accounts.models import Project
 from annotator.accounts.projects import lock_project
 from annotator.corpus.games import build_version, make_current
-from annotator.corpus.models import Game, GameVersion, Import, Target, WaitingVersion
+from annotator.corpus.models import Corpus, Game, GameVersion, Import, Target, WaitingVersion
 from annotator.discourse.graphs import reanchor_graphs, reanchored
 from annotator.discourse.models import Repeat, StoredGraph
 from annotator.progress import Progress, silent
@@ -28,7 +28,15 @@ from annotator.world.game import Event
 
 State = Import.State
 # Each after those that it points to.
-_TABLES: tuple[type[Model], ...] = (Target, Game, GameVersion, WaitingVersion, StoredGraph, Repeat)
+_TABLES: tuple[type[Model], ...] = (
+    Corpus,
+    Target,
+    Game,
+    GameVersion,
+    WaitingVersion,
+    StoredGraph,
+    Repeat,
+)
 
 
 class OvertakenError(Exception):
@@ -71,12 +79,24 @@ def _write(run: Import, batch: list[Any]) -> None:
         only = GameVersion.objects.filter(game=OuterRef("pk")).values("pk")
         Game._base_manager.filter(pk__in=games).update(current=Subquery(only))
     for row in batch:  # the plan keeps some rows for their ids
-        vars(row).pop("data", None)
-        vars(row).pop("blocks", None)
+        for wide in ("data", "blocks", "start"):
+            vars(row).pop(wide, None)
 
 
 def write_hidden(run: Import, rows: Iterable[Model]) -> None:
     write_in_batches(rows, partial(_write, run))
+
+
+def _publish_rows(run: Import, table: type[Model], key: str, *columns: str) -> None:
+    """A row whose `key` is taken holds changes to the row that has it, and is deleted later."""
+    rows = _rows_of(run, table).filter(project=None)
+    existing = table._base_manager.filter(project=run.project)
+    change = rows.filter(**{key: OuterRef(key)})
+    values: dict[str, Any] = {column: Subquery(change.values(column)) for column in columns}
+    if table is Target:
+        values["blocks"] = Coalesce("blocks", Subquery(change.values("blocks")))
+    existing.filter(**{f"{key}__in": rows.values(key)}).update(**values)
+    rows.exclude(**{f"{key}__in": existing.values(key)}).update(project=run.project)
 
 
 def publish(run: Import) -> None:
@@ -85,15 +105,9 @@ def publish(run: Import) -> None:
     keep_alive(run)
     Import.objects.filter(pk=run.pk).update(state=State.PUBLISHED)
     _imports(State.WRITING, project).update(state=State.ABANDONED)
-    targets = _rows_of(run, Target)
-    existing = Target._base_manager.filter(project=project)
-    change = targets.filter(name=OuterRef("name"))
-    existing.filter(Exists(change)).update(
-        split=Subquery(change.values("split")),
-        blocks=Coalesce("blocks", Subquery(change.values("blocks"))),
-    )
-    targets.exclude(name__in=existing.values("name")).update(project=project)
-    _rows_of(run, Game).update(project=project)
+    _publish_rows(run, Corpus, "key", "architect", "builder", "language", "credit")
+    _publish_rows(run, Target, "name", "split")
+    _publish_rows(run, Game, "name", "own_split", "labels", "target", "brought_by")
 
 
 class _Switch(NamedTuple):
@@ -126,7 +140,8 @@ def _switch(run: Import, batch: list[_Switch]) -> None:
 
 def _finish(run: Import, progress: Progress = silent) -> None:
     write_in_batches(_switches(run, progress), partial(_switch, run))
-    delete_in_batches(_rows_of(run, Target).filter(project=None).only("pk"))
+    for table in (Game, Target, Corpus):
+        delete_in_batches(_rows_of(run, table).filter(project=None).only("pk"))
     row = Import.objects.filter(pk=run.pk)
     if any(_rows_of(run, table).exists() for table in _TABLES):
         row.update(state=State.DONE)

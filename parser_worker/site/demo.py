@@ -5,17 +5,21 @@ from msgspec.structs import replace
 
 from annotator.accounts.models import Project
 from annotator.accounts.projects import first_project, lock_project
-from annotator.corpus.games import add_version
+from annotator.corpus.games import add_version, build_corpus
 from annotator.corpus.models import Demo, GameVersion
 from annotator.demo_games import demo_games
 from annotator.discourse.parsing import parse_games
 from annotator.errors import ConflictError
+from annotator.formats.corpora import MDC
+from annotator.library.sorting import free_name
 from annotator.world.blocks import to_blocks
 from evaluation.protocol.presets import study_of_2019
 from evaluation.studies.contents import create_study
 from evaluation.studies.generating import fill_study
 from evaluation.studies.opening import open_study
 from parser_worker.registry import DEFAULT_PARSER
+
+_KEY = ":demo"  # which no file's name gives
 
 
 @transaction.atomic
@@ -25,14 +29,23 @@ def load_demo(project: Project) -> None:
     demo, is_new = Demo.objects.get_or_create(project=project)
     if not is_new:
         return
+    if project.corpora.filter(key=_KEY).exists():
+        raise ConflictError("The demo cannot be loaded beside a corpus that was exported from it.")
+    title = free_name("Demo", lambda name: project.corpora.filter(name__iexact=name).exists())
+    corpus = build_corpus(replace(MDC, key=_KEY, name=title))
+    corpus.project = project
+    corpus.demo = demo
+    corpus.save()
+    owners = {"demo": demo, "corpus": corpus}
     games = []
     for each in demo_games():
         name = each.name
         if project.games.filter(name=name).exists() or project.targets.filter(name=name).exists():
             clash = f"your own game or target called {name}"
             raise ConflictError(f"The demo cannot be loaded beside {clash}.")
-        target = project.targets.create(demo=demo, name=name, blocks=to_blocks(each.target))
-        games.append(project.games.create(demo=demo, name=name, dialogue_id=name, target=target))
+        blocks = to_blocks(each.target)
+        target = project.targets.create(name=name, own_name=name, blocks=blocks, **owners)
+        games.append(project.games.create(name=name, dialogue_id=name, target=target, **owners))
         add_version(games[-1], each.events, GameVersion.Source.LOG)
     parse_games(project=project, games=[game.pk for game in games], model=DEFAULT_PARSER)
     file = replace(study_of_2019(demo=True), name="Demo study", seed=1)

@@ -126,7 +126,8 @@ def test_every_input_is_in_the_stamps(study, manager, project):
         study.save()
 
     def move_a_game():
-        project.games.filter(pk=study.items.first().game_id).update(target=project.targets.create(name="other"))
+        other = project.targets.create(corpus=project.corpora.get(key="mdc"), name="other")
+        project.games.filter(pk=study.items.first().game_id).update(target=other)
 
     def rename_a_game():  # as the import of its log does, if it came as a graph
         project.games.filter(pk=study.items.first().game_id).update(name="B9-A9-C9-9")

@@ -12,6 +12,7 @@ from annotator.world.blocks import to_blocks
 from evaluation.studies.opening import open_study
 from evaluation.studies.records import load_record, study_file
 from evaluation.studies.study_files import load_study
+from tests.factories import make_corpus
 
 
 def load(project, file):
@@ -27,10 +28,11 @@ def load(project, file):
     ],
 )
 def test_a_seed_gives_the_same_scenarios_order_controls_and_texts(project, sampling, digest):
+    corpus = make_corpus(project)
     for number, each in enumerate(demo_games()):
-        target = project.targets.create(name=f"C{number}", split="test", blocks=to_blocks(each.target))
+        target = project.targets.create(corpus=corpus, name=f"C{number}", split="test", blocks=to_blocks(each.target))
         for name in (f"B1-C{number}", f"B2-C{number}"):
-            game = project.games.create(name=name, dialogue_id=name, target=target)
+            game = project.games.create(corpus=corpus, name=name, dialogue_id=name, target=target)
             add_version(game, each.events, GameVersion.Source.LOG)
     drawn = study_file(load(project, {"name": "Drawn", "seed": 7, "design": {"sampling": sampling}})).scenarios
     systems = [{"name": "zed", "source": "upload"}, {"name": "human", "source": "corpus"}]

@@ -1,0 +1,173 @@
+"""Which corpus an import's files go to, and what changes in it. Nothing here writes."""
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+from functools import cached_property
+from itertools import chain, count
+
+from msgspec.structs import fields, replace
+
+from annotator.accounts.models import Project
+from annotator.corpus.games import build_corpus
+from annotator.corpus.models import Corpus
+from annotator.errors import UserError
+from annotator.formats.corpora import MDC, Profile
+from annotator.formats.game_names import MSDC_ID
+from annotator.formats.material import Material
+from annotator.sdrt.graph import Dialogue
+from annotator.sdrt.segmentation import UNKNOWN_SPEAKER
+from annotator.spelling import caseless
+from annotator.world.arena import MDC_ARENA, Arena
+from annotator.world.game import ARCHITECT, BUILDER, Event, Message
+from annotator.world.roles import Role, Roles
+
+_LETTER = r"[^\W\d_]"
+_PARTS = "train(ing)?|dev|val(id(ation)?)?|test|data"
+_PART = re.compile(rf"(?<!{_LETTER})({_PARTS})(?!{_LETTER})[\W\d_]*", re.IGNORECASE)
+_MSDC_SPEAKERS = {ARCHITECT, BUILDER, UNKNOWN_SPEAKER}
+_OF_A_WORLD = {
+    "low": "bounds",
+    "high": "bounds",
+    "colours": "colours",
+    "movable": "whether targets may be moved",
+    "north": "compass",
+}
+
+
+def corpus_name_of(file: str) -> str:
+    """A graph file's name without its split. GLOZZ has a file for each dialogue, so gives none."""
+    stem, _, ending = re.sub(r" \(\w+\)$", "", file).rpartition(".")
+    name = "" if ending.lower() in ("aa", "ac") else _PART.sub("", stem or ending)
+    return " ".join(name.split()).strip(" ._+-")[:80] or "Other dialogues"
+
+
+def is_usual(dialogue: Dialogue) -> bool:
+    """Whether its speakers could be the MDC's."""
+    speakers = {unit.speaker for unit in dialogue.graph.units}
+    return not speakers or bool(speakers & _MSDC_SPEAKERS)
+
+
+def is_like_the_msdc(dialogue: Dialogue) -> bool:
+    return MSDC_ID.fullmatch(dialogue.id) is not None and is_usual(dialogue)
+
+
+def free_name(wanted: str, is_taken: Callable[[str], bool]) -> str:
+    numbered = (f"{wanted[:90]} ({number})" for number in count(2))
+    return next(name for name in chain([wanted], numbered) if not is_taken(name))
+
+
+def _difference(old: Arena | None, new: Arena | None) -> str:
+    if old is None or new is None:
+        return (
+            "has no world, but these files have one" if new else "has a world, unlike these files"
+        )
+    names = (field.name for field in fields(Arena))
+    changed = (_OF_A_WORLD[name] for name in names if getattr(old, name) != getattr(new, name))
+    return f"has another world than these files (see: {', '.join(dict.fromkeys(changed))})"
+
+
+class Sorter:
+    """A corpus is known by its key. A row for a new one is made when something first needs it."""
+
+    def __init__(self, project: Project, material: Material) -> None:
+        self._material = material
+        casting = material.casting
+        self.corpora = {corpus.key: corpus for corpus in project.corpora.all()}
+        self._settled: set[str] = set()
+        self.notes: list[str] = []
+        # A reader that makes a corpus has used the name, which then says nothing of other files.
+        self.cast = "" if material.corpora else casting.corpus.strip()
+        self._roles: dict[str, Role] = {caseless(name): "builder" for name in casting.builders}
+        self._roles |= {caseless(name): "architect" for name in casting.architects}
+        self.gives_roles = bool(self._roles)
+
+    def _called(self, name: str) -> Corpus | None:
+        same = (each for each in self.corpora.values() if caseless(each.name) == caseless(name))
+        return next(same, None)
+
+    def described(self, key: str) -> Profile:
+        """A reader's. Whoever imports may name a corpus that exists, as it is called today."""
+        profile = self._material.corpora[key]
+        is_cast = caseless(profile.name) == caseless(self._material.casting.corpus)
+        if is_cast and (corpus := self._called(profile.name)):
+            return replace(profile, key=corpus.key)
+        return profile
+
+    def _undescribed(self, name: str, *, has_world: bool) -> Profile:
+        key = name.casefold()[:80]
+        if corpus := (self._called(name) if self.cast else None) or self.corpora.get(key):
+            if corpus.arena is None and has_world:
+                return self._undescribed(f"{name[:66]} with moves", has_world=True)
+            return corpus.profile
+        return MDC if key == MDC.key else Profile(key, name[:100], MDC_ARENA if has_world else None)
+
+    @cached_property
+    def home(self) -> Profile:
+        """Of logs, transcripts, targets and lists of splits, which are in the MDC's formats."""
+        if not self.cast:
+            return self.corpora[MDC.key].profile if MDC.key in self.corpora else MDC
+        return replace(self._undescribed(self.cast, has_world=True), arena=MDC_ARENA)
+
+    @cached_property
+    def _with_moves(self) -> set[str]:
+        return {
+            (self.cast or corpus_name_of(file)).casefold()
+            for file, dialogue in self._material.dialogues
+            if any(unit.is_action for unit in dialogue.graph.units)
+            and not is_like_the_msdc(dialogue)
+        }
+
+    def of_dialogue(self, file: str, dialogue: Dialogue) -> Profile:
+        """If no game that is known fits it."""
+        if is_like_the_msdc(dialogue):
+            return self.home
+        name = self.cast or corpus_name_of(file)
+        return self.recast(self._undescribed(name, has_world=name.casefold() in self._with_moves))
+
+    def with_roles(self, events: Sequence[Event]) -> list[Event]:
+        """Speakers to whom whoever imports gives no role keep the one that they have."""
+        return [self._with_role(each) if isinstance(each, Message) else each for each in events]
+
+    def _with_role(self, message: Message) -> Message:
+        role = self._roles.get(caseless(message.speaker), message.part)
+        return message if role == message.part else replace(message, role=role)
+
+    def recast(self, profile: Profile) -> Profile:
+        """A role that one speaker has is called after that speaker."""
+        casting = self._material.casting
+        if profile.key == MDC.key:
+            return profile
+        given = (casting.architects, casting.builders)
+        usual = (profile.roles.architect, profile.roles.builder)
+        pairs = zip(given, usual, strict=True)
+        names = (speakers[0][:40] if len(speakers) == 1 else name for speakers, name in pairs)
+        return replace(profile, roles=Roles(*names))
+
+    def rows(self, profile: Profile) -> Iterator[Corpus]:
+        """A row under a key that is taken holds what changes in that corpus."""
+        old = self.corpora.get(profile.key)
+        if old and old.demo_id:
+            raise UserError("These games are the demo's. Remove the demo to import them.")
+        known = old.profile if old else MDC if profile.key == MDC.key else profile
+        if known.arena != profile.arena:
+            raise UserError(
+                f"The corpus “{known.name}” {_difference(known.arena, profile.arena)}. "
+                "A corpus's world cannot change, so import them as a corpus with another name."
+            )
+        if profile.key in self._settled:
+            return
+        self._settled.add(profile.key)
+        if old is None:
+            name = free_name(profile.name, lambda name: self._called(name) is not None)
+            self.corpora[profile.key] = build_corpus(replace(profile, name=name))
+            if profile.key != MDC.key:
+                self.notes.append(f"New corpus: {name}.")
+            yield self.corpora[profile.key]
+            return
+        language = profile.language or old.language
+        new = replace(
+            profile, name=old.name, language=language, credit=profile.credit or old.credit
+        )
+        if new != known:
+            self.notes.append(f"The corpus {old.name} now has these files' roles and description.")
+            yield build_corpus(new)
