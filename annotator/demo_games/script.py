@@ -11,11 +11,13 @@ colour's initial. A script has one step a line:
 import math
 from random import Random
 
-from annotator.world.blocks import COLOURS, FLOOR, Cell, Colour, World
+from annotator.world.arena import MDC_ARENA
+from annotator.world.blocks import Cell, Colour, World
 from annotator.world.game import ARCHITECT, BUILDER, Event, Message, Pick, Place, Pose, replay
 from annotator.world.perspective import from_view, normalise_yaw
 
-_COLOURS = {name: colour for colour in COLOURS for name in (colour, colour[0])}
+_COLOURS = {name: colour for colour in MDC_ARENA.names for name in (colour, colour[0])}
+_FLOOR = MDC_ARENA.floor
 _YAWS = {"south": 0, "west": 90, "north": 180, "east": 270}
 _SPEAKERS = {"A:": ARCHITECT, "B:": BUILDER}
 _MOVES: dict[str, type[Place | Pick]] = {"place": Place, "pick": Pick}
@@ -28,7 +30,7 @@ def read_picture(picture: str) -> dict[Cell, Colour]:
     return {
         (x - len(line) // 2, y, z - len(rows) // 2): _COLOURS[letter]
         for z, layers in enumerate(rows)
-        for y, line in enumerate(layers, start=FLOOR)
+        for y, line in enumerate(layers, start=_FLOOR)
         for x, letter in enumerate(line)
         if letter != "."
     }
@@ -41,7 +43,7 @@ def _looking_at(cell: Cell, facing: float, world: World, random: Random) -> Pose
     aside = random.uniform(-0.6, 0.6)
     back = random.uniform(3.2, 3.9)
     dx, dz = (back * ahead[axis] + aside * right[axis] for axis in (0, 2))
-    feet = max(FLOOR, cell[1] - 0.4) if cell[1] > FLOOR + 1 else FLOOR
+    feet = max(_FLOOR, cell[1] - 0.4) if cell[1] > _FLOOR + 1 else _FLOOR
     x = round(cell[0] + 0.5 - dx, 2)
     z = round(cell[2] + 0.5 - dz, 2)
     tops = [y + 1 for bx, y, bz in world if (bx, bz) == (math.floor(x), math.floor(z))]
@@ -56,7 +58,7 @@ def read_script(script: str) -> list[Event]:
     events: list[Event] = []
     clock = 0.0
     facing = 0
-    cell = (0, FLOOR, 0)
+    cell = (0, _FLOOR, 0)
     pose = _looking_at(cell, facing, replay(events), random)
     for line in script.splitlines():
         word, rest = line.split(maxsplit=1)

@@ -81,7 +81,7 @@ def save_edit(*, member: Membership, pk: int, edit: Edit) -> Revision:
         _check_parsers_update(stored, edit.patch)
     graph = apply_patch(stored.graph, edit.patch)
     _check_types(member, stored, edit.patch.add)
-    check_graph(graph, stored.game.version.events)
+    check_graph(graph, stored.game.version.events, stored.game.corpus.arena)
     return append_revision(
         stored, graph, key=edit.key, author=author, summary=edit.summary, seconds=seconds
     )

@@ -79,8 +79,9 @@ def imported_graph(game: Game) -> StoredGraph | None:
 
 def starting_units(game: Game) -> tuple[Unit, ...]:
     """The units of the game's imported graph, or else one a message and one a run of moves."""
-    stored = imported_graph(game)
-    return stored.graph.units if stored else units_from_events(game.version.events)
+    if stored := imported_graph(game):
+        return stored.graph.units
+    return units_from_events(game.version.events, game.corpus.builder)
 
 
 def append_revision(

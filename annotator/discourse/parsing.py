@@ -19,6 +19,7 @@ from annotator.progress import Progress, silent
 from annotator.sdrt.anchoring import anchor
 from annotator.sdrt.filtering import keep_types, without_cycles
 from annotator.sdrt.graph import Graph, Link, Unit
+from annotator.sdrt.segmentation import with_builder
 
 
 def relation_types(project: Project) -> set[str]:
@@ -40,7 +41,7 @@ class Units:
     def of(self, game: Game) -> tuple[Unit, ...]:
         if imported_graph(game):
             return starting_units(game)
-        return self._segmenter.segment(game.version.events)
+        return with_builder(self._segmenter.segment(game.version.events), game.corpus.builder)
 
 
 def _each(project: Project, games: Sequence[int], stage: str, progress: Progress) -> Iterator[Game]:

@@ -1,10 +1,11 @@
-"""Minecraft's names for the six blocks, which logs and targets share."""
+"""Minecraft's names for the MDC's six blocks, which logs and targets share."""
 
-from annotator.world.blocks import COLOURS, Colour
+from annotator.world.arena import MDC_ARENA
+from annotator.world.blocks import Colour
 
 _BY_TYPE = {
     f"{mod}cwc_{infix}{colour}_rn": colour
-    for colour in COLOURS
+    for colour in MDC_ARENA.names
     for mod in ("", "cwcmod:")
     for infix in ("", "minecraft_")
 }

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from pathlib import PurePosixPath
 
 from annotator.formats.files import File
 from annotator.formats.material import Material
@@ -23,9 +24,13 @@ class Reader:
     mark: str = ""
     unless: str = ""
     loose: bool = False
+    path: str = ""  # something that the file's path must hold, where its name says too little
 
     def fits_name(self, name: str) -> bool:
         return bool(re.fullmatch(self.names, name, re.IGNORECASE | re.ASCII))
+
+    def fits_path(self, path: PurePosixPath) -> bool:
+        return self.fits_name(path.name) and bool(re.search(self.path, str(path), re.IGNORECASE))
 
     def fits_text(self, text: str) -> bool:
         if self.unless and re.search(self.unless, text, re.IGNORECASE):

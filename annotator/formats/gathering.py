@@ -17,7 +17,7 @@ _READERS.sort(key=lambda reader: (reader.loose, reader.loose and not reader.mark
 
 def _recognise(file: File, *, alone: bool) -> tuple[Reader, bytes] | None:
     """`alone` means that nothing else has been recognised so far."""
-    named = (reader for reader in _READERS if reader.fits_name(file.path.name))
+    named = (reader for reader in _READERS if reader.fits_path(file.path))
     readers = [each for each in named if file.chosen or not each.loose or (alone and each.mark)]
     if not readers:
         return None

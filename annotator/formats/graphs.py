@@ -12,11 +12,18 @@ from annotator.wording import counted
 from annotator.world.game import BUILDER, Pick, Place
 
 
-def make_unit(index: int, speaker: str, text: str, moves: Sequence[Place | Pick] = ()) -> Unit:
-    """A unit that is not yet anchored: the Builder's moves if there are any, or else speech."""
+def make_unit(
+    index: int,
+    speaker: str,
+    text: str,
+    moves: Sequence[Place | Pick] = (),
+    *,
+    builder: str = BUILDER,
+) -> Unit:
+    """A unit that is not yet anchored: the `builder`'s moves if there are any, or else speech."""
     if moves:
         anchors = (None,) * len(moves)
-        return Unit(unit_id(index), float(index), BUILDER, spell_moves(moves), moves=anchors)
+        return Unit(unit_id(index), float(index), builder, spell_moves(moves), moves=anchors)
     return Unit(unit_id(index), float(index), speaker, text)
 
 

@@ -12,14 +12,13 @@ from annotator.formats.graphs import refuse_cycle, refuse_size
 from annotator.formats.pairs import Halves
 from annotator.formats.refusals import Sieve
 from annotator.formats.spool import SpooledDict, SpooledList
+from annotator.formats.strays import note_odd_units
 from annotator.limits import MAX_LABEL, MAX_NAME
-from annotator.notes import note
 from annotator.sdrt.graph import Dialogue
-from annotator.sdrt.moves import resembles_moves
 from annotator.sdrt.relations import RelationNames
 from annotator.text import find_fault
 from annotator.world.blocks import World
-from annotator.world.game import ARCHITECT, Event
+from annotator.world.game import MDC_BACKDROP, Event
 
 T = TypeVar("T")
 Filed = tuple[str, Dialogue]  # a dialogue with its file's name
@@ -41,6 +40,7 @@ class Material(Sieve):
     halves: Halves = field(default_factory=Halves, compare=False, repr=False)
     relation_names: RelationNames = field(default_factory=RelationNames, compare=False, repr=False)
     allows_cycles: bool = False  # which another parser's predictions may have
+    awaits_corpus: bool = False  # which will then judge its graphs' moves, in the MDC's place
     wanted: Wanted = "gold"
     unnamed: set[str] = field(default_factory=set)  # the ids made up for dialogues that had none
     corpora: dict[str, Profile] = field(default_factory=dict)  # by key
@@ -101,13 +101,8 @@ class Material(Sieve):
         spelt = self.relation_names.respell(dialogue)
         self.dialogues.append((f"{file.path.name} ({part})" if part else file.path.name, spelt))
         self._repeats += len(graph.links) - len(spelt.graph.links)
-        for number, unit in enumerate(graph.units):
-            if unit.speaker != ARCHITECT and not unit.is_action and resembles_moves(unit.text):
-                place = f"{path}, dialogue {dialogue.id}, unit {number}"
-                cause = (
-                    f"“{unit.text[:60]}” looks like the Builder’s moves, but was read as speech."
-                )
-                note(f"{place}: {cause} Its speaker is “{unit.speaker[:MAX_LABEL]}”.", "moves")
+        if not self.awaits_corpus:
+            note_odd_units(dialogue, path, MDC_BACKDROP)
 
     def leave_out(self, file: File, left_out: Mapping[str, int]) -> None:
         """After a file's last graph."""

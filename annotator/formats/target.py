@@ -10,7 +10,8 @@ from annotator.formats.format import Format, Reader
 from annotator.formats.game_names import usual_name
 from annotator.formats.material import Material, put
 from annotator.limits import MAX_LABEL
-from annotator.world.blocks import Cell, Colour, in_region
+from annotator.world.arena import MDC_ARENA
+from annotator.world.blocks import Cell, Colour
 
 _OFFSET = 100
 
@@ -27,7 +28,7 @@ def _blocks(root: Element, file: str) -> dict[Cell, Colour]:
         cell = (x - _OFFSET, y, z - _OFFSET)
         if not (colour := block_colour(element.get("type", ""))):
             raise InputError(file, f"unknown block type {element.get('type', '')!r}.", place)
-        if not in_region(cell):
+        if not MDC_ARENA.holds(cell):
             cause = f"({x}, {y}, {z}) is outside the region: x and z 95 to 105, y 1 to 9."
             raise InputError(file, cause, place)
         if target.setdefault(cell, colour) != colour:

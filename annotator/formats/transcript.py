@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass, field
+from itertools import chain
 
 from annotator.errors import InputError
 from annotator.formats.decoding import decode_text
@@ -9,21 +10,23 @@ from annotator.formats.files import File
 from annotator.formats.format import Format, Reader
 from annotator.formats.game_names import log_name_in, speaker_name, usual_name
 from annotator.formats.material import Material, check_entry
+from annotator.formats.strays import note_stray_moves
 from annotator.limits import MAX_EVENTS, MAX_NAME
-from annotator.world.blocks import COLOURS
-from annotator.world.game import Event, Message, Pick, Place
+from annotator.sdrt.moves import COLOUR, read_colour, spell_colour
+from annotator.wording import series
+from annotator.world.arena import MDC_ARENA
+from annotator.world.game import Event, Message, Move, Pick, Place
 
 TOO_LONG = f"the game has more than the limit of {MAX_EVENTS:,} messages and moves."
 
 _EMPTY = "it holds no messages and no moves."
 _CHAT = re.compile(r"<([^<>]+)>\s?(.*)", re.DOTALL)
-_AT = r"\s+".join(rf"{axis}\s*:\s*(-?[0-9]{{1,4}})(?:\.0+)?" for axis in "XYZ")
-_BLOCK = rf"an?\s+({'|'.join(COLOURS)})\s+block"
+_AT = r"\s+".join(rf"{axis}\s*:\s*(-?[0-9]{{1,9}})(?:\.0+)?" for axis in "XYZ")
+_BLOCK = rf"an?\s+({COLOUR})\s+block"
 _MOVE = re.compile(rf"\[\s*Builder\s+(puts\s+down|picks\s+up)\s+{_BLOCK}\s+at\s+{_AT}\s*\]", re.I)
 # A plain word is more likely the end of a wrapped message than a name.
 _NAME = re.compile(r"(?=.*[\d_-])\w[\w.#-]{0,179}")
 _LIKE_AN_EVENT = re.compile(r"<|\[?\s*(Architect|Builder)\b", re.I)
-_COLOURS = {str(colour): colour for colour in COLOURS}
 _MOVE_FORM = "[Builder puts down a red block at X:0 Y:1 Z:2]"
 _LINE_FORMS = f"a game's name such as game-1, “<Speaker> text” or “{_MOVE_FORM}”"
 
@@ -34,17 +37,24 @@ def split_chat_line(line: str) -> tuple[str, str] | None:
 
 
 def read_move_line(line: str) -> Place | Pick | None:
-    """The move that a transcript's line, or a GLOZZ unit, describes."""
+    """The move that a transcript's line, or a GLOZZ unit, describes. It may have any colour."""
     if not (found := _MOVE.fullmatch(line.strip())):
         return None
     verb, colour, x, y, z = found.groups()
     kind = Place if verb.lower().startswith("puts") else Pick
-    return kind(_COLOURS[colour.casefold()], (int(x), int(y), int(z)))
+    return kind(read_colour(colour), (int(x), int(y), int(z)))
 
 
 def move_line(move: Place | Pick) -> str:
     verb = "puts down" if isinstance(move, Place) else "picks up"
-    return "[Builder {} a {} block at X:{} Y:{} Z:{}]".format(verb, move.colour, *move.cell)
+    colour = spell_colour(move.colour)
+    return "[Builder {} a {} block at X:{} Y:{} Z:{}]".format(verb, colour, *move.cell)
+
+
+def _foreign_colour(move: Move, file: str, place: str) -> InputError:
+    known = f"the MDC's colours, which are {series(list(MDC_ARENA.names))}"
+    cure = "Give games of another world in Blocktalk's own format."
+    return InputError(file, f"{move.colour[:40]!r} is not one of {known}. {cure}", place)
 
 
 @dataclass
@@ -68,6 +78,8 @@ def _games(data: bytes, file: str, default_name: str) -> list[_Game]:
         if event:
             games = games or [_Game(default_name)]
             games[-1].events.append(event)
+            if isinstance(event, Move) and event.colour not in MDC_ARENA.names:
+                games[-1].fault = games[-1].fault or _foreign_colour(event, file, f"line {number}")
             if len(games[-1].events) > MAX_EVENTS:
                 raise InputError(file, TOO_LONG, f"line {number}")
         elif _NAME.fullmatch(line):
@@ -111,6 +123,11 @@ def _give_way_to_logs(material: Material) -> None:
         raise InputError(material.rivals[name], cause)
 
 
+def _finish(material: Material) -> None:
+    _give_way_to_logs(material)
+    note_stray_moves(chain(material.logs.items(), material.transcripts.items()))
+
+
 FORMAT = Format(
     "a transcript",
     "dialogue-with-actions.txt, or any .txt of <Speaker> lines",
@@ -118,5 +135,5 @@ FORMAT = Format(
         Reader(r".*dialogue-with-actions.*\.txt", _add),
         Reader(r".*\.txt", _add, mark=r"(?m)^[ \t]*<[^<>\n]+>[ \t]", loose=True),
     ),
-    finish=_give_way_to_logs,
+    finish=_finish,
 )

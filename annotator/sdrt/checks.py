@@ -5,9 +5,11 @@ from collections.abc import Hashable, Iterable, Sequence
 
 from annotator.errors import UserError
 from annotator.limits import MAX_LINKS, MAX_UNITS
+from annotator.sdrt.adopting import colour_fault
 from annotator.sdrt.cycles import find_cycle
 from annotator.sdrt.graph import Graph, Span, Unit
 from annotator.sdrt.moves import read_moves, spell_moves
+from annotator.world.arena import MDC_ARENA, Arena
 from annotator.world.game import Event, Message
 
 
@@ -54,7 +56,7 @@ def too_large(units: int, links: int) -> str:
     return f"more than the limit of {MAX_LINKS:,} links" if links > MAX_LINKS else ""
 
 
-def check_graph(graph: Graph, events: Sequence[Event]) -> None:
+def check_graph(graph: Graph, events: Sequence[Event], arena: Arena | None = MDC_ARENA) -> None:
     """Raise a `UserError` that names the first fault, if there is one."""
     if excess := too_large(len(graph.units) + len(graph.groups), len(graph.links)):
         raise UserError(f"The graph would have {excess}.")
@@ -65,6 +67,8 @@ def check_graph(graph: Graph, events: Sequence[Event]) -> None:
     _refuse_repeats(keys, "The link {0[2]} from {0[0]} to {0[1]} is there twice.")
     for unit in graph.units:
         _check_anchors(unit, events)
+        if None in unit.moves and (fault := colour_fault(unit, arena)):
+            raise UserError(f"Unit {unit.id} has {fault}.")
     known = set(ids)
     for group in graph.groups:
         if not group.members or not known.issuperset(group.members):

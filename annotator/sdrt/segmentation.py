@@ -13,8 +13,13 @@ from annotator.world.game import BUILDER, Event, Message, Pick, Place
 UNKNOWN_SPEAKER = "Unknown"  # of units from a file that names no speakers
 
 
-def units_from_events(events: Sequence[Event]) -> tuple[Unit, ...]:
-    """One unit a message, and one for each unbroken run of moves."""
+def with_builder(units: Iterable[Unit], builder: str) -> tuple[Unit, ...]:
+    """With the moves given to `builder`, which is what the corpus calls that role."""
+    return tuple(replace(unit, speaker=builder) if unit.is_action else unit for unit in units)
+
+
+def units_from_events(events: Sequence[Event], builder: str = BUILDER) -> tuple[Unit, ...]:
+    """One unit a message, and one for each unbroken run of moves, which is the `builder`'s."""
     units: list[Unit] = []
     runs = groupby(
         enumerate(events), lambda item: item[0] if isinstance(item[1], Message) else None
@@ -24,7 +29,7 @@ def units_from_events(events: Sequence[Event]) -> tuple[Unit, ...]:
         name = unit_id(len(units))
         position = float(len(units))
         if not isinstance(first := run[0], Message):
-            units.append(Unit(name, position, BUILDER, spell_moves(run), moves=indices))
+            units.append(Unit(name, position, builder, spell_moves(run), moves=indices))
         elif first.text.strip():
             whole = Span(indices[0], 0, len(first.text))
             units.append(Unit(name, position, first.speaker, first.text, (whole,)))
@@ -66,7 +71,7 @@ def cut_into_units(
 def _spans(index: int, message: Message, offsets: Sequence[int]) -> Iterator[Span]:
     text = message.text
     ends = list(pairwise([0, *offsets, len(text)]))
-    if message.speaker == BUILDER and any(read_moves(text[start:end]) for start, end in ends):
+    if message.part == "builder" and any(read_moves(text[start:end]) for start, end in ends):
         ends = [(0, len(text))]  # in dialogue JSON, that part alone would be taken for an action
     for start, end in ends:
         if (part := text[start:end]).strip():

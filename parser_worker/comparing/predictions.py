@@ -82,7 +82,7 @@ def _stem(dialogue_id: str) -> str:
 def _known_graphs(game: Game) -> Iterator[Graph]:
     imported = imported_in_order(game.graphs.all())
     yield from (stored.graph for stored in imported)
-    yield Graph(units_from_events(game.version.events))
+    yield Graph(units_from_events(game.version.events, game.corpus.builder))
 
 
 def _find_game(games: Sequence[Game], dialogue: Dialogue) -> Game:

@@ -125,7 +125,12 @@ class _Source:
             ends = unit_id(relation.x), unit_id(relation.y)
             links.append(Link(*ends, relation.type, "imported", confidence=relation.confidence))
         units = tuple(edu.unit(index) for index, edu in enumerate(entry.edus))
-        self.moves += (edu.text for edu, u in zip(entry.edus, units, strict=True) if u.is_action)
+        for number, (edu, unit) in enumerate(zip(entry.edus, units, strict=True)):
+            if unit.is_action:
+                self.moves.append(edu.text)
+            elif edu.is_action:
+                cause = "it has “is_action”, but its text spells no moves, so it was read as speech"
+                note(f"{self.file}, dialogue {name}, unit {number}: {cause}.", "moves")
         return Graph(units, tuple(links))
 
 

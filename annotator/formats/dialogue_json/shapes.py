@@ -12,14 +12,16 @@ from annotator.sdrt.moves import read_moves
 from annotator.world.game import BUILDER
 
 
-class Edu(Struct):
+class Edu(Struct, omit_defaults=True):
     speaker: str
     text: str
+    is_action: bool | None = None  # if it is not given, only “Builder” can act
 
     def unit(self, index: int = 0) -> Unit:
         speaker = speaker_name(self.speaker)
-        moves = read_moves(self.text) if speaker == BUILDER else ()
-        return make_unit(index, speaker, self.text, moves)
+        may_act = speaker == BUILDER if self.is_action is None else self.is_action
+        moves = read_moves(self.text) if may_act else ()
+        return make_unit(index, speaker, self.text, moves, builder=speaker)
 
 
 class Relation(Struct, omit_defaults=True):

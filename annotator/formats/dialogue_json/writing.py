@@ -9,6 +9,7 @@ from annotator.formats.dialogue_json.shapes import Edu, Entry, Relation
 from annotator.formats.writing import Files, Losses, Options, Writer, flatten
 from annotator.sdrt.graph import Dialogue, Graph, Unit
 from annotator.sdrt.moves import code_moves, read_moves
+from annotator.world.game import BUILDER
 
 _MISREAD = "that the Builder said, and did not do, a text that spells moves"
 _UNCODED = "the five-character spelling of units that move outside its range, which stay in words"
@@ -18,10 +19,16 @@ def _codes(unit: Unit) -> str | None:
     return code_moves(read_moves(unit.text)) if unit.is_action else None
 
 
-def _entry(name: str, graph: Graph, *, codes: bool) -> Entry:
+def _edu(unit: Unit, *, codes: bool) -> Edu:
     """With `codes`, each move is five characters."""
+    text = (codes and _codes(unit)) or unit.text
+    needs_mark = unit.is_action and unit.speaker != BUILDER
+    return Edu(unit.speaker, text, needs_mark or None)
+
+
+def _entry(name: str, graph: Graph, *, codes: bool) -> Entry:
     index = {unit.id: place for place, unit in enumerate(graph.units)}
-    edus = [Edu(unit.speaker, (codes and _codes(unit)) or unit.text) for unit in graph.units]
+    edus = [_edu(unit, codes=codes) for unit in graph.units]
     relations = []
     for link in graph.links:
         ends = index[link.source], index[link.target]

@@ -13,6 +13,7 @@ from annotator.sdrt.graph import Dialogue, Graph
 from annotator.sdrt.moves import read_moves
 from annotator.sdrt.relations import canonical_relation
 from annotator.sdrt.segmentation import UNKNOWN_SPEAKER
+from annotator.world.game import BUILDER
 
 Labels = Callable[[str], tuple[str, str, str]]  # a type's `rel_type`, `orig_label` and `label`
 
@@ -100,8 +101,9 @@ def _losses(graph: Graph) -> Losses:
     speech = [unit for unit in graph.units if not unit.is_action]
     texts = [unit.text for unit in speech]
     spelt_moves = sum(bool(read_moves(text)) for text in texts)
+    renamed = sum(unit.is_action and unit.speaker != BUILDER for unit in graph.units)
     own = {
-        "the speakers of units": sum(unit.speaker != UNKNOWN_SPEAKER for unit in speech),
+        "the speakers of units": sum(unit.speaker != UNKNOWN_SPEAKER for unit in speech) + renamed,
         "the exact spacing of units": sum(" ".join(_words(text)) != text for text in texts),
         "that a text which spells moves was said, and not done": spelt_moves,
     }

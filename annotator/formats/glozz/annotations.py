@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from dataclasses import dataclass
 from graphlib import CycleError, TopologicalSorter
+from itertools import starmap
 from xml.etree.ElementTree import Element
 
 from annotator.errors import InputError
@@ -12,6 +13,7 @@ from annotator.formats.game_names import speaker_name
 from annotator.formats.glozz.text import (
     GROUP_FEATURE,
     MOVER,
+    ROLE_FEATURE,
     SEGMENT,
     hashcode,
     java_chars,
@@ -21,10 +23,10 @@ from annotator.formats.glozz.text import (
 from annotator.formats.graphs import make_unit
 from annotator.formats.transcript import read_move_line
 from annotator.limits import MAX_LABEL
-from annotator.sdrt.graph import Graph, Group, Link, unit_id
+from annotator.sdrt.graph import Graph, Group, Link, Unit, unit_id
 from annotator.sdrt.segmentation import UNKNOWN_SPEAKER
 from annotator.spelling import fold, spelt_as, whole
-from annotator.world.game import Pick, Place
+from annotator.world.game import BUILDER, Pick, Place
 
 Schemas = dict[str, list[str]]  # the members of each
 
@@ -40,6 +42,13 @@ class _Segment:
     speaker: str
     text: str
     move: Place | Pick | None
+    builder: str
+
+
+def _unit(index: int, run: list[_Segment]) -> Unit:
+    first = run[0]
+    moves = [each.move for each in run if each.move]
+    return make_unit(index, first.speaker, first.text, moves, builder=first.builder)
 
 
 def _type(element: Element) -> str:
@@ -152,7 +161,8 @@ class Annotations:
                 move = read_move_line(covered) if speaker in (MOVER, UNKNOWN_SPEAKER) else None
                 if _id(unit) in segments:
                     raise InputError(self.file, "another unit has this id.", f"unit {_id(unit)}")
-                segments[_id(unit)] = _Segment(speaker, covered, move)
+                builder = features.get(fold(ROLE_FEATURE)) or BUILDER
+                segments[_id(unit)] = _Segment(speaker, covered, move, builder)
         return segments
 
     def _references(self, element: Element, *tags: str) -> list[str]:
@@ -218,10 +228,7 @@ class Annotations:
         for name, segment in segments.items():
             parts.setdefault(runs.get(name, name), []).append(segment)
         ids = {name: unit_id(index) for index, name in enumerate(parts)}
-        units = tuple(
-            make_unit(index, run[0].speaker, run[0].text, [each.move for each in run if each.move])
-            for index, run in enumerate(parts.values())
-        )
+        units = tuple(starmap(_unit, enumerate(parts.values())))
 
         groups: list[Group] = []
         for name, members in schemas.items():

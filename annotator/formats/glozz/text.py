@@ -8,6 +8,7 @@ from annotator.spelling import whole
 SEGMENT = "Segment"
 SCHEMA = "Complex_discourse_unit"
 MOVER = "System"  # the speaker of every move
+ROLE_FEATURE = "Mover"  # of a move: what its corpus calls the Builder, if not that
 # A schema of moves is read as one action unit, unless it has this feature.
 GROUP_FEATURE = ("Kind", "group")
 _MOST_STRIPPED = 100

@@ -5,11 +5,20 @@ from collections.abc import Iterable, Sequence
 from itertools import starmap
 from xml.sax.saxutils import escape, quoteattr
 
-from annotator.formats.glozz.text import GROUP_FEATURE, MOVER, SCHEMA, SEGMENT, hashcode, java_chars
+from annotator.formats.glozz.text import (
+    GROUP_FEATURE,
+    MOVER,
+    ROLE_FEATURE,
+    SCHEMA,
+    SEGMENT,
+    hashcode,
+    java_chars,
+)
 from annotator.formats.transcript import move_line
 from annotator.formats.writing import Files, Losses, Options, Writer, file_stems, one_line, units_of
 from annotator.sdrt.graph import Dialogue, Graph, Unit
 from annotator.sdrt.moves import read_moves
+from annotator.world.game import BUILDER
 
 _AUTHOR = "blocktalk"
 _DECLARATION = '<?xml version="1.0" encoding="UTF-8" standalone="no"?>'
@@ -41,19 +50,21 @@ class _Document:
         self._length += len(java_chars(text)) // 2
         return self._length
 
-    def add_turn(self, speaker: str, text: str) -> str:
+    def add_turn(self, speaker: str, text: str, *features: tuple[str, str]) -> str:
         """A paragraph with one segment, whose id is returned."""
         begin = self._length
         start = self._append(f"{len(self._elements['unit']) // 2} : {speaker} : ")
         end = self._append(text)
         self.add("unit", "paragraph", _between(begin, self._append(" ")))
-        return self.add("unit", SEGMENT, _between(start, end), ("Speaker", speaker))
+        return self.add("unit", SEGMENT, _between(start, end), ("Speaker", speaker), *features)
 
     def add_unit(self, unit: Unit) -> tuple[str, str]:
         """The tag and the id of what stands for the unit."""
         if not unit.is_action:
             return "unit", self.add_turn(unit.speaker, unit.text)
-        moves = [("unit", self.add_turn(MOVER, move_line(move))) for move in read_moves(unit.text)]
+        role = [(ROLE_FEATURE, unit.speaker)] if _names_role(unit) else []
+        lines = map(move_line, read_moves(unit.text))
+        moves = [("unit", self.add_turn(MOVER, line, *role)) for line in lines]
         if len(moves) == 1:
             return moves[0]
         return "schema", self.add("schema", SCHEMA, _embedded(moves))
@@ -63,6 +74,10 @@ class _Document:
         body = "".join(element for elements in self._elements.values() for element in elements)
         head = f'{_DECLARATION}\n<annotations>\n<metadata corpusHashcode="{hashcode(text)}"/>\n'
         return f"{head}{body}</annotations>\n".encode(), text
+
+
+def _names_role(unit: Unit) -> bool:
+    return unit.is_action and unit.speaker != BUILDER
 
 
 def _feature(name: str, value: str) -> str:
@@ -93,16 +108,18 @@ def _write_document(graph: Graph) -> tuple[bytes, bytes]:
     return document.files()
 
 
-def _typed(kind: str, feature: str) -> str:
-    declared = f'<feature name="{feature}"><value type="free" default=""/></feature>'
+def _typed(kind: str, *features: str) -> str:
+    free = '<feature name="{}"><value type="free" default=""/></feature>'.format
+    declared = "".join(map(free, features))
     return f'<type name="{kind}"><featureSet>{declared}</featureSet></type>'
 
 
-def _write_model(types: Iterable[str]) -> bytes:
+def _write_model(types: Iterable[str], *, with_role: bool) -> bytes:
+    features = ("Speaker", ROLE_FEATURE) if with_role else ("Speaker",)
     names = (quoteattr(one_line(name)) for name in types)
     relations = "".join(f'<type name={name} oriented="true"/>\n' for name in names)
     return (
-        f"{_DECLARATION}\n<annotationModel>\n<units>{_typed(SEGMENT, 'Speaker')}</units>\n"
+        f"{_DECLARATION}\n<annotationModel>\n<units>{_typed(SEGMENT, *features)}</units>\n"
         f"<relations>\n{relations}</relations>\n"
         f"<schemas>{_typed(SCHEMA, GROUP_FEATURE[0])}</schemas>\n</annotationModel>\n"
     ).encode()
@@ -111,10 +128,12 @@ def _write_model(types: Iterable[str]) -> bytes:
 def _write(dialogues: Sequence[Dialogue], options: Options) -> Files:
     types = {relation.name for relation in options.relations}
     stems = file_stems(dialogue.id for dialogue in dialogues)
+    with_role = False
     for stem, dialogue in zip(stems, dialogues, strict=True):
         yield from zip((f"{stem}.aa", f"{stem}.ac"), _write_document(dialogue.graph), strict=True)
         types |= {link.type for link in dialogue.graph.links}
-    yield f"{options.name}.aam", _write_model(sorted(types))
+        with_role |= any(map(_names_role, dialogue.graph.units))
+    yield f"{options.name}.aam", _write_model(sorted(types), with_role=with_role)
 
 
 def _losses(graph: Graph) -> Losses:

@@ -2,7 +2,8 @@ from pathlib import Path
 from typing import Any
 
 from annotator.sdrt.graph import Graph
-from annotator.sdrt.segmentation import game_from_units
+from annotator.sdrt.segmentation import game_from_units, with_builder
+from annotator.world.game import BUILDER
 from parser_worker.management.dialogue_files import RewritingCommand, read_weights
 from parser_worker.registry import load_segmenter
 
@@ -19,6 +20,7 @@ class Command(RewritingCommand):
         segmenter = load_segmenter(read_weights(weights))
 
         def segment(graph: Graph) -> Graph:
-            return Graph(segmenter.segment(game_from_units(graph)[0]))
+            builder = next((unit.speaker for unit in graph.units if unit.is_action), BUILDER)
+            return Graph(with_builder(segmenter.segment(game_from_units(graph)[0]), builder))
 
         self.rewrite(source, output, segment, "Segmenting", strict=strict)

@@ -1,0 +1,49 @@
+"""A graph from a file, as its game's corpus reads it. Only the corpus knows roles and colours."""
+
+from collections.abc import Sequence
+
+from msgspec.structs import replace
+
+from annotator.sdrt.anchoring import squeeze
+from annotator.sdrt.graph import Graph, Unit
+from annotator.sdrt.moves import read_moves, spell_moves
+from annotator.spelling import fold, spelt_as
+from annotator.wording import listed
+from annotator.world.arena import Arena
+from annotator.world.game import BUILDER, Backdrop, Event, Message
+
+
+def adopted(graph: Graph, events: Sequence[Event], backdrop: Backdrop) -> Graph:
+    """Action units take the Builder role's name, and the arena's spelling of their colours.
+
+    What that role is given and spells moves becomes an action unit, unless the game has it as chat.
+    """
+    builder = backdrop.roles.builder
+    colours = backdrop.arena.names if backdrop.arena else ()
+
+    def was_said(text: str) -> bool:
+        chat = (squeeze(event.text).lower() for event in events if isinstance(event, Message))
+        return any(squeeze(text).lower() in message for message in chat)
+
+    def adopt(unit: Unit) -> Unit:
+        may_act = unit.is_action or (builder != BUILDER and fold(unit.speaker) == fold(builder))
+        if not may_act or not (moves := read_moves(unit.text)):
+            return unit
+        moves = [replace(move, colour=spelt_as(move.colour, colours)) for move in moves]
+        is_certain = unit.is_action and all(move.colour in colours for move in moves)
+        if not is_certain and was_said(unit.text):
+            return replace(unit, moves=())
+        return replace(unit, speaker=builder, text=spell_moves(moves), moves=(None,) * len(moves))
+
+    return replace(graph, units=tuple(map(adopt, graph.units)))
+
+
+def colour_fault(unit: Unit, arena: Arena | None) -> str:
+    """Why this world cannot have the unit's moves, if it cannot."""
+    for move in read_moves(unit.text) if unit.is_action else ():
+        spelt = f"the move “{spell_moves([move])[:80]}”"
+        if arena is None:
+            return f"{spelt}, but its corpus has no world"
+        if move.colour not in arena.names:
+            return f"{spelt}, but its corpus’s colours are {listed(arena.names, len(arena.names))}"
+    return ""
