@@ -10,6 +10,7 @@ from typing import Any, Literal, Protocol
 from annotator.errors import UserError
 from annotator.sdrt.graph import Link, Unit
 from annotator.world.game import Event, Moment
+from annotator.world.needs import Needs
 
 Kind = Literal["generator", "parser", "segmenter"]
 
@@ -51,6 +52,10 @@ class Entry(Protocol):
 
     @property
     def card(self) -> Mapping[str, Any]: ...
+
+    @property
+    def needs(self) -> Needs:
+        """Of a game. It is offered for no other."""
 
     @property
     def metered(self) -> bool:

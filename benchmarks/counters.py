@@ -14,7 +14,8 @@ from pathlib import Path
 import numpy as np
 
 from annotator.world.alignment import next_placements, to_place, to_remove
-from annotator.world.blocks import COLOURS, REACH, World
+from annotator.world.arena import MDC_ARENA
+from annotator.world.blocks import World
 from annotator.world.counters import block_counters
 from annotator.world.game import moments
 from benchmarks.inputs import MDC_HELP, games_of, read_corpus, run
@@ -24,10 +25,11 @@ SAMPLED = 20  # the plain loop gets one state in this many
 
 
 def layouts(target: World) -> Iterator[World]:
+    reach = MDC_ARENA.high[0]
     for _ in range(4):
         target = {(-z, y, x): colour for (x, y, z), colour in target.items()}
         xs, _, zs = zip(*target, strict=True)
-        for dx, dz in product(*(range(-REACH - min(axis), REACH - max(axis) + 1) for axis in (xs, zs))):
+        for dx, dz in product(*(range(-reach - min(axis), reach - max(axis) + 1) for axis in (xs, zs))):
             yield {(x + dx, y, z + dz): colour for (x, y, z), colour in target.items()}
 
 
@@ -40,7 +42,7 @@ def plain_counters(built: World, target: World) -> list[list[float]]:
         Counter(colour for layout in best for colour in blocks(built, layout).values())
         for blocks in (to_place, next_placements, to_remove)
     )
-    return [[count[colour] / len(best) for colour in COLOURS] for count in counts]
+    return [[count[colour] / len(best) for colour in MDC_ARENA.names] for count in counts]
 
 
 def main() -> None:

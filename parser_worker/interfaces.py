@@ -9,7 +9,7 @@ from annotator.predictors import Generator, Parser, Segmenter
 from annotator.progress import Progress, silent
 from annotator.sdrt.graph import Dialogue, Graph
 from annotator.world.blocks import World
-from annotator.world.game import Event
+from annotator.world.game import MDC_BACKDROP, Backdrop, Event
 from parser_worker.ml.training.options import Own, read_options
 
 __all__ = ["Generator", "Parser", "Segmenter", "Training", "TrainingGame"]
@@ -22,6 +22,7 @@ class TrainingGame:
     graph: Graph | None = None  # anchored to the events
     target_name: str = ""
     target: World = field(default_factory=dict)
+    backdrop: Backdrop = MDC_BACKDROP
 
 
 @dataclass(frozen=True)

@@ -6,10 +6,26 @@ It imports no Django, so a generator can be tested without an installation.
 """
 
 from annotator.world.alignment import align
+from annotator.world.arena import MDC_ARENA, Arena, Paint
 from annotator.world.blocks import World
-from annotator.world.game import Message, Moment, Pick, Place, Pose
+from annotator.world.game import Backdrop, Message, Moment, Pick, Place, Pose
+from annotator.world.needs import Needs
+from annotator.world.roles import Roles
 
-__all__ = ["Message", "Moment", "Pick", "Place", "Pose", "aligned_target"]
+__all__ = [
+    "MDC_ARENA",
+    "Arena",
+    "Backdrop",
+    "Message",
+    "Moment",
+    "Needs",
+    "Paint",
+    "Pick",
+    "Place",
+    "Pose",
+    "Roles",
+    "aligned_target",
+]
 
 
 def aligned_target(moment: Moment) -> World:

@@ -1,6 +1,9 @@
 """The one list of models. Adding one means one folder in `ml`, and one entry here."""
 
+from dataclasses import replace
+
 from annotator.predictors import MODELS, Parser, Segmenter
+from annotator.world.needs import MDC_NEEDS, Needs
 from parser_worker.ml.bertline.options import BertlineOptions
 from parser_worker.ml.bilstm.options import BilstmOptions
 from parser_worker.ml.chat.entry import ChatModel
@@ -15,9 +18,12 @@ DEFAULT_PARSER = "bilstm"
 SEGMENTER = "segmenter"
 
 
-def _seq2seq(name: str, function: str) -> Model:
+def _seq2seq(name: str, function: str, *, target: bool = True) -> Model:
+    """Even the one that reads no target speaks of the MDC's blocks."""
     trainer = f"ml.seq2seq.training.trainer:{function}"
-    return Model(name, "generator", "ml.seq2seq.generator:Seq2seq", trainer, Seq2seqOptions)
+    factory = "ml.seq2seq.generator:Seq2seq"
+    knows = replace(MDC_NEEDS, target=target)
+    return Model(name, "generator", factory, trainer, Seq2seqOptions, knows=knows)
 
 
 REGISTRY = with_plugins(
@@ -29,7 +35,7 @@ REGISTRY = with_plugins(
         GroundedOptions,
     ),
     Model("planner", "generator", "ml.planner.generator:Planner"),
-    _seq2seq("seq2seq", "train_plain"),
+    _seq2seq("seq2seq", "train_plain", target=False),
     _seq2seq("seq2seq-global", "train_global"),
     _seq2seq("seq2seq-local", "train_local"),
     _seq2seq("seq2seq-global-local", "train_global_local"),
@@ -39,6 +45,7 @@ REGISTRY = with_plugins(
         "ml.chat.architect:ChatArchitect",
         summary="Asks an OpenAI-compatible chat endpoint, "
         "with a prompt that you edit in each study.",
+        knows=Needs(),
     ),
     Model(
         DEFAULT_PARSER,

@@ -212,7 +212,7 @@ class Game(Importable):
     @cached_property
     def backdrop(self) -> Backdrop:
         start = from_blocks(msgspec.convert(self.start or [], list[Block]))
-        return Backdrop(self.corpus.arena, self.corpus.roles, start)
+        return Backdrop(self.corpus.arena, self.corpus.roles, start, self.corpus.language)
 
     @property
     def target_world(self) -> World:

@@ -100,6 +100,7 @@ class Backdrop:
     arena: Arena | None = MDC_ARENA  # None if it is only chat
     roles: Roles = MDC_ROLES
     start: World = field(default_factory=dict)
+    language: str = field(default="", compare=False)  # a tag such as `fr`, if it is known
 
 
 MDC_BACKDROP = Backdrop()

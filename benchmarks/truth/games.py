@@ -4,7 +4,8 @@ from collections.abc import Iterator
 from random import Random
 from typing import cast
 
-from annotator.world.blocks import COLOURS, Colour
+from annotator.world.arena import MDC_ARENA
+from annotator.world.blocks import Colour
 from annotator.world.game import ARCHITECT, BUILDER, Event, Message, Moment, Pick, Place
 from benchmarks.literal_builder.reading import LastMove, Spot, Stance
 from benchmarks.self_play import MOST_TURNS, wandering
@@ -45,7 +46,7 @@ def play_with_slips(architect: Generator, moment: Moment, seed: str) -> Iterator
             return
         moves = list(result.moves)
         if moves and moves[-1].placed and random.random() < SLIPS:
-            spare = [colour for colour in COLOURS if list(scene.world.values()).count(colour) < 10]
+            spare = [colour for colour in MDC_ARENA.names if list(scene.world.values()).count(colour) < 10]
             moves[-1] = moves[-1]._replace(colour=random.choice(spare or [moves[-1].colour]))
         events: list[Event] = [
             (Place if placed else Pick)(cast(Colour, colour), spot) for placed, colour, spot in moves

@@ -9,7 +9,8 @@ from statistics import median
 
 from annotator.formats.transcript import move_line
 from annotator.limits import MAX_EVENTS
-from annotator.world.blocks import CEILING, COLOURS, FLOOR, REACH, Cell, Colour, World
+from annotator.world.arena import MDC_ARENA
+from annotator.world.blocks import Cell, Colour, World
 from annotator.world.game import Pick, Place
 from benchmarks.speed.api_times import milliseconds
 from benchmarks.speed.results import Row
@@ -29,10 +30,10 @@ GAMES = {
 
 def _target(blocks: int, rng: Random) -> dict[Cell, Colour]:
     """A small one is narrow, so that it can lie in many ways."""
-    reach = REACH if blocks > 100 else 2
+    reach = MDC_ARENA.high[0] if blocks > 100 else 2
     across = range(-reach, reach + 1)
-    cells = list(product(across, range(FLOOR, CEILING + 1), across))
-    return {cell: rng.choice(COLOURS) for cell in rng.sample(cells, blocks)}
+    cells = list(product(across, range(MDC_ARENA.floor, MDC_ARENA.high[1] + 1), across))
+    return {cell: rng.choice(MDC_ARENA.names) for cell in rng.sample(cells, blocks)}
 
 
 def _moves(target: World, count: int, rng: Random) -> Iterator[Place | Pick]:

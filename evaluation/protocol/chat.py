@@ -10,7 +10,10 @@ from msgspec import Meta, Struct
 from msgspec.structs import asdict, replace
 
 from annotator.wording import counted
-from annotator.world.game import Moment
+from annotator.world.arena import MDC_ARENA
+from annotator.world.game import Backdrop, Moment
+from annotator.world.needs import is_language
+from annotator.world.roles import MDC_ROLES
 
 K = TypeVar("K")
 # Called often while replies are awaited, with whether the endpoint has called for a pause. It may
@@ -29,8 +32,10 @@ _RESERVED = {
 PLACEHOLDERS = {
     "dialogue": "the chat and the moves so far",
     "world": "the blocks that stand, and the Builder's last move",
-    "target": "the structure to build, laid over the world where it fits best",
+    "target": "the structure to build, laid where it fits best if it may be moved",
     "difference": "what is still to place and to remove",
+    "architect": "the corpus's name for the role that the model plays",
+    "builder": "its name for the other role",
 }
 DEFAULT_PROMPT = """\
 You are the Architect in a Minecraft building game. You can see the target structure and the \
@@ -51,6 +56,37 @@ $difference
 Write the Architect's next chat message and nothing else. Keep it short. The Builder sees no \
 coordinates, so speak of colours, counts and directions. If the Builder has just asked something, \
 answer it."""
+
+
+def _is_as_in_mdc(backdrop: Backdrop) -> bool:
+    same = (backdrop.arena, backdrop.roles) == (MDC_ARENA, MDC_ROLES)
+    return same and is_language(backdrop.language, "en")
+
+
+def usual_prompt(backdrop: Backdrop, *, has_target: bool) -> str:
+    """The template for games of this kind."""
+    if has_target and _is_as_in_mdc(backdrop):
+        return DEFAULT_PROMPT
+    arena = backdrop.arena
+    sections = ["The game so far:\n$dialogue", "The world now:\n$world"]
+    manner = "Keep it short. The $builder sees no coordinates, so speak of colours, counts and "
+    manner += "compass directions." if arena and arena.north else "directions."
+    opening = "You are the $architect in a building game. "
+    if arena is None:
+        opening = "You are the $architect in a conversation with the $builder."
+        sections = ["The conversation so far:\n$dialogue"]
+        manner = "Keep to the length and tone of the conversation."
+    elif has_target:
+        opening += "You can see the target structure and the $builder cannot. "
+        sections += ["The target:\n$target", "What remains:\n$difference"]
+    if arena:
+        opening += "You cannot move blocks. You guide the $builder by chat."
+    tag = f", whose tag is “{backdrop.language.replace('$', '$$')}”" if backdrop.language else ""
+    closing = (
+        f"Write the $architect's next chat message and nothing else. {manner} If the $builder has "
+        f"just asked something, answer it. Write in the language of the dialogue{tag}."
+    )
+    return "\n\n".join([opening, *sections, closing])
 
 
 class Settings(Struct, frozen=True, forbid_unknown_fields=True):
@@ -105,6 +141,12 @@ class Chat(Settings, frozen=True):
             raise ValueError(
                 f"The prompt has the unknown placeholder ${unknown[0]}. Choose from {known}"
             )
+
+    def template_for(self, moment: Moment) -> str:
+        """A prompt that nobody has edited follows each game's corpus."""
+        if self.prompt != DEFAULT_PROMPT:
+            return self.prompt
+        return usual_prompt(moment.backdrop, has_target=bool(moment.target))
 
 
 class Usage(Struct, frozen=True):

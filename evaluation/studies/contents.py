@@ -19,6 +19,7 @@ from evaluation.studies.changes import Change, changing
 from evaluation.studies.chats.exchanges import skips
 from evaluation.studies.drafts import design_with, fitted, making, set_design
 from evaluation.studies.drawing import available_turns, draw
+from evaluation.studies.knowing import require_known, unpublished
 from evaluation.studies.models import Exchange, Study
 from evaluation.studies.rows import Output, write_outputs, write_scenarios
 from evaluation.studies.tallies import Tallies
@@ -90,6 +91,7 @@ def _first_contents(change: Change, file: StudyFile, turns: Collection[Turn]) ->
         demo = Demo.objects.filter(project=study.project).first()
         Study._base_manager.filter(pk=study.pk).update(demo=demo)
     write_scenarios(change, turns, file.seed)
+    require_known(unpublished(change), design.systems)
     yield
     with change.publishing():
         study.name = file.name.strip()
@@ -156,6 +158,7 @@ def resample(change: Change, sampling: Sampling, seed: int, among: Collection[Tu
     study = change.study
     change.progress("Choosing the scenarios")
     write_scenarios(change, redraw(study, sampling, seed, among), seed)
+    require_known(unpublished(change), study.design.systems)
     with change.publishing():
         study.seed = seed
         study.listed = _as_stored(among)
@@ -184,6 +187,7 @@ def add_outputs(change: Change, matched: Matched, sampling: Sampling | None = No
     design = _design_for(study, matched)
     if turns:
         write_scenarios(change, turns, study.seed)
+        require_known(unpublished(change), design.systems)
     uploaded = {caseless(name): name for name in _uploaded_systems(study)}
     for name, texts in matched.outputs.items():
         known = uploaded.get(caseless(name))

@@ -18,6 +18,7 @@ from annotator.spelling import caseless
 from evaluation.protocol.design import MAX_SYSTEMS, Design, System
 from evaluation.protocol.practice import fit_practice, practice_scene
 from evaluation.studies.changes import editing
+from evaluation.studies.knowing import require_known
 from evaluation.studies.models import Candidate, Study
 from evaluation.studies.sweeping import discard, lock, sweep
 
@@ -72,6 +73,7 @@ def add_systems(*, study: Study, systems: Sequence[System]) -> None:
     """The outputs of a system that is replaced go."""
     with editing(study):
         design = design_with(study, systems)
+        require_known(study.scenarios.all(), systems)
         study.editions.filter(system__in=[system.name for system in systems]).retire()
         set_design(study, design)
 

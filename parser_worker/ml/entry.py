@@ -10,6 +10,7 @@ import msgspec
 
 from annotator.errors import UserError
 from annotator.predictors import Kind, Run
+from annotator.world.needs import MDC_NEEDS, Needs
 from parser_worker.interfaces import Training
 from parser_worker.ml.training.extra import lacking
 from parser_worker.ml.training.options import Options
@@ -35,6 +36,7 @@ class Model:
     extension: str = "onnx"  # of its weights
     packages: tuple[str, ...] = ()  # of the `train` extra, if it cannot even run without them
     suggests_again: bool = False  # a parser that can take an annotator's decisions into account
+    knows: Needs | None = None  # if not the MDC's world for a generator, and any for the rest
 
     metered: ClassVar[bool] = False
 
@@ -47,6 +49,10 @@ class Model:
         if self.summary or not self._file("json").exists():
             return {"summary": self.summary}
         return msgspec.json.decode(self._file("json").read_bytes(), type=dict[str, Any])
+
+    @property
+    def needs(self) -> Needs:
+        return self.knows or (MDC_NEEDS if self.kind == "generator" else Needs())
 
     @property
     def shipped(self) -> Path:

@@ -9,7 +9,7 @@ from annotator.errors import UserError
 from annotator.formats.decoding import parse_json
 from annotator.predictors import MODELS
 from annotator.site.forms import offer
-from evaluation.protocol.chat import LONGEST_PARAMETERS, MAX_TOKENS, Chat
+from evaluation.protocol.chat import DEFAULT_PROMPT, LONGEST_PARAMETERS, MAX_TOKENS, Chat
 from evaluation.protocol.design import System
 
 
@@ -35,8 +35,19 @@ class ChatForm(forms.Form):
     prompt = forms.CharField(max_length=20_000, widget=forms.Textarea({"rows": 16}))
     scenario = forms.IntegerField(label="Scenario to try", min_value=1, required=False, initial=1)
 
-    def __init__(self, data: Any, name: str, chat: Chat | None, scenario: int = 1) -> None:
+    def __init__(
+        self,
+        data: Any,
+        name: str,
+        chat: Chat | None,
+        scenario: int = 1,
+        usual: str = DEFAULT_PROMPT,
+    ) -> None:
+        """`usual` is what an unedited prompt comes to for the study's games."""
         initial = asdict(chat or Chat(model="")) | {"name": name, "scenario": scenario}
+        self._usual = usual
+        if initial["prompt"] == DEFAULT_PROMPT:
+            initial["prompt"] = usual
         further = initial["parameters"]
         initial["parameters"] = json.dumps(further, ensure_ascii=False) if further else ""
         initial["endpoint"] = chat.endpoint.lower() if chat else ""
@@ -58,6 +69,8 @@ class ChatForm(forms.Form):
         data = self.cleaned_data
         chat = {name: data[name] for name in Chat.__struct_fields__ if data[name] is not None}
         chat["prompt"] = chat["prompt"].replace("\r\n", "\n")
+        if chat["prompt"] == self._usual:
+            chat["prompt"] = DEFAULT_PROMPT
         try:
             return msgspec.convert({"name": data["name"], "source": "chat", "chat": chat}, System)
         except msgspec.ValidationError as error:

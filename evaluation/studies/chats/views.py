@@ -13,7 +13,7 @@ from annotator.jobs.models import Job
 from annotator.jobs.views import job_list
 from annotator.predictors import MODELS
 from annotator.site.forms import posted
-from evaluation.protocol.chat import PLACEHOLDERS, Chat, Usage
+from evaluation.protocol.chat import DEFAULT_PROMPT, PLACEHOLDERS, Chat, Usage
 from evaluation.studies.chats import changes
 from evaluation.studies.chats.asking import trial_answer
 from evaluation.studies.chats.exchanges import chat_use, count_left_out, how_asked
@@ -59,17 +59,24 @@ def _submit(request: HttpRequest, member: Membership, study: Study, form: ChatFo
     return redirect(f"{request.path}?{query.urlencode()}")
 
 
+def _usual_prompt(study: Study) -> str:
+    """As the first scenario gets it."""
+    first = study.scenarios.order_by("item__position").first()
+    return Chat(model="").template_for(first.moment()) if first else DEFAULT_PROMPT
+
+
 @step
 def chat(request: HttpRequest, member: Membership, study: Study) -> HttpResponse:
     name = request.GET.get("system", "")
     given = {each.name: each.chat for each in study.design.systems}.get(name)
     size = study.scenarios.count()
-    form = ChatForm(posted(request), name if given else "chat", given)
+    usual = _usual_prompt(study)
+    form = ChatForm(posted(request), name if given else "chat", given, usual=usual)
     context = {}
     if job := _trial_job(request, study):
         tried = job.arguments
         settings = msgspec.convert(tried["chat"], Chat)
-        form = ChatForm(posted(request), tried["system"], settings, tried["number"])
+        form = ChatForm(posted(request), tried["system"], settings, tried["number"], usual)
         context = _trial(study, job, size)
     if form.is_valid():
         try:

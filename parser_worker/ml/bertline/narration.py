@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from itertools import pairwise
 
+from annotator.sdrt.casting import role_name
 from annotator.sdrt.graph import Unit
 from annotator.world.game import ARCHITECT
 from parser_worker.ml.parsing.decoding import Choice
@@ -31,7 +32,7 @@ def algorithm_1(
     closing: set[int] = set()  # the Builder's units, and reactions to them
     starts: list[Choice] = []
     for index, unit in enumerate(units):
-        if unit.speaker != ARCHITECT:
+        if role_name(unit.speaker) != ARCHITECT:
             closing.add(index)
             continue
         cues = []
@@ -63,7 +64,7 @@ def second_pass(
     A pair has one type, so the algorithm's replaces any other. With no Architect, the first pass
     stands.
     """
-    if all(unit.speaker != ARCHITECT for unit in units):
+    if all(role_name(unit.speaker) != ARCHITECT for unit in units):
         return list(first)
 
     def is_local(link: Choice) -> bool:

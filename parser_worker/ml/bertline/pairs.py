@@ -9,16 +9,15 @@ from tokenizers import Tokenizer
 from annotator.sdrt.graph import Unit
 from annotator.sdrt.moves import read_moves
 from annotator.spelling import composed
-from annotator.world.blocks import CEILING, COLOURS, FLOOR, REACH, in_region
-from annotator.world.game import Place
+from annotator.world.arena import MDC_ARENA
+from annotator.world.game import Move, Place
 
 MAX_DISTANCE = 10
 
-_ACROSS = range(-REACH, REACH + 1)
 # None is any cell outside the region.
-_CELLS = [*product(_ACROSS, range(FLOOR, CEILING + 1), _ACROSS), None]
+_CELLS = [*MDC_ARENA.cells(), None]
 # Each has a token, after the tokenizer's own.
-MOVES = list(product(("place", "pick"), COLOURS, _CELLS))
+MOVES = list(product(("place", "pick"), MDC_ARENA.names, _CELLS))
 _MOVE_NUMBERS = {move: number for number, move in enumerate(MOVES)}
 
 
@@ -56,11 +55,16 @@ class PairWriter:
     def unit(self, unit: Unit) -> list[int]:
         if not unit.is_action:
             return self.words(f"{unit.speaker}: {unit.text}")[: self._unit_tokens]
-        moves = []
-        for move in read_moves(unit.text)[: self._unit_tokens]:
-            verb = "place" if isinstance(move, Place) else "pick"
-            moves.append((verb, move.colour, move.cell if in_region(move.cell) else None))
-        return [self.first_move + _MOVE_NUMBERS[move] for move in moves]
+        moves = read_moves(unit.text)[: self._unit_tokens]
+        return [token for move in moves for token in self._move(move)][: self._unit_tokens]
+
+    def _move(self, move: Move) -> list[int]:
+        """A colour that the MDC lacks has no tokens of its own, so its moves are read as words."""
+        verb = "place" if isinstance(move, Place) else "pick"
+        if move.colour not in MDC_ARENA.names:
+            return self.words(f"{verb} {move.colour}")
+        cell = move.cell if MDC_ARENA.holds(move.cell) else None
+        return [self.first_move + _MOVE_NUMBERS[verb, move.colour, cell]]
 
     def candidates(self, units: Sequence[Unit]) -> list[Pair]:
         """Every forward pair up to `MAX_DISTANCE`, by target and then by source."""

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from annotator.sdrt.graph import Unit
-from annotator.world.blocks import COLOURS
+from annotator.world.arena import MDC_ARENA
 from parser_worker.ml.bilstm.building import find_rework, net_change
 from parser_worker.ml.bilstm.candidates import candidate_pairs
 from parser_worker.ml.bilstm.roles import Kind, number_speakers, unit_kinds
@@ -75,12 +75,12 @@ class _Facts:
         self.rework = find_rework(self.changes)
         self.added = np.array([len(change.added) for change in self.changes] + [0])
         self.removed = np.array([len(change.removed) for change in self.changes] + [0])
-        self.colours = np.zeros((len(units) + 1, len(COLOURS)), dtype=bool)
+        self.colours = np.zeros((len(units) + 1, len(MDC_ARENA.names)), dtype=bool)
         self.numbers = np.zeros((len(units), len(_NUMBER_WORDS) + 2), dtype=bool)
         for i, (words, change) in enumerate(zip(self.words, self.changes, strict=True)):
             named = {word.removesuffix("s") for word in words}
             named.update((change.added or change.removed).values())
-            self.colours[i] = [colour in named for colour in COLOURS]
+            self.colours[i] = [colour in named for colour in MDC_ARENA.names]
             self.numbers[i, [_NUMBERS[word] for word in words if word in _NUMBERS]] = True
 
     def names_count(self, speech: Indices, action: Indices) -> Column:

@@ -35,7 +35,7 @@ class ChatArchitect:
         if limit != chat.max_tokens and not chat.sets_own_limit:
             note(f"{chat.model} may use {limit:,} tokens, which leaves room for reasoning.")
 
-    def _answer(self, prompt: str, reply: Reply) -> Answer:
+    def _answer(self, template: str, prompt: str, reply: Reply) -> Answer:
         sent = reply.parameters
         provenance = {
             "model": self._chat.model,
@@ -44,7 +44,7 @@ class ChatArchitect:
             "temperature": sent.get("temperature"),
             "max_tokens": sent.get("max_completion_tokens", sent.get("max_tokens")),
             "parameters": sent,
-            "prompt": self._chat.prompt,
+            "prompt": template,
             "sent": prompt,
             "tokens": reply.usage.as_json(),
         }
@@ -65,15 +65,18 @@ class ChatArchitect:
         proven: bool = False,
         trial: bool = False,
     ) -> None:
-        waiting: dict[K, str] = {}
+        waiting: dict[K, tuple[str, str]] = {}  # each template, and the prompt made from it
 
         def prompts() -> Iterator[tuple[K, Messages]]:
             for key, moment in moments:
-                waiting[key] = fill_prompt(self._chat.prompt, moment)
-                yield key, _messages(waiting[key])
+                template = self._chat.template_for(moment)
+                prompt = fill_prompt(template, moment)
+                waiting[key] = template, prompt
+                yield key, _messages(prompt)
 
         def keep_reply(key: K | None, reply: Reply) -> None:
-            keep(key, self._answer("" if key is None else waiting.pop(key), reply))
+            template, prompt = (self._chat.prompt, "") if key is None else waiting.pop(key)
+            keep(key, self._answer(template, prompt, reply))
 
         control = None if trial else _messages(fill_prompt(self._chat.prompt, _SIMPLEST))
         with closing(Client(self._chat, retries=0) if trial else Client(self._chat)) as client:

@@ -5,14 +5,15 @@ import re
 from collections.abc import Sequence
 from typing import Literal, NamedTuple, get_args
 
-from annotator.world.blocks import COLOURS, Colour
+from annotator.world.arena import MDC_ARENA
+from annotator.world.blocks import Colour
 
 Act = Literal["instruct", "describe", "answer", "confirm", "correct", "other"]
 Topic = Literal["none", "check", "finished", "colour", "which colour", "goal", "next", "unknown"]
 ACTS: tuple[Act, ...] = get_args(Act)
 TOPICS: tuple[Topic, ...] = get_args(Topic)
 
-_COLOUR = "|".join(COLOURS)
+_COLOUR = "|".join(MDC_ARENA.names)
 _FILLER = r"(?:(?:ok|okay|so|oh|ah|um|and|alright|sorry|wait|hi|hello|hey|cool|great)\W+)*"
 _FINE = r"(?:good|right|correct|ok|okay|alright|fine)"
 
@@ -85,7 +86,7 @@ class Question(NamedTuple):
 
 def colours_in(text: str) -> list[Colour]:
     words = set(re.findall("[a-z]+", text.lower()))
-    return [colour for colour in COLOURS if colour in words]
+    return [colour for colour in MDC_ARENA.names if colour in words]
 
 
 def open_question(messages: Sequence[str]) -> Question:

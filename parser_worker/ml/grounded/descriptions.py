@@ -6,7 +6,8 @@ All hold however the target is turned.
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from annotator.world.blocks import FLOOR, Colour, World
+from annotator.world.arena import MDC_ARENA
+from annotator.world.blocks import Colour, World
 from parser_worker.ml.grounded.shapes import extent, name_shapes
 from parser_worker.ml.grounded.situation import Plan, Situation
 from parser_worker.ml.planner.steps import DOWN, Float, Line, moved
@@ -29,7 +30,7 @@ def of_the_whole(target: World) -> Iterator[str]:
     elif len(colours) < 4:
         yield f"this one is made of {len(target)} {_listed(colours)} blocks"
     across, _, along = extent(target)
-    if height == FLOOR:
+    if height == MDC_ARENA.floor:
         yield f"this one has {blocks} and is flat on the ground"
     elif min(across, along) == 1 < max(across, along):
         width = number(max(across, along))
@@ -55,12 +56,12 @@ def of_a_colour(colour: Colour, situation: Situation) -> Iterator[str]:
     if shape := name_shapes(cells):
         yield f"the {colour} blocks will make {shape}"
     bases = {target.get(moved(cell, DOWN)) for cell in cells}
-    if all(y == FLOOR for _, y, _ in cells):
+    if all(y == MDC_ARENA.floor for _, y, _ in cells):
         yield f"{subject} will be on the ground"
     elif len(bases) == 1 and (base := bases.pop()) and len(cells) > 1:
         article = "" if base == colour else "the "
         yield f"{subject} will be on top of {article}{base} blocks"
-    elif not built and all(y > FLOOR for _, y, _ in cells):
+    elif not built and all(y > MDC_ARENA.floor for _, y, _ in cells):
         yield f"{subject} will be off the ground"
 
 
@@ -70,10 +71,11 @@ def of_a_layer(level: int, situation: Situation) -> Iterator[str]:
     layer = Counter(colour for (_, y, _), colour in sorted(target.items()) if y == level)
     begun = sum(y == level for _, y, _ in situation.moment.world)
     top = max(y for _, y, _ in target)
-    has_name = top > FLOOR and (level == top or level <= len(_LAYERS))
+    has_name = top > MDC_ARENA.floor and (level == top or level <= len(_LAYERS))
     if 2 * begun < layer.total() > 1 and len(layer) < 3 and has_name:
         blocks = _listed([counted(n, f"{colour} block") for colour, n in layer.most_common()])
-        yield f"the {'top' if level == top else _LAYERS[level - FLOOR]} layer has {blocks}"
+        name = "top" if level == top else _LAYERS[level - MDC_ARENA.floor]
+        yield f"the {name} layer has {blocks}"
 
 
 def of_the_next_step(plan: Plan, situation: Situation) -> Iterator[str]:

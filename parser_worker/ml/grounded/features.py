@@ -13,7 +13,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from annotator.world.blocks import COLOURS, Colour
+from annotator.world.arena import MDC_ARENA
+from annotator.world.blocks import Colour
 from annotator.world.game import Message, Pick
 from evaluation.stats.tokens import tokenise
 from parser_worker.ml.grounded.chat import TOPICS, colours_in, instructs
@@ -47,7 +48,7 @@ def tokens(text: str) -> Gram:
 
 
 def colourless(words: Iterable[str]) -> Gram:
-    return tuple(_ANY_COLOUR if word in COLOURS else word for word in words)
+    return tuple(_ANY_COLOUR if word in MDC_ARENA.names else word for word in words)
 
 
 def grams_ending(words: Gram, end: int) -> list[Gram]:
@@ -82,7 +83,9 @@ class Encoder:
         sides = (situation.said[-1:], situation.heard)
         chat = [colourless(tokens(" ".join(texts))) for texts in sides]
         habits = Counter(gram for text in situation.said for gram in _habits(text))
-        roles: dict[str, list[float]] = {colour: _roles(colour, situation) for colour in COLOURS}
+        roles: dict[str, list[float]] = {
+            colour: _roles(colour, situation) for colour in MDC_ARENA.names
+        }
         # How often this Architect has used each run of words, so that a reply keeps the voice of
         # the game.
         voices: dict[Gram, list[float]] = {}

@@ -6,7 +6,7 @@ None changes which blocks or cells it means.
 import re
 from collections.abc import Sequence
 
-from annotator.world.blocks import COLOURS
+from annotator.world.arena import MDC_ARENA
 from parser_worker.ml.grounded.situation import Plan, Situation
 from parser_worker.ml.planner.steps import DOWN, moved
 from parser_worker.ml.planner.viewpoint import number
@@ -15,7 +15,7 @@ Rule = tuple[str, Sequence[str]]  # a pattern, and what may replace it
 
 PLAIN_NAME = 1.5  # the most that the words of a plainly named step cost
 
-_COLOUR = f"(?:{'|'.join(COLOURS)})"
+_COLOUR = f"(?:{'|'.join(MDC_ARENA.names)})"
 _DIGITS = {number(count): str(count) for count in range(2, 13)}
 _JUST_PLACED = rf"the (?:(?:{_COLOUR} block|one) you just|last block you) placed"
 

@@ -11,13 +11,14 @@ import numpy as np
 
 from annotator.errors import UserError
 from annotator.world.alignment import Alignments, align, to_remove
-from annotator.world.blocks import BLOCKS_PER_COLOUR, Cell, Colour, World, is_feasible, neighbours
-from annotator.world.game import ARCHITECT, Message, Moment, Move, architect_turns, replay
+from annotator.world.arena import MDC_ARENA
+from annotator.world.blocks import Cell, Colour, World, neighbours
+from annotator.world.game import Message, Moment, Move, architect_turns, replay
 from parser_worker.ml.grounded.chat import colours_in, instructs, open_question
 from parser_worker.ml.planner.generator import STEPPING_BACK, UNBUILDABLE
 from parser_worker.ml.planner.scaffolding import spent_supports
 from parser_worker.ml.planner.step_choice import PER_EXTRA_BLOCK, Option, next_steps
-from parser_worker.ml.planner.steps import Cover, Float, Line, Remove, Replace, Shift, Step
+from parser_worker.ml.planner.steps import STOCK, Cover, Float, Line, Remove, Replace, Shift, Step
 from parser_worker.ml.planner.viewpoint import Viewpoint
 from parser_worker.ml.planner.wording import Wording
 
@@ -63,13 +64,13 @@ class Situation:
         world = moment.world
         turns = architect_turns(events)
         start = turns[-1] + 1 if turns else 0
-        self.said = [e.text for e in events if isinstance(e, Message) and e.speaker == ARCHITECT]
+        self.said = [e.text for e in events if isinstance(e, Message) and e.part == "architect"]
         since = [event.text for event in events[start:] if isinstance(event, Message)]
         self.heard = [text for text in since if text != _OPENING]
         self.question = open_question(self.heard)
 
         # What has changed since the Architect last spoke.
-        before = replay(events[:start])
+        before = replay(events[:start], moment.backdrop.start)
         self.added = {cell: colour for cell, colour in world.items() if before.get(cell) != colour}
         self.taken = {cell: colour for cell, colour in before.items() if cell not in world}
         self.moved = bool(self.added or self.taken)
@@ -153,8 +154,10 @@ class Situation:
             for cell, colour in self.added.items()
             for wanted in asked
             if colour not in asked
-            and self.built[wanted] < BLOCKS_PER_COLOUR
-            and is_feasible({other: found for other, found in world.items() if other != cell}, cell)
+            and self.built[wanted] < STOCK[wanted]
+            and MDC_ARENA.is_feasible(
+                {other: found for other, found in world.items() if other != cell}, cell
+            )
             and any(aligned.get(cell) == wanted for aligned in self._aligned)
         ]
 

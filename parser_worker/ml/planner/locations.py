@@ -3,7 +3,8 @@
 import re
 from collections.abc import Iterator
 
-from annotator.world.blocks import FLOOR, Cell
+from annotator.world.arena import MDC_ARENA
+from annotator.world.blocks import Cell
 from annotator.world.game import Pick
 from parser_worker.ml.planner.references import block_names
 from parser_worker.ml.planner.steps import CENTRE, DOWN, UP, distance, moved, offset
@@ -86,7 +87,9 @@ class Locator:
             yield Phrase(1.5 if view.blocks else 0, f"in {MIDDLE}")
         else:
             # "Two spaces up" from a spot on the floor could be the second level or the third.
-            yield from self._count(CENTRE, Phrase(2 if cell[1] == FLOOR else 20, MIDDLE), cell)
+            yield from self._count(
+                CENTRE, Phrase(2 if cell[1] == MDC_ARENA.floor else 20, MIDDLE), cell
+            )
         if isinstance(view.last_move, Pick) and view.last_cell:
             hole = f"where you removed the {view.last_move.colour} block"
             side = offset(view.last_cell, cell)

@@ -3,7 +3,8 @@
 from collections.abc import Iterator, Sequence
 from itertools import combinations, permutations
 
-from annotator.world.blocks import COLOURS, FLOOR, Cell
+from annotator.world.arena import MDC_ARENA
+from annotator.world.blocks import Cell
 from parser_worker.ml.planner.steps import DOWN, UP, moved
 from parser_worker.ml.planner.viewpoint import FARTHER, LEFT, NEARER, RIGHT, Phrase, Viewpoint
 
@@ -26,7 +27,7 @@ _ORDINALS = ("second", "third", "fourth")
 def block_names(view: Viewpoint) -> dict[Cell, Phrase]:
     """The easiest name of each block that has one without reference to another block."""
     names = [*_by_recency(view)]
-    for colour in COLOURS:
+    for colour in MDC_ARENA.names:
         cells = [cell for cell, found in view.blocks.items() if found == colour]
         noun = f"{colour} block"
         if len(cells) == 1:
@@ -86,7 +87,7 @@ def _by_recency(view: Viewpoint) -> Names:
 
 
 def _by_extreme(view: Viewpoint, cells: Sequence[Cell], noun: str) -> Names:
-    grounded = [cell for cell in cells if cell[1] == FLOOR]
+    grounded = [cell for cell in cells if cell[1] == MDC_ARENA.floor]
     if len(grounded) == 1:
         yield grounded[0], Phrase(0.9, f"the {noun} on the ground")
     for direction in _MOST:

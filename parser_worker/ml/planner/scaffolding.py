@@ -4,17 +4,9 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Iterator
 from itertools import permutations
 
-from annotator.world.blocks import (
-    BLOCKS_PER_COLOUR,
-    COLOURS,
-    FLOOR,
-    Cell,
-    Colour,
-    World,
-    in_region,
-    neighbours,
-)
-from parser_worker.ml.planner.steps import Float, Line, distance, moved, offset
+from annotator.world.arena import MDC_ARENA
+from annotator.world.blocks import Cell, Colour, World, neighbours
+from parser_worker.ml.planner.steps import STOCK, Float, Line, distance, moved, offset
 
 _AXES: tuple[Cell, ...] = ((1, 0, 0), (0, 1, 0), (0, 0, 1))
 
@@ -33,14 +25,16 @@ def connected(seeds: Iterable[Cell], cells: Collection[Cell]) -> set[Cell]:
 
 def floating_cells(world: World, aligned: World) -> list[Cell]:
     """The empty target cells that no building from the ground or from a correct block can reach."""
-    footholds = (cell for cell in aligned if cell[1] == FLOOR or world.get(cell) == aligned[cell])
+    footholds = (
+        cell for cell in aligned if cell[1] == MDC_ARENA.floor or world.get(cell) == aligned[cell]
+    )
     reachable = connected(footholds, aligned)
     return [cell for cell in aligned if cell not in reachable and cell not in world]
 
 
 def supports_needed(cell: Cell, blocks: Iterable[Cell]) -> int:
-    gaps = [distance(cell, block) - 1 for block in blocks if in_region(block)]
-    return min([cell[1] - FLOOR, *gaps])
+    gaps = [distance(cell, block) - 1 for block in blocks if MDC_ARENA.holds(block)]
+    return min([cell[1] - MDC_ARENA.floor, *gaps])
 
 
 def spent_supports(world: World, wrong: Collection[Cell]) -> set[Cell]:
@@ -50,7 +44,7 @@ def spent_supports(world: World, wrong: Collection[Cell]) -> set[Cell]:
     age = {cell: index for index, cell in enumerate(world)}
     props: list[Cell] = []
     for cell in world:
-        if cell not in wrong and cell[1] > FLOOR:
+        if cell not in wrong and cell[1] > MDC_ARENA.floor:
             older = [near for near in neighbours(cell) if near in age and age[near] < age[cell]]
             if all(near in wrong for near in older):
                 props += older
@@ -64,9 +58,11 @@ def ways_to_float(cell: Cell, world: World, aligned: World) -> Iterator[Float]:
     if colour is None:
         return
     # Nothing built lies on these paths, since it would be nearer than the nearest base.
-    bases = [block for block in world if in_region(block) and distance(block, cell) == count + 1]
-    if cell[1] - FLOOR == count:
-        bases.append((cell[0], FLOOR - 1, cell[2]))
+    bases = [
+        block for block in world if MDC_ARENA.holds(block) and distance(block, cell) == count + 1
+    ]
+    if cell[1] - MDC_ARENA.floor == count:
+        bases.append((cell[0], MDC_ARENA.floor - 1, cell[2]))
     for base in bases:
         legs = [
             (moved((0, 0, 0), axis, 1 if span > 0 else -1), abs(span))
@@ -93,6 +89,6 @@ def _spare_colour(world: World, aligned: World, avoid: Colour, count: int) -> Co
     """The rarest colour, so that the supports are easy to point at when they have to go."""
     built = Counter(world.values())
     wanted = Counter(aligned.values())
-    needed = {colour: built[colour] + count + (colour == avoid) for colour in COLOURS}
-    stocked = [colour for colour in COLOURS if needed[colour] <= BLOCKS_PER_COLOUR]
+    needed = {colour: built[colour] + count + (colour == avoid) for colour in MDC_ARENA.names}
+    stocked = [colour for colour in MDC_ARENA.names if needed[colour] <= STOCK[colour]]
     return min(stocked, key=lambda each: (each == avoid, built[each], wanted[each]), default=None)

@@ -13,15 +13,8 @@ from functools import partial
 import numpy as np
 
 from annotator.world.alignment import Alignments, align, next_placements, to_remove
-from annotator.world.blocks import (
-    BLOCKS_PER_COLOUR,
-    FACES,
-    FLOOR,
-    Cell,
-    World,
-    is_feasible,
-    neighbours,
-)
+from annotator.world.arena import MDC_ARENA
+from annotator.world.blocks import FACES, Cell, World, neighbours
 from annotator.world.game import Moment, Place
 from parser_worker.ml.planner.scaffolding import (
     connected,
@@ -33,6 +26,7 @@ from parser_worker.ml.planner.scaffolding import (
 from parser_worker.ml.planner.steps import (
     CENTRE,
     DOWN,
+    STOCK,
     UP,
     Cover,
     Done,
@@ -158,11 +152,11 @@ class _Site:
         return PER_SPACE_AWAY * min(away, 6) + PER_EXTRA_BLOCK * min(len(cells) - 1, 5)
 
     def _build_cost(self, cells: Collection[Cell]) -> float:
-        return self._cost(cells) + PER_LEVEL * (min(cell[1] for cell in cells) - FLOOR)
+        return self._cost(cells) + PER_LEVEL * (min(cell[1] for cell in cells) - MDC_ARENA.floor)
 
     def _lines(self, starts: Collection[Cell]) -> Iterator[Option]:
         for start, colour in next_placements(self.world, self.aligned).items():
-            stock = BLOCKS_PER_COLOUR - self.used[colour]
+            stock = STOCK[colour] - self.used[colour]
             if start not in starts or stock <= 0:
                 continue
             alike = {cell for cell, wanted in self.empty.items() if wanted == colour}
@@ -181,7 +175,7 @@ class _Site:
             colour = self.empty.get(above[0])
             if (
                 colour
-                and 1 < count <= BLOCKS_PER_COLOUR - self.used[colour]
+                and 1 < count <= STOCK[colour] - self.used[colour]
                 and all(self.empty.get(cell) == colour for cell in above)
             ):
                 yield Option(self._build_cost(above), Cover(colour, base))
@@ -190,7 +184,7 @@ class _Site:
         needs = {cell: supports_needed(cell, self.world) for cell in cells}
         fewest = min(needs.values(), default=0)
         for cell, count in needs.items():
-            if count == fewest > 0 and self.used[self.aligned[cell]] < BLOCKS_PER_COLOUR:
+            if count == fewest > 0 and self.used[self.aligned[cell]] < STOCK[self.aligned[cell]]:
                 cost = self._build_cost([cell]) + PER_SUPPORT * count
                 for step in ways_to_float(cell, self.world, self.aligned):
                     yield Option(cost, step)
@@ -211,8 +205,8 @@ class _Site:
             cost = self._cost([cell]) + MENDS_IN_ONE_GO
             rest = {other: colour for other, colour in self.world.items() if other != cell}
             wanted = self.aligned.get(cell)
-            if wanted and self.used[wanted] < BLOCKS_PER_COLOUR and is_feasible(rest, cell):
+            if wanted and self.used[wanted] < STOCK[wanted] and MDC_ARENA.is_feasible(rest, cell):
                 yield Option(cost, Replace(cell, wanted))
             for direction, near in zip(FACES, neighbours(cell), strict=True):
-                if self.empty.get(near) == self.world[cell] and is_feasible(rest, near):
+                if self.empty.get(near) == self.world[cell] and MDC_ARENA.is_feasible(rest, near):
                     yield Option(cost, Shift(cell, direction))

@@ -2,11 +2,13 @@
 
 from dataclasses import dataclass
 
-from annotator.world.blocks import FLOOR, Cell, Colour
+from annotator.world.arena import MDC_ARENA
+from annotator.world.blocks import Cell, Colour
 
 UP: Cell = (0, 1, 0)
 DOWN: Cell = (0, -1, 0)
-CENTRE: Cell = (0, FLOOR, 0)
+CENTRE: Cell = (0, MDC_ARENA.floor, 0)
+STOCK = {paint.name: paint.stock or 0 for paint in MDC_ARENA.colours}
 
 
 def moved(cell: Cell, direction: Cell, times: int = 1) -> Cell:

@@ -4,7 +4,8 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import pairwise
 
-from annotator.world.blocks import FLOOR, Cell
+from annotator.world.arena import MDC_ARENA
+from annotator.world.blocks import Cell
 from parser_worker.ml.planner.locations import BESIDE, HEADING, MIDDLE, Locator
 from parser_worker.ml.planner.steps import (
     CENTRE,
@@ -174,7 +175,7 @@ def _placement(
     if line.length == 1:
         return f"put {f'another {kind}' if more else _a(kind)} block {where}"
     blocks = counted(line.length, f"more {kind} block" if more else f"{kind} block")
-    if line.direction == UP and (side == UP or line.start[1] == FLOOR):
+    if line.direction == UP and (side == UP or line.start[1] == MDC_ARENA.floor):
         return f"stack {blocks} {where}" if side == UP else f"build a column of {blocks} {where}"
     if side != line.direction:
         shape = "column" if line.direction[1] else "row"

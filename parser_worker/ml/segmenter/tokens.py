@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from annotator.spelling import composed
-from annotator.world.game import ARCHITECT, BUILDER, Event, Message, Move, Pick
+from annotator.world.game import Event, Message, Move, Pick
 
 UNKNOWN = 0
 MAX_VOCABULARY = 12_000
@@ -23,7 +23,7 @@ FEATURES = _WORD_FEATURES + _RUN_FEATURES
 
 # No token depends on the spaces beside a mark, because files differ in them.
 _TOKEN = re.compile(r"[^\W\d]+|\d+|\.{2,}|\S")
-_OPENERS = {ARCHITECT: "<architect>", BUILDER: "<builder>"}
+_OPENERS = {"architect": "<architect>", "builder": "<builder>", "other": "<speaker>"}
 
 
 class Token(NamedTuple):
@@ -67,7 +67,7 @@ def _word_starts(text: str) -> list[int]:
 
 
 def _message_tokens(index: int, message: Message) -> list[Token]:
-    tokens = [Token(_OPENERS.get(message.speaker, "<speaker>"), [0.0] * FEATURES, index)]
+    tokens = [Token(_OPENERS[message.part], [0.0] * FEATURES, index)]
     text = composed(message.text)
     # Composing joins nothing across white space, so the two texts have the same words.
     starts = dict(zip(_word_starts(text), _word_starts(message.text), strict=True))
@@ -100,11 +100,11 @@ def _run_features(
     first = run[0]
     steps = sum(abs(a - b) for a, b in zip(last.cell, first.cell, strict=True))
     cells = {move.cell for move in before}
-    instructions = [message for message in chat if message.speaker != BUILDER]
+    instructions = [message for message in chat if message.part != "builder"]
     facts = [
         *(len(instructions) == count for count in range(3)),
         len(chat) > len(instructions),
-        chat[-1].speaker == BUILDER,
+        chat[-1].part == "builder",
         last.colour == first.colour,
         isinstance(last, Pick),
         isinstance(first, Pick),

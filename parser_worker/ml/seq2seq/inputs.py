@@ -9,7 +9,7 @@ from msgspec import Struct
 from numpy.typing import NDArray
 
 from annotator.world.counters import block_counters
-from annotator.world.game import ARCHITECT, Event, Message, Moment
+from annotator.world.game import Event, Message, Moment
 from evaluation.stats.tokens import tokenise
 
 METADATA_KEY = "blocktalk.seq2seq"
@@ -47,7 +47,7 @@ class Vocabulary:
         ids: list[int] = []
         for event in reversed(events):
             if isinstance(event, Message):
-                is_own = event.speaker == ARCHITECT
+                is_own = event.part == "architect"
                 start, end = (START, END) if is_own else (BUILDER_START, BUILDER_END)
                 ids[:0] = [start, *self.ids(event.text), end]
                 if 0 < most <= len(ids):

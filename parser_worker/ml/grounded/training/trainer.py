@@ -90,7 +90,7 @@ def examples(
     for index in architect_turns(game.events) if game.target else ():
         message = game.events[index]
         assert isinstance(message, Message)
-        situation = Situation(Moment.before(index, game.events, game.target))
+        situation = Situation(Moment.before(index, game.events, game.target, game.backdrop))
         parts = []
         for side in (side for frame in frames(situation) for side in frame[1:]):
             worded = [part for part in side if part.text]

@@ -3,13 +3,16 @@
 from collections.abc import Sequence
 
 import torch
+from msgspec.structs import replace
 from torch import Tensor, nn
 from torch.nn.functional import binary_cross_entropy_with_logits, cross_entropy
 from torch.optim.swa_utils import AveragedModel
 
 from annotator.errors import UserError
 from annotator.progress import Progress
+from annotator.sdrt.graph import Graph
 from annotator.sdrt.segmentation import game_from_units
+from annotator.world.game import Event, Message
 from parser_worker.interfaces import Training
 from parser_worker.ml.segmenter.options import SegmenterOptions
 from parser_worker.ml.segmenter.segmenter import FORMAT, METADATA_KEY, Settings
@@ -24,15 +27,22 @@ RELATION_LOSS = 0.2  # its weight beside the loss on boundaries
 AVERAGED = 0.4  # the last share of the steps, whose weights are averaged
 
 
+def _nameless(events: Sequence[Event]) -> list[Event]:
+    return [replace(e, speaker="", role=None) if isinstance(e, Message) else e for e in events]
+
+
+def _is_only_its_graph(events: Sequence[Event], graph: Graph) -> bool:
+    """Such a game has one message a unit, and would teach never to split."""
+    return _nameless(events) == _nameless(game_from_units(graph)[0])
+
+
 def train(training: Training) -> bytes:
     """Weights for `Segmenter`."""
     options = training.options(SegmenterOptions)
-    # A game that is known only from its graph has one message a unit, and would teach never to
-    # split.
     games = [
         (game.events, game.graph)
         for game in training.games
-        if game.graph and game.events and list(game.events) != game_from_units(game.graph)[0]
+        if game.graph and game.events and not _is_only_its_graph(game.events, game.graph)
     ]
     if not games:
         raise UserError(

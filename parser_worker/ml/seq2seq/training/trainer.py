@@ -11,7 +11,7 @@ import torch
 from torch import nn
 
 from annotator.errors import UserError
-from annotator.world.game import ARCHITECT, Message, Moment, architect_turns
+from annotator.world.game import Message, Moment, architect_turns
 from evaluation.stats.tokens import tokenise
 from parser_worker.interfaces import Training, TrainingGame
 from parser_worker.ml.seq2seq.beam_search import LONGEST
@@ -100,8 +100,8 @@ def _examples(
     examples = []
     for game in games:
         for index, event in enumerate(game.events):
-            if isinstance(event, Message) and event.speaker == ARCHITECT:
-                moment = Moment.before(index, game.events, game.target)
+            if isinstance(event, Message) and event.part == "architect":
+                moment = Moment.before(index, game.events, game.target, game.backdrop)
                 examples.append(
                     Example(
                         torch.tensor(vocabulary.history(moment.events, history)),

@@ -1,0 +1,64 @@
+"""Which games give a model what it needs."""
+
+from collections.abc import Iterator
+from functools import cached_property
+
+from django.db.models import Q, QuerySet
+
+from annotator.corpus.models import Corpus, Game
+from annotator.world.needs import Needs
+
+# For each need, the games that do not meet it, and the reason.
+_UNMET = {
+    "target": (Q(target__blocks__isnull=True), "it needs a target, and some games have none"),
+    "empty_start": (
+        Q(start__0__isnull=False),
+        "it needs an empty start, and some games begin with blocks",
+    ),
+    # Only a key has bare quotes, since texts escape theirs.
+    "poses": (
+        ~Q(current__data__contains='"pose":{'),
+        "it needs the Builder’s poses, and some games have none",
+    ),
+}
+
+
+class Fit:
+    """Several models can be asked about the same games with no further query."""
+
+    def __init__(self, games: QuerySet[Game]) -> None:
+        self._games = games
+        self._lacking: dict[str, set[int]] = {}
+
+    @cached_property
+    def corpora(self) -> list[Corpus]:
+        return list(Corpus.objects.filter(pk__in=self._games.values("corpus")).order_by("name"))
+
+    def _corpora_lacking(self, need: str) -> set[int]:
+        if need not in self._lacking:
+            games = self._games.filter(_UNMET[need][0]).order_by()
+            self._lacking[need] = set(games.values_list("corpus", flat=True).distinct())
+        return self._lacking[need]
+
+    def _reasons(self, needs: Needs, corpus: Corpus) -> Iterator[str]:
+        if reason := needs.obstacle(corpus.arena, corpus.language):
+            yield reason
+        for need, (_, reason) in _UNMET.items():
+            if getattr(needs, need) and corpus.pk in self._corpora_lacking(need):
+                yield reason
+
+    def obstacles(self, model: str, needs: Needs) -> list[str]:
+        """A sentence for each corpus that has a game which the model does not know."""
+        return [
+            f"{model} is not for “{corpus}”: {reason}."
+            for corpus in self.corpora
+            if (reason := next(self._reasons(needs, corpus), ""))
+        ]
+
+    def known(self, needs: Needs) -> QuerySet[Game]:
+        fitting = [each for each in self.corpora if not needs.obstacle(each.arena, each.language)]
+        games = self._games.filter(corpus__in=fitting)
+        for need, (unmet, _) in _UNMET.items():
+            if getattr(needs, need):
+                games = games.exclude(pk__in=self._games.filter(unmet).values("pk"))
+        return games

@@ -1,0 +1,38 @@
+"""Keeping a generator out of a study whose games it does not know."""
+
+from collections.abc import Iterable
+
+from django.db.models import QuerySet
+
+from annotator.corpus.fitting import Fit
+from annotator.corpus.models import Game
+from annotator.errors import UserError
+from annotator.predictors import MODELS
+from evaluation.protocol.design import System
+from evaluation.studies.changes import Change
+from evaluation.studies.models import Scenario
+
+
+def games_of(scenarios: QuerySet[Scenario]) -> QuerySet[Game]:
+    return Game.objects.filter(pk__in=scenarios.values("item__game"))
+
+
+def unpublished(change: Change) -> QuerySet[Scenario]:
+    """The scenarios that it has written."""
+    editions = change.study.editions.filter(change=change.token, system="")
+    return Scenario._base_manager.filter(edition__in=editions)
+
+
+def generator_obstacles(scenarios: QuerySet[Scenario], names: Iterable[str]) -> dict[str, str]:
+    """For each of these generators that is not for all the scenarios' games, the reason."""
+    fit = Fit(games_of(scenarios))
+    models = (MODELS.entries[name] for name in names if name in MODELS.entries)
+    found = {model.name: fit.obstacles(model.name, model.needs) for model in models}
+    return {name: reasons[0] for name, reasons in found.items() if reasons}
+
+
+def require_known(scenarios: QuerySet[Scenario], systems: Iterable[System]) -> None:
+    names = [system.name for system in systems if system.source == "generator"]
+    for reason in generator_obstacles(scenarios, names).values():
+        advice = "Do without it, or draw the scenarios from a corpus that it knows."
+        raise UserError(f"{reason} {advice}")
