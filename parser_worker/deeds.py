@@ -47,6 +47,14 @@ def _dismissal(deed: Deed) -> str:
 
 names("models/weights", _name_weights)
 names("models/comparisons", _name_comparison)
+
+
+def _corpus(deed: Deed) -> str:
+    if deed.request.method == "DELETE":
+        return f"Deleted {deed.thing}"
+    return f"Renamed {deed.thing} to {quoted(deed.reply.name)}"
+
+
 names("parser-comparisons", _name_comparison)
 names("models/predictions", _name_parser)
 names("campaigns/mistakes", _name_doubt)
@@ -62,6 +70,8 @@ words(
         "mistakes": "Started a search for likely mistakes",
         "dismiss-mistake": _dismissal,
         "parse-game": _parsing,
+        "delete-corpus": "Deleted {}",
+        "api-one-corpus": _corpus,
         "load-demo": "Loaded the demo",
     }
 )

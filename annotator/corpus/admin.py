@@ -1,13 +1,18 @@
 from django.contrib import admin
 
 from annotator.accounts.admin_site import ProjectAdmin
-from annotator.corpus.models import Game, Target
+from annotator.corpus.models import Corpus, Game, Target
+
+
+@admin.register(Corpus)
+class CorpusAdmin(ProjectAdmin):
+    list_display = ["name", "key", "project"]
 
 
 @admin.register(Game)
 class GameAdmin(ProjectAdmin):
-    list_display = ["name", "dialogue_id", "target", "project"]
-    list_select_related = ["target", "project"]
+    list_display = ["name", "dialogue_id", "corpus", "target", "project"]
+    list_select_related = ["corpus", "target", "project"]
     search_fields = ["name", "dialogue_id"]
 
 

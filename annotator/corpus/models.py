@@ -33,7 +33,7 @@ class Import(models.Model):
 
     class State(models.TextChoices):
         WRITING = "writing"
-        ABANDONED = "abandoned"  # its rows are being cleared
+        ABANDONED = "abandoned"  # its rows are being cleared, as a deleted corpus's are
         PUBLISHED = "published"  # some games may have yet to take their new version
         DONE = "done"
 
@@ -166,8 +166,11 @@ class GameQuerySet(models.QuerySet["Game"]):
         return self.filter(corpus=corpus) if corpus else self
 
     def stamp(self) -> object:
-        """Different when one comes or goes, or an import changes it."""
-        return self.aggregate(models.Count("pk"), models.Max("current"), models.Max("brought_by"))
+        """Different when one comes or goes, or gets a new version, as it does with a new name.
+
+        Whatever renames a corpus, or changes its roles or its games' splits, forgets all results.
+        """
+        return self.aggregate(models.Count("pk"), models.Max("current"))
 
 
 GameManager = PublishedManager.from_queryset(GameQuerySet)
@@ -208,6 +211,11 @@ class Game(Importable):
     @property
     def split(self) -> str:
         return self.own_split or (self.target.split if self.target else "")
+
+    @property
+    def label_list(self) -> list[tuple[str, str]]:
+        """For templates, in which a label called `items` would hide the others."""
+        return sorted(self.labels.items())
 
     @cached_property
     def backdrop(self) -> Backdrop:

@@ -9,7 +9,7 @@ from annotator.accounts.access import ProjectAPI, url
 from annotator.accounts.models import Role
 from annotator.corpus.models import Game
 from annotator.jobs.api import JobStatus, job_status
-from annotator.library.forms import SearchForm
+from annotator.library.forms import PartForm, SearchForm
 from annotator.library.selectors import CorpusStats, browse_games, corpus_stats
 from annotator.library.tasks import queue_upload
 from annotator.site.api import PAGING, Page, paginate
@@ -22,8 +22,10 @@ class GameRow(Struct):
     id: int
     name: str
     dialogue_id: str
+    corpus: str
     target: str | None
     split: str | None
+    labels: dict[str, str]
     demo: bool
     messages: int
     moves: int
@@ -43,8 +45,10 @@ class Games(ProjectAPI):
             id=game.pk,
             name=game.name,
             dialogue_id=game.dialogue_id,
+            corpus=game.corpus.name,
             target=target.name if target else None,
-            split=target.split if target and target.split else None,
+            split=game.split or None,
+            labels=game.labels,
             demo=game.demo_id is not None,
             messages=game.version.messages,
             moves=game.version.moves,
@@ -57,7 +61,7 @@ class Games(ProjectAPI):
         responses=GamePage,
     )
     def get(self, request: Request) -> Response:
-        search = cleaned(SearchForm(request.query_params))
+        search = cleaned(SearchForm(self.project, request.query_params))
         return paginate(request, browse_games(self.project, **search), self._row)
 
 
@@ -74,9 +78,14 @@ class GameScene(ProjectAPI):
 class Stats(ProjectAPI):
     role = Role.REVIEWER
 
-    @extend_schema(summary="Count what has been imported", responses=CorpusStats)
+    @extend_schema(
+        summary="Count what has been imported",
+        parameters=form_parameters(PartForm),
+        responses=CorpusStats,
+    )
     def get(self, request: Request) -> Response:
-        return Response(corpus_stats(self.project))
+        part = cleaned(PartForm(self.project, request.query_params))
+        return Response(corpus_stats(self.project, **part))
 
 
 _STRICT = {"type": "boolean", "description": "Import nothing if any document has a fault."}

@@ -1,6 +1,6 @@
 """What the audit log says about the corpus."""
 
-from annotator.accounts.deeds import Deed, called, names, words
+from annotator.accounts.deeds import Deed, called, names, quoted, words
 
 
 def _import(deed: Deed) -> str:
@@ -9,5 +9,11 @@ def _import(deed: Deed) -> str:
     return f"Started importing {deed.uploads}"
 
 
+def _renaming(deed: Deed) -> str:
+    return f"Renamed {deed.thing} to {quoted(deed.field('name').strip())}"
+
+
+names("corpora", lambda project, pk: called("corpus", project.corpora.filter(pk=pk)))
 names("games", lambda project, pk: called("game", project.games.filter(pk=pk)))
 words({"import": _import, "api-imports": _import, "remove-demo": "Removed the demo"})
+words({"rename-corpus": _renaming})

@@ -19,6 +19,7 @@ from annotator.formats.files import walk
 from annotator.formats.gathering import EXPECTED, gather
 from annotator.formats.material import Material
 from annotator.jobs.catalogue import StoppedError
+from annotator.jobs.result_store import forget_results
 from annotator.library import staging
 from annotator.library.planning import Plan
 from annotator.library.relation_types import add_relation_types
@@ -60,6 +61,8 @@ def _attempt(run: Import, material: Material, progress: Progress) -> ImportRepor
         if demo.exists() and not had_demo:  # its names must be checked
             raise staging.OvertakenError
         staging.publish(run)
+        if staging.amends(run):
+            forget_results(Project.objects.filter(pk=project.pk))
         for name, entries in plan.lexicons.items():
             project.lexicons.update_or_create(name=name, defaults={"entries": entries})
         _add_types(project, plan)

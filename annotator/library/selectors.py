@@ -1,15 +1,19 @@
 """Reading the games together with their graphs."""
 
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+from itertools import chain
 from typing import Any
 
-from django.db.models import Count, Exists, OuterRef, QuerySet, Sum
+from django.db.models import Count, Exists, F, OuterRef, QuerySet, Sum
 from msgspec import Struct
 
 from annotator.accounts.models import Project
-from annotator.corpus.models import Game
+from annotator.corpus.models import Corpus, Game, Target
 from annotator.corpus.selectors import search_games
 from annotator.discourse.models import StoredGraph
 from annotator.discourse.standing import dealt, standing
+from annotator.world.roles import Roles
 
 _COUNTS = ("architect_messages", "builder_messages", "places", "picks")
 
@@ -17,7 +21,7 @@ _COUNTS = ("architect_messages", "builder_messages", "places", "picks")
 class CorpusStats(Struct):
     """What has been imported, with one graph a game.
 
-    The demo, and graphs by models and people, are not counted.
+    Graphs by models and people are not counted, nor is the demo unless it is asked for.
     """
 
     games: int
@@ -31,16 +35,47 @@ class CorpusStats(Struct):
     links: int
 
 
-def corpus_stats(project: Project) -> CorpusStats:
-    games = project.games.real()
+def _stats(counts: Counter[str]) -> CorpusStats:
+    return CorpusStats(*(counts[name] for name in CorpusStats.__struct_fields__))
+
+
+def _count(games: QuerySet[Game], targets: QuerySet[Target]) -> defaultdict[int, Counter[str]]:
+    """By corpus."""
     graphs = standing(StoredGraph.objects.filter(game__in=games, source=StoredGraph.Source.IMPORT))
-    targets = project.targets.filter(demo=None, blocks__isnull=False).count()
     sums = {name: Sum(f"current__{name}", default=0) for name in _COUNTS}
-    of_games = games.aggregate(games=Count("pk"), **sums)
-    of_graphs = graphs.aggregate(
-        graphs=Count("pk"), units=Sum("unit_count", default=0), links=Sum("link_count", default=0)
+    sizes = {"units": Sum("unit_count"), "links": Sum("link_count")}
+    rows: Iterable[Any] = chain(
+        games.values(of=F("corpus")).annotate(games=Count("pk"), **sums),
+        targets.filter(blocks__isnull=False).values(of=F("corpus")).annotate(targets=Count("pk")),
+        graphs.order_by().values(of=F("game__corpus")).annotate(graphs=Count("pk"), **sizes),
     )
-    return CorpusStats(targets=targets, **of_games, **of_graphs)
+    found: defaultdict[int, Counter[str]] = defaultdict(Counter)
+    for row in rows:
+        found[row.pop("of")].update(row)
+    return found
+
+
+def stats_by_corpus(project: Project) -> defaultdict[int, CorpusStats]:
+    """By each one's id. The demo's is among them."""
+    found = _count(project.games.all(), project.targets.all())
+    stats = {corpus: _stats(counts) for corpus, counts in found.items()}
+    return defaultdict(lambda: _stats(Counter()), stats)
+
+
+def corpus_stats(project: Project, corpus: Corpus | None = None, split: str = "") -> CorpusStats:
+    """Of all real games, or of one corpus. A split's targets are those of its games."""
+    wanted = {"corpus": corpus} if corpus else {"demo": None}
+    games = (project.games.of_split(split) if split else project.games).filter(**wanted)
+    targets = project.targets.filter(**wanted)
+    if split:
+        targets = targets.filter(pk__in=games.values("target"))
+    return _stats(sum(_count(games, targets).values(), Counter[str]()))
+
+
+def shared_roles(corpora: Iterable[Corpus]) -> Roles | None:
+    """None if they call their roles differently."""
+    roles = {corpus.roles for corpus in corpora}
+    return roles.pop() if len(roles) == 1 else None
 
 
 def browse_games(project: Project, *, graph: bool | None = None, **search: Any) -> QuerySet[Game]:

@@ -5,13 +5,14 @@ being written in its project are abandoned, and those that are alive start again
 """
 
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from functools import partial
 from typing import Any, NamedTuple
 
 import msgspec
 from django.conf import settings
 from django.db import transaction
-from django.db.models import Model, OuterRef, QuerySet, Subquery
+from django.db.models import Model, OuterRef, QuerySet, RestrictedError, Subquery
 from django.db.models.functions import Coalesce
 from django.utils import timezone
 
@@ -47,6 +48,10 @@ def _rows_of(run: Import, table: type[Model]) -> QuerySet[Any]:
     """Hidden or not."""
     column = "game__brought_by" if table is GameVersion else "brought_by"
     return table._base_manager.filter(**{column: run})
+
+
+def _has_rows(run: Import) -> bool:
+    return any(_rows_of(run, table).exists() for table in _TABLES)
 
 
 def _imports(state: State, project: Project | None = None) -> QuerySet[Import]:
@@ -99,15 +104,33 @@ def _publish_rows(run: Import, table: type[Model], key: str, *columns: str) -> N
     rows.exclude(**{f"{key}__in": existing.values(key)}).update(project=run.project)
 
 
+def overtake(project: Project) -> None:
+    """Make the imports that are being written start again. The caller holds the project's lock."""
+    _imports(State.WRITING, project).update(state=State.ABANDONED)
+
+
+def withdraw(project: Project, corpus: Corpus) -> None:
+    """Hide it for good, as if an abandoned import had brought it. The caller holds the lock."""
+    overtake(project)
+    run = Import.objects.create(project=project, state=State.ABANDONED)
+    for table in (Game, Target):
+        table._base_manager.filter(corpus=corpus).update(project=None, brought_by=run)
+    Corpus._base_manager.filter(pk=corpus.pk).update(project=None, brought_by=run)
+
+
+def amends(run: Import) -> bool:
+    """Once it is published: whether it changed corpora or games that existed."""
+    return any(_rows_of(run, table).filter(project=None).exists() for table in (Corpus, Game))
+
+
 def publish(run: Import) -> None:
     """In the caller's transaction, which holds the project's lock. It touches no wide row."""
-    project = run.project
     keep_alive(run)
     Import.objects.filter(pk=run.pk).update(state=State.PUBLISHED)
-    _imports(State.WRITING, project).update(state=State.ABANDONED)
+    overtake(run.project)
     _publish_rows(run, Corpus, "key", "architect", "builder", "language", "credit")
     _publish_rows(run, Target, "name", "split")
-    _publish_rows(run, Game, "name", "own_split", "labels", "target", "brought_by")
+    _publish_rows(run, Game, "name", "own_split", "labels", "target")
 
 
 class _Switch(NamedTuple):
@@ -143,7 +166,7 @@ def _finish(run: Import, progress: Progress = silent) -> None:
     for table in (Game, Target, Corpus):
         delete_in_batches(_rows_of(run, table).filter(project=None).only("pk"))
     row = Import.objects.filter(pk=run.pk)
-    if any(_rows_of(run, table).exists() for table in _TABLES):
+    if _has_rows(run):
         row.update(state=State.DONE)
     else:
         row.delete()
@@ -162,9 +185,19 @@ def abandon(run: Import) -> None:
 
 def clear_abandoned(project: Project | None = None) -> None:
     for run in _imports(State.ABANDONED, project):
-        for table in reversed(_TABLES):
-            delete_in_batches(_rows_of(run, table).only("pk"))
-        Import.objects.filter(pk=run.pk).delete()
+        # A study's dead rows may point to a deleted corpus until they are swept. It waits for that.
+        with suppress(RestrictedError):
+            for table in reversed(_TABLES):
+                delete_in_batches(_rows_of(run, table).only("pk"))
+            Import.objects.filter(pk=run.pk).delete()
+
+
+def clear_withdrawn(project: Project) -> None:
+    """With the record of the imports that brought nothing else."""
+    clear_abandoned(project)
+    for run in _imports(State.DONE, project):
+        if not _has_rows(run):
+            run.delete()
 
 
 def tend_imports() -> None:

@@ -11,7 +11,7 @@ from annotator.jobs.chores import chore
 from annotator.jobs.models import Job, Queue
 from annotator.jobs.queueing import enqueue
 from annotator.library.fetching import fetch_corpus
-from annotator.library.staging import tend_imports
+from annotator.library.staging import clear_withdrawn, tend_imports
 from annotator.library.uploads import are_kept, clear_uploads, import_uploads
 from annotator.progress import Progress
 from annotator.storage.backend import clear_nameless
@@ -50,6 +50,12 @@ def queue_upload(
     return enqueue(
         run_import, arguments, project=project, title=title, by=member.user, route=["games"]
     )
+
+
+@task("clear-corpus")
+def run_clearing(project: Project, progress: Progress) -> str:
+    clear_withdrawn(project)
+    return "Its games have been cleared away."
 
 
 @task("fetch", Queue.SLOW)

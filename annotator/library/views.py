@@ -19,31 +19,45 @@ from annotator.jobs.queueing import enqueue
 from annotator.jobs.views import job_list
 from annotator.library.choosing import graphs_of_games
 from annotator.library.forms import SearchForm
-from annotator.library.selectors import browse_games, corpus_stats
+from annotator.library.selectors import browse_games, corpus_stats, shared_roles
 from annotator.library.snippets import find_snippets
 from annotator.library.tasks import queue_upload, run_fetch, run_import
 from annotator.sdrt.gaps import Gap, find_gaps, unannotated_moves
 from annotator.searching import HOW_TO_SEARCH
 from annotator.world.game import Event
 
+_MOST_SUGGESTED = 500  # targets, of which a corpus may have one for each game
+
 
 @page(Role.REVIEWER)
 def games(request: HttpRequest, member: Membership) -> HttpResponse:
-    form = SearchForm(request.GET)
+    project = member.project
+    form = SearchForm(project, request.GET)
     found: QuerySet[Game] = Game.objects.none()
     if form.is_valid():
-        found = browse_games(member.project, **form.cleaned_data)
+        found = browse_games(project, **form.cleaned_data)
     query = form.cleaned_data.get("q")
     rows = Paginator(found.defer(None) if query else found, 50).get_page(request.GET.get("page"))
     snippets = [find_snippets(game.version.events, query) if query else [] for game in rows]
-    targets = member.project.targets.filter(pk__in=member.project.games.values("target"))
+    corpus = form.cleaned_data.get("corpus")
+    split = form.cleaned_data.get("split", "")
+    real = [each for each in form.corpora if corpus or not each.demo_id]
+    has_world = any(each.arena for each in form.corpora)
+    if not has_world and not form.cleaned_data.get("target"):
+        del form.fields["target"]
+    targets = project.targets.filter(pk__in=project.games.of_corpus(corpus).values("target"))
     context = {
         "form": form,
         "page": rows,
         "rows": list(zip(rows, snippets, strict=True)),
         "how_to_search": HOW_TO_SEARCH,
-        "stats": corpus_stats(member.project),
-        "targets": targets.order_by("name").values_list("name", flat=True),
+        "imported": project.games.real().exists(),
+        "stats": corpus_stats(project, corpus, split),
+        "roles": shared_roles(real),
+        "several": len(real) > 1,
+        "has_world": has_world,
+        "has_labels": any(game.labels for game in rows),
+        "targets": targets.order_by("name").values_list("name", flat=True)[:_MOST_SUGGESTED],
     }
     return render(request, "corpus/games.html", context)
 

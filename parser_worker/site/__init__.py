@@ -1,1 +1,1 @@
-"""What must know every app: the addresses, the home page, the demo and deleting a project."""
+"""What must know every app: the addresses, the home page, the demo and deletions."""

@@ -16,12 +16,14 @@ from annotator.library import urls as library
 from evaluation.reports import urls as reports
 from evaluation.studies import urls as studies
 from parser_worker import urls as models
+from parser_worker.site.corpus_deletion import OneCorpus, corpus_deletion_page
 from parser_worker.site.home import home
 from parser_worker.site.project_deletion import deletion_page
 
 pages = [
     path("", home, name="home"),
     path("people/delete-project/", deletion_page, name="delete-project"),
+    path("corpora/<int:pk>/delete/", corpus_deletion_page, name="delete-corpus"),
     *accounts.pages,
     *jobs.pages,
     *library.pages,
@@ -31,7 +33,15 @@ pages = [
     *reports.pages,
     *models.pages,
 ]
-api = [*jobs.api, *library.api, *discourse.api, *studies.api, *reports.api, *models.api]
+api = [
+    path("corpora/<int:pk>/", OneCorpus.as_view(), name="api-one-corpus"),
+    *jobs.api,
+    *library.api,
+    *discourse.api,
+    *studies.api,
+    *reports.api,
+    *models.api,
+]
 
 urlpatterns: list[URLPattern | URLResolver] = [
     path("", include(accounts)),

@@ -9,6 +9,7 @@ from annotator.accounts.models import Project
 from annotator.accounts.password_links import make_link
 from annotator.discourse.campaigns.reviewing import send_back
 from annotator.formats.material import Material
+from annotator.library.corpora import rename_corpus
 from annotator.library.importing import store_material
 from annotator.library.tasks import queue_upload
 from annotator.sdrt.graph import Dialogue, Graph
@@ -23,7 +24,7 @@ from evaluation.studies.uploads import Upload, put_aside
 from parser_worker.comparing.comparisons import ComparisonPlan
 from parser_worker.tasks import queue_comparison
 from tests.annotator.discourse.campaigns import scenes
-from tests.factories import make_member, run_jobs
+from tests.factories import make_chat_games, make_cube_games, make_member, run_jobs
 from tests.study_factories import judge_all, make_study
 
 LONG = "_" + "unbroken" * 12  # in names, where it must not widen a page
@@ -75,9 +76,13 @@ def fill():
     opening = make_study(project, count=2, games=0, name="Opening", opened=False)
     run_jobs()
     queue_order(manager, opening, Open(), f"Open{LONG}", ("study", opening.pk))
+    make_chat_games(project)
+    corpus = make_cube_games(project, split="val")[0].corpus
+    rename_corpus(project=project, pk=corpus.pk, name=f"C{LONG}")
     ratings = f"item,ann,bob{LONG}\n1,yes,yes\n2,no,yes\n3,no,no\n"
     parts = {
         "<slug:project>": project.slug,
+        "corpora/<int:pk>": f"corpora/{corpus.pk}",
         "studies/<int:pk>/setup/change/": f"studies/{opening.pk}/setup/change/",
         "agreement/<slug:key>": f"agreement/{keep(project, Upload(f'ratings{LONG}.csv', ratings.encode()))}",
         "studies/<int:pk>/setup/": f"studies/{draft.pk}/setup/",

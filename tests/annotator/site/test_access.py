@@ -91,6 +91,7 @@ def foreign_addresses(pattern, project):
         "annotate": [campaign],
         "campaigns": [campaign],
         "campaigns/mistakes": Doubt.objects.all(),
+        "corpora": project.corpora.filter(demo=None),
         "games": [project.games.real().first()],
         "graphs": [graphs_of(campaign)[0], StoredGraph.objects.get(source="review")],
         "invitations": project.invitations.all(),
