@@ -29,7 +29,8 @@ class Edit(Struct, frozen=True):
 
 
 def find_graph(member: Membership, pk: int) -> StoredGraph:
-    graphs = visible_graphs(member).select_related("game__current", "game__target", "owner")
+    related = ("game__current", "game__target", "game__corpus", "owner")
+    graphs = visible_graphs(member).select_related(*related)
     return get_object_or_404(graphs, pk=pk)
 
 

@@ -29,12 +29,15 @@ def editor(request: HttpRequest, member: Membership, pk: int) -> HttpResponse:
     parsed = parsed_origin(stored)
     alternatives = Alternatives.objects.filter(graph=parsed).first() if parsed else None
     events = stored.game.version.events
+    said = (event for event in events if isinstance(event, Message))
     suggestions_url = url("api-graph-suggestions", member.project, pk)
     data = {
         "state": state,
         "relations": RelationSet.of(member.project),
         "alternatives": alternatives.links if alternatives else [],
         "messages": [event.text if isinstance(event, Message) else "" for event in events],
+        "architects": sorted({message.speaker for message in said if message.part == "architect"}),
+        "arena": stored.game.corpus.arena,
         "comments": comment_rows(stored),
         "user": str(member.user),
         "storage": f"graph:{member.user_id}:{stored.pk}:{stored.created.timestamp()}",

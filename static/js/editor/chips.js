@@ -1,5 +1,6 @@
 /** How links and units are named wherever they appear. */
 
+import { startsRightToLeft } from "../lib/direction.js";
 import { h } from "../lib/dom.js";
 import { isUnsettled } from "./graph.js";
 
@@ -65,5 +66,7 @@ export function ghost(store, link) {
 
 /** @param {Store} store @param {string} id A row's number and text, on one line. */
 export function quote({ outline }, id) {
-  return h("span", { class: "quote" }, h("b", {}, outline.name(id)), " ", h("bdi", {}, outline.text(id)));
+  const text = outline.text(id);
+  const classes = startsRightToLeft(text) ? "quote rtl" : "quote";
+  return h("span", { class: classes }, h("b", {}, outline.name(id)), " ", h("bdi", {}, text));
 }

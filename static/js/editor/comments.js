@@ -1,6 +1,7 @@
 /** Comments on units and links. They go through the same outbox as edits. */
 
 import { newKey } from "../lib/api.js";
+import { isolate } from "../lib/direction.js";
 import { h } from "../lib/dom.js";
 import { kbd } from "../lib/keys.js";
 import { quote } from "./chips.js";
@@ -80,8 +81,8 @@ export class Comments {
     const about = source && h("strong", {}, link ? store.outline.describe(link) : "A link that is gone");
     const place = store.outline.row(target)
       ? entry(() => store.select(target, link), target === store.selected, about, quote(store, target))
-      : h("p", { class: "note" }, `On a unit that is gone: ${was}`);
-    const byline = h("span", { class: "note" }, ` — ${author}, ${created ? moment(created) : "just now"}`);
+      : h("p", { class: "note" }, "On a unit that is gone: ", h("bdi", {}, was));
+    const byline = h("span", { class: "note" }, ` — ${isolate(author)}, ${created ? moment(created) : "just now"}`);
     return h("article", { class: "comment" }, place, h("p", {}, h("bdi", {}, text), byline));
   }
 

@@ -4,6 +4,7 @@ import { followAddress, showInAddress } from "../lib/address.js";
 import { find, pageData } from "../lib/dom.js";
 import { bindKeys } from "../lib/keys.js";
 import { sendUnsent } from "../lib/unsent.js";
+import { wearColours } from "../viewer/paints.js";
 import { linkCommands, typeDigit, unitCommands } from "./commands.js";
 import { Comments } from "./comments.js";
 import { History } from "./history.js";
@@ -31,11 +32,14 @@ export const panel = new Panel(find("#panel"), store);
 
 const warnings = new Warnings(store);
 const comments = new Comments(store, saver.outbox, page);
-const rows = new Rows(find("#rows"), store, {
+/** @type {import("./rows.js").Flags} */
+const flags = {
   warnings: (id) => warnings.at(id),
   comments: (id) => comments.counts.get(id) ?? 0,
   version: () => comments.counts,
-});
+};
+if (page.arena) wearColours(page.arena);
+const rows = new Rows(find("#rows"), store, flags, page.architects);
 const onLink = Object.values(linkCommands(store));
 const onUnit = unitCommands(store);
 

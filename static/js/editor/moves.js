@@ -1,17 +1,28 @@
 /** The text of an action unit: `place red 0 1 2, pick …`. */
 
+import { isolate } from "../lib/direction.js";
+
 /** @import { Unit } from "./graph.js" */
 
 export const MOVE_SEPARATOR = ", ";
 
+// A colour's name may hold spaces and commas.
+const BETWEEN_MOVES = /(?<= -?\d+ -?\d+ -?\d+), (?=place |pick )/;
+
 /** @param {Unit} unit */
-export const spelledMoves = (unit) => unit.text.split(MOVE_SEPARATOR);
+export const spelledMoves = (unit) => unit.text.split(BETWEEN_MOVES);
+
+/** @param {string} spelled One move. */
+export function readMove(spelled) {
+  const [verb, ...words] = spelled.split(" ");
+  return { verb, colour: words.slice(0, -3).join(" "), cell: words.slice(-3).join(" ") };
+}
 
 /** @param {Unit} unit Neighbouring moves of one kind and colour, counted. */
 export function moveRuns(unit) {
   /** @type {{verb: string, colour: string, count: number}[]} */
   const runs = [];
-  for (const [verb, colour] of spelledMoves(unit).map((move) => move.split(" "))) {
+  for (const { verb, colour } of spelledMoves(unit).map(readMove)) {
     const last = runs.at(-1);
     if (last?.verb === verb && last.colour === colour) last.count += 1;
     else runs.push({ verb, colour, count: 1 });
@@ -20,7 +31,7 @@ export function moveRuns(unit) {
 }
 
 /** @param {ReturnType<typeof moveRuns>[number]} run */
-export const describeRun = ({ verb, colour, count }) => `${verb}s ${count} ${colour}`;
+export const describeRun = ({ verb, colour, count }) => `${verb}s ${count} ${isolate(colour)}`;
 
 /** @param {Unit} unit */
 export const summariseMoves = (unit) => moveRuns(unit).map(describeRun).join(MOVE_SEPARATOR);

@@ -1,6 +1,8 @@
 /** One row a unit. Only rows that have changed are rebuilt, so an edit costs little in a long dialogue. */
 
+import { isolate } from "../lib/direction.js";
 import { h, painted } from "../lib/dom.js";
+import { speakerMarks } from "../lib/speakers.js";
 import { chip, ghost } from "./chips.js";
 import { isAction, signature } from "./graph.js";
 import { describeRun, moveRuns } from "./moves.js";
@@ -56,13 +58,26 @@ export class Rows {
   /** @type {number[]} The indices of the rows that are not folded away. */
   shown = [];
 
-  /** @param {HTMLElement} scroller @param {Store} store @param {Flags} flags */
-  constructor(scroller, store, flags) {
+  #architects;
+  #speakerMarks;
+
+  /**
+   * @param {HTMLElement} scroller
+   * @param {Store} store
+   * @param {Flags} flags
+   * @param {string[]} architects The speakers who have that role.
+   */
+  constructor(scroller, store, flags, architects) {
     this.scroller = scroller;
     this.store = store;
     this.flags = flags;
     this.list = h("ol", { class: "units" });
     scroller.append(this.list);
+    const speakers = store.graph.units.map((unit) => unit.speaker);
+    this.#architects = new Set(architects);
+    this.#speakerMarks = speakerMarks(speakers);
+    const longest = speakers.reduce((length, name) => Math.max(length, name.length), 0);
+    this.list.style.setProperty("--longest-name", String(longest + (this.#speakerMarks.size ? 3 : 0)));
     const release = () => {
       this.#pinned = null;
     };
@@ -191,12 +206,16 @@ export class Rows {
       grouped,
       opens: opensEpisode,
       folded: hidden,
-      architect: unit?.speaker === "Architect",
+      architect: unit && this.#architects.has(unit.speaker),
     };
     const classes = Object.entries(kinds).flatMap(([kind, holds]) => (holds ? kind : []));
     const parts = [
       h("span", { class: "unit-fold", title: opensEpisode && (hidden ? "Unfold this episode" : "Fold this episode") }),
-      h("span", { class: "unit-speaker", title: unit?.speaker }, unit?.speaker ?? "Group"),
+      h(
+        "span",
+        { class: "unit-speaker", title: unit?.speaker, "data-mark": unit && this.#speakerMarks.get(unit.speaker) },
+        unit ? isolate(unit.speaker) : "Group",
+      ),
       h(
         "span",
         { class: "unit-text", dir: "auto", title: action && outline.text(id) },

@@ -1,12 +1,20 @@
 /** Choosing where a unit splits. */
 
+import { isolate, startsRightToLeft } from "../lib/direction.js";
 import { h } from "../lib/dom.js";
 import { kbd } from "../lib/keys.js";
 import { isAction } from "./graph.js";
+import { readMove } from "./moves.js";
 import { pieces, splitUnit } from "./unit-edits.js";
 
 /** @import { Unit } from "./graph.js" */
 /** @import { Store } from "./store.js" */
+
+/** @param {string} spelled */
+function showMove(spelled) {
+  const { verb, colour, cell } = readMove(spelled);
+  return `${verb} ${isolate(colour)} ${cell}`;
+}
 
 /** @param {Store} store @param {Unit} unit */
 export function openSplitDialog(store, unit) {
@@ -18,9 +26,9 @@ export function openSplitDialog(store, unit) {
     return void store.refuse(`This unit is one ${action ? "move" : "character"}, so it cannot be split.`);
   const words = cuts.filter((index) => !parts[index - 1].trim());
   const coarse = action || !words.length ? cuts : words;
-  let cut = coarse.find((index) => !action && /[.,;:!?]/.test(parts[index - 2] ?? "")) ?? coarse[0];
+  let cut = coarse.find((index) => !action && /[.,;:!?،؛؟]/.test(parts[index - 2] ?? "")) ?? coarse[0];
 
-  const spans = parts.map((part) => h("span", {}, part));
+  const spans = parts.map((part) => h("span", {}, action ? showMove(part) : part));
   const text = h("p", { class: action ? "splitter moves" : "splitter", dir: "auto", tabindex: 0 }, spans);
   const spoken = h("p", { class: "unseen", role: "status" });
   /** @param {number | undefined} next */
@@ -28,6 +36,9 @@ export function openSplitDialog(store, unit) {
     cut = next ?? cut;
     for (const [index, span] of spans.entries())
       span.className = index === cut ? "cut after" : index > cut ? "after" : "";
+    // The mark goes on the side from which that character is read. Digits are read from the left.
+    const ahead = parts.slice(cut).join("");
+    spans[cut].classList.toggle("rtl", !/^\p{N}/u.test(ahead) && startsRightToLeft(ahead));
     spans[cut].scrollIntoView({ block: "nearest" });
     spoken.textContent = `Before ${parts.slice(cut, cut + (action ? 1 : 20)).join("")}`;
   }
@@ -39,10 +50,11 @@ export function openSplitDialog(store, unit) {
     span.addEventListener("click", ({ shiftKey }) => moveTo((shiftKey ? cuts : coarse).findLast((at) => at <= index)));
   }
   text.addEventListener("dblclick", split);
+  const [onward, back] = startsRightToLeft(unit.text) ? ["ArrowLeft", "ArrowRight"] : ["ArrowRight", "ArrowLeft"];
   text.addEventListener("keydown", (event) => {
     const stops = event.shiftKey ? cuts : coarse;
-    if (/^Arrow(Right|Down)/.test(event.key)) moveTo(stops.find((at) => at > cut));
-    else if (/^Arrow(Left|Up)/.test(event.key)) moveTo(stops.findLast((at) => at < cut));
+    if ([onward, "ArrowDown"].includes(event.key)) moveTo(stops.find((at) => at > cut));
+    else if ([back, "ArrowUp"].includes(event.key)) moveTo(stops.findLast((at) => at < cut));
     else if (event.key === "Enter") split();
     else return;
     event.preventDefault();

@@ -1,9 +1,10 @@
 /** The one camera that all panes share. Plotly's own is off: it forgets drags made during playback. */
 
-import { FLOOR } from "./scene.js";
+import { compassOf } from "./compass.js";
+import { cornersOf, floorOf, sidesOf } from "./scene.js";
 import { add, axesOf, centreOf, clamp, dot, eyeOf, least, most, nearestQuarter, RADIANS, scale } from "./space.js";
 
-/** @import { Block, Pose } from "./scene.js" */
+/** @import { Arena, Extent, Pose } from "./scene.js" */
 /** @import { Vector } from "./space.js" */
 /** @typedef {"orbit" | "top" | "builder"} View */
 /** @typedef {{centre: Vector, yaw: number, pitch: number, distance: number}} Shot */
@@ -16,18 +17,16 @@ const OPENING_PITCH = 30;
 const OPENING_TURN = 20;
 const STEEPEST = 89.5; // straight down leaves "up" undefined
 
-/** @type {Block[]} */
-const EMPTY_FLOOR = [
-  [-4, FLOOR, -4, "red"],
-  [-4, FLOOR, 4, "red"],
-  [4, FLOOR, -4, "red"],
-  [4, FLOOR, 4, "red"],
-];
-
-/** The corners of each block and of its shadow. @param {Block[]} blocks @returns {Vector[]} */
-function outline(blocks) {
-  return blocks.flatMap(([x, y, z]) =>
-    [0, 1, 2, 3, 4, 5, 6, 7].map((n) => /** @type {Vector} */ ([x + (n & 1), n & 2 ? y + 1 : FLOOR, z + (n >> 2)])),
+/** The corners of each column's highest block and of its shadow. @param {Extent} cells @param {number} floor */
+function outline(cells, floor) {
+  /** @type {Map<string, Extent[number]>} */
+  const tops = new Map();
+  for (const cell of cells) {
+    const column = `${cell[0]},${cell[2]}`;
+    if (cell[1] >= (tops.get(column) ?? cell)[1]) tops.set(column, cell);
+  }
+  return [...tops.values()].flatMap(([x, y, z]) =>
+    [0, 1, 2, 3, 4, 5, 6, 7].map((n) => /** @type {Vector} */ ([x + (n & 1), n & 2 ? y + 1 : floor, z + (n >> 2)])),
   );
 }
 
@@ -73,18 +72,28 @@ export class Camera {
   view = "orbit";
   /** @type {Pose | null} The Builder as they stood when the camera was last reset. */
   #anchor = null;
+  /** The yaw to open with when there is no Builder to stand behind. */
+  #north = 0;
+  #mostZoom = 4;
   #yaw = 0;
   #pitch = OPENING_PITCH;
   #zoom = 1;
   /** @type {Vector} */
   #pan = [0, 0, 0];
-  /** @type {{blocks: Block[], size: Size, shot: Shot} | null} */
+  /** @type {{blocks: Extent, size: Size, shot: Shot} | null} */
   #framed = null;
   /** @type {Shot | null} */
   #last = null;
 
-  /** Start again from the Builder's side. @param {View} view @param {Pose | null} pose */
-  reset(view, pose) {
+  /**
+   * Start again from the Builder's side, or else facing north.
+   * @param {View} view
+   * @param {Pose | null} pose
+   * @param {Arena} arena
+   */
+  reset(view, pose, arena) {
+    this.#north = compassOf(arena)[0]?.yaw ?? 0;
+    this.#mostZoom = Math.max(4, most(sidesOf(arena)) / 3);
     this.view = view;
     this.#anchor = pose;
     this.#yaw = this.#openingYaw();
@@ -96,7 +105,7 @@ export class Camera {
 
   /** A little off the grid line nearest to the Builder's heading: left stays left, and depth can be counted. */
   #openingYaw() {
-    const yaw = this.#anchor?.yaw ?? 0;
+    const yaw = this.#anchor?.yaw ?? this.#north;
     const quarter = nearestQuarter(yaw);
     if (this.view === "top") return quarter;
     // From straight behind, the Builder hides what they look at. So take the other side of the line, if it is near.
@@ -114,7 +123,7 @@ export class Camera {
 
   /** @param {number} factor Above 1 moves closer. */
   zoom(factor) {
-    this.#zoom = clamp(this.#zoom * factor, 0.2, 4);
+    this.#zoom = clamp(this.#zoom * factor, 0.2, this.#mostZoom);
   }
 
   /** Drag the picture, in pane heights. @param {number} rightwards @param {number} downwards */
@@ -125,27 +134,33 @@ export class Camera {
     this.#pan = add(add(this.#pan, right, -rightwards * height), up, downwards * height);
   }
 
-  /** @param {Block[]} blocks To frame. @param {Pose | null} pose @param {Size} size @returns {Shot} */
-  shot(blocks, pose, size) {
+  /**
+   * @param {Extent} blocks To frame.
+   * @param {Pose | null} pose
+   * @param {Size} size
+   * @param {Arena} arena
+   * @returns {Shot}
+   */
+  shot(blocks, pose, size, arena) {
     if (this.view === "builder" && pose) {
       // Over the shoulder: with so narrow a field of view, first person would miss half of the blocks.
       const centre = add(eyeOf(pose), axesOf(pose.yaw, pose.pitch)[2], 3);
       const distance = 9 / Math.min(1, size.width / size.height) / this.#zoom;
       this.#last = { centre, yaw: pose.yaw, pitch: clamp(pose.pitch + 15, 15, 60), distance };
     } else {
-      const { centre, distance } = this.#frame(blocks, size);
+      const { centre, distance } = this.#frame(blocks, size, arena);
       const [yaw, pitch] = [this.#yaw, this.#pitch];
       this.#last = { centre: add(centre, this.#pan), yaw, pitch, distance: distance / this.#zoom };
     }
     return this.#last;
   }
 
-  /** @param {Block[]} blocks @param {Size} size */
-  #frame(blocks, size) {
+  /** @param {Extent} blocks @param {Size} size @param {Arena} arena */
+  #frame(blocks, size, arena) {
     const { width, height } = size;
     const old = this.#framed?.size.width === width && this.#framed.size.height === height ? this.#framed : null;
     if (old?.blocks === blocks) return old.shot;
-    const points = outline(blocks.length ? blocks : EMPTY_FLOOR);
+    const points = outline(blocks.length ? blocks : cornersOf(arena, 1), floorOf(arena));
     const direction = /** @type {const} */ ([this.#openingYaw(), this.view === "top" ? STEEPEST : OPENING_PITCH]);
     let shot = fit(points, ...direction, size);
     if (this.#anchor) {

@@ -1,9 +1,12 @@
 /** A scene's messages and moves as a list that keeps in step with a viewer. */
 
+import { isolate } from "../lib/direction.js";
 import { h } from "../lib/dom.js";
-import { isMove } from "./scene.js";
+import { speakerMarks } from "../lib/speakers.js";
+import { wearColours } from "./paints.js";
+import { isMove, roleOf } from "./scene.js";
 
-/** @import { GameEvent, Scene } from "./scene.js" */
+/** @import { GameEvent, Roles, Scene } from "./scene.js" */
 /** @import { Playhead } from "./playhead.js" */
 /** @import { Viewer } from "./viewer.js" */
 
@@ -12,23 +15,36 @@ function clock(seconds) {
   return `${Math.floor(seconds / 60)}:${String(Math.floor(seconds % 60)).padStart(2, "0")}`;
 }
 
-/** @param {GameEvent} event @param {GameEvent | undefined} previous */
-function rowOf(event, previous) {
+/**
+ * @param {GameEvent} event
+ * @param {GameEvent | undefined} previous
+ * @param {Roles} roles
+ * @param {Map<string, string>} marks By speaker.
+ */
+function rowOf(event, previous, roles, marks) {
   if (isMove(event)) {
     return h(
       "li",
       { class: `chat-move ${event.kind}` },
       h("span", { class: "chat-swatch", "data-colour": event.colour }),
-      `${event.kind === "place" ? "Placed" : "Removed"} ${event.colour} `,
+      `${event.kind === "place" ? "Placed" : "Removed"} ${isolate(event.colour)} `,
       h("span", { class: "chat-detail" }, event.cell.join(", ")),
     );
   }
   const continues = previous?.kind === "message" && previous.speaker === event.speaker;
   const time = event.time !== undefined && h("span", { class: "chat-detail" }, clock(Math.max(0, event.time)));
+  const role = roleOf(event);
+  const title = role === "other" ? event.speaker : roles[role];
+  const speaker = h(
+    "span",
+    { "data-mark": marks.get(event.speaker) },
+    h("bdi", {}, event.speaker),
+    title.toLowerCase() !== event.speaker.toLowerCase() && h("span", { class: "chat-role" }, ` · ${isolate(title)}`),
+  );
   return h(
     "li",
-    { class: event.speaker === "Architect" ? "chat-message architect" : "chat-message" },
-    h("div", { class: continues ? "unseen" : "chat-speaker" }, event.speaker, " ", time),
+    { class: `chat-message ${role}` },
+    h("div", { class: continues ? "unseen" : "chat-speaker" }, speaker, " ", time),
     h("p", { dir: "auto" }, event.text),
   );
 }
@@ -66,7 +82,10 @@ export class Chat {
     const { scene, step } = this.#viewer;
     if (scene !== this.#scene) {
       this.#scene = scene;
-      this.#rows = scene.events.map((event, index) => rowOf(event, scene.events[index - 1]));
+      if (scene.arena) wearColours(scene.arena);
+      this.#list.ariaLabel = scene.arena ? "Chat and moves" : "Chat";
+      const marks = speakerMarks(scene.events.flatMap((event) => (isMove(event) ? [] : event.speaker)));
+      this.#rows = scene.events.map((event, index) => rowOf(event, scene.events[index - 1], scene.roles, marks));
       this.#step = this.#rows.length;
       this.#list.replaceChildren(...this.#rows);
     }

@@ -1,5 +1,6 @@
 /** The buttons and keys that choose how the world is shown. */
 
+import { isolate } from "../lib/direction.js";
 import { h } from "../lib/dom.js";
 import { bindKeys, kbd } from "../lib/keys.js";
 
@@ -21,15 +22,12 @@ import { bindKeys, kbd } from "../lib/keys.js";
  * @property {boolean} letters
  * @property {boolean} canOverlay
  * @property {boolean} hasPose
+ * @property {string} builder What the corpus calls that role.
  * @property {boolean} flat Whether plans stand in for 3D.
  */
 
-/** @type {[View, string, string][]} */
-const VIEWS = [
-  ["orbit", "Orbit", "Drag to turn, Shift and drag to move. Press again to return to the Builder's side."],
-  ["top", "Top", "From above, with the Builder's heading up the screen"],
-  ["builder", "Builder's", "Follow the Builder, over their shoulder"],
-];
+/** @type {View[]} */
+const VIEWS = ["orbit", "top", "builder"];
 /** @type {Record<string, [number, number]>} The structure turns the way of the arrow, as it does when dragged. */
 const TURNS = {
   "Shift+ArrowLeft": [-15, 0],
@@ -42,6 +40,17 @@ const ZOOM = 1.2;
 /** @param {string} label @param {() => void} onclick @param {string} [title] */
 const button = (label, onclick, title) => h("button", { type: "button", class: "small", onclick, title }, label);
 
+/** The label and the title of each of the views. @param {State} state */
+function viewWords({ builder, hasPose }) {
+  const name = isolate(builder);
+  const home = hasPose ? `to the ${name}'s side` : "to where it began";
+  return [
+    ["Orbit", `Drag to turn, Shift and drag to move. Press again to return ${home}.`],
+    ["Top", hasPose ? `From above, with the ${name}'s heading up the screen` : "From above"],
+    [`${name}'s`, `Follow the ${name}, over their shoulder`],
+  ];
+}
+
 /** @param {string} label @param {string} key @param {HTMLElement[]} buttons */
 function group(label, key, buttons) {
   const choices = h("div", { class: "viewer-choices", role: "group", "aria-label": label }, buttons);
@@ -51,20 +60,20 @@ function group(label, key, buttons) {
 /** @param {Actions} actions @param {boolean} compact */
 export function createControls(actions, compact) {
   /** @type {State} */
-  let state = { view: "orbit", overlaid: false, letters: false, canOverlay: false, hasPose: false, flat: false };
+  let state = { view: "orbit", overlaid: false, letters: false, canOverlay: false, hasPose: false, builder: "", flat: false };
   /** @param {View} view */
   const offered = (view) => (view === "builder" ? state.hasPose : view === "top" || !state.flat);
   const nextView = () => {
-    const views = VIEWS.map(([view]) => view).filter(offered);
+    const views = VIEWS.filter(offered);
     actions.setView(views[(views.indexOf(state.view) + 1) % views.length]);
   };
   const toggleLayout = () => actions.setOverlaid(!state.overlaid);
   const toggleLetters = () => actions.setLetters(!state.letters);
 
-  const views = VIEWS.map(([view, label, title]) => button(label, () => actions.setView(view), title));
+  const views = VIEWS.map((view) => button("", () => actions.setView(view)));
   const apart = button("Side by side", () => actions.setOverlaid(false));
   const overlaid = button("Overlaid", compact ? toggleLayout : () => actions.setOverlaid(true));
-  const letters = button("Letters", toggleLetters, "Write each colour's initial on its blocks");
+  const letters = button("Letters", toggleLetters, "Write each colour's letter on its blocks");
   const layout = group("Layout", "Shift+o", compact ? [overlaid] : [apart, overlaid]);
   const [out, into] = [1 / ZOOM, ZOOM].map((factor) => button(factor > 1 ? "+" : "−", () => actions.zoom(factor)));
   out.ariaLabel = out.title = "Zoom out";
@@ -80,7 +89,7 @@ export function createControls(actions, compact) {
   bindKeys(
     "3D view",
     [
-      { keys: ["Shift+v"], label: "Orbit, top or Builder's view", run: nextView },
+      { keys: ["Shift+v"], label: "The next view", run: nextView },
       { keys: ["Shift+o"], label: "Side by side or overlaid", run: toggleLayout, when: () => state.canOverlay },
       { keys: ["Shift+l"], label: "Letters on the blocks", run: toggleLetters },
       {
@@ -95,6 +104,18 @@ export function createControls(actions, compact) {
     { minor: true },
   );
 
+  function showViews() {
+    viewWords(state).forEach(([label, title], index) => {
+      const choice = views[index];
+      if (choice.textContent !== label) choice.replaceChildren(h("span", {}, label));
+      choice.title = title;
+      choice.ariaPressed = String(VIEWS[index] === state.view);
+      choice.disabled = !offered(VIEWS[index]);
+      choice.hidden = VIEWS[index] === "builder" && !state.hasPose;
+    });
+  }
+  showViews();
+
   return {
     element: h(
       "div",
@@ -108,10 +129,7 @@ export function createControls(actions, compact) {
     update(next) {
       // Plans are always from the top. They can still turn with the Builder.
       state = next.flat && next.view === "orbit" ? { ...next, view: "top" } : next;
-      VIEWS.forEach(([view], index) => {
-        views[index].ariaPressed = String(view === state.view);
-        views[index].disabled = !offered(view);
-      });
+      showViews();
       apart.ariaPressed = String(!state.overlaid);
       overlaid.ariaPressed = String(state.overlaid);
       letters.ariaPressed = String(state.letters);

@@ -1,14 +1,46 @@
-/** The line under the panes: what the marks mean, and what the Builder has left. */
+/** The line under the panes: what the marks and the colours mean, and what the Builder has left. */
 
 import { h, svg } from "../lib/dom.js";
-import { COLOURS, inStock, letterOf } from "./scene.js";
+import { coatsOf } from "./paints.js";
+import { countColours, isMove } from "./scene.js";
 
-/** @import { World } from "./scene.js" */
+/** @import { Arena, Scene, World } from "./scene.js" */
+
+const MOST_COLOURS = 8; // of more, only those in the scene are listed
 
 /** @param {string} label @param {Record<string, string>} paths By class. */
 function entry(label, paths) {
   const shapes = Object.entries(paths).map(([kind, d]) => svg("path", { class: kind, d }));
   return h("li", {}, svg("svg", { viewBox: "0 0 14 14", "aria-hidden": "true" }, shapes), label);
+}
+
+/** @param {HTMLElement} item @param {string} label */
+function relabel(item, label) {
+  /** @type {Text} */ (item.lastChild).data = label;
+}
+
+/** @param {Scene} scene @param {Arena} arena */
+function listedColours({ start, layouts, events }, { colours }) {
+  if (colours.length <= MOST_COLOURS) return colours;
+  const blocks = [...start, ...(layouts[0] ?? [])];
+  const used = new Set([...blocks.map((block) => block[3]), ...events.filter(isMove).map((move) => move.colour)]);
+  return colours.filter(({ name }) => used.has(name));
+}
+
+/** @param {Scene} scene @param {Arena} arena */
+function createSlots(scene, arena) {
+  const coats = coatsOf(arena);
+  // A swatch and a number are enough where anyone can name the colours.
+  const isBrief = arena.colours.every(({ name, stock }) => coats[name].isPlain && stock !== undefined);
+  return listedColours(scene, arena).map(({ name, stock }) => {
+    const isLimited = stock !== undefined;
+    const letter = h("span", { "aria-hidden": "true" });
+    const number = h("span", { hidden: !isLimited });
+    number.style.width = `${String(stock).length}ch`;
+    const label = h("bdi", { class: isBrief && "unseen" }, isLimited && " ", name);
+    const element = h("li", { "data-colour": name, title: isLimited && `${name} blocks left` }, letter, number, label);
+    return { name, stock, coat: coats[name], letter, number, element };
+  });
 }
 
 export function createLegend() {
@@ -19,24 +51,29 @@ export function createLegend() {
   const placed = entry("Placed", { frame: square });
   const removed = entry("Removed", { frame: "M1.5 5V1.5H5m4 0h3.5V5m0 4v3.5H9m-4 0H1.5V9" });
   const builder = entry("Builder", { builder: "M7 1l5 12-5-3-5 3z" });
-  const slots = COLOURS.map((colour) => {
-    const [letter, number] = [h("span", { "aria-hidden": "true" }), h("span")];
-    const name = h("span", { class: "unseen" }, ` ${colour}`);
-    const element = h("li", { "data-colour": colour, title: `${colour} blocks left` }, letter, number, name);
-    return { colour, letter, number, element };
-  });
-  const inventory = h(
-    "ul",
-    { "aria-label": "The Builder's inventory" },
-    slots.map((slot) => slot.element),
-  );
+  const heading = h("span", { "aria-hidden": "true" });
+  const inventory = h("ul");
+  /** @type {ReturnType<typeof createSlots>} */
+  let slots = [];
   return {
     element: h(
       "div",
       { class: "viewer-key" },
       h("ul", { class: "viewer-legend", "aria-label": "Legend" }, missing, awaited, wrong, placed, removed, builder),
-      h("div", { class: "viewer-inventory" }, h("span", { "aria-hidden": "true" }, "Inventory"), inventory),
+      h("div", { class: "viewer-inventory" }, heading, inventory),
     ),
+    /** @param {Scene} scene @param {Arena} arena */
+    load(scene, arena) {
+      slots = createSlots(scene, arena);
+      const hasStock = slots.some(({ stock }) => stock !== undefined);
+      relabel(builder, scene.roles.builder);
+      heading.textContent = hasStock ? "Inventory" : "";
+      inventory.ariaLabel = hasStock ? `The ${scene.roles.builder}'s inventory` : "Colours";
+      inventory.replaceChildren(...slots.map((slot) => slot.element));
+      // So many may scroll, which must be possible by keyboard.
+      if (slots.length > MOST_COLOURS) inventory.tabIndex = 0;
+      else inventory.removeAttribute("tabindex");
+    },
     /**
      * @param {{world: World} & Record<"letters" | "overlaid" | "hasTarget" | "hasPose" | "last", boolean>} state
      */
@@ -47,10 +84,11 @@ export function createLegend() {
       builder.hidden = !hasPose;
       // A narrow box has one line for the legend, and drops what can be guessed.
       for (const item of [removed, builder]) item.classList.toggle("minor", hasTarget);
-      /** @type {Text} */ (placed.lastChild).data = last ? "Last move" : "Moves";
-      for (const { colour, letter, number } of slots) {
-        letter.textContent = letters ? letterOf(colour) : "";
-        number.textContent = String(inStock(world, colour));
+      relabel(placed, last ? "Last move" : "Moves");
+      const used = countColours(world.values());
+      for (const { name, stock, coat, letter, number } of slots) {
+        letter.textContent = letters ? coat.letter : "";
+        if (stock !== undefined) number.textContent = String(Math.max(0, stock - (used.get(name) ?? 0)));
       }
     },
   };

@@ -1,12 +1,11 @@
 /** The style sheet's colours as numbers, because WebGL cannot read CSS. */
 
 import { h } from "../lib/dom.js";
-import { COLOURS } from "./scene.js";
 
-/** @typedef {number[]} Rgb */
+/** @import { Rgb } from "./paints.js" */
 /** @typedef {Record<string, Rgb>} Palette */
 
-const PARTS = ["floor", "grid", "shadow", "mark", "builder"];
+const PARTS = ["floor", "grid", "shadow", "mark", "builder", "compass"];
 
 /** @param {HTMLElement} element Inside the viewer. @returns {Palette} */
 export function readPalette(element) {
@@ -18,10 +17,7 @@ export function readPalette(element) {
     probe.remove();
     return channels.slice(0, 3).map(Number);
   };
-  return Object.fromEntries([
-    ...COLOURS.map((colour) => [colour, read(`--${colour}`)]),
-    ...PARTS.map((part) => [part, read(`--viewer-${part}`)]),
-  ]);
+  return Object.fromEntries(PARTS.map((part) => [part, read(`--viewer-${part}`)]));
 }
 
 /** @param {() => void} listener Called when the page or the system changes theme. */

@@ -32,12 +32,17 @@ function marksOf(moves) {
   return { placed: blocks("place"), removed: blocks("pick") };
 }
 
+/** @type {WeakMap<Block[], World>} */
+const targets = new WeakMap();
+
 /** How the world differs from the target; null without one. @param {Scene} scene @param {number} step */
 export function progressAt(scene, step) {
   const fit = scene.fits[step];
   if (!fit) return null;
   const world = worldAt(scene, step);
-  const target = toWorld(scene.layouts[fit.layout]);
+  const layout = scene.layouts[fit.layout];
+  const target = targets.get(layout) ?? toWorld(layout);
+  targets.set(layout, target);
   const missing = difference(target, world);
   const wrong = difference(world, target);
   const parts = [missing.length && `${missing.length} to place`, wrong.length && `${wrong.length} wrong`];

@@ -1,11 +1,12 @@
 /** A picture as 2D plans, one a layer, for browsers without WebGL. Each is seen from above, never from below. */
 
 import { h, svg } from "../lib/dom.js";
-import { FLOOR, keyOf, letterOf } from "./scene.js";
-import { axesOf, centreOf, clamp, dot } from "./space.js";
+import { cornersOf, floorOf, keyOf, toWorld } from "./scene.js";
+import { axesOf, centreOf, clamp, dot, least, most } from "./space.js";
 
 /** @import { Picture } from "./picture.js" */
-/** @import { Block } from "./scene.js" */
+/** @import { Look } from "./worker/model.js" */
+/** @import { Block, Extent } from "./scene.js" */
 /** @import { Vector } from "./space.js" */
 
 const GAP = 8;
@@ -27,27 +28,31 @@ function cellSize(plans, columns, rows, { width, height }) {
 
 /**
  * @param {Picture} picture
- * @param {Block[]} extent What the plans must hold. Panes share it, so their plans match.
- * @param {{facing: number, letters: boolean}} look `facing` is the yaw that points up the page.
+ * @param {Extent} extent What the plans must hold. Panes share it, so their plans match.
+ * @param {Look} look Its `facing` is the yaw that points up the page.
  * @param {{width: number, height: number}} room
  */
-export function drawPlans(picture, extent, { facing, letters }, room) {
+export function drawPlans(picture, extent, { arena, coats, facing, letters }, room) {
+  const floor = floorOf(arena);
   const [right, , forward] = axesOf(facing);
   /** @param {Vector} point */
   const onPage = (point) => [dot(point, right), -dot(point, forward)];
-  /** @param {Block} block */
+  /** @param {Extent[number]} block */
   const cornerOf = (block) => onPage(centreOf(block)).map(Math.floor);
 
   const all = [...extent, ...picture.placed, ...picture.removed];
-  const corners = all.length ? all.map(cornerOf) : [[0, 0]];
-  const [left, top] = [0, 1].map((axis) => Math.min(...corners.map((corner) => corner[axis])) - 1);
-  const [columns, rows] = [left, top].map((low, axis) => Math.max(...corners.map((corner) => corner[axis])) + 2 - low);
-  const layers = [...new Set([FLOOR, ...all.map((block) => block[1])])].sort((a, b) => a - b);
+  const corners = (all.length ? all : cornersOf(arena, 1)).map(cornerOf);
+  const [left, top] = [0, 1].map((axis) => least(corners.map((corner) => corner[axis])) - 1);
+  const [columns, rows] = [left, top].map((low, axis) => most(corners.map((corner) => corner[axis])) + 2 - low);
+  const layers = [...new Set([floor, ...all.map((block) => block[1])])].sort((a, b) => a - b);
   const size = cellSize(layers.length, columns, rows, room);
   const grid = [
     ...Array.from({ length: columns + 1 }, (_, n) => `M${left + n} ${top}v${rows}`),
     ...Array.from({ length: rows + 1 }, (_, n) => `M${left} ${top + n}h${columns}`),
   ].join("");
+  const limits = cornersOf(arena).map(cornerOf);
+  const [[x0, x1], [y0, y1]] = [0, 1].map((axis) => [least, most].map((end) => end(limits.map((at) => at[axis]))));
+  const crossed = toWorld(picture.wrong);
 
   /** @param {Block} block @param {string} kind @param {number} side */
   const square = (block, kind, side) => {
@@ -57,10 +62,10 @@ export function drawPlans(picture, extent, { facing, letters }, room) {
   /** @param {Block} block @param {number} height @param {number} [lift] */
   const letter = (block, height, lift = 0) => {
     const [x, y] = cornerOf(block).map((low, axis) => low + 0.5 - axis * lift);
-    return letters && svg("text", { "data-colour": block[3], x, y, "font-size": height }, letterOf(block[3]));
+    return letters && svg("text", { "data-colour": block[3], x, y, "font-size": height }, coats[block[3]].letter);
   };
   /** @param {Block} block */
-  const cross = (block) => svg("path", { class: "cross", d: `M${cornerOf(block)}m.15 .15l.7 .7m0 -.7l-.7 .7` });
+  const cross = (block) => svg("path", { class: "cross", "data-colour": block[3], d: `M${cornerOf(block)}m.15 .15l.7 .7m0 -.7l-.7 .7` });
   /** @param {Block} block */
   const spot = (block) => {
     const [x, y] = cornerOf(block);
@@ -87,9 +92,10 @@ export function drawPlans(picture, extent, { facing, letters }, room) {
         "aria-hidden": "true",
       },
       svg("path", { class: "grid", d: grid }),
+      svg("path", { class: "limit", d: `M${x0} ${y0}H${x1 + 1}V${y1 + 1}H${x0}Z` }),
       here(picture.world.values()).flatMap((block) => [
         square(block, "block", 0.94),
-        picture.wrong.some((wrong) => keyOf(wrong) === keyOf(block)) ? letter(block, 0.4, 0.28) : letter(block, 0.7),
+        crossed.has(keyOf(block)) ? letter(block, 0.4, 0.28) : letter(block, 0.7),
       ]),
       here(picture.wrong).map(cross),
       here(picture.awaited).map(spot),
@@ -100,8 +106,8 @@ export function drawPlans(picture, extent, { facing, letters }, room) {
       ]),
       here(picture.placed).map((block) => square(block, "frame", 1)),
       here(picture.removed).flatMap((block) => [square(block, "outline", 0.68), square(block, "frame removed", 1)]),
-      y === FLOOR && builder(),
+      y === floor && builder(),
     );
-    return h("div", { class: "viewer-plan" }, h("div", {}, y === FLOOR ? "Ground" : `Layer ${y}`), plan);
+    return h("div", { class: "viewer-plan" }, h("div", {}, y === floor ? "Ground" : `Layer ${y - floor + 1}`), plan);
   });
 }

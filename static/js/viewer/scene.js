@@ -33,13 +33,10 @@
  * @property {Roles} roles
  */
 
+/** @typedef {(Cell | Block)[]} Extent Cells that a picture must hold. */
 /** @typedef {Map<string, Block>} World Blocks by the `keyOf` their cell. */
 
-/** @type {Colour[]} */
-export const COLOURS = ["red", "orange", "yellow", "green", "blue", "purple"];
-export const REACH = 5;
-export const FLOOR = 1;
-const BLOCKS_PER_COLOUR = 20;
+const WIDEST_FLOOR = 16; // that is shown whole, unasked
 
 /** @type {Scene} */
 export const EMPTY_SCENE = {
@@ -64,8 +61,17 @@ export function roleOf({ role, speaker }) {
 /** @param {Cell | Block} cell */
 export const keyOf = (cell) => `${cell[0]},${cell[1]},${cell[2]}`;
 
-/** @param {Colour} colour */
-export const letterOf = (colour) => colour[0].toUpperCase();
+/** @param {Arena} arena */
+export const floorOf = (arena) => arena.low[1];
+
+/** How many blocks it holds along x, y and z. @param {Arena} arena */
+export const sidesOf = ({ low, high }) => low.map((from, axis) => high[axis] - from + 1);
+
+/** The cells in the floor's corners, or that many cells further in. @param {Arena} arena @returns {Cell[]} */
+export function cornersOf({ low, high }, inset = 0) {
+  const zs = [low[2] + inset, high[2] - inset];
+  return [low[0] + inset, high[0] - inset].flatMap((x) => zs.map((z) => /** @type {Cell} */ ([x, low[1], z])));
+}
 
 /** @param {GameEvent | undefined} event @returns {event is Move} */
 export const isMove = (event) => event !== undefined && event.kind !== "message";
@@ -103,16 +109,26 @@ export function difference(world, other) {
   return [...world].filter(([key, block]) => other.get(key)?.[3] !== block[3]).map(([, block]) => block);
 }
 
-/** @param {World} world @param {Colour} colour */
-export function inStock(world, colour) {
-  return Math.max(0, BLOCKS_PER_COLOUR - [...world.values()].filter((block) => block[3] === colour).length);
+/** @param {Iterable<Block>} blocks */
+export function countColours(blocks) {
+  /** @type {Map<Colour, number>} */
+  const counts = new Map();
+  for (const block of blocks) counts.set(block[3], (counts.get(block[3]) ?? 0) + 1);
+  return counts;
+}
+
+/** Where a target cannot move, its place on the floor matters, so the floor is framed too. @param {Scene} scene */
+function landmarks({ arena }) {
+  if (!arena || arena.movable) return [];
+  const [width, , depth] = sidesOf(arena);
+  return Math.max(width, depth) <= WIDEST_FLOOR ? cornersOf(arena) : [];
 }
 
 /**
  * What the camera frames at each step: the aligned target and all that is built while it lies that way.
  * Steps share one array for as long as the alignment holds, so the picture keeps still during playback.
  * @param {Scene} scene
- * @returns {Block[][]}
+ * @returns {Extent[]}
  */
 export function extents(scene) {
   const world = toWorld(scene.start);
@@ -125,6 +141,6 @@ export function extents(scene) {
     else if (event.kind === "place") apply(seen[layout], event);
     return layout;
   });
-  const blocks = seen.map((cells) => [...cells.values()]);
+  const blocks = seen.map((cells) => [...cells.values(), ...landmarks(scene)]);
   return layouts.map((layout) => blocks[layout]);
 }

@@ -1,21 +1,34 @@
 /** The panes: arranging them in their box, and drawing them in 3D or else as plans. */
 
+import { isolate } from "../lib/direction.js";
 import { h } from "../lib/dom.js";
 import { project } from "./camera.js";
 import { coalesce } from "./coalesce.js";
 import { Frames } from "./frames.js";
 import { bindGestures } from "./gestures.js";
 import { failure } from "./painter.js";
+import { coatsOf } from "./paints.js";
 import { onThemeChange, readPalette } from "./palette.js";
 import { drawPlans } from "./plans.js";
+import { drawRose } from "./rose.js";
 import { eyeOf, nearestQuarter, RADIANS } from "./space.js";
 
 /** @import { Camera, Shot } from "./camera.js" */
 /** @import { Sight } from "./frames.js" */
 /** @import { Palette } from "./palette.js" */
 /** @import { Picture } from "./picture.js" */
-/** @import { Block, Pose } from "./scene.js" */
-/** @typedef {{pictures: Picture[], extent: Block[], pose: Pose | null, letters: boolean}} Content */
+/** @import { Arena, Extent, Pose } from "./scene.js" */
+
+/**
+ * @typedef {object} Content
+ * @property {Picture[]} pictures
+ * @property {Extent} extent
+ * @property {Pose | null} pose
+ * @property {boolean} letters
+ * @property {Arena} arena
+ * @property {string} builder What the corpus calls that role.
+ */
+
 /** @typedef {() => {content: Content, camera: Camera}} Forecast What is likely to be shown next, as things stand. */
 
 const ARROWS = "→↗↑↖←↙↓↘";
@@ -26,8 +39,9 @@ function createPane() {
   const canvas = h("div", { "aria-hidden": "true" });
   const surface = h("div", { class: "viewer-surface" }, canvas);
   const away = h("span", { class: "viewer-away", "aria-hidden": "true" });
-  const element = h("figure", { class: "viewer-pane" }, h("figcaption", {}, title, summary, away), surface);
-  return { element, title, summary, away, surface, canvas };
+  const rose = h("div", { class: "viewer-rose", "aria-hidden": "true" });
+  const element = h("figure", { class: "viewer-pane" }, h("figcaption", {}, title, summary, away), surface, rose);
+  return { element, title, summary, away, surface, canvas, rose };
 }
 
 /** Which way a Builder outside the pane is. @param {Pose | null} pose @param {Shot} shot @param {number} aspect */
@@ -35,7 +49,7 @@ function whereabouts(pose, shot, aspect) {
   if (!pose) return "";
   const [x, y] = project(eyeOf(pose), shot, aspect);
   if (Math.max(Math.abs(x), Math.abs(y)) <= 1) return "";
-  return `Builder ${ARROWS.at(Math.round(Math.atan2(y, x * aspect) / RADIANS / 45))}`;
+  return ARROWS.at(Math.round(Math.atan2(y, x * aspect) / RADIANS / 45));
 }
 
 export class Stage {
@@ -92,9 +106,20 @@ export class Stage {
     });
     if (!isNewScene) return void this.#request();
     this.#forecast = null;
-    this.#frames.wipe();
+    this.#wipe();
     // The panes can be measured once the rest of the page has changed too.
     queueMicrotask(() => this.#showAtOnce() || this.#request());
+  }
+
+  /** For a scene with no world. */
+  clear() {
+    this.#content = null;
+    this.#wipe();
+  }
+
+  #wipe() {
+    this.#frames.wipe();
+    for (const { rose } of this.#panes) rose.replaceChildren();
   }
 
   /** Draw something ahead of its time, whenever there is nothing else to draw. @param {Forecast} forecast */
@@ -117,14 +142,22 @@ export class Stage {
     if (!this.#content || !this.#isIdle) return false;
     const sight = this.#sightOf(this.#content, this.#camera);
     this.#pointToBuilder(sight);
-    return this.#frames.showAtOnce(sight);
+    const isShown = this.#frames.showAtOnce(sight);
+    if (isShown) this.#turnRoses(sight.look.arena, sight.shot.yaw);
+    return isShown;
   }
 
   /** @param {Sight} sight */
   #pointToBuilder({ pictures, look, shot, size }) {
     pictures.forEach(({ pose }, index) => {
-      this.#panes[index].away.textContent = look.avatar ? whereabouts(pose, shot, size.width / size.height) : "";
+      const arrow = look.avatar && whereabouts(pose, shot, size.width / size.height);
+      this.#panes[index].away.textContent = arrow ? `${isolate(this.#content?.builder ?? "")} ${arrow}` : "";
     });
+  }
+
+  /** @param {Arena} arena @param {number} facing */
+  #turnRoses(arena, facing) {
+    for (const { rose } of this.#panes) rose.replaceChildren(...drawRose(arena, facing));
   }
 
   /** @param {string} reason */
@@ -139,13 +172,15 @@ export class Stage {
   }
 
   /** @param {Content} content @param {Camera} camera @returns {Sight} */
-  #sightOf({ pictures, extent, pose, letters }, camera) {
+  #sightOf({ pictures, extent, pose, letters, arena }, camera) {
     const { offsetWidth, offsetHeight } = this.#panes[0].surface;
     const size = { width: Math.max(10, offsetWidth), height: Math.max(10, offsetHeight) };
-    const shot = camera.shot(extent, pose, size);
+    const shot = camera.shot(extent, pose, size, arena);
     this.#palette ??= readPalette(this.element);
-    const facing = letters ? nearestQuarter(shot.yaw) : 0;
-    const look = { palette: this.#palette, letters, facing, avatar: camera.view !== "builder" };
+    // Where nothing has to read upright, turning the camera leaves the model as it is.
+    const facing = letters || arena.north || this.fallback ? nearestQuarter(shot.yaw) : 0;
+    const avatar = camera.view !== "builder";
+    const look = { arena, coats: coatsOf(arena), palette: this.#palette, letters, facing, avatar };
     return { pictures, look, shot, size };
   }
 
@@ -154,17 +189,18 @@ export class Stage {
     if (!this.#content || !width || !height) return;
     this.element.classList.toggle("stacked", height > 1.15 * width);
 
-    const { extent, letters } = this.#content;
+    const { extent, arena } = this.#content;
     const sight = this.#sightOf(this.#content, this.#camera);
-    const { pictures, shot, size } = sight;
+    const { pictures, look, shot, size } = sight;
     if (this.fallback) {
-      const facing = nearestQuarter(shot.yaw);
+      this.#turnRoses(arena, look.facing);
       pictures.forEach((picture, index) => {
-        this.#panes[index].surface.replaceChildren(...drawPlans(picture, extent, { facing, letters }, size));
+        this.#panes[index].surface.replaceChildren(...drawPlans(picture, extent, look, size));
       });
       return;
     }
     this.#pointToBuilder(sight);
     await this.#frames.show(sight);
+    if (this.#content?.arena === arena) this.#turnRoses(arena, shot.yaw);
   }
 }

@@ -5,6 +5,7 @@ import { Camera } from "./camera.js";
 import { createControls } from "./controls.js";
 import { describeWorld } from "./describe.js";
 import { createLegend } from "./legend.js";
+import { wearColours } from "./paints.js";
 import { comparisonPictures, stepPictures } from "./picture.js";
 import { preference } from "./preferences.js";
 import { ReplayBar } from "./replay-bar.js";
@@ -13,7 +14,7 @@ import { clamp } from "./space.js";
 import { Stage } from "./stage.js";
 
 /** @import { View } from "./camera.js" */
-/** @import { Block, Scene } from "./scene.js" */
+/** @import { Extent, Scene } from "./scene.js" */
 
 export class Viewer {
   #scene = EMPTY_SCENE;
@@ -22,7 +23,7 @@ export class Viewer {
   #hasPose = false;
   /** @type {number[]} */
   #highlighted = [];
-  /** @type {{before: number, after: number, extent: Block[]} | null} */
+  /** @type {{before: number, after: number, extent: Extent} | null} */
   #comparison = null;
   /** @type {((step: number) => void)[]} */
   #listeners = [];
@@ -84,6 +85,11 @@ export class Viewer {
     this.#step = this.#within(step);
     this.#highlighted = [];
     this.#comparison = null;
+    this.#root.hidden = !scene.arena;
+    if (scene.arena) {
+      wearColours(scene.arena);
+      this.#legend.load(scene, scene.arena);
+    } else this.#stage.clear();
     this.#resetCamera();
     this.#render(true);
     this.#announce();
@@ -91,14 +97,17 @@ export class Viewer {
 
   /** Draw a scene's last step now, so that `load` can show it with no wait. @param {Scene} scene */
   expect(scene) {
+    const { arena, roles } = scene;
+    if (!arena) return;
     const step = scene.events.length;
     const pose = poseAt(scene, step);
     const extent = extents(scene)[step];
     this.#stage.expect(() => {
       const camera = new Camera();
-      camera.reset(this.#openingView(Boolean(pose)), pose);
+      camera.reset(this.#openingView(Boolean(pose)), pose, arena);
       const pictures = stepPictures(scene, step, this.#layout.value === "overlaid", []);
-      return { camera, content: { pictures, extent, pose, letters: this.#letters.value === "on" } };
+      const letters = this.#letters.value === "on";
+      return { camera, content: { pictures, extent, pose, letters, arena, builder: roles.builder } };
     });
   }
 
@@ -158,7 +167,8 @@ export class Viewer {
 
   #resetCamera() {
     const view = this.#openingView(this.#hasPose);
-    this.#camera.reset(view, poseAt(this.#scene, this.#comparison?.after ?? this.#step));
+    const pose = poseAt(this.#scene, this.#comparison?.after ?? this.#step);
+    if (this.#scene.arena) this.#camera.reset(view, pose, this.#scene.arena);
   }
 
   /** @returns {import("./controls.js").Actions} */
@@ -190,6 +200,10 @@ export class Viewer {
 
   #render(isNewScene = false) {
     const [scene, comparison, hasPose] = [this.#scene, this.#comparison, this.#hasPose];
+    const { arena } = scene;
+    const { builder } = scene.roles;
+    this.#bar.update(scene.events, this.#step);
+    if (!arena) return;
     const step = comparison?.after ?? this.#step;
     const overlaid = this.#layout.value === "overlaid";
     const letters = this.#letters.value === "on";
@@ -201,9 +215,9 @@ export class Viewer {
       : stepPictures(scene, step, overlaid, this.#highlighted);
 
     this.#root.classList.toggle("flat", flat);
-    this.#controls.update({ view: this.#camera.view, overlaid, letters, canOverlay: hasTarget, hasPose, flat });
+    this.#controls.update({ view: this.#camera.view, overlaid, letters, canOverlay: hasTarget, hasPose, builder, flat });
     const extent = comparison?.extent ?? this.#extents[step];
-    this.#stage.show({ pictures, extent, pose: poseAt(scene, step), letters }, isNewScene);
+    this.#stage.show({ pictures, extent, pose: poseAt(scene, step), letters, arena, builder }, isNewScene);
     this.#legend.update({
       world,
       letters,
@@ -212,8 +226,7 @@ export class Viewer {
       hasPose,
       last: !comparison && !this.#highlighted.length,
     });
-    this.#bar.update(scene.events, this.#step);
-    this.#description.textContent = describeWorld(scene, step);
+    this.#description.textContent = describeWorld(scene, step, arena);
     const ties = hasTarget ? scene.fits[step].ties : 1;
     const notices = [
       flat && `${this.#stage.fallback}, so each layer is drawn from above.`,

@@ -2,7 +2,7 @@
 
 import { add, axesOf, dot, scale } from "../space.js";
 
-/** @import { Rgb } from "../palette.js" */
+/** @import { Rgb } from "../paints.js" */
 /** @import { Vector } from "../space.js" */
 
 /**
@@ -55,6 +55,12 @@ export class Mesh {
   #arrays = { x: [], y: [], z: [], i: [], j: [], k: [] };
   /** @type {string[]} */
   #colours = [];
+  #origin;
+
+  /** @param {Vector} origin The point that Plotly takes for (0, 0, 0). */
+  constructor(origin) {
+    this.#origin = toPlotly(origin);
+  }
 
   /** @param {Vector[]} corners Of a convex polygon, in order. @param {Rgb} colour */
   polygon(corners, colour) {
@@ -62,9 +68,9 @@ export class Mesh {
     const first = x.length;
     const css = `rgb(${colour.map(Math.round)})`;
     for (const point of corners.map(toPlotly)) {
-      x.push(point.x);
-      y.push(point.y);
-      z.push(point.z);
+      x.push(point.x - this.#origin.x);
+      y.push(point.y - this.#origin.y);
+      z.push(point.z - this.#origin.z);
     }
     for (let n = 2; n < corners.length; n++) {
       i.push(first);

@@ -1,24 +1,30 @@
 /** The panes as Plotly scenes. */
 
 import { positionOf } from "../camera.js";
-import { scale } from "../space.js";
+import { sidesOf } from "../scene.js";
+import { add, most, scale } from "../space.js";
 import { photograph } from "./canvas.js";
 import { toPlotly } from "./mesh.js";
-import { buildModel } from "./model.js";
+import { buildModel, originOf } from "./model.js";
 import { Element, resize } from "./page.js";
 
 /** @import { Shot } from "../camera.js" */
 /** @import { Frame } from "../painter.js" */
+/** @import { Arena } from "../scene.js" */
+/** @import { Vector } from "../space.js" */
 
-const UNIT = 0.1; // a block's side in the camera's coordinates
 const RANGE = 128; // anything beyond the axes vanishes, and Builders have strayed to 52
 // Static plots share one canvas. Sizes here are in the screen's own pixels.
 const CONFIG = { staticPlot: true, plotGlPixelRatio: 1 };
 
-/** @param {Shot} shot @param {number} width @param {number} height */
-function layoutOf(shot, width, height) {
+/** @param {Shot} shot @param {Arena} arena @param {number} width @param {number} height */
+function layoutOf(shot, arena, width, height) {
+  // A block's side in the camera's coordinates. From afar, larger ones would blur the depths of the coats of paint.
+  const unit = 1 / Math.max(10, most(sidesOf(arena)));
+  /** @param {Vector} point */
+  const place = (point) => toPlotly(scale(add(point, originOf(arena), -1), unit));
   const axis = () => ({ visible: false, range: [-RANGE, RANGE], showspikes: false });
-  const side = 2 * RANGE * UNIT;
+  const side = 2 * RANGE * unit;
   return {
     width,
     height,
@@ -33,8 +39,8 @@ function layoutOf(shot, width, height) {
       dragmode: false,
       hovermode: false,
       camera: {
-        eye: toPlotly(scale(positionOf(shot), UNIT)),
-        center: toPlotly(scale(shot.centre, UNIT)),
+        eye: place(positionOf(shot)),
+        center: place(shot.centre),
         up: toPlotly([0, 1, 0]),
       },
     },
@@ -53,7 +59,8 @@ export async function drawFrame({ panes, look, shot, width, height }) {
     // Moving the camera leaves the model as it was.
     if (model !== plot.model) plot.data = [buildModel(picture, look)];
     plot.model = model;
-    await Reflect.get(globalThis, "Plotly").react(plot.element, plot.data, layoutOf(shot, width, height), CONFIG);
+    const layout = layoutOf(shot, look.arena, width, height);
+    await Reflect.get(globalThis, "Plotly").react(plot.element, plot.data, layout, CONFIG);
     const { glplot } = plot.element._fullLayout.scene._scene;
     glplot.axes.enable = false; // hidden ones would still be drawn, with nothing to see
     images.push(photograph(glplot.redraw));
