@@ -223,6 +223,12 @@ class Game(Importable):
         return Backdrop(self.corpus.arena, self.corpus.roles, start, self.corpus.language)
 
     @property
+    def has_blocks(self) -> bool:
+        """Whether there is anything to draw."""
+        found = self.version.moves or self.start or (self.target and self.target.blocks)
+        return self.corpus.arena is not None and bool(found)
+
+    @property
     def target_world(self) -> World:
         """Empty when the game has no target, or its blocks have not been imported."""
         return self.target.world if self.target else {}

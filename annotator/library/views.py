@@ -71,7 +71,8 @@ def _differences(stored: StoredGraph, events: Sequence[Event]) -> tuple[list[Gap
 
 @page(Role.REVIEWER)
 def game(request: HttpRequest, member: Membership, pk: int) -> HttpResponse:
-    shown = get_object_or_404(member.project.games.select_related("current", "target"), pk=pk)
+    games = member.project.games.select_related("current", "target", "corpus")
+    shown = get_object_or_404(games, pk=pk)
     events = shown.version.events
     visible = visible_graphs(member).filter(game=shown)
     imported = graphs_of_games([shown])[0].graphs

@@ -7,7 +7,7 @@ import pytest
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
-from annotator.world.game import ARCHITECT, BUILDER, Message, Pick, Place, Pose
+from annotator.world.game import ARCHITECT, BUILDER, MDC_BACKDROP, Message, Pick, Place, Pose
 from annotator.world.scene import build_scene
 from tests.browser.viewer_harness import ORIGIN, PLOTLY, STATIC, Harness, area, centre
 from tests.corpora import mdc
@@ -51,12 +51,16 @@ WORKER_IS_IDLE = """async () => {
 }"""
 
 
+def mdc_scene(events, target, **options):
+    return build_scene(events, target, MDC_BACKDROP, **options)
+
+
 def signpost(yaw):
     """Red is on the Builder's left, green on their right, and yellow farther ahead."""
     (x, z), *cells = STANDPOINTS[yaw]
     world = {(x, 1, z): colour for (x, z), colour in zip(cells, ("red", "green", "yellow"), strict=True)}
     moves = [Place(colour, cell, pose=Pose(x, 1, z, yaw, 20)) for cell, colour in world.items()]
-    return build_scene(moves, world)
+    return mdc_scene(moves, world)
 
 
 def assert_left_is_left(pixels, case):
@@ -113,7 +117,7 @@ def test_real_builders_go_to_the_side_that_the_architect_names(viewer):
         moves = [index for index, event in enumerate(events) if not isinstance(event, Message)]
         last, following = next(pair for pair in pairwise(moves) if [events[index].cell for index in pair] == cells)
         said = next(event for event in events[last + 1 : following] if side in event.text.lower())
-        viewer.load(build_scene(events[: following + 1], None, end_pose=said.pose))
+        viewer.load(mdc_scene(events[: following + 1], None, end_pose=said.pose))
         for view in ("Orbit", "Builder's"):
             viewer.click(view)
             across = []
@@ -126,7 +130,7 @@ def test_real_builders_go_to_the_side_that_the_architect_names(viewer):
 def test_the_camera_obeys_and_is_kept_during_playback(viewer):
     page = viewer.page
     scene = signpost(0)
-    viewer.load(build_scene([*scene.events, Message(BUILDER, "a"), Message(BUILDER, "b")], None), 3)
+    viewer.load(mdc_scene([*scene.events, Message(BUILDER, "a"), Message(BUILDER, "b")], None), 3)
     opening = viewer.pixels()
 
     page.mouse.move(300, 200)
@@ -155,7 +159,7 @@ def test_the_camera_obeys_and_is_kept_during_playback(viewer):
 
 def test_the_overlay_follows_the_theme_and_a_burst_of_steps_draws_once(viewer):
     page = viewer.page
-    viewer.load(build_scene(GAME, TARGET))
+    viewer.load(mdc_scene(GAME, TARGET))
     page.keyboard.press("Shift+O")
     light = viewer.pixels()
     assert 30 < area(light, "yellow") < area(light, "red")  # still to place, so drawn small
@@ -173,7 +177,7 @@ def test_an_expected_scene_is_drawn_ahead_and_looks_the_same(viewer):
     page = viewer.page
     viewer.load(signpost(90))
     unexpected = viewer.pixels()
-    viewer.load(build_scene(GAME, TARGET))
+    viewer.load(mdc_scene(GAME, TARGET))
     current = viewer.pixels()
 
     viewer.expect(signpost(90))
@@ -187,7 +191,7 @@ def test_an_expected_scene_is_drawn_ahead_and_looks_the_same(viewer):
 
 def test_what_was_drawn_ahead_is_not_shown_for_another_scene_or_view(viewer):
     viewer.expect(signpost(180))
-    viewer.load(build_scene(GAME, TARGET))
+    viewer.load(mdc_scene(GAME, TARGET))
     assert area(viewer.pixels(), "blue") > 30
 
     viewer.page.evaluate(WORKER_IS_IDLE)
@@ -201,7 +205,7 @@ def test_what_was_drawn_ahead_is_not_shown_for_another_scene_or_view(viewer):
 
 def test_a_scene_is_never_shown_under_the_next_ones_captions(viewer):
     page = viewer.page
-    viewer.load(build_scene(GAME, TARGET))
+    viewer.load(mdc_scene(GAME, TARGET))
     assert area(viewer.pixels(), "blue") > 30
     page.evaluate(HOLD_DRAWS)
     page.evaluate("viewer.setStep(3)")
@@ -219,7 +223,7 @@ def test_a_scene_is_never_shown_under_the_next_ones_captions(viewer):
 
 def test_plans_take_over_when_the_browser_withdraws_webgl(new_page):
     viewer = Harness(new_page(webgl=True))
-    viewer.load(build_scene(GAME, None))
+    viewer.load(mdc_scene(GAME, None))
     viewer.settle()
     viewer.page.workers[0].evaluate(
         "import('/js/viewer/worker/canvas.js').then(({ gl }) => gl.getExtension('WEBGL_lose_context').loseContext())"
@@ -240,7 +244,7 @@ def test_a_browser_that_refuses_webgl_never_downloads_plotly(new_page):
     script = "OffscreenCanvas.prototype.getContext = () => null;" + (STATIC / "js/viewer/worker/canvas.js").read_text()
     page.route("**/worker/canvas.js", lambda route: route.fulfill(body=script, content_type="text/javascript"))
     page.on("request", lambda request: asked.append(request.url))
-    Harness(page).load(build_scene(GAME, None))
+    Harness(page).load(mdc_scene(GAME, None))
     expect(page.locator(".viewer-plan .block")).to_have_count(2)
     expect(page.locator(".viewer-notice")).to_contain_text("No WebGL")
     assert f"{ORIGIN}/js/viewer/worker/canvas.js" in asked
@@ -251,7 +255,7 @@ def test_plans_show_each_layer_when_plotly_cannot_be_fetched(new_page):
     page = new_page(webgl=True)
     page.route(ORIGIN + PLOTLY, lambda route: route.abort())
     viewer = Harness(page)
-    viewer.load(build_scene([*GAME, Place("purple", (7, 3, 0))], TARGET))
+    viewer.load(mdc_scene([*GAME, Place("purple", (7, 3, 0))], TARGET))
     built, target = (viewer.page.locator(".viewer-pane").nth(n).locator(".viewer-plan") for n in (0, 1))
     expect(built).to_have_text(["Ground", "Layer 2", "Layer 3"])
     expect(built.nth(2).locator(".block[data-colour=purple], .cross, .frame")).to_have_count(3)
@@ -261,7 +265,7 @@ def test_plans_show_each_layer_when_plotly_cannot_be_fetched(new_page):
 def test_playback_and_chat_keep_in_step(flat_viewer):
     page = flat_viewer.page
     page.clock.install()
-    flat_viewer.load(build_scene(GAME, TARGET), 0)
+    flat_viewer.load(mdc_scene(GAME, TARGET), 0)
     current = page.locator(".chat [aria-current]")
 
     flat_viewer.click("Play")
@@ -293,7 +297,7 @@ def test_playback_and_chat_keep_in_step(flat_viewer):
 
 def test_chat_shows_markup_as_text_and_keeps_the_step_in_view(flat_viewer):
     page = flat_viewer.page
-    flat_viewer.load(build_scene(GAME * 20, None))
+    flat_viewer.load(mdc_scene(GAME * 20, None))
     expect(page.locator(".chat p").first).to_have_text(GAME[0].text)
     expect(page.locator(".chat [aria-current]")).to_be_in_viewport()
     page.evaluate("viewer.setStep(2)")
@@ -302,7 +306,7 @@ def test_chat_shows_markup_as_text_and_keeps_the_step_in_view(flat_viewer):
 
 def test_tied_alignments_are_announced(flat_viewer):
     # One red block fixes where the target is, but not which of four ways it faces.
-    flat_viewer.load(build_scene(GAME, TARGET), 2)
+    flat_viewer.load(mdc_scene(GAME, TARGET), 2)
     notice = flat_viewer.page.locator(".viewer-notice")
     expect(notice).to_contain_text("fits in 4 ways")
     flat_viewer.page.evaluate("viewer.setStep(6)")
@@ -311,7 +315,7 @@ def test_tied_alignments_are_announced(flat_viewer):
 
 def test_a_highlight_and_a_comparison_last_until_the_next_step(flat_viewer):
     page = flat_viewer.page
-    flat_viewer.load(build_scene(GAME, None))
+    flat_viewer.load(mdc_scene(GAME, None))
     titles, frames = page.locator("figcaption strong:visible"), page.locator(".viewer-plan .frame:visible")
 
     page.evaluate("viewer.highlight([1, 2, 3, 4, 5])")
@@ -329,12 +333,12 @@ def test_a_highlight_and_a_comparison_last_until_the_next_step(flat_viewer):
 
 def test_choices_are_remembered_and_the_page_passes_axe(flat_viewer):
     page = flat_viewer.page
-    flat_viewer.load(build_scene(GAME, TARGET))
+    flat_viewer.load(mdc_scene(GAME, TARGET))
     flat_viewer.settle()
     for key in ("Shift+L", "Shift+O", "Shift+V"):
         page.keyboard.press(key)
     flat_viewer.visit()
-    flat_viewer.load(build_scene(GAME, TARGET), 3)
+    flat_viewer.load(mdc_scene(GAME, TARGET), 3)
     expect(page.locator("[aria-pressed=true]")).to_have_text(["Builder's", "Overlaid", "Letters"])
     expect(page.locator(".viewer-plan text[data-colour=green]")).to_have_text("G")
     results = Axe().run(page, context="main", options={"preload": False})

@@ -16,6 +16,7 @@ export class Comments {
   /** @type {Map<string, number>} Replaced whenever a comment is added, which tells the rows to redraw. */
   counts = new Map();
   #text = h("textarea", {
+    dir: "auto",
     rows: 2,
     maxlength: 5000,
     "aria-label": "Comment",

@@ -6,16 +6,23 @@ import { isolate } from "../lib/direction.js";
 
 export const MOVE_SEPARATOR = ", ";
 
-// A colour's name may hold spaces and commas.
-const BETWEEN_MOVES = /(?<= -?\d+ -?\d+ -?\d+), (?=place |pick )/;
+/** Undoes `annotator.sdrt.moves.spell_colour`, which quotes and escapes an unusual name. @param {string} written */
+function readColour(written) {
+  if (!written.startsWith('"')) return written;
+  try {
+    return decodeURIComponent(written.slice(1, -1));
+  } catch {
+    return written; // a script can save any text
+  }
+}
 
 /** @param {Unit} unit */
-export const spelledMoves = (unit) => unit.text.split(BETWEEN_MOVES);
+export const spelledMoves = (unit) => unit.text.split(MOVE_SEPARATOR);
 
 /** @param {string} spelled One move. */
 export function readMove(spelled) {
   const [verb, ...words] = spelled.split(" ");
-  return { verb, colour: words.slice(0, -3).join(" "), cell: words.slice(-3).join(" ") };
+  return { verb, colour: readColour(words.slice(0, -3).join(" ")), cell: words.slice(-3).join(" ") };
 }
 
 /** @param {Unit} unit Neighbouring moves of one kind and colour, counted. */

@@ -1,5 +1,6 @@
 /** The edits and comments that the server refused. They are listed until the person makes them again or gives them up. */
 
+import { isolate } from "../lib/direction.js";
 import { find, h } from "../lib/dom.js";
 import { discard } from "../lib/outbox.js";
 import { count } from "../lib/words.js";
