@@ -16,7 +16,7 @@ from benchmarks.inputs import ROOT
 TARGET_SECONDS, TARGET_MB = 20, 500
 
 
-def measure(title: str, home: str, paths: list[Path]) -> bool:
+def measure(title: str, home: str, paths: list[Path], most_seconds: int, most_mb: int) -> bool:
     """Whether the run met both targets."""
     environment = {name: value for name, value in os.environ.items() if name != "DATABASE_URL"}
     command = [sys.executable, str(ROOT / "manage.py"), "import_corpus", *map(str, paths)]
@@ -31,7 +31,7 @@ def measure(title: str, home: str, paths: list[Path]) -> bool:
         f"{title}: {seconds:.1f} s ({usage.ru_utime + usage.ru_stime:.1f} s of CPU), peak {megabytes:.0f} MB",
         flush=True,
     )
-    return seconds <= TARGET_SECONDS and megabytes <= TARGET_MB
+    return seconds <= most_seconds and megabytes <= most_mb
 
 
 def main() -> None:
@@ -39,7 +39,8 @@ def main() -> None:
     parser.add_argument("paths", nargs="+", type=Path, metavar="PATH", help="the MDC and the MSDC")
     paths = parser.parse_args().paths
     with TemporaryDirectory() as home:
-        met = [measure(title, home, paths) for title in ("First import, with the database's creation", "Second import")]
+        titles = ("First import, with the database's creation", "Second import")
+        met = [measure(title, home, paths, TARGET_SECONDS, TARGET_MB) for title in titles]
     if not all(met):
         sys.exit(f"Missed the target of {TARGET_SECONDS} s and {TARGET_MB} MB.")
 

@@ -1,9 +1,9 @@
 """Converting files of graphs, with no database."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from itertools import chain
+from itertools import chain, starmap
 from pathlib import Path
 
 from annotator.errors import InputError, UserError
@@ -29,6 +29,12 @@ def _note_several(ids: Iterable[str]) -> None:
         note(f"Several files have different graphs for {which}. All were kept.", "ids")
 
 
+def _described_games(material: Material) -> Iterator[tuple[str, Graph]]:
+    for entry in material.games:
+        builder = material.corpora[entry.corpus].roles.builder
+        yield entry.id, Graph(units_from_events(entry.events, builder))
+
+
 def _dialogues(material: Material) -> list[Dialogue]:
     """Each graph once. Where there is none, each game, as one unit a message or run of moves."""
     if material.dialogues:
@@ -37,7 +43,7 @@ def _dialogues(material: Material) -> list[Dialogue]:
         return distinct_ids(different)
     games = chain(material.logs.items(), material.transcripts.items())
     graphs = ((dialogue_id_of(name), Graph(units_from_events(events))) for name, events in games)
-    return distinct_ids(Dialogue(name, graph) for name, graph in graphs)
+    return distinct_ids(starmap(Dialogue, chain(graphs, _described_games(material))))
 
 
 def convert(

@@ -45,3 +45,6 @@ class Format:
     readers: Sequence[Reader] = ()
     writers: Mapping[str, Writer] = field(default_factory=dict)  # by the name that `--to` takes
     finish: Callable[[Material], None] | None = None  # runs after the last file has been read
+
+    def may_read(self, file: File) -> bool:
+        return any(reader.fits_path(file.path) for reader in self.readers)

@@ -12,13 +12,20 @@ from annotator.formats.graphs import refuse_cycle, refuse_size
 from annotator.formats.pairs import Halves
 from annotator.formats.refusals import Sieve
 from annotator.formats.spool import SpooledDict, SpooledList
-from annotator.formats.strays import note_odd_units
+from annotator.formats.strays import (
+    count_outside,
+    moves_of,
+    note_near_moves,
+    note_outside,
+    note_unknown_colours,
+)
 from annotator.limits import MAX_LABEL, MAX_NAME
 from annotator.sdrt.graph import Dialogue
 from annotator.sdrt.relations import RelationNames
 from annotator.text import find_fault
 from annotator.world.blocks import World
-from annotator.world.game import MDC_BACKDROP, Event
+from annotator.world.game import Event
+from annotator.world.roles import MDC_ROLES
 
 T = TypeVar("T")
 Filed = tuple[str, Dialogue]  # a dialogue with its file's name
@@ -50,7 +57,7 @@ class Material(Sieve):
 
     @classmethod
     def on_disk(cls, relation_names: RelationNames, *, strict: bool = False) -> "Material":
-        """Empty, and keeping all that grows with a corpus in temporary files."""
+        """For an import: empty, and keeping all that grows with a corpus in temporary files."""
         games = list[Event]
         return cls(
             SpooledDict(games),
@@ -59,6 +66,7 @@ class Material(Sieve):
             dialogues=SpooledList(Filed),
             games=SpooledList(GameEntry),
             relation_names=relation_names,
+            awaits_corpus=True,
             strict=strict,
         )
 
@@ -102,7 +110,8 @@ class Material(Sieve):
         self.dialogues.append((f"{file.path.name} ({part})" if part else file.path.name, spelt))
         self._repeats += len(graph.links) - len(spelt.graph.links)
         if not self.awaits_corpus:
-            note_odd_units(dialogue, path, MDC_BACKDROP)
+            note_near_moves(dialogue, path, MDC_ROLES)
+            note_unknown_colours(dialogue, path)
 
     def leave_out(self, file: File, left_out: Mapping[str, int]) -> None:
         """After a file's last graph."""
@@ -117,6 +126,9 @@ class Material(Sieve):
         self.halves = Halves()
         self.check_refusals()
         self.relation_names.note_renamings()
+        if not self.awaits_corpus:
+            outside = {each.id: count_outside(moves_of(each.graph)) for _, each in self.dialogues}
+            note_outside(outside, "dialogue")
 
     def add_half(self, file: File, data: bytes) -> None:
         self.halves.add(file, data)

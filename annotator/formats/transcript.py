@@ -10,7 +10,7 @@ from annotator.formats.files import File
 from annotator.formats.format import Format, Reader
 from annotator.formats.game_names import log_name_in, speaker_name, usual_name
 from annotator.formats.material import Material, check_entry
-from annotator.formats.strays import note_stray_moves
+from annotator.formats.strays import count_outside, note_outside
 from annotator.limits import MAX_EVENTS, MAX_NAME
 from annotator.sdrt.moves import COLOUR, read_colour, spell_colour
 from annotator.wording import series
@@ -125,7 +125,8 @@ def _give_way_to_logs(material: Material) -> None:
 
 def _finish(material: Material) -> None:
     _give_way_to_logs(material)
-    note_stray_moves(chain(material.logs.items(), material.transcripts.items()))
+    games = chain(material.logs.items(), material.transcripts.items())
+    note_outside({name: count_outside(events) for name, events in games}, "game")
 
 
 FORMAT = Format(

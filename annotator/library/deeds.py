@@ -6,6 +6,8 @@ from annotator.accounts.deeds import Deed, called, names, quoted, words
 def _import(deed: Deed) -> str:
     if deed.pressed("fetch"):
         return "Started fetching the MDC and the MSDC"
+    if deed.pressed("fetch-iglu"):
+        return "Started fetching IGLU"
     return f"Started importing {deed.uploads}"
 
 

@@ -1,4 +1,4 @@
-"""Downloading both corpora from their authors' repositories, at pinned commits."""
+"""Downloading the published corpora from their authors' repositories, at pinned commits."""
 
 from http.client import HTTPException, HTTPResponse, IncompleteRead
 from pathlib import Path
@@ -6,6 +6,7 @@ from urllib.request import urlopen
 
 from annotator.accounts.models import Project
 from annotator.errors import InputError
+from annotator.formats import iglu
 from annotator.library.importing import import_files
 from annotator.library.report import ImportReport
 from annotator.limits import MAX_UPLOAD_BYTES, MB
@@ -19,6 +20,10 @@ MDC_URL = (
 MSDC_URL = (
     "https://github.com/linagora-labs/MinecraftStucturedDialogueCorpus"  # sic
     "/archive/8a02832add319006fbed72284ebc4930b28adfe4.tar.gz"
+)
+IGLU_URL = (
+    "https://github.com/microsoft/iglu-datasets"
+    "/archive/7342931ad6ee598c5a20b0563ff0c94594f2addc.tar.gz"
 )
 _ENDINGS = {b"PK": ".zip", b"\x1f\x8b": ".tar.gz"}
 
@@ -34,7 +39,7 @@ def _save(response: HTTPResponse, url: str, stem: Path, progress: Progress) -> P
         file.write(head)
         while piece := response.read(MB):
             file.write(piece)
-            progress(f"Downloading the {stem.name} (MB)", file.tell() // MB)
+            progress(f"Downloading {stem.name} (MB)", file.tell() // MB)
             if file.tell() > MAX_UPLOAD_BYTES:
                 cause = f"it is larger than the limit of {MAX_UPLOAD_BYTES // 2**30} GB."
                 raise InputError(url, cause)
@@ -70,3 +75,13 @@ def fetch_corpus(
         msdc = _download(msdc_url, folder / "MSDC", progress)
         files = [(mdc, mdc.name), (msdc, msdc.name)]
         return import_files(project=project, files=files, progress=progress)
+
+
+def fetch_iglu(
+    *, project: Project, url: str = IGLU_URL, progress: Progress = silent
+) -> ImportReport:
+    """Its repository also holds code and other data sets, whose files must not be taken."""
+    with scratch_folder() as folder:
+        archive = _download(url, folder / "IGLU", progress)
+        files = [(archive, archive.name)]
+        return import_files(project=project, files=files, only=iglu.FORMAT, progress=progress)

@@ -16,6 +16,7 @@ from annotator.corpus.models import Demo, Import
 from annotator.discourse.models import RelationSet
 from annotator.errors import InputError
 from annotator.formats.files import walk
+from annotator.formats.format import Format
 from annotator.formats.gathering import EXPECTED, gather
 from annotator.formats.material import Material
 from annotator.jobs.catalogue import StoppedError
@@ -102,16 +103,19 @@ def import_files(
     project: Project,
     files: Sequence[tuple[Path, str]],
     strict: bool = False,
+    only: Format | None = None,
     progress: Progress = silent,
 ) -> ImportReport:
     """Import files, folders and archives, each given with the name that messages should use.
 
     A document with a fault is left out and listed. If `strict`, it stops the import instead.
     """
-    walked = chain.from_iterable(walk(path, name) for path, name in files)
+    found = chain.from_iterable(walk(path, name) for path, name in files)
+    walked = filter(only.may_read, found) if only else found
     names = RelationNames(relation.name for relation in RelationSet.of(project))
     empty = Material.on_disk(names, strict=strict)
     material = gather(walked, partial(progress, "Reading files"), into=empty)
     if material.is_empty:
-        raise InputError(", ".join(name for _, name in files), f"nothing here is {EXPECTED}.")
+        expected = only.name if only else EXPECTED
+        raise InputError(", ".join(name for _, name in files), f"nothing here is {expected}.")
     return store_material(project=project, material=material, progress=progress)

@@ -15,10 +15,12 @@ from annotator.discourse.gold import is_named_held_out
 from annotator.discourse.graphs import build_imported_graph, digest_of
 from annotator.discourse.models import Repeat, StoredGraph
 from annotator.discourse.standing import imported_in_order
-from annotator.errors import UserError
+from annotator.errors import InputError, UserError
 from annotator.formats.corpora import MDC, Profile
 from annotator.formats.game_names import MSDC_ID, dialogue_id_of
 from annotator.formats.material import Material
+from annotator.formats.refusals import Refusal
+from annotator.formats.strays import count_outside, note_near_moves, note_outside
 from annotator.library.report import ImportReport, Outcome
 from annotator.library.sorting import Sorter, is_like_the_msdc, is_usual
 from annotator.library.target_planning import (
@@ -29,12 +31,13 @@ from annotator.library.target_planning import (
     qualified,
 )
 from annotator.progress import Progress
+from annotator.sdrt.adopting import adopted, colour_fault
 from annotator.sdrt.anchoring import anchor, squeeze
 from annotator.sdrt.gaps import find_gaps, measure_fit
 from annotator.sdrt.graph import Dialogue, Graph, Unit
 from annotator.sdrt.segmentation import game_from_units
 from annotator.world.blocks import Block, to_blocks
-from annotator.world.game import Event, Message
+from annotator.world.game import Backdrop, Event, Message
 
 Source = GameVersion.Source
 Events = Callable[[], Sequence[Event]]
@@ -72,9 +75,20 @@ def _spoken(units: Iterable[Unit]) -> str:
     return "".join(squeeze(unit.text) for unit in units if not unit.is_action)
 
 
+def _adopted(game: _KnownGame, events: Sequence[Event], graph: Graph) -> Graph:
+    if game.source == Source.DIALOGUE:  # it knows no more than a graph
+        return graph
+    return adopted(graph, events, Backdrop(game.corpus.arena, game.corpus.roles))
+
+
+def _has_its_text(game: _KnownGame, graph: Graph) -> bool:
+    events = game.events()
+    return _speech(events) == _spoken(_adopted(game, events, graph).units)
+
+
 def _fit(game: _KnownGame, graph: Graph) -> tuple[_KnownGame, Sequence[Event], Graph]:
     events = game.events()
-    return game, events, anchor(graph, events)
+    return game, events, anchor(_adopted(game, events, graph), events)
 
 
 def _stored_events(version: int) -> Sequence[Event]:
@@ -108,6 +122,8 @@ class Plan:
         self._given: dict[tuple[str, str], int] = {}  # each one's place among the material's games
         self._by_dialogue_id: defaultdict[str, list[_KnownGame]] = defaultdict(list)
         self._demo_names: set[str] = set()
+        self._unfit: list[Refusal] = []
+        self._outside: dict[str, int] = {}  # the stray moves of games that are made of graphs
         self._read_games(project)
         self._read_graphs(project)
         stored = dict(project.lexicons.values_list("name", "entries"))
@@ -166,6 +182,7 @@ class Plan:
         for done, document in enumerate(documents):
             progress("Anchoring and saving", done, sum(map(len, kinds)))
             yield from document()
+        self._report_strays(sum(map(len, kinds)))
         self.report.notes += self._sorter.notes
         self.report.notes += [f"Left out of {line}." for line in material.left_out]
 
@@ -343,11 +360,7 @@ class Plan:
             if sorter.cast and not is_own:
                 continue
             logged = game.source > Source.DIALOGUE and (is_own or (is_home and is_usual(dialogue)))
-            if (
-                (is_msdc and is_home)
-                or logged
-                or _speech(game.events()) == _spoken(dialogue.graph.units)
-            ):
+            if (is_msdc and is_home) or logged or _has_its_text(game, dialogue.graph):
                 yield game
 
     def _read(self, index: int) -> Graph:
@@ -372,6 +385,26 @@ class Plan:
                 later = partial(_with_roles, self._sorter, game.events)
                 yield from self._new_version(game, game.row.name, Source.DIALOGUE, later)
 
+    def _admits(self, file: str, dialogue: Dialogue, corpus: Profile) -> bool:
+        """A graph is refused if its moves have a colour that its corpus lacks."""
+        for number, unit in enumerate(dialogue.graph.units):
+            if fault := colour_fault(unit, corpus.arena):
+                cure = "If it is of another corpus, import that corpus’s games first."
+                cause = f"it has {fault}. {cure}"
+                self._unfit.append(
+                    Refusal(file, f"dialogue {dialogue.id}", cause, f"unit {number}")
+                )
+                return False
+        note_near_moves(dialogue, file, corpus.roles)
+        return True
+
+    def _report_strays(self, documents: int) -> None:
+        if self._unfit and (self._material.strict or len(self._unfit) == documents):
+            first = self._unfit[0]
+            raise InputError(first.file, first.cause, first.where)
+        self.report.refused = [*self.report.refused, *self._unfit]
+        note_outside(self._outside, "dialogue")
+
     def _dialogue(self, index: int) -> Rows:
         file, dialogue = self._material.dialogues[index]
         file = file[:255]
@@ -386,10 +419,16 @@ class Plan:
             fits = (_fit(each, dialogue.graph) for each in games)
             best = max(fits, key=lambda fit: sum(len(unit.events) for unit in fit[2].units))
             game, events, graph = best
+            if not self._admits(file, Dialogue(dialogue.id, graph), game.corpus.profile):
+                return
         else:
+            if not self._admits(file, dialogue, self._sorter.of_dialogue(file, dialogue)):
+                return
             game = yield from self._game_of_graph(index, file, dialogue)
             events, graph = game_from_units(dialogue.graph)
-        if known := game.graphs.get(digest):
+            if arena := game.corpus.arena:
+                self._outside[dialogue.id] = count_outside(events, arena)
+        if known := game.graphs.get(digest_of(graph)):
             yield from self._repeat(known, file)
             return
         self.report.added["graph"] += 1

@@ -10,7 +10,7 @@ from annotator.jobs.catalogue import task
 from annotator.jobs.chores import chore
 from annotator.jobs.models import Job, Queue
 from annotator.jobs.queueing import enqueue
-from annotator.library.fetching import fetch_corpus
+from annotator.library.fetching import fetch_corpus, fetch_iglu
 from annotator.library.staging import clear_withdrawn, tend_imports
 from annotator.library.uploads import are_kept, clear_uploads, import_uploads
 from annotator.progress import Progress
@@ -59,5 +59,6 @@ def run_clearing(project: Project, progress: Progress) -> str:
 
 
 @task("fetch", Queue.SLOW)
-def run_fetch(project: Project, progress: Progress) -> str:
-    return str(fetch_corpus(project=project, progress=progress))
+def run_fetch(project: Project, progress: Progress, iglu: bool = False) -> str:
+    fetch = fetch_iglu if iglu else fetch_corpus
+    return str(fetch(project=project, progress=progress))

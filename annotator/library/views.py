@@ -105,6 +105,10 @@ def import_page(request: HttpRequest, member: Membership) -> HttpResponse:
         if "fetch" in request.POST:
             title = "Fetch the MDC and the MSDC"
             enqueue(run_fetch, {}, project=project, title=title, by=member.user, route=["games"])
+        elif "fetch-iglu" in request.POST:
+            title = "Fetch IGLU"
+            asked = {"iglu": True}
+            enqueue(run_fetch, asked, project=project, title=title, by=member.user, route=["games"])
         else:
             files = request.FILES.getlist("files")
             queue_upload(member=member, files=files, strict="strict" in request.POST)

@@ -29,6 +29,7 @@ from evaluation.protocol.study_file import read_study_file
 from evaluation.stats.rater_table import measure_table
 from tests.annotator.formats.samples import STUDY
 from tests.corpus_files import MDC, MSDC, archive
+from tests.iglu_files import IGLU
 
 TIMES = int(os.environ.get("BLOCKTALK_FUZZ", "0"))
 ODD = [b"", b"-1", b"0", b"9" * 30, b"1e999", b"NaN", b"null", b"[]", b"{}", b'""', b"true", b"\\ud800", b"\xff", b"\0"]
@@ -71,6 +72,7 @@ def read_outputs(files, folder):
 
 SEEDS = {
     **{PurePosixPath(name).name: (read_material, {name: data}) for name, data in (MDC | MSDC).items()},
+    "iglu": (read_material, IGLU),
     "synonyms": (read_material, {"synonym_substitutions.json": b'{"one": ["1"], "left": ["port"]}'}),
     **{to: (read_material, exported(to)) for each in READABLE for to in list(each.writers)[:1]},
     **{ending: (read_archive, {f"a{ending}": archive(MDC, ending)}) for ending in (".zip", ".tar.gz")},

@@ -16,7 +16,7 @@ from annotator.sdrt.cycles import find_cycle
 from annotator.sdrt.graph import Dialogue, Graph, Group, Link, Unit
 from annotator.sdrt.moves import read_moves, spell_moves
 from annotator.sdrt.relations import default_relations
-from annotator.world.blocks import COLOURS
+from annotator.world.arena import MDC_ARENA
 from annotator.world.game import Pick, Place
 
 TYPES = [relation.name for relation in default_relations()] + ["Background", "my <odd> type", "lower"]
@@ -25,7 +25,7 @@ _AWKWARD = st.sampled_from(
 )
 TEXTS = st.lists(_AWKWARD | st.characters(codec="utf-8", exclude_characters="\0"), max_size=5).map("".join)
 _CELLS = st.tuples(st.integers(-6, 6), st.integers(1, 10), st.integers(-8, 6))
-_MOVES = st.one_of(st.builds(kind, st.sampled_from(COLOURS), _CELLS) for kind in (Place, Pick))
+_MOVES = st.one_of(st.builds(kind, st.sampled_from(MDC_ARENA.names), _CELLS) for kind in (Place, Pick))
 
 
 @st.composite
