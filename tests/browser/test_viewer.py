@@ -9,7 +9,7 @@ from playwright.sync_api import expect
 
 from annotator.world.game import ARCHITECT, BUILDER, MDC_BACKDROP, Message, Pick, Place, Pose
 from annotator.world.scene import build_scene
-from tests.browser.viewer_harness import ORIGIN, PLOTLY, STATIC, Harness, area, centre
+from tests.browser.viewer_harness import ORIGIN, PLOTLY, STATIC, WORKER_IS_IDLE, Harness, area, centre
 from tests.corpora import mdc
 
 # Written out from Minecraft's conventions, so that no code under test says what to expect.
@@ -43,11 +43,6 @@ HOLD_DRAWS = """() => {
   window.post ??= Worker.prototype.postMessage;
   window.held = [];
   Worker.prototype.postMessage = function (frame) { held.push(() => post.call(this, frame)) };
-}"""
-# Frames are drawn in turn, so an empty one comes back when all before it have.
-WORKER_IS_IDLE = """async () => {
-  const { paint } = await import("/js/viewer/painter.js");
-  await paint({ panes: [], width: 1, height: 1 });
 }"""
 
 

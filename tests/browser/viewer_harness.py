@@ -38,6 +38,12 @@ DECODE = """async (png) => {
   return [image.width, reader.result.split(",")[1]];
 }"""
 
+# Frames are drawn in turn, so an empty one comes back when all before it have.
+WORKER_IS_IDLE = """async () => {
+  const { paint } = await import("/js/viewer/painter.js");
+  await paint({ panes: [], width: 1, height: 1 });
+}"""
+
 HUES = {"red": 2, "orange": 30, "yellow": 50, "green": 125, "mark": 186, "blue": 216, "purple": 274}
 
 
