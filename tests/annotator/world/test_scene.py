@@ -39,8 +39,8 @@ def off_centre(layout):
     st.dictionaries(CELLS.filter(MDC_ARENA.holds), COLOURS, min_size=1, max_size=4),
     st.integers(0, 5),
 )
-def test_each_step_shows_a_best_layout_and_keeps_it_while_it_is_one(events, target, MDC_BACKDROP, first):
-    scene = build_scene(events, target, first)
+def test_each_step_shows_a_best_layout_and_keeps_it_while_it_is_one(events, target, first):
+    scene = build_scene(events, target, MDC_BACKDROP, first)
     layouts = every_layout(target)
     assert len(scene.fits) == len(events[first:]) + 1
     before = None
