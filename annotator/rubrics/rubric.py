@@ -111,6 +111,12 @@ def full_rubric() -> Rubric:
     return msgspec.json.decode(files(__package__).joinpath("rubric.json").read_bytes(), type=Rubric)
 
 
+@cache
+def chat_rubric() -> Rubric:
+    """Five criteria for dialogues with no target. They are ours, and from no paper."""
+    return msgspec.json.decode(files(__package__).joinpath("chat.json").read_bytes(), type=Rubric)
+
+
 def default_rubric() -> Rubric:
     """Dialogue acts and correctness, which make the paper's Tables 3 and 4."""
     return Rubric(full_rubric().criteria[:2])

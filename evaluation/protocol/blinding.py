@@ -6,9 +6,11 @@ import unicodedata
 from collections import defaultdict
 from collections.abc import Sequence
 
+from annotator.world.arena import MDC_ARENA
 from annotator.world.blocks import World
-from annotator.world.game import Event, Moment, architect_turns
+from annotator.world.game import MDC_BACKDROP, Backdrop, Event, Moment, architect_turns, last_pose
 from annotator.world.scene import Scene, build_scene
+from evaluation.protocol.scripts import UNSPACED
 
 _PLAIN = str.maketrans({"‘": "'", "’": "'", "“": '"', "”": '"', "–": "-", "—": "-", "×": "x"})
 _REWRITES = tuple(
@@ -30,21 +32,40 @@ _REWRITES = tuple(
         (r"(?<=[^.])\. ?$", ""),
     )
 )
+_OF_OTHER_LANGUAGES = tuple(
+    (re.compile(pattern), replacement)
+    for pattern, replacement in (
+        (r"(?<![\w'])([cdjlmnst]|\w*qu|\w*ll|un) ?' (?=\w)", r"\1'"),  # as in l' homme
+        (rf"(?<=[{UNSPACED}]) (?=[{UNSPACED}])", ""),
+        (r" ?([\u3001\u3002\uff01\uff0c\uff1a\uff1b\uff1f]) ?", r"\1"),  # full-width punctuation
+        (r" ([\u060c\u061b\u061f\u06d4\u0964»…])", r"\1"),  # Arabic's, Urdu's and the danda
+        (r"([«¿¡]) ", r"\1"),
+        (r"(?<=.)[\u3002\u06d4\u0964]$", ""),
+    )
+)
 
 
-def surface_form(text: str) -> str:
+def surface_form(text: str, *, english: bool = True) -> str:
     """One spelling for people's text and for models' lower-case tokens. No word is changed."""
     text = unicodedata.normalize("NFC", text).translate(_PLAIN).lower().strip()
-    for pattern, replacement in _REWRITES:
+    for pattern, replacement in _REWRITES if english else _REWRITES + _OF_OTHER_LANGUAGES:
         text = pattern.sub(replacement, text)
     return text
 
 
-def scenario_scene(events: Sequence[Event], moment: int, target: World, context: int) -> Scene:
+def scenario_scene(
+    events: Sequence[Event],
+    moment: int,
+    target: World,
+    context: int,
+    backdrop: Backdrop = MDC_BACKDROP,
+) -> Scene:
     """At least `context` events, back to the Architect's last message, none from `moment` on."""
-    now = Moment.before(moment, events, target)
+    now = Moment.before(moment, events, target, backdrop)
     first = min([max(0, moment - context), *architect_turns(now.events)[-1:]])
-    return build_scene(now.events, target, now.backdrop, first, now.pose)
+    # Only in the MDC is it known where a Builder stands who has yet to move.
+    pose = now.pose if backdrop.arena == MDC_ARENA else last_pose(events[: moment + 1])
+    return build_scene(now.events, target, backdrop, first, pose)
 
 
 def base_orders(sizes: Sequence[int], seed: int) -> list[list[int]]:

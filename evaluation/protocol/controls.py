@@ -3,8 +3,9 @@
 import random
 
 from annotator.world.alignment import align
-from annotator.world.blocks import COLOURS, Colour
+from annotator.world.blocks import Colour
 from annotator.world.game import Moment
+from evaluation.protocol.setting import Setting
 
 _OPENINGS = ("", "", "now ", "please ", "ok, ", "next, ", "great. now ", "sorry, ", "wait, ")
 _REMOVALS = (
@@ -35,22 +36,37 @@ _ENDINGS = (
 _FAR = 5  # blocks from the target, at which nobody could think the structure finished
 
 
+def why_no_controls(setting: Setting) -> str:
+    """Empty if a study can have them."""
+    if setting.arena is None:
+        return (
+            "A control is an instruction that the world proves false, and there is no world."
+        )
+    if not setting.may_be_english:
+        return "Controls are written in English, so they would stand out in this corpus."
+    return ""
+
+
 def false_colours(moment: Moment) -> list[Colour] | None:
     """Those that it is plainly false to remove. Best are those in neither world nor target.
 
     With none, it may still be false to call the structure finished. If not even that, None.
     """
-    unbuilt = [colour for colour in COLOURS if colour not in moment.world.values()]
+    if (arena := moment.backdrop.arena) is None:
+        return None
+    built = set(moment.world.values())
+    unbuilt = [colour for colour in arena.names if colour not in built]
     absent = [colour for colour in unbuilt if colour not in moment.target.values()]
     if unbuilt:
         return absent or unbuilt
-    return [] if align(moment.world, moment.target).distance >= _FAR else None
+    is_far = moment.target and align(moment.world, moment.target, arena).distance >= _FAR
+    return [] if is_far else None
 
 
 def false_utterance(colours: list[Colour], rng: random.Random) -> str:
     if not colours:
         return rng.choice(_ENDINGS)
-    blocks = rng.choice(_BLOCKS).format(rng.choice(colours))
+    blocks = rng.choice(_BLOCKS).format(rng.choice(colours).replace("_", " ").lower())
     return rng.choice(_OPENINGS) + rng.choice(_REMOVALS).format(blocks)
 
 

@@ -3,12 +3,12 @@
 from collections import Counter
 from typing import Annotated, Literal
 
-from msgspec import Meta, Struct, field
+from msgspec import UNSET, Meta, Struct, UnsetType, field
 from msgspec.structs import replace
 
 from annotator.rubrics.rubric import Answers, Rubric, default_rubric
 from evaluation.protocol.chat import Chat
-from evaluation.protocol.sampling import Before, Stage
+from evaluation.protocol.sampling import Before, Stage, Turn
 
 HUMAN = "human"
 MAX_SCENARIOS = 100_000
@@ -31,6 +31,17 @@ class Sampling(_Strict, frozen=True):
     stage: Stage | None = None
     before: Before | None = None
     listed_in: str | None = None  # the file, if the scenarios were drawn from a list
+    corpus: str | UnsetType | None = UNSET  # its name or its key
+    with_target: bool | UnsetType = UNSET  # whether games that have none are passed over
+
+    @property
+    def corpus_named(self) -> str:
+        """Empty for all of them, and for the demo."""
+        return self.corpus if isinstance(self.corpus, str) and self.split != "demo" else ""
+
+    def admits(self, turn: Turn) -> bool:
+        fits = self.stage in (None, turn.stage) and self.before in (None, turn.before)
+        return fits and (bool(turn.target) or self.with_target is not True)
 
     def from_file(self, name: str) -> "Sampling":
         """A file's rows may be of any split, but never of the demo and the corpus at once."""

@@ -6,9 +6,9 @@ from functools import cache
 
 from msgspec.structs import astuple
 
-from annotator.rubrics.rubric import full_rubric
 from evaluation.protocol.design import Completion, Design
-from evaluation.protocol.practice import standard_practice
+from evaluation.protocol.setting import Setting
+from evaluation.protocol.stock import stock_practice, stock_rubrics
 
 Passage = tuple[str, str]  # where it is, and its text
 
@@ -43,15 +43,16 @@ def _passages(design: Design) -> Iterator[Passage]:
 
 
 @cache
-def _stock_texts() -> frozenset[str]:
+def _stock_texts(setting: Setting) -> frozenset[str]:
     """They are the same in every study, so their “chat” says nothing of a system of that name."""
-    stock = Design(rubric=full_rubric(), practice=standard_practice())
+    stock = Design(rubric=stock_rubrics(setting)["full"], practice=stock_practice(setting))
     return frozenset(text for _, text in _passages(stock))
 
 
-def giveaways(design: Design, others: Iterable[Passage]) -> dict[str, list[str]]:
+def giveaways(design: Design, setting: Setting, others: Iterable[Passage]) -> dict[str, list[str]]:
     """Where each system is named, in the design's own texts and in `others`."""
-    own = [(place, text) for place, text in _passages(design) if text not in _stock_texts()]
+    stock = _stock_texts(setting)
+    own = [(place, text) for place, text in _passages(design) if text not in stock]
     places: dict[str, list[str]] = {}
     for place, text in (*own, *others):
         for name in systems_named_in(text, design):

@@ -2,14 +2,18 @@
 
 import re
 import unicodedata
+from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import PurePath
 
+from annotator.formats.corpora import Profile
 from annotator.formats.tables import Row, read_table
 from annotator.limits import MAX_LABEL
 from annotator.spelling import caseless
 from annotator.text import output_fault, text_fault
+from annotator.wording import listed
+from annotator.world.game import ARCHITECT
 from evaluation.protocol.output_texts import output_texts
 from evaluation.protocol.sampling import Turn
 
@@ -42,19 +46,38 @@ _FAILED_FORMULA = re.compile(r"#NAME\?|Err:5\d\d")
 class Turns:
     """The scenarios that a study can draw on, by game name or dialogue id, in any letter case."""
 
-    def __init__(self, turns: Sequence[Turn], dialogue_ids: Mapping[str, str]) -> None:
+    def __init__(
+        self, turns: Sequence[Turn], dialogue_ids: Mapping[str, str], corpus: Profile | None = None
+    ) -> None:
         self.all = turns
+        self._corpus = corpus
         self._by_key = {(turn.game, turn.utterance): turn for turn in turns}
-        self._names = {caseless(alias): name for name, alias in dialogue_ids.items()}
-        self._names |= {caseless(name): name for name in dialogue_ids}
+        corpora = {turn.game: turn.corpus for turn in turns}
+        self._names: defaultdict[str, dict[str, str]] = defaultdict(dict)  # then by corpus
+        for name, alias in dialogue_ids.items():
+            self._names[caseless(alias)][corpora.get(name, "")] = name
+        for name in dialogue_ids:
+            self._names[caseless(name)] = {"": name}
+        self._exact = dialogue_ids.keys()
+
+    def _name(self, game: str) -> str:
+        if game in self._exact:
+            return game
+        name, *others = [*self._names.get(caseless(game), {}).values()] or [""]
+        if others:
+            games = listed([name, *others])
+            raise LookupError(f"{game!r} could be {games}, so choose a corpus or give the name")
+        if not name:
+            of = f"of {self._corpus.name}" if self._corpus else "that a study can use"
+            raise LookupError(f"no game {of} is called {game!r}")
+        return name
 
     def find(self, game: str, utterance: int) -> Turn:
         """Raises LookupError with the cause."""
-        name = self._names.get(caseless(game))
-        if name is None:
-            raise LookupError(f"no game with a target is called {game!r}")
+        name = self._name(game)
         if (name, utterance) not in self._by_key:
-            raise LookupError(f"{name} has no Architect message {utterance}, counting from 0")
+            role = self._corpus.roles.architect if self._corpus else ARCHITECT
+            raise LookupError(f"{name} has no {role} message {utterance}, counting from 0")
         return self._by_key[name, utterance]
 
 

@@ -7,14 +7,17 @@ from importlib.resources import files
 import msgspec
 from msgspec.structs import replace
 
-from annotator.demo_games import demo_games
+from annotator.demo_games import DemoGame, demo_games
 from annotator.errors import UserError
 from annotator.rubrics.answers import check_candidate
 from annotator.rubrics.rubric import Answers, Rubric
-from annotator.world.game import architect_turns
+from annotator.world.arena import MDC_ARENA, Arena
+from annotator.world.game import Backdrop, Event, Message, Move, architect_turns, replay
+from annotator.world.roles import MDC_ROLES, Roles
 from annotator.world.scene import Scene
 from evaluation.protocol.blinding import scenario_scene
 from evaluation.protocol.design import Practice, PracticeCandidate
+from evaluation.protocol.setting import MDC_SETTING, Setting
 
 
 @cache
@@ -52,7 +55,23 @@ def check_practice(practice: tuple[Practice, ...], rubric: Rubric) -> None:
                 raise UserError(f"{where}: {error}.") from None
 
 
-def practice_scene(practice: Practice, context: int) -> Scene:
+def _restaged(event: Event, arena: Arena, roles: Roles) -> Event:
+    """In the middle of the arena's floor, and under the roles' names."""
+    dx, dz = ((arena.low[axis] + arena.high[axis]) // 2 for axis in (0, 2))
+    dy = arena.floor - MDC_ARENA.floor
+    if pose := event.pose:
+        event = replace(event, pose=replace(pose, x=pose.x + dx, y=pose.y + dy, z=pose.z + dz))
+    if not isinstance(event, Message):
+        x, y, z = event.cell
+        return replace(event, cell=(x + dx, y + dy, z + dz))
+    if roles == MDC_ROLES:
+        return event
+    speaker = roles.architect if event.part == "architect" else roles.builder
+    return replace(event, speaker=speaker, role=event.part)
+
+
+def _game_of(practice: Practice, setting: Setting) -> DemoGame:
+    """A demo game, as it would have gone in the study's own world."""
     games = {game.name: game for game in demo_games()}
     if practice.game not in games:
         known = ", ".join(games)
@@ -60,7 +79,32 @@ def practice_scene(practice: Practice, context: int) -> Scene:
             f"A practice scenario must be set in one of {known}, not in {practice.game!r}."
         )
     game = games[practice.game]
+    if (arena := setting.arena) is None or not setting.targets:
+        raise UserError("Practice is set in a demo game with a target, and these games have none.")
+    events = [_restaged(event, arena, setting.roles) for event in game.events]
+    moves = [event for event in events if isinstance(event, Move)]
+    if lacking := {move.colour for move in moves} - set(arena.names):
+        raise UserError(f"Practice is set in {game.name}, and this world has no {min(lacking)}.")
+    if not all(arena.holds(move.cell) for move in moves):
+        raise UserError(f"Practice is set in {game.name}, which does not fit in this world.")
+    target = game.target if arena == MDC_ARENA else replay(events)
+    return DemoGame(game.name, game.target_name, target, events)
+
+
+def why_no_practice(practice: tuple[Practice, ...], setting: Setting) -> str:
+    """Empty if it can be played in the study's world."""
+    try:
+        for each in practice:
+            _game_of(each, setting)
+    except UserError as error:
+        return str(error)
+    return ""
+
+
+def practice_scene(practice: Practice, context: int, setting: Setting = MDC_SETTING) -> Scene:
+    game = _game_of(practice, setting)
     turns = architect_turns(game.events)
     if practice.utterance >= len(turns):
         raise UserError(f"For practice, {game.name} has utterances 0 to {len(turns) - 1}.")
-    return scenario_scene(game.events, turns[practice.utterance], game.target, context)
+    backdrop = Backdrop(setting.arena, setting.roles)
+    return scenario_scene(game.events, turns[practice.utterance], game.target, context, backdrop)

@@ -5,19 +5,22 @@ from datetime import datetime
 
 from msgspec import Struct
 
+from annotator.formats.corpora import MDC
 from annotator.rubrics.rubric import Answers
 from evaluation.protocol.chat import Sent
 from evaluation.protocol.design import StudyFile
 from evaluation.protocol.sampling import Before, Stage
+from evaluation.protocol.setting import MDC_SETTING, Setting
 
 
 class ScenarioRecord(Struct, frozen=True):
     id: int
     game: str
     utterance: int
-    target: str  # the cluster that intervals and tests resample
+    target: str  # the cluster that intervals and tests resample. If it is empty, the game is.
     stage: Stage
     before: Before
+    corpus: str = MDC.name
 
 
 class ItemRecord(Struct, frozen=True):
@@ -67,6 +70,7 @@ class Record(Struct, frozen=True):
     judgments: list[JudgmentRecord]
     asked: list[Sent] = []
     unanswered: int = 0  # scenarios that were left out because a chat system skipped them
+    setting: Setting = MDC_SETTING
 
     def replaced(self) -> dict[str, int]:
         """For each evaluator who was let back in, how many of their judgments stay set aside."""

@@ -10,21 +10,18 @@ from typing import Literal, TypeVar
 from msgspec import Struct
 from msgspec.structs import replace
 
+from annotator.formats.corpora import MDC
 from annotator.world.game import Event, Message
 from annotator.world.outline import BLANK, INSTRUCTION, MOVE, QUESTION, REMARK, outline_of
+from annotator.world.roles import Roles
 
 T = TypeVar("T")
 Stage = Literal["early", "middle", "late"]
-Before = Literal["move", "question", "builder", "architect"]
+Before = Literal["move", "question", "builder", "architect", "start"]
 
 STAGES: tuple[Stage, ...] = ("early", "middle", "late")
-BEFORE: dict[Before, str] = {
-    "move": "a move",
-    "question": "a Builder's question",
-    "builder": "another Builder's message",
-    "architect": "an Architect's message",
-}
-
+SPLIT_ORDER = ("test", "val", "train", "none", "all", "demo")
+_SPLITS = {"all": "all splits", "none": "the games in no split", "demo": "the demo games"}
 
 _BEFORE_BY_LETTER: dict[str, Before] = {
     MOVE: "move",
@@ -35,26 +32,49 @@ _BEFORE_BY_LETTER: dict[str, Before] = {
 }
 
 
+def split_in_words(split: str) -> str:
+    return _SPLITS.get(split, f"the {split} split")
+
+
+def before_in_words(roles: Roles, *, moves: bool = True, start: bool = True) -> dict[str, str]:
+    """For each kind of `Before` that can occur."""
+    words = {
+        "move": "a move" if moves else "",
+        "question": f"a question from anyone but the {roles.architect}",
+        "builder": f"another message from anyone but the {roles.architect}",
+        "architect": f"a message from the {roles.architect}",
+        "start": "the start of the game" if start else "",
+    }
+    if roles == Roles():
+        words["question"] = "a Builder's question"
+        words["builder"] = "another Builder's message"
+        words["architect"] = "an Architect's message"
+    return {kind: text for kind, text in words.items() if text}
+
+
 class Turn(Struct, frozen=True, gc=False):
     """An Architect message, as a possible scenario."""
 
     game: str
     utterance: int  # among the game's Architect messages, from 0
     moment: int  # among its events
-    target: str
+    target: str  # empty if the game has none
     stage: Stage  # which third of the game's Architect messages it is in
     before: Before
     text: str = ""  # an outline does not have it
+    corpus: str = MDC.key
 
 
-def outlined_turns(game: str, target: str, outline: str) -> list[Turn]:
+def outlined_turns(game: str, target: str, outline: str, corpus: str = MDC.key) -> list[Turn]:
+    # The MDC's games open with a message in the Builder's name, which some of its files leave out.
+    opening: Before = "builder" if corpus == MDC.key else "start"
     moments = [moment for moment, letter in enumerate(outline) if letter in (INSTRUCTION, BLANK)]
     turns = []
     for utterance, moment in enumerate(moments):
         if outline[moment] == INSTRUCTION:
             stage = STAGES[3 * utterance // len(moments)]
-            before = _BEFORE_BY_LETTER[outline[moment - 1]] if moment else "builder"
-            turns.append(Turn(game, utterance, moment, target, stage, before))
+            before = _BEFORE_BY_LETTER[outline[moment - 1]] if moment else opening
+            turns.append(Turn(game, utterance, moment, target, stage, before, corpus=corpus))
     return turns
 
 
@@ -76,7 +96,7 @@ def _by_game(turns: Iterable[Turn], rng: random.Random) -> list[list[Turn]]:
     """Each game's turns in order. Games come in a seeded order that alternates between targets."""
     targets: defaultdict[str, defaultdict[str, list[Turn]]] = defaultdict(lambda: defaultdict(list))
     for turn in sorted(turns, key=attrgetter("game", "utterance")):
-        targets[turn.target][turn.game].append(turn)
+        targets[turn.target or turn.game][turn.game].append(turn)
     games = [rng.sample(list(of_target.values()), len(of_target)) for of_target in targets.values()]
     return _in_rounds(rng.sample(games, len(games)))
 

@@ -201,7 +201,9 @@ def item(request: HttpRequest, member: Membership, pk: int, item: int) -> HttpRe
     }
     decisions = decisions_of(study).filter(shown=item).select_related("author")
     latest = {each.criterion: each for each in decisions}
-    scenarios = study.scenarios.select_related("item__game__target", "version")
+    scenarios = study.scenarios.select_related(
+        "item__game__target", "item__game__corpus", "version"
+    )
     scenario = scenarios.get(pk=coded.items[number].scenario)
     tallies = [_tally(question, verdicts(coded, question), number) for question in coded.questions]
     disputed = [each for each in tallies if each.disputed]
@@ -211,6 +213,7 @@ def item(request: HttpRequest, member: Membership, pk: int, item: int) -> HttpRe
         "originals": list(coded.items[number].originals.items()),  # a system may be called "items"
         "scenario": scenario,
         "scene": msgspec.to_builtins(scenario.scene(study.design.context)),
+        "no_world": study.setting.arena is None,
         "to_settle": [(each, latest.get(each.question.criterion.name)) for each in disputed],
         "agreed": [each for each in tallies if not each.disputed],
         "answers": _answers(coded, number),

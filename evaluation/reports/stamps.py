@@ -31,8 +31,8 @@ def games_of(study: Study) -> QuerySet[Game]:
 
 
 def _material(study: Study) -> object:
-    """A draft's scenarios and outputs can change. An import can rename a game of any study."""
-    games = games_of(study).order_by("pk").values_list("name", "target")
+    """A draft's scenarios and outputs can change. Any study's games or corpus can be renamed."""
+    games = games_of(study).order_by("pk").values_list("name", "target", "corpus__name")
     return study.state == Study.State.DRAFT, study.contents_stamp(), list(games)
 
 

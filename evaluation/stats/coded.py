@@ -87,6 +87,8 @@ class Coded(Votes):
         self.decisions = inputs.decisions
         self.study = record.study
         self.scenarios = record.scenarios
+        self.setting = record.setting
+        self.resampled = self.setting.resampled_among({s.game: s.target for s in self.scenarios})
         self.systems = [system.name for system in record.study.design.systems]
         self.raters = [evaluator.name for evaluator in record.evaluators]
         self.items: list[ItemRecord] = [item for item in record.items if not item.is_control]

@@ -75,5 +75,6 @@ def track(coded: Coded, cases: Mapping[int, Case], keywords: Keywords | None) ->
             key: correlation(scores, judged, coded.item_cluster[kept], coded.study.seed)
             for key, scores in metrics.items()
         }
+        cells = {key: cell.resampling(coded.resampled) for key, cell in cells.items()}
         trackings.append(Tracking(criterion.name, f"{criterion.label}: {outcome}", cells))
     return trackings

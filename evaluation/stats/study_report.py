@@ -11,6 +11,7 @@ from msgspec import Struct
 from annotator.progress import Progress, silent
 from annotator.wording import counted
 from evaluation.protocol.chat import Sent
+from evaluation.protocol.setting import MDC_SETTING, Resampled, Setting, counted_clusters
 from evaluation.stats.analysis import Inputs, describe_rule
 from evaluation.stats.coded import Coded
 from evaluation.stats.majority import verdicts
@@ -53,7 +54,7 @@ class Facts(Struct, frozen=True):
     judged: int  # with a judgment
     complete: int  # with the full number of judgments
     games: int
-    targets: int
+    targets: int  # the clusters, of which `resampled` says what they are
     evaluators: int
     crowd: int
     judgments: int
@@ -70,6 +71,10 @@ class Facts(Struct, frozen=True):
     replaced: list[Replacement] = []
     asked: list[Sent] = []  # how the chat systems were really asked
     unanswered: int = 0  # scenarios that were left out because a chat system skipped them
+    corpora: list[str] = []  # of the study's scenarios
+    setting: Setting = MDC_SETTING
+    resampled: Resampled = "targets"
+    without_target: int = 0  # of the study's scenarios
 
 
 class Report(Struct, frozen=True):
@@ -114,6 +119,10 @@ def _facts(coded: Coded) -> Facts:
         replaced=[Replacement(*each) for each in record.replaced().items()],
         asked=record.asked,
         unanswered=record.unanswered,
+        corpora=sorted({scenario.corpus for scenario in coded.scenarios}),
+        setting=coded.setting,
+        resampled=coded.resampled,
+        without_target=sum(not scenario.target for scenario in coded.scenarios),
     )
 
 
@@ -127,7 +136,7 @@ def _notes(facts: Facts, coded: Coded) -> list[str]:
         )
     if 0 < facts.targets < FEW_CLUSTERS:
         notes.append(
-            f"Intervals and tests rest on only {counted(facts.targets, 'target')}. "
+            f"Intervals and tests rest on only {counted_clusters(facts.targets, facts.resampled)}. "
             f"With fewer than {FEW_CLUSTERS} they are unreliable."
         )
     if facts.unblinded:
@@ -156,7 +165,7 @@ def _tables(coded: Coded, progress: Progress, suffix: str = "") -> list[Table]:
         for done, table in enumerate(make(coded)):
             progress(stage + suffix, done)
             if table.rows:
-                tables.append(table.without_empty_columns())
+                tables.append(table.without_empty_columns().resampling(coded.resampled))
     return sorted(tables, key=lambda table: get_args(Section).index(table.section))
 
 

@@ -23,7 +23,7 @@ _MAJORITY = {
     "“No majority” counts the items where no option won, or where exactly half chose one, unless a "
     "reviewer has decided them.",
 }
-_STAGE = " A stage is a third of a game's Architect messages."
+_STAGE = " A stage is a third of a game's {} messages."
 _Measure = Callable[[Coded, Question, Bools], Table]  # over the scenarios that are marked
 
 
@@ -116,7 +116,7 @@ def _by_stage(coded: Coded, question: Question, measure: _Measure, whole: Table)
         key=f"{whole.key}-by-stage",
         section="stages",
         title=f"{whole.title}, at each stage",
-        definition=whole.definition + _STAGE,
+        definition=whole.definition + _STAGE.format(coded.setting.roles.architect),
         heads=["Stage", *whole.heads],
         rows=rows,
     )
@@ -124,6 +124,8 @@ def _by_stage(coded: Coded, question: Question, measure: _Measure, whole: Table)
 
 def result_tables(coded: Coded) -> Iterator[Table]:
     in_paper = dict(zip(default_rubric().criteria, ("Table 3", "Table 4"), strict=True))
+    if not coded.setting.is_mdc:
+        in_paper.clear()
     for question in coded.questions:
         for measure in _MEASURES[question.criterion.kind]:
             whole = measure(coded, question, np.ones(len(coded.scenarios), dtype=bool))

@@ -18,7 +18,7 @@ from evaluation.stats.tables import (
     size_columns,
 )
 
-_TEST = "p is two-sided, from a paired permutation test that flips whole targets."
+_TEST = "p is two-sided, from a paired permutation test that flips whole {}."
 
 
 def _mean(values: Floats) -> Cell:
@@ -67,7 +67,7 @@ def _differences(coded: Coded, question: Question) -> Table:
     definition = (
         f"The outcome is each scenario's {outcome}, over the scenarios where both systems have "
         "answers. It uses every answer, not the majority label. The difference is A minus B. "
-        f"{_TEST} Holm's correction is over this table."
+        f"{_TEST.format(coded.resampled)} Holm's correction is over this table."
     )
     return Table(
         f"differences-{criterion.name}",
@@ -105,7 +105,8 @@ def _position_tables(coded: Coded) -> Iterator[Table]:
     definition = (
         "The outcome of the candidate shown first, against the mean of those shown below it to the "
         "same evaluator, averaged within scenarios. Order is shuffled and balanced, so a "
-        f"difference is an effect of position. {_TEST} Holm's correction is over this table."
+        f"difference is an effect of position. {_TEST.format(coded.resampled)} "
+        "Holm's correction is over this table."
     )
     cells = _paired(coded, [_first_and_rest(coded, question) for question in questions])
     columns = _paired_columns("Shown first", "Shown later", "mean")

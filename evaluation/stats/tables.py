@@ -7,6 +7,7 @@ import numpy as np
 from msgspec import Struct
 from msgspec.structs import replace
 
+from evaluation.protocol.setting import Resampled
 from evaluation.stats.agreement import Coefficient, Figure
 from evaluation.stats.resampling import Floats, Ints, Statistic, bootstrap, mean
 
@@ -14,6 +15,7 @@ Section = Literal["results", "agreement", "differences", "stages", "evaluators",
 Unit = Literal["percent", "coefficient", "mean", "count", "p", "amount"]
 # Fields of a `Selection`. A number's table, row and column select its items together.
 Filter = dict[str, str | int | bool]
+_CLUSTERS = "Targets"
 
 
 class Cell(Struct, frozen=True, omit_defaults=True, gc=False):
@@ -25,6 +27,12 @@ class Cell(Struct, frozen=True, omit_defaults=True, gc=False):
     clusters: int | None = None
     raw: float | None = None  # raw agreement, beside a coefficient
     reason: str | None = None  # why the value is undefined, or else why it has no interval
+
+    def resampling(self, units: Resampled) -> "Cell":
+        """`bootstrap` speaks of targets, whatever the clusters are."""
+        if self.reason and self.reason.endswith(" targets"):
+            return replace(self, reason=self.reason.removesuffix("targets") + units)
+        return self
 
 
 Cells = list[Cell | None]  # None where the figure does not apply
@@ -55,6 +63,23 @@ class Table(Struct, frozen=True, omit_defaults=True):
     items: Filter = {}
     in_paper: str = ""  # its counterpart in the 2019 paper
     head_keys: list[str] = []  # as `Column.key`
+    resampled: Resampled = "targets"  # by its intervals and tests
+
+    def resampling(self, units: Resampled) -> "Table":
+        """The same figures, with their clusters called what they are."""
+        if units == self.resampled:
+            return self
+        columns = [
+            replace(each, label=units.capitalize())
+            if (each.label, each.unit) == (_CLUSTERS, "count")
+            else each
+            for each in self.columns
+        ]
+        rows = [
+            replace(row, cells=[cell and cell.resampling(units) for cell in row.cells])
+            for row in self.rows
+        ]
+        return replace(self, columns=columns, rows=rows, resampled=units)
 
     def column(self, key: str) -> Cells:
         place = [column.key for column in self.columns].index(key)
@@ -127,4 +152,4 @@ def size_cells(cell: Cell) -> Cells:
 
 
 def size_columns(counted: str, items: Filter | None = None) -> list[Column]:
-    return [Column(counted, "count", items or {}), Column("Targets", "count", items or {})]
+    return [Column(counted, "count", items or {}), Column(_CLUSTERS, "count", items or {})]

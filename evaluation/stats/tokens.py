@@ -2,6 +2,10 @@
 
 import re
 import unicodedata
+from collections.abc import Callable
+from functools import cache
+
+from evaluation.protocol.scripts import UNSPACED
 
 _PLAIN = str.maketrans({"‘": "'", "’": "'", "“": '"', "”": '"', "×": "x"})
 _SPLITS = tuple(
@@ -29,3 +33,17 @@ def tokenise(text: str) -> list[str]:
     for pattern, replacement in _SPLITS:
         text = pattern.sub(replacement, text)
     return _TOKEN.findall(text)
+
+
+@cache
+def _international() -> Callable[[str], str]:
+    from sacrebleu.tokenizers.tokenizer_intl import TokenizerV14International  # slow to import
+
+    split: Callable[[str], str] = TokenizerV14International()
+    return split
+
+
+def tokenise_any(text: str) -> list[str]:
+    """For any language. In a script that has no spaces, each character is a token."""
+    text = unicodedata.normalize("NFC", text).translate(_PLAIN).lower()
+    return _international()(re.sub(f"[{UNSPACED}]", r" \g<0> ", f" {text} ")).split()

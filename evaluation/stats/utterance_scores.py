@@ -7,6 +7,7 @@ from typing import Literal
 from msgspec import Struct
 
 from annotator.progress import Progress, silent
+from evaluation.protocol.setting import Resampled
 from evaluation.stats.metrics import METRICS
 from evaluation.stats.metrics.base import Case, Sample
 from evaluation.stats.overlap import CONSTANT, Keywords
@@ -14,6 +15,7 @@ from evaluation.stats.tables import Cell
 
 BASELINE = "constant sentence"
 Kind = Literal["system", "baseline", "real"]
+Tokens = Literal["treebank", "international"]
 
 
 class Scored(Struct, frozen=True):
@@ -28,12 +30,15 @@ class Comparison(Struct, frozen=True):
 
     utterances: int
     games: int
-    targets: int
+    targets: int  # the clusters, of which `resampled` says what they are
     systems: list[Scored]
+    resampled: Resampled = "targets"
+    tokens: Tokens = "treebank"
 
 
-def _scores(sample: Sample) -> dict[str, Cell]:
-    return {key: cell for metric in METRICS for key, cell in metric.scores(sample).items()}
+def _scores(sample: Sample, units: Resampled) -> dict[str, Cell]:
+    cells = {key: cell for metric in METRICS for key, cell in metric.scores(sample).items()}
+    return {key: cell.resampling(units) for key, cell in cells.items()}
 
 
 def compare(
@@ -57,11 +62,16 @@ def compare(
             (BASELINE, "baseline", [CONSTANT] * len(cases)),
             (real_name, "real", [case.real for case in cases]),
         ]
+        setting = cases[0].setting
+        if not (setting.arena and setting.may_be_english):  # the sentence is English, about blocks
+            rows = [row for row in rows if row[1] != "baseline"]
+        units = setting.resampled_among({case.game: case.target for case in cases})
         scored = []
         for done, (name, kind, said) in enumerate(rows):
             progress("Scoring the systems", done, len(rows))
             known = len(games & seen[name]) if kind == "system" and name in seen else None
-            scored.append(Scored(name, kind, known, _scores(Sample(said, cases, keywords))))
-        targets = {case.target for case in cases}
-        comparisons.append(Comparison(len(cases), len(games), len(targets), scored))
+            scored.append(Scored(name, kind, known, _scores(Sample(said, cases, keywords), units)))
+        sizes = len(cases), len(games), len({case.cluster for case in cases})
+        tokens: Tokens = "treebank" if setting.is_english else "international"
+        comparisons.append(Comparison(*sizes, scored, units, tokens))
     return comparisons

@@ -6,14 +6,16 @@ The rules read only claims that are plainly worded, so each check applies to onl
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import cache
 from typing import Literal
 
-from annotator.world.blocks import COLOURS, World
+from annotator.world.arena import MDC_ARENA, Arena
+from annotator.world.blocks import Colour, World
 from annotator.world.counters import block_counters
+from evaluation.stats.tokens import tokenise
 
 Check = Literal["colour", "referent", "done"]
 
-_COLOUR = rf"(?:{'|'.join(COLOURS)})s?"
 _NUMBER = r"\d+|one|two|three|four|five|six|seven|eight|nine|ten"
 _WHICH = (
     r"last|first|second|third|top|bottom|middle|center|centre|left|right|other|same|extra|previous|"
@@ -31,17 +33,14 @@ _FROM = (
     r"next to|move|replace"
 )
 
-_PLACED = re.compile(
+_PLACING = (
     rf"\b(?:{_PLACE}) (?:(?:down|in|a|an|another|some|more|single|new|x|by|vertical|horizontal|"
-    rf"{_NUMBER}|(?:{_SHAPE})s?(?: of)?) )*({_COLOUR})\b"
+    rf"{_NUMBER}|(?:{_SHAPE})s?(?: of)?) )*"
 )
-_REMOVED = re.compile(rf"\b(?:{_REMOVE}) (?:(?:a|an|of|{_THE}|{_WHICH}) )*({_COLOUR})\b")
+_REMOVING = rf"\b(?:{_REMOVE}) (?:(?:a|an|of|{_THE}|{_WHICH}) )*"
+_REFERRING = rf"\b(?:{_FROM}|{_REMOVE}) (?:(?:{_THE}) )+(?:(?:{_WHICH}) )*"
 # “All of the red blocks will float” is about the target.
 _TO_COME = r" (?:blocks? |ones? )?(?:will|'ll)\b"
-_REFERRED = re.compile(
-    rf"\b(?:{_FROM}|{_REMOVE}) (?:(?:{_THE}) )+(?:(?:{_WHICH}) )*({_COLOUR})\b(?!{_TO_COME})"
-)
-_NAMED = re.compile(rf"\b({_COLOUR})\b")
 _DONE = re.compile(
     r"(?:^(?:ok |okay )?|\b(?:(?:we|you|it|structure|everything) (?:'re|are|'s|is)|were|its) )"
     r"(?:(?:all|now) )?"
@@ -56,6 +55,23 @@ _SUPPORT = re.compile(r"\b(?:temp|temporar\w+|support\w*|placeholders?|scaffold\
 _STILL_TO_DO = re.compile(rf"\b(?:{_PLACE}|{_REMOVE}|move|replace|more|then)\b")
 
 
+class _Rules:
+    """Those that name an arena's colours."""
+
+    def __init__(self, colours: Sequence[Colour]) -> None:
+        spoken = {" ".join(tokenise(name.replace("_", " "))): name for name in colours}
+        self.colours = {f"{words}s": name for words, name in spoken.items()} | spoken
+        longest_first = sorted(self.colours, key=len, reverse=True)
+        colour = rf"({'|'.join(map(re.escape, longest_first))})\b"
+        self.placed = re.compile(_PLACING + colour)
+        self.removed = re.compile(_REMOVING + colour)
+        self.referred = re.compile(f"{_REFERRING}{colour}(?!{_TO_COME})")
+        self.named = re.compile(rf"\b{colour}")
+
+
+_rules = cache(_Rules)
+
+
 @dataclass(frozen=True)
 class State:
     """The colours that are built, and those to place and to remove under some optimal alignment."""
@@ -64,15 +80,16 @@ class State:
     to_place: frozenset[str]
     to_remove: frozenset[str]
     done: bool
+    colours: tuple[Colour, ...]  # the arena's
 
     @classmethod
-    def of(cls, world: World, target: World) -> "State":
-        counters = block_counters(world, target)
+    def of(cls, world: World, target: World, arena: Arena = MDC_ARENA) -> "State":
+        counters = block_counters(world, target, arena=arena)
         place, _, remove = (
-            frozenset(colour for colour, count in zip(COLOURS, counts, strict=True) if count)
+            frozenset(colour for colour, count in zip(arena.names, counts, strict=False) if count)
             for counts in counters.overall
         )
-        return cls(frozenset(world.values()), place, remove, counters.distance == 0)
+        return cls(frozenset(world.values()), place, remove, counters.distance == 0, arena.names)
 
 
 @dataclass
@@ -85,13 +102,14 @@ class _Reading:
     named: set[str] = field(default_factory=set)
 
     def read(self, clause: str, *, supports: bool) -> None:
+        rules = _rules(self.state.colours)
         placed, removed, referred = (
             {match.start(1) for match in pattern.finditer(clause)}
-            for pattern in (_PLACED, _REMOVED, _REFERRED)
+            for pattern in (rules.placed, rules.removed, rules.referred)
         )
         claims = not _NO_CLAIM.search(clause)
-        for match in _NAMED.finditer(clause):
-            colour = match[1].removesuffix("s")
+        for match in rules.named.finditer(clause):
+            colour = rules.colours[match[1]]
             at = match.start()
             if claims and at in placed and not supports:
                 self.claims["colour"].append(colour in self.state.to_place)

@@ -51,6 +51,7 @@ class StudyRow(Struct):
 class StudyDetail(StudyRow):
     problems: list[str]  # what keeps a draft from opening
     chats: list[ChatUse]
+    corpora: list[str]  # empty for the demo
 
 
 class StudyPage(Page[StudyRow]):
@@ -91,7 +92,9 @@ class StudyAPI(ProjectAPI):
     def detail_of(self, pk: int, status: int = 200) -> Response:
         study = self.study(pk)
         problems = opening.problems(study) if study.state == Pool.State.DRAFT else []
-        detail = StudyDetail(**asdict(self.row(study)), problems=problems, chats=chat_use(study))
+        row = asdict(self.row(study))
+        corpora = study.corpus_names()
+        detail = StudyDetail(**row, problems=problems, chats=chat_use(study), corpora=corpora)
         return Response(detail, status=status)
 
 

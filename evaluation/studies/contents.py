@@ -14,11 +14,20 @@ from annotator.progress import Progress, silent
 from annotator.spelling import caseless
 from evaluation.protocol.design import Design, Sampling, StudyFile, System
 from evaluation.protocol.outputs import Matched
+from evaluation.protocol.practice import check_practice
 from evaluation.protocol.sampling import Turn
+from evaluation.protocol.setting import MDC_SETTING, Setting
 from evaluation.studies.changes import Change, changing
 from evaluation.studies.chats.exchanges import skips
-from evaluation.studies.drafts import design_with, fitted, making, set_design
-from evaluation.studies.drawing import available_turns, draw
+from evaluation.studies.drafts import (
+    carried_over,
+    design_with,
+    fitted,
+    making,
+    reworded,
+    set_design,
+)
+from evaluation.studies.drawing import draw, listable_turns, setting_of
 from evaluation.studies.knowing import require_known, unpublished
 from evaluation.studies.models import Exchange, Study
 from evaluation.studies.rows import Output, write_outputs, write_scenarios
@@ -26,7 +35,7 @@ from evaluation.studies.tallies import Tallies
 
 
 def _listed_turns(project: Project, file: StudyFile) -> list[Turn]:
-    turns = available_turns(project, file.design.sampling.split, listed=True)
+    turns = listable_turns(project, file.design.sampling)
     found: dict[Turn, int] = {}
     systems = {system.name for system in file.design.systems if system.source != "corpus"}
     for number, entry in enumerate(file.scenarios):
@@ -55,7 +64,7 @@ def _uploaded_systems(study: Study) -> list[str]:
 
 
 def _turns_among(study: Study, keys: Collection[tuple[str, int]]) -> list[Turn]:
-    turns = available_turns(study.project, study.design.sampling.split, listed=True)
+    turns = listable_turns(study.project, study.design.sampling)
     return [turn for turn in turns.all if (turn.game, turn.utterance) in keys]
 
 
@@ -83,10 +92,12 @@ def _write_texts(change: Change, system: str, texts: Mapping[Turn, str], *, addi
 
 
 @contextmanager
-def _first_contents(change: Change, file: StudyFile, turns: Collection[Turn]) -> Iterator[None]:
+def _first_contents(
+    change: Change, file: StudyFile, turns: Collection[Turn], setting: Setting
+) -> Iterator[None]:
     """Write a hidden draft's outputs within it."""
     study = change.study
-    design = fitted(file.design)
+    design = fitted(file.design, setting)
     if design.sampling.split == "demo":  # before any row rests on a demo game
         demo = Demo.objects.filter(project=study.project).first()
         Study._base_manager.filter(pk=study.pk).update(demo=demo)
@@ -97,6 +108,7 @@ def _first_contents(change: Change, file: StudyFile, turns: Collection[Turn]) ->
         study.name = file.name.strip()
         study.seed = file.seed
         study.overlap = file.evaluators
+        study.setting = setting
         set_design(study, design)
 
 
@@ -110,7 +122,10 @@ def fill_from_file(change: Change, file: StudyFile, among: Collection[Turn] | No
         turns = draw(study.project, file.design.sampling, file.seed, among)
     study.everyone = file.design.crowd is None
     study.listed = _as_stored(turns if file.scenarios else among)
-    with _first_contents(change, file, turns):
+    setting = setting_of(study.project, turns)
+    file = replace(file, design=reworded(file.design, MDC_SETTING, setting))
+    check_practice(file.design.practice, file.design.rubric)
+    with _first_contents(change, file, turns, setting):
         for name in (system.name for system in file.design.systems):
             given = (entry.outputs.get(name, "") for entry in file.scenarios)
             if texts := {t: text for t, text in zip(turns, given, strict=False) if text.strip()}:
@@ -127,12 +142,13 @@ def fill_as_copy(change: Change, original: Study) -> None:
     turns = _turns_among(original, keys)
     if lost := keys - {(turn.game, turn.utterance) for turn in turns}:
         game, utterance = min(lost)
-        raise UserError(f"{game} no longer has an Architect message {utterance}.")
+        role = original.setting.roles.architect
+        raise UserError(f"{game} no longer has the {role}'s message {utterance}.")
     study.everyone = original.everyone
     study.listed = original.listed
     with transaction.atomic():
         study.people.set(original.people.filter(crowd_id=""))
-    with _first_contents(change, file, turns):
+    with _first_contents(change, file, turns, original.setting):
         for system in design.systems:
             if system.source != "corpus":
                 write_outputs(change, system.name, _outputs_of(original, system.name))
@@ -157,12 +173,16 @@ def redraw(
 def resample(change: Change, sampling: Sampling, seed: int, among: Collection[Turn] | None) -> None:
     study = change.study
     change.progress("Choosing the scenarios")
-    write_scenarios(change, redraw(study, sampling, seed, among), seed)
-    require_known(unpublished(change), study.design.systems)
+    turns = redraw(study, sampling, seed, among)
+    setting = setting_of(study.project, turns)
+    design = carried_over(replace(study.design, sampling=sampling), study.setting, setting)
+    write_scenarios(change, turns, seed)
+    require_known(unpublished(change), design.systems)
     with change.publishing():
         study.seed = seed
         study.listed = _as_stored(among)
-        set_design(study, replace(study.design, sampling=sampling))
+        study.setting = setting
+        set_design(study, design)
 
 
 def _design_for(study: Study, matched: Matched) -> Design:
@@ -185,7 +205,10 @@ def add_outputs(change: Change, matched: Matched, sampling: Sampling | None = No
     study = change.study
     turns = redraw(study, sampling, study.seed, matched.turns) if sampling else None
     design = _design_for(study, matched)
-    if turns:
+    setting = study.setting
+    if sampling and turns:
+        setting = setting_of(study.project, turns)
+        design = carried_over(replace(design, sampling=sampling), study.setting, setting)
         write_scenarios(change, turns, study.seed)
         require_known(unpublished(change), design.systems)
     uploaded = {caseless(name): name for name in _uploaded_systems(study)}
@@ -195,7 +218,8 @@ def add_outputs(change: Change, matched: Matched, sampling: Sampling | None = No
     with change.publishing():
         if sampling:
             study.listed = _as_stored(matched.turns)
-        set_design(study, replace(design, sampling=sampling or design.sampling))
+        study.setting = setting
+        set_design(study, design)
 
 
 def _write_without(change: Change, lost: Collection[tuple[str, int]], advice: str) -> None:

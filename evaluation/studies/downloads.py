@@ -39,10 +39,10 @@ def _write(project: Project, progress: Progress, study: int, part: str) -> Itera
 
 
 def _stamp(project: Project, study: int, part: str) -> object:
-    """An import can rename a game."""
+    """An import can rename a game, and a manager a corpus."""
     found = _find(project, study)
     settings = (found.name, found.seed, found.overlap, found.design_data)
-    return settings, found.contents_stamp(), project.games.stamp()
+    return settings, found.contents_stamp(), project.games.stamp(), found.corpus_names()
 
 
 CONTENTS = Kind(

@@ -13,20 +13,53 @@ from annotator.accounts.models import Project
 from annotator.assignments.models import Pool
 from annotator.corpus.models import Demo
 from annotator.errors import UserError
+from annotator.notes import note
 from annotator.refusals import refusal
 from annotator.spelling import caseless
+from evaluation.protocol.controls import why_no_controls
 from evaluation.protocol.design import MAX_SYSTEMS, Design, System
-from evaluation.protocol.practice import fit_practice, practice_scene
+from evaluation.protocol.practice import fit_practice, practice_scene, why_no_practice
+from evaluation.protocol.setting import Setting
+from evaluation.protocol.stock import stock_practice, stock_rubrics
 from evaluation.studies.changes import editing
 from evaluation.studies.knowing import require_known
 from evaluation.studies.models import Candidate, Study
 from evaluation.studies.sweeping import discard, lock, sweep
 
 
-def fitted(design: Design) -> Design:
+def fitted(design: Design, setting: Setting) -> Design:
+    if design.controls and (reason := why_no_controls(setting)):
+        raise UserError(f"This study cannot have controls. {reason}")
     for practice in design.practice:
-        practice_scene(practice, design.context)
+        practice_scene(practice, design.context, setting)
     return replace(design, practice=fit_practice(design.practice, design.rubric))
+
+
+def reworded(design: Design, old: Setting, new: Setting) -> Design:
+    """For other games. What is ready-made follows them, and what a person wrote stays."""
+    if not design.sampling.corpus_named and len(new.keys) == 1 and not new.is_mdc:
+        design = replace(design, sampling=replace(design.sampling, corpus=new.keys[0]))
+    if old == new:
+        return design
+    is_stock = design.practice == fit_practice(stock_practice(old), design.rubric)
+    kinds = (kind for kind, rubric in stock_rubrics(old).items() if rubric == design.rubric)
+    if kind := next(kinds, None):
+        design = replace(design, rubric=stock_rubrics(new)[kind])
+    if is_stock:
+        design = replace(design, practice=fit_practice(stock_practice(new), design.rubric))
+    return design
+
+
+def carried_over(design: Design, old: Setting, new: Setting) -> Design:
+    """A draft's design for other games, without what cannot work with them."""
+    design = reworded(design, old, new)
+    if design.controls and (reason := why_no_controls(new)):
+        note(f"The controls have been turned off. {reason}")
+        design = replace(design, controls=0)
+    if reason := why_no_practice(design.practice, new):
+        note(f"The practice round has been turned off. {reason}")
+        design = replace(design, practice=())
+    return design
 
 
 def set_design(study: Study, design: Design) -> None:
@@ -47,7 +80,7 @@ def set_design(study: Study, design: Design) -> None:
 def changed_design(study: Study, **changes: Any) -> Design:
     data = study.design_data | msgspec.to_builtins(changes)
     try:
-        return fitted(msgspec.convert(data, Design))
+        return fitted(msgspec.convert(data, Design), study.setting)
     except msgspec.ValidationError as error:
         raise UserError(refusal(error, data)) from None
 

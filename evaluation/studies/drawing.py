@@ -1,25 +1,54 @@
 """Drawing scenarios from a project's games."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
+
+from annotator.corpus.choices import find_corpus
+from django.db.models import Q
 
 from annotator.accounts.models import Project
+from annotator.corpus.models import Corpus, GameQuerySet
 from annotator.errors import UserError
+from annotator.formats.corpora import MDC
+from annotator.wording import listed
 from annotator.world.game import Message
 from evaluation.protocol.design import Sampling
 from evaluation.protocol.outputs import Turns
-from evaluation.protocol.sampling import Turn, outlined_turns, sample
+from evaluation.protocol.sampling import Turn, outlined_turns, sample, split_in_words
+from evaluation.protocol.setting import MDC_SETTING, Setting
+
+# The MSDC alone brings the MDC's games without their targets, against which they are judged.
+USABLE = Q(target__blocks__isnull=False) | ~Q(corpus__key=MDC.key)
 
 
-def available_turns(project: Project, split: str, *, listed: bool = False) -> Turns:
+def corpus_of(project: Project, sampling: Sampling) -> Corpus | None:
+    """A stored design holds a key, which must win over a name that another corpus took later."""
+    if not (wanted := sampling.corpus_named):
+        return None
+    return project.corpora.filter(key=wanted).first() or find_corpus(project, wanted)
+
+
+def usable_games(project: Project, split: str, corpus: Corpus | None = None) -> GameQuerySet:
+    return project.games.of_split(split).of_corpus(corpus).filter(USABLE)
+
+
+def available_turns(
+    project: Project, split: str, corpus: Corpus | None = None, *, listed: bool = False
+) -> Turns:
     """A list may name games of any split, but never demo games beside real ones."""
-    games = project.games.of_split("all" if listed and split != "demo" else split)
-    rows = games.with_target().values_list(
-        "name", "dialogue_id", "target__name", "current__outline"
-    )
+    games = usable_games(project, "all" if listed and split != "demo" else split, corpus)
+    built = Q(target__blocks__isnull=False)
+    targets = dict(games.filter(built).values_list("name", "target__name"))
+    rows = games.values_list("name", "dialogue_id", "corpus__key", "current__outline")
     turns = []
-    for name, _, target, outline in rows:
-        turns += outlined_turns(name, target, outline)
-    return Turns(turns, {name: dialogue_id for name, dialogue_id, _, _ in rows})
+    for name, _, key, outline in rows:
+        key = MDC.key if split == "demo" else key
+        turns += outlined_turns(name, targets.get(name, ""), outline, key)
+    ids = {name: dialogue_id for name, dialogue_id, _, _ in rows}
+    return Turns(turns, ids, corpus.profile if corpus else None)
+
+
+def listable_turns(project: Project, sampling: Sampling) -> Turns:
+    return available_turns(project, sampling.split, corpus_of(project, sampling), listed=True)
 
 
 def real_text(project: Project, turn: Turn) -> str:
@@ -28,20 +57,61 @@ def real_text(project: Project, turn: Turn) -> str:
     return message.text if isinstance(message, Message) else ""
 
 
+def setting_of(project: Project, turns: Collection[Turn]) -> Setting:
+    """Raises if their corpora cannot share a rubric and a screen."""
+    keys = sorted({turn.corpus for turn in turns})
+    if keys in ([], [MDC.key]):
+        return MDC_SETTING
+    first, *others = corpora = list(project.corpora.filter(key__in=keys).order_by("name"))
+    if any((each.arena, each.roles) != (first.arena, first.roles) for each in others):
+        raise UserError(
+            f"The games are of {listed(each.name for each in corpora)}, which differ in their "
+            "worlds or their roles. Choose one corpus."
+        )
+    language = first.language if len({each.language for each in corpora}) == 1 else ""
+    targets = first.arena is not None and any(turn.target for turn in turns)
+    return Setting(tuple(keys), first.arena, first.roles, language, targets)
+
+
+def why_no_scenarios(corpus: Corpus) -> str:
+    """For one that has none."""
+    if corpus.demo_id:
+        return "Its games are in the split “demo”."
+    if corpus.key == MDC.key and not corpus.games.with_target().exists():
+        return "Its targets have not been imported. Import the MDC first."
+    return (
+        f"Nobody in it has the {corpus.architect}'s role, whose messages a study replaces. "
+        "Say who has that role when you import it."
+    )
+
+
+def _splits_with_scenarios(project: Project, corpus: Corpus | None) -> Iterable[str]:
+    for split in ("test", "val", "train", "none"):
+        if usable_games(project, split, corpus).filter(current__architect_messages__gt=0).exists():
+            yield split
+
+
+def _nothing_in(project: Project, split: str, corpus: Corpus | None) -> UserError:
+    if split == "demo":
+        return UserError("The demo has not been loaded.")
+    where = f"{split_in_words(split)} of {corpus}" if corpus else split_in_words(split)
+    if others := list(_splits_with_scenarios(project, corpus)):
+        return UserError(f"There are no scenarios in {where}. There are some in {listed(others)}.")
+    corpora = [corpus] if corpus else project.corpora.filter(demo=None).order_by("name")[:3]
+    reasons = " ".join(f"{each}: {why_no_scenarios(each)}" for each in corpora)
+    return UserError(f"There are no scenarios in {where}. {reasons or 'Import a corpus first.'}")
+
+
 def draw(
     project: Project, sampling: Sampling, seed: int, among: Collection[Turn] | None = None
 ) -> list[Turn]:
     """From the split, or else from a list, which is taken whole if it is shorter than the count."""
-    turns = available_turns(project, sampling.split).all if among is None else among
+    corpus = corpus_of(project, sampling)
+    turns = available_turns(project, sampling.split, corpus).all if among is None else among
     if not turns:
-        raise UserError(
-            f"The {sampling.split} split has no games with a target. Import the MDC first."
-        )
-    fitting = [
-        turn
-        for turn in turns
-        if sampling.stage in (None, turn.stage) and sampling.before in (None, turn.before)
-    ]
+        raise _nothing_in(project, sampling.split, corpus)
+    setting_of(project, turns)  # so that whether they clash does not hang on the seed
+    fitting = [turn for turn in turns if sampling.admits(turn)]
     if len(fitting) < (sampling.count if among is None else 1):
         raise UserError(
             f"Only {len(fitting):,} scenarios fit these choices. Ask for fewer, or widen them."

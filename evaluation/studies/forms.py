@@ -2,10 +2,16 @@
 
 from typing import Any
 
+import msgspec
 from django import forms
-from msgspec.structs import astuple
+from msgspec import UNSET
+from msgspec.structs import asdict, astuple
 
-from annotator.accounts.models import User
+from annotator.accounts.models import Project, User
+from annotator.formats.corpora import MDC
+from annotator.site.forms import offer
+from annotator.world.roles import MDC_ROLES
+from evaluation.protocol.controls import why_no_controls
 from evaluation.protocol.design import (
     MAX_EVALUATORS,
     MAX_SCENARIOS,
@@ -15,18 +21,21 @@ from evaluation.protocol.design import (
     OtherEndings,
     Sampling,
 )
-from evaluation.protocol.sampling import BEFORE, STAGES
+from evaluation.protocol.practice import why_no_practice
+from evaluation.protocol.sampling import SPLIT_ORDER, STAGES, before_in_words
+from evaluation.protocol.stock import stock_practice
 from evaluation.studies.models import Study
 from evaluation.studies.selectors import nameable
+from evaluation.studies.supply import supplies
 from evaluation.studies.uploads import Upload
 
-_SPLITS = [(name, name) for name in ("test", "val", "train")]
-_SPLITS += [("all", "all games"), ("demo", "the demo")]
+_SPLITS = {"none": "no split", "all": "all games", "demo": "the demo"}
 _TABLES = forms.FileInput({"accept": ".csv,.tsv,.txt,.xlsx,.jsonl,.json,.zip,.gz,.tgz"})
 
 
 class SampleForm(forms.Form):
-    split = forms.ChoiceField(choices=_SPLITS)
+    corpus = forms.ChoiceField(required=False)
+    split = forms.ChoiceField(choices=[(name, _SPLITS.get(name, name)) for name in SPLIT_ORDER])
     count = forms.IntegerField(
         label="Scenarios",
         min_value=1,
@@ -40,19 +49,32 @@ class SampleForm(forms.Form):
     stage = forms.ChoiceField(
         label="Stage of the game", required=False, choices=[("", "any"), *((s, s) for s in STAGES)]
     )
-    before = forms.ChoiceField(
-        label="Just after", required=False, choices=[("", "anything"), *BEFORE.items()]
-    )
+    before = forms.ChoiceField(label="Just after", required=False)
+    with_target = forms.BooleanField(label="Only games with a target", required=False)
     seed = forms.IntegerField(min_value=0, max_value=MAX_SEED, initial=2019)
     listing = forms.FileField(
         label="Your outputs, or a list of scenarios (optional)", required=False, widget=_TABLES
     )
 
+    def __init__(self, project: Project, *data: Any, initial: dict[str, Any]) -> None:
+        """The page's script adds the counts, and puts the choices in the corpus's own words."""
+        super().__init__(*data, initial=initial)
+        self.supplies = supplies(project)
+        self.has_other_corpora = any(each.key != MDC.key for each in self.supplies)
+        corpora = [(each.key, each.name) for each in self.supplies]
+        offer(self, "corpus", [*corpora, ("", "all corpora")] if len(corpora) != 1 else corpora)
+        offer(self, "before", [("", "anything"), *before_in_words(MDC_ROLES).items()])
+
+    def script_data(self) -> object:
+        return msgspec.to_builtins(self.supplies)
+
     def sampling(self) -> Sampling:
         data = self.cleaned_data
         stage = data["stage"] or None
         before = data["before"] or None
-        sampling = Sampling(data["split"], data["count"], stage, before)
+        corpus = data["corpus"] if data["corpus"] and data["split"] != "demo" else UNSET
+        with_target = data["with_target"] or UNSET
+        sampling = Sampling(data["split"], data["count"], stage, before, None, corpus, with_target)
         return sampling.from_file(data["listing"].name) if data["listing"] else sampling
 
     def listed(self) -> Upload | None:
@@ -64,9 +86,25 @@ class NewStudyForm(SampleForm):
         max_length=200, help_text="Evaluators see it, so leave the systems' names out."
     )
 
+    def __init__(self, project: Project, *data: Any) -> None:
+        super().__init__(project, *data, initial={"split": "demo", "count": 24})
+        if self.supplies and (first := self.supplies[0]).counts:
+            count = min(self.fields["count"].initial, first.counts[first.split])
+            self.initial.update(corpus=first.key, split=first.split, count=count)
+
 
 class ResampleForm(SampleForm):
     from_split = forms.BooleanField(label="Draw from a whole split instead", required=False)
+
+    def __init__(self, study: Study, *data: Any) -> None:
+        sampling = study.design.sampling
+        key, *others = study.setting.keys
+        initial = asdict(sampling) | {
+            "seed": study.seed,
+            "corpus": "" if others else key,
+            "with_target": sampling.with_target is True,
+        }
+        super().__init__(study.project, *data, initial=initial)
 
 
 class OutputsForm(forms.Form):
@@ -192,7 +230,6 @@ class EvaluatorsForm(EndingsForm):
         label="Messages and moves shown",
         min_value=1,
         max_value=10_000,
-        help_text="At least this many, and always back to the Architect's previous message.",
     )
     one_surface_form = forms.BooleanField(
         label="Show every candidate in one spelling",
@@ -223,3 +260,17 @@ class EvaluatorsForm(EndingsForm):
         }
         super().__init__(study, data, initial)
         self.fields["people"].queryset = nameable(study)  # type: ignore[attr-defined]
+        setting = study.setting
+        context = self.fields["context"]
+        previous = f"the {setting.roles.architect}'s previous message"
+        context.help_text = f"At least this many, and always back to {previous}."
+        if setting.arena is None:
+            context.label = "Messages shown"
+        reasons = {
+            "controls": why_no_controls(setting),
+            "practice": why_no_practice(design.practice or stock_practice(setting), setting),
+        }
+        for name, reason in reasons.items():
+            if reason:
+                self.fields[name].disabled = True
+                self.fields[name].help_text = f"Not available. {reason}"

@@ -41,6 +41,8 @@ from evaluation.studies.serving import (
     shown_texts,
 )
 
+_OF_BACKDROP = ("arena_data", "architect", "builder", "language")
+
 
 class SheetView(Struct):
     number: int
@@ -92,9 +94,10 @@ def _study(pk: Blank, project: Blank, user: Blank, *, guest: bool) -> QuerySet[S
 
 @Prepared
 def _scenario(item: Blank) -> QuerySet[Scenario]:
-    needed = ("item__moment", "item__game__target__blocks", "version__data")
+    of_game = ("start", "target__blocks", *(f"corpus__{name}" for name in _OF_BACKDROP))
+    needed = ("item__moment", "version__data", *(f"item__game__{name}" for name in of_game))
     rows = Scenario.objects.filter(pk=item)
-    return rows.select_related("item__game__target", "version").only(*needed)
+    return rows.select_related("item__game__target", "item__game__corpus", "version").only(*needed)
 
 
 @Prepared

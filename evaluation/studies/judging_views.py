@@ -14,7 +14,6 @@ from annotator.accounts.models import Membership, Role
 from annotator.assignments.models import Assignment, Pool
 from annotator.assignments.slots import eligible_items
 from annotator.errors import UserError
-from evaluation.protocol.design import Design
 from evaluation.protocol.practice import practice_scene
 from evaluation.studies.crowd_sessions import Link
 from evaluation.studies.judging_api import ending_view, study_to_judge, unfinished_view
@@ -28,10 +27,11 @@ from evaluation.studies.showing import texts_of
 PREVIEWED = 5  # scenarios
 
 
-def _practice(design: Design) -> list[dict[str, object]]:
+def _practice(study: Study) -> list[dict[str, object]]:
+    design = study.design
     return [
         {
-            "scene": practice_scene(each, design.context),
+            "scene": practice_scene(each, design.context, study.setting),
             "candidates": [candidate.text for candidate in each.candidates],
             "expected": each.candidates,
         }
@@ -43,8 +43,15 @@ def _screen(request: HttpRequest, study: Study, **data: Any) -> HttpResponse:
     """Only the rubric and the instructions leave the design, which also names the systems."""
     design = study.design
     criteria = [msgspec.structs.replace(each, control=()) for each in design.rubric.criteria]
-    data = msgspec.to_builtins(data | {"criteria": criteria, "instructions": design.instructions})
-    context = {"name": study.name, "demo": study.demo_id, "data": data}
+    setting = study.setting
+    data |= {"criteria": criteria, "instructions": design.instructions or setting.task}
+    context = {
+        "name": study.name,
+        "demo": study.demo_id,
+        "data": msgspec.to_builtins(data),
+        "speaker": setting.roles.architect,
+        "no_world": setting.arena is None,
+    }
     return render(request, "studies/judge.html", context)
 
 
@@ -115,7 +122,7 @@ def judge(request: HttpRequest, member: Membership, pk: int) -> HttpResponse:
         exit_url=url("home", member.project),
         unfinished=unfinished_view(participant),
         expected=_expected_scenarios(participant),
-        rehearsal=[] if participant.introduced else _practice(design),
+        rehearsal=[] if participant.introduced else _practice(study),
         unblinded=member.reviews,
         guest=member.user.is_guest,
     )
@@ -142,4 +149,4 @@ def preview(request: HttpRequest, member: Membership, pk: int) -> HttpResponse:
     ]
     if not sheets:
         raise UserError("There is nothing to preview until the study has a system with outputs.")
-    return _screen(request, study, exit_url=back, rehearsal=[*_practice(design), *sheets])
+    return _screen(request, study, exit_url=back, rehearsal=[*_practice(study), *sheets])

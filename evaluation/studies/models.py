@@ -5,11 +5,12 @@ from django.db import models
 
 from annotator.accounts.models import User
 from annotator.assignments.models import Assignment, Item, Pool
-from annotator.corpus.models import Game, GameVersion
+from annotator.corpus.models import Corpus, Game, GameVersion
 from annotator.world.game import Moment
 from annotator.world.scene import Scene
 from evaluation.protocol.blinding import scenario_scene
 from evaluation.protocol.design import Design
+from evaluation.protocol.setting import MDC_SETTING, Setting
 
 DELETED = "deleted"  # as a study's `published`
 _RETIRED = "retired"  # as an edition's `change`
@@ -21,6 +22,7 @@ class Study(Pool):
     """Its design, scenarios and candidates are fixed when it leaves the draft state."""
 
     design_data = models.JSONField("design")
+    setting_data = models.JSONField(null=True, editable=False, help_text="Null for the MDC's.")
     crowd_secret = models.CharField(max_length=64, blank=True, db_index=True, editable=False)
     listed = models.JSONField(
         default=dict,
@@ -61,6 +63,22 @@ class Study(Pool):
     @design.setter
     def design(self, design: Design) -> None:
         self.design_data = msgspec.json.decode(msgspec.json.encode(design))
+
+    @property
+    def setting(self) -> Setting:
+        """What its games were like when they were drawn."""
+        data = self.setting_data
+        return MDC_SETTING if data is None else msgspec.convert(data, Setting)
+
+    @setting.setter
+    def setting(self, setting: Setting) -> None:
+        data = msgspec.json.decode(msgspec.json.encode(setting))
+        self.setting_data = None if setting == MDC_SETTING else data
+
+    def corpus_names(self) -> list[str]:
+        """As they are called now. The demo has none."""
+        corpora = Corpus.objects.filter(project=self.project_id, key__in=self.setting.keys)
+        return [] if self.demo_id else sorted(corpora.values_list("name", flat=True))
 
     @property
     def list_name(self) -> str | None:
@@ -137,11 +155,14 @@ class Scenario(models.Model):
         return self.item.game_id, self.utterance
 
     def moment(self) -> Moment:
-        return Moment.before(self.item.moment, self.version.events, self.item.game.target_world)
+        game = self.item.game
+        events = self.version.events
+        return Moment.before(self.item.moment, events, game.target_world, game.backdrop)
 
     def scene(self, context: int) -> Scene:
-        target = self.item.game.target_world
-        return scenario_scene(self.version.events, self.item.moment, target, context)
+        game = self.item.game
+        events = self.version.events
+        return scenario_scene(events, self.item.moment, game.target_world, context, game.backdrop)
 
 
 class Shown(models.Model):

@@ -86,8 +86,13 @@ def warnings(study: Study) -> list[str]:
     found = [
         f"Evaluators will read the word “{name}”, which is a system's name. "
         f"It is in {'; '.join(places)}."
-        for name, places in giveaways(design, _read_outside_design(study)).items()
+        for name, places in giveaways(design, study.setting, _read_outside_design(study)).items()
     ]
+    if study.setting.targets and (bare := Tallies(study).without_target()):
+        found.append(
+            f"{bare:,} of the scenarios have no target to judge a candidate against. "
+            "To leave them out, sample again from only the games with a target."
+        )
     if load.people < load.needed and not design.crowd:
         found.append(
             f"It needs at least {load.needed} evaluators and has {load.people}. "

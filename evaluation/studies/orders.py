@@ -4,6 +4,7 @@ An order is plain data, so that a request can carry it out at once or leave it t
 orders by their classes' names and fields, which therefore never change.
 """
 
+from annotator.corpus.choices import find_corpus
 from msgspec import Struct
 from msgspec.structs import replace
 
@@ -14,7 +15,6 @@ from annotator.notes import note
 from annotator.predictors import MODELS
 from annotator.wording import counted
 from evaluation.protocol.design import Sampling, StudyFile
-from evaluation.protocol.practice import check_practice
 from evaluation.protocol.sampling import Turn
 from evaluation.protocol.study_file import read_study_file
 from evaluation.studies import contents
@@ -37,13 +37,13 @@ class Order(Struct, tag=True):
 
 
 def _listed(
-    change: Change, listing: Upload | None, split: str
+    change: Change, listing: Upload | None, sampling: Sampling
 ) -> tuple[set[Turn] | None, Upload | None]:
     """The scenarios of a form's file, and the file itself if it holds outputs too."""
     if listing is None:
         return None, None
     change.progress(f"Reading {listing.name}")
-    matched = listing.match(change.study.project, split)
+    matched = listing.match(change.study.project, sampling)
     # Outputs get a preview that names their unmatched rows. A bare list does not, so it must match.
     if matched.unmatched and not (matched.has_text and matched.turns):
         fault = f"{len(matched.unmatched):,} of its rows match nothing. {matched.unmatched[0]}"
@@ -63,10 +63,18 @@ class Create(Order):
         return self.listing.rows if self.listing else self.file.design.sampling.count
 
     def run(self, change: Change) -> None:
-        among, outputs = _listed(change, self.listing, self.file.design.sampling.split)
+        among, outputs = _listed(change, self.listing, self.file.design.sampling)
         change.study.hidden = False  # which is saved when it is published
         contents.fill_from_file(change, self.file, among)
         put_aside(change.study, outputs)
+
+
+def _by_key(project: Project, file: StudyFile) -> StudyFile:
+    """A name can change, so a stored design does not hold one."""
+    sampling = file.design.sampling
+    if sampling.corpus_named:
+        sampling = replace(sampling, corpus=find_corpus(project, sampling.corpus_named).key)
+    return replace(file, design=replace(file.design, sampling=sampling))
 
 
 class Load(Order):
@@ -85,8 +93,7 @@ class Load(Order):
         change.progress(f"Reading {self.upload.name}")
         file = self._read()
         try:
-            check_practice(file.design.practice, file.design.rubric)
-            contents.fill_from_file(change, file)
+            contents.fill_from_file(change, _by_key(change.study.project, file))
         except ConflictError:
             raise
         except UserError as error:
@@ -125,11 +132,12 @@ class Resample(Order):
     def run(self, change: Change) -> None:
         study = change.study
         sampling = self.sampling
-        among, outputs = _listed(change, self.listing, sampling.split)
+        among, outputs = _listed(change, self.listing, sampling)
         if among is None and study.list_name and not self.from_split:
             among = set(contents.turns_of_its_file(study))
-            split = study.design.sampling.split
-            sampling = replace(sampling, split=split, listed_in=study.list_name)
+            was = study.design.sampling
+            sampling = replace(sampling, split=was.split, corpus=was.corpus)
+            sampling = replace(sampling, listed_in=study.list_name)
         contents.resample(change, sampling, self.seed, among)
         if self.listing:  # otherwise outputs that wait for their preview stay
             put_aside(study, outputs)
@@ -153,7 +161,7 @@ class UseOutputs(Order):
             raise ObsoleteError("These outputs have been discarded. Upload them again.")
         change.progress(f"Reading {upload.name}")
         upload.system = upload.system if self.system is None else self.system
-        contents.add_outputs(change, upload.match(study.project, study.design.sampling.split))
+        contents.add_outputs(change, upload.match(study.project, study.design.sampling))
         put_aside(study, None)
 
 
@@ -167,7 +175,7 @@ class SendOutputs(Order):
         return self.upload.rows
 
     def preview(self, study: Study) -> Preview:
-        matched = self.upload.match(study.project, study.design.sampling.split)
+        matched = self.upload.match(study.project, study.design.sampling)
         if not (self.sample and matched.turns):
             return preview_of(study, matched)
         sampling = study.design.sampling.from_file(self.upload.name)
@@ -176,7 +184,7 @@ class SendOutputs(Order):
 
     def run(self, change: Change) -> Preview:
         study = change.study
-        matched = self.upload.match(study.project, study.design.sampling.split)
+        matched = self.upload.match(study.project, study.design.sampling)
         sampling = study.design.sampling.from_file(self.upload.name)
         contents.add_outputs(change, matched, sampling if self.sample and matched.turns else None)
         return preview_of(study, matched)

@@ -15,7 +15,7 @@ from annotator.storage.models import StoredFile
 from evaluation.protocol.design import MAX_SYSTEMS
 from evaluation.protocol.outputs import Matched
 from evaluation.protocol.sampling import Turn
-from evaluation.studies.drawing import real_text
+from evaluation.studies.drawing import USABLE, real_text
 from evaluation.studies.models import Study
 from evaluation.studies.tallies import Tallies
 from evaluation.studies.uploads import SMALL, rows_waiting, waiting_upload
@@ -81,7 +81,7 @@ def _check(project: Project, progress: Progress, study: int, **_: object) -> Che
     if draft is None or upload is None:
         raise ObsoleteError("These outputs have been discarded.")
     progress(f"Reading {upload.name}")
-    matched = upload.match(project, draft.design.sampling.split)
+    matched = upload.match(project, draft.design.sampling)
     if not matched.has_text:
         raise InputError(upload.name, "it has no text column.")
     found = preview_of(draft, matched)
@@ -110,6 +110,6 @@ CHECK = Kind(
 def check_of(study: Study, file: StoredFile) -> Wanted[Check]:
     title = f"Check the outputs for “{study}”"
     rows = max(rows_waiting(study, file), Tallies(study).size)
-    after = [study.published, study.project.games.with_target().stamp()]
+    after = [study.published, study.project.games.filter(USABLE).stamp()]
     given = {"study": study.pk, "file": file.pk, "after": after, "rows": rows}
     return CHECK.of(study.project, title, ["study-outputs", study.pk], **given)

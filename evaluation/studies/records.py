@@ -4,7 +4,8 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 import msgspec
-from django.db.models import F, Q
+from django.db.models import F, Q, Value
+from django.db.models.functions import Coalesce
 from msgspec.structs import replace
 
 from annotator.text import mend
@@ -100,8 +101,9 @@ def load_record(study: Study, only: list[int] | None = None) -> Record:
         for row in rows
     ]
     served = study.scenarios.filter(_among("pk", only)).order_by("item__position")
+    target = Coalesce("item__game__target__name", Value(""))
     scenarios = served.values_list(
-        "pk", "item__game__name", "utterance", "item__game__target__name", "stage", "before"
+        "pk", "item__game__name", "utterance", target, "stage", "before", "item__game__corpus__name"
     )
     return Record(
         study_file(study) if only is None else study_outline(study),
@@ -112,6 +114,7 @@ def load_record(study: Study, only: list[int] | None = None) -> Record:
         judgments,
         how_asked(study) if only is None else [],
         count_left_out(study) if only is None else 0,
+        study.setting,
     )
 
 

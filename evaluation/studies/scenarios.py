@@ -17,7 +17,8 @@ def _with_games(rows: QuerySet[Scenario]) -> list[Scenario]:
     """Scenarios of one game share one copy of it, decoded once."""
     scenarios = list(rows.select_related("item"))
     versions = GameVersion.objects.filter(pk__in=rows.values("version")).defer("chat")
-    by_id = {version.pk: version for version in versions.select_related("game__target")}
+    versions = versions.select_related("game__target", "game__corpus")
+    by_id = {version.pk: version for version in versions}
     for scenario in scenarios:
         scenario.version = by_id[scenario.version_id]
         scenario.item.game = scenario.version.game
@@ -48,6 +49,7 @@ def _entries(study: Study) -> Iterator[dict[str, object]]:
             "world": to_blocks(moment.world),
             "target": to_blocks(moment.target),
             "pose": moment.pose,
+            "corpus": scenario.item.game.corpus.name,
         }
 
 

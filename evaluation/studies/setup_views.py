@@ -7,7 +7,7 @@ from typing import Any
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
-from msgspec.structs import asdict, replace
+from msgspec.structs import replace
 
 from annotator.accounts.access import View, page, url
 from annotator.accounts.models import Membership, Role
@@ -18,10 +18,9 @@ from annotator.jobs.result_pages import for_page
 from annotator.jobs.views import job_list
 from annotator.notes import note
 from annotator.predictors import MODELS
-from annotator.rubrics.rubric import Rubric, default_rubric, full_rubric
 from annotator.site.forms import posted
 from evaluation.protocol.design import System
-from evaluation.protocol.practice import standard_practice
+from evaluation.protocol.stock import stock_practice, stock_rubrics
 from evaluation.studies import drafts, opening
 from evaluation.studies.changes import editing
 from evaluation.studies.chats.exchanges import chat_use
@@ -38,7 +37,6 @@ from evaluation.studies.selectors import find_study
 from evaluation.studies.tallies import Tallies
 from evaluation.studies.uploads import Upload, put_aside, rows_waiting, waiting_file
 
-_PRESETS: dict[str, Callable[[], Rubric]] = {"default": default_rubric, "full": full_rubric}
 # Each list of a preview, with its title and what to do about it.
 _PROBLEMS = {
     "conflicting": (
@@ -73,7 +71,7 @@ def step(view: Callable[[HttpRequest, Membership, Study], HttpResponse]) -> View
 
 
 def _show(request: HttpRequest, study: Study, template: str, **context: Any) -> HttpResponse:
-    context |= {"study": study, "design": study.design}
+    context |= {"study": study, "design": study.design, "setting": study.setting}
     return render(request, f"studies/setup/{template}.html", context)
 
 
@@ -88,8 +86,7 @@ def _open_jobs(study: Study) -> list[Any]:
 
 @step
 def scenarios(request: HttpRequest, member: Membership, study: Study) -> HttpResponse:
-    initial = asdict(study.design.sampling) | {"seed": study.seed}
-    form = ResampleForm(posted(request), request.FILES or None, initial=initial)
+    form = ResampleForm(study, posted(request), request.FILES or None)
     if form.is_valid():
         data = form.cleaned_data
         then = "study-outputs" if data["listing"] or waiting_file(study) else "study-scenarios"
@@ -99,7 +96,13 @@ def scenarios(request: HttpRequest, member: Membership, study: Study) -> HttpRes
         except UserError as error:
             form.add_error(None, str(error))
     tallies = Tallies(study)
-    return _show(request, study, "scenarios", form=form, size=tallies.size, **tallies.spread())
+    spread = tallies.spread()
+    context = spread | {
+        "size": tallies.size,
+        "clusters": spread["targets"] + spread["bare"],
+        "resampled": study.setting.resampled(**spread),
+    }
+    return _show(request, study, "scenarios", form=form, **context)
 
 
 @step
@@ -171,9 +174,10 @@ def outputs(request: HttpRequest, member: Membership, study: Study) -> HttpRespo
 
 @step
 def rubric(request: HttpRequest, member: Membership, study: Study) -> HttpResponse:
-    if preset := _PRESETS.get(request.POST.get("preset", "")):
-        practice = standard_practice() if study.design.practice else ()
-        drafts.change_design(study=study, rubric=preset(), practice=practice)
+    presets = stock_rubrics(study.setting)
+    if preset := presets.get(request.POST.get("preset", "")):
+        practice = stock_practice(study.setting) if study.design.practice else ()
+        drafts.change_design(study=study, rubric=preset, practice=practice)
         return go("study-rubric", study)
     formset = rubric_formset(study.design.rubric, posted(request))
     if formset.is_valid():
@@ -183,8 +187,7 @@ def rubric(request: HttpRequest, member: Membership, study: Study) -> HttpRespon
             return go("study-evaluators" if "next" in request.POST else "study-rubric", study)
         except UserError as error:
             messages.error(request, str(error))
-    presets = (name for name, make in _PRESETS.items() if make() == study.design.rubric)
-    kind = next(presets, "custom")
+    kind = next((name for name in presets if presets[name] == study.design.rubric), "custom")
     return _show(request, study, "rubric", formset=formset, kind=kind)
 
 
@@ -195,10 +198,11 @@ def evaluators(request: HttpRequest, member: Membership, study: Study) -> HttpRe
         return _show(request, study, "evaluators", form=form)
     data = form.cleaned_data
     with editing(study):
+        rounds = study.design.practice or stock_practice(study.setting)
         drafts.change_design(
             study=study,
             crowd=form.crowd() if data["access"] == "crowd" else None,
-            practice=(study.design.practice or standard_practice()) if data["practice"] else (),
+            practice=rounds if data["practice"] else (),
             **{name: data[name] for name in form.DESIGN_FIELDS},
         )
         study.name = data["name"]

@@ -3,6 +3,7 @@
 import random
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from functools import partial
 
 from msgspec import Struct
 
@@ -40,6 +41,7 @@ def texts_of(study: Study, scenarios: Sequence[Scenario]) -> list[Texts]:
     for game, utterance, system, pk, text in rows.values_list(*columns):
         stored[game, utterance].append((system, pk, text))
     found = []
+    one_form = partial(surface_form, english=study.setting.is_english)
     for scenario in scenarios:
         outputs = stored[scenario.key]
         said = scenario.version.events[scenario.item.moment]
@@ -48,7 +50,7 @@ def texts_of(study: Study, scenarios: Sequence[Scenario]) -> list[Texts]:
             outputs.append((design.real_system.name, REAL, real))
         sources: dict[str, list[int]] = {}
         for _, pk, text in sorted(outputs):
-            shown = surface_form(text) if design.one_surface_form else " ".join(text.split())
+            shown = one_form(text) if design.one_surface_form else " ".join(text.split())
             sources.setdefault(shown, []).append(pk)
         found.append(Texts(scenario.pk, *scenario.key, real, sources))
     return found

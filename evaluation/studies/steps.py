@@ -58,7 +58,8 @@ def judging(member: Membership) -> Iterator[Step]:
             step.note = "Your work is kept. Come back when the study has been resumed."
         elif study.mine_open or (under_limit and study.room):
             step.action = "Go on judging" if done else "Start judging"
-            step.note = f"Judge what the Architect could say next. {judged if done else ''}".strip()
+            task = f"Judge what the {study.setting.roles.architect} could say next."
+            step.note = f"{task} {judged}" if done else task
             if study.demo_id:
                 urged = trying_out and not (done and member.manages)
             else:

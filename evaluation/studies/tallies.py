@@ -5,7 +5,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-from django.db.models import Count, Exists, OuterRef, QuerySet
+from django.db.models import Count, Exists, OuterRef, Q, QuerySet
 
 from evaluation.protocol.giveaways import mentions
 from evaluation.studies.models import Candidate, Edition, Scenario, Study
@@ -35,11 +35,16 @@ class Tallies:
         self.size = self._sample.size
 
     def spread(self) -> dict[str, int]:
-        """Over how many `games` and `targets`."""
+        """Over how many `games` and `targets`, and how many of the games are `bare` of one."""
         games = Count("item__game", distinct=True)
         targets = Count("item__game__target", distinct=True)
-        count = partial(self._scenarios.aggregate, games=games, targets=targets)
-        return dict(_tallied(self._sample, "spread", count))
+        bare = Count("item__game", distinct=True, filter=Q(item__game__target=None))
+        count = partial(self._scenarios.aggregate, games=games, targets=targets, bare=bare)
+        return {"bare": 0} | dict(_tallied(self._sample, "spread", count))  # older tallies lack it
+
+    def without_target(self) -> int:
+        bare = self._scenarios.filter(item__game__target__blocks__isnull=True)
+        return int(_tallied(self._sample, "without target", bare.count))
 
     def unanswered(self, system: str, start: int = 0, end: int | None = None) -> QuerySet[Scenario]:
         """Among the scenarios from `start` to `end`, in serving order."""
@@ -84,5 +89,6 @@ class Tallies:
     def count_all(self) -> None:
         """So that no page has to."""
         self.spread()
+        self.without_target()
         self.missing()
         self.named_in_outputs()

@@ -11,8 +11,9 @@ from annotator.accounts.models import Project
 from annotator.errors import InputError
 from annotator.limits import MAX_FILE_BYTES
 from annotator.storage.models import StoredFile
+from evaluation.protocol.design import Sampling
 from evaluation.protocol.outputs import Matched, match_rows
-from evaluation.studies.drawing import available_turns
+from evaluation.studies.drawing import listable_turns
 from evaluation.studies.models import Study
 
 SMALL = 2000  # rows, which a request can read or write without anybody noticing
@@ -39,9 +40,8 @@ class Upload(Struct):
         is_packed = self.data.startswith((b"PK", b"\x1f\x8b"))
         return len(self.data) * (_PACKING if is_packed else 1) // _ROW_BYTES
 
-    def match(self, project: Project, split: str) -> Matched:
-        turns = available_turns(project, split, listed=True)
-        return match_rows(self.data, self.name, turns, self.system)
+    def match(self, project: Project, sampling: Sampling) -> Matched:
+        return match_rows(self.data, self.name, listable_turns(project, sampling), self.system)
 
 
 def _place(study: Study) -> str:

@@ -6,6 +6,7 @@ from django.shortcuts import render
 from annotator.accounts.access import page
 from annotator.accounts.models import Membership, Role
 from annotator.errors import UserError
+from annotator.formats.corpora import MDC
 from annotator.jobs.result_pages import download_when_ready
 from evaluation.protocol.design import Design, StudyFile, real_system
 from evaluation.protocol.presets import study_of_2019
@@ -43,23 +44,22 @@ def _start_from_form(request: HttpRequest, member: Membership, form: NewStudyFor
 @page(Role.MANAGER, "GET", "POST")
 def new_study(request: HttpRequest, member: Membership) -> HttpResponse:
     project = member.project
-    split = "test" if project.games.real().with_target().exists() else "demo"
+    data = (request.POST, request.FILES) if request.method == "POST" else ()
+    form = NewStudyForm(project, *data)
+    has_mdc = any(each.key == MDC.key and each.counts for each in form.supplies)
+    preset = study_of_2019(demo=not has_mdc, among_others=form.has_other_corpora)
     if "preset" in request.POST:
-        file = study_of_2019(demo=split == "demo")
-        return _start(request, member, Create(file), file.name, "study-review")
+        return _start(request, member, Create(preset), preset.name, "study-review")
     if "study_file" in request.FILES:
         upload = Upload.of(request.FILES.getlist("study_file")[0])
         return _start(request, member, Load(upload), upload.name, "study-review")
-    if request.method == "POST":
-        form = NewStudyForm(request.POST, request.FILES)
-    else:
-        form = NewStudyForm(initial={"split": split} | ({"count": 24} if split == "demo" else {}))
     if form.is_valid():
         try:
             return _start_from_form(request, member, form)
         except UserError as error:
             form.add_error(None, str(error))
-    context = {"form": form, "preset": study_of_2019(demo=split == "demo")}
+    can_repeat = has_mdc or project.games.of_split("demo").exists()
+    context = {"form": form, "preset": preset, "can_repeat": can_repeat}
     return render(request, "studies/new.html", context)
 
 

@@ -45,6 +45,7 @@ class _Context:
         self.header = [*_SCENARIO, *_SHEET, "demo"]
         if names is not None:
             self.header.append("name")
+        self.header.append("corpus")
 
     def of(self, sheet: JudgmentRecord) -> list[object]:
         scenario = self.scenarios[sheet.scenario]
@@ -53,7 +54,7 @@ class _Context:
         cells += [sheet.unblinded, sheet.comment, self.demo]
         if self.names is not None:
             cells.append(self.names[sheet.evaluator])
-        return cells
+        return [*cells, scenario.corpus]
 
 
 def judgment_rows(coded: Coded, names: Mapping[str, str] | None = None) -> Rows:

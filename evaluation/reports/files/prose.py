@@ -8,9 +8,10 @@ from platform import python_version
 
 from annotator.rubrics.rubric import Criterion
 from annotator.wording import counted
-from evaluation.protocol.design import Sampling, StudyFile
+from evaluation.protocol.design import Sampling, StudyFile, System
 from evaluation.protocol.record import Record
-from evaluation.protocol.sampling import BEFORE, STAGES
+from evaluation.protocol.sampling import STAGES, before_in_words, split_in_words
+from evaluation.protocol.setting import counted_clusters
 from evaluation.reports.files.wording import printed
 from evaluation.stats.resampling import EXACT_CLUSTERS, FEW_CLUSTERS, FLIPS, RESAMPLES
 from evaluation.stats.study_agreement import ALPHA, INTERVAL_ALPHA
@@ -24,12 +25,11 @@ _KINDS = {
     "text": "free text",
 }
 _SOURCES = {
-    "corpus": "what the Architect said",
+    "corpus": "what the {} said",
     "generator": "generated in Blocktalk",
     "chat": "asked of a chat model, as the summary says, with the prompt in the study file",
     "upload": "uploaded",
 }
-_SPLITS = {"all": "all splits", "none": "the games in no split", "demo": "the demo games"}
 
 
 def versions() -> dict[str, str]:
@@ -47,17 +47,32 @@ def _listed(words: Iterable[str]) -> str:
     return f"{', '.join(most)} and {last}" if most else last
 
 
-def _sample(sampling: Sampling, seed: int) -> str:
+def _source(system: System, facts: Facts) -> str:
+    return _SOURCES[system.source].format(facts.setting.roles.architect)
+
+
+def _shown(context: int, facts: Facts) -> tuple[str, str]:
+    """What stood beside the dialogue, and how much of the dialogue there was."""
+    if facts.setting.arena is None:
+        return "", f"{context} messages"
+    target = "the target where there was one, " if facts.without_target else "the target, "
+    world = f"{target}the world, and " if facts.setting.targets else "the world and "
+    return world, f"{context} messages and moves"
+
+
+def _sample(sampling: Sampling, seed: int, facts: Facts) -> str:
+    corpus = "" if facts.setting.is_mdc else f" of {_listed(facts.corpora or ['a corpus'])}"
     if sampling.listed_in:
-        return "taken from a list"
+        return f"taken from a list{corpus and f' of moments{corpus}'}"
     limits = []
     if sampling.stage:
         limits.append(f"in the {sampling.stage} third of a game")
     if sampling.before:
-        limits.append(f"just after {BEFORE[sampling.before]}")
+        limits.append(f"just after {before_in_words(facts.setting.roles)[sampling.before]}")
+    if sampling.with_target is True:
+        limits.append("in games with a target")
     among = f", among the moments {_listed(limits)}" if limits else ""
-    split = _SPLITS.get(sampling.split, f"the {sampling.split} split")
-    return f"sampled with seed {seed} from {split}{among}"
+    return f"sampled with seed {seed} from {split_in_words(sampling.split)}{corpus}{among}"
 
 
 def _asked(criterion: Criterion) -> str:
@@ -71,22 +86,23 @@ def _asked(criterion: Criterion) -> str:
 def _design(study: StudyFile, facts: Facts) -> Iterator[str]:
     design = study.design
     systems = [
-        f"“{each.name}” ({_SOURCES['corpus']})" if each.source == "corpus" else f"“{each.name}”"
+        f"“{each.name}” ({_source(each, facts)})" if each.source == "corpus" else f"“{each.name}”"
         for each in design.systems
     ]
     yield (
         f"We evaluated {_listed(systems)} on {counted(facts.scenarios, 'scenario')}, "
-        f"{_sample(design.sampling, study.seed)}."
+        f"{_sample(design.sampling, study.seed, facts)}."
     )
     for each in facts.asked:
         yield f"For “{each.system}” we took {each}."
     if facts.unanswered:
         lost = counted(facts.unanswered, "further scenario")
         yield f"We left out {lost} for which a chat model gave no usable reply."
+    architect = facts.setting.roles.architect
+    world, dialogue = _shown(design.context, facts)
     yield (
-        "A scenario is a moment at which the Architect spoke next. It showed the target, the "
-        f"world, and at least the last {design.context} messages and moves, reaching back to the "
-        "Architect's previous message."
+        f"A scenario is a moment at which the {architect} spoke next. It showed {world}"
+        f"at least the last {dialogue}, reaching back to the {architect}'s previous message."
     )
     form = ", in one lower-case surface form" if design.one_surface_form else ""
     yield (
@@ -152,7 +168,8 @@ def _analysis(report: Report) -> Iterator[str]:
     yield f"Krippendorff's alpha (nominal, pooled over systems, before any review) was {alphas}."
     if of_scales := "; ".join(_alphas(report, INTERVAL_ALPHA)):
         yield f"With the interval distance, it was {of_scales}."
-    targets = counted(facts.targets, "target")
+    units = facts.resampled
+    targets = counted_clusters(facts.targets, units)
     if facts.targets < FEW_CLUSTERS:
         targets += f", which is fewer than the {FEW_CLUSTERS} that they need to be reliable"
     yield (
@@ -161,8 +178,8 @@ def _analysis(report: Report) -> Iterator[str]:
     )
     if any(table.section == "differences" for table in report.tables):
         yield (
-            "Systems were compared by two-sided paired permutation tests that flip whole targets "
-            f"(exact up to {EXACT_CLUSTERS} targets, otherwise {FLIPS:,} random flips), "
+            f"Systems were compared by two-sided paired permutation tests that flip whole {units} "
+            f"(exact up to {EXACT_CLUSTERS} {units}, otherwise {FLIPS:,} random flips), "
             "with Holm's correction within each criterion."
         )
 
@@ -192,16 +209,20 @@ def _criterion(criterion: Criterion) -> str:
 def _material(record: Record, facts: Facts) -> dict[str, str]:
     design = record.study.design
     stages = Counter(scenario.stage for scenario in record.scenarios)
-    origin = f"{counted(facts.games, 'game')} and {counted(facts.targets, 'target')}"
+    origin = counted_clusters(facts.targets, facts.resampled)
+    if facts.resampled != "dialogues":
+        origin = f"{counted(facts.games, 'game')} and {origin}"
+    world, dialogue = _shown(design.context, facts)
     spelling = "As each system wrote it"
     if design.one_surface_form:
         spelling = "One surface form for all candidates"
     shared = f"{facts.shared_items:,} came from several systems"
     return {
-        "Scenarios": f"{facts.scenarios:,}, {_sample(design.sampling, record.study.seed)}",
+        "Corpus": ", ".join(facts.corpora),
+        "Scenarios": f"{facts.scenarios:,}, {_sample(design.sampling, record.study.seed, facts)}",
         "By stage of the game": ", ".join(f"{stages[stage]:,} {stage}" for stage in STAGES),
         "Judged": f"{facts.judged:,}, from {origin}",
-        "Context": f"The target, the world, and at least {design.context} messages and moves",
+        "Context": f"{world}at least {dialogue}".capitalize(),
         "Spelling": spelling,
         "Order": "Shuffled for each evaluator, and balanced over positions",
         "Texts judged": f"{facts.items:,}, of which {shared}",
@@ -234,7 +255,7 @@ def _quality_control(record: Record, facts: Facts) -> dict[str, object]:
 def datasheet(record: Record, report: Report) -> str:
     study = record.study
     design = study.design
-    systems = [(each.name, _SOURCES[each.source]) for each in design.systems]
+    systems = [(each.name, _source(each, report.facts)) for each in design.systems]
     material = _material(record, report.facts)
     people = _quality_control(record, report.facts)
     definitions = [(table.title, table.definition) for table in report.tables]

@@ -26,8 +26,9 @@ class FileMetrics(ProjectAPI):
 
     @extend_schema(
         summary="Automatic metrics of a file of outputs, which is not kept",
-        request=multipart("file", file=FILE),
+        request=multipart("file", file=FILE, corpus={"type": "string"}),
         responses=UtteranceMetrics,
     )
     def post(self, request: Request) -> Response:
-        return Response(metrics_of_file(self.project, sent_file(request)))
+        upload = sent_file(request)
+        return Response(metrics_of_file(self.project, upload, request.POST.get("corpus", "")))

@@ -1,20 +1,22 @@
 """Scoring a study's systems or a file of outputs, for the command, the pages and the API."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 
+from annotator.corpus.choices import find_corpus
 from django.db.models import Sum
 from msgspec import Struct
 
 from annotator.accounts.models import Project
-from annotator.corpus.models import Game
+from annotator.corpus.models import Game, split_of_game
 from annotator.errors import InputError, UserError
 from annotator.predictors import MODELS
 from annotator.progress import Progress, silent
 from annotator.wording import counted
 from annotator.world.game import Event, Message, replay
-from evaluation.protocol.design import real_system
+from evaluation.protocol.design import Sampling, real_system
 from evaluation.protocol.outputs import Matched
+from evaluation.protocol.setting import Resampled, Setting, counted_clusters
 from evaluation.reports.review import load_inputs
 from evaluation.stats.coded import Coded
 from evaluation.stats.metric_tracking import Tracking, track
@@ -24,6 +26,7 @@ from evaluation.stats.resampling import FEW_CLUSTERS
 from evaluation.stats.study_report import DEMO
 from evaluation.stats.utterance_scores import Comparison, compare
 from evaluation.stats.world_checks import State
+from evaluation.studies.drawing import setting_of, usable_games
 from evaluation.studies.models import Study
 from evaluation.studies.scenarios import scenarios_with_games
 from evaluation.studies.uploads import Upload
@@ -37,19 +40,40 @@ class UtteranceMetrics(Struct, frozen=True):
     comparisons: list[Comparison]
     tracking: list[Tracking] = []  # empty until a study has judgments
     tracking_with_excluded: list[Tracking] = []  # empty unless an excluded evaluator has judged
+    corpora: list[str] = []
+    resampled: Resampled = "targets"  # by the intervals of `tracking`
 
 
-def _case(game: Game, events: Sequence[Event], moment: int) -> Case:
-    target = game.target
+def _case(game: Game, events: Sequence[Event], moment: int, setting: Setting) -> Case:
     message = events[moment]
-    assert target is not None  # scenarios come from games with a target,
-    assert isinstance(message, Message)  # and stand at messages
-    state = State.of(replay(events[:moment]), target.world)
-    return Case(game.dialogue_id, target.name, target.split, message.text, state)
+    assert isinstance(message, Message)  # scenarios stand at messages
+    state = None
+    if setting.arena and setting.may_be_english and game.target_world:
+        world = replay(events[:moment], game.backdrop.start)
+        state = State.of(world, game.target_world, setting.arena)
+    # Cards list the MDC's ids. Two other corpora may have the same ids, but never the same names.
+    name = game.dialogue_id if setting.is_mdc else game.name
+    target = game.target.name if game.target else ""
+    return Case(name, target, game.split, message.text, state, setting)
 
 
-def _keywords(project: Project) -> tuple[Keywords | None, list[str]]:
-    """With a note, if a list is missing."""
+def _unchecked(cases: Collection[Case], setting: Setting) -> Iterator[str]:
+    """Why some or all of the checks against the world are missing."""
+    lead = "Checks against the world are left out"
+    if setting.arena is None:
+        yield f"{lead}, because these dialogues have no world."
+    elif not setting.targets:
+        yield f"{lead}, because these games have no target."
+    elif not setting.may_be_english:
+        yield f"{lead}, because their rules read only English."
+    elif bare := sum(case.state is None for case in cases):
+        yield f"{lead} for {counted(bare, 'utterance')}, because their games have no target."
+
+
+def _keywords(project: Project, setting: Setting) -> tuple[Keywords | None, list[str]]:
+    """With a note, if they cannot be scored."""
+    if not setting.is_mdc:
+        return None, ["Keyword scores are left out, because their lists were made for the MDC."]
     lexicons = dict(project.lexicons.values_list("name", "entries"))
     if missing := [file for name, file in LEXICON_FILES.items() if name not in lexicons]:
         return None, [
@@ -65,7 +89,7 @@ def cards() -> dict[str, frozenset[str]]:
     return {model.name: frozenset(model.card.get("games", ())) for model in generators}
 
 
-def _notes(comparisons: Iterable[Comparison], outputs: Outputs) -> Iterator[str]:
+def _notes(comparisons: Collection[Comparison], outputs: Outputs) -> Iterator[str]:
     for comparison in comparisons:
         systems = [each for each in comparison.systems if each.kind == "system"]
         games = counted(comparison.games, "game")
@@ -81,10 +105,10 @@ def _notes(comparisons: Iterable[Comparison], outputs: Outputs) -> Iterator[str]
                     f"{each.system} is scored on {counted(trained, 'game')} of the train split. "
                     "If it learnt from them, its scores are too high."
                 )
-    fewest = min((each.targets for each in comparisons), default=0)
-    if 0 < fewest < FEW_CLUSTERS:
+    fewest = min(comparisons, key=lambda each: each.targets, default=None)
+    if fewest and fewest.targets < FEW_CLUSTERS:
         yield (
-            f"Intervals rest on only {counted(fewest, 'target')}. "
+            f"Intervals rest on only {counted_clusters(fewest.targets, fewest.resampled)}. "
             f"With fewer than {FEW_CLUSTERS} they are unreliable."
         )
 
@@ -94,7 +118,8 @@ def score_study(study: Study, progress: Progress = silent) -> UtteranceMetrics:
     progress("Replaying the games")
     scenarios = scenarios_with_games(study)
     design = study.design
-    cases = {s.pk: _case(s.item.game, s.version.events, s.item.moment) for s in scenarios}
+    setting = study.setting
+    cases = {s.pk: _case(s.item.game, s.version.events, s.item.moment, setting) for s in scenarios}
     rows = study.candidates.values_list("system", "game", "utterance", "text")
     texts = {(system, game, utterance): text for system, game, utterance, text in rows}
     outputs = {
@@ -106,7 +131,8 @@ def score_study(study: Study, progress: Progress = silent) -> UtteranceMetrics:
         for system in design.systems
         if system.source != "corpus"
     }
-    keywords, notes = _keywords(study.project)
+    keywords, notes = _keywords(study.project, setting)
+    notes += _unchecked(cases.values(), setting)
     comparisons = compare(outputs, keywords, cards(), design.real_system.name, progress)
     notes += [
         f"{name} has outputs for only {len(found):,} of the {counted(len(cases), 'scenario')}."
@@ -125,23 +151,26 @@ def score_study(study: Study, progress: Progress = silent) -> UtteranceMetrics:
         comparisons,
         track(coded, cases, keywords),
         track(everyone, cases, keywords) if len(everyone.sheets) > len(coded.sheets) else [],
+        study.corpus_names(),
+        coded.resampled,
     )
 
 
-def _match(project: Project, upload: Upload) -> tuple[Matched, str]:
+def _match(project: Project, upload: Upload, corpus: str) -> tuple[Matched, str]:
     """With `all` or `demo`, for the games that the rows name. No row is quietly left out."""
     split = "all"
-    matched = upload.match(project, split)
-    if not matched.turns:
-        of_demo = upload.match(project, "demo")
+    named = find_corpus(project, corpus) if corpus else None
+    matched = upload.match(project, Sampling("all", corpus=named.key if named else None))
+    if not matched.turns and (named is None or named.demo_id):
+        of_demo = upload.match(project, Sampling("demo"))
         if of_demo.turns:
             split = "demo"
             matched = of_demo
     if not matched.has_text:
         raise InputError(upload.name, "it has no text column.")
-    if not matched.turns and not project.games.real().with_target().exists():
+    if not matched.turns and not usable_games(project, "all").exists():
         raise UserError(
-            f"There are no real utterances to score {upload.name} against. Import the MDC first."
+            f"There are no real utterances to score {upload.name} against. Import a corpus first."
         )
     if problems := matched.unmatched + matched.conflicting:
         others = f" {counted(len(problems), 'row')} cannot be scored." if len(problems) > 1 else ""
@@ -150,30 +179,40 @@ def _match(project: Project, upload: Upload) -> tuple[Matched, str]:
     return matched, split
 
 
-def _coverage(project: Project, outputs: Outputs) -> Iterator[str]:
+def _coverage(project: Project, outputs: Outputs, setting: Setting) -> Iterator[str]:
     """Published scores are of a whole split, so say when a system's are not."""
-    games = project.games.real().with_target()
-    sizes = dict(games.values_list("target__split").annotate(Sum("current__architect_messages")))
+    games = usable_games(project, "all").filter(corpus__key__in=setting.keys)
+    by_split = games.annotate(scored_in=split_of_game()).values_list("scored_in")
+    sizes = dict(by_split.annotate(Sum("current__architect_messages")))
     for system, texts in outputs.items():
         splits = sorted({case.split for case in texts})
         size = sum(sizes[split] for split in splits)
         if len(texts) < size:
             names = " and ".join(split or "no split" for split in splits)
-            messages = counted(size, "Architect message")
+            messages = counted(size, f"{setting.roles.architect} message")
             yield f"{system} is scored on {len(texts):,} of the {messages} in {names}."
 
 
-def score_file(project: Project, upload: Upload, progress: Progress = silent) -> UtteranceMetrics:
+def score_file(
+    project: Project, upload: Upload, progress: Progress = silent, *, corpus: str = ""
+) -> UtteranceMetrics:
     """Nothing is stored. An empty text is scored as an utterance with no tokens."""
-    matched, split = _match(project, upload)
-    found = project.games.of_split(split).with_target().select_related("current", "target")
+    matched, split = _match(project, upload, corpus)
+    try:
+        setting = setting_of(project, matched.turns)
+    except UserError as error:
+        raise InputError(upload.name, str(error)) from None
+    found = usable_games(project, split).select_related("current", "target", "corpus")
+    if split != "demo":
+        found = found.filter(corpus__key__in=setting.keys)
     games = {game.name: game for game in found.defer("current__chat")}
     cases = {}
     for turn in matched.turns:
         game = games[turn.game]
-        cases[turn] = _case(game, game.version.events, turn.moment)
+        cases[turn] = _case(game, game.version.events, turn.moment, setting)
     outputs: defaultdict[str, dict[Case, str]] = defaultdict(dict)
-    keywords, notes = _keywords(project)
+    keywords, notes = _keywords(project, setting)
+    notes += _unchecked(cases.values(), setting)
     for system, texts in matched.outputs.items():
         blank = matched.blank.get(system, set()) - texts.keys()
         for turn in sorted(texts.keys() | blank, key=lambda turn: (turn.game, turn.utterance)):
@@ -185,5 +224,7 @@ def score_file(project: Project, upload: Upload, progress: Progress = silent) ->
         repeated = counted(len(matched.repeated), "repeated row")
         notes.append(f"Left out: {repeated}. {matched.repeated[0]}")
     comparisons = compare(outputs, keywords, cards(), real_system(split).name, progress)
-    notes += [DEMO] if split == "demo" else _coverage(project, outputs)
-    return UtteranceMetrics(split == "demo", [*notes, *_notes(comparisons, outputs)], comparisons)
+    notes += [DEMO] if split == "demo" else _coverage(project, outputs, setting)
+    notes += _notes(comparisons, outputs)
+    corpora = {games[turn.game].corpus.name for turn in matched.turns if split != "demo"}
+    return UtteranceMetrics(split == "demo", notes, comparisons, corpora=sorted(corpora))

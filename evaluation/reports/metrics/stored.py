@@ -3,6 +3,7 @@
 from functools import partial
 
 from annotator.accounts.models import Project
+from annotator.corpus.models import split_of_game
 from annotator.jobs.apart import wait_apart
 from annotator.jobs.results import Kind, Wanted
 from annotator.progress import Progress
@@ -20,12 +21,11 @@ def _score(project: Project, progress: Progress, study: int) -> UtteranceMetrics
 
 
 def _stamp(project: Project, study: int) -> object:
-    """A target's blocks never change, but an import can change its split."""
+    """A target's blocks never change, but an import can change a game's split."""
     found = study_in(project, study)
-    targets = project.targets.filter(pk__in=games_of(found).values("target"))
     return (
         answers_stamp(found),
-        list(targets.order_by("pk").values_list("pk", "split")),
+        list(games_of(found).order_by("pk").values_list(split_of_game(), flat=True)),
         dict(project.lexicons.values_list("name", "entries")),
         cards(),
     )
@@ -43,8 +43,8 @@ def metrics_of(study: Study) -> Wanted[UtteranceMetrics]:
     return METRICS.of(study.project, f"Compute the metrics of {study}", route, study=study.pk)
 
 
-def metrics_of_file(project: Project, upload: Upload) -> UtteranceMetrics:
+def metrics_of_file(project: Project, upload: Upload, corpus: str = "") -> UtteranceMetrics:
     """The file is not kept, so no job can have it, and the request waits."""
     if len(upload.data) <= _SMALL_FILE and project.games.count() <= SMALL:
-        return score_file(project, upload)
-    return wait_apart(partial(score_file, project, upload))
+        return score_file(project, upload, corpus=corpus)
+    return wait_apart(partial(score_file, project, upload, corpus=corpus))

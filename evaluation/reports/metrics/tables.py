@@ -1,15 +1,18 @@
 """The automatic metrics for people: as tables for the page and the terminal, and as CSV."""
 
 from collections.abc import Iterator, Sequence
+from string import Template
 
-from msgspec.structs import astuple
+from msgspec.structs import astuple, replace
 
 from annotator.formats.tables import write_csv
 from annotator.wording import counted
+from evaluation.protocol.setting import counted_clusters
 from evaluation.reports.files.wording import WITH_EXCLUDED
 from evaluation.reports.metrics.scoring import UtteranceMetrics
 from evaluation.stats.metric_tracking import Tracking
 from evaluation.stats.metrics import METRICS
+from evaluation.stats.overlap import CONSTANT
 from evaluation.stats.tables import Cell, Column, Row, Table
 from evaluation.stats.utterance_scores import Comparison, Scored
 
@@ -20,6 +23,14 @@ _TRACKING = (
     "after recoding. An item is one candidate in one scenario. "
     "The real utterances are left out, since they are the reference."
 )
+_TOKENS = {
+    "treebank": "Treebank-style tokens",
+    "international": "tokens of its international tokeniser. In Chinese, Japanese, Thai and other "
+    "scripts with no spaces, each character is a token",
+}
+_BASELINE = (
+    f" The constant sentence is “{CONSTANT}”: a system that does not beat it has shown little."
+)
 
 
 def _label(scored: Scored) -> str:
@@ -29,6 +40,8 @@ def _label(scored: Scored) -> str:
 
 
 def comparison_tables(comparison: Comparison) -> Iterator[Table]:
+    has_baseline = any(each.kind == "baseline" for each in comparison.systems)
+    words = {"tokens": _TOKENS[comparison.tokens], "baseline": _BASELINE if has_baseline else ""}
     for metric in METRICS:
         systems = comparison.systems
         if metric.against_real:
@@ -37,8 +50,9 @@ def comparison_tables(comparison: Comparison) -> Iterator[Table]:
             continue
         rows = [Row([_label(s)], [s.scores[key] for key in metric.columns]) for s in systems]
         columns = [Column(label, "percent") for label in metric.columns.values()]
-        heads = ["System"]
-        yield Table(metric.key, "results", metric.title, metric.definition, heads, columns, rows)
+        definition = Template(metric.definition).safe_substitute(words)
+        table = Table(metric.key, "results", metric.title, definition, ["System"], columns, rows)
+        yield replace(table, resampled=comparison.resampled)
 
 
 def _tracking_table(trackings: Sequence[Tracking], key: str, title: str) -> Table:
@@ -53,17 +67,20 @@ def _tracking_table(trackings: Sequence[Tracking], key: str, title: str) -> Tabl
 
 def tracking_tables(metrics: UtteranceMetrics) -> Iterator[Table]:
     title = "Correlation with the judgments"
-    if metrics.tracking:
-        yield _tracking_table(metrics.tracking, "tracking", title)
-    if metrics.tracking_with_excluded:
-        title = f"{title}, {WITH_EXCLUDED}"
-        yield _tracking_table(metrics.tracking_with_excluded, "tracking-with-excluded", title)
+    for trackings, key, heading in (
+        (metrics.tracking, "tracking", title),
+        (metrics.tracking_with_excluded, "tracking-with-excluded", f"{title}, {WITH_EXCLUDED}"),
+    ):
+        if trackings:
+            yield replace(_tracking_table(trackings, key, heading), resampled=metrics.resampled)
 
 
 def heading(comparison: Comparison) -> str:
     utterances = counted(comparison.utterances, "utterance")
-    games = counted(comparison.games, "game")
-    return f"{utterances} from {games} of {counted(comparison.targets, 'target')}"
+    clusters = counted_clusters(comparison.targets, comparison.resampled)
+    if comparison.resampled == "dialogues":
+        return f"{utterances} from {clusters}"
+    return f"{utterances} from {counted(comparison.games, 'game')} of {clusters}"
 
 
 def metrics_csv(metrics: UtteranceMetrics) -> bytes:

@@ -64,12 +64,15 @@ def study_metrics(request: HttpRequest, member: Membership, pk: int) -> HttpResp
 @page(Role.REVIEWER, "GET", "HEAD", "POST")
 def file_metrics(request: HttpRequest, member: Membership) -> HttpResponse:
     context: dict[str, Any] = {}
+    corpus = request.POST.get("corpus", "")
     if request.method == "POST":
         try:
             upload = sent_file(request)
-            metrics = metrics_of_file(member.project, upload)
+            metrics = metrics_of_file(member.project, upload, corpus)
             context = {"file": upload.name, **_context(metrics, upload.name)}
         except UserError as error:
             context = {"error": str(error)}
     status = 400 if "error" in context else 200
+    corpora = member.project.corpora.filter(demo=None).order_by("name")
+    context |= {"corpus": corpus, "corpora": corpora}
     return render(request, "reports/metrics/file.html", context, status=status)

@@ -6,10 +6,11 @@ from functools import cached_property
 
 import numpy as np
 
+from evaluation.protocol.setting import MDC_SETTING, Setting
 from evaluation.stats.overlap import CATEGORIES, Keywords
 from evaluation.stats.resampling import Floats, Ints, Statistic, bootstrap
 from evaluation.stats.tables import Cell, mean_cell
-from evaluation.stats.tokens import tokenise
+from evaluation.stats.tokens import tokenise, tokenise_any
 from evaluation.stats.world_checks import State
 
 SEED = 0
@@ -20,14 +21,23 @@ class Case:
     """A moment at which the Architect spoke."""
 
     game: str  # its id in a model's card
-    target: str  # the cluster that intervals resample
+    target: str  # empty if its game has none
     split: str
     real: str
-    state: State
+    state: State | None  # None if what is said cannot be checked against the world
+    setting: Setting = MDC_SETTING
+
+    @property
+    def cluster(self) -> str:
+        """What intervals resample."""
+        return self.target or self.game
+
+    def tokens_of(self, text: str) -> list[str]:
+        return tokenise(text) if self.setting.is_english else tokenise_any(text)
 
     @cached_property
     def real_tokens(self) -> list[str]:
-        return tokenise(self.real)
+        return self.tokens_of(self.real)
 
 
 class Sample:
@@ -36,11 +46,12 @@ class Sample:
     def __init__(
         self, texts: Sequence[str], cases: Sequence[Case], keywords: Keywords | None
     ) -> None:
-        self.tokens = [tokenise(text) for text in texts]
+        self.texts = texts
+        self.tokens = [case.tokens_of(text) for text, case in zip(texts, cases, strict=True)]
         self.real = [case.real_tokens for case in cases]
         self.cases = cases
         self.keywords = keywords
-        self._clusters: Ints = np.unique([case.target for case in cases], return_inverse=True)[1]
+        self._clusters: Ints = np.unique([case.cluster for case in cases], return_inverse=True)[1]
 
     @cached_property
     def keyword_counts(self) -> dict[str, Floats]:
@@ -68,7 +79,7 @@ class Metric:
 
     key: str
     title: str
-    definition: str
+    definition: str  # in which `$tokens` and `$baseline` stand for what depends on the corpus
     columns: Mapping[str, str]  # each score's key in JSON, and its heading
     scores: Callable[[Sample], dict[str, Cell]]
     # Every utterance's own scores, or NaN, to compare with judgments.

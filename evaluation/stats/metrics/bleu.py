@@ -3,7 +3,7 @@
 from functools import partial
 
 from evaluation.stats.metrics.base import Metric, Sample
-from evaluation.stats.overlap import CONSTANT, ORDERS, bleu_counts, bleu_of
+from evaluation.stats.overlap import ORDERS, bleu_counts, bleu_of
 from evaluation.stats.resampling import Floats
 from evaluation.stats.tables import Cell
 
@@ -27,8 +27,7 @@ BLEU = Metric(
     key="bleu",
     title="BLEU",
     definition="Corpus BLEU against the n real utterances, by sacrebleu, on lower-cased "
-    f"Treebank-style tokens. The constant sentence is “{CONSTANT}”: a system that does not beat it "
-    "has shown little.",
+    "$tokens.$baseline",
     columns={key: f"BLEU-{n}" for key, n in _ORDERS.items()},
     scores=_scores,
     each=_each,

@@ -7,12 +7,15 @@ import numpy as np
 from evaluation.stats.metrics.base import Metric, Sample
 from evaluation.stats.resampling import Floats
 from evaluation.stats.tables import Cell
+from evaluation.stats.tokens import tokenise
 from evaluation.stats.world_checks import Check, check
 
 
 def _each(sample: Sample) -> dict[str, Floats]:
-    pairs = zip(sample.tokens, sample.cases, strict=True)
-    verdicts = [check(tokens, case.state) for tokens, case in pairs]
+    if not any(case.state for case in sample.cases):
+        return {}
+    pairs = zip(sample.texts, sample.cases, strict=True)
+    verdicts = [check(tokenise(text), case.state) if case.state else {} for text, case in pairs]
     scores = {}
     for kind in get_args(Check):
         truths = [each.get(kind, np.nan) for each in verdicts]

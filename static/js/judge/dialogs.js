@@ -13,6 +13,11 @@ const REASONS = [
   "I have seen this game before",
   "Something on the page is broken",
 ];
+const CHAT_REASONS = [
+  "I do not understand the dialogue",
+  "I have seen this dialogue before",
+  "Something on the page is broken",
+];
 
 /** @param {Criterion[]} criteria @param {string} instructions */
 export function showGuidance(criteria, instructions) {
@@ -33,21 +38,20 @@ export function showGuidance(criteria, instructions) {
       h("dl", { class: "facts" }, rows),
     );
   });
-  const task =
-    "The Architect can see the target, and tells the Builder how to build it. Judge each candidate on its own, as the Architect's next message.";
   openDialog(
     "Guidance",
-    h("div", { class: "guidance stack" }, h("p", { class: "instructions" }, instructions || task), sections),
+    h("div", { class: "guidance stack" }, h("p", { class: "instructions" }, instructions), sections),
   );
 }
 
-/** @param {(reason: string) => void} skip */
-export function askWhySkip(skip) {
+/** @param {(reason: string) => void} skip @param {boolean} hasWorld */
+export function askWhySkip(skip, hasWorld) {
   const give = (/** @type {string} */ reason) => {
     dialog.close();
     skip(reason);
   };
-  const buttons = REASONS.map((reason, n) => h("button", { onclick: () => give(reason) }, kbd(String(n + 1)), reason));
+  const reasons = hasWorld ? REASONS : CHAT_REASONS;
+  const buttons = reasons.map((reason, n) => h("button", { onclick: () => give(reason) }, kbd(String(n + 1)), reason));
   const own = h("input", {
     maxlength: 500,
     required: true,

@@ -4,14 +4,16 @@ import { Clock } from "../lib/clock.js";
 import { find } from "../lib/dom.js";
 import { bindKeys } from "../lib/keys.js";
 import { Chat } from "../viewer/chat.js";
-import { Viewer } from "../viewer/viewer.js";
+import { hasWorld } from "../viewer/scene.js";
 import { Candidates } from "./candidates.js";
 import { askToLeave, askWhySkip, showGuidance } from "./dialogs.js";
 import { endingPage } from "./ending.js";
 import { Redirect } from "./redirect.js";
 import { Standings } from "./standings.js";
 
+/** @import { Playhead } from "../viewer/playhead.js" */
 /** @import { Scene } from "../viewer/scene.js" */
+/** @import { Viewer } from "../viewer/viewer.js" */
 /** @import { Ending } from "./ending.js" */
 /** @import { Answers, Criterion } from "./rubric.js" */
 
@@ -39,12 +41,16 @@ export class Screen {
   #actions = {};
   #hasUncounted = false;
   #comment = /** @type {HTMLTextAreaElement} */ (find("#comment"));
-  #viewer = new Viewer(find("#viewer"), { stepKeys: true });
+  #viewer;
   #redirect = new Redirect();
   #clock = new Clock(LONGEST_PAUSE_S, ["keydown", "pointerdown", "pointermove", "wheel"]);
 
-  /** @param {{criteria: Criterion[], instructions: string, exit_url: string, guest?: boolean}} study */
-  constructor({ criteria, instructions, exit_url, guest = false }) {
+  /**
+   * @param {{criteria: Criterion[], instructions: string, exit_url: string, guest?: boolean}} study
+   * @param {Viewer | Playhead} viewer
+   */
+  constructor({ criteria, instructions, exit_url, guest = false }, viewer) {
+    this.#viewer = viewer;
     this.exitUrl = exit_url;
     this.isGuest = guest;
     const standings = new Standings(find(".judge-dialogue"), criteria);
@@ -64,7 +70,7 @@ export class Screen {
         "Comment. Esc leaves any text box.",
         () => this.#actions.change && this.#openComment(),
       ],
-      ["#skip", "Shift+s", "Skip, with a reason", () => this.#actions.skip && askWhySkip(this.#actions.skip)],
+      ["#skip", "Shift+s", "Skip, with a reason", () => this.#askWhySkip()],
       ["#leave", "Shift+x", "Stop, and free your scenarios for others", () => this.#askToLeave()],
       ["#guidance", "Shift+g", "Guidance", () => showGuidance(criteria, instructions)],
     ];
@@ -88,6 +94,7 @@ export class Screen {
     find("#screen").hidden = false;
     find("#screen").ariaBusy = "false";
     find("#ending").hidden = true;
+    find("#opening").hidden = sheet.scene.events.length > 0;
     this.#viewer.load(sheet.scene);
     this.showWork(sheet, work, frozen);
     this.warn("");
@@ -95,7 +102,7 @@ export class Screen {
 
   /** @param {{scene: Scene}} sheet The one that is likely to be shown next. */
   expect({ scene }) {
-    this.#viewer.expect(scene);
+    if ("expect" in this.#viewer) this.#viewer.expect(scene);
   }
 
   /** @param {{candidates: string[]}} sheet @param {Work} work @param {boolean} frozen */
@@ -148,6 +155,10 @@ export class Screen {
   setOutstanding({ uncounted, waiting }) {
     this.#hasUncounted = uncounted;
     this.#redirect.hold(uncounted || waiting);
+  }
+
+  #askWhySkip() {
+    if (this.#actions.skip) askWhySkip(this.#actions.skip, hasWorld(this.#viewer.scene));
   }
 
   #askToLeave() {

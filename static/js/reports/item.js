@@ -3,12 +3,10 @@
 import { find, h, pageData } from "../lib/dom.js";
 import { bindKeys } from "../lib/keys.js";
 import { Chat } from "../viewer/chat.js";
-import { Viewer } from "../viewer/viewer.js";
+import { Playhead } from "../viewer/playhead.js";
+import { hasWorld } from "../viewer/scene.js";
 
 const scene = pageData("scene");
-const viewer = new Viewer(find("#viewer"), { stepKeys: true });
-new Chat(find("#chat"), viewer);
-viewer.load(scene, scene.events.length);
 
 /** @type {(key: string, label: string, id: string) => {keys: string[], label: string, run: () => void}} */
 const follow = (key, label, id) => ({ keys: [key], label, run: () => document.getElementById(id)?.click() });
@@ -49,3 +47,8 @@ if (form instanceof HTMLFormElement) {
   find("button", form).append(h("kbd", {}, "Enter"));
   bindKeys("Decision", [{ keys: ["Enter"], label: "Save the decision", run: () => form.requestSubmit() }]);
 }
+
+const drawing = hasWorld(scene) && (await import("../viewer/viewer.js"));
+const viewer = drawing ? new drawing.Viewer(find("#viewer"), { stepKeys: true }) : new Playhead();
+new Chat(find("#chat"), viewer);
+viewer.load(scene, scene.events.length);

@@ -134,7 +134,7 @@ def test_missing_keyword_lists_are_named_and_the_rest_is_scored(project, games, 
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        ({"game": "B9-A9-C9-1"}, r"out\.jsonl: Line 2: no game with a target is called 'B9-A9-C9-1'"),
+        ({"game": "B9-A9-C9-1"}, r"out\.jsonl: Line 2: no game that a study can use is called 'B9-A9-C9-1'"),
         ({"utterance": 999}, "Line 2: .* has no Architect message 999"),
         ({"text": "another"}, "Line 2 repeats line 1: .* The texts differ"),
     ],
@@ -147,7 +147,7 @@ def test_a_row_that_cannot_be_scored_stops_the_scoring(games, score, change, mes
 
 def test_without_a_corpus_only_the_demo_can_be_scored(project, score):
     load_demo(project)
-    with pytest.raises(CommandError, match="Import the MDC first"):
+    with pytest.raises(CommandError, match="Import a corpus first"):
         score([{"game": "B9-A9-C9-1", "utterance": 0, "text": "hi"}])
     found = score(rows_of(project.games.all()[:1]))
     assert (found["demo"], found["comparisons"][0]["systems"][-1]["system"]) == (True, "demo-script")

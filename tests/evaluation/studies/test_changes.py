@@ -214,7 +214,7 @@ def test_a_large_file_that_is_refused_leaves_no_study(manager, large):
     browser = client_for(manager)
     address = browser.post("/p/main/studies/new/", {"study_file": file}).url
     [job] = run_jobs()
-    assert job.message.startswith("study.json: The test split has no games")
+    assert job.message.startswith("study.json: There are no scenarios in the test split")
     assert "Back to New study" in browser.get(address).text
     assert browser.get(API).json()["results"] == []
     Study._base_manager.update(created=timezone.now() - timedelta(days=4))

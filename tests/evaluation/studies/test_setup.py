@@ -56,7 +56,7 @@ def test_a_file_of_outputs_becomes_an_open_study(project, browser):
     found, study = preview.context["found"], Study.objects.get()
     assert found.answered == {"my-model": 2}
     assert found.unmatched == [
-        "Line 6: no game with a target is called 'B9-A9-C9-1'.",
+        "Line 6: no game that a study can use is called 'B9-A9-C9-1'.",
         f"Line 7: {first.name} has no Architect message 99, counting from 0.",
     ]
     assert found.repeated == [f"Line 3 repeats line 2: my-model on {first.name}, utterance 1."]

@@ -39,10 +39,12 @@ class Command(ProjectCommand):
     def add_arguments(self, parser: CommandParser) -> None:
         about = "with game, utterance, text, and perhaps system"
         parser.add_argument("file", type=Path, metavar="FILE", help=about)
+        about = "the one whose games the file names, if their ids alone do not tell"
+        parser.add_argument("--corpus", default="", metavar="NAME", help=about)
         parser.add_argument("--json", action="store_true", help="print JSON")
 
-    def handle(self, *, file: Path, json: bool, **_: Any) -> None:
-        metrics = score_file(self.project, Upload(str(file), read_file(file)))
+    def handle(self, *, file: Path, corpus: str, json: bool, **_: Any) -> None:
+        metrics = score_file(self.project, Upload(str(file), read_file(file)), corpus=corpus)
         for note in metrics.notes:
             self.stderr.write(note)
         if json:

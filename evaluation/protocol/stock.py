@@ -1,0 +1,66 @@
+"""The ready-made rubrics and practice round, in the words of a study's corpus."""
+
+import re
+from functools import cache
+
+from msgspec.structs import replace
+
+from annotator.rubrics.rubric import Criterion, Rubric, chat_rubric, full_rubric
+from annotator.world.roles import MDC_ROLES, Roles
+from evaluation.protocol.design import Practice, PracticeCandidate
+from evaluation.protocol.practice import standard_practice
+from evaluation.protocol.setting import Setting
+
+# A and B are the initials of the MDC's roles.
+_WITHOUT_INITIALS = {
+    "Instruct B": "Instruct",
+    "Confirm B's actions or plans": "Confirm actions or plans",
+    "Correct or clarify A or B": "Correct or clarify",
+}
+_COMPASS = " North, south, east and west are as the view marks them."
+
+
+def _named(text: str, roles: Roles) -> str:
+    names = {MDC_ROLES.architect: roles.architect, MDC_ROLES.builder: roles.builder}
+    return re.sub("|".join(names), lambda found: names[found[0]], text)
+
+
+def _label(label: str, roles: Roles) -> str:
+    return label if roles == MDC_ROLES else _WITHOUT_INITIALS.get(label, label)
+
+
+def _reworded(criterion: Criterion, setting: Setting) -> Criterion:
+    roles = setting.roles
+    guidance = _named(criterion.guidance, roles)
+    if criterion.name == "correctness" and setting.arena and setting.arena.north:
+        guidance += _COMPASS
+    options = tuple(
+        replace(each, label=_label(each.label, roles), guidance=_named(each.guidance, roles))
+        for each in criterion.options
+    )
+    when = criterion.when and replace(criterion.when, option=_label(criterion.when.option, roles))
+    return replace(criterion, guidance=guidance, options=options, when=when)
+
+
+@cache
+def stock_rubrics(setting: Setting) -> dict[str, Rubric]:
+    """The `default` one and the `full` one. With no target, nothing can be called correct."""
+    rubric = full_rubric() if setting.targets else chat_rubric()
+    criteria = tuple(_reworded(criterion, setting) for criterion in rubric.criteria)
+    return {"default": Rubric(criteria[:2]), "full": Rubric(criteria)}
+
+
+def stock_practice(setting: Setting) -> tuple[Practice, ...]:
+    roles = setting.roles
+
+    def reworded(candidate: PracticeCandidate) -> PracticeCandidate:
+        answers = {
+            name: [_label(each, roles) for each in value] if isinstance(value, list) else value
+            for name, value in candidate.answers.items()
+        }
+        return replace(candidate, answers=answers, feedback=_named(candidate.feedback, roles))
+
+    return tuple(
+        replace(each, candidates=tuple(map(reworded, each.candidates)))
+        for each in standard_practice()
+    )
