@@ -2,10 +2,10 @@
 
 from collections.abc import Collection, Iterable
 
-from annotator.corpus.choices import find_corpus
 from django.db.models import Q
 
 from annotator.accounts.models import Project
+from annotator.corpus.choices import find_corpus
 from annotator.corpus.models import Corpus, GameQuerySet
 from annotator.errors import UserError
 from annotator.formats.corpora import MDC

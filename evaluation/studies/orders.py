@@ -4,11 +4,11 @@ An order is plain data, so that a request can carry it out at once or leave it t
 orders by their classes' names and fields, which therefore never change.
 """
 
-from annotator.corpus.choices import find_corpus
 from msgspec import Struct
 from msgspec.structs import replace
 
 from annotator.accounts.models import Project
+from annotator.corpus.choices import find_corpus
 from annotator.errors import ConflictError, InputError, UserError
 from annotator.jobs.catalogue import ObsoleteError
 from annotator.notes import note

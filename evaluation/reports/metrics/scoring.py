@@ -3,11 +3,11 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
 
-from annotator.corpus.choices import find_corpus
 from django.db.models import Sum
 from msgspec import Struct
 
 from annotator.accounts.models import Project
+from annotator.corpus.choices import find_corpus
 from annotator.corpus.models import Game, split_of_game
 from annotator.errors import InputError, UserError
 from annotator.predictors import MODELS
