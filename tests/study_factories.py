@@ -61,3 +61,15 @@ def judge_all(study, member, answer=lambda shown: GOOD, **fields):
     while isinstance(sheet := take(study, member), Sheet):
         sheets.append(judge(sheet, member, answer, **fields))
     return sheets
+
+
+def make_study_of(project, corpus, *, count=6, say=lambda turn: f"autre chose {turn.utterance}", **design):
+    """An open study of a corpus that the project has, with its ready-made rubric and one uploaded system."""
+    sampling = Sampling("all", count, corpus=corpus)
+    turns = [replace(turn, text=real_text(project, turn)) for turn in draw(project, sampling, 1)]
+    scenarios = tuple(ScenarioEntry(turn.game, turn.utterance, {"zebra-net": say(turn)}) for turn in turns)
+    systems = (System(HUMAN, "corpus"), System("zebra-net", "upload"))
+    file = StudyFile(name="Pilot", evaluators=2, design=Design(sampling, systems, **design), scenarios=scenarios)
+    study = create_study(project=project, file=file)
+    open_study(study=study)
+    return study

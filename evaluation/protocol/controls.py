@@ -39,9 +39,7 @@ _FAR = 5  # blocks from the target, at which nobody could think the structure fi
 def why_no_controls(setting: Setting) -> str:
     """Empty if a study can have them."""
     if setting.arena is None:
-        return (
-            "A control is an instruction that the world proves false, and there is no world."
-        )
+        return "A control is an instruction that the world proves false, and there is no world."
     if not setting.may_be_english:
         return "Controls are written in English, so they would stand out in this corpus."
     return ""

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
 
-from django.db.models import Sum
+from django.db.models import F, Sum
 from msgspec import Struct
 
 from annotator.accounts.models import Project
@@ -156,11 +156,23 @@ def score_study(study: Study, progress: Progress = silent) -> UtteranceMetrics:
     )
 
 
+def _refuse_shared_ids(project: Project, upload: Upload, matched: Matched) -> None:
+    """Of two corpora's games with one id, the first has it as its name, and so would be taken."""
+    named = {turn.game: turn.corpus for turn in matched.turns}
+    others = usable_games(project, "all").exclude(name=F("dialogue_id"))
+    for own_id, key, corpus in others.values_list("dialogue_id", "corpus__key", "corpus__name"):
+        if named.get(own_id, key) != key:
+            cause = f"{own_id!r} is a game of {corpus} and of another corpus. Say which is meant."
+            raise InputError(upload.name, cause)
+
+
 def _match(project: Project, upload: Upload, corpus: str) -> tuple[Matched, str]:
     """With `all` or `demo`, for the games that the rows name. No row is quietly left out."""
     split = "all"
     named = find_corpus(project, corpus) if corpus else None
     matched = upload.match(project, Sampling("all", corpus=named.key if named else None))
+    if named is None:
+        _refuse_shared_ids(project, upload, matched)
     if not matched.turns and (named is None or named.demo_id):
         of_demo = upload.match(project, Sampling("demo"))
         if of_demo.turns:
