@@ -78,6 +78,12 @@ class Version(Protocol):
         """Why the project cannot use it yet, if it cannot."""
 
     @property
+    def card(self) -> Mapping[str, Any]: ...
+
+    @property
+    def provenance(self) -> Literal["shipped", "retrained"]: ...
+
+    @property
     def seen(self) -> frozenset[str]:
         """The ids of the dialogues that it was trained on."""
 
@@ -88,8 +94,15 @@ class Version(Protocol):
 class ModelList:
     entries: Mapping[str, Entry]
     in_use: Callable[[int, str], Version]  # from a project's id and a model's name
+    labelled: Callable[[int, str], Version | None]  # the parser that gives graphs this label
 
-    def provide(self, entries: Mapping[str, Entry], in_use: Callable[[int, str], Version]) -> None:
+    def provide(
+        self,
+        entries: Mapping[str, Entry],
+        in_use: Callable[[int, str], Version],
+        labelled: Callable[[int, str], Version | None],
+    ) -> None:
+        self.labelled = labelled
         self.entries = entries
         self.in_use = in_use
 

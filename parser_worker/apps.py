@@ -7,7 +7,8 @@ class ParserWorkerConfig(AppConfig):
     name = "parser_worker"
 
     def ready(self) -> None:
-        from parser_worker.collection.versions import version_in_use  # which needs the tables
+        # These need the tables.
+        from parser_worker.collection.versions import find_version, version_in_use
         from parser_worker.registry import REGISTRY
 
-        MODELS.provide(REGISTRY, version_in_use)
+        MODELS.provide(REGISTRY, version_in_use, find_version)

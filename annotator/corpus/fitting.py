@@ -2,23 +2,26 @@
 
 from collections.abc import Iterator
 from functools import cached_property
+from itertools import islice
 
 from django.db.models import Q, QuerySet
 
 from annotator.corpus.models import Corpus, Game
 from annotator.world.needs import Needs
 
-# For each need, the games that do not meet it, and the reason.
+# For each need, the games that do not meet it, in a query and in words, and the reason.
 _UNMET = {
-    "target": (Q(target__blocks__isnull=True), "it needs a target, and some games have none"),
+    "target": (Q(target__blocks__isnull=True), "that have no target", "it needs one"),
     "empty_start": (
         Q(start__0__isnull=False),
-        "it needs an empty start, and some games begin with blocks",
+        "that begin with blocks",
+        "it needs an empty start",
     ),
     # Only a key has bare quotes, since texts escape theirs.
     "poses": (
         ~Q(current__data__contains='"pose":{'),
-        "it needs the Builder’s poses, and some games have none",
+        "that have no poses",
+        "it needs to know where the Builder stands",
     ),
 }
 
@@ -40,25 +43,25 @@ class Fit:
             self._lacking[need] = set(games.values_list("corpus", flat=True).distinct())
         return self._lacking[need]
 
-    def _reasons(self, needs: Needs, corpus: Corpus) -> Iterator[str]:
+    def _reasons(self, needs: Needs, corpus: Corpus) -> Iterator[tuple[str, str]]:
         if reason := needs.obstacle(corpus.arena, corpus.language):
-            yield reason
-        for need, (_, reason) in _UNMET.items():
+            yield f"“{corpus}”", reason
+        for need, (_, which, reason) in _UNMET.items():
             if getattr(needs, need) and corpus.pk in self._corpora_lacking(need):
-                yield reason
+                yield f"the games of “{corpus}” {which}", reason
 
     def obstacles(self, model: str, needs: Needs) -> list[str]:
         """A sentence for each corpus that has a game which the model does not know."""
         return [
-            f"{model} is not for “{corpus}”: {reason}."
+            f"{model} is not for {games}: {reason}."
             for corpus in self.corpora
-            if (reason := next(self._reasons(needs, corpus), ""))
+            for games, reason in islice(self._reasons(needs, corpus), 1)
         ]
 
     def known(self, needs: Needs) -> QuerySet[Game]:
         fitting = [each for each in self.corpora if not needs.obstacle(each.arena, each.language)]
         games = self._games.filter(corpus__in=fitting)
-        for need, (unmet, _) in _UNMET.items():
+        for need, (unmet, _, _) in _UNMET.items():
             if getattr(needs, need):
                 games = games.exclude(pk__in=self._games.filter(unmet).values("pk"))
         return games

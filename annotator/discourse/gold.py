@@ -8,9 +8,11 @@ from dataclasses import dataclass
 from django.db.models import QuerySet
 
 from annotator.accounts.models import Project
+from annotator.corpus.models import Corpus
 from annotator.discourse.models import Campaign, Repeat, StoredGraph
 from annotator.discourse.standing import final_graphs, standing
 from annotator.errors import UserError
+from annotator.formats.corpora import MDC
 
 APPROVED = "approved"
 IMPORTED = "imported"
@@ -50,14 +52,17 @@ def _named_games(project: Project) -> set[int]:
     return {game for _, game, file in filed if is_named_held_out(file)}
 
 
-def _linked(project: Project) -> QuerySet[StoredGraph]:
-    return StoredGraph.objects.filter(game__in=project.games.real(), link_count__gt=0)
+def _linked(project: Project, corpus: Corpus | None) -> QuerySet[StoredGraph]:
+    games = project.games.real().of_corpus(corpus)
+    return StoredGraph.objects.filter(game__in=games, link_count__gt=0)
 
 
-def _results(project: Project) -> Iterator[tuple[Campaign, dict[int, int]]]:
+def _results(
+    project: Project, corpus: Corpus | None = None
+) -> Iterator[tuple[Campaign, dict[int, int]]]:
     """Each campaign that has finished graphs, with each one's game."""
     for campaign in Campaign.objects.filter(project=project, demo=None).order_by("pk"):
-        finished = _linked(project).filter(pk__in=final_graphs(campaign))
+        finished = _linked(project, corpus).filter(pk__in=final_graphs(campaign))
         if graphs := dict(finished.values_list("pk", "game")):
             yield campaign, graphs
 
@@ -68,19 +73,19 @@ def latest_approved(project: Project) -> dict[int, int]:
     return {game: pk for pk, game in sorted(pair for each in reviewed for pair in each.items())}
 
 
-def gold_sets(project: Project) -> dict[str, GoldSet]:
+def gold_sets(project: Project, corpus: Corpus | None = None) -> dict[str, GoldSet]:
     """By key: `approved`, `imported`, `campaign:<id>` for a campaign's result, `file:<name>`.
 
     Games are held out of `imported`, not files, so no second graph carries a game across a split.
     """
-    linked = _linked(project)
+    linked = _linked(project, corpus)
     approved = GoldSet("All approved graphs", {})
     held_out = _named_games(project)
     counting = standing(linked).filter(source=StoredGraph.Source.IMPORT).values_list("pk", "game")
     kept = {pk: game for pk, game in counting if game not in held_out}
     imported = GoldSet("All imported files not named dev or test", kept)
     sets = {APPROVED: approved, IMPORTED: imported}
-    for campaign, graphs in _results(project):
+    for campaign, graphs in _results(project, corpus):
         caveat = "" if campaign.rounds else ", submitted with no review"
         sets[f"campaign:{campaign.pk}"] = GoldSet(f"Campaign “{campaign}”{caveat}", graphs)
         if campaign.rounds:
@@ -93,11 +98,14 @@ def gold_sets(project: Project) -> dict[str, GoldSet]:
     return sets
 
 
-def find_sets(project: Project, keys: Collection[str]) -> list[GoldSet]:
-    sets = gold_sets(project)
+def find_sets(
+    project: Project, keys: Collection[str], corpus: Corpus | None = None
+) -> list[GoldSet]:
+    sets = gold_sets(project, corpus)
     if unknown := [key for key in keys if key not in sets]:
         choices = ", ".join(list(sets)[:20])
-        raise UserError(f"This project has no graphs {unknown[0]!r}. Choose from: {choices}.")
+        owner = f"The corpus “{corpus}”" if corpus else "This project"
+        raise UserError(f"{owner} has no graphs {unknown[0]!r}. Choose from: {choices}.")
     return [each for key, each in sets.items() if key in keys]
 
 
@@ -107,7 +115,7 @@ def gold_graphs(sets: Collection[GoldSet]) -> list[StoredGraph]:
     An approved one goes before an imported one, and the imported one that counts before others.
     """
     ids = {pk for each in sets for pk in each.graphs}
-    graphs = StoredGraph.objects.select_related("game__target").in_bulk(ids)
+    graphs = StoredGraph.objects.select_related("game__target", "game__corpus").in_bulk(ids)
     ranked = sorted(
         graphs.values(), key=lambda each: (_RANK[each.source], each.precedence, each.pk)
     )
@@ -120,6 +128,7 @@ def reserved_games(project: Project) -> set[int]:
 
     Until the MDC's splits are imported, only the MSDC's file names say which games those are.
     """
-    unsplit = set(project.games.filter(target__split="").values_list("pk", flat=True))
-    test = set(project.games.filter(target__split="test").values_list("pk", flat=True))
+    waiting = project.games.of_split("none").filter(corpus__key=MDC.key).exclude(target=None)
+    unsplit = set(waiting.values_list("pk", flat=True))
+    test = set(project.games.of_split("test").values_list("pk", flat=True))
     return test | (unsplit & _named_games(project))

@@ -10,6 +10,8 @@ from msgspec.structs import replace
 from annotator.accounts.models import Project
 from annotator.accounts.projects import lock_project
 from annotator.corpus.models import Game
+from annotator.discourse.casts import casts_of
+from annotator.discourse.familiarity import saw, segmenter_in_use
 from annotator.discourse.graphs import add_model_graph, imported_graph, starting_units
 from annotator.discourse.models import RelationSet, StoredGraph, UploadedParser
 from annotator.discourse.parser_choices import find_parser
@@ -17,6 +19,7 @@ from annotator.errors import UserError
 from annotator.predictors import MODELS, Parser, Segmenter
 from annotator.progress import Progress, silent
 from annotator.sdrt.anchoring import anchor
+from annotator.sdrt.casting import in_roles
 from annotator.sdrt.filtering import keep_types, without_cycles
 from annotator.sdrt.graph import Graph, Link, Unit
 from annotator.sdrt.segmentation import with_builder
@@ -34,8 +37,7 @@ class Units:
 
     @cached_property
     def _segmenter(self) -> Segmenter:
-        name = MODELS.of_kind("segmenter")[0].name
-        segmenter: Segmenter = MODELS.in_use(self._project.pk, name).load()
+        segmenter: Segmenter = segmenter_in_use(self._project.pk).load()
         return segmenter
 
     def of(self, game: Game) -> tuple[Unit, ...]:
@@ -45,7 +47,8 @@ class Units:
 
 
 def _each(project: Project, games: Sequence[int], stage: str, progress: Progress) -> Iterator[Game]:
-    for done, game in enumerate(project.games.filter(pk__in=games).order_by("pk")):
+    chosen = project.games.filter(pk__in=games).prefetch_related("corpus")
+    for done, game in enumerate(chosen.order_by("pk")):
         progress(stage, done, len(games))
         yield game
 
@@ -65,9 +68,10 @@ def _own_parser(project: Project, name: str) -> tuple[str, Callable[[Game], _Par
 
     def parse(game: Game) -> _Parse:
         units = segmented.of(game)
-        others = [link for link in parser.alternatives(units) if link.type in types]
-        graph = Graph(units, tuple(keep_types(parser.parse(units), others, types)))
-        return _Parse(graph, game.current_id, others, game.dialogue_id in version.seen)
+        read = in_roles(units, casts_of([game.pk]).get(game.pk, {}))
+        others = [link for link in parser.alternatives(read) if link.type in types]
+        graph = Graph(units, tuple(keep_types(parser.parse(read), others, types)))
+        return _Parse(graph, game.current_id, others, saw(version, game))
 
     return str(version), parse
 

@@ -6,13 +6,19 @@ from typing import Annotated, Literal
 from msgspec import Meta, Struct
 
 from annotator.sdrt.graph import Graph
+from annotator.world.roles import Roles
 
 Start = Literal["", "prefilled", "blank", "mixed"]  # of two graphs; empty for any
 STARTS: dict[Start, str] = {"prefilled": "pre-filled", "blank": "blank", "mixed": "one of each"}
 TRAINING = {False: "new to the parser", True: "trained on"}
 
 
-class Design(Struct, frozen=True):
+class CorpusFacts(Struct, frozen=True):
+    name: str
+    roles: Roles
+
+
+class Design(Struct, frozen=True, omit_defaults=True):
     name: str
     seed: Annotated[int, Meta(ge=0, lt=2**32)]
     dialogues: int
@@ -21,6 +27,7 @@ class Design(Struct, frozen=True):
     parser: str
     blank_share: float
     rounds: int
+    corpora: tuple[CorpusFacts, ...] = ()  # none if it has only the MDC's games or the demo's
 
 
 class DialogueFacts(Struct, frozen=True):

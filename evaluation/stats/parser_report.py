@@ -66,6 +66,7 @@ class Entrant(NamedTuple):
     provenance: Provenance
     graphs: Mapping[int, Graph]  # by game
     seen: Collection[int]  # the games that it was trained on
+    caution: str = ""  # that it was not trained on their corpus
 
 
 class ParserScore(Struct, frozen=True):
@@ -221,6 +222,8 @@ def _warnings(gold: Sequence[GoldDialogue], entrants: Sequence[Entrant]) -> Iter
                 f"{entrant.name} was trained on {seen:,} of these {len(gold):,} dialogues, "
                 "so it scores too well."
             )
+        if entrant.caution:
+            yield entrant.caution
         differing = sum(not same_text(each.graph, entrant.graphs[each.game]) for each in gold)
         if differing:
             yield (

@@ -10,11 +10,13 @@ from typing import TYPE_CHECKING
 from msgspec import Struct
 
 from annotator.accounts.models import Membership
+from annotator.discourse.casts import casts_of
 from annotator.discourse.editing import live_origin
 from annotator.discourse.history import rejected_pairs
 from annotator.discourse.models import StoredGraph
 from annotator.discourse.parsing import relation_types
 from annotator.discourse.permissions import why_read_only
+from annotator.sdrt.casting import in_roles
 from annotator.sdrt.filtering import keep_types, without_cycles
 from annotator.sdrt.graph import Graph, Link, Unit
 from annotator.sdrt.patches import Patch, diff
@@ -77,7 +79,8 @@ def _update(stored: StoredGraph, weights: _Loadable, types: Collection[str]) -> 
     suggested = (link for link in graph.links if link.origin == "suggested")
     old = [link for link in suggested if {link.source, link.target} <= units]
     kept = list(set(graph.links).difference(old))
-    reading = _reading(weights, graph.units)
+    cast = casts_of([stored.game_id]).get(stored.game_id, {})
+    reading = _reading(weights, in_roles(graph.units, cast))
     links, alternatives = _parser(weights).suggest(reading, kept, rejected_pairs(stored))
     links = keep_types(links, alternatives, types)
     if graph.groups:  # which the parser knows nothing of

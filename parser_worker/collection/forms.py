@@ -6,6 +6,7 @@ from typing import Any
 
 from django import forms
 
+from annotator.discourse.corpus_forms import CorpusForm
 from annotator.discourse.gold import GoldSet
 
 
@@ -22,5 +23,5 @@ def set_choices(sets: Mapping[str, GoldSet], without: Collection[int] = ()) -> d
     return {key: f"{sets[key].label} ({size:,})" for key, size in sizes.items() if size}
 
 
-class JobForm(forms.Form):
+class JobForm(CorpusForm):
     key = forms.CharField(max_length=64, widget=forms.HiddenInput, initial=lambda: token_hex(16))

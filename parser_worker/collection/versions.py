@@ -54,7 +54,7 @@ def version_in_use(project: Project | int, name: str) -> Version:
     return Version(REGISTRY[name], in_use.first())
 
 
-def parser_versions(project: Project) -> list[Version]:
+def parser_versions(project: Project | int) -> list[Version]:
     """Each parser's shipped weights, if it has any, and then the project's own."""
     trained = TrainedWeights.objects.filter(project=project).order_by("pk")
     versions = []
@@ -65,6 +65,6 @@ def parser_versions(project: Project) -> list[Version]:
     return [version for version in versions if version.exists]
 
 
-def find_version(project: Project, label: str) -> Version | None:
+def find_version(project: Project | int, label: str) -> Version | None:
     """The parser that made graphs with this label. None for an uploaded one."""
     return next((each for each in parser_versions(project) if str(each) == label), None)

@@ -10,6 +10,8 @@ from django.utils import timezone
 
 from annotator.accounts.access import page, url
 from annotator.accounts.models import Membership, Role
+from annotator.corpus.fitting import Fit
+from annotator.discourse.familiarity import caution
 from annotator.discourse.models import UploadedParser
 from annotator.jobs.models import Job
 from annotator.jobs.views import job_list
@@ -38,12 +40,22 @@ def _weights_row(weights: TrainedWeights) -> dict[str, Any]:
     return {"weights": weights, "scores": headline(report) if report else [], "flagged": flagged}
 
 
-def _model_row(model: Model, trained: list[TrainedWeights]) -> dict[str, Any]:
+def _limits(version: Version, fit: Fit) -> list[str]:
+    """The project's corpora that it is not for, or was not trained on."""
+    model = version.model
+    if model.kind == "generator":
+        return fit.obstacles(model.name, model.needs)
+    said = caution(version, fit.corpora) if version.exists else ""
+    return [said] if said else []
+
+
+def _model_row(model: Model, trained: list[TrainedWeights], fit: Fit) -> dict[str, Any]:
     own = [each for each in trained if each.model == model.name]
     in_use = next((each for each in own if each.in_use), None)
     return {
         "entry": model,
         "problem": Version(model, in_use).problem,
+        "limits": _limits(Version(model, in_use), fit),
         "in_use": in_use,
         "trained": list(map(_weights_row, own)),
     }
@@ -54,7 +66,8 @@ def models(request: HttpRequest, member: Membership) -> HttpResponse:
     project = member.project
     weights = TrainedWeights.objects.filter(project=project).select_related("comparison")
     trained = list(weights.order_by("-pk"))
-    rows = [_model_row(model, trained) for model in REGISTRY.values()]
+    fit = Fit(project.games.real())
+    rows = [_model_row(model, trained, fit) for model in REGISTRY.values()]
     just_failed = Q(state=Job.State.FAILED, finished__gt=timezone.now() - timedelta(days=1))
     jobs = project.jobs.filter(Q(state__in=Job.ACTIVE) | just_failed, task=run_train.name)
     uploaded = UploadedParser.objects.filter(project=project).annotate(size=Count("predictions"))

@@ -7,12 +7,17 @@ import msgspec
 from msgspec import Meta, Struct
 
 from annotator.accounts.models import Project
+from annotator.corpus.models import Game
 from annotator.discourse.campaigns.plans import Key, Text
+from annotator.discourse.casts import casts_of
+from annotator.discourse.corpus_forms import corpus_or_all
+from annotator.discourse.familiarity import caution, saw
 from annotator.discourse.gold import find_sets, gold_graphs
 from annotator.discourse.models import UploadedParser
 from annotator.errors import UserError
 from annotator.predictors import MODELS
 from annotator.progress import Progress
+from annotator.sdrt.casting import in_roles
 from annotator.sdrt.filtering import keep_types
 from annotator.sdrt.graph import Graph
 from evaluation.reports.discourse.labels import Labels
@@ -30,7 +35,7 @@ MOST_CUTOFF = 1000
 class ComparisonPlan(Struct, forbid_unknown_fields=True):
     """`graphs` holds `approved`, `imported`, `campaign:<id>` or `file:<name>`.
 
-    `cutoff` is for Llamipa's convention.
+    `cutoff` is for Llamipa's convention. `corpus` is a name.
     """
 
     key: Key
@@ -38,6 +43,7 @@ class ComparisonPlan(Struct, forbid_unknown_fields=True):
     graphs: Annotated[list[str], Meta(min_length=1)]
     split: Literal["all", "train", "val", "test", "none"] = "all"
     cutoff: Annotated[int, Meta(ge=1, le=MOST_CUTOFF)] = CUTOFF
+    corpus: Text = ""
 
 
 def comparable_parsers(project: Project) -> dict[str, Version | UploadedParser]:
@@ -58,12 +64,14 @@ def find_parsers(project: Project, names: Sequence[str]) -> list[Version | Uploa
 
 
 def find_gold(project: Project, plan: ComparisonPlan) -> tuple[list[GoldDialogue], str]:
-    sets = find_sets(project, plan.graphs)
+    corpus = corpus_or_all(project, plan.corpus)
+    sets = find_sets(project, plan.graphs, corpus)
     games = set(project.games.of_split(plan.split).values_list("pk", flat=True))
     gold = gold_dialogues([stored for stored in gold_graphs(sets) if stored.game_id in games])
     if not gold:
         raise UserError("No gold graph fits this choice of graphs and split.")
     labels = ", ".join(each.label for each in sets)
+    labels += f", of the corpus “{corpus}”" if corpus else ""
     return gold, labels if plan.split == "all" else f"{labels} (split: {plan.split})"
 
 
@@ -76,14 +84,19 @@ def parsed_entrant(
     """Its links on the gold units. With `types`, as an annotator would get them."""
     parser: Parser = version.load()
     graphs = {}
+    ids = [each.game for each in gold]
+    casts = casts_of(ids)
     for done, each in enumerate(gold):
         progress(f"Parsing with {version}", done, len(gold))
-        links = parser.parse(each.graph.units)
+        units = in_roles(each.graph.units, casts.get(each.game, {}))
+        links = parser.parse(units)
         if types is not None and any(link.type not in types for link in links):
-            links = keep_types(links, parser.alternatives(each.graph.units), types)
+            links = keep_types(links, parser.alternatives(units), types)
         graphs[each.game] = Graph(each.graph.units, tuple(links))
-    seen = {each.game for each in gold if each.id in version.seen}
-    return Entrant(str(version), version.provenance, graphs, seen)
+    games = Game.objects.select_related("corpus").in_bulk(ids).values()
+    seen = {game.pk for game in games if saw(version, game)}
+    said = caution(version, sorted({game.corpus for game in games}, key=str))
+    return Entrant(str(version), version.provenance, graphs, seen, said)
 
 
 def _uploaded_entrant(parser: UploadedParser) -> Entrant:

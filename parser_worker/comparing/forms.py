@@ -6,8 +6,10 @@ from typing import Any
 from django import forms
 
 from annotator.accounts.models import Project
+from annotator.corpus.fitting import Fit
+from annotator.discourse.familiarity import caution
 from annotator.discourse.gold import APPROVED, gold_sets
-from annotator.discourse.models import UploadedParser
+from annotator.discourse.models import StoredGraph, UploadedParser
 from annotator.errors import UserError
 from annotator.formats.splits import SPLITS
 from evaluation.stats.parser_scores import CUTOFF, CUTOFFS
@@ -40,8 +42,10 @@ class ComparisonForm(JobForm):
         widget=forms.NumberInput({"list": "cutoffs"}),
     )
 
-    def __init__(self, project: Project, data: Any = None, chosen: Collection[str] = ()) -> None:
-        super().__init__(data)
+    def __init__(
+        self, project: Project, data: Any = None, chosen: Collection[str] = (), corpus: str = ""
+    ) -> None:
+        super().__init__(project, data, corpus)
         known = comparable_parsers(project)
         problems = {name: problem for name, each in known.items() if (problem := _problem(each))}
         parsers = {
@@ -50,11 +54,17 @@ class ComparisonForm(JobForm):
             if name not in problems
         }
         about = " ".join(f"{name} cannot run here. {problem}" for name, problem in problems.items())
-        sets = gold_sets(project)
+        sets = gold_sets(project, self.chosen)
         first = next((key for key, each in sets.items() if each.named_held_out), APPROVED)
         ticked = [DEFAULT_PARSER, *chosen]
         self.fields["parsers"] = checkboxes("Parsers", parsers, ticked, help_text=about)
         self.fields["graphs"] = checkboxes("Gold graphs", set_choices(sets), [first])
+        linked = StoredGraph.objects.filter(link_count__gt=0).exclude(source="model")
+        games = project.games.real().of_corpus(self.chosen).filter(pk__in=linked.values("game"))
+        corpora = Fit(games).corpora
+        own = (known[name] for name in parsers)
+        said = (caution(each, corpora) for each in own if isinstance(each, Version))
+        self.cautions = list(filter(None, said))
 
     def plan(self) -> ComparisonPlan:
         if len(self.cleaned_data["parsers"]) > MOST_PARSERS:

@@ -36,7 +36,8 @@ _HEADLINES = ("scores", "unseen", "predicted", "differences")
 @page(Role.MANAGER, "GET", "POST")
 def comparisons(request: HttpRequest, member: Membership) -> HttpResponse:
     project = member.project
-    form = ComparisonForm(project, posted(request), request.GET.getlist("parser"))
+    ticked = request.GET.getlist("parser")
+    form = ComparisonForm(project, posted(request), ticked, request.GET.get("corpus", ""))
     if form.is_valid():
         try:
             made = queue_comparison(member=member, plan=form.plan())

@@ -15,9 +15,9 @@ class MistakesForm(JobForm):
     folds = forms.IntegerField(min_value=2, max_value=10, initial=FOLDS)
     epochs = forms.IntegerField(min_value=1, max_value=100, initial=EPOCHS)
 
-    def __init__(self, project: Project, data: Any = None) -> None:
-        super().__init__(data)
-        choices = set_choices(gold_sets(project))
+    def __init__(self, project: Project, data: Any = None, corpus: str = "") -> None:
+        super().__init__(project, data, corpus)
+        choices = set_choices(gold_sets(project, self.chosen))
         self.fields["graphs"] = checkboxes("Graphs to check", choices, [APPROVED, IMPORTED])
 
     def plan(self) -> SearchPlan:

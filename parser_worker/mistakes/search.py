@@ -7,11 +7,15 @@ import msgspec
 from django.db import transaction
 
 from annotator.accounts.models import Project
+from annotator.discourse.casts import casts_of
+from annotator.discourse.corpus_forms import corpus_or_all
+from annotator.discourse.familiarity import card_id
 from annotator.discourse.gold import find_sets, gold_graphs, reserved_games
 from annotator.discourse.models import StoredGraph
 from annotator.discourse.parsing import relation_types
 from annotator.errors import UserError
 from annotator.progress import Progress, silent
+from annotator.sdrt.casting import in_roles
 from parser_worker.collection.material import annotated_game, kin_of
 from parser_worker.ml.parsing.disputes import EPOCHS, FOLDS, Dispute, find_disputes
 from parser_worker.ml.training.holding_out import deal_folds
@@ -25,6 +29,7 @@ class SearchPlan(msgspec.Struct, frozen=True):
     folds: int = FOLDS
     epochs: int = EPOCHS
     key: str = ""
+    corpus: str = ""  # a name
 
 
 class Fold(NamedTuple):
@@ -34,13 +39,13 @@ class Fold(NamedTuple):
 
 def make_folds(project: Project, plan: SearchPlan) -> list[Fold]:
     """The test split is checked like the rest, but never learned from."""
-    graphs = gold_graphs(find_sets(project, plan.graphs))
+    graphs = gold_graphs(find_sets(project, plan.graphs, corpus_or_all(project, plan.corpus)))
     reserved = reserved_games(project)
     learnable = [stored for stored in graphs if stored.game_id not in reserved]
     folds = []
     for ids in deal_folds(kin_of(graphs), plan.folds):
-        checked = [each for each in graphs if each.game.dialogue_id in ids]
-        learned = [each for each in learnable if each.game.dialogue_id not in ids]
+        checked = [each for each in graphs if card_id(each.game) in ids]
+        learned = [each for each in learnable if card_id(each.game) not in ids]
         folds.append(Fold(checked, learned))
     if not folds or not all(fold.learned for fold in folds):
         cause = "Each fold needs other dialogues to learn from, outside the test split."
@@ -67,7 +72,9 @@ def check_fold(*, project: Project, fold: Fold, epochs: int, progress: Progress 
     games = [annotated_game(each, types) for each in fold.learned]
     with trained_weights(project, plan, games, progress) as weights:
         parser = load_parser(DEFAULT_PARSER, weights)
+    casts = casts_of([stored.game_id for stored in fold.checked])
     for done, stored in enumerate(fold.checked):
         progress("Checking", done, len(fold.checked))
         graph = stored.graph
-        record_disputes(stored, find_disputes(graph, parser.alternatives(graph.units)))
+        units = in_roles(graph.units, casts.get(stored.game_id, {}))
+        record_disputes(stored, find_disputes(graph, parser.alternatives(units)))

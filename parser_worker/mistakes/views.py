@@ -29,7 +29,7 @@ def mistakes(request: HttpRequest, member: Membership) -> HttpResponseBase:
     project = member.project
     if request.method == "POST" and not member.manages:
         raise PermissionDenied("Only a manager can start a search.")
-    form = MistakesForm(project, posted(request))
+    form = MistakesForm(project, posted(request), request.GET.get("corpus", ""))
     if form.is_valid():
         try:
             queue_search(member=member, plan=form.plan())

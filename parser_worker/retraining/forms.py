@@ -11,6 +11,7 @@ from annotator.discourse.campaigns.plans import LARGEST_SEED
 from annotator.discourse.gold import APPROVED, IMPORTED, gold_sets, reserved_games
 from annotator.errors import UserError
 from parser_worker.collection.forms import JobForm, checkboxes, set_choices
+from parser_worker.collection.material import usual_corpus
 from parser_worker.ml.entry import Model
 from parser_worker.ml.training.options import list_settings, read_options
 from parser_worker.retraining.runs import MOST_HELD_OUT, TrainingPlan, read_settings
@@ -33,15 +34,18 @@ class TrainingForm(JobForm):
         help_text="Optional. KEY=VALUE pairs with spaces between, such as epochs=5.",
     )
 
-    def __init__(self, project: Project, model: Model, data: Any = None) -> None:
-        super().__init__(data)
+    def __init__(self, project: Project, model: Model, data: Any = None, corpus: str = "") -> None:
+        usual = usual_corpus(project) if model.kind == "generator" else None
+        super().__init__(project, data, corpus or (usual.name if usual else ""))
+        if usual:
+            del self.corpora[0]
         self.model = model
         # A manager need not be someone who may read the server's files.
         self.offered = [each for each in list_settings(model.settings) if not each.names_a_file]
         if model.kind != "parser":
             del self.fields["hold_out"]
         if model.kind != "generator":
-            choices = set_choices(gold_sets(project), without=reserved_games(project))
+            choices = set_choices(gold_sets(project, self.chosen), without=reserved_games(project))
             about = (
                 "Training starts from nothing, so keep the imported graphs unless yours are many "
                 "or differ in kind. The counts leave out the test split."

@@ -12,6 +12,8 @@ from django.core.files.base import ContentFile
 
 from annotator.accounts.models import Project
 from annotator.discourse.campaigns.plans import LARGEST_SEED
+from annotator.discourse.corpus_forms import corpus_or_all
+from annotator.discourse.familiarity import card_id, card_key, saw
 from annotator.discourse.gold import IMPORTED, find_sets
 from annotator.discourse.models import StoredGraph
 from annotator.discourse.parsing import relation_types
@@ -46,6 +48,7 @@ class TrainingPlan(msgspec.Struct, frozen=True):
     graphs: Sequence[str] = (IMPORTED,)  # keys of `gold_sets`
     hold_out: int = 0  # per cent
     key: str = ""
+    corpus: str = ""  # a name
 
 
 def read_settings(pairs: Iterable[str]) -> dict[str, str]:
@@ -117,21 +120,27 @@ def _material(
     project: Project, model: Model, plan: TrainingPlan
 ) -> tuple[list[TrainingGame], dict[str, object]]:
     """The games to learn from, and what the card says of them."""
+    corpus = corpus_or_all(project, plan.corpus)
+    whose = f" of “{corpus}”" if corpus else ""
     if model.kind == "generator":
-        games = train_split(project)
-        return games, {"data": counted(len(games), "game")}
-    graphs = require_graphs(project, plan.graphs)
+        games = train_split(project, model, corpus)
+        return games, {"data": counted(len(games), "game") + whose}
+    graphs = require_graphs(project, plan.graphs, corpus)
     types = relation_types(project)
     old = _old_version(project, model.name)
+    seen = {card_id(stored.game) for stored in graphs if saw(old, stored.game)}
     held = holding_out.hold_out(
-        kin_of(graphs), plan.hold_out / 100, seen=old.seen, held_before=old.card.get("held_out", ())
+        kin_of(graphs), plan.hold_out / 100, seen=seen, held_before=old.card.get("held_out", ())
     )
-    graphs = [stored for stored in graphs if stored.game.dialogue_id not in held]
+    graphs = [stored for stored in graphs if card_id(stored.game) not in held]
     imported = sum(stored.source == StoredGraph.Source.IMPORT for stored in graphs)
     counts = {"campaign": len(graphs) - imported, "imported": imported}
+    data = " and ".join(counted(n, f"{kind} graph") for kind, n in counts.items() if n)
+    corpora = {stored.game.corpus for stored in graphs}
     about: dict[str, object] = {
-        "data": " and ".join(counted(n, f"{kind} graph") for kind, n in counts.items() if n),
-        "sources": [each.label for each in find_sets(project, plan.graphs)],
+        "data": data + whose,
+        "corpora": sorted(set(map(card_key, corpora))),
+        "sources": [each.label for each in find_sets(project, plan.graphs, corpus)],
         "held_out": sorted(held),
     }
     return [annotated_game(stored, types) for stored in graphs], about
@@ -159,8 +168,8 @@ def _compare_with_old(weights: TrainedWeights, plan: TrainingPlan, progress: Pro
     project = weights.project
     types = relation_types(project)
     held = set(weights.card["held_out"])
-    graphs = require_graphs(project, plan.graphs)
-    graphs = [each for each in graphs if each.game.dialogue_id in held]
+    graphs = require_graphs(project, plan.graphs, corpus_or_all(project, plan.corpus))
+    graphs = [each for each in graphs if card_id(each.game) in held]
     gold = gold_dialogues(graphs, types)
     entrants = [parsed_entrant(Version(REGISTRY[weights.model], weights), gold, progress, types)]
     if (old := _old_version(project, weights.model)).trained != weights:

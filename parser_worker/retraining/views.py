@@ -9,6 +9,7 @@ from annotator.accounts.models import Membership, Role
 from annotator.errors import UserError
 from annotator.site.downloads import download
 from annotator.site.forms import posted
+from parser_worker.collection.material import generator_games
 from parser_worker.collection.versions import version_in_use
 from parser_worker.models import TrainedWeights
 from parser_worker.registry import REGISTRY
@@ -22,7 +23,7 @@ from parser_worker.tasks import queue_training
 def train(request: HttpRequest, member: Membership, name: str) -> HttpResponse:
     if not (model := REGISTRY.get(name)) or not model.trainer:
         raise Http404
-    form = TrainingForm(member.project, model, posted(request))
+    form = TrainingForm(member.project, model, posted(request), request.GET.get("corpus", ""))
     if form.is_valid():
         try:
             queue_training(member=member, plan=form.plan())
@@ -30,6 +31,11 @@ def train(request: HttpRequest, member: Membership, name: str) -> HttpResponse:
         except UserError as error:
             form.add_error(None, str(error))
     context = {"model": model, "form": form, "problem": training_problem(model)}
+    if model.kind == "generator":
+        try:
+            context["games"] = generator_games(member.project, model, form.chosen).count()
+        except UserError as error:
+            context["no_games"] = error
     return render(request, "models/train.html", context)
 
 

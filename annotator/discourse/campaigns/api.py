@@ -10,6 +10,7 @@ from rest_framework.response import Response
 from annotator.accounts.access import ProjectAPI, url
 from annotator.accounts.models import Role
 from annotator.discourse.campaigns import reviewing
+from annotator.discourse.campaigns.cautions import campaign_cautions
 from annotator.discourse.campaigns.plans import CampaignPlan
 from annotator.discourse.campaigns.progress import DialogueStatus, WorkState, statuses
 from annotator.discourse.campaigns.reviewing import Move
@@ -40,6 +41,7 @@ class CampaignPage(Page[CampaignRow]):
 class CampaignDetail(Struct):
     campaign: CampaignRow
     dialogues: list[DialogueStatus]
+    warnings: list[str]  # that a model which prepared it was not trained on its corpus
 
 
 class OwnWork(Struct):
@@ -113,7 +115,8 @@ class OneCampaign(_CampaignAPI):
     )
     def get(self, request: Request, pk: int) -> Response:
         campaign = find_campaign(self.member, pk)
-        return Response(CampaignDetail(self.row(campaign), statuses(campaign.entries)))
+        dialogues = statuses(campaign.entries)
+        return Response(CampaignDetail(self.row(campaign), dialogues, campaign_cautions(campaign)))
 
 
 class OwnAssignments(ProjectAPI):

@@ -4,8 +4,11 @@ from typing import Any
 
 import msgspec
 from django import forms
+from django.db.models import Count
 
 from annotator.accounts.models import Project
+from annotator.corpus.fitting import Fit
+from annotator.discourse.campaigns.cautions import segmenter_cautions
 from annotator.discourse.campaigns.plans import (
     LARGEST_SEED,
     MOST_OVERLAP,
@@ -13,6 +16,8 @@ from annotator.discourse.campaigns.plans import (
     CampaignPlan,
 )
 from annotator.discourse.campaigns.selectors import annotating_members
+from annotator.discourse.corpus_forms import CorpusForm
+from annotator.discourse.familiarity import parser_cautions
 from annotator.discourse.models import Campaign
 from annotator.discourse.parser_choices import parser_choices
 from annotator.errors import UserError
@@ -36,7 +41,7 @@ def _count(label: str, placeholder: str) -> forms.IntegerField:
     )
 
 
-class CampaignForm(forms.Form):
+class CampaignForm(CorpusForm):
     key = forms.CharField(max_length=64, widget=forms.HiddenInput, initial=lambda: token_hex(16))
     name = forms.CharField(max_length=200)
     split = forms.ChoiceField()
@@ -91,18 +96,28 @@ class CampaignForm(forms.Form):
         "A seeded share of blank starts shows by how much.",
     )
 
-    def __init__(self, project: Project, data: Any = None, to_correct: Sequence[str] = ()) -> None:
+    def __init__(
+        self, project: Project, data: Any = None, to_correct: Sequence[str] = (), corpus: str = ""
+    ) -> None:
         """The form proposes to start from the imported graphs of the dialogues `to_correct`."""
         people = annotating_members(project)
         initial: dict[str, Any] = {"overlap": min(2, max(1, len(people) - 1))}
         if to_correct:
             initial |= {"dialogues": "\n".join(to_correct), "start": Campaign.Start.IMPORT}
-        super().__init__(data, initial=initial)
-        sizes = {split: project.games.of_split(split).count() for split in _SPLITS}
+        super().__init__(project, data, corpus, initial=initial)
+        games = project.games.of_corpus(self.chosen)
+        sizes = {split: games.of_split(split).count() for split in _SPLITS}
         splits = [(split, f"{_SPLITS[split]} ({size:,})") for split, size in sizes.items() if size]
         offer(self, "split", splits)
         offer(self, "annotators", [(name, name) for name in people])
         offer(self, "parser", [(choice.name, str(choice)) for choice in parser_choices(project)])
+        counts = dict(project.games.real().values_list("corpus__name").annotate(Count("pk")))
+        counts[""] = sum(counts.values())
+        self.corpora = [
+            (name, f"{label} ({counts.get(name, 0):,})") for name, label in self.corpora
+        ]
+        self.parser_cautions = parser_cautions(project.pk, Fit(games).corpora)
+        self.segmenter_cautions = segmenter_cautions(project.pk, games)
 
     def plan(self) -> CampaignPlan:
         values = dict(self.cleaned_data)

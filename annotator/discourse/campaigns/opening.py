@@ -48,7 +48,11 @@ class _Dealer:
         """For each entry, all its annotators'."""
         done = len(self._hands) - len(entries)
         for some in chunks(entries):
-            rows = Entry.objects.filter(pk__in=some).select_related("game").order_by("position")
+            rows = (
+                Entry.objects.filter(pk__in=some)
+                .select_related("game__corpus")
+                .order_by("position")
+            )
             found = list(rows.annotate(imported=counting_import("game")))
             starts = [self._parsed.get(each.game_id, each.start_graph_id) for each in found]
             sources = [start or each.imported for start, each in zip(starts, found, strict=True)]

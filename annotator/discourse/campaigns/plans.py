@@ -1,15 +1,17 @@
 """What a manager asks of a campaign, and the games that this comes to."""
 
+from collections import defaultdict
 from collections.abc import Collection
 from random import Random
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 from django.db.models import Exists, OuterRef, QuerySet
 from msgspec import Meta, Struct
 
 from annotator.accounts.models import Project
-from annotator.corpus.models import Game
+from annotator.corpus.models import Corpus, Game
 from annotator.corpus.selectors import search_games
+from annotator.discourse.corpus_forms import corpus_or_all
 from annotator.discourse.models import Prediction, StoredGraph, UploadedParser
 from annotator.errors import UserError
 
@@ -23,7 +25,7 @@ Count = Annotated[int, Meta(ge=1, le=10**6)]
 
 class CampaignPlan(Struct, forbid_unknown_fields=True):
     """`dialogues` names games or dialogue ids, and then takes the place of the split and the
-    filters."""
+    filters. `corpus` is a name, and narrows either."""
 
     key: Key
     name: Text
@@ -40,16 +42,29 @@ class CampaignPlan(Struct, forbid_unknown_fields=True):
     blank_share: Annotated[float, Meta(ge=0, le=1)] = 0
     rounds: Annotated[int, Meta(ge=0, le=MOST_ROUNDS)] = 1
     seed: Annotated[int, Meta(ge=0, le=LARGEST_SEED)] = 1
+    corpus: Text = ""
 
 
-def _named_games(project: Project, names: Collection[str]) -> list[int]:
-    by_name = project.games.order_by("name")
-    games = by_name.values_list("pk", "name", "dialogue_id", "demo", named=True)
+def _of_one_corpus(name: str, games: list[Any]) -> list[Any]:
+    """Ids recur between corpora, but names do not."""
+    if len({game.corpus for game in games}) == 1:
+        return games
+    if named := [game for game in games if game.name == name]:
+        return named
+    raise UserError(f"Several corpora have a dialogue {name}. Choose one, or give the game's name.")
+
+
+def _named_games(project: Project, names: Collection[str], corpus: Corpus | None) -> list[int]:
+    columns = ("pk", "name", "dialogue_id", "demo", "corpus")
     wanted = set(names)
-    chosen = [game for game in games if wanted & {game.name, game.dialogue_id}]
-    found = {name for game in chosen for name in (game.name, game.dialogue_id)}
-    if unknown := sorted(wanted - found):
-        raise UserError(f"This project has no dialogue named {', '.join(unknown[:5])}.")
+    found = defaultdict(list)
+    for game in project.games.of_corpus(corpus).values_list(*columns, named=True):
+        for name in wanted & {game.name, game.dialogue_id}:
+            found[name].append(game)
+    if unknown := sorted(wanted - found.keys()):
+        owner = f"The corpus “{corpus}”" if corpus else "This project"
+        raise UserError(f"{owner} has no dialogue named {', '.join(unknown[:5])}.")
+    chosen = {game for name, games in found.items() for game in _of_one_corpus(name, games)}
     if len({game.demo for game in chosen}) > 1:
         raise UserError("A campaign takes demo games or real ones, not both.")
     return [game.pk for game in chosen]
@@ -68,20 +83,23 @@ def choose_games(
     if uploaded:
         needed = Exists(Prediction.objects.filter(game=OuterRef("pk"), parser=uploaded))
         what = f"graph by {uploaded}"
+    corpus = corpus_or_all(project, plan.corpus)
     games: QuerySet[Game]
     if plan.dialogues:
-        games = project.games.filter(pk__in=_named_games(project, plan.dialogues))
+        games = project.games.filter(pk__in=_named_games(project, plan.dialogues, corpus))
         if needed and (bare := games.filter(~needed).first()):
             raise UserError(f"{bare} has no {what} to start from.")
     else:
         games = search_games(
             project, q=plan.search, split=plan.split, shortest=plan.shortest, longest=plan.longest
         )
+        games = games.filter(corpus=corpus) if corpus else games
         games = games.filter(needed) if needed else games
     found = [pk for _, pk in sorted(games.values_list("name", "pk"))]
     having = f", these filters and any {what}" if needed else " and these filters"
     if not found:
-        raise UserError(f"No dialogue has this split{having}.")
+        whose = f" of “{corpus}”" if corpus else ""
+        raise UserError(f"No dialogue{whose} has this split{having}.")
     if plan.number and plan.number > len(found):
         raise UserError(
             f"You asked for {plan.number:,} dialogues, and the choice holds {len(found):,}."

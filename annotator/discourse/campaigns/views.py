@@ -10,6 +10,7 @@ from annotator.accounts.access import page, url
 from annotator.accounts.models import Membership, Role
 from annotator.assignments.models import Assignment, Pool
 from annotator.discourse.campaigns.assigning import reassign
+from annotator.discourse.campaigns.cautions import campaign_cautions
 from annotator.discourse.campaigns.drafts import discard_draft
 from annotator.discourse.campaigns.forms import CampaignForm
 from annotator.discourse.campaigns.progress import count_stages, stages, statuses, tally_people
@@ -42,7 +43,8 @@ def campaigns(request: HttpRequest, member: Membership) -> HttpResponse:
 
 @page(Role.MANAGER, "GET", "POST")
 def new_campaign(request: HttpRequest, member: Membership) -> HttpResponse:
-    form = CampaignForm(member.project, posted(request), request.GET.getlist("dialogue"))
+    to_correct = request.GET.getlist("dialogue")
+    form = CampaignForm(member.project, posted(request), to_correct, request.GET.get("corpus", ""))
     if form.is_valid():
         try:
             made = create_campaign(member=member, plan=form.plan())
@@ -74,6 +76,7 @@ def campaign(request: HttpRequest, member: Membership, pk: int) -> HttpResponse:
         "people": [] if shown.state == Pool.State.DRAFT else tally_people(shown),
         "withheld": withheld & {work.graph for work in works},
         "members": annotating_members(member.project),
+        "cautions": campaign_cautions(shown),
         "trained_on": shown.entries.filter(start_graph__trained_on=True).count(),
         "jobs": job_list([shown.job] if shown.job and shown.state == Pool.State.DRAFT else []),
     }

@@ -55,6 +55,7 @@ class ExportGraphs(ProjectAPI):
             *_SHARED,
             OpenApiParameter("source", enum=list(SOURCES)),
             OpenApiParameter("label", description="The file that was imported, or the parser."),
+            OpenApiParameter("corpus", description="A corpus's name."),
             OpenApiParameter("split", enum=list(SPLIT_CHOICES)),
             OpenApiParameter(
                 "campaign", int, description="With no source, the campaign's finished graphs."

@@ -7,6 +7,7 @@ from django.db.models import QuerySet, Sum
 from msgspec import Struct
 
 from annotator.accounts.models import Membership, Project
+from annotator.corpus.models import Corpus
 from annotator.discourse.exports.selecting import filter_graphs
 from annotator.discourse.models import Campaign, StoredGraph
 from annotator.discourse.permissions import visible_graphs
@@ -26,10 +27,18 @@ class GraphChoice(Struct, frozen=True):
     splits: tuple[str, ...] = ()
     labels: tuple[str, ...] = ()
     owner: str = ""
+    corpus: int | None = None
 
     @classmethod
-    def by(cls, member: Membership, campaign: Campaign | None, **chosen: Any) -> "GraphChoice":
-        return cls(member.pk, member.role, campaign=campaign.pk if campaign else None, **chosen)
+    def by(
+        cls,
+        member: Membership,
+        campaign: Campaign | None,
+        corpus: Corpus | None = None,
+        **chosen: Any,
+    ) -> "GraphChoice":
+        ids = {"campaign": campaign and campaign.pk, "corpus": corpus and corpus.pk}
+        return cls(member.pk, member.role, **(chosen | ids))
 
     @property
     def plain(self) -> Any:
@@ -53,6 +62,8 @@ class GraphChoice(Struct, frozen=True):
                 label="",
                 by_file=bool(self.labels),
             )
+        if self.corpus:
+            graphs = graphs.filter(game__corpus=self.corpus)
         if self.owner:
             graphs = graphs.filter(owner__username=self.owner)
         return graphs.filter(labelled(self.labels)) if self.labels else graphs

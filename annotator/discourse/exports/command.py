@@ -8,6 +8,7 @@ from django.template.defaultfilters import pluralize
 
 from annotator.accounts.commands import ProjectCommand
 from annotator.assignments.pools import find_pool
+from annotator.discourse.corpus_forms import corpus_or_all
 from annotator.discourse.exports.forms import SOURCES, SPLIT_CHOICES
 from annotator.discourse.exports.selecting import NO_GRAPHS, filter_graphs, select_graphs
 from annotator.discourse.models import Campaign, StoredGraph
@@ -53,6 +54,7 @@ def add_graph_arguments(parser: ArgumentParser) -> None:
         default="",
         help="only graphs from the imported file, or the parser, of this name",
     )
+    parser.add_argument("--corpus", default="", metavar="NAME", help="only this corpus")
     parser.add_argument("--split", choices=SPLIT_CHOICES, default="", help="only this split")
     parser.add_argument(
         "--campaign", help="a campaign's name or number; with no --source, its finished graphs"
@@ -64,6 +66,8 @@ def export_graphs(command: ProjectCommand, options: dict[str, Any]) -> None:
     campaigns = Campaign.objects.filter(project=project)
     campaign = find_pool(campaigns, options["campaign"]) if options["campaign"] else None
     graphs = StoredGraph.objects.filter(game__project=project)
+    if corpus := corpus_or_all(project, options["corpus"]):
+        graphs = graphs.filter(game__corpus=corpus)
     filters = {name: options[name] for name in ("source", "label", "split")}
     selection = select_graphs(project, filter_graphs(graphs, campaign=campaign, **filters))
     if not selection.parts:

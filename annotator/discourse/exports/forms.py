@@ -4,6 +4,7 @@ from django import forms
 from django.http import QueryDict
 
 from annotator.accounts.models import Membership
+from annotator.discourse.corpus_forms import CorpusFilter
 from annotator.discourse.exports.choices import GraphChoice
 from annotator.discourse.models import Campaign
 from annotator.discourse.permissions import visible_graphs
@@ -28,7 +29,7 @@ class ExcerptForm(FormatForm):
     last = forms.IntegerField(label="to unit", required=False, min_value=0)
 
 
-class SetForm(FormatForm):
+class SetForm(CorpusFilter, FormatForm):
     source = forms.ChoiceField(label="Made by", required=False, choices={"": "Anyone"} | SOURCES)
     label = forms.ChoiceField(label="File or parser", required=False)
     split = forms.ChoiceField(required=False, choices={"": "Any"} | SPLIT_CHOICES)
@@ -37,7 +38,7 @@ class SetForm(FormatForm):
     )
 
     def __init__(self, data: QueryDict, member: Membership, **kwargs: Any) -> None:
-        super().__init__(data, **kwargs)
+        super().__init__(member.project, data, **kwargs)
         self.member = member
         graphs = visible_graphs(member)
         campaigns = Campaign.objects.filter(project=member.project).order_by("pk")
@@ -50,7 +51,8 @@ class SetForm(FormatForm):
         offer(self, "label", [("", "Any"), *((name, name) for name in labels.distinct())])
 
     def filters(self) -> dict[str, Any]:
-        return {name: self.cleaned_data[name] for name in ("source", "label", "split", "campaign")}
+        names = ("corpus", "source", "label", "split", "campaign")
+        return {name: self.cleaned_data[name] for name in names}
 
     def choice(self) -> GraphChoice:
         if not self.is_valid():
@@ -59,6 +61,7 @@ class SetForm(FormatForm):
         return GraphChoice.by(
             self.member,
             chosen["campaign"],
+            chosen["corpus"],
             source=chosen["source"],
             splits=(chosen["split"],),
             labels=(chosen["label"],) if chosen["label"] else (),

@@ -1,4 +1,4 @@
-"""What the editor's toolbar shows of a graph's campaign."""
+"""What the editor's toolbar shows of a graph's campaign, and what pages say of parsers."""
 
 from secrets import token_hex
 from typing import Any
@@ -7,11 +7,15 @@ from django import template
 
 from annotator.accounts.models import Membership
 from annotator.assignments.models import Pool
+from annotator.corpus.models import Game
+from annotator.discourse.campaigns.cautions import segmenter_cautions
 from annotator.discourse.campaigns.progress import awaits, status_of
 from annotator.discourse.campaigns.review_graphs import sides_of
 from annotator.discourse.campaigns.reviewing import item_of
+from annotator.discourse.familiarity import caution, parser_cautions
 from annotator.discourse.models import Handover, StoredGraph
 from annotator.discourse.permissions import visible_graphs, why_read_only
+from annotator.predictors import MODELS
 
 register = template.Library()
 
@@ -47,3 +51,18 @@ def campaign_bar(member: Membership, stored: StoredGraph) -> dict[str, Any] | No
         "returnable": returnable if may_review else [],
         "reviewable": may_review and not editable and awaits(status, member.user.username),
     }
+
+
+@register.simple_tag
+def parser_caution(member: Membership, parsed: StoredGraph | None, game: Game) -> str:
+    """Of the parser that made this graph of the game."""
+    version = MODELS.labelled(member.project_id, parsed.label) if parsed else None
+    return caution(version, [game.corpus])
+
+
+@register.simple_tag
+def parsing_cautions(member: Membership, game: Game) -> list[str]:
+    """Of the models that would parse the game now."""
+    project = member.project_id
+    itself = Game.objects.filter(pk=game.pk)
+    return parser_cautions(project, [game.corpus]) + segmenter_cautions(project, itself)

@@ -132,7 +132,7 @@ def campaign_in(project: Project, pk: int) -> Campaign:
 
 
 def stamp(project: Project, campaign: int, **_: Any) -> object:
-    """Work is only added, so counts will do. An import may rename a game."""
+    """Work is only added, so counts will do. A game or a corpus may be renamed."""
     found = campaign_in(project, campaign)
     work = (
         Handover.objects.filter(item__pool=found),
@@ -140,8 +140,9 @@ def stamp(project: Project, campaign: int, **_: Any) -> object:
         Revision.objects.filter(graph__review__item__pool=found),
     )
     games = found.items.order_by("position").values_list("game__name", "game__target")
+    corpora = list(project.corpora.order_by("pk").values_list("name", "architect", "builder"))
     counts = [rows.aggregate(Count("pk"), Max("pk")) for rows in work]
-    return found.name, counts, list(games), dict(Labels(project))
+    return found.name, counts, list(games), dict(Labels(project)), corpora
 
 
 def is_small(_project: Project, campaign: int, **_: Any) -> bool:

@@ -7,6 +7,7 @@ from django import forms
 from django.db.models import Exists, OuterRef, QuerySet
 
 from annotator.accounts.models import Membership, User
+from annotator.discourse.corpus_forms import CorpusFilter
 from annotator.discourse.exports.choices import GraphChoice
 from annotator.discourse.exports.forms import SPLIT_CHOICES
 from annotator.discourse.models import Campaign, StoredGraph
@@ -51,7 +52,7 @@ class CasesForm(ScopeForm):
         return {name: chosen[name] for name in ("pair", "first", "second")}
 
 
-class GraphSetForm(forms.Form):
+class GraphSetForm(CorpusFilter):
     """No choice means the imported graphs, and a campaign alone means its finished graphs."""
 
     source = forms.ChoiceField(label="Graphs", required=False, choices=_GRAPHS)
@@ -70,7 +71,7 @@ class GraphSetForm(forms.Form):
     )
 
     def __init__(self, member: Membership, data: Any) -> None:
-        super().__init__(data)
+        super().__init__(member.project, data)
         self.member = member
         self.visible = standing(visible_graphs(member), by_file=True)
         named = self.visible.exclude(label="").order_by("label")
@@ -96,6 +97,7 @@ class GraphSetForm(forms.Form):
         return GraphChoice.by(
             self.member,
             chosen["campaign"],
+            chosen["corpus"],
             source=chosen["source"] or ("" if narrowed else "import"),
             splits=tuple(chosen["split"]),
             labels=tuple(chosen["label"]),

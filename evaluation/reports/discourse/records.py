@@ -9,12 +9,16 @@ import msgspec
 from django.db.models import Count, F, Min, QuerySet, Sum
 
 from annotator.accounts.models import User
+from annotator.corpus.fitting import Fit
+from annotator.corpus.models import Game
 from annotator.discourse.models import Campaign, Handover, Revision, StoredGraph
 from annotator.discourse.reading import texts_of
+from annotator.formats.corpora import MDC
 from annotator.sdrt.graph import Graph, Group, Link, Unit
 from evaluation.reports.discourse.labels import Labels
 from evaluation.stats.campaign_record import (
     CampaignRecord,
+    CorpusFacts,
     Design,
     DialogueFacts,
     SubmissionFacts,
@@ -105,8 +109,15 @@ def _dialogues(
     return dialogues, starts
 
 
+def corpora_of(campaign: Campaign) -> tuple[CorpusFacts, ...]:
+    corpora = Fit(Game.objects.real().filter(pk__in=campaign.items.values("game"))).corpora
+    if all(each.key == MDC.key for each in corpora):
+        return ()
+    return tuple(CorpusFacts(each.name, each.roles) for each in corpora)
+
+
 def _design(campaign: Campaign) -> Design:
-    own: dict[str, Any] = {"dialogues": campaign.items.count()}
+    own: dict[str, Any] = {"dialogues": campaign.items.count(), "corpora": corpora_of(campaign)}
     copied = (name for name in Design.__struct_fields__ if name not in own)
     return Design(**own, **{name: getattr(campaign, name) for name in copied})
 

@@ -2,11 +2,19 @@
 
 from collections.abc import Iterator
 
-from annotator.wording import counted
+from annotator.wording import counted, series
+from annotator.world.roles import MDC_ROLES
 from evaluation.reports.files.wording import printed
+from evaluation.stats.campaign_record import CorpusFacts
 from evaluation.stats.campaign_report import CampaignResults
 from evaluation.stats.resampling import RESAMPLES
 from evaluation.stats.tables import Table
+
+
+def _corpus(corpus: CorpusFacts) -> str:
+    roles = corpus.roles
+    named = "" if roles == MDC_ROLES else f" (with the roles {roles.architect} and {roles.builder})"
+    return f"the corpus “{corpus.name}”{named}"
 
 
 def _design(results: CampaignResults) -> Iterator[str]:
@@ -16,6 +24,8 @@ def _design(results: CampaignResults) -> Iterator[str]:
         f"The campaign covers {counted(design.dialogues, 'dialogue')}, each to be annotated with "
         f"a discourse graph by {counted(design.overlap, 'annotator')}."
     )
+    if design.corpora:
+        yield f"The dialogues come from {series([_corpus(each) for each in design.corpora])}."
     yield (
         f"In all, {counted(facts.annotators, 'annotator')} submitted {facts.submitted:,} of the "
         f"{counted(facts.assigned, 'planned graph')}."

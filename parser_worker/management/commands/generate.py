@@ -1,4 +1,5 @@
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -6,11 +7,14 @@ import msgspec
 from django.core.management import CommandParser
 
 from annotator.accounts.commands import ProjectCommand
+from annotator.corpus.fitting import Fit
 from annotator.corpus.models import Game
+from annotator.discourse.corpus_forms import corpus_or_all
 from annotator.errors import UserError
 from annotator.formats.decoding import decode_json
 from annotator.formats.files import read_file
 from annotator.formats.splits import SPLITS
+from annotator.notes import note
 from annotator.predictors import MODELS
 from annotator.wording import counted
 from annotator.world.game import Moment, moments
@@ -31,7 +35,8 @@ def _settings(model: str, chat: Path | None) -> Chat | None:
 
 def _moments(games: list[Game]) -> Iterator[tuple[Place, Moment]]:
     for game in games:
-        for number, moment in enumerate(moments(game.version.events, game.target_world)):
+        own = moments(game.version.events, game.target_world, game.backdrop)
+        for number, moment in enumerate(own):
             yield (game.name, number), moment
 
 
@@ -46,7 +51,8 @@ class Command(ProjectCommand):
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("--model", required=True, help="the generator, such as grounded")
-        parser.add_argument("--split", required=True, choices=[*SPLITS, "all", "demo"])
+        parser.add_argument("--split", required=True, choices=[*SPLITS, "none", "all", "demo"])
+        parser.add_argument("--corpus", default="", metavar="NAME", help="only this corpus")
         about = "the file to write; needed except with --try"
         parser.add_argument("-o", "--output", type=Path, metavar="OUT", help=about)
         about = "for --model chat: its settings, as JSON"
@@ -61,6 +67,7 @@ class Command(ProjectCommand):
         *,
         model: str,
         split: str,
+        corpus: str,
         output: Path | None,
         chat: Path | None,
         trial: bool,
@@ -68,27 +75,40 @@ class Command(ProjectCommand):
         **_: Any,
     ) -> None:
         settings = _settings(model, chat)
+        games = partial(self._games, model, split, corpus)
         if (trial or again) and not settings:
             raise UserError("--try and --ask-again are for --model chat.")
         if trial and settings:
-            self._try(settings, self._games(split))
+            self._try(settings, games())
         elif output is None:
             raise UserError("Name the file to write, with -o OUT.")
         elif settings:
-            self._ask(settings, self._games(split), output, again)
+            self._ask(settings, games(), output, again)
         else:
             speaker = Speaker(self.project, System(model, "generator"))
-            self._generate(speaker, self._games(split), output)
+            self._generate(speaker, games(), output)
 
-    def _games(self, split: str) -> list[Game]:
-        games = self.project.games.of_split(split).with_target()
-        games = games.select_related("current", "target").order_by("name")
-        if not games:
-            cure = "Import the MDC with import_corpus"
-            if split == "demo":
-                cure = "Load the demo from the home page"
-            raise UserError(f"The {split} split has no games with a target. {cure}.")
-        return list(games)
+    def _games(self, model: str, split: str, corpus: str) -> list[Game]:
+        """Those that the model knows. A game whose target has yet to be imported is not whole."""
+        chosen = corpus_or_all(self.project, corpus)
+        games = self.project.games.of_split(split).of_corpus(chosen)
+        needs = MODELS.entries[model].needs
+        fit = Fit(games.exclude(target__isnull=False, target__blocks__isnull=True))
+        reasons = fit.obstacles(model, needs)
+        if known := fit.known(needs).select_related("current", "target", "corpus").order_by("name"):
+            for reason in reasons:
+                note(f"{reason} Those games are left out.")
+            return list(known)
+        if reasons:
+            raise UserError(" ".join(reasons))
+        cure = "Import the MDC with import_corpus"
+        if split == "demo":
+            cure = "Load the demo from the home page"
+        elif self.project.games.real().of_corpus(chosen).exists() and not games.exists():
+            cure = "Give --split all for the games of any split"
+        whose = f" of “{chosen}”" if chosen else ""
+        kind = " with a target" if needs.target or games.exists() else ""
+        raise UserError(f"The {split} split{whose} has no games{kind}. {cure}.")
 
     def _generate(self, speaker: Speaker, games: list[Game], output: Path) -> None:
         total = sum(game.version.architect_messages for game in games)

@@ -3,6 +3,7 @@ from typing import Any
 
 from django.core.management import CommandParser
 
+from annotator.sdrt.casting import Cast, in_roles
 from annotator.sdrt.graph import Graph
 from parser_worker.management.dialogue_files import RewritingCommand, read_weights
 from parser_worker.registry import DEFAULT_PARSER, load_parser
@@ -19,19 +20,10 @@ class Command(RewritingCommand):
         about = "the parser (default: %(default)s)"
         parser.add_argument("--model", default=DEFAULT_PARSER, help=about)
 
-    def handle(
-        self,
-        *,
-        source: Path,
-        output: Path,
-        model: str,
-        weights: Path | None,
-        strict: bool,
-        **_: Any,
-    ) -> None:
-        parser = load_parser(model, read_weights(weights))
+    def handle(self, *, source: Path, output: Path, model: str, **options: Any) -> None:
+        parser = load_parser(model, read_weights(options["weights"]))
 
-        def parse(graph: Graph) -> Graph:
-            return Graph(graph.units, tuple(parser.parse(graph.units)))
+        def parse(graph: Graph, cast: Cast) -> Graph:
+            return Graph(graph.units, tuple(parser.parse(in_roles(graph.units, cast))))
 
-        self.rewrite(source, output, parse, "Parsing", strict=strict)
+        self.rewrite(source, output, parse, "Parsing", model, options)

@@ -28,6 +28,8 @@ class Command(ProjectCommand):
         sets = "imported (the default), approved, campaign:ID or file:NAME"
         about = f"{sets}; give it again to add a set"
         parser.add_argument("--graphs", action="append", metavar="SET", help=about)
+        about = "learn only from this corpus (default: all, or the MDC for a generator)"
+        parser.add_argument("--corpus", default="", metavar="NAME", help=about)
         about = "of the dialogues, to score old and new on"
         parser.add_argument("--hold-out", type=int, default=0, metavar="PERCENT", help=about)
         about = "also write the weights to this file"
@@ -37,7 +39,8 @@ class Command(ProjectCommand):
         self, *, model: str, seed: int, pairs: list[str], output: Path | None, **options: Any
     ) -> None:
         graphs = options["graphs"] or [IMPORTED]
-        plan = TrainingPlan(model, seed, read_settings(pairs), graphs, options["hold_out"])
+        chosen = {name: options[name] for name in ("hold_out", "corpus")}
+        plan = TrainingPlan(model, seed, read_settings(pairs), graphs, **chosen)
         weights = retrain(project=self.project, plan=plan, progress=self.progress)
         self.say(outcome(weights))
         if output:

@@ -14,6 +14,7 @@ from annotator.world.game import Message, Place, architect_turns
 from parser_worker.collection.material import learnable_graphs, train_split
 from parser_worker.ml.training import extra
 from parser_worker.models import TrainedWeights
+from parser_worker.registry import REGISTRY
 from tests.corpora import corpus_path
 from tests.factories import client_for, make_games, run_jobs
 from tests.parser_worker.scenes import chain_graph, chat, import_dialogues, needs_training
@@ -78,7 +79,7 @@ def test_train_leaves_out_held_out_graphs_and_its_weights_can_be_used(project, t
     for name, game in {"contest.json": kept, "DEV_32_bert.json": by_name, "all.json": by_split}.items():
         import_dialogues(project, name, [chain_graph(game)])
     assert [stored.game for stored in learnable_graphs(project, ["imported"])] == [kept]
-    assert {game.id for game in train_split(project)} == {kept.dialogue_id, by_name.dialogue_id}
+    assert {game.id for game in train_split(project, REGISTRY["grounded"])} == {kept.dialogue_id, by_name.dialogue_id}
 
     call_command("train", "bilstm", "--set", "epochs=2", "-o", tmp_path / "own.onnx")
     card = TrainedWeights.objects.get().card

@@ -1,0 +1,34 @@
+"""Warnings that a model which prepares a campaign was not trained on its corpus."""
+
+from django.db.models import QuerySet
+
+from annotator.corpus.fitting import Fit
+from annotator.corpus.models import Game
+from annotator.discourse.campaigns.plans import has_imported_graph
+from annotator.discourse.familiarity import caution, segmenter_in_use
+from annotator.discourse.models import Campaign
+from annotator.predictors import MODELS, Version
+
+
+def segmenter_cautions(project: int, games: QuerySet[Game]) -> list[str]:
+    said = caution(segmenter_in_use(project), Fit(games.filter(~has_imported_graph())).corpora)
+    return [said] if said else []
+
+
+def _parser_of(campaign: Campaign) -> Version | None:
+    """The weights that made its suggestions, or that are about to."""
+    if campaign.parser not in MODELS.entries:
+        return None
+    started = campaign.entries.exclude(start_graph=None)
+    if label := started.values_list("start_graph__label", flat=True).first():
+        return MODELS.labelled(campaign.project_id, label)
+    return MODELS.in_use(campaign.project_id, campaign.parser)
+
+
+def campaign_cautions(campaign: Campaign) -> list[str]:
+    games = Game.objects.filter(pk__in=campaign.items.values("game"))
+    parser = _parser_of(campaign)
+    if campaign.parser and parser is None:  # uploaded predictions bring their own units
+        return []
+    said = caution(parser, Fit(games).corpora) if parser else ""
+    return ([said] if said else []) + segmenter_cautions(campaign.project_id, games)
