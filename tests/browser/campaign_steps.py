@@ -3,10 +3,14 @@
 from playwright.sync_api import expect
 
 
-def create_campaign(manager, *annotators, split, name="Parser corrections", number=1, rounds=1):
+def create_campaign(manager, *annotators, split, name="Parser corrections", number=1, rounds=1, corpus=""):
     """Make a campaign in which every annotator corrects the parser on every dialogue, and wait until it is open."""
     manager.get_by_role("link", name="Campaigns", exact=True).click()
     manager.get_by_role("link", name="New campaign").click()
+    if corpus:
+        chosen = manager.get_by_role("navigation", name="Corpus").get_by_role("link", name=corpus)
+        chosen.click()
+        expect(chosen).to_have_attribute("aria-current", "page")
     manager.get_by_label("Name", exact=True).fill(name)
     manager.get_by_label("Split").select_option(split)
     manager.get_by_label("How many").fill(str(number))

@@ -1,6 +1,7 @@
 import io
 import json
 import zipfile
+from itertools import pairwise
 
 import pytest
 from django.core.management import call_command
@@ -8,9 +9,11 @@ from django.core.management import call_command
 from annotator.errors import UserError
 from annotator.formats.dialogue_json import write_dialogues
 from annotator.sdrt.graph import Dialogue, Graph, Link, Unit
+from annotator.sdrt.segmentation import units_from_events
 from parser_worker.interfaces import Training, TrainingGame
 from parser_worker.ml.bertline.options import BertlineOptions
 from parser_worker.ml.bertline.parser import Bertline
+from tests.factories import cube_entry
 
 transformers = pytest.importorskip("transformers", reason="BERTLine needs the `train` extra.")
 
@@ -160,3 +163,10 @@ def test_weights_of_a_newer_release_ask_for_an_upgrade_whatever_their_settings()
         archive.writestr("bertline.json", '{"format": 99}')
     with pytest.raises(UserError, match=r"newer release.*Upgrade"):
         Bertline(file.getvalue())
+
+
+def test_it_learns_and_parses_moves_of_another_world(encoder):
+    units = units_from_events(cube_entry("game").events)
+    graph = Graph(units, tuple(Link(a.id, b.id, "Result", "imported") for a, b in pairwise(units)))
+    parser = Bertline(train(training(encoder, graph)))
+    assert {link.type for link in parser.alternatives(units)} == {"Result"}

@@ -9,19 +9,20 @@ from annotator.errors import ConflictError, UserError
 from annotator.jobs.models import Job
 from annotator.jobs.queueing import cancel, retry
 from evaluation.protocol.chat import DEFAULT_PROMPT
+from evaluation.protocol.design import Design, Sampling, StudyFile
 from evaluation.reports.files.prose import methods
 from evaluation.reports.review import load_inputs
 from evaluation.stats.study_report import build_report
 from evaluation.studies.changes import changing
 from evaluation.studies.chats import asking
 from evaluation.studies.chats.exchanges import how_asked
-from evaluation.studies.contents import resample
+from evaluation.studies.contents import create_study, resample
 from evaluation.studies.models import Study
 from evaluation.studies.opening import open_study
 from evaluation.studies.records import study_file
 from evaluation.studies.study_files import copy_study
 from parser_worker.ml.chat.architect import ChatArchitect
-from tests.factories import client_for, run_jobs
+from tests.factories import client_for, make_chat_games, run_jobs
 from tests.parser_worker.ml.chat.chat_server import KEY, error, prompt_of, reasoning_model, reply, serving
 from tests.study_factories import judge_all, make_study
 
@@ -296,3 +297,15 @@ def test_bad_settings_are_named(server, manager, study, fields, message):
 def test_with_no_endpoint_it_says_what_to_set(manager, study):
     assert "BLOCKTALK_CHAT_URL" in add_chat(manager, study).text
     assert run_jobs() == []
+
+
+def test_the_page_shows_and_sends_the_prompt_of_the_studys_corpus(server, manager):
+    make_chat_games(manager.project, 1)
+    file = StudyFile(name="Visites", design=Design(Sampling("all", 2)))
+    study = create_study(project=manager.project, file=file)
+    shown = client_for(manager).get(f"/p/main/studies/{study.pk}/setup/chat/").context["form"].initial["prompt"]
+    assert shown.startswith("You are the $architect in a conversation")
+    add_chat(manager, study, prompt=shown)
+    run_jobs()
+    assert [made.provenance["prompt"] for made in study.candidates.filter(system="talker")] == [shown, shown]
+    assert all(prompt_of(each).startswith("You are the Guide") for each in server.asked)

@@ -6,7 +6,7 @@ import pytest
 from django.core.management import CommandError, call_command
 
 from evaluation.protocol.chat import DEFAULT_PROMPT
-from tests.factories import make_games
+from tests.factories import make_chat_games, make_cube_games, make_games
 from tests.parser_worker.ml.chat.chat_server import error, prompt_of, reasoning_model, reply
 
 ARGUMENTS = ("generate", "--model", "chat", "--chat", "chat.json", "--split", "val")
@@ -72,3 +72,13 @@ def test_a_trial_shows_the_prompt_the_reply_and_the_tokens(server, game, tmp_pat
     for shown in (prompt_of(server.asked[-1]), "Reply: now a red one", "100 in and 910 out", "max_completion_tokens"):
         assert shown in printed
     assert [path.name for path in tmp_path.iterdir()] == ["chat.json"]
+
+
+def test_it_asks_for_a_corpus_with_no_world_and_no_split(server, game, project, tmp_path):
+    make_chat_games(project, 2)
+    make_cube_games(project, 1)
+    assert len(generate(tmp_path, "--split", "none", "--corpus", "Visites")) == 6
+    assert {prompt_of(each).split(".")[0] for each in server.asked} == {
+        "You are the Guide in a conversation with the Visiteur"
+    }
+    assert len(generate(tmp_path, "--split", "none")) == 9
