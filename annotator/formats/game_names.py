@@ -8,6 +8,7 @@ from annotator.world.game import ARCHITECT, BUILDER
 LOG_NAME = re.compile(r"(B\d+)-(A\d+)-(C\d+)-\d+")
 MSDC_ID = re.compile(r"(C\d+)-B\d+-A\d+")
 OTHER_JSON = r"(?!(raw|aligned)-observations).*\.json"  # those are large, and only look like logs
+_LOG_NAME_WITHIN = re.compile(rf"(?<![^\W_]){LOG_NAME.pattern}")  # but not as the end of a word
 _ANY_NAME = re.compile(rf"{LOG_NAME.pattern}|{MSDC_ID.pattern}|C\d+")
 
 
@@ -29,7 +30,7 @@ def usual_name(written: str) -> str:
 
 
 def log_name_in(text: str) -> str | None:
-    return found[0] if (found := LOG_NAME.search(text.upper())) else None
+    return found[0] if (found := _LOG_NAME_WITHIN.search(text.upper())) else None
 
 
 def speaker_name(written: str) -> str:

@@ -1,7 +1,7 @@
 """Which corpus an import's files go to, and what changes in it. Nothing here writes."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
 from itertools import chain, count
 
@@ -14,7 +14,7 @@ from annotator.errors import UserError
 from annotator.formats.corpora import MDC, Profile
 from annotator.formats.game_names import MSDC_ID
 from annotator.formats.material import Material
-from annotator.sdrt.graph import Dialogue
+from annotator.sdrt.graph import Dialogue, Unit
 from annotator.sdrt.segmentation import UNKNOWN_SPEAKER
 from annotator.spelling import caseless
 from annotator.world.arena import MDC_ARENA, Arena
@@ -24,6 +24,7 @@ from annotator.world.roles import Role, Roles
 _LETTER = r"[^\W\d_]"
 _PARTS = "train(ing)?|dev|val(id(ation)?)?|test|data"
 _PART = re.compile(rf"(?<!{_LETTER})({_PARTS})(?!{_LETTER})[\W\d_]*", re.IGNORECASE)
+_OTHERS = "Other dialogues"
 _MSDC_SPEAKERS = {ARCHITECT, BUILDER, UNKNOWN_SPEAKER}
 _OF_A_WORLD = {
     "low": "bounds",
@@ -38,17 +39,21 @@ def corpus_name_of(file: str) -> str:
     """A graph file's name without its split. GLOZZ has a file for each dialogue, so gives none."""
     stem, _, ending = re.sub(r" \(\w+\)$", "", file).rpartition(".")
     name = "" if ending.lower() in ("aa", "ac") else _PART.sub("", stem or ending)
-    return " ".join(name.split()).strip(" ._+-")[:80] or "Other dialogues"
+    return " ".join(name.split()).strip(" ._+-")[:80] or _OTHERS
 
 
-def is_usual(dialogue: Dialogue) -> bool:
+def has_moves(events: Iterable[Event]) -> bool:
+    return not all(isinstance(event, Message) for event in events)
+
+
+def is_usual(said: Iterable[Unit | Event]) -> bool:
     """Whether its speakers could be the MDC's."""
-    speakers = {unit.speaker for unit in dialogue.graph.units}
+    speakers = {each.speaker for each in said if isinstance(each, Unit | Message)}
     return not speakers or bool(speakers & _MSDC_SPEAKERS)
 
 
 def is_like_the_msdc(dialogue: Dialogue) -> bool:
-    return MSDC_ID.fullmatch(dialogue.id) is not None and is_usual(dialogue)
+    return MSDC_ID.fullmatch(dialogue.id) is not None and is_usual(dialogue.graph.units)
 
 
 def free_name(wanted: str, is_taken: Callable[[str], bool]) -> str:
@@ -57,10 +62,10 @@ def free_name(wanted: str, is_taken: Callable[[str], bool]) -> str:
 
 
 def _difference(old: Arena | None, new: Arena | None) -> str:
-    if old is None or new is None:
-        return (
-            "has no world, but these files have one" if new else "has a world, unlike these files"
-        )
+    if old is None:
+        return "has no world, but these files have one"
+    if new is None:
+        return "has a world, unlike these files"
     names = (field.name for field in fields(Arena))
     changed = (_OF_A_WORLD[name] for name in names if getattr(old, name) != getattr(new, name))
     return f"has another world than these files (see: {', '.join(dict.fromkeys(changed))})"
@@ -106,23 +111,40 @@ class Sorter:
         """Of logs, transcripts, targets and lists of splits, which are in the MDC's formats."""
         if not self.cast:
             return self.corpora[MDC.key].profile if MDC.key in self.corpora else MDC
-        return replace(self._undescribed(self.cast, has_world=True), arena=MDC_ARENA)
+        material = self._material
+        has_world = bool(material.targets) or self.cast.casefold() in self._with_moves
+        profile = self._undescribed(self.cast, has_world=has_world)
+        return self.recast(replace(profile, arena=MDC_ARENA) if material.targets else profile)
 
     @cached_property
     def _with_moves(self) -> set[str]:
-        return {
-            (self.cast or corpus_name_of(file)).casefold()
-            for file, dialogue in self._material.dialogues
+        """The names, in small letters, of the corpora whose files here hold moves."""
+        material = self._material
+        found = {
+            self.cast or corpus_name_of(file)
+            for file, dialogue in material.dialogues
             if any(unit.is_action for unit in dialogue.graph.units)
-            and not is_like_the_msdc(dialogue)
+            and (self.cast or not is_like_the_msdc(dialogue))
         }
+        games = chain(material.logs.values(), material.transcripts.values())
+        if any(has_moves(events) and (self.cast or not is_usual(events)) for events in games):
+            found.add(self.cast or _OTHERS)
+        return {name.casefold() for name in found}
+
+    def _other(self, name: str) -> Profile:
+        return self.recast(self._undescribed(name, has_world=name.casefold() in self._with_moves))
+
+    def of_events(self, events: Sequence[Event]) -> Profile:
+        """A log's or a transcript's, if no game that is known fits it."""
+        return self.home if self.cast or is_usual(events) else self._other(_OTHERS)
 
     def of_dialogue(self, file: str, dialogue: Dialogue) -> Profile:
         """If no game that is known fits it."""
-        if is_like_the_msdc(dialogue):
-            return self.home
-        name = self.cast or corpus_name_of(file)
-        return self.recast(self._undescribed(name, has_world=name.casefold() in self._with_moves))
+        is_home = self.cast or is_like_the_msdc(dialogue)
+        return self.home if is_home else self._other(corpus_name_of(file))
+
+    def in_roles(self, events: Callable[[], Sequence[Event]]) -> Callable[[], Sequence[Event]]:
+        return (lambda: self.with_roles(events())) if self.gives_roles else events
 
     def with_roles(self, events: Sequence[Event]) -> list[Event]:
         """Speakers to whom whoever imports gives no role keep the one that they have."""

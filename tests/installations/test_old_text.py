@@ -19,7 +19,7 @@ SPOIL = [
     ),
     ("UPDATE studies_candidate SET provenance = ?", json.dumps({"served\0by": "a\0b\ud83d"})),
     ("UPDATE studies_shown SET text = ? WHERE id = (SELECT min(id) FROM studies_shown)", "\x1b" + "a" * 10**6),
-    ("UPDATE corpus_target SET name = ? || name", "C" * 100),
+    ("UPDATE corpus_target SET name = ? || name", "C" * 200),
 ]
 READ = """
 import json
@@ -54,7 +54,7 @@ def test_it_exports_and_moves_to_postgresql(tmp_path):
         reason, provenance, length, names = json.loads(new.python(READ))
     assert (reason, provenance) == ("too\ufffdfast", {"served\ufffdby": "a\ufffdb\ufffd"})
     assert length == 10**6 + 1
-    assert {len(name) for name in names} == {100}
+    assert {len(name) for name in names} == {200}
     assert len(set(names)) == targets > 1
 
 

@@ -1,9 +1,13 @@
-"""A game that is known only from a graph, and is not the MSDC's, joins the corpus of its file."""
+"""A game that is known only from a graph, and is not the MSDC's, joins the corpus of its file.
+
+One in which neither the Architect nor the Builder speaks joins the other dialogues.
+"""
 
 import re
 from collections import defaultdict
 
 from django.db import migrations
+from django.db.models import Q
 
 PART = re.compile(r"(?<![^\W\d_])(train(ing)?|dev|val(id(ation)?)?|test|data)(?![^\W\d_])[\W\d_]*", re.I)
 
@@ -20,10 +24,11 @@ def sort(apps, schema_editor):
     graphs = apps.get_model("discourse", "StoredGraph").objects.filter(source="import")
     for mdc in list(corpora.filter(key="mdc").exclude(project=None)):
         files = dict(graphs.filter(game__corpus=mdc).order_by("-pk").values_list("game", "label"))
-        bare = games.filter(corpus=mdc, target=None, current__source=1).order_by("pk")
+        foreign = Q(current__architect_messages=0, current__builder_messages=0, current__messages__gt=0)
+        bare = games.filter(Q(current__source=1) | foreign, corpus=mdc, target=None).order_by("pk")
         found = defaultdict(list)
-        for pk, places, picks in bare.values_list("pk", "current__places", "current__picks"):
-            name = corpus_name(files.get(pk, ""))
+        for pk, source, places, picks in bare.values_list("pk", "current__source", "current__places", "current__picks"):
+            name = corpus_name(files.get(pk, "") if source == 1 else "")
             found[name.casefold()].append((pk, name, places + picks))
         found.pop("mdc", None)
         for key, rows in found.items():

@@ -1,0 +1,130 @@
+"""The rows for an import's logs, transcripts and corpus files."""
+
+from collections.abc import Sequence
+from functools import cached_property, partial
+
+from annotator.corpus.games import build_version
+from annotator.corpus.models import Corpus, Game, Target
+from annotator.errors import UserError
+from annotator.formats.corpora import MDC
+from annotator.formats.game_names import dialogue_id_of
+from annotator.formats.material import Material
+from annotator.library.known_games import Events, KnownGame, KnownGames, Rows, Source, speech_of
+from annotator.library.report import ImportReport
+from annotator.library.sorting import Sorter, has_moves
+from annotator.library.target_planning import Yielding, demo_refusal, fingerprint
+from annotator.world.blocks import Block, to_blocks
+from annotator.world.game import Event
+
+
+class GamePlan:
+    def __init__(
+        self, material: Material, sorter: Sorter, known: KnownGames, report: ImportReport
+    ) -> None:
+        self._material = material
+        self._sorter = sorter
+        self._known = known
+        self._report = report
+        self._given: dict[tuple[str, str], int] = {}  # each one's place among the material's games
+
+    @cached_property
+    def _with_blocks(self) -> dict[tuple[str, str], int]:
+        """By corpus's key and target, the place of a game that gives the target's blocks."""
+        return {
+            (self._sorter.described(entry.corpus).key, entry.target or entry.id): index
+            for index, entry in enumerate(self._material.games)
+            if entry.blocks is not None
+        }
+
+    def target(
+        self, corpus: Corpus, name: str, blocks: list[Block] | None = None
+    ) -> Yielding[Target]:
+        """With all that this import says of it, so that one row holds every change."""
+        material = self._material
+        is_home = corpus.key == self._sorter.home.key
+        if blocks is None and is_home and name in material.targets:
+            blocks = to_blocks(material.targets[name])
+        if blocks is None and (corpus.key, name) in self._with_blocks:
+            blocks = material.games[self._with_blocks[corpus.key, name]].blocks
+        split = material.splits.get(name) if is_home else None
+        return self._known.targets.rows(corpus, name, blocks, split)
+
+    def _told_elsewhere(self, dialogue_id: str, events: Events) -> KnownGame | None:
+        """A game with this id and this text, which may have come as another corpus's graph."""
+        for game in [] if self._sorter.cast else self._known.by_dialogue_id[dialogue_id]:
+            if game.source == Source.CORPUS or game.row.own_name != dialogue_id:
+                continue
+            fits = game.corpus.arena == MDC.arena or not has_moves(events())
+            if fits and speech_of(game.events()) == speech_of(events()):
+                return game
+        return None
+
+    def game(self, name: str, source: Source) -> Rows:
+        found = self._material.logs if source == Source.LOG else self._material.transcripts
+        if name in self._known.demo_names and not self._sorter.cast:
+            raise demo_refusal("game", name)
+        events = self._sorter.in_roles(partial(found.__getitem__, name))
+        profile = self._sorter.of_events(found[name])
+        is_home = profile.key == self._sorter.home.key
+        dialogue_id = dialogue_id_of(name) if is_home else name
+        game = self._known.find(profile.key, name, dialogue_id)
+        if not (game := game or self._told_elsewhere(name, events)):
+            corpus = yield from self._known.corpus(profile)
+            row = Game(corpus=corpus, name=name, dialogue_id=dialogue_id)
+            if is_home:
+                row.target = yield from self._known.named_target(corpus, dialogue_id)
+            yield from self._known.new_game(row, source, events)
+        elif game.source <= source and not self._known.has_had(game, events(), source):
+            yield from self._known.corpus(self._sorter.recast(game.corpus.profile))
+            yield from self._known.new_version(game, name, source, events)
+
+    def _entry_events(self, index: int) -> Sequence[Event]:
+        return self._material.games[index].events
+
+    def entry(self, index: int) -> Rows:
+        entry = self._material.games[index]
+        corpus = yield from self._known.corpus(self._sorter.described(entry.corpus))
+        about = f"The game {entry.id} of the corpus “{corpus.name}”"
+        if (first := self._given.setdefault((corpus.key, entry.id), index)) != index:
+            if self._material.games[first] != entry:
+                raise UserError(f"{about} is in these files twice, and the two differ.")
+            return
+        target = None
+        if entry.target or entry.blocks is not None:
+            target = yield from self.target(corpus, entry.target or entry.id, entry.blocks)
+        events = partial(self._entry_events, index)
+        dialogue_id = dialogue_id_of(entry.id) if corpus.key == MDC.key else entry.id
+        row = Game(corpus=corpus, name=entry.id, dialogue_id=dialogue_id, target=target)
+        row.own_split = entry.split
+        row.labels = entry.labels
+        game = self._known.find(corpus.key, entry.id, dialogue_id)
+        if game is None:
+            row.start = sorted(entry.start) or None
+            yield from self._known.new_game(row, Source.CORPUS, events)
+            return
+        cure = "which cannot change. Give the game a new id, or the corpus another name."
+        if game.start != fingerprint(entry.start):
+            raise UserError(f"{about} was imported before with another starting world, {cure}")
+        if target and game.row.target_id not in (None, target.pk):
+            raise UserError(f"{about} was imported before with another target, {cure}")
+        yield from self._amend(game.row, row)
+        same = game.digest == build_version(entry.events, Source.CORPUS).digest
+        if not same and game.events() != entry.events:
+            yield from self._known.new_version(game, entry.id, Source.CORPUS, events)
+
+    def _amend(self, old: Game, row: Game) -> Rows:
+        """A row under a name that is taken holds what changes in that game. A blank is none."""
+        split = old.own_split or self._known.targets.split_of(old.target_id)
+        moved = row.own_split not in ("", split)
+        relabelled = row.labels not in ({}, old.labels)
+        aimed = row.target is not None and old.target_id is None
+        self._report.added["split assignment"] += int(moved)
+        self._report.added["label change"] += int(relabelled)
+        self._report.added["target assignment"] += int(aimed)
+        if moved or relabelled or aimed:
+            row.name = old.name
+            row.own_split = row.own_split or old.own_split
+            row.labels = row.labels or old.labels
+            if not aimed:
+                row.target_id = old.target_id
+            yield row
