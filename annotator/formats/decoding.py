@@ -55,8 +55,12 @@ def glance(data: bytes) -> str:
     return unix_lines(data.decode(_encoding(data), "replace")).lstrip("\ufeff")
 
 
+def count_values(data: bytes) -> int:
+    return sum(map(data.count, b"\n\r\t,;|[{"))
+
+
 def refuse_many_values(data: bytes, file: str) -> None:
-    if len(data) > MAX_VALUES and sum(map(data.count, b"\n\r\t,;|[{")) > MAX_VALUES:
+    if len(data) > MAX_VALUES and count_values(data) > MAX_VALUES:
         cause = f"it holds more than the limit of {MAX_VALUES:,} lines, cells or values."
         raise InputError(file, cause)
 

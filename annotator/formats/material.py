@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Literal, TypeVar
 
 from annotator.errors import InputError
-from annotator.formats.corpora import Casting, GameEntry, Profile
+from annotator.formats.corpora import Casting, GameEntry, Profile, TargetEntry
 from annotator.formats.decoding import check_name
 from annotator.formats.files import File
 from annotator.formats.graphs import refuse_cycle, refuse_size
@@ -29,6 +29,7 @@ from annotator.world.roles import MDC_ROLES
 
 T = TypeVar("T")
 Filed = tuple[str, Dialogue]  # a dialogue with its file's name
+Chat = tuple[str, GameEntry]  # of no corpus yet, with its file's path
 Wanted = Literal["gold", "predictions", "units"]  # which links, where a file has several sets
 
 
@@ -52,6 +53,9 @@ class Material(Sieve):
     unnamed: set[str] = field(default_factory=set)  # the ids made up for dialogues that had none
     corpora: dict[str, Profile] = field(default_factory=dict)  # by key
     games: list[GameEntry] | SpooledList[GameEntry] = field(default_factory=list)  # of those
+    corpus_targets: MutableMapping[str, TargetEntry] = field(default_factory=dict)  # of those too
+    chats: list[Chat] | SpooledList[Chat] = field(default_factory=list)  # which then join `games`
+    uncast: set[str] = field(default_factory=set)  # the keys of corpora whose files give no roles
     casting: Casting = field(default_factory=Casting)
     _repeats: int = field(default=0, compare=False, repr=False)
 
@@ -65,6 +69,8 @@ class Material(Sieve):
             SpooledDict(World),
             dialogues=SpooledList(Filed),
             games=SpooledList(GameEntry),
+            corpus_targets=SpooledDict(TargetEntry),
+            chats=SpooledList(Chat),
             relation_names=relation_names,
             awaits_corpus=True,
             strict=strict,
@@ -72,7 +78,7 @@ class Material(Sieve):
 
     @property
     def is_empty(self) -> bool:
-        games = (self.logs, self.transcripts, self.dialogues, self.games)
+        games = (self.logs, self.transcripts, self.dialogues, self.games, self.corpus_targets)
         others = (self.targets, self.splits, self.lexicons, self.relation_types, self.left_out)
         return not any(games) and not any(others)
 

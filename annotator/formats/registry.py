@@ -1,12 +1,14 @@
 """Every file format. Importing, converting, the export pages and the API follow from this list."""
 
 from annotator.formats import (
+    chat,
     dialogue_json,
     disrpt,
     glozz,
     iglu,
     keywords,
     mdc_log,
+    own_games,
     splits,
     svg,
     target,
@@ -20,9 +22,12 @@ FORMATS = (
     splits.FORMAT,
     keywords.FORMAT,
     iglu.FORMAT,
+    own_games.FORMAT,
     dialogue_json.FORMAT,
     glozz.FORMAT,
     disrpt.FORMAT,
+    chat.MESSAGE_LISTS,
+    chat.TABLE,
     svg.FORMAT,
 )
 

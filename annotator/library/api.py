@@ -1,6 +1,8 @@
+from typing import Annotated
+
 from django.shortcuts import get_object_or_404
 from drf_spectacular.utils import extend_schema
-from msgspec import Struct
+from msgspec import Meta, Struct
 from rest_framework.parsers import MultiPartParser
 from rest_framework.request import Request
 from rest_framework.response import Response
@@ -8,7 +10,9 @@ from rest_framework.response import Response
 from annotator.accounts.access import ProjectAPI, url
 from annotator.accounts.models import Role
 from annotator.corpus.models import Game
+from annotator.formats.corpora import Casting
 from annotator.jobs.api import JobStatus, job_status
+from annotator.library.corpora import LONGEST_NAME
 from annotator.library.forms import PartForm, SearchForm
 from annotator.library.selectors import CorpusStats, browse_games, corpus_stats
 from annotator.library.tasks import queue_upload
@@ -89,10 +93,17 @@ class Stats(ProjectAPI):
 
 
 _STRICT = {"type": "boolean", "description": "Import nothing if any document has a fault."}
+_CORPUS = {"type": "string", "description": "The corpus's name, which is otherwise its file's."}
+
+
+def _speakers(role: str) -> dict[str, object]:
+    about = f"A speaker who is the {role}. Repeat the field for several."
+    return {"type": "array", "items": {"type": "string"}, "description": about}
 
 
 class _ImportOptions(Struct):
     strict: bool = False
+    corpus: Annotated[str, Meta(max_length=LONGEST_NAME)] = ""
 
 
 class Imports(ProjectAPI):
@@ -100,10 +111,20 @@ class Imports(ProjectAPI):
 
     @extend_schema(
         summary="Upload corpus files",
-        request=multipart("files", files=FILES, strict=_STRICT),
+        request=multipart(
+            "files",
+            files=FILES,
+            strict=_STRICT,
+            corpus=_CORPUS,
+            architect=_speakers("Architect"),
+            builder=_speakers("Builder"),
+        ),
         responses={202: JobStatus},
     )
     def post(self, request: Request) -> Response:
-        strict = from_fields(request.POST, _ImportOptions).strict
-        job = queue_upload(member=self.member, files=request.FILES.getlist("files"), strict=strict)
+        fields = request.POST
+        options = from_fields(fields, _ImportOptions)
+        casting = Casting.of(options.corpus, fields.getlist("architect"), fields.getlist("builder"))
+        files = request.FILES.getlist("files")
+        job = queue_upload(member=self.member, files=files, strict=options.strict, casting=casting)
         return Response(job_status(job), status=202)

@@ -8,7 +8,17 @@ def _import(deed: Deed) -> str:
         return "Started fetching the MDC and the MSDC"
     if deed.pressed("fetch-iglu"):
         return "Started fetching IGLU"
+    if "/import/" in (place := deed.response.get("Location", "")) and not place.endswith(
+        "/import/"
+    ):
+        return f"Uploaded {deed.uploads}, to be previewed"
     return f"Started importing {deed.uploads}"
+
+
+def _answer(deed: Deed) -> str:
+    if deed.pressed("discard"):
+        return "Discarded an upload after its preview"
+    return "Gave the speakers of an upload their roles, and started importing it"
 
 
 def _renaming(deed: Deed) -> str:
@@ -18,4 +28,4 @@ def _renaming(deed: Deed) -> str:
 names("corpora", lambda project, pk: called("corpus", project.corpora.filter(pk=pk)))
 names("games", lambda project, pk: called("game", project.games.filter(pk=pk)))
 words({"import": _import, "api-imports": _import, "remove-demo": "Removed the demo"})
-words({"rename-corpus": _renaming})
+words({"rename-corpus": _renaming, "import-preview": _answer})

@@ -9,9 +9,11 @@ from annotator.discourse.graphs import build_imported_graph, digest_of
 from annotator.discourse.models import Repeat, StoredGraph
 from annotator.errors import InputError
 from annotator.formats.corpora import Profile
+from annotator.formats.game_names import dialogue_id_of
 from annotator.formats.material import Material
 from annotator.formats.refusals import Refusal
 from annotator.formats.strays import count_outside, note_near_moves, note_outside
+from annotator.library.casting import Uncast, is_uncast
 from annotator.library.known_games import KnownGame, KnownGames, KnownGraph, Rows, Source, speech_of
 from annotator.library.report import ImportReport, Outcome
 from annotator.library.sorting import Sorter, is_like_the_msdc, is_usual
@@ -77,28 +79,44 @@ class GraphPlan:
             if (is_msdc and is_home) or logged or _has_its_text(game, dialogue.graph):
                 yield game
 
+    def uncast(self) -> Iterator[Uncast]:
+        """The dialogues that are all that is known of their games."""
+        material = self._material
+        if not material.dialogues:
+            return
+        told = {*material.logs, *material.transcripts, *(entry.id for entry in material.games)}
+        told |= set(map(dialogue_id_of, told))
+        for file, dialogue in material.dialogues:
+            speakers = {unit.speaker for unit in dialogue.graph.units}
+            if dialogue.id in told or not is_uncast(speakers, material.casting):
+                continue
+            games = list(self._candidates(file, dialogue))
+            if all(game.source == Source.DIALOGUE for game in games):
+                home = (
+                    games[0].corpus.profile if games else self._sorter.of_dialogue(file, dialogue)
+                )
+                yield home, dialogue.id, game_from_units(dialogue.graph)[0], ""
+
     def _read(self, index: int) -> Graph:
         return self._material.dialogues[index][1].graph
 
     def _own_events(self, index: int) -> Sequence[Event]:
-        return self._sorter.with_roles(game_from_units(self._read(index))[0])
+        return game_from_units(self._read(index))[0]
 
     def _game_of_graph(self, index: int, file: str, dialogue: Dialogue) -> Yielding[KnownGame]:
         corpus = yield from self._known.corpus(self._sorter.of_dialogue(file, dialogue))
         row = Game(corpus=corpus, name=dialogue.id, dialogue_id=dialogue.id)
         if is_like_the_msdc(dialogue):
             row.target = yield from self._known.named_target(corpus, dialogue.id)
-        return (
-            yield from self._known.new_game(row, Source.DIALOGUE, partial(self._own_events, index))
-        )
+        events = self._sorter.in_roles(corpus.key, partial(self._own_events, index))
+        return (yield from self._known.new_game(row, Source.DIALOGUE, events))
 
     def _recast(self, game: KnownGame) -> Rows:
         """A game that is known only from a graph takes the roles that whoever imports gives."""
         if game.source == Source.DIALOGUE and game.digest and not game.former:
-            events = game.events()
-            if self._sorter.with_roles(events) != events:
-                yield from self._known.corpus(self._sorter.recast(game.corpus.profile))
-                later = self._sorter.in_roles(game.events)
+            later = self._sorter.in_roles(game.corpus.key, game.events)
+            if later() != game.events():
+                yield from self._known.corpus(game.corpus.profile)
                 yield from self._known.new_version(game, game.row.own_name, Source.DIALOGUE, later)
 
     def _admits(self, file: str, dialogue: Dialogue, corpus: Profile) -> bool:
@@ -125,7 +143,7 @@ class GraphPlan:
         file, dialogue = self._material.dialogues[index]
         file = file[:255]
         games = list(self._candidates(file, dialogue))
-        for each in games if self._sorter.gives_roles else ():
+        for each in games if self._sorter.troupes else ():
             yield from self._recast(each)
         digest = digest_of(dialogue.graph)
         if len(games) == 1 and (known := games[0].graphs.get(digest)):  # it needs no anchoring

@@ -15,6 +15,7 @@ from annotator.accounts.projects import lock_project
 from annotator.corpus.models import Demo, Import
 from annotator.discourse.models import RelationSet
 from annotator.errors import InputError
+from annotator.formats.corpora import Casting
 from annotator.formats.files import walk
 from annotator.formats.format import Format
 from annotator.formats.gathering import EXPECTED, gather
@@ -98,24 +99,41 @@ def store_material(
     return report
 
 
+def read_files(
+    *,
+    project: Project,
+    files: Sequence[tuple[Path, str]],
+    strict: bool = False,
+    only: Format | None = None,
+    casting: Casting | None = None,
+    progress: Progress = silent,
+) -> Material:
+    """Files, folders and archives, each given with the name that messages should use.
+
+    A document with a fault is left out and listed. If `strict`, it stops the reading instead.
+    """
+    found = chain.from_iterable(walk(path, name) for path, name in files)
+    walked = filter(only.may_read, found) if only else found
+    names = RelationNames(relation.name for relation in RelationSet.of(project))
+    empty = Material.on_disk(names, strict=strict)
+    empty.casting = casting or Casting()
+    material = gather(walked, partial(progress, "Reading files"), into=empty)
+    if material.is_empty:
+        expected = only.name if only else EXPECTED
+        raise InputError(", ".join(name for _, name in files), f"nothing here is {expected}.")
+    return material
+
+
 def import_files(
     *,
     project: Project,
     files: Sequence[tuple[Path, str]],
     strict: bool = False,
     only: Format | None = None,
+    casting: Casting | None = None,
     progress: Progress = silent,
 ) -> ImportReport:
-    """Import files, folders and archives, each given with the name that messages should use.
-
-    A document with a fault is left out and listed. If `strict`, it stops the import instead.
-    """
-    found = chain.from_iterable(walk(path, name) for path, name in files)
-    walked = filter(only.may_read, found) if only else found
-    names = RelationNames(relation.name for relation in RelationSet.of(project))
-    empty = Material.on_disk(names, strict=strict)
-    material = gather(walked, partial(progress, "Reading files"), into=empty)
-    if material.is_empty:
-        expected = only.name if only else EXPECTED
-        raise InputError(", ".join(name for _, name in files), f"nothing here is {expected}.")
+    material = read_files(
+        project=project, files=files, strict=strict, only=only, casting=casting, progress=progress
+    )
     return store_material(project=project, material=material, progress=progress)

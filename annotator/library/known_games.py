@@ -14,7 +14,8 @@ from annotator.corpus.models import Corpus, Game, GameVersion, Target, WaitingVe
 from annotator.discourse.gold import is_named_held_out
 from annotator.discourse.models import Repeat, StoredGraph
 from annotator.discourse.standing import imported_in_order
-from annotator.formats.corpora import Profile
+from annotator.formats.casting import with_parts
+from annotator.formats.corpora import Origin, Profile
 from annotator.formats.game_names import MSDC_ID
 from annotator.library.report import ImportReport
 from annotator.library.sorting import Sorter
@@ -32,6 +33,13 @@ from annotator.world.game import Event, Message
 Source = GameVersion.Source
 Events = Callable[[], Sequence[Event]]
 Rows = Iterator[Model]
+
+SOURCES: dict[Origin, Source] = {
+    "graph": Source.DIALOGUE,
+    "transcript": Source.TRANSCRIPT,
+    "log": Source.LOG,
+    "corpus": Source.CORPUS,
+}
 
 
 @dataclass(slots=True)
@@ -132,7 +140,12 @@ class KnownGames:
         return self._games.get((key, name)) or next(bare, None)
 
     def has_had(self, game: KnownGame, events: Sequence[Event], source: Source) -> bool:
-        return (game.row.pk, build_version(events, source).digest) in self._digests
+        """Roles can be changed back, so a game that is given some is compared as it is now."""
+        troupe = self._sorter.troupes.get(game.corpus.key)
+        had = (game.row.pk, build_version(events, source).digest) in self._digests
+        if had and troupe and troupe.basis == "given":
+            return with_parts(game.events(), troupe.parts) == game.events()
+        return had
 
     def _free_name(self, name: str, corpus: Corpus) -> str:
         if name in self._names and (corpus.key, name) not in self._games:

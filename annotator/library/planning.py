@@ -5,6 +5,7 @@ from itertools import chain
 
 from annotator.accounts.models import Project
 from annotator.formats.material import Material
+from annotator.library.casting import gather_troupes
 from annotator.library.game_planning import GamePlan
 from annotator.library.graph_planning import GraphPlan
 from annotator.library.known_games import KnownGames, Rows, Source
@@ -26,6 +27,9 @@ class Plan:
         stored = dict(project.lexicons.values_list("name", "entries"))
         given = material.lexicons.items()
         self.lexicons = {name: entries for name, entries in given if stored.get(name) != entries}
+        uncast = chain(self._games.uncast(), self._graphs.uncast())
+        self.troupes = gather_troupes(uncast, self._sorter.corpora, material.casting)
+        self._sorter.troupes = self.troupes
 
     @property
     def relation_types(self) -> set[str]:
@@ -36,6 +40,9 @@ class Plan:
         for name in dict.fromkeys([*material.targets, *material.splits]):
             corpus = yield from self._known.corpus(self._sorter.home)
             yield from self._games.target(corpus, name)
+        for target in material.corpus_targets.values():
+            corpus = yield from self._known.corpus(self._sorter.described(target.corpus))
+            yield from self._games.target(corpus, target.name)
         self.report.added["keyword list"] += len(self.lexicons)
         documents = chain(
             (partial(self._games.entry, index) for index in range(len(material.games))),
@@ -49,4 +56,6 @@ class Plan:
             yield from document()
         self._graphs.report_strays(sum(map(len, kinds)))
         self.report.notes += self._sorter.notes
+        self.report.notes += map(str, self.troupes.values())
+        self._games.report_rewording()
         self.report.notes += [f"Left out of {line}." for line in material.left_out]

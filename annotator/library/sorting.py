@@ -11,15 +11,16 @@ from annotator.accounts.models import Project
 from annotator.corpus.games import build_corpus
 from annotator.corpus.models import Corpus
 from annotator.errors import UserError
+from annotator.formats.casting import with_parts
 from annotator.formats.corpora import MDC, Profile
 from annotator.formats.game_names import MSDC_ID
 from annotator.formats.material import Material
+from annotator.library.casting import Troupe
 from annotator.sdrt.graph import Dialogue, Unit
 from annotator.sdrt.segmentation import UNKNOWN_SPEAKER
 from annotator.spelling import caseless
 from annotator.world.arena import MDC_ARENA, Arena
 from annotator.world.game import ARCHITECT, BUILDER, Event, Message
-from annotator.world.roles import Role, Roles
 
 _LETTER = r"[^\W\d_]"
 _PARTS = "train(ing)?|dev|val(id(ation)?)?|test|data"
@@ -82,9 +83,7 @@ class Sorter:
         self.notes: list[str] = []
         # A reader that makes a corpus has used the name, which then says nothing of other files.
         self.cast = "" if material.corpora else casting.corpus.strip()
-        self._roles: dict[str, Role] = {caseless(name): "builder" for name in casting.builders}
-        self._roles |= {caseless(name): "architect" for name in casting.architects}
-        self.gives_roles = bool(self._roles)
+        self.troupes: dict[str, Troupe] = {}  # by key, once the plan has found them
 
     def _called(self, name: str) -> Corpus | None:
         same = (each for each in self.corpora.values() if caseless(each.name) == caseless(name))
@@ -114,7 +113,7 @@ class Sorter:
         material = self._material
         has_world = bool(material.targets) or self.cast.casefold() in self._with_moves
         profile = self._undescribed(self.cast, has_world=has_world)
-        return self.recast(replace(profile, arena=MDC_ARENA) if material.targets else profile)
+        return replace(profile, arena=MDC_ARENA) if material.targets else profile
 
     @cached_property
     def _with_moves(self) -> set[str]:
@@ -132,7 +131,7 @@ class Sorter:
         return {name.casefold() for name in found}
 
     def _other(self, name: str) -> Profile:
-        return self.recast(self._undescribed(name, has_world=name.casefold() in self._with_moves))
+        return self._undescribed(name, has_world=name.casefold() in self._with_moves)
 
     def of_events(self, events: Sequence[Event]) -> Profile:
         """A log's or a transcript's, if no game that is known fits it."""
@@ -143,30 +142,17 @@ class Sorter:
         is_home = self.cast or is_like_the_msdc(dialogue)
         return self.home if is_home else self._other(corpus_name_of(file))
 
-    def in_roles(self, events: Callable[[], Sequence[Event]]) -> Callable[[], Sequence[Event]]:
-        return (lambda: self.with_roles(events())) if self.gives_roles else events
-
-    def with_roles(self, events: Sequence[Event]) -> list[Event]:
-        """Speakers to whom whoever imports gives no role keep the one that they have."""
-        return [self._with_role(each) if isinstance(each, Message) else each for each in events]
-
-    def _with_role(self, message: Message) -> Message:
-        role = self._roles.get(caseless(message.speaker), message.part)
-        return message if role == message.part else replace(message, role=role)
-
-    def recast(self, profile: Profile) -> Profile:
-        """A role that one speaker has is called after that speaker."""
-        casting = self._material.casting
-        if profile.key == MDC.key:
-            return profile
-        given = (casting.architects, casting.builders)
-        usual = (profile.roles.architect, profile.roles.builder)
-        pairs = zip(given, usual, strict=True)
-        names = (speakers[0][:40] if len(speakers) == 1 else name for speakers, name in pairs)
-        return replace(profile, roles=Roles(*names))
+    def in_roles(
+        self, key: str, events: Callable[[], Sequence[Event]]
+    ) -> Callable[[], Sequence[Event]]:
+        """A game's events, with the roles that this import gives in the corpus of that key."""
+        troupe = self.troupes.get(key)
+        return (lambda: with_parts(events(), troupe.parts)) if troupe else events
 
     def rows(self, profile: Profile) -> Iterator[Corpus]:
         """A row under a key that is taken holds what changes in that corpus."""
+        if (troupe := self.troupes.get(profile.key)) and profile.key != MDC.key:
+            profile = replace(profile, roles=troupe.roles)
         old = self.corpora.get(profile.key)
         if old and old.demo_id:
             raise UserError("These games are the demo's. Remove the demo to import them.")

@@ -2,16 +2,20 @@
 
 import shutil
 from collections.abc import Sequence
+from uuid import uuid4
 
 from django.core.files.storage import default_storage
+from django.core.files.uploadedfile import UploadedFile
 from django.db import transaction
 from django.utils import timezone
 
 from annotator.accounts.models import Project
+from annotator.errors import UserError
+from annotator.formats.corpora import Casting
+from annotator.formats.material import Material
 from annotator.jobs.models import REMEMBERED, Job
-from annotator.library.importing import import_files
-from annotator.library.report import ImportReport
-from annotator.progress import Progress
+from annotator.library.importing import read_files
+from annotator.progress import Progress, silent
 from annotator.site.leftovers import scratch_folder
 from annotator.storage.backend import withdraw
 from annotator.storage.models import StoredFile
@@ -22,21 +26,32 @@ def are_kept(uploads: Sequence[Sequence[str]]) -> bool:
     return StoredFile.objects.filter(name__in=names).count() == len(names)
 
 
-def import_uploads(
-    *, project: Project, uploads: Sequence[Sequence[str]], strict: bool, progress: Progress
-) -> ImportReport:
-    """Uploads are deleted once imported. After a failure they stay a while, for another try."""
-    if not are_kept(uploads):
-        return ImportReport()  # an earlier run of this job got that far
+def save_uploads(files: Sequence["UploadedFile[bytes]"]) -> list[list[str]]:
+    """Each file's name in the storage, and as it was sent."""
+    if not files:
+        raise UserError("Choose at least one file.")
+    return [
+        [default_storage.save(f"uploads/{uuid4().hex}", file), file.name or "upload"]
+        for file in files
+    ]
+
+
+def read_uploads(
+    *,
+    project: Project,
+    uploads: Sequence[Sequence[str]],
+    strict: bool,
+    casting: Casting | None = None,
+    progress: Progress = silent,
+) -> Material:
     with scratch_folder() as folder:
         files = [(folder / str(number), name) for number, (_, name) in enumerate(uploads)]
         for (stored, _), (path, _) in zip(uploads, files, strict=True):
             with default_storage.open(stored) as source, path.open("wb") as copy:
                 shutil.copyfileobj(source, copy)
-        report = import_files(project=project, files=files, strict=strict, progress=progress)
-    for stored, _ in uploads:
-        default_storage.delete(stored)
-    return report
+        return read_files(
+            project=project, files=files, strict=strict, casting=casting, progress=progress
+        )
 
 
 def clear_uploads() -> None:

@@ -19,9 +19,10 @@ from annotator.jobs.queueing import enqueue
 from annotator.jobs.views import job_list
 from annotator.library.choosing import graphs_of_games
 from annotator.library.forms import SearchForm
+from annotator.library.questions import open_questions
 from annotator.library.selectors import browse_games, corpus_stats, shared_roles
 from annotator.library.snippets import find_snippets
-from annotator.library.tasks import queue_upload, run_fetch, run_import
+from annotator.library.tasks import run_fetch, run_import, take_upload
 from annotator.sdrt.gaps import Gap, find_gaps, unannotated_moves
 from annotator.searching import HOW_TO_SEARCH
 from annotator.world.game import Event
@@ -111,10 +112,12 @@ def import_page(request: HttpRequest, member: Membership) -> HttpResponse:
             enqueue(run_fetch, asked, project=project, title=title, by=member.user, route=["games"])
         else:
             files = request.FILES.getlist("files")
-            queue_upload(member=member, files=files, strict="strict" in request.POST)
+            if question := take_upload(member=member, files=files, strict="strict" in request.POST):
+                return redirect(url("import-preview", project, question.key))
         return redirect(url("import", project))
     jobs = project.jobs.filter(task__in=[run_import.name, run_fetch.name]).order_by("-pk")[:5]
-    return render(request, "corpus/import.html", {"jobs": job_list(jobs), "formats": READABLE})
+    context = {"jobs": job_list(jobs), "formats": READABLE, "questions": open_questions(project)}
+    return render(request, "corpus/import.html", context)
 
 
 @page(Role.MANAGER, "POST")

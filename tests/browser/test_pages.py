@@ -15,6 +15,7 @@ from tests.server import Server
 
 SCREENS = ("judge/<int:pk>/", "graphs/<int:pk>/", "games/<int:pk>/")  # they have tests of their own
 NOT_PAGES = ("/", "/favicon.ico", "/p/<slug:project>/models/weights/<int:pk>/")  # two redirects, and a download
+NOT_PAGES += ("/p/<slug:project>/corpora/<int:pk>/export/",)  # another
 FOR_STRANGERS = ("/sign-in/", "/join/", "/reset/", "/crowd/")
 # No page here needs WebGL or the browser's own toolbar, and none runs long enough to gain from optimised code.
 LEAN = [

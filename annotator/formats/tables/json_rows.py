@@ -43,6 +43,8 @@ def _by_keys(whole: dict[str, Any], wanted: Wanted) -> Entries:
 
 
 def _in_one_object(whole: dict[str, Any], wanted: Wanted, place: str) -> Entries:
+    if wanted.is_row(whole):
+        return [(place, whole)]
     lists = [key for key, value in whole.items() if _is_objects(value)]
     if len(lists) == 1 and (not wanted.required or wanted.missing(list(whole))):
         note(f"{wanted.file}: the list under “{lists[0]}” was read as the table.")
@@ -61,7 +63,7 @@ def _whole_object(text: str, file: str) -> dict[str, Any] | None:
         return None  # it is JSON Lines
 
 
-def _objects(text: str, wanted: Wanted) -> Iterator[tuple[str, dict[str, Any]]]:
+def json_objects(text: str, wanted: Wanted) -> Iterator[tuple[str, dict[str, Any]]]:
     file = wanted.file
     if "NaN" in text:  # how Python writes a missing number
         text = _STRING_OR_NAN.sub(lambda found: found[1] or "null", text)
@@ -105,7 +107,7 @@ def _row(entry: dict[str, Any], where: dict[str, int], wanted: Wanted, place: st
 def read_json_rows(text: str, wanted: Wanted) -> list[Row]:
     table: list[Row] = []
     layouts: dict[tuple[str, ...], dict[str, int]] = {}
-    for place, whole in _objects(_REMARK.sub("", text), wanted):
+    for place, whole in json_objects(_REMARK.sub("", text), wanted):
         for entry in wanted.rows_in(whole):
             keys = tuple(entry)
             if keys not in layouts:

@@ -86,6 +86,10 @@ class Wanted:
     def keeps_nested(self, column: str) -> bool:
         return column in self.nested
 
+    def is_row(self, entry: dict[str, Any]) -> bool:
+        """Whether a file's only object is sure to be one row, and not a whole table."""
+        return False
+
     def rows_in(self, entry: dict[str, Any]) -> Iterable[dict[str, Any]]:
         """The rows that one object of a JSON table stands for."""
         return [entry]

@@ -1,0 +1,65 @@
+"""From the shapes of a file to events and blocks that fit their corpus's world."""
+
+from typing import Any
+
+import msgspec
+from msgspec.structs import astuple, replace
+
+from annotator.errors import InputError
+from annotator.formats.casting import in_role
+from annotator.formats.decoding import check_name, invalid_json
+from annotator.formats.own_games.shapes import Blocks, Happening, Header, Placed, Said
+from annotator.limits import MAX_LABEL
+from annotator.wording import listed, series
+from annotator.world.arena import Arena
+from annotator.world.blocks import Block, Cell, Colour, to_blocks
+from annotator.world.game import Event, Message, Pick, Place, Pose
+from annotator.world.perspective import normalise_yaw
+
+
+def _fault(arena: Arena | None, colour: Colour, cell: Cell, *, outside: bool = False) -> str:
+    if arena is None:
+        return "there are blocks, but the file’s first line describes no “world”."
+    if colour not in arena.names:
+        names = listed(arena.names, len(arena.names))
+        return f"the colour {listed([colour])} is not one of this world’s, which are {names}."
+    if not (outside or arena.holds(cell)):
+        ends = zip("xyz", arena.low, arena.high, strict=True)
+        bounds = series([f"{axis} from {low} to {high}" for axis, low, high in ends])
+        return f"the cell {list(cell)} is outside the world, which has {bounds}."
+    return ""
+
+
+def checked_blocks(blocks: Blocks, arena: Arena | None, file: str, what: str) -> list[Block]:
+    """`what` they are is such as "the start"."""
+    world: dict[Cell, Colour] = {}
+    for number, (x, y, z, colour) in enumerate(blocks):
+        cause = _fault(arena, colour, (x, y, z))
+        if not cause and world.setdefault((x, y, z), colour) != colour:
+            cause = f"the cell {[x, y, z]} already holds a {world[x, y, z]} block."
+        if cause:
+            raise InputError(file, cause, f"block {number} of {what}")
+    return to_blocks(world)
+
+
+def _pose(given: Happening) -> Pose | None:
+    if given.pose is None:
+        return None
+    pose = Pose(*astuple(given.pose))
+    return pose if abs(pose.yaw) <= 180 else replace(pose, yaw=normalise_yaw(pose.yaw))
+
+
+def checked_event(value: Any, header: Header, file: str, place: str) -> Event:
+    try:
+        given: Happening = msgspec.convert(value, Happening)
+    except msgspec.ValidationError as error:
+        fault = invalid_json(error, file, value=value)
+        raise InputError(file, fault.cause, f"{place} {fault.place}".strip()) from None
+    if isinstance(given, Said):
+        check_name(given.speaker, MAX_LABEL, file)
+        message = Message(given.speaker, given.text, time=given.time, pose=_pose(given))
+        return in_role(message, given.role or header.role_of(given.speaker))
+    if cause := _fault(header.world, given.colour, given.cell, outside=given.outside):
+        raise InputError(file, cause, place)
+    kind = Place if isinstance(given, Placed) else Pick
+    return kind(given.colour, given.cell, time=given.time, pose=_pose(given))
