@@ -1,11 +1,14 @@
 """The files that the manual's commands name. They are made from the demo's model-written games."""
 
 import json
+import runpy
+from contextlib import chdir
 
 from annotator.demo_games import demo_games
 from annotator.sdrt.segmentation import units_from_events
 from annotator.world.game import Message, Place
 from tests.corpus_files import dialogue, dialogues, save
+from tests.server import ROOT
 
 GAMES = dict(zip(("C28", "C2", "C3"), demo_games(), strict=False))
 LEXICONS = {
@@ -64,6 +67,9 @@ def write_stand_ins(folder):
     save(folder / "mdc.tar.gz", _mdc())
     files = dict.fromkeys(["DEV_32_bert.json", "msdc/DEV_32_bert.json", "gold.json", "messages.json"], graphs)
     save(folder, files | {"units.json": graphs, "molweni-dev.json": _graphs("1", GAMES["C2"])})
+    (folder / "visites.csv").write_text("dialogue,speaker,text\n1,Visiteur,Le pont ?\n1,Guide,Tout droit.\n")
+    with chdir(folder):
+        runpy.run_path(ROOT / "docs/examples/write_games.py")
     (folder / "study.json").write_text(json.dumps(STUDY))
     (folder / "ratings.csv").write_text("item,rater,criterion,value\n1,a,c,x\n1,b,c,x\n2,a,c,y\n2,b,c,x\n")
     (folder / "outputs.csv").write_text("game,utterance,system,text\nC28-B13-A30,0,ours,put a red block down\n")

@@ -28,6 +28,7 @@ from evaluation.protocol.sampling import Turn
 from evaluation.protocol.study_file import read_study_file
 from evaluation.stats.rater_table import measure_table
 from tests.annotator.formats.samples import STUDY
+from tests.chat_files import CHATS, own_file, own_game
 from tests.corpus_files import MDC, MSDC, archive
 from tests.iglu_files import IGLU
 
@@ -73,6 +74,8 @@ def read_outputs(files, folder):
 SEEDS = {
     **{PurePosixPath(name).name: (read_material, {name: data}) for name, data in (MDC | MSDC).items()},
     "iglu": (read_material, IGLU),
+    **{name: (read_material, {name: data}) for name, data in CHATS.items()},
+    "own games": (read_material, {"own.jsonl": own_file(own_game("g1"), own_game(2, target=[[1, 0, 1, "oak"]]))}),
     "synonyms": (read_material, {"synonym_substitutions.json": b'{"one": ["1"], "left": ["port"]}'}),
     **{to: (read_material, exported(to)) for each in READABLE for to in list(each.writers)[:1]},
     **{ending: (read_archive, {f"a{ending}": archive(MDC, ending)}) for ending in (".zip", ".tar.gz")},
