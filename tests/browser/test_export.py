@@ -19,6 +19,7 @@ def test_a_manager_uploads_glozz_and_downloads_json_and_a_figure_whose_text_fits
         page.goto(f"{server.project_url}/import/")
         page.get_by_label("Corpus files").set_input_files(sorted(files.iterdir()))
         page.get_by_role("button", name="Upload and import").click()
+        page.get_by_role("button", name="Import", exact=True).click()  # one speaker has no role, so it asks
         expect(page.locator(".job[data-state=done]")).to_contain_text("2 games, 2 graphs")
 
         page.get_by_role("link", name="Corpus", exact=True).click()

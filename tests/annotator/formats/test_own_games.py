@@ -18,7 +18,9 @@ from tests.server import ROOT
 def test_a_file_gives_its_corpus_targets_and_games():
     helper = {"kind": "message", "speaker": "Ann", "text": "done", "role": "builder"}
     material, notes = read({"a.jsonl": own_file(own_game(1, helper, labels={"mood": "calm"}, split="dev"))})
-    assert material.corpora["sheds"].arena == Arena((0, 0, 0), (15, 15, 15), (Paint("white"), Paint("oak", 4)), north="+x")
+    assert material.corpora["sheds"].arena == Arena(
+        (0, 0, 0), (15, 15, 15), (Paint("white"), Paint("oak", 4)), north="+x"
+    )
     [game], [target] = material.games, material.corpus_targets.values()
     assert game.events == [
         Message("Guide", "white on top", "architect"),
@@ -66,8 +68,14 @@ def test_a_move_may_say_that_it_lies_outside():
 @pytest.mark.parametrize(
     ("data", "message"),
     [
-        (lines({"blocktalk": 2, "planets": 3}, {"what": 1}), "version 2 of the game format, and this Blocktalk reads 1"),
-        (own_file(own_game("a"), blocktalk="1"), 'line 1: the first line must describe the corpus, with "blocktalk": 1'),
+        (
+            lines({"blocktalk": 2, "planets": 3}, {"what": 1}),
+            "version 2 of the game format, and this Blocktalk reads 1",
+        ),
+        (
+            own_file(own_game("a"), blocktalk="1"),
+            'line 1: the first line must describe the corpus, with "blocktalk": 1',
+        ),
         (lines(own_game("a")), "line 1: the first line must describe the corpus"),
         (lines(HEADER), "it describes a corpus, but holds no game"),
         (own_file(own_game("a"))[:-9], "line 3: the JSON is cut off"),
@@ -103,7 +111,11 @@ def test_the_manuals_script_has_ten_lines_and_writes_games_that_build_their_targ
 
 @pytest.mark.parametrize(
     ("page", "kind", "games"),
-    [("reference/formats", "jsonl", 1), ("how-to/bring-your-own-corpus", "csv", 2), ("how-to/bring-your-own-corpus", "json", 1)],
+    [
+        ("reference/formats", "jsonl", 1),
+        ("how-to/bring-your-own-corpus", "csv", 2),
+        ("how-to/bring-your-own-corpus", "json", 1),
+    ],
 )
 def test_the_manuals_examples_are_read(page, kind, games):
     example = re.search(rf"```{kind}\n(.*?)```", (ROOT / f"docs/{page}.md").read_text(encoding="utf-8"), re.DOTALL)

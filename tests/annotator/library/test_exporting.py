@@ -14,6 +14,7 @@ from annotator.library.exporting import corpus_file, file_of
 from annotator.library.importing import import_files, store_material
 from annotator.library.selectors import corpus_stats
 from evaluation.protocol.design import Sampling
+from evaluation.studies.drawing import draw
 from tests.annotator.library.test_importing import add, run
 from tests.chat_files import CHATS, own_file, own_game
 from tests.corpora import corpus_path, mdc
@@ -55,7 +56,10 @@ SOURCES = {
     "logs": MDC,
     "transcripts": {"dialogue-with-actions.txt": TRANSCRIPT},
     "the MSDC alone": MSDC,
-    "graphs that repeat an id": {"s-train.json": dialogues(_pilot("a"), _pilot("b")), "s-test.json": dialogues(_pilot("c"))},
+    "graphs that repeat an id": {
+        "s-train.json": dialogues(_pilot("a"), _pilot("b")),
+        "s-test.json": dialogues(_pilot("c")),
+    },
     "IGLU": IGLU,
     "chat": CHATS,
     "own": {"own.jsonl": own_file(own_game("a"), own_game("b", split="test", target=[]), {"target": "unbuilt"})},
@@ -87,7 +91,9 @@ def test_a_large_corpus_is_spread_over_files_that_each_stand_alone(project, tmp_
     there_and_back(project, tmp_path)
     with zipfile.ZipFile(*tmp_path.glob("export-*")) as zipped:
         assert zipped.namelist() == ["sheds-001.jsonl", "sheds-002.jsonl", "sheds-003.jsonl"]
-        assert "1 target, 1 split assignment, 1 game" in add(make_project(), tmp_path / "last", {"c.jsonl": zipped.read("sheds-003.jsonl")})
+        assert "1 target, 1 split assignment, 1 game" in add(
+            make_project(), tmp_path / "last", {"c.jsonl": zipped.read("sheds-003.jsonl")}
+        )
 
 
 def test_renamed_corpora_and_shared_roles_come_back(project, tmp_path):
@@ -141,7 +147,8 @@ def test_the_real_mdc_comes_back_takes_the_msdc_and_gives_the_same_sample(projec
         import_files(project=each, files=[(corpus_path("msdc/DEV_32_bert.json"), "DEV_32_bert.json")])
     assert (contents(other), corpus_stats(other)) == (contents(project), corpus_stats(project))
     assert (corpus_stats(other).games, corpus_stats(other).graphs) == (446, 32)
-    assert sample(other) == sample(project)
+    first, second = (draw(each, Sampling("val", 100), 7) for each in (project, other))
+    assert (len(first), first) == (100, second)
 
 
 @pytest.mark.parametrize("name", ["other-corpora/stac-test.json", "iglu-sample.tar.gz"])

@@ -36,17 +36,24 @@ def tours(tmp_path):
     return save(tmp_path, CHATS) / "tours.csv"
 
 
-@pytest.mark.parametrize(("name", "data"), [("t.csv", TOURS), ("t.json", GRAPHS), ("t.txt", TOLD)], ids=["csv", "json", "txt"])
+@pytest.mark.parametrize(
+    ("name", "data"), [("t.csv", TOURS), ("t.json", GRAPHS), ("t.txt", TOLD)], ids=["csv", "json", "txt"]
+)
 def test_roles_can_be_given_later_changed_and_changed_back_and_then_stay(project, tmp_path, name, data):
     path = save(tmp_path, {name: data}) / name
     said = run("import_corpus", path)
     assert "has a role, so studies will find no scenarios in it. Its speakers are “" in said
     assert "--architect NAME" in said
     assert set(parts(project).values()) == {"other"}
-    assert "“Guide” is the Architect, “Visiteur” is the Builder and “Passante” has no role" in run("import_corpus", path, *FLAGS)
+    assert "“Guide” is the Architect, “Visiteur” is the Builder and “Passante” has no role" in run(
+        "import_corpus", path, *FLAGS
+    )
     assert (parts(project), roles(project)) == (GUIDED, Roles("Guide", "Visiteur"))
     run("import_corpus", path, "--architect", "Passante")
-    assert (parts(project), roles(project).architect) == (GUIDED | {"Guide": "other", "Passante": "architect"}, "Passante")
+    assert (parts(project), roles(project).architect) == (
+        GUIDED | {"Guide": "other", "Passante": "architect"},
+        "Passante",
+    )
     run("import_corpus", path, *FLAGS)
     assert (parts(project), roles(project)) == (GUIDED, Roles("Guide", "Visiteur"))
     before = rows()
@@ -65,7 +72,10 @@ def test_obvious_names_have_their_roles_and_can_be_swapped(project, tours):
 def test_of_two_speakers_the_other_gets_the_other_role_whatever_their_names(project, tmp_path):
     path = save(tmp_path, {"t.csv": b"dialogue,speaker,text\n1,Architect,a\n1,Builder,b\n"})
     run("import_corpus", path, "--architect", "Builder")
-    assert (parts(project), roles(project)) == ({"Builder": "architect", "Architect": "builder"}, Roles("Builder", "Architect"))
+    assert (parts(project), roles(project)) == (
+        {"Builder": "architect", "Architect": "builder"},
+        Roles("Builder", "Architect"),
+    )
 
 
 def test_speakers_share_a_role_and_each_corpus_has_its_own(project, tours):
@@ -103,7 +113,14 @@ def test_the_api_takes_the_same_and_never_asks(manager):
     project = manager.project
     assert upload(manager, {"tours.csv": TOURS}, "api-imports", corpus="Visites").status_code == 202
     assert "Nobody in “Visites” has a role" in run_jobs()[0].message
-    upload(manager, {"tours.csv": TOURS}, "api-imports", corpus="Visites", architect=["Guide", "Passante"], builder="Visiteur")
+    upload(
+        manager,
+        {"tours.csv": TOURS},
+        "api-imports",
+        corpus="Visites",
+        architect=["Guide", "Passante"],
+        builder="Visiteur",
+    )
     run_jobs()
     assert (project.corpora.get().name, parts(project)) == ("Visites", GUIDED | {"Passante": "architect"})
 
@@ -118,7 +135,11 @@ def test_the_page_previews_a_small_upload_at_once_and_imports_only_when_it_is_an
     shown = client.get(address)
     [corpus] = shown.context["preview"].corpora
     assert (corpus.name, corpus.dialogues, corpus.messages, corpus.splits) == ("tours", 2, 6, {"val": 1, "train": 1})
-    assert [(each.name, each.messages) for each in shown.context["preview"].speakers] == [("Guide", 3), ("Visiteur", 2), ("Passante", 1)]
+    assert [(each.name, each.messages) for each in shown.context["preview"].speakers] == [
+        ("Guide", 3),
+        ("Visiteur", 2),
+        ("Passante", 1),
+    ]
     assert all(text in shown.text for text in ("أين السوق؟", "“dev” was read as val", "its split is “odd”"))
     assert address in client.get(url("import", project)).text
     assert (run_jobs(), project.corpora.count()) == ([], 0)
