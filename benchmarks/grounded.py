@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 from tqdm import tqdm
 
 from annotator.world.blocks import World
-from annotator.world.game import ARCHITECT, START_POSE, Message, Moment, moments
+from annotator.world.game import START_POSE, Message, Moment, moments
 from benchmarks.inputs import MDC_HELP, games_of, read_corpus, run, weights_of
 from benchmarks.truth.audit import Audit, audit
 from benchmarks.truth.games import play_with_slips, scene_of
@@ -125,7 +125,7 @@ def main() -> None:
     }
     turns = []
     for game, events, _, target in games_of(material, arguments.split):
-        real = [event.text for event in events if isinstance(event, Message) and event.speaker == ARCHITECT]
+        real = [event.text for event in events if isinstance(event, Message) and event.part == "architect"]
         for number, moment in enumerate(moments(events, target)):
             turns.append(Turn(f"{game} utterance {number}", moment, scene_of(moment), real[number]))
     grounded = Grounded(weights_of("grounded", arguments.weights))

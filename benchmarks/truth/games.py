@@ -25,7 +25,7 @@ def scene_of(moment: Moment) -> Scene:
             last = LastMove(isinstance(event, Place), event.colour, event.cell)
             world.pop(last.spot, None)
             world |= {last.spot: last.colour} if last.placed else {}
-        elif event.speaker == ARCHITECT:
+        elif event.part == "architect":
             earlier, heard = dict(world), []
         else:
             heard.append(event.text)

@@ -10,7 +10,7 @@ from annotator.formats.mdc_log import read_log
 from annotator.formats.target import read_target
 from annotator.formats.transcript import read_transcripts
 from annotator.world.alignment import align
-from annotator.world.blocks import in_region
+from annotator.world.arena import MDC_ARENA
 from annotator.world.game import Message, Pick, Place, replay
 from tests.corpora import corpus_path, mdc, mdc_games
 from tests.corpus_files import GAME, MDC, POSITION, TRANSCRIPT, log, state
@@ -84,7 +84,7 @@ def test_the_real_logs_keep_their_quirks():
     """The corpus's notes count over 547 games, of which 446 are here, so these figures are lower."""
     found = Counter()
     for _, game, target in mdc_games():
-        outside = sum(isinstance(event, Place) and not in_region(event.cell) for event in game)
+        outside = sum(isinstance(event, Place) and not MDC_ARENA.holds(event.cell) for event in game)
         found["places outside"] += outside
         found["games with them"] += outside > 0
         found["unfinished"] += align(replay(game), target).distance > 0
