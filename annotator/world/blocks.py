@@ -1,4 +1,4 @@
-"""The build region and its rules, in Minecraft's coordinates: y is up and the floor is y = 1."""
+"""Cells, blocks and worlds, in Minecraft's coordinates, where y is up."""
 
 from collections.abc import Mapping
 
@@ -7,30 +7,13 @@ Cell = tuple[int, int, int]
 World = Mapping[Cell, Colour]
 Block = tuple[int, int, int, Colour]
 
-COLOURS: tuple[Colour, ...] = ("red", "orange", "yellow", "green", "blue", "purple")
-BLOCKS_PER_COLOUR = 20
-REACH = 5  # x and z run from -REACH to REACH
-FLOOR = 1
-CEILING = 9
 FACES: tuple[Cell, ...] = ((1, 0, 0), (-1, 0, 0), (0, 1, 0), (0, -1, 0), (0, 0, 1), (0, 0, -1))
-
-
-def in_region(cell: Cell) -> bool:
-    x, y, z = cell
-    return abs(x) <= REACH and abs(z) <= REACH and FLOOR <= y <= CEILING
 
 
 def neighbours(cell: Cell) -> list[Cell]:
     """The six cells that share a face with this one."""
     x, y, z = cell
     return [(x + dx, y + dy, z + dz) for dx, dy, dz in FACES]
-
-
-def is_feasible(world: World, cell: Cell) -> bool:
-    """Whether a block can go here next: the cell is empty, and on the ground or by a block."""
-    if cell in world:
-        return False
-    return cell[1] == FLOOR or any(near in world for near in neighbours(cell))
 
 
 def to_blocks(world: World) -> list[Block]:

@@ -7,7 +7,7 @@ from random import Random
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from annotator.world.blocks import COLOURS, in_region
+from annotator.world.arena import MDC_ARENA
 from annotator.world.game import START_POSE, Moment, Pick, Place, Pose, moments
 from benchmarks.self_play import play, same_structure, wandering
 from parser_worker.ml.planner.generator import Planner
@@ -45,7 +45,9 @@ def test_recorded_val_states_are_played_to_the_end():
 
 def test_recorded_states_with_blocks_outside_the_region_are_played_to_the_end():
     states = (moment for _, events, target in mdc_games("train") for moment in moments(events, target))
-    outcomes = dict(enumerate(play(Planner(), moment) for moment in states if not all(map(in_region, moment.world))))
+    outcomes = dict(
+        enumerate(play(Planner(), moment) for moment in states if not all(map(MDC_ARENA.holds, moment.world)))
+    )
     assert outcomes
     assert failures(outcomes) == {}
 
@@ -58,7 +60,9 @@ def test_a_colour_that_has_run_out_is_won_back():
 
 def worlds(reach, height, **sizes):
     across = st.integers(-reach, reach)
-    return st.dictionaries(st.tuples(across, st.integers(1, height), across), st.sampled_from(COLOURS[:3]), **sizes)
+    return st.dictionaries(
+        st.tuples(across, st.integers(1, height), across), st.sampled_from(MDC_ARENA.names[:3]), **sizes
+    )
 
 
 @settings(max_examples=80, deadline=None, derandomize=True)

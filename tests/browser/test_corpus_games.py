@@ -30,7 +30,7 @@ moves = [Place("Blue, pale", (12, 0, 9)), Place("Blue, pale", (13, 0, 9)), Pick(
 game = GameEntry("cube", "cube", [Message("Kim", "two pale ones", "architect"), *moves], start=[(0, 0, 0, "white")])
 store_entries(project, Profile("cube", "Cube", arena, Roles("Instructor", "Follower")), [game])
 games = dict(project.games.real().values_list("name", "pk"))
-graphs = {name: parse_games(project=project, games=[pk], model="previous")[0].pk for name, pk in games.items()}
+graphs = {name: parse_games(project=project, games=[pk], model="bilstm")[0].pk for name, pk in games.items()}
 cookies = client_for(make_member(project, "manager", "maya")).cookies
 print(json.dumps([{name: cookie.value for name, cookie in cookies.items()}, {"games": games, "graphs": graphs}]))
 """

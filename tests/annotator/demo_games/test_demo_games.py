@@ -6,7 +6,8 @@ import pytest
 
 from annotator.demo_games import demo_games
 from annotator.world.alignment import align
-from annotator.world.blocks import BLOCKS_PER_COLOUR, FLOOR, in_region, is_feasible, neighbours
+from annotator.world.arena import MDC_ARENA
+from annotator.world.blocks import neighbours
 from annotator.world.game import BUILDER, Message, Move, Pick, Place, apply_event, architect_turns, replay
 from annotator.world.perspective import to_view
 from tests.corpora import mdc_games
@@ -44,9 +45,9 @@ def test_every_move_is_legal_and_the_target_gets_built(game):
     world = {}
     for event in game.events:
         if isinstance(event, Place):
-            assert in_region(event.cell)
-            assert is_feasible(world, event.cell)
-            assert Counter(world.values())[event.colour] < BLOCKS_PER_COLOUR
+            assert MDC_ARENA.holds(event.cell)
+            assert MDC_ARENA.is_feasible(world, event.cell)
+            assert Counter(world.values())[event.colour] < 20
         elif isinstance(event, Pick):
             assert world[event.cell] == event.colour
         apply_event(world, event)
@@ -94,7 +95,7 @@ def test_some_targets_have_a_floating_block():
         game.target_name
         for game in GAMES
         for cell in game.target
-        if cell[1] > FLOOR and not any(near in game.target for near in neighbours(cell))
+        if cell[1] > MDC_ARENA.floor and not any(near in game.target for near in neighbours(cell))
     }
     assert floating == {"kite", "tulip"}
 

@@ -1,6 +1,6 @@
 import re
 
-from annotator.world.blocks import COLOURS
+from annotator.world.arena import MDC_ARENA
 from evaluation.reports import dashboard as dashboards
 from evaluation.studies.eligibility import stranded_scenarios
 from evaluation.studies.models import Shown
@@ -21,9 +21,9 @@ def test_controls_are_spread_evenly_and_name_a_colour_that_is_not_there(project)
     study = make_study(project, count=40, games=8, controls=25)
     controls = Shown.objects.filter(scenario__study=study, candidates=None).order_by("scenario__item__position")
     assert [control.scenario.item.position // 4 for control in controls] == list(range(10))
-    assert len({re.sub("|".join(COLOURS), "", control.text) for control in controls}) >= 8
+    assert len({re.sub("|".join(MDC_ARENA.names), "", control.text) for control in controls}) >= 8
     for control in controls:
-        (colour,) = re.findall("|".join(COLOURS), control.text)
+        (colour,) = re.findall("|".join(MDC_ARENA.names), control.text)
         moment = control.scenario.moment()
         assert colour not in moment.world.values()
         assert colour not in moment.target.values() or len({*moment.world.values(), *moment.target.values()}) == 6

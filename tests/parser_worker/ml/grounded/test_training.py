@@ -1,7 +1,7 @@
 import pytest
 
 from annotator.errors import UserError
-from annotator.world.blocks import COLOURS
+from annotator.world.arena import MDC_ARENA
 from annotator.world.game import ARCHITECT, Message, Moment, Place
 from parser_worker.interfaces import Training, TrainingGame
 from parser_worker.ml.grounded.generator import Grounded
@@ -11,12 +11,12 @@ pytest.importorskip("onnx")
 
 from parser_worker.ml.grounded.training.trainer import train
 
-LEXICONS = {"colours": COLOURS, "spatial": ["top"], "dialogue": ["add", "nice"], "synonyms": {}}
+LEXICONS = {"colours": MDC_ARENA.names, "spatial": ["top"], "dialogue": ["add", "nice"], "synonyms": {}}
 
 
 def tower(number, voice):
     """An Architect who says the same sort of thing after each block of a tower."""
-    target = {(0, y, 0): COLOURS[(number + y) % 6] for y in range(1, 7)}
+    target = {(0, y, 0): MDC_ARENA.names[(number + y) % 6] for y in range(1, 7)}
     events = []
     for (cell, colour), following in zip(target.items(), list(target.values())[1:], strict=False):
         events += [Place(colour, cell), Message(ARCHITECT, voice.format(following))]
