@@ -33,7 +33,7 @@ def _figures(report: dict[str, Any]) -> dict[str, Any]:
 def _same(stored: Any, computed: Any) -> bool:
     if isinstance(stored, dict) and isinstance(computed, dict):
         return all(_same(stored[name], computed.get(name)) for name in stored if name != "reason")
-    if isinstance(stored, list) and isinstance(computed, list):
+    if isinstance(stored, list) and isinstance(computed, list | tuple):
         return len(stored) == len(computed) and all(map(_same, stored, computed))
     if isinstance(stored, float) and isinstance(computed, float):
         return isclose(stored, computed, rel_tol=0, abs_tol=_TOLERANCE)
