@@ -72,7 +72,11 @@ export class Unsaved {
         !readOnly && h("button", { class: "small", onclick: () => this.#makeAgain() }, "Make them again"),
         h("button", { class: "small", onclick: () => discard(this.#outbox, writes, writes.length) }, "Discard them"),
       ),
-      h("ol", { tabindex: 0 }, ...writes.map(({ body }) => h("li", {}, body.summary ?? `Comment: ${isolate(body.text)}`))),
+      h(
+        "ol",
+        { tabindex: 0 },
+        ...writes.map(({ body }) => h("li", {}, body.summary ?? `Comment: ${isolate(body.text)}`)),
+      ),
     ];
   }
 

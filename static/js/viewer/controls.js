@@ -60,7 +60,15 @@ function group(label, key, buttons) {
 /** @param {Actions} actions @param {boolean} compact */
 export function createControls(actions, compact) {
   /** @type {State} */
-  let state = { view: "orbit", overlaid: false, letters: false, canOverlay: false, hasPose: false, builder: "", flat: false };
+  let state = {
+    view: "orbit",
+    overlaid: false,
+    letters: false,
+    canOverlay: false,
+    hasPose: false,
+    builder: "",
+    flat: false,
+  };
   /** @param {View} view */
   const offered = (view) => (view === "builder" ? state.hasPose : view === "top" || !state.flat);
   const nextView = () => {

@@ -26,7 +26,8 @@ const LEVELS = [40, 105, 170, 235];
 const SPARE_SHADES = LEVELS.flatMap((red) => LEVELS.flatMap((green) => LEVELS.map((blue) => [red, green, blue])));
 
 /** @param {string} hex @returns {Rgb | null} */
-const fromHex = (hex) => (/^#[\da-f]{6}$/i.test(hex) ? [1, 3, 5].map((at) => parseInt(hex.slice(at, at + 2), 16)) : null);
+const fromHex = (hex) =>
+  /^#[\da-f]{6}$/i.test(hex) ? [1, 3, 5].map((at) => parseInt(hex.slice(at, at + 2), 16)) : null;
 
 /** @param {Rgb} a @param {Rgb} b The eye is keenest for green. */
 const distance = (a, b) => Math.hypot(...[1.6, 2, 1.4].map((weight, n) => weight * (a[n] - b[n])));

@@ -65,7 +65,8 @@ export function drawPlans(picture, extent, { arena, coats, facing, letters }, ro
     return letters && svg("text", { "data-colour": block[3], x, y, "font-size": height }, coats[block[3]].letter);
   };
   /** @param {Block} block */
-  const cross = (block) => svg("path", { class: "cross", "data-colour": block[3], d: `M${cornerOf(block)}m.15 .15l.7 .7m0 -.7l-.7 .7` });
+  const cross = (block) =>
+    svg("path", { class: "cross", "data-colour": block[3], d: `M${cornerOf(block)}m.15 .15l.7 .7m0 -.7l-.7 .7` });
   /** @param {Block} block */
   const spot = (block) => {
     const [x, y] = cornerOf(block);

@@ -215,7 +215,15 @@ export class Viewer {
       : stepPictures(scene, step, overlaid, this.#highlighted);
 
     this.#root.classList.toggle("flat", flat);
-    this.#controls.update({ view: this.#camera.view, overlaid, letters, canOverlay: hasTarget, hasPose, builder, flat });
+    this.#controls.update({
+      view: this.#camera.view,
+      overlaid,
+      letters,
+      canOverlay: hasTarget,
+      hasPose,
+      builder,
+      flat,
+    });
     const extent = comparison?.extent ?? this.#extents[step];
     this.#stage.show({ pictures, extent, pose: poseAt(scene, step), letters, arena, builder }, isNewScene);
     this.#legend.update({

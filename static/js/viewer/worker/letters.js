@@ -44,7 +44,10 @@ const STROKES = {
 };
 
 const PATHS = new Map(
-  Object.entries(STROKES).map(([letter, paths]) => [letter, paths.split(", ").map((path) => path.split(" ").map(Number))]),
+  Object.entries(STROKES).map(([letter, paths]) => [
+    letter,
+    paths.split(", ").map((path) => path.split(" ").map(Number)),
+  ]),
 );
 
 /** @param {string} letter @param {number} height @param {number} [lift] How far above the middle. */
