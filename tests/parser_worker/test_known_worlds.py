@@ -82,9 +82,11 @@ def test_generate_leaves_out_what_the_model_does_not_know_and_says_why(project, 
 
 
 def test_only_the_model_that_reads_no_target_does_without_one(project, tmp_path):
-    store_entries(project, MDC, [GameEntry("mdc", "bare", [Message("Architect", "hello")])])
+    store_entries(
+        project, replace(MDC, key="ours", name="Ours"), [GameEntry("ours", "bare", [Message("Architect", "hello")])]
+    )
     assert len(generate(tmp_path, "seq2seq", "--split", "none")[0]) == 1
-    with pytest.raises(CommandError, match="the games of “MDC” that have no target: it needs one"):
+    with pytest.raises(CommandError, match="the games of “Ours” that have no target: it needs one"):
         generate(tmp_path, "seq2seq-global", "--split", "none")
 
 

@@ -21,6 +21,7 @@ from annotator.world.game import Moment, moments
 from evaluation.protocol.chat import Chat
 from evaluation.protocol.design import System
 from evaluation.studies.chats.asking import PAUSED, chat_generator, try_moment
+from evaluation.studies.drawing import usable_games
 from evaluation.studies.generating import Speaker
 from parser_worker.ml.chat.journal import Journal, Line, Place
 from parser_worker.registry import CHAT
@@ -89,11 +90,11 @@ class Command(ProjectCommand):
             self._generate(speaker, games(), output)
 
     def _games(self, model: str, split: str, corpus: str) -> list[Game]:
-        """Those that the model knows. A game whose target has yet to be imported is not whole."""
+        """Those that a study could use, and that the model knows."""
         chosen = corpus_or_all(self.project, corpus)
         games = self.project.games.of_split(split).of_corpus(chosen)
         needs = MODELS.entries[model].needs
-        fit = Fit(games.exclude(target__isnull=False, target__blocks__isnull=True))
+        fit = Fit(usable_games(self.project, split, chosen))
         reasons = fit.obstacles(model, needs)
         if known := fit.known(needs).select_related("current", "target", "corpus").order_by("name"):
             for reason in reasons:
