@@ -27,7 +27,7 @@ class Design(Struct, frozen=True, omit_defaults=True):
     parser: str
     blank_share: float
     rounds: int
-    corpora: tuple[CorpusFacts, ...] = ()  # none if it has only the MDC's games or the demo's
+    corpora: list[CorpusFacts] = []  # none if it has only the MDC's games or the demo's
 
 
 class DialogueFacts(Struct, frozen=True):

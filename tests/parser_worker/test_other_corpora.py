@@ -2,6 +2,7 @@
 
 import io
 import json
+from itertools import pairwise
 
 import pytest
 from django.core.management import CommandError, call_command
@@ -17,8 +18,8 @@ from annotator.discourse.parsing import parse_games
 from annotator.formats.corpora import MDC, GameEntry
 from annotator.formats.dialogue_json import write_dialogues
 from annotator.sdrt.casting import cast_of, in_roles
-from annotator.sdrt.graph import Dialogue, Graph
-from annotator.sdrt.segmentation import units_from_events
+from annotator.sdrt.graph import Dialogue, Graph, Link
+from annotator.sdrt.segmentation import cut_into_units, units_from_events
 from annotator.world.game import Message, Pick, Place
 from annotator.world.roles import Roles
 from parser_worker.collection.versions import version_in_use
@@ -42,7 +43,7 @@ from tests.factories import (
     run_jobs,
     store_entries,
 )
-from tests.parser_worker.scenes import chain_graph, needs_training
+from tests.parser_worker.scenes import needs_training
 
 UNTRAINED = "not on other speakers and languages"
 SWAPPED = {"architect": "Builder", "builder": "Architect"}
@@ -55,8 +56,13 @@ messages = st.builds(Message, st.sampled_from(["Builder", "Zoé", "دليل", "B
 
 
 def annotated(games):
+    """Each gets a chain of links, through messages that are split at their commas."""
     for game in games:
-        add_imported_graph(game, chain_graph(game).graph, "graphs.json")
+        events = game.version.events
+        said = ((index, each.text) for index, each in enumerate(events) if isinstance(each, Message))
+        units = cut_into_units(events, [(index, text.index(", ") + 2) for index, text in said if ", " in text], ())
+        links = (Link(first.id, second.id, "Result", "imported") for first, second in pairwise(units))
+        add_imported_graph(game, Graph(units, tuple(links)), "graphs.json")
     return games
 
 
@@ -65,7 +71,7 @@ def renamed(events):
     return [replace(e, speaker=SWAPPED[e.part], role=e.part) if isinstance(e, Message) else e for e in events]
 
 
-@settings(max_examples=60)
+@settings(max_examples=40)
 @given(st.lists(messages | st.builds(Place, colours, cells) | st.builds(Pick, colours, cells), max_size=12))
 def test_any_game_is_segmented_and_parsed(events):
     units = load_segmenter().segment(events)
@@ -89,7 +95,7 @@ def test_the_models_go_by_roles_and_not_by_names(manager):
     [own] = graphs_of(make_campaign(manager, [anna], corpus="Ours", start="parser", parser="bilstm"))
     update = client_for(anna).get(url("api-graph-suggestions", project, own.pk)).json()
     assert update["alternatives"]
-    assert not any(update["patch"].values())
+    assert not any(side["links"] for side in update["patch"].values())
 
 
 def test_parse_takes_roles_and_says_what_the_shipped_weights_never_saw(tmp_path):

@@ -109,15 +109,15 @@ def _dialogues(
     return dialogues, starts
 
 
-def corpora_of(campaign: Campaign) -> tuple[CorpusFacts, ...]:
+def _corpora(campaign: Campaign) -> list[CorpusFacts]:
     corpora = Fit(Game.objects.real().filter(pk__in=campaign.items.values("game"))).corpora
     if all(each.key == MDC.key for each in corpora):
-        return ()
-    return tuple(CorpusFacts(each.name, each.roles) for each in corpora)
+        return []
+    return [CorpusFacts(each.name, each.roles) for each in corpora]
 
 
 def _design(campaign: Campaign) -> Design:
-    own: dict[str, Any] = {"dialogues": campaign.items.count(), "corpora": corpora_of(campaign)}
+    own: dict[str, Any] = {"dialogues": campaign.items.count(), "corpora": _corpora(campaign)}
     copied = (name for name in Design.__struct_fields__ if name not in own)
     return Design(**own, **{name: getattr(campaign, name) for name in copied})
 

@@ -72,7 +72,7 @@ class Silent:
 )
 def test_a_broken_generator_is_named(value, message):
     with pytest.raises(UserError, match=f"The generator mine of .*{message}"):
-        Plugin(EntryPoint("mine", value, GROUP)).generate(None)
+        Plugin(EntryPoint("mine", value, GROUP)).generate(Moment.before(0, [], {}))
 
 
 def declare(tmp_path, monkeypatch, source):

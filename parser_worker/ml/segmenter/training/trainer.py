@@ -47,7 +47,8 @@ def train(training: Training) -> bytes:
     if not games:
         raise UserError(
             "There is nothing to learn from: the segmenter needs the messages that the units were "
-            "cut from. Import the games' logs or transcripts as well as their graphs."
+            "cut from, and these graphs split none. If the games came only from their graphs, "
+            "import their logs or transcripts as well."
         )
     tokens = (token for events, _ in games for token in tokenise(events))
     settings = Settings(FORMAT, choose_forms(tokens))
