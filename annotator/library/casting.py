@@ -62,7 +62,8 @@ class Troupe:
 
     @property
     def roles(self) -> Roles:
-        if self.stored and self.basis == "stored":
+        nobody = set(self.parts.values()) <= {"other"}
+        if self.stored and (nobody or self.basis == "stored"):
             return self.stored.roles
         return role_names(self.parts)
 

@@ -109,7 +109,7 @@ def test_the_command_the_page_and_the_api_write_the_same(project, tmp_path):
     corpus = make_cube_games(project)[0].corpus
     assert run("export_corpus", "-o", tmp_path / "a.zip") == f"Wrote 3 games of Cubes to {tmp_path / 'a.zip'}.\n"
     make_chat_games(project)
-    with pytest.raises(CommandError, match="has “Cubes” and “Visites”. Name one with --corpus"):
+    with pytest.raises(CommandError, match=r"has “Cubes” and “Visites”\. Name one with --corpus"):
         run("export_corpus", "-o", tmp_path / "b.zip")
     with pytest.raises(CommandError, match=r"must end in \.jsonl or \.zip"):
         run("export_corpus", "--corpus", "cubes", "-o", tmp_path / "a.csv")
