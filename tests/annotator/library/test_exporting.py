@@ -32,7 +32,7 @@ def held(project):
     ]
     targets = sorted(project.targets.values_list("name", "own_name", "split", "blocks"))
     lexicons = dict(project.lexicons.values_list("name", "entries"))
-    return [corpus.profile for corpus in project.corpora.order_by("pk")], games, targets, lexicons
+    return [corpus.profile for corpus in project.corpora.order_by("key")], games, targets, lexicons
 
 
 def there_and_back(project, tmp_path):
@@ -126,7 +126,6 @@ def test_a_stored_export_is_outdated_by_whatever_changes_it(project, tmp_path):
     first = {"game": "a", "target": "later", "events": own_game("a")["events"]}
     add(project, tmp_path / "0", {"own.jsonl": own_file({"target": "later"}, first)})
     wanted = file_of(project, project.corpora.get())
-    stamps = [wanted.stamp()]
     changes = [
         own_file({"target": "later", "split": "test"}),
         own_file({"target": "later", "blocks": [[0, 0, 0, "oak"]]}),
@@ -135,9 +134,10 @@ def test_a_stored_export_is_outdated_by_whatever_changes_it(project, tmp_path):
         own_file(credit="Ann 2024"),
     ]
     for number, data in enumerate(changes, 1):
+        wanted.store()
+        assert wanted.current()
         add(project, tmp_path / str(number), {"own.jsonl": data})
-        stamps.append(wanted.stamp())
-    assert len(set(stamps)) == len(stamps)
+        assert wanted.current() is None, number
 
 
 def test_the_real_mdc_comes_back_takes_the_msdc_and_gives_the_same_sample(project, tmp_path):
