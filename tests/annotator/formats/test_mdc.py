@@ -70,7 +70,7 @@ def test_a_transcript_holds_several_games():
 @pytest.mark.parametrize(
     ("line", "message"),
     [
-        (b"[Builder puts down a pink block at X:0 Y:1 Z:0]", r"t, line 7: '\[Builder puts down a pink"),
+        (b"[Builder puts down a pink block at X:0 Y:1 Z:0]", r"t, line 7: 'pink' is not one of the MDC's colours"),
         (b"wrapped", "t, line 7: 'wrapped' is not a game's name"),
         (b"game-2", "t, game game-2: it holds no messages"),
     ],

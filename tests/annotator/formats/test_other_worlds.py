@@ -93,7 +93,7 @@ def test_an_exported_graph_finds_its_game_and_moves_again(project, tmp_path, to)
     report, notes = imported(project, save(tmp_path, files))
     assert (project.games.count(), report.gaps, report.refused) == (1, [], [])
     assert imported_graph(game).graph.units == graph.units
-    assert not [note for note in notes if "DISRPT" not in note]
+    assert to.startswith("disrpt") or notes == []
     assert str(imported(project, tmp_path)[0]).startswith("Nothing new")
 
 
