@@ -14,6 +14,12 @@ from annotator.world.needs import Needs
 
 Kind = Literal["generator", "parser", "segmenter"]
 
+# What is said of a shipped parser or segmenter, after its name.
+SHIPPED = (
+    "was trained only on the MSDC’s English games between an Architect and a Builder, "
+    "and not on other speakers and languages."
+)
+
 
 class Generator(Protocol):
     def generate(self, moment: Moment) -> str:

@@ -4,15 +4,10 @@ from collections.abc import Collection, Iterable
 
 from annotator.corpus.models import Corpus, Game
 from annotator.formats.corpora import MDC
-from annotator.predictors import MODELS, Version
+from annotator.predictors import MODELS, SHIPPED, Version
 from annotator.wording import listed
 from annotator.world.needs import MDC_NEEDS
 from annotator.world.roles import MDC_ROLES
-
-SHIPPED = (
-    "was trained only on the MSDC’s English games between an Architect and a Builder, "
-    "and not on other speakers and languages."
-)
 
 
 def card_id(game: Game) -> str:

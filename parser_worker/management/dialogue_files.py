@@ -6,7 +6,6 @@ from typing import Any
 
 from django.core.management import CommandParser
 
-from annotator.discourse.familiarity import SHIPPED
 from annotator.errors import InputError, UserError
 from annotator.formats.dialogue_json import has_coded_moves, read_into, write_dialogues
 from annotator.formats.files import is_archive, read_file
@@ -14,6 +13,7 @@ from annotator.formats.material import Material
 from annotator.formats.packing import Export
 from annotator.formats.spool import SpooledFiles
 from annotator.notes import note
+from annotator.predictors import SHIPPED
 from annotator.sdrt.casting import Cast
 from annotator.sdrt.graph import Dialogue, Graph
 from annotator.sdrt.segmentation import UNKNOWN_SPEAKER
