@@ -22,7 +22,7 @@ from tests.corpus_snapshots import rows
 from tests.factories import CHAT, CUBE_ARENA, CUBES, chat_entry, cube_entry, half_import, store_entries
 
 USUAL = [Message("Architect", "a red one"), Place("red", (0, 1, 0)), Message("Builder", "done")]
-OTHERS = [Message("Instructor", "turn left"), Message("Follower", "here?"), Message("Instructor", "yes")]
+OTHERS = [Message("Pilot", "turn left"), Message("Rigger", "here?"), Message("Pilot", "yes")]
 THE_MDC = {"logs": {"B1-A2-C1-1000": USUAL}, "targets": {"C1": {(0, 1, 0): "red"}}, "splits": {"C1": "val"}}
 
 
@@ -187,10 +187,10 @@ def test_whoever_imports_gives_the_speakers_their_roles(project, files, earlier)
     if earlier:
         store(project, **files)
         assert architect_turns(project.games.get().version.events) == []
-    casting = Casting("", ("Instructor",), ("Follower",))
+    casting = Casting("", ("Pilot",), ("Rigger",))
     store(project, **files, casting=casting)
     game = project.games.get()
-    assert (architect_turns(game.version.events), game.corpus.roles) == ([0, 2], Roles("Instructor", "Follower"))
+    assert (architect_turns(game.version.events), game.corpus.roles) == ([0, 2], Roles("Pilot", "Rigger"))
     assert [store(project, **files, casting=each)[:11] for each in (casting, Casting())] == ["Nothing new"] * 2
 
 
