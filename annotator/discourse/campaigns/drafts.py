@@ -43,7 +43,7 @@ def _add_entries(campaign: Campaign, batch: list[tuple[int, int]]) -> None:
     starts = {}
     if campaign.start == Campaign.Start.IMPORT:
         games = Game.objects.filter(pk__in=[item.game_id for item in items])
-        starts = dict(games.annotate(start=counting_import()).values_list("pk", "start"))
+        starts = dict(games.annotate(first=counting_import()).values_list("pk", "first"))
     # `bulk_create` does not take a model that inherits its table.
     insert = f"INSERT INTO {Entry._meta.db_table} (item_ptr_id, start_graph_id) VALUES (%s, %s)"
     with connection.cursor() as cursor:

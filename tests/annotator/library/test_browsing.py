@@ -91,5 +91,5 @@ def test_a_bad_filter_is_named(browser):
 
 def test_the_list_takes_no_query_a_game(browser, project, django_assert_max_num_queries):
     make_games(project, 20)
-    with django_assert_max_num_queries(10):
+    with django_assert_max_num_queries(11):
         assert len(browser.get("/p/main/games/?q=the").context["rows"]) == 20

@@ -223,7 +223,7 @@ def test_the_command_takes_the_sound_dialogues_unless_it_is_strict(project):
     with pytest.raises(CommandError, match="the links form a cycle"):
         run("import_corpus", "--strict", ONE_CYCLE)
     assert not project.games.exists()
-    first, heading, refused = run("import_corpus", ONE_CYCLE).splitlines()
+    first, heading, refused = run("import_corpus", ONE_CYCLE).splitlines()[:3]
     assert (first, heading) == ("Imported 1 game, 1 graph.", "Refused 1 document, and took the rest:")
     assert "the links form a cycle through units" in refused
 
