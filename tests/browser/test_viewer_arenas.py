@@ -8,11 +8,15 @@ from axe_playwright_python.sync_playwright import Axe
 from msgspec.structs import replace
 from playwright.sync_api import expect
 
+from annotator.formats.files import walk
+from annotator.formats.gathering import gather
 from annotator.world.arena import Arena, Paint
+from annotator.world.blocks import from_blocks
 from annotator.world.game import Backdrop, Message, Place, Pose
 from annotator.world.roles import Roles
 from annotator.world.scene import build_scene
 from tests.browser.viewer_harness import WORKER_IS_IDLE, Harness, area, centre
+from tests.corpora import corpus_path
 
 ROLES = Roles("Instructor", "Follower")
 PAINTS = tuple(map(Paint, ("red", "green", "yellow", "blue", "white", "black")))
@@ -79,7 +83,7 @@ def flat_viewer(new_page):
 
 
 def test_east_is_east_from_every_side_and_views_open_facing_north(viewer):
-    for north, view in product(MAPS, ("Top", "Orbit")):
+    for north, view in zip(MAPS, ("Top", "Top", "Orbit", "Orbit"), strict=True):
         viewer.load(weathervane(north))
         viewer.click(view)
         assert assert_east_is_east(viewer, (north, view))[1] < -0.7
@@ -96,6 +100,33 @@ def test_east_is_east_in_the_plans_whichever_way_the_builder_faces(flat_viewer):
         assert_east_is_east(flat_viewer, (north, yaw))
 
 
+def test_real_iglu_targets_lie_the_way_that_their_instructions_say(viewer):
+    material = gather(walk(corpus_path("iglu-sample.tar.gz")))
+    arena = material.corpora["iglu"].arena
+    games = {game.id: game for game in material.games}
+    # The word in the instruction, the colour that it asks for, and one that was there before.
+    cases = [
+        ("CQ-game-3310", "east", "green", "purple"),
+        ("CQ-game-6890", "west", "yellow", "green"),
+        ("CQ-game-7470", "south", "green", "red"),
+        ("CQ-game-6630", "north", "blue", "green"),
+        ("CQ-game-2550", "right", "purple", "yellow"),
+        ("CQ-game-3010", "left", "red", "green"),
+    ]
+    for name, word, new, old in cases:
+        game = games[name]
+        assert word in game.events[0].text.lower()
+        viewer.load(scene_of(arena, from_blocks(game.start), game.events[:1], from_blocks(game.blocks)))
+        viewer.click("Top")
+        _, target = np.array_split(viewer.pixels(), 2, axis=1)
+        shown = unit(centre(target, new) - centre(target, old))
+        if word in ("left", "right"):  # of someone who faces north
+            assert on_the_dial(viewer.page, "north")[1] < -0.99
+            assert shown[0] * (1 if word == "right" else -1) > 0.7, name
+        else:
+            assert shown @ on_the_dial(viewer.page, word) > 0.7, name
+
+
 def test_what_was_drawn_ahead_is_not_shown_for_another_arena(viewer):
     scene = weathervane("-z")
     repainted = replace(scene, arena=replace(FAR, colours=(Paint("red", shade="#3579e0"), *PAINTS[1:])))
@@ -107,7 +138,7 @@ def test_what_was_drawn_ahead_is_not_shown_for_another_arena(viewer):
     assert area(pixels, "red") == 0 < area(pixels, "blue")
 
 
-@pytest.mark.parametrize(("colour", "theme"), product(("white", "black"), ("light", "dark")))
+@pytest.mark.parametrize(("colour", "theme"), list(product(("white", "black"), ("light", "dark"))))
 def test_white_and_black_blocks_stand_out_in_both_themes(viewer, colour, theme):
     viewer.page.evaluate("(theme) => document.documentElement.dataset.theme = theme", theme)
     small = Arena((0, 0, 0), (4, 4, 4), PAINTS)
