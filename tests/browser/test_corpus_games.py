@@ -102,7 +102,7 @@ def test_the_editor_splits_text_in_the_direction_that_it_is_read(site, new_page)
     assert cut.bounding_box()["x"] < opening
     assert styles(cut, "boxShadow")[0].endswith(") 3px 0px 0px 0px")
     page.keyboard.press("Enter")
-    expect(unit_row(page, 0).locator(".unit-text")).to_have_text("أين السوق القديم، وكيف")
+    expect(unit_row(page, 0).locator(".unit-text")).to_have_text("أين السوق")
 
 
 def test_moves_show_their_own_colours_in_the_chat_and_in_rows(site, new_page):

@@ -28,6 +28,7 @@ const WHITE = [255, 255, 255];
 const GREY = [90, 90, 90];
 const SUNK = 0.03; // how far the floor lies below the blocks
 const MOST_OUTLINES = 12; // more wire cubes than this make a thicket
+const CROWD = 300; // more marks than this are drawn with fewer triangles, which are what takes the time
 const GAZE = 6;
 
 /** @param {Vector} point @returns {Cell} */
@@ -76,11 +77,17 @@ function drawLetter(mesh, face, { letter, ink }, height, lift) {
   for (const path of letterPaths(letter, height, lift)) mesh.stroke(face, path, height * 0.17, ink, 3);
 }
 
-/** @param {Mesh} mesh @param {Face} face @param {number} aside How far towards a corner, to make way for a letter. */
-function drawDot(mesh, face, aside) {
+/**
+ * @param {Mesh} mesh
+ * @param {Face} face
+ * @param {number} aside How far towards a corner, to make way for a letter.
+ * @param {Coat | false} crowded The block's coat, if it is one of very many.
+ */
+function drawDot(mesh, face, aside, crowded) {
   /** @param {number} radius */
-  const disc = (radius) =>
-    Array.from({ length: 8 }, (_, n) => [Math.cos, Math.sin].map((f) => aside + radius * f((n * Math.PI) / 4)));
+  const disc = (radius, length = 8) =>
+    Array.from({ length }, (_, n) => [Math.cos, Math.sin].map((f) => aside + radius * f((2 * n * Math.PI) / length)));
+  if (crowded) return mesh.paint(face, disc(0.3, 4), crowded.ink, 3);
   // White alone is lost on yellow.
   mesh.paint(face, disc(0.21), GREY, 2);
   mesh.paint(face, disc(0.17), WHITE, 3);
@@ -105,7 +112,7 @@ function drawBlocks(mesh, { world, wrong, missing, awaited }, { coats, letters, 
     for (const face of facesOf(centreOf(block), [1, 1, 1], axesOf(facing))) {
       if (world.has(keyOf(cellAt(add(face.centre, face.normal, 0.5))))) continue;
       drawFace(mesh, face, coat);
-      if (dotted.has(key)) drawDot(mesh, face, letters ? 0.62 : 0);
+      if (dotted.has(key)) drawDot(mesh, face, letters ? 0.62 : 0, awaited.length > CROWD && coat);
       if (!crossed.has(key)) {
         if (letters) drawLetter(mesh, face, coat, 0.85);
         continue;
@@ -125,12 +132,17 @@ function drawBlocks(mesh, { world, wrong, missing, awaited }, { coats, letters, 
 /** @param {Mesh} mesh @param {Picture} picture @param {Look} look */
 function drawMissing(mesh, { world, missing }, { coats, letters, facing }) {
   const size = letters ? 0.5 : 0.44;
+  const isCrowded = missing.length > CROWD;
   for (const block of missing.filter((block) => !world.has(keyOf(block)))) {
+    const coat = coats[block[3]];
+    const needsEdge = !isCrowded || `${coat.line}` !== `${coat.rgb}`;
     for (const face of facesOf(centreOf(block), [size, size, size], axesOf(facing))) {
-      drawFace(mesh, face, coats[block[3]], 0.92);
-      if (letters) drawLetter(mesh, face, coats[block[3]], 1.15);
+      if (isCrowded && face.normal[1] < 0) continue;
+      if (needsEdge) drawFace(mesh, face, coat, 0.92);
+      else mesh.square(face, 1, shade(coat.rgb, lightOn(face.normal)), 0);
+      if (letters) drawLetter(mesh, face, coat, 1.15);
     }
-    if (missing.length <= MOST_OUTLINES) mesh.wire(centreOf(block), 0.95, 0.025, coats[block[3]].line);
+    if (missing.length <= MOST_OUTLINES) mesh.wire(centreOf(block), 0.95, 0.025, coat.line);
   }
 }
 
