@@ -11,6 +11,7 @@ from annotator.formats.decoding import decode_json, refuse_many_values
 from annotator.formats.files import File
 from annotator.formats.loose_json import as_shape
 from annotator.formats.material import Material
+from annotator.notes import note
 from annotator.world.arena import MDC_ARENA, Arena, Paint
 from annotator.world.blocks import Cell, Colour, World
 from annotator.world.game import Pose
@@ -75,10 +76,11 @@ def hold_world(material: Material, file: File, data: bytes) -> None:
     material.add_half(file, json.encode(kept))
 
 
-def _pose(value: object) -> Pose | None:
+def _pose(value: object, path: str) -> Pose | None:
     try:
-        avatar = convert(value, _Avatar)
+        avatar = convert(value, _Avatar, strict=False)
     except ValidationError:
+        note(f"{path} has no avatarInfo that can be read, so it gives no position.", "poses")
         return None
     x, y, z = avatar.pos
     up, left = map(math.degrees, avatar.look)
@@ -99,4 +101,4 @@ def read_state(held: File) -> State:
             raise InputError(path, cause, place)
         if world.setdefault(cell, colour) != colour:
             raise InputError(path, f"({x}, {y}, {z}) already holds a {world[cell]} block.", place)
-    return State(world, _pose(content.avatar_info))
+    return State(world, _pose(content.avatar_info, path))

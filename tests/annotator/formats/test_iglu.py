@@ -132,6 +132,12 @@ def test_moves_come_in_an_order_that_can_be_built():
     assert [move.cell for move in moves] == [*reversed(tower), *hook, *floating]
 
 
+def test_a_world_is_taken_without_a_position_that_cannot_be_read(tmp_path):
+    material, notes = read(save(tmp_path, IGLU | {SECOND: world([0, 63, 0, "57"], look=(None, 0))}))
+    assert material.games[0].events[1:] == [Pick("blue", (0, 2, 0))]
+    assert notes[0].endswith("step-1-c1 has no avatarInfo that can be read, so it gives no position.")
+
+
 def test_rows_that_differ_are_pointed_out(tmp_path):
     material, notes = read(save(tmp_path, IGLU | {TABLE: table(row(1), row(1), row(1, "Something else."))}))
     assert [game.events[0].text for game in material.games] == ["Swap the top one for red."]
