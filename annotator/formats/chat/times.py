@@ -14,6 +14,8 @@ _CLOCK = re.compile(
 )
 _SINCE_1970 = 10**8  # seconds: no dialogue lasts three years
 _IN_MILLISECONDS = 10**11
+_SPREADSHEET_DAYS = range(30_000, 60_000)  # from 1982 to 2064
+_DAY = 86_400
 
 
 class Times(NamedTuple):
@@ -38,6 +40,10 @@ def _numbers(cells: Sequence[str]) -> Times | None:
         return Times(_from_first([each / 1000 for each in numbers]), "milliseconds since 1970")
     if min(numbers) >= _SINCE_1970:
         return Times(_from_first(numbers), "seconds since 1970")
+    first = min(numbers)
+    if int(first) in _SPREADSHEET_DAYS and first % 1 and max(numbers) - first < 1:
+        seconds = [round(each * _DAY, 1) for each in numbers]
+        return Times(_from_first(seconds), "a spreadsheet’s dates")
     return Times(numbers, "seconds")
 
 

@@ -65,6 +65,7 @@ def _whole_object(text: str, file: str) -> dict[str, Any] | None:
 
 def json_objects(text: str, wanted: Wanted) -> Iterator[tuple[str, dict[str, Any]]]:
     file = wanted.file
+    text = _REMARK.sub("", text)
     if "NaN" in text:  # how Python writes a missing number
         text = _STRING_OR_NAN.sub(lambda found: found[1] or "null", text)
     if text.lstrip().startswith("["):
@@ -107,7 +108,7 @@ def _row(entry: dict[str, Any], where: dict[str, int], wanted: Wanted, place: st
 def read_json_rows(text: str, wanted: Wanted) -> list[Row]:
     table: list[Row] = []
     layouts: dict[tuple[str, ...], dict[str, int]] = {}
-    for place, whole in json_objects(_REMARK.sub("", text), wanted):
+    for place, whole in json_objects(text, wanted):
         for entry in wanted.rows_in(whole):
             keys = tuple(entry)
             if keys not in layouts:
