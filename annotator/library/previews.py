@@ -6,6 +6,7 @@ from msgspec import Struct
 
 from annotator.accounts.models import Project
 from annotator.formats.material import Material
+from annotator.formats.splits import SPLITS
 from annotator.library.casting import Troupe
 from annotator.library.planning import Plan
 from annotator.notes import notes_so_far
@@ -49,7 +50,7 @@ def _of_troupe(troupe: Troupe) -> CorpusPreview:
         dialogues=troupe.splits.total(),
         messages=troupe.speakers.total(),
         speakers=len(troupe.speakers),
-        splits={split: count for split, count in troupe.splits.items() if split},
+        splits={split: troupe.splits[split] for split in SPLITS if troupe.splits[split]},
         first_lines=troupe.first_lines,
     )
 
