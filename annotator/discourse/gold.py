@@ -12,7 +12,7 @@ from annotator.corpus.models import Corpus
 from annotator.discourse.models import Campaign, Repeat, StoredGraph
 from annotator.discourse.standing import final_graphs, standing
 from annotator.errors import UserError
-from annotator.formats.corpora import MDC
+from annotator.formats.game_names import MSDC_ID
 
 APPROVED = "approved"
 IMPORTED = "imported"
@@ -128,7 +128,7 @@ def reserved_games(project: Project) -> set[int]:
 
     Until the MDC's splits are imported, only the MSDC's file names say which games those are.
     """
-    waiting = project.games.of_split("none").filter(corpus__key=MDC.key).exclude(target=None)
-    unsplit = set(waiting.values_list("pk", flat=True))
+    waiting = project.games.of_split("none").exclude(target=None).values_list("pk", "dialogue_id")
+    unsplit = {pk for pk, name in waiting if MSDC_ID.fullmatch(name)}
     test = set(project.games.of_split("test").values_list("pk", flat=True))
     return test | (unsplit & _named_games(project))

@@ -75,7 +75,8 @@ def test_uploaded_predictions_are_scored_as_they_came_under_both_conventions(bro
     assert (llamipa["link_f1"], llamipa["typed_f1"]) == pytest.approx((6 / 7, 2 / 3))
     assert (ours["seen"], tables["unseen"][0]["gold"], report["dialogues"]) == (1, 12, [f"chat{n}" for n in range(4)])
     assert "rival has no prediction with the gold’s text and moves for 1 dialogue" in report["warnings"][0]
-    assert "rival was trained on 1 of these 4" in report["warnings"][1]
+    assert "not on other speakers and languages" in report["warnings"][1]
+    assert "rival was trained on 1 of these 4" in report["warnings"][2]
     distances = {row["distance"]: row["link_f1"] for row in tables["by-distance"] if row["convention"] == "ours"}
     assert [distances[band] for band in ("Backwards", "1", "3")] == pytest.approx([0, 3 / 4, 0])
     surest = tables["reliability"][2]

@@ -15,7 +15,7 @@ from annotator.formats.dialogue_json import read_dialogues
 from annotator.jobs.catalogue import TASKS
 from annotator.jobs.models import Job
 from annotator.progress import silent
-from annotator.sdrt.graph import Graph
+from annotator.sdrt.graph import Dialogue, Graph
 from evaluation.reports.files.wording import written
 from parser_worker.collection.material import annotated_game, learnable_graphs, require_graphs
 from parser_worker.collection.versions import version_in_use
@@ -86,7 +86,9 @@ def test_approved_graphs_replace_imported_ones_and_the_test_split_is_never_learn
 
 
 def test_without_splits_the_msdcs_test_file_is_still_refused_but_another_corpus_may_be_chosen(project):
-    import_dialogues(project, "TEST_101_bert.json", [replace(chat(1), id="C1-B2-A3")])
+    graph = chat(1).graph
+    units = tuple(replace(unit, speaker="Builder" if unit.speaker == "maya" else "Architect") for unit in graph.units)
+    import_dialogues(project, "TEST_101_bert.json", [Dialogue("C1-B2-A3", replace(graph, units=units))])
     import_dialogues(project, "chats-dev.json", [chat(2)])
     chosen = learnable_graphs(project, ["file:TEST_101_bert.json", "file:chats-dev.json"])
     assert ([stored.game.name for stored in chosen], learnable_graphs(project, ["imported"])) == (["chat2"], [])
