@@ -76,7 +76,7 @@ def _models(manager, graph):
     TrainedWeights.objects.create(project=project, model="bilstm", file=ContentFile(b"weights", "w.onnx"), card={})
     ends = {"source": "u0", "target": "u1", "preferred_source": "u0", "preferred_target": "u1"}
     Doubt.objects.create(graph=graph, type="Result", preferred_type="Comment", confidence=0.9, **ends)
-    Lexicon.objects.create(project=project, name="terms", entries=["row"])
+    Lexicon.objects.create(project=project, name="spatial", entries=["row"])
 
 
 def _imports(project, game):

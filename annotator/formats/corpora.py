@@ -27,7 +27,8 @@ class Profile(Struct, frozen=True):
     credit: str = ""
 
 
-MDC = Profile("mdc", "MDC", MDC_ARENA, language="en")
+_MDC_CREDIT = "Minecraft Dialogue Corpus: Narayan-Chen, Jayannavar and Hockenmaier 2019."
+MDC = Profile("mdc", "MDC", MDC_ARENA, language="en", credit=_MDC_CREDIT)
 
 
 def named_profile(name: str) -> Profile:

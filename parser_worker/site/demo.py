@@ -32,7 +32,7 @@ def load_demo(project: Project) -> None:
     if project.corpora.filter(key=_KEY).exists():
         raise ConflictError("The demo cannot be loaded beside a corpus that was exported from it.")
     title = free_name("Demo", lambda name: project.corpora.filter(name__iexact=name).exists())
-    corpus = build_corpus(replace(MDC, key=_KEY, name=title))
+    corpus = build_corpus(replace(MDC, key=_KEY, name=title, credit=""))
     corpus.project = project
     corpus.demo = demo
     corpus.save()

@@ -28,7 +28,7 @@ def test_the_demo_is_an_open_study_and_parsed_games_that_stay_out_of_real_work(p
     parsed = StoredGraph.objects.select_related("game")
     assert sum(g.unit_count for g in parsed) > sum(len(units_from_events(g.game.version.events)) for g in parsed)
     assert corpus_stats(project).games == 0
-    with pytest.raises(UserError, match="no games"):
+    with pytest.raises(UserError, match="no scenarios"):
         draw(project, Sampling("all", 1), seed=1)
     StoredGraph.objects.update(source="import")
     assert learnable_graphs(project, ["imported"]) == []
