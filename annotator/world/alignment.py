@@ -130,8 +130,7 @@ class Alignments:
         return len(self.ids)
 
     def has(self, wanted: int) -> bool:
-        index = self.ids.searchsorted(wanted)
-        return bool(index < len(self.ids) and self.ids[index] == wanted)
+        return wanted in (self.ids.tolist() if len(self.ids) < 100 else self.ids)  # for speed
 
     def columns(self) -> tuple[Ints, Ints]:
         """The x and the z of every target block under every alignment, as (alignment, block)."""
