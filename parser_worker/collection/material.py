@@ -37,7 +37,7 @@ def learnable_graphs(
 
 
 def require_graphs(
-    project: Project, sets: Collection[str], corpus: Corpus | None
+    project: Project, sets: Collection[str], corpus: Corpus | None = None
 ) -> list[StoredGraph]:
     if graphs := learnable_graphs(project, sets, corpus):
         return graphs
@@ -99,6 +99,7 @@ def generator_games(project: Project, model: Model, corpus: Corpus | None) -> Qu
         return games
     reasons = fit.obstacles(model.name, needs)
     if corpus:
+        reasons = reasons or Fit(corpus.games.all()).obstacles(model.name, needs)
         cause = reasons[0] if reasons else f"“{corpus}” has no train split."
         raise UserError(f"{_NOTHING} {cause}")
     raise UserError(

@@ -23,6 +23,7 @@ from evaluation.studies.study_files import load_study
 from parser_worker.collection.material import train_split
 from parser_worker.registry import REGISTRY
 from tests.factories import client_for, make_chat_games, make_cube_games, make_games, store_entries
+from tests.parser_worker.scenes import needs_training
 
 OWN = ("grounded", "planner", "seq2seq", "seq2seq-global", "seq2seq-local", "seq2seq-global-local")
 PLANNER = System("planner", "generator")
@@ -143,3 +144,16 @@ def test_without_the_mdc_a_generator_learns_from_any_corpus_that_it_knows(projec
     make_cube_games(project, 1, "train")
     replayed(project, "train")
     assert [game.id for game in train_split(project, REGISTRY["seq2seq"])] == ["again"]
+
+
+@needs_training
+def test_the_training_page_counts_a_corpuss_games_or_says_why_there_are_none(manager):
+    make_games(manager.project, 2, "train")
+    make_cube_games(manager.project, 1)
+    address, client = url("train", manager.project, "grounded"), client_for(manager)
+    assert "It learns from the 2 games of the train split of “MDC”" in client.get(address).text
+    assert "grounded is not for “Cubes”" in client.get(address, {"corpus": "Cubes"}).text
+    assert "grounded is not for “Cubes”" in client.post(address, {"key": "k", "seed": 0, "corpus": "Cubes"}).text
+    assert not manager.project.jobs.exists()
+    client.post(address, {"key": "k", "seed": 0, "corpus": "MDC"})
+    assert manager.project.jobs.get().arguments["plan"]["corpus"] == "MDC"
