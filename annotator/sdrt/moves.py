@@ -56,7 +56,7 @@ def _from_words(found: re.Match[str]) -> Place | Pick:
 
 
 def _from_code(found: re.Match[str]) -> Place | Pick:
-    verb, colour, x, y, z = found[0][:5].lower()
+    verb, colour, x, y, z = map(str.lower, found.groups())
     kind = Place if verb == "1" else Pick
     return kind(_INITIALS[colour], (_X[x], int(y), _Z[z]))
 

@@ -11,10 +11,10 @@ from annotator.discourse.graphs import reanchor_graphs, starting_units
 from annotator.discourse.models import StoredGraph
 from annotator.discourse.parsing import parse_games
 from annotator.predictors import MODELS
-from annotator.sdrt.graph import Graph, Link
+from annotator.sdrt.graph import Graph, Link, Unit
 from annotator.sdrt.patches import Patch, diff
 from annotator.world.game import Message
-from tests.factories import client_for, make_games, make_member, make_project
+from tests.factories import client_for, make_cube_games, make_games, make_member, make_project
 
 OLD = Link("u0", "u1", "Background", "imported")
 NEW = Link("u1", "u2", "Result", "drawn")
@@ -51,6 +51,22 @@ def edit(member, stored, *, add=(), remove=(), base=0, **others):
     response = post(member, "api-graph-revisions", stored, body)
     stored.refresh_from_db()
     return response
+
+
+@pytest.mark.parametrize(
+    ("make", "colour", "status"),
+    [
+        (make_games, "purple", 200),
+        (make_games, "white", 400),
+        (make_cube_games, "white", 200),
+        (make_cube_games, "purple", 400),
+    ],
+)
+def test_a_unit_may_move_only_the_colours_of_its_corpus(project, owner, make, colour, status):
+    stored = make(project, 1)[0].graphs.create(source="person", owner=owner.user, graph=Graph())
+    unit = Unit("new", 0, "Builder", f"place {colour} 0 1 0", moves=(None,))
+    response = edit(owner, stored, patch=Patch(add=Graph((unit,))))
+    assert (response.status_code, len(stored.graph.units)) == (status, int(status == 200))
 
 
 def test_an_edit_sent_twice_is_one_revision(owner, stored):
