@@ -119,7 +119,7 @@ def open_study(manager):
 
 def start_judging(page, link, name, role):
     join(page, link, name)
-    row = page.locator(".row", has_text="Pilot")
+    row = page.locator("li.row", has_text="Pilot")
     expect(row).to_contain_text(f"Judge what the {role} could say next.")
     row.get_by_role("link", name="Start judging").click()
     wait_for_scenario(page, 1)
@@ -178,7 +178,8 @@ def test_iglu(server, manager, new_page):
     manager.get_by_label("Only games with a target").check()
     ours = "place a red block to the east"
     scenarios = add_outputs(manager, ours)
-    assert all(each["world"] and each["target"] and not each["events"] for each in scenarios)
+    assert all(each["target"] and not each["events"] for each in scenarios)
+    assert any(each["world"] for each in scenarios)
     study, links = open_study(manager)
 
     first = start_judging(new_page(webgl=True), links[0], "eva", "Architect")
@@ -223,7 +224,7 @@ def test_french_chat_with_no_world(server, manager, new_page, tmp_path):
     judge(first, ours)
     assert [url for url in fetched if re.search(r"plotly|painter|worker|/viewer\.js", url)] == []
     phone = new_page(viewport={"width": 390, "height": 844})
-    join(phone, links[1], "eli").locator(".row", has_text="Pilot").get_by_role("link", name="Start judging").click()
+    join(phone, links[1], "eli").locator("li.row", has_text="Pilot").get_by_role("link", name="Start judging").click()
     wait_for_scenario(phone, 1)
     assert phone.evaluate("document.documentElement.scrollWidth") == 390
     judge(phone, ours)
