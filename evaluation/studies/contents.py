@@ -14,7 +14,6 @@ from annotator.progress import Progress, silent
 from annotator.spelling import caseless
 from evaluation.protocol.design import Design, Sampling, StudyFile, System
 from evaluation.protocol.outputs import Matched
-from evaluation.protocol.practice import check_practice
 from evaluation.protocol.sampling import Turn
 from evaluation.protocol.setting import MDC_SETTING, Setting
 from evaluation.studies.changes import Change, changing
@@ -124,7 +123,6 @@ def fill_from_file(change: Change, file: StudyFile, among: Collection[Turn] | No
     study.listed = _as_stored(turns if file.scenarios else among)
     setting = setting_of(study.project, turns)
     file = replace(file, design=reworded(file.design, MDC_SETTING, setting))
-    check_practice(file.design.practice, file.design.rubric)
     with _first_contents(change, file, turns, setting):
         for name in (system.name for system in file.design.systems):
             given = (entry.outputs.get(name, "") for entry in file.scenarios)

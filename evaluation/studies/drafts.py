@@ -45,9 +45,10 @@ def reworded(design: Design, old: Setting, new: Setting) -> Design:
     kinds = (kind for kind, rubric in stock_rubrics(old).items() if rubric == design.rubric)
     if kind := next(kinds, None):
         design = replace(design, rubric=stock_rubrics(new)[kind])
-    if is_stock:
-        design = replace(design, practice=fit_practice(stock_practice(new), design.rubric))
-    return design
+    practice = fit_practice(stock_practice(new) if is_stock else design.practice, design.rubric)
+    if not is_stock and practice != design.practice:
+        note("Some answers of the practice round were dropped, as this corpus's rubric lacks them.")
+    return replace(design, practice=practice)
 
 
 def carried_over(design: Design, old: Setting, new: Setting) -> Design:

@@ -20,6 +20,12 @@ from evaluation.protocol.setting import MDC_SETTING, Setting
 USABLE = Q(target__blocks__isnull=False) | ~Q(corpus__key=MDC.key)
 
 
+def has_target(path: str = "") -> Q:
+    """One with no blocks cannot be shown or aligned. `path` leads to the game, as `game__` does."""
+    blocks = f"{path}target__blocks"
+    return Q(**{f"{blocks}__isnull": False}) & ~Q(**{blocks: []})
+
+
 def corpus_of(project: Project, sampling: Sampling) -> Corpus | None:
     """A stored design holds a key, which must win over a name that another corpus took later."""
     if not (wanted := sampling.corpus_named):
@@ -36,8 +42,7 @@ def available_turns(
 ) -> Turns:
     """A list may name games of any split, but never demo games beside real ones."""
     games = usable_games(project, "all" if listed and split != "demo" else split, corpus)
-    built = Q(target__blocks__isnull=False)
-    targets = dict(games.filter(built).values_list("name", "target__name"))
+    targets = dict(games.filter(has_target()).values_list("name", "target__name"))
     rows = games.values_list("name", "dialogue_id", "corpus__key", "current__outline")
     turns = []
     for name, _, key, outline in rows:

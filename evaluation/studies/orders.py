@@ -15,6 +15,7 @@ from annotator.notes import note
 from annotator.predictors import MODELS
 from annotator.wording import counted
 from evaluation.protocol.design import Sampling, StudyFile
+from evaluation.protocol.practice import check_practice
 from evaluation.protocol.sampling import Turn
 from evaluation.protocol.study_file import read_study_file
 from evaluation.studies import contents
@@ -93,6 +94,7 @@ class Load(Order):
         change.progress(f"Reading {self.upload.name}")
         file = self._read()
         try:
+            check_practice(file.design.practice, file.design.rubric)
             contents.fill_from_file(change, _by_key(change.study.project, file))
         except ConflictError:
             raise

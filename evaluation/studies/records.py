@@ -4,8 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 import msgspec
-from django.db.models import F, Q, Value
-from django.db.models.functions import Coalesce
+from django.db.models import Case, F, Q, Value, When
 from msgspec.structs import replace
 
 from annotator.text import mend
@@ -18,6 +17,7 @@ from evaluation.protocol.record import (
     ScenarioRecord,
 )
 from evaluation.studies.chats.exchanges import count_left_out, how_asked
+from evaluation.studies.drawing import has_target
 from evaluation.studies.models import Judgment, Shown, Study
 
 
@@ -101,7 +101,7 @@ def load_record(study: Study, only: list[int] | None = None) -> Record:
         for row in rows
     ]
     served = study.scenarios.filter(_among("pk", only)).order_by("item__position")
-    target = Coalesce("item__game__target__name", Value(""))
+    target = Case(When(has_target("item__game__"), "item__game__target__name"), default=Value(""))
     scenarios = served.values_list(
         "pk", "item__game__name", "utterance", target, "stage", "before", "item__game__corpus__name"
     )

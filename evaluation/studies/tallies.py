@@ -8,6 +8,7 @@ from typing import Any
 from django.db.models import Count, Exists, OuterRef, Q, QuerySet
 
 from evaluation.protocol.giveaways import mentions
+from evaluation.studies.drawing import has_target
 from evaluation.studies.models import Candidate, Edition, Scenario, Study
 
 _ASCII = re.compile(r"[ -~]+")
@@ -43,7 +44,7 @@ class Tallies:
         return {"bare": 0} | dict(_tallied(self._sample, "spread", count))  # older tallies lack it
 
     def without_target(self) -> int:
-        bare = self._scenarios.filter(item__game__target__blocks__isnull=True)
+        bare = self._scenarios.exclude(has_target("item__game__"))
         return int(_tallied(self._sample, "without target", bare.count))
 
     def unanswered(self, system: str, start: int = 0, end: int | None = None) -> QuerySet[Scenario]:

@@ -53,7 +53,7 @@ def _case(game: Game, events: Sequence[Event], moment: int, setting: Setting) ->
         state = State.of(world, game.target_world, setting.arena)
     # Cards list the MDC's ids. Two other corpora may have the same ids, but never the same names.
     name = game.dialogue_id if setting.is_mdc else game.name
-    target = game.target.name if game.target else ""
+    target = game.target.name if game.target and game.target_world else ""
     return Case(name, target, game.split, message.text, state, setting)
 
 

@@ -203,7 +203,8 @@ class TestRecompute:
         return unzipped(make_file(Source(Inputs(record)), "bundle.zip"))
 
     def test_a_bundle_gives_the_same_values(self, source, recompute):
-        assert json.loads(recompute(make_file(source, "bundle.zip"), "--json")) == msgspec.to_builtins(source.report)
+        recomputed = recompute(make_file(source, "bundle.zip"), "--json")
+        assert json.loads(recomputed) == json.loads(msgspec.json.encode(source.report))
 
     def test_it_writes_every_export_from_a_bundle_that_was_zipped_again(self, small, recompute, tmp_path):
         again = zipped({f"folder/{name}": content for name, content in small.items()})

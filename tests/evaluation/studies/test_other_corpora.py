@@ -23,7 +23,7 @@ from evaluation.protocol.stock import stock_practice, stock_rubrics
 from evaluation.studies.drawing import draw
 from evaluation.studies.models import Shown, Study
 from evaluation.studies.opening import warnings
-from evaluation.studies.records import study_file
+from evaluation.studies.records import load_record, study_file
 from evaluation.studies.study_files import copy_study, load_study
 from tests.factories import (
     CHAT,
@@ -84,11 +84,13 @@ def test_corpora_with_one_world_and_the_same_roles_share_a_study(project):
 
 
 def test_games_with_no_target_are_spread_like_the_rest(project):
-    bare = [replace(cube_entry(f"bare-{n}"), target="", blocks=None) for n in range(3)]
+    bare = [replace(cube_entry(f"bare-{n}"), target="", blocks=None) for n in range(2)]
+    bare.append(replace(cube_entry("cleared"), blocks=[]))
     store_entries(project, CUBES, [*bare, *(cube_entry(f"aimed-{n}") for n in range(3))])
     study = load(project, sampling={"split": "all", "count": 6})
     assert len({each.game for each in study_file(study).scenarios}) == 6
     assert any(text.startswith("3 of the scenarios have no target") for text in warnings(study))
+    assert sum(not each.target for each in load_record(study).scenarios) == 3
     aimed = draw(project, Sampling("all", 9, with_target=True), 1)
     assert {turn.game for turn in aimed} == {"aimed-0", "aimed-1", "aimed-2"}
 

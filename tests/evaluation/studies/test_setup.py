@@ -97,7 +97,7 @@ def test_exported_scenarios_hold_the_context_and_their_answers_can_be_uploaded(p
     lines = [json.loads(line) for line in browser.get(f"{api}scenarios/").text.splitlines()]
     turns = available_turns(project, "test")
     for line in lines:
-        assert line.keys() == {"game", "utterance", "events", "world", "target", "pose"}
+        assert line.keys() == {"game", "utterance", "events", "world", "target", "pose", "corpus"}
         assert len(line["events"]) == turns.find(line["game"], line["utterance"]).moment
     answers = "\n".join(json.dumps(line | {"text": "go", "system": "ours"}) for line in lines).encode()
     for query, stored in (("?preview=true", 0), ("", 3)):
