@@ -39,7 +39,7 @@ def tokenise(text: str) -> list[str]:
 def _international() -> Callable[[str], str]:
     from sacrebleu.tokenizers.tokenizer_intl import TokenizerV14International  # slow to import
 
-    split: Callable[[str], str] = TokenizerV14International()
+    split: Callable[[str], str] = TokenizerV14International()  # type: ignore[no-untyped-call]
     return split
 
 

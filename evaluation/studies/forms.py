@@ -58,7 +58,8 @@ class SampleForm(forms.Form):
 
     def __init__(self, project: Project, *data: Any, initial: dict[str, Any]) -> None:
         """The page's script adds the counts, and puts the choices in the corpus's own words."""
-        super().__init__(*data, initial=initial)
+        super().__init__(*data)
+        self.initial = initial
         self.supplies = supplies(project)
         self.has_other_corpora = any(each.key != MDC.key for each in self.supplies)
         corpora = [(each.key, each.name) for each in self.supplies]

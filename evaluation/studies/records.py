@@ -108,7 +108,7 @@ def load_record(study: Study, only: list[int] | None = None) -> Record:
     return Record(
         study_file(study) if only is None else study_outline(study),
         study.demo_id is not None,
-        [ScenarioRecord(*row) for row in scenarios],  # type: ignore[arg-type]  # they are literals
+        [ScenarioRecord(*row) for row in scenarios],
         _items(study, only),
         list(evaluators.values()),
         judgments,

@@ -27,7 +27,8 @@ const available = (/** @type {string} */ name) => chosen().reduce((sum, { counts
 function show() {
   const own = chosen().length === 1 && split.value !== "demo" ? chosen()[0] : undefined;
   for (const option of split.options) {
-    if (option.value !== "demo") option.text = `${labels.get(option)} (${available(option.value).toLocaleString("en")})`;
+    const number = available(option.value).toLocaleString("en");
+    if (option.value !== "demo") option.text = `${labels.get(option)} (${number})`;
   }
   for (const option of [...before.options].slice(1)) {
     option.text = own?.before[option.value] ?? labels.get(option) ?? "";
