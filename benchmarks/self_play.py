@@ -4,10 +4,9 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from itertools import repeat
 from random import Random
-from typing import cast
 
 from annotator.world.alignment import align
-from annotator.world.blocks import Cell, Colour
+from annotator.world.blocks import Cell
 from annotator.world.game import ARCHITECT, Message, Moment, Pick, Place, Pose
 from benchmarks.literal_builder.following import follow, says_done
 from benchmarks.literal_builder.reading import LastMove, RefusalError, Stance
@@ -48,7 +47,7 @@ def play(architect: Generator, moment: Moment, poses: Iterator[Pose] | None = No
             moves = follow(said[-1], moment.world, last, Stance(pose.x, pose.z, pose.yaw))
         except RefusalError as refusal:
             return Outcome(said, setbacks, str(refusal))
-        events = [(Place if placed else Pick)(cast(Colour, colour), spot) for placed, colour, spot in moves]
+        events = [(Place if placed else Pick)(colour, spot) for placed, colour, spot in moves]
         moment = Moment([*moment.events, Message(ARCHITECT, said[-1]), *events], moment.target, next(poses))
         before, progress = progress, _progress(moment)
         setbacks += progress <= before

@@ -2,10 +2,8 @@
 
 from collections.abc import Iterator
 from random import Random
-from typing import cast
 
 from annotator.world.arena import MDC_ARENA
-from annotator.world.blocks import Colour
 from annotator.world.game import ARCHITECT, BUILDER, Event, Message, Moment, Pick, Place
 from benchmarks.literal_builder.reading import LastMove, Spot, Stance
 from benchmarks.self_play import MOST_TURNS, wandering
@@ -48,9 +46,7 @@ def play_with_slips(architect: Generator, moment: Moment, seed: str) -> Iterator
         if moves and moves[-1].placed and random.random() < SLIPS:
             spare = [colour for colour in MDC_ARENA.names if list(scene.world.values()).count(colour) < 10]
             moves[-1] = moves[-1]._replace(colour=random.choice(spare or [moves[-1].colour]))
-        events: list[Event] = [
-            (Place if placed else Pick)(cast(Colour, colour), spot) for placed, colour, spot in moves
-        ]
+        events: list[Event] = [(Place if placed else Pick)(colour, spot) for placed, colour, spot in moves]
         if moves and random.random() < ASKS:
             events.append(Message(BUILDER, "like this?"))
         moment = Moment([*moment.events, Message(ARCHITECT, text), *events], moment.target, next(poses))

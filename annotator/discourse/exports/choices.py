@@ -37,8 +37,8 @@ class GraphChoice(Struct, frozen=True):
         corpus: Corpus | None = None,
         **chosen: Any,
     ) -> "GraphChoice":
-        ids = {"campaign": campaign and campaign.pk, "corpus": corpus and corpus.pk}
-        return cls(member.pk, member.role, **(chosen | ids))
+        chosen |= {"campaign": campaign and campaign.pk, "corpus": corpus and corpus.pk}
+        return cls(member.pk, member.role, **chosen)
 
     @property
     def plain(self) -> Any:
