@@ -65,10 +65,11 @@ def stats_by_corpus(project: Project) -> defaultdict[int, CorpusStats]:
 def corpus_stats(project: Project, corpus: Corpus | None = None, split: str = "") -> CorpusStats:
     """Of all real games, or of one corpus. A split's targets are those of its games."""
     wanted = {"corpus": corpus} if corpus else {"demo": None}
-    games = (project.games.of_split(split) if split else project.games).filter(**wanted)
+    side: QuerySet[Game] = project.games.of_split(split) if split else project.games.all()
+    games = side.filter(**wanted)
     targets = project.targets.filter(**wanted)
     if split:
-        targets = targets.filter(pk__in=games.values("target"))
+        targets = targets.filter(pk__in=games.values_list("target", flat=True))
     return _stats(sum(_count(games, targets).values(), Counter[str]()))
 
 

@@ -11,6 +11,7 @@ from annotator.formats.game_names import log_name_in
 from annotator.formats.material import Material
 from annotator.library import staging
 from annotator.library.corpora import rename_corpus
+from annotator.library.exporting import corpus_file
 from annotator.library.importing import store_material
 from annotator.library.sorting import corpus_name_of
 from annotator.sdrt.graph import Dialogue, Graph
@@ -207,3 +208,10 @@ def test_a_transcript_finds_the_game_that_its_graph_made(project):
     store(project, transcripts={"one": USUAL})
     assert store(project, transcripts={"one": USUAL}).startswith("Nothing new")
     assert (project.games.get().version.source, project.corpora.get().name) == (GameVersion.Source.TRANSCRIPT, "pilot")
+
+
+def test_a_corpus_exports_with_its_own_ids_whoever_had_them_first(project):
+    store(project, **THE_MDC)
+    store_entries(project, CUBES, [replace(cube_entry("B1-A2-C1-1000"), target="C1")])
+    text = b"".join(corpus_file(project, find_corpus(project, "Cubes"), zipped=False)).decode()
+    assert ('"B1-A2-C1-1000"' in text, '"C1"' in text, "(Cubes)" in text) == (True, True, False)
