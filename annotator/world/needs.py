@@ -27,10 +27,10 @@ def _differences(known: Arena, given: Arena) -> Iterator[str]:
         yield f"it does not know {listed(unknown, 4)} blocks"
     if lacking := [name for name in known.names if name not in given.names]:
         yield f"it needs {listed(lacking, 4)} blocks"
-    if _stocks(known) != _stocks(given):
-        yield "it counts on another number of blocks of each colour"
     if known.movable != given.movable:
         yield f"it needs a target that {_target(known)}, and this one {_target(given)}"
+    if _stocks(known) != _stocks(given):
+        yield "it counts on another number of blocks of each colour"
 
 
 def is_language(tag: str, wanted: str) -> bool:
