@@ -31,7 +31,7 @@ def main() -> None:
     parser.add_argument("msdc", type=Path, help="the folder with the MSDC's dialogue JSON")
     parser.add_argument("--only", nargs="+", choices=CASES, default=CASES, help="the cases to run")
     parser.add_argument("--keep", type=Path, help="a folder that keeps the filled installations for the next run")
-    parser.add_argument("--against", type=Path, help="a checkout of 0.1.0, with which to compare a campaign's report")
+    parser.add_argument("--against", type=Path, help="a checkout of 0.1.0 after `make setup`, to compare with")
     options = parser.parse_args()
     met = True
     print("| Measurement | Figures | Target |\n| --- | --- | --- |")

@@ -1,6 +1,7 @@
 """A campaign's report, its cases and its files, the export form and the link search, while people work."""
 
 import re
+import subprocess
 from collections.abc import Iterator, Sequence
 from functools import partial
 from pathlib import Path
@@ -8,7 +9,6 @@ from pathlib import Path
 from django.utils.http import urlencode
 
 from benchmarks.speed.api_times import milliseconds
-from benchmarks.speed.blocktalk import Blocktalk
 from benchmarks.speed.results import Row
 from benchmarks.waiting.idle import idle_waits
 from benchmarks.waiting.installations import LARGE, Installations, Site
@@ -28,9 +28,9 @@ print(1000 * timeit(lambda: campaign_report(Campaign.objects.get(pk={pk})), "imp
 
 def _time_release(site: Site, checkout: Path) -> float:
     """It only reads, so today's database serves it."""
-    tool = Blocktalk(site.tool.home, site.tool.workload)
-    tool.folder = checkout
-    return float(tool.run("shell", "--no-imports", "-c", _IN_THE_RELEASE.format(pk=site.made["campaign"])))
+    code = _IN_THE_RELEASE.format(pk=site.made["campaign"])
+    command = [".venv/bin/python", "manage.py", "shell", "--no-imports", "-c", code]
+    return float(subprocess.check_output(command, cwd=checkout, env=site.tool.environment))
 
 
 def _against_release(what: str, taken: float, released: float | None) -> Row:
