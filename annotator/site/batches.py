@@ -30,12 +30,17 @@ def write_in_batches(rows: Iterable[T], write: Callable[[list[T]], object]) -> N
     waiting = iter(rows)
     size = _FIRST_SIZE
     resting_until = 0.0
+    quickest_commit = float("inf")
     while batch := list(islice(waiting, size)):
         time.sleep(max(0, resting_until - time.perf_counter()))
         with transaction.atomic():
             began = time.perf_counter()
             write(batch)
-            seconds = time.perf_counter() - began
+            written = time.perf_counter()
+        # Large rows cost most when they reach the disk. What any commit costs, no size can save.
+        commit = time.perf_counter() - written
+        quickest_commit = min(quickest_commit, commit)
+        seconds = written - began + commit - quickest_commit
         fitting = int(size * BATCH_SECONDS / max(seconds, 1e-6))
         size = max(1, min(fitting, 2 * size, _LARGEST_SIZE))
         if connection.vendor == "sqlite" and not connection.in_atomic_block:
