@@ -53,6 +53,13 @@ def eligible_items(pool: int | Blank | OuterRef, user: int | Blank) -> QuerySet[
     return Item.objects.filter(~_had(user), ~spoilt, pool=pool)
 
 
+def count_free(pool: int, user: int) -> int:
+    """The eligible items that have room. Only games that the person has met need checking."""
+    met = Assignment.objects.filter(user=user).values("item__game")
+    new = Item.objects.filter(pool=pool, full=False).exclude(game__in=met)
+    return new.count() + eligible_items(pool, user).filter(full=False, game__in=met).count()
+
+
 @Prepared
 def _slots(item: Blank) -> QuerySet[Assignment, tuple[int | None]]:
     return Assignment.objects.filter(item=item, slot__isnull=False).values_list("slot")

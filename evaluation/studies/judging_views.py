@@ -12,7 +12,7 @@ from django.utils.http import urlencode
 from annotator.accounts.access import page, url
 from annotator.accounts.models import Membership, Role
 from annotator.assignments.models import Assignment, Pool
-from annotator.assignments.slots import eligible_items
+from annotator.assignments.slots import count_free
 from annotator.errors import UserError
 from evaluation.protocol.design import Design
 from evaluation.protocol.practice import practice_scene
@@ -58,8 +58,7 @@ def _expected_scenarios(participant: Participant) -> int:
     """How many the evaluator would judge if nobody else took any."""
     study = participant.study
     own = participant.sheets.exclude(assignment__state=Assignment.State.SKIPPED).count()
-    free = eligible_items(study.pk, participant.user_id).filter(full=False)
-    possible = own + free[: study.design.limit].count()
+    possible = own + count_free(study.pk, participant.user_id)
     return min(possible, study.design.limit or possible)
 
 

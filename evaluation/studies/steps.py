@@ -19,12 +19,16 @@ from evaluation.studies.models import Participant, Study
 def _room(member: Membership) -> tuple[Q, Exists]:
     """Whether a study would serve this person a scenario now, and whether it might later."""
     unseen = eligible_items(OuterRef("pk"), member.user_id)
-    claims = Assignment.objects.filter(item=OuterRef("pk"), state=Assignment.State.OPEN)
+    # These start from the few claims, not the study's many items. Only a study's claims expire.
+    wanted = eligible_items(OuterRef(OuterRef("pk")), member.user_id).filter(pk=OuterRef("item"))
+    claims = Assignment.objects.filter(
+        Exists(wanted), state=Assignment.State.OPEN, expires__isnull=False
+    )
     lapsed = Assignment.objects.filter(user=member.user, state=Assignment.State.EXPIRED)
     free = Exists(unseen.filter(full=False))
-    abandoned = Exists(unseen.filter(Exists(claims.filter(expires__lt=timezone.now()))))
+    abandoned = Exists(claims.filter(expires__lt=timezone.now()))
     resumable = Exists(lapsed.filter(item__full=False, item__pool=OuterRef("pk")))
-    return Q(free) | Q(abandoned) | Q(resumable), Exists(unseen.filter(Exists(claims)))
+    return Q(free) | Q(abandoned) | Q(resumable), Exists(claims)
 
 
 @source

@@ -9,7 +9,7 @@ from django.utils import timezone
 
 from annotator.assignments.models import Assignment, Pool
 from annotator.assignments.pools import set_state
-from annotator.assignments.slots import free_slot
+from annotator.assignments.slots import count_free, eligible_items, free_slot
 from annotator.errors import ConflictError
 from evaluation.studies.judging import Draft, save_draft
 from evaluation.studies.models import Judgment, Shown
@@ -40,6 +40,15 @@ def test_games_are_interleaved_and_each_is_served_in_game_order(project):
     for game in {game for game, _ in served}:
         moments = [moment for each, moment in served if each == game]
         assert moments == sorted(moments)
+
+
+def test_the_count_of_what_is_left_leaves_out_what_was_had_and_what_it_gave_away(project):
+    study, (ada,) = make_study(project, count=9, games=3), evaluators(project, 1)
+    assert count_free(study.pk, ada.user_id) == 9
+    last = study.items.order_by("moment").last()
+    Assignment.objects.create(item=last, user=ada.user, state="skipped")
+    left = 9 - study.items.filter(game=last.game).count()
+    assert count_free(study.pk, ada.user_id) == eligible_items(study.pk, ada.user_id).count() == left < 8
 
 
 def test_asking_again_gives_the_same_sheet_and_the_same_prefetch(project):
