@@ -1,6 +1,6 @@
 """Agreement between raters. Each coefficient is defined here, as a `Statistic` to resample."""
 
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass
 
@@ -31,8 +31,8 @@ def cohen_kappa(pairs: Iterable[tuple[Hashable, Hashable]]) -> Figure:
 def counted_kappa(pairs: Iterable[tuple[tuple[Hashable, Hashable], int]]) -> Figure:
     """Cohen's kappa, from two raters' labels and the number of items that have them."""
     n = same = 0
-    firsts: Counter[Hashable] = Counter()
-    seconds: Counter[Hashable] = Counter()
+    firsts: dict[Hashable, int] = defaultdict(int)
+    seconds: dict[Hashable, int] = defaultdict(int)
     for (first, second), count in pairs:
         n += count
         same += count if first == second else 0

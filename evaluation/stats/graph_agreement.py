@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
+from itertools import chain
 from statistics import fmean
 
 from annotator.sdrt.graph import Graph, Link
@@ -136,8 +137,10 @@ class Comparison:
         return typed_f1(self.cases)
 
     @cached_property
-    def confusion(self) -> Counter[Place]:
-        return confusion(self.cases)
+    def shared_cells(self) -> list[tuple[Place, int]]:
+        """The counts of the confusion matrix for links that both drew."""
+        both = (case for case in self.cases if case.first and case.second)
+        return [(cell, self.cases[case]) for case in both for cell in case.cells]
 
 
 def compare(
@@ -226,8 +229,7 @@ def confusion(cases: Cases) -> Counter[Place]:
 
 
 def _kappa(comparisons: Iterable[Comparison]) -> Figure:
-    cells = (cell for each in comparisons for cell in each.confusion.items())
-    return counted_kappa((cell, count) for cell, count in cells if None not in cell)
+    return counted_kappa(chain.from_iterable(each.shared_cells for each in comparisons))
 
 
 def type_kappa(comparisons: Iterable[Comparison]) -> Figure:
