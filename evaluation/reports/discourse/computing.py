@@ -38,13 +38,13 @@ class Compared(Struct, array_like=True):
 
 
 class Computed(Struct):
-    """What is `bytes` is MessagePack, so that a page decodes only the little that it shows."""
+    """What is binary is MessagePack, so that a page decodes only the little that it shows."""
 
     digest: str  # of the record
     names: dict[str, str]  # by pseudonym
     labels: dict[str, str]
     outline: CampaignResults  # its tables of `OF_EACH_PAIR` have no rows
-    rows: dict[str, dict[str, bytes]]  # of those tables, by key and pair
+    rows: dict[str, dict[str, memoryview]]  # of those tables, by key and pair; not even copied
     compared: bytes
     cells: dict[str, dict[str, bytes]]  # by two labels: places in `compared`, with their counts
 
@@ -98,9 +98,9 @@ def _compared(record: StoredRecord, submissions: Submissions) -> bytes:
     return msgspec.msgpack.encode(found)
 
 
-def _by_pair(table: Table) -> dict[str, bytes]:
+def _by_pair(table: Table) -> dict[str, memoryview]:
     pairs = groupby(table.rows, lambda row: row.labels[0])
-    return {pair: msgspec.msgpack.encode(list(rows)) for pair, rows in pairs}
+    return {pair: memoryview(msgspec.msgpack.encode(list(rows))) for pair, rows in pairs}
 
 
 def digest_of(record: StoredRecord) -> str:

@@ -1,4 +1,3 @@
-import gc
 import os
 import shutil
 import signal
@@ -21,6 +20,7 @@ from annotator.site import commands
 from annotator.site.database import prepare_database
 from annotator.site.lanes import Lanes
 from annotator.site.presence import Presence
+from annotator.site.tuning import tune_for_serving
 from annotator.site.worker_process import WorkerProcess
 from parser_worker.site.demo import load_demo_once
 
@@ -123,9 +123,7 @@ class Command(commands.Command):
             **_proxy_options(),
         )
         reverse("healthz")  # loads every view, before the worker's start competes for the processor
-        gc.freeze()  # or each full collection walks all that was imported, while requests wait
-        # After each query, a save waits this long for a thread that is writing a large page.
-        sys.setswitchinterval(0.0005)
+        tune_for_serving()
         address = settings.PUBLIC_URL or f"http://{host}:{listener.getsockname()[1]}"
         home = settings.HOME
         self.say(f"Blocktalk is at {address}/ and keeps its data in {home}. Ctrl-C stops it.")
