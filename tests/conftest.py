@@ -8,7 +8,7 @@ settings.load_profile("blocktalk")
 
 LONGEST = {"test_main_job.py", "test_real_import.py"}
 EARLY = {"browser", "docs", "faults", "fuzz", "releases", "site"}
-SLOW = {"test_migrating.py", "test_restoring.py"}  # each test migrates from nothing
+SLOW = {"faults", "test_commands.py", "test_wandering.py"}  # they start many servers, or take many random steps
 SAVING = {"test_counting.py", "test_editor_saving.py", "test_judging.py", "test_wandering.py"}
 
 
@@ -33,7 +33,7 @@ def pytest_collection_modifyitems(items):
             item.add_marker("browser")
         if item.path.name in SAVING:
             item.add_marker("saving")
-        if item.path.parent.name == "faults" and item.path.name in SLOW:
+        if SLOW & {item.path.parent.name, item.path.name}:
             item.add_marker("slow")
     yield
     # Long files go first, so that no process is left to run one alone at the end.
