@@ -8,7 +8,7 @@ settings.load_profile("blocktalk")
 
 LONGEST = {"test_main_job.py", "test_real_import.py"}
 EARLY = {"browser", "docs", "faults", "fuzz", "releases", "site"}
-SLOW = {"faults", "test_commands.py", "test_wandering.py"}  # they start many servers, or take many random steps
+SLOW = ("tests/faults/", "tests/docs/test_commands.py", "tests/browser/test_wandering.py")
 SAVING = {"test_counting.py", "test_editor_saving.py", "test_judging.py", "test_wandering.py"}
 
 
@@ -33,7 +33,7 @@ def pytest_collection_modifyitems(items):
             item.add_marker("browser")
         if item.path.name in SAVING:
             item.add_marker("saving")
-        if SLOW & {item.path.parent.name, item.path.name}:
+        if item.nodeid.startswith(SLOW):
             item.add_marker("slow")
     yield
     # Long files go first, so that no process is left to run one alone at the end.
