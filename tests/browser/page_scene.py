@@ -79,7 +79,7 @@ def fill():
     make_chat_games(project)
     corpus = make_cube_games(project, split="val")[0].corpus
     rename_corpus(project=project, pk=corpus.pk, name=f"C{LONG}")
-    chat = f"dialogue,speaker,text,split\n1,Guide{LONG},Par ici{LONG},dev\n1,Ann,مرحبا,dev\n2,Ann,Où ?,odd\n"
+    chat = f"dialogue,speaker,text,split\n1,G{LONG},Par ici{LONG},dev\n1,Ann,مرحبا,dev\n2,Ann,Où ?,odd\n"
     question = take_upload(member=manager, files=[SimpleUploadedFile(f"chat{LONG}.csv", chat.encode())], strict=False)
     ratings = f"item,ann,bob{LONG}\n1,yes,yes\n2,no,yes\n3,no,no\n"
     parts = {
