@@ -3,7 +3,7 @@
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from django.db import connection, connections
+from django.db import connections
 
 from annotator.accounts.access import url
 from annotator.formats.dialogue_json import write_dialogues
@@ -135,19 +135,18 @@ def test_a_job_that_is_cancelled_before_it_splits_has_no_parts(manager, queue):
     assert (card(manager, job, "state"), job.children.count()) == (["cancelled"], 0)
 
 
-@pytest.mark.skipif(connection.vendor == "sqlite", reason="There the request waits until the import is saved.")
 def test_an_import_that_is_cancelled_while_it_saves_is_undone(transactional_db, manager, monkeypatch):
     def cancel_from_elsewhere():
         cancel(Job.objects.get())
         connections.close_all()
 
-    def add_dialogue(*arguments):
+    def write_hidden(*arguments):
         original(*arguments)
         with ThreadPoolExecutor() as thread:
             thread.submit(cancel_from_elsewhere).result()
 
-    original = importing._Importer.add_dialogue
-    monkeypatch.setattr(importing._Importer, "add_dialogue", add_dialogue)
+    original = importing.staging.write_hidden
+    monkeypatch.setattr(importing.staging, "write_hidden", write_hidden)
     upload(manager, {"chat.json": write_dialogues([chat(1)])})
     assert ([job.state for job in run_jobs()], manager.project.games.count()) == (["cancelled"], 0)
 
