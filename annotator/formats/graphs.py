@@ -7,7 +7,7 @@ from annotator.notes import note
 from annotator.sdrt.checks import too_large
 from annotator.sdrt.cycles import find_cycle
 from annotator.sdrt.graph import Dialogue, Unit, unit_id
-from annotator.sdrt.moves import is_tokenised, read_moves, spell_moves
+from annotator.sdrt.moves import evident_moves, is_tokenised, spell_moves
 from annotator.wording import counted
 from annotator.world.game import BUILDER, Pick, Place
 
@@ -29,7 +29,7 @@ def make_unit(
 
 def note_joined_signs(texts: Iterable[str], file: str) -> None:
     """`texts` are those of the units that may be the Builder's."""
-    if joined := sum(is_tokenised(text) and bool(read_moves(text)) for text in texts):
+    if joined := sum(is_tokenised(text) and bool(evident_moves(text)) for text in texts):
         how = "a minus that stands apart was joined to its number"
         note(f"{file}: in {counted(joined, 'action unit')}, {how}.", "signs")
 

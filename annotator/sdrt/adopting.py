@@ -6,7 +6,8 @@ from msgspec.structs import replace
 
 from annotator.sdrt.anchoring import squeeze
 from annotator.sdrt.graph import Graph, Unit
-from annotator.sdrt.moves import read_moves, spell_moves
+from annotator.sdrt.moves import evident_moves, read_moves, spell_moves
+from annotator.sdrt.segmentation import UNKNOWN_SPEAKER
 from annotator.spelling import fold, spelt_as
 from annotator.wording import listed
 from annotator.world.arena import Arena
@@ -25,9 +26,13 @@ def adopted(graph: Graph, events: Sequence[Event], backdrop: Backdrop) -> Graph:
         chat = (squeeze(event.text).lower() for event in events if isinstance(event, Message))
         return any(squeeze(text).lower() in message for message in chat)
 
+    def may_act(unit: Unit) -> bool:
+        if unit.speaker in (BUILDER, UNKNOWN_SPEAKER):  # its reader has taken the evident moves
+            return unit.is_action or not evident_moves(unit.text)
+        return unit.is_action or fold(unit.speaker) == fold(builder)
+
     def adopt(unit: Unit) -> Unit:
-        may_act = unit.is_action or (builder != BUILDER and fold(unit.speaker) == fold(builder))
-        if not may_act or not (moves := read_moves(unit.text)):
+        if not (moves := read_moves(unit.text)) or not may_act(unit):
             return unit
         moves = [replace(move, colour=spelt_as(move.colour, colours)) for move in moves]
         is_certain = unit.is_action and all(move.colour in colours for move in moves)

@@ -16,6 +16,11 @@ _Z = dict(zip("swaeioupqrxyzt", range(-7, 7), strict=True))
 _X_LETTERS = {value: letter for letter, value in _X.items()}
 _Z_LETTERS = {value: letter for letter, value in _Z.items()}
 _INITIALS = {colour[0]: colour for colour in MDC_ARENA.names}
+_COLOUR_WORDS = {
+    *MDC_ARENA.names,
+    *("white", "black", "grey", "gray", "brown", "pink", "cyan", "magenta"),
+    *("lime", "teal", "violet", "turquoise", "beige", "gold", "silver"),
+}
 
 _WORD = re.compile(r"[^\W\d_]\w*(?:-\w+)*")
 COLOUR = rf'(?:{_WORD.pattern}|"[^"]*[^"\s]\s*")'  # a pattern for all that `spell_colour` writes
@@ -78,6 +83,16 @@ def read_moves(text: str) -> list[Place | Pick]:
             return []
         at = found.end()
     return moves
+
+
+def evident_moves(text: str) -> list[Place | Pick]:
+    """For a text that may be speech, such as `place it 1 2 3`, with no corpus to name the colours.
+
+    Each colour must be a common one, or a name that needs quotes.
+    """
+    moves = read_moves(text)
+    others = {move.colour for move in moves} - _COLOUR_WORDS
+    return [] if any(spell_colour(name) == name for name in others) else moves
 
 
 def is_tokenised(text: str) -> bool:

@@ -7,7 +7,7 @@ from itertools import groupby, pairwise
 from msgspec.structs import replace
 
 from annotator.sdrt.graph import Graph, Span, Unit, unit_id
-from annotator.sdrt.moves import read_moves, spell_moves
+from annotator.sdrt.moves import evident_moves, read_moves, spell_moves
 from annotator.world.game import BUILDER, Event, Message, Pick, Place
 
 UNKNOWN_SPEAKER = "Unknown"  # of units from a file that names no speakers
@@ -71,7 +71,7 @@ def cut_into_units(
 def _spans(index: int, message: Message, offsets: Sequence[int]) -> Iterator[Span]:
     text = message.text
     ends = list(pairwise([0, *offsets, len(text)]))
-    if message.part == "builder" and any(read_moves(text[start:end]) for start, end in ends):
+    if message.part == "builder" and any(evident_moves(text[a:b]) for a, b in ends):
         ends = [(0, len(text))]  # in dialogue JSON, that part alone would be taken for an action
     for start, end in ends:
         if (part := text[start:end]).strip():

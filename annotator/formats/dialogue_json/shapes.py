@@ -8,7 +8,7 @@ from annotator.formats.game_names import speaker_name
 from annotator.formats.graphs import make_unit
 from annotator.limits import MAX_LABEL, MAX_NAME
 from annotator.sdrt.graph import Unit
-from annotator.sdrt.moves import read_moves
+from annotator.sdrt.moves import evident_moves, read_moves
 from annotator.world.game import BUILDER
 
 
@@ -19,8 +19,10 @@ class Edu(Struct, omit_defaults=True):
 
     def unit(self, index: int = 0) -> Unit:
         speaker = speaker_name(self.speaker)
-        may_act = speaker == BUILDER if self.is_action is None else self.is_action
-        moves = read_moves(self.text) if may_act else ()
+        if self.is_action is None:
+            moves = evident_moves(self.text) if speaker == BUILDER else []
+        else:
+            moves = read_moves(self.text) if self.is_action else []
         return make_unit(index, speaker, self.text, moves, builder=speaker)
 
 

@@ -9,7 +9,6 @@ from annotator.formats.dialogue_json.shapes import Edu, Entry, Relation
 from annotator.formats.writing import Files, Losses, Options, Writer, flatten
 from annotator.sdrt.graph import Dialogue, Graph, Unit
 from annotator.sdrt.moves import code_moves, read_moves
-from annotator.world.game import BUILDER
 
 _MISREAD = "that the Builder said, and did not do, a text that spells moves"
 _UNCODED = "the five-character spelling of units that move outside its range, which stay in words"
@@ -22,7 +21,7 @@ def _codes(unit: Unit) -> str | None:
 def _edu(unit: Unit, *, codes: bool) -> Edu:
     """With `codes`, each move is five characters."""
     text = (codes and _codes(unit)) or unit.text
-    needs_mark = unit.is_action and unit.speaker != BUILDER
+    needs_mark = unit.is_action and not Edu(unit.speaker, text).unit().is_action
     return Edu(unit.speaker, text, needs_mark or None)
 
 

@@ -19,7 +19,7 @@ from annotator.formats.material import Material
 from annotator.formats.tables.rows import Row
 from annotator.notes import note
 from annotator.sdrt.graph import Dialogue, Graph, Group, Link, unit_id
-from annotator.sdrt.moves import read_moves
+from annotator.sdrt.moves import evident_moves
 from annotator.sdrt.segmentation import UNKNOWN_SPEAKER
 from annotator.wording import counted
 
@@ -63,7 +63,7 @@ def _graph(segments: Segments, relations: Sequence[Relation], file: str) -> Grap
         source, target = (node(end, relation.place) for end in relation.ends)
         links.append(Link(source, target, relation.type, "imported", row=relation.row))
     texts = enumerate(segments.values())
-    units = tuple(make_unit(n, UNKNOWN_SPEAKER, text, read_moves(text)) for n, text in texts)
+    units = tuple(make_unit(n, UNKNOWN_SPEAKER, text, evident_moves(text)) for n, text in texts)
     groups = tuple(Group(name, members) for members, name in names.items())
     return Graph(units, tuple(links), groups)
 

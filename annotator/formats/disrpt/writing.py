@@ -10,7 +10,7 @@ from annotator.formats.disrpt.labels import ASSUMED, SHARED
 from annotator.formats.disrpt.ordering import Line, Rows
 from annotator.formats.writing import Files, Losses, Options, Writer, flatten, one_line
 from annotator.sdrt.graph import Dialogue, Graph
-from annotator.sdrt.moves import read_moves
+from annotator.sdrt.moves import evident_moves
 from annotator.sdrt.relations import canonical_relation
 from annotator.sdrt.segmentation import UNKNOWN_SPEAKER
 from annotator.world.game import BUILDER
@@ -100,12 +100,14 @@ def _write(dialogues: Sequence[Dialogue], options: Options, labels: Labels) -> F
 def _losses(graph: Graph) -> Losses:
     speech = [unit for unit in graph.units if not unit.is_action]
     texts = [unit.text for unit in speech]
-    spelt_moves = sum(bool(read_moves(text)) for text in texts)
+    spelt_moves = sum(bool(evident_moves(text)) for text in texts)
     renamed = sum(unit.is_action and unit.speaker != BUILDER for unit in graph.units)
+    unusual = sum(unit.is_action and not evident_moves(unit.text) for unit in graph.units)
     own = {
         "the speakers of units": sum(unit.speaker != UNKNOWN_SPEAKER for unit in speech) + renamed,
         "the exact spacing of units": sum(" ".join(_words(text)) != text for text in texts),
         "that a text which spells moves was said, and not done": spelt_moves,
+        "that moves in unusual colours were done, and not said, which their corpus knows": unusual,
     }
     return Counter(own)
 

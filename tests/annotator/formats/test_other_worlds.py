@@ -20,7 +20,7 @@ from annotator.sdrt.anchoring import anchor
 from annotator.sdrt.checks import check_graph
 from annotator.sdrt.graph import Dialogue, Graph, Link, Unit
 from annotator.sdrt.merge_units import merge_units
-from annotator.sdrt.moves import code_moves, read_moves, spell_moves
+from annotator.sdrt.moves import code_moves, evident_moves, read_moves, spell_moves
 from annotator.sdrt.segmentation import cut_into_units, units_from_events
 from annotator.world.arena import MDC_ARENA, Arena, Paint
 from annotator.world.game import Backdrop, Message, Pick, Place
@@ -63,6 +63,9 @@ def test_any_move_comes_back_as_a_move(to, moves, builder):
     assert len(units[1].text.split(", ")) == len(moves)  # as the editor splits them
     back, left_out = there_and_back([Dialogue("d", Graph(units, (Link("u0", "u1", "Result", "drawn"),)))], to)
     action = back["d"].units[1]
+    if to.startswith("disrpt") and not evident_moves(units[1].text):
+        assert "moves in unusual colours" in str(left_out)
+        return
     assert (action.is_action, read_moves(action.text)) == (True, moves)
     assert action.speaker == ("Builder" if to.startswith("disrpt") else builder)
     assert not left_out or to not in ("json", "glozz")
@@ -152,6 +155,27 @@ def test_a_file_with_no_corpus_keeps_odd_moves_and_says_so(project, tmp_path):
     for told in (said, " ".join(imported(project, tmp_path / "far.json")[1])):
         assert "Kept 1 move outside the build region, in 1 dialogue, such as d." in told
         assert "“place black 0 1 0” looks like the Builder’s moves, but was read as speech" in told
+
+
+@pytest.mark.parametrize("to", FORMATS)
+def test_chat_that_has_the_shape_of_a_move_stays_speech(project, tmp_path, to):
+    events = [Message("Ann", "pick number 1 2 3"), Message("Builder", "place it 1 2 3"), Message("Bob", "no")]
+    graph = Graph(units_from_events(events), (Link("u0", "u1", "Result", "imported"),))
+    files = Selection({"stac": [Dialogue("s1", graph)]}, Options()).export(to).files
+    imported(project, save(tmp_path, files))
+    game = project.games.get()
+    assert [event.text for event in game.version.events] == [event.text for event in events]
+    assert game.corpus.arena is None
+
+
+def test_a_colour_that_only_the_corpus_knows_is_a_move_there_and_is_pointed_out_elsewhere(project, tmp_path):
+    backdrop = Backdrop(Arena((0, 0, 0), (3, 3, 3), (Paint("oak"),)))
+    events = [Message("Builder", "place it 1 2 3"), Place("oak", (1, 2, 3))]
+    for speaker in ("Builder", "Unknown"):
+        units = (Unit("a", 0, speaker, "place it 1 2 3"), Unit("b", 1, speaker, "place oak 1 2 3"))
+        assert [unit.is_action for unit in adopted(Graph(units), events, backdrop).units] == [False, True]
+    save(tmp_path, {"d.json": dialogues(dialogue("d", [("Builder", "place oak 1 2 3")]))})
+    assert "“place oak 1 2 3” looks like the Builder’s moves" in " ".join(imported(project, tmp_path)[1])
 
 
 def test_a_mark_on_a_text_that_spells_no_moves_is_pointed_out(tmp_path):
