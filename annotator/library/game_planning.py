@@ -28,6 +28,20 @@ from annotator.world.blocks import Block, to_blocks
 from annotator.world.game import Event, Message
 
 
+def _turns(messages: Sequence[Message]) -> list[int]:
+    """Who speaks when, whatever they are called."""
+    numbers: dict[str, int] = {}
+    return [numbers.setdefault(message.speaker, len(numbers)) for message in messages]
+
+
+def _is_another(stored: Sequence[Event], given: Sequence[Event], *, moved: bool) -> bool:
+    """A text that was garbled or translated changes whole, but keeps its turns and its split."""
+    old, new = ([each for each in all_ if isinstance(each, Message)] for all_ in (stored, given))
+    before, after = ({message.text for message in messages} for messages in (old, new))
+    is_mostly_new = 2 * len(before & after) < min(len(before), len(after))
+    return is_mostly_new and (moved or _turns(old) != _turns(new))
+
+
 class GamePlan:
     def __init__(
         self, material: Material, sorter: Sorter, known: KnownGames, report: ImportReport
@@ -173,6 +187,13 @@ class GamePlan:
             return
         if (stored := game.events()) != given:
             if entry.corpus in self._material.uncast and speech_of(stored) != speech_of(given):
+                moved = len({game.row.own_split, entry.split} - {""}) > 1
+                if _is_another(stored, given, moved=moved):
+                    raise UserError(
+                        f"The corpus “{game.corpus}” has another dialogue with the id {entry.id}. "
+                        "Give these dialogues other ids, or another corpus. Or delete that corpus, "
+                        "and import all its files at once, which tells repeated ids apart."
+                    )
                 self._reworded.append(entry.id)
             yield from self._known.new_version(game, entry.id, source, events)
 

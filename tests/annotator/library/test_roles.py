@@ -103,10 +103,23 @@ def test_flags_that_cannot_be_followed_change_nothing(project, tours, flags, mes
 def test_more_dialogues_join_a_renamed_corpus_in_its_roles_and_a_reused_id_is_pointed_out(project, tours):
     run("import_corpus", tours, *FLAGS)
     rename_corpus(project=project, pk=project.corpora.get().pk, name="Visites")
-    more = save(tours.parent, {"june.csv": b"dialogue,speaker,text\n3,Guide,Suivez-moi.\n2,Guide,Autre chose.\n"})
+    messages = project.games.get(name="2").version.events
+    reworded = "".join(f"2,{each.speaker},Autre chose {n}.\n" for n, each in enumerate(messages))
+    more = save(tours.parent, {"june.csv": f"dialogue,speaker,text\n3,Guide,Suivez-moi.\n{reworded}".encode()})
     said = run("import_corpus", more / "june.csv", "--corpus", "visites")
     assert "The text of 1 dialogue has changed, as in 2." in said
     assert (project.games.count(), parts(project), roles(project)) == (3, GUIDED, Roles("Guide", "Visiteur"))
+
+
+@pytest.mark.parametrize("later", ["1,A,Merci.,\n", "1,A,Salut.,test\n1,B,Merci.,test\n"])
+def test_another_dialogue_with_the_same_id_does_not_take_its_place(project, tmp_path, later):
+    tables = {"a.csv": "1,A,Bonjour.,train\n1,B,Oui ?,train\n", "b.csv": later}
+    save(tmp_path, {name: f"dialogue,speaker,text,split\n{body}".encode() for name, body in tables.items()})
+    run("import_corpus", tmp_path / "a.csv", "--corpus", "Visites")
+    before = rows()
+    with pytest.raises(CommandError, match="“Visites” has another dialogue with the id 1"):
+        run("import_corpus", tmp_path / "b.csv", "--corpus", "Visites")
+    assert rows() == before
 
 
 def test_the_api_takes_the_same_and_never_asks(manager):
