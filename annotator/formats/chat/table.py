@@ -61,6 +61,9 @@ class _ChatColumns(Wanted):
         others = [name for name, at in where.items() if fold(header[at]) != name]
         if read := [f"“{header[where[name]].strip()}” as {name}" for name in others]:
             note(f"{self.file}: columns were read under other names: {series(read)}.", "columns")
+        if "role" in map(fold, header) and fold(used := header[where["speaker"]]) != "role":
+            cure = f"If people are to go by their roles, remove the column “{used.strip()}”."
+            note(f"{self.file}: its column “role” was not read. {cure}", "roles")
         return where
 
     def no_header(self) -> InputError:

@@ -4,8 +4,9 @@ from annotator.formats.format import Format, Reader
 from annotator.formats.game_names import OTHER_JSON
 from annotator.formats.own_games.reading import add_games
 
-_HEADER = r'\A\s*\{(?:\s*|[^\n]*)"blocktalk"\s*:\s*"?[0-9]+(?:\.[0-9]+)?"?\s*[,}]'
-_GAME = r'\A\s*\{[^\n]*"events"\s*:\s*\[\s*\{\s*"kind"'  # to say that the header is missing
+_HEADER = r'\A[\s\[]*\{(?:\s*|[^\n]*)"blocktalk"\s*:\s*"?[0-9]+(?:\.[0-9]+)?"?\s*[,}]'
+# A game in the first or second line, to say that the header is missing or lacks its version.
+_GAME = r'\A\s*+(?:\{[^\n]*+\s++)??\{[^\n]*"events"\s*:\s*\[\s*\{\s*"kind"'
 
 FORMAT = Format(
     "a file of Blocktalk games",

@@ -35,6 +35,13 @@ def spoken(material):
     return {game.id: [(each.speaker, each.text) for each in game.events] for game in material.games}
 
 
+def test_a_column_of_roles_beside_the_speakers_is_not_passed_over_in_silence():
+    material, notes = table("1,P01,Guide,Bonjour.", header="dialogue,Speaker,Role,text")
+    assert spoken(material) == {"1": [("P01", "Bonjour.")]}
+    assert "“role” was not read. If people are to go by their roles, remove the column “Speaker”." in notes
+    assert "not read" not in table("1,Guide,Bonjour.", header="dialogue,Role,text")[1]
+
+
 def test_interleaved_rows_become_dialogues_with_their_times_and_splits():
     material, notes = read({"tours.csv": TOURS})
     first, second = material.games

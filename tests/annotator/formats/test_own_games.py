@@ -1,5 +1,6 @@
 """Reading Blocktalk's own games. All the games are invented."""
 
+import json
 import re
 import runpy
 
@@ -77,6 +78,8 @@ def test_a_move_may_say_that_it_lies_outside():
             'line 1: the first line must describe the corpus, with "blocktalk": 1',
         ),
         (lines(own_game("a")), "line 1: the first line must describe the corpus"),
+        (lines({"corpus": "Sheds"}, own_game("a")), "line 1: the first line must describe the corpus"),
+        (json.dumps([HEADER, own_game("a")]).encode(), "Each line must be one whole JSON object"),
         (lines(HEADER), "it describes a corpus, but holds no game"),
         (own_file(own_game("a"))[:-9], "line 3: the JSON is cut off"),
         (own_file(own_game("a"), world=WORLD | {"high": [15, 99, 15]}), "1 to 64 blocks along y, not 100"),
