@@ -29,13 +29,16 @@ _UNMET = {
 class Fit:
     """Several models can be asked about the same games with no further query."""
 
-    def __init__(self, games: QuerySet[Game]) -> None:
+    def __init__(self, games: QuerySet[Game], corpora: QuerySet[Corpus] | None = None) -> None:
+        """Giving the games' `corpora` saves going through all the games to find them."""
         self._games = games
+        found = Corpus.objects.filter(pk__in=games.values("corpus"))
+        self._corpora = found if corpora is None else corpora
         self._lacking: dict[str, set[int]] = {}
 
     @cached_property
     def corpora(self) -> list[Corpus]:
-        return list(Corpus.objects.filter(pk__in=self._games.values("corpus")).order_by("name"))
+        return list(self._corpora.order_by("name"))
 
     def _corpora_lacking(self, need: str) -> set[int]:
         if need not in self._lacking:

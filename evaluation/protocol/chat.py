@@ -11,7 +11,7 @@ from msgspec.structs import asdict, replace
 
 from annotator.wording import counted
 from annotator.world.arena import MDC_ARENA
-from annotator.world.game import Backdrop, Moment
+from annotator.world.game import MDC_BACKDROP, Backdrop, Moment
 from annotator.world.needs import is_language
 from annotator.world.roles import MDC_ROLES
 
@@ -28,14 +28,6 @@ _RESERVED = {
     "cannot be set, since Blocktalk asks for one whole reply": ("n", "stream", "stream_options"),
     # Some gateways read these from the body.
     "is for the operator to set": ("api_base", "api_key", "base_url", "extra_headers", "headers"),
-}
-PLACEHOLDERS = {
-    "dialogue": "the chat and the moves so far",
-    "world": "the blocks that stand, and the Builder's last move",
-    "target": "the structure to build, laid where it fits best if it may be moved",
-    "difference": "what is still to place and to remove",
-    "architect": "the corpus's name for the role that the model plays",
-    "builder": "its name for the other role",
 }
 DEFAULT_PROMPT = """\
 You are the Architect in a Minecraft building game. You can see the target structure and the \
@@ -56,6 +48,23 @@ $difference
 Write the Architect's next chat message and nothing else. Keep it short. The Builder sees no \
 coordinates, so speak of colours, counts and directions. If the Builder has just asked something, \
 answer it."""
+
+
+def placeholders(backdrop: Backdrop, *, has_target: bool) -> dict[str, str]:
+    """Those that say something of such games, with their meanings."""
+    roles = backdrop.roles
+    found = {"dialogue": "the chat and the moves so far" if backdrop.arena else "the chat so far"}
+    if backdrop.arena:
+        found["world"] = f"the blocks that stand, and the {roles.builder}'s last move"
+    if has_target:
+        found["target"] = "the structure to build, laid where it fits best if it may be moved"
+        found["difference"] = "what is still to place and to remove"
+    found["architect"] = f"the name of the role that the model plays, here “{roles.architect}”"
+    found["builder"] = f"the name of the other role, here “{roles.builder}”"
+    return found
+
+
+PLACEHOLDERS = placeholders(MDC_BACKDROP, has_target=True)
 
 
 def _is_as_in_mdc(backdrop: Backdrop) -> bool:

@@ -12,7 +12,7 @@ from annotator.errors import UserError
 from annotator.rubrics.answers import check_candidate
 from annotator.rubrics.rubric import Answers, Rubric
 from annotator.world.arena import MDC_ARENA, Arena
-from annotator.world.game import Backdrop, Event, Message, Move, architect_turns, replay
+from annotator.world.game import Event, Message, Move, architect_turns, replay
 from annotator.world.roles import MDC_ROLES, Roles
 from annotator.world.scene import Scene
 from evaluation.protocol.blinding import scenario_scene
@@ -106,5 +106,5 @@ def practice_scene(practice: Practice, context: int, setting: Setting = MDC_SETT
     turns = architect_turns(game.events)
     if practice.utterance >= len(turns):
         raise UserError(f"For practice, {game.name} has utterances 0 to {len(turns) - 1}.")
-    backdrop = Backdrop(setting.arena, setting.roles)
-    return scenario_scene(game.events, turns[practice.utterance], game.target, context, backdrop)
+    moment = turns[practice.utterance]
+    return scenario_scene(game.events, moment, game.target, context, setting.backdrop)

@@ -7,6 +7,7 @@ from msgspec import Struct
 
 from annotator.formats.corpora import MDC
 from annotator.world.arena import MDC_ARENA, Arena
+from annotator.world.game import Backdrop
 from annotator.world.needs import is_language
 from annotator.world.roles import MDC_ROLES, Roles
 
@@ -25,6 +26,11 @@ class Setting(Struct, frozen=True):
     @property
     def is_mdc(self) -> bool:
         return self.keys == (MDC.key,)
+
+    @property
+    def backdrop(self) -> Backdrop:
+        """Of a game that starts with no blocks."""
+        return Backdrop(self.arena, self.roles, language=self.language)
 
     @property
     def is_english(self) -> bool:

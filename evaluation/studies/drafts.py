@@ -22,7 +22,7 @@ from evaluation.protocol.practice import fit_practice, practice_scene, why_no_pr
 from evaluation.protocol.setting import Setting
 from evaluation.protocol.stock import stock_practice, stock_rubrics
 from evaluation.studies.changes import editing
-from evaluation.studies.knowing import require_known
+from evaluation.studies.knowing import published, require_known
 from evaluation.studies.models import Candidate, Study
 from evaluation.studies.sweeping import discard, lock, sweep
 
@@ -107,7 +107,7 @@ def add_systems(*, study: Study, systems: Sequence[System]) -> None:
     """The outputs of a system that is replaced go."""
     with editing(study):
         design = design_with(study, systems)
-        require_known(study.scenarios.all(), systems)
+        require_known(published(study), systems)
         study.editions.filter(system__in=[system.name for system in systems]).retire()
         set_design(study, design)
 

@@ -19,6 +19,9 @@ from evaluation.protocol.setting import MDC_SETTING, Setting
 # The MSDC alone brings the MDC's games without their targets, against which they are judged.
 USABLE = Q(target__blocks__isnull=False) | ~Q(corpus__key=MDC.key)
 
+_KEEP_TO_ONE = "Give each corpus's games a file of their own."
+_CHOOSE_ONE = "Choose one corpus. A study file names it as `corpus` in `sampling`."
+
 
 def has_target(path: str = "") -> Q:
     """One with no blocks cannot be shown or aligned. `path` leads to the game, as `game__` does."""
@@ -62,7 +65,7 @@ def real_text(project: Project, turn: Turn) -> str:
     return message.text if isinstance(message, Message) else ""
 
 
-def setting_of(project: Project, turns: Collection[Turn]) -> Setting:
+def setting_of(project: Project, turns: Collection[Turn], cure: str = _KEEP_TO_ONE) -> Setting:
     """Raises if their corpora cannot share a rubric and a screen."""
     keys = sorted({turn.corpus for turn in turns})
     if keys in ([], [MDC.key]):
@@ -71,7 +74,7 @@ def setting_of(project: Project, turns: Collection[Turn]) -> Setting:
     if any((each.arena, each.roles) != (first.arena, first.roles) for each in others):
         raise UserError(
             f"The games are of {listed(each.name for each in corpora)}, which differ in their "
-            "worlds or their roles. Choose one corpus."
+            f"worlds or their roles. {cure}"
         )
     language = first.language if len({each.language for each in corpora}) == 1 else ""
     targets = first.arena is not None and any(turn.target for turn in turns)
@@ -115,7 +118,8 @@ def draw(
     turns = available_turns(project, sampling.split, corpus).all if among is None else among
     if not turns:
         raise _nothing_in(project, sampling.split, corpus)
-    setting_of(project, turns)  # so that whether they clash does not hang on the seed
+    # Before sampling, so that whether they clash does not hang on the seed.
+    setting_of(project, turns, _CHOOSE_ONE if among is None else _KEEP_TO_ONE)
     fitting = [turn for turn in turns if sampling.admits(turn)]
     if len(fitting) < (sampling.count if among is None else 1):
         raise UserError(

@@ -51,6 +51,7 @@ def _screen(request: HttpRequest, study: Study, **data: Any) -> HttpResponse:
         "data": msgspec.to_builtins(data),
         "speaker": setting.roles.architect,
         "no_world": setting.arena is None,
+        "has_targets": setting.targets,
     }
     return render(request, "studies/judge.html", context)
 

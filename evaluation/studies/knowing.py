@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from django.db.models import QuerySet
+from django.db.models import Exists, OuterRef
 
 from annotator.corpus.fitting import Fit
 from annotator.corpus.models import Game
@@ -10,29 +10,32 @@ from annotator.errors import UserError
 from annotator.predictors import MODELS
 from evaluation.protocol.design import System
 from evaluation.studies.changes import Change
-from evaluation.studies.models import Scenario
+from evaluation.studies.models import Scenario, Study
 
 
-def games_of(scenarios: QuerySet[Scenario]) -> QuerySet[Game]:
-    return Game.objects.filter(pk__in=scenarios.values("item__game"))
+def published(study: Study) -> Fit:
+    """Its queries go through a corpus's games, and never through all of a study's scenarios."""
+    corpora = study.corpora()
+    is_sampled = Exists(study.scenarios.filter(item__game=OuterRef("pk")))
+    return Fit(Game.objects.filter(is_sampled, corpus__in=corpora), corpora)
 
 
-def unpublished(change: Change) -> QuerySet[Scenario]:
-    """The scenarios that it has written."""
+def unpublished(change: Change) -> Fit:
+    """Of the scenarios that it has written."""
     editions = change.study.editions.filter(change=change.token, system="")
-    return Scenario._base_manager.filter(edition__in=editions)
+    scenarios = Scenario._base_manager.filter(edition__in=editions)
+    return Fit(Game.objects.filter(pk__in=scenarios.values("item__game")))
 
 
-def generator_obstacles(scenarios: QuerySet[Scenario], names: Iterable[str]) -> dict[str, str]:
-    """For each of these generators that is not for all the scenarios' games, the reason."""
-    fit = Fit(games_of(scenarios))
+def generator_obstacles(fit: Fit, names: Iterable[str]) -> dict[str, str]:
+    """For each of these generators that is not for all the games, the reason."""
     models = (MODELS.entries[name] for name in names if name in MODELS.entries)
     found = {model.name: fit.obstacles(model.name, model.needs) for model in models}
     return {name: reasons[0] for name, reasons in found.items() if reasons}
 
 
-def require_known(scenarios: QuerySet[Scenario], systems: Iterable[System]) -> None:
+def require_known(fit: Fit, systems: Iterable[System]) -> None:
     names = [system.name for system in systems if system.source == "generator"]
-    for reason in generator_obstacles(scenarios, names).values():
+    for reason in generator_obstacles(fit, names).values():
         advice = "Do without it, or draw the scenarios from a corpus that it knows."
         raise UserError(f"{reason} {advice}")

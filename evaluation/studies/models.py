@@ -75,10 +75,14 @@ class Study(Pool):
         data = msgspec.json.decode(msgspec.json.encode(setting))
         self.setting_data = None if setting == MDC_SETTING else data
 
+    def corpora(self) -> models.QuerySet[Corpus]:
+        if self.demo_id:
+            return Corpus.objects.filter(demo=self.demo_id)
+        return Corpus.objects.filter(project=self.project_id, key__in=self.setting.keys)
+
     def corpus_names(self) -> list[str]:
         """As they are called now. The demo has none."""
-        corpora = Corpus.objects.filter(project=self.project_id, key__in=self.setting.keys)
-        return [] if self.demo_id else sorted(corpora.values_list("name", flat=True))
+        return [] if self.demo_id else sorted(self.corpora().values_list("name", flat=True))
 
     @property
     def list_name(self) -> str | None:

@@ -26,7 +26,7 @@ from evaluation.studies.changes import editing
 from evaluation.studies.chats.exchanges import chat_use
 from evaluation.studies.forms import EvaluatorsForm, OutputsForm, ResampleForm
 from evaluation.studies.generator_jobs import queue_generators
-from evaluation.studies.knowing import generator_obstacles
+from evaluation.studies.knowing import generator_obstacles, published
 from evaluation.studies.models import Study
 from evaluation.studies.order_views import go, place
 from evaluation.studies.ordering import job_under_way, require_idle, tidy
@@ -133,7 +133,7 @@ def systems(request: HttpRequest, member: Membership, study: Study) -> HttpRespo
     chosen = study.design.systems
     names = {"chat", *(system.name for system in chosen)}  # a chat model has a page of its own
     generators = [model.name for model in MODELS.of_kind("generator")]
-    unfit = generator_obstacles(study.scenarios.all(), (n for n in generators if n not in names))
+    unfit = generator_obstacles(published(study), (n for n in generators if n not in names))
     context = {
         "form": form,
         "size": size,

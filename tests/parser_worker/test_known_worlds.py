@@ -74,6 +74,9 @@ def test_generate_leaves_out_what_the_model_does_not_know_and_says_why(project, 
     lines, said = generate(tmp_path, "planner", "--split", "test")
     assert {line["game"] for line in lines} == {game.name}
     assert "planner is not for “Cubes”: it knows only a world of 11 × 9 × 11" in said
+    assert "--corpus" not in said
+    replayed(project, "test")
+    assert "“MDC” and “Ours” in the test split. To keep to one" in generate(tmp_path, "planner", "--split", "test")[1]
     with pytest.raises(CommandError, match="planner is not for “Visites”: it needs a world"):
         generate(tmp_path, "planner", "--split", "all", "--corpus", "Visites")
     with pytest.raises(CommandError, match=r"The val split of “Visites” has no games.*--split all"):
@@ -157,3 +160,15 @@ def test_the_training_page_counts_a_corpuss_games_or_says_why_there_are_none(man
     assert not manager.project.jobs.exists()
     client.post(address, {"key": "k", "seed": 0, "corpus": "MDC"})
     assert manager.project.jobs.get().arguments["plan"]["corpus"] == "MDC"
+
+
+def test_only_the_games_that_were_sampled_can_keep_a_generator_out(manager):
+    project, ours = manager.project, replayed(manager.project, "val")
+    store_entries(project, ours.profile, [GameEntry("ours", "bare", [Message("Boss", "hello", "architect")], "test")])
+    client = client_for(manager)
+    aimed, bare = (
+        client.get(url("study-systems", project, create_study(project=project, file=file).pk)).text
+        for file in (StudyFile(name=split, design=Design(Sampling(split, 1))) for split in ("val", "test"))
+    )
+    assert "Add planner<" in aimed
+    assert "planner is not for the games of “Ours” that have no target" in bare

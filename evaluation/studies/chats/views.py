@@ -13,7 +13,7 @@ from annotator.jobs.models import Job
 from annotator.jobs.views import job_list
 from annotator.predictors import MODELS
 from annotator.site.forms import posted
-from evaluation.protocol.chat import DEFAULT_PROMPT, PLACEHOLDERS, Chat, Usage
+from evaluation.protocol.chat import Chat, Usage, placeholders, usual_prompt
 from evaluation.studies.chats import changes
 from evaluation.studies.chats.asking import trial_answer
 from evaluation.studies.chats.exchanges import chat_use, count_left_out, how_asked
@@ -25,6 +25,7 @@ from evaluation.studies.ordering import require_idle
 from evaluation.studies.orders import DropSkipped
 from evaluation.studies.selectors import find_study
 from evaluation.studies.setup_views import step
+from evaluation.studies.tallies import Tallies
 
 
 def _trial_job(request: HttpRequest, study: Study) -> Job | None:
@@ -59,18 +60,13 @@ def _submit(request: HttpRequest, member: Membership, study: Study, form: ChatFo
     return redirect(f"{request.path}?{query.urlencode()}")
 
 
-def _usual_prompt(study: Study) -> str:
-    """As the first scenario gets it."""
-    first = study.scenarios.order_by("item__position").first()
-    return Chat(model="").template_for(first.moment()) if first else DEFAULT_PROMPT
-
-
 @step
 def chat(request: HttpRequest, member: Membership, study: Study) -> HttpResponse:
     name = request.GET.get("system", "")
     given = {each.name: each.chat for each in study.design.systems}.get(name)
-    size = study.scenarios.count()
-    usual = _usual_prompt(study)
+    size = Tallies(study).size
+    setting = study.setting
+    usual = usual_prompt(setting.backdrop, has_target=setting.targets)
     form = ChatForm(posted(request), name if given else "chat", given, usual=usual)
     context = {}
     if job := _trial_job(request, study):
@@ -88,7 +84,7 @@ def chat(request: HttpRequest, member: Membership, study: Study) -> HttpResponse
         "size": size,
         "form": form,
         "entry": MODELS.entries["chat"],
-        "placeholders": PLACEHOLDERS,
+        "placeholders": placeholders(setting.backdrop, has_target=setting.targets),
         "editing": given,
     }
     return render(request, "studies/setup/chat.html", context)

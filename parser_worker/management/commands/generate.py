@@ -1,4 +1,4 @@
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -16,10 +16,11 @@ from annotator.formats.files import read_file
 from annotator.formats.splits import SPLITS
 from annotator.notes import note
 from annotator.predictors import MODELS
-from annotator.wording import counted
+from annotator.wording import counted, listed
 from annotator.world.game import Moment, moments
 from evaluation.protocol.chat import Chat
 from evaluation.protocol.design import System
+from evaluation.protocol.sampling import split_in_words
 from evaluation.studies.chats.asking import PAUSED, chat_generator, try_moment
 from evaluation.studies.drawing import usable_games
 from evaluation.studies.generating import Speaker
@@ -32,6 +33,15 @@ def _settings(model: str, chat: Path | None) -> Chat | None:
         hint = 'The file is JSON, such as {"model": "…"}.'
         raise UserError(f"--model chat and --chat FILE go together. {hint}")
     return decode_json(read_file(chat), str(chat), Chat) if chat else None
+
+
+def _require_choice(model: str, split: str, games: Iterable[Game]) -> None:
+    """Importing a corpus must not add to the bill of a script that names none."""
+    if len(corpora := sorted({game.corpus.name for game in games})) > 1:
+        said = f"There are games of {listed(corpora)} in {split_in_words(split)}."
+        if MODELS.entries[model].metered:
+            raise UserError(f"{said} Choose one with --corpus NAME.")
+        note(f"{said} To keep to one, give --corpus NAME.")
 
 
 def _moments(games: list[Game]) -> Iterator[tuple[Place, Moment]]:
@@ -99,6 +109,7 @@ class Command(ProjectCommand):
         if known := fit.known(needs).select_related("current", "target", "corpus").order_by("name"):
             for reason in reasons:
                 note(f"{reason} Those games are left out.")
+            _require_choice(model, split, known)
             return list(known)
         if reasons:
             raise UserError(" ".join(reasons))

@@ -95,6 +95,7 @@ export class Screen {
     find("#screen").ariaBusy = "false";
     find("#ending").hidden = true;
     find("#opening").hidden = sheet.scene.events.length > 0;
+    document.querySelector("#no-target")?.toggleAttribute("hidden", sheet.scene.fits.length > 0);
     this.#viewer.load(sheet.scene);
     this.showWork(sheet, work, frozen);
     this.warn("");

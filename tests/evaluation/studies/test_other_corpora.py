@@ -236,3 +236,26 @@ def test_practice_is_played_in_the_studys_world_or_says_why_not():
 )
 def test_spelling_gives_no_source_away_in_other_languages(typed, tokenised):
     assert surface_form(typed, english=False) == surface_form(tokenised, english=False)
+
+
+def test_the_chat_step_offers_what_the_corpus_has(project, browser):
+    make_chat_games(project, 1)
+    bare = [replace(cube_entry(f"bare-{n}"), target="", blocks=None) for n in range(5)]
+    store_entries(project, CUBES, [*bare, cube_entry("aimed")])
+    talk, cubes = (load(project, sampling={"corpus": key, "split": "all", "count": 3}) for key in ("visites", "cubes"))
+    assert not OF_BLOCKS.findall(browser.get(url("study-chat", project, talk.pk)).text)
+    for seed in range(4):  # whichever game comes first
+        browser.post(url("study-scenarios", project, cubes.pk), NEW | {"corpus": "cubes", "count": 6, "seed": seed})
+        page = browser.get(url("study-chat", project, cubes.pk))
+        assert "$target" in page.context["form"].initial["prompt"]
+    assert "the Follower&#x27;s last move" in page.text
+
+
+def test_a_study_file_that_names_no_corpus_is_told_how_to_choose(project):
+    [game] = make_games(project, 1)
+    [tour] = make_chat_games(project, 1, "test")
+    with pytest.raises(UserError, match="A study file names it as `corpus` in `sampling`"):
+        load(project, sampling={"split": "test", "count": 2})
+    both = {"name": "Pilot", "scenarios": [{"game": each.name, "utterance": 0} for each in (game, tour)]}
+    with pytest.raises(UserError, match="Give each corpus's games a file of their own"):
+        load_study(project=project, data=json.dumps(both).encode(), name="study.json", by=None)

@@ -81,4 +81,11 @@ def test_it_asks_for_a_corpus_with_no_world_and_no_split(server, game, project, 
     assert {prompt_of(each).split(".")[0] for each in server.asked} == {
         "You are the Guide in a conversation with the Visiteur"
     }
-    assert len(generate(tmp_path, "--split", "none")) == 9
+    assert len(generate(tmp_path, "--split", "none", "--corpus", "Cubes")) == 3
+
+
+def test_it_asks_nothing_until_one_of_several_corpora_is_chosen(server, game, project, tmp_path):
+    make_chat_games(project, 1, "val")
+    with pytest.raises(CommandError, match=r"“MDC” and “Visites” in the val split\. Choose one with --corpus NAME"):
+        generate(tmp_path)
+    assert server.asked == []
