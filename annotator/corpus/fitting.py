@@ -41,8 +41,12 @@ class Fit:
         return list(self._corpora.order_by("name"))
 
     def _corpora_lacking(self, need: str) -> set[int]:
+        """The games can be slow to find, so their corpora are asked first."""
         if need not in self._lacking:
-            games = self._games.filter(_UNMET[need][0]).order_by()
+            unmet = _UNMET[need][0]
+            games = self._games.filter(unmet).order_by()
+            if not Game.objects.filter(unmet, corpus__in=self.corpora).exists():
+                games = games.none()
             self._lacking[need] = set(games.values_list("corpus", flat=True).distinct())
         return self._lacking[need]
 

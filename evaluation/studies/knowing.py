@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from django.db.models import Exists, OuterRef
+from django.db.models import QuerySet
 
 from annotator.corpus.fitting import Fit
 from annotator.corpus.models import Game
@@ -13,18 +13,18 @@ from evaluation.studies.changes import Change
 from evaluation.studies.models import Scenario, Study
 
 
+def _games_of(scenarios: QuerySet[Scenario]) -> QuerySet[Game]:
+    return Game.objects.filter(pk__in=scenarios.values("item__game"))
+
+
 def published(study: Study) -> Fit:
-    """Its queries go through a corpus's games, and never through all of a study's scenarios."""
-    corpora = study.corpora()
-    is_sampled = Exists(study.scenarios.filter(item__game=OuterRef("pk")))
-    return Fit(Game.objects.filter(is_sampled, corpus__in=corpora), corpora)
+    return Fit(_games_of(study.scenarios.all()), study.corpora())
 
 
 def unpublished(change: Change) -> Fit:
     """Of the scenarios that it has written."""
     editions = change.study.editions.filter(change=change.token, system="")
-    scenarios = Scenario._base_manager.filter(edition__in=editions)
-    return Fit(Game.objects.filter(pk__in=scenarios.values("item__game")))
+    return Fit(_games_of(Scenario._base_manager.filter(edition__in=editions)))
 
 
 def generator_obstacles(fit: Fit, names: Iterable[str]) -> dict[str, str]:

@@ -5,6 +5,8 @@ import json
 
 import pytest
 from django.core.management import CommandError, call_command
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
 from msgspec import json as fast_json
 from msgspec.structs import replace
 
@@ -172,3 +174,11 @@ def test_only_the_games_that_were_sampled_can_keep_a_generator_out(manager):
     )
     assert "Add planner<" in aimed
     assert "planner is not for the games of “Ours” that have no target" in bare
+
+
+def test_the_systems_step_does_not_go_through_the_scenarios(manager):
+    make_games(manager.project, 1)
+    address, client = url("study-systems", manager.project, study_of(manager.project, "test").pk), client_for(manager)
+    with CaptureQueriesContext(connection) as queries:
+        assert "Add planner<" in client.get(address).text
+    assert [each["sql"] for each in queries if '"studies_scenario"' in each["sql"]] == []
