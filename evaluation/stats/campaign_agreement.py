@@ -92,13 +92,14 @@ def _overall_cells(comparisons: Sequence[Comparison], seed: int) -> Cells:
     ]
 
 
-def _overall(pairs: Pairs, seed: int) -> Table:
+def _overall(pairs: Pairs, seed: int, *, has_targets: bool) -> Table:
+    cluster = "a target, or a dialogue that has none" if has_targets else "a dialogue"
     definition = (
         "F1 over directed links, and over typed links, pooled across dialogues, with units matched "
         "by their spans. First, Second and Both count the typed links that each annotator, and "
         "both, drew. Cohen’s kappa is on the types of shared links, leaving out pairs of units "
         "with several types; for all pairs it is the mean of the pairs’ kappas. Boundary F1 is "
-        "given where segmentations differ. A cluster is a target, or a dialogue that has none."
+        f"given where segmentations differ. A cluster is {cluster}."
     )
     columns = [
         *columns_of("count", dialogues="Dialogues", clusters="Clusters"),
@@ -164,7 +165,7 @@ def _confusion(pairs: dict[str, Cases], label: Callable[[str], str]) -> Table:
 def agreement_tables(submissions: Submissions) -> Iterator[Table]:
     record = submissions.record
     pairs = _pairs(submissions.compared)
-    yield _overall(pairs, record.design.seed)
+    yield _overall(pairs, record.design.seed, has_targets=submissions.record.has_targets)
     cases = {pair: cases_of(each) for pair, each in pairs.items()}
     yield _by_type(cases, record.label)
     yield _by_distance(cases)

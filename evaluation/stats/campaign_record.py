@@ -11,6 +11,7 @@ from annotator.world.roles import Roles
 Start = Literal["", "prefilled", "blank", "mixed"]  # of two graphs; empty for any
 STARTS: dict[Start, str] = {"prefilled": "pre-filled", "blank": "blank", "mixed": "one of each"}
 TRAINING = {False: "new to the parser", True: "trained on"}
+OF_TARGET = "target "  # begins the name of a cluster that is one
 
 
 class CorpusFacts(Struct, frozen=True):
@@ -66,6 +67,12 @@ class CampaignRecord(Struct, frozen=True):
     submissions: Sequence[SubmissionFacts]
     annotators: dict[str, Work]
     reviewers: dict[str, Work]
+
+    @property
+    def has_targets(self) -> bool:
+        """A record that names no corpus may be of release 0.1.0, whose wording must recompute."""
+        clusters = (each.cluster for each in self.dialogues.values())
+        return not self.design.corpora or any(each.startswith(OF_TARGET) for each in clusters)
 
     def label(self, relation: str) -> str:
         return self.labels.get(relation, relation)

@@ -58,6 +58,8 @@ def campaign_results(submissions: Submissions) -> CampaignResults:
     record = submissions.record
     scope = submissions.scope
     tables = [table for make in STATISTICS for table in make(submissions)]
+    if not record.has_targets:
+        tables = [table.resampling("dialogues") for table in tables]
     facts = CampaignFacts(
         submitted=len(record.submissions),
         assigned=record.design.dialogues * record.design.overlap,

@@ -26,6 +26,14 @@ practice = standard_practice()[:1]
 study = make_study(project, name="Crowd", games=2, limit=1, crowd=crowd, consent="May we?", practice=practice)
 print(study.crowd_secret)
 """
+HALF_AIMED = """
+from msgspec.structs import replace
+from annotator.accounts.projects import first_project
+from tests.factories import CUBES, cube_entry, store_entries
+from tests.study_factories import make_study_of
+store_entries(first_project(), CUBES, [cube_entry("aimed"), replace(cube_entry("bare"), target="", blocks=None)])
+make_study_of(first_project(), "cubes", count=2)
+"""
 STORED = """
 import json
 from evaluation.studies.models import Judgment
@@ -45,7 +53,7 @@ def server(tmp_path_factory):
 @pytest.fixture(scope="module")
 def links(server, browser):
     with browser.new_context() as context:
-        return invite(join(context.new_page(), server.first_link, "maya"), "evaluator", 5)
+        return invite(join(context.new_page(), server.first_link, "maya"), "evaluator", 6)
 
 
 @pytest.fixture
@@ -215,3 +223,14 @@ def test_a_crowd_worker_from_the_link_to_the_redirect(server, new_page):
     expect(page.locator(".completion-code")).to_have_text("C0DE-42")
     with page.expect_navigation(url="**/healthz"):
         page.clock.fast_forward("00:08")
+
+
+def test_a_scenario_with_no_target_says_so(server, start):
+    server.python(HALF_AIMED)
+    page, seen = start("tess", "Pilot"), set()
+    for number in (1, 2):
+        wait_for_scenario(page, number)
+        has_target = "to place" in page.locator("#viewer").inner_text()
+        seen.add((has_target, page.get_by_text("This game has no target, so judge by").is_visible()))
+        answer(page)
+    assert seen == {(True, False), (False, True)}

@@ -17,6 +17,7 @@ from annotator.formats.corpora import MDC
 from annotator.sdrt.graph import Graph, Group, Link, Unit
 from evaluation.reports.discourse.labels import Labels
 from evaluation.stats.campaign_record import (
+    OF_TARGET,
     CampaignRecord,
     CorpusFacts,
     Design,
@@ -102,7 +103,7 @@ def _dialogues(
     rows = campaign.entries.values_list("pk", *of_game, "start_graph", "start_graph__trained_on")
     for pk, name, game, target, start, trained_on in rows:
         if pk in ids:
-            cluster = f"game {game}" if target is None else f"target {target}"
+            cluster = f"game {game}" if target is None else OF_TARGET + target
             dialogues[pk] = DialogueFacts(name, cluster, bool(trained_on))
             if start:
                 starts[pk] = start

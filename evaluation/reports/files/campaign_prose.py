@@ -75,10 +75,13 @@ def _agreement(overall: Table, seed: int) -> Iterator[str]:
     if overall.column("boundary_f1")[0]:
         yield f"Segmentations differed, with a boundary F1 of {_figure(overall, 'boundary_f1')}."
     if any(cell and cell.low is not None for cell in overall.rows[0].cells):
-        clusters = counted(int(overall.values("clusters")[0]), "cluster")
+        number = int(overall.values("clusters")[0])
+        clusters = f"{counted(number, 'cluster')}: targets, or dialogues that have none"
+        if overall.resampled == "dialogues":
+            clusters = counted(number, "dialogue")
         yield (
             f"Brackets hold 95% expanded percentile intervals from {RESAMPLES:,} bootstrap "
-            f"resamples (seed {seed}) of {clusters}: targets, or dialogues that have none."
+            f"resamples (seed {seed}) of {clusters}."
         )
 
 

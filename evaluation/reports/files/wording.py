@@ -57,7 +57,8 @@ def printed_row(table: Table, row: Row) -> list[Printed | None]:
 
 def resampled(table: Table) -> str:
     """What its intervals resample. Tables on graphs are keyed, and their games may lack targets."""
-    return "targets or dialogues" if table.head_keys else table.resampled
+    is_unsure = table.head_keys and table.resampled == "targets"
+    return "targets or dialogues" if is_unsure else table.resampled
 
 
 def caption(table: Table) -> str:

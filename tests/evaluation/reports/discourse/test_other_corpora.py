@@ -2,9 +2,11 @@
 
 import io
 import json
+import re
 
 import pytest
 from django.core.management import call_command
+from django.utils.html import strip_tags
 
 from annotator.accounts.access import url
 from annotator.discourse.campaigns.plans import CampaignPlan, choose_games
@@ -70,6 +72,8 @@ def test_a_corpus_goes_from_the_form_to_a_bundle_that_recomputes(manager, tmp_pa
     page = client.get(url("campaign-report", project, campaign.pk)).text
     assert f"the corpus “{corpus}” (with the roles {roles})" in page
     assert "Architect" not in page
+    assert bool(re.search(r"\btargets?\b", strip_tags(page))) == (corpus == "Cubes")
+    assert ("(seed 1) of 4 dialogues." in page) == (corpus == "Visites")
     run("export", "campaign", "-o", tmp_path / "bundle.zip")
     assert "All equal the bundle's" in run("recompute", tmp_path / "bundle.zip")
     run("export", "graphs", "--campaign", "Pilot", "-o", tmp_path / "approved.json")
