@@ -7,7 +7,7 @@ from django.shortcuts import redirect, render
 
 from annotator.accounts.access import page, url
 from annotator.accounts.models import Membership, Project, Role
-from annotator.formats.corpora import Casting
+from annotator.formats.corpora import Casting, named_profile
 from annotator.library.corpora import LONGEST_NAME
 from annotator.library.previews import Preview
 from annotator.library.questions import GONE, find_question
@@ -46,7 +46,12 @@ class CastingForm(forms.Form):
 
     def clean_corpus(self) -> str:
         name: str = self.cleaned_data["corpus"]
-        with_worlds = [each.name for each in self._project.corpora.all() if each.arena]
+        corpora = self._project.corpora.all()
+        is_new = name and caseless(name) not in (caseless(each.name) for each in corpora)
+        if is_new and (renamed := corpora.filter(key=named_profile(name).key).first()):
+            cause = f"Files still find the corpus “{renamed}” by that name. Give another name."
+            raise forms.ValidationError(cause)
+        with_worlds = [each.name for each in corpora if each.arena]
         if self._preview.has_chat and caseless(name or self._usual) in map(caseless, with_worlds):
             cause = "That corpus has a world, and these dialogues have none. Give another name."
             raise forms.ValidationError(cause)

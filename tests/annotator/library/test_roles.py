@@ -200,3 +200,19 @@ def test_a_name_that_will_not_do_keeps_the_answers_and_discarding_leaves_nothing
     client.post(address, {"discard": ""})
     clear_nameless()
     assert (run_jobs(), StoredFile.objects.count()) == ([], 0)
+
+
+def test_a_former_name_does_not_lead_other_dialogues_into_a_renamed_corpus(manager, tours):
+    project, client = manager.project, client_for(manager)
+    run("import_corpus", tours, "--corpus", "Visites", "--architect", "Guide")
+    rename_corpus(project=project, pk=project.corpora.get().pk, name="Pilot")
+    address = upload(manager, {"help.jsonl": HELP}).url
+    shown = client.post(address, answers("builder", "architect", "other", corpus="Visites"))
+    assert "Files still find the corpus “Pilot” by that name." in shown.text
+    assert run_jobs() == []
+
+
+@pytest.mark.parametrize(("flags", "rest"), [(FLAGS, ", and <bdi>Visiteur</bdi>"), (FLAGS[:2], "")])
+def test_the_corpora_page_names_a_builder_only_if_there_is_one(manager, tours, flags, rest):
+    run("import_corpus", tours, *flags)
+    assert f"whose turns studies judge{rest}</dd>" in client_for(manager).get(url("corpora", manager.project)).text
