@@ -6,7 +6,7 @@ from msgspec import Struct
 
 from annotator.errors import InputError, UserError
 from annotator.formats.tables.grids import read_grid
-from annotator.notes import taking_notes
+from annotator.notes import note, taking_notes
 from annotator.spelling import fold
 from annotator.wording import counted
 from evaluation.stats.ratings import explaining, names
@@ -88,6 +88,8 @@ def measure_table(data: bytes, file: str, choices: Choices = _NO_CHOICES) -> Tab
             raise InputError(layout.grid.file, f"{cause} Are they items or raters?")
     except UserError as error:
         error.details["columns"] = explaining.column_uses(layout)
+        for text in notes:  # how the file was read may be the cause
+            note(text)
         raise
     notes += [*explaining.reading(layout), *explaining.doubts(layout)]
     steps = choices.order.split(",")

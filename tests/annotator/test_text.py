@@ -22,6 +22,7 @@ from annotator.formats.tables import write_workbook
 from annotator.jobs.models import Job
 from annotator.limits import MAX_OUTPUT, MAX_TEXT
 from annotator.text import UNSTORABLE, mend, mend_escapes, unstorable_escape
+from annotator.world.game import Moment
 from evaluation.protocol.chat import Chat
 from evaluation.reports.files.catalogue import FILES
 from evaluation.studies.models import Participant, Study
@@ -151,7 +152,7 @@ def test_an_output_has_one_rule_wherever_it_comes_from(manager, tmp_path, monkey
     with pytest.raises(CommandError) as command:
         call_command("load_study", tmp_path / "study.json")
     with pytest.raises(UserError) as plugin:
-        Plugin(EntryPoint("mine", f"{__name__}:Talker", GROUP)).generate(None)
+        Plugin(EntryPoint("mine", f"{__name__}:Talker", GROUP)).generate(Moment.before(0, [], {}))
     said = [
         client.post(f"{API}/studies/", file, "application/json").text,
         client.post("/p/main/studies/new/", upload, follow=True, HTTP_REFERER="/p/main/studies/new/").text,
@@ -176,7 +177,7 @@ def test_what_a_plugin_raises_can_be_stored(monkeypatch, caplog):
     caplog.set_level("CRITICAL", "parser_worker.ml.plugins")  # xdist cannot pass on half a surrogate pair
     monkeypatch.setattr(Talker, "text", None)
     with pytest.raises(UserError, match="a\ufffdba\ufffdb"):
-        Plugin(EntryPoint("mine", f"{__name__}:Talker", GROUP)).generate(None)
+        Plugin(EntryPoint("mine", f"{__name__}:Talker", GROUP)).generate(Moment.before(0, [], {}))
 
 
 def test_a_chat_reply_is_mended_since_it_was_paid_for(server):  # noqa: F811
