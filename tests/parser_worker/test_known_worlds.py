@@ -6,7 +6,6 @@ import json
 import pytest
 from django.core.management import CommandError, call_command
 from django.db import connection
-from django.test.utils import CaptureQueriesContext
 from msgspec import json as fast_json
 from msgspec.structs import replace
 
@@ -179,6 +178,13 @@ def test_only_the_games_that_were_sampled_can_keep_a_generator_out(manager):
 def test_the_systems_step_does_not_go_through_the_scenarios(manager):
     make_games(manager.project, 1)
     address, client = url("study-systems", manager.project, study_of(manager.project, "test").pk), client_for(manager)
-    with CaptureQueriesContext(connection) as queries:
+    queries = []
+
+    def record(execute, sql, *rest):
+        queries.append(sql)
+        return execute(sql, *rest)
+
+    with connection.execute_wrapper(record):
         assert "Add planner<" in client.get(address).text
-    assert [each["sql"] for each in queries if '"studies_scenario"' in each["sql"]] == []
+    assert queries
+    assert [sql for sql in queries if '"studies_scenario"' in sql] == []

@@ -147,7 +147,7 @@ def test_an_import_that_is_cancelled_while_it_saves_is_undone(transactional_db, 
 
     original = importing.staging.write_hidden
     monkeypatch.setattr(importing.staging, "write_hidden", write_hidden)
-    upload(manager, {"chat.json": write_dialogues([chat(1)])})
+    upload(manager, {"chat.json": write_dialogues([chat(1)])}, "api-imports")
     assert ([job.state for job in run_jobs()], manager.project.games.count()) == (["cancelled"], 0)
 
 
