@@ -8,7 +8,19 @@ settings.load_profile("blocktalk")
 
 LONGEST = {"test_main_job.py", "test_real_import.py"}
 EARLY = {"browser", "docs", "faults", "fuzz", "releases", "site"}
-SLOW = ("tests/faults/", "tests/docs/test_commands.py", "tests/browser/test_wandering.py")
+SLOW = (
+    "tests/annotator/library/test_real_import.py",
+    "tests/annotator/site/test_backups.py",
+    "tests/browser/test_any_corpus.py",
+    "tests/browser/test_api_manual.py",
+    "tests/browser/test_main_job.py::test_the_main_job[corpus]",
+    "tests/browser/test_pages.py",
+    "tests/browser/test_wandering.py",
+    "tests/docs/test_commands.py",
+    "tests/faults/",
+    "tests/fuzz/test_api.py",
+    "tests/releases/test_examples.py",
+)
 SAVING = {"test_counting.py", "test_editor_saving.py", "test_judging.py", "test_wandering.py"}
 
 
