@@ -106,7 +106,8 @@ def _parse_benchmark(module, arguments, monkeypatch):
 def test_the_others_are_understood(line, monkeypatch):
     words = [word for word in shlex.split(line.partition(" && ")[0]) if not re.match(r"[A-Z_]+=", word)]
     if words[0] == "make":
-        assert re.search(rf"^{words[1]}:", (ROOT / "Makefile").read_text(encoding="utf-8"), re.MULTILINE)
+        rules = re.findall(r"^([\w -]+):(?!=)", (ROOT / "Makefile").read_text(encoding="utf-8"), re.MULTILINE)
+        assert words[1] in " ".join(rules).split()
     elif words[0] == "python":
         _parse_benchmark(words[2], words[3:], monkeypatch)
     else:
