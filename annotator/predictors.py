@@ -9,10 +9,11 @@ from typing import Any, Literal, Protocol
 
 from annotator.errors import UserError
 from annotator.sdrt.graph import Link, Unit
+from annotator.world.acting import Act
 from annotator.world.game import Event, Moment
 from annotator.world.needs import Needs
 
-Kind = Literal["generator", "parser", "segmenter"]
+Kind = Literal["generator", "builder", "parser", "segmenter"]
 
 # What is said of a shipped parser or segmenter, after its name.
 SHIPPED = (
@@ -24,6 +25,11 @@ SHIPPED = (
 class Generator(Protocol):
     def generate(self, moment: Moment) -> str:
         """What the Architect says next."""
+
+
+class Builder(Protocol):
+    def act(self, moment: Moment) -> Act:
+        """What the Builder does or asks next. The moment has no target."""
 
 
 class Parser(Protocol):

@@ -5,14 +5,14 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from annotator.predictors import Generator, Parser, Segmenter
+from annotator.predictors import Builder, Generator, Parser, Segmenter
 from annotator.progress import Progress, silent
 from annotator.sdrt.graph import Dialogue, Graph
 from annotator.world.blocks import World
 from annotator.world.game import MDC_BACKDROP, Backdrop, Event
 from parser_worker.ml.training.options import Own, read_options
 
-__all__ = ["Generator", "Parser", "Segmenter", "Training", "TrainingGame"]
+__all__ = ["Builder", "Generator", "Parser", "Segmenter", "Training", "TrainingGame"]
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,7 @@
 import msgspec
 from django.test import Client
 
-from evaluation.protocol.design import Completion, Crowd, OtherEndings
+from evaluation.protocol.crowd import Completion, Crowd, OtherEndings
 from tests.study_factories import GOOD
 
 OTHERS = OtherEndings(*(Completion(code) for code in ("RAN0UT", "EXCL0", "N0THANKS")))

@@ -12,7 +12,7 @@ from annotator.discourse.models import Comment, RelationSet
 from annotator.discourse.relation_sets import fingerprint, set_relations
 from annotator.formats.material import Material
 from evaluation.protocol.chat import Answer, Chat, Usage
-from evaluation.protocol.design import Crowd
+from evaluation.protocol.crowd import Crowd
 from evaluation.reports.reporting import report_of
 from evaluation.reports.review import AnalysisWrite, DecisionWrite, decide, save_analysis
 from evaluation.stats.analysis import Analysis

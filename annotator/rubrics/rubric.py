@@ -9,9 +9,9 @@ from msgspec import Meta, Struct
 
 from annotator.spelling import fold
 
-Kind = Literal["single", "multiple", "scale", "ranking", "text"]
+Kind = Literal["single", "multiple", "scale", "ranking", "text", "spans"]
 Label = Annotated[str, Meta(pattern=r"\S", max_length=100)]
-# An option's label; several labels; a point on a scale or a rank, where 1 is best; free text.
+# An option's label; several labels or spans; a scale's point, or a rank where 1 is best; free text.
 Value = str | list[str] | int
 Answers = dict[str, Value]  # for one candidate, by criterion name
 
@@ -39,6 +39,7 @@ class Criterion(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=T
     ordered: bool = False  # for a single choice; a scale always is
     when: Condition | None = None
     control: tuple[str, ...] = ()  # the options that are right for a plainly false instruction
+    ties: bool = False  # for a ranking: candidates may share a rank, as in 1, 1, 3
 
     def __post_init__(self) -> None:
         labels = self.labels

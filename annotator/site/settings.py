@@ -65,6 +65,7 @@ INSTALLED_APPS = [
     "annotator.discourse",
     "annotator.library",
     "evaluation.studies",
+    "evaluation.judges",
     "evaluation.reports",
     "parser_worker",
     "annotator.site.apps.AdminConfig",

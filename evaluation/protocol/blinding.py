@@ -8,8 +8,17 @@ from collections.abc import Sequence
 
 from annotator.world.arena import MDC_ARENA
 from annotator.world.blocks import World
-from annotator.world.game import MDC_BACKDROP, Backdrop, Event, Moment, architect_turns, last_pose
+from annotator.world.game import (
+    MDC_BACKDROP,
+    START_POSE,
+    Backdrop,
+    Event,
+    Moment,
+    architect_turns,
+    last_pose,
+)
 from annotator.world.scene import Scene, build_scene
+from annotator.world.turns import Player
 from evaluation.protocol.scripts import UNSPACED
 
 _PLAIN = str.maketrans({"‘": "'", "’": "'", "“": '"', "”": '"', "–": "-", "—": "-", "×": "x"})
@@ -59,12 +68,15 @@ def scenario_scene(
     target: World,
     context: int,
     backdrop: Backdrop = MDC_BACKDROP,
+    role: Player = "architect",
 ) -> Scene:
     """At least `context` events, back to the Architect's last message, none from `moment` on."""
     now = Moment.before(moment, events, target, backdrop)
     first = min([max(0, moment - context), *architect_turns(now.events)[-1:]])
     # Only in the MDC is it known where a Builder stands who has yet to move.
     pose = now.pose if backdrop.arena == MDC_ARENA else last_pose(events[: moment + 1])
+    if role == "builder":  # the turn's own pose looks at where its block goes
+        pose = last_pose(now.events) or (START_POSE if backdrop.arena == MDC_ARENA else None)
     return build_scene(now.events, target, backdrop, first, pose)
 
 

@@ -3,12 +3,16 @@
 from collections import Counter
 from typing import Annotated, Literal
 
-from msgspec import UNSET, Meta, Struct, UnsetType, field
+from msgspec import UNSET, Meta, UnsetType, field
 from msgspec.structs import replace
 
 from annotator.rubrics.rubric import Answers, Rubric, default_rubric
+from annotator.world.turns import Player
 from evaluation.protocol.chat import Chat
+from evaluation.protocol.crowd import Crowd, Questionnaires, Screening
 from evaluation.protocol.sampling import Before, Stage, Turn
+from evaluation.protocol.strict import Strict
+from evaluation.protocol.waves import Wave
 
 HUMAN = "human"
 MAX_SCENARIOS = 100_000
@@ -18,14 +22,9 @@ MAX_SEED = 2**31 - 1
 
 SystemName = Annotated[str, Meta(pattern=r"^\S(.*\S)?\Z", max_length=100)]
 Prose = Annotated[str, Meta(max_length=20_000)]
-Outcome = Literal["finished", "out_of_work", "excluded", "declined"]  # of a crowd worker's visit
 
 
-class _Strict(Struct, frozen=True, forbid_unknown_fields=True):
-    """A misspelt setting is an error, not a silent default."""
-
-
-class Sampling(_Strict, frozen=True):
+class Sampling(Strict, frozen=True):
     split: Literal["train", "val", "test", "none", "all", "demo"] = "test"
     count: Annotated[int, Meta(ge=1, le=MAX_SCENARIOS)] = 100
     stage: Stage | None = None
@@ -33,6 +32,8 @@ class Sampling(_Strict, frozen=True):
     listed_in: str | None = None  # the file, if the scenarios were drawn from a list
     corpus: str | UnsetType | None = UNSET  # its name or its key
     with_target: bool | UnsetType = UNSET  # whether games that have none are passed over
+    role: Player = "architect"  # whose turns the scenarios are
+    turns: Literal["moves", "message", "either"] = "moves"  # which of the Builder's
 
     @property
     def corpus_named(self) -> str:
@@ -48,7 +49,7 @@ class Sampling(_Strict, frozen=True):
         return replace(self, split="demo" if self.split == "demo" else "all", listed_in=name)
 
 
-class System(_Strict, frozen=True, omit_defaults=True):
+class System(Strict, frozen=True, omit_defaults=True):
     name: SystemName
     source: Literal["corpus", "generator", "chat", "upload"]  # `corpus`: what was really said
     chat: Chat | None = None
@@ -68,13 +69,13 @@ def real_system(split: str) -> System:
     return System("demo-script" if split == "demo" else HUMAN, "corpus")
 
 
-class PracticeCandidate(_Strict, frozen=True):
+class PracticeCandidate(Strict, frozen=True):
     text: Annotated[str, Meta(pattern=r"\S", max_length=1000)]
     answers: Answers = {}  # the expected ones
     feedback: Prose = ""
 
 
-class Practice(_Strict, frozen=True):
+class Practice(Strict, frozen=True):
     """A practice scenario. It is set in a demo game, so it gives away nothing about the corpus."""
 
     game: str
@@ -82,30 +83,7 @@ class Practice(_Strict, frozen=True):
     candidates: Annotated[tuple[PracticeCandidate, ...], Meta(min_length=1, max_length=MAX_SYSTEMS)]
 
 
-class Completion(_Strict, frozen=True):
-    """What a crowd worker takes back to the site that pays them."""
-
-    completion_code: Annotated[str, Meta(max_length=100)] = ""
-    redirect: Annotated[str, Meta(pattern=r"^(https?://\S+)?\Z", max_length=500)] = ""
-
-
-class OtherEndings(_Strict, frozen=True):
-    out_of_work: Completion = Completion()
-    excluded: Completion = Completion()
-    declined: Completion = Completion()
-
-
-class Crowd(Completion, frozen=True):
-    """Its own code is for those who finish. Without `endings` it is for all who have judged."""
-
-    endings: OtherEndings | None = None
-
-    @property
-    def finished(self) -> Completion:
-        return Completion(self.completion_code, self.redirect)
-
-
-class Design(_Strict, frozen=True):
+class Design(Strict, frozen=True):
     sampling: Sampling = Sampling()
     systems: Annotated[tuple[System, ...], Meta(max_length=MAX_SYSTEMS)] = (
         System(HUMAN, "corpus"),
@@ -120,6 +98,14 @@ class Design(_Strict, frozen=True):
     limit: Annotated[int, Meta(ge=1, le=MAX_SCENARIOS)] | None = None  # scenarios for one evaluator
     claim_minutes: Annotated[int, Meta(ge=1, le=100_000)] = 60
     crowd: Crowd | None = None
+    earlier_context: bool = False  # whether evaluators may open all that came before the window
+    show_target: bool = False  # in a Builder's scenario. An Architect's always shows it.
+    net_effects: bool = True  # a Builder's moves are shown without their slips and corrections
+    shown: Annotated[int, Meta(ge=2, le=MAX_SYSTEMS)] | None = None  # systems a screen, if not all
+    for_people: Annotated[int, Meta(ge=1, le=MAX_SCENARIOS)] | None = None  # if not all scenarios
+    screening: Screening = Screening()
+    questionnaires: Questionnaires = Questionnaires()
+    waves: tuple[Wave, ...] = ()
 
     def __post_init__(self) -> None:
         names = Counter(system.name.casefold() for system in self.systems)
@@ -137,6 +123,10 @@ class Design(_Strict, frozen=True):
         return name.casefold() in (HUMAN, self.real_system.name)
 
     @property
+    def role(self) -> Player:
+        return self.sampling.role
+
+    @property
     def has_chat(self) -> bool:
         return any(system.chat for system in self.systems)
 
@@ -145,13 +135,13 @@ class Design(_Strict, frozen=True):
         return real_system(self.sampling.split)
 
 
-class ScenarioEntry(_Strict, frozen=True):
+class ScenarioEntry(Strict, frozen=True):
     game: str
     utterance: Annotated[int, Meta(ge=0)]
     outputs: dict[str, str] = {}  # by system; the real utterance comes from the corpus instead
 
 
-class StudyFile(_Strict, frozen=True, kw_only=True):
+class StudyFile(Strict, frozen=True, kw_only=True):
     """With no `scenarios`, loading it samples them as `design.sampling` says."""
 
     format: Literal["blocktalk-study"] = "blocktalk-study"

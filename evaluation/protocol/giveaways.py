@@ -6,7 +6,8 @@ from functools import cache
 
 from msgspec.structs import astuple
 
-from evaluation.protocol.design import Completion, Design
+from evaluation.protocol.crowd import Completion
+from evaluation.protocol.design import Design
 from evaluation.protocol.setting import Setting
 from evaluation.protocol.stock import stock_practice, stock_rubrics
 

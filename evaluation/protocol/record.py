@@ -21,6 +21,8 @@ class ScenarioRecord(Struct, frozen=True):
     stage: Stage
     before: Before
     corpus: str = MDC.name
+    wave: int = 0
+    for_people: bool = True  # False if it was left to the model judges, by a random draw
 
 
 class ItemRecord(Struct, frozen=True):

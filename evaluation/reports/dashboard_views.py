@@ -12,7 +12,7 @@ from annotator.assignments.models import Pool
 from annotator.errors import UserError
 from evaluation.reports.dashboard import dashboard
 from evaluation.studies.endings import set_codes
-from evaluation.studies.forms import EndingsForm
+from evaluation.studies.evaluator_forms import EndingsForm
 from evaluation.studies.models import Study
 from evaluation.studies.order_views import go
 from evaluation.studies.participants import exclude, reinstate

@@ -212,7 +212,7 @@ def item(request: HttpRequest, member: Membership, pk: int, item: int) -> HttpRe
         "item": coded.items[number],
         "originals": list(coded.items[number].originals.items()),  # a system may be called "items"
         "scenario": scenario,
-        "scene": msgspec.to_builtins(scenario.scene(study.design.context)),
+        "scene": msgspec.to_builtins(scenario.scene(study.design)),
         "no_world": study.setting.arena is None,
         "to_settle": [(each, latest.get(each.question.criterion.name)) for each in disputed],
         "agreed": [each for each in tallies if not each.disputed],

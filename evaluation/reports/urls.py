@@ -9,8 +9,7 @@ from evaluation.reports.api import (
     StudyStatistics,
 )
 from evaluation.reports.discourse import urls as discourse
-from evaluation.reports.metrics.api import FileMetrics, StudyMetrics
-from evaluation.reports.metrics.views import file_metrics, study_metrics
+from evaluation.reports.metrics import urls as metrics
 from evaluation.reports.ratings import views as ratings
 from evaluation.reports.ratings.api import Agreement
 
@@ -28,10 +27,9 @@ pages = [
     path("studies/<int:pk>/items/", item_views.items, name="study-items"),
     path("studies/<int:pk>/items/<int:item>/", item_views.item, name="study-item"),
     path("studies/<int:pk>/recoding/", analysis_views.recoding, name="study-recoding"),
-    path("studies/<int:pk>/metrics/", study_metrics, name="study-metrics"),
-    path("studies/metrics/", file_metrics, name="file-metrics"),
     path("studies/agreement/", ratings.upload_table, name="agreement"),
     path("studies/agreement/<slug:key>/", ratings.table, name="table-agreement"),
+    *metrics.pages,
     *discourse.pages,
 ]
 api = [
@@ -40,8 +38,7 @@ api = [
     path("studies/<int:pk>/exports/<str:file>", StudyExport.as_view(), name="api-study-export"),
     path("studies/<int:pk>/decisions/", StudyDecisions.as_view(), name="api-study-decisions"),
     path("studies/<int:pk>/analysis/", StudyAnalysis.as_view(), name="api-study-analysis"),
-    path("studies/<int:pk>/metrics/", StudyMetrics.as_view(), name="api-study-metrics"),
-    path("metrics/", FileMetrics.as_view(), name="api-file-metrics"),
     path("agreement/", Agreement.as_view(), name="api-agreement"),
+    *metrics.api,
     *discourse.api,
 ]

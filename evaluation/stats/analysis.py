@@ -11,6 +11,7 @@ from msgspec import Meta, Struct
 from annotator.errors import UserError
 from annotator.rubrics.rubric import Answers, Condition, Criterion, Label, Rubric, chosen
 from annotator.spelling import fold
+from evaluation.protocol.judges import JudgeRecord
 from evaluation.protocol.record import Record
 
 DEFAULT_OUTCOME = "Full"
@@ -47,6 +48,7 @@ class Inputs(Struct, frozen=True):
     record: Record
     analysis: Analysis = Analysis()
     decisions: list[Decided] = []
+    judges: list[JudgeRecord] = []
 
 
 def recoded_labels(criterion: Criterion, rules: Sequence[Rule]) -> list[str]:

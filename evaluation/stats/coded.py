@@ -126,7 +126,7 @@ class Coded(Votes):
         self.questions = [
             self._ranking(criterion) if criterion.kind == "ranking" else self._choice(criterion)
             for criterion in record.study.design.rubric.criteria
-            if criterion.kind != "text"
+            if criterion.kind not in ("text", "spans")
         ]
 
     def _choice(self, criterion: Criterion) -> Question:

@@ -4,7 +4,7 @@ from django.db import transaction
 from msgspec.structs import replace
 
 from annotator.assignments.slots import lock_pool
-from evaluation.protocol.design import Completion, Crowd, Outcome
+from evaluation.protocol.crowd import Completion, Crowd, Outcome
 from evaluation.studies.models import Participant, Study
 from evaluation.studies.serving import Ending, has_done_all
 

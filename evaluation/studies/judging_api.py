@@ -16,8 +16,9 @@ from annotator.assignments.pools import open_to
 from annotator.site.api import body
 from annotator.site.prepared import Blank, Prepared
 from annotator.world.scene import Scene
-from evaluation.protocol.design import Completion, Outcome
+from evaluation.protocol.crowd import Completion, Outcome
 from evaluation.studies.crowd_sessions import followed_by
+from evaluation.studies.dealing import shown_texts
 from evaluation.studies.endings import completion_for, outcome_of
 from evaluation.studies.judging import (
     Draft,
@@ -38,7 +39,6 @@ from evaluation.studies.serving import (
     last_number,
     leave,
     next_sheet,
-    shown_texts,
 )
 
 _OF_BACKDROP = ("arena_data", "architect", "builder", "language")
@@ -135,7 +135,7 @@ def sheet_view(sheet: Sheet) -> SheetView:
 
     return SheetView(
         number,
-        scenario.scene(study.design.context),
+        scenario.scene(study.design),
         [texts[pk] for pk in sheet.order],
         work,
         judged=sheet.assignment.state == Assignment.State.DONE,

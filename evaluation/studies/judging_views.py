@@ -143,7 +143,7 @@ def preview(request: HttpRequest, member: Membership, pk: int) -> HttpResponse:
     scenarios = next(in_chunks(study.scenarios.order_by("item__position")[:PREVIEWED]), [])
     rng = random.Random(study.seed)
     sheets = [
-        {"scene": scenario.scene(design.context), "candidates": rng.sample(shown, len(shown))}
+        {"scene": scenario.scene(design), "candidates": rng.sample(shown, len(shown))}
         for scenario, texts in zip(scenarios, texts_of(study, scenarios), strict=True)
         if (shown := list(texts.sources))
     ]

@@ -21,8 +21,8 @@ from annotator.assignments.slots import (
 )
 from annotator.errors import ConflictError
 from annotator.site.prepared import Blank, Prepared
-from evaluation.protocol.blinding import rotated
-from evaluation.studies.models import Participant, Sheet, Shown, Study
+from evaluation.studies.dealing import order_for
+from evaluation.studies.models import Participant, Sheet, Study
 
 # Why there is nothing to take: every judgment is in; others hold claims that may yet come back;
 # this evaluator has done all that they can; the study, or this evaluator, has been stopped; or
@@ -66,11 +66,6 @@ def _states(participant: Blank) -> QuerySet[Sheet, tuple[str, int]]:
 @Prepared
 def _sent_later(user: Blank, game: Blank, moment: Blank) -> QuerySet[Item, tuple[int]]:
     return sent_later(user, game, moment).values_list("pk")[:1]
-
-
-@Prepared
-def shown_texts(scenario: Blank) -> QuerySet[Shown, tuple[int, str]]:
-    return Shown.objects.filter(scenario=scenario).order_by("position").values_list("pk", "text")
 
 
 @contextmanager
@@ -163,7 +158,7 @@ def _new_sheet(participant: Participant, on_screen: int | None) -> Sheet | None:
     assignment = claim(study, participant.user_id, expires=deadline(study), avoid_game=shown_game)
     if assignment is None:
         return None
-    order = rotated([pk for pk, _ in shown_texts(assignment.item_id)], assignment.slot or 0)
+    order = order_for(participant, assignment)
     number = last_number(participant) + 1
     return Sheet.objects.create(
         assignment=assignment, participant=participant, number=number, order=order

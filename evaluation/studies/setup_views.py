@@ -7,7 +7,6 @@ from typing import Any
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
-from msgspec.structs import replace
 
 from annotator.accounts.access import View, page, url
 from annotator.accounts.models import Membership, Role
@@ -20,11 +19,9 @@ from annotator.notes import note
 from annotator.predictors import MODELS
 from annotator.site.forms import posted
 from evaluation.protocol.design import System
-from evaluation.protocol.stock import stock_practice, stock_rubrics
 from evaluation.studies import drafts, opening
-from evaluation.studies.changes import editing
 from evaluation.studies.chats.exchanges import chat_use
-from evaluation.studies.forms import EvaluatorsForm, OutputsForm, ResampleForm
+from evaluation.studies.forms import OutputsForm, ResampleForm
 from evaluation.studies.generator_jobs import queue_generators
 from evaluation.studies.knowing import generator_obstacles, published
 from evaluation.studies.models import Study
@@ -32,7 +29,6 @@ from evaluation.studies.order_views import go, place
 from evaluation.studies.ordering import job_under_way, require_idle, tidy
 from evaluation.studies.orders import DropUnanswered, Open, Resample, UseOutputs
 from evaluation.studies.previews import check_of
-from evaluation.studies.rubric_forms import PracticeForm, read_rubric, rubric_formset
 from evaluation.studies.selectors import find_study
 from evaluation.studies.tallies import Tallies
 from evaluation.studies.uploads import Upload, put_aside, rows_waiting, waiting_file
@@ -70,7 +66,7 @@ def step(view: Callable[[HttpRequest, Membership, Study], HttpResponse]) -> View
     return of_draft
 
 
-def _show(request: HttpRequest, study: Study, template: str, **context: Any) -> HttpResponse:
+def show(request: HttpRequest, study: Study, template: str, **context: Any) -> HttpResponse:
     context |= {"study": study, "design": study.design, "setting": study.setting}
     return render(request, f"studies/setup/{template}.html", context)
 
@@ -102,7 +98,7 @@ def scenarios(request: HttpRequest, member: Membership, study: Study) -> HttpRes
         "clusters": spread["targets"] + spread["bare"],
         "resampled": study.setting.resampled(**spread),
     }
-    return _show(request, study, "scenarios", form=form, **context)
+    return show(request, study, "scenarios", form=form, **context)
 
 
 @step
@@ -143,7 +139,7 @@ def systems(request: HttpRequest, member: Membership, study: Study) -> HttpRespo
         "chats": chat_use(study),
         "can_drop": any(missing.get(each.name) for each in chosen if each.source == "upload"),
     }
-    return _show(request, study, "systems", jobs=_open_jobs(study), **context)
+    return show(request, study, "systems", jobs=_open_jobs(study), **context)
 
 
 @step
@@ -162,75 +158,14 @@ def outputs(request: HttpRequest, member: Membership, study: Study) -> HttpRespo
         messages.error(request, str(error))
         return go("study-systems", study)
     if (check := result.value) is None:
-        return _show(request, study, "outputs", result=result)
+        return show(request, study, "outputs", result=result)
     for text in check.notes:
         note(text)
     problems = [
         (*words, check.counts[name], getattr(check.found, name))
         for name, words in _PROBLEMS.items()
     ]
-    return _show(request, study, "outputs", check=check, found=check.found, problems=problems)
-
-
-@step
-def rubric(request: HttpRequest, member: Membership, study: Study) -> HttpResponse:
-    presets = stock_rubrics(study.setting)
-    if preset := presets.get(request.POST.get("preset", "")):
-        practice = stock_practice(study.setting) if study.design.practice else ()
-        drafts.change_design(study=study, rubric=preset, practice=practice)
-        return go("study-rubric", study)
-    formset = rubric_formset(study.design.rubric, posted(request))
-    if formset.is_valid():
-        try:
-            if formset.has_changed():
-                drafts.change_design(study=study, rubric=read_rubric(formset))
-            return go("study-evaluators" if "next" in request.POST else "study-rubric", study)
-        except UserError as error:
-            messages.error(request, str(error))
-    kind = next((name for name in presets if presets[name] == study.design.rubric), "custom")
-    return _show(request, study, "rubric", formset=formset, kind=kind)
-
-
-@step
-def evaluators(request: HttpRequest, member: Membership, study: Study) -> HttpResponse:
-    form = EvaluatorsForm(study, posted(request))
-    if not form.is_valid():
-        return _show(request, study, "evaluators", form=form)
-    data = form.cleaned_data
-    with editing(study):
-        rounds = study.design.practice or stock_practice(study.setting)
-        drafts.change_design(
-            study=study,
-            crowd=form.crowd() if data["access"] == "crowd" else None,
-            practice=rounds if data["practice"] else (),
-            **{name: data[name] for name in form.DESIGN_FIELDS},
-        )
-        study.name = data["name"]
-        study.overlap = data["overlap"]
-        study.everyone = data["access"] == "everyone"
-        study.save()
-        study.people.set(data["people"] if data["access"] == "named" else [])
-    return go("study-review", study)
-
-
-@step
-def practice(request: HttpRequest, member: Membership, study: Study) -> HttpResponse:
-    design = study.design
-    rounds = []
-    for n, each in enumerate(design.practice):
-        forms = [
-            PracticeForm(candidate, design.rubric, posted(request), f"{n}-{m}")
-            for m, candidate in enumerate(each.candidates)
-        ]
-        rounds.append((each, forms))
-    if request.method == "POST" and all(form.is_valid() for _, forms in rounds for form in forms):
-        edited = [
-            replace(each, candidates=tuple(form.candidate() for form in forms))
-            for each, forms in rounds
-        ]
-        drafts.change_design(study=study, practice=edited)
-        return go("study-review", study)
-    return _show(request, study, "practice", rounds=rounds)
+    return show(request, study, "outputs", check=check, found=check.found, problems=problems)
 
 
 @step
@@ -248,4 +183,4 @@ def review(request: HttpRequest, member: Membership, study: Study) -> HttpRespon
         "warnings": opening.warnings(study),
         "load": opening.workload(study),
     }
-    return _show(request, study, "review", jobs=_open_jobs(study), **context)
+    return show(request, study, "review", jobs=_open_jobs(study), **context)

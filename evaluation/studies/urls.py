@@ -1,9 +1,9 @@
 from django.urls import path
 
 from evaluation.studies import (
+    asking_views,
     crowd_views,
-    judging_api,
-    judging_views,
+    judging_urls,
     order_views,
     setup_views,
     views,
@@ -11,6 +11,7 @@ from evaluation.studies import (
 from evaluation.studies.api import File, OneStudy, Outputs, Scenarios, Studies
 from evaluation.studies.chats import views as chat_views
 from evaluation.studies.chats.api import Skipped
+from evaluation.studies.growth import urls as growth
 
 urlpatterns = [path("crowd/<slug:secret>/", crowd_views.crowd, name="crowd")]
 pages = [
@@ -24,14 +25,14 @@ pages = [
     path("studies/<int:pk>/setup/systems/", setup_views.systems, name="study-systems"),
     path("studies/<int:pk>/setup/chat/", chat_views.chat, name="study-chat"),
     path("studies/<int:pk>/setup/outputs/", setup_views.outputs, name="study-outputs"),
-    path("studies/<int:pk>/setup/rubric/", setup_views.rubric, name="study-rubric"),
-    path("studies/<int:pk>/setup/evaluators/", setup_views.evaluators, name="study-evaluators"),
-    path("studies/<int:pk>/setup/practice/", setup_views.practice, name="study-practice"),
+    path("studies/<int:pk>/setup/rubric/", asking_views.rubric, name="study-rubric"),
+    path("studies/<int:pk>/setup/evaluators/", asking_views.evaluators, name="study-evaluators"),
+    path("studies/<int:pk>/setup/practice/", asking_views.practice, name="study-practice"),
     path("studies/<int:pk>/setup/review/", setup_views.review, name="study-review"),
     path("studies/<int:pk>/setup/change/", order_views.change, name="study-change"),
     path("studies/<int:pk>/chat/", chat_views.requests, name="study-chat-requests"),
-    path("studies/<int:pk>/preview/", judging_views.preview, name="study-preview"),
-    path("judge/<int:pk>/", judging_views.judge, name="study-work"),
+    *judging_urls.pages,
+    *growth.pages,
 ]
 api = [
     path("studies/", Studies.as_view(), name="api-studies"),
@@ -40,18 +41,6 @@ api = [
     path("studies/<int:pk>/scenarios/", Scenarios.as_view(), name="api-study-scenarios"),
     path("studies/<int:pk>/outputs/", Outputs.as_view(), name="api-study-outputs"),
     path("studies/<int:pk>/skipped/", Skipped.as_view(), name="api-study-skipped"),
-    path("studies/<int:pk>/next/", judging_api.NextSheet.as_view(), name="api-next"),
-    path("studies/<int:pk>/leave/", judging_api.Leave.as_view(), name="api-leave"),
-    path("studies/<int:pk>/practised/", judging_api.PracticeDone.as_view(), name="api-practised"),
-    path("studies/<int:pk>/sheets/<int:number>/", judging_api.OneSheet.as_view(), name="api-sheet"),
-    path(
-        "studies/<int:pk>/sheets/<int:number>/draft/",
-        judging_api.SheetDraft.as_view(),
-        name="api-draft",
-    ),
-    path(
-        "studies/<int:pk>/sheets/<int:number>/judgments/",
-        judging_api.SheetJudgments.as_view(),
-        name="api-judgments",
-    ),
+    *judging_urls.api,
+    *growth.api,
 ]

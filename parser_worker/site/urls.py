@@ -13,6 +13,7 @@ from annotator.discourse import urls as discourse
 from annotator.jobs import urls as jobs
 from annotator.jobs.health import healthz
 from annotator.library import urls as library
+from evaluation.judges import urls as judges
 from evaluation.reports import urls as reports
 from evaluation.studies import urls as studies
 from parser_worker import urls as models
@@ -30,6 +31,7 @@ pages = [
     *assignments.pages,
     *discourse.pages,
     *studies.pages,
+    *judges.pages,
     *reports.pages,
     *models.pages,
 ]
@@ -39,6 +41,7 @@ api = [
     *library.api,
     *discourse.api,
     *studies.api,
+    *judges.api,
     *reports.api,
     *models.api,
 ]

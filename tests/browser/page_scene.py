@@ -14,7 +14,7 @@ from annotator.library.importing import store_material
 from annotator.library.tasks import queue_upload, take_upload
 from annotator.sdrt.graph import Dialogue, Graph
 from annotator.sdrt.segmentation import units_from_events
-from evaluation.protocol.design import Crowd
+from evaluation.protocol.crowd import Crowd
 from evaluation.protocol.practice import standard_practice
 from evaluation.reports.ratings.uploads import keep
 from evaluation.studies.models import Shown, Study

@@ -13,7 +13,7 @@ from tests.server import PASSWORD, Server
 SCENE = """
 import json
 from annotator.accounts.projects import first_project
-from evaluation.protocol.design import Crowd
+from evaluation.protocol.crowd import Crowd
 from tests.annotator.discourse.campaigns.scenes import *
 from tests.factories import *
 from tests.server import PASSWORD

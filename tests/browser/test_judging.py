@@ -11,7 +11,7 @@ from tests.server import PASSWORD, Server
 
 SCENE = """
 from annotator.accounts.projects import first_project
-from evaluation.protocol.design import Crowd
+from evaluation.protocol.crowd import Crowd
 from evaluation.protocol.practice import standard_practice
 from annotator.rubrics.rubric import *
 from tests.study_factories import make_study

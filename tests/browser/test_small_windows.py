@@ -13,7 +13,7 @@ SCENE = """
 import json
 from annotator.accounts.projects import first_project
 from annotator.discourse.campaigns.reviewing import start_review
-from evaluation.protocol.design import Crowd
+from evaluation.protocol.crowd import Crowd
 from evaluation.protocol.practice import standard_practice
 from annotator.rubrics.rubric import *
 from tests.annotator.discourse.campaigns.scenes import *

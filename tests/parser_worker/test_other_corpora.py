@@ -153,6 +153,7 @@ def test_weights_that_were_trained_on_a_corpus_are_not_warned_of(manager, make):
     [mdc] = annotated(make_games(project, 1, "train"))
     games = annotated(make(project, 6))
     corpus = games[0].corpus
+    held_out = []
     for model, hold_out in (("bilstm", 20), ("segmenter", 0)):
         assert UNTRAINED in caution(version_in_use(project, model), [corpus])
         assert caution(version_in_use(project, model), [mdc.corpus]) == ""
@@ -160,11 +161,12 @@ def test_weights_that_were_trained_on_a_corpus_are_not_warned_of(manager, make):
         weights = retrain(project=project, plan=plan)
         assert sorted(weights.card["games"] + weights.card["held_out"]) == sorted(game.name for game in games)
         promote(weights=weights)
+        held_out += weights.card["held_out"]
         assert caution(version_in_use(project, model), [corpus]) == ""
         assert f"{weights} was not trained on “MDC”" in caution(version_in_use(project, model), [mdc.corpus])
     [new] = make(project, 1)
     campaign = make_campaign(manager, make_team(project, "anna"), corpus=corpus.name, start="parser", parser="bilstm")
     assert client_for(manager).get(url("api-campaign", project, campaign.pk)).json()["warnings"] == []
     unseen = set(campaign.entries.filter(start_graph__trained_on=False).values_list("game", flat=True))
-    assert new.pk in unseen
-    assert len(unseen) == 2  # with the one that was held out
+    assert 1 <= len(held_out) <= 2  # two chats about one sight are held out together
+    assert unseen == {new.pk, *(game.pk for game in games if game.name in held_out)}

@@ -14,7 +14,7 @@ from annotator.accounts.models import ApiToken, Invitation, Membership, Password
 from annotator.accounts.password_links import make_link
 from annotator.accounts.tokens import create_token
 from annotator.errors import UserError
-from evaluation.protocol.design import Crowd
+from evaluation.protocol.crowd import Crowd
 from tests.factories import client_for, make_member, make_project
 from tests.server import PASSWORD
 from tests.study_factories import make_study

@@ -13,7 +13,7 @@ from annotator.accounts.access import url
 from annotator.formats.tables import write_csv
 from annotator.jobs.models import Result
 from annotator.jobs.results import KINDS
-from evaluation.protocol.design import Crowd
+from evaluation.protocol.crowd import Crowd
 from evaluation.reports import item_lists, reporting
 from evaluation.reports.files.catalogue import FILES
 from evaluation.reports.metrics import stored

@@ -8,7 +8,7 @@ from django.utils import timezone
 from annotator.assignments.models import Assignment, Pool
 from annotator.assignments.pools import set_state
 from annotator.world.game import Message
-from evaluation.protocol.design import Crowd
+from evaluation.protocol.crowd import Crowd
 from evaluation.protocol.practice import standard_practice
 from evaluation.studies.models import Candidate, Judgment, Sheet, Shown, Study
 from evaluation.studies.records import load_record

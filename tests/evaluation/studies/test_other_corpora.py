@@ -98,7 +98,7 @@ def test_games_with_no_target_are_spread_like_the_rest(project):
 def test_the_first_turn_of_a_game_shows_its_starting_world(project):
     [game] = make_cube_games(project, 1)
     scenario = load(project, sampling={"split": "all", "count": 1, "before": "start"}).scenarios.get()
-    scene = scenario.scene(7)
+    scene = scenario.scene(scenario.study.design)
     assert (scenario.utterance, scene.events, scene.arena, scene.roles) == (0, [], CUBE_ARENA, CUBES.roles)
     assert scene.start == [tuple(block) for block in game.start]
     assert scene.fits[0].distance == 2

@@ -6,7 +6,8 @@ from django.core.management import CommandError, call_command
 
 from annotator.formats.tables import write_csv
 from annotator.rubrics.rubric import Criterion, Option, Rubric, full_rubric
-from evaluation.protocol.design import Crowd, Practice, PracticeCandidate
+from evaluation.protocol.crowd import Crowd
+from evaluation.protocol.design import Practice, PracticeCandidate
 from evaluation.protocol.practice import standard_practice
 from evaluation.studies.drawing import available_turns
 from evaluation.studies.models import Study

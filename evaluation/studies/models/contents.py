@@ -1,13 +1,15 @@
-from typing import ClassVar, Self, TypeVar
+"""A study, and what it asks about."""
+
+from typing import ClassVar, Self, TypeVar, cast
 
 import msgspec
 from django.db import models
 
-from annotator.accounts.models import User
-from annotator.assignments.models import Assignment, Item, Pool
+from annotator.assignments.models import Item, Pool
 from annotator.corpus.models import Corpus, Game, GameVersion
 from annotator.world.game import Moment
 from annotator.world.scene import Scene
+from annotator.world.turns import Player, builder_moment, turn_in_words
 from evaluation.protocol.blinding import scenario_scene
 from evaluation.protocol.design import Design
 from evaluation.protocol.setting import MDC_SETTING, Setting
@@ -142,16 +144,19 @@ class Scenario(models.Model):
     study = models.ForeignKey(Study, models.CASCADE, related_name="scenarios")
     version = models.ForeignKey(GameVersion, models.RESTRICT, related_name="+")
     utterance = models.PositiveIntegerField(
-        help_text="Which of the game's Architect messages came next, from 0."
+        help_text="Which of the game's Architect messages came next, or a Builder's turn's code."
     )
     stage = models.CharField(max_length=10)
     before = models.CharField(max_length=10)
     edition = models.ForeignKey(Edition, models.CASCADE, null=True, related_name="+")
+    role = models.CharField(max_length=10, default="architect", db_default="architect")
+    wave = models.PositiveSmallIntegerField(default=0, db_default=0)
+    for_people = models.BooleanField(default=True, db_default=True)
 
     objects: ClassVar[LiveManager[Self]] = LiveManager()
 
     def __str__(self) -> str:
-        return f"{self.item.game}, utterance {self.utterance}"
+        return f"{self.item.game}, {turn_in_words(cast(Player, self.role), self.utterance)}"
 
     @property
     def key(self) -> tuple[int, int]:
@@ -161,12 +166,19 @@ class Scenario(models.Model):
     def moment(self) -> Moment:
         game = self.item.game
         events = self.version.events
+        if self.role == "builder":
+            return builder_moment(self.item.moment, events, game.backdrop)
         return Moment.before(self.item.moment, events, game.target_world, game.backdrop)
 
-    def scene(self, context: int) -> Scene:
+    def scene(self, design: Design, *, whole: bool = False) -> Scene:
+        """With `whole`, it starts where the game does."""
         game = self.item.game
+        moment = self.item.moment
+        is_hidden = design.role == "builder" and not design.show_target
+        target = {} if is_hidden else game.target_world
+        context = moment if whole else design.context
         events = self.version.events
-        return scenario_scene(events, self.item.moment, game.target_world, context, game.backdrop)
+        return scenario_scene(events, moment, target, context, game.backdrop, design.role)
 
 
 class Shown(models.Model):
@@ -238,73 +250,3 @@ class Exchange(models.Model):
 
     def __str__(self) -> str:
         return f"{self.system}: {self.outcome}"
-
-
-class Participant(models.Model):
-    study = models.ForeignKey(Study, models.CASCADE, related_name="participants")
-    user = models.ForeignKey(User, models.PROTECT, related_name="+")
-    number = models.PositiveIntegerField(help_text="Makes their pseudonym.")
-    consented = models.DateTimeField(null=True)
-    declined = models.BooleanField(
-        default=False, db_default=False, help_text="Their latest answer to the consent form was no."
-    )
-    introduced = models.BooleanField(
-        default=False, help_text="Has read the instructions and done the practice."
-    )
-    excluded = models.BooleanField(default=False)
-    reason = models.CharField(max_length=500, blank=True, help_text="For the exclusion.")
-
-    class Meta:
-        constraints = [
-            models.UniqueConstraint(fields=["study", "user"], name="one_participant_a_user"),
-            models.UniqueConstraint(fields=["study", "number"], name="one_participant_a_number"),
-        ]
-
-    def __str__(self) -> str:
-        return f"E{self.number}"
-
-
-class Sheet(models.Model):
-    """A scenario as one evaluator has it."""
-
-    assignment = models.OneToOneField(
-        Assignment, models.CASCADE, primary_key=True, related_name="sheet"
-    )
-    participant = models.ForeignKey(Participant, models.CASCADE, related_name="sheets")
-    number = models.PositiveIntegerField(help_text="Counts this evaluator's sheets, from 1.")
-    order = models.JSONField(help_text="The ids of the shown texts, top to bottom.")
-    draft = models.JSONField(null=True)
-    revision = models.PositiveIntegerField(default=0, help_text="That of the latest judgment.")
-
-    class Meta:
-        constraints = [
-            models.UniqueConstraint(fields=["participant", "number"], name="one_sheet_a_number")
-        ]
-
-    def __str__(self) -> str:
-        return f"{self.participant}, sheet {self.number}"
-
-
-class Judgment(models.Model):
-    """Judgments are only ever added. A changed answer is the next revision."""
-
-    sheet = models.ForeignKey(Sheet, models.CASCADE, related_name="judgments")
-    revision = models.PositiveIntegerField()
-    key = models.CharField(max_length=64, help_text="The writer's idempotency key.")
-    answers = models.JSONField(help_text="By criterion, for each text in the sheet's order.")
-    skipped = models.CharField(
-        max_length=500, blank=True, help_text="The reason, if the scenario was skipped."
-    )
-    comment = models.TextField(blank=True)
-    seconds = models.FloatField(help_text="Active time on the sheet, over all its revisions.")
-    unblinded = models.BooleanField()
-    created = models.DateTimeField(auto_now_add=True)
-
-    class Meta:
-        constraints = [
-            models.UniqueConstraint(fields=["sheet", "revision"], name="one_judgment_a_revision"),
-            models.UniqueConstraint(fields=["sheet", "key"], name="one_judgment_a_key"),
-        ]
-
-    def __str__(self) -> str:
-        return f"{self.sheet}, revision {self.revision}"
