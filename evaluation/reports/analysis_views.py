@@ -13,7 +13,14 @@ from annotator.errors import UserError
 from annotator.rubrics.rubric import Condition
 from annotator.site.forms import from_fields
 from evaluation.reports.review import AnalysisWrite, latest_analysis, save_analysis
-from evaluation.stats.analysis import Analysis, Rule, describe_rule, outcome_of, recoded_labels
+from evaluation.stats.analysis import (
+    EPSILONS,
+    Analysis,
+    Rule,
+    describe_rule,
+    outcome_of,
+    recoded_labels,
+)
 from evaluation.studies.selectors import find_study
 
 
@@ -29,6 +36,8 @@ def _changed(analysis: Analysis, fields: QueryDict) -> Analysis:
         return replace(analysis, rules=tuple(kept))
     if "outcome" in fields:
         return replace(analysis, outcomes=dict(map(_choice, fields.getlist("outcome"))))
+    if "epsilon" in fields:
+        return replace(analysis, epsilon=from_fields(fields, Analysis).epsilon)
     criterion, option = _choice(fields.get("source", ""))
     condition = fields.get("condition")
     when = Condition(*_choice(condition)) if condition else None
@@ -59,6 +68,8 @@ def recoding(request: HttpRequest, member: Membership, pk: int) -> HttpResponse:
         "criteria": criteria,
         "compared": any(outcome for *_, outcome in criteria),
         "rules": [describe_rule(rule, rubric) for rule in analysis.rules],
+        "epsilon": analysis.epsilon,
+        "epsilons": EPSILONS,
         "revision": revision,
         "key": uuid4().hex,
     }

@@ -13,6 +13,8 @@ def _recoding(deed: Deed) -> str:
         return f"Removed a recoding rule from {deed.thing}"
     if deed.pressed("outcome"):
         return f"Chose the outcomes of {deed.thing}"
+    if deed.pressed("epsilon"):
+        return f"Chose the ε for the model judges of {deed.thing}"
     return f"Added a recoding rule to {deed.thing}"
 
 

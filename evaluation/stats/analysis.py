@@ -15,6 +15,8 @@ from evaluation.protocol.judges import JudgeRecord
 from evaluation.protocol.record import Record
 
 DEFAULT_OUTCOME = "Full"
+# How far a model judge may fall behind a person in the alternative annotator test.
+EPSILONS = {"experts": 0.2, "skilled raters": 0.15, "crowd workers": 0.1}
 
 
 class Rule(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
@@ -32,6 +34,9 @@ class Rule(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
 class Analysis(Struct, frozen=True, forbid_unknown_fields=True):
     rules: Annotated[tuple[Rule, ...], Meta(max_length=100)] = ()  # applied in order
     outcomes: dict[str, str] = {}  # by criterion, the option on which systems are compared
+    epsilon: Annotated[float, Meta(ge=0, le=1)] = min(EPSILONS.values())  # the strictest
+    # The keys of the tables for the paper, if the manager has chosen. No figure depends on them.
+    paper: Annotated[tuple[Annotated[str, Meta(max_length=200)], ...], Meta(max_length=500)] = ()
 
 
 class Decided(Struct, frozen=True):

@@ -11,7 +11,18 @@ from evaluation.protocol.setting import Resampled
 from evaluation.stats.agreement import Coefficient, Figure
 from evaluation.stats.resampling import Floats, Ints, Statistic, bootstrap, mean
 
-Section = Literal["results", "agreement", "differences", "stages", "evaluators", "position"]
+Section = Literal[
+    "summary",
+    "results",
+    "agreement",
+    "differences",
+    "spans",
+    "judges",
+    "waves",
+    "stages",
+    "evaluators",
+    "position",
+]
 Unit = Literal["percent", "coefficient", "mean", "count", "p", "amount"]
 # Fields of a `Selection`. A number's table, row and column select its items together.
 Filter = dict[str, str | int | bool]

@@ -126,7 +126,8 @@ def test_recoding_by_api(judged, manager, project):
     write = {"key": "a", "revision": 0, "analysis": {"rules": [rule]}}
     address = url("api-study-analysis", project, judged.pk)
     assert client.put(address, write, content_type="application/json").status_code == 200
-    assert client.get(address).json() == {"revision": 1, "analysis": {"rules": [rule], "outcomes": {}}}
+    stored = {"rules": [rule], "outcomes": {}, "epsilon": 0.1, "paper": []}
+    assert client.get(address).json() == {"revision": 1, "analysis": stored}
     draft = url("api-study-analysis", project, make_study(project, count=1, games=1, opened=False).pk)
     assert client.put(draft, write, content_type="application/json").status_code == 409
 
