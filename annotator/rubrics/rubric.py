@@ -42,10 +42,17 @@ class Criterion(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=T
     ties: bool = False  # for a ranking: candidates may share a rank, as in 1, 1, 3
 
     def __post_init__(self) -> None:
+        self._check_options()
+        self._check_rules()
+
+    def _check_options(self) -> None:
         labels = self.labels
         if self.kind in ("ranking", "text"):
             if labels:
                 raise ValueError(f"“{self.label}” is {self.kind}, which has no options")
+        elif self.kind == "spans":
+            if not 1 <= len(labels) <= 30:
+                raise ValueError(f"“{self.label}” needs 1 to 30 labels")
         elif not 2 <= len(labels) <= 30:
             raise ValueError(f"“{self.label}” needs 2 to 30 options")
         if len({label if self.kind == "scale" else fold(label) for label in labels}) < len(labels):
@@ -58,9 +65,15 @@ class Criterion(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=T
             raise ValueError(
                 f"The points of “{self.label}” must be whole numbers in a row, such as 1 to 5"
             )
+
+    def _check_rules(self) -> None:
         if self.kind == "ranking" and self.when:
             raise ValueError(f"“{self.label}” ranks all candidates, so it cannot have a condition")
-        if unknown := set(self.control) - set(labels):
+        if self.ties and self.kind != "ranking":
+            raise ValueError(f"“{self.label}” is not a ranking, so it cannot allow ties")
+        if self.kind == "spans" and self.control:
+            raise ValueError(f"“{self.label}” marks words, so it can expect nothing of a control")
+        if unknown := set(self.control) - set(self.labels):
             raise ValueError(
                 f"“{self.label}” has no option “{unknown.pop()}” to expect of a control"
             )
@@ -93,17 +106,26 @@ class Rubric(Struct, frozen=True, forbid_unknown_fields=True):
     def __post_init__(self) -> None:
         if all(criterion.kind == "text" for criterion in self.criteria):
             raise ValueError("A rubric needs a criterion that is not free text")
-        earlier: dict[str, list[str]] = {}  # each criterion's options
+        earlier: dict[str, Criterion] = {}
         for criterion in self.criteria:
             if criterion.name in earlier:
                 raise ValueError(f"Two criteria are called “{criterion.name}”")
             when = criterion.when
-            if when and when.option not in earlier.get(when.criterion, []):
+            source = earlier.get(when.criterion) if when else None
+            if when and (source is None or when.option not in source.labels):
                 raise ValueError(
                     f"“{criterion.label}” depends on “{when.option}”, "
                     "which no earlier criterion offers"
                 )
-            earlier[criterion.name] = criterion.labels
+            if source and source.kind == "spans":
+                raise ValueError(
+                    f"“{criterion.label}” cannot depend on “{source.label}”, which marks words"
+                )
+            earlier[criterion.name] = criterion
+
+    @property
+    def has_spans(self) -> bool:
+        return any(criterion.kind == "spans" for criterion in self.criteria)
 
 
 @cache

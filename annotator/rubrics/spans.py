@@ -27,5 +27,5 @@ class Span(NamedTuple):
 
 
 def spans_in(value: Value | None) -> list[Span]:
-    """Where the question was asked, no answer means that nothing was marked."""
+    """Where the question was asked, an empty list or no answer says that nothing was marked."""
     return [Span.read(written) for written in chosen(value)]
