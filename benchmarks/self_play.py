@@ -8,9 +8,9 @@ from random import Random
 from annotator.world.alignment import align
 from annotator.world.blocks import Cell
 from annotator.world.game import ARCHITECT, Message, Moment, Pick, Place, Pose
-from benchmarks.literal_builder.following import follow, says_done
-from benchmarks.literal_builder.reading import LastMove, RefusalError, Stance
 from parser_worker.interfaces import Generator
+from parser_worker.ml.literal.following import follow, says_done
+from parser_worker.ml.literal.reading import LastMove, RefusalError, Stance
 
 MOST_TURNS = 300
 

@@ -1,10 +1,11 @@
-"""All that another package's generator needs.
+"""All that another package's generator or Builder needs.
 
 Unlike other modules, it stays the same in later releases.
 
-It imports no Django, so a generator can be tested without an installation.
+It imports no Django, so a model can be tested without an installation.
 """
 
+from annotator.world.acting import Act, carry_out
 from annotator.world.alignment import align
 from annotator.world.arena import MDC_ARENA, Arena, Paint
 from annotator.world.blocks import World
@@ -14,6 +15,7 @@ from annotator.world.roles import Roles
 
 __all__ = [
     "MDC_ARENA",
+    "Act",
     "Arena",
     "Backdrop",
     "Message",
@@ -25,6 +27,7 @@ __all__ = [
     "Pose",
     "Roles",
     "aligned_target",
+    "carry_out",
 ]
 
 

@@ -47,6 +47,7 @@ REGISTRY = with_plugins(
         "with a prompt that you edit in each study.",
         knows=Needs(),
     ),
+    Model("literal", "builder", "ml.literal.builder:Literal"),
     Model(
         DEFAULT_PARSER,
         "parser",

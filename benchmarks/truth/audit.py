@@ -3,10 +3,10 @@
 import re
 from dataclasses import dataclass, field
 
-from benchmarks.literal_builder.following import follow
-from benchmarks.literal_builder.reading import COLOUR, LastMove, RefusalError
 from benchmarks.truth.claims import ANNOUNCEMENTS, CLAIMS, FAULTS
 from benchmarks.truth.scene import Scene, best_fits
+from parser_worker.ml.literal.following import follow
+from parser_worker.ml.literal.reading import COLOUR, LastMove, RefusalError
 
 _END = r"(?:[,.!]+ *|$)"
 _CHATTER = rf"(?:no worries|hi|hello|hey|hmm|thanks|thank you|ok|okay){_END}|(?:ok|okay|so|and|but|now|then) "

@@ -5,8 +5,8 @@ from collections import Counter
 from collections.abc import Callable, Collection
 from itertools import permutations, product
 
-from benchmarks.literal_builder.reading import COLOUR, COUNT, Spot, count, go
 from benchmarks.truth.scene import Scene, touching
+from parser_worker.ml.literal.reading import COLOUR, COUNT, Spot, count, go
 
 _N, _C = f"({COUNT})", f"({COLOUR})"
 _SHAPE = rf"(an?|{COUNT}) ((?:row|column)s? of {COUNT}|\d+x\d+ (?:square|rectangle|ring)s?|l shapes?|diagonal line)"

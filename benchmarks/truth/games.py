@@ -5,11 +5,11 @@ from random import Random
 
 from annotator.world.arena import MDC_ARENA
 from annotator.world.game import ARCHITECT, BUILDER, Event, Message, Moment, Pick, Place
-from benchmarks.literal_builder.reading import LastMove, Spot, Stance
 from benchmarks.self_play import MOST_TURNS, wandering
 from benchmarks.truth.audit import Audit, audit
 from benchmarks.truth.scene import Scene
 from parser_worker.interfaces import Generator
+from parser_worker.ml.literal.reading import LastMove, Spot, Stance
 
 SLIPS = 0.15  # of the instructions that end by placing a block
 ASKS = 0.4

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import product
 
-from benchmarks.literal_builder.reading import LastMove, Spot, Stance
+from parser_worker.ml.literal.reading import LastMove, Spot, Stance
 
 Blocks = Mapping[Spot, str]
 

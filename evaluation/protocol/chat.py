@@ -9,11 +9,13 @@ import msgspec
 from msgspec import Meta, Struct
 from msgspec.structs import asdict, replace
 
+from annotator.errors import UserError
 from annotator.wording import counted
 from annotator.world.arena import MDC_ARENA
 from annotator.world.game import MDC_BACKDROP, Backdrop, Moment
 from annotator.world.needs import is_language
 from annotator.world.roles import MDC_ROLES
+from annotator.world.turns import Player
 
 K = TypeVar("K")
 # Called often while replies are awaited, with whether the endpoint has called for a pause. It may
@@ -29,6 +31,7 @@ _RESERVED = {
     # Some gateways read these from the body.
     "is for the operator to set": ("api_base", "api_key", "base_url", "extra_headers", "headers"),
 }
+_OF_THE_TARGET = ("target", "difference")
 DEFAULT_PROMPT = """\
 You are the Architect in a Minecraft building game. You can see the target structure and the \
 Builder cannot. You cannot move blocks. You guide the Builder by chat.
@@ -149,6 +152,14 @@ class Chat(Settings, frozen=True):
             known = ", ".join(f"${name}" for name in PLACEHOLDERS)
             raise ValueError(
                 f"The prompt has the unknown placeholder ${unknown[0]}. Choose from {known}"
+            )
+
+    def require_role(self, role: Player) -> None:
+        used = Template(self.prompt).get_identifiers()
+        hidden = [name for name in used if name in _OF_THE_TARGET]
+        if role == "builder" and hidden and self.prompt != DEFAULT_PROMPT:
+            raise UserError(
+                f"The Builder never sees the target, so its prompt cannot hold ${hidden[0]}."
             )
 
     def template_for(self, moment: Moment) -> str:

@@ -1,4 +1,4 @@
-"""Filling a draft study with a generator's utterances."""
+"""Filling a draft study with what a generator says, or with what a Builder does."""
 
 import time
 from itertools import chain
@@ -7,13 +7,17 @@ from annotator.accounts.models import Project
 from annotator.assignments.models import Pool
 from annotator.errors import UserError
 from annotator.jobs.catalogue import ObsoleteError
-from annotator.predictors import MODELS, Generator, Run
+from annotator.predictors import MODELS, Run
 from annotator.progress import Progress, silent
 from annotator.site.batches import write_in_batches
+from annotator.wording import counted
 from annotator.world.game import Moment
+from annotator.world.turns import Player
+from evaluation.protocol.acts import spell_act
 from evaluation.protocol.design import System
 from evaluation.studies.changes import as_draft
 from evaluation.studies.drafts import store_generated
+from evaluation.studies.knowing import KINDS, require_player
 from evaluation.studies.models import Candidate, Study
 from evaluation.studies.scenarios import in_chunks
 from evaluation.studies.tallies import Tallies
@@ -22,20 +26,32 @@ SAVE_SECONDS = 1  # so that a job that is run again goes on where it stopped
 
 
 class Speaker:
-    """A system's generator, loaded."""
+    """A system's model, loaded."""
 
-    def __init__(self, project: Project, system: System) -> None:
-        self.model = MODELS.find(system.generator or "", "generator")
+    def __init__(self, project: Project, system: System, role: Player = "architect") -> None:
+        require_player(system.name, role)
+        self.model = MODELS.find(system.generator or "", KINDS[role])
         run = Run()
-        self._generator: Generator = MODELS.in_use(project.pk, self.model.name).load(run)
+        self._loaded = MODELS.in_use(project.pk, self.model.name).load(run)
         self.provenance = run.provenance
 
     def say(self, moment: Moment, place: str) -> str:
-        """`place` names the moment in an error."""
+        """Its output, as a study stores it. `place` names the moment in an error."""
         try:
-            return self._generator.generate(moment)
+            if self.model.kind == "builder":
+                return spell_act(self._loaded.act(moment))
+            return str(self._loaded.generate(moment))
         except UserError as error:
             raise UserError(f"{error} It stopped at {place}.") from None
+
+
+def output_word(role: Player) -> str:
+    return "output" if role == "builder" else "utterance"
+
+
+def count_in_words(study: Study, name: str) -> str:
+    count = study.outputs_of(name).count()
+    return f"{name} has {counted(count, output_word(study.design.role))}."
 
 
 def generating_system(study: Study, name: str) -> System:
@@ -71,7 +87,7 @@ def fill_study(
         return
     saved = time.monotonic()
     made: list[Candidate] = []
-    speaker = Speaker(study.project, system)
+    speaker = Speaker(study.project, system, study.design.role)
     for done, scenario in enumerate(chain.from_iterable(in_chunks(unanswered))):
         progress(f"Generating with {name}", done, missing)
         candidate = Candidate(study=study, system=name, provenance=speaker.provenance)

@@ -1,4 +1,4 @@
-"""The jobs that fill a draft with its generators' utterances."""
+"""The jobs that fill a draft with its models' outputs."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -18,13 +18,12 @@ from annotator.jobs.models import Job, Queue
 from annotator.jobs.queueing import enqueue
 from annotator.predictors import MODELS
 from annotator.progress import Progress
-from annotator.wording import counted
 from evaluation.protocol.chat import Chat
 from evaluation.protocol.design import System
 from evaluation.studies.changes import GONE
 from evaluation.studies.chats.asking import FINISHING, ask_for_study, outcome_of, try_scenario
 from evaluation.studies.chats.exchanges import skipped_keys
-from evaluation.studies.generating import fill_study, generating_system
+from evaluation.studies.generating import count_in_words, fill_study, generating_system
 from evaluation.studies.models import Study
 from evaluation.studies.tallies import Tallies
 
@@ -87,8 +86,7 @@ def run_generate(project: Project, progress: Progress, study: int, system: str, 
         fill_study(study=found, name=system, progress=progress, **part)
     if not part:
         Tallies(found).count_all()
-    count = found.outputs_of(system).count()
-    return f"{system} has {counted(count, 'utterance')}."
+    return count_in_words(found, system)
 
 
 # This one is not split, so that one worker keeps the endpoint's pace.

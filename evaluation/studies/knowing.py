@@ -1,4 +1,4 @@
-"""Keeping a generator out of a study whose games it does not know."""
+"""Keeping a model out of a study whose games it does not know, or whose role it does not play."""
 
 from collections.abc import Iterable
 
@@ -7,10 +7,36 @@ from django.db.models import QuerySet
 from annotator.corpus.fitting import Fit
 from annotator.corpus.models import Game
 from annotator.errors import UserError
-from annotator.predictors import MODELS
-from evaluation.protocol.design import System
+from annotator.predictors import MODELS, Kind
+from annotator.world.turns import Player
+from evaluation.protocol.design import Design, System
 from evaluation.studies.changes import Change
 from evaluation.studies.models import Scenario, Study
+
+KINDS: dict[Player, Kind] = {"architect": "generator", "builder": "builder"}
+
+
+def players_of(role: Player) -> list[str]:
+    """The models that fill a study with no more than their name. A chat model has its own page."""
+    return [model.name for model in MODELS.of_kind(KINDS[role]) if not model.metered]
+
+
+def require_player(name: str, role: Player) -> None:
+    """An unknown name passes, since its package may be installed later."""
+    kind = MODELS.entries[name].kind if name in MODELS.entries else None
+    for other in (each for each in KINDS if each != role and KINDS[each] == kind):
+        raise UserError(
+            f"{name} plays the {other.title()}, and this study is of the {role.title()}’s turns. "
+            f"Choose from: {', '.join(players_of(role))}."
+        )
+
+
+def require_role(design: Design) -> None:
+    for system in design.systems:
+        if system.source == "generator":
+            require_player(system.name, design.role)
+        elif system.chat:
+            system.chat.require_role(design.role)
 
 
 def _games_of(scenarios: QuerySet[Scenario]) -> QuerySet[Game]:

@@ -94,7 +94,7 @@ def usual_corpus(project: Project) -> Corpus | None:
 def generator_games(project: Project, model: Model, corpus: Corpus | None) -> QuerySet[Game]:
     """Those of the train split that it knows."""
     fit = Fit(project.games.of_split("train").of_corpus(corpus or usual_corpus(project)))
-    needs = dataclasses.replace(model.needs, target=True)
+    needs = dataclasses.replace(model.needs, target=model.kind == "generator")
     if (games := fit.known(needs)).exists():
         return games
     reasons = fit.obstacles(model.name, needs)
@@ -108,7 +108,7 @@ def generator_games(project: Project, model: Model, corpus: Corpus | None) -> Qu
 
 
 def train_split(project: Project, model: Model, corpus: Corpus | None = None) -> list[TrainingGame]:
-    """What a generator learns from."""
+    """What a generator or a Builder learns from."""
     games = generator_games(project, model, corpus).select_related("current", "target", "corpus")
     imported = learnable_graphs(project, [IMPORTED], corpus)
     graphs = {stored.game_id: stored.graph for stored in imported}

@@ -31,6 +31,7 @@ _KINDS: dict[Kind, tuple[str, str]] = {
         "It finds the discourse units of a game that has no imported graph.",
     ),
     "generator": ("Generators", "They write the Architect’s next utterance, for studies."),
+    "builder": ("Builders", "They make the Builder’s next moves, or ask, for studies."),
 }
 
 
@@ -43,7 +44,7 @@ def _weights_row(weights: TrainedWeights) -> dict[str, Any]:
 def _limits(version: Version, fit: Fit) -> list[str]:
     """The project's corpora that it is not for, or was not trained on."""
     model = version.model
-    if model.kind == "generator":
+    if model.plays:
         return fit.obstacles(model.name, model.needs)
     said = caution(version, fit.corpora) if version.exists else ""
     return [said] if said else []

@@ -1,6 +1,6 @@
 """An entry in the list of models. It names its code in strings, so start-up imports no model."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from pkgutil import resolve_name
@@ -14,6 +14,9 @@ from annotator.world.needs import MDC_NEEDS, Needs
 from parser_worker.interfaces import Training
 from parser_worker.ml.training.extra import lacking
 from parser_worker.ml.training.options import Options
+
+BUILDER_NEEDS = replace(MDC_NEEDS, target=False)  # a Builder never sees one
+_USUAL_NEEDS: dict[Kind, Needs] = {"generator": MDC_NEEDS, "builder": BUILDER_NEEDS}
 
 
 def resolve(name: str) -> Any:
@@ -36,7 +39,7 @@ class Model:
     extension: str = "onnx"  # of its weights
     packages: tuple[str, ...] = ()  # of the `train` extra, if it cannot even run without them
     suggests_again: bool = False  # a parser that can take an annotator's decisions into account
-    knows: Needs | None = None  # if not the MDC's world for a generator, and any for the rest
+    knows: Needs | None = None  # if not the MDC's world for a player, and any for the rest
 
     metered: ClassVar[bool] = False
 
@@ -52,7 +55,12 @@ class Model:
 
     @property
     def needs(self) -> Needs:
-        return self.knows or (MDC_NEEDS if self.kind == "generator" else Needs())
+        return self.knows or _USUAL_NEEDS.get(self.kind, Needs())
+
+    @property
+    def plays(self) -> bool:
+        """As the Architect or the Builder. It learns from games, where others learn from graphs."""
+        return self.kind in _USUAL_NEEDS
 
     @property
     def shipped(self) -> Path:

@@ -5,11 +5,11 @@ from pathlib import Path
 
 import pytest
 
-from benchmarks.literal_builder.reading import LastMove, Stance
 from benchmarks.truth import audit as audit_module
 from benchmarks.truth import claims, scene
 from benchmarks.truth.audit import audit
 from benchmarks.truth.scene import Scene
+from parser_worker.ml.literal.reading import LastMove, Stance
 
 NORTHWARDS = Stance(0.5, 8.5, 180)  # +x is on the right
 BASE = {(0, 1, 0): "red", (1, 1, 0): "blue"}
@@ -143,4 +143,4 @@ def test_it_shares_no_code_with_the_generators_or_the_world(module):
     imported = [node.module for node in nodes if isinstance(node, ast.ImportFrom)]
     ours = [name for name in imported if name.startswith(("annotator", "benchmarks", "evaluation", "parser_worker"))]
     assert ours
-    assert all(name.startswith(("benchmarks.literal_builder", "benchmarks.truth")) for name in ours)
+    assert all(name.startswith(("parser_worker.ml.literal", "benchmarks.truth")) for name in ours)

@@ -1,9 +1,10 @@
-"""Everyday phrasings that the literal Builder accepts, each rewritten as the one phrasing that its grammar reads."""
+"""Everyday phrasings, each rewritten as the one phrasing that the grammar reads."""
 
 import re
 
-from benchmarks.literal_builder.reading import COLOUR, COUNT
+from parser_worker.ml.literal.reading import COLOUR, COUNT
 
+_SEVERAL = rf"{COUNT} (?:more )?(?:temporary )?{COLOUR} blocks"
 _REWRITES = (
     (r"^(?:place|add) ", "put "),
     (r"^(?:make|build) (?=a row of|a column of .+ (?:going|coming) (?:up|down))", "put "),
@@ -11,8 +12,8 @@ _REWRITES = (
     (r"^(?:get rid of|delete|take out) ", "remove "),
     (rf"^(put (?:an?|one more) {COLOUR}) (?!block)", r"\1 block "),
     (rf"^((?:put )?)one more (?={COLOUR} block )", r"\1another "),
-    (rf"^(?:put )?(?={COUNT} (?:more )?(?:temporary )?{COLOUR} blocks on top of)", "stack "),
-    (rf"^put (?={COUNT} (?:more )?(?:temporary )?{COLOUR} blocks to the (?:left|right) of)", "put a row of "),
+    (rf"^(?:put )?(?={_SEVERAL} on top of)", "stack "),
+    (rf"^put (?={_SEVERAL} to the (?:left|right) of)", "put a row of "),
     (r"^(move .+ one) (to the (?:left|right))$", r"\1 space \2"),
     (rf"^(.+) should be ({COLOUR})$", r"replace \1 with a \2 one"),
     (r"on the ground (?=in the middle of the grid)", ""),

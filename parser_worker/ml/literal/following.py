@@ -1,18 +1,20 @@
 """Carrying out an instruction.
 
-It knows the words, the world, its last move and its own pose: never the target or the earlier chat. Its rules are
-written out here again on purpose, so that it checks `annotator.world` and the planner instead of trusting them.
+It knows the words, the world, its last move and its own pose: never the target or the earlier chat.
+Its rules are written out here again on purpose, so that it checks `annotator.world` and the planner
+instead of trusting them.
 """
 
 import re
 from collections.abc import Mapping
 
-from benchmarks.literal_builder.phrasing import plainly
-from benchmarks.literal_builder.reading import (
+from parser_worker.ml.literal.phrasing import plainly
+from parser_worker.ml.literal.reading import (
     COLOUR,
     COUNT,
     HEADING,
     RELATION,
+    WHICH,
     LastMove,
     Reader,
     RefusalError,
@@ -23,6 +25,7 @@ from benchmarks.literal_builder.reading import (
 )
 
 _STOCK = 20
+_INSTEAD = "where should it go instead?"
 _BLOCKS = rf"(?P<count>{COUNT}) (?:more )?(?:temporary )?(?P<colour>{COLOUR}) blocks"
 _GOING = "(?:going|coming) (?P<way>up|down|left|right|towards you|away from you)"
 
@@ -39,17 +42,22 @@ _LINES = (
 
 
 def says_done(words: str) -> bool:
-    return re.fullmatch(r"(?:that's it, )?the structure is (?:done|finished|complete)", words) is not None
+    return (
+        re.fullmatch(r"(?:that's it, )?the structure is (?:done|finished|complete)", words)
+        is not None
+    )
 
 
-def follow(words: str, world: Mapping[Spot, str], last: LastMove | None, stance: Stance) -> list[LastMove]:
-    """The moves that the words ask for, in order. Raises `RefusalError` unless all are clear and legal."""
+def follow(
+    words: str, world: Mapping[Spot, str], last: LastMove | None, stance: Stance
+) -> list[LastMove]:
+    """The moves that the words ask for. Raises `RefusalError` unless all are clear and legal."""
     hands = _Hands(dict(world), last, stance)
     words = re.sub(r"^now |, (?:it was only a support|they were only supports)$", "", words)
     for clause in words.split(", then "):
         hands.obey(plainly(hands.spelled_out(clause)))
     if not hands.moves:
-        raise RefusalError("there is nothing to do")
+        raise RefusalError("there is nothing to do", "what should I do next?")
     return hands.moves
 
 
@@ -62,7 +70,7 @@ class _Hands:
     def spelled_out(self, clause: str) -> str:
         """In "add two more on top of the red block", the colour is that block's."""
         if found := re.fullmatch(rf"((?:add|put|place) ({COUNT}) more) ({RELATION} (.+))", clause):
-            colour = self.world[self.read.block(found[4])]
+            colour = self.read.colour_of(self.read.block(found[4]))
             return f"{found[1]} {colour} block{'s' * (count(found[2]) > 1)} {found[3]}"
         return clause
 
@@ -77,7 +85,9 @@ class _Hands:
             spot = read.block(found[1])
             self._pick(spot)
             self._place(found[2], spot)
-        elif found := re.fullmatch(rf"move (.+) (?:one space ({HEADING})|(up|down) one level)", clause):
+        elif found := re.fullmatch(
+            rf"move (.+) (?:one space ({HEADING})|(up|down) one level)", clause
+        ):
             spot = read.block(found[1])
             self._place(self._pick(spot), go(spot, read.way(found[2] or found[3], spot)))
         else:
@@ -87,24 +97,34 @@ class _Hands:
 
     def _placements(self, clause: str) -> tuple[str, list[Spot]]:
         read = self.read
-        if found := re.fullmatch(rf"put an? ({COLOUR}) block on top of each ({COLOUR}) block", clause):
+        if found := re.fullmatch(
+            rf"put an? ({COLOUR}) block on top of each ({COLOUR}) block", clause
+        ):
             return found[1], [go(spot, read.way("up")) for spot in read.coloured(found[2])]
-        if found := re.fullmatch(rf"put a row of {_BLOCKS} across the middle of the grid, from left to right", clause):
+        across = "across the middle of the grid, from left to right"
+        if found := re.fullmatch(rf"put a row of {_BLOCKS} {across}", clause):
             half, odd = divmod(count(found["count"]), 2)
             if not odd:
-                raise RefusalError("a row of even length has no middle block")
+                reason = "a row of even length has no middle block"
+                raise RefusalError(reason, f"{reason}. where should it start?")
             middle = read.place("in the middle of the grid")
-            return found["colour"], [go(middle, read.way("right"), steps) for steps in range(-half, half + 1)]
+            return found["colour"], [
+                go(middle, read.way("right"), steps) for steps in range(-half, half + 1)
+            ]
         if found := re.fullmatch(rf"put that ({COLOUR}) block back where it was", clause):
             return found[1], [read.place(f"where you removed the {found[1]} block")]
-        clause = clause.replace("coming towards you from", "coming towards you, starting on your side of")
+        clause = clause.replace(
+            "coming towards you from", "coming towards you, starting on your side of"
+        )
         clause = re.sub("going (left|right) from", r"going \1, starting to the \1 of", clause)
         for pattern, implied in _LINES:
             if found := re.fullmatch(pattern, clause):
                 parts = found.groupdict()
                 start = read.place(parts["where"])
                 way = read.way(implied or parts["way"], start)
-                return parts["colour"], [go(start, way, steps) for steps in range(count(parts.get("count", "one")))]
+                return parts["colour"], [
+                    go(start, way, steps) for steps in range(count(parts.get("count", "one")))
+                ]
         raise RefusalError(f"cannot read '{clause}'")
 
     def _group(self, words: str) -> list[Spot]:
@@ -113,16 +133,19 @@ class _Hands:
         if found := re.fullmatch(rf"(both|all the) ({COLOUR}) blocks", words):
             spots = self.read.coloured(found[2])
             if found[1] == "both" and len(spots) != 2:
-                raise RefusalError(f"{len(spots)} blocks fit '{words}'")
+                raise RefusalError(f"{len(spots)} blocks fit '{words}'", "which two do you mean?")
             return spots
         if found := re.fullmatch(rf"(.+) and the ({COUNT}) ({RELATION}) it", words):
             first = self.read.block(found[1])
-            return [go(first, self.read.way(found[3], first), steps) for steps in range(count(found[2]) + 1)]
+            return [
+                go(first, self.read.way(found[3], first), steps)
+                for steps in range(count(found[2]) + 1)
+            ]
         return [self.read.block(words)]
 
     def _pick(self, spot: Spot) -> str:
         if spot not in self.world:
-            raise RefusalError("there is no block to remove")
+            raise RefusalError("there is no block to remove", f"there's no block there. {WHICH}")
         colour = self.world.pop(spot)
         self.moves.append(LastMove(False, colour, spot))
         return colour
@@ -130,13 +153,17 @@ class _Hands:
     def _place(self, colour: str, spot: Spot) -> None:
         x, y, z = spot
         if not (-5 <= x <= 5 and 1 <= y <= 9 and -5 <= z <= 5):
-            raise RefusalError("that is outside the build region")
+            raise RefusalError(
+                "that is outside the build region", f"that's off the grid. {_INSTEAD}"
+            )
         if spot in self.world:
-            raise RefusalError("a block is already there")
+            raise RefusalError("a block is already there", f"there's a block there. {_INSTEAD}")
         if y > 1 and not any(abs(x - a) + abs(y - b) + abs(z - c) == 1 for a, b, c in self.world):
-            raise RefusalError("a block needs the ground or a neighbour")
+            question = "that block would touch nothing. what should I attach it to?"
+            raise RefusalError("a block needs the ground or a neighbour", question)
         if len(self.read.coloured(colour)) >= _STOCK:
-            raise RefusalError(f"no {colour} blocks are left")
+            question = f"I have no {colour} blocks left. which one should I take back?"
+            raise RefusalError(f"no {colour} blocks are left", question)
         self.world[spot] = colour
         self.read.mentioned = spot
         self.moves.append(LastMove(True, colour, spot))

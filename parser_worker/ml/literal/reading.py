@@ -1,6 +1,7 @@
 """How the literal Builder reads "which block" and "where".
 
-It shares no code with the planner or with `annotator.world`, so that a mirrored axis in either cannot cancel out.
+It shares no code with the planner or with `annotator.world`, so that a mirrored axis in either
+cannot cancel out.
 """
 
 import math
@@ -11,10 +12,24 @@ from typing import NamedTuple
 Spot = tuple[int, int, int]
 
 COLOUR = "(?:red|orange|yellow|green|blue|purple)"
-_COUNTS = ["one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven", "twelve"]
+_COUNTS = [
+    "one",
+    "two",
+    "three",
+    "four",
+    "five",
+    "six",
+    "seven",
+    "eight",
+    "nine",
+    "ten",
+    "eleven",
+    "twelve",
+]
 COUNT = rf"(?:{'|'.join(_COUNTS)}|[1-9]\d?)"
 _RANKS = {"second": 1, "third": 2, "fourth": 3}
 _GRID_MIDDLE: Spot = (0, 1, 0)
+WHICH = "which block do you mean?"
 
 _WAYS = {
     "up": ("up", "top", "highest", "on top of", "above"),
@@ -34,6 +49,11 @@ _LEG = rf"({COUNT}) spaces? ({HEADING})"
 
 class RefusalError(Exception):
     """The words are unreadable or ambiguous, or ask for a move that the rules forbid."""
+
+    def __init__(self, reason: str, question: str = "") -> None:
+        """`question` is what to ask the Architect, if it is clear which part is at fault."""
+        super().__init__(reason)
+        self.question = question
 
 
 class LastMove(NamedTuple):
@@ -64,7 +84,9 @@ def _dot(spot: Spot, way: Spot) -> int:
 def _only(spots: Iterable[Spot], words: str) -> Spot:
     found = list(spots)
     if len(found) != 1:
-        raise RefusalError(f"{len(found)} blocks fit '{words}'")
+        doubt = "more than one block could be" if found else "I can't find"
+        question = f"{doubt} {words}. which one do you mean?"
+        raise RefusalError(f"{len(found)} blocks fit '{words}'", question)
     return found[0]
 
 
@@ -84,38 +106,54 @@ class Reader:
         turn = math.radians(self.stance.yaw)
         gaze_x, gaze_z = -math.sin(turn), math.cos(turn)
         if math.isclose(abs(gaze_x), abs(gaze_z)):
-            raise RefusalError(f"'{word}' could be either of two ways from an exact diagonal")
-        x, z = (int(math.copysign(1, gaze_x)), 0) if abs(gaze_x) > abs(gaze_z) else (0, int(math.copysign(1, gaze_z)))
+            reason = f"'{word}' could be either of two ways from an exact diagonal"
+            raise RefusalError(reason, "I'm facing a corner. which way do you mean?")
+        x, z = 0, int(math.copysign(1, gaze_z))
+        if abs(gaze_x) > abs(gaze_z):
+            x, z = int(math.copysign(1, gaze_x)), 0
         if name in ("near", "far") and not self.stepped_back:
             feet = (math.floor(self.stance.x), 0, math.floor(self.stance.z))
             if any(_dot(spot, (x, 0, z)) <= _dot(feet, (x, 0, z)) for spot in about):
-                raise RefusalError(f"'{word}' is unclear for something that is not ahead")
-        return {"far": (x, 0, z), "near": (-x, 0, -z), "left": (z, 0, -x), "right": (-z, 0, x)}[name]
+                reason = f"'{word}' is unclear for something that is not ahead"
+                raise RefusalError(reason, "that isn't in front of me. should I step back?")
+        return {"far": (x, 0, z), "near": (-x, 0, -z), "left": (z, 0, -x), "right": (-z, 0, x)}[
+            name
+        ]
 
     def coloured(self, colour: str) -> list[Spot]:
         return [spot for spot, found in self.world.items() if found == colour]
+
+    def colour_of(self, spot: Spot) -> str:
+        if spot not in self.world:
+            raise RefusalError("that block has been removed", f"that block is gone. {WHICH}")
+        return self.world[spot]
 
     def place(self, words: str) -> Spot:
         """The spot that a phrase such as "behind the red block" means."""
         if words.startswith(("in the middle", "where you")):
             return self._landmark(words.removeprefix("in "))
-        words = re.sub("^to the (left|right) of the row", r"to the \1 of the \1 end of the row", words)
+        words = re.sub(
+            "^to the (left|right) of the row", r"to the \1 of the \1 end of the row", words
+        )
         if found := re.fullmatch(rf"just ({RELATION}) (where .+)", words):
             hole = self._landmark(found[2])
             return go(hole, self.way(found[1], hole))
-        if found := re.fullmatch(rf"({RELATION}) (.+?)(?:, with ({COUNT}) empty spaces? between)?", words):
+        if found := re.fullmatch(
+            rf"({RELATION}) (.+?)(?:, with ({COUNT}) empty spaces? between)?", words
+        ):
             anchor = self.block(found[2])
             return go(anchor, self.way(found[1], anchor), 1 + count(found[3]) if found[3] else 1)
         if found := re.fullmatch(rf"diagonally ({HEADING}) and ({RELATION}) (.+)", words):
             anchor = self.block(found[3])
             return go(go(anchor, self.way(found[1], anchor)), self.way(found[2], anchor))
         words = re.sub("(spaces?) behind", r"\1 away from you from", words)
-        if found := re.fullmatch(rf"(?P<legs>{_LEG}(?:(?:,| and) {_LEG})*) (?:of|from) (?P<origin>.+)", words):
+        legs = rf"(?P<legs>{_LEG}(?:(?:,| and) {_LEG})*)"
+        if found := re.fullmatch(rf"{legs} (?:of|from) (?P<origin>.+)", words):
             spot = origin = self._landmark(found["origin"])
             for steps, heading in re.findall(_LEG, found["legs"]):
                 spot = go(spot, self.way(heading, origin), count(steps))
             return spot
-        raise RefusalError(f"cannot read the place '{words}'")
+        raise RefusalError(f"cannot read the place '{words}'", "where exactly should it go?")
 
     def _landmark(self, words: str) -> Spot:
         if words == "the middle of the grid":
@@ -126,7 +164,7 @@ class Reader:
 
     def _last_move(self, placed: bool, colour: str | None) -> Spot:
         if not self.last or self.last.placed != placed or colour not in (None, self.last.colour):
-            raise RefusalError("that was not the last move")
+            raise RefusalError("that was not the last move", f"that wasn't my last move. {WHICH}")
         return self.last.spot
 
     def block(self, words: str) -> Spot:
@@ -135,11 +173,12 @@ class Reader:
             return self.mentioned
         if found := re.fullmatch(rf"the (?:({COLOUR}) )?(?:block|one) you just placed", words):
             return self._last_move(True, found[1])
-        if found := re.fullmatch(rf"that(?: one)?|the last (?:({COLOUR}) )?(?:block|one) you placed", words):
-            return self._last_move(True, found[1])
         if found := re.fullmatch(
-            "the (?:(left|right|near|far) end of the row|bottom of the column) you just placed", words
+            rf"that(?: one)?|the last (?:({COLOUR}) )?(?:block|one) you placed", words
         ):
+            return self._last_move(True, found[1])
+        end = "(?:(left|right|near|far) end of the row|bottom of the column)"
+        if found := re.fullmatch(f"the {end} you just placed", words):
             return self._end_of_last_line(found[1] or "bottom")
         if found := re.fullmatch(rf"the ({COLOUR}) block that's (.+)", words):
             return _only({self.place(found[2])} & set(self.coloured(found[1])), words)
@@ -148,35 +187,49 @@ class Reader:
     def _end_of_last_line(self, end: str) -> Spot:
         spot = start = self._last_move(True, None)
         way = self.way(end, start)
-        while self.world.get(go(spot, way)) == self.world[start]:
+        while self.world.get(go(spot, way)) == self.colour_of(start):
             spot = go(spot, way)
         if spot == start:
-            raise RefusalError("the last block is not at the other end of a line")
+            raise RefusalError("the last block is not at the other end of a line", WHICH)
         return spot
 
     def _described(self, words: str) -> list[Spot]:
         if found := re.fullmatch(rf"the ({_MOST}) of the ({_MOST}) ({COLOUR}) blocks", words):
             return self._extreme(self._extreme(self.coloured(found[3]), found[2]), found[1])
-        if found := re.fullmatch(rf"the (second|third|fourth) ({COLOUR}) (?:block|one) from the ({_SIDE})", words):
+        if found := re.fullmatch(
+            rf"the (second|third|fourth) ({COLOUR}) (?:block|one) from the ({_SIDE})", words
+        ):
             spots = self.coloured(found[2])
             way, rank = self.way(found[3], *spots), _RANKS[found[1]]
             ranked = sorted(spots, key=lambda spot: -_dot(spot, way))
-            return ranked[rank : rank + 1] if len({_dot(spot, way) for spot in spots}) == len(spots) else spots
+            return (
+                ranked[rank : rank + 1]
+                if len({_dot(spot, way) for spot in spots}) == len(spots)
+                else spots
+            )
         if found := re.fullmatch(rf"the middle ({COLOUR}) (?:block|one)", words):
             spots = sorted(self.coloured(found[1]))
             straight = sum(len({spot[axis] for spot in spots}) > 1 for axis in range(3)) == 1
             return [spots[len(spots) // 2]] if straight and len(spots) % 2 else spots
-        if found := re.fullmatch(rf"the ((?:{_SIDE} |{_MOST} )*)({COLOUR}) (?:block|one)( on the ground)?", words):
+        if found := re.fullmatch(
+            rf"the ((?:{_SIDE} |{_MOST} )*)({COLOUR}) (?:block|one)( on the ground)?", words
+        ):
             spots = [spot for spot in self.coloured(found[2]) if spot[1] == 1 or not found[3]]
-            return list(set(spots).intersection(*(self._extreme(spots, word) for word in found[1].split())))
-        raise RefusalError(f"cannot read the block '{words}'")
+            return list(
+                set(spots).intersection(*(self._extreme(spots, word) for word in found[1].split()))
+            )
+        raise RefusalError(f"cannot read the block '{words}'", WHICH)
 
     def _extreme(self, spots: list[Spot], word: str) -> list[Spot]:
         way = self.way(word, *spots)
-        best = [spot for spot in spots if _dot(spot, way) == max(_dot(other, way) for other in spots)]
+        best = [
+            spot for spot in spots if _dot(spot, way) == max(_dot(other, way) for other in spots)
+        ]
         if spots and word in ("nearest", "farthest") and not self.stepped_back:
             # The word has a second reading, by distance. Where the two differ, both blocks fit.
             feet = (self.stance.x - 0.5, self.stance.z - 0.5)
-            by_distance = sorted(spots, key=lambda spot: math.dist(feet, spot[::2]), reverse=word == "farthest")
+            by_distance = sorted(
+                spots, key=lambda spot: math.dist(feet, spot[::2]), reverse=word == "farthest"
+            )
             return list({*best, by_distance[0]})
         return best

@@ -3,9 +3,9 @@ from pathlib import Path
 
 import pytest
 
-from benchmarks.literal_builder import following, phrasing, reading
-from benchmarks.literal_builder.following import follow
-from benchmarks.literal_builder.reading import LastMove, RefusalError, Stance
+from parser_worker.ml.literal import following, phrasing, reading
+from parser_worker.ml.literal.following import follow
+from parser_worker.ml.literal.reading import LastMove, RefusalError, Stance
 
 SOUTHWARDS = Stance(0.5, -7.5, 0)  # +x is on the left
 WORLD = {(0, 1, 0): "red", (0, 2, 0): "red", (2, 1, 0): "blue", (5, 1, 0): "blue", (0, 1, 3): "green"}
