@@ -4,6 +4,9 @@ from uuid import uuid4
 
 from msgspec.structs import replace
 
+from annotator.world.acting import Act
+from annotator.world.game import Place
+from evaluation.protocol.acts import read_act, spell_act
 from evaluation.protocol.design import HUMAN, Design, Sampling, ScenarioEntry, StudyFile, System
 from evaluation.studies.contents import create_study
 from evaluation.studies.drawing import draw, real_text
@@ -15,6 +18,7 @@ from evaluation.studies.serving import next_sheet
 from tests.factories import make_games
 
 GOOD = {"acts": ["Instruct B"], "correctness": "Full"}
+GOOD_ACT = {"follows": "Fully", "faults": ["Nothing"], "choice": "Right choice"}
 
 
 def make_study(project, *, count=6, games=3, evaluators=3, outputs=None, seed=1, name="Pilot", opened=True, **design):
@@ -34,6 +38,37 @@ def make_study(project, *, count=6, games=3, evaluators=3, outputs=None, seed=1,
     file = StudyFile(
         name=name, seed=seed, evaluators=evaluators, design=Design(sampling, systems, **design), scenarios=scenarios
     )
+    study = create_study(project=project, file=file)
+    if opened:
+        open_study(study=study)
+    return study
+
+
+def one_block_too_many(turn, real):
+    """A Builder that does what the real one did, adds a block in a corner, and says nothing."""
+    return Act((*real.moves, Place("red", (5, 1, 5))))
+
+
+def make_builder_study(
+    project, *, count=6, games=3, evaluators=3, outputs=None, turns="moves", corpus=None, seed=1, opened=True, **design
+):
+    """The real Builder beside uploaded ones. `outputs` maps each name to a function `(Turn, real Act) -> Act`.
+
+    It has the ready-made rubric, to which GOOD_ACT is an answer. With `games=0` it draws on the test split that
+    the project has, and with `corpus` on all of that corpus. Other keywords go to `Design`.
+    """
+    if games and not corpus:
+        make_games(project, games)
+    outputs = {"zebra-net": one_block_too_many} if outputs is None else outputs
+    sampling = Sampling("all" if corpus else "test", count, corpus=corpus, role="builder", turns=turns)
+    scenarios = []
+    for turn in draw(project, sampling, seed):
+        real = read_act(real_text(project, turn))
+        texts = {system: spell_act(act(turn, real)) for system, act in outputs.items()}
+        scenarios.append(ScenarioEntry.of("builder", turn.game, turn.utterance, texts))
+    systems = (System(HUMAN, "corpus"), *(System(system, "upload") for system in outputs))
+    design = Design(sampling, systems, **design)
+    file = StudyFile(name="Building", seed=seed, evaluators=evaluators, design=design, scenarios=tuple(scenarios))
     study = create_study(project=project, file=file)
     if opened:
         open_study(study=study)

@@ -7,11 +7,12 @@ from msgspec import UNSET, Meta, UnsetType, field
 from msgspec.structs import replace
 
 from annotator.rubrics.rubric import Answers, Rubric, default_rubric
-from annotator.world.turns import Player
+from annotator.world.turns import BuilderTurn, Player, turn_in_words
 from evaluation.protocol.chat import Chat
 from evaluation.protocol.crowd import Crowd, Questionnaires, Screening
 from evaluation.protocol.sampling import Before, Stage, Turn
 from evaluation.protocol.strict import Strict
+from evaluation.protocol.turn_fields import Number, turn_fields, turn_of
 from evaluation.protocol.waves import Wave
 
 HUMAN = "human"
@@ -40,6 +41,16 @@ class Sampling(Strict, frozen=True):
         """Empty for all of them, and for the demo."""
         return self.corpus if isinstance(self.corpus, str) and self.split != "demo" else ""
 
+    @property
+    def kind(self) -> str:
+        """`architect`, or which of the Builder's turns."""
+        return "architect" if self.role == "architect" else self.turns
+
+    def is_of_kind(self, turn: Turn) -> bool:
+        if self.kind in ("architect", "either"):
+            return True
+        return (BuilderTurn.coded(turn.utterance).kind == "run") == (self.turns == "moves")
+
     def admits(self, turn: Turn) -> bool:
         fits = self.stage in (None, turn.stage) and self.before in (None, turn.before)
         return fits and (bool(turn.target) or self.with_target is not True)
@@ -65,7 +76,7 @@ class System(Strict, frozen=True, omit_defaults=True):
 
 
 def real_system(split: str) -> System:
-    """What the Architect said in the game. In the model-written demo it is not called human."""
+    """What the real player said or did. In the model-written demo it is not called human."""
     return System("demo-script" if split == "demo" else HUMAN, "corpus")
 
 
@@ -79,8 +90,26 @@ class Practice(Strict, frozen=True):
     """A practice scenario. It is set in a demo game, so it gives away nothing about the corpus."""
 
     game: str
-    utterance: Annotated[int, Meta(ge=0)]
-    candidates: Annotated[tuple[PracticeCandidate, ...], Meta(min_length=1, max_length=MAX_SYSTEMS)]
+    utterance: Number = UNSET
+    candidates: Annotated[
+        tuple[PracticeCandidate, ...], Meta(min_length=1, max_length=MAX_SYSTEMS)
+    ] = ()
+    run: Number = UNSET
+    message: Number = UNSET
+
+    def __post_init__(self) -> None:
+        turn_of(self)
+        if not self.candidates:
+            raise ValueError("A practice scenario needs `candidates`")
+
+    @property
+    def role(self) -> Player:
+        return turn_of(self)[0]
+
+    @property
+    def turn(self) -> str:
+        """As in “utterance 3” or “run 1”."""
+        return turn_in_words(*turn_of(self))
 
 
 class Design(Strict, frozen=True):
@@ -136,9 +165,21 @@ class Design(Strict, frozen=True):
 
 
 class ScenarioEntry(Strict, frozen=True):
+    """An Architect's scenario has `utterance`, and a Builder's has `run` or `message`."""
+
     game: str
-    utterance: Annotated[int, Meta(ge=0)]
+    utterance: Number = UNSET
     outputs: dict[str, str] = {}  # by system; the real utterance comes from the corpus instead
+    run: Number = UNSET
+    message: Number = UNSET
+
+    def __post_init__(self) -> None:
+        turn_of(self)
+
+    @classmethod
+    def of(cls, role: Player, game: str, code: int, outputs: dict[str, str]) -> "ScenarioEntry":
+        """`code` is what a `Turn` has as its `utterance`."""
+        return cls(game, outputs=outputs, **turn_fields(role, code))
 
 
 class StudyFile(Strict, frozen=True, kw_only=True):

@@ -4,41 +4,25 @@ import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import PurePath
+from typing import Literal
 
 from annotator.formats.corpora import Profile
-from annotator.formats.tables import Row, read_table
+from annotator.formats.tables import Row
 from annotator.limits import MAX_LABEL
 from annotator.spelling import caseless
 from annotator.text import output_fault, text_fault
 from annotator.wording import listed
-from annotator.world.game import ARCHITECT
+from annotator.world.roles import MDC_ROLES
+from annotator.world.turns import BuilderTurn, Player, turn_in_words
+from evaluation.protocol.act_texts import UnreadableError, act_fault, act_in, listed_moves
+from evaluation.protocol.acts import spell_act
+from evaluation.protocol.output_files import output_rows
 from evaluation.protocol.output_texts import output_texts
 from evaluation.protocol.sampling import Turn
 
-_COLUMNS = {
-    "game": ("game id", "game name", "dialogue", "dialogue id"),
-    "utterance": ("utterance index", "utterance number", "turn"),
-    "system": ("model", "system name"),
-    "text": (
-        "output",
-        "prediction",
-        "candidate",
-        "generated",
-        "generated text",
-        "generation",
-        "hypothesis",
-        "response",
-        "completion",
-        "outputs",
-        "predictions",
-        "generations",
-        "hypotheses",
-        "beams",
-        "choices",
-    ),
-}
+_KINDS: tuple[Literal["run", "message"], ...] = ("run", "message")
 # What Excel and LibreOffice make of a text such as “=put it there”.
 _FAILED_FORMULA = re.compile(r"#NAME\?|Err:5\d\d")
 
@@ -47,8 +31,13 @@ class Turns:
     """The scenarios that a study can draw on, by game name or dialogue id, in any letter case."""
 
     def __init__(
-        self, turns: Sequence[Turn], dialogue_ids: Mapping[str, str], corpus: Profile | None = None
+        self,
+        turns: Sequence[Turn],
+        dialogue_ids: Mapping[str, str],
+        corpus: Profile | None = None,
+        role: Player = "architect",
     ) -> None:
+        self.role: Player = role
         self.all = turns
         self._corpus = corpus
         self._by_key = {(turn.game, turn.utterance): turn for turn in turns}
@@ -76,9 +65,19 @@ class Turns:
         """Raises LookupError with the cause."""
         name = self._name(game)
         if (name, utterance) not in self._by_key:
-            role = self._corpus.roles.architect if self._corpus else ARCHITECT
-            raise LookupError(f"{name} has no {role} message {utterance}, counting from 0")
+            raise LookupError(f"{name} has no {self._lacking(utterance)}")
         return self._by_key[name, utterance]
+
+    def _lacking(self, utterance: int) -> str:
+        roles = self._corpus.roles if self._corpus else MDC_ROLES
+        if self.role == "architect":
+            return f"{roles.architect} message {utterance}, counting from 0"
+        turn = BuilderTurn.coded(utterance)
+        if turn.kind == "run":
+            return f"run of moves {turn.number}, counting from 0"
+        if turn.number == 0:
+            return f"{roles.builder} message 0 to judge. A game's automatic opening line is none"
+        return f"{roles.builder} message {turn.number}, counting from 0"
 
 
 @dataclass
@@ -88,6 +87,7 @@ class Matched:
     has_text: bool
     names_systems: bool
     rows: int
+    role: Player = "architect"
     turns: set[Turn] = field(default_factory=set)
     outputs: dict[str, dict[Turn, str]] = field(default_factory=dict)  # by system
     unmatched: list[str] = field(default_factory=list)
@@ -95,6 +95,8 @@ class Matched:
     conflicting: list[str] = field(default_factory=list)  # repeated with another text
     empty: list[str] = field(default_factory=list)
     blank: dict[str, set[Turn]] = field(default_factory=dict)  # the empty rows' turns, by system
+    unreadable: list[str] = field(default_factory=list)  # meant as moves, which they do not spell
+    places: dict[tuple[str, Turn], str] = field(default_factory=dict)  # of each system's outputs
 
     def missing(self, scenarios: Collection[tuple[str, int]]) -> list[str]:
         """The scenarios that a system of this file has no output for."""
@@ -103,7 +105,8 @@ class Matched:
             have = {(turn.game, turn.utterance) for turn in outputs}
             for game, utterance in scenarios:
                 if (game, utterance) not in have:
-                    sentences.append(f"{system} has nothing for {game}, utterance {utterance}.")
+                    turn = turn_in_words(self.role, utterance)
+                    sentences.append(f"{system} has nothing for {game}, {turn}.")
         return sentences
 
 
@@ -122,19 +125,58 @@ def _absence(text: str) -> str | None:
     return None if text.strip() else "the text is empty"
 
 
+def _number(row: Row, role: Player) -> int:
+    """As a `Turn` has it."""
+    if role == "architect":
+        return row.whole_number("utterance")
+    kinds = [kind for kind in _KINDS if row.cells.get(kind, "").strip()]
+    if len(kinds) != 1:
+        raise row.error("it needs a number in either `run` or `message`.")
+    return BuilderTurn(kinds[0], row.whole_number(kinds[0])).code
+
+
+def _texts(rows: Sequence[Row], role: Player) -> list[str]:
+    if role == "builder":  # a list of moves is not a list of beams
+        rows = [_with_text(row, listed_moves(row.cells.get("text", ""))) for row in rows]
+    return output_texts(rows)
+
+
+def _with_text(row: Row, text: str) -> Row:
+    if text == row.cells.get("text", ""):
+        return row
+    return replace(row, cells={**row.cells, "text": text}, nested=())
+
+
+def _output(row: Row, text: str, role: Player) -> str:
+    """As a study stores it. A Builder that does nothing has answered. Raises UnreadableError."""
+    if role == "architect" or _FAILED_FORMULA.fullmatch(text):
+        fault = output_fault(text)
+    else:
+        act = act_in(row.cells.get("moves", ""), text)
+        fault = act_fault(act)
+        text = spell_act(act)
+    if fault:
+        raise row.error(f"the output {fault}.")
+    return text
+
+
 def match_rows(data: bytes, file: str, turns: Turns, system: str = "") -> Matched:
-    """A file with no `system` column is one system, named by `system` or else after the file."""
-    rows = read_table(data, file, _COLUMNS, ["game", "utterance"], nested=["text"])
-    has_text = any("text" in row.cells for row in rows)
+    """A file with no `system` column is one system, named by `system` or else after the file.
+
+    It must be for the role of `turns`.
+    """
+    role = turns.role
+    rows = output_rows(data, file, role)
+    has_text = any("text" in row.cells or "moves" in row.cells for row in rows)
     names_systems = any("system" in row.cells for row in rows)
-    matched = Matched(has_text, names_systems, len(rows))
-    first_place: dict[tuple[str, Turn], str] = {}
+    matched = Matched(has_text, names_systems, len(rows), role)
     spellings: dict[str, str] = {}
-    for row, text in zip(rows, output_texts(rows), strict=True):
+    for row, text in zip(rows, _texts(rows, role), strict=True):
+        place = row.place.capitalize()
         try:
-            turn = turns.find(row.cells["game"], row.whole_number("utterance"))
+            turn = turns.find(row.cells["game"], _number(row, role))
         except LookupError as error:
-            matched.unmatched.append(f"{row.place.capitalize()}: {error}.")
+            matched.unmatched.append(f"{place}: {error}.")
             continue
         matched.turns.add(turn)
         if not matched.has_text:
@@ -142,17 +184,20 @@ def match_rows(data: bytes, file: str, turns: Turns, system: str = "") -> Matche
         name = _system(row, system or PurePath(row.file).stem)
         name = spellings.setdefault(caseless(name), name)
         outputs = matched.outputs.setdefault(name, {})
-        what = f"{name} on {turn.game}, utterance {turn.utterance}"
-        if fault := output_fault(text):
-            raise row.error(f"the output {fault}.")
+        what = f"{name} on {turn}"
+        try:
+            text = _output(row, text, role)
+        except UnreadableError as error:
+            matched.unreadable.append(f"{place}: {error}, for {what}.")
+            continue
         if absence := _absence(text):
-            matched.empty.append(f"{row.place.capitalize()}: {absence} for {what}.")
+            matched.empty.append(f"{place}: {absence} for {what}.")
             matched.blank.setdefault(name, set()).add(turn)
         elif turn not in outputs:
             outputs[turn] = text
-            first_place[name, turn] = row.place
+            matched.places[name, turn] = row.place
         else:
             same = len({unicodedata.normalize("NFC", each) for each in (outputs[turn], text)}) == 1
             problems = matched.repeated if same else matched.conflicting
-            problems.append(f"{row.place.capitalize()} repeats {first_place[name, turn]}: {what}.")
+            problems.append(f"{place} repeats {matched.places[name, turn]}: {what}.")
     return matched

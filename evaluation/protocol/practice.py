@@ -11,19 +11,27 @@ from annotator.demo_games import DemoGame, demo_games
 from annotator.errors import UserError
 from annotator.rubrics.answers import check_candidate
 from annotator.rubrics.rubric import Answers, Rubric
+from annotator.world.acting import Act
 from annotator.world.arena import MDC_ARENA, Arena
-from annotator.world.game import Event, Message, Move, architect_turns, replay
+from annotator.world.blocks import Cell
+from annotator.world.game import Event, Message, Move, Pick, Place, architect_turns, replay
 from annotator.world.roles import MDC_ROLES, Roles
 from annotator.world.scene import Scene
+from annotator.world.turns import BuilderTurn, Player, builder_turns
+from evaluation.protocol.act_texts import UnreadableError, act_in
+from evaluation.protocol.acts import spell_act
 from evaluation.protocol.blinding import scenario_scene
-from evaluation.protocol.design import Practice, PracticeCandidate
+from evaluation.protocol.design import Design, Practice, PracticeCandidate
 from evaluation.protocol.setting import MDC_SETTING, Setting
+from evaluation.protocol.shown_texts import shown_form
+from evaluation.protocol.turn_fields import turn_of
 
 
 @cache
-def standard_practice() -> tuple[Practice, ...]:
+def standard_practice(role: Player = "architect") -> tuple[Practice, ...]:
     """Model-written candidates, with answers for the full rubric."""
-    data = files(__package__).joinpath("practice.json").read_bytes()
+    name = "builder_practice.json" if role == "builder" else "practice.json"
+    data = files(__package__).joinpath(name).read_bytes()
     return msgspec.json.decode(data, type=tuple[Practice, ...])
 
 
@@ -55,15 +63,23 @@ def check_practice(practice: tuple[Practice, ...], rubric: Rubric) -> None:
                 raise UserError(f"{where}: {error}.") from None
 
 
+def _shift(arena: Arena) -> Cell:
+    dx, dz = ((arena.low[axis] + arena.high[axis]) // 2 for axis in (0, 2))
+    return dx, arena.floor - MDC_ARENA.floor, dz
+
+
+def _moved(move: Place | Pick, arena: Arena) -> Place | Pick:
+    x, y, z = (at + by for at, by in zip(move.cell, _shift(arena), strict=True))
+    return replace(move, cell=(x, y, z))
+
+
 def _restaged(event: Event, arena: Arena, roles: Roles) -> Event:
     """In the middle of the arena's floor, and under the roles' names."""
-    dx, dz = ((arena.low[axis] + arena.high[axis]) // 2 for axis in (0, 2))
-    dy = arena.floor - MDC_ARENA.floor
+    dx, dy, dz = _shift(arena)
     if pose := event.pose:
         event = replace(event, pose=replace(pose, x=pose.x + dx, y=pose.y + dy, z=pose.z + dz))
     if not isinstance(event, Message):
-        x, y, z = event.cell
-        return replace(event, cell=(x + dx, y + dy, z + dz))
+        return _moved(event, arena)
     if roles == MDC_ROLES:
         return event
     speaker = roles.architect if event.part == "architect" else roles.builder
@@ -79,7 +95,10 @@ def _game_of(practice: Practice, setting: Setting) -> DemoGame:
             f"A practice scenario must be set in one of {known}, not in {practice.game!r}."
         )
     game = games[practice.game]
-    if (arena := setting.arena) is None or not setting.targets:
+    arena = setting.arena
+    if arena is None and practice.role == "builder":
+        raise UserError("Practice is set in a demo game with a world, and these games have none.")
+    if arena is None or not (setting.targets or practice.role == "builder"):
         raise UserError("Practice is set in a demo game with a target, and these games have none.")
     events = [_restaged(event, arena, setting.roles) for event in game.events]
     moves = [event for event in events if isinstance(event, Move)]
@@ -101,10 +120,40 @@ def why_no_practice(practice: tuple[Practice, ...], setting: Setting) -> str:
     return ""
 
 
-def practice_scene(practice: Practice, context: int, setting: Setting = MDC_SETTING) -> Scene:
-    game = _game_of(practice, setting)
+def _moment_of(practice: Practice, game: DemoGame) -> int:
+    role, number = turn_of(practice)
+    if role == "builder":
+        if (moment := builder_turns(game.events).get(BuilderTurn.coded(number))) is None:
+            raise UserError(f"For practice, {game.name} has no {practice.turn}, counting from 0.")
+        return moment
     turns = architect_turns(game.events)
-    if practice.utterance >= len(turns):
+    if number >= len(turns):
         raise UserError(f"For practice, {game.name} has utterances 0 to {len(turns) - 1}.")
-    moment = turns[practice.utterance]
-    return scenario_scene(game.events, moment, game.target, context, setting.backdrop)
+    return turns[number]
+
+
+def practice_scene(
+    practice: Practice, context: int, setting: Setting = MDC_SETTING, *, show_target: bool = False
+) -> Scene:
+    """An Architect's always shows the target."""
+    game = _game_of(practice, setting)
+    target = game.target if show_target or practice.role == "architect" else {}
+    moment = _moment_of(practice, game)
+    return scenario_scene(game.events, moment, target, context, setting.backdrop, practice.role)
+
+
+def practice_texts(practice: Practice, design: Design, setting: Setting) -> list[str]:
+    """Its candidates as they are shown. A Builder's moves are written for the demo's world."""
+    if practice.role == "architect":
+        return [candidate.text for candidate in practice.candidates]
+    game = _game_of(practice, setting)
+    world = replay(game.events[: _moment_of(practice, game)])
+    texts = []
+    for candidate in practice.candidates:
+        try:
+            act = act_in(text=candidate.text)
+        except UnreadableError as error:
+            raise UserError(f"In the practice round, {error}.") from None
+        moves = tuple(_moved(move, setting.arena or MDC_ARENA) for move in act.moves)
+        texts.append(shown_form(spell_act(Act(moves, act.text)), design, setting, world))
+    return texts

@@ -1,4 +1,4 @@
-"""Choosing scenarios: moments at which the Architect spoke next."""
+"""Choosing scenarios: moments at which the Architect spoke next, or the Builder took a turn."""
 
 import random
 from collections import defaultdict
@@ -11,9 +11,10 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from annotator.formats.corpora import MDC
+from annotator.world import outline as letters
 from annotator.world.game import Event, Message
-from annotator.world.outline import BLANK, INSTRUCTION, MOVE, QUESTION, REMARK, outline_of
 from annotator.world.roles import Roles
+from annotator.world.turns import BuilderTurn, Player, turn_in_words
 
 T = TypeVar("T")
 Stage = Literal["early", "middle", "late"]
@@ -24,12 +25,17 @@ SPLIT_ORDER = ("test", "val", "train", "none", "all", "demo")
 _SPLITS = {"all": "all splits", "none": "the games in no split", "demo": "the demo games"}
 
 _BEFORE_BY_LETTER: dict[str, Before] = {
-    MOVE: "move",
-    QUESTION: "question",
-    REMARK: "builder",
-    INSTRUCTION: "architect",
-    BLANK: "architect",
+    letters.RUN: "move",
+    letters.MOVE: "move",
+    letters.QUESTION: "question",
+    letters.OTHERS_QUESTION: "question",
+    letters.REMARK: "builder",
+    letters.OTHERS_REMARK: "builder",
+    letters.UNSAID: "builder",
+    letters.INSTRUCTION: "architect",
+    letters.BLANK: "architect",
 }
+_BUILDERS_MESSAGES = (letters.QUESTION, letters.REMARK, letters.UNSAID)
 
 
 def split_in_words(split: str) -> str:
@@ -53,36 +59,55 @@ def before_in_words(roles: Roles, *, moves: bool = True, start: bool = True) -> 
 
 
 class Turn(Struct, frozen=True, gc=False):
-    """An Architect message, as a possible scenario."""
+    """An Architect message or a Builder's turn, as a possible scenario."""
 
     game: str
-    utterance: int  # among the game's Architect messages, from 0
+    utterance: int  # among the game's Architect messages, from 0, or a `BuilderTurn.code`
     moment: int  # among its events
     target: str  # empty if the game has none
-    stage: Stage  # which third of the game's Architect messages it is in
+    stage: Stage  # which third of its player's turns it is in
     before: Before
     text: str = ""  # an outline does not have it
     corpus: str = MDC.key
+    role: Player = "architect"
+
+    def __str__(self) -> str:
+        return f"{self.game}, {turn_in_words(self.role, self.utterance)}"
 
 
-def outlined_turns(game: str, target: str, outline: str, corpus: str = MDC.key) -> list[Turn]:
+def _numbered(outline: str, role: Player) -> list[tuple[int, int]]:
+    """Each turn's moment and `utterance`, in game order, with those in which nothing was said."""
+    if role == "architect":
+        kinds = (letters.INSTRUCTION, letters.BLANK)
+        moments = (moment for moment, letter in enumerate(outline) if letter in kinds)
+        return [(moment, number) for number, moment in enumerate(moments)]
+    runs = (moment for moment, letter in enumerate(outline) if letter == letters.RUN)
+    messages = (moment for moment, letter in enumerate(outline) if letter in _BUILDERS_MESSAGES)
+    turns = [(moment, BuilderTurn("run", n).code) for n, moment in enumerate(runs)]
+    turns += [(moment, BuilderTurn("message", n).code) for n, moment in enumerate(messages)]
+    return sorted(turns)
+
+
+def outlined_turns(
+    game: str, target: str, outline: str, corpus: str = MDC.key, role: Player = "architect"
+) -> list[Turn]:
     # The MDC's games open with a message in the Builder's name, which some of its files leave out.
     opening: Before = "builder" if corpus == MDC.key else "start"
-    moments = [moment for moment, letter in enumerate(outline) if letter in (INSTRUCTION, BLANK)]
+    numbered = _numbered(outline, role)
     turns = []
-    for utterance, moment in enumerate(moments):
-        if outline[moment] == INSTRUCTION:
-            stage = STAGES[3 * utterance // len(moments)]
+    for place, (moment, utterance) in enumerate(numbered):
+        if outline[moment] not in (letters.BLANK, letters.UNSAID):
+            stage = STAGES[3 * place // len(numbered)]
             before = _BEFORE_BY_LETTER[outline[moment - 1]] if moment else opening
-            turns.append(Turn(game, utterance, moment, target, stage, before, corpus=corpus))
+            turns.append(Turn(game, utterance, moment, target, stage, before, "", corpus, role))
     return turns
 
 
 def turns_of(game: str, target: str, events: Sequence[Event]) -> list[Turn]:
-    """With their texts."""
+    """The Architect's, with their texts."""
     return [
         replace(turn, text=message.text)
-        for turn in outlined_turns(game, target, outline_of(events))
+        for turn in outlined_turns(game, target, letters.outline_of(events))
         if isinstance(message := events[turn.moment], Message)
     ]
 
@@ -95,7 +120,7 @@ def _in_rounds(groups: Iterable[Sequence[T]]) -> list[T]:
 def _by_game(turns: Iterable[Turn], rng: random.Random) -> list[list[Turn]]:
     """Each game's turns in order. Games come in a seeded order that alternates between targets."""
     targets: defaultdict[str, defaultdict[str, list[Turn]]] = defaultdict(lambda: defaultdict(list))
-    for turn in sorted(turns, key=attrgetter("game", "utterance")):
+    for turn in sorted(turns, key=attrgetter("game", "moment")):
         targets[turn.target or turn.game][turn.game].append(turn)
     games = [rng.sample(list(of_target.values()), len(of_target)) for of_target in targets.values()]
     return _in_rounds(rng.sample(games, len(games)))

@@ -2,12 +2,15 @@
 
 import re
 from functools import cache
+from importlib.resources import files
 
+import msgspec
 from msgspec.structs import replace
 
 from annotator.rubrics.rubric import Criterion, Rubric, chat_rubric, full_rubric
 from annotator.world.roles import MDC_ROLES, Roles
-from evaluation.protocol.design import Practice, PracticeCandidate
+from annotator.world.turns import Player
+from evaluation.protocol.design import Design, Practice, PracticeCandidate
 from evaluation.protocol.practice import standard_practice
 from evaluation.protocol.setting import Setting
 
@@ -32,7 +35,7 @@ def _label(label: str, roles: Roles) -> str:
 def _reworded(criterion: Criterion, setting: Setting) -> Criterion:
     roles = setting.roles
     guidance = _named(criterion.guidance, roles)
-    if criterion.name == "correctness" and setting.arena and setting.arena.north:
+    if criterion.name in ("correctness", "follows") and setting.arena and setting.arena.north:
         guidance += _COMPASS
     options = tuple(
         replace(each, label=_label(each.label, roles), guidance=_named(each.guidance, roles))
@@ -43,14 +46,46 @@ def _reworded(criterion: Criterion, setting: Setting) -> Criterion:
 
 
 @cache
-def stock_rubrics(setting: Setting) -> dict[str, Rubric]:
+def builder_rubric() -> Rubric:
+    """Four criteria for what a Builder does or asks. They are ours, and from no paper."""
+    data = files("annotator.rubrics").joinpath("builder.json").read_bytes()
+    return msgspec.json.decode(data, type=Rubric)
+
+
+@cache
+def stock_rubrics(setting: Setting, role: Player = "architect") -> dict[str, Rubric]:
     """The `default` one and the `full` one. With no target, nothing can be called correct."""
-    rubric = full_rubric() if setting.targets else chat_rubric()
+    size = 2
+    if role == "architect":
+        rubric = full_rubric() if setting.targets else chat_rubric()
+    elif setting.arena:
+        rubric = builder_rubric()
+        size = 3
+    else:  # the rubric for chat, about the other speaker
+        rubric = chat_rubric()
+        setting = replace(setting, roles=Roles(setting.roles.builder, setting.roles.architect))
     criteria = tuple(_reworded(criterion, setting) for criterion in rubric.criteria)
-    return {"default": Rubric(criteria[:2]), "full": Rubric(criteria)}
+    return {"default": Rubric(criteria[:size]), "full": Rubric(criteria)}
 
 
-def stock_practice(setting: Setting) -> tuple[Practice, ...]:
+def instructions_of(design: Design, setting: Setting) -> str:
+    """What evaluators are told."""
+    if design.instructions or design.role == "architect":
+        return design.instructions or setting.task
+    if setting.arena is None:
+        task = (
+            "Read the dialogue so far. "
+            "Judge each candidate on its own, as the Builder's next message."
+        )
+    else:
+        task = (
+            "The Architect tells the Builder what to build, and the Builder cannot see the target. "
+            "Judge each candidate on its own, as what the Builder does or says next."
+        )
+    return _named(task, setting.roles)
+
+
+def stock_practice(setting: Setting, role: Player = "architect") -> tuple[Practice, ...]:
     roles = setting.roles
 
     def reworded(candidate: PracticeCandidate) -> PracticeCandidate:
@@ -62,5 +97,5 @@ def stock_practice(setting: Setting) -> tuple[Practice, ...]:
 
     return tuple(
         replace(each, candidates=tuple(map(reworded, each.candidates)))
-        for each in standard_practice()
+        for each in standard_practice(role)
     )

@@ -12,10 +12,12 @@ from annotator.corpus.models import Demo
 from annotator.errors import UserError
 from annotator.progress import Progress, silent
 from annotator.spelling import caseless
+from annotator.world.turns import turn_in_words
 from evaluation.protocol.design import Design, Sampling, StudyFile, System
 from evaluation.protocol.outputs import Matched
 from evaluation.protocol.sampling import Turn
 from evaluation.protocol.setting import MDC_SETTING, Setting
+from evaluation.protocol.turn_fields import turn_of
 from evaluation.studies.changes import Change, changing
 from evaluation.studies.chats.exchanges import skips
 from evaluation.studies.drafts import (
@@ -32,14 +34,22 @@ from evaluation.studies.models import Exchange, Study
 from evaluation.studies.rows import Output, write_outputs, write_scenarios
 from evaluation.studies.tallies import Tallies
 
+_OF_OTHER_ROLE = {
+    "architect": "has `utterance`, but a Builder's study names `run` or `message`",
+    "builder": 'is a Builder\'s turn, so `sampling` needs `"role": "builder"`',
+}
+
 
 def _listed_turns(project: Project, file: StudyFile) -> list[Turn]:
     turns = listable_turns(project, file.design.sampling)
     found: dict[Turn, int] = {}
     systems = {system.name for system in file.design.systems if system.source != "corpus"}
     for number, entry in enumerate(file.scenarios):
+        role, code = turn_of(entry)
+        if role != file.design.role:
+            raise UserError(f"Scenario {number} {_OF_OTHER_ROLE[role]}.")
         try:
-            turn = turns.find(entry.game, entry.utterance)
+            turn = turns.find(entry.game, code)
         except LookupError as error:
             raise UserError(f"Scenario {number}: {error}. Has its corpus been imported?") from None
         if turn in found:
@@ -140,6 +150,8 @@ def fill_as_copy(change: Change, original: Study) -> None:
     turns = _turns_among(original, keys)
     if lost := keys - {(turn.game, turn.utterance) for turn in turns}:
         game, utterance = min(lost)
+        if design.role == "builder":
+            raise UserError(f"{game} no longer has {turn_in_words('builder', utterance)}.")
         role = original.setting.roles.architect
         raise UserError(f"{game} no longer has the {role}'s message {utterance}.")
     study.everyone = original.everyone
@@ -189,7 +201,8 @@ def _design_for(study: Study, matched: Matched) -> Design:
     if matched.conflicting:
         raise UserError(f"Some rows give two texts for one scenario. {matched.conflicting[0]}")
     if not any(matched.outputs.values()):
-        raise UserError(f"No row can be used. {(matched.unmatched + matched.empty)[0]}")
+        faults = matched.unreadable + matched.unmatched + matched.empty
+        raise UserError(f"No row can be used. {faults[0]}")
     uploaded = {caseless(name) for name in _uploaded_systems(study)}
     new = [System(name, "upload") for name in matched.outputs if caseless(name) not in uploaded]
     return design_with(study, new)

@@ -15,23 +15,36 @@ from annotator.corpus.models import Demo
 from annotator.errors import UserError
 from annotator.notes import note
 from annotator.refusals import refusal
+from annotator.rubrics.rubric import default_rubric
 from annotator.spelling import caseless
 from evaluation.protocol.controls import why_no_controls
 from evaluation.protocol.design import MAX_SYSTEMS, Design, System
-from evaluation.protocol.practice import fit_practice, practice_scene, why_no_practice
+from evaluation.protocol.practice import (
+    fit_practice,
+    practice_scene,
+    practice_texts,
+    why_no_practice,
+)
 from evaluation.protocol.setting import Setting
 from evaluation.protocol.stock import stock_practice, stock_rubrics
 from evaluation.studies.changes import editing
-from evaluation.studies.knowing import published, require_known
+from evaluation.studies.knowing import published, require_known, require_role
 from evaluation.studies.models import Candidate, Study
 from evaluation.studies.sweeping import discard, lock, sweep
 
 
 def fitted(design: Design, setting: Setting) -> Design:
-    if design.controls and (reason := why_no_controls(setting)):
+    if design.controls and (reason := why_no_controls(setting, design.role)):
         raise UserError(f"This study cannot have controls. {reason}")
+    require_role(design)
     for practice in design.practice:
+        if practice.role != design.role:
+            raise UserError(
+                f"The practice scenario {practice.game}, {practice.turn} is of the other role. "
+                "An Architect's names its `utterance`, and a Builder's its `run` or `message`."
+            )
         practice_scene(practice, design.context, setting)
+        practice_texts(practice, design, setting)
     return replace(design, practice=fit_practice(design.practice, design.rubric))
 
 
@@ -39,13 +52,17 @@ def reworded(design: Design, old: Setting, new: Setting) -> Design:
     """For other games. What is ready-made follows them, and what a person wrote stays."""
     if not design.sampling.corpus_named and len(new.keys) == 1 and not new.is_mdc:
         design = replace(design, sampling=replace(design.sampling, corpus=new.keys[0]))
+    role = design.role
+    if role == "builder" and design.rubric == default_rubric():  # as it is when a file names none
+        design = replace(design, rubric=stock_rubrics(old, role)["default"])
     if old == new:
         return design
-    is_stock = design.practice == fit_practice(stock_practice(old), design.rubric)
-    kinds = (kind for kind, rubric in stock_rubrics(old).items() if rubric == design.rubric)
+    is_stock = design.practice == fit_practice(stock_practice(old, role), design.rubric)
+    kinds = (kind for kind, rubric in stock_rubrics(old, role).items() if rubric == design.rubric)
     if kind := next(kinds, None):
-        design = replace(design, rubric=stock_rubrics(new)[kind])
-    practice = fit_practice(stock_practice(new) if is_stock else design.practice, design.rubric)
+        design = replace(design, rubric=stock_rubrics(new, role)[kind])
+    practice = stock_practice(new, role) if is_stock else design.practice
+    practice = fit_practice(practice, design.rubric)
     if not is_stock and practice != design.practice:
         note("Some answers of the practice round were dropped, as this corpus's rubric lacks them.")
     return replace(design, practice=practice)
@@ -54,7 +71,7 @@ def reworded(design: Design, old: Setting, new: Setting) -> Design:
 def carried_over(design: Design, old: Setting, new: Setting) -> Design:
     """A draft's design for other games, without what cannot work with them."""
     design = reworded(design, old, new)
-    if design.controls and (reason := why_no_controls(new)):
+    if design.controls and (reason := why_no_controls(new, design.role)):
         note(f"The controls have been turned off. {reason}")
         design = replace(design, controls=0)
     if reason := why_no_practice(design.practice, new):

@@ -10,14 +10,23 @@ from annotator.corpus.models import Corpus, GameQuerySet
 from annotator.errors import UserError
 from annotator.formats.corpora import MDC
 from annotator.wording import listed
-from annotator.world.game import Message
+from annotator.world.outline import INSTRUCTION, QUESTION, REMARK, RUN
+from annotator.world.turns import Player
 from evaluation.protocol.design import Sampling
 from evaluation.protocol.outputs import Turns
 from evaluation.protocol.sampling import Turn, outlined_turns, sample, split_in_words
 from evaluation.protocol.setting import MDC_SETTING, Setting
+from evaluation.protocol.shown_texts import real_output
 
 # The MSDC alone brings the MDC's games without their targets, against which they are judged.
 USABLE = Q(target__blocks__isnull=False) | ~Q(corpus__key=MDC.key)
+# Those of an outline that are scenarios, for each `Sampling.kind`.
+LETTERS = {
+    "architect": INSTRUCTION,
+    "moves": RUN,
+    "message": QUESTION + REMARK,
+    "either": RUN + QUESTION + REMARK,
+}
 
 _KEEP_TO_ONE = "Give each corpus's games a file of their own."
 _CHOOSE_ONE = "Choose one corpus. A study file names it as `corpus` in `sampling`."
@@ -36,33 +45,43 @@ def corpus_of(project: Project, sampling: Sampling) -> Corpus | None:
     return project.corpora.filter(key=wanted).first() or find_corpus(project, wanted)
 
 
-def usable_games(project: Project, split: str, corpus: Corpus | None = None) -> GameQuerySet:
-    return project.games.of_split(split).of_corpus(corpus).filter(USABLE)
+def usable_games(
+    project: Project, split: str, corpus: Corpus | None = None, role: Player = "architect"
+) -> GameQuerySet:
+    """The Builder never saw a target, so its turns need none."""
+    games = project.games.of_split(split).of_corpus(corpus)
+    return games.filter(USABLE) if role == "architect" else games
 
 
 def available_turns(
-    project: Project, split: str, corpus: Corpus | None = None, *, listed: bool = False
+    project: Project,
+    split: str,
+    corpus: Corpus | None = None,
+    *,
+    listed: bool = False,
+    role: Player = "architect",
 ) -> Turns:
     """A list may name games of any split, but never demo games beside real ones."""
-    games = usable_games(project, "all" if listed and split != "demo" else split, corpus)
+    games = usable_games(project, "all" if listed and split != "demo" else split, corpus, role)
     targets = dict(games.filter(has_target()).values_list("name", "target__name"))
     rows = games.values_list("name", "dialogue_id", "corpus__key", "current__outline")
     turns = []
     for name, _, key, outline in rows:
         key = MDC.key if split == "demo" else key
-        turns += outlined_turns(name, targets.get(name, ""), outline, key)
+        turns += outlined_turns(name, targets.get(name, ""), outline, key, role)
     ids = {name: dialogue_id for name, dialogue_id, _, _ in rows}
-    return Turns(turns, ids, corpus.profile if corpus else None)
+    return Turns(turns, ids, corpus.profile if corpus else None, role)
 
 
 def listable_turns(project: Project, sampling: Sampling) -> Turns:
-    return available_turns(project, sampling.split, corpus_of(project, sampling), listed=True)
+    """All of its role's, whatever their kind."""
+    corpus = corpus_of(project, sampling)
+    return available_turns(project, sampling.split, corpus, listed=True, role=sampling.role)
 
 
 def real_text(project: Project, turn: Turn) -> str:
-    """What the Architect said."""
-    message = project.games.get(name=turn.game).version.events[turn.moment]
-    return message.text if isinstance(message, Message) else ""
+    """What the real player said or did."""
+    return real_output(turn.role, project.games.get(name=turn.game).version.events, turn.moment)
 
 
 def setting_of(project: Project, turns: Collection[Turn], cure: str = _KEEP_TO_ONE) -> Setting:
@@ -81,10 +100,15 @@ def setting_of(project: Project, turns: Collection[Turn], cure: str = _KEEP_TO_O
     return Setting(tuple(keys), first.arena, first.roles, language, targets)
 
 
-def why_no_scenarios(corpus: Corpus) -> str:
-    """For one that has none."""
+def why_no_scenarios(corpus: Corpus, kind: str = "architect") -> str:
+    """For one that has none of this `Sampling.kind`."""
     if corpus.demo_id:
         return "Its games are in the split “demo”."
+    if kind == "moves":
+        lack = "It has no world" if corpus.arena is None else "Its games have no moves"
+        return f"{lack}, so only the {corpus.builder}'s messages can be judged."
+    if kind != "architect":
+        return f"Nobody in it writes in the {corpus.builder}'s role."
     if corpus.key == MDC.key and not corpus.games.with_target().exists():
         return "Its targets have not been imported. Import the MDC first."
     return (
@@ -93,20 +117,24 @@ def why_no_scenarios(corpus: Corpus) -> str:
     )
 
 
-def _splits_with_scenarios(project: Project, corpus: Corpus | None) -> Iterable[str]:
+def _splits_with_scenarios(
+    project: Project, sampling: Sampling, corpus: Corpus | None
+) -> Iterable[str]:
+    has_some = Q(current__outline__regex=f"[{LETTERS[sampling.kind]}]")
     for split in ("test", "val", "train", "none"):
-        if usable_games(project, split, corpus).filter(current__architect_messages__gt=0).exists():
+        if usable_games(project, split, corpus, sampling.role).filter(has_some).exists():
             yield split
 
 
-def _nothing_in(project: Project, split: str, corpus: Corpus | None) -> UserError:
+def _nothing_in(project: Project, sampling: Sampling, corpus: Corpus | None) -> UserError:
+    split = sampling.split
     if split == "demo":
         return UserError("The demo has not been loaded.")
     where = f"{split_in_words(split)} of {corpus}" if corpus else split_in_words(split)
-    if others := list(_splits_with_scenarios(project, corpus)):
+    if others := list(_splits_with_scenarios(project, sampling, corpus)):
         return UserError(f"There are no scenarios in {where}. There are some in {listed(others)}.")
     corpora = [corpus] if corpus else project.corpora.filter(demo=None).order_by("name")[:3]
-    reasons = " ".join(f"{each}: {why_no_scenarios(each)}" for each in corpora)
+    reasons = " ".join(f"{each}: {why_no_scenarios(each, sampling.kind)}" for each in corpora)
     return UserError(f"There are no scenarios in {where}. {reasons or 'Import a corpus first.'}")
 
 
@@ -115,9 +143,14 @@ def draw(
 ) -> list[Turn]:
     """From the split, or else from a list, which is taken whole if it is shorter than the count."""
     corpus = corpus_of(project, sampling)
-    turns = available_turns(project, sampling.split, corpus).all if among is None else among
+    if among is None:
+        offered = available_turns(project, sampling.split, corpus, role=sampling.role).all
+    turns = [turn for turn in (offered if among is None else among) if sampling.is_of_kind(turn)]
+    if among and not turns:
+        has = "messages" if sampling.turns == "moves" else "runs of moves"
+        raise UserError(f"The list has only the Builder's {has}. Choose that kind of turn.")
     if not turns:
-        raise _nothing_in(project, sampling.split, corpus)
+        raise _nothing_in(project, sampling, corpus)
     # Before sampling, so that whether they clash does not hang on the seed.
     setting_of(project, turns, _CHOOSE_ONE if among is None else _KEEP_TO_ONE)
     fitting = [turn for turn in turns if sampling.admits(turn)]

@@ -63,7 +63,8 @@ def write_scenarios(change: Change, turns: Collection[Turn], seed: int) -> None:
             for item, (_, turn) in zip(made.values_list("pk", flat=True), batch, strict=True)
         )
         names = ["item", "version", "utterance", "stage", "before"]
-        insert(Scenario, names, scenarios, study=study.pk, edition=edition.pk)
+        role = batch[0][1].role
+        insert(Scenario, names, scenarios, study=study.pk, edition=edition.pk, role=role)
 
     placed = enumerate(serving_order(turns, seed), _first_position(change, len(turns)))
     change.write("Saving the scenarios", placed, len(turns), write)

@@ -8,6 +8,7 @@ from django.db.models import QuerySet
 
 from annotator.corpus.models import GameVersion
 from annotator.world.blocks import to_blocks
+from evaluation.protocol.turn_fields import turn_fields
 from evaluation.studies.models import Scenario, Study
 
 _CHUNK = 500
@@ -44,7 +45,7 @@ def _entries(study: Study) -> Iterator[dict[str, object]]:
         moment = scenario.moment()
         yield {
             "game": scenario.item.game.name,
-            "utterance": scenario.utterance,
+            **turn_fields(study.design.role, scenario.utterance),
             "events": moment.events,
             "world": to_blocks(moment.world),
             "target": to_blocks(moment.target),
