@@ -27,7 +27,8 @@ def systems_named_in(text: str, design: Design) -> list[str]:
 def _passages(design: Design) -> Iterator[Passage]:
     yield "the consent text", design.consent
     yield "the instructions", design.instructions
-    for criterion in design.rubric.criteria:
+    asked = design.questionnaires
+    for criterion in (*design.rubric.criteria, *asked.before, *asked.after):
         # Its `name` is not on the screen, but it is in the page.
         for text in (criterion.name, criterion.label, criterion.guidance):
             yield f"the criterion “{criterion.label}”", text

@@ -11,6 +11,7 @@ FAST_SECONDS = 2  # for each candidate
 FAST_SHARE = 0.25
 FAR_GAP = 0.2  # below the agreement of everyone else
 FAR_EVIDENCE = 20  # pairs of answers to one item, on each side of the comparison
+_UNCOMPARED = ("text", "spans")  # careful people seldom write, or mark, just the same
 
 
 @dataclass
@@ -67,7 +68,7 @@ def _compare(
     rubric: Rubric, by_item: dict[int, list[tuple[Conduct, Answers]]], conduct: dict[str, Conduct]
 ) -> None:
     """An excluded evaluator is compared with the rest, but the rest are not compared with them."""
-    criteria = [criterion for criterion in rubric.criteria if criterion.kind != "text"]
+    criteria = [criterion for criterion in rubric.criteria if criterion.kind not in _UNCOMPARED]
     total = 0.0
     pairs = 0
     for given in by_item.values():

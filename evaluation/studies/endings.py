@@ -9,7 +9,7 @@ from evaluation.studies.models import Participant, Study
 from evaluation.studies.serving import Ending, has_done_all
 
 # A study with one code gives it at these endings, to anyone who has judged a scenario.
-_WITH_ONE_CODE: tuple[Ending, ...] = ("finished", "done", "waiting", "closed", "excluded")
+_WITH_ONE_CODE = ("finished", "done", "waiting", "closed", "excluded", "failed_controls")
 
 
 def _has_finished(participant: Participant, ending: Ending, judged: int) -> bool:
@@ -22,11 +22,19 @@ def _has_finished(participant: Participant, ending: Ending, judged: int) -> bool
 
 def outcome_of(participant: Participant, ending: Ending, judged: int) -> Outcome | None:
     """None while they can still come back and finish."""
-    if ending == "excluded" or ending == "declined":
+    if ending in ("excluded", "declined", "unqualified", "failed_controls"):
         return ending
     if _has_finished(participant, ending, judged):
         return "finished"
     return None if ending in ("paused", "left") else "out_of_work"
+
+
+def note_outcome(participant: Participant, outcome: Outcome | None) -> None:
+    """For the lists of whom to pay. Whoever has once finished stays so, though the study grows."""
+    reached = outcome if outcome in ("finished", "out_of_work") else ""
+    if participant.reached not in (reached, "finished"):
+        participant.reached = reached
+        participant.save(update_fields=["reached"])
 
 
 def completion_for(

@@ -32,6 +32,8 @@ class EndingsForm(forms.Form):
         ),
         ("excluded_", "Excluded", "You have excluded them."),
         ("declined_", "Declined consent", "They answered no to the consent text."),
+        ("unqualified_", "Did not qualify", "They scored under the pass mark in the practice."),
+        ("failed_controls_", "Failed controls", "They failed as many controls as end a part."),
     )
 
     one_code = forms.BooleanField(

@@ -14,7 +14,10 @@ from annotator.errors import ConflictError
 from annotator.rubrics.answers import MAX_TEXT, check_answers
 from annotator.rubrics.rubric import Answers
 from annotator.site.prepared import Blank, Prepared
+from evaluation.studies.dealing import shown_texts
+from evaluation.studies.marking import words_of
 from evaluation.studies.models import Judgment, Participant, Sheet
+from evaluation.studies.screening import apply_control_rule
 from evaluation.studies.serving import Ending, find_sheet, hold, is_locked, serve, turn_of, why_lost
 
 LOCKED = "This scenario is locked, because you have since been sent a later moment of its game."
@@ -77,8 +80,14 @@ def _require_current(sheet: Sheet, draft: Draft) -> None:
 
 
 def _checked_answers(sheet: Sheet, draft: Draft, *, complete: bool) -> list[Answers]:
-    rubric = sheet.participant.study.design.rubric
-    return check_answers(rubric, draft.answers, candidates=len(sheet.order), complete=complete)
+    design = sheet.participant.study.design
+    words = None
+    if design.rubric.has_spans:
+        texts = dict(shown_texts(sheet.assignment.item_id))
+        words = [words_of(texts[pk], design.role) for pk in sheet.order]
+    return check_answers(
+        design.rubric, draft.answers, candidates=len(sheet.order), complete=complete, words=words
+    )
 
 
 def save_draft(*, participant: Participant, number: int, draft: Draft) -> None:
@@ -151,5 +160,7 @@ def submit(
 ) -> tuple[int, Sheet | Ending | None]:
     """Store a judgment or a skip. Returns its revision and, if it asks, what comes next."""
     with turn_of(participant):
-        revision = _store(sheet_of(participant, number), submission, unblinded=unblinded)
+        sheet = sheet_of(participant, number)
+        revision = _store(sheet, submission, unblinded=unblinded)
+        apply_control_rule(sheet)
         return revision, serve(participant, submission.next.on_screen) if submission.next else None

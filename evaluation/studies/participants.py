@@ -13,6 +13,8 @@ from annotator.assignments.pools import require_open
 from annotator.assignments.slots import free_slot, lock_pool, take_slot
 from annotator.errors import ConflictError, UserError
 from annotator.site.prepared import Blank, Prepared
+from evaluation.protocol.crowd import Screened
+from evaluation.studies.control_counts import controls_met
 from evaluation.studies.models import Participant, Study
 from evaluation.studies.serving import leave
 
@@ -31,7 +33,8 @@ def participant_of(study: Study, user: User) -> Participant:
     with transaction.atomic():
         lock_pool(study)
         number = study.participants.aggregate(last=Max("number", default=0))["last"] + 1
-        return study.participants.get_or_create(user=user, defaults={"number": number})[0]
+        new = {"number": number, "arrived": timezone.now()}
+        return study.participants.get_or_create(user=user, defaults=new)[0]
 
 
 def _guest(study: Study, crowd_id: str) -> User | None:
@@ -79,7 +82,7 @@ def _assignments(participant: Participant) -> list[Assignment]:
 
 
 @transaction.atomic
-def exclude(*, participant: Participant, reason: str) -> None:
+def exclude(*, participant: Participant, reason: str, rule: Screened | None = None) -> None:
     """Their judgments stay stored but stop counting, and their scenarios go back to the pool."""
     if not 0 < len(reason.strip()) <= 500:
         raise UserError("Give a reason of up to 500 characters. The report states it.")
@@ -89,7 +92,8 @@ def exclude(*, participant: Participant, reason: str) -> None:
         free_slot(assignment, Assignment.State.EXPIRED if state == Assignment.State.OPEN else state)
     participant.excluded = True
     participant.reason = reason.strip()
-    participant.save()
+    participant.ended = rule or ""
+    participant.save(update_fields=["excluded", "reason", "ended"])
 
 
 @transaction.atomic
@@ -97,8 +101,11 @@ def reinstate(*, participant: Participant) -> int:
     """Count their judgments again. Returns how many stay aside, as others have filled their places.
 
     A place that someone has only claimed, and not judged, goes back to the judgment.
+    The controls that they have failed so far no longer count towards ending their part.
     """
     study = participant.study
+    if participant.is_model:
+        raise UserError("These answers are a model judge's. Remove it on the Judges tab first.")
     lock_pool(study)
     replaced = 0
     for assignment in _assignments(participant):
@@ -114,5 +121,7 @@ def reinstate(*, participant: Participant) -> int:
             replaced += 1
     participant.excluded = False
     participant.reason = ""
-    participant.save()
+    if study.design.screening.failed_controls:
+        participant.forgiven = controls_met(study, participant)[participant.pk].failed
+    participant.save(update_fields=["excluded", "reason", "forgiven"])
     return replaced

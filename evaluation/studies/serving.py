@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import datetime, timedelta
-from typing import Literal
+from typing import Literal, cast
 
 from django.db.models import Count, QuerySet
 from django.utils import timezone
@@ -26,15 +26,26 @@ from evaluation.studies.models import Participant, Sheet, Study
 
 # Why there is nothing to take: every judgment is in; others hold claims that may yet come back;
 # this evaluator has done all that they can; the study, or this evaluator, has been stopped; or
-# they have refused their consent, or asked to leave.
-Ending = Literal["finished", "waiting", "done", "paused", "closed", "excluded", "declined", "left"]
+# they have refused their consent, or asked to leave; or one of the study's rules has stopped them.
+Ending = Literal[
+    "finished",
+    "waiting",
+    "done",
+    "paused",
+    "closed",
+    "excluded",
+    "declined",
+    "left",
+    "unqualified",
+    "failed_controls",
+]
 
 _HELD = (Assignment.State.OPEN, Assignment.State.DONE)
 
 
 @Prepared
-def _excluded(participant: Blank) -> QuerySet[Participant, tuple[bool]]:
-    return Participant.objects.filter(pk=participant).values_list("excluded")
+def _excluded(participant: Blank) -> QuerySet[Participant, tuple[bool, str, int]]:
+    return Participant.objects.filter(pk=participant).values_list("excluded", "ended", "forgiven")
 
 
 @Prepared
@@ -72,7 +83,9 @@ def _sent_later(user: Blank, game: Blank, moment: Blank) -> QuerySet[Item, tuple
 def turn_of(participant: Participant) -> Iterator[None]:
     """A transaction in which the study's state and the evaluator's exclusion stay fresh."""
     with pool_transaction(participant.study):
-        [(participant.excluded,)] = _excluded(participant.pk)
+        [(participant.excluded, participant.ended, participant.forgiven)] = _excluded(
+            participant.pk
+        )
         yield
 
 
@@ -177,7 +190,7 @@ def _ending(participant: Participant) -> Ending:
 def _stopped(participant: Participant) -> Ending | None:
     state = participant.study.state
     if participant.excluded:
-        return "excluded"
+        return cast(Ending, participant.ended or "excluded")
     if participant.declined:
         return "declined"
     if state == Pool.State.OPEN:
@@ -238,10 +251,12 @@ def serve(participant: Participant, on_screen: int | None) -> Sheet | Ending:
     design = study.design
     needs_consent = design.consent and not participant.consented
     needs_practice = design.practice and not participant.introduced
-    if needs_consent or needs_practice:
+    needs_answers = design.questionnaires.before and participant.before is None
+    if needs_consent or needs_practice or needs_answers:
         if ending := ending_on_arrival(participant):
             return ending
-        raise ConflictError("Open the study's page first, for its consent form and practice round.")
+        wanted = "its questionnaire" if needs_answers else "its consent form and practice round"
+        raise ConflictError(f"Open the study's page first, for {wanted}.")
     expire_claims(study, except_for=participant.user_id)
     sheet = _resume(participant, on_screen)
     if sheet is None and not _at_limit(participant):

@@ -2,6 +2,7 @@ from django.urls import path
 
 from evaluation.studies import (
     asking_views,
+    crowd_urls,
     crowd_views,
     judging_urls,
     order_views,
@@ -32,6 +33,7 @@ pages = [
     path("studies/<int:pk>/setup/change/", order_views.change, name="study-change"),
     path("studies/<int:pk>/chat/", chat_views.requests, name="study-chat-requests"),
     *judging_urls.pages,
+    *crowd_urls.pages,
     *growth.pages,
 ]
 api = [
@@ -42,5 +44,6 @@ api = [
     path("studies/<int:pk>/outputs/", Outputs.as_view(), name="api-study-outputs"),
     path("studies/<int:pk>/skipped/", Skipped.as_view(), name="api-study-skipped"),
     *judging_urls.api,
+    *crowd_urls.api,
     *growth.api,
 ]

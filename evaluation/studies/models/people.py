@@ -1,7 +1,11 @@
 """Who takes part in a study, and what they answer."""
 
-from django.db import models
+from typing import Any
 
+from django.db import models
+from django.dispatch import receiver
+
+from annotator.accounts.identity import erased
 from annotator.accounts.models import User
 from annotator.assignments.models import Assignment
 from evaluation.studies.models.contents import Study
@@ -20,6 +24,30 @@ class Participant(models.Model):
     )
     excluded = models.BooleanField(default=False)
     reason = models.CharField(max_length=500, blank=True, help_text="For the exclusion.")
+    is_model = models.BooleanField(
+        default=False, db_default=False, help_text="Their answers are a model judge's."
+    )
+    ended = models.CharField(
+        max_length=20,
+        blank=True,
+        default="",
+        db_default="",
+        help_text="The study's rule that excluded them. It stays if they are let back in.",
+    )
+    forgiven = models.PositiveIntegerField(
+        default=0, db_default=0, help_text="The controls that they had failed when let back in."
+    )
+    practice = models.JSONField(null=True, help_text="Their answers to a qualification, so far.")
+    score = models.FloatField(null=True, help_text="In the qualification, from 0 to 100.")
+    before = models.JSONField(null=True, help_text="Their answers to the first questionnaire.")
+    after = models.JSONField(null=True, help_text="To the last one. Empty if they skipped it.")
+    arrived = models.DateTimeField(null=True)
+    reached = models.CharField(
+        max_length=20, blank=True, default="", db_default="", help_text="A crowd worker's outcome."
+    )
+    stopped = models.DateTimeField(
+        null=True, help_text="When they last answered a qualification or a questionnaire."
+    )
 
     class Meta:
         constraints = [
@@ -29,6 +57,12 @@ class Participant(models.Model):
 
     def __str__(self) -> str:
         return f"E{self.number}"
+
+
+@receiver(erased)
+def _forget_questionnaires(user: User, **_: Any) -> None:
+    """Judgments are about the candidates and stay. These answers are about the person."""
+    Participant.objects.filter(user=user).update(before=None, after=None)
 
 
 class Sheet(models.Model):
