@@ -7,7 +7,6 @@ which a text names as `![what it shows](picture:NAME)`.
 import re
 from collections.abc import Callable, Iterator
 
-from django.utils.safestring import SafeString
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
@@ -70,4 +69,4 @@ def render_markdown(text: str, address: Callable[[str], str | None] = lambda nam
             _show_picture(token, address)
         elif token.type == "link_open":
             _open_link(token)
-    return SafeString(_PARSER.renderer.render(tokens, _PARSER.options, {}))
+    return str(_PARSER.renderer.render(tokens, _PARSER.options, {}))

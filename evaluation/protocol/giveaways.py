@@ -6,6 +6,7 @@ from functools import cache
 
 from msgspec.structs import astuple
 
+from annotator.world.turns import Player
 from evaluation.protocol.crowd import Completion
 from evaluation.protocol.design import Design
 from evaluation.protocol.setting import Setting
@@ -45,15 +46,16 @@ def _passages(design: Design) -> Iterator[Passage]:
 
 
 @cache
-def _stock_texts(setting: Setting) -> frozenset[str]:
+def _stock_texts(setting: Setting, role: Player) -> frozenset[str]:
     """They are the same in every study, so their “chat” says nothing of a system of that name."""
-    stock = Design(rubric=stock_rubrics(setting)["full"], practice=stock_practice(setting))
+    rubric = stock_rubrics(setting, role)["full"]
+    stock = Design(rubric=rubric, practice=stock_practice(setting, role))
     return frozenset(text for _, text in _passages(stock))
 
 
 def giveaways(design: Design, setting: Setting, others: Iterable[Passage]) -> dict[str, list[str]]:
     """Where each system is named, in the design's own texts and in `others`."""
-    stock = _stock_texts(setting)
+    stock = _stock_texts(setting, design.role)
     own = [(place, text) for place, text in _passages(design) if text not in stock]
     places: dict[str, list[str]] = {}
     for place, text in (*own, *others):

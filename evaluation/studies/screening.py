@@ -16,6 +16,7 @@ from annotator.rubrics.answers import check_answers
 from annotator.rubrics.rubric import Answers
 from annotator.wording import counted
 from evaluation.protocol.design import PracticeCandidate
+from evaluation.protocol.practice import practice_texts
 from evaluation.studies.control_counts import controls_met, controls_of
 from evaluation.studies.marking import qualifies, score_of, words_of
 from evaluation.studies.models import Participant, Sheet
@@ -48,8 +49,8 @@ def _checked(participant: Participant, attempt: Attempt) -> Attempt:
         raise ConflictError("You are no longer part of this study.")
     if design.consent and not participant.consented:
         raise ConflictError("Open the study's page first, for its consent form.")
-    candidates = design.practice[attempt.number - 1].candidates
-    words = [words_of(each.text, design.role) for each in candidates]
+    texts = practice_texts(design.practice[attempt.number - 1], design, participant.study.setting)
+    words = [words_of(text, design.role) for text in texts]
     answers = check_answers(
         design.rubric, attempt.answers, candidates=len(words), complete=True, words=words
     )
