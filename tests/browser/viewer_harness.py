@@ -13,7 +13,8 @@ ORIGIN = "http://localhost"  # every request is answered by the route below, so 
 POLICY = "default-src 'self'; img-src 'self' data: blob:; style-src 'self'"
 HEADERS = {"Content-Security-Policy": POLICY}
 PLOTLY = "/plotly/plotly.min.js"
-SHEETS = ("tokens", "base", "layout", "forms", "components", "viewer", "chat")
+VIEWER_SHEETS = ("viewer", "viewer-plans", "viewer-legend", "viewer-sizes", "chat")
+SHEETS = ("tokens", "base", "layout", "forms", "components", *VIEWER_SHEETS)
 PAGE = f"""<!doctype html><html lang="en"><meta charset="utf-8"><title>Viewer</title>
 {"".join(f'<link rel="stylesheet" href="/css/{name}.css">' for name in SHEETS)}
 <body><main class="row"><div id="viewer"></div><div id="chat"></div></main>"""

@@ -10,6 +10,7 @@ import { namesOf } from "./key-names.js";
  * @property {string[]} [listed] What the list shows in place of the keys.
  * @property {(key: string) => void} run
  * @property {() => boolean} [when] The key is left alone while this is false.
+ * @property {() => boolean} [isOffered] The list leaves the key out while this is false.
  */
 
 /** @type {Map<string, Binding[]>} */
@@ -60,11 +61,12 @@ function belongsToControl({ target, key }) {
 export function showKeys() {
   const ordered = [...groups].sort(([a], [b]) => Number(minorHeadings.has(a)) - Number(minorHeadings.has(b)));
   const sections = ordered.map(([heading, bindings]) => {
-    const rows = bindings.flatMap(({ keys, label, listed = keys }) => [
+    const offered = bindings.filter(({ isOffered }) => isOffered?.() ?? true);
+    const rows = offered.flatMap(({ keys, label, listed = keys }) => [
       h("dt", { class: "row" }, listed.length > 4 ? [kbd(keys[0]), "…", kbd(keys[keys.length - 1])] : listed.map(kbd)),
       h("dd", {}, label),
     ]);
-    return h("section", {}, h("h3", {}, heading), h("dl", { class: "facts" }, rows));
+    return rows.length > 0 && h("section", {}, h("h3", {}, heading), h("dl", { class: "facts" }, rows));
   });
   openDialog("Keys", h("div", { class: "key-list" }, sections));
 }

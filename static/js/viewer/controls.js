@@ -21,6 +21,7 @@ import { bindKeys, kbd } from "../lib/keys.js";
  * @property {boolean} overlaid
  * @property {boolean} letters
  * @property {boolean} canOverlay
+ * @property {boolean} hasTarget Whether the scene has one, even if it is not shown now.
  * @property {boolean} hasPose
  * @property {string} builder What the corpus calls that role.
  * @property {boolean} flat Whether plans stand in for 3D.
@@ -45,7 +46,7 @@ function viewWords({ builder, hasPose }) {
   const name = isolate(builder);
   const home = hasPose ? `to the ${name}'s side` : "to where it began";
   return [
-    ["Orbit", `Drag to turn, Shift and drag to move. Press again to return ${home}.`],
+    ["Orbit", `Drag to turn, Shift and drag to move. Press again, or Shift+B, to return ${home}.`],
     ["Top", hasPose ? `From above, with the ${name}'s heading up the screen` : "From above"],
     [`${name}'s`, `Follow the ${name}, over their shoulder`],
   ];
@@ -57,14 +58,15 @@ function group(label, key, buttons) {
   return h("div", { class: "viewer-control" }, choices, kbd(key));
 }
 
-/** @param {Actions} actions @param {boolean} compact */
-export function createControls(actions, compact) {
+/** @param {Actions} actions @param {boolean} compact @param {HTMLElement} play The control for an act's moves. */
+export function createControls(actions, compact, play) {
   /** @type {State} */
   let state = {
     view: "orbit",
     overlaid: false,
     letters: false,
     canOverlay: false,
+    hasTarget: false,
     hasPose: false,
     builder: "",
     flat: false,
@@ -98,7 +100,14 @@ export function createControls(actions, compact) {
     "3D view",
     [
       { keys: ["Shift+v"], label: "The next view", run: nextView },
-      { keys: ["Shift+o"], label: "Side by side or overlaid", run: toggleLayout, when: () => state.canOverlay },
+      { keys: ["Shift+b"], label: "Back to the side that it started from", run: () => actions.setView("orbit") },
+      {
+        keys: ["Shift+o"],
+        label: "Side by side or overlaid",
+        run: toggleLayout,
+        when: () => state.canOverlay,
+        isOffered: () => state.hasTarget,
+      },
       { keys: ["Shift+l"], label: "Letters on the blocks", run: toggleLetters },
       {
         keys: Object.keys(TURNS),
@@ -131,6 +140,7 @@ export function createControls(actions, compact) {
       group("View", "Shift+v", views),
       layout,
       group("Colours", "Shift+l", [letters]),
+      play,
       !compact && zoom,
     ),
     /** @param {State} next */
@@ -142,6 +152,7 @@ export function createControls(actions, compact) {
       overlaid.ariaPressed = String(state.overlaid);
       letters.ariaPressed = String(state.letters);
       apart.disabled = overlaid.disabled = !state.canOverlay;
+      layout.hidden = !state.hasTarget;
       zoom.hidden = state.flat;
     },
   };

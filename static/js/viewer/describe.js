@@ -6,6 +6,7 @@ import { progressAt } from "./picture.js";
 import { countColours, floorOf, isMove, poseAt, worldAt } from "./scene.js";
 import { axesOf, dot, nearestQuarter } from "./space.js";
 
+/** @import { Picture } from "./picture.js" */
 /** @import { Arena, Block, Cell, GameEvent, Pose, Scene } from "./scene.js" */
 
 const MOST_LISTED = 8;
@@ -68,4 +69,14 @@ export function describeWorld(scene, step, arena) {
     progress && `Wrong: ${list(progress.wrong)}`,
   ];
   return `${sentences.filter(Boolean).join(". ")}.`;
+}
+
+/** Where an act's changes are. @param {Picture} picture @param {Arena} arena */
+export function describeChanges({ title, summary, changes, pose }, arena) {
+  const { added, taken, recoloured } = changes;
+  const kinds = { Added: added, Removed: taken, "Changed to": recoloured.map(({ block }) => block) };
+  const sentences = Object.entries(kinds)
+    .filter(([, blocks]) => blocks.length && blocks.length <= MOST_LISTED)
+    .map(([verb, blocks]) => `${verb} ${blocks.map((block) => locate(block, pose, floorOf(arena))).join("; ")}.`);
+  return [`${title}: ${summary}.`, ...sentences].join(" ");
 }

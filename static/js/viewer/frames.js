@@ -5,7 +5,15 @@ import { paint } from "./painter.js";
 /** @import { Shot, Size } from "./camera.js" */
 /** @import { Picture } from "./picture.js" */
 /** @import { Look } from "./worker/model.js" */
-/** @typedef {{pictures: Picture[], look: Look, shot: Shot, size: Size}} Sight */
+
+/**
+ * @typedef {object} Sight
+ * @property {Picture[]} pictures
+ * @property {Look} look
+ * @property {Shot} shot
+ * @property {Size} size
+ * @property {boolean} isKept Whether it is likely to be shown again.
+ */
 
 /** @param {Sight} sight Panes with equal keys are equal in every pixel. */
 function frameOf({ pictures, look, shot, size }) {
@@ -19,15 +27,22 @@ function frameOf({ pictures, look, shot, size }) {
   return { panes, look, shot, width, height };
 }
 
+/** Showing an image uses it up. @param {ImageBitmap} image */
+function copyOf(image) {
+  const canvas = new OffscreenCanvas(image.width, image.height);
+  canvas.getContext("2d")?.drawImage(image, 0, 0);
+  return canvas.transferToImageBitmap();
+}
+
 export class Frames {
   #boxes;
   /** The key of what each pane shows. @type {string[]} */
   #shown = [];
   /** By key. @type {Map<string, ImageBitmap>} */
   #ahead = new Map();
-  /** The keys that were last asked for ahead. */
-  #expected = "";
+  /** @type {Promise<unknown>} */
   #drawingAhead = Promise.resolve();
+  #isDrawingAhead = false;
   #wipes = 0;
 
   /** @param {HTMLElement[]} boxes One for each pane. Each stays empty until there is something to show. */
@@ -38,12 +53,11 @@ export class Frames {
   /** Show what was drawn ahead, if all panes were. @param {Sight} sight @returns {boolean} Whether they were. */
   showAtOnce(sight) {
     if (!this.#ahead.size) return false;
-    const { panes } = frameOf(sight);
+    const panes = frameOf(sight).panes.filter(({ index, key }) => key !== this.#shown[index]);
     const images = panes.flatMap(({ key }) => this.#ahead.get(key) ?? []);
     if (images.length < panes.length) return false;
-    this.#ahead.clear(); // an image can be shown only once
-    this.#expected = "";
-    this.#put(panes, images);
+    if (!sight.isKept) for (const { key } of panes) this.#ahead.delete(key);
+    this.#put(panes, sight.isKept ? images.map(copyOf) : images);
     return true;
   }
 
@@ -69,16 +83,31 @@ export class Frames {
     }
   }
 
-  /** @param {Sight} sight */
-  drawAhead(sight) {
-    const frame = frameOf(sight);
-    const keys = frame.panes.map(({ key }) => key);
-    if (keys.join() === this.#expected) return;
-    this.#expected = keys.join();
-    this.#drawingAhead = paint(frame).then((images) => {
-      for (const old of this.#ahead.values()) old.close();
-      this.#ahead = new Map(images.map((image, index) => [keys[index], image]));
+  /**
+   * Draw the first of these that is not drawn yet, and forget all others.
+   * @param {Sight[]} sights
+   * @returns {Promise<boolean>} Whether it drew one.
+   */
+  async drawAhead(sights) {
+    if (this.#isDrawingAhead) return false;
+    const frames = sights.map(frameOf);
+    const wanted = new Set(frames.flatMap(({ panes }) => panes.map(({ key }) => key)));
+    for (const [key, image] of this.#ahead) {
+      if (wanted.has(key)) continue;
+      image.close();
+      this.#ahead.delete(key);
+    }
+    const frame = frames.find(({ panes }) => panes.some(({ key }) => !this.#ahead.has(key)));
+    if (!frame) return false;
+    const panes = frame.panes.filter(({ key }) => !this.#ahead.has(key));
+    this.#isDrawingAhead = true;
+    const drawing = paint({ ...frame, panes }).then((images) => {
+      for (const [number, image] of images.entries()) this.#ahead.set(panes[number].key, image);
+      this.#isDrawingAhead = false;
+      return images.length > 0;
     });
+    this.#drawingAhead = drawing;
+    return drawing;
   }
 
   /** @param {{index: number, key: string}[]} panes @param {ImageBitmap[]} images */

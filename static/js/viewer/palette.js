@@ -5,7 +5,7 @@ import { h } from "../lib/dom.js";
 /** @import { Rgb } from "./paints.js" */
 /** @typedef {Record<string, Rgb>} Palette */
 
-const PARTS = ["floor", "grid", "shadow", "mark", "builder", "compass"];
+const PARTS = ["floor", "grid", "shadow", "mark", "taken", "builder", "compass"];
 
 /** @param {HTMLElement} element Inside the viewer. @returns {Palette} */
 export function readPalette(element) {

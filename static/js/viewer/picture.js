@@ -1,8 +1,10 @@
 /** What each pane shows, whether it is then drawn in 3D or as plans. */
 
 import { count } from "../lib/words.js";
+import { changesBetween, NO_CHANGES, worldAfter } from "./acts.js";
 import { difference, isMove, keyOf, poseAt, toWorld, worldAt } from "./scene.js";
 
+/** @import { Act, Changes } from "./acts.js" */
 /** @import { Block, Move, Pose, Scene, World } from "./scene.js" */
 
 /**
@@ -15,12 +17,13 @@ import { difference, isMove, keyOf, poseAt, toWorld, worldAt } from "./scene.js"
  * @property {Block[]} wrong Built, but not in the target.
  * @property {Block[]} placed To frame.
  * @property {Block[]} removed To frame as ghosts.
+ * @property {Changes} changes What an act does.
  * @property {Pose | null} pose
  */
 
 /** @param {string} title @param {World} world @param {Pose | null} pose @returns {Picture} */
 function plain(title, world, pose) {
-  const marks = { missing: [], awaited: [], wrong: [], placed: [], removed: [] };
+  const marks = { missing: [], awaited: [], wrong: [], placed: [], removed: [], changes: NO_CHANGES };
   return { title, summary: count(world.size, "block"), world, pose, ...marks };
 }
 
@@ -69,6 +72,37 @@ export function stepPictures(scene, step, overlaid, highlighted) {
     { ...built, summary: `${built.summary} · ${summary}`, wrong },
     { ...plain("Target", target, null), awaited: missing },
   ];
+}
+
+/** @param {Act} act @param {Changes} changes @param {number | null} played */
+function captionOf({ moves }, { added, taken, recoloured }, played) {
+  if (played !== null && moves.length && played <= moves.length) return `move ${played} of ${moves.length}`;
+  const counts = Object.entries({ added, removed: taken, changed: recoloured });
+  return counts.flatMap(([verb, { length }]) => (length ? `${length} ${verb}` : [])).join(", ") || "no change";
+}
+
+/**
+ * The last step as each act leaves it. An act's own blocks are never marked as right or wrong.
+ * @param {Scene} scene
+ * @param {Act[]} acts One, or a pair. A pair leaves no pane for the target.
+ * @param {boolean} overlaid
+ * @param {number | null} played
+ * @returns {Picture[]}
+ */
+export function actPictures(scene, acts, overlaid, played) {
+  const [before, ...target] = stepPictures(scene, scene.events.length, overlaid, []);
+  const pictures = acts.map((act) => {
+    const world = worldAfter(before.world, act, played);
+    const changes = changesBetween(before.world, world);
+    return {
+      ...plain(act.title ?? "After", world, before.pose),
+      summary: captionOf(act, changes, played),
+      changes,
+      missing: before.missing.filter((block) => world.get(keyOf(block))?.[3] !== block[3]),
+      wrong: before.wrong.filter((block) => world.get(keyOf(block))?.[3] === block[3]),
+    };
+  });
+  return [...pictures, ...target];
 }
 
 /** @param {Scene} scene @param {number} from @param {number} to @returns {Picture[]} */

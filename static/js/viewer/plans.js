@@ -72,6 +72,14 @@ export function drawPlans(picture, extent, { arena, coats, facing, letters }, ro
     const [x, y] = cornerOf(block);
     return svg("circle", { class: "dot", cx: x + (letters ? 0.82 : 0.5), cy: y + (letters ? 0.18 : 0.5), r: 0.12 });
   };
+  /** @param {Block} block @param {string} path Across its cell. */
+  const sign = (block, path) =>
+    svg("path", { class: "sign", "data-colour": block[3], d: `M${cornerOf(block)}${path}` });
+  const plus = letters ? "m.68 .2h.24m-.12 -.12v.24" : "m.25 .5h.5m-.25 -.25v.5";
+  /** @param {Block} block @param {string} was */
+  const corner = (block, was) =>
+    svg("path", { class: "block was", "data-colour": was, d: `M${cornerOf(block)}m.03 .03h.55l-.55 .55z` });
+  const { added, taken, recoloured } = picture.changes;
   const builder = () => {
     if (!picture.pose) return null;
     // A Builder who stands beyond the plan is drawn at its edge.
@@ -107,6 +115,13 @@ export function drawPlans(picture, extent, { arena, coats, facing, letters }, ro
       ]),
       here(picture.placed).map((block) => square(block, "frame", 1)),
       here(picture.removed).flatMap((block) => [square(block, "outline", 0.68), square(block, "frame removed", 1)]),
+      here(added).flatMap((block) => [square(block, "frame", 1), sign(block, plus)]),
+      recoloured.flatMap(({ block, was }) => (block[1] === y ? [corner(block, was), square(block, "frame", 1)] : [])),
+      here(taken).flatMap((block) => [
+        square(block, "frame removed taken", 0.94),
+        square(block, "block", 0.56),
+        letter(block, 0.5) || sign(block, "m.32 .5h.36"),
+      ]),
       y === floor && builder(),
     );
     return h("div", { class: "viewer-plan" }, h("div", {}, y === floor ? "Ground" : `Layer ${y - floor + 1}`), plan);

@@ -10,11 +10,14 @@ export class Playhead {
   /** @type {((step: number) => void)[]} */
   #listeners = [];
 
-  /** @param {Scene} scene @param {number} [step] */
-  load(scene, step = scene.events.length) {
+  /** @param {Scene} scene @param {number} [step] @param {object} [_options] */
+  load(scene, step = scene.events.length, _options = {}) {
     this.scene = scene;
     this.setStep(step);
   }
+
+  /** With no world, an act has nothing to show. @param {number} _index */
+  showAct(_index) {}
 
   /** @param {number} step */
   setStep(step) {

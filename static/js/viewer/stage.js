@@ -12,6 +12,7 @@ import { onThemeChange, readPalette } from "./palette.js";
 import { drawPlans } from "./plans.js";
 import { drawRose } from "./rose.js";
 import { eyeOf, nearestQuarter, RADIANS } from "./space.js";
+import { drawXRay } from "./x-ray.js";
 
 /** @import { Camera, Shot } from "./camera.js" */
 /** @import { Sight } from "./frames.js" */
@@ -22,6 +23,7 @@ import { eyeOf, nearestQuarter, RADIANS } from "./space.js";
 /**
  * @typedef {object} Content
  * @property {Picture[]} pictures
+ * @property {() => Picture[][]} [choices] What one may switch to under the same camera, the likeliest first.
  * @property {Extent} extent
  * @property {Pose | null} pose
  * @property {boolean} letters
@@ -32,6 +34,7 @@ import { eyeOf, nearestQuarter, RADIANS } from "./space.js";
 /** @typedef {() => {content: Content, camera: Camera}} Forecast What is likely to be shown next, as things stand. */
 
 const ARROWS = "→↗↑↖←↙↓↘";
+const CALM_MS = 150; // Drawing the other choices would hold up a drag, so it waits for a pause this long.
 
 function createPane() {
   const title = h("strong");
@@ -40,8 +43,10 @@ function createPane() {
   const surface = h("div", { class: "viewer-surface" }, canvas);
   const away = h("span", { class: "viewer-away", "aria-hidden": "true" });
   const rose = h("div", { class: "viewer-rose", "aria-hidden": "true" });
-  const element = h("figure", { class: "viewer-pane" }, h("figcaption", {}, title, summary, away), surface, rose);
-  return { element, title, summary, away, surface, canvas, rose };
+  const xRay = h("div", { class: "viewer-x-ray", "aria-hidden": "true" });
+  const caption = h("figcaption", {}, title, summary, away);
+  const element = h("figure", { class: "viewer-pane" }, caption, surface, xRay, rose);
+  return { element, title, summary, away, surface, canvas, xRay, rose };
 }
 
 /** Which way a Builder outside the pane is. @param {Pose | null} pose @param {Shot} shot @param {number} aspect */
@@ -74,9 +79,12 @@ export class Stage {
     () => this.#draw(),
     (busy) => {
       this.element.ariaBusy = String(busy);
-      this.#drawAhead();
+      clearTimeout(this.#calm);
+      if (this.#content?.choices) this.#calm = setTimeout(() => this.#drawAhead(), CALM_MS);
+      else this.#drawAhead();
     },
   );
+  #calm = 0;
 
   /** @param {Camera} camera @param {() => void} changed Called on a gesture or a fallback. */
   constructor(camera, changed) {
@@ -104,11 +112,11 @@ export class Stage {
       pane.title.textContent = picture?.title ?? "";
       pane.summary.textContent = picture?.summary ?? "";
     });
-    if (!isNewScene) return void this.#request();
+    if (!isNewScene) return void ((content.choices && this.#showAtOnce()) || this.#request());
     this.#forecast = null;
     this.#wipe();
     // The panes can be measured once the rest of the page has changed too.
-    queueMicrotask(() => this.#showAtOnce() || this.#request());
+    queueMicrotask(() => (this.#showAtOnce() ? this.#drawAhead() : this.#request()));
   }
 
   /** For a scene with no world. */
@@ -119,7 +127,7 @@ export class Stage {
 
   #wipe() {
     this.#frames.wipe();
-    for (const { rose } of this.#panes) rose.replaceChildren();
+    for (const { rose, xRay } of this.#panes) for (const layer of [rose, xRay]) layer.replaceChildren();
   }
 
   /** Draw something ahead of its time, whenever there is nothing else to draw. @param {Forecast} forecast */
@@ -132,10 +140,14 @@ export class Stage {
     return this.element.ariaBusy === "false" && !this.fallback && this.element.clientWidth > 0;
   }
 
-  #drawAhead() {
-    if (!this.#forecast || !this.#isIdle) return;
-    const { content, camera } = this.#forecast();
-    this.#frames.drawAhead(this.#sightOf(content, camera));
+  /** One at a time, so that whatever is wanted meanwhile waits for one drawing at most. */
+  async #drawAhead() {
+    if (!this.#isIdle) return;
+    const now = this.#content;
+    const sights = now?.choices?.().map((pictures) => this.#sightOf({ ...now, pictures }, this.#camera)) ?? [];
+    const next = this.#forecast?.();
+    if (next) sights.push(this.#sightOf(next.content, next.camera));
+    if (sights.length && (await this.#frames.drawAhead(sights))) this.#drawAhead();
   }
 
   #showAtOnce() {
@@ -143,8 +155,16 @@ export class Stage {
     const sight = this.#sightOf(this.#content, this.#camera);
     this.#pointToBuilder(sight);
     const isShown = this.#frames.showAtOnce(sight);
-    if (isShown) this.#turnRoses(sight.look.arena, sight.shot.yaw);
+    if (isShown) this.#annotate(sight);
     return isShown;
+  }
+
+  /** What lies over a drawing changes with it. @param {Sight} sight */
+  #annotate(sight) {
+    this.#turnRoses(sight.look.arena, sight.shot.yaw);
+    sight.pictures.forEach((picture, index) => {
+      this.#panes[index].xRay.replaceChildren(...drawXRay(picture, sight));
+    });
   }
 
   /** @param {Sight} sight */
@@ -163,7 +183,8 @@ export class Stage {
   /** @param {string} reason */
   #fallBack(reason) {
     this.fallback = reason;
-    for (const { surface, away } of this.#panes) {
+    for (const { surface, away, xRay } of this.#panes) {
+      xRay.replaceChildren();
       away.textContent = "";
       // Tall structures make the plans scroll, which must be possible by keyboard.
       surface.tabIndex = 0;
@@ -172,7 +193,7 @@ export class Stage {
   }
 
   /** @param {Content} content @param {Camera} camera @returns {Sight} */
-  #sightOf({ pictures, extent, pose, letters, arena }, camera) {
+  #sightOf({ pictures, choices, extent, pose, letters, arena }, camera) {
     const { offsetWidth, offsetHeight } = this.#panes[0].surface;
     const size = { width: Math.max(10, offsetWidth), height: Math.max(10, offsetHeight) };
     const shot = camera.shot(extent, pose, size, arena);
@@ -181,7 +202,7 @@ export class Stage {
     const facing = letters || arena.north || this.fallback ? nearestQuarter(shot.yaw) : 0;
     const avatar = camera.view !== "builder";
     const look = { arena, coats: coatsOf(arena), palette: this.#palette, letters, facing, avatar };
-    return { pictures, look, shot, size };
+    return { pictures, look, shot, size, isKept: Boolean(choices) };
   }
 
   async #draw() {
@@ -191,7 +212,7 @@ export class Stage {
 
     const { extent, arena } = this.#content;
     const sight = this.#sightOf(this.#content, this.#camera);
-    const { pictures, look, shot, size } = sight;
+    const { pictures, look, size } = sight;
     if (this.fallback) {
       this.#turnRoses(arena, look.facing);
       pictures.forEach((picture, index) => {
@@ -201,6 +222,6 @@ export class Stage {
     }
     this.#pointToBuilder(sight);
     await this.#frames.show(sight);
-    if (this.#content?.arena === arena) this.#turnRoses(arena, shot.yaw);
+    if (this.#content?.arena === arena && !this.fallback) this.#annotate(sight);
   }
 }

@@ -1,20 +1,29 @@
 /** The replay of a game: its panes, controls, legend and replay bar. A page holds one, for as long as it lives. */
 
 import { h } from "../lib/dom.js";
+import { ActPlayer } from "./act-player.js";
+import { widened, withColoursOf } from "./acts.js";
 import { Camera } from "./camera.js";
 import { createControls } from "./controls.js";
-import { describeWorld } from "./describe.js";
+import { describeChanges, describeWorld } from "./describe.js";
 import { createLegend } from "./legend.js";
 import { wearColours } from "./paints.js";
-import { comparisonPictures, stepPictures } from "./picture.js";
+import { actPictures, comparisonPictures, stepPictures } from "./picture.js";
 import { preference } from "./preferences.js";
 import { ReplayBar } from "./replay-bar.js";
 import { EMPTY_SCENE, extents, poseAt, worldAt } from "./scene.js";
 import { clamp } from "./space.js";
 import { Stage } from "./stage.js";
 
+/** @import { Act } from "./acts.js" */
 /** @import { View } from "./camera.js" */
 /** @import { Extent, Scene } from "./scene.js" */
+
+/**
+ * @typedef {object} Sequel What a Builder could do after the scene's last step.
+ * @property {Act[]} [acts]
+ * @property {boolean} [paired] Whether the two are shown beside each other, unless the target needs a pane.
+ */
 
 export class Viewer {
   #scene = EMPTY_SCENE;
@@ -28,6 +37,8 @@ export class Viewer {
   /** @type {((step: number) => void)[]} */
   #listeners = [];
   #camera = new Camera();
+  #player = new ActPlayer(() => this.setStep(this.#scene.events.length));
+  #paired = false;
   #letters = preference("letters", ["off", "on"]);
   #layout;
   #view;
@@ -51,7 +62,7 @@ export class Viewer {
     this.#layout = preference(`${place}layout`, compact ? ["overlaid", "apart"] : ["apart", "overlaid"]);
     this.#view = preference(`${place}view`, /** @type {View[]} */ (["orbit", "top", "builder"]));
     this.#stage = new Stage(this.#camera, () => this.#render());
-    this.#controls = createControls(this.#actions(), compact);
+    this.#controls = createControls(this.#actions(), compact, this.#player.element);
     this.#bar = new ReplayBar((step) => this.#go(step, []), { compact, stepKeys });
     this.#root = h(
       "section",
@@ -74,13 +85,17 @@ export class Viewer {
 
   /**
    * Show another scene, from the Builder's side. For one with no world (see `hasWorld`) nothing is drawn.
-   * @param {Scene} scene
+   * @param {Scene} given
    * @param {number} [step]
+   * @param {Sequel} [sequel] The last step then shows the first act's effect.
    */
-  load(scene, step = scene.events.length) {
+  load(given, step = given.events.length, { acts = [], paired = false } = {}) {
+    const scene = withColoursOf(given, acts);
     this.#bar.pause();
+    this.#player.load(acts);
+    this.#paired = paired;
     this.#scene = scene;
-    this.#extents = extents(scene);
+    this.#extents = widened(extents(scene), acts, scene.arena);
     this.#hasPose = Boolean(poseAt(scene, scene.events.length));
     this.#step = this.#within(step);
     this.#highlighted = [];
@@ -88,27 +103,44 @@ export class Viewer {
     this.#root.hidden = !scene.arena;
     if (scene.arena) {
       wearColours(scene.arena);
-      this.#legend.load(scene, scene.arena);
+      this.#legend.load(scene, scene.arena, acts);
     } else this.#stage.clear();
     this.#resetCamera();
     this.#render(true);
     this.#announce();
   }
 
-  /** Draw a scene's last step now, so that `load` can show it with no wait. @param {Scene} scene */
-  expect(scene) {
+  /** Draw a scene's last step now, so that `load` can show it with no wait. @param {Scene} given @param {Sequel} [sequel] */
+  expect(given, { acts = [], paired = false } = {}) {
+    const scene = withColoursOf(given, acts);
     const { arena, roles } = scene;
     if (!arena) return;
     const step = scene.events.length;
     const pose = poseAt(scene, step);
-    const extent = extents(scene)[step];
+    const extent = widened(extents(scene), acts, arena)[step];
     this.#stage.expect(() => {
       const camera = new Camera();
       camera.reset(this.#openingView(Boolean(pose)), pose, arena);
-      const pictures = stepPictures(scene, step, this.#layout.value === "overlaid", []);
+      const overlaid = this.#layout.value === "overlaid";
+      const shown = paired && this.#hasRoomForTwo(scene) ? acts : acts.slice(0, 1);
+      const pictures = acts.length
+        ? actPictures(scene, shown, overlaid, null)
+        : stepPictures(scene, step, overlaid, []);
       const letters = this.#letters.value === "on";
       return { camera, content: { pictures, extent, pose, letters, arena, builder: roles.builder } };
     });
+  }
+
+  /** Show another act's effect, at the last step. The camera keeps still. @param {number} index */
+  showAct(index) {
+    if (index === this.#player.index || !this.#player.acts[index]) return;
+    this.#player.select(index);
+    this.setStep(this.#scene.events.length);
+  }
+
+  /** Play the moves of the act that is shown, or stop. */
+  playAct() {
+    this.#player.toggle();
   }
 
   /** Go to a step and pause there. A highlight stays. @param {number} step */
@@ -152,12 +184,26 @@ export class Viewer {
     this.#step = this.#within(step);
     this.#highlighted = highlighted;
     this.#comparison = null;
+    if (this.#step < this.#scene.events.length) this.#player.stop();
     this.#render();
     if (this.#step !== from) this.#announce();
   }
 
   #announce() {
     for (const listener of this.#listeners) listener(this.#step);
+  }
+
+  /** @param {Scene} scene */
+  #hasRoomForTwo(scene) {
+    return !scene.fits.length || this.#layout.value === "overlaid";
+  }
+
+  /** Each act as it would be shown, from the next one round. @param {boolean} overlaid */
+  #choices(overlaid) {
+    const { acts, index, isPaired } = this.#player;
+    const inTurn = [...acts.slice(index + 1), ...acts.slice(0, index + 1)];
+    const groups = isPaired ? [acts] : inTurn.map((act) => [act]);
+    return groups.map((shown) => actPictures(this.#scene, shown, overlaid, null));
   }
 
   /** @param {boolean} hasPose */
@@ -209,10 +255,15 @@ export class Viewer {
     const letters = this.#letters.value === "on";
     const hasTarget = !comparison && scene.fits.length > 0;
     const flat = Boolean(this.#stage.fallback);
-    const world = worldAt(scene, step);
-    const pictures = comparison
-      ? comparisonPictures(scene, comparison.before, comparison.after)
-      : stepPictures(scene, step, overlaid, this.#highlighted);
+    const player = this.#player;
+    const isActing = !comparison && player.acts.length > 0 && step === scene.events.length;
+    player.isPaired = this.#paired && this.#hasRoomForTwo(scene);
+    player.update();
+    let pictures;
+    if (comparison) pictures = comparisonPictures(scene, comparison.before, comparison.after);
+    else if (isActing) pictures = actPictures(scene, player.shown, overlaid, player.played);
+    else pictures = stepPictures(scene, step, overlaid, this.#highlighted);
+    const choices = isActing ? () => this.#choices(overlaid) : undefined;
 
     this.#root.classList.toggle("flat", flat);
     this.#controls.update({
@@ -220,21 +271,24 @@ export class Viewer {
       overlaid,
       letters,
       canOverlay: hasTarget,
+      hasTarget: scene.fits.length > 0,
       hasPose,
       builder,
       flat,
     });
     const extent = comparison?.extent ?? this.#extents[step];
-    this.#stage.show({ pictures, extent, pose: poseAt(scene, step), letters, arena, builder }, isNewScene);
+    this.#stage.show({ pictures, choices, extent, pose: poseAt(scene, step), letters, arena, builder }, isNewScene);
     this.#legend.update({
-      world,
+      world: worldAt(scene, step),
+      isActing,
       letters,
       overlaid,
       hasTarget,
       hasPose,
       last: !comparison && !this.#highlighted.length,
     });
-    this.#description.textContent = describeWorld(scene, step, arena);
+    const changes = isActing ? pictures.slice(0, player.shown.length).map((each) => describeChanges(each, arena)) : [];
+    this.#description.textContent = [describeWorld(scene, step, arena), ...changes].join(" ");
     const ties = hasTarget ? scene.fits[step].ties : 1;
     const notices = [
       flat && `${this.#stage.fallback}, so each layer is drawn from above.`,

@@ -1,5 +1,8 @@
 /** Letters as pen strokes, to paint on faces. Plotly's own text floats, and shows through blocks. */
 
+/** @import { Coat } from "../paints.js" */
+/** @import { Face, Mesh } from "./mesh.js" */
+
 const O = "-1.5 5 1.5 5 3.6 2.6 3.6 -2.6 1.5 -5 -1.5 -5 -3.6 -2.6 -3.6 2.6 -1.5 5";
 const P = "-3 -5 -3 5 1.5 5 3.2 3.5 3.2 1.3 1.5 -0.2 -3 -0.2";
 const C = "3.2 3.6 1.5 5 -1.5 5 -3.6 2.6 -3.6 -2.6 -1.5 -5 1.8 -5 3.6 -3.4";
@@ -53,4 +56,9 @@ const PATHS = new Map(
 /** @param {string} letter @param {number} height @param {number} [lift] How far above the middle. */
 export function letterPaths(letter, height, lift = 0) {
   return (PATHS.get(letter) ?? []).map((path) => path.map((value, n) => (value * height) / 10 + (n % 2 ? lift : 0)));
+}
+
+/** @param {Mesh} mesh @param {Face} face @param {Coat} coat @param {number} height @param {number} [lift] */
+export function drawLetter(mesh, face, { letter, ink }, height, lift) {
+  for (const path of letterPaths(letter, height, lift)) mesh.stroke(face, path, height * 0.17, ink, 3);
 }

@@ -3,7 +3,8 @@
 import { compassOf } from "../compass.js";
 import { floorOf, keyOf, sidesOf, toWorld } from "../scene.js";
 import { add, axesOf, centreOf, eyeOf } from "../space.js";
-import { letterPaths } from "./letters.js";
+import { drawChanges } from "./changes.js";
+import { drawLetter, letterPaths } from "./letters.js";
 import { facesOf, lightOn, Mesh, shade } from "./mesh.js";
 
 /** @import { Face } from "./mesh.js" */
@@ -70,11 +71,6 @@ function drawCompass(mesh, { arena, palette, facing }) {
     const face = tile(add(originOf(arena), step, reach), size, size, facing);
     for (const path of letterPaths(letter, 1.6)) mesh.stroke(face, path, 0.26, palette.compass, 0);
   }
-}
-
-/** @param {Mesh} mesh @param {Face} face @param {Coat} coat @param {number} height @param {number} [lift] */
-function drawLetter(mesh, face, { letter, ink }, height, lift) {
-  for (const path of letterPaths(letter, height, lift)) mesh.stroke(face, path, height * 0.17, ink, 3);
 }
 
 /**
@@ -209,6 +205,7 @@ export function buildModel(picture, look) {
   drawBlocks(mesh, picture, look);
   drawMissing(mesh, picture, look);
   drawMoves(mesh, picture, look);
+  drawChanges(mesh, picture, look);
   if (picture.pose && look.avatar) {
     drawBuilder(mesh, picture.pose, look.palette.builder, floorOf(look.arena));
     drawGaze(mesh, picture.pose, picture.world, look.palette.builder, floorOf(look.arena));
