@@ -19,7 +19,7 @@ from annotator.world.scene import Scene
 from evaluation.protocol.crowd import Completion, Outcome
 from evaluation.studies.crowd_sessions import followed_by
 from evaluation.studies.dealing import shown_texts
-from evaluation.studies.endings import completion_for, outcome_of
+from evaluation.studies.endings import completion_for, note_outcome, outcome_of
 from evaluation.studies.judging import (
     Draft,
     Position,
@@ -33,6 +33,8 @@ from evaluation.studies.judging import (
 )
 from evaluation.studies.models import Participant, Scenario, Sheet, Study
 from evaluation.studies.participants import participant_of
+from evaluation.studies.questionnaires import is_asked_after
+from evaluation.studies.screening import finish_practice
 from evaluation.studies.serving import (
     Ending,
     count_sheets,
@@ -79,6 +81,7 @@ class Next(Struct):
     guest: bool = False  # at an ending: whether they came by the crowd link
     outcome: Outcome | None = None  # what the ending amounts to for a guest
     unfinished: list[Unfinished] = []  # at an ending
+    questionnaire_url: str | None = None  # a page of last questions, which the code follows
 
 
 class Saved(Struct, omit_defaults=True):
@@ -168,11 +171,16 @@ def ending_view(participant: Participant, ending: Ending, *, final: bool = True)
     last = last_number(participant)
     judged = count_sheets(participant, Assignment.State.DONE)
     view = Next(None, ending, judged, guest=participant.user.is_guest)
-    view.last_url = url("api-sheet", study.project, study.pk, last) if last else None
+    if last and ending != "left":  # a scenario on screen would claim its place again
+        view.last_url = url("api-sheet", study.project, study.pk, last)
     view.unfinished = unfinished_view(participant)
     if final and view.guest and (crowd := study.design.crowd):
         view.outcome = outcome_of(participant, ending, judged)
         view.completion = completion_for(crowd, ending, view.outcome, judged)
+        note_outcome(participant, view.outcome)
+    if final and is_asked_after(participant, ending, judged):
+        view.questionnaire_url = url("study-questions-after", study.project, study.pk)
+        view.completion = None
     return view
 
 
@@ -250,5 +258,5 @@ class PracticeDone(JudgingAPI):
         summary="Record that you have done the practice round", request=None, responses={204: None}
     )
     def post(self, request: Request, pk: int) -> Response:
-        Participant.objects.filter(pk=self.participant(pk).pk).update(introduced=True)
+        finish_practice(participant=self.participant(pk))
         return Response(status=204)

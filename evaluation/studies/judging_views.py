@@ -16,9 +16,12 @@ from annotator.assignments.slots import count_free
 from annotator.errors import UserError
 from evaluation.protocol.practice import practice_scene
 from evaluation.studies.crowd_sessions import Link
+from evaluation.studies.crowd_welcome import rehearsal_for, welcome_page
 from evaluation.studies.judging_api import ending_view, study_to_judge, unfinished_view
 from evaluation.studies.models import Participant, Study
 from evaluation.studies.participants import agree, decline, participant_of
+from evaluation.studies.pictures import as_html
+from evaluation.studies.questionnaires import is_asked_before
 from evaluation.studies.scenarios import in_chunks
 from evaluation.studies.selectors import find_study
 from evaluation.studies.serving import Ending, ending_on_arrival
@@ -45,6 +48,7 @@ def _screen(request: HttpRequest, study: Study, **data: Any) -> HttpResponse:
     criteria = [msgspec.structs.replace(each, control=()) for each in design.rubric.criteria]
     setting = study.setting
     data |= {"criteria": criteria, "instructions": design.instructions or setting.task}
+    data["instructions_html"] = as_html(study, data["instructions"])
     context = {
         "name": study.name,
         "demo": study.demo_id,
@@ -54,12 +58,6 @@ def _screen(request: HttpRequest, study: Study, **data: Any) -> HttpResponse:
         "has_targets": setting.targets,
     }
     return render(request, "studies/judge.html", context)
-
-
-def _welcome(request: HttpRequest, study: Study) -> HttpResponse:
-    design = study.design
-    context = {"name": study.name, "consent": design.consent, "instructions": design.instructions}
-    return render(request, "studies/welcome.html", context | {"practice": len(design.practice)})
 
 
 def _expected_scenarios(participant: Participant) -> int:
@@ -103,14 +101,18 @@ def judge(request: HttpRequest, member: Membership, pk: int) -> HttpResponse:
         return redirect(request.path)
     if participant.declined and not participant.excluded:
         if "consent" in request.GET:
-            return _welcome(request, study)
+            return welcome_page(request, study)
         return _ending(request, participant, "declined")
     needs_welcome = (design.consent or design.instructions) and not participant.consented
     needs_practice = design.practice and not participant.introduced
-    if (needs_welcome or needs_practice) and (ending := ending_on_arrival(participant)):
+    needs_answers = is_asked_before(participant)
+    is_arriving = needs_welcome or needs_practice or needs_answers
+    if is_arriving and (ending := ending_on_arrival(participant)):
         return _ending(request, participant, ending)
     if needs_welcome:
-        return _welcome(request, study)
+        return welcome_page(request, study)
+    if needs_answers and not participant.excluded:
+        return redirect(url("study-questions-before", member.project, pk))
     return _screen(
         request,
         study,
@@ -122,7 +124,7 @@ def judge(request: HttpRequest, member: Membership, pk: int) -> HttpResponse:
         exit_url=url("home", member.project),
         unfinished=unfinished_view(participant),
         expected=_expected_scenarios(participant),
-        rehearsal=[] if participant.introduced else _practice(study),
+        rehearsal=[] if participant.introduced else rehearsal_for(participant, _practice(study)),
         unblinded=member.reviews,
         guest=member.user.is_guest,
     )
@@ -139,7 +141,7 @@ def preview(request: HttpRequest, member: Membership, pk: int) -> HttpResponse:
     if "declined" in request.GET:
         return _screen(request, study, exit_url=back, rehearsal=[], ending="declined")
     if (design.consent or design.instructions) and "welcomed" not in request.GET:
-        return _welcome(request, study)
+        return welcome_page(request, study)
     scenarios = next(in_chunks(study.scenarios.order_by("item__position")[:PREVIEWED]), [])
     rng = random.Random(study.seed)
     sheets = [
