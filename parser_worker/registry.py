@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from annotator.predictors import MODELS, Parser, Segmenter
 from annotator.world.needs import MDC_NEEDS, Needs
+from evaluation.protocol.chat import CHAT_MODELS
 from parser_worker.ml.bertline.options import BertlineOptions
 from parser_worker.ml.bilstm.options import BilstmOptions
 from parser_worker.ml.chat.entry import ChatModel
@@ -13,7 +14,6 @@ from parser_worker.ml.plugins import with_plugins
 from parser_worker.ml.segmenter.options import SegmenterOptions
 from parser_worker.ml.seq2seq.options import Seq2seqOptions
 
-CHAT = "chat"
 DEFAULT_PARSER = "bilstm"
 SEGMENTER = "segmenter"
 
@@ -40,7 +40,7 @@ REGISTRY = with_plugins(
     _seq2seq("seq2seq-local", "train_local"),
     _seq2seq("seq2seq-global-local", "train_global_local"),
     ChatModel(
-        CHAT,
+        CHAT_MODELS["architect"],
         "generator",
         "ml.chat.architect:ChatArchitect",
         summary="Asks an OpenAI-compatible chat endpoint, "
@@ -48,6 +48,14 @@ REGISTRY = with_plugins(
         knows=Needs(),
     ),
     Model("literal", "builder", "ml.literal.builder:Literal"),
+    ChatModel(
+        CHAT_MODELS["builder"],
+        "builder",
+        "ml.chat.builder:ChatBuilder",
+        summary="Asks an OpenAI-compatible chat endpoint for moves or a question, "
+        "with a prompt that you edit in each study. It never sees the target.",
+        knows=Needs(),
+    ),
     Model(
         DEFAULT_PARSER,
         "parser",

@@ -1,6 +1,7 @@
 """What a study asks of a chat model. The address and key are the operator's, and never stored."""
 
-from collections.abc import Callable, Iterable
+import re
+from collections.abc import Callable, Collection, Iterable
 from hashlib import sha256
 from string import Template
 from typing import Annotated, Any, Protocol, TypeVar
@@ -22,6 +23,7 @@ K = TypeVar("K")
 # raise to cancel.
 Tick = Callable[[bool], None]
 
+CHAT_MODELS: dict[Player, str] = {"architect": "chat", "builder": "chat-builder"}
 MAX_TOKENS = 100_000
 LONGEST_PARAMETERS = 10_000  # bytes of JSON
 _RESERVED = {
@@ -52,6 +54,23 @@ Write the Architect's next chat message and nothing else. Keep it short. The Bui
 coordinates, so speak of colours, counts and directions. If the Builder has just asked something, \
 answer it."""
 
+BUILDER_PROMPT = """\
+You are the $builder in a building game. The $architect tells you by chat what to build. Only you \
+can place and remove blocks. A block must be placed on the ground or against another block.
+
+The game so far:
+$dialogue
+
+The world now:
+$world
+
+It is your turn. The $architect sees no coordinates, and gives directions from where you stand. \
+Follow the latest instruction, and write only your moves, in order and on one line, as in:
+place COLOUR X Y Z, pick COLOUR X Y Z
+“pick” removes a block. If you cannot tell what is wanted, write one short question instead, in \
+the language of the dialogue."""
+BUILDER_TOKENS = 1000  # a move takes about eight
+
 
 def placeholders(backdrop: Backdrop, *, has_target: bool) -> dict[str, str]:
     """Those that say something of such games, with their meanings."""
@@ -70,13 +89,40 @@ def placeholders(backdrop: Backdrop, *, has_target: bool) -> dict[str, str]:
 PLACEHOLDERS = placeholders(MDC_BACKDROP, has_target=True)
 
 
+def builder_placeholders(backdrop: Backdrop) -> dict[str, str]:
+    roles = backdrop.roles
+    return placeholders(backdrop, has_target=False) | {
+        "architect": f"the name of the other role, here “{roles.architect}”",
+        "builder": f"the name of the role that the model plays, here “{roles.builder}”",
+    }
+
+
+def check_template(prompt: str, known: Collection[str]) -> None:
+    template = Template(prompt)
+    if not template.is_valid():
+        raise ValueError(
+            "The prompt has a $ that starts no placeholder. Write $$ for a dollar sign"
+        )
+    if unknown := [name for name in template.get_identifiers() if name not in known]:
+        choices = ", ".join(f"${name}" for name in known)
+        raise ValueError(
+            f"The prompt has the unknown placeholder ${unknown[0]}. Choose from {choices}"
+        )
+
+
 def _is_as_in_mdc(backdrop: Backdrop) -> bool:
     same = (backdrop.arena, backdrop.roles) == (MDC_ARENA, MDC_ROLES)
     return same and is_language(backdrop.language, "en")
 
 
-def usual_prompt(backdrop: Backdrop, *, has_target: bool) -> str:
+def usual_prompt(backdrop: Backdrop, *, has_target: bool, role: Player = "architect") -> str:
     """The template for games of this kind."""
+    if role == "builder" and backdrop.arena:
+        return BUILDER_PROMPT
+    if role == "builder":
+        swapped = {"architect": "$builder", "builder": "$architect"}
+        theirs = usual_prompt(backdrop, has_target=False)
+        return re.sub(r"(?<!\$)\$(architect|builder)", lambda found: swapped[found[1]], theirs)
     if has_target and _is_as_in_mdc(backdrop):
         return DEFAULT_PROMPT
     arena = backdrop.arena
@@ -143,16 +189,7 @@ class Chat(Settings, frozen=True):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        template = Template(self.prompt)
-        if not template.is_valid():
-            raise ValueError(
-                "The prompt has a $ that starts no placeholder. Write $$ for a dollar sign"
-            )
-        if unknown := [name for name in template.get_identifiers() if name not in PLACEHOLDERS]:
-            known = ", ".join(f"${name}" for name in PLACEHOLDERS)
-            raise ValueError(
-                f"The prompt has the unknown placeholder ${unknown[0]}. Choose from {known}"
-            )
+        check_template(self.prompt, PLACEHOLDERS)
 
     def require_role(self, role: Player) -> None:
         used = Template(self.prompt).get_identifiers()
@@ -162,11 +199,11 @@ class Chat(Settings, frozen=True):
                 f"The Builder never sees the target, so its prompt cannot hold ${hidden[0]}."
             )
 
-    def template_for(self, moment: Moment) -> str:
-        """A prompt that nobody has edited follows each game's corpus."""
+    def template_for(self, moment: Moment, role: Player = "architect") -> str:
+        """A prompt that nobody has edited follows the role, and each game's corpus."""
         if self.prompt != DEFAULT_PROMPT:
             return self.prompt
-        return usual_prompt(moment.backdrop, has_target=bool(moment.target))
+        return usual_prompt(moment.backdrop, has_target=bool(moment.target), role=role)
 
 
 class Usage(Struct, frozen=True):
@@ -195,7 +232,7 @@ class Usage(Struct, frozen=True):
 
 
 class Answer(Struct, frozen=True):
-    """An utterance, or else the reason why there is none."""
+    """An output, or else the reason why there is none."""
 
     text: str
     reason: str
@@ -203,8 +240,27 @@ class Answer(Struct, frozen=True):
     provenance: dict[str, Any]
 
 
+class Prompt(Struct, frozen=True):
+    template: str
+    sent: str
+
+
 class ChatGenerator(Protocol):
-    """What a metered generator does in place of `generate`."""
+    """What a metered model does in place of `generate` or `act`."""
+
+    def ask_all(
+        self,
+        prompts: Iterable[tuple[K, Prompt]],
+        keep: Callable[[K | None, Answer], None],
+        tick: Tick,
+        *,
+        control: str | None,
+        proven: bool = False,
+    ) -> None:
+        """As `answer_all`, for any prompts. Each answer's text is the reply as it came.
+
+        `control` is the shortest prompt of their kind. A trial has none.
+        """
 
     def answer_all(
         self,
@@ -233,6 +289,9 @@ class Sent(Struct, frozen=True):
     utterances: int
 
     def __str__(self) -> str:
+        return self.in_words("utterance")
+
+    def in_words(self, noun: str) -> str:
         served = (
             f" (served as {self.served_by})" if self.served_by not in (None, self.model) else ""
         )
@@ -243,5 +302,5 @@ class Sent(Struct, frozen=True):
         ]
         if "temperature" not in self.parameters:
             sent.append("the model's default temperature")
-        count = counted(self.utterances, "utterance")
+        count = counted(self.utterances, noun)
         return f"{count} from {self.model}{served}{where}, with {', '.join(sent)}"

@@ -23,7 +23,7 @@ from evaluation.protocol.design import System
 from evaluation.studies.changes import GONE
 from evaluation.studies.chats.asking import FINISHING, ask_for_study, outcome_of, try_scenario
 from evaluation.studies.chats.exchanges import skipped_keys
-from evaluation.studies.generating import count_in_words, fill_study, generating_system
+from evaluation.studies.generating import count_in_words, fill_study, generating_system, output_word
 from evaluation.studies.models import Study
 from evaluation.studies.tallies import Tallies
 
@@ -107,13 +107,17 @@ def run_trial(
         answer = try_scenario(
             study=found, name=system, chat=settings, number=number, key=key, progress=progress
         )
-    said = f"It said “{answer.text}”" if answer.text else f"There is no utterance: {answer.reason}"
+    said = f"There is no {output_word(found.design.role)}: {answer.reason}"
+    if answer.text:
+        said = f"It said “{answer.text}”"
     return f"{said}. Tokens: {answer.usage}."
 
 
 def queue_trial(study: Study, system: System, number: int, by: User | None) -> str:
     """Returns the key under which its answer will be kept."""
+    assert system.chat
     MODELS.find("chat", "generator")
+    system.chat.require_role(study.design.role)
     if number > (size := Tallies(study).size):
         raise UserError(f"There is no scenario {number:,} to try. The study has {size:,}.")
     key = f"trial-{uuid4().hex}"

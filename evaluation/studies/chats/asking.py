@@ -1,4 +1,4 @@
-"""Asking a chat model for a draft's utterances, or for one of them as a trial."""
+"""Asking a chat model for a draft's outputs, or for one of them as a trial."""
 
 from collections.abc import Callable
 from itertools import chain
@@ -13,12 +13,13 @@ from annotator.predictors import MODELS, Run
 from annotator.progress import Progress, silent
 from annotator.wording import counted
 from annotator.world.game import Moment
-from evaluation.protocol.chat import Answer, Chat, ChatGenerator, Tick
+from annotator.world.turns import Player
+from evaluation.protocol.chat import CHAT_MODELS, Answer, Chat, ChatGenerator, Settings, Tick
 from evaluation.protocol.design import System
 from evaluation.studies.changes import as_draft
 from evaluation.studies.chats.exchanges import Outcome, record, skipped_keys, tokens_by_system
 from evaluation.studies.drafts import store_generated
-from evaluation.studies.generating import generating_system
+from evaluation.studies.generating import count_in_words, generating_system
 from evaluation.studies.models import Candidate, Study
 from evaluation.studies.scenarios import in_chunks
 from evaluation.studies.sweeping import lock
@@ -34,8 +35,8 @@ class _ChangedError(Exception):
     """The system has other settings now, or the study has other scenarios."""
 
 
-def chat_generator(project: Project, chat: Chat) -> ChatGenerator:
-    generator: ChatGenerator = MODELS.in_use(project.pk, "chat").load(Run(chat))
+def chat_generator(project: Project, chat: Settings, role: Player = "architect") -> ChatGenerator:
+    generator: ChatGenerator = MODELS.in_use(project.pk, CHAT_MODELS[role]).load(Run(chat))
     return generator
 
 
@@ -84,7 +85,7 @@ def _ask(study: Study, system: System, wanted: set[Key], progress: Progress) -> 
     scenarios = (each for each in chain.from_iterable(in_chunks(rows)) if each.key in wanted)
     moments = ((each.key, each.moment()) for each in scenarios)
     proven = study.outputs_of(system.name).exists()
-    generator = chat_generator(study.project, system.chat)
+    generator = chat_generator(study.project, system.chat, study.design.role)
     try:
         generator.answer_all(moments, keep, report, proven=proven)
         report(False)
@@ -123,8 +124,7 @@ def ask_for_study(*, study: Study, name: str, progress: Progress = silent) -> No
 
 
 def outcome_of(study: Study, name: str) -> str:
-    count = study.outputs_of(name).count()
-    said = [f"{name} has {counted(count, 'utterance')}."]
+    said = [count_in_words(study, name)]
     if skipped := len(skipped_keys(study, generating_system(study, name))):
         said.append(f"It skipped {counted(skipped, 'scenario')}, which the Systems step lists.")
     if tokens := tokens_by_system(study).get(name):
@@ -138,6 +138,7 @@ def try_moment(
     moment: Moment,
     tick: Tick,
     keep: Callable[[bool, Answer], None] | None = None,
+    role: Player = "architect",
 ) -> Answer:
     """One answer. `keep` gets whatever was paid for, even if the trial is cancelled."""
     answers = []
@@ -147,7 +148,7 @@ def try_moment(
         if keep:
             keep(key is not None, answer)
 
-    chat_generator(project, chat).answer_all([(0, moment)], take, tick, trial=True)
+    chat_generator(project, chat, role).answer_all([(0, moment)], take, tick, trial=True)
     return answers[-1]
 
 
@@ -162,13 +163,18 @@ def try_scenario(
         raise UserError(f"The study has no scenario {number:,}.")
 
     def keep(is_answer: bool, answer: Answer) -> None:
-        trial = {"key": key, "answer": msgspec.to_builtins(answer)} if is_answer else None
-        record(study, name, chat, answer, Outcome.TRIAL, trial=trial)
+        record_trial(study, name, chat, answer, key if is_answer else None)
 
     def report(is_paused: bool) -> None:
         progress(PAUSED if is_paused else f"Asking {chat.model}")
 
-    return try_moment(study.project, chat, scenario.moment(), report, keep)
+    return try_moment(study.project, chat, scenario.moment(), report, keep, study.design.role)
+
+
+def record_trial(study: Study, name: str, chat: Settings, answer: Answer, key: str | None) -> None:
+    """With no key, only its tokens matter."""
+    trial = {"key": key, "answer": msgspec.to_builtins(answer)} if key else None
+    record(study, name, chat, answer, Outcome.TRIAL, trial=trial)
 
 
 def trial_answer(study: Study, key: str) -> Answer | None:

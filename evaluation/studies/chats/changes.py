@@ -17,6 +17,7 @@ def save_chat_system(*, study: Study, system: System, editing: str, by: User | N
     """`editing` names the system that may be replaced. Raising its limits keeps its outputs."""
     assert system.chat
     MODELS.find("chat", "generator")
+    system.chat.require_role(study.design.role)
     systems = study.design.systems
     before = next((each for each in systems if caseless(each.name) == caseless(system.name)), None)
     if before and before != system and not (before.chat and before.name == editing):

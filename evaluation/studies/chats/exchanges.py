@@ -7,17 +7,36 @@ from django.db.models import Count, Exists, OuterRef, QuerySet, Sum
 from msgspec import Struct
 
 from annotator.errors import UserError
-from evaluation.protocol.chat import Answer, Chat, Sent, Usage
+from annotator.world.turns import Player
+from evaluation.protocol.chat import Answer, Sent, Settings, Usage
 from evaluation.protocol.design import System
+from evaluation.protocol.turn_fields import turn_fields
 from evaluation.studies.models import Exchange, Study
 
 Outcome = Exchange.Outcome
 
+JUDGE = " judge "  # before a model judge's name, in the place of a system's, which never starts so
 
-class Skip(Struct):
+
+class Skip(Struct, omit_defaults=True, kw_only=True):
+    """It has one of the three numbers, as a file of outputs does."""
+
     game: str
-    utterance: int
+    utterance: int | None = None
+    run: int | None = None
+    message: int | None = None
     reason: str
+
+    @classmethod
+    def of(cls, role: Player, game: str, number: int, reason: str) -> "Skip":
+        return cls(game=game, reason=reason, **turn_fields(role, number))
+
+    @property
+    def turn(self) -> str:
+        kinds = (
+            kind for kind in ("utterance", "run", "message") if getattr(self, kind) is not None
+        )
+        return next(f"{kind} {getattr(self, kind)}" for kind in kinds)
 
 
 class ChatUse(Struct):
@@ -37,7 +56,7 @@ def chat_system(study: Study, name: str) -> System:
 
 
 def record(
-    study: Study, system: str, chat: Chat, answer: Answer, outcome: Outcome, **more: object
+    study: Study, system: str, chat: Settings, answer: Answer, outcome: Outcome, **more: object
 ) -> None:
     study.exchanges.create(
         system=system,
@@ -83,10 +102,11 @@ def chat_use(study: Study) -> list[ChatUse]:
     for system in (each for each in study.design.systems if each.chat):
         rows = skips(study, system).order_by("game__name", "utterance", "pk")
         listed = rows.values_list("game__name", "utterance", "reason")
-        latest = {(game, number): Skip(game, number or 0, why) for game, number, why in listed}
-        used = tokens.pop(system.name, Usage())
-        found.append(ChatUse(system.name, True, used, list(latest.values())))
-    return found + [ChatUse(name, False, used, []) for name, used in tokens.items() if used]
+        latest = {(game, number or 0): why for game, number, why in listed}
+        skipped = [Skip.of(study.design.role, *place, why) for place, why in latest.items()]
+        found.append(ChatUse(system.name, True, tokens.pop(system.name, Usage()), skipped))
+    others = (name for name, used in tokens.items() if used and not name.startswith(JUDGE))
+    return found + [ChatUse(name, False, tokens[name], []) for name in others]
 
 
 def count_left_out(study: Study) -> int:

@@ -1,5 +1,5 @@
 import json
-from typing import Any
+from typing import Any, TypeVar
 
 import msgspec
 from django import forms
@@ -9,11 +9,23 @@ from annotator.errors import UserError
 from annotator.formats.decoding import parse_json
 from annotator.predictors import MODELS
 from annotator.site.forms import offer
-from evaluation.protocol.chat import DEFAULT_PROMPT, LONGEST_PARAMETERS, MAX_TOKENS, Chat
+from annotator.world.turns import Player
+from evaluation.protocol.chat import (
+    BUILDER_TOKENS,
+    DEFAULT_PROMPT,
+    LONGEST_PARAMETERS,
+    MAX_TOKENS,
+    Chat,
+    Settings,
+)
 from evaluation.protocol.design import System
 
+T = TypeVar("T")
 
-class ChatForm(forms.Form):
+
+class SettingsForm(forms.Form):
+    """How to ask a chat model, and with which prompt."""
+
     name = forms.CharField(label="System's name", max_length=100)
     endpoint = forms.ChoiceField(required=False)
     model = forms.CharField(label="Model, as the endpoint names it", max_length=200)
@@ -35,22 +47,11 @@ class ChatForm(forms.Form):
     prompt = forms.CharField(max_length=20_000, widget=forms.Textarea({"rows": 16}))
     scenario = forms.IntegerField(label="Scenario to try", min_value=1, required=False, initial=1)
 
-    def __init__(
-        self,
-        data: Any,
-        name: str,
-        chat: Chat | None,
-        scenario: int = 1,
-        usual: str = DEFAULT_PROMPT,
-    ) -> None:
-        """`usual` is what an unedited prompt comes to for the study's games."""
-        initial = asdict(chat or Chat(model="")) | {"name": name, "scenario": scenario}
-        self._usual = usual
-        if initial["prompt"] == DEFAULT_PROMPT:
-            initial["prompt"] = usual
+    def __init__(self, data: Any, name: str, chat: Settings, scenario: int = 1) -> None:
+        initial = asdict(chat) | {"name": name, "scenario": scenario}
         further = initial["parameters"]
         initial["parameters"] = json.dumps(further, ensure_ascii=False) if further else ""
-        initial["endpoint"] = chat.endpoint.lower() if chat else ""
+        initial["endpoint"] = chat.endpoint.lower()
         super().__init__(data, initial=initial)
         names = MODELS.entries["chat"].endpoints or [""]
         offer(self, "endpoint", [(each, each or "the default one") for each in names])
@@ -64,14 +65,46 @@ class ChatForm(forms.Form):
         except UserError as error:
             raise forms.ValidationError(str(error)) from None
 
-    def system(self) -> System:
+    def settings(self) -> dict[str, Any]:
         """A number that is left empty takes its default."""
         data = self.cleaned_data
         chat = {name: data[name] for name in Chat.__struct_fields__ if data[name] is not None}
         chat["prompt"] = chat["prompt"].replace("\r\n", "\n")
+        return chat
+
+
+def converted(given: dict[str, Any], shape: type[T]) -> T:
+    try:
+        return msgspec.convert(given, shape)
+    except msgspec.ValidationError as error:
+        raise UserError(f"{str(error).partition(' - at ')[0]}.") from None
+
+
+class ChatForm(SettingsForm):
+    def __init__(
+        self,
+        data: Any,
+        name: str,
+        chat: Chat | None,
+        scenario: int = 1,
+        usual: str = DEFAULT_PROMPT,
+        role: Player = "architect",
+    ) -> None:
+        """`usual` is what an unedited prompt comes to for the study's games."""
+        is_builder = role == "builder"
+        chat = chat or (
+            Chat("", max_tokens=BUILDER_TOKENS, prompt=usual) if is_builder else Chat("")
+        )
+        super().__init__(data, name, chat, scenario)
+        # The default is the Architect's text, which would misdescribe a Builder in a study file.
+        self._usual = None if is_builder and chat.prompt != DEFAULT_PROMPT else usual
+        if chat.prompt == DEFAULT_PROMPT:
+            self.initial["prompt"] = usual
+
+    def system(self) -> System:
+        chat = self.settings()
         if chat["prompt"] == self._usual:
             chat["prompt"] = DEFAULT_PROMPT
-        try:
-            return msgspec.convert({"name": data["name"], "source": "chat", "chat": chat}, System)
-        except msgspec.ValidationError as error:
-            raise UserError(f"{str(error).partition(' - at ')[0]}.") from None
+        return converted(
+            {"name": self.cleaned_data["name"], "source": "chat", "chat": chat}, System
+        )

@@ -7,9 +7,10 @@ from typing import Any
 import msgspec
 
 from annotator.errors import InputError
+from annotator.world.turns import Player
 from evaluation.protocol.chat import Answer, Chat, Usage
 
-Place = tuple[str, int]  # a game's name and an utterance
+Place = tuple[str, int]  # a game's name and an utterance, or a Builder's turn's code
 
 _SETTINGS_OF_0_1_0 = ("model", "prompt", "temperature", "max_tokens")
 
@@ -30,6 +31,7 @@ class _Entry(Line, omit_defaults=True):
     skipped: str = ""  # the reason
     usage: Usage = Usage()
     settings: Chat | None = None
+    role: Player = "architect"
 
     def asked_with(self) -> Chat:
         if self.settings:
@@ -40,17 +42,18 @@ class _Entry(Line, omit_defaults=True):
 
 
 class Journal:
-    def __init__(self, path: Path, chat: Chat) -> None:
+    def __init__(self, path: Path, chat: Chat, role: Player = "architect") -> None:
         """Replies that were made with other settings are passed over."""
         self.path = path
         self.lines: dict[Place, Line] = {}
         self.skipped: dict[Place, str] = {}
         self.usage = Usage()
         self._chat = chat
+        self._role = role
         for raw in path.read_bytes().splitlines() if path.is_file() else ():
             with suppress(msgspec.DecodeError, UnicodeDecodeError):  # a half-written line
                 entry = msgspec.json.decode(raw, type=_Entry)
-                if chat.keeps_replies_to(entry.asked_with()):
+                if entry.role == role and chat.keeps_replies_to(entry.asked_with()):
                     self._add(entry)
 
     def _add(self, entry: _Entry) -> None:
@@ -87,6 +90,7 @@ class Journal:
             skipped=answer.reason,
             usage=answer.usage,
             settings=self._chat,
+            role=self._role,
         )
         self._append(b"\n" + msgspec.json.encode(entry))
         self._add(entry)

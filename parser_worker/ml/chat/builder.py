@@ -1,0 +1,36 @@
+"""The Builder that asks a chat endpoint."""
+
+from msgspec.structs import replace
+
+from annotator.predictors import Run
+from annotator.world.game import Moment
+from evaluation.protocol.act_texts import UnreadableError, act_fault, act_in, listed_moves
+from evaluation.protocol.acts import spell_act
+from evaluation.protocol.chat import Answer, Prompt
+from parser_worker.ml.chat.player import ChatPlayer
+from parser_worker.ml.chat.prompt import fill_prompt
+
+
+class ChatBuilder(ChatPlayer):
+    """Its moves are kept as it made them, so that the impossible ones can be counted."""
+
+    simplest = Moment.before(0, [], {})
+
+    def __init__(self, run: Run) -> None:
+        super().__init__(run)
+        self._chat.require_role("builder")
+
+    def _prompt(self, moment: Moment) -> Prompt:
+        template = self._chat.template_for(moment, "builder")
+        return Prompt(template, fill_prompt(template, moment, own_axes=True))
+
+    def _read(self, answer: Answer) -> Answer:
+        answer = replace(answer, provenance=answer.provenance | {"reply": answer.text})
+        try:
+            act = act_in(text=listed_moves(answer.text))
+        except UnreadableError as error:
+            return replace(answer, text="", reason=f"in its reply, {error}")
+        act = replace(act, text=" ".join(act.text.split()))
+        if fault := act_fault(act):
+            return replace(answer, text="", reason=f"its reply {fault}")
+        return replace(answer, text=spell_act(act))
