@@ -74,6 +74,11 @@ class Item(models.Model):
     full = models.BooleanField(
         default=False, help_text="Whether all are, so that an index can leave the item out."
     )
+    offered = models.BooleanField(
+        default=True,
+        db_default=True,
+        help_text="If not, it is nobody's work and counts in no progress. It is then also full.",
+    )
 
     class Meta:
         constraints = [

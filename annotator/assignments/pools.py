@@ -78,7 +78,7 @@ def with_progress(pools: QuerySet[P], user: User, size: Subquery | None = None) 
     """Adds `size` (items), `finished` (assignments), and the person's `mine_done`, `mine_open`."""
     mine_open = Assignment.objects.filter(user=user, state=Assignment.State.OPEN)
     done = Assignment.objects.filter(state=Assignment.State.DONE).exclude(slot=None)
-    items = _count(Item.objects.all(), "pool")
+    items = _count(Item.objects.filter(offered=True), "pool")
     counted = pools.annotate(
         size=items if size is None else Coalesce(size, items, output_field=IntegerField()),
         finished=_count(done, "item__pool"),

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from datetime import datetime
 
 from django.db import transaction
-from django.db.models import Exists, OuterRef, QuerySet
+from django.db.models import Exists, F, OuterRef, QuerySet
 from django.utils import timezone
 
 from annotator.assignments.models import Assignment, Item, Pool
@@ -14,16 +14,16 @@ from annotator.site.prepared import Blank, Prepared
 
 
 @Prepared
-def _locked_state(pool: Blank) -> QuerySet[Pool, tuple[str]]:
-    return Pool.objects.select_for_update().filter(pk=pool).values_list("state")
+def _locked_state(pool: Blank) -> QuerySet[Pool, tuple[str, int]]:
+    return Pool.objects.select_for_update().filter(pk=pool).values_list("state", "overlap")
 
 
 def lock_pool(pool: Pool) -> None:
-    """Reread the state, and keep others from the pool's assignments until the transaction ends."""
+    """Reread what can change, and keep others from the assignments until the transaction ends."""
     found = _locked_state.first(pool.pk)
     if found is None:
         raise Pool.DoesNotExist
-    (pool.state,) = found
+    pool.state, pool.overlap = found
 
 
 @contextmanager
@@ -48,9 +48,15 @@ def sent_later(
 
 
 def eligible_items(pool: int | Blank | OuterRef, user: int | Blank) -> QuerySet[Item]:
-    """The items that the person has not had, and whose outcome they have not seen."""
+    """The items whose moment the person has not had, and whose outcome they have not seen.
+
+    A pool can ask about one moment twice. Whoever had both could tell what is new the second time.
+    """
     spoilt = Exists(sent_later(user, OuterRef("game"), OuterRef("moment")))
-    return Item.objects.filter(~_had(user), ~spoilt, pool=pool)
+    same = Item.objects.filter(_had(user), game=OuterRef("game"), moment=OuterRef("moment"))
+    # No index covers a sum, so a database starts from the game's few items, not the pool's many.
+    same = same.alias(owner=F("pool") + 0).filter(owner=OuterRef("pool"))
+    return Item.objects.filter(~Exists(same), ~spoilt, pool=pool)
 
 
 def count_free(pool: int, user: int) -> int:
@@ -105,26 +111,33 @@ def expire_claims(pool: Pool, except_for: int) -> None:
         free_slot(assignment, Assignment.State.EXPIRED)
 
 
-@Prepared
-def _first_free(pool: Blank, user: Blank, avoid_game: Blank) -> QuerySet[Item]:
+def free_items(pool: Blank, user: Blank, avoid_game: Blank) -> QuerySet[Item]:
+    """Those with a free slot that the person is eligible for, in the order of handing out.
+
+    Games in which they hold unfinished work are passed over: a later moment would give it away.
+    """
     unfinished = Assignment.objects.filter(
         user=user, state=Assignment.State.OPEN, item__pool__state=Pool.State.OPEN
     )
     spoils = unfinished.filter(item__game=OuterRef("game"), item__moment__lt=OuterRef("moment"))
     free = eligible_items(pool, user).filter(~Exists(spoils), full=False).exclude(game=avoid_game)
-    return free.order_by("position")[:1]
+    return free.order_by("position")
+
+
+@Prepared
+def _first_free(pool: Blank, user: Blank, avoid_game: Blank) -> QuerySet[Item]:
+    return free_items(pool, user, avoid_game)[:1]
+
+
+def take(pool: Pool, user: int, item: Item, expires: datetime) -> Assignment:
+    assignment = Assignment(item=item, user_id=user, expires=expires)
+    take_slot(assignment, pool.overlap)
+    return assignment
 
 
 def claim(
     pool: Pool, user: int, *, expires: datetime, avoid_game: int | None = None
 ) -> Assignment | None:
-    """The first item with a free slot that the person is eligible for.
-
-    Games in which they hold unfinished work are passed over: a later moment would give it away.
-    """
+    """The first of `free_items`."""
     item = _first_free.first(pool.pk, user, avoid_game or 0)
-    if item is None:
-        return None
-    assignment = Assignment(item=item, user_id=user, expires=expires)
-    take_slot(assignment, pool.overlap)
-    return assignment
+    return take(pool, user, item, expires) if item else None

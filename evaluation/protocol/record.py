@@ -23,10 +23,21 @@ class ScenarioRecord(Struct, frozen=True):
     corpus: str = MDC.name
     wave: int = 0
     for_people: bool = True  # False if it was left to the model judges, by a random draw
+    tied: bool = False  # its systems all gave one text, and only a ranking was to be asked
+    repeats: int | None = None  # the scenario whose moment it shows again, for an added system
+
+    @property
+    def is_served(self) -> bool:
+        """Whether people are asked to judge it."""
+        return self.for_people and not self.tied
 
 
 class ItemRecord(Struct, frozen=True):
-    """A text that was shown. Systems that gave the same text share it: agreement counts it once."""
+    """A text that was shown. Systems that gave the same text share it: agreement counts it once.
+
+    Where a screen shows only some of the systems, a scenario has the items of those that it was
+    dealt and no others. So every sheet holds all of its scenario's items.
+    """
 
     id: int
     scenario: int
@@ -44,6 +55,7 @@ class EvaluatorRecord(Struct, frozen=True):
     excluded: bool
     reason: str  # for the exclusion
     crowd: bool
+    ended: str = ""  # the rule that excluded them, if one did. It stays if they are let back in.
 
 
 class JudgmentRecord(Struct, frozen=True):

@@ -22,6 +22,7 @@ from evaluation.stats.analysis import (
     recoded_labels,
 )
 from evaluation.stats.resampling import Bools, Floats, Ints
+from evaluation.stats.study_layout import Layout
 
 
 @dataclass(frozen=True)
@@ -42,6 +43,12 @@ class Question:
     def outcome_name(self) -> str:
         rating = "mean rank" if self.criterion.kind == "ranking" else "mean rating"
         return f"% {self.outcome}" if self.outcome else rating
+
+
+def rank_labels(criterion: Criterion, texts: int) -> list[str]:
+    """Texts that tie share the mean of their ranks, so a pair has 1, 1.5 and 2."""
+    step = 0.5 if criterion.ties else 1
+    return [f"{rank:g}" for rank in np.arange(1, texts + step, step)]
 
 
 def _ints(values: Iterable[int]) -> Ints:
@@ -105,9 +112,15 @@ class Coded(Votes):
         self.item_cluster = self.scenario_cluster[self.item_scenario]
         self.scenario_stage = np.array([scenario.stage for scenario in self.scenarios], dtype=str)
         self.item_stage = self.scenario_stage[self.item_scenario]
-        self.of_system = {
+        self.layout = Layout(record)
+        self.planned = self.layout.served * self.study.evaluators  # judgments of each scenario
+        self._shown_for = {
             system: np.array([system in item.originals for item in self.items], dtype=bool)
             for system in self.systems
+        }
+        self.of_system = {
+            system: items & ~self.layout.repeating(system)[self.item_scenario]
+            for system, items in self._shown_for.items()
         }
         self.sheet_scenario = _ints([scenario_number[sheet.scenario] for sheet in self.sheets])
 
@@ -151,27 +164,66 @@ class Coded(Votes):
         return Question(criterion, labels, picks, outcome, np.where(picks.any(1), score, np.nan))
 
     def _ranking(self, criterion: Criterion) -> Question:
-        """Ranks close up over a control. Systems that share a text share their mean rank."""
+        """Ranks close up over a control. Systems that tie or share a text share their mean rank."""
         stored = _ints([int(chosen(each.get(criterion.name, 0))[0]) for each in self.stored])
         rows = np.flatnonzero(stored)
         rows = rows[np.lexsort((stored[rows], self.sheet[rows]))]
         sheets = self.sheet[rows]
         start = np.searchsorted(sheets, sheets)
+        places = sheets * (stored.max(initial=0) + 1) + stored[rows]
+        first = np.searchsorted(places, places)  # of the texts with this rank on this sheet
+        end = np.searchsorted(places, places, side="right")
         sharing = _ints([len(item.originals) for item in self.items])[self.item[rows]]
-        ahead = np.cumsum(sharing) - sharing
+        ahead = np.concatenate([[0], np.cumsum(sharing)])
         score = np.full(len(stored), np.nan)
-        score[rows] = ahead - ahead[start] + (sharing + 1) / 2
-        picks = np.zeros((len(stored), len(self.systems)), dtype=bool)
+        score[rows] = (ahead[first] + ahead[end] + 1) / 2 - ahead[start]
+        labels = rank_labels(criterion, self.study.design.shown or len(self.systems))
+        column = first + end - 1 - 2 * start if criterion.ties else first - start
+        picks = np.zeros((len(stored), len(labels)), dtype=bool)
         # The rank of a lone text is no judgment, and would count as perfect agreement.
-        picks[rows, np.arange(len(rows)) - start] = np.bincount(sheets)[sheets] > 1
-        ranks = [str(rank + 1) for rank in range(len(self.systems))]
-        return Question(criterion, ranks, picks, None, score)
+        picks[rows, column] = np.bincount(sheets)[sheets] > 1
+        return Question(criterion, labels, picks, None, score)
 
-    def sheet_scores(self, question: Question, system: str) -> Floats:
-        """The system's score on each sheet, or NaN."""
+    def sheet_scores(self, question: Question, system: str, *, everywhere: bool = False) -> Floats:
+        """The system's score on each sheet, or NaN.
+
+        Only with `everywhere` does that include what cannot be averaged with the rest: an old
+        system's scores beside a new one, and ranks among other rivals than the study opened with.
+        """
         scores = np.full(len(self.sheets), np.nan)
-        rows = self.of_system[system][self.item]
+        rows = (self._shown_for if everywhere else self.of_system)[system][self.item]
         scores[self.sheet[rows]] = question.score[rows]
+        if question.criterion.kind == "ranking" and not everywhere:
+            scores[self.layout.field[self.sheet_scenario] != 0] = np.nan
+        return scores
+
+    @cached_property
+    def foregone(self) -> Ints:
+        """For each scenario that is a tie without asking, how many judgments that stands for.
+
+        It is as many as the scenario served before it has, or ties would swamp an unfinished study.
+        """
+        served = np.flatnonzero(self.layout.served)
+        if not len(served):
+            return self.layout.tied * self.study.evaluators
+        judged = np.bincount(self.sheet_scenario, minlength=len(self.scenarios))
+        before = np.searchsorted(served, np.arange(len(self.scenarios))) - 1
+        return self.layout.tied * judged[served[before.clip(0)]]
+
+    def dealt(self, system: str) -> Bools:
+        """The scenarios that show it."""
+        scenarios = self.item_scenario[self._shown_for[system]]
+        return np.bincount(scenarios, minlength=len(self.scenarios)) > 0
+
+    def scenario_scores(
+        self, question: Question, system: str, *, everywhere: bool = False
+    ) -> Floats:
+        """The mean of each scenario's `sheet_scores`, with the ranks that needed no asking."""
+        scores = self.by_scenario(self.sheet_scores(question, system, everywhere=everywhere))
+        if question.criterion.kind == "ranking":
+            tied = (self.foregone > 0) & self.dealt(system)
+            tied &= everywhere | (self.layout.field == 0)
+            scores[tied] = (self.layout.size[tied] + 1) / 2
         return scores
 
     def by_scenario(self, of_sheets: Floats) -> Floats:

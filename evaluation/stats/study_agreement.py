@@ -11,7 +11,7 @@ from evaluation.protocol.record import Record
 from evaluation.stats import agreement
 from evaluation.stats.agreement import Figure, Ratings, pairs_within
 from evaluation.stats.analysis import Analysis, Inputs, outside_order
-from evaluation.stats.coded import Coded, Question
+from evaluation.stats.coded import Coded, Question, rank_labels
 from evaluation.stats.resampling import Bools, Floats, Ints
 from evaluation.stats.tables import (
     Cell,
@@ -37,6 +37,7 @@ _DEFINITION = (
     "depressed by skewed labels. Raw agreement is the share of an item's pairs of answers that "
     "agree, averaged over items. All use the answers from before any review."
 )
+_TIES = " In a ranking, texts that tie get the mean of their ranks, which is a label of its own."
 
 
 @dataclass(frozen=True)
@@ -75,11 +76,24 @@ class _Variable:
         return _Variable(self.label, self.question, codes, self.size)
 
 
+def _rankings(coded: Coded, question: Question) -> Iterator[_Variable]:
+    """Ranks among few rivals agree more by chance than ranks among many, so each has its row."""
+    criterion = question.criterion
+    fields = coded.layout.field[coded.item_scenario[coded.item]]
+    for number, field in enumerate(coded.layout.fields):
+        codes = np.where(question.given & (fields == number), question.picks.argmax(1), -1)
+        label = f"{criterion.label}, {field.name}" if number else criterion.label
+        yield _Variable(label, question, codes, len(rank_labels(criterion, field.size)))
+
+
 def _variables(coded: Coded) -> Iterator[_Variable]:
     for question in coded.questions:
         label = question.criterion.label
         picks = question.picks
         given = question.given
+        if question.criterion.kind == "ranking":
+            yield from _rankings(coded, question)
+            continue
         if question.criterion.kind != "multiple":
             codes = np.where(given, picks.argmax(1), -1)
             yield _Variable(label, question, codes, len(question.labels))
@@ -136,6 +150,8 @@ def _coefficient_tables(coded: Coded, variables: list[_Variable]) -> Iterator[Ta
         *size_columns("Items", shared),
     ]
     definition = _DEFINITION.format(full=coded.study.evaluators)
+    if any(question.criterion.ties for question in coded.questions):
+        definition += _TIES
     rows = [Row([each.label], _coefficients(coded, each, True), each.items) for each in variables]
     pooled = f"{definition} A text that several systems gave counts once."
     title = "Agreement, all systems pooled"
@@ -207,18 +223,24 @@ def confusions(question: Question, one: Ints, other: Ints) -> Ints:
 
 def _confusion_table(coded: Coded, question: Question) -> Table:
     criterion = question.criterion
-    counts = confusions(question, *pairs_within(coded.item))
+    one, other = pairs_within(coded.item)
+    kept = question.given[one] & question.given[other]
+    is_split = criterion.kind == "ranking" and len(coded.layout.fields) > 1
+    if criterion.kind == "ranking":
+        kept &= coded.layout.field[coded.item_scenario[coded.item[one]]] == 0
+    counts = confusions(question, one[kept], other[kept])
     rows = [
         Row([label], [Cell(count) for count in row], {"gave": label})
         for label, row in zip(question.labels, counts.tolist(), strict=True)
     ]
-    answers = coded.votes(question)[1]
-    pairs = int((answers * (answers - 1) // 2).sum())
+    pairs = int(kept.sum())
     definition = (
         f"Counts among the {pairs:,} pairs of answers to the same item. On the diagonal both chose "
         "the option. Elsewhere, one chose the row's option and the other the column's in its "
         "place. A pair has no order, so the table is symmetric."
     )
+    if is_split:
+        definition += " It has only the rankings of the systems that the study opened with."
     columns = [Column(label, "count", {"against": label}) for label in question.labels]
     key = f"confusion-{criterion.name}"
     title = f"{criterion.label}: confusion matrix"

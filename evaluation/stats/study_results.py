@@ -8,9 +8,10 @@ from msgspec.structs import replace
 
 from annotator.rubrics.rubric import default_rubric
 from evaluation.protocol.sampling import STAGES
-from evaluation.stats.coded import Coded, Question
+from evaluation.stats.coded import Coded, Question, group_means
 from evaluation.stats.majority import verdicts
 from evaluation.stats.resampling import Bools, Floats
+from evaluation.stats.study_pairing import outcomes
 from evaluation.stats.tables import Column, Filter, Row, Table, mean_cell, size_cells, size_columns
 
 NO_MAJORITY = "No majority"
@@ -47,15 +48,16 @@ def _majority(coded: Coded, question: Question, scenarios: Bools) -> Table:
             f" Only evaluators who chose “{criterion.when.option}” were asked, "
             "and only their answers count."
         )
+    definition += coded.layout.scores_in_words()
     key = f"majority-{criterion.name}"
     title = f"{criterion.label}: majority label by system"
     return Table(key, "results", title, definition, ["System"], columns, rows)
 
 
 def _scenario_row(
-    coded: Coded, labels: list[str], of_sheets: Floats, scenarios: Bools, items: Filter
+    coded: Coded, labels: list[str], scores: Floats, scenarios: Bools, items: Filter
 ) -> Row:
-    values = np.where(scenarios, coded.by_scenario(of_sheets), np.nan)
+    values = np.where(scenarios, scores, np.nan)
     cell = mean_cell(values, coded.scenario_cluster, coded.study.seed)
     return Row(labels, [cell, *size_cells(cell)], items)
 
@@ -63,7 +65,7 @@ def _scenario_row(
 def _means(coded: Coded, question: Question, scenarios: Bools) -> Table:
     rows = []
     for system in coded.systems:
-        scores = coded.sheet_scores(question, system)
+        scores = coded.scenario_scores(question, system)
         rows.append(_scenario_row(coded, [system], scores, scenarios, {"system": system}))
     name = question.outcome_name
     definition = f"The mean over scenarios of each scenario's {name}."
@@ -72,6 +74,9 @@ def _means(coded: Coded, question: Question, scenarios: Bools) -> Table:
             " 1 is best. Systems that gave the same text share the mean of the ranks that they "
             "span."
         )
+        definition += coded.layout.ranks_in_words(ties=question.criterion.ties)
+    else:
+        definition += coded.layout.scores_in_words()
     columns = [Column(name.capitalize(), "mean"), *size_columns("Scenarios")]
     key = f"mean-{question.criterion.name}"
     title = f"{question.criterion.label}: {name} by system"
@@ -81,14 +86,20 @@ def _means(coded: Coded, question: Question, scenarios: Bools) -> Table:
 def _win_rates(coded: Coded, question: Question, scenarios: Bools) -> Table:
     rows = []
     for one, other in combinations(coded.systems, 2):
-        lead = coded.sheet_scores(question, other) - coded.sheet_scores(question, one)
-        wins = 50 + 50 * np.sign(lead)
+        at, shares = outcomes(coded, question, one, other)
+        if coded.layout.is_partial and not (coded.dealt(one) & coded.dealt(other)).any():
+            continue
+        wins = group_means(at, 100 * shares, len(coded.scenarios))
         items: Filter = {"system": one, "versus": other}
         rows.append(_scenario_row(coded, [one, other], wins, scenarios, items))
     definition = (
         "The percentage of a scenario's rankings that put the first system above the second, "
         "averaged over scenarios. The same text from both counts as half a win."
     )
+    if question.criterion.ties:
+        definition += " So does a tie."
+    if coded.layout.is_partial:
+        definition += " Each row is over the scenarios that showed both systems together."
     columns = [Column("Win rate", "percent"), *size_columns("Scenarios")]
     key = f"wins-{question.criterion.name}"
     title = f"{question.criterion.label}: win rates"

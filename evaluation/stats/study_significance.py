@@ -6,9 +6,11 @@ from itertools import combinations
 import numpy as np
 
 from evaluation.stats.coded import Coded, Question, group_means
-from evaluation.stats.resampling import Floats, flip_test, holm, tidy
+from evaluation.stats.resampling import Bools, Floats, flip_test, holm, tidy
+from evaluation.stats.study_pairing import paired, pairing_in_words
 from evaluation.stats.tables import (
     Cell,
+    Cells,
     Column,
     Row,
     Table,
@@ -28,8 +30,8 @@ def _mean(values: Floats) -> Cell:
     return Cell(tidy(known.mean()), len(known))
 
 
-def _paired(coded: Coded, family: Sequence[tuple[Floats, Floats]]) -> list[list[Cell | None]]:
-    """The cells under `_paired_columns` for each pair of values by scenario, as a Holm family."""
+def paired_cells(coded: Coded, family: Sequence[tuple[Floats, Floats]]) -> list[Cells]:
+    """The cells under `paired_columns` for each pair of values by scenario, as a Holm family."""
     clusters = coded.scenario_cluster
     seed = coded.study.seed
     known = [~np.isnan(one - other) for one, other in family]
@@ -47,7 +49,7 @@ def _paired(coded: Coded, family: Sequence[tuple[Floats, Floats]]) -> list[list[
     return rows
 
 
-def _paired_columns(one: str, other: str, unit: Unit) -> list[Column]:
+def paired_columns(one: str, other: str, unit: Unit) -> list[Column]:
     means = [Column(label, unit) for label in (one, other, "Difference")]
     return [*means, Column("p", "p"), Column("Holm's p", "p"), *size_columns("Scenarios")]
 
@@ -55,8 +57,11 @@ def _paired_columns(one: str, other: str, unit: Unit) -> list[Column]:
 def _differences(coded: Coded, question: Question) -> Table:
     criterion = question.criterion
     pairs = list(combinations(coded.systems, 2))
-    scores = {name: coded.by_scenario(coded.sheet_scores(question, name)) for name in coded.systems}
-    cells = _paired(coded, [(scores[one], scores[other]) for one, other in pairs])
+    scores = {
+        name: coded.scenario_scores(question, name, everywhere=True) for name in coded.systems
+    }
+    ranks = criterion.kind == "ranking"
+    cells = paired_cells(coded, [paired(coded, scores, *pair, ranks=ranks) for pair in pairs])
     rows = [
         Row([one, other], row, {"system": one, "versus": other})
         for (one, other), row in zip(pairs, cells, strict=True)
@@ -69,16 +74,23 @@ def _differences(coded: Coded, question: Question) -> Table:
         "answers. It uses every answer, not the majority label. The difference is A minus B. "
         f"{_TEST.format(coded.resampled)} Holm's correction is over this table."
     )
+    definition += pairing_in_words(coded, ranks=ranks)
     return Table(
         f"differences-{criterion.name}",
         "differences",
         f"{criterion.label}: differences in {question.outcome_name}",
         definition,
         ["System A", "System B"],
-        _paired_columns("A", "B", "percent" if question.outcome else "mean"),
+        paired_columns("A", "B", "percent" if question.outcome else "mean"),
         rows,
         {"criterion": criterion.name},
     )
+
+
+def _comparable(coded: Coded, question: Question) -> Bools:
+    """The sheets whose scores are on one scale. Ranks among fewer or more rivals are not."""
+    is_rank = question.criterion.kind == "ranking"
+    return np.asarray((coded.layout.field[coded.sheet_scenario] == 0) | (not is_rank))
 
 
 def _first_and_rest(coded: Coded, question: Question) -> tuple[Floats, Floats]:
@@ -87,7 +99,7 @@ def _first_and_rest(coded: Coded, question: Question) -> tuple[Floats, Floats]:
         group_means(coded.sheet[rows], question.score[rows], len(coded.sheets))
         for rows in (coded.position == 0, coded.position > 0)
     )
-    lacking = np.isnan(first - rest)
+    lacking = np.isnan(first - rest) | ~_comparable(coded, question)
     first[lacking] = rest[lacking] = np.nan
     return coded.by_scenario(first), coded.by_scenario(rest)
 
@@ -108,15 +120,16 @@ def _position_tables(coded: Coded) -> Iterator[Table]:
         f"difference is an effect of position. {_TEST.format(coded.resampled)} "
         "Holm's correction is over this table."
     )
-    cells = _paired(coded, [_first_and_rest(coded, question) for question in questions])
-    columns = _paired_columns("Shown first", "Shown later", "mean")
+    cells = paired_cells(coded, [_first_and_rest(coded, question) for question in questions])
+    columns = paired_columns("Shown first", "Shown later", "mean")
     title = "Position bias"
     yield Table("position-bias", "position", title, definition, heads, columns, rows(cells))
     places = range(int(coded.position.max(initial=0)) + 1)
     cells = []
     for each in questions:
-        means = [_mean(each.score[coded.position == place]) for place in places]
-        cells.append([*means, Cell(_mean(each.score).n)])
+        score = np.where(_comparable(coded, each)[coded.sheet], each.score, np.nan)
+        means = [_mean(score[coded.position == place]) for place in places]
+        cells.append([*means, Cell(_mean(score).n)])
     columns = [Column(f"Place {n + 1}", "mean", {"position": n + 1}) for n in places]
     columns.append(Column("Answers", "count"))
     definition = "The mean outcome of the answers given at each place on the screen, from the top."

@@ -28,20 +28,23 @@ def _free_people(study: Study) -> set[int] | None:
 
 
 def _barred(
-    people: set[int], games: list[int]
-) -> tuple[dict[int, dict[int, int]], set[tuple[int, int]]]:
-    """How far each person has seen into each game, and the items that they have had."""
+    study: Study, people: set[int], games: list[int]
+) -> tuple[dict[int, dict[int, int]], dict[tuple[int, int, int], int | None]]:
+    """How far each person has seen into each game, and the study's moments that they have had.
+
+    With each of those goes the item that can still go back to them, as an expired claim can.
+    """
     furthest: defaultdict[int, dict[int, int]] = defaultdict(dict)
-    had = set()
+    had = {}
     rows = Assignment.objects.filter(item__game__in=games)
     rows = rows.exclude(item__pool__state=Pool.State.DRAFT)  # of a campaign that has yet to open
-    for user, item, game, moment, state in rows.values_list(
-        "user", "item", "item__game", "item__moment", "state"
+    for user, item, pool, game, moment, state in rows.values_list(
+        "user", "item", "item__pool", "item__game", "item__moment", "state"
     ):
         if user in people:
             furthest[game][user] = max(furthest[game].get(user, 0), moment)
-            if state != Assignment.State.EXPIRED:  # an expired claim can go back to its owner
-                had.add((user, item))
+            if pool == study.pk:
+                had[user, game, moment] = item if state == Assignment.State.EXPIRED else None
     return furthest, had
 
 
@@ -50,7 +53,7 @@ def short_of_people(study: Study, enough: int) -> list[int]:
     people = _free_people(study)
     if people is None:
         return []
-    unfilled = study.scenarios.filter(item__taken__lt=study.overlap)
+    unfilled = study.scenarios.filter(item__taken__lt=study.overlap, item__offered=True)
     spare = len(people) - enough
     if spare < 0:
         return list(unfilled.order_by("item__position").values_list("pk", flat=True))
@@ -61,12 +64,15 @@ def short_of_people(study: Study, enough: int) -> list[int]:
     short = []
     for start in range(0, len(games), _GAMES_A_QUERY):
         some = games[start : start + _GAMES_A_QUERY]
-        furthest, had = _barred(people, some)
+        furthest, had = _barred(study, people, some)
         scenarios = unfilled.filter(item__in=Item.objects.filter(game__in=some))
         columns = ("item__position", "pk", "item__game", "item__moment")
         for position, item, game, moment in scenarios.values_list(*columns):
-            reached = furthest[game].items()
-            if sum(far > moment or (user, item) in had for user, far in reached) > spare:
+            barred = sum(
+                far > moment or had.get((user, game, moment), item) != item
+                for user, far in furthest[game].items()
+            )
+            if barred > spare:
                 short.append((position, item))
     return [item for _, item in sorted(short)]
 

@@ -10,21 +10,25 @@ from annotator.assignments.pools import people_of
 from annotator.errors import UserError
 from annotator.progress import Progress, silent
 from evaluation.protocol.giveaways import Passage, giveaways, systems_named_in
+from evaluation.protocol.subsets import meetings
 from evaluation.studies.changes import Change, changing
 from evaluation.studies.chats.exchanges import skips
 from evaluation.studies.eligibility import short_of_people
+from evaluation.studies.marking import screening_problems
 from evaluation.studies.models import Study
-from evaluation.studies.showing import write_shown
+from evaluation.studies.showing import Material, write_shown
 from evaluation.studies.tallies import Tallies
 
 # Guesses, for the estimate of the workload. The dashboard gives the real times.
 SECONDS_TO_READ_SCENE = 20
 SECONDS_AN_ANSWER = 5
 
+FEW_MEETINGS = 10  # scenarios in which two systems are shown together
+
 
 @dataclass(frozen=True)
 class Workload:
-    scenarios: int
+    scenarios: int  # that people judge
     judgments: int
     people: int  # who can take part now
     needed: int  # the fewest who could finish the study
@@ -34,12 +38,13 @@ class Workload:
 
 def workload(study: Study) -> Workload:
     design = study.design
-    scenarios = Tallies(study).size
+    size = Tallies(study).size
+    scenarios = min(size, design.for_people or size)
     judgments = scenarios * study.overlap
     people = people_of(study).count()
     needed = max(study.overlap, ceil(judgments / (design.limit or judgments)))
     each = ceil(judgments / max(people, needed))
-    answers = len(design.systems) * len(design.rubric.criteria)
+    answers = (design.shown or len(design.systems)) * len(design.rubric.criteria)
     seconds = SECONDS_TO_READ_SCENE + SECONDS_AN_ANSWER * answers
     return Workload(scenarios, judgments, people, needed, each, ceil(each * seconds / 60))
 
@@ -62,11 +67,18 @@ def problems(study: Study) -> list[str]:
     criteria = design.rubric.criteria
     if len(design.systems) < 2 and any(criterion.kind == "ranking" for criterion in criteria):
         found.append("A ranking needs at least two systems.")
+    if design.shown and design.shown > len(design.systems):
+        found.append(
+            f"Each screen is to show {design.shown} systems, and it has {len(design.systems)}."
+        )
+    if design.for_people and design.for_people > (size := Tallies(study).size):
+        found.append(f"People are to judge {design.for_people:,} scenarios, and it has {size:,}.")
     if design.controls and not any(criterion.control for criterion in criteria):
         found.append(
             "Control items need a criterion that says which answers are right "
             "for a false instruction."
         )
+    found += screening_problems(design)
     found += [
         f"Evaluators see the study's name, and it gives away the system {name}."
         for name in systems_named_in(study.name, design)
@@ -88,11 +100,19 @@ def warnings(study: Study) -> list[str]:
         f"It is in {'; '.join(places)}."
         for name, places in giveaways(design, study.setting, _read_outside_design(study)).items()
     ]
-    if study.setting.targets and (bare := Tallies(study).without_target()):
+    shows_target = design.role == "architect" or design.show_target
+    if shows_target and study.setting.targets and (bare := Tallies(study).without_target()):
         found.append(
             f"{bare:,} of the scenarios have no target to judge a candidate against. "
             "To leave them out, sample again from only the games with a target."
         )
+    if design.shown and design.shown < len(design.systems):
+        met = meetings(len(design.systems), design.shown, load.scenarios)
+        if met < FEW_MEETINGS:
+            found.append(
+                f"Any two systems will share a screen in about {met:.2g} scenarios, which is few "
+                "for comparing them. Sample more scenarios, or show more systems at a time."
+            )
     if load.people < load.needed and not design.crowd:
         found.append(
             f"It needs at least {load.needed} evaluators and has {load.people}. "
@@ -116,7 +136,10 @@ def open_draft(change: Change) -> None:
     """The sweep that follows drops the outputs outside the sample."""
     study = change.study
     require_ready(study)
-    write_shown(change)
+    design = study.design
+    material = Material.of_draft(study)
+    real = change.new_edition(design.real_system.name)
+    write_shown(change, material, material.drawn_for_people(design.for_people), real)
     with change.publishing():
         study.crowd_secret = secrets.token_urlsafe(18) if study.design.crowd else ""
         study.listed = {}  # the study's row is read for every judgment

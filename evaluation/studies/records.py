@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 import msgspec
-from django.db.models import Case, F, Q, Value, When
+from django.db.models import Case, F, Q, QuerySet, Value, When
 from msgspec.structs import replace
 
 from annotator.text import mend
@@ -16,9 +16,16 @@ from evaluation.protocol.record import (
     Record,
     ScenarioRecord,
 )
+from evaluation.protocol.turn_fields import output_fields, turn_fields
 from evaluation.studies.chats.exchanges import count_left_out, how_asked
 from evaluation.studies.drawing import has_target
-from evaluation.studies.models import Judgment, Shown, Study
+from evaluation.studies.models import REPEATED, Judgment, Scenario, Shown, Study
+from evaluation.studies.sweeping import in_sample
+
+
+def _published(study: Study) -> QuerySet[Scenario]:
+    """As of the design in hand, though a wave may be published between two queries."""
+    return study.scenarios.filter(wave__lte=len(study.design.waves))
 
 
 def study_outline(study: Study) -> StudyFile:
@@ -31,13 +38,14 @@ def study_outline(study: Study) -> StudyFile:
 def study_file(study: Study) -> StudyFile:
     design = study.design
     outputs: defaultdict[tuple[int, int], dict[str, str]] = defaultdict(dict)
-    real = [system.name for system in design.systems if system.source == "corpus"]
-    made = study.candidates.exclude(system__in=real).order_by("system")
+    names = [system.name for system in design.systems if system.source != "corpus"]
+    made = study.candidates.filter(system__in=names).order_by("system")
     for game, utterance, system, text in made.values_list("game", "utterance", "system", "text"):
         outputs[game, utterance][system] = text
-    served = study.scenarios.order_by("item__position")
+    served = _published(study).filter(is_repeat=False).order_by("item__position")
     rows = served.values_list("item__game", "item__game__name", "utterance")
-    scenarios = tuple(ScenarioEntry(name, n, outputs[game, n]) for game, name, n in rows)
+    role = design.role
+    scenarios = tuple(ScenarioEntry.of(role, name, n, outputs[game, n]) for game, name, n in rows)
     return replace(study_outline(study), scenarios=scenarios)
 
 
@@ -45,7 +53,27 @@ def _among(path: str, scenarios: list[int] | None) -> Q:
     return Q() if scenarios is None else Q(**{f"{path}__in": scenarios})
 
 
-def _items(study: Study, only: list[int] | None) -> list[ItemRecord]:
+def _scenarios(study: Study, only: list[int] | None) -> list[ScenarioRecord]:
+    served = _published(study).filter(_among("pk", only)).order_by("item__position")
+    target = Case(When(has_target("item__game__"), "item__game__target__name"), default=Value(""))
+    rows = served.values_list(
+        *("pk", "item__game__name", "utterance", target, "stage", "before"),
+        *("item__game__corpus__name", "wave", "for_people", "tied", "is_repeat"),
+    )
+    first: dict[tuple[str, int], int] = {}
+    found = []
+    for *fields, is_repeat in rows:
+        scenario = ScenarioRecord(*fields)
+        place = scenario.game, scenario.utterance
+        if not is_repeat:
+            first[place] = scenario.id
+        # With `only`, what it repeats may be missing. No scenario has the id 0.
+        repeats = first.get(place, 0) if is_repeat else None
+        found.append(replace(scenario, repeats=repeats))
+    return found
+
+
+def _items(study: Study, only: list[int] | None, scenarios: set[int]) -> list[ItemRecord]:
     if study.state == Study.State.DRAFT:  # an opening may have written some
         return []
     originals: defaultdict[int, dict[str, str]] = defaultdict(dict)
@@ -57,6 +85,7 @@ def _items(study: Study, only: list[int] | None) -> list[ItemRecord]:
     return [
         ItemRecord(pk, scenario, text, originals[pk])
         for pk, scenario, text in rows.values_list("pk", "scenario", "text")
+        if scenario in scenarios
     ]
 
 
@@ -66,6 +95,8 @@ def load_record(study: Study, only: list[int] | None = None) -> Record:
     With `only`, it has just these scenarios and their evaluators, and its study file lists none.
     """
     latest = Judgment.objects.filter(sheet__participant__study=study, revision=F("sheet__revision"))
+    # A model's answers are never a person's, even if they were given through the judging screen.
+    latest = latest.filter(sheet__participant__is_model=False)
     latest = latest.filter(_among("sheet__assignment__item", only))
     latest = latest.order_by("sheet__assignment__item__position", "sheet__participant__number")
     # Read before the evaluators, or someone who joins meanwhile could have a judgment and no name.
@@ -77,13 +108,17 @@ def load_record(study: Study, only: list[int] | None = None) -> Record:
             named=True,
         )
     )
-    people = study.participants.select_related("user").order_by("number")
+    people = study.participants.filter(is_model=False).select_related("user").order_by("number")
     if only is not None:
         people = people.filter(pk__in={row.sheet__participant for row in rows})
     evaluators = {
-        each.pk: EvaluatorRecord(str(each), each.excluded, mend(each.reason), each.user.is_guest)
+        each.pk: EvaluatorRecord(
+            str(each), each.excluded, mend(each.reason), each.user.is_guest, each.ended
+        )
         for each in people
     }
+    scenarios = _scenarios(study, only)
+    known = {scenario.id for scenario in scenarios}
     judgments = [
         JudgmentRecord(
             row.sheet__assignment__item,
@@ -99,17 +134,13 @@ def load_record(study: Study, only: list[int] | None = None) -> Record:
             counted=row.sheet__assignment__slot is not None,
         )
         for row in rows
+        if row.sheet__assignment__item in known and row.sheet__participant in evaluators
     ]
-    served = study.scenarios.filter(_among("pk", only)).order_by("item__position")
-    target = Case(When(has_target("item__game__"), "item__game__target__name"), default=Value(""))
-    scenarios = served.values_list(
-        "pk", "item__game__name", "utterance", target, "stage", "before", "item__game__corpus__name"
-    )
     return Record(
         study_file(study) if only is None else study_outline(study),
         study.demo_id is not None,
-        [ScenarioRecord(*row) for row in scenarios],
-        _items(study, only),
+        scenarios,
+        _items(study, only, known),
         list(evaluators.values()),
         judgments,
         how_asked(study) if only is None else [],
@@ -122,7 +153,11 @@ def export_candidates(study: Study) -> Iterator[bytes]:
     """JSON Lines as `generate` writes them, with how each was made."""
     rows = study.candidates.order_by("system", "game__name", "utterance")
     if study.state != Study.State.DRAFT:  # those outside the sample may have yet to be swept
-        rows = rows.exclude(shown=None)
-    names = ("game", "utterance", "system", "text", "provenance")
-    for row in rows.values_list("game__name", *names[1:]).iterator():
-        yield msgspec.json.encode(dict(zip(names, row, strict=True))) + b"\n"
+        rows = rows.filter(Q(shown__isnull=False) | in_sample(study))
+        rows = rows.exclude(edition__system=REPEATED)
+    role = study.design.role
+    columns = ("game__name", "utterance", "system", "text", "provenance")
+    for game, code, system, text, provenance in rows.values_list(*columns).iterator():
+        entry = {"game": game, **turn_fields(role, code), "system": system}
+        entry |= {**output_fields(role, text), "provenance": provenance}
+        yield msgspec.json.encode(entry) + b"\n"

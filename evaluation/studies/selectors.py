@@ -15,7 +15,7 @@ def find_study(project: Project, pk: int) -> Study:
 def studies_with_progress(project: Project, user: User) -> QuerySet[Study]:
     """A draft's items may include hidden ones, so its size is that of its live sample."""
     sample = Edition.objects.filter(study=OuterRef("pk"), system="", live=True)
-    size = Subquery(sample.values("size"))
+    size = Subquery(sample.filter(study__state=Study.State.DRAFT).values("size"))
     return with_progress(Study.objects.filter(project=project).defer("listed"), user, size)
 
 

@@ -3,7 +3,7 @@
 from datetime import timedelta
 from typing import Any
 
-from django.db.models import F, Model, Q, QuerySet
+from django.db.models import Exists, F, Model, OuterRef, Q, QuerySet
 from django.utils import timezone
 
 from annotator.assignments.models import Item, Pool
@@ -39,6 +39,13 @@ def _shown(study: Study) -> QuerySet[Shown]:
     return Shown.objects.filter(scenario__study=study)
 
 
+def in_sample(study: Study) -> Exists:
+    """Picks the outputs for its scenarios. Unless a screen shows every system, some go unshown."""
+    items = Item.objects.filter(game=OuterRef("game"), scenario__utterance=OuterRef("utterance"))
+    # No index covers a sum, so a database starts from the game's few items, not the study's many.
+    return Exists(items.alias(owner=F("pool") + 0).filter(owner=study.pk))
+
+
 def sweep(study: Study, token: str = "") -> None:
     """It is safe at any time. `token` is that of a change which has yet to write anything."""
     row = Study._base_manager.filter(pk=study.pk)
@@ -53,8 +60,8 @@ def sweep(study: Study, token: str = "") -> None:
         _delete(study, Edition, [edition])
     if row.exclude(state=Pool.State.DRAFT).exists():
         for edition in _keys(study.editions.exclude(system="")):
-            outside_sample = Candidate._base_manager.filter(edition=edition, shown=None)
-            _delete(study, Candidate, _keys(outside_sample))
+            unshown = Candidate._base_manager.filter(edition=edition, shown=None)
+            _delete(study, Candidate, _keys(unshown.filter(~in_sample(study))))
     if row.filter(published=DELETED).exists():
         _delete(study, Exchange, _keys(study.exchanges.all()))
         _delete(study, Study, [study.pk])

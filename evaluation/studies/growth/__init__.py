@@ -1,0 +1,1 @@
+"""Adding scenarios, evaluators or a system to a study that has been opened."""

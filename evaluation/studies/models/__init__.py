@@ -1,5 +1,7 @@
 from evaluation.studies.models.contents import (
+    ADDED,
     DELETED,
+    REPEATED,
     Candidate,
     Edition,
     Exchange,
@@ -10,7 +12,9 @@ from evaluation.studies.models.contents import (
 from evaluation.studies.models.people import Judgment, Participant, Sheet
 
 __all__ = [
+    "ADDED",
     "DELETED",
+    "REPEATED",
     "Candidate",
     "Edition",
     "Exchange",

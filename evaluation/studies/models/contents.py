@@ -16,12 +16,15 @@ from evaluation.protocol.setting import MDC_SETTING, Setting
 
 DELETED = "deleted"  # as a study's `published`
 _RETIRED = "retired"  # as an edition's `change`
+# As the `system` of editions that came after the opening. No system's name starts with a space.
+ADDED = " added"
+REPEATED = " repeated"  # copies of an old system's outputs, which are shown beside a new one's
 
 _M = TypeVar("_M", bound=models.Model)
 
 
 class Study(Pool):
-    """Its design, scenarios and candidates are fixed when it leaves the draft state."""
+    """Its design, scenarios and candidates are fixed when it opens. Then it can only grow."""
 
     design_data = models.JSONField("design")
     setting_data = models.JSONField(null=True, editable=False, help_text="Null for the MDC's.")
@@ -49,6 +52,23 @@ class Study(Pool):
     )
     change_began = models.DateTimeField(
         null=True, editable=False, help_text="Of the last change, until it has been swept up after."
+    )
+    extends = models.ForeignKey(
+        "self",
+        models.CASCADE,
+        null=True,
+        editable=False,
+        related_name="additions",
+        help_text="For a draft that only gathers what is to be added to that study.",
+    )
+    wave_data = models.JSONField(
+        null=True, editable=False, help_text="For such a draft, the wave that it is to be."
+    )
+    looked = models.BooleanField(
+        default=False,
+        db_default=False,
+        editable=False,
+        help_text="Whether anybody has been shown results.",
     )
     _decoded: tuple[object, Design] | None = None
 
@@ -93,8 +113,20 @@ class Study(Pool):
 
     def outputs_of(self, system: str) -> "models.QuerySet[Candidate]":
         """By way of its edition, which an index covers."""
+        if self.design.waves:
+            editions = self.editions.filter(system__in=[system, ADDED], live=True)
+            return Candidate._base_manager.filter(edition__in=editions, system=system)
         edition = self.editions.filter(system=system, live=True).values("pk")[:1]
         return Candidate._base_manager.filter(edition=models.Subquery(edition))
+
+    @property
+    def distinct_scenarios(self) -> "models.QuerySet[Scenario]":
+        """Each moment once, without its repeats for a system that was added."""
+        return self.scenarios.filter(is_repeat=False)
+
+    def count_offered(self) -> int:
+        """The scenarios that people are to judge, once it is open."""
+        return self.items.filter(offered=True).count()
 
     def contents_stamp(self) -> list[tuple[int, int]]:
         """Different whenever its scenarios or outputs are."""
@@ -152,6 +184,16 @@ class Scenario(models.Model):
     role = models.CharField(max_length=10, default="architect", db_default="architect")
     wave = models.PositiveSmallIntegerField(default=0, db_default=0)
     for_people = models.BooleanField(default=True, db_default=True)
+    tied = models.BooleanField(
+        default=False,
+        db_default=False,
+        help_text="Its systems gave one text, and there is nothing to ask of that but a rank.",
+    )
+    is_repeat = models.BooleanField(
+        default=False,
+        db_default=False,
+        help_text="It asks about an earlier scenario's moment again, for a system that was added.",
+    )
 
     objects: ClassVar[LiveManager[Self]] = LiveManager()
 
@@ -198,7 +240,10 @@ class Shown(models.Model):
 
 
 class Candidate(models.Model):
-    """A system's output as it came. A draft keeps those outside its sample, for sampling again."""
+    """A system's output as it came. A draft keeps those outside its sample, for sampling again.
+
+    In an open study, one with no `shown` is of a system that its scenario was not dealt.
+    """
 
     study = models.ForeignKey(Study, models.CASCADE, related_name="candidates")
     system = models.CharField(max_length=100)

@@ -1,0 +1,16 @@
+"""Remembering that results have been seen, since growing a study after that can bias its tests."""
+
+from django.db.models import Exists, OuterRef
+
+from evaluation.studies.models import Judgment, Study
+
+
+def note_look(study: Study) -> None:
+    """For whatever shows or exports how the systems fared. It writes once in a study's life."""
+    if study.looked:
+        return
+    judged = Exists(Judgment.objects.filter(sheet__participant__study=OuterRef("pk"), skipped=""))
+    unmarked = Study.objects.filter(judged, pk=study.pk, looked=False)
+    if unmarked.exists():
+        study.looked = True
+        unmarked.update(looked=True)
