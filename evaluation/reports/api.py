@@ -15,7 +15,14 @@ from annotator.site.api import PAGING, Page, body, paginate
 from evaluation.reports.files.catalogue import FILES
 from evaluation.reports.files.sheets import JsonRows
 from evaluation.reports.models import Decision
-from evaluation.reports.reporting import LARGE, download_name, download_part, export_for, report_of
+from evaluation.reports.reporting import (
+    LARGE,
+    check_paper,
+    download_name,
+    download_part,
+    export_for,
+    report_of,
+)
 from evaluation.reports.review import (
     AnalysisWrite,
     DecisionWrite,
@@ -130,16 +137,22 @@ class AnalysisState(Struct):
 
 
 class StudyAnalysis(ProjectAPI):
-    @extend_schema(summary="A study's recoding and outcomes", responses=AnalysisState)
+    @extend_schema(
+        summary="A study's recoding, outcomes, ε and tables for the paper", responses=AnalysisState
+    )
     def get(self, request: Request, pk: int) -> Response:
         return Response(AnalysisState(*latest_analysis(find_study(self.project, pk))))
 
     @extend_schema(
-        summary="Replace a study's recoding and outcomes",
+        summary="Replace a study's recoding, outcomes, ε and tables for the paper",
+        description="`paper` lists the keys of the tables in paper.tex. Empty means the usual few.",
         request=AnalysisWrite,
         responses=AnalysisState,
     )
     def put(self, request: Request, pk: int) -> Response:
         study = find_study(self.project, pk)
-        save_analysis(study=study, author=self.member.user, write=body(request, AnalysisWrite))
+        write = body(request, AnalysisWrite)
+        kept = latest_analysis(study)[1].paper
+        check_paper(study, [key for key in write.analysis.paper if key not in kept])
+        save_analysis(study=study, author=self.member.user, write=write)
         return Response(AnalysisState(*latest_analysis(study)))

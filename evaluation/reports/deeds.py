@@ -24,6 +24,7 @@ words(
         "study-item": _decision,
         "api-study-decisions": "Saved a decision on an item of {}",
         "study-recoding": _recoding,
+        "study-paper": "Chose the tables for the paper of {}",
         "api-study-analysis": "Set the recoding rules and outcomes of {}",
         "file-metrics": lambda deed: None,  # the file is scored, and not kept
         "api-file-metrics": lambda deed: None,

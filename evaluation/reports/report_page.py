@@ -9,9 +9,10 @@ from evaluation.reports.files.catalogue import twin
 from evaluation.reports.files.charts import charts
 from evaluation.reports.shown_tables import Address, ShownTable, show
 from evaluation.stats.study_report import Report
-from evaluation.stats.tables import Section
+from evaluation.stats.tables import Section, Table
 
 SECTIONS: dict[Section, str] = {
+    "summary": "Summary",
     "results": "Results",
     "agreement": "Agreement",
     "differences": "Differences between systems",
@@ -22,8 +23,19 @@ SECTIONS: dict[Section, str] = {
     "evaluators": "Evaluators",
     "position": "Position",
 }
-_PROMINENT_SECTIONS = ("results", "differences")
-_PROMINENT_TABLES = ("agreement", "position-bias")
+# What is open once its section is.
+_PROMINENT_SECTIONS = ("results", "differences", "waves")
+_PROMINENT_TABLES = ("agreement", "position-bias", "judge-agreement", "judge-test", "combined")
+
+
+def _is_prominent(table: Table) -> bool:
+    is_estimate = table.key.startswith("combined-") and "-differences-" not in table.key
+    return table.section in _PROMINENT_SECTIONS or table.key in _PROMINENT_TABLES or is_estimate
+
+
+def _selects_items(table: Table) -> bool:
+    parts = [table.items, *(row.items for row in table.rows), *(c.items for c in table.columns)]
+    return any(parts)
 
 
 def _tables(report: Report, address: Address, items_url: str) -> Iterator[ShownTable]:
@@ -32,11 +44,23 @@ def _tables(report: Report, address: Address, items_url: str) -> Iterator[ShownT
     twins = {table.key: table for table in report.with_excluded}
     for key in main | twins:
         if table := main.get(key):
-            prominent = table.section in _PROMINENT_SECTIONS or key in _PROMINENT_TABLES
-            yield show(table, address, folded=not prominent, items_url=items_url)
+            linked = items_url if _selects_items(table) else ""
+            yield show(table, address, folded=not _is_prominent(table), items_url=linked)
         if table := twins.get(key):
             everyone = replace(twin(table), items=table.items | {"everyone": 1})
             yield show(everyone, address, folded=True, items_url=items_url)
+
+
+def summary(report: Report, address: Address, items_url: str) -> dict[str, Any] | None:
+    if report.summary is None:
+        return None
+    chart = next(each for each in charts(report) if each.section == "summary")
+    return {
+        "sentences": report.summary.sentences,
+        "shown": show(report.summary.table, address, items_url=items_url),
+        "chart": chart,
+        "svg": address(f"{chart.key}.svg"),
+    }
 
 
 def sections(report: Report, address: Address, items_url: str) -> Iterator[dict[str, Any]]:

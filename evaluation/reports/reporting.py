@@ -1,6 +1,6 @@
 """Getting a study's report and files: at once if it is small, and as stored results if not."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 
 from django.core.exceptions import PermissionDenied
@@ -11,9 +11,10 @@ from annotator.jobs.results import Kind, Wanted
 from annotator.progress import Progress, silent
 from annotator.site.downloads import download
 from evaluation.reports.files.catalogue import FILES, Source, study_document
+from evaluation.reports.files.paper import check_tables
 from evaluation.reports.files.publication import Finished, Publication, make_file
 from evaluation.reports.review import load_inputs
-from evaluation.reports.stamps import is_within, stamp, study_in
+from evaluation.reports.stamps import files_stamp, is_within, stamp, study_in
 from evaluation.stats.study_report import Report, build_report
 from evaluation.studies.models import Study
 
@@ -40,6 +41,16 @@ REPORT = Kind("study-report", Report, _report, _stamp, is_small)
 def report_of(study: Study) -> Wanted[Report]:
     route = ("study-report", study.pk)
     return REPORT.of(study.project, f"Compute the report of {study}", route, study=study.pk)
+
+
+def check_paper(study: Study, keys: Sequence[str]) -> None:
+    """An outdated report will do for knowing its tables, so that nobody waits for a new one."""
+    if not keys:
+        return
+    wanted = report_of(study)
+    stored = None if wanted.is_small else wanted.latest()
+    report = wanted.read(stored) if stored else wanted.value()
+    check_tables(keys, [table.key for table in study_document(report).tables])
 
 
 class StudySource(Source):
@@ -70,7 +81,11 @@ def _export(
     yield make_file(source, file)
 
 
-EXPORT = Kind("study-export", bytes, _export, _stamp, is_small)
+def _files_stamp(project: Project, study: int, **_: object) -> object:
+    return files_stamp(study_in(project, study))
+
+
+EXPORT = Kind("study-export", bytes, _export, _files_stamp, is_small)
 
 
 def export_of(study: Study, file: str, *, names: bool = False) -> Wanted[bytes]:

@@ -1,12 +1,13 @@
 """What stands for the state of a study, for the results that are stored until it changes."""
 
 from django.db.models import Count, QuerySet, Sum
+from msgspec.structs import replace
 
 from annotator.accounts.models import Project
 from annotator.assignments.models import Assignment
 from annotator.corpus.models import Game
 from annotator.jobs.catalogue import ObsoleteError
-from evaluation.reports.review import decisions_of
+from evaluation.reports.review import decisions_of, latest_analysis
 from evaluation.studies.models import Judgment, Study
 
 
@@ -40,14 +41,19 @@ def answers_stamp(study: Study) -> object:
     """All but reviewers' decisions. Work is only added, so counts will do."""
     done = Assignment.objects.filter(item__pool=study, state=Assignment.State.DONE)
     excluded = study.participants.filter(excluded=True).order_by("number")
+    analysis = replace(latest_analysis(study)[1], paper=())
     return (
         (study.name, study.overlap, study.seed, study.design_data, _material(study)),
-        (judgment_count(study), study.participants.count(), study.analyses.count()),
+        (judgment_count(study), study.participants.count(), analysis),
         done.exclude(slot=None).aggregate(Count("pk"), Sum("pk")),
         list(excluded.values_list("number", "reason")),
     )
 
 
 def stamp(study: Study) -> object:
-    """Different whenever the report, or any of its files, would be."""
+    """Different whenever the report would be."""
     return answers_stamp(study), decisions_of(study).count()
+
+
+def files_stamp(study: Study) -> object:
+    return stamp(study), latest_analysis(study)[1].paper

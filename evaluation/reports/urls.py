@@ -1,6 +1,6 @@
 from django.urls import path
 
-from evaluation.reports import analysis_views, dashboard_views, item_views, views
+from evaluation.reports import analysis_views, dashboard_views, item_views, paper_views, views
 from evaluation.reports.api import (
     StudyAnalysis,
     StudyDecisions,
@@ -23,6 +23,7 @@ pages = [
     ),
     path("studies/<int:pk>/codes/", dashboard_views.change_codes, name="study-codes"),
     path("studies/<int:pk>/report/", views.report, name="study-report"),
+    path("studies/<int:pk>/report/paper/", paper_views.choose_tables, name="study-paper"),
     path("studies/<int:pk>/exports/<str:file>", views.export, name="study-export"),
     path("studies/<int:pk>/items/", item_views.items, name="study-items"),
     path("studies/<int:pk>/items/<int:item>/", item_views.item, name="study-item"),

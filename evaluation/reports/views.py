@@ -10,7 +10,8 @@ from annotator.jobs.result_pages import download_when_ready, for_page
 from evaluation.reports.files.catalogue import FILES
 from evaluation.reports.files.charts import charts
 from evaluation.reports.files.prose import methods
-from evaluation.reports.report_page import sections
+from evaluation.reports.paper_views import paper_form
+from evaluation.reports.report_page import sections, summary
 from evaluation.reports.reporting import download_name, download_part, export_for, report_of
 from evaluation.reports.shown_tables import downloads
 from evaluation.studies.records import study_outline
@@ -31,10 +32,11 @@ def report(request: HttpRequest, member: Membership, pk: int) -> HttpResponse:
         "names": names,
     }
     if found.value:
+        items_url = url("study-items", member.project, pk)
         context |= {
-            "sections": list(
-                sections(found.value, address, url("study-items", member.project, pk))
-            ),
+            "summary": summary(found.value, address, items_url),
+            "sections": list(sections(found.value, address, items_url)),
+            "paper": paper_form(study, found.value),
             "charts": msgspec.to_builtins(charts(found.value)),
             "methods": methods(study_outline(study), found.value),
         }

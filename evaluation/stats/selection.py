@@ -78,9 +78,20 @@ def _matches(coded: Votes, question: Question, selection: Selection) -> Bools:
     return kept
 
 
+def _answered(coded: Votes, selection: Selection) -> Bools:
+    """For a rubric that has only spans and free text."""
+    counts = np.bincount(coded.item, minlength=len(coded.item_number))
+    kept: Bools = (counts >= max(selection.answers, 1)) & (selection.state is None)
+    for rater in filter(None, (selection.rater, selection.other)):
+        kept &= _having(coded, coded.rater == _index(rater, coded.raters, "evaluator"))
+    return kept
+
+
 def _disputes(coded: Votes, questions: list[Question], option: str) -> Floats:
     """The share of each item's pairs of answers that differ, averaged over the criteria."""
     count = len(coded.item_number)
+    if not questions:
+        return np.zeros(count)
     one, other = pairs_within(coded.item)
     shares = []
     for question in questions:
@@ -97,7 +108,8 @@ def _disputes(coded: Votes, questions: list[Question], option: str) -> Floats:
 def select_items(coded: Votes, selection: Selection) -> list[tuple[int, float]]:
     """The number of each selected item, with how disputed it is, from 0 to 1."""
     questions = _questions(coded, selection)
-    kept = np.any([_matches(coded, question, selection) for question in questions], axis=0)
+    matching = [_matches(coded, question, selection) for question in questions]
+    kept = np.any(matching or [_answered(coded, selection)], axis=0)
     if systems := [name for name in (selection.system, selection.versus) if name]:
         for system in systems:
             _index(system, coded.systems, "system")  # refuses an unknown one

@@ -38,6 +38,7 @@ class Cell(Struct, frozen=True, omit_defaults=True, gc=False):
     clusters: int | None = None
     raw: float | None = None  # raw agreement, beside a coefficient
     reason: str | None = None  # why the value is undefined, or else why it has no interval
+    note: str = ""  # a few words, printed under the figure
 
     def resampling(self, units: Resampled) -> "Cell":
         """`bootstrap` speaks of targets, whatever the clusters are."""
@@ -61,6 +62,7 @@ class Row(Struct, frozen=True, omit_defaults=True):
     labels: list[str]
     cells: Cells
     items: Filter = {}
+    unit: Unit | None = None  # in place of its columns'
 
 
 class Table(Struct, frozen=True, omit_defaults=True):

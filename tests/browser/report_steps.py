@@ -44,12 +44,21 @@ def agreement(page):
 
 def download(page, file):
     """The bytes of an export: "judgments.csv", "statistics.json", or a table, such as "majority-acts.csv"."""
+    link = page.locator(f'a[href*="/exports/{file}"]').last
+    if not link.is_visible():
+        unfold(page)
     with page.expect_download() as started:
-        page.locator(f'a[href*="/exports/{file}"]').click()
+        link.click()
     return Path(started.value.path()).read_bytes()
 
 
+def unfold(page):
+    if page.locator("details.report-section:not([open])").count():
+        page.get_by_role("button", name="Open or close all").click()
+
+
 def wait_for_charts(page):
+    unfold(page)
     for chart in page.locator("[data-chart]").all():
         chart.scroll_into_view_if_needed()
         chart.locator(".barlayer .point").first.wait_for(state="attached")

@@ -1,6 +1,6 @@
 """Every file that a study or a campaign can be exported as, on any page, route or command."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import cached_property
 
 from msgspec.structs import replace
@@ -11,6 +11,8 @@ from evaluation.reports.files.campaign_prose import campaign_methods
 from evaluation.reports.files.charts import campaign_charts, charts
 from evaluation.reports.files.document import Document
 from evaluation.reports.files.judgments import judgment_rows, set_aside_rows
+from evaluation.reports.files.latex import latex_document
+from evaluation.reports.files.paper import PAPER, check_tables, paper_document
 from evaluation.reports.files.prose import datasheet, methods
 from evaluation.reports.files.publication import CHART_FILES, TABLE_FILES, File, Publication
 from evaluation.reports.files.sheets import Rows, csv_file, json_file, json_rows
@@ -19,7 +21,7 @@ from evaluation.stats.analysis import Inputs
 from evaluation.stats.campaign_record import CampaignRecord
 from evaluation.stats.campaign_report import CampaignResults, with_names
 from evaluation.stats.coded import Coded
-from evaluation.stats.study_report import Report, build_report
+from evaluation.stats.study_report import DEMO, Report, build_report
 from evaluation.stats.tables import Table
 
 BUNDLE = "bundle.zip"
@@ -33,7 +35,9 @@ FILES = {
     "judgments.xlsx": File(_JUDGMENTS, lambda s: write_workbook({"judgments": s.judgments})),
     "set-aside.csv": File(_SET_ASIDE, lambda s: csv_file(set_aside_rows(s.record, s.names))),
     **TABLE_FILES,
+    PAPER: File("Only the tables for the paper", lambda s: latex_document(s.paper)),
     **CHART_FILES,
+    "summary.txt": File("Summary in words", lambda s: _summary_text(s.report)),
     **_METHODS,
     "datasheet.md": File("Datasheet", lambda s: datasheet(s.record, s.report).encode()),
     "study.json": File("Study file", lambda s: json_file(s.record.study)),
@@ -47,14 +51,24 @@ CAMPAIGN_FILES = {
 }
 
 
+def _summary_text(report: Report) -> bytes:
+    said = report.summary.sentences if report.summary else ["There are no judgments yet."]
+    return f"{' '.join([DEMO, *said] if report.demo else said)}\n".encode()
+
+
 def twin(table: Table) -> Table:
     """One that counts the excluded evaluators says so in its key and its title."""
     return replace(table, key=f"{table.key}-with-excluded", title=f"{table.title}, {WITH_EXCLUDED}")
 
 
 def study_document(report: Report) -> Document:
+    """The summary's table comes last, so that it moves no other."""
     tables = [*report.tables, *map(twin, report.with_excluded)]
-    return Document(report.study, report.notes, tables, charts(report), report.demo)
+    said = []
+    if report.summary:
+        tables.append(report.summary.table)
+        said = report.summary.sentences
+    return Document(report.study, report.notes, tables, charts(report), report.demo, said)
 
 
 class Source(Publication):
@@ -68,6 +82,12 @@ class Source(Publication):
         self.names = names
         self.name = self.record.study.name[:60]
         self.demo = self.record.demo
+        self._chosen: Sequence[str] = inputs.analysis.paper
+
+    def choose(self, tables: Sequence[str]) -> None:
+        """For the paper, this once."""
+        check_tables(tables, [table.key for table in self.document.tables])
+        self._chosen = tables
 
     @cached_property
     def report(self) -> Report:
@@ -76,6 +96,10 @@ class Source(Publication):
     @cached_property
     def document(self) -> Document:
         return study_document(self.report)
+
+    @property
+    def paper(self) -> Document:
+        return paper_document(self.document, self.report, self._chosen)
 
     @cached_property
     def judgments(self) -> Rows:

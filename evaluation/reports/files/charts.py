@@ -11,6 +11,7 @@ from evaluation.reports.files.wording import printed
 from evaluation.stats.campaign_report import CampaignResults
 from evaluation.stats.study_agreement import ALPHA
 from evaluation.stats.study_report import Report
+from evaluation.stats.summary import Summary
 from evaluation.stats.tables import Cells, Section, Table, Unit
 
 # Paul Tol's colours, which colour-blind readers can tell apart. Bars also keep the legend's order.
@@ -82,12 +83,22 @@ def _of_agreement(table: Table) -> Chart:
     return _chart(table, "Agreement", "coefficient", [row.labels[0] for row in table.rows], cells)
 
 
+def _of_summary(summary: Summary) -> Chart:
+    lead = summary.leading
+    systems = list(dict.fromkeys([*lead.in_order(), *lead.systems]))
+    axis = "Mean rank (1 is best)" if lead.kind == "rank" else lead.measure
+    cells: Bars = {lead.label: [lead.systems[system] for system in systems]}
+    chart = _chart(summary.table, axis[0].upper() + axis[1:], lead.unit, systems, cells)
+    return replace(chart, title=f"{lead.label}, by system")
+
+
 def charts(report: Report) -> list[Chart]:
-    return [
+    drawn = [
         _of_results(table) if table.section == "results" else _of_agreement(table)
         for table in report.tables
         if table.section == "results" or table.key == "agreement"
     ]
+    return [*drawn, _of_summary(report.summary)] if report.summary else drawn
 
 
 def _of_f1(table: Table, title: str, axis: str) -> Chart:

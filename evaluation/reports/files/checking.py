@@ -12,15 +12,18 @@ from typing import Any
 from annotator.errors import UserError
 
 _TOLERANCE = 1e-9  # processors add in different orders
-_PARTS = ("facts", "notes", "tables", "with_excluded")
+_PARTS = ("facts", "notes", "tables", "with_excluded", "summary")
 
 
 def _figures(report: dict[str, Any]) -> dict[str, Any]:
     """Each fact and cell of a report's JSON, by a name that says where it is."""
     found = {name: report[name] for name in report if name not in _PARTS} | report["facts"]
     uses: Counter[str] = Counter()
-    for part, ending in (("tables", ""), ("with_excluded", "-with-excluded")):
-        for table in report.get(part, ()):
+    summary = [report["summary"]["table"]] if report.get("summary") else []
+    parts = {"": [*report.get("tables", ()), *summary]}
+    parts["-with-excluded"] = report.get("with_excluded", [])
+    for ending, tables in parts.items():
+        for table in tables:
             for row in table["rows"]:
                 line = f"{table['key']}{ending}, row {' / '.join(row['labels'])}"
                 for column, cell in zip(table["columns"], row["cells"], strict=True):

@@ -12,3 +12,4 @@ class Document(Struct, frozen=True):
     tables: list[Table]
     charts: list[Chart] = []
     demo: bool = False
+    summary: list[str] = []  # sentences

@@ -1,4 +1,7 @@
-"""A report's tables as a LaTeX document, in plain ASCII, which any engine and template can take."""
+"""A report's tables as a LaTeX document, which any engine and template can take.
+
+It is plain ASCII, unless it holds Cyrillic or CJK text.
+"""
 
 import re
 import textwrap
@@ -6,6 +9,7 @@ import unicodedata
 from collections.abc import Iterable
 from itertools import pairwise
 
+from evaluation.reports.files import latex_scripts
 from evaluation.reports.files.document import Document
 from evaluation.reports.files.wording import MOST_ROWS, Printed, caption, printed_row
 from evaluation.stats.study_report import DEMO
@@ -49,8 +53,9 @@ _PREAMBLE = r"""
 \newcommand{\stacked}[1]{\begin{tabular}[t]{@{}r@{}}#1\end{tabular}}
 \newcommand{\fitted}[1]{\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{#1}}
 \usepackage[margin=2cm]{geometry}
-\begin{document}
 """.strip()
+_CODE_POINT = re.compile(r"\{\[U\+[0-9A-F]+\]\}")
+_LOSS = r"\emph{Characters that LaTeX's fonts lack, such as emoji, are given by their code points.}"
 
 
 def _character(character: str) -> str:
@@ -69,11 +74,19 @@ def _character(character: str) -> str:
     return f"{{[U+{ord(character):04X}]}}"
 
 
-def escape(text: str) -> str:
-    spelt = map(_character, re.sub(r"\s+", " ", unicodedata.normalize("NFC", text)))
+def _latin(text: str) -> str:
+    spelt = map(_character, text)
     # Hyphens in a row would join into a dash.
     pairs = pairwise([*spelt, ""])
     return "".join("-{}" if this == "-" == after else this for this, after in pairs)
+
+
+def escape(text: str) -> str:
+    parts = latex_scripts.WORD.split(re.sub(r"\s+", " ", unicodedata.normalize("NFC", text)))
+    return "".join(
+        latex_scripts.spell(part) if number % 2 else _latin(part)
+        for number, part in enumerate(parts)
+    )
 
 
 def _number(text: str) -> str:
@@ -122,6 +135,18 @@ def _float(table: Table, rows: list[Row], part: int, note: str) -> str:
     return "\n".join(lines)
 
 
+def whole_document(body: str) -> str:
+    """It says so if any character has to be given by its code point."""
+    preamble = [_PREAMBLE]
+    parts = [body]
+    if _CODE_POINT.search(body):
+        parts.append(_LOSS)
+    if not body.isascii():
+        preamble.append(latex_scripts.preamble(body))
+        parts.append(latex_scripts.LOSS)
+    return "\n\n".join(["\n".join([*preamble, r"\begin{document}"]), *parts, "\\end{document}\n"])
+
+
 def latex_document(report: Document) -> bytes:
     note = f" {DEMO}" if report.demo else ""
     floats = [
@@ -132,11 +157,6 @@ def latex_document(report: Document) -> bytes:
     # LaTeX can hold back only so many floats.
     for last in range(_FLOATS_HELD - 1, len(floats), _FLOATS_HELD):
         floats[last] += "\n\\clearpage"
-    parts = [
-        _PREAMBLE,
-        rf"\section*{{{escape(report.title)}}}",
-        *map(escape, report.notes),
-        *floats,
-        "\\end{document}\n",
-    ]
-    return "\n\n".join(parts).encode("ascii")
+    said = [escape(" ".join(report.summary))] if report.summary else []
+    parts = [rf"\section*{{{escape(report.title)}}}", *said, *map(escape, report.notes), *floats]
+    return whole_document("\n\n".join(parts)).encode()

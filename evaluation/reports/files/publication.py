@@ -79,6 +79,7 @@ def make_file(source: Publication, name: str) -> bytes:
         return source.charts[name]
     for table in source.document.tables if name.endswith(".csv") else ():
         if name == f"{table.key}.csv":
-            return csv_file(table_rows(table, source.document.notes))
+            said = source.document.summary if table.section == "summary" else []
+            return csv_file(table_rows(table, [*said, *source.document.notes]))
     choices = f"{', '.join(source.files)}, or a table's KEY.csv or KEY.svg"
     raise UserError(f"There is no export {name!r}. Choose from {choices}.")

@@ -2,14 +2,12 @@
 
 from itertools import chain
 
-import msgspec
-
 from evaluation.reports.files.document import Document
 from evaluation.reports.files.sheets import Rows
 from evaluation.stats.tables import Cell, Column, Table
 
 _PLACE = ("table", "group", "row", "column", "unit")
-_CELL = Cell.__struct_fields__
+_CELL = ("value", "n", "count", "low", "high", "clusters", "raw", "reason")
 
 
 def figure_rows(report: Document) -> Rows:
@@ -23,9 +21,13 @@ def figure_rows(report: Document) -> Rows:
             *group, name = row.labels or [""]
             for column, cell in zip(table.columns, row.cells, strict=True):
                 if cell:
-                    place = (table.key, " / ".join(group), name, column.label, column.unit)
-                    rows.append((*place, *msgspec.structs.astuple(cell), report.demo, definition))
+                    unit = row.unit or column.unit
+                    place = (table.key, " / ".join(group), name, column.label, unit)
+                    figure = (getattr(cell, field) for field in _CELL)
+                    words = f"{definition} ({cell.note})".strip() if cell.note else definition
+                    rows.append((*place, *figure, report.demo, words))
                     definition = ""
+    rows += [("summary-text", *blank, report.demo, sentence) for sentence in report.summary]
     return rows
 
 
@@ -36,22 +38,24 @@ def _shown(cell: Cell | None) -> object:
     return f"undefined ({cell.reason}{raw})"
 
 
-def _headings(column: Column) -> list[str]:
+def _headings(column: Column, is_noted: bool) -> list[str]:
     ends = [f"{column.label}, low", f"{column.label}, high"] if column.bounds else []
-    return [column.label, *ends]
+    return [column.label, *ends, *[f"{column.label}, note"] * is_noted]
 
 
-def _values(column: Column, cell: Cell | None) -> list[object]:
+def _values(column: Column, is_noted: bool, cell: Cell | None) -> list[object]:
     ends = [cell and cell.low, cell and cell.high] if column.bounds else []
-    return [_shown(cell), *ends]
+    return [_shown(cell), *ends, *[cell and cell.note] * is_noted]
 
 
 def table_rows(table: Table, notes: list[str]) -> Rows:
     """With intervals where a column has `bounds`. What it is, and the notes, are below it."""
-    header = [*table.heads, *chain.from_iterable(map(_headings, table.columns))]
+    noted = {n for row in table.rows for n, cell in enumerate(row.cells) if cell and cell.note}
+    is_noted = [n in noted for n in range(len(table.columns))]
+    header = [*table.heads, *chain.from_iterable(map(_headings, table.columns, is_noted))]
     body = []
     for row in table.rows:
-        figures = chain.from_iterable(map(_values, table.columns, row.cells))
+        figures = chain.from_iterable(map(_values, table.columns, is_noted, row.cells))
         body.append([*row.labels, *figures])
     padding = [None for _ in header[1:]]
     remarks = [[text, *padding] for text in (None, table.title, table.definition, *notes)]
@@ -60,5 +64,6 @@ def table_rows(table: Table, notes: list[str]) -> Rows:
 
 def statistics_sheets(report: Document) -> dict[str, Rows]:
     about = [report.title, *report.notes, "The sheet “figures” has each 95% interval and n."]
+    about += report.summary
     sheets = {table.key: table_rows(table, []) for table in report.tables}
     return {"about": [[line] for line in about], "figures": figure_rows(report), **sheets}

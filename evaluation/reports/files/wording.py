@@ -1,30 +1,25 @@
 """How a figure is printed, so that the page, the LaTeX and the prose round it alike."""
 
 from dataclasses import dataclass
-from decimal import ROUND_HALF_UP, Decimal
 
+from evaluation.stats.printing import DIGITS, written
 from evaluation.stats.resampling import FEW_CLUSTERS, RESAMPLES
 from evaluation.stats.tables import Cell, Row, Table, Unit
 
+__all__ = [
+    "DIGITS",
+    "MOST_ROWS",
+    "WITH_EXCLUDED",
+    "Printed",
+    "caption",
+    "printed",
+    "printed_row",
+    "resampled",
+    "written",
+]
+
 MOST_ROWS = 100  # of a table that is printed; a crowd makes thousands of pairs of evaluators
 WITH_EXCLUDED = "with the excluded evaluators"
-DIGITS: dict[Unit, int] = {
-    "percent": 1,
-    "coefficient": 3,
-    "mean": 2,
-    "count": 0,
-    "p": 3,
-    "amount": 1,
-}
-
-
-def written(value: float, unit: Unit) -> str:
-    """Halves round away from zero, as a reader who checks the figure expects."""
-    if unit == "p" and value < 0.001:
-        return "<0.001"
-    digits = 0 if unit == "amount" and isinstance(value, int) else DIGITS[unit]
-    rounded = Decimal(str(value)).quantize(Decimal(10) ** -digits, ROUND_HALF_UP)
-    return f"{rounded or abs(rounded):,}"
 
 
 @dataclass(frozen=True)
@@ -46,13 +41,15 @@ def printed(cell: Cell, unit: Unit, row_size: float | None = None) -> Printed:
         below = [f"[{', '.join(bounds)}]"] if bounds else []
     if cell.n and cell.n != row_size:
         below.append(f"n = {cell.n:,}")
+    if cell.note:
+        below.append(cell.note)
     return Printed(value, below)
 
 
 def printed_row(table: Table, row: Row) -> list[Printed | None]:
     pairs = list(zip(row.cells, table.columns, strict=True))
     size = next((cell.value for cell, column in pairs if cell and column.unit == "count"), None)
-    return [printed(cell, column.unit, size) if cell else None for cell, column in pairs]
+    return [cell and printed(cell, row.unit or column.unit, size) for cell, column in pairs]
 
 
 def resampled(table: Table) -> str:

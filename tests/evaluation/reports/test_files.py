@@ -115,7 +115,7 @@ def test_spreadsheets_hold_no_formula(source):
 
 
 def test_the_latex_compiles(source, tmp_path):
-    every = " ".join(escape(chr(code)) for code in [*range(0x500), *range(0x1E00, 0x2200)])
+    every = " ".join(escape(chr(code)) for code in [*range(0x400), *range(0x1E00, 0x2200)])
     document = make_file(source, "tables.tex").replace(rb"\end{document}", every.encode("ascii") + rb" \end{document}")
     (tmp_path / "t.tex").write_bytes(document)
     options = ["-halt-on-error", "-interaction=batchmode", "-no-shell-escape", "-draftmode"]
@@ -127,7 +127,7 @@ def test_the_latex_compiles(source, tmp_path):
 
 
 def test_latex_keeps_what_a_name_says():
-    assert escape("a_b--ï β<模") == r"a\_b-{}-\"{\i} $\beta$$<${[U+6A21]}"
+    assert escape("a_b--ï β<ش") == r"a\_b-{}-\"{\i} $\beta$$<${[U+0634]}"
 
 
 def test_charts_are_well_formed_and_keep_names_as_text(source):

@@ -14,6 +14,7 @@ from annotator.discourse.models import Campaign
 from annotator.errors import UserError
 from evaluation.reports.discourse.campaign_files import campaign_source
 from evaluation.reports.files.catalogue import CAMPAIGN_FILES, FILES
+from evaluation.reports.files.paper import PAPER
 from evaluation.reports.files.publication import Publication, make_file
 from evaluation.reports.reporting import StudySource
 from evaluation.stats.campaign_record import STARTS, Scope
@@ -43,6 +44,8 @@ class Command(ProjectCommand):
         _add_report_arguments(study, "study", FILES)
         about = "add evaluators' names to the judgments"
         study.add_argument("--names", action="store_true", help=about)
+        about = f"the tables for {PAPER}, in place of those chosen on the report's page"
+        study.add_argument("--tables", metavar="KEY,KEY", help=about)
 
         about = "a campaign's statistics, tables, charts or bundle"
         campaign = kinds.add_parser("campaign", help=about)
@@ -67,7 +70,12 @@ class Command(ProjectCommand):
 
     def _source(self, *, kind: str, names: bool, **options: Any) -> Publication:
         if kind == "study":
-            return StudySource(self._find(Study.objects.all(), options["study"]), names=names)
+            source = StudySource(self._find(Study.objects.all(), options["study"]), names=names)
+            if tables := options["tables"]:
+                if options["to"] not in (None, PAPER):
+                    raise UserError(f"--tables chooses for {PAPER}, and not for {options['to']}.")
+                source.choose([key.strip() for key in tables.split(",") if key.strip()])
+            return source
         campaign = self._find(Campaign.objects.all(), options["campaign"])
         scope = Scope(options["start"] or "", _TRAINED_ON.get(options["trained_on"]))
         return campaign_source(campaign, scope, names=names, progress=self.progress)

@@ -1,0 +1,176 @@
+"""A summary's sentences. They claim no difference that Holm's correction has not left standing."""
+
+from collections.abc import Iterator, Sequence
+
+from annotator.wording import counted, series
+from evaluation.protocol.setting import counted_clusters
+from evaluation.stats.coded import Coded
+from evaluation.stats.outcomes import LEVEL, Outcome
+from evaluation.stats.printing import written
+from evaluation.stats.resampling import FEW_CLUSTERS
+from evaluation.stats.study_facts import Facts
+
+# Krippendorff's bounds for relying on data, and for drawing tentative conclusions from them.
+RELIABLE = 0.8
+TENTATIVE = 0.667
+_FIRST = {
+    "share": "highest",
+    "rating": "highest",
+    "rank": "best",
+    "strength": "highest",
+    "marked": "lowest",
+}
+
+
+def _named(systems: Sequence[str]) -> str:
+    return series([f"“{name}”" for name in systems], most=12)
+
+
+def _figure(outcome: Outcome, system: str, *, interval: bool) -> str:
+    cell = outcome.systems[system]
+    assert cell.value is not None
+    value = written(cell.value, outcome.unit) + "%" * (outcome.unit == "percent")
+    if not interval or cell.low is None or cell.high is None:
+        return value
+    low, high = (written(end, outcome.unit) for end in (cell.low, cell.high))
+    return f"{value} (95% interval {low} to {high})"
+
+
+def _standing(lead: Outcome) -> Iterator[str]:
+    order = lead.in_order()
+    if not order:
+        reasons = dict.fromkeys(cell.reason for cell in lead.systems.values() if cell.reason)
+        yield f"The systems cannot be put in order of {lead.heading}: {'; '.join(reasons)}."
+        return
+    top = next(iter(order))
+    level = [system for system in order if order[system] == order[top]]
+    figure = _figure(lead, top, interval=len(level) == 1)
+    if len(level) == len(order):
+        both = " each" if len(level) > 1 else ""
+        yield f"On {lead.heading}, {_named(level)}{both} had {figure}."
+    else:
+        verb = "had" if len(level) == 1 else "shared"
+        first = _FIRST[lead.kind]
+        yield f"On {lead.heading}, {_named(level)} {verb} the {first} figure, {figure}."
+    if lacking := [system for system in lead.systems if system not in order]:
+        yield f"There is no figure for {_named(lacking)}."
+
+
+def _of_the_first(lead: Outcome) -> str:
+    """What the tests say of the system that comes first, against each of the others."""
+    top, *rest = lead.in_order()
+    behind = {each.other for each in lead.held if each.leader == top}
+    before = {each.leader for each in lead.held if each.other == top}
+    tested = {frozenset((each.leader, each.other)) for each in lead.contrasts}
+    met = [system for system in rest if frozenset((top, system)) in tested]
+    if len(behind) == len(lead.systems) - 1 > 1:
+        return f"“{top}” is {lead.relation} every other system"
+    groups = {
+        f"is {lead.relation} {{}}": [system for system in met if system in behind],
+        "cannot be told apart from {}": [each for each in met if each not in behind | before],
+        "trails {} where both were judged": [system for system in met if system in before],
+        "was not tested against {}": [system for system in rest if system not in met],
+    }
+    clauses = [words.format(_named(systems)) for words, systems in groups.items() if systems]
+    return f"“{top}” {', and '.join(clauses)}"
+
+
+def _tests(lead: Outcome) -> Iterator[str]:
+    tested, held = len(lead.contrasts), len(lead.held)
+    if len(lead.systems) < 2:
+        return
+    if not tested:
+        yield "No two systems have been judged on the same scenario, so no difference was tested."
+    elif not held:
+        corrected = " after Holm's correction" if tested > 1 else ""
+        yield (
+            f"No difference between systems holds at p < {LEVEL:g}{corrected}, so their order may "
+            "be chance. That does not show that they are equal."
+        )
+    else:
+        count = f"The difference holds at p < {LEVEL:g}"
+        if tested > 1:
+            verb = "holds" if held == 1 else "hold"
+            count = (
+                f"Of the {tested} differences between systems, {'all' if held == tested else held} "
+                f"{verb} at p < {LEVEL:g} after Holm's correction"
+            )
+        yield f"{count}: {_of_the_first(lead)}." if len(lead.in_order()) > 1 else f"{count}."
+
+
+def _other_tests(others: Sequence[Outcome]) -> Iterator[str]:
+    counts = [
+        f"{len(each.held) or 'none'} of {len(each.contrasts)} on {each.label}"
+        for each in others
+        if each.contrasts
+    ]
+    if counts:
+        yield f"Differences that hold on the other criteria: {series(counts, most=20)}."
+
+
+def _agreement(featured: Sequence[Outcome]) -> Iterator[str]:
+    lead, *others = featured
+    cell = lead.agreement
+    if cell is None or cell.value is None:
+        why = f" ({cell.reason})" if cell and cell.reason else ""
+        yield f"Agreement between evaluators on {lead.label} is undefined{why}."
+    else:
+        figure = f"{cell.note} {written(cell.value, 'coefficient')}"
+        about = f"Agreement between evaluators on {lead.label}"
+        if lead.kind == "marked":  # F1 has no customary bounds
+            yield f"{about} is: {figure}."
+        elif cell.value < TENTATIVE:
+            yield f"{about} is low ({figure}, below the customary {TENTATIVE})."
+        elif cell.value < RELIABLE:
+            yield f"{about} supports only tentative conclusions ({figure}, below {RELIABLE})."
+        elif cell.low is not None and cell.low < TENTATIVE:
+            low = written(cell.low, "coefficient")
+            yield f"{about} looks high ({figure}), but its interval reaches down to {low}."
+        else:
+            yield f"{about} is high ({figure})."
+    alphas = {each.label: each.agreement for each in others if each.kind != "marked"}
+    known = {label: cell.value for label, cell in alphas.items() if cell and cell.value is not None}
+    if poor := [label for label, value in known.items() if value < TENTATIVE]:
+        yield f"Agreement is low on {series(poor, most=20)}."
+
+
+def _held(outcomes: Sequence[Outcome], among: set[str]) -> set[tuple[str, str, str]]:
+    kept = (each for each in outcomes if each.criterion in among)
+    return {(each.criterion, pair.leader, pair.other) for each in kept for pair in each.held}
+
+
+def _cautions(
+    coded: Coded, facts: Facts, featured: Sequence[Outcome], with_excluded: Sequence[Outcome]
+) -> Iterator[str]:
+    waves = coded.study.design.waves
+    if coded.inputs.record.demo:
+        yield "these are demo data, and not results"
+    if facts.complete < facts.planned:
+        scenarios = counted(facts.planned, "scenario")
+        yield f"the study is unfinished ({facts.complete:,} of {scenarios} complete)"
+    clusters = [cell.clusters for cell in featured[0].systems.values() if cell.clusters]
+    if (fewest := min([facts.targets, *clusters])) < FEW_CLUSTERS:
+        which = "it rests" if fewest == facts.targets else "a system's figure rests"
+        few = counted_clusters(fewest, facts.resampled)
+        yield f"{which} on only {few}, too few for reliable intervals and tests"
+    if any(wave.looked for wave in waves):
+        yield "it grew after its results had been looked at, which the tests do not allow for"
+    if added := [wave.system for wave in waves if wave.system]:
+        yield f"{_named(added)} joined later, so a difference may be drift between the waves"
+    if facts.unblinded:
+        yield f"{facts.unblinded:,} of {counted(facts.judgments, 'judgment')} were not blind"
+    names = {each.criterion for each in featured}
+    if with_excluded and _held(featured, names) != _held(with_excluded, names):
+        yield "which differences hold changes if the excluded evaluators are counted"
+
+
+def sentences(
+    coded: Coded, facts: Facts, featured: Sequence[Outcome], with_excluded: Sequence[Outcome]
+) -> list[str]:
+    lead, *others = featured
+    said = [*_standing(lead), *_tests(lead), *_other_tests(others), *_agreement(featured)]
+    if cautions := list(_cautions(coded, facts, featured, with_excluded)):
+        said.append(f"Read this with care: {'; '.join(cautions)}.")
+    if facts.judges:
+        said.append("These figures are people's alone. Model judges are reported apart.")
+    return said
