@@ -16,6 +16,8 @@ Passage = tuple[str, str]  # where it is, and its text
 
 
 def mentions(text: str, name: str) -> bool:
+    if name.casefold() in ("architect", "builder"):  # every study speaks of the two roles
+        return False
     # Names of one or two letters are ordinary words too: the rubric calls the players A and B.
     return len(name) > 2 and bool(re.search(rf"(?<![^\W_]){re.escape(name)}(?![^\W_])", text, re.I))
 
