@@ -13,7 +13,7 @@ from annotator.world.acting import Act
 from annotator.world.game import Event, Moment
 from annotator.world.needs import Needs
 
-Kind = Literal["generator", "builder", "judge", "parser", "segmenter"]
+Kind = Literal["generator", "builder", "parser", "segmenter"]
 
 # What is said of a shipped parser or segmenter, after its name.
 SHIPPED = (
