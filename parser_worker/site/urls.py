@@ -15,6 +15,7 @@ from annotator.jobs.health import healthz
 from annotator.library import urls as library
 from evaluation.judges import urls as judges
 from evaluation.reports import urls as reports
+from evaluation.reports.planning import urls as planning
 from evaluation.studies import urls as studies
 from parser_worker import urls as models
 from parser_worker.site.corpus_deletion import OneCorpus, corpus_deletion_page
@@ -33,6 +34,7 @@ pages = [
     *studies.pages,
     *judges.pages,
     *reports.pages,
+    *planning.pages,
     *models.pages,
 ]
 api = [
@@ -43,6 +45,7 @@ api = [
     *studies.api,
     *judges.api,
     *reports.api,
+    *planning.api,
     *models.api,
 ]
 
