@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import Any
 
 from annotator.formats.tables.nested import nested_in
@@ -11,6 +12,7 @@ from annotator.spelling import fold
 from annotator.text import output_fault
 from annotator.world.acting import Act
 from annotator.world.game import Pick, Place
+from evaluation.protocol.acts import read_act
 
 MAX_MOVES = 1000  # in one output
 
@@ -40,8 +42,9 @@ def _spelt(text: str) -> list[Place | Pick]:
 
 def _is_meant_as_moves(text: str) -> bool:
     starts_with_code = bool(read_moves(text.split()[0]))
-    is_like = resembles_moves(text) or _LIKE_WORDS.search(text) or _LIKE_A_LINE.match(text)
-    return starts_with_code or bool(is_like)
+    if starts_with_code or resembles_moves(text) or _LIKE_A_LINE.match(text):
+        return True
+    return "?" not in text and bool(_LIKE_WORDS.search(text))  # a question may name a move
 
 
 def _parts(line: str) -> Iterator[Place | Pick | str]:
@@ -107,15 +110,32 @@ def act_in(moves: str = "", text: str = "") -> Act:
     """From a row's two cells. Raises UnreadableError."""
     lines = _lines(moves)
     made = _read(moves if lines is None else "\n".join(lines), only_moves=True)
-    said = _read(text, only_moves=False)
-    if made.moves and said.moves and made.moves != said.moves:
-        return Act(made.moves, text.strip())  # they are words about moves
+    if made.moves:  # so the text is only words, unless it spells the same moves again
+        said = Act(text=_SPEAKER.sub("", text).strip())
+        if spells_moves(text) and (again := _read(text, only_moves=False)).moves == made.moves:
+            said = again
+    else:
+        said = _read(text, only_moves=False)
     return Act(made.moves or said.moves, "\n".join(filter(None, (made.text, said.text))))
+
+
+def written_act(written: str) -> Act:
+    """From one text, as a study file has it: in the stored form, or any other."""
+    act = read_act(written)
+    return act if act.text != written else act_in(text=listed_moves(written))
+
+
+def unmistakable(stored: str) -> str:
+    """As `written_act` must be given it. Words that could be taken for moves get `[]` in front."""
+    with suppress(UnreadableError):
+        if written_act(stored) == read_act(stored):
+            return stored
+    return f"[] {stored}"
 
 
 def spells_moves(text: str) -> bool:
     try:
-        return bool(act_in(text=listed_moves(text)).moves)
+        return bool(_read(text, only_moves=False).moves)
     except UnreadableError:
         return False
 

@@ -20,6 +20,7 @@ from annotator.world.game import (
 from annotator.world.scene import Scene, build_scene
 from annotator.world.turns import Player
 from evaluation.protocol.scripts import UNSPACED
+from evaluation.protocol.unmarking import without_markdown
 
 _PLAIN = str.maketrans({"‘": "'", "’": "'", "“": '"', "”": '"', "–": "-", "—": "-", "×": "x"})
 _REWRITES = tuple(
@@ -56,7 +57,8 @@ _OF_OTHER_LANGUAGES = tuple(
 
 def surface_form(text: str, *, english: bool = True) -> str:
     """One spelling for people's text and for models' lower-case tokens. No word is changed."""
-    text = unicodedata.normalize("NFC", text).translate(_PLAIN).lower().strip()
+    text = without_markdown(unicodedata.normalize("NFC", text))
+    text = text.translate(_PLAIN).lower().strip()
     for pattern, replacement in _REWRITES if english else _REWRITES + _OF_OTHER_LANGUAGES:
         text = pattern.sub(replacement, text)
     return text

@@ -8,6 +8,7 @@ from msgspec.structs import replace
 
 from annotator.rubrics.rubric import Answers, Rubric, default_rubric
 from annotator.world.turns import BuilderTurn, Player, turn_in_words
+from evaluation.protocol.act_texts import unmistakable
 from evaluation.protocol.chat import Chat
 from evaluation.protocol.crowd import Crowd, Questionnaires, Screening
 from evaluation.protocol.sampling import Before, Stage, Turn
@@ -156,6 +157,10 @@ class Design(Strict, frozen=True):
         return self.sampling.role
 
     @property
+    def shows_target(self) -> bool:
+        return self.role == "architect" or self.show_target
+
+    @property
     def has_chat(self) -> bool:
         return any(system.chat for system in self.systems)
 
@@ -179,6 +184,8 @@ class ScenarioEntry(Strict, frozen=True):
     @classmethod
     def of(cls, role: Player, game: str, code: int, outputs: dict[str, str]) -> "ScenarioEntry":
         """`code` is what a `Turn` has as its `utterance`."""
+        if role == "builder":
+            outputs = {system: unmistakable(text) for system, text in outputs.items()}
         return cls(game, outputs=outputs, **turn_fields(role, code))
 
 

@@ -1,11 +1,13 @@
 """The columns of a table of outputs, and which role's outputs it holds."""
 
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from itertools import islice
 
 from annotator.errors import InputError
 from annotator.formats.tables import Row, read_table
 from annotator.world.turns import Player
-from evaluation.protocol.act_texts import spells_moves
+from evaluation.protocol.act_texts import listed_moves, spells_moves
 
 _COLUMNS = {
     "game": ("game id", "game name", "dialogue", "dialogue id"),
@@ -62,10 +64,18 @@ def _columns(rows: Sequence[Row]) -> set[str]:
     return {column for row in rows for column in row.cells}
 
 
-def _are_moves(rows: Sequence[Row]) -> bool:
+def are_moves(texts: Iterable[str]) -> bool:
     """Most of them, since an Architect may spell out a move now and then."""
-    texts = [text for row in rows if (text := row.cells.get("text", "")).strip()][:1000]
-    return 2 * sum(map(spells_moves, texts)) > len(texts)
+    some = list(islice(filter(str.strip, texts), 1000))
+    return 2 * sum(spells_moves(listed_moves(text)) for text in some) > len(some)
+
+
+def _are_moves(rows: Sequence[Row]) -> bool:
+    """Of any one system."""
+    texts = defaultdict(list)
+    for row in rows:
+        texts[row.cells.get("system")].append(row.cells.get("text", ""))
+    return any(map(are_moves, texts.values()))
 
 
 def _role_of(rows: Sequence[Row]) -> Player | None:

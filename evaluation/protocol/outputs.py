@@ -98,6 +98,10 @@ class Matched:
     unreadable: list[str] = field(default_factory=list)  # meant as moves, which they do not spell
     places: dict[tuple[str, Turn], str] = field(default_factory=dict)  # of each system's outputs
 
+    @property
+    def output_columns(self) -> str:
+        return "moves or text" if self.role == "builder" else "text"
+
     def missing(self, scenarios: Collection[tuple[str, int]]) -> list[str]:
         """The scenarios that a system of this file has no output for."""
         sentences = []

@@ -18,7 +18,7 @@ from annotator.world.game import Event, Message, Move, Pick, Place, architect_tu
 from annotator.world.roles import MDC_ROLES, Roles
 from annotator.world.scene import Scene
 from annotator.world.turns import BuilderTurn, Player, builder_turns
-from evaluation.protocol.act_texts import UnreadableError, act_in
+from evaluation.protocol.act_texts import UnreadableError, written_act
 from evaluation.protocol.acts import spell_act
 from evaluation.protocol.blinding import scenario_scene
 from evaluation.protocol.design import Design, Practice, PracticeCandidate
@@ -151,7 +151,7 @@ def practice_texts(practice: Practice, design: Design, setting: Setting) -> list
     texts = []
     for candidate in practice.candidates:
         try:
-            act = act_in(text=candidate.text)
+            act = written_act(candidate.text)
         except UnreadableError as error:
             raise UserError(f"In the practice round, {error}.") from None
         moves = tuple(_moved(move, setting.arena or MDC_ARENA) for move in act.moves)

@@ -31,7 +31,7 @@ def shown_form(output: str, design: Design, setting: Setting, world: World) -> s
     if design.role == "architect":
         return _words(output, design, setting)
     act = read_act(output)
-    moves = act.moves
+    moves = act.moves if setting.arena else ()
     if design.net_effects and setting.arena:
         moves = carry_out(moves, world, setting.arena).moves
     return spell_act(Act(moves, _words(act.text, design, setting)))

@@ -7,12 +7,12 @@ from importlib.resources import files
 import msgspec
 from msgspec.structs import replace
 
-from annotator.rubrics.rubric import Criterion, Rubric, chat_rubric, full_rubric
+from annotator.rubrics.rubric import Criterion, Rubric, chat_rubric, default_rubric, full_rubric
 from annotator.world.roles import MDC_ROLES, Roles
 from annotator.world.turns import Player
 from evaluation.protocol.design import Design, Practice, PracticeCandidate
 from evaluation.protocol.practice import standard_practice
-from evaluation.protocol.setting import Setting
+from evaluation.protocol.setting import MDC_SETTING, Setting
 
 # A and B are the initials of the MDC's roles.
 _WITHOUT_INITIALS = {
@@ -66,6 +66,13 @@ def stock_rubrics(setting: Setting, role: Player = "architect") -> dict[str, Rub
         setting = replace(setting, roles=Roles(setting.roles.builder, setting.roles.architect))
     criteria = tuple(_reworded(criterion, setting) for criterion in rubric.criteria)
     return {"default": Rubric(criteria[:size]), "full": Rubric(criteria)}
+
+
+def rubric_of(design: Design) -> Rubric:
+    """A file that names no rubric has the Architect's default, which stands for the Builder's."""
+    if design.rubric == default_rubric():
+        return stock_rubrics(MDC_SETTING, design.role)["default"]
+    return design.rubric
 
 
 def instructions_of(design: Design, setting: Setting) -> str:

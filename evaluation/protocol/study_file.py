@@ -6,10 +6,14 @@ from typing import Any
 from annotator.errors import InputError
 from annotator.formats.decoding import check_texts
 from annotator.formats.loose_json import read_json
-from annotator.rubrics.rubric import default_rubric
 from annotator.spelling import spelt_as, whole
 from annotator.text import output_fault
+from annotator.world.turns import Player
+from evaluation.protocol.act_texts import UnreadableError, act_fault, written_act
 from evaluation.protocol.design import StudyFile, real_system
+from evaluation.protocol.output_files import OtherRoleError, are_moves
+from evaluation.protocol.setting import MDC_SETTING
+from evaluation.protocol.stock import stock_rubrics
 
 # Nothing is checked yet, so these helpers pass over what has the wrong type. The check names it.
 _Entry = dict[str, Any]
@@ -86,13 +90,24 @@ def _mend_systems(design: Any, generators: Collection[str]) -> list[str]:
     return _defined(_entries(design, "systems"), "name")
 
 
+def _fault(output: str, role: Player) -> str | None:
+    if role == "architect":
+        return output_fault(output)
+    try:
+        return act_fault(written_act(output))
+    except UnreadableError as error:
+        return str(error)
+
+
 def read_study_file(data: bytes, file: str, generators: Collection[str] = ()) -> StudyFile:
     """Each mention of a criterion, an option or a system takes the spelling of its definition."""
 
     def mend(study: Any) -> None:
         design = _at(study, "design")
         criteria = _entries(design, "rubric", "criteria")
-        default = {each.name: each.labels for each in default_rubric().criteria}
+        role: Player = "builder" if _at(design, "sampling", "role") == "builder" else "architect"
+        stock = stock_rubrics(MDC_SETTING, role)["default"]
+        default = {each.name: each.labels for each in stock.criteria}
         options = _mend_rubric(criteria) or default
         names = _defined(criteria, "name") or options
         for scene in _entries(design, "practice"):
@@ -108,7 +123,10 @@ def read_study_file(data: bytes, file: str, generators: Collection[str] = ()) ->
     # Not part of the type, since a bundle's study is read whatever its outputs hold.
     for number, scenario in enumerate(study.scenarios):
         for system, text in scenario.outputs.items():
-            if fault := output_fault(text):
+            if fault := _fault(text, study.design.role):
                 place = f"at $.scenarios[{number}].outputs.{system:.100}"
                 raise InputError(file, f"the output {fault}.", place)
+    for name in (system.name for system in study.design.systems if study.design.role != "builder"):
+        if are_moves(scenario.outputs.get(name, "") for scenario in study.scenarios):
+            raise OtherRoleError(file, "builder")
     return check_texts(study, file)

@@ -13,10 +13,13 @@ from annotator.errors import UserError
 from annotator.progress import Progress, silent
 from annotator.spelling import caseless
 from annotator.world.turns import turn_in_words
+from evaluation.protocol.act_texts import written_act
+from evaluation.protocol.acts import spell_act
 from evaluation.protocol.design import Design, Sampling, StudyFile, System
 from evaluation.protocol.outputs import Matched
 from evaluation.protocol.sampling import Turn
 from evaluation.protocol.setting import MDC_SETTING, Setting
+from evaluation.protocol.stock import rubric_of
 from evaluation.protocol.turn_fields import turn_of
 from evaluation.studies.changes import Change, changing
 from evaluation.studies.chats.exchanges import skips
@@ -31,6 +34,8 @@ from evaluation.studies.drafts import (
 from evaluation.studies.drawing import draw, listable_turns, setting_of
 from evaluation.studies.knowing import require_known, unpublished
 from evaluation.studies.models import Exchange, Study
+from evaluation.studies.obstacles import note_obstacles
+from evaluation.studies.recasting import recast
 from evaluation.studies.rows import Output, write_outputs, write_scenarios
 from evaluation.studies.tallies import Tallies
 
@@ -59,6 +64,17 @@ def _listed_turns(project: Project, file: StudyFile) -> list[Turn]:
             raise UserError(f"Scenario {number} {fault}.")
         found[turn] = number
     return list(found)
+
+
+def _listed_outputs(file: StudyFile, turns: list[Turn]) -> dict[str, dict[Turn, str]]:
+    outputs: defaultdict[str, dict[Turn, str]] = defaultdict(dict)
+    for turn, entry in zip(turns, file.scenarios, strict=False):
+        for system, text in entry.outputs.items():
+            if turn.role == "builder":
+                outputs[system][turn] = spell_act(written_act(text))
+            elif text.strip():
+                outputs[system][turn] = text
+    return {each.name: outputs[each.name] for each in file.design.systems if outputs[each.name]}
 
 
 def _as_stored(turns: Collection[Turn] | None) -> dict[str, list[int]]:
@@ -132,12 +148,13 @@ def fill_from_file(change: Change, file: StudyFile, among: Collection[Turn] | No
     study.everyone = file.design.crowd is None
     study.listed = _as_stored(turns if file.scenarios else among)
     setting = setting_of(study.project, turns)
-    file = replace(file, design=reworded(file.design, MDC_SETTING, setting))
+    design = replace(file.design, rubric=rubric_of(file.design))
+    file = replace(file, design=reworded(design, MDC_SETTING, setting))
+    outputs = _listed_outputs(file, turns)
+    note_obstacles(study.project, outputs)
     with _first_contents(change, file, turns, setting):
-        for name in (system.name for system in file.design.systems):
-            given = (entry.outputs.get(name, "") for entry in file.scenarios)
-            if texts := {t: text for t, text in zip(turns, given, strict=False) if text.strip()}:
-                _write_texts(change, name, texts, adding=False)
+        for name, texts in outputs.items():
+            _write_texts(change, name, texts, adding=False)
 
 
 def fill_as_copy(change: Change, original: Study) -> None:
@@ -185,7 +202,7 @@ def resample(change: Change, sampling: Sampling, seed: int, among: Collection[Tu
     change.progress("Choosing the scenarios")
     turns = redraw(study, sampling, seed, among)
     setting = setting_of(study.project, turns)
-    design = carried_over(replace(study.design, sampling=sampling), study.setting, setting)
+    design = carried_over(recast(study.design, sampling, study.setting), study.setting, setting)
     write_scenarios(change, turns, seed)
     require_known(unpublished(change), design.systems)
     with change.publishing():
@@ -197,7 +214,7 @@ def resample(change: Change, sampling: Sampling, seed: int, among: Collection[Tu
 
 def _design_for(study: Study, matched: Matched) -> Design:
     if not matched.has_text:
-        raise UserError("The file has no text column.")
+        raise UserError(f"The file has no {matched.output_columns} column.")
     if matched.conflicting:
         raise UserError(f"Some rows give two texts for one scenario. {matched.conflicting[0]}")
     if not any(matched.outputs.values()):

@@ -15,7 +15,6 @@ from annotator.corpus.models import Demo
 from annotator.errors import UserError
 from annotator.notes import note
 from annotator.refusals import refusal
-from annotator.rubrics.rubric import default_rubric
 from annotator.spelling import caseless
 from evaluation.protocol.controls import why_no_controls
 from evaluation.protocol.design import MAX_SYSTEMS, Design, System
@@ -53,8 +52,6 @@ def reworded(design: Design, old: Setting, new: Setting) -> Design:
     if not design.sampling.corpus_named and len(new.keys) == 1 and not new.is_mdc:
         design = replace(design, sampling=replace(design.sampling, corpus=new.keys[0]))
     role = design.role
-    if role == "builder" and design.rubric == default_rubric():  # as it is when a file names none
-        design = replace(design, rubric=stock_rubrics(old, role)["default"])
     if old == new:
         return design
     is_stock = design.practice == fit_practice(stock_practice(old, role), design.rubric)
@@ -73,10 +70,11 @@ def carried_over(design: Design, old: Setting, new: Setting) -> Design:
     design = reworded(design, old, new)
     if design.controls and (reason := why_no_controls(new, design.role)):
         note(f"The controls have been turned off. {reason}")
-        design = replace(design, controls=0)
+        screening = replace(design.screening, failed_controls=None)
+        design = replace(design, controls=0, screening=screening)
     if reason := why_no_practice(design.practice, new):
         note(f"The practice round has been turned off. {reason}")
-        design = replace(design, practice=())
+        design = replace(design, practice=(), screening=replace(design.screening, pass_mark=None))
     return design
 
 

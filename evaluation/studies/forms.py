@@ -5,24 +5,31 @@ from typing import Any
 import msgspec
 from django import forms
 from msgspec import UNSET
-from msgspec.structs import asdict
+from msgspec.structs import asdict, replace
 
 from annotator.accounts.models import Project
 from annotator.formats.corpora import MDC
 from annotator.site.forms import offer
 from annotator.world.roles import MDC_ROLES
-from evaluation.protocol.design import MAX_SCENARIOS, MAX_SEED, Sampling
+from evaluation.protocol.design import MAX_SCENARIOS, MAX_SEED, Design, Sampling, real_system
 from evaluation.protocol.sampling import SPLIT_ORDER, STAGES, before_in_words
 from evaluation.studies.models import Study
 from evaluation.studies.supply import supplies
 from evaluation.studies.uploads import Upload
 
 _SPLITS = {"none": "no split", "all": "all games", "demo": "the demo"}
+_KINDS = {
+    "architect": "the Architect's messages",
+    "moves": "the Builder's moves",
+    "message": "the Builder's messages",
+    "either": "the Builder's moves or messages",
+}
 _TABLES = forms.FileInput({"accept": ".csv,.tsv,.txt,.xlsx,.jsonl,.json,.zip,.gz,.tgz"})
 
 
 class SampleForm(forms.Form):
     corpus = forms.ChoiceField(required=False)
+    kind = forms.ChoiceField(label="Turns to judge", required=False, choices=_KINDS.items())
     split = forms.ChoiceField(choices=[(name, _SPLITS.get(name, name)) for name in SPLIT_ORDER])
     count = forms.IntegerField(
         label="Scenarios",
@@ -64,22 +71,49 @@ class SampleForm(forms.Form):
         corpus = data["corpus"] if data["corpus"] and data["split"] != "demo" else UNSET
         with_target = data["with_target"] or UNSET
         sampling = Sampling(data["split"], data["count"], stage, before, None, corpus, with_target)
+        if data["kind"] not in ("", "architect"):
+            sampling = replace(sampling, role="builder", turns=data["kind"])
         return sampling.from_file(data["listing"].name) if data["listing"] else sampling
 
     def listed(self) -> Upload | None:
         return Upload.of(self.cleaned_data["listing"]) if self.cleaned_data["listing"] else None
 
 
-class NewStudyForm(SampleForm):
+class BuilderViewForm(forms.Form):
+    show_target = forms.BooleanField(
+        label="Show the target", help_text="The Builder never saw it.", required=False
+    )
+    all_moves = forms.BooleanField(
+        label="Show every move, and not only what changed in the end",
+        help_text="Slips and corrections can give the real Builder away.",
+        required=False,
+    )
+
+    @classmethod
+    def of(cls, design: Design) -> "BuilderViewForm":
+        return cls(initial={"show_target": design.show_target, "all_moves": not design.net_effects})
+
+
+def view_settings(data: dict[str, Any]) -> dict[str, Any]:
+    """The fields of a `Design` that a BuilderViewForm stands for."""
+    return {"show_target": data["show_target"], "net_effects": not data["all_moves"]}
+
+
+class NewStudyForm(SampleForm, BuilderViewForm):
     name = forms.CharField(
         max_length=200, help_text="Evaluators see it, so leave the systems' names out."
     )
 
     def __init__(self, project: Project, *data: Any) -> None:
         super().__init__(project, *data, initial={"split": "demo", "count": 24})
-        if self.supplies and (first := self.supplies[0]).counts:
-            count = min(self.fields["count"].initial, first.counts[first.split])
-            self.initial.update(corpus=first.key, split=first.split, count=count)
+        if first := next((each for each in self.supplies if each.counts[each.kind]), None):
+            count = min(self.fields["count"].initial, first.counts[first.kind][first.split])
+            self.initial.update(corpus=first.key, kind=first.kind, split=first.split, count=count)
+
+    def design(self) -> Design:
+        sampling = self.sampling()
+        view = view_settings(self.cleaned_data) if sampling.role == "builder" else {}
+        return Design(sampling, (real_system(sampling.split),), earlier_context=True, **view)
 
 
 class ResampleForm(SampleForm):
@@ -90,6 +124,7 @@ class ResampleForm(SampleForm):
         key, *others = study.setting.keys
         initial = asdict(sampling) | {
             "seed": study.seed,
+            "kind": sampling.kind,
             "corpus": "" if others else key,
             "with_target": sampling.with_target is True,
         }

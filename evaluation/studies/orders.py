@@ -17,6 +17,7 @@ from annotator.wording import counted
 from evaluation.protocol.design import Sampling, StudyFile
 from evaluation.protocol.practice import check_practice
 from evaluation.protocol.sampling import Turn
+from evaluation.protocol.stock import rubric_of
 from evaluation.protocol.study_file import read_study_file
 from evaluation.studies import contents
 from evaluation.studies.changes import Change
@@ -50,8 +51,9 @@ def _listed(
         fault = f"{len(matched.unmatched):,} of its rows match nothing. {matched.unmatched[0]}"
         raise InputError(listing.name, fault)
     if not matched.has_text:
-        finding = f"{listing.name} has no “text” column, so it only chooses scenarios."
-        advice = "If it holds outputs, call their column “text” and upload it under Systems."
+        column = "“moves” or “text”" if sampling.role == "builder" else "“text”"
+        finding = f"{listing.name} has no {column} column, so it only chooses scenarios."
+        advice = f"If it holds outputs, call their column {column} and upload it under Systems."
         note(f"{finding} {advice}")
     return matched.turns, listing if matched.has_text else None
 
@@ -94,7 +96,7 @@ class Load(Order):
         change.progress(f"Reading {self.upload.name}")
         file = self._read()
         try:
-            check_practice(file.design.practice, file.design.rubric)
+            check_practice(file.design.practice, rubric_of(file.design))
             contents.fill_from_file(change, _by_key(change.study.project, file))
         except ConflictError:
             raise
@@ -135,13 +137,19 @@ class Resample(Order):
         study = change.study
         sampling = self.sampling
         among, outputs = _listed(change, self.listing, sampling)
+        is_recast = sampling.role != study.design.role
         if among is None and study.list_name and not self.from_split:
+            if is_recast:
+                raise UserError(
+                    f"The rows of {study.list_name} are the other role's turns. "
+                    "Choose another file, or draw from a whole split instead."
+                )
             among = set(contents.turns_of_its_file(study))
             was = study.design.sampling
             sampling = replace(sampling, split=was.split, corpus=was.corpus)
             sampling = replace(sampling, listed_in=study.list_name)
         contents.resample(change, sampling, self.seed, among)
-        if self.listing:  # otherwise outputs that wait for their preview stay
+        if self.listing or is_recast:  # otherwise outputs that wait for their preview stay
             put_aside(study, outputs)
 
 

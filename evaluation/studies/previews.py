@@ -3,6 +3,7 @@
 from collections.abc import Collection
 from itertools import islice
 
+from django.db.models import Q
 from msgspec import Struct
 
 from annotator.accounts.models import Project
@@ -17,11 +18,39 @@ from evaluation.protocol.outputs import Matched
 from evaluation.protocol.sampling import Turn
 from evaluation.studies.drawing import USABLE, real_text
 from evaluation.studies.models import Study
+from evaluation.studies.obstacles import find_obstacles
 from evaluation.studies.tallies import Tallies
 from evaluation.studies.uploads import SMALL, rows_waiting, waiting_upload
 
 LISTED = 500  # rows with one kind of problem, on the page
 _SAMPLES = 3  # of each system
+# Each list of a preview, with its title and what to do about it.
+PROBLEMS = {
+    "conflicting": (
+        "Repeated with another text",
+        "Fix these, or name their systems in a “system” column.",
+    ),
+    "reserved": (
+        "Kept for the real utterances",
+        "Those come from the corpus. Rename the system, or drop it.",
+    ),
+    "unmatched": ("Unmatched", "These rows name no scenario of the corpus, and are left out."),
+    "unreadable": (
+        "Rows whose moves cannot be read",
+        "These are left out. Write moves as in “place red 0 1 2, pick blue 1 1 0”.",
+    ),
+    "impossible": (
+        "Impossible moves",
+        "The game would have refused these. They are kept, and shown if they change anything.",
+    ),
+    "outside_region": (
+        "Moves outside the region",
+        "These are kept too. If there are many, check that y is up and where the floor is.",
+    ),
+    "empty": ("Empty", "These rows are left out."),
+    "missing": ("Missing", "Upload these later, or leave their scenarios out of the study."),
+    "repeated": ("Repeated", "These say the same again, and count once."),
+}
 
 
 class Preview(Struct):
@@ -37,6 +66,10 @@ class Preview(Struct):
     conflicting: list[str]
     empty: list[str]
     reserved: list[str]  # systems' names that belong to the real utterances
+    # Of a Builder's file. The moves are kept, and each has a sentence in one of the lists.
+    unreadable: list[str] = []  # rows, which are left out
+    impossible: list[str] = []
+    outside_region: list[str] = []
 
 
 def preview_of(study: Study, matched: Matched, sample: Collection[Turn] | None = None) -> Preview:
@@ -50,6 +83,7 @@ def preview_of(study: Study, matched: Matched, sample: Collection[Turn] | None =
         name: sum((turn.game, turn.utterance) in wanted for turn in texts)
         for name, texts in matched.outputs.items()
     }
+    obstacles = find_obstacles(study.project, matched.outputs, matched.places)
     return Preview(
         rows=matched.rows,
         scenarios=len(scenarios),
@@ -61,6 +95,9 @@ def preview_of(study: Study, matched: Matched, sample: Collection[Turn] | None =
         conflicting=matched.conflicting,
         empty=matched.empty,
         reserved=[name for name in matched.outputs if study.design.reserves(name)],
+        unreadable=matched.unreadable,
+        impossible=obstacles.impossible,
+        outside_region=obstacles.outside_region,
     )
 
 
@@ -83,14 +120,14 @@ def _check(project: Project, progress: Progress, study: int, **_: object) -> Che
     progress(f"Reading {upload.name}")
     matched = upload.match(project, draft.design.sampling)
     if not matched.has_text:
-        raise InputError(upload.name, "it has no text column.")
+        raise InputError(upload.name, f"it has no {matched.output_columns} column.")
     found = preview_of(draft, matched)
     counts = {}
-    for name in ("conflicting", "reserved", "unmatched", "empty", "missing", "repeated"):
+    for name in PROBLEMS:
         counts[name] = len(getattr(found, name))
         setattr(found, name, getattr(found, name)[:LISTED])
     samples = [
-        (name, f"{turn.game}, utterance {turn.utterance}", text, real_text(project, turn))
+        (name, str(turn), text, real_text(project, turn))
         for name, texts in islice(matched.outputs.items(), MAX_SYSTEMS)
         for turn, text in islice(texts.items(), _SAMPLES)
     ]
@@ -110,6 +147,7 @@ CHECK = Kind(
 def check_of(study: Study, file: StoredFile) -> Wanted[Check]:
     title = f"Check the outputs for “{study}”"
     rows = max(rows_waiting(study, file), Tallies(study).size)
-    after = [study.published, study.project.games.filter(USABLE).stamp()]
+    games = study.project.games.filter(USABLE if study.design.role == "architect" else Q())
+    after = [study.published, games.stamp()]
     given = {"study": study.pk, "file": file.pk, "after": after, "rows": rows}
     return CHECK.of(study.project, title, ["study-outputs", study.pk], **given)

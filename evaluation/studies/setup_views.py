@@ -17,37 +17,21 @@ from annotator.jobs.result_pages import for_page
 from annotator.jobs.views import job_list
 from annotator.notes import note
 from annotator.predictors import MODELS
-from annotator.site.forms import posted
+from annotator.site.forms import cleaned, posted
 from evaluation.protocol.design import System
 from evaluation.studies import drafts, opening
 from evaluation.studies.chats.exchanges import chat_use
-from evaluation.studies.forms import OutputsForm, ResampleForm
+from evaluation.studies.forms import BuilderViewForm, OutputsForm, ResampleForm, view_settings
 from evaluation.studies.generator_jobs import queue_generators
-from evaluation.studies.knowing import generator_obstacles, published
+from evaluation.studies.knowing import KINDS, generator_obstacles, players_of, published
 from evaluation.studies.models import Study
 from evaluation.studies.order_views import go, place
 from evaluation.studies.ordering import job_under_way, require_idle, tidy
 from evaluation.studies.orders import DropUnanswered, Open, Resample, UseOutputs
-from evaluation.studies.previews import check_of
+from evaluation.studies.previews import PROBLEMS, check_of
 from evaluation.studies.selectors import find_study
 from evaluation.studies.tallies import Tallies
 from evaluation.studies.uploads import Upload, put_aside, rows_waiting, waiting_file
-
-# Each list of a preview, with its title and what to do about it.
-_PROBLEMS = {
-    "conflicting": (
-        "Repeated with another text",
-        "Fix these, or name their systems in a “system” column.",
-    ),
-    "reserved": (
-        "Kept for the real utterances",
-        "Those come from the corpus. Rename the system, or drop it.",
-    ),
-    "unmatched": ("Unmatched", "These rows name no scenario of the corpus, and are left out."),
-    "empty": ("Empty", "These rows are left out."),
-    "missing": ("Missing", "Upload these later, or leave their scenarios out of the study."),
-    "repeated": ("Repeated", "These say the same again, and count once."),
-}
 
 
 def step(view: Callable[[HttpRequest, Membership, Study], HttpResponse]) -> View:
@@ -68,6 +52,7 @@ def step(view: Callable[[HttpRequest, Membership, Study], HttpResponse]) -> View
 
 def show(request: HttpRequest, study: Study, template: str, **context: Any) -> HttpResponse:
     context |= {"study": study, "design": study.design, "setting": study.setting}
+    context["player"] = getattr(study.setting.roles, study.design.role)
     return render(request, f"studies/setup/{template}.html", context)
 
 
@@ -82,6 +67,10 @@ def _open_jobs(study: Study) -> list[Any]:
 
 @step
 def scenarios(request: HttpRequest, member: Membership, study: Study) -> HttpResponse:
+    if "view" in request.POST:
+        drafts.change_design(study=study, **view_settings(cleaned(BuilderViewForm(request.POST))))
+        messages.success(request, "What evaluators see has been saved.")
+        return go("study-scenarios", study)
     form = ResampleForm(study, posted(request), request.FILES or None)
     if form.is_valid():
         data = form.cleaned_data
@@ -95,6 +84,7 @@ def scenarios(request: HttpRequest, member: Membership, study: Study) -> HttpRes
     spread = tallies.spread()
     context = spread | {
         "size": tallies.size,
+        "view_form": BuilderViewForm.of(study.design),
         "clusters": spread["targets"] + spread["bare"],
         "resampled": study.setting.resampled(**spread),
     }
@@ -111,7 +101,7 @@ def systems(request: HttpRequest, member: Membership, study: Study) -> HttpRespo
     if name := request.POST.get("add"):
         system = real
         if name != real.name:
-            system = System(MODELS.find(name, "generator").name, "generator")
+            system = System(MODELS.find(name, KINDS[study.design.role]).name, "generator")
         drafts.add_systems(study=study, systems=[system])
         queue_generators(study, member.user)
     elif name := request.POST.get("remove"):
@@ -127,8 +117,8 @@ def systems(request: HttpRequest, member: Membership, study: Study) -> HttpRespo
     size = tallies.size
     missing = tallies.missing()
     chosen = study.design.systems
-    names = {"chat", *(system.name for system in chosen)}  # a chat model has a page of its own
-    generators = [model.name for model in MODELS.of_kind("generator")]
+    names = {system.name for system in chosen}
+    generators = players_of(study.design.role)
     unfit = generator_obstacles(published(study), (n for n in generators if n not in names))
     context = {
         "form": form,
@@ -162,8 +152,7 @@ def outputs(request: HttpRequest, member: Membership, study: Study) -> HttpRespo
     for text in check.notes:
         note(text)
     problems = [
-        (*words, check.counts[name], getattr(check.found, name))
-        for name, words in _PROBLEMS.items()
+        (*words, check.counts[name], getattr(check.found, name)) for name, words in PROBLEMS.items()
     ]
     return show(request, study, "outputs", check=check, found=check.found, problems=problems)
 

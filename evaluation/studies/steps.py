@@ -31,6 +31,13 @@ def _room(member: Membership) -> tuple[Q, Exists]:
     return Q(free) | Q(abandoned) | Q(resumable), Exists(claims)
 
 
+def _task(study: Study) -> str:
+    roles = study.setting.roles
+    if study.design.role == "builder":
+        return f"Judge what the {roles.builder} could do or say next."
+    return f"Judge what the {roles.architect} could say next."
+
+
 @source
 def judging(member: Membership) -> Iterator[Step]:
     """Nobody is urged to judge the demo once there is a corpus, nor a real study unless blind."""
@@ -62,7 +69,7 @@ def judging(member: Membership) -> Iterator[Step]:
             step.note = "Your work is kept. Come back when the study has been resumed."
         elif study.mine_open or (under_limit and study.room):
             step.action = "Go on judging" if done else "Start judging"
-            task = f"Judge what the {study.setting.roles.architect} could say next."
+            task = _task(study)
             step.note = f"{task} {judged}" if done else task
             if study.demo_id:
                 urged = trying_out and not (done and member.manages)

@@ -8,7 +8,7 @@ from annotator.accounts.models import Membership, Role
 from annotator.errors import UserError
 from annotator.formats.corpora import MDC
 from annotator.jobs.result_pages import download_when_ready
-from evaluation.protocol.design import Design, StudyFile, real_system
+from evaluation.protocol.design import StudyFile
 from evaluation.protocol.presets import study_of_2019
 from evaluation.studies.downloads import contents_of
 from evaluation.studies.drafts import making
@@ -33,8 +33,7 @@ def _start(
 
 
 def _start_from_form(request: HttpRequest, member: Membership, form: NewStudyForm) -> HttpResponse:
-    sampling = form.sampling()
-    design = Design(sampling, (real_system(sampling.split),))
+    design = form.design()
     file = StudyFile(name=form.cleaned_data["name"], seed=form.cleaned_data["seed"], design=design)
     listing = form.listed()
     then = "study-outputs" if listing else "study-systems"
@@ -46,7 +45,7 @@ def new_study(request: HttpRequest, member: Membership) -> HttpResponse:
     project = member.project
     data = (request.POST, request.FILES) if request.method == "POST" else ()
     form = NewStudyForm(project, *data)
-    has_mdc = any(each.key == MDC.key and each.counts for each in form.supplies)
+    has_mdc = any(each.key == MDC.key and each.counts["architect"] for each in form.supplies)
     preset = study_of_2019(demo=not has_mdc, among_others=form.has_other_corpora)
     if "preset" in request.POST:
         return _start(request, member, Create(preset), preset.name, "study-review")
