@@ -199,3 +199,4 @@ class StudyFile(Strict, frozen=True, kw_only=True):
     evaluators: Annotated[int, Meta(ge=1, le=MAX_EVALUATORS)] = 3  # for each scenario
     design: Design = field(default_factory=Design)
     scenarios: Annotated[tuple[ScenarioEntry, ...], Meta(max_length=MAX_SCENARIOS)] = ()
+    pictures: dict[str, bytes] | UnsetType = UNSET  # those in its Markdown, by name, in base64

@@ -35,6 +35,7 @@ from evaluation.studies.drawing import draw, listable_turns, setting_of
 from evaluation.studies.knowing import require_known, unpublished
 from evaluation.studies.models import Exchange, Study
 from evaluation.studies.obstacles import note_obstacles
+from evaluation.studies.pictures import with_pictures
 from evaluation.studies.recasting import recast
 from evaluation.studies.rows import Output, write_outputs, write_scenarios
 from evaluation.studies.tallies import Tallies
@@ -122,7 +123,7 @@ def _first_contents(
 ) -> Iterator[None]:
     """Write a hidden draft's outputs within it."""
     study = change.study
-    design = fitted(file.design, setting)
+    design = fitted(replace(file.design, waves=()), setting)
     if design.sampling.split == "demo":  # before any row rests on a demo game
         demo = Demo.objects.filter(project=study.project).first()
         Study._base_manager.filter(pk=study.pk).update(demo=demo)
@@ -148,7 +149,8 @@ def fill_from_file(change: Change, file: StudyFile, among: Collection[Turn] | No
     study.everyone = file.design.crowd is None
     study.listed = _as_stored(turns if file.scenarios else among)
     setting = setting_of(study.project, turns)
-    design = replace(file.design, rubric=rubric_of(file.design))
+    design = with_pictures(study, file.design, file.pictures or {})
+    design = replace(design, rubric=rubric_of(design))
     file = replace(file, design=reworded(design, MDC_SETTING, setting))
     outputs = _listed_outputs(file, turns)
     note_obstacles(study.project, outputs)

@@ -34,9 +34,10 @@ def scenarios_with_games(study: Study) -> list[Scenario]:
 def in_chunks(rows: QuerySet[Scenario]) -> Iterator[list[Scenario]]:
     """In the order of `rows`, with only a few games in memory at a time."""
     keys = list(rows.values_list("pk", flat=True))
+    every = Scenario._base_manager  # `rows` may be of a wave that has yet to be published
     for start in range(0, len(keys), _CHUNK):
         chunk = keys[start : start + _CHUNK]
-        found = {each.pk: each for each in _with_games(Scenario.objects.filter(pk__in=chunk))}
+        found = {each.pk: each for each in _with_games(every.filter(pk__in=chunk))}
         yield [found[pk] for pk in chunk if pk in found]
 
 
