@@ -134,7 +134,7 @@ def dashboard(member: Membership, study: Study) -> Dashboard:
     totals = per_scenario.aggregate(
         judged=Sum("n", default=0), complete=Count("n", filter=Q(n__gte=study.overlap))
     )
-    size = study.items.count()
+    size = study.count_offered()
     stranded, first_stranded = stranded_scenarios(study)
     return Dashboard(
         wanted=size * study.overlap,
@@ -146,6 +146,7 @@ def dashboard(member: Membership, study: Study) -> Dashboard:
         people=[
             (person, figures.conduct.get(name, no_work), name in figures.unblinded)
             for name, person in participants.items()
+            if not person.is_model
         ],
         remarks=[(participants[remark.evaluator], remark) for remark in figures.remarks],
         stranded=stranded,

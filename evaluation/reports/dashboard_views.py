@@ -30,7 +30,7 @@ def study(request: HttpRequest, member: Membership, pk: int) -> HttpResponse:
     if found.state == Pool.State.DRAFT:
         if not member.manages:
             raise UserError("That study is still a draft.")
-        return go("study-review", found)
+        return go("study-grow" if found.extends_id else "study-review", found)
     return _running(request, member, found, EndingsForm(found, None))
 
 

@@ -16,7 +16,7 @@ def _has_finished(participant: Participant, ending: Ending, judged: int) -> bool
     """The task is the study's limit of scenarios or, without one, all that there was for them."""
     study = participant.study
     if limit := study.design.limit:
-        return judged >= min(limit, study.items.count())
+        return judged >= min(limit, study.count_offered())
     return judged > 0 and (ending in ("finished", "done") or has_done_all(participant))
 
 
@@ -52,5 +52,6 @@ def completion_for(
 def set_codes(*, study: Study, crowd: Crowd) -> None:
     """The one part of a design that can change after it opens, since no judgment depends on it."""
     lock_pool(study)
+    study.refresh_from_db(fields=["design_data"])  # the study may have grown meanwhile
     study.design = replace(study.design, crowd=crowd)
     study.save(update_fields=["design_data"])

@@ -10,7 +10,6 @@ from django.utils import timezone
 
 from annotator.assignments.models import Assignment, Item, Pool
 from annotator.assignments.slots import (
-    claim,
     eligible_items,
     expire_claims,
     free_slot,
@@ -21,7 +20,7 @@ from annotator.assignments.slots import (
 )
 from annotator.errors import ConflictError
 from annotator.site.prepared import Blank, Prepared
-from evaluation.studies.dealing import order_for
+from evaluation.studies.dealing import deal
 from evaluation.studies.models import Participant, Sheet, Study
 
 # Why there is nothing to take: every judgment is in; others hold claims that may yet come back;
@@ -168,10 +167,10 @@ def _new_sheet(participant: Participant, on_screen: int | None) -> Sheet | None:
     study = participant.study
     showing = find_sheet(participant, on_screen) if on_screen else None
     shown_game = showing.assignment.item.game_id if showing else None
-    assignment = claim(study, participant.user_id, expires=deadline(study), avoid_game=shown_game)
-    if assignment is None:
+    dealt = deal(participant, expires=deadline(study), avoid_game=shown_game)
+    if dealt is None:
         return None
-    order = order_for(participant, assignment)
+    assignment, order = dealt
     number = last_number(participant) + 1
     return Sheet.objects.create(
         assignment=assignment, participant=participant, number=number, order=order
