@@ -54,6 +54,22 @@ def _review(deed: Deed) -> str:
     return f"{'Started a job to open' if by_job else 'Opened'} {deed.thing}"
 
 
+def _growth(deed: Deed) -> str:
+    if deed.pressed("discard"):
+        return f"Discarded the addition to {deed.thing}"
+    if deed.pressed("addition"):
+        by_job = deed.response.get("Location", "").endswith("/change/")
+        return f"{'Started a job to add' if by_job else 'Added'} a wave to {deed.thing}"
+    if deed.pressed("evaluators"):
+        return f"Gave each scenario of {deed.thing} more evaluators"
+    return f"Prepared an addition to {deed.thing}"
+
+
+def _api_addition(deed: Deed) -> str:
+    words = "Discarded the" if deed.request.method == "DELETE" else "Prepared an"
+    return f"{words} addition to {deed.thing}"
+
+
 names("studies", name_pool)
 files({"api-study-file": "the study file", "api-study-scenarios": "the scenarios"})
 words(
@@ -76,6 +92,10 @@ words(
         "study-evaluators": "Saved the settings for evaluators of {}",
         "study-practice": "Saved the practice rounds of {}",
         "study-review": _review,
+        "study-grow": _growth,
+        "api-study-growth": "Gave each scenario of {} more evaluators",
+        "api-study-addition": _api_addition,
+        "api-study-waves": "Added a wave to {}",
         "study-preview": lambda deed: None,
     }
 )

@@ -43,14 +43,17 @@ def _barred(
     ):
         if user in people:
             furthest[game][user] = max(furthest[game].get(user, 0), moment)
-            if pool == study.pk:
+            if pool == (study.extends_id or study.pk):
                 had[user, game, moment] = item if state == Assignment.State.EXPIRED else None
     return furthest, had
 
 
 def short_of_people(study: Study, enough: int) -> list[int]:
-    """The scenarios with a free place that fewer than `enough` present evaluators may take."""
-    people = _free_people(study)
+    """The scenarios with a free place that fewer than `enough` present evaluators may take.
+
+    An addition's scenarios are meant for the evaluators of the study that it extends.
+    """
+    people = _free_people(study.extends or study)
     if people is None:
         return []
     unfilled = study.scenarios.filter(item__taken__lt=study.overlap, item__offered=True)

@@ -9,6 +9,7 @@ from annotator.assignments.models import Pool
 from annotator.assignments.pools import people_of
 from annotator.errors import UserError
 from annotator.progress import Progress, silent
+from evaluation.protocol.design import Design
 from evaluation.protocol.giveaways import Passage, giveaways, systems_named_in
 from evaluation.protocol.subsets import meetings
 from evaluation.studies.changes import Change, changing
@@ -16,6 +17,7 @@ from evaluation.studies.chats.exchanges import skips
 from evaluation.studies.eligibility import short_of_people
 from evaluation.studies.marking import screening_problems
 from evaluation.studies.models import Study
+from evaluation.studies.seen_targets import seen_target_warnings
 from evaluation.studies.showing import Material, write_shown
 from evaluation.studies.tallies import Tallies
 
@@ -36,6 +38,11 @@ class Workload:
     minutes: int
 
 
+def seconds_a_screen(design: Design, texts: int | None = None) -> int:
+    answers = (texts or design.shown or len(design.systems)) * len(design.rubric.criteria)
+    return SECONDS_TO_READ_SCENE + SECONDS_AN_ANSWER * answers
+
+
 def workload(study: Study) -> Workload:
     design = study.design
     size = Tallies(study).size
@@ -44,14 +51,11 @@ def workload(study: Study) -> Workload:
     people = people_of(study).count()
     needed = max(study.overlap, ceil(judgments / (design.limit or judgments)))
     each = ceil(judgments / max(people, needed))
-    answers = (design.shown or len(design.systems)) * len(design.rubric.criteria)
-    seconds = SECONDS_TO_READ_SCENE + SECONDS_AN_ANSWER * answers
+    seconds = seconds_a_screen(design)
     return Workload(scenarios, judgments, people, needed, each, ceil(each * seconds / 60))
 
 
-def problems(study: Study) -> list[str]:
-    """What keeps a draft from opening."""
-    design = study.design
+def lacking_outputs(study: Study) -> list[str]:
     found = [
         f"{name} has no output for {count:,} of the scenarios."
         for name, count in Tallies(study).missing().items()
@@ -59,9 +63,18 @@ def problems(study: Study) -> list[str]:
     ]
     found += [
         f"{system.name} skipped some scenarios. In the Systems step, ask again or leave them out."
-        for system in design.systems
+        for system in study.design.systems
         if skips(study, system).exists()
     ]
+    return found
+
+
+def problems(study: Study) -> list[str]:
+    """What keeps a draft from opening."""
+    if study.extends:
+        return [f"It only gathers an addition to “{study.extends}”. Add it from that study."]
+    design = study.design
+    found = lacking_outputs(study)
     if not design.systems:
         found.append("It has no system.")
     criteria = design.rubric.criteria
@@ -100,8 +113,8 @@ def warnings(study: Study) -> list[str]:
         f"It is in {'; '.join(places)}."
         for name, places in giveaways(design, study.setting, _read_outside_design(study)).items()
     ]
-    shows_target = design.role == "architect" or design.show_target
-    if shows_target and study.setting.targets and (bare := Tallies(study).without_target()):
+    found += seen_target_warnings(study)
+    if design.shows_target and study.setting.targets and (bare := Tallies(study).without_target()):
         found.append(
             f"{bare:,} of the scenarios have no target to judge a candidate against. "
             "To leave them out, sample again from only the games with a target."

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 import msgspec
 from django.db.models import Case, F, Q, QuerySet, Value, When
+from msgspec import UNSET
 from msgspec.structs import replace
 
 from annotator.text import mend
@@ -20,6 +21,7 @@ from evaluation.protocol.turn_fields import output_fields, turn_fields
 from evaluation.studies.chats.exchanges import count_left_out, how_asked
 from evaluation.studies.drawing import has_target
 from evaluation.studies.models import REPEATED, Judgment, Scenario, Shown, Study
+from evaluation.studies.pictures import pictures_of
 from evaluation.studies.sweeping import in_sample
 
 
@@ -46,7 +48,7 @@ def study_file(study: Study) -> StudyFile:
     rows = served.values_list("item__game", "item__game__name", "utterance")
     role = design.role
     scenarios = tuple(ScenarioEntry.of(role, name, n, outputs[game, n]) for game, name, n in rows)
-    return replace(study_outline(study), scenarios=scenarios)
+    return replace(study_outline(study), scenarios=scenarios, pictures=pictures_of(study) or UNSET)
 
 
 def _among(path: str, scenarios: list[int] | None) -> Q:
