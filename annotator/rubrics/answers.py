@@ -60,6 +60,8 @@ def check_candidate(
     kept: Answers = {}
     for criterion in rubric.criteria:
         value = answers.get(criterion.name, "")
+        if value == "" and complete and criterion.kind == "ranking" and candidates == 1:
+            value = 1
         asked = criterion.is_asked(kept)
         try:
             if value in ("", []):

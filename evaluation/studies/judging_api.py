@@ -16,6 +16,7 @@ from annotator.assignments.pools import open_to
 from annotator.site.api import body
 from annotator.site.prepared import Blank, Prepared
 from annotator.world.scene import Scene
+from annotator.world.shown_acts import ShownAct
 from evaluation.protocol.crowd import Completion, Outcome
 from evaluation.studies.crowd_sessions import followed_by
 from evaluation.studies.dealing import shown_texts
@@ -31,6 +32,7 @@ from evaluation.studies.judging import (
     uncounted_drafts,
     why_frozen,
 )
+from evaluation.studies.judging_sheets import Earlier, acts_of, earlier_than
 from evaluation.studies.models import Participant, Scenario, Sheet, Study
 from evaluation.studies.participants import participant_of
 from evaluation.studies.questionnaires import is_asked_after
@@ -60,6 +62,8 @@ class SheetView(Struct):
     later_url: str | None
     url: str
     drafted: bool  # whether `work` is a draft, which does not count
+    acts: list[ShownAct] | None = None  # in a Builder study, one for each candidate
+    earlier: Earlier | None = None  # if there is more than the scene, and the study lets you see it
 
 
 class Unfinished(Struct):
@@ -136,10 +140,17 @@ def sheet_view(sheet: Sheet) -> SheetView:
     def link(name: str, to: int) -> str:
         return url(name, study.project, study.pk, to)
 
+    design = study.design
+    scene = scenario.scene(design)
+    candidates = [texts[pk] for pk in sheet.order]
+    earlier = None
+    if design.earlier_context:
+        so_far = scenario.version.events[: scenario.item.moment]
+        earlier = earlier_than(scene, so_far, link("api-sheet-context", number))
     return SheetView(
         number,
-        scenario.scene(study.design),
-        [texts[pk] for pk in sheet.order],
+        scene,
+        candidates,
         work,
         judged=sheet.assignment.state == Assignment.State.DONE,
         skipped=latest.skipped if latest else "",
@@ -150,6 +161,8 @@ def sheet_view(sheet: Sheet) -> SheetView:
         later_url=link("api-sheet", number + 1) if has_later else None,
         url=link("api-sheet", number),
         drafted=bool(sheet.draft),
+        acts=acts_of(candidates, scene, design),
+        earlier=earlier,
     )
 
 
@@ -222,6 +235,17 @@ class OneSheet(JudgingAPI):
     @extend_schema(summary="A scenario that you were sent, with your answers", responses=SheetView)
     def get(self, request: Request, pk: int, number: int) -> Response:
         return Response(sheet_view(sheet_of(self.participant(pk), number)))
+
+
+class SheetContext(JudgingAPI):
+    @extend_schema(summary="A scenario's scene from the start of its game", responses=Scene)
+    def get(self, request: Request, pk: int, number: int) -> Response:
+        participant = self.participant(pk)
+        design = participant.study.design
+        if not design.earlier_context:
+            raise Http404
+        [scenario] = _scenario(sheet_of(participant, number).assignment.item_id)
+        return Response(scenario.scene(design, whole=True))
 
 
 class SheetDraft(JudgingAPI):

@@ -12,6 +12,11 @@ api = [
     path("studies/<int:pk>/practised/", judging_api.PracticeDone.as_view(), name="api-practised"),
     path("studies/<int:pk>/sheets/<int:number>/", judging_api.OneSheet.as_view(), name="api-sheet"),
     path(
+        "studies/<int:pk>/sheets/<int:number>/context/",
+        judging_api.SheetContext.as_view(),
+        name="api-sheet-context",
+    ),
+    path(
         "studies/<int:pk>/sheets/<int:number>/draft/",
         judging_api.SheetDraft.as_view(),
         name="api-draft",

@@ -1,6 +1,5 @@
 """The evaluator's pages: the welcome and the judging screen, which managers can preview."""
 
-import random
 from typing import Any
 
 import msgspec
@@ -14,32 +13,17 @@ from annotator.accounts.models import Membership, Role
 from annotator.assignments.models import Assignment, Pool
 from annotator.assignments.slots import count_free
 from annotator.errors import UserError
-from evaluation.protocol.practice import practice_scene
+from evaluation.protocol.stock import instructions_of
 from evaluation.studies.crowd_sessions import Link
 from evaluation.studies.crowd_welcome import rehearsal_for, welcome_page
 from evaluation.studies.judging_api import ending_view, study_to_judge, unfinished_view
+from evaluation.studies.judging_rehearsal import practice_sheets, previewed_sheets
 from evaluation.studies.models import Participant, Study
 from evaluation.studies.participants import agree, decline, participant_of
 from evaluation.studies.pictures import as_html
 from evaluation.studies.questionnaires import is_asked_before
-from evaluation.studies.scenarios import in_chunks
 from evaluation.studies.selectors import find_study
 from evaluation.studies.serving import Ending, ending_on_arrival
-from evaluation.studies.showing import texts_of
-
-PREVIEWED = 5  # scenarios
-
-
-def _practice(study: Study) -> list[dict[str, object]]:
-    design = study.design
-    return [
-        {
-            "scene": practice_scene(each, design.context, study.setting),
-            "candidates": [candidate.text for candidate in each.candidates],
-            "expected": each.candidates,
-        }
-        for each in design.practice
-    ]
 
 
 def _screen(request: HttpRequest, study: Study, **data: Any) -> HttpResponse:
@@ -47,15 +31,19 @@ def _screen(request: HttpRequest, study: Study, **data: Any) -> HttpResponse:
     design = study.design
     criteria = [msgspec.structs.replace(each, control=()) for each in design.rubric.criteria]
     setting = study.setting
-    data |= {"criteria": criteria, "instructions": design.instructions or setting.task}
+    data |= {"criteria": criteria, "instructions": instructions_of(design, setting)}
+    data["pairs"] = design.shown == 2
     data["instructions_html"] = as_html(study, data["instructions"])
+    builds = design.role == "builder"
     context = {
         "name": study.name,
         "demo": study.demo_id,
         "data": msgspec.to_builtins(data),
-        "speaker": setting.roles.architect,
+        "speaker": setting.roles.builder if builds else setting.roles.architect,
+        "builds": builds,
+        "earlier_context": design.earlier_context,
         "no_world": setting.arena is None,
-        "has_targets": setting.targets,
+        "has_targets": setting.targets and (design.show_target or not builds),
     }
     return render(request, "studies/judge.html", context)
 
@@ -124,7 +112,9 @@ def judge(request: HttpRequest, member: Membership, pk: int) -> HttpResponse:
         exit_url=url("home", member.project),
         unfinished=unfinished_view(participant),
         expected=_expected_scenarios(participant),
-        rehearsal=[] if participant.introduced else rehearsal_for(participant, _practice(study)),
+        rehearsal=[]
+        if participant.introduced
+        else rehearsal_for(participant, practice_sheets(study)),
         unblinded=member.reviews,
         guest=member.user.is_guest,
     )
@@ -142,13 +132,7 @@ def preview(request: HttpRequest, member: Membership, pk: int) -> HttpResponse:
         return _screen(request, study, exit_url=back, rehearsal=[], ending="declined")
     if (design.consent or design.instructions) and "welcomed" not in request.GET:
         return welcome_page(request, study)
-    scenarios = next(in_chunks(study.scenarios.order_by("item__position")[:PREVIEWED]), [])
-    rng = random.Random(study.seed)
-    sheets = [
-        {"scene": scenario.scene(design), "candidates": rng.sample(shown, len(shown))}
-        for scenario, texts in zip(scenarios, texts_of(study, scenarios), strict=True)
-        if (shown := list(texts.sources))
-    ]
+    sheets = previewed_sheets(study)
     if not sheets:
         raise UserError("There is nothing to preview until the study has a system with outputs.")
-    return _screen(request, study, exit_url=back, rehearsal=[*_practice(study), *sheets])
+    return _screen(request, study, exit_url=back, rehearsal=[*practice_sheets(study), *sheets])

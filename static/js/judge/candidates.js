@@ -1,224 +1,224 @@
 /** The column of candidates. One is active, and the same keys answer whichever that is. */
 
-import { find, h } from "../lib/dom.js";
-import { bindKeys, kbd } from "../lib/keys.js";
-import { assignKeys, choose, chosen, hasGuidance, isAsked, optionsOf, summarise, wanting } from "./rubric.js";
+import { h } from "../lib/dom.js";
+import { Card } from "./card.js";
+import { question } from "./questions.js";
+import { asPair, assignKeys, choose, hasGuidance, isAsked, markSpan, NOTHING, unmarkSpan, wanting } from "./rubric.js";
 
-/** @import { Answers, Criterion, Option } from "./rubric.js" */
-/** @import { Standings } from "./standings.js" */
+/** @import { Shown } from "./card.js" */
+/** @import { Answers, Criterion, NamedSpan, Option } from "./rubric.js" */
+
+/**
+ * @typedef {object} Surroundings
+ * @property {boolean} [pairs] Whether two candidates are compared, in the place of being ranked.
+ * @property {HTMLElement} [hint] Shows the guidance for what is pointed at, or asked next.
+ * @property {HTMLElement} [tally]
+ * @property {(isTyping: boolean) => void} [onChange]
+ * @property {(part: HTMLElement | undefined) => void} [onMove] Called with the part that the keys now answer.
+ */
 
 export class Candidates {
   /** @type {Answers[]} */
   answers = [];
-  #active = 0;
-  #frozen = false;
+  /** @type {Shown[]} */
+  shown = [];
+  /** The criteria as this scenario asks them. @type {Criterion[]} */
+  asked = [];
+  /** By criterion. @type {Map<string, string[]>} */
+  keys = new Map();
+  active = 0;
+  isPair = false;
+  isFrozen = false;
+  /** Whether a label was just given with no words chosen. */
+  lacksWords = false;
   #pointedOut = false;
-  #tally = find("#tally");
-  /** @type {HTMLElement[]} */
+  /** @type {Card[]} */
   #cards = [];
+  /** A pair's questions, which come after both cards. @type {{element: HTMLElement, criteria: Criterion[]}[]} */
+  #shared = [];
   /** @type {(() => void)[]} Each brings one element up to date. */
   #painters = [];
+  #around;
 
-  /**
-   * @param {HTMLElement} list
-   * @param {HTMLElement} hint Shows the guidance for what is pointed at, or asked next.
-   * @param {Criterion[]} criteria
-   * @param {Standings} standings
-   * @param {(isTyping: boolean) => void} onChange
-   */
-  constructor(list, hint, criteria, standings, onChange) {
+  /** @param {HTMLElement} list @param {Criterion[]} criteria @param {Surroundings} around */
+  constructor(list, criteria, around) {
     this.list = list;
-    this.hint = hint;
-    hint.hidden = !criteria.some(hasGuidance);
     this.criteria = criteria;
-    this.standings = standings;
-    this.onChange = onChange;
+    this.#around = around;
+    this.onChange = around.onChange ?? (() => {});
+    if (around.hint) around.hint.hidden = !criteria.some(hasGuidance);
   }
 
-  /** @param {string[]} texts @param {Answers[]} answers @param {boolean} frozen */
-  show(texts, answers, frozen) {
+  /** @param {Shown[]} shown @param {Answers[]} answers @param {boolean} frozen */
+  show(shown, answers, frozen) {
+    this.shown = shown;
     this.answers = answers;
-    this.#frozen = frozen;
+    this.isFrozen = frozen;
+    this.isPair = Boolean(this.#around.pairs) && shown.length === 2;
+    // The server gives a lone candidate its rank.
+    const criteria = this.criteria.filter(({ kind }) => kind !== "ranking" || shown.length > 1);
+    this.asked = this.isPair ? criteria.map(asPair) : criteria;
+    this.keys = assignKeys(this.asked, shown.length);
     this.#pointedOut = false;
-    this.#painters = [() => this.standings.update(texts, answers, this.#active), () => this.#count()];
-    const keys = assignKeys(this.criteria, texts.length);
-    this.#cards = texts.map((text, index) => this.#card(text, index, keys));
-    this.list.replaceChildren(...this.#cards);
-    this.#bind(keys);
-    this.#activate(Math.max(0, this.#firstIncomplete()));
+    this.#painters = [() => this.#count()];
+    const own = this.asked.filter(({ kind }) => kind !== "pair");
+    this.#cards = shown.map((each, index) => new Card(this, each, index, own));
+    const compared = this.asked.filter(({ kind }) => kind === "pair");
+    const questions = compared.map((criterion) => question(this, criterion, 0));
+    const element = h(
+      "div",
+      { class: "questions pair", role: "group", "aria-label": "A or B", tabindex: -1 },
+      questions,
+    );
+    this.#shared = compared.length ? [{ element, criteria: compared }] : [];
+    this.list.classList.toggle("only-compared", !own.length);
+    this.list.replaceChildren(...this.#parts.map((part) => part.element));
+    this.#goTo(Math.max(0, this.#firstIncomplete()), 0);
   }
 
   get isComplete() {
     return this.#firstIncomplete() < 0;
   }
 
+  /** That of the active card. */
+  get marker() {
+    return this.#cards[this.active]?.marker ?? null;
+  }
+
   /** The answers can no longer change. */
   freeze() {
-    this.#frozen = true;
-    for (const paint of this.#painters) paint();
+    this.isFrozen = true;
+    this.#paint();
   }
 
   /** Whether all is answered. If not, go to what is missing. */
   check() {
     const index = this.#firstIncomplete();
     if (index < 0) return true;
-    this.#pointedOut = index === this.#active;
-    this.#activate(index);
+    this.#pointedOut = index === this.active || index === this.#cards.length;
+    this.#goTo(index);
     return false;
   }
 
   /** @param {(Node | string)[][]} feedback For each candidate. The answers can no longer change. */
   reveal(feedback) {
-    this.#frozen = true;
-    this.#cards.forEach((card, index) => {
-      card.querySelector(".candidate-feedback")?.replaceChildren(...feedback[index]);
-    });
-    this.#activate(-1);
-  }
-
-  /** Cards may be scrolled out of sight, so this says how many there are. */
-  #count() {
-    const left = this.answers.filter((answers) => wanting(this.criteria, answers).length).length;
-    const all = this.answers.length;
-    const text = this.#pointedOut ? `Answer ${left} more first` : `${all - left} of ${all} answered`;
-    if (this.#tally.textContent !== text) this.#tally.textContent = text;
-    this.#tally.classList.toggle("wanting", this.#pointedOut);
-  }
-
-  #firstIncomplete() {
-    return this.answers.findIndex((answers) => wanting(this.criteria, answers).length > 0);
+    this.isFrozen = true;
+    for (const [index, card] of this.#cards.entries()) card.reveal(feedback[index]);
+    this.activate(-1);
   }
 
   /** @param {number} index */
-  #activate(index) {
-    this.#active = index;
-    for (const paint of this.#painters) paint();
-    this.#cards[index]?.scrollIntoView({ block: "nearest" });
-    this.#cards[index]?.focus({ preventScroll: true });
-    this.#explain();
+  activate(index) {
+    this.#goTo(index, index);
   }
 
-  /** @param {Option} [option] */
-  #explain(option) {
-    const about = option?.guidance
-      ? option
-      : this.#active >= 0
-        ? wanting(this.criteria, this.answers[this.#active])[0]
-        : undefined;
-    const guidance = about?.guidance ? [h("strong", {}, `${about.label}. `), about.guidance] : [];
-    this.hint.replaceChildren(...guidance);
-  }
-
-  /** @param {Criterion} criterion @param {string} label */
-  #choose(criterion, label) {
-    const index = this.#active;
-    if (this.#frozen || !isAsked(criterion, this.answers[index])) return;
-    const before = JSON.stringify(this.answers);
-    choose(this.criteria, this.answers, index, criterion, label);
-    this.#pointedOut = false;
-    // A multiple choice may go on, so it never moves the focus.
-    const finished = criterion.kind !== "multiple" && !wanting(this.criteria, this.answers[index]).length;
-    const next = finished ? this.#firstIncomplete() : -1;
-    this.#activate(next < 0 ? index : next);
-    if (JSON.stringify(this.answers) !== before) this.onChange(false);
-  }
-
-  /** @param {Map<string, string[]>} keys */
-  #bind(keys) {
-    const when = () => this.list.offsetParent !== null;
-    const answering = this.criteria.flatMap((criterion) => {
-      const own = keys.get(criterion.name) ?? [];
-      const options = optionsOf(criterion, this.answers.length);
-      const run = (/** @type {string} */ key) => this.#choose(criterion, options[own.indexOf(key)].label);
-      return own.length ? [{ keys: own, label: criterion.label, run, when }] : [];
-    });
-    const move = (/** @type {string} */ key) => {
-      const index = this.#active + (key === "ArrowUp" ? -1 : 1);
-      this.#activate(Math.min(Math.max(index, 0), this.answers.length - 1));
-    };
-    bindKeys("Answers", [
-      ...answering,
-      { keys: ["ArrowUp", "ArrowDown"], label: "Another candidate", run: move, when },
-    ]);
-  }
-
-  /** @param {Criterion} criterion @param {Answers} answers @param {string[]} keys */
-  #options(criterion, answers, keys) {
-    const buttons = optionsOf(criterion, this.answers.length).map((option, number) => {
-      const button = h(
-        "button",
-        {
-          onclick: () => this.#choose(criterion, option.label),
-          onpointerenter: () => this.#explain(option),
-          onpointerleave: () => this.#explain(),
-          onfocus: () => this.#explain(option),
-        },
-        keys[number] !== undefined && keys[number] !== option.label && kbd(keys[number]),
-        h("span", {}, option.label),
-      );
-      this.#painters.push(() => {
-        button.ariaPressed = String(chosen(answers[criterion.name]).includes(option.label));
-        button.disabled = this.#frozen;
-      });
-      return button;
-    });
-    return h("div", { class: "options" }, buttons);
+  /** @param {() => void} painter Called after every change, until other candidates are shown. */
+  onPaint(painter) {
+    this.#painters.push(painter);
   }
 
   /** @param {Criterion} criterion @param {Answers} answers */
-  #textBox({ name, label }, answers) {
-    const box = h("textarea", { rows: 1, maxlength: 5000, "aria-label": label, placeholder: "Optional" });
-    box.addEventListener("input", () => {
-      answers[name] = box.value;
-      this.onChange(true);
-    });
-    box.addEventListener("keydown", ({ key }) => key === "Escape" && this.#activate(this.#active));
-    this.#painters.push(() => Object.assign(box, { value: answers[name] ?? "", disabled: this.#frozen }));
-    return box;
+  isPointedOut(criterion, answers) {
+    return this.#pointedOut && wanting([criterion], answers).length > 0;
   }
 
-  /** @param {Criterion} criterion @param {Answers} answers @param {string[]} keys */
-  #question(criterion, answers, keys) {
-    const { kind, label, options = [] } = criterion;
-    const ends = [options[0], options.at(-1)].flatMap((end) => (end?.guidance ? `${end.label} = ${end.guidance}` : []));
-    const aside = { multiple: "all that apply", ranking: "1 is best", scale: ends.join(", "), single: "", text: "" }[
-      kind
-    ];
-    const control = kind === "text" ? this.#textBox(criterion, answers) : this.#options(criterion, answers, keys);
-    const group = h("fieldset", {}, h("legend", {}, label, aside && ` (${aside})`), control);
-    this.#painters.push(() => {
-      group.hidden = !isAsked(criterion, answers);
-      group.classList.toggle("wanting", this.#pointedOut && wanting([criterion], answers).length > 0);
-    });
-    return group;
+  /** @param {Option} [option] */
+  explain(option) {
+    const next = this.active < 0 ? [] : [...this.#wantingIn(this.active), ...this.#wantingIn(this.#cards.length)];
+    const about = option?.guidance ? option : next[0];
+    const guidance = about?.guidance ? [h("strong", {}, `${about.label}. `), about.guidance] : [];
+    this.#around.hint?.replaceChildren(...guidance);
   }
 
-  /** @param {string} text @param {number} index @param {Map<string, string[]>} keys */
-  #card(text, index, keys) {
-    const answers = this.answers[index];
-    const mark = h("span", { class: "candidate-mark", "aria-hidden": "true" });
-    const summary = h("p", { class: "candidate-summary" });
-    const questions = this.criteria.map((each) => this.#question(each, answers, keys.get(each.name) ?? []));
-    const card = h(
-      "div",
-      { class: "candidate", role: "group", tabindex: -1, "aria-label": `Candidate ${index + 1}: ${text}` },
-      h(
-        "button",
-        { class: "candidate-text", onclick: () => this.#activate(index) },
-        mark,
-        h("span", { dir: "auto" }, text),
-      ),
-      summary,
-      h("div", { class: "questions" }, questions),
-      h("p", { class: "candidate-feedback" }),
-    );
-    this.#painters.push(() => {
-      const complete = !wanting(this.criteria, answers).length;
-      card.classList.toggle("active", index === this.#active);
-      card.classList.toggle("complete", complete);
-      mark.textContent = complete ? "✓" : String(index + 1);
-      summary.textContent = this.criteria.flatMap((criterion) => summarise(criterion, answers)).join(" · ");
+  /** Other words have been chosen on this card. @param {number} index */
+  noteChoice(index) {
+    // To open a card would move the text from under the pointer, so that waits for the click.
+    if (index !== this.active) this.#cards[index].marker?.paint();
+    else this.#goTo(index);
+  }
+
+  /** @param {Criterion} criterion @param {Option} option */
+  choose(criterion, option) {
+    const index = this.active;
+    if (this.isFrozen || !isAsked(criterion, this.answers[index])) return;
+    if (criterion.kind !== "pair" && !this.#cards[index].criteria.includes(criterion)) return;
+    if (criterion.kind === "spans" && option !== NOTHING) return this.#mark(criterion, option.label);
+    this.#change(() => {
+      choose(this.criteria, this.answers, index, criterion, option);
+      // A multiple choice may go on, so it never moves the focus.
+      const finished = criterion.kind !== "multiple" && !this.#wantingIn(index).length;
+      const next = finished ? this.#firstIncomplete() : -1;
+      if (next >= 0) return next;
+      return criterion.kind === "pair" ? this.#cards.length : index;
     });
-    return card;
+  }
+
+  /** @param {NamedSpan[]} spans Of the active card. */
+  unmark(spans) {
+    this.#change(() => {
+      for (const span of spans) unmarkSpan(this.answers[this.active], span);
+      return this.active;
+    });
+  }
+
+  /** @param {Criterion} criterion @param {string} label */
+  #mark({ name }, label) {
+    const choice = this.marker?.choice;
+    if (!choice) {
+      this.lacksWords = true;
+      return this.#paint();
+    }
+    this.marker?.clear();
+    this.#change(() => {
+      markSpan(this.answers[this.active], { ...choice, label, name });
+      return this.active;
+    });
+  }
+
+  /** @param {() => number} edit It changes the answers, and gives the part to go to. */
+  #change(edit) {
+    const before = JSON.stringify(this.answers);
+    this.#pointedOut = false;
+    this.#goTo(edit());
+    if (JSON.stringify(this.answers) !== before) this.onChange(false);
+  }
+
+  get #parts() {
+    return [...this.#cards, ...this.#shared];
+  }
+
+  /** @param {number} part */
+  #wantingIn(part) {
+    return wanting(this.#parts[part]?.criteria ?? [], this.answers[part] ?? this.answers[0]);
+  }
+
+  #firstIncomplete() {
+    return this.#parts.findIndex((_, part) => this.#wantingIn(part).length > 0);
+  }
+
+  /** Cards may be scrolled out of sight, so this says how many there are. A pair's questions count one by one. */
+  #count() {
+    const { tally } = this.#around;
+    if (!tally) return;
+    const cards = this.#cards.flatMap(({ criteria }, part) => (criteria.length || !this.isPair ? part : []));
+    const left =
+      cards.filter((part) => this.#wantingIn(part).length).length + this.#wantingIn(this.#cards.length).length;
+    const all = cards.length + (this.#shared[0]?.criteria.length ?? 0);
+    const text = this.#pointedOut ? `Answer ${left} more first` : `${all - left} of ${all} answered`;
+    if (tally.textContent !== text) tally.textContent = text;
+    tally.classList.toggle("wanting", this.#pointedOut);
+  }
+
+  #paint() {
+    for (const paint of this.#painters) paint();
+  }
+
+  /** @param {number} part @param {number} [card] The one that is active if the part is no card. */
+  #goTo(part, card = this.active) {
+    this.active = part < this.#cards.length ? part : card;
+    this.lacksWords = false;
+    this.#paint();
+    this.explain();
+    this.#around.onMove?.(this.#parts[part]?.element);
   }
 }

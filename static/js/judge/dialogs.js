@@ -19,8 +19,9 @@ const CHAT_REASONS = [
   "Something on the page is broken",
 ];
 
-/** @param {Criterion[]} criteria @param {string} instructions */
-export function showGuidance(criteria, instructions) {
+/** @param {Criterion[]} criteria @param {string} html The instructions, which the server has made safe. */
+export function showGuidance(criteria, html) {
+  const instructions = Object.assign(h("div", { class: "markdown" }), { innerHTML: html });
   const sections = criteria.filter(hasGuidance).map(({ label, guidance, options = [] }) => {
     const rows = options.flatMap((option) =>
       option.guidance
@@ -38,10 +39,7 @@ export function showGuidance(criteria, instructions) {
       h("dl", { class: "facts" }, rows),
     );
   });
-  openDialog(
-    "Guidance",
-    h("div", { class: "guidance stack" }, h("p", { class: "instructions" }, instructions), sections),
-  );
+  openDialog("Guidance", h("div", { class: "guidance stack" }, instructions, sections));
 }
 
 /** @param {(reason: string) => void} skip @param {boolean} hasWorld */

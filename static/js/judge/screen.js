@@ -5,20 +5,33 @@ import { find } from "../lib/dom.js";
 import { bindKeys } from "../lib/keys.js";
 import { Chat } from "../viewer/chat.js";
 import { hasWorld } from "../viewer/scene.js";
+import { bindAnswerKeys } from "./answer-keys.js";
 import { Candidates } from "./candidates.js";
+import { inOneLine } from "./card.js";
 import { askToLeave, askWhySkip, showGuidance } from "./dialogs.js";
+import { EarlierButton } from "./earlier.js";
 import { endingPage } from "./ending.js";
 import { Redirect } from "./redirect.js";
 import { Standings } from "./standings.js";
 
+/** @import { Act } from "../viewer/acts.js" */
 /** @import { Playhead } from "../viewer/playhead.js" */
 /** @import { Scene } from "../viewer/scene.js" */
 /** @import { Viewer } from "../viewer/viewer.js" */
+/** @import { Earlier } from "./earlier.js" */
 /** @import { Ending } from "./ending.js" */
 /** @import { Answers, Criterion } from "./rubric.js" */
 
 /**
  * @typedef {{answers: Answers[], comment: string, seconds: number}} Work
+ * @typedef {{scene: Scene, candidates: string[], acts?: Act[] | null, earlier?: Earlier | null}} Shown
+ *
+ * @typedef {object} Study
+ * @property {Criterion[]} criteria
+ * @property {string} instructions_html
+ * @property {string} exit_url
+ * @property {boolean} pairs
+ * @property {boolean} [guest]
  *
  * @typedef {object} Actions What the controls do now. One that is missing is turned off.
  * @property {() => void} [submit]
@@ -42,22 +55,30 @@ export class Screen {
   #hasUncounted = false;
   #comment = /** @type {HTMLTextAreaElement} */ (find("#comment"));
   #viewer;
+  #pairs;
+  #standings;
+  #earlier;
+  /** @type {Shown | null} */
+  #sheet = null;
   #redirect = new Redirect();
   #clock = new Clock(LONGEST_PAUSE_S, ["keydown", "pointerdown", "pointermove", "wheel"]);
 
-  /**
-   * @param {{criteria: Criterion[], instructions: string, exit_url: string, guest?: boolean}} study
-   * @param {Viewer | Playhead} viewer
-   */
-  constructor({ criteria, instructions, exit_url, guest = false }, viewer) {
+  /** @param {Study} study @param {Viewer | Playhead} viewer */
+  constructor({ criteria, instructions_html, exit_url, pairs, guest = false }, viewer) {
     this.#viewer = viewer;
     this.exitUrl = exit_url;
     this.isGuest = guest;
-    const standings = new Standings(find(".judge-dialogue"), criteria);
-    this.candidates = new Candidates(find("#candidates"), find("#hint"), criteria, standings, (isTyping) =>
-      this.#actions.change?.(isTyping),
-    );
+    this.#pairs = pairs;
+    this.#standings = new Standings(find(".judge-dialogue"), pairs ? [] : criteria);
+    this.candidates = new Candidates(find("#candidates"), criteria, {
+      pairs,
+      hint: find("#hint"),
+      tally: find("#tally"),
+      onChange: (isTyping) => this.#actions.change?.(isTyping),
+      onMove: (part) => this.#follow(part),
+    });
     new Chat(find("#chat"), this.#viewer);
+    this.#earlier = document.querySelector("#open-earlier") && new EarlierButton((scene) => this.#reload(scene));
 
     /** @type {[string, string, string, () => void][]} */
     const controls = [
@@ -72,7 +93,7 @@ export class Screen {
       ],
       ["#skip", "Shift+s", "Skip, with a reason", () => this.#askWhySkip()],
       ["#leave", "Shift+x", "Stop, and free your scenarios for others", () => this.#askToLeave()],
-      ["#guidance", "Shift+g", "Guidance", () => showGuidance(criteria, instructions)],
+      ["#guidance", "Shift+g", "Guidance", () => showGuidance(criteria, instructions_html)],
     ];
     for (const [selector, , , run] of controls) find(selector).addEventListener("click", run);
     bindKeys(
@@ -89,26 +110,30 @@ export class Screen {
     return { answers: structuredClone(this.candidates.answers), comment: this.#comment.value, seconds };
   }
 
-  /** @param {{scene: Scene, candidates: string[]}} sheet @param {Work} work @param {boolean} frozen */
+  /** @param {Shown} sheet @param {Work} work @param {boolean} frozen */
   show(sheet, work, frozen) {
     find("#screen").hidden = false;
     find("#screen").ariaBusy = "false";
     find("#ending").hidden = true;
     find("#opening").hidden = sheet.scene.events.length > 0;
     document.querySelector("#no-target")?.toggleAttribute("hidden", sheet.scene.fits.length > 0);
-    this.#viewer.load(sheet.scene);
+    find("#screen").classList.toggle("has-target", sheet.scene.fits.length > 0);
+    this.#sheet = sheet;
+    this.#earlier?.show(sheet);
+    this.#viewer.load(sheet.scene, undefined, this.#sequelOf(sheet));
     this.showWork(sheet, work, frozen);
     this.warn("");
   }
 
-  /** @param {{scene: Scene}} sheet The one that is likely to be shown next. */
-  expect({ scene }) {
-    if ("expect" in this.#viewer) this.#viewer.expect(scene);
+  /** @param {Shown} sheet The one that is likely to be shown next. */
+  expect(sheet) {
+    if ("expect" in this.#viewer) this.#viewer.expect(sheet.scene, this.#sequelOf(sheet));
   }
 
-  /** @param {{candidates: string[]}} sheet @param {Work} work @param {boolean} frozen */
-  showWork({ candidates }, work, frozen) {
-    this.candidates.show(candidates, structuredClone(work.answers), frozen);
+  /** @param {Shown} sheet @param {Work} work @param {boolean} frozen */
+  showWork({ candidates, acts }, work, frozen) {
+    this.candidates.show(acts ?? candidates.map((text) => ({ text })), structuredClone(work.answers), frozen);
+    bindAnswerKeys(this.candidates);
     Object.assign(this.#comment, { value: work.comment, hidden: !work.comment, disabled: frozen });
     this.#clock.restart(work.seconds);
   }
@@ -156,6 +181,28 @@ export class Screen {
   setOutstanding({ uncounted, waiting }) {
     this.#hasUncounted = uncounted;
     this.#redirect.hold(uncounted || waiting);
+  }
+
+  /** @param {Shown} sheet */
+  #sequelOf({ acts }) {
+    const paired = this.#pairs && acts?.length === 2;
+    const title = (/** @type {number} */ index) => `Candidate ${paired ? "AB"[index] : index + 1}`;
+    return { acts: acts?.map((act, index) => ({ ...act, title: title(index) })), paired };
+  }
+
+  /** @param {Scene} scene A longer or a shorter one of the same scenario. */
+  #reload(scene) {
+    if (this.#sheet) this.#viewer.load(scene, undefined, this.#sequelOf(this.#sheet));
+    this.#viewer.showAct(this.candidates.active);
+  }
+
+  /** @param {HTMLElement | undefined} part The card, or the pair's questions, that the keys now answer. */
+  #follow(part) {
+    const { shown, answers, active } = this.candidates;
+    this.#standings.update(shown.map(inOneLine), answers, active);
+    this.#viewer.showAct(active);
+    part?.scrollIntoView({ block: "nearest" });
+    part?.focus({ preventScroll: true });
   }
 
   #askWhySkip() {

@@ -135,6 +135,8 @@ export class Session {
   async #prefetch(sheet, turn) {
     const reply = await this.#ask(turn, () => this.#next(sheet.number));
     if (!reply) return;
+    // Their part has just ended, so the scenario on screen could not count.
+    if (reply.ending === "failed_controls") return this.open();
     this.#prefetched = reply.sheet;
     if (reply.sheet) this.screen.expect(reply.sheet);
     this.#showState();

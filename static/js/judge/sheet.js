@@ -9,6 +9,8 @@
  * @property {number} number
  * @property {Scene} scene
  * @property {string[]} candidates
+ * @property {import("../viewer/acts.js").Act[] | null} acts
+ * @property {import("./earlier.js").Earlier | null} earlier
  * @property {Work & {revision: number}} work
  * @property {boolean} judged
  * @property {boolean} drafted Whether `work` differs from what has been submitted.

@@ -49,6 +49,12 @@ def test_tied_ranks_are_stored_as_competition_ranks(given, stored):
     assert check(rubric, *answers, complete=False) == answers
 
 
+def test_a_lone_candidate_need_not_be_ranked():
+    assert check(CUSTOM, {"help": 1}) == [{"help": 1, "best": 1}]
+    with pytest.raises(UserError, match="Best needs an answer"):
+        check(CUSTOM, {"help": 1}, {"help": 1, "best": 1})
+
+
 def test_spans_may_overlap_and_are_stored_in_order():
     given = ["10-12 Colour", "2-11 Bad place", "02-4 Colour", "2-4 Colour"]
     assert check(SPANS, {"errors": given}) == [{"errors": ["2-4 Colour", "2-11 Bad place", "10-12 Colour"]}]
