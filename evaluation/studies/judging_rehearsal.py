@@ -54,7 +54,7 @@ def previewed_sheets(study: Study) -> list[dict[str, object]]:
     for scenario, texts in zip(scenarios, texts_of(study, scenarios), strict=True):
         if not (shown := list(texts.sources)):
             continue
-        dealt = rng.sample(shown, min(len(shown), design.shown or len(shown)))
+        dealt = rng.sample(shown, len(shown))
         whole = scenario.scene(design, whole=True) if design.earlier_context else None
         sheets.append(_sheet(dealt, scenario.scene(design), whole, design))
     return sheets
