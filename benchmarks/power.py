@@ -1,6 +1,6 @@
 """Whether studies of the planned size find the planned difference four times in five.
 
-The simulated evaluators share nothing with the planner's normal model: each turns an unseen quality into a yes or a
+The simulated evaluators share nothing with the planner's model: each turns an unseen quality into a yes or a
 no, a rating or a preference. The tests are the report's.
 
 Usage: python -m benchmarks.power [STUDIES]
@@ -21,9 +21,9 @@ from evaluation.stats.resampling import Floats, Ints, flip_test, holm
 # The standard deviations of a candidate's unseen quality.
 TARGET, SCENARIO, CANDIDATE, EVALUATOR = 0.3, 0.4, 0.8, 0.5
 MEASURES = {
-    "choice": Measure("points", 100, 2 * 50**2, "share"),
+    "choice": Measure("points", 100, 2 * 50**2, step=100),
     "scale": Measure("points", 4, 2 * (4 / 3) ** 2),
-    "pairs": Measure("points", 100, 100**2, "wins"),
+    "pairs": Measure("points", 100, 100**2, step=100),
 }
 
 
@@ -111,12 +111,13 @@ CASES = (
     Case("scale", 6, 500, 150, 2),
     Case("pairs", 2, 100, 35, 3),
     Case("pairs", 4, 600, 35, 3),
+    Case("pairs", 6, 450, 35, 3),
 )
 
 
 def check(case: Case, studies: int, pilot: int = 30_000) -> tuple[float, float, int, float]:
     """The smallest difference and how often it is found. Then the size for a larger one, and the same."""
-    rng = np.random.default_rng(11)
+    rng = np.random.default_rng(21)
     planner = case.planner(pilot, rng)
     clusters = case.clusters()
     smallest = planner.smallest(clusters, case.evaluators)

@@ -3,7 +3,6 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import combinations
-from typing import Literal
 
 import numpy as np
 
@@ -49,43 +48,37 @@ class Measure:
     unit: str  # to follow a number
     largest: float  # the difference
     variance: float  # of one sheet's difference, if there is no pilot
-    kind: Literal["share", "wins", "mean"] = "mean"
+    step: float = 0.0  # as in `Variation`
 
     @classmethod
     def of(cls, criterion: Criterion, shown: int, analysis: Analysis) -> "Measure":
         """Shares are taken to be near a half, and orders to be random, where they vary most."""
         if option := outcome_of(criterion, analysis):
-            return cls(f"points of % {option}", 100, 2 * 50**2, "share")
+            return cls(f"points of % {option}", 100, 2 * 50**2, step=100)
         if criterion.kind == "scale":
             span = sum(not each.outside_order for each in criterion.options) - 1
             return cls("points of the scale", span, 2 * (span / 3) ** 2)
         if shown == 2:
-            return cls("points of % wins less % losses", 100, 100**2, "wins")
+            return cls("points of % wins less % losses", 100, 100**2, step=100)
         return cls("places in the ranking", shown - 1, shown * (shown + 1) / 6)
 
     @property
     def assumed(self) -> Variation:
         targets, scenarios, evaluators = (self.variance * share for share in ASSUMED_SHARES)
-        falls = 0 if self.kind == "mean" else 1 / self.largest**2
-        return Variation(targets, scenarios, evaluators, falls)
+        return Variation(targets, scenarios, evaluators, self.step)
 
     def observed(self, pairs: Iterable[tuple[Floats, Ints, Ints]]) -> Variation | None:
-        """The mean over pairs of systems, from each sheet's difference, scenario and target.
-
-        Wins vary less the more one system has of them. So do shares, but by how much depends on
-        where the new systems lie, so a pilot's are taken as they are.
-        """
+        """The mean over pairs of systems, from each sheet's difference, scenario and target."""
         found = [(part, each[0].mean()) for each in pairs if (part := variation_in(*each))]
         if not found:
             return None
-        variation = pooled([part for part, _ in found])
-        if self.kind != "wins":
-            return variation
-        falls = 1 / self.largest**2
-        left = max(1 - falls * float(np.mean([mean**2 for _, mean in found])), 1e-6)
-        parts = (variation.targets, variation.scenarios, variation.evaluators)
-        targets, scenarios, evaluators = (part / left for part in parts)
-        return Variation(targets, scenarios, evaluators, falls)
+        seen = pooled([part for part, _ in found])
+        if not self.step or not seen.total:
+            return seen
+        # Wins vary less the more one system has, and a `Variation` is that of equal systems.
+        more = 1 + float(np.mean([mean**2 for _, mean in found])) / seen.total
+        parts = (more * seen.targets, more * seen.scenarios, more * seen.evaluators)
+        return Variation(*parts, self.step)
 
 
 def pilot_variation(pilot: Coded, criterion: Criterion, shown: int) -> Variation:
@@ -98,7 +91,7 @@ def pilot_variation(pilot: Coded, criterion: Criterion, shown: int) -> Variation
     if criterion.kind == "ranking" and on_screen(pilot.study.design) != shown:
         raise UserError(f"“{name}” did not rank {shown} candidates at once, as this study does.")
     measure = Measure.of(criterion, shown, pilot.analysis)
-    scale = 100 if measure.kind == "wins" else 1  # a win is one place
+    scale = 100 if criterion.kind == "ranking" and shown == 2 else 1  # a win is one place
     scores = [scale * pilot.sheet_scores(question, system) for system in pilot.systems]
     found = []
     for one, other in combinations(scores, 2):

@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 from msgspec.structs import replace
+from pandas import DataFrame
 from statsmodels.regression.mixed_linear_model import MixedLM
 from statsmodels.stats.power import TTestPower
 
@@ -39,7 +40,7 @@ def test_the_parts_of_the_variance_are_those_of_a_mixed_model():
     scenarios = np.repeat(np.arange(160), 3)
     clusters = scenarios // 4
     values = 5 + rng.normal(0, 1, 40)[clusters] + rng.normal(0, 2, 160)[scenarios] + rng.normal(0, 1.5, 480)
-    data = {"value": values, "target": clusters, "scenario": scenarios % 4}
+    data = DataFrame({"value": values, "target": clusters, "scenario": scenarios % 4})
     model = MixedLM.from_formula("value ~ 1", data, "1", {"scenario": "0 + C(scenario)"}, groups="target").fit()
     found = pooled([variation_in(values, scenarios, clusters)])
     expected = (np.asarray(model.cov_re)[0, 0], model.vcomp[0], model.scale)
@@ -60,6 +61,6 @@ def test_simulated_studies_find_the_planned_difference_four_times_in_five(case):
 def test_a_pilot_gives_the_variance_of_its_sheets_differences():
     pilot = Coded(Inputs(simulated_record(0, scenarios=200, skills={"human": 0.7, "planner": 0.4})))
     one, other = (pilot.sheet_scores(pilot.questions[1], name) for name in pilot.systems)
-    assert pilot_variation(pilot, CORRECTNESS, 2).total == pytest.approx(np.var(one - other), rel=0.02)
+    assert pilot_variation(pilot, CORRECTNESS, 2).total == pytest.approx(np.mean((one - other) ** 2), rel=0.02)
     with pytest.raises(UserError, match="did not ask “Correctness” with the same options"):
         pilot_variation(pilot, replace(CORRECTNESS, options=CORRECTNESS.options[:3]), 2)
