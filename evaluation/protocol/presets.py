@@ -15,3 +15,14 @@ def study_of_2019(*, demo: bool = False, among_others: bool = False) -> StudyFil
     systems = (real_system(sampling.split), *(System(name, "generator") for name in models))
     design = Design(sampling, systems)
     return StudyFile(name="The 2019 study", seed=2019, evaluators=3, design=design)
+
+
+def builder_demo() -> StudyFile:
+    """Whoever judges a moment loses its game's earlier ones, in the other demo study too.
+
+    With this seed, each leaves a good part of the other.
+    """
+    sampling = Sampling("demo", 12, role="builder", turns="either")
+    systems = (real_system("demo"), *(System(name, "generator") for name in ("literal",)))
+    design = Design(sampling, systems, earlier_context=True)
+    return StudyFile(name="Builder demo", seed=29, design=design)

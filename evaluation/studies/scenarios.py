@@ -42,7 +42,8 @@ def in_chunks(rows: QuerySet[Scenario]) -> Iterator[list[Scenario]]:
 
 
 def _entries(study: Study) -> Iterator[dict[str, object]]:
-    for scenario in chain.from_iterable(in_chunks(study.scenarios.order_by("item__position"))):
+    served = study.distinct_scenarios.order_by("item__position")
+    for scenario in chain.from_iterable(in_chunks(served)):
         moment = scenario.moment()
         yield {
             "game": scenario.item.game.name,

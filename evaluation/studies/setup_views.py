@@ -30,6 +30,7 @@ from evaluation.studies.ordering import job_under_way, require_idle, tidy
 from evaluation.studies.orders import DropUnanswered, Open, Resample, UseOutputs
 from evaluation.studies.previews import PROBLEMS, check_of
 from evaluation.studies.selectors import find_study
+from evaluation.studies.sizing import reach
 from evaluation.studies.tallies import Tallies
 from evaluation.studies.uploads import Upload, put_aside, rows_waiting, waiting_file
 
@@ -171,5 +172,6 @@ def review(request: HttpRequest, member: Membership, study: Study) -> HttpRespon
         "problems": opening.problems(study),
         "warnings": opening.warnings(study),
         "load": opening.workload(study),
+        "reach": reach(study, Tallies(study).size),
     }
     return show(request, study, "review", jobs=_open_jobs(study), **context)

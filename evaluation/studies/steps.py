@@ -72,7 +72,8 @@ def judging(member: Membership) -> Iterator[Step]:
             task = _task(study)
             step.note = f"{task} {judged}" if done else task
             if study.demo_id:
-                urged = trying_out and not (done and member.manages)
+                is_first = study.design.role == "architect"  # of the demo's two
+                urged = trying_out and is_first and not (done and member.manages)
             else:
                 urged = not member.reviews
             step.urgency = Urgency.DUE if urged else Urgency.OPTIONAL

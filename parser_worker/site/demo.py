@@ -1,4 +1,4 @@
-"""The demo: model-written games, each parsed, and an open study of them."""
+"""The demo: model-written games, each parsed, and an open study of each role."""
 
 from django.db import transaction
 from msgspec.structs import replace
@@ -13,13 +13,22 @@ from annotator.errors import ConflictError
 from annotator.formats.corpora import MDC
 from annotator.library.sorting import free_name
 from annotator.world.blocks import to_blocks
-from evaluation.protocol.presets import study_of_2019
+from evaluation.protocol.design import StudyFile
+from evaluation.protocol.presets import builder_demo, study_of_2019
 from evaluation.studies.contents import create_study
 from evaluation.studies.generating import fill_study
 from evaluation.studies.opening import open_study
 from parser_worker.registry import DEFAULT_PARSER
 
 _KEY = ":demo"  # which no file's name gives
+
+
+def _run(project: Project, file: StudyFile) -> None:
+    study = create_study(project=project, file=file)
+    for system in study.design.systems:
+        if system.source == "generator":
+            fill_study(study=study, name=system.name)
+    open_study(study=study)
 
 
 @transaction.atomic
@@ -48,12 +57,8 @@ def load_demo(project: Project) -> None:
         games.append(project.games.create(name=name, dialogue_id=name, target=target, **owners))
         add_version(games[-1], each.events, GameVersion.Source.LOG)
     parse_games(project=project, games=[game.pk for game in games], model=DEFAULT_PARSER)
-    file = replace(study_of_2019(demo=True), name="Demo study", seed=1)
-    study = create_study(project=project, file=file)
-    for system in study.design.systems:
-        if system.source == "generator":
-            fill_study(study=study, name=system.name)
-    open_study(study=study)
+    _run(project, replace(study_of_2019(demo=True), name="Demo study", seed=1))
+    _run(project, builder_demo())
 
 
 @transaction.atomic

@@ -57,7 +57,7 @@ def test_people_join_upload_and_judge_and_one_web_process_can_go(site, new_page)
 
     installation.webs[0].process.kill()
     page.goto(f"{address}/")
-    page.get_by_role("link", name="Start judging").click()
+    page.locator(".row", has_text="Demo study").get_by_role("link", name="Start judging").click()
     wait_for_scenario(page, 1)
     answer(page)
     wait_for_scenario(page, 2)

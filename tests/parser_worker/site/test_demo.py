@@ -10,8 +10,8 @@ from evaluation.studies.drawing import available_turns, draw
 from evaluation.studies.models import Study
 from parser_worker.collection.material import learnable_graphs
 from parser_worker.site.demo import load_demo, load_demo_once
-from tests.factories import client_for, make_games
-from tests.study_factories import judge_all, make_study
+from tests.factories import client_for, make_games, make_member
+from tests.study_factories import GOOD_ACT, judge_all, make_study
 
 
 def row_counts():
@@ -21,7 +21,7 @@ def row_counts():
 
 def test_the_demo_is_an_open_study_and_parsed_games_that_stay_out_of_real_work(project):
     load_demo(project)
-    study = Study.objects.get()
+    study = Study.objects.get(name="Demo study")
     assert (study.state, project.games.count()) == ("open", 8)
     assert "human" not in study.candidates.values_list("system", flat=True)
     assert all(stored.link_count > 10 for stored in StoredGraph.objects.filter(source="model"))
@@ -43,6 +43,15 @@ def test_one_click_removes_the_demo_with_its_work_and_nothing_else(manager):
     judge_all(Study.objects.get(name="Demo study"), manager)
     client_for(manager).post("/p/main/demo/remove/")
     assert row_counts() == before
+
+
+def test_the_demo_has_a_builder_study_and_either_study_leaves_some_of_the_other(project):
+    load_demo(project)
+    architects, builders = Study.objects.order_by("pk")
+    assert [each.name for each in builders.design.systems][:2] == ["demo-script", "literal"]
+    anna, ben = make_member(project, "evaluator"), make_member(project, "evaluator")
+    assert (len(judge_all(architects, anna)), len(judge_all(builders, anna, lambda _: GOOD_ACT))) == (16, 5)
+    assert (len(judge_all(builders, ben, lambda _: GOOD_ACT)), len(judge_all(architects, ben))) == (12, 7)
 
 
 def test_a_removed_demo_stays_removed(manager):

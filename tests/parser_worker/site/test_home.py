@@ -133,7 +133,7 @@ def test_the_demo_graph_opens_as_a_copy_that_the_home_page_lists_once_it_is_edit
     (address,) = re.findall(r'action="([^"]+/copy/)"', home(manager).text)
     opened = client_for(manager).post(address)
     mine = manager.user.graphs.get()
-    assert (opened.url, len(steps(manager))) == (url("graph", manager.project, mine.pk), 1)
+    assert (opened.url, len(steps(manager))) == (url("graph", manager.project, mine.pk), 2)
     scenes.draw(manager, mine, (0, 1, "Result"))
     assert steps(manager)[-1] == (mine.game.dialogue_id, "", "Go on editing")
 
