@@ -9,8 +9,7 @@ from annotator.accounts.models import Membership, Role
 from annotator.jobs.models import Job
 from annotator.jobs.views import job_list
 from evaluation.studies.models import DELETED, Study
-from evaluation.studies.ordering import DONE, carry_out, is_large, jobs_for, queue_order
-from evaluation.studies.orders import ForJob
+from evaluation.studies.ordering import DONE, Queued, carry_out, is_large, jobs_for, queue_order
 
 
 def go(name: str, study: Study) -> HttpResponse:
@@ -18,7 +17,7 @@ def go(name: str, study: Study) -> HttpResponse:
 
 
 def place(
-    request: HttpRequest, member: Membership, study: Study, order: ForJob, title: str, then: str
+    request: HttpRequest, member: Membership, study: Study, order: Queued, title: str, then: str
 ) -> HttpResponse:
     """Leads to the page `then`, once the order has been carried out. `title` is its job's."""
     if is_large(study, order):

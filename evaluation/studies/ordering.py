@@ -21,11 +21,14 @@ from annotator.progress import Progress, silent
 from annotator.site.guards import DATABASE_FAULTS
 from evaluation.studies.changes import GONE, OPENED, Change, as_draft
 from evaluation.studies.generator_jobs import queue_generators
+from evaluation.studies.growth.orders import Extend, Merge
 from evaluation.studies.models import DELETED, Study
 from evaluation.studies.orders import ForJob, Order
 from evaluation.studies.sweeping import needs_sweeping, sweep
 from evaluation.studies.tallies import Tallies
 from evaluation.studies.uploads import SMALL
+
+Queued = ForJob | Extend | Merge
 
 DONE = "It is done."
 _UNCHANGED = "Nothing was changed."
@@ -47,7 +50,7 @@ def _perform(change: Change, order: Order | str, by: User | None, progress: Prog
     """A job's order comes as the name of its file, so that only this process holds it."""
     if isinstance(order, str):
         with default_storage.open(order) as file:
-            order = msgpack.decode(file.read(), type=ForJob)
+            order = msgpack.decode(file.read(), type=Queued)
     assert isinstance(order, Order)
     change.progress = progress
     progress("Starting")
@@ -131,7 +134,7 @@ def require_idle(study: Study) -> None:
 
 
 def queue_order(
-    member: Membership, study: Study, order: ForJob, title: str, route: Sequence[str | int]
+    member: Membership, study: Study, order: Queued, title: str, route: Sequence[str | int]
 ) -> Job:
     """However many ask at once, a draft has one such job."""
     name = default_storage.save(f"uploads/{uuid4().hex}", ContentFile(msgpack.encode(order)))

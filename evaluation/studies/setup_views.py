@@ -57,7 +57,7 @@ def show(request: HttpRequest, study: Study, template: str, **context: Any) -> H
     return render(request, f"studies/setup/{template}.html", context)
 
 
-def _open_jobs(study: Study) -> list[Any]:
+def open_jobs(study: Study) -> list[Any]:
     """The latest job of each system that still lacks outputs."""
     missing = Tallies(study).missing()
     jobs = study.project.jobs.filter(route=["study", study.pk])
@@ -130,7 +130,7 @@ def systems(request: HttpRequest, member: Membership, study: Study) -> HttpRespo
         "chats": chat_use(study),
         "can_drop": any(missing.get(each.name) for each in chosen if each.source == "upload"),
     }
-    return show(request, study, "systems", jobs=_open_jobs(study), **context)
+    return show(request, study, "systems", jobs=open_jobs(study), **context)
 
 
 @step
@@ -174,4 +174,4 @@ def review(request: HttpRequest, member: Membership, study: Study) -> HttpRespon
         "load": opening.workload(study),
         "reach": reach(study, Tallies(study).size),
     }
-    return show(request, study, "review", jobs=_open_jobs(study), **context)
+    return show(request, study, "review", jobs=open_jobs(study), **context)
