@@ -7,7 +7,7 @@ every version.
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
-from math import ceil, sqrt
+from math import atan, ceil, cos, pi, sin, sqrt
 from statistics import NormalDist
 
 import numpy as np
@@ -92,19 +92,26 @@ def _draws(clusters: int, seed: int) -> Floats:
     return np.bincount(flat.ravel(), minlength=flat.size).reshape(flat.shape).astype(np.float64)
 
 
-def tail(clusters: int) -> float:
-    """The share of resamples that a 95% interval leaves out at each end.
+def reach(clusters: float) -> float:
+    """How many of the resamples' standard deviations a 95% interval reaches to each side.
 
-    With 2.5%, an interval from a few dozen clusters is too narrow. This is the expanded percentile
-    interval, which widens it as Student's t widens a normal one. The quantile of t comes from its
-    Cornish-Fisher series. The exact one would move a few intervals by one resample, and stored
-    bundles would then differ.
+    The quantile of t comes from its Cornish-Fisher series. The exact one would move a few intervals
+    by one resample, and stored bundles would then differ.
     """
     z = NormalDist().inv_cdf(0.975)
     df = clusters - 1
     t = z + (z**3 + z) / (4 * df) + (5 * z**5 + 16 * z**3 + 3 * z) / (96 * df**2)
     t += (3 * z**7 + 19 * z**5 + 17 * z**3 - 15 * z) / (384 * df**3)
-    return NormalDist().cdf(-t * sqrt(clusters / df))
+    return t * sqrt(clusters / df)
+
+
+def tail(clusters: float) -> float:
+    """The share of resamples that a 95% interval leaves out at each end.
+
+    With 2.5%, an interval from a few dozen clusters is too narrow. This is the expanded percentile
+    interval, which widens it as Student's t widens a normal one.
+    """
+    return NormalDist().cdf(-reach(clusters))
 
 
 @dataclass(frozen=True)
@@ -115,22 +122,47 @@ class Interval:
     reason: str | None = None  # why there are no bounds
 
 
-def bootstrap(figure: Statistic, cluster_of: Ints, seed: int) -> Interval:
-    """A 95% interval, from resampling the clusters that the figure's units belong to."""
+def resampled_sums(figure: Statistic, cluster_of: Ints, seed: int) -> tuple[Floats, int]:
+    """The figure's sums in each resample of its units' clusters, and how many those are."""
     groups = cluster_of[figure.units]
     present = np.bincount(groups) > 0
     clusters = int(present.sum())
+    return _draws(clusters, seed) @ figure.sums(groups, len(present))[present], clusters
+
+
+def worth_of(sizes: Floats | Ints) -> float:
+    """How many clusters of equal size would give a mean as precisely as these (Kish's formula)."""
+    return float(sizes.sum() ** 2 / (sizes**2).sum())
+
+
+def interval_of(values: Floats, clusters: int, worth: float | None = None) -> Interval:
+    """From a figure's value in each resample, which is not finite where it is undefined.
+
+    With `worth`, the interval is expanded as for that many clusters, if need be beyond the most
+    extreme resamples.
+    """
     if clusters < 2:
         return Interval(clusters, reason="fewer than two targets")
-    values = figure.apply(_draws(clusters, seed) @ figure.sums(groups, len(present))[present])
     values = np.sort(values[np.isfinite(values)])
     if len(values) < RESAMPLES * (1 - _MOST_UNDEFINED):
         return Interval(clusters, reason="undefined in too many resamples")
-    cut = max(ceil(tail(clusters) * len(values)) - 1, 0)
+    counted = clusters if worth is None else max(worth, 2)
+    cut = max(ceil(tail(counted) * len(values)) - 1, 0)
     low, high = tidy(values[cut]), tidy(values[-1 - cut])
     if high - low < 1e-9:  # an interval of no width would claim certainty
         return Interval(clusters, reason="no variation between targets")
+    if worth is not None and not cut:
+        half = reach(counted) * values.std()
+        low, high = min(low, tidy(values.mean() - half)), max(high, tidy(values.mean() + half))
     return Interval(clusters, low, high)
+
+
+def bootstrap(figure: Statistic, cluster_of: Ints, seed: int) -> Interval:
+    """A 95% interval, from resampling the clusters that the figure's units belong to."""
+    if not len(figure.units):
+        return interval_of(np.empty(0), 0)
+    sums, clusters = resampled_sums(figure, cluster_of, seed)
+    return interval_of(figure.apply(sums), clusters)
 
 
 def flip_test(differences: Floats, clusters: Ints, seed: int) -> float:
@@ -160,3 +192,25 @@ def holm(ps: Sequence[float | None]) -> list[float | None]:
         highest = max(highest, min(1.0, tidy(p * (len(ranked) - rank))))
         adjusted[index] = highest
     return adjusted
+
+
+def benjamini_yekutieli(ps: Sequence[float]) -> list[float]:
+    """Adjusted p-values that bound the share of false findings, however the tests are related."""
+    order = np.argsort(ps, kind="stable")
+    ranks = np.arange(1, len(ps) + 1)
+    scaled = np.asarray(ps)[order] * len(ps) * (1 / ranks).sum() / ranks
+    adjusted = np.empty(len(ps))
+    adjusted[order] = np.minimum.accumulate(scaled[::-1])[::-1].clip(max=1)
+    return [tidy(p) for p in adjusted]
+
+
+def student_cdf(t: float, df: int) -> float:
+    """Student's distribution function, by the finite series that whole degrees of freedom have."""
+    angle = atan(t / sqrt(df))
+    odd = df % 2
+    steps = np.arange(1 + odd, df - 1, 2)
+    series = 1 + float(np.cumprod(steps / (steps + 1) * cos(angle) ** 2).sum())
+    within = sin(angle) * series
+    if odd:
+        within = (angle + (within * cos(angle) if df > 1 else 0)) * 2 / pi
+    return min(max((1 + within) / 2, 0.0), 1.0)
