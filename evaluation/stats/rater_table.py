@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from annotator.errors import InputError, UserError
 from annotator.formats.tables.grids import read_grid
@@ -16,7 +17,8 @@ from evaluation.stats.ratings.contents import extra_header_rows, with_index_name
 from evaluation.stats.ratings.explaining import ColumnUse
 from evaluation.stats.ratings.key_columns import find_keys
 from evaluation.stats.ratings.layout import Layout
-from evaluation.stats.ratings.measures import Criterion, CriterionAgreement
+from evaluation.stats.ratings.measures import MOST_OPTIONS, Criterion, CriterionAgreement
+from evaluation.stats.ratings.models import compare_models, find_models, model_notes, people_only
 from evaluation.stats.ratings.rating_columns import find_ratings
 from evaluation.stats.ratings.scales import in_order
 from evaluation.stats.ratings.unfolding import unfolded
@@ -86,18 +88,23 @@ def measure_table(data: bytes, file: str, choices: Choices = _NO_CHOICES) -> Tab
         if len(found) > MOST_CRITERIA:
             cause = f"it has {len(found):,} criteria, and the limit is {MOST_CRITERIA}."
             raise InputError(layout.grid.file, f"{cause} Are they items or raters?")
+        models = find_models(found.values(), choices, layout.grid.file)
     except UserError as error:
         error.details["columns"] = explaining.column_uses(layout)
         for text in notes:  # how the file was read may be the cause
             note(text)
         raise
     notes += [*explaining.reading(layout), *explaining.doubts(layout)]
+    notes += model_notes(found.values(), models, choices)
     steps = choices.order.split(",")
     criteria = {}
     own_notes: dict[str, list[str]] = {}
     for name, answers in found.items():
-        criterion = Criterion(answers, steps)
+        criterion = Criterion(people_only(answers, models), steps)
         criteria[name] = criterion.measure(notes)
+        if models:
+            compared = compare_models(answers, models, choices.epsilon, MOST_OPTIONS)
+            criteria[name] = replace(criteria[name], models=compared)
         for text in criterion.notes:
             own_notes.setdefault(text, []).append(name)
     if choices.order and not any(

@@ -45,8 +45,11 @@ def upload_table(request: HttpRequest, member: Membership) -> HttpResponse:
 
 
 def _choices(query: QueryDict) -> Choices:
-    marks = [mark.strip() for mark in query.get("missing", "").split(",") if mark.strip()]
-    return from_fields(query, Choices, roles=query.getlist("role"), missing=marks)
+    lists = {
+        name: [each.strip() for each in ",".join(query.getlist(name)).split(",") if each.strip()]
+        for name in ("missing", "model")
+    }
+    return from_fields(query, Choices, roles=query.getlist("role"), **lists)
 
 
 def _columns(outcome: Outcome, choices: Choices) -> dict[str, Any]:
@@ -65,6 +68,7 @@ def _table_page(request: HttpRequest, member: Membership, key: str) -> HttpRespo
     choices = _choices(request.GET)
     result = for_page(member, outcome_of(member.project, key, choices))
     context: dict[str, Any] = {"name": name, "result": result, "choices": choices}
+    context["epsilon"] = "" if choices.epsilon is None else str(choices.epsilon)
     if outcome := result.value:
         context |= _columns(outcome, choices) | {"problem": without_flags(outcome.problem)}
     if outcome and outcome.found:

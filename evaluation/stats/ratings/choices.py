@@ -3,9 +3,9 @@
 import re
 from collections.abc import Collection, Iterable
 from fnmatch import fnmatchcase
-from typing import Literal, cast
+from typing import Annotated, Literal, cast
 
-from msgspec import Struct
+from msgspec import Meta, Struct
 
 from annotator.errors import InputError, UserError
 from annotator.formats.tables.grids import Grid
@@ -14,7 +14,8 @@ from evaluation.stats.ratings.names import Parts, Role
 
 _PLACEHOLDER = re.compile(r"\{(item|rater|criterion)\}")
 _FLAG = re.compile(
-    r" \(--(?:item|rater|criterion|value|ignore|names|missing|separator|order)\b[^()]*\)"
+    r" \(--(?:item|rater|criterion|value|ignore|names|missing|separator|order|model|epsilon)"
+    r"\b[^()]*\)"
 )
 _LONGEST_NAME = 200  # that a pattern is tried on, since the time grows with its cube
 _LISTED = 12
@@ -30,8 +31,11 @@ ABOUT = {
     "missing": "a value that means no answer, such as NA or -99",
     "separator": "what stands between several labels in one cell",
     "order": "the labels of a scale from the lowest to the highest, with commas between them",
+    "model": "a rater that is a model judge, to be compared with the people",
+    "epsilon": "the alternative annotator test's allowance for a model: 0.2 against experts, "
+    "0.15 against skilled raters, and by default 0.1, against crowd workers",
 }
-GIVEN_ONCE = {"names": "PATTERN", "separator": "CHARACTER", "order": "LABELS"}
+GIVEN_ONCE = {"names": "PATTERN", "separator": "CHARACTER", "order": "LABELS", "epsilon": "E"}
 
 
 class Choices(Struct, frozen=True, omit_defaults=True):
@@ -47,6 +51,8 @@ class Choices(Struct, frozen=True, omit_defaults=True):
     missing: tuple[str, ...] = ()  # the marks that mean no answer
     separator: str = ""  # between the labels in one cell
     order: str = ""  # the labels of a scale, with commas between them
+    model: tuple[str, ...] = ()  # raters, named as columns are
+    epsilon: Annotated[float, Meta(ge=0, le=1)] | None = None
 
     def by_role(self) -> dict[Role, tuple[str, ...]]:
         """A column that fits two has the first."""
@@ -67,7 +73,7 @@ def without_flags(message: str) -> str:
     return _FLAG.sub("", message)
 
 
-def _matching(written: str, columns: Collection[str]) -> list[str]:
+def matching(written: str, columns: Collection[str]) -> list[str]:
     if (name := spelt_as(tidy(written), columns)) in columns:
         return [name]
     pattern = re.sub(r"[\[?]", r"[\g<0>]", name.casefold())
@@ -79,7 +85,7 @@ def given_roles(grid: Grid, choices: Choices) -> dict[str, Role]:
     roles: dict[str, Role] = {column: role for column, role in placed if role}
     for role, names in choices.by_role().items():
         for name in names:
-            if not (found := _matching(name, grid.columns)):
+            if not (found := matching(name, grid.columns)):
                 cause = f"it has no column “{name}”. Its columns are {quoted(grid.columns)}."
                 raise InputError(grid.file, cause)
             for column in found:

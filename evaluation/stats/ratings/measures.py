@@ -13,6 +13,7 @@ from evaluation.stats.ratings import scales
 from evaluation.stats.ratings.answers import Answers
 from evaluation.stats.ratings.choices import quoted
 from evaluation.stats.ratings.labels import is_like_missing, number_of
+from evaluation.stats.ratings.models import ModelAgreement
 from evaluation.stats.ratings.scales import Points
 from evaluation.stats.resampling import numbered
 
@@ -37,6 +38,7 @@ class CriterionAgreement(Struct, frozen=True):
     options: dict[str, Figure]  # the alpha of choosing each label or not
     empty: int  # rows with no value
     notes: list[str]  # each choice that was made in reading the table or this criterion
+    models: dict[str, ModelAgreement] = {}  # all the other figures are of the people alone
 
 
 class Criterion:

@@ -34,7 +34,7 @@ _USUAL = [
 ]
 
 
-def _point(label: str) -> float | None:
+def point_of(label: str) -> float | None:
     """4 for `4`, `4 - good`, `Good (4)`, `4/5` and four stars."""
     if (number := number_of(label)) is not None:
         return number
@@ -66,7 +66,7 @@ def _is_scale(points: Points, labels: Mapping[Hashable, str], uses: Counter[Hash
 def find_scale(labels: Mapping[Hashable, str], uses: Counter[Hashable]) -> Points:
     """Empty if they form none. A few labels may lie outside it."""
     numbers = {
-        x: point for x, spelling in labels.items() if (point := _point(spelling)) is not None
+        x: point for x, spelling in labels.items() if (point := point_of(spelling)) is not None
     }
     if _is_scale(numbers, labels, uses):
         return numbers
