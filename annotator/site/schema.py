@@ -12,6 +12,25 @@ from drf_spectacular.plumbing import ResolvedComponent
 from drf_spectacular.utils import Direction, OpenApiParameter
 
 
+def _as_alternatives(schema: dict[str, Any]) -> dict[str, Any]:
+    """An object that has exactly one of its fields marked `x-one-of` is one of as many shapes.
+
+    `x-required` marks a field that has a default only because it follows one of those.
+    """
+    fields = schema.get("properties", {})
+    if not (marked := [name for name in fields if fields[name].get("x-one-of")]):
+        return schema
+    required = [*schema["required"], *(name for name in fields if fields[name].get("x-required"))]
+    shapes = []
+    for chosen in marked:
+        kept = {name: fields[name] for name in fields if name == chosen or name not in marked}
+        title = f"{schema['title']} with {chosen}"
+        shapes.append(
+            schema | {"title": title, "properties": kept, "required": [*required, chosen]}
+        )
+    return {"title": schema["title"], "oneOf": shapes}
+
+
 class StructSchema(OpenApiSerializerExtension):  # type: ignore[no-untyped-call]
     """Lets `extend_schema` take msgspec types. To document a page, subclass `Page[Row]`."""
 
@@ -27,6 +46,7 @@ class StructSchema(OpenApiSerializerExtension):  # type: ignore[no-untyped-call]
     def map_serializer(self, auto_schema: AutoSchema, direction: Direction) -> dict[str, Any]:
         template = "#/components/schemas/{name}"
         _, parts = msgspec.json.schema_components([self.target], ref_template=template)
+        parts = {name: _as_alternatives(schema) for name, schema in parts.items()}
         for name, schema in parts.items():
             kind = ResolvedComponent.SCHEMA
             component = ResolvedComponent(name, kind, schema, name)  # type: ignore[no-untyped-call]

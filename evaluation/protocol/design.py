@@ -93,7 +93,8 @@ class Practice(Strict, frozen=True):
     game: str
     utterance: Number = UNSET
     candidates: Annotated[
-        tuple[PracticeCandidate, ...], Meta(min_length=1, max_length=MAX_SYSTEMS)
+        tuple[PracticeCandidate, ...],
+        Meta(min_length=1, max_length=MAX_SYSTEMS, extra_json_schema={"x-required": True}),
     ] = ()
     run: Number = UNSET
     message: Number = UNSET

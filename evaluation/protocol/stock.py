@@ -11,7 +11,7 @@ from annotator.rubrics.rubric import Criterion, Rubric, chat_rubric, default_rub
 from annotator.world.roles import MDC_ROLES, Roles
 from annotator.world.turns import Player
 from evaluation.protocol.design import Design, Practice, PracticeCandidate
-from evaluation.protocol.practice import standard_practice
+from evaluation.protocol.practice import fit_practice, standard_practice
 from evaluation.protocol.setting import MDC_SETTING, Setting
 
 # A and B are the initials of the MDC's roles.
@@ -106,3 +106,17 @@ def stock_practice(setting: Setting, role: Player = "architect") -> tuple[Practi
         replace(each, candidates=tuple(map(reworded, each.candidates)))
         for each in standard_practice(role)
     )
+
+
+def ready_practice(design: Design, setting: Setting) -> tuple[Practice, ...]:
+    """The ready-made round for its rubric, with no more candidates than its screens have."""
+    rounds = stock_practice(setting, design.role)
+    rounds = tuple(replace(each, candidates=each.candidates[: design.shown]) for each in rounds)
+    return fit_practice(rounds, design.rubric)
+
+
+def has_ready_practice(design: Design, setting: Setting) -> bool:
+    """Whether it has that round, unedited, for screens of any size."""
+    size = max((len(each.candidates) for each in design.practice), default=0)
+    practice = fit_practice(design.practice, design.rubric)
+    return size > 1 and practice == ready_practice(replace(design, shown=size), setting)

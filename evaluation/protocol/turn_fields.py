@@ -8,7 +8,7 @@ from annotator.sdrt.moves import spell_moves
 from annotator.world.turns import BuilderTurn, Player
 from evaluation.protocol.acts import read_act
 
-Number = Annotated[int, Meta(ge=0)] | UnsetType
+Number = Annotated[int, Meta(ge=0, extra_json_schema={"x-one-of": True})] | UnsetType
 
 
 class NamesTurn(Protocol):

@@ -25,7 +25,7 @@ from evaluation.protocol.practice import (
     why_no_practice,
 )
 from evaluation.protocol.setting import Setting
-from evaluation.protocol.stock import stock_practice, stock_rubrics
+from evaluation.protocol.stock import has_ready_practice, ready_practice, stock_rubrics
 from evaluation.studies.changes import editing
 from evaluation.studies.knowing import published, require_known, require_role
 from evaluation.studies.models import Candidate, Study
@@ -44,6 +44,8 @@ def fitted(design: Design, setting: Setting) -> Design:
             )
         practice_scene(practice, design.context, setting)
         practice_texts(practice, design, setting)
+    if has_ready_practice(design, setting):
+        return replace(design, practice=ready_practice(design, setting))
     return replace(design, practice=fit_practice(design.practice, design.rubric))
 
 
@@ -54,11 +56,11 @@ def reworded(design: Design, old: Setting, new: Setting) -> Design:
     role = design.role
     if old == new:
         return design
-    is_stock = design.practice == fit_practice(stock_practice(old, role), design.rubric)
+    is_stock = has_ready_practice(design, old)
     kinds = (kind for kind, rubric in stock_rubrics(old, role).items() if rubric == design.rubric)
     if kind := next(kinds, None):
         design = replace(design, rubric=stock_rubrics(new, role)[kind])
-    practice = stock_practice(new, role) if is_stock else design.practice
+    practice = ready_practice(design, new) if is_stock else design.practice
     practice = fit_practice(practice, design.rubric)
     if not is_stock and practice != design.practice:
         note("Some answers of the practice round were dropped, as this corpus's rubric lacks them.")

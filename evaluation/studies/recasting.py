@@ -6,9 +6,8 @@ from annotator.errors import UserError
 from annotator.notes import note
 from annotator.wording import series
 from evaluation.protocol.design import Design, Sampling
-from evaluation.protocol.practice import fit_practice
 from evaluation.protocol.setting import Setting
-from evaluation.protocol.stock import stock_practice, stock_rubrics
+from evaluation.protocol.stock import has_ready_practice, ready_practice, stock_rubrics
 
 
 def recast(design: Design, sampling: Sampling, setting: Setting) -> Design:
@@ -31,8 +30,8 @@ def recast(design: Design, sampling: Sampling, setting: Setting) -> Design:
     written = {"rubric": design.rubric not in kinds, "instructions": bool(design.instructions)}
     for part in (part for part, is_own in written.items() if is_own):
         note(f"You wrote the {part} for a study of the {was}. Check that nothing needs to change.")
-    if design.practice not in ((), fit_practice(stock_practice(setting, old), design.rubric)):
+    if design.practice and not has_ready_practice(design, setting):
         note(f"Your practice round was about the {was}, so the ready-made one has taken its place.")
-    practice = fit_practice(stock_practice(setting, new), rubric) if design.practice else ()
     systems = tuple(each for each in design.systems if each.source == "corpus")
-    return replace(design, sampling=sampling, systems=systems, rubric=rubric, practice=practice)
+    design = replace(design, sampling=sampling, systems=systems, rubric=rubric)
+    return replace(design, practice=ready_practice(design, setting) if design.practice else ())

@@ -287,6 +287,13 @@ def test_the_practice_round_fits_its_rubric_and_its_games():
     ] * 3
 
 
+def test_the_ready_made_practice_has_as_many_candidates_as_a_screen(project):
+    study = make_builder_study(project, games=1, opened=False, practice=PRACTICE)
+    for size, candidates in ((2, 2), (None, 3)):
+        change_design(study=study, shown=size)
+        assert {len(each.candidates) for each in study.design.practice} == {candidates}
+
+
 def test_the_migration_writes_the_outlines_that_an_import_does(project):
     make_games(project, 1)
     make_chat_games(project, 1)
