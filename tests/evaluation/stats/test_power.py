@@ -55,7 +55,7 @@ def test_one_evaluator_a_scenario_promises_no_gain_from_more():
 @pytest.mark.parametrize("case", [Case("choice", 3, 100, 11, 3), Case("pairs", 2, 60, 12, 3)], ids=lambda c: c.kind)
 def test_simulated_studies_find_the_planned_difference_four_times_in_five(case):
     _, found, _, at_size = check(case, studies=600)
-    assert (found, at_size) == pytest.approx((80, 80), abs=5)
+    assert (found, at_size) == pytest.approx((80, 80), abs=5 + 1.6)  # with the standard error of 600 studies
 
 
 def test_a_pilot_gives_the_variance_of_its_sheets_differences():
