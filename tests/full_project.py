@@ -11,6 +11,7 @@ from annotator.discourse.campaigns.reviewing import start_review
 from annotator.discourse.models import Comment, RelationSet
 from annotator.discourse.relation_sets import fingerprint, set_relations
 from annotator.formats.material import Material
+from evaluation.judges.uploading import store_answers
 from evaluation.protocol.chat import Answer, Chat, Usage
 from evaluation.protocol.crowd import Crowd
 from evaluation.reports.reporting import report_of
@@ -18,6 +19,7 @@ from evaluation.reports.review import AnalysisWrite, DecisionWrite, decide, save
 from evaluation.stats.analysis import Analysis
 from evaluation.studies.chats.exchanges import Outcome, record
 from evaluation.studies.models import Shown
+from evaluation.studies.uploads import Upload
 from parser_worker.comparing.comparisons import ComparisonPlan
 from parser_worker.comparing.predictions import upload_predictions
 from parser_worker.models import Doubt, TrainedWeights
@@ -49,6 +51,7 @@ def _studies(manager):
     decision = DecisionWrite(key="decision", revision=0, item=item, criterion="correctness", labels=["Full"])
     decide(study=study, reviewer=manager.user, write=decision)
     save_analysis(study=study, author=manager.user, write=AnalysisWrite(key="a", revision=0, analysis=Analysis()))
+    store_answers(study, Upload("critic.csv", f"item,correctness\n{item},Full".encode(), "critic"))
     report_of(study).queue(manager.user)
     draft = make_study(project, count=1, games=0, name="Draft", opened=False, crowd=Crowd())
     skipped = Answer("", "the model refused", Usage(5, 1), {})

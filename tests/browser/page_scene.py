@@ -14,6 +14,9 @@ from annotator.library.importing import store_material
 from annotator.library.tasks import queue_upload, take_upload
 from annotator.sdrt.graph import Dialogue, Graph
 from annotator.sdrt.segmentation import units_from_events
+from evaluation.judges import waiting
+from evaluation.judges.models import Judge
+from evaluation.judges.uploading import store_answers
 from evaluation.protocol.crowd import Crowd
 from evaluation.protocol.practice import standard_practice
 from evaluation.reports.ratings.uploads import keep
@@ -31,7 +34,7 @@ LONG = "_" + "unbroken" * 12  # in names, where it must not widen a page
 
 
 def _judged_demo(project):
-    study = Study.objects.get()
+    study = Study.objects.get(name="Demo study")
     for labels in (("Full", "None"), ("Full", "Partial")):
         member = make_member(project, "evaluator")
         judge_all(study, member, lambda shown, labels=labels: {"acts": ["Other"], "correctness": labels[shown.pk % 2]})
@@ -82,16 +85,23 @@ def fill():
     chat = f"dialogue,speaker,text,split\n1,G{LONG},Par ici{LONG},dev\n1,Ann,مرحبا,dev\n2,Ann,Où ?,odd\n"
     question = take_upload(member=manager, files=[SimpleUploadedFile(f"chat{LONG}.csv", chat.encode())], strict=False)
     ratings = f"item,ann,bob{LONG}\n1,yes,yes\n2,no,yes\n3,no,no\n"
+    item = Shown.objects.filter(scenario__study=study).first().pk
+    answers = Upload(
+        f"critic{LONG}.csv", f"item,correctness,acts\n{item},Full,{LONG}\n0,Full,\n".encode(), f"C{LONG[:50]}"
+    )
+    store_answers(study, answers)
     parts = {
         "<slug:project>": project.slug,
         "corpora/<int:pk>": f"corpora/{corpus.pk}",
         "import/<slug:key>": f"import/{question.key}",
         "studies/<int:pk>/setup/change/": f"studies/{opening.pk}/setup/change/",
         "agreement/<slug:key>": f"agreement/{keep(project, Upload(f'ratings{LONG}.csv', ratings.encode()))}",
+        "judges/upload/": f"judges/upload/?file={waiting.put_aside(study, answers)}",
+        "<int:judge>": str(Judge.objects.get(study=study).pk),
         "studies/<int:pk>/setup/": f"studies/{draft.pk}/setup/",
         "studies/<int:pk>/preview/": f"studies/{crowd.pk}/preview/",  # its consent form, and not the judging screen
         "studies/<int:pk>": f"studies/{study.pk}",
-        "<int:item>": str(Shown.objects.filter(scenario__study=study).first().pk),
+        "<int:item>": str(item),
         "<str:file>": "statistics.csv",
         "campaigns/<int:pk>/cases/": f"campaigns/{campaign.pk}/cases/?first=Result&second=Comment",
         "campaigns/<int:pk>": f"campaigns/{campaign.pk}",

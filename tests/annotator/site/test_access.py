@@ -11,6 +11,7 @@ from django.urls import reverse
 from annotator.accounts.models import PasswordLink, Role, User
 from annotator.discourse.models import Campaign, StoredGraph, UploadedParser
 from annotator.site.models import Process
+from evaluation.judges.models import Judge
 from evaluation.studies.models import Shown, Study
 from parser_worker.models import Comparison, Doubt, TrainedWeights
 from tests.annotator.discourse.campaigns.scenes import graphs_of
@@ -110,6 +111,7 @@ def foreign_addresses(pattern, project):
     parts = {
         "<int:dialogue>": campaign.entries[0].pk,
         "<int:item>": Shown.objects.filter(scenario__study=study).first().pk,
+        "<int:judge>": Judge.objects.get(study=study).pk,
         "<int:number>": 1,
         "<str:file>": "judgments.csv",
     }
