@@ -16,6 +16,7 @@ from annotator.assignments.slots import open_claims
 from annotator.jobs.result_pages import Showing, for_page
 from annotator.jobs.results import Kind
 from annotator.progress import Progress
+from annotator.world.turns import turn_in_words
 from evaluation.protocol.quality import Conduct, conduct_of
 from evaluation.reports.files.wording import written
 from evaluation.reports.review import latest_analysis
@@ -33,7 +34,7 @@ REMARKS = 200
 class Remark(Struct):
     evaluator: str
     game: str
-    utterance: int
+    turn: str
     skipped: str
     comment: str
 
@@ -58,6 +59,7 @@ def _figures(project: Project, progress: Progress, study: int) -> Figures:
     scenarios = {scenario.id: scenario for scenario in record.scenarios}
     seconds = [judgment.seconds for judgment in record.judgments if judgment.counted]
     remarks = [judgment for judgment in record.judgments if judgment.skipped or judgment.comment]
+    role = found.design.role
     remarks.sort(key=lambda judgment: judgment.time, reverse=True)
     return Figures(
         minutes=sum(judgment.seconds for judgment in record.judgments) / 60,
@@ -69,7 +71,13 @@ def _figures(project: Project, progress: Progress, study: int) -> Figures:
         conduct=conduct_of(record),
         unblinded={judgment.evaluator for judgment in record.judgments if judgment.unblinded},
         remarks=[
-            Remark(each.evaluator, at.game, at.utterance, each.skipped, each.comment)
+            Remark(
+                each.evaluator,
+                at.game,
+                turn_in_words(role, at.utterance),
+                each.skipped,
+                each.comment,
+            )
             for each in remarks[:REMARKS]
             for at in [scenarios[each.scenario]]
         ],

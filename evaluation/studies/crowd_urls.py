@@ -1,6 +1,6 @@
 from django.urls import path
 
-from evaluation.studies import crowd_api, crowd_pages
+from evaluation.studies import crowd_api, crowd_pages, roster_views
 
 pages = [
     path(
@@ -16,8 +16,14 @@ pages = [
         name="study-questions-after",
     ),
     path("judge/<int:pk>/pictures/<str:file>", crowd_pages.picture, name="study-picture"),
+    path("studies/<int:pk>/evaluators/", roster_views.evaluator_table, name="study-crowd"),
 ]
 api = [
+    path(
+        "studies/<int:pk>/evaluators/<str:file>",
+        crowd_api.EvaluatorFile.as_view(),
+        name="api-study-evaluators",
+    ),
     path(
         "studies/<int:pk>/qualification/",
         crowd_api.Qualification.as_view(),

@@ -7,11 +7,12 @@ from msgspec.structs import astuple
 
 from annotator.accounts.models import User
 from evaluation.protocol.controls import why_no_controls
-from evaluation.protocol.crowd import Completion, Crowd, OtherEndings
+from evaluation.protocol.crowd import Completion, Crowd, OtherEndings, Screening
 from evaluation.protocol.design import MAX_EVALUATORS, MAX_SCENARIOS
 from evaluation.protocol.practice import why_no_practice
 from evaluation.protocol.stock import stock_practice
 from evaluation.studies.models import Study
+from evaluation.studies.pictures import picture_fault
 from evaluation.studies.selectors import nameable
 
 
@@ -65,9 +66,9 @@ class EndingsForm(forms.Form):
                 error_messages={"invalid": "Give a whole address that starts with https://"},
             )
 
-    def endings(self) -> list[tuple[str, str, forms.BoundField, forms.BoundField]]:
+    def endings(self) -> list[tuple[str, str, str, forms.BoundField, forms.BoundField]]:
         return [
-            (title, note, self[f"{prefix}completion_code"], self[f"{prefix}redirect"])
+            (prefix, title, note, self[f"{prefix}completion_code"], self[f"{prefix}redirect"])
             for prefix, title, note in self.ENDINGS
         ]
 
@@ -137,8 +138,42 @@ class EvaluatorsForm(EndingsForm):
         help_text="Lower case and even punctuation, because spelling gives sources away. "
         "The originals are kept.",
     )
+    pass_mark = forms.IntegerField(
+        label="Pass mark for the practice (%)",
+        min_value=1,
+        max_value=100,
+        required=False,
+        widget=forms.NumberInput({"placeholder": "none"}),
+        help_text="The practice becomes a qualification with one try. "
+        "Whoever gives fewer of the expected answers judges nothing.",
+    )
+    failed_controls = forms.IntegerField(
+        label="Failed controls that end someone's part",
+        min_value=1,
+        max_value=1000,
+        required=False,
+        widget=forms.NumberInput({"placeholder": "none"}),
+        help_text="Their judgments are set aside and their scenarios go to others. "
+        "You can let them back in.",
+    )
+    earlier_context = forms.BooleanField(
+        label="Let them open all that came before",
+        required=False,
+        help_text="Moves can fill the window and hide earlier chat. The 2019 study lacked this.",
+    )
+    for_people = forms.IntegerField(
+        label="Scenarios that people judge",
+        min_value=1,
+        max_value=MAX_SCENARIOS,
+        required=False,
+        widget=forms.NumberInput({"placeholder": "all"}),
+        help_text="So many are drawn at random when the study opens. A model judge answers all, "
+        "and the report combines the two.",
+    )
 
     DESIGN_FIELDS = (
+        "earlier_context",
+        "for_people",
         "limit",
         "claim_minutes",
         "consent",
@@ -157,8 +192,11 @@ class EvaluatorsForm(EndingsForm):
             "access": "crowd" if design.crowd else access,
             "people": study.people.all(),
             "practice": bool(design.practice),
+            "pass_mark": design.screening.pass_mark,
+            "failed_controls": design.screening.failed_controls,
         }
         super().__init__(study, data, initial)
+        self.study = study
         self.fields["people"].queryset = nameable(study)  # type: ignore[attr-defined]
         setting = study.setting
         context = self.fields["context"]
@@ -166,11 +204,31 @@ class EvaluatorsForm(EndingsForm):
         context.help_text = f"At least this many, and always back to {previous}."
         if setting.arena is None:
             context.label = "Messages shown"
+        rounds = design.practice or stock_practice(setting, design.role)
         reasons = {
-            "controls": why_no_controls(setting),
-            "practice": why_no_practice(design.practice or stock_practice(setting), setting),
+            "controls": why_no_controls(setting, design.role),
+            "practice": why_no_practice(rounds, setting),
         }
         for name, reason in reasons.items():
             if reason:
                 self.fields[name].disabled = True
                 self.fields[name].help_text = f"Not available. {reason}"
+
+    def clean(self) -> None:
+        data = self.cleaned_data
+        for name in ("consent", "instructions"):
+            if fault := picture_fault(self.study, data.get(name, "")):
+                self.add_error(name, fault)
+        if data.get("pass_mark") and not data.get("practice"):
+            self.add_error("pass_mark", "A pass mark needs the practice round. Turn that on.")
+        if data.get("failed_controls") and data.get("controls") == 0:
+            self.add_error("failed_controls", "This needs some scenarios with a hidden control.")
+
+    def screening(self) -> Screening:
+        return Screening(self.cleaned_data["pass_mark"], self.cleaned_data["failed_controls"])
+
+    def screens(self) -> bool:
+        """Whether the folded part about the crowd has something to show."""
+        asked = self.study.design.questionnaires
+        given = (self[name].value() for name in ("pass_mark", "failed_controls"))
+        return any(given) or bool(asked.before or asked.after)

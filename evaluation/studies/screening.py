@@ -15,7 +15,6 @@ from annotator.errors import ConflictError, UserError
 from annotator.rubrics.answers import check_answers
 from annotator.rubrics.rubric import Answers
 from annotator.wording import counted
-from evaluation.protocol.design import PracticeCandidate
 from evaluation.protocol.practice import practice_texts
 from evaluation.studies.control_counts import controls_met, controls_of
 from evaluation.studies.marking import qualifies, score_of, words_of
@@ -32,10 +31,16 @@ class Attempt(Struct, forbid_unknown_fields=True):
     seconds: Annotated[float, Meta(ge=0, le=10**6)] = 0
 
 
+class Expected(Struct):
+    answers: Answers
+    feedback: str
+
+
 class Marked(Struct):
     answers: list[Answers]  # those that count, which are the first that were sent
-    expected: tuple[PracticeCandidate, ...]
+    expected: list[Expected]
     passed: bool | None  # once every scenario has been answered
+    repeated: bool  # whether it had been answered before
 
 
 def attempts_of(participant: Participant) -> list[Attempt]:
@@ -82,12 +87,14 @@ def answer_qualification(*, participant: Participant, attempt: Attempt) -> Marke
             raise UserError(f"The qualification has {counted(len(design.practice), 'scenario')}.")
         if attempt.number > len(attempts) + 1:
             raise ConflictError(f"Answer scenario {len(attempts) + 1} of the qualification first.")
-        if attempt.number > len(attempts):
+        repeated = attempt.number <= len(attempts)
+        if not repeated:
             attempts.append(_checked(participant, attempt))
             _store(participant, attempts)
     place = attempt.number - 1
     passed = not participant.excluded if participant.introduced else None
-    return Marked(attempts[place].answers, design.practice[place].candidates, passed)
+    expected = [Expected(each.answers, each.feedback) for each in design.practice[place].candidates]
+    return Marked(attempts[place].answers, expected, passed, repeated)
 
 
 def finish_practice(*, participant: Participant) -> None:

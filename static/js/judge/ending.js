@@ -11,9 +11,12 @@ import { count } from "../lib/words.js";
  * @property {number} judged
  * @property {Completion | null} [completion]
  * @property {string | null} [outcome] What the ending amounts to for a crowd worker.
+ * @property {string | null} [questionnaire_url] The last questions, which come before any code.
  * @property {boolean} [guest]
  * @property {string} [cause] The server's words, if it refused the page's request.
  */
+
+const LEFT = `left ${location.pathname}`;
 
 /** @type {Record<string, [string, string]>} */
 const ENDINGS = {
@@ -28,6 +31,14 @@ const ENDINGS = {
   excluded: [
     "You are no longer part of this study",
     "The researchers have excluded you, and your answers do not count. Ask them if you would like to know why.",
+  ],
+  unqualified: [
+    "You have not qualified for this study",
+    "Too few of your answers in the practice were the expected ones. Thank you for trying.",
+  ],
+  failed_controls: [
+    "Your part has ended",
+    "Some scenarios hold a candidate that is plainly false, as a check. Too many of those were not marked as such, so this study has no more work for you.",
   ],
   declined: ["You have declined to take part", "Nothing more will be asked of you."],
   left: [
@@ -76,12 +87,34 @@ function wayBack(ending) {
   return label && h("button", { onclick: () => location.reload() }, label);
 }
 
+/** @param {Ending} reply @param {string} href */
+function lastQuestions({ judged, guest }, href) {
+  return [
+    h("h2", {}, "One last step"),
+    h("p", {}, `You judged ${count(judged, "scenario")}. Thank you. A few questions remain, which you may skip.`),
+    h("p", { class: "notice", hidden: !guest }, "Any completion code comes after them."),
+    h("p", { class: "row" }, h("a", { class: "button primary", href }, "Go to the last questions")),
+  ];
+}
+
+/**
+ * The browser's Back must not claim a scenario for someone who has left. Their link, or a reload, does.
+ * @returns {Ending | null}
+ */
+export function endingGoneBackTo() {
+  const [arrival] = /** @type {PerformanceNavigationTiming[]} */ (performance.getEntriesByType("navigation"));
+  if (arrival?.type !== "back_forward") sessionStorage.removeItem(LEFT);
+  return JSON.parse(sessionStorage.getItem(LEFT) ?? "null");
+}
+
 /**
  * @param {Ending} reply
  * @param {string} exitUrl
  * @returns {Node[]}
  */
 export function endingPage(reply, exitUrl) {
+  if (reply.ending === "left") sessionStorage.setItem(LEFT, JSON.stringify(reply));
+  if (reply.questionnaire_url) return lastQuestions(reply, reply.questionnaire_url);
   const { ending, judged, guest } = reply;
   const { completion_code: code, redirect } = reply.completion ?? {};
   const [title, text] = wordsFor(reply);

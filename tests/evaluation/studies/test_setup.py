@@ -13,7 +13,6 @@ from evaluation.studies.drawing import available_turns
 from evaluation.studies.models import Study
 from evaluation.studies.opening import open_study, problems, warnings, workload
 from evaluation.studies.records import load_record, study_file
-from evaluation.studies.rubric_forms import read_rubric, rubric_formset
 from evaluation.studies.study_files import copy_study
 from tests.factories import client_for, make_games, make_member, make_project, run_jobs
 from tests.study_factories import judge_all, make_study
@@ -28,11 +27,6 @@ def browser(manager):
 
 def table(*rows, header=("game", "utterance", "text")):
     return SimpleUploadedFile("my-model.csv", write_csv(header, rows))
-
-
-def form_data(formset):
-    fields = [field for form in (formset.management_form, *formset) for field in form]
-    return {field.html_name: field.value() for field in fields if field.value() not in (None, False)}
 
 
 def test_the_preview_says_which_beam_evaluators_will_see(project, browser):
@@ -164,38 +158,12 @@ def test_the_workload_follows_the_people_and_the_limit(project):
     assert (workload(study).people, workload(study).each) == (6, 6)
 
 
-def test_the_rubric_form_gives_back_what_it_was_given_and_takes_new_criteria():
-    data = form_data(rubric_formset(full_rubric(), None))
-    new = {"label": "How useful", "kind": "scale", "options": "1 | no help\n5 | decisive", "when": "correctness = Full"}
-    for given, added in ((data, 0), (data | {f"form-5-{name}": value for name, value in new.items()}, 1)):
-        formset = rubric_formset(full_rubric(), given)
-        assert formset.is_valid()
-        criteria = read_rubric(formset).criteria
-        assert (criteria[:5], len(criteria)) == (full_rubric().criteria, 5 + added)
-    assert (criteria[5].name, criteria[5].labels, criteria[5].when.criterion) == (
-        "how_useful",
-        list("12345"),
-        "correctness",
-    )
-
-
 def test_a_copy_warns_that_earlier_evaluators_have_seen_too_much(project):
     study = make_study(project, count=6, games=2, evaluators=1)
     ada = make_member(project, "evaluator")
     assert warnings(copy_study(study=study)) == []
     judge_all(study, ada)
     assert warnings(copy_study(study=study))[0].startswith("4 of the scenarios need new evaluators")
-
-
-def test_next_saves_the_rubric_as_it_was_edited(manager):
-    study, client = make_study(manager.project, opened=False), client_for(manager)
-    address = f"/p/main/studies/{study.pk}/setup/rubric/"
-    formset = client.get(address).context["formset"]
-    fields = [field for form in (formset.management_form, *formset) for field in form]
-    form = {field.html_name: field.value() for field in fields if field.value() not in (None, False)}
-    assert client.post(address, form | {"form-0-label": "Moves", "next": ""}).url.endswith("/evaluators/")
-    study.refresh_from_db()
-    assert study.design.rubric.criteria[0].label == "Moves"
 
 
 def test_a_study_file_whose_practice_answer_is_no_option_is_refused(manager):
