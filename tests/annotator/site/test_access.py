@@ -49,7 +49,15 @@ def test_evaluators_reach_only_the_home_page_and_judging():
     patterns = {pattern.split("<slug:project>/")[1] for pattern, role in project_routes() if role == Role.EVALUATOR}
     sheet = "studies/<int:pk>/sheets/<int:number>/"
     judging = {"judge/<int:pk>/", "studies/<int:pk>/next/", "studies/<int:pk>/practised/"}
-    assert patterns == {"", *judging, sheet, f"{sheet}draft/", f"{sheet}judgments/", "studies/<int:pk>/leave/"}
+    judging |= {"studies/<int:pk>/leave/", "studies/<int:pk>/qualification/"}
+    around = {f"judge/<int:pk>/{part}" for part in ("before/", "after/", "pictures/<str:file>")}
+    assert patterns == {
+        "",
+        *judging,
+        *around,
+        sheet,
+        *(f"{sheet}{part}/" for part in ("draft", "judgments", "context")),
+    }
 
 
 @pytest.mark.parametrize("method", METHODS)
