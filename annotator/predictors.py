@@ -8,12 +8,13 @@ from dataclasses import dataclass, field
 from typing import Any, Literal, Protocol
 
 from annotator.errors import UserError
-from annotator.sdrt.graph import Link, Unit
+from annotator.rubrics.rubric import Criterion
+from annotator.sdrt.graph import Label, Link, Unit
 from annotator.world.acting import Act
 from annotator.world.game import Event, Moment
 from annotator.world.needs import Needs
 
-Kind = Literal["generator", "builder", "parser", "segmenter"]
+Kind = Literal["generator", "builder", "parser", "segmenter", "tagger"]
 
 # What is said of a shipped parser or segmenter, after its name.
 SHIPPED = (
@@ -43,6 +44,15 @@ class Parser(Protocol):
 class Segmenter(Protocol):
     def segment(self, events: Sequence[Event]) -> tuple[Unit, ...]:
         """Discourse units that cover every message and move, anchored to these events."""
+
+
+class Tagger(Protocol):
+    @property
+    def criteria(self) -> Sequence[Criterion]:
+        """The questions that it answers."""
+
+    def label(self, units: Sequence[Unit]) -> list[Label]:
+        """Suggested labels with their confidences, for the units that it knows how to label."""
 
 
 @dataclass(frozen=True)

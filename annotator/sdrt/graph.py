@@ -1,11 +1,12 @@
-"""An SDRT graph: units, groups of units and typed links."""
+"""An SDRT graph: units, groups of units, typed links, and labels on units and their words."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
-from msgspec import Meta, Struct
+from msgspec import Meta, Struct, field
 from msgspec.structs import replace
 
 from annotator.spelling import composed
+from annotator.world.blocks import Cell
 
 Id = Annotated[str, Meta(min_length=1, max_length=64)]
 Origin = Literal["imported", "suggested", "accepted", "changed", "drawn", "disputed"]
@@ -82,10 +83,38 @@ class Link(Struct, frozen=True, omit_defaults=True):
         return (self.source, self.target, self.type)
 
 
-class Graph(Struct, frozen=True):
-    units: tuple[Unit, ...] = ()  # in order of position
-    links: tuple[Link, ...] = ()
-    groups: tuple[Group, ...] = ()
+class Label(Struct, frozen=True, omit_defaults=True):
+    """One answer about a unit, or about some of its words. Its provenance is as a link's."""
+
+    unit: Id
+    criterion: str  # its name in the rubric
+    value: str  # an option's label, or free text. A multiple choice has a `Label` for each.
+    origin: Origin
+    words: tuple[int, int] | None = None  # a span's start and end among the unit's code points
+    blocks: tuple[Cell, ...] = ()  # that a span points at, sorted, in the world as it stood then
+    model: str | None = None
+    confidence: Annotated[float, Meta(ge=0, le=1)] | None = None
+    bulk: bool = False
+    drawn_by: tuple[str, ...] = ()
+    unreviewed: bool = False
+
+    @property
+    def key(self) -> tuple[str, str, str, tuple[int, int] | None, tuple[Cell, ...]]:
+        """A graph holds at most one label with a given key."""
+        return (self.unit, self.criterion, self.value, self.words, self.blocks)
+
+
+def _always_written() -> Any:
+    return field(default_factory=lambda: ())
+
+
+class Graph(Struct, frozen=True, omit_defaults=True):
+    """One with no labels is written as it was before there were any."""
+
+    units: tuple[Unit, ...] = _always_written()  # in order of position
+    links: tuple[Link, ...] = _always_written()
+    groups: tuple[Group, ...] = _always_written()
+    labels: tuple[Label, ...] = ()
 
 
 class Dialogue(Struct, frozen=True):

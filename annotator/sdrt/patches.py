@@ -12,7 +12,7 @@ T = TypeVar("T")
 
 
 class Patch(Struct, frozen=True):
-    """A changed unit, link or group is removed in its old form and added in its new one."""
+    """A changed unit, link, group or label is removed in its old form and added in its new one."""
 
     remove: Graph = Graph()
     add: Graph = Graph()
@@ -31,6 +31,7 @@ def _minus(graph: Graph, other: Graph) -> Graph:
         _without(graph.units, other.units),
         _without(graph.links, other.links),
         _without(graph.groups, other.groups),
+        _without(graph.labels, other.labels),
     )
 
 
@@ -44,4 +45,6 @@ def apply_patch(graph: Graph, patch: Patch) -> Graph:
         raise ConflictError("This edit removes something that the graph does not hold.")
     kept = _minus(graph, patch.remove)
     units = sorted(kept.units + patch.add.units, key=lambda unit: unit.position)
-    return Graph(tuple(units), kept.links + patch.add.links, kept.groups + patch.add.groups)
+    add = patch.add
+    groups = kept.groups + add.groups
+    return Graph(tuple(units), kept.links + add.links, groups, kept.labels + add.labels)

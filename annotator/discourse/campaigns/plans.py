@@ -13,7 +13,9 @@ from annotator.corpus.models import Corpus, Game
 from annotator.corpus.selectors import search_games
 from annotator.discourse.corpus_forms import corpus_or_all
 from annotator.discourse.models import Prediction, StoredGraph, UploadedParser
+from annotator.discourse.training.plans import Training
 from annotator.errors import UserError
+from annotator.rubrics.scheme import Scheme
 
 MOST_ROUNDS = 5
 MOST_OVERLAP = 9  # a dispute is settled with the digit of an annotator
@@ -37,12 +39,18 @@ class CampaignPlan(Struct, forbid_unknown_fields=True):
     longest: Count | None = None
     number: Count | None = None
     overlap: Annotated[int, Meta(ge=1, le=MOST_OVERLAP)] = 1
-    start: Literal["blank", "parser", "import"] = "blank"
+    start: Literal["blank", "parser", "import", "campaign"] = "blank"
     parser: Text = ""
     blank_share: Annotated[float, Meta(ge=0, le=1)] = 0
     rounds: Annotated[int, Meta(ge=0, le=MOST_ROUNDS)] = 1
     seed: Annotated[int, Meta(ge=0, le=LARGEST_SEED)] = 1
     corpus: Text = ""
+    scheme: Scheme = Scheme()
+    tagger: Text = ""
+    follows: int | None = None  # a campaign's id, for the start `campaign`
+    training: Training = Training()
+    guidelines: Annotated[str, Meta(max_length=100_000)] = ""
+    feedback: bool = True
 
 
 def _of_one_corpus(name: str, games: list[Any]) -> list[Any]:

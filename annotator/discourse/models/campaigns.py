@@ -4,7 +4,9 @@ from django.db import models
 from annotator.accounts.models import User
 from annotator.assignments.models import Item, Pool
 from annotator.discourse.models.graphs import StoredGraph
+from annotator.discourse.training.plans import Training
 from annotator.jobs.models import Job
+from annotator.rubrics.scheme import Scheme
 from annotator.sdrt.graph import Graph
 
 
@@ -15,6 +17,7 @@ class Campaign(Pool):
         BLANK = "blank", "Blank: units with no links"
         PARSER = "parser", "A parser's suggestions"
         IMPORT = "import", "The imported graph"
+        CAMPAIGN = "campaign", "Another campaign's approved graphs"
 
     start = models.CharField(max_length=10, choices=Start, default=Start.BLANK)
     parser = models.CharField(max_length=100, blank=True)
@@ -34,6 +37,31 @@ class Campaign(Pool):
     discarded = models.BooleanField(
         default=False, help_text="It is a draft that is being deleted, so it must not open."
     )
+    scheme_data = models.JSONField("scheme", default=dict, db_default={})
+    training_data = models.JSONField("training", default=dict, db_default={})
+    tagger = models.CharField(
+        max_length=100, blank=True, default="", db_default="", help_text="It pre-fills labels."
+    )
+    follows = models.ForeignKey(
+        "self",
+        models.SET_NULL,
+        null=True,
+        related_name="+",
+        help_text="The campaign whose approved graphs this one starts from.",
+    )
+    feedback = models.BooleanField(
+        default=True,
+        db_default=False,
+        help_text="Whether annotators see a dialogue's approved graph.",
+    )
+
+    @property
+    def scheme(self) -> Scheme:
+        return msgspec.convert(self.scheme_data, Scheme)
+
+    @property
+    def training(self) -> Training:
+        return msgspec.convert(self.training_data, Training)
 
     @property
     def entries(self) -> models.QuerySet["Entry"]:
@@ -43,7 +71,15 @@ class Campaign(Pool):
 class Entry(Item):
     """A dialogue in a campaign."""
 
+    class Purpose(models.TextChoices):
+        WORK = "work"
+        TRAINING = "training"
+        CHECK = "check"  # a gold dialogue that looks like work
+
     start_graph = models.ForeignKey(StoredGraph, models.RESTRICT, null=True, related_name="+")
+    purpose = models.CharField(
+        max_length=10, choices=Purpose, default=Purpose.WORK, db_default=Purpose.WORK
+    )
 
     class Meta:
         verbose_name_plural = "entries"
