@@ -72,4 +72,5 @@ def write_stand_ins(folder):
         runpy.run_path(ROOT / "docs/examples/write_games.py")
     (folder / "study.json").write_text(json.dumps(STUDY))
     (folder / "ratings.csv").write_text("item,rater,criterion,value\n1,a,c,x\n1,b,c,x\n2,a,c,y\n2,b,c,x\n")
+    (folder / "judged.csv").write_text("item,ann,bob,gpt-4o,llama-31\n1,x,x,x,y\n2,y,x,y,y\n")
     (folder / "outputs.csv").write_text("game,utterance,system,text\nC28-B13-A30,0,ours,put a red block down\n")
