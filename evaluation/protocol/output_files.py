@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from itertools import islice
 
 from annotator.errors import InputError
@@ -37,6 +38,8 @@ _BUILDER_COLUMNS = _COLUMNS | {
     "moves": ("actions", "predicted moves", "predicted actions"),
     "text": (*_COLUMNS["text"], "question"),
 }
+_OFTEN_EMPTY = ("run", "message", "moves", "text")
+_MISSING = ("NA", "NaN", "nan", "<NA>")  # as R and pandas write an empty cell
 _NUMBERING = "Each row needs `run` or `message`, counting the game's from 0."
 _ADVICE: dict[Player, str] = {
     "builder": (
@@ -112,6 +115,17 @@ def _utterance_rows(data: bytes, file: str) -> list[Row]:
     return rows
 
 
+def _tidied(row: Row) -> Row:
+    """A list of moves under `text` becomes lines, so that it is not taken for beams."""
+    cells = {
+        column: "" if column in _OFTEN_EMPTY and cell.strip() in _MISSING else cell
+        for column, cell in row.cells.items()
+    }
+    if (text := listed_moves(cells.get("text", ""))) != cells.get("text", ""):
+        return replace(row, cells=cells | {"text": text}, nested=())
+    return replace(row, cells=cells)
+
+
 def _builder_rows(data: bytes, file: str) -> list[Row]:
     rows = _any_rows(data, file)
     if _role_of(rows) == "architect":
@@ -120,7 +134,7 @@ def _builder_rows(data: bytes, file: str) -> list[Row]:
         raise InputError(
             file, f"it does not say which of the Builder's turns a row is. {_NUMBERING}"
         )
-    return rows
+    return list(map(_tidied, rows))
 
 
 def output_rows(data: bytes, file: str, role: Player) -> list[Row]:

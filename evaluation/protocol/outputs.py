@@ -4,19 +4,21 @@ import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from pathlib import PurePath
 from typing import Literal
 
 from annotator.formats.corpora import Profile
 from annotator.formats.tables import Row
 from annotator.limits import MAX_LABEL
+from annotator.notes import note
 from annotator.spelling import caseless
 from annotator.text import output_fault, text_fault
-from annotator.wording import listed
+from annotator.wording import counted, listed
+from annotator.world.acting import Act
 from annotator.world.roles import MDC_ROLES
 from annotator.world.turns import BuilderTurn, Player, turn_in_words
-from evaluation.protocol.act_texts import UnreadableError, act_fault, act_in, listed_moves
+from evaluation.protocol.act_texts import UnreadableError, act_fault, act_in
 from evaluation.protocol.acts import spell_act
 from evaluation.protocol.output_files import output_rows
 from evaluation.protocol.output_texts import output_texts
@@ -139,18 +141,6 @@ def _number(row: Row, role: Player) -> int:
     return BuilderTurn(kinds[0], row.whole_number(kinds[0])).code
 
 
-def _texts(rows: Sequence[Row], role: Player) -> list[str]:
-    if role == "builder":  # a list of moves is not a list of beams
-        rows = [_with_text(row, listed_moves(row.cells.get("text", ""))) for row in rows]
-    return output_texts(rows)
-
-
-def _with_text(row: Row, text: str) -> Row:
-    if text == row.cells.get("text", ""):
-        return row
-    return replace(row, cells={**row.cells, "text": text}, nested=())
-
-
 def _output(row: Row, text: str, role: Player) -> str:
     """As a study stores it. A Builder that does nothing has answered. Raises UnreadableError."""
     if role == "architect" or _FAILED_FORMULA.fullmatch(text):
@@ -164,6 +154,14 @@ def _output(row: Row, text: str, role: Player) -> str:
     return text
 
 
+def _note_idle(matched: Matched, file: str) -> None:
+    """A column of moves under another name would otherwise pass for a Builder that does nothing."""
+    nothing = spell_act(Act())
+    if idle := sum(text == nothing for each in matched.outputs.values() for text in each.values()):
+        rows = counted(idle, "row")
+        note(f"In {rows} of {file} there are no moves and no words, so the Builder does nothing.")
+
+
 def match_rows(data: bytes, file: str, turns: Turns, system: str = "") -> Matched:
     """A file with no `system` column is one system, named by `system` or else after the file.
 
@@ -175,7 +173,7 @@ def match_rows(data: bytes, file: str, turns: Turns, system: str = "") -> Matche
     names_systems = any("system" in row.cells for row in rows)
     matched = Matched(has_text, names_systems, len(rows), role)
     spellings: dict[str, str] = {}
-    for row, text in zip(rows, _texts(rows, role), strict=True):
+    for row, text in zip(rows, output_texts(rows), strict=True):
         place = row.place.capitalize()
         try:
             turn = turns.find(row.cells["game"], _number(row, role))
@@ -204,4 +202,6 @@ def match_rows(data: bytes, file: str, turns: Turns, system: str = "") -> Matche
             same = len({unicodedata.normalize("NFC", each) for each in (outputs[turn], text)}) == 1
             problems = matched.repeated if same else matched.conflicting
             problems.append(f"{place} repeats {matched.places[name, turn]}: {what}.")
+    if role == "builder":
+        _note_idle(matched, file)
     return matched

@@ -99,6 +99,18 @@ def _fault(output: str, role: Player) -> str | None:
         return str(error)
 
 
+def _check_outputs(study: StudyFile, file: str) -> None:
+    """Not part of the type, since a bundle's study is read whatever its outputs hold."""
+    for number, scenario in enumerate(study.scenarios):
+        for system, text in scenario.outputs.items():
+            if fault := _fault(text, study.design.role):
+                place = f"at $.scenarios[{number}].outputs.{system:.100}"
+                raise InputError(file, f"the output {fault}.", place)
+    for name in (system.name for system in study.design.systems if study.design.role != "builder"):
+        if are_moves(scenario.outputs.get(name, "") for scenario in study.scenarios):
+            raise OtherRoleError(file, "builder")
+
+
 def read_study_file(data: bytes, file: str, generators: Collection[str] = ()) -> StudyFile:
     """Each mention of a criterion, an option or a system takes the spelling of its definition."""
 
@@ -120,13 +132,5 @@ def read_study_file(data: bytes, file: str, generators: Collection[str] = ()) ->
             _respell_keys(scenario, "outputs", systems, file)
 
     study = read_json(data, file, StudyFile, mend)
-    # Not part of the type, since a bundle's study is read whatever its outputs hold.
-    for number, scenario in enumerate(study.scenarios):
-        for system, text in scenario.outputs.items():
-            if fault := _fault(text, study.design.role):
-                place = f"at $.scenarios[{number}].outputs.{system:.100}"
-                raise InputError(file, f"the output {fault}.", place)
-    for name in (system.name for system in study.design.systems if study.design.role != "builder"):
-        if are_moves(scenario.outputs.get(name, "") for scenario in study.scenarios):
-            raise OtherRoleError(file, "builder")
+    _check_outputs(study, file)
     return check_texts(study, file)

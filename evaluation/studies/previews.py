@@ -41,7 +41,7 @@ PROBLEMS = {
     ),
     "impossible": (
         "Impossible moves",
-        "The game would have refused these. They are kept, and shown if they change anything.",
+        "The game's rules do not allow these. They are kept, and shown if they change anything.",
     ),
     "outside_region": (
         "Moves outside the region",

@@ -92,6 +92,7 @@ def test_every_spelling_gives_the_same_moves(column, written):
     ("cells", "stored"),
     [
         ({"moves": ""}, "[]"),
+        ({"run": "NA", "moves": TWO, "text": "NA"}, TWO),
         ({"moves": [], "text": None}, "[]"),
         ({"moves": TWO, "text": "Like so?"}, f"{TWO} Like so?"),
         ({"moves": TWO, "text": "1rh1r 0bg1p"}, TWO),
