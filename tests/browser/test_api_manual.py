@@ -47,6 +47,7 @@ def test_the_page_sends_a_request_and_the_script_runs_a_study(server, new_page, 
     opened = script("open", outputs, "demo")
     assert (opened.returncode, opened.stderr) == (0, "")
     study = opened.stdout.strip()
+    assert script("judge", study).stdout == "Items answered: 3. Answers that did not fit: 0.\n"
     assert script("results", study).stderr == "Nobody has judged yet.\n"
     server.python(JUDGE % study)
     assert script("results", study).stdout.split()[-4:] == ["Full", "system", "ours", "3"]
