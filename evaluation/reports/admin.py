@@ -13,13 +13,15 @@ from annotator.site.downloads import download
 from evaluation.reports.files.bundle import zipped
 from evaluation.reports.files.catalogue import FILES
 from evaluation.reports.models import Decision
-from evaluation.reports.reporting import download_name, export_of
+from evaluation.reports.reporting import download_name, export_of, note_download
 from evaluation.studies.models import Judgment, Study
 
 _OFFERED = ("judgments.csv", "judgments.json", "statistics.csv", "statistics.json", "bundle.zip")
 
 
 def _download(studies: QuerySet[Study], file: str) -> HttpResponseBase:
+    for study in studies:
+        note_download(study, file)
     if len(studies) == 1:
         return export_of(studies[0], file).download(*download_name(studies[0], file))
     files = {f"study-{study.pk}-{file}": export_of(study, file).value() for study in studies}

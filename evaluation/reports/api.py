@@ -12,7 +12,7 @@ from annotator.accounts.access import ProjectAPI
 from annotator.accounts.models import Role
 from annotator.jobs.api import JobStatus, job_status
 from annotator.site.api import PAGING, Page, body, paginate
-from evaluation.reports.files.catalogue import FILES
+from evaluation.reports.files.catalogue import POSSIBLE_FILES
 from evaluation.reports.files.sheets import JsonRows
 from evaluation.reports.models import Decision
 from evaluation.reports.reporting import (
@@ -34,6 +34,7 @@ from evaluation.reports.review import (
 from evaluation.reports.stamps import judgment_count
 from evaluation.stats.analysis import Analysis
 from evaluation.stats.study_report import Report
+from evaluation.studies.growth.looking import note_look
 from evaluation.studies.selectors import find_study
 
 _NAMES = OpenApiParameter(
@@ -52,6 +53,7 @@ class StudyStatistics(ProjectAPI):
     )
     def get(self, request: Request, pk: int) -> Response:
         study = find_study(self.project, pk)
+        note_look(study)
         wanted = report_of(study)
         if report := wanted.value() if judgment_count(study) <= LARGE else wanted.current():
             return Response(report)
@@ -63,7 +65,8 @@ class StudyExport(ProjectAPI):
 
     @extend_schema(
         summary="Download a study's results",
-        description=f"`file` is one of {', '.join(FILES)}, or a table's key with `.csv` or `.svg`.",
+        description=f"`file` is one of {', '.join(POSSIBLE_FILES)}, or a table's key with `.csv` "
+        "or `.svg`. Only a study with spans, or with model judges, has the files of those.",
         parameters=[_NAMES],
         responses={(200, "application/octet-stream"): OpenApiTypes.BINARY},
     )

@@ -18,7 +18,7 @@ def _recoding(deed: Deed) -> str:
     return f"Added a recoding rule to {deed.thing}"
 
 
-files({"api-study-judgments": "judgments"})
+files({"api-study-judgments": "judgments", "api-study-browse": "outputs"})
 words(
     {
         "study-item": _decision,

@@ -15,13 +15,16 @@ from annotator.accounts.access import page, url
 from annotator.accounts.models import Membership, Role
 from annotator.errors import ConflictError, UserError
 from annotator.site.forms import from_fields
+from annotator.world.turns import turn_in_words
 from evaluation.protocol.sampling import STAGES
-from evaluation.reports.files.judgments import answer_labels
+from evaluation.reports.item_answers import models_answers, peoples_answers
 from evaluation.reports.item_lists import code_items, list_items
 from evaluation.reports.review import DecisionWrite, decide, decisions_of
+from evaluation.reports.shown_outputs import acts_for_viewer, output_of
 from evaluation.stats.coded import Coded, Question
 from evaluation.stats.majority import Verdicts, verdicts
 from evaluation.stats.selection import Selection
+from evaluation.studies.growth.looking import note_look
 from evaluation.studies.models import Study
 from evaluation.studies.selectors import find_study
 
@@ -84,12 +87,16 @@ def _tally(question: Question, found: Verdicts, item: int) -> Tally:
 
 def _rows(coded: Coded, selected: Iterable[tuple[int, float]]) -> Iterator[dict[str, Any]]:
     found = [(question, verdicts(coded, question)) for question in coded.questions]
+    role = coded.study.design.role
     for item, dispute in selected:
         if (number := coded.item_number.get(item)) is None:
             continue  # it was of an opening that has since failed
+        scenario = coded.scenarios[coded.item_scenario[number]]
         yield {
             "item": coded.items[number],
-            "scenario": coded.scenarios[coded.item_scenario[number]],
+            "output": output_of(role, coded.items[number].text),
+            "scenario": scenario,
+            "turn": turn_in_words(role, scenario.utterance),
             "dispute": dispute * 100,
             "tallies": [_tally(question, each, number) for question, each in found],
         }
@@ -98,6 +105,7 @@ def _rows(coded: Coded, selected: Iterable[tuple[int, float]]) -> Iterator[dict[
 @page(Role.REVIEWER)
 def items(request: HttpRequest, member: Membership, pk: int) -> HttpResponse:
     study = find_study(member.project, pk)
+    note_look(study)
     listed = list_items(member, study, request.GET)
     selection = listed.selection
     shown = Paginator(listed.selected, 50).get_page(request.GET.get("page"))
@@ -116,26 +124,6 @@ def items(request: HttpRequest, member: Membership, pk: int) -> HttpResponse:
         "narrowed": [_NARROWED[name].format(chosen[name]) for name in chosen if name in _NARROWED],
     }
     return render(request, "reports/items.html", context)
-
-
-def _answers(coded: Coded, number: int) -> list[dict[str, Any]]:
-    """Each evaluator's answers to an item, with the stored one where recoding changed it."""
-    counted = {question.criterion.name: answer_labels(question) for question in coded.questions}
-    found = []
-    for row in (coded.item == number).nonzero()[0].tolist():
-        given = []
-        for criterion in coded.study.design.rubric.criteria:
-            value = coded.stored[row].get(criterion.name)
-            if value is None:
-                continue
-            stored = ", ".join(value) if isinstance(value, list) else str(value)
-            labels = counted.get(criterion.name)
-            label = labels[row].replace("|", ", ") if labels else ""
-            recoded = label not in ("", stored)
-            given.append((criterion.label, label or stored, stored if recoded else ""))
-        sheet = coded.sheets[coded.sheet[row]]
-        found.append({"sheet": sheet, "position": coded.position[row] + 1, "given": given})
-    return found
 
 
 def _changes(fields: QueryDict, item: int) -> Iterator[DecisionWrite]:
@@ -184,6 +172,7 @@ def item(request: HttpRequest, member: Membership, pk: int, item: int) -> HttpRe
     study = find_study(member.project, pk)
     if request.method == "POST":
         return _settle(request, member, study, item)
+    note_look(study)
     listed = list_items(member, study, request.GET)
     selection = listed.selection
     coded = code_items(study, [item], everyone=selection.everyone)
@@ -207,16 +196,23 @@ def item(request: HttpRequest, member: Membership, pk: int, item: int) -> HttpRe
     scenario = scenarios.get(pk=coded.items[number].scenario)
     tallies = [_tally(question, verdicts(coded, question), number) for question in coded.questions]
     disputed = [each for each in tallies if each.disputed]
+    shown = coded.items[number]
+    role = study.design.role
+    scene = scenario.scene(study.design)
+    has_effect = role == "builder" and scene.arena is not None
     context = {
         "study": study,
-        "item": coded.items[number],
-        "originals": list(coded.items[number].originals.items()),  # a system may be called "items"
+        "item": shown,
+        "output": output_of(role, shown.text),
+        "acts": acts_for_viewer({"This candidate": shown.text}, scene) if has_effect else [],
+        "originals": [(name, output_of(role, text)) for name, text in shown.originals.items()],
         "scenario": scenario,
-        "scene": msgspec.to_builtins(scenario.scene(study.design)),
+        "scene": msgspec.to_builtins(scene),
         "no_world": study.setting.arena is None,
         "to_settle": [(each, latest.get(each.question.criterion.name)) for each in disputed],
         "agreed": [each for each in tallies if not each.disputed],
-        "answers": _answers(coded, number),
+        "answers": peoples_answers(coded, number),
+        "models": models_answers(coded, number),
         "place": at + 1 if item in wanted else None,
         "selected": len(wanted),
         "key": uuid4().hex,

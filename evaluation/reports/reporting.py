@@ -10,12 +10,13 @@ from annotator.accounts.models import Membership, Project
 from annotator.jobs.results import Kind, Wanted
 from annotator.progress import Progress, silent
 from annotator.site.downloads import download
-from evaluation.reports.files.catalogue import FILES, Source, study_document
+from evaluation.reports.files.catalogue import POSSIBLE_FILES, Source, files_of, study_document
 from evaluation.reports.files.paper import check_tables
 from evaluation.reports.files.publication import Finished, Publication, make_file
 from evaluation.reports.review import load_inputs
 from evaluation.reports.stamps import files_stamp, is_within, stamp, study_in
 from evaluation.stats.study_report import Report, build_report
+from evaluation.studies.growth.looking import note_look
 from evaluation.studies.models import Study
 
 SMALL = 400  # judgments, which holds the study of the 2019 paper
@@ -94,9 +95,15 @@ def export_of(study: Study, file: str, *, names: bool = False) -> Wanted[bytes]:
     return EXPORT.of(study.project, title, route, study=study.pk, file=file, names=names)
 
 
+def note_download(study: Study, file: str) -> None:
+    if file != "study.json":  # the one file that holds no result
+        note_look(study)
+
+
 def export_for(member: Membership, study: Study, file: str, *, names: bool) -> Wanted[bytes]:
     if names and not member.manages:
         raise PermissionDenied("Only a manager can export evaluators' names.")
+    note_download(study, file)
     return export_of(study, file, names=names)
 
 
@@ -112,10 +119,11 @@ def download_name(study: Study, file: str) -> tuple[str, str]:
 
 def download_part(study: Study, file: str) -> HttpResponse | None:
     """One table or chart, if the stored report is current. That takes no process of its own."""
-    if file in FILES or not (report := report_of(study).current()):
+    if file in POSSIBLE_FILES or not (report := report_of(study).current()):
         return None
     source = Finished(study.name[:60], report, study_document(report))
-    source.files = FILES  # for the message about a name that is none of them
+    # For the message about a name that is none of them.
+    source.files = files_of(study.design, judged_by_models=bool(report.facts.judges))
     return download_file(source, file)
 
 

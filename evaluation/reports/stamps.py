@@ -31,7 +31,7 @@ def games_of(study: Study) -> QuerySet[Game]:
     return Game.objects.filter(pk__in=study.items.values("game"))
 
 
-def _material(study: Study) -> object:
+def material_stamp(study: Study) -> object:
     """A draft's scenarios and outputs can change. Any study's games or corpus can be renamed."""
     games = games_of(study).order_by("pk").values_list("name", "target", "corpus__name")
     return study.state == Study.State.DRAFT, study.contents_stamp(), list(games)
@@ -43,7 +43,7 @@ def answers_stamp(study: Study) -> object:
     excluded = study.participants.filter(excluded=True).order_by("number")
     analysis = replace(latest_analysis(study)[1], paper=())
     return (
-        (study.name, study.overlap, study.seed, study.design_data, _material(study)),
+        (study.name, study.overlap, study.seed, study.design_data, material_stamp(study)),
         (judgment_count(study), study.participants.count(), analysis),
         done.exclude(slot=None).aggregate(Count("pk"), Sum("pk")),
         list(excluded.values_list("number", "reason")),

@@ -11,10 +11,13 @@ from annotator.corpus.models import Demo
 from annotator.jobs.catalogue import task
 from annotator.jobs.result_store import forget_results
 from annotator.progress import Progress
+from evaluation.reports.browsing import FOUND
+from evaluation.reports.comparing import COMPARISON
 from evaluation.reports.dashboard import FIGURES
 from evaluation.reports.discourse import campaign_files, link_search, table_files
 from evaluation.reports.item_lists import VOTES
 from evaluation.reports.metrics.stored import METRICS
+from evaluation.reports.planning.stored import PLAN
 from evaluation.reports.ratings import uploads
 from evaluation.reports.ratings.measuring import AGREEMENT
 from evaluation.reports.reporting import report_of
@@ -23,8 +26,11 @@ from evaluation.reports.stamps import study_in
 # Importing them registers their kinds.
 __all__ = [
     "AGREEMENT",
+    "COMPARISON",
     "FIGURES",
+    "FOUND",
     "METRICS",
+    "PLAN",
     "VOTES",
     "campaign_files",
     "link_search",

@@ -1,6 +1,14 @@
 from django.urls import path
 
-from evaluation.reports import analysis_views, dashboard_views, item_views, paper_views, views
+from evaluation.reports import (
+    analysis_views,
+    browse_views,
+    compare_views,
+    dashboard_views,
+    item_views,
+    paper_views,
+    views,
+)
 from evaluation.reports.api import (
     StudyAnalysis,
     StudyDecisions,
@@ -27,6 +35,13 @@ pages = [
     path("studies/<int:pk>/exports/<str:file>", views.export, name="study-export"),
     path("studies/<int:pk>/items/", item_views.items, name="study-items"),
     path("studies/<int:pk>/items/<int:item>/", item_views.item, name="study-item"),
+    path("studies/<int:pk>/browse/", browse_views.scenarios, name="study-browse"),
+    path(
+        "studies/<int:pk>/browse/<int:scenario>/",
+        browse_views.scenario,
+        name="study-browse-scenario",
+    ),
+    path("studies/<int:pk>/compare/", compare_views.compare, name="study-compare"),
     path("studies/<int:pk>/recoding/", analysis_views.recoding, name="study-recoding"),
     path("studies/agreement/", ratings.upload_table, name="agreement"),
     path("studies/agreement/<slug:key>/", ratings.table, name="table-agreement"),
@@ -39,6 +54,12 @@ api = [
     path("studies/<int:pk>/exports/<str:file>", StudyExport.as_view(), name="api-study-export"),
     path("studies/<int:pk>/decisions/", StudyDecisions.as_view(), name="api-study-decisions"),
     path("studies/<int:pk>/analysis/", StudyAnalysis.as_view(), name="api-study-analysis"),
+    path("studies/<int:pk>/browse/", browse_views.SideBySide.as_view(), name="api-study-browse"),
+    path(
+        "studies/<int:pk>/compare/",
+        compare_views.StudyComparison.as_view(),
+        name="api-study-compare",
+    ),
     path("agreement/", Agreement.as_view(), name="api-agreement"),
     *metrics.api,
     *discourse.api,

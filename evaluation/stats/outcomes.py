@@ -106,9 +106,7 @@ def _of_question(coded: Coded, question: Question, tables: Mapping[str, Table]) 
     is_ranking = question.criterion.kind == "ranking"
     kind: Kind = "share" if question.outcome else "rank" if is_ranking else "rating"
     # A mean rank among some of the systems depends on which they were.
-    design = coded.study.design
-    is_partial = (design.shown or len(coded.systems)) < len(coded.systems) or design.shown == 2
-    is_partial |= any(wave.system for wave in design.waves)
+    is_partial = coded.layout.is_partial or coded.study.design.shown == 2
     if is_partial and (strengths := tables.get(f"strengths-{name}")):
         kind = "strength"
         measure = "Bradley–Terry strength"
@@ -119,7 +117,7 @@ def _of_question(coded: Coded, question: Question, tables: Mapping[str, Table]) 
         measure = question.outcome_name
         systems = {}
         for system in coded.systems:
-            scores = coded.by_scenario(coded.sheet_scores(question, system))
+            scores = coded.scenario_scores(question, system)
             cell = mean_cell(scores, coded.scenario_cluster, coded.study.seed)
             systems[system] = cell.resampling(coded.resampled)
         keys = [f"majority-{name}" if question.outcome else f"mean-{name}", f"differences-{name}"]

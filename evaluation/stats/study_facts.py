@@ -10,6 +10,7 @@ from msgspec import Struct
 
 from annotator.wording import counted, series
 from evaluation.protocol.chat import Sent
+from evaluation.protocol.crowd import screening_sentences
 from evaluation.protocol.judges import JudgeRecord
 from evaluation.protocol.setting import MDC_SETTING, Resampled, Setting, counted_clusters
 from evaluation.protocol.waves import Wave
@@ -74,13 +75,12 @@ class Facts(Struct, frozen=True):
     resampled: Resampled = "targets"
     without_target: int = 0  # of the study's scenarios
     models_only: int = 0  # scenarios that a random draw left to the model judges
+    tied: int = 0  # scenarios that were a tie without asking, as their systems gave one text
+    repeats: int = 0  # showings of a scenario again, for an added system
+    planned: int = 0  # the scenarios and repeats that people were to judge
+    screening: list[str] = []  # sentences on the qualification, controls and questionnaires
     judges: list[JudgeFacts] = []
     epsilon: float | None = None  # of the test of those judges
-
-    @property
-    def planned(self) -> int:
-        """The scenarios that people were to judge."""
-        return self.scenarios - self.models_only
 
 
 def _judge_facts(judge: JudgeRecord) -> JudgeFacts:
@@ -93,14 +93,17 @@ def facts_of(coded: Coded) -> Facts:
     sheets = coded.sheets
     per_scenario = np.bincount(coded.sheet_scenario, minlength=len(coded.scenarios))
     judged = [coded.scenarios[number] for number in np.flatnonzero(per_scenario)]
+    firsts = [scenario for scenario in coded.scenarios if scenario.repeats is None]
     raters = {sheet.evaluator for sheet in sheets}
     items = [coded.items[number] for number in np.unique(coded.item)]
-    excluded = [each for each in record.evaluators if each.excluded]
+    # Whoever failed the qualification never judged, and a crowd may have hundreds of them.
+    excluded = [each for each in record.evaluators if each.excluded and each.ended != "unqualified"]
     made = Counter(judgment.evaluator for judgment in record.judgments if judgment.answers)
-    rubric = coded.study.design.rubric
+    design = coded.study.design
+    ended = [(each.ended, each.excluded) for each in record.evaluators]
     found = [verdicts(coded, question) for question in coded.questions]
     return Facts(
-        scenarios=len(coded.scenarios),
+        scenarios=len(firsts),
         judged=len(judged),
         complete=int((per_scenario >= coded.study.evaluators).sum()),
         games=len({scenario.game for scenario in judged}),
@@ -117,15 +120,19 @@ def facts_of(coded: Coded) -> Facts:
         decided=sum(int(each.decided.sum()) for each in found),
         no_majority=sum(int(each.no_majority.sum()) for each in found),
         exclusions=[Exclusion(each.name, each.reason, made[each.name]) for each in excluded],
-        recoding=[describe_rule(rule, rubric) for rule in coded.inputs.analysis.rules],
+        recoding=[describe_rule(rule, design.rubric) for rule in coded.inputs.analysis.rules],
         replaced=[Replacement(*each) for each in record.replaced().items()],
         asked=record.asked,
         unanswered=record.unanswered,
         corpora=sorted({scenario.corpus for scenario in coded.scenarios}),
         setting=coded.setting,
         resampled=coded.resampled,
-        without_target=sum(not scenario.target for scenario in coded.scenarios),
-        models_only=sum(not scenario.for_people for scenario in coded.scenarios),
+        without_target=sum(not scenario.target for scenario in firsts),
+        models_only=sum(not scenario.for_people for scenario in firsts),
+        tied=sum(scenario.tied for scenario in coded.scenarios),
+        repeats=len(coded.scenarios) - len(firsts),
+        planned=int(coded.layout.served.sum()),
+        screening=screening_sentences(design.screening, design.questionnaires, ended),
         judges=[_judge_facts(judge) for judge in coded.inputs.judges],
         epsilon=coded.analysis.epsilon if coded.inputs.judges else None,
     )

@@ -10,6 +10,7 @@ from evaluation.stats.analysis import Inputs
 from evaluation.stats.coded import Coded
 from evaluation.stats.outcomes import outcomes
 from evaluation.stats.study_agreement import agreement_tables, thin_kappas
+from evaluation.stats.study_drift import drift_tables
 from evaluation.stats.study_facts import DEMO, Facts, facts_of, notes_on
 from evaluation.stats.study_results import result_tables
 from evaluation.stats.study_significance import significance_tables
@@ -24,6 +25,7 @@ STATISTICS: dict[str, Callable[[Coded], Iterable[Table]]] = {
     "Results": result_tables,
     "Agreement": agreement_tables,
     "Tests": significance_tables,
+    "Waves": drift_tables,
 }
 
 

@@ -68,7 +68,7 @@ def _of_the_first(lead: Outcome) -> str:
     groups = {
         f"is {lead.relation} {{}}": [system for system in met if system in behind],
         "cannot be told apart from {}": [each for each in met if each not in behind | before],
-        "trails {} where both were judged": [system for system in met if system in before],
+        "trails {} in the paired test": [system for system in met if system in before],
         "was not tested against {}": [system for system in rest if system not in met],
     }
     clauses = [words.format(_named(systems)) for words, systems in groups.items() if systems]
@@ -156,7 +156,7 @@ def _cautions(
     if any(wave.looked for wave in waves):
         yield "it grew after its results had been looked at, which the tests do not allow for"
     if added := [wave.system for wave in waves if wave.system]:
-        yield f"{_named(added)} joined later, so a difference may be drift between the waves"
+        yield f"{_named(added)} joined later, so the order may reflect drift between the waves"
     if facts.unblinded:
         yield f"{facts.unblinded:,} of {counted(facts.judgments, 'judgment')} were not blind"
     names = {each.criterion for each in featured}

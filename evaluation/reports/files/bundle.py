@@ -14,11 +14,11 @@ from annotator.errors import InputError, UserError
 from annotator.formats.decoding import decode_text, parse_json
 from annotator.formats.packing import add_entry
 from annotator.limits import MAX_UPLOAD_BYTES
-from annotator.rubrics.answers import check_answers
 from annotator.sdrt.matching import identities
 from annotator.text import mend_escapes
 from evaluation.protocol.design import StudyFile
-from evaluation.protocol.record import Record
+from evaluation.protocol.judges import JudgeRecord
+from evaluation.reports.files.bundled_records import check_judges, read_record, record_json
 from evaluation.reports.files.prose import versions
 from evaluation.reports.files.sheets import json_file
 from evaluation.stats.analysis import Analysis, Decided, Inputs, check_analysis
@@ -32,11 +32,18 @@ _STUDY = """A Blocktalk study. \
 
 study.json       the design, the scenarios and the systems' outputs
 record.json      what was shown, and every evaluator's latest answers
-analysis.json    recoding, and the outcomes on which systems are compared
+analysis.json    recoding, the outcomes on which systems are compared, and the paper's tables
 decisions.json   reviewers' labels for items with no majority
 statistics.json  the figures, as they were exported
 judgments.csv    the answers that enter them, as a table
+summary.txt      the summary, in words
 versions.json    the software that computed them
+"""
+_OF_JUDGES = """
+These hold what models and metrics said. No person's answer is among them.
+
+judges.json          each model judge's answers or scores, and how it was asked
+model-judgments.csv  the same, as a table
 """
 _CAMPAIGN = """A Blocktalk campaign.
 `blocktalk recompute THIS.zip` computes every figure again and compares them.
@@ -95,17 +102,20 @@ def write_campaign_bundle(record: CampaignRecord, results: CampaignResults) -> b
     )
 
 
-def write_bundle(inputs: Inputs, report: Report, judgments: bytes) -> bytes:
-    record = msgspec.structs.asdict(inputs.record)
+def write_bundle(inputs: Inputs, report: Report, extras: Mapping[str, bytes]) -> bytes:
+    """`extras` are for reading. No figure is computed from them."""
+    about = _STUDY + _OF_JUDGES * bool(inputs.judges)
+    judges = {"judges.json": msgspec.json.encode(inputs.judges)} if inputs.judges else {}
     return zipped(
         {
-            "README.txt": _readme(_STUDY, demo=report.demo),
-            "study.json": json_file(record.pop("study")),
-            "record.json": msgspec.json.encode(record),
+            "README.txt": _readme(about, demo=report.demo),
+            "study.json": json_file(inputs.record.study),
+            "record.json": record_json(inputs.record),
             "analysis.json": json_file(inputs.analysis),
             "decisions.json": json_file(inputs.decisions),
+            **judges,
             "statistics.json": json_file(report),
-            "judgments.csv": judgments,
+            **extras,
             "versions.json": json_file(versions()),
         }
     )
@@ -116,32 +126,6 @@ class Bundle:
     inputs: Inputs | tuple[CampaignRecord, Scope]
     statistics: dict[str, Any]  # untyped, since another version may have written it
     versions: dict[str, str]
-
-
-def _check_record(record: Record) -> None:
-    """A bundle may have been edited, and the statistics assume what the database enforces."""
-    rubric = record.study.design.rubric
-    scenarios = {each.id for each in record.scenarios}
-    raters = {each.name for each in record.evaluators}
-    systems = {system.name for system in record.study.design.systems}
-    for item in record.items:
-        if item.scenario not in scenarios or not item.originals.keys() <= systems:
-            raise UserError(f"item {item.id} names a scenario or a system that the study lacks.")
-    homes = {item.id: item.scenario for item in record.items}
-    seen = set()
-    for sheet in record.judgments:
-        place = f"{sheet.evaluator}'s judgment of scenario {sheet.scenario}"
-        of_items = {homes.get(item) for item in sheet.order}
-        if sheet.evaluator not in raters or of_items != {sheet.scenario}:
-            raise UserError(f"{place} names an evaluator or an item that is not listed.")
-        if (sheet.evaluator, sheet.scenario) in seen or len(set(sheet.order)) < len(sheet.order):
-            raise UserError(f"{place} is there twice, or has an item twice.")
-        seen.add((sheet.evaluator, sheet.scenario))
-        try:
-            if sheet.answers:
-                check_answers(rubric, sheet.answers, candidates=len(sheet.order), complete=True)
-        except UserError as error:
-            raise UserError(f"{place}: {error}") from None
 
 
 def _check_campaign(record: BundledRecord) -> None:
@@ -204,11 +188,13 @@ def _study_inputs(archive: _Archive) -> Inputs:
     rest = archive.part("record.json", dict[str, Any])
     analysis = archive.part("analysis.json", Analysis)
     decisions = archive.part("decisions.json", list[Decided])
+    has_judges = "judges.json" in archive.entries
+    judges = archive.part("judges.json", list[JudgeRecord]) if has_judges else []
     with archive.checking():
-        record = msgspec.convert(rest | {"study": study}, Record)
-        _check_record(record)
+        record = read_record(rest, study)
+        check_judges(judges, record)
         check_analysis(analysis, study.design.rubric)
-    return Inputs(record, analysis, decisions)
+    return Inputs(record, analysis, decisions, judges)
 
 
 def _campaign_inputs(archive: _Archive) -> tuple[CampaignRecord, Scope]:

@@ -6,14 +6,17 @@ from functools import cached_property
 from msgspec.structs import replace
 
 from annotator.formats.tables import write_workbook
+from evaluation.protocol.design import Design
 from evaluation.reports.files.bundle import write_bundle, write_campaign_bundle
 from evaluation.reports.files.campaign_prose import campaign_methods
 from evaluation.reports.files.charts import campaign_charts, charts
+from evaluation.reports.files.datasheet import datasheet
 from evaluation.reports.files.document import Document
-from evaluation.reports.files.judgments import judgment_rows, set_aside_rows
+from evaluation.reports.files.judgments import judgment_rows, set_aside_rows, span_rows
 from evaluation.reports.files.latex import latex_document
+from evaluation.reports.files.model_judgments import model_rows
 from evaluation.reports.files.paper import PAPER, check_tables, paper_document
-from evaluation.reports.files.prose import datasheet, methods
+from evaluation.reports.files.prose import methods
 from evaluation.reports.files.publication import CHART_FILES, TABLE_FILES, File, Publication
 from evaluation.reports.files.sheets import Rows, csv_file, json_file, json_rows
 from evaluation.reports.files.wording import WITH_EXCLUDED
@@ -41,14 +44,36 @@ FILES = {
     **_METHODS,
     "datasheet.md": File("Datasheet", lambda s: datasheet(s.record, s.report).encode()),
     "study.json": File("Study file", lambda s: json_file(s.record.study)),
-    BUNDLE: File(_RECOMPUTING, lambda s: write_bundle(s.inputs, s.report, csv_file(s.judgments))),
+    BUNDLE: File(_RECOMPUTING, lambda s: write_bundle(s.inputs, s.report, _extras(s))),
 }
+_SPAN_FILES = {
+    "spans.csv": File("Marked spans", lambda s: csv_file(span_rows(Coded(s.inputs), s.names)))
+}
+_MODELS = "Model judges' answers"
+_MODEL_FILES = {
+    "model-judgments.csv": File(_MODELS, lambda s: csv_file(model_rows(s.inputs))),
+    "model-judgments.json": File(_MODELS, lambda s: json_rows(model_rows(s.inputs))),
+    "model-judgments.xlsx": File(
+        _MODELS, lambda s: write_workbook({"model judgments": model_rows(s.inputs)})
+    ),
+}
+POSSIBLE_FILES = FILES | _SPAN_FILES | _MODEL_FILES
 CAMPAIGN_FILES = {
     **TABLE_FILES,
     **CHART_FILES,
     **_METHODS,
     BUNDLE: File(_RECOMPUTING, lambda s: write_campaign_bundle(s.record, s.results)),
 }
+
+
+def files_of(design: Design, *, judged_by_models: bool) -> dict[str, File]:
+    spans = _SPAN_FILES if design.rubric.has_spans else {}
+    return FILES | spans | (_MODEL_FILES if judged_by_models else {})
+
+
+def _extras(source: "Source") -> dict[str, bytes]:
+    names = ("judgments.csv", "summary.txt", "model-judgments.csv")
+    return {name: source.files[name].make(source) for name in names if name in source.files}
 
 
 def _summary_text(report: Report) -> bytes:
@@ -74,11 +99,10 @@ def study_document(report: Report) -> Document:
 class Source(Publication):
     """A study's files. `names` are by pseudonym, if the manager asked for them."""
 
-    files = FILES
-
     def __init__(self, inputs: Inputs, names: Mapping[str, str] | None = None) -> None:
         self.inputs = inputs
         self.record = inputs.record
+        self.files = files_of(self.record.study.design, judged_by_models=bool(inputs.judges))
         self.names = names
         self.name = self.record.study.name[:60]
         self.demo = self.record.demo

@@ -1,20 +1,10 @@
 /** One item with its replay. Digits choose for the first criterion with no majority, and Enter saves all. */
 
-import { find, h, pageData } from "../lib/dom.js";
+import { find, h } from "../lib/dom.js";
 import { bindKeys } from "../lib/keys.js";
-import { Chat } from "../viewer/chat.js";
-import { Playhead } from "../viewer/playhead.js";
-import { hasWorld } from "../viewer/scene.js";
+import { bindSteps, showContext } from "./context.js";
 
-const scene = pageData("scene");
-
-/** @type {(key: string, label: string, id: string) => {keys: string[], label: string, run: () => void}} */
-const follow = (key, label, id) => ({ keys: [key], label, run: () => document.getElementById(id)?.click() });
-bindKeys("Items", [
-  follow("j", "Next item", "next"),
-  follow("k", "Previous item", "previous"),
-  follow("l", "List", "list"),
-]);
+bindSteps("Items", "item");
 
 /** @param {ParentNode} parent */
 const choicesIn = (parent) => [
@@ -48,7 +38,4 @@ if (form instanceof HTMLFormElement) {
   bindKeys("Decision", [{ keys: ["Enter"], label: "Save the decision", run: () => form.requestSubmit() }]);
 }
 
-const drawing = hasWorld(scene) && (await import("../viewer/viewer.js"));
-const viewer = drawing ? new drawing.Viewer(find("#viewer"), { stepKeys: true }) : new Playhead();
-new Chat(find("#chat"), viewer);
-viewer.load(scene, scene.events.length);
+await showContext();

@@ -13,10 +13,10 @@ from annotator.discourse.exports.command import add_graph_arguments, export_grap
 from annotator.discourse.models import Campaign
 from annotator.errors import UserError
 from evaluation.reports.discourse.campaign_files import campaign_source
-from evaluation.reports.files.catalogue import CAMPAIGN_FILES, FILES
+from evaluation.reports.files.catalogue import CAMPAIGN_FILES, POSSIBLE_FILES
 from evaluation.reports.files.paper import PAPER
 from evaluation.reports.files.publication import Publication, make_file
-from evaluation.reports.reporting import StudySource
+from evaluation.reports.reporting import StudySource, note_download
 from evaluation.stats.campaign_record import STARTS, Scope
 from evaluation.stats.study_report import DEMO
 from evaluation.studies.models import Study
@@ -41,7 +41,7 @@ class Command(ProjectCommand):
         kinds = parser.add_subparsers(dest="kind", required=True)
         about = "a study's judgments, statistics, tables, charts, file or bundle"
         study = kinds.add_parser("study", help=about)
-        _add_report_arguments(study, "study", FILES)
+        _add_report_arguments(study, "study", POSSIBLE_FILES)
         about = "add evaluators' names to the judgments"
         study.add_argument("--names", action="store_true", help=about)
         about = f"the tables for {PAPER}, in place of those chosen on the report's page"
@@ -70,7 +70,9 @@ class Command(ProjectCommand):
 
     def _source(self, *, kind: str, names: bool, **options: Any) -> Publication:
         if kind == "study":
-            source = StudySource(self._find(Study.objects.all(), options["study"]), names=names)
+            study = self._find(Study.objects.all(), options["study"])
+            note_download(study, options["to"] or options["output"].name)
+            source = StudySource(study, names=names)
             if tables := options["tables"]:
                 if options["to"] not in (None, PAPER):
                     raise UserError(f"--tables chooses for {PAPER}, and not for {options['to']}.")
