@@ -29,6 +29,8 @@ _PROMINENT_TABLES = ("agreement", "position-bias", "judge-agreement", "judge-tes
 
 
 def _is_prominent(table: Table) -> bool:
+    if table.key.startswith("wins-"):  # the table of preferences has the same rates
+        return False
     is_estimate = table.key.startswith("combined-") and "-differences-" not in table.key
     return table.section in _PROMINENT_SECTIONS or table.key in _PROMINENT_TABLES or is_estimate
 

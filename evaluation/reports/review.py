@@ -11,6 +11,7 @@ from msgspec import Meta, Struct
 from annotator.accounts.models import User
 from annotator.assignments.slots import lock_pool
 from annotator.errors import ConflictError, UserError
+from evaluation.judges.records import judges_of
 from evaluation.reports.models import AnalysisRevision, Appended, Decision
 from evaluation.stats.analysis import Analysis, Decided, Inputs, check_analysis
 from evaluation.stats.coded import Coded
@@ -65,7 +66,9 @@ def load_inputs(study: Study, *, around: Collection[int] | None = None) -> Input
         shown = Shown.objects.filter(scenario__study=study, pk__in=possible)
         scenarios = list(shown.values_list("scenario", flat=True))
     decisions = latest_decisions(study, scenarios)
-    return Inputs(load_record(study, scenarios), latest_analysis(study)[1], decisions)
+    record = load_record(study, scenarios)
+    judges = judges_of(study, items=None if around is None else possible)
+    return Inputs(record, latest_analysis(study)[1], decisions, judges)
 
 
 def _already_written(rows: QuerySet[A], write: Write, what: str) -> A | None:

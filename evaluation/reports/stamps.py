@@ -7,6 +7,7 @@ from annotator.accounts.models import Project
 from annotator.assignments.models import Assignment
 from annotator.corpus.models import Game
 from annotator.jobs.catalogue import ObsoleteError
+from evaluation.judges.records import judges_stamp
 from evaluation.reports.review import decisions_of, latest_analysis
 from evaluation.studies.models import Judgment, Study
 
@@ -52,7 +53,7 @@ def answers_stamp(study: Study) -> object:
 
 def stamp(study: Study) -> object:
     """Different whenever the report would be."""
-    return answers_stamp(study), decisions_of(study).count()
+    return answers_stamp(study), decisions_of(study).count(), judges_stamp(study)
 
 
 def files_stamp(study: Study) -> object:

@@ -4,6 +4,7 @@ Tests and agreement are read from the report's tables, so a summary cannot disag
 """
 
 from collections.abc import Iterator, Mapping, Sequence
+from math import inf
 from typing import Literal
 
 from msgspec import Struct
@@ -15,6 +16,8 @@ from evaluation.stats.tables import Cell, Row, Table, Unit, mean_cell
 
 LEVEL = 0.05
 Kind = Literal["share", "rating", "rank", "strength", "marked"]
+# Why a system has no finite strength, and where that puts it.
+_UNBOUNDED = {"it won every comparison": inf, "it lost every comparison": -inf}
 _ALPHAS = {"scale": ("Interval alpha", "interval"), "ranking": ("Ordinal alpha", "ordinal")}
 
 
@@ -62,8 +65,13 @@ class Outcome(Struct, frozen=True):
         return [each for each in self.contrasts if each.holds]
 
     def in_order(self) -> dict[str, float]:
-        """The systems that have a figure."""
+        """The systems that have a figure. Strengths put all of them in order, or none."""
         found = {name: cell.value for name, cell in self.systems.items() if cell.value is not None}
+        if self.kind == "strength":
+            reasons = {name: cell.reason or "" for name, cell in self.systems.items()}
+            found |= {name: _UNBOUNDED[why] for name, why in reasons.items() if why in _UNBOUNDED}
+            if len(found) < len(self.systems):
+                return {}
         return dict(sorted(found.items(), key=lambda each: each[1], reverse=not self.lowest_first))
 
 

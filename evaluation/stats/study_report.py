@@ -8,7 +8,10 @@ from msgspec import Struct
 from annotator.progress import Progress, silent
 from evaluation.stats.analysis import Inputs
 from evaluation.stats.coded import Coded
+from evaluation.stats.judges.tables import judge_tables
 from evaluation.stats.outcomes import outcomes
+from evaluation.stats.preferences import preference_tables
+from evaluation.stats.span_tables import span_tables
 from evaluation.stats.study_agreement import agreement_tables, thin_kappas
 from evaluation.stats.study_drift import drift_tables
 from evaluation.stats.study_facts import DEMO, Facts, facts_of, notes_on
@@ -25,6 +28,9 @@ STATISTICS: dict[str, Callable[[Coded], Iterable[Table]]] = {
     "Results": result_tables,
     "Agreement": agreement_tables,
     "Tests": significance_tables,
+    "Pairs": preference_tables,
+    "Error spans": span_tables,
+    "Model judges": judge_tables,
     "Waves": drift_tables,
 }
 

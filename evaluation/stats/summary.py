@@ -65,7 +65,7 @@ def _cell(outcome: Outcome, system: str, letters: dict[str, str]) -> Cell:
 
 def _definition(featured: Sequence[Outcome], found: Sequence[Outcome]) -> str:
     lead = featured[0]
-    parts = [f"Systems are in order of {lead.label}."]
+    parts = [f"Systems are in order of {lead.label}."] if lead.in_order() else []
     parts += dict.fromkeys(_MEASURES[each.kind] for each in featured)
     if len(lead.systems) > 1:
         parts.append(

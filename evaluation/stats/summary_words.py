@@ -1,11 +1,13 @@
 """A summary's sentences. They claim no difference that Holm's correction has not left standing."""
 
 from collections.abc import Iterator, Sequence
+from math import inf
 
 from annotator.wording import counted, series
 from evaluation.protocol.setting import counted_clusters
 from evaluation.stats.coded import Coded
 from evaluation.stats.outcomes import LEVEL, Outcome
+from evaluation.stats.preferences import UNCONNECTED
 from evaluation.stats.printing import written
 from evaluation.stats.resampling import FEW_CLUSTERS
 from evaluation.stats.study_facts import Facts
@@ -39,11 +41,17 @@ def _figure(outcome: Outcome, system: str, *, interval: bool) -> str:
 def _standing(lead: Outcome) -> Iterator[str]:
     order = lead.in_order()
     if not order:
-        reasons = dict.fromkeys(cell.reason for cell in lead.systems.values() if cell.reason)
-        yield f"The systems cannot be put in order of {lead.heading}: {'; '.join(reasons)}."
+        reasons = {cell.reason for cell in lead.systems.values()}
+        why = "some won or lost every comparison with the rest"
+        if lead.kind != "strength" or UNCONNECTED in reasons:
+            why = UNCONNECTED if lead.kind == "strength" else "there are no answers"
+        yield f"The systems cannot be put in order of {lead.heading}: {why}."
         return
     top = next(iter(order))
     level = [system for system in order if order[system] == order[top]]
+    if order[top] == inf:
+        yield f"On {lead.label}, {_named(level)} won every comparison, beyond any finite strength."
+        return
     figure = _figure(lead, top, interval=len(level) == 1)
     if len(level) == len(order):
         both = " each" if len(level) > 1 else ""

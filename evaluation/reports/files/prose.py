@@ -84,6 +84,8 @@ def _growth(study: StudyFile, facts: Facts) -> Iterator[str]:
 def judge_in_words(judge: JudgeFacts) -> str:
     if judge.source == "metric":
         return "an automatic metric, whose scores were uploaded"
+    if "evaluator" in judge.provenance:
+        return "a model that answered on the judging screen, and is counted as no person"
     if judge.source == "upload":
         return "a model, whose answers were uploaded"
     model = judge.provenance.get("model")
@@ -145,7 +147,10 @@ def _analysis(report: Report) -> Iterator[str]:
     if of_scales := "; ".join(_alphas(report, INTERVAL_ALPHA)):
         yield f"With the interval distance, it was {of_scales}."
     if any(table.key.startswith("strengths-") for table in report.tables):
-        yield "Bradley–Terry strengths count a tie as half a win for each system."
+        yield (
+            "Bradley–Terry strengths were fitted by maximum likelihood to all pairs within each "
+            "judgment, with a tie as half a win for each."
+        )
     if any(table.key.startswith("span-agreement-") for table in report.tables):
         yield "Agreement on spans is F1 between two people, over characters and over whole spans."
 

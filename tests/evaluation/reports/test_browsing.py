@@ -12,6 +12,7 @@ from evaluation.protocol.design import System
 from evaluation.reports import browse_views, browsing
 from evaluation.stats.analysis import Analysis, Inputs
 from evaluation.stats.coded import Coded
+from evaluation.stats.resampling import tail
 from evaluation.stats.study_comparison import Side, compare_studies
 from evaluation.stats.study_report import build_report
 from tests.factories import client_for, make_member, make_project, run_jobs
@@ -102,24 +103,27 @@ def compared(one, other, analysis=None):
     return compare_studies(*(Side(Coded(each), build_report(each)) for each in inputs))
 
 
-def test_the_difference_between_studies_has_the_interval_of_a_plain_bootstrap():
+def test_the_difference_between_studies_resamples_their_targets_together():
     one = simulated_record(1, scenarios=60, targets=30)
     other = simulated_record(2, scenarios=60, targets=30, skills={"human": 0.5, "new": 0.5})
     found = cells(compared(one, other), "figures-correctness", "human")
 
+    targets = list(dict.fromkeys(each.target for each in one.scenarios + other.scenarios))
+
     def sums(record):
-        totals = np.zeros((30, 2))
+        totals = np.zeros((len(targets), 2))
         real = {item.id for item in record.items if "human" in item.originals}
         for sheet in record.judgments:
             [answer] = [answers for pk, answers in zip(sheet.order, sheet.answers, strict=True) if pk in real]
-            totals[int(record.scenarios[sheet.scenario].target[1:])] += (100 * (answer["correctness"] == "Full"), 1)
+            target = targets.index(record.scenarios[sheet.scenario].target)
+            totals[target] += (100 * (answer["correctness"] == "Full"), 1)
         return totals
 
-    draws = np.random.default_rng(0).integers(30, size=(20_000, 30))
+    draws = np.random.RandomState(1).randint(len(targets), size=(2000, len(targets)), dtype=np.int32)
     a, b = (np.divide(*sums(record)[draws].sum(1).T) for record in (one, other))
     assert found["Difference"].value == pytest.approx(found["B"].value - found["A"].value)
     ends = found["Difference"].low, found["Difference"].high
-    assert ends == pytest.approx(np.percentile(b - a, [2, 98]), abs=1.5)
+    assert ends == pytest.approx(np.quantile(b - a, [tail(len(targets)), 1 - tail(len(targets))]), abs=0.3)
 
 
 def test_a_criterion_that_is_measured_differently_is_left_out():

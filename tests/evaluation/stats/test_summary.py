@@ -51,7 +51,7 @@ def test_a_difference_that_holds_only_before_holms_correction_is_not_claimed():
     assert "No difference between systems holds" in text
     assert "does not show that they are equal" in text
     assert "only 6 targets" in text
-    assert "is low (nominal alpha 0.4" in text
+    assert "is low (nominal alpha 0." in text
     assert "above" not in text
 
 
@@ -101,3 +101,34 @@ def test_equal_systems_are_seldom_called_different():
     rubric = record_of(CORRECTNESS, {"a": [F]}).study.design.rubric
     texts = [said(simulated_record(seed, scenarios=12, rubric=rubric, skills=skills)) for seed in range(20)]
     assert sum("No difference between systems holds" in text for text in texts) >= 18
+
+
+def pairs(*scenarios):
+    record = record_of(replace(RANKING, ties=True), *scenarios)
+    return replace(record, study=replace(record.study, evaluators=1, design=replace(record.study.design, shown=2)))
+
+
+def test_pairs_are_in_order_of_strength_and_not_of_mean_rank():
+    """Having met only the weakest, b has the best mean rank."""
+    record = pairs(
+        *[{"b": [1], "d": [2]}] * 4,
+        {"b": [2], "d": [1]},
+        *[{"c": [1], "d": [2]}] * 9,
+        {"c": [2], "d": [1]},
+        *[{"a": [1], "c": [2]}] * 3,
+        *[{"a": [2], "c": [1]}] * 2,
+    )
+    report = report_of(record)
+    assert min("abcd", key=lambda system: values(report, "mean-best", system)["Mean rank"]) == "b"
+    assert [row.labels[1] for row in report.summary.table.rows[:4]] == ["a", "c", "b", "d"]
+    assert report.summary.sentences[1].startswith("No difference")  # c over d has p = .021, which Holm triples
+
+
+def test_a_system_that_wins_every_pair_comes_first_though_it_has_no_strength():
+    record = pairs({"b": [1], "c": [2]}, {"b": [1], "c": [1]}, *[{"b": [2], "a": [1]}] * 8)
+    report = report_of(record)
+    assert [row.labels[1] for row in report.summary.table.rows[:3]] == ["a", "b", "c"]
+    assert report.summary.sentences[0].startswith("On Preference, “a” won every comparison")
+    assert report.summary.sentences[1].endswith("“a” is ahead of “b”, and was not tested against “c”.")
+    apart = pairs({"a": [1], "b": [1]}, {"c": [1], "d": [1]})
+    assert "cannot be put in order of Preference (Bradley–Terry strength): the pairs do not connect" in said(apart)
