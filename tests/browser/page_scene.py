@@ -102,6 +102,7 @@ def fill():
         "studies/<int:pk>/preview/": f"studies/{crowd.pk}/preview/",  # its consent form, and not the judging screen
         "studies/<int:pk>": f"studies/{study.pk}",
         "<int:item>": str(item),
+        "<int:scenario>": str(study.scenarios.first().pk),
         "<str:file>": "statistics.csv",
         "campaigns/<int:pk>/cases/": f"campaigns/{campaign.pk}/cases/?first=Result&second=Comment",
         "campaigns/<int:pk>": f"campaigns/{campaign.pk}",

@@ -121,6 +121,7 @@ def foreign_addresses(pattern, project):
         "<int:item>": Shown.objects.filter(scenario__study=study).first().pk,
         "<int:judge>": Judge.objects.get(study=study).pk,
         "<int:number>": 1,
+        "<int:scenario>": study.scenarios.first().pk,
         "<str:file>": "judgments.csv",
     }
     for part, value in parts.items():
