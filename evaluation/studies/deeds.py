@@ -91,6 +91,9 @@ words(
         "study-rubric": "Saved the rubric of {}",
         "study-evaluators": "Saved the settings for evaluators of {}",
         "study-practice": "Saved the practice rounds of {}",
+        "study-ask-before": "Saved the first questionnaire of {}",
+        "study-ask-after": "Saved the last questionnaire of {}",
+        "study-markdown": lambda deed: None,  # an upload makes its own entry
         "study-review": _review,
         "study-grow": _growth,
         "api-study-growth": "Gave each scenario of {} more evaluators",
