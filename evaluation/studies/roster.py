@@ -73,7 +73,10 @@ class Entry:
         """Rounded up to a cent, so that nobody falls short of the hourly rate."""
         if self.status not in self.rates.bonus:
             return Decimal(0)
-        short = self.rates.hourly * round(self.seconds) / _HOUR - self.reward
+        # A browser reports the active time, and could claim more than has gone by.
+        elapsed = self.elapsed_minutes
+        seconds = self.seconds if elapsed is None else min(self.seconds, 60 * elapsed)
+        short = self.rates.hourly * round(seconds) / _HOUR - self.reward
         return max(self.rates.per_scenario * self.judged, short).quantize(_CENT, ROUND_CEILING)
 
     @property

@@ -79,7 +79,7 @@ def set_up_crowd(page):
     page.locator("[name=completion_code]").fill("FIN1SHED")
     page.locator("[name=unqualified_completion_code]").fill("N0PASS")
     expect(page.locator("[name=failed_controls_completion_code]")).to_be_hidden()
-    press(page, "Save, and edit the last")
+    press(page, "Save, and edit those after")
     press(page, "Add a question")
     page.keyboard.type("Was it fun?")
     page.get_by_label("Label of option 1").fill("Yes")

@@ -40,6 +40,7 @@ export class Editor {
       const target = /** @type {HTMLElement} */ (event.target);
       if (target.closest("#preview")) return;
       delete this.#problems[target.dataset.key ?? "shown"];
+      if (!Object.keys(this.#problems).length) find("#refusal").hidden = true;
       this.#isChanged = true;
       this.#update();
     });

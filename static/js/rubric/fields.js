@@ -6,6 +6,12 @@ import { fitToKind, hasOptions, isChoice, KINDS, labelOf, newOption, optionsIn, 
 /** @import { Editor } from "./editor.js" */
 /** @import { OptionRow, Row } from "./rows.js" */
 
+const OUTSIDE = "An option outside the order, such as N/A, counts as missing in figures that use the order.";
+
+/** @param {Editor} editor @param {Row} row */
+const isOrdered = (editor, { kind, ordered }) =>
+  editor.asksOfCandidates && (kind === "scale" || (kind === "single" && ordered));
+
 /** @param {string} key */
 const problem = (key) => h("p", { class: "errorlist", "data-problem": key, hidden: true });
 
@@ -58,7 +64,6 @@ function optionLine(editor, row, option, noun) {
     row.kind === "scale"
       ? h("b", { class: "point" }, labelOf(row, option))
       : textBox(option, "label", { "aria-label": `Label of ${name}`, placeholder: "Label" });
-  const isOrdered = row.kind === "scale" || (row.kind === "single" && row.ordered);
   const outside = tickBox(option, "outside_order", { "aria-label": `Outside the order: ${name}` });
   label.addEventListener("input", () => {
     if (option.label.trim().toUpperCase() === "N/A") option.outside_order = outside.checked = true;
@@ -69,9 +74,7 @@ function optionLine(editor, row, option, noun) {
     label,
     textBox(option, "guidance", { "aria-label": `Guidance for ${name}`, placeholder: "Guidance" }),
     textBox(option, "example", { "aria-label": `Example of ${name}`, placeholder: "Example" }),
-    isOrdered &&
-      editor.asksOfCandidates &&
-      h("label", { class: "check note", title: "Outside the order, as N/A is" }, outside, "Outside"),
+    isOrdered(editor, row) && h("label", { class: "check note" }, outside, "Outside"),
     handles(editor, row.options, option, name),
     problem(`${option.id} label`),
   );
@@ -96,6 +99,7 @@ function optionList(editor, row) {
       row.options.map((option) => optionLine(editor, row, option, noun)),
     ),
     problem(`${row.id} options`),
+    isOrdered(editor, row) && h("p", { class: "note" }, OUTSIDE),
     h("p", {}, h("button", { ...attributes, onclick: add }, `Add ${noun === "option" ? "an" : "a"} ${noun}`)),
   );
 }
@@ -180,7 +184,7 @@ export function criterionCard(editor, row) {
     h(
       "div",
       { class: "row fields" },
-      field(editor.asksOfCandidates ? "Criterion" : "Question", textBox(row, "label", { size: 32 })),
+      field(editor.asksOfCandidates ? "Criterion" : "Question", textBox(row, "label")),
       field("Kind", kind),
       setting(editor, row),
     ),

@@ -1,7 +1,8 @@
 /** The Rubric step of a study's set-up. */
 
+import { showGuidance } from "../judge/dialogs.js";
 import { sampleCards } from "../judge/sample-cards.js";
-import { find, pageData } from "../lib/dom.js";
+import { find, h, pageData } from "../lib/dom.js";
 import { Editor } from "./editor.js";
 import { newRow } from "./rows.js";
 
@@ -12,7 +13,14 @@ function preview(criteria) {
   const fields = new FormData(/** @type {HTMLFormElement} */ (find("[data-rubric-form]")));
   const layout = fields.get("layout");
   const pairs = layout === "pairs" || (layout === "some" && fields.get("shown") === "2");
-  return sampleCards(criteria, samples.slice(0, pairs ? 2 : 3), { pairs });
+  const hasConditions = criteria.some(({ when }) => when);
+  return h(
+    "div",
+    { class: "stack" },
+    sampleCards(criteria, samples.slice(0, pairs ? 2 : 3), { pairs }),
+    hasConditions && h("p", { class: "note" }, "Click the answers to bring up the criteria that depend on them."),
+    h("p", {}, h("button", { class: "small", onclick: () => showGuidance(criteria, "") }, "Open their guidance")),
+  );
 }
 
 const editor = new Editor(preview, { asksOfCandidates: true });

@@ -2,11 +2,13 @@
 
 import csv
 import io
+from datetime import timedelta
 
 import openpyxl
 import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
+from django.utils import timezone
 
 from annotator.accounts.identity import erase
 from annotator.assignments.models import Assignment, Pool
@@ -178,6 +180,8 @@ def test_the_evaluator_table_and_the_lists_for_prolific(manager, project):
     work("-slow", (BAD, 600), (BAD, 601))
     assert work("partial", (BAD, 360)) == few
     rates = {"reward": "1.50", "per_scenario": "0.1", "hourly": "9"}
+    assert table(client, study, "bonuses.txt", **rates) == "quick,0.20\n-slow,0.20"  # no time has really gone by
+    study.participants.update(arrived=timezone.now() - timedelta(hours=1))
     columns = ("name", "status", "active_minutes", "controls", "controls_failed", "pay", "pay_per_hour")
     assert [[row[name] for name in columns] for row in table(client, study, "evaluators.csv", **rates)] == [
         ["quick", "finished", "5.0", "2", "1", "1.7", "20.4"],
