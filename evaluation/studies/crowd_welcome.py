@@ -14,6 +14,7 @@ def welcome_page(request: HttpRequest, study: Study) -> HttpResponse:
     design = study.design
     context = {
         "name": study.name,
+        "asks_consent": bool(design.consent),
         "consent": as_html(study, design.consent),
         "instructions": as_html(study, design.instructions),
         "practice": len(design.practice),
