@@ -14,6 +14,7 @@ from benchmarks.inputs import games_of, read_corpus
 from evaluation.protocol.blinding import scenario_scene
 from evaluation.protocol.design import HUMAN, Design, Sampling, ScenarioEntry, StudyFile, System
 from evaluation.protocol.sampling import Turn, sample, turns_of
+from evaluation.protocol.turn_fields import turn_of
 
 SCENARIOS, OVERLAP, CANDIDATES, SEED = 300, 3, 3, 2019
 SYSTEMS = ("first", "second")  # beside the real utterance
@@ -71,7 +72,7 @@ class Workload:
     def scenarios(self) -> list[Scenario]:
         turns, found = {(turn.game, turn.utterance): turn for turn in self.turns}, []
         for entry in self.study.scenarios:
-            turn = turns[entry.game, entry.utterance]
+            turn = turns[entry.game, turn_of(entry)[1]]
             scene = scenario_scene(self._material.logs[turn.game], turn.moment, {}, self.study.design.context)
             found.append(Scenario([_line(event) for event in scene.events], [turn.text, *entry.outputs.values()]))
         return found

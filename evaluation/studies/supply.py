@@ -49,12 +49,12 @@ def _turns(kind: str) -> Sum:
 def supplies(project: Project) -> list[Supply]:
     """The best to start on comes first: the MDC, and else the newest corpus with scenarios."""
     games = project.games.real().annotate(drawn_from=split_of_game()).order_by()
-    sums = games.values("corpus", "drawn_from").annotate(**{kind: _turns(kind) for kind in LETTERS})
+    totals = {kind: _turns(kind) for kind in LETTERS}
+    sums = games.values_list("corpus", "drawn_from").annotate(**totals)
     counts: defaultdict[tuple[int, str], Counter[str]] = defaultdict(Counter)
-    for row in sums:
-        for kind in LETTERS:
-            split = row["drawn_from"] or "none"
-            counts[row["corpus"], kind].update({split: row[kind], "all": row[kind]})
+    for pk, split, *numbers in sums:
+        for kind, count in zip(LETTERS, numbers, strict=True):
+            counts[pk, kind].update({split or "none": count, "all": count})
     found = []
     for corpus in project.corpora.filter(demo=None).order_by("-pk"):
         own = {kind: dict(+counts[corpus.pk, kind]) for kind in LETTERS}

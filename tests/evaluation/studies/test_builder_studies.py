@@ -72,7 +72,8 @@ def test_a_file_of_moves_becomes_an_open_study_and_its_faults_are_named(project,
     for title in ("Impossible moves: 2.", "Moves outside the region: 1.", "Rows whose moves cannot be read: 1."):
         assert title in page.text
     address = f"{url('api-study', project, study.pk)}outputs/?preview=1"
-    assert browser.post(address, {"file": table(*rows)}).json() == msgspec.to_builtins(found)
+    idle = "In 1 row of ours.csv there are no moves and no words, so the Builder does nothing."
+    assert browser.post(address, {"file": table(*rows)}).json() == msgspec.to_builtins(found) | {"notes": [idle]}
 
     browser.post(url("study-outputs", project, study.pk), {"system": "ours"})
     browser.post(url("study-systems", project, study.pk), {"drop": ""})
@@ -240,6 +241,7 @@ def test_a_draft_changes_its_role_and_back(project, browser):
     assert Study.objects.get().design.rubric == own
 
 
+@pytest.mark.stored
 def test_the_form_counts_what_can_be_drawn_and_a_builder_needs_no_target(project):
     make_games(project, 2)
     make_chat_games(project, 2)

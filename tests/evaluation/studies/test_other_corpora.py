@@ -109,7 +109,7 @@ def test_the_wizard_starts_on_a_corpus_with_scenarios_and_says_why_another_has_n
     store_entries(project, Profile("salon", "Salon"), [GameEntry("salon", "s", [Message("Ana", "Hola")])])
     page = browser.get(url("new-study", project))
     assert page.context["form"].initial == {"corpus": "visites", "kind": "architect", "split": "all", "count": 6}
-    assert page.context["form"].supplies[0].counts == {"none": 6, "all": 6}
+    assert page.context["form"].supplies[0].counts["architect"] == {"none": 6, "all": 6}
     assert "Salon</bdi> has no scenarios. Nobody in it has the Architect&#x27;s role" in page.text
     assert "Create the 2019 study" not in page.text
     refused = browser.post(url("new-study", project), NEW | {"corpus": "visites", "split": "test"})
