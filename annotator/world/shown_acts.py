@@ -50,7 +50,7 @@ def show_acts(acts: Iterable[Act], scene: Scene, *, net: bool = False) -> list[S
     """
     arena = scene.arena
     if arena is None:
-        return [ShownAct(act.text, (), [], [], "") for act in acts]
+        return [ShownAct(act.text, (), [], [], "" if act.text else "Says nothing.") for act in acts]
     start: World = {(x, y, z): colour for x, y, z, colour in scene.start}
     world = replay(scene.events, start)
     shown = []

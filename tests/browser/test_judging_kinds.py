@@ -69,7 +69,7 @@ def press(page, *keys):
 
 
 def word(page, text):
-    return page.locator(".marker").get_by_text(text, exact=True).last
+    return page.locator(".marker", has_text="红色").get_by_text(text, exact=True)
 
 
 def test_the_view_follows_a_builders_candidates_and_opens_what_came_before(server, start):
@@ -167,7 +167,7 @@ def test_spans_by_keys_and_mouse_with_tied_ranks_in_two_tabs(server, start):
 def test_a_finger_marks_words_by_tapping_the_first_and_the_last(start):
     page = start("di", "Spans", viewport={"width": 390, "height": 844}, has_touch=True, is_mobile=True)
     for text in ("red", "block", "red", "a", "red"):  # a tap on what is chosen lets go of it
-        page.locator(".marker", has_text="红色").get_by_text(text, exact=True).tap()
+        word(page, text).tap()
     page.get_by_role("button", name="Colour").filter(visible=True).tap()
     expect(page.locator(".active .spans bdi")).to_have_text("a 👩‍🔧 red")
     assert page.evaluate("document.documentElement.scrollWidth") == 390

@@ -55,6 +55,7 @@ export class Marker {
     const last = this.#words.length - 1;
     const from = this.#head < 0 && by < 0 ? last + 1 : this.#head;
     this.#choose(Math.min(Math.max(from + by, 0), last), extend);
+    this.element.querySelector(`[data-start="${this.#words[this.#head].start}"]`)?.scrollIntoView({ block: "nearest" });
   }
 
   /** @param {Span[]} [spans] */

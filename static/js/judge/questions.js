@@ -72,7 +72,7 @@ function prompt(column, marker) {
   const line = h("p", { class: "marking-prompt", role: "status" });
   const how = matchMedia("(pointer: coarse)").matches
     ? ["Tap the first word and the last, and then a label."]
-    : ["Drag over words, or use ", kbd("ArrowRight"), " and then ", kbd("Shift+ArrowRight"), ". Then give a label."];
+    : ["Choose words by dragging, or with ", kbd("ArrowRight"), " and ", kbd("Shift+ArrowRight")];
   let shown = "?";
   column.onPaint(() => {
     const words = marker.choice ? quote(marker.text, marker.choice) : "";

@@ -100,7 +100,7 @@ export function createControls(actions, compact, play) {
     "3D view",
     [
       { keys: ["Shift+v"], label: "The next view", run: nextView },
-      { keys: ["Shift+b"], label: "Back to the side that it started from", run: () => actions.setView("orbit") },
+      { keys: ["Shift+b"], label: "Back to the first view", run: () => actions.setView("orbit") },
       {
         keys: ["Shift+o"],
         label: "Side by side or overlaid",
