@@ -13,6 +13,7 @@ from evaluation.stats.resampling import Floats, Ints, statistic
 from evaluation.stats.tables import Cell, interval_cell
 
 FEWEST = 3  # items; any two lie on a line
+UPLOADED = "uploaded:"  # before an uploaded metric's name, in its key
 
 
 class Tracking(Struct, frozen=True):
@@ -42,25 +43,58 @@ def correlation(metric: Floats, judged: Floats, cluster_of: Ints, seed: int) -> 
     return interval_cell(Cell(figure.value, len(items)), figure, cluster_of, seed)
 
 
-def track(coded: Coded, cases: Mapping[int, Case], keywords: Keywords | None) -> list[Tracking]:
-    """`cases` are by scenario id.
+def generated_items(coded: Coded) -> dict[int, str]:
+    """A system's own spelling of each judged item, by the item's number.
 
-    An item that only the real Architect said is left out: it is the reference, so it has full
-    marks for overlap, and would make any such metric look good. So is a multiple choice, unless a
-    manager has named its outcome.
+    An item that only the real player gave is left out: it is the reference, so it has full marks
+    for overlap, and would make any such metric look good.
     """
     real = coded.study.design.real_system.name
-    kept = []
-    texts = []
+    texts = {}
     for number in np.unique(coded.item).tolist():
         originals = coded.items[number].originals
         if generated := [text for system, text in originals.items() if system != real]:
-            kept.append(number)
-            texts.append(generated[0])
+            texts[number] = generated[0]
+    return texts
+
+
+def track(coded: Coded, cases: Mapping[int, Case], keywords: Keywords | None) -> list[Tracking]:
+    """`cases` are by scenario id."""
+    if not (texts := generated_items(coded)):
+        return []
+    said_at = [cases[coded.items[number].scenario] for number in texts]
+    sample = Sample(list(texts.values()), said_at, keywords)
+    metrics = {key: scores for metric in METRICS for key, scores in metric.each(sample).items()}
+    return correlate(coded, list(texts), metrics)
+
+
+def _rescaled(scores: list[float]) -> Floats:
+    """From 0 to 100. That leaves r as it is, and keeps tiny or huge scores from rounding away."""
+    values = np.array(scores, dtype=float)
+    known = values[~np.isnan(values)]
+    if not len(known) or known.min() == known.max():
+        return values * 0
+    halved: Floats = values / 2 - known.min() / 2
+    return halved / (known.max() / 2 - known.min() / 2) * 100
+
+
+def _uploaded(coded: Coded, kept: list[int]) -> dict[str, Floats]:
+    ids = [coded.items[number].id for number in kept]
+    return {
+        UPLOADED + judge.name: _rescaled([judge.scores.get(item, np.nan) for item in ids])
+        for judge in coded.inputs.judges
+        if judge.source == "metric"
+    }
+
+
+def correlate(coded: Coded, kept: list[int], built_in: Mapping[str, Floats]) -> list[Tracking]:
+    """The built-in scores of the items with these numbers, and then any uploaded ones.
+
+    A multiple choice is left out, unless a manager has named its outcome.
+    """
     if not kept:
         return []
-    sample = Sample(texts, [cases[coded.items[number].scenario] for number in kept], keywords)
-    metrics = {key: scores for metric in METRICS for key, scores in metric.each(sample).items()}
+    metrics = {**built_in, **_uploaded(coded, kept)}
     trackings = []
     for question in coded.questions:
         criterion = question.criterion

@@ -1,10 +1,10 @@
 """Every automatic metric of a system's utterances, of a constant sentence and of the real ones."""
 
 from collections import defaultdict
-from collections.abc import Mapping
-from typing import Literal
+from collections.abc import Hashable, Mapping
+from typing import Any, Literal
 
-from msgspec import Struct
+from msgspec import UNSET, Struct, UnsetType
 
 from annotator.progress import Progress, silent
 from evaluation.protocol.setting import Resampled
@@ -26,14 +26,25 @@ class Scored(Struct, frozen=True):
 
 
 class Comparison(Struct, frozen=True):
-    """Systems that answered the same scenarios, then the baseline and real utterances on those."""
+    """Systems that answered the same scenarios, then the baselines and the real player on those."""
 
-    utterances: int
+    utterances: int  # or the Builder's turns
     games: int
     targets: int  # the clusters, of which `resampled` says what they are
     systems: list[Scored]
     resampled: Resampled = "targets"
-    tokens: Tokens = "treebank"
+    tokens: Tokens | UnsetType = UNSET  # only for utterances
+    runs: int | UnsetType = UNSET  # only for a Builder's turns, as is the next
+    messages: int | UnsetType = UNSET
+
+
+def by_scenarios(outputs: Mapping[str, Mapping[Any, object]]) -> list[list[str]]:
+    """The systems, in groups that answered the same scenarios."""
+    groups: defaultdict[frozenset[Hashable], list[str]] = defaultdict(list)
+    for system, answered in outputs.items():
+        if answered:
+            groups[frozenset(answered)].append(system)
+    return list(groups.values())
 
 
 def _scores(sample: Sample, units: Resampled) -> dict[str, Cell]:
@@ -49,12 +60,8 @@ def compare(
     progress: Progress = silent,
 ) -> list[Comparison]:
     """Systems with different scenarios are never compared. `seen` has the games in their cards."""
-    groups: defaultdict[frozenset[Case], list[str]] = defaultdict(list)
-    for system, texts in outputs.items():
-        if texts:
-            groups[frozenset(texts)].append(system)
     comparisons = []
-    for systems in groups.values():
+    for systems in by_scenarios(outputs):
         cases = list(outputs[systems[0]])
         games = {case.game for case in cases}
         rows: list[tuple[str, Kind, list[str]]] = [

@@ -1,1 +1,1 @@
-"""Automatic metrics of Architect utterances, for a study or a file of outputs."""
+"""Automatic metrics of utterances and of a Builder's acts, for a study or a file of outputs."""

@@ -5,11 +5,15 @@ from rest_framework.response import Response
 
 from annotator.accounts.access import ProjectAPI
 from annotator.accounts.models import Role
+from annotator.errors import InputError
 from annotator.site.schema import FILE, multipart
-from evaluation.reports.metrics.scoring import UtteranceMetrics
+from evaluation.protocol.output_files import OtherRoleError
+from evaluation.reports.metrics.figures import UtteranceMetrics
 from evaluation.reports.metrics.stored import metrics_of, metrics_of_file
-from evaluation.reports.metrics.views import sent_file
+from evaluation.reports.metrics.views import OUTPUTS, sent_file, sent_role
 from evaluation.studies.selectors import find_study
+
+_ROLE = {"type": "string", "enum": list(OUTPUTS), "default": "architect"}
 
 
 class StudyMetrics(ProjectAPI):
@@ -26,9 +30,14 @@ class FileMetrics(ProjectAPI):
 
     @extend_schema(
         summary="Automatic metrics of a file of outputs, which is not kept",
-        request=multipart("file", file=FILE, corpus={"type": "string"}),
+        request=multipart("file", file=FILE, corpus={"type": "string"}, role=_ROLE),
         responses=UtteranceMetrics,
     )
     def post(self, request: Request) -> Response:
         upload = sent_file(request)
-        return Response(metrics_of_file(self.project, upload, request.POST.get("corpus", "")))
+        corpus = request.POST.get("corpus", "")
+        try:
+            return Response(metrics_of_file(self.project, upload, corpus, sent_role(request.POST)))
+        except OtherRoleError as error:
+            cure = f"Send it with the form field `role` set to `{error.role}`."
+            raise InputError(upload.name, f"it holds {OUTPUTS[error.role]}. {cure}") from None

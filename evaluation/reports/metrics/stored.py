@@ -7,7 +7,9 @@ from annotator.corpus.models import split_of_game
 from annotator.jobs.apart import wait_apart
 from annotator.jobs.results import Kind, Wanted
 from annotator.progress import Progress
-from evaluation.reports.metrics.scoring import UtteranceMetrics, cards, score_file, score_study
+from annotator.world.turns import Player
+from evaluation.reports.metrics import action_scoring, scoring
+from evaluation.reports.metrics.figures import UtteranceMetrics, cards
 from evaluation.reports.stamps import answers_stamp, games_of, is_within, study_in
 from evaluation.studies.models import Study
 from evaluation.studies.uploads import Upload
@@ -17,7 +19,9 @@ _SMALL_FILE = 50_000  # bytes
 
 
 def _score(project: Project, progress: Progress, study: int) -> UtteranceMetrics:
-    return score_study(study_in(project, study), progress)
+    found = study_in(project, study)
+    score = action_scoring.score_study if found.design.role == "builder" else scoring.score_study
+    return score(found, progress)
 
 
 def _stamp(project: Project, study: int) -> object:
@@ -27,7 +31,7 @@ def _stamp(project: Project, study: int) -> object:
         answers_stamp(found),
         list(games_of(found).order_by("pk").values_list(split_of_game(), flat=True)),
         dict(project.lexicons.values_list("name", "entries")),
-        cards(),
+        cards(found.design.role),
     )
 
 
@@ -43,8 +47,11 @@ def metrics_of(study: Study) -> Wanted[UtteranceMetrics]:
     return METRICS.of(study.project, f"Compute the metrics of {study}", route, study=study.pk)
 
 
-def metrics_of_file(project: Project, upload: Upload, corpus: str = "") -> UtteranceMetrics:
+def metrics_of_file(
+    project: Project, upload: Upload, corpus: str = "", role: Player = "architect"
+) -> UtteranceMetrics:
     """The file is not kept, so no job can have it, and the request waits."""
+    score_file = action_scoring.score_file if role == "builder" else scoring.score_file
     if len(upload.data) <= _SMALL_FILE and project.games.count() <= SMALL:
         return score_file(project, upload, corpus=corpus)
     return wait_apart(partial(score_file, project, upload, corpus=corpus))

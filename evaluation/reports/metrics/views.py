@@ -9,11 +9,14 @@ from annotator.accounts.access import page
 from annotator.accounts.models import Membership, Role
 from annotator.errors import UserError
 from annotator.jobs.result_pages import for_page
+from annotator.world.turns import Player
+from evaluation.protocol.output_files import OtherRoleError
 from evaluation.reports.files.sheets import json_file
-from evaluation.reports.metrics.scoring import UtteranceMetrics
+from evaluation.reports.metrics.figures import UtteranceMetrics
 from evaluation.reports.metrics.stored import metrics_of, metrics_of_file
 from evaluation.reports.metrics.tables import (
     NO_JUDGMENT,
+    acceptance_tables,
     comparison_tables,
     heading,
     metrics_csv,
@@ -22,6 +25,11 @@ from evaluation.reports.metrics.tables import (
 from evaluation.reports.shown_tables import show
 from evaluation.studies.selectors import find_study
 from evaluation.studies.uploads import Upload
+
+OUTPUTS: dict[Player, str] = {
+    "architect": "an Architect's utterances",
+    "builder": "a Builder's moves or questions",
+}
 
 
 def _downloads(metrics: UtteranceMetrics, name: str) -> Iterator[tuple[str, str, str]]:
@@ -41,6 +49,7 @@ def _context(metrics: UtteranceMetrics, name: str) -> dict[str, Any]:
         "disclaimer": NO_JUDGMENT,
         "comparisons": shown,
         "tracking": [*map(show, tracking_tables(metrics))],
+        "acceptance": [*map(show, acceptance_tables(metrics))],
         "downloads": list(_downloads(metrics, name)),
     }
 
@@ -49,6 +58,14 @@ def sent_file(request: Any) -> Upload:
     if not (files := request.FILES.getlist("file")):
         raise UserError("Choose a file of outputs, and send it as the form field `file`.")
     return Upload.of(files[0])
+
+
+def sent_role(fields: Any) -> Player:
+    given = fields.get("role") or "architect"
+    for role in OUTPUTS:
+        if role == given:
+            return role
+    raise UserError("The field `role` must be `architect` or `builder`.")
 
 
 @page(Role.REVIEWER)
@@ -64,15 +81,20 @@ def study_metrics(request: HttpRequest, member: Membership, pk: int) -> HttpResp
 @page(Role.REVIEWER, "GET", "HEAD", "POST")
 def file_metrics(request: HttpRequest, member: Membership) -> HttpResponse:
     context: dict[str, Any] = {}
+    role = request.POST.get("role", request.GET.get("role"))
     corpus = request.POST.get("corpus", "")
     if request.method == "POST":
         try:
             upload = sent_file(request)
-            metrics = metrics_of_file(member.project, upload, corpus)
+            metrics = metrics_of_file(member.project, upload, corpus, sent_role(request.POST))
             context = {"file": upload.name, **_context(metrics, upload.name)}
+        except OtherRoleError as error:
+            role = error.role
+            cure = "The form is now set to score those, so choose the file again."
+            context = {"error": f"{upload.name} holds {OUTPUTS[role]}. {cure}"}
         except UserError as error:
             context = {"error": str(error)}
     status = 400 if "error" in context else 200
     corpora = member.project.corpora.filter(demo=None).order_by("name")
-    context |= {"corpus": corpus, "corpora": corpora}
+    context |= {"corpus": corpus, "corpora": corpora, "role": role, "roles": OUTPUTS}
     return render(request, "reports/metrics/file.html", context, status=status)

@@ -1,0 +1,1 @@
+"""The automatic scores of what a Builder builds or asks."""
