@@ -35,7 +35,7 @@ class TrainingForm(JobForm):
     )
 
     def __init__(self, project: Project, model: Model, data: Any = None, corpus: str = "") -> None:
-        usual = usual_corpus(project) if model.kind == "generator" else None
+        usual = usual_corpus(project) if model.plays else None
         super().__init__(project, data, corpus or (usual.name if usual else ""))
         if usual:
             del self.corpora[0]
@@ -44,7 +44,7 @@ class TrainingForm(JobForm):
         self.offered = [each for each in list_settings(model.settings) if not each.names_a_file]
         if model.kind != "parser":
             del self.fields["hold_out"]
-        if model.kind != "generator":
+        if not model.plays:
             choices = set_choices(gold_sets(project, self.chosen), without=reserved_games(project))
             about = (
                 "Training starts from nothing, so keep the imported graphs unless yours are many "

@@ -89,9 +89,9 @@ def _checked_model(plan: TrainingPlan) -> Model:
     if plan.hold_out and model.kind != "parser":
         what = f"{model.name} is a {model.kind}"
         raise UserError(f"Only a parser is scored on held-out dialogues, and {what}.")
-    if model.kind == "generator" and tuple(plan.graphs) != (IMPORTED,):
+    if model.plays and tuple(plan.graphs) != (IMPORTED,):
         source = "the games of the train split"
-        raise UserError(f"A generator learns from {source}, not from chosen graphs.")
+        raise UserError(f"A {model.kind} learns from {source}, not from chosen graphs.")
     return model
 
 
@@ -122,7 +122,7 @@ def _material(
     """The games to learn from, and what the card says of them."""
     corpus = corpus_or_all(project, plan.corpus)
     whose = f" of “{corpus}”" if corpus else ""
-    if model.kind == "generator":
+    if model.plays:
         games = train_split(project, model, corpus)
         return games, {"data": counted(len(games), "game") + whose}
     graphs = require_graphs(project, plan.graphs, corpus)

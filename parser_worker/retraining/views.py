@@ -31,7 +31,7 @@ def train(request: HttpRequest, member: Membership, name: str) -> HttpResponse:
         except UserError as error:
             form.add_error(None, str(error))
     context = {"model": model, "form": form, "problem": training_problem(model)}
-    if model.kind == "generator":
+    if model.plays:
         try:
             context["games"] = generator_games(member.project, model, form.chosen).count()
         except UserError as error:

@@ -28,7 +28,7 @@ class Command(ProjectCommand):
         sets = "imported (the default), approved, campaign:ID or file:NAME"
         about = f"{sets}; give it again to add a set"
         parser.add_argument("--graphs", action="append", metavar="SET", help=about)
-        about = "learn only from this corpus (default: all, or the MDC for a generator)"
+        about = "learn only from this corpus (default: all, or the MDC for a generator or Builder)"
         parser.add_argument("--corpus", default="", metavar="NAME", help=about)
         about = "of the dialogues, to score old and new on"
         parser.add_argument("--hold-out", type=int, default=0, metavar="PERCENT", help=about)

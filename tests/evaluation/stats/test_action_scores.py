@@ -83,7 +83,9 @@ def test_every_score_equals_an_independent_one(seed):
     real = np.array([on_a_grid(each.world, each.real.moves)[0] for each, _ in runs])
 
     def scored(truth, found):
-        return [100 * n for n in precision_recall_fscore_support(np.ravel(truth), np.ravel(found), average="binary")[:3]]
+        return [
+            100 * n for n in precision_recall_fscore_support(np.ravel(truth), np.ravel(found), average="binary")[:3]
+        ]
 
     total = made.sum() + real.sum()
     fits = [(a & b).sum() if each.world else best_fit(a, b) for (each, _), a, b in zip(runs, made, real, strict=True)]
