@@ -27,7 +27,9 @@ def _upload(deed: Deed) -> str:
 
 
 def _judge(deed: Deed) -> str:
-    judge = f"model judge {deed.part('judge')}"
+    judge = f"model judge number {deed.part('judge')}"
+    if not deed.by_api:
+        judge = f"the model judge {quoted(deed.field('name'))}"
     if deed.pressed("remove") or deed.request.method == "DELETE":
         return f"Removed {judge} from {deed.thing}"
     return f"Asked {judge} for what it lacks in {deed.thing}"

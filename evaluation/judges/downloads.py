@@ -28,27 +28,27 @@ def find(project: Project, study: int) -> Study:
     raise ObsoleteError(GONE)
 
 
-def _rows(study: Study, progress: Progress) -> Iterator[dict[str, Any]]:
+def _rows(study: Study, progress: Progress, *, scenes: bool) -> Iterator[dict[str, Any]]:
     design = study.design
     blanks = dict.fromkeys([*map(column_of, design.rubric.criteria), score_column(design.rubric)])
     total = study.scenarios.count()
     for done, case in enumerate(cases(study, served(study))):
-        progress("Describing the scenes", done, total)
-        telling = Telling(case, design)
-        scene = telling.scene()
+        progress("Listing the items", done, total)
+        telling = Telling(case, design) if scenes else None
+        scene = telling and telling.scene()
         scenario = case.scenario
         place = {"scenario": done + 1, "game": scenario.item.game.name}
         turn = turn_fields(design.role, scenario.utterance)
         for item, text in zip(case.items, case.texts, strict=True):
             shown: dict[str, Any] = output_fields(design.role, text)
-            if design.role == "builder":  # whose `moves` are not on the scene's axes
+            if telling and design.role == "builder":  # whose `moves` are not on the scene's axes
                 shown["in_words"] = telling.candidate(text)
             yield {"item": item, **place, **turn, **shown, **blanks, "scene": scene}
 
 
 def _write(project: Project, progress: Progress, study: int, extension: str) -> Iterable[bytes]:
     found = find(project, study)
-    rows = _rows(found, progress)
+    rows = _rows(found, progress, scenes=extension == "jsonl")
     if extension == "jsonl":
         return (msgspec.json.encode(row) + b"\n" for row in rows)
     rubric = found.design.rubric
@@ -77,7 +77,7 @@ TEMPLATE = Kind(
 def template_of(study: Study, extension: str) -> Wanted[bytes]:
     require_opened(study)
     title = f"Write the items of “{study}” for a judge"
-    route = ["study-judges", study.pk]
+    route = ("study-judges", study.pk)
     return TEMPLATE.of(study.project, title, route, study=study.pk, extension=extension)
 
 

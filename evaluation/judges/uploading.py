@@ -65,9 +65,19 @@ class _Reading:
         self.source = Judge.Source.METRIC if file.is_metric else Judge.Source.UPLOAD
         self.found: dict[int, dict[int, tuple[Value, list[Unfit]]]] = {}  # by scenario and item
         self.preview = AnswersPreview(
-            *(upload.name, name, file.is_metric, bool(self.extended(study, name))),
-            *(file.rows, len(self._items.words), 0, {}),
-            *(Problems(), Problems(), Problems(), Problems(), notes_so_far()),
+            file=upload.name,
+            judge=name,
+            is_metric=file.is_metric,
+            extends=bool(self.extended(study, name)),
+            rows=file.rows,
+            items=len(self._items.words),
+            answered=0,
+            by_criterion={},
+            conflicting=Problems(),
+            unmatched=Problems(),
+            unfit=Problems(),
+            averaged=Problems(),
+            notes=notes_so_far(),
         )
         for problem in file.unmatched:
             self.preview.unmatched.add(problem)

@@ -1,13 +1,13 @@
 from django.urls import path
 
 from evaluation.judges import api as routes
-from evaluation.judges import views
+from evaluation.judges import chat_views, views
 
 _TAB = "studies/<int:pk>/judges/"
 
 pages = [
     path(_TAB, views.judges, name="study-judges"),
-    path(f"{_TAB}chat/", views.chat, name="study-judge-chat"),
+    path(f"{_TAB}chat/", chat_views.chat, name="study-judge-chat"),
     path(f"{_TAB}upload/", views.upload, name="study-judge-upload"),
     path(f"{_TAB}items.csv", views.template, {"extension": "csv"}, name="study-judge-csv"),
     path(f"{_TAB}items.jsonl", views.template, {"extension": "jsonl"}, name="study-judge-jsonl"),

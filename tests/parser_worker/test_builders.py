@@ -12,7 +12,7 @@ from django.core.management import CommandError, call_command
 from annotator.errors import UserError
 from annotator.sdrt.moves import read_moves
 from annotator.world.acting import Act
-from annotator.world.game import ARCHITECT, START_POSE, Message, Moment, Place
+from annotator.world.game import ARCHITECT, START_POSE, Message, Moment, Pick, Place
 from evaluation.protocol.acts import read_act
 from evaluation.protocol.chat import BUILDER_PROMPT
 from evaluation.protocol.design import System
@@ -139,12 +139,22 @@ def test_a_chat_builder_is_read_in_every_form_and_never_sees_the_target(server, 
         assert "cannot hold $difference" in client.post(address, form | button | {"prompt": "$difference"}).text
 
     line = "[Builder puts down a red block at X:0 Y:1 Z:0]"
-    server.script = list(map(reply, ["```\nplace red 0 1 0\n```", "1rh1p", f"{line}\nLike so?", "Where?"]))
+    server.script = list(
+        map(
+            reply,
+            [
+                "```\nplace red 0 1 0\n```",
+                "1rh1p\n[The Builder removes red at (0, 1, 0), places red at (0,1,0)]",
+                f"{line}\nLike so?",
+                "Where?",
+            ],
+        )
+    )
     server.script.append(reply("place red 0 1 0, then place red 0 2"))
     client.post(address, form)
     assert "mason has 4 outputs. It skipped 1 scenario" in run_jobs()[0].message
     acts = [read_act(each.text) for each in study.outputs_of("mason").order_by("pk")]
-    assert acts == [Act((RED,)), Act((RED,)), Act((RED,), "Like so?"), Act(text="Where?")]
+    assert acts == [Act((RED,)), Act((RED, Pick("red", RED.cell), RED)), Act((RED,), "Like so?"), Act(text="Where?")]
     for request, scenario in zip(server.asked, study.scenarios.order_by("item__position"), strict=True):
         blocks = prompt_of(request).partition("Blocks: ")[2].partition("\n")[0]
         assert blocks.count("(") == len(scenario.moment().world)

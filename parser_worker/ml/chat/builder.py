@@ -1,5 +1,7 @@
 """The Builder that asks a chat endpoint."""
 
+import re
+
 from msgspec.structs import replace
 
 from annotator.predictors import Run
@@ -9,6 +11,18 @@ from evaluation.protocol.acts import spell_act
 from evaluation.protocol.chat import Answer, Prompt
 from parser_worker.ml.chat.player import ChatPlayer
 from parser_worker.ml.chat.prompt import fill_prompt
+
+# As the prompt tells earlier moves, which a model may copy: "The Builder places red at (0, 1, 2)".
+_AS_TOLD = re.compile(
+    r"(?:the builder )?\b(?P<verb>place|remove|pick)s? (?P<colour>[^\W\d][\w-]*)"
+    r"(?: block)?(?: at)? \((-?\d+), ?(-?\d+), ?(-?\d+)\)",
+    re.IGNORECASE,
+)
+
+
+def _respelt(found: re.Match[str]) -> str:
+    verb = "place" if found["verb"].lower() == "place" else "pick"
+    return " ".join([verb, *found.groups()[1:]])
 
 
 class ChatBuilder(ChatPlayer):
@@ -27,7 +41,7 @@ class ChatBuilder(ChatPlayer):
     def _read(self, answer: Answer) -> Answer:
         answer = replace(answer, provenance=answer.provenance | {"reply": answer.text})
         try:
-            act = act_in(text=listed_moves(answer.text))
+            act = act_in(text=listed_moves(_AS_TOLD.sub(_respelt, answer.text)))
         except UnreadableError as error:
             return replace(answer, text="", reason=f"in its reply, {error}")
         act = replace(act, text=" ".join(act.text.split()))

@@ -171,6 +171,29 @@ def test_a_cancelled_job_keeps_its_answers_and_goes_on_without_paying_twice(serv
     assert len({prompt_of(request) for request in server.asked}) == len(server.asked) == Verdict.objects.count() == 5
 
 
+def test_it_goes_on_after_the_study_has_grown(server, manager):
+    study = make_study(manager.project, count=2)
+    client = client_for(manager)
+    server.behave = answering(dislikes_zebra)
+    add(manager, study)
+    run_jobs()
+    [before] = judges_of(study)
+    growth = f"/api/v1/projects/main/studies/{study.pk}/growth/"
+    plan = {"beside": "human", "system": {"name": "planner", "source": "generator"}}
+    client.post(f"{growth}addition/", plan, "application/json")
+    run_jobs()
+    assert rows(manager, study)[0]["unasked"] == 0
+    assert client.post(f"{growth}waves/").status_code == 201
+    [row] = rows(manager, study)
+    assert "Go on with 2 scenarios" in client.get(f"{tab(study)}{row['id']}/").text
+    client.post(f"{tab(study)}{row['id']}/", {"go": "", "name": "critic"})
+    run_jobs()
+    study.refresh_from_db()
+    [after] = judges_of(study)
+    assert after.answers.keys() == {item.id for item in load_record(study).items}
+    assert (len(server.asked), len(before.answers), len(after.answers)) == (4, 4, 8)
+
+
 def test_a_trial_stores_no_answer_and_edits_keep_or_discard_them(server, manager):
     study = make_study(manager.project, count=2)
     client = client_for(manager)
