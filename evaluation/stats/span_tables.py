@@ -56,7 +56,7 @@ def _system_rows(coded: Coded, questions: list[Question]) -> list[Row]:
     for system in coded.systems:
         values = (coded.scenario_scores(question, system) for question in questions)
         cells = [mean_cell(each, coded.scenario_cluster, coded.study.seed) for each in values]
-        rows.append(Row([system], [*cells, *size_cells(cells[0])]))
+        rows.append(Row([system], [*cells, *size_cells(cells[0])], {"system": system}))
     return rows
 
 

@@ -20,6 +20,7 @@ from evaluation.stats.ratings.choices import Choices, without_flags
 from evaluation.studies.uploads import Upload
 
 MOST_COLUMNS = 200  # that the form offers; the others are read as they would be without it
+_FOLDED = ("judge-test-by-person", "judge-confusion")
 _ROLES = {
     "item": "Item",
     "rater": "Rater",
@@ -80,7 +81,10 @@ def _table_page(request: HttpRequest, member: Membership, key: str) -> HttpRespo
         context |= {
             "found": outcome.found,
             "notes": list(map(without_flags, outcome.found.notes)),
-            "tables": [show(each, address) for each in source.document.tables],
+            "tables": [
+                show(each, address, folded=each.key.startswith(_FOLDED))
+                for each in source.document.tables
+            ],
             "downloads": downloads(source.files, address),
         }
     return render(request, "reports/ratings/table.html", context)

@@ -33,7 +33,9 @@ _DEFINITION = (
     "mean over their scenarios, plus λ times the difference between the judge's mean on the rest "
     "and its mean on people's scenarios. λ is chosen for the least variance, again in each "
     "resample. Since people's scenarios were drawn at random, this estimates what people would "
-    "have found, even if the judge favours a system. The judge's own mean does not."
+    "have found, even if the judge favours a system. The judge's own mean does not. "
+    "“% narrower” compares the combined interval with people's, and can be negative if the judge "
+    "is weak or the targets are few."
 )
 Values = dict[str, Floats]  # each system's in each scenario, with NaN where it has none
 
@@ -86,7 +88,7 @@ def _narrowing(combined: Cell, own: Cell) -> Cell | None:
 def _too_few(model: Floats, parts: Parts) -> str | None:
     if not parts.rest.any():
         return "no such scenario was left to the judge"
-    for part, name in ((parts.people, "people's scenarios"), (parts.rest, "the other scenarios")):
+    for part, name in ((parts.people, "people's scenarios"), (parts.rest, "the rest")):
         if 2 * np.isnan(model[part]).sum() > part.sum():
             return f"the judge has a value for fewer than half of {name}"
     return None
@@ -188,7 +190,7 @@ def _tables(coded: Coded, question: Question, judges: list[_Predictor]) -> Itera
     def table(key: str, figure: str, unit: Unit, heads: list[str], rows: list[Row]) -> Table:
         columns = [Column(label, unit) for label in ("Combined", "People alone", "Model alone")]
         columns += [Column("λ", "coefficient"), Column("% narrower", "percent")]
-        columns += [*size_columns("People's scenarios"), Column("Other scenarios", "count")]
+        columns += [*size_columns("People's scenarios"), Column("Rest", "count")]
         title = f"{criterion.label}: {figure}, by people and a model together"
         key = f"{key}-{criterion.name}"
         return Table(key, "judges", title, definition, ["Judge", *heads], columns, rows)

@@ -30,7 +30,7 @@ def _test_tables(coded: Coded, compared: Compared) -> tuple[Table, Table]:
     for model, each in compared:
         result = alternative_annotator_test(each.of_items(each.once), coded.raters, epsilon)
         names = [each.criterion.label, model]
-        verdicts.append(Row(names, wording.verdict_cells(result)))
+        verdicts.append(wording.verdict_row(names, result))
         for person, contest in result.people.items():
             contests.append(Row([*names, person], wording.contest_cells(contest)))
     table = wording.verdict_table(verdicts, epsilon)

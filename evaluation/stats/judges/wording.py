@@ -16,11 +16,12 @@ CONFUSION = (
 )
 
 
-def verdict_cells(result: Result) -> Cells:
+def verdict_row(names: list[str], result: Result) -> Row:
     figures = (value_cell(each, result.reason) for each in (result.winning_rate, result.advantage))
     won = sum(contest.is_won for contest in result.people.values())
     counts = (result.tested_items, len(result.people), won, result.left_out)
-    return [*figures, *map(Cell, counts)]
+    verdict = {True: "passes", False: "does not pass", None: "not tested"}[result.passes]
+    return Row([*names, verdict], [*figures, *map(Cell, counts)])
 
 
 def verdict_table(rows: list[Row], epsilon: float) -> Table:
@@ -36,10 +37,11 @@ def verdict_table(rows: list[Row], epsilon: float) -> Table:
         "the mean, over people, of the model's share of wins."
     )
     columns = [Column(label, "coefficient") for label in ("Winning rate", "Advantage")]
-    counts = ("Items", "People tested", "Replaceable", "With too few items")
+    counts = ("Items", "People tested", "Replaceable", "Not tested")
     columns += [Column(label, "count") for label in counts]
     title = "Alternative annotator test of each model"
-    return Table("judge-test", "judges", title, definition, ["Criterion", "Model"], columns, rows)
+    heads = ["Criterion", "Model", "Result"]
+    return Table("judge-test", "judges", title, definition, heads, columns, rows)
 
 
 def contest_cells(contest: Contest) -> Cells:

@@ -44,7 +44,7 @@ def _model_tables(criteria: Mapping[str, CriterionAgreement]) -> Iterator[Table]
         return
     heads = ["Criterion", "Model"]
     yield wording.verdict_table(
-        [Row(labels, wording.verdict_cells(each)) for labels, each in compared],
+        [wording.verdict_row(labels, each) for labels, each in compared],
         compared[0][1].epsilon,
     )
     rows = [Row(labels, _with_people(each)) for labels, each in compared]

@@ -1,6 +1,8 @@
 """Model judges in a study's report, and the combined estimate against ppi_py."""
 
 import csv
+import random
+import warnings
 from collections import defaultdict
 
 import numpy as np
@@ -8,7 +10,7 @@ import pytest
 from msgspec.structs import replace
 from sklearn.metrics import confusion_matrix
 
-from annotator.rubrics.rubric import Criterion, Option
+from annotator.rubrics.rubric import Criterion, Option, Rubric
 from benchmarks.judges import coverage, judged_study, narrowing, read_summeval
 from benchmarks.simulation import simulated_record
 from evaluation.protocol.judges import JudgeRecord
@@ -63,7 +65,9 @@ def test_agreement_is_on_the_same_items_and_by_system():
     assert values(tables, "judge-confusion-by-system-correctness", "m", "b", N)[F] == 3
     found = values(tables, "judge-answers", "m", "Correctness")
     assert (found["Fit"], found["Did not fit"], found["Items in the study"]) == (5, 1, 6)
-    assert "nobody shares 30 items" in cells(tables, "judge-test", "Correctness", "m")["Winning rate"].reason
+    assert (
+        "nobody shares 30 items" in cells(tables, "judge-test", "Correctness", "m", "not tested")["Winning rate"].reason
+    )
 
 
 def test_with_one_person_an_item_only_peoples_side_is_undefined():
@@ -116,8 +120,32 @@ def test_the_report_gives_the_published_values(table, kind, published):
     labels = sorted({value for each in given.values() for value in each.values()})
     criterion = Criterion("q", "Q", kind, options=tuple(map(Option, labels)))
     record = record_of(criterion, *({"a": [each.get(f"person{n + 1}") for n in range(10)]} for each in given.values()))
-    found = values(judged(record, *(each["gpt-4o"] for each in given.values())), "judge-test", "Q", "m")
+    found = values(judged(record, *(each["gpt-4o"] for each in given.values())), "judge-test", "Q", "m", "passes")
     assert (found["Winning rate"], found["Advantage"]) == pytest.approx(published, abs=5e-4)
+
+
+@pytest.mark.parametrize("seed", [0, 1, 5, 7, 8, 11])
+def test_a_thin_study_has_reasons_and_never_a_nan(seed):
+    rng = random.Random(seed)
+    spans = Criterion("errors", "Errors", "spans", options=(Option("X"), Option("Y")))
+    rubric = Rubric((spans,) if seed == 7 else (*EVERY_KIND.criteria, spans))
+    skills = dict.fromkeys("abc"[: 1 + seed % 3], 0.5)
+    shape = {"scenarios": (1, 2, 6)[seed // 4], "targets": 3, "evaluators": 1 + seed % 2, "skills": skills}
+    record = simulated_record(seed, rubric=rubric, **shape)
+    for answers in (answers for sheet in record.judgments for answers in sheet.answers):
+        answers["errors"] = rng.choice(([], ["0-2 X"]))
+    given = {pk: x for sheet in record.judgments for pk, x in zip(sheet.order, sheet.answers, strict=True)}
+    judges = [
+        JudgeRecord("m", "chat", {pk: x for pk, x in given.items() if rng.random() < 0.8}),
+        JudgeRecord("s", "metric", scores={pk: rng.random() for pk in given if rng.random() < 0.8}),
+    ]
+    drawn = people_part(len(record.scenarios), max(len(record.scenarios) // 2, 1), seed)
+    record.scenarios[:] = [replace(each, for_people=each.id in drawn) for each in record.scenarios]
+    record.judgments[:] = [each for each in record.judgments if each.scenario in drawn and seed % 5]
+    with warnings.catch_warnings(action="error"):
+        report = build_report(Inputs(record, judges=judges))
+    for cell in (cell for table in report.tables for row in table.rows for cell in row.cells if cell):
+        assert cell.reason if cell.value is None else np.isfinite([cell.value, cell.low or 0, cell.high or 0]).all()
 
 
 def by_scenario(inputs, system):
@@ -145,7 +173,7 @@ def test_the_combined_estimate_equals_ppi_pys():
         found = values(tables, key, "judge", *labels)
         assert found["Combined"] == pytest.approx(ppi_mean_pointestimate(people[part], model[part], model[~part])[0])
         assert (found["People alone"], found["Model alone"]) == pytest.approx((people[part].mean(), model.mean()))
-        assert (found["People's scenarios"], found["Other scenarios"]) == (50, 150)
+        assert (found["People's scenarios"], found["Rest"]) == (50, 150)
 
     # Where each scenario is its own target, the two intervals are of the same thing.
     rng = np.random.RandomState(0)
@@ -196,7 +224,7 @@ def test_the_estimate_is_refused_unless_peoples_part_is_a_random_draw():
     drawn = {item.id for item in record.items if record.scenarios[item.scenario].for_people}
     partial = JudgeRecord("judge", "upload", {pk: inputs.judges[0].answers[pk] for pk in drawn})
     found = cells(tables_of(replace(inputs, judges=[partial])), "combined-right", "judge", "better")
-    assert found["Combined"].reason == "the judge has a value for fewer than half of the other scenarios"
+    assert found["Combined"].reason == "the judge has a value for fewer than half of the rest"
 
 
 def test_a_wave_with_its_own_rate_and_level_adds_no_bias():

@@ -128,5 +128,5 @@ def test_the_page_and_the_api_take_models(project):
     page = client.get(address, fields).text
     assert ">0.975<" in page
     assert "ε = 0.2," in page
-    assert b"gpt-4o,1" in client.get(address, fields | {"download": "judge-test.csv"}).content
+    assert b"gpt-4o,passes,1" in client.get(address, fields | {"download": "judge-test.csv"}).content
     assert "it has no rater “nobody”" in client.get(address, {"model": "nobody"}).text
