@@ -18,7 +18,7 @@ from evaluation.studies.serving import next_sheet
 from tests.factories import make_games
 
 GOOD = {"acts": ["Instruct B"], "correctness": "Full"}
-GOOD_ACT = {"follows": "Fully", "faults": ["Nothing"], "choice": "Right choice"}
+GOOD_ACT = {"follows": "Fully", "choice": "Right choice"}
 
 
 def make_study(project, *, count=6, games=3, evaluators=3, outputs=None, seed=1, name="Pilot", opened=True, **design):
