@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from datetime import datetime
 from decimal import ROUND_CEILING, Decimal
+from typing import NamedTuple
 
 from django.db.models import Count, Max, Q, QuerySet, Sum
 
@@ -111,37 +112,44 @@ def _status(person: Participant, judged: int, task: int, is_over: bool) -> str:
     return person.reached or ("out_of_work" if is_over or is_closed else "unfinished")
 
 
+class _Work(NamedTuple):
+    judged: int = 0
+    skipped: int = 0
+    seconds: float = 0
+    last: datetime | None = None
+
+
+def _work(study: Study) -> dict[int, _Work]:
+    """By the participants' ids."""
+    totals = (
+        latest_judgments(study)
+        .values_list("sheet__participant")
+        .annotate(
+            judged=Count("pk", filter=Q(skipped="")),
+            skips=Count("pk", filter=~Q(skipped="")),
+            active=Sum("seconds"),
+            last=Max("created"),
+        )
+    )
+    return {row[0]: _Work._make(row[1:]) for row in totals}
+
+
 def roster(study: Study, rates: Rates) -> list[Entry]:
     """A fixed number of queries, whatever the size."""
-    by_person = latest_judgments(study).values("sheet__participant")
-    totals = by_person.annotate(
-        judged=Count("pk", filter=Q(skipped="")),
-        all=Count("pk"),
-        active=Sum("seconds"),
-        last=Max("created"),
-    )
-    work = {row["sheet__participant"]: dict(row) for row in totals}
+    work = _work(study)
     met = controls_met(study)
     size = study.count_offered()
     task = min(study.design.limit or size, size)
     is_over = _is_complete(study)
-    entries = []
-    for person in people_in(study):
-        own = work.get(person.pk, {"judged": 0, "all": 0, "active": 0, "last": None})
-        judged = own["judged"]
-        entries.append(
-            Entry(
-                person,
-                _status(person, judged, task, is_over),
-                judged,
-                own["all"] - judged,
-                own["active"] + sum(each.seconds for each in attempts_of(person)),
-                max(filter(None, [own["last"], person.stopped]), default=None),
-                met[person.pk],
-                rates,
-            )
-        )
-    return entries
+
+    def entry(person: Participant) -> Entry:
+        own = work.get(person.pk, _Work())
+        status = _status(person, own.judged, task, is_over)
+        seconds = own.seconds + sum(each.seconds for each in attempts_of(person))
+        last = max(filter(None, [own.last, person.stopped]), default=None)
+        return Entry(person, status, own.judged, own.skipped, seconds, last, met[person.pk], rates)
+
+    return [entry(person) for person in people_in(study)]
 
 
 def _is_complete(study: Study) -> bool:
