@@ -54,7 +54,7 @@ def _leads(panel: Panel) -> Floats:
     """For each answer, 1 if it is closer to the other people's than the model's is, -1 or 0."""
     if panel.points is None:
         as_person, as_model = panel.others_who_gave()
-        return np.sign(as_person - as_model).astype(np.float64)
+        return np.asarray(np.sign(as_person - as_model), dtype=np.float64)
     own = panel.points[panel.label]
     model = panel.points[panel.model[panel.item]]
     others = (np.bincount(panel.item, own)[panel.item] - own) / (panel.answers[panel.item] - 1)

@@ -15,6 +15,7 @@ from evaluation.stats.judges.combined import combined_tables
 from evaluation.stats.resampling import Floats, statistic, tidy
 from evaluation.stats.tables import (
     Cell,
+    Cells,
     Column,
     Row,
     Table,
@@ -49,7 +50,7 @@ def _answer_table(coded: Coded, models: Mapping[str, Answered]) -> Table:
             share = Cell(None, reason="no answers")
             if fit + misfits:
                 share = Cell(tidy(100 * misfits / (fit + misfits)))
-            counts = [Cell(fit), Cell(misfits), share, Cell(len(coded.items))]
+            counts: Cells = [Cell(fit), Cell(misfits), share, Cell(len(coded.items))]
             rows.append(Row([name, criterion.label], counts))
     columns = [Column("Fit", "count"), Column("Did not fit", "count")]
     columns += [Column("% that did not fit", "percent"), Column("Items in the study", "count")]

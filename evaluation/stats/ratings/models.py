@@ -37,7 +37,7 @@ def _written(rater: Name) -> str:
 def find_models(criteria: Iterable[Answers], choices: Choices, file: str) -> dict[Name, str]:
     """Each rater that was named as a model, with its name as the table writes it."""
     raters = {_written(rater): rater for each in criteria for _, rater in each.chosen}
-    models = {}
+    models: dict[Name, str] = {}
     for name in choices.model:
         if not (found := matching(name, raters)):
             raise InputError(file, f"it has no rater “{name}”. Its raters are {quoted(raters)}.")
