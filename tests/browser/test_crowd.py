@@ -12,7 +12,7 @@ from tests.server import Server
 SCENE = """
 import json
 from annotator.accounts.projects import first_project
-from evaluation.protocol.design import *
+from evaluation.protocol.crowd import Completion, Crowd, OtherEndings
 from evaluation.studies.models import Shown
 from tests.factories import make_member
 from tests.study_factories import judge_all, make_study
