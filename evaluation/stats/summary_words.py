@@ -1,11 +1,13 @@
 """A summary's sentences. They claim no difference that Holm's correction has not left standing."""
 
 from collections.abc import Iterator, Sequence
+from math import inf
 
 from annotator.wording import counted, series
 from evaluation.protocol.setting import counted_clusters
 from evaluation.stats.coded import Coded
 from evaluation.stats.outcomes import LEVEL, Outcome
+from evaluation.stats.preferences import UNCONNECTED
 from evaluation.stats.printing import written
 from evaluation.stats.resampling import FEW_CLUSTERS
 from evaluation.stats.study_facts import Facts
@@ -39,11 +41,17 @@ def _figure(outcome: Outcome, system: str, *, interval: bool) -> str:
 def _standing(lead: Outcome) -> Iterator[str]:
     order = lead.in_order()
     if not order:
-        reasons = dict.fromkeys(cell.reason for cell in lead.systems.values() if cell.reason)
-        yield f"The systems cannot be put in order of {lead.heading}: {'; '.join(reasons)}."
+        reasons = {cell.reason for cell in lead.systems.values()}
+        why = "some won or lost every comparison with the rest"
+        if lead.kind != "strength" or UNCONNECTED in reasons:
+            why = UNCONNECTED if lead.kind == "strength" else "there are no answers"
+        yield f"The systems cannot be put in order of {lead.heading}: {why}."
         return
     top = next(iter(order))
     level = [system for system in order if order[system] == order[top]]
+    if order[top] == inf:
+        yield f"On {lead.label}, {_named(level)} won every comparison, beyond any finite strength."
+        return
     figure = _figure(lead, top, interval=len(level) == 1)
     if len(level) == len(order):
         both = " each" if len(level) > 1 else ""
@@ -68,7 +76,7 @@ def _of_the_first(lead: Outcome) -> str:
     groups = {
         f"is {lead.relation} {{}}": [system for system in met if system in behind],
         "cannot be told apart from {}": [each for each in met if each not in behind | before],
-        "trails {} where both were judged": [system for system in met if system in before],
+        "trails {} in the paired test": [system for system in met if system in before],
         "was not tested against {}": [system for system in rest if system not in met],
     }
     clauses = [words.format(_named(systems)) for words, systems in groups.items() if systems]
@@ -156,7 +164,7 @@ def _cautions(
     if any(wave.looked for wave in waves):
         yield "it grew after its results had been looked at, which the tests do not allow for"
     if added := [wave.system for wave in waves if wave.system]:
-        yield f"{_named(added)} joined later, so a difference may be drift between the waves"
+        yield f"{_named(added)} joined later, so the order may reflect drift between the waves"
     if facts.unblinded:
         yield f"{facts.unblinded:,} of {counted(facts.judgments, 'judgment')} were not blind"
     names = {each.criterion for each in featured}

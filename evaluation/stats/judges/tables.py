@@ -15,6 +15,7 @@ from evaluation.stats.judges.combined import combined_tables
 from evaluation.stats.resampling import Floats, statistic, tidy
 from evaluation.stats.tables import (
     Cell,
+    Cells,
     Column,
     Row,
     Table,
@@ -30,7 +31,7 @@ def _test_tables(coded: Coded, compared: Compared) -> tuple[Table, Table]:
     for model, each in compared:
         result = alternative_annotator_test(each.of_items(each.once), coded.raters, epsilon)
         names = [each.criterion.label, model]
-        verdicts.append(Row(names, wording.verdict_cells(result)))
+        verdicts.append(wording.verdict_row(names, result))
         for person, contest in result.people.items():
             contests.append(Row([*names, person], wording.contest_cells(contest)))
     table = wording.verdict_table(verdicts, epsilon)
@@ -49,7 +50,7 @@ def _answer_table(coded: Coded, models: Mapping[str, Answered]) -> Table:
             share = Cell(None, reason="no answers")
             if fit + misfits:
                 share = Cell(tidy(100 * misfits / (fit + misfits)))
-            counts = [Cell(fit), Cell(misfits), share, Cell(len(coded.items))]
+            counts: Cells = [Cell(fit), Cell(misfits), share, Cell(len(coded.items))]
             rows.append(Row([name, criterion.label], counts))
     columns = [Column("Fit", "count"), Column("Did not fit", "count")]
     columns += [Column("% that did not fit", "percent"), Column("Items in the study", "count")]
