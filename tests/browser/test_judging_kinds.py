@@ -102,14 +102,14 @@ def test_the_view_follows_a_builders_candidates_and_opens_what_came_before(serve
     expect(caption).to_contain_text("move 1 of 2")
     page.clock.resume()
     press(page, "ArrowUp")
-    page.keyboard.type("1qa")
+    page.keyboard.type("2qa")
     expect(caption).to_contain_text("Candidate 2")
     press(page, "?")
     expect(page.get_by_role("dialog")).to_contain_text("Play the candidate's moves")
     expect(page.get_by_role("dialog")).not_to_contain_text("overlaid")
-    press(page, "Escape", "3", "w", "a", "Enter")
+    press(page, "Escape", "1", "a", "Enter")
     wait_for_scenario(page, 2)
-    assert [each["follows"] for each in stored(server, page, "ada")] == ["Fully", "Not"]
+    assert [each["follows"] for each in stored(server, page, "ada")] == ["Partly", "Fully"]
 
 
 def test_a_pair_takes_one_key_a_question(server, start):
