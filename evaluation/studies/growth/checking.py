@@ -3,8 +3,9 @@
 from dataclasses import dataclass
 from math import ceil
 
+from annotator.assignments.pools import people_of
 from annotator.errors import UserError
-from annotator.wording import listed
+from annotator.wording import counted, listed
 from evaluation.protocol.design import System
 from evaluation.protocol.giveaways import giveaways, systems_named_in
 from evaluation.protocol.parts import same_share
@@ -118,10 +119,15 @@ def warnings(study: Study, addition: Study) -> list[str]:
     beside = plan_of(addition).beside
     found = [LOOKED] if study.looked else []
     if short := len(short_of_people(addition, study.overlap)):
-        cause = "met these scenarios" if beside else "seen later moments of those games"
+        cause = "met it before" if beside else "seen a later moment of its game"
         found.append(
-            f"{short:,} of these scenarios need new evaluators, because each takes "
-            f"{study.overlap} who have not {cause}."
+            f"{short:,} of these scenarios need new evaluators. Each takes "
+            f"{counted(study.overlap, 'evaluator')}, and nobody who has {cause}."
+        )
+    elif beside and not study.design.crowd and people_of(study).count() < 2 * study.overlap:
+        found.append(
+            f"The study will need at least {2 * study.overlap} evaluators, since nobody judges a "
+            "scenario both with and without the new system."
         )
     read = [(f"the outputs of {by}", name) for by, name in Tallies(addition).named_in_outputs()]
     found += [
