@@ -1,7 +1,6 @@
 """All that an evaluator can ask for. Sheets go by the evaluator's own numbers, and candidates by
 their place, so no id says anything about a scenario or a system."""
 
-import msgspec
 from django.db.models import QuerySet
 from django.http import Http404
 from drf_spectacular.utils import extend_schema
@@ -16,10 +15,8 @@ from annotator.assignments.pools import open_to
 from annotator.site.api import body
 from annotator.site.prepared import Blank, Prepared
 from annotator.world.scene import Scene
-from annotator.world.shown_acts import ShownAct
 from evaluation.protocol.crowd import Completion, Outcome
 from evaluation.studies.crowd_sessions import followed_by
-from evaluation.studies.dealing import shown_texts
 from evaluation.studies.endings import completion_for, note_outcome, outcome_of
 from evaluation.studies.judging import (
     Draft,
@@ -30,10 +27,9 @@ from evaluation.studies.judging import (
     sheet_of,
     submit,
     uncounted_drafts,
-    why_frozen,
 )
-from evaluation.studies.judging_sheets import Earlier, acts_of, earlier_than
-from evaluation.studies.models import Participant, Scenario, Sheet, Study
+from evaluation.studies.judging_sheets import SheetView, sheet_view, whole_scene
+from evaluation.studies.models import Participant, Sheet, Study
 from evaluation.studies.participants import participant_of
 from evaluation.studies.questionnaires import is_asked_after
 from evaluation.studies.screening import finish_practice
@@ -44,26 +40,6 @@ from evaluation.studies.serving import (
     leave,
     next_sheet,
 )
-
-_OF_BACKDROP = ("arena_data", "architect", "builder", "language")
-
-
-class SheetView(Struct):
-    number: int
-    scene: Scene
-    candidates: list[str]
-    work: Draft  # the draft, or else the latest judgment
-    judged: bool
-    skipped: str
-    locked: str  # why it can no longer be changed, if it cannot
-    draft_url: str
-    submit_url: str
-    earlier_url: str | None
-    later_url: str | None
-    url: str
-    drafted: bool  # whether `work` is a draft, which does not count
-    acts: list[ShownAct] | None = None  # in a Builder study, one for each candidate
-    earlier: Earlier | None = None  # if there is more than the scene, and the study lets you see it
 
 
 class Unfinished(Struct):
@@ -99,71 +75,12 @@ def _study(pk: Blank, project: Blank, user: Blank, *, guest: bool) -> QuerySet[S
     return studies.exclude(state=Pool.State.DRAFT)
 
 
-@Prepared
-def _scenario(item: Blank) -> QuerySet[Scenario]:
-    of_game = ("start", "target__blocks", *(f"corpus__{name}" for name in _OF_BACKDROP))
-    needed = ("item__moment", "version__data", *(f"item__game__{name}" for name in of_game))
-    rows = Scenario.objects.filter(pk=item)
-    return rows.select_related("item__game__target", "item__game__corpus", "version").only(*needed)
-
-
-@Prepared
-def _answered_after(participant: Blank, number: Blank) -> QuerySet[Sheet, tuple[int]]:
-    later = Sheet.objects.filter(participant=participant, number__gt=number, revision__gt=0)
-    return later.values_list("pk")[:1]
-
-
 def study_to_judge(member: Membership, pk: int) -> Study:
     study = _study.first(pk, member.project_id, member.user_id, guest=member.user.is_guest)
     if study is None or (member.user.is_guest and pk not in followed_by(member.user)):
         raise Http404
     study.project = member.project
     return study
-
-
-def sheet_view(sheet: Sheet) -> SheetView:
-    study = sheet.participant.study
-    number = sheet.number
-    [scenario] = _scenario(sheet.assignment.item_id)
-    texts = dict(shown_texts(scenario.pk))
-    latest = sheet.judgments.get(revision=sheet.revision) if sheet.revision else None
-    work = Draft(revision=sheet.revision)
-    if sheet.draft:
-        work = msgspec.convert(sheet.draft, Draft)
-    elif latest:
-        work.answers = latest.answers
-        work.comment = latest.comment
-        work.seconds = latest.seconds
-    work.answers = work.answers or [{} for _ in sheet.order]
-    has_later = _answered_after(sheet.participant_id, number)
-
-    def link(name: str, to: int) -> str:
-        return url(name, study.project, study.pk, to)
-
-    design = study.design
-    scene = scenario.scene(design)
-    candidates = [texts[pk] for pk in sheet.order]
-    earlier = None
-    if design.earlier_context:
-        so_far = scenario.version.events[: scenario.item.moment]
-        earlier = earlier_than(scene, so_far, link("api-sheet-context", number))
-    return SheetView(
-        number,
-        scene,
-        candidates,
-        work,
-        judged=sheet.assignment.state == Assignment.State.DONE,
-        skipped=latest.skipped if latest else "",
-        locked=why_frozen(sheet),
-        draft_url=link("api-draft", number),
-        submit_url=link("api-judgments", number),
-        earlier_url=link("api-sheet", number - 1) if number > 1 else None,
-        later_url=link("api-sheet", number + 1) if has_later else None,
-        url=link("api-sheet", number),
-        drafted=bool(sheet.draft),
-        acts=acts_of(candidates, scene, design),
-        earlier=earlier,
-    )
 
 
 def unfinished_view(participant: Participant) -> list[Unfinished]:
@@ -240,12 +157,7 @@ class OneSheet(JudgingAPI):
 class SheetContext(JudgingAPI):
     @extend_schema(summary="A scenario's scene from the start of its game", responses=Scene)
     def get(self, request: Request, pk: int, number: int) -> Response:
-        participant = self.participant(pk)
-        design = participant.study.design
-        if not design.earlier_context:
-            raise Http404
-        [scenario] = _scenario(sheet_of(participant, number).assignment.item_id)
-        return Response(scenario.scene(design, whole=True))
+        return Response(whole_scene(sheet_of(self.participant(pk), number)))
 
 
 class SheetDraft(JudgingAPI):

@@ -4,18 +4,31 @@ import { h } from "../lib/dom.js";
 import { bindKeys, kbd } from "../lib/keys.js";
 
 /** @import { Act } from "./acts.js" */
+/** @import { Scene } from "./scene.js" */
+
+/**
+ * @typedef {object} Sequel What a Builder could do after the scene's last step.
+ * @property {Act[]} [acts]
+ * @property {boolean} [paired] Whether the two are shown beside each other, unless the target needs a pane.
+ */
 
 const DWELL_MS = 450;
 const LONGEST_MS = 8000; // a long run is played faster
+
+/** The acts that are shown together. @param {Scene} scene @param {Act[]} acts @param {boolean} paired @param {boolean} overlaid */
+export function groupsOf(scene, acts, paired, overlaid) {
+  return paired && (overlaid || !scene.fits.length) ? [acts] : acts.map((act) => [act]);
+}
 
 export class ActPlayer {
   /** @type {Act[]} */
   acts = [];
   index = 0;
-  /** Whether two acts are shown beside each other. */
-  isPaired = false;
   /** How many moves have been made, while they are played. @type {number | null} */
   played = null;
+  #paired = false;
+  /** @type {Act[][]} */
+  #groups = [];
   #timer = 0;
   #changed;
   #isBound = false;
@@ -28,8 +41,9 @@ export class ActPlayer {
     this.#changed = changed;
   }
 
-  /** @param {Act[]} acts */
-  load(acts) {
+  /** @param {Act[]} acts @param {boolean} paired */
+  load(acts, paired) {
+    this.#paired = paired;
     this.acts = acts;
     this.select(0);
     this.element.hidden = !acts.some(({ moves }) => moves.length);
@@ -45,16 +59,22 @@ export class ActPlayer {
     this.index = index;
   }
 
-  /** @returns {Act[]} */
   get shown() {
-    return this.isPaired ? this.acts : this.acts.slice(this.index, this.index + 1);
+    return this.inTurn.at(-1) ?? [];
+  }
+
+  /** What can be shown, from the next one round to this one. */
+  get inTurn() {
+    return [...this.#groups.slice(this.index + 1), ...this.#groups.slice(0, this.index + 1)];
   }
 
   get #length() {
     return Math.max(0, ...this.shown.map(({ moves }) => moves.length));
   }
 
-  update() {
+  /** @param {Scene} scene @param {boolean} overlaid */
+  update(scene, overlaid) {
+    this.#groups = groupsOf(scene, this.acts, this.#paired, overlaid);
     this.#button.disabled = !this.#length;
     this.#label.textContent = this.played === null ? "Play moves" : "Stop";
   }

@@ -1,7 +1,7 @@
 /** The replay of a game: its panes, controls, legend and replay bar. A page holds one, for as long as it lives. */
 
 import { h } from "../lib/dom.js";
-import { ActPlayer } from "./act-player.js";
+import { ActPlayer, groupsOf } from "./act-player.js";
 import { widened, withColoursOf } from "./acts.js";
 import { Camera } from "./camera.js";
 import { createControls } from "./controls.js";
@@ -15,15 +15,9 @@ import { EMPTY_SCENE, extents, poseAt, worldAt } from "./scene.js";
 import { clamp } from "./space.js";
 import { Stage } from "./stage.js";
 
-/** @import { Act } from "./acts.js" */
+/** @import { Sequel } from "./act-player.js" */
 /** @import { View } from "./camera.js" */
 /** @import { Extent, Scene } from "./scene.js" */
-
-/**
- * @typedef {object} Sequel What a Builder could do after the scene's last step.
- * @property {Act[]} [acts]
- * @property {boolean} [paired] Whether the two are shown beside each other, unless the target needs a pane.
- */
 
 export class Viewer {
   #scene = EMPTY_SCENE;
@@ -38,7 +32,6 @@ export class Viewer {
   #listeners = [];
   #camera = new Camera();
   #player = new ActPlayer(() => this.setStep(this.#scene.events.length));
-  #paired = false;
   #letters = preference("letters", ["off", "on"]);
   #layout;
   #view;
@@ -92,8 +85,7 @@ export class Viewer {
   load(given, step = given.events.length, { acts = [], paired = false } = {}) {
     const scene = withColoursOf(given, acts);
     this.#bar.pause();
-    this.#player.load(acts);
-    this.#paired = paired;
+    this.#player.load(acts, paired);
     this.#scene = scene;
     this.#extents = widened(extents(scene), acts, scene.arena);
     this.#hasPose = Boolean(poseAt(scene, scene.events.length));
@@ -122,7 +114,7 @@ export class Viewer {
       const camera = new Camera();
       camera.reset(this.#openingView(Boolean(pose)), pose, arena);
       const overlaid = this.#layout.value === "overlaid";
-      const shown = paired && this.#hasRoomForTwo(scene) ? acts : acts.slice(0, 1);
+      const [shown] = groupsOf(scene, acts, paired, overlaid);
       const pictures = acts.length
         ? actPictures(scene, shown, overlaid, null)
         : stepPictures(scene, step, overlaid, []);
@@ -193,19 +185,6 @@ export class Viewer {
     for (const listener of this.#listeners) listener(this.#step);
   }
 
-  /** @param {Scene} scene */
-  #hasRoomForTwo(scene) {
-    return !scene.fits.length || this.#layout.value === "overlaid";
-  }
-
-  /** Each act as it would be shown, from the next one round. @param {boolean} overlaid */
-  #choices(overlaid) {
-    const { acts, index, isPaired } = this.#player;
-    const inTurn = [...acts.slice(index + 1), ...acts.slice(0, index + 1)];
-    const groups = isPaired ? [acts] : inTurn.map((act) => [act]);
-    return groups.map((shown) => actPictures(this.#scene, shown, overlaid, null));
-  }
-
   /** @param {boolean} hasPose */
   #openingView(hasPose) {
     return this.#view.value === "builder" && !hasPose ? "orbit" : this.#view.value;
@@ -257,13 +236,12 @@ export class Viewer {
     const flat = Boolean(this.#stage.fallback);
     const player = this.#player;
     const isActing = !comparison && player.acts.length > 0 && step === scene.events.length;
-    player.isPaired = this.#paired && this.#hasRoomForTwo(scene);
-    player.update();
+    player.update(scene, overlaid);
     let pictures;
     if (comparison) pictures = comparisonPictures(scene, comparison.before, comparison.after);
     else if (isActing) pictures = actPictures(scene, player.shown, overlaid, player.played);
     else pictures = stepPictures(scene, step, overlaid, this.#highlighted);
-    const choices = isActing ? () => this.#choices(overlaid) : undefined;
+    const choices = isActing ? () => player.inTurn.map((acts) => actPictures(scene, acts, overlaid, null)) : undefined;
 
     this.#root.classList.toggle("flat", flat);
     this.#controls.update({
