@@ -44,3 +44,8 @@ def test_acts_share_a_still_camera_and_what_is_out_of_sight_is_shown(new_page):
     kinds = badges.evaluate_all("all => all.map((each) => `${each.classList} ${each.dataset.colour}`)")
     assert sorted(kinds) == ["added red", "outside mauve"]
     expect(page.locator(".viewer-description")).to_contain_text("Removed green 6 ahead, in layer 4.")
+
+    page.evaluate("([scene, acts]) => viewer.load(scene, undefined, { acts: acts.slice(0, 2), paired: true })", given)
+    first, second = np.array_split(harness.pixels(), 2, axis=1)
+    assert centre(first, "blue")[0] < centre(first, "green")[0]
+    assert centre(second, "blue")[0] > centre(second, "green")[0]
