@@ -2,6 +2,7 @@
 
 import io
 import re
+import shutil
 import subprocess
 
 import pytest
@@ -16,6 +17,8 @@ from evaluation.stats.analysis import Analysis, Inputs
 from tests.factories import client_for, make_member
 from tests.report_factories import CORRECTNESS, record_of
 from tests.services import program
+
+OPTIONAL = pytest.mark.skipif(not shutil.which("xelatex"), reason="XeLaTeX is too large for CI to install.")
 
 
 def labels(latex):
@@ -73,7 +76,7 @@ def test_a_chosen_table_that_has_gone_is_named():
     assert latex.isascii()
 
 
-@pytest.mark.parametrize("engine", ["pdflatex", "xelatex"])
+@pytest.mark.parametrize("engine", ["pdflatex", pytest.param("xelatex", marks=OPTIONAL)])
 def test_cyrillic_and_cjk_are_set_or_their_loss_is_said(engine, tmp_path):
     record = record_of(CORRECTNESS, {"Модель_1": ["Full", "None"], "模型 \u0524 🙂": ["None", "None"]})
     record = replace(record, study=replace(record.study, name="Опыт"))
