@@ -27,6 +27,7 @@ class Contrast(Struct, frozen=True):
     leader: str  # the one that comes first in the outcome's order, on what they share
     other: str
     holm: float
+    clusters: int  # that the test flips
 
     @property
     def holds(self) -> bool:
@@ -64,6 +65,12 @@ class Outcome(Struct, frozen=True):
     def held(self) -> list[Contrast]:
         return [each for each in self.contrasts if each.holds]
 
+    @property
+    def is_hopeless(self) -> bool:
+        """Whether no test could pass Holm's first step, even if every cluster favoured one side."""
+        most = max((each.clusters for each in self.contrasts), default=0)
+        return len(self.contrasts) * 2.0 ** (1 - most) >= LEVEL
+
     def in_order(self) -> dict[str, float]:
         """The systems that have a figure. Strengths put all of them in order, or none."""
         found = {name: cell.value for name, cell in self.systems.items() if cell.value is not None}
@@ -93,7 +100,7 @@ def _contrasts(table: Table | None, column: str, even: float, sign: int) -> Iter
         lead, holm = (cells[name].value if name in cells else None for name in (column, "Holm's p"))
         if lead is not None and holm is not None:
             one, other = row.labels if sign * (lead - even) >= 0 else reversed(row.labels)
-            yield Contrast(one, other, holm)
+            yield Contrast(one, other, holm, cells[column].clusters or 0)
 
 
 def _alpha(tables: Mapping[str, Table], question: Question) -> Cell | None:
@@ -141,7 +148,7 @@ def _of_spans(criterion: Criterion, tables: Mapping[str, Table]) -> Outcome:
     contrasts = list(_contrasts(tables.get(keys[1]), "Difference", 0, -1))
     agreement = None
     if (table := tables.get(keys[2])) and (cell := table.rows[0].cells[0]):
-        agreement = replace(cell, note=table.columns[0].label)
+        agreement = replace(cell, note=f"F1 over {table.columns[0].label.lower()}")
     systems = _first_column(tables[keys[0]])
     return Outcome(name, criterion.label, "marked", "% marked", systems, contrasts, agreement, keys)
 

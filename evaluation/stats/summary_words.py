@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from math import inf
 
 from annotator.wording import counted, series
-from evaluation.protocol.setting import counted_clusters
+from evaluation.protocol.setting import Resampled, counted_clusters
 from evaluation.stats.coded import Coded
 from evaluation.stats.outcomes import LEVEL, Outcome
 from evaluation.stats.preferences import UNCONNECTED
@@ -83,7 +83,7 @@ def _of_the_first(lead: Outcome) -> str:
     return f"“{top}” {', and '.join(clauses)}"
 
 
-def _tests(lead: Outcome) -> Iterator[str]:
+def _tests(lead: Outcome, resampled: Resampled) -> Iterator[str]:
     tested, held = len(lead.contrasts), len(lead.held)
     if len(lead.systems) < 2:
         return
@@ -91,9 +91,10 @@ def _tests(lead: Outcome) -> Iterator[str]:
         yield "No two systems have been judged on the same scenario, so no difference was tested."
     elif not held:
         corrected = " after Holm's correction" if tested > 1 else ""
+        why = f": no two share enough {resampled} for any test to pass" if lead.is_hopeless else ""
         yield (
             f"No difference between systems holds at p < {LEVEL:g}{corrected}, so their order may "
-            "be chance. That does not show that they are equal."
+            f"be chance. That does not show that they are equal{why}."
         )
     else:
         count = f"The difference holds at p < {LEVEL:g}"
@@ -116,6 +117,11 @@ def _other_tests(others: Sequence[Outcome]) -> Iterator[str]:
         yield f"Differences that hold on the other criteria: {series(counts, most=20)}."
 
 
+def _is_low(outcome: Outcome) -> bool:
+    alpha = outcome.agreement.value if outcome.agreement and outcome.kind != "marked" else None
+    return alpha is not None and alpha < TENTATIVE
+
+
 def _agreement(featured: Sequence[Outcome]) -> Iterator[str]:
     lead, *others = featured
     cell = lead.agreement
@@ -136,10 +142,8 @@ def _agreement(featured: Sequence[Outcome]) -> Iterator[str]:
             yield f"{about} looks high ({figure}), but its interval reaches down to {low}."
         else:
             yield f"{about} is high ({figure})."
-    alphas = {each.label: each.agreement for each in others if each.kind != "marked"}
-    known = {label: cell.value for label, cell in alphas.items() if cell and cell.value is not None}
-    if poor := [label for label, value in known.items() if value < TENTATIVE]:
-        yield f"Agreement is low on {series(poor, most=20)}."
+    if poor := [each.label for each in others if _is_low(each)]:
+        yield f"It is {'also ' * _is_low(lead)}low on {series(poor, most=20)}."
 
 
 def _held(outcomes: Sequence[Outcome], among: set[str]) -> set[tuple[str, str, str]]:
@@ -176,7 +180,8 @@ def sentences(
     coded: Coded, facts: Facts, featured: Sequence[Outcome], with_excluded: Sequence[Outcome]
 ) -> list[str]:
     lead, *others = featured
-    said = [*_standing(lead), *_tests(lead), *_other_tests(others), *_agreement(featured)]
+    parts = _standing(lead), _tests(lead, coded.resampled), _other_tests(others), _agreement(featured)
+    said = [words for part in parts if (words := " ".join(part))]
     if cautions := list(_cautions(coded, facts, featured, with_excluded)):
         said.append(f"Read this with care: {'; '.join(cautions)}.")
     if facts.judges:

@@ -107,7 +107,8 @@ def _models(report: Report) -> Iterator[str]:
     if facts.judges:
         yield "No model's answer enters people's majorities, agreement or tests."
     keys = {table.key for table in report.tables}
-    if "judge-test" in keys:
+    tests = (row for table in report.tables if table.key == "judge-test" for row in table.rows)
+    if any(row.cells[0] and row.cells[0].value is not None for row in tests):
         yield (
             "We applied the alternative annotator test (Calderon, Reichart and Dror 2025) with "
             f"ε = {facts.epsilon:g}."
