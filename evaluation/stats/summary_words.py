@@ -180,7 +180,12 @@ def sentences(
     coded: Coded, facts: Facts, featured: Sequence[Outcome], with_excluded: Sequence[Outcome]
 ) -> list[str]:
     lead, *others = featured
-    parts = _standing(lead), _tests(lead, coded.resampled), _other_tests(others), _agreement(featured)
+    parts = (
+        _standing(lead),
+        _tests(lead, coded.resampled),
+        _other_tests(others),
+        _agreement(featured),
+    )
     said = [words for part in parts if (words := " ".join(part))]
     if cautions := list(_cautions(coded, facts, featured, with_excluded)):
         said.append(f"Read this with care: {'; '.join(cautions)}.")

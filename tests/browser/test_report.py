@@ -13,26 +13,29 @@ SYSTEM = "<b>模型</b> & co"
 SCENE = f"""
 from annotator.accounts.models import Project
 from tests.factories import make_member
-from tests.study_factories import judge_all, make_study
+from tests.study_factories import judge_all, make_builder_study, make_study
 project = Project.objects.get()
 study = make_study(project, count=4, games=4, name="Größe", outputs={{{SYSTEM!r}: lambda turn: "<i>größer</i>"}})
 for label in ("Full", "Partial", "None"):
     answer = lambda shown, label=label: dict(acts=["Other"], correctness=label if "<i>" in shown.text else "Full")
     judge_all(study, make_member(project, "evaluator"), answer)
-print(study.pk)
+print(study.pk, make_builder_study(project, count=3, games=0, opened=False).pk)
 """
 
 
 @pytest.fixture(scope="module")
 def server(tmp_path_factory):
     with Server(tmp_path_factory.mktemp("report"), "--no-worker") as running:
-        running.study = running.python(SCENE)
+        running.study, running.draft = running.python(SCENE).split()
         yield running
 
 
 def test_a_number_leads_to_its_items_where_one_is_settled_by_keyboard(server, new_page):
     page = join(new_page(), server.first_link, "maya")
     page.goto(f"{server.project_url}/studies/{server.study}/report/")
+    expect(page.locator("#summary-words")).to_contain_text("“human” had the highest figure, 100.0%")
+    assert page.evaluate("document.documentElement.scrollHeight") < 2200
+    expect(page.locator("#majority-acts")).to_be_hidden()
     assert report_steps.table_3(page)["human"]["Other"] == 100
     assert report_steps.table_4(page)[SYSTEM]["No majority"] == 100
     assert report_steps.agreement(page)["Dialogue acts: Other"]["Alpha"] is None
@@ -61,6 +64,41 @@ def test_a_number_leads_to_its_items_where_one_is_settled_by_keyboard(server, ne
     page.get_by_role("link", name="Report", exact=True).click()
     expect(page.locator("#notes")).to_contain_text("A reviewer decided 1 label")
     assert report_steps.table_4(page)[SYSTEM]["Half"] == 25
+    follow_anchors_and_choose_tables(page)
+    browse_a_builders_draft(page, server)
+
+
+def follow_anchors_and_choose_tables(page):
+    page.get_by_role("link", name="Position", exact=True).click()
+    expect(page.locator("#position-bias table")).to_be_in_viewport()
+    page.goto(page.url.replace("section-position", "confusion-correctness"))
+    page.locator("#confusion-correctness td a").first.click()
+    page.locator("#found").wait_for()
+    page.go_back()
+    expect(page.locator("#confusion-correctness table")).to_be_visible()
+    expect(page.locator("#position-bias table")).to_be_visible()
+    page.get_by_text("Tables for the paper", exact=True).click()
+    page.get_by_label("Position bias").and_(page.locator("input")).check()
+    page.get_by_role("button", name="Save the choice").dblclick()
+    expect(page.locator("#paper[open] summary")).to_contain_text("5 of")
+    assert report_steps.download(page, "paper.tex").count(rb"\label{") == 5
+
+
+def browse_a_builders_draft(page, server):
+    page.goto(f"{server.project_url}/studies/{server.draft}/browse/")
+    page.keyboard.press("/")
+    page.keyboard.type("run\n")
+    page.get_by_role("link", name="Show all").wait_for()
+    page.wait_for_load_state()
+    for key in ("j", "j", "Enter"):
+        page.keyboard.press(key)
+    expect(page.get_by_text("scenario 2 of 3")).to_be_visible()
+    expect(page.get_by_role("button", name="human", pressed=True)).to_be_visible()
+    page.keyboard.press("2")
+    expect(page.locator(".viewer-panes")).to_contain_text("zebra-net")
+    assert not page_scrolls(page)
+    page.keyboard.press("j")
+    expect(page.get_by_text("scenario 3 of 3")).to_be_visible()
 
 
 def test_non_ascii_text_survives_the_c_locale_and_the_bundle_needs_no_database(server, tmp_path):

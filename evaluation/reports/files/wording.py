@@ -49,7 +49,9 @@ def printed(cell: Cell, unit: Unit, row_size: float | None = None) -> Printed:
 def printed_row(table: Table, row: Row) -> list[Printed | None]:
     pairs = list(zip(row.cells, table.columns, strict=True))
     size = next((cell.value for cell, column in pairs if cell and column.unit == "count"), None)
-    return [cell and printed(cell, row.unit or column.unit, size) for cell, column in pairs]
+    return [
+        printed(cell, row.unit or column.unit, size) if cell else None for cell, column in pairs
+    ]
 
 
 def resampled(table: Table) -> str:

@@ -19,7 +19,7 @@ from evaluation.reports.files.publication import make_file
 from evaluation.reports.reporting import StudySource, report_of
 from evaluation.reports.shown_outputs import marked
 from evaluation.stats.rater_table import measure_table
-from evaluation.studies.models import Sheet, Shown, Study
+from evaluation.studies.models import Shown, Study
 from evaluation.studies.records import load_record
 from tests.evaluation.reports.test_files import csv_rows, unzipped
 from tests.factories import client_for, make_member
@@ -224,8 +224,7 @@ def test_seeing_results_is_remembered(project, manager, route, parts, is_look):
     study = make_study(project, count=1, games=1)
     get(manager, route, study, *parts)
     member = make_member(project, "evaluator")
-    assert isinstance(sheet := take(study, member), Sheet)
-    judge(sheet, member)
+    judge(take(study, member), member)
     assert not Study.objects.get(pk=study.pk).looked
     get(manager, route, study, *parts)
     assert Study.objects.get(pk=study.pk).looked == is_look
