@@ -14,10 +14,11 @@ PAPER = "paper.tex"
 
 
 def usual_tables(report: Report) -> list[str]:
-    """The summary, its lead criterion in full, agreement, and the test of model judges."""
+    """The summary, its lead criterion in full, agreement, and what judges and waves add."""
     if report.summary is None:
         return []
-    wanted = {*report.summary.leading.tables, "agreement", "judge-test"}
+    lead = report.summary.leading
+    wanted = {*lead.tables, "agreement", "judge-test", f"combined-{lead.criterion}", "drift"}
     return [SUMMARY, *(table.key for table in report.tables if table.key in wanted)]
 
 

@@ -6,6 +6,7 @@ import json
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.core.management import CommandError, call_command
+from msgspec.structs import replace
 
 from annotator.accounts.access import url
 from annotator.formats.tables import write_csv
@@ -13,17 +14,20 @@ from annotator.rubrics.rubric import Criterion, Option, Rubric
 from annotator.rubrics.spans import Span
 from annotator.world.acting import Act
 from annotator.world.game import Place
-from evaluation.protocol.crowd import Questionnaires
+from evaluation.protocol.crowd import Questionnaires, Screening
+from evaluation.protocol.record import EvaluatorRecord
 from evaluation.reports.files.bundle import zipped
+from evaluation.reports.files.catalogue import Source
 from evaluation.reports.files.publication import make_file
 from evaluation.reports.reporting import StudySource, report_of
 from evaluation.reports.shown_outputs import marked
+from evaluation.stats.analysis import Inputs
 from evaluation.stats.rater_table import measure_table
 from evaluation.studies.models import Shown, Study
 from evaluation.studies.records import load_record
 from tests.evaluation.reports.test_files import csv_rows, unzipped
 from tests.factories import client_for, make_member
-from tests.report_factories import values
+from tests.report_factories import CORRECTNESS, record_of, values
 from tests.study_factories import GOOD, GOOD_ACT, judge, judge_all, make_builder_study, make_study, take
 
 ERRORS = Criterion("errors", "Errors", "spans", options=(Option("Colour"), Option("Place")))
@@ -163,6 +167,7 @@ def test_model_judges_are_named_as_models_and_never_mixed_with_people(project, m
     methods = files["methods.txt"].decode()
     assert "“critic” (a model, whose answers were uploaded) judged 12 items" in methods
     assert "a random 4 of the scenarios" in methods
+    assert b"tab:combined-correctness" in files["paper.tex"]
     for table in report.tables:
         if any("critic" in row.labels or "bleurt" in row.labels for row in table.rows):
             assert table.section == "judges"
@@ -206,6 +211,15 @@ def test_a_grown_study_says_what_was_added_and_that_results_had_been_seen(projec
     assert get(manager, "api-study-browse", study).json()["count"] == 3
     repeat = study.scenarios.filter(is_repeat=True).first()
     assert get(manager, "study-browse-scenario", study, repeat.pk).context["outputs"][-1][1].words == "new"
+
+
+def test_those_who_failed_the_qualification_are_counted_and_not_listed_as_exclusions():
+    record = record_of(CORRECTNESS, {"a": ["Full", "Full", "None"]})
+    record.evaluators.extend(EvaluatorRecord(f"E{n}", True, "failed", True, "unqualified") for n in (4, 5))
+    design = replace(record.study.design, screening=Screening(pass_mark=80))
+    source = Source(Inputs(replace(record, study=replace(record.study, design=design))))
+    assert "pass mark of 80% of the expected answers, which turned away 2 people" in source.methods
+    assert source.report.facts.exclusions == []
 
 
 @pytest.mark.parametrize(
