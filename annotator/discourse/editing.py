@@ -13,6 +13,7 @@ from annotator.discourse.graphs import append_revision
 from annotator.discourse.history import past_types
 from annotator.discourse.models import RelationSet, Revision, StoredGraph
 from annotator.discourse.permissions import visible_graphs, why_read_only
+from annotator.discourse.schemes import WITH_CAMPAIGN
 from annotator.errors import ConflictError, UserError
 from annotator.sdrt.checks import check_graph
 from annotator.sdrt.graph import Graph, Id
@@ -30,7 +31,7 @@ class Edit(Struct, frozen=True):
 
 def find_graph(member: Membership, pk: int) -> StoredGraph:
     related = ("game__current", "game__target", "game__corpus", "owner")
-    graphs = visible_graphs(member).select_related(*related)
+    graphs = visible_graphs(member).select_related(*related, *WITH_CAMPAIGN)
     return get_object_or_404(graphs, pk=pk)
 
 

@@ -21,7 +21,9 @@ from annotator.world.game import Event, Message
 def digest_of(graph: Graph, model: str = "") -> str:
     """Without anchors, so a graph is recognised whichever version of its game it is tied to."""
     units = [(unit.speaker, unit.text) for unit in graph.units]
-    content = (model, units, sorted(link.key for link in graph.links), graph.groups)
+    content = [model, units, sorted(link.key for link in graph.links), graph.groups]
+    if graph.labels:  # only then, since digests from before there were labels are stored
+        content.append(sorted(msgspec.json.encode(label.key).decode() for label in graph.labels))
     return hashlib.sha256(msgspec.json.encode(content)).hexdigest()
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from contextlib import suppress
 
+import msgspec
 from django.db import transaction
 
 from annotator.accounts.models import Membership
@@ -72,6 +73,10 @@ def create_campaign(*, member: Membership, plan: CampaignPlan) -> Campaign:
             parser=parser.name if parser else "",
             blank_share=1 if plan.start == "blank" else plan.blank_share,
             **{name: getattr(plan, name) for name in ("key", "overlap", "seed", "start", "rounds")},
+            scheme_data=msgspec.to_builtins(plan.scheme),
+            training_data=msgspec.to_builtins(plan.training),
+            tagger=plan.tagger,
+            feedback=plan.feedback,
         )
         campaign.annotators.set(people)
         if at_once:
