@@ -12,6 +12,7 @@ MAX_ELEMENTS = 1_000_000  # in one XML file
 MAX_DEPTH = 100  # of XML. JSON ends where Python's stack does, at several hundred levels.
 MAX_UNITS = 10_000  # in one graph
 MAX_LINKS = 50_000  # in one graph
+MAX_LABELS = 50_000  # on the units and words of one graph
 MAX_EVENTS = 50_000  # in one game
 MAX_SIDE = 64  # blocks along one side of a world
 MAX_COLOURS = 32  # in one world

@@ -13,6 +13,7 @@ from annotator.discourse.graphs import append_revision
 from annotator.discourse.history import past_types
 from annotator.discourse.models import RelationSet, Revision, StoredGraph
 from annotator.discourse.permissions import visible_graphs, why_read_only
+from annotator.discourse.scheme_checks import check_edit
 from annotator.discourse.schemes import WITH_CAMPAIGN
 from annotator.errors import ConflictError, UserError
 from annotator.sdrt.checks import check_graph
@@ -39,10 +40,12 @@ def live_origin(stored: StoredGraph) -> StoredGraph | None:
     """The model's graph whose parser may update this one's suggestions.
 
     That is only for a person's own copy of it. A blank start has none, and a review or a copy of
-    someone's work must show what that person left.
+    someone's work must show what that person left. A tagger's graph has labels and no links.
     """
     origin = stored.based_on if stored.source == StoredGraph.Source.PERSON else None
-    return origin if origin and origin.source == StoredGraph.Source.MODEL else None
+    if origin is None or origin.source != StoredGraph.Source.MODEL:
+        return None
+    return origin if origin.link_count or not origin.graph.labels else None
 
 
 def _check_parsers_update(stored: StoredGraph, patch: Patch) -> None:
@@ -51,7 +54,8 @@ def _check_parsers_update(stored: StoredGraph, patch: Patch) -> None:
             "This graph did not start from a parser's suggestions, so no parser updates it."
         )
     for part in (patch.remove, patch.add):
-        if part.units or part.groups or any(link.origin != "suggested" for link in part.links):
+        reviewed = any(link.origin != "suggested" for link in part.links)
+        if part.units or part.groups or part.labels or reviewed:
             raise UserError("A parser's update may change nothing but suggested links.")
 
 
@@ -84,6 +88,7 @@ def save_edit(*, member: Membership, pk: int, edit: Edit) -> Revision:
     graph = apply_patch(stored.graph, edit.patch)
     _check_types(member, stored, edit.patch.add)
     check_graph(graph, stored.game.version.events, stored.game.corpus.arena)
+    check_edit(stored, graph)
     return append_revision(
         stored, graph, key=edit.key, author=author, summary=edit.summary, seconds=seconds
     )

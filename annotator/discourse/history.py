@@ -1,5 +1,7 @@
 """A graph's past, found by undoing its revisions."""
 
+from collections.abc import Iterator
+
 from annotator.discourse.models import StoredGraph
 from annotator.sdrt.anchoring import anchor
 from annotator.sdrt.graph import Graph
@@ -17,6 +19,15 @@ def graph_at(stored: StoredGraph, number: int) -> Graph:
         graph = apply_patch(graph, patch.inverse())
         reanchored |= revision.author_id is None and bool(patch.add.units)
     return anchor(graph, stored.game.version.events) if reanchored else graph
+
+
+def past_graphs(stored: StoredGraph) -> Iterator[Graph]:
+    """The graph as it stands, and then as it was before each revision, going back."""
+    graph = stored.graph
+    yield graph
+    for revision in stored.revisions.order_by("-number"):
+        graph = apply_patch(graph, revision.patch.inverse())
+        yield graph
 
 
 def past_types(stored: StoredGraph) -> set[str]:

@@ -40,7 +40,10 @@ def adopted(graph: Graph, events: Sequence[Event], backdrop: Backdrop) -> Graph:
             return replace(unit, moves=())
         return replace(unit, speaker=builder, text=spell_moves(moves), moves=(None,) * len(moves))
 
-    return replace(graph, units=tuple(map(adopt, graph.units)))
+    units = tuple(map(adopt, graph.units))
+    actions = {unit.id for unit in units if unit.is_action}  # which have no words to mark
+    labels = tuple(label for label in graph.labels if not (label.words and label.unit in actions))
+    return replace(graph, units=units, labels=labels)
 
 
 def colour_fault(unit: Unit, arena: Arena | None) -> str:

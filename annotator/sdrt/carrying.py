@@ -1,59 +1,25 @@
 """Repeating in a new merge what a reviewer did to an older one, so that a return wastes no review.
 
-Boundaries, groups and links follow one rule. What the reviewer decided stands, unless someone has
-since moved against it, and then it is a dispute. What they left alone is as the new merge has it.
+Boundaries, groups, links and labels all follow the rule in `deciding`.
 """
 
-from collections.abc import Hashable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterable, Mapping, Sequence
 from itertools import pairwise
-from typing import NamedTuple
 
 from msgspec.structs import replace
 
 from annotator.sdrt.cycles import find_cycle
-from annotator.sdrt.graph import Graph, Group, Link, Unit
+from annotator.sdrt.deciding import EARLIER_REVIEW, Names, Versions, decided, outcome
+from annotator.sdrt.graph import Graph, Group, Label, Link, Unit
+from annotator.sdrt.label_placing import place_labels
 from annotator.sdrt.matching import Extent, extents, identities, same_content
 from annotator.sdrt.merge import disputed
 from annotator.sdrt.merge_units import merge_units
 from annotator.sdrt.placing import LinkKey, Parts, add_groups, place_links, unit_parts
 from annotator.world.game import Event
 
-EARLIER_REVIEW = "earlier review"  # a side in disputes; no username has a space
-
-Names = tuple[str, ...]
 _Run = dict[Extent, Unit]  # the pieces of one unit
-_Standing = Names | None  # who drew a disputed thing; empty if undisputed, and None if absent
-
-
-class _Versions(NamedTuple):
-    now: _Standing
-    before: _Standing
-    after: _Standing
-
-    def backers(self, people: Names) -> Names:
-        """Those who have it now."""
-        return _backers(self.now, people)
-
-
-def _backers(standing: _Standing, people: Names) -> Names:
-    return () if standing is None else tuple(name for name in people if name in standing) or people
-
-
-def _outcome(versions: _Versions, people: Names, *, touched: bool) -> _Standing:
-    now, before, after = versions
-    backers = versions.backers(people)
-    earlier = _backers(before, people)
-    if not touched:
-        return now
-    if backers == earlier:
-        return after
-    if after is None:
-        return backers if set(backers) - set(earlier) else None
-    if after and EARLIER_REVIEW not in after:  # it was still in dispute
-        return now
-    if backers == people or (not after and set(backers) >= set(earlier)):
-        return ()
-    return (*backers, EARLIER_REVIEW)
+_Clashing = Callable[[Sequence[Label]], Collection[Label]]
 
 
 def _start(extent: Extent) -> Hashable:
@@ -96,9 +62,9 @@ def _runs(graphs: Mapping[str, Graph], people: Names, events: Sequence[Event]) -
     latest: dict[bool, _Run] = {}
     for extent, piece in merge_units(graphs, events).items():
         start = _start(extent)
-        versions = _Versions(*(each.get(start) for each in cuts))
+        versions = Versions(*(each.get(start) for each in cuts))
         touched = versions.before != versions.after or start in review_needs
-        cut_by = _outcome(versions, people, touched=touched)
+        cut_by = outcome(versions, people, touched=touched)
         if cut_by is None and start in others_need:
             cut_by = versions.backers(people)
         if cut_by is not None or extent.action not in latest:
@@ -116,43 +82,25 @@ def _unit(run: _Run, known: Mapping[Extent, Unit]) -> Unit:
     return replace(unit, id=first.id, position=first.position, cut_by=first.cut_by)
 
 
-def _as_one(twins: Sequence[Link]) -> Link:
-    """Links that have become the same, because their units have."""
-    least_decided = {"suggested": 1, "disputed": 2}
-    first = min(twins, key=lambda link: (least_decided.get(link.origin, 0), repr(link)))
-    if first.origin != "disputed":
-        return first
-    names = (name for link in (first, *twins) for name in link.drawn_by)
-    return replace(first, drawn_by=tuple(dict.fromkeys(names)))
-
-
-def _standing(link: Link | None) -> _Standing:
-    if link is None:
-        return None
-    return link.drawn_by if link.origin == "disputed" else ()
-
-
 def _links(
     placed: Iterable[Mapping[str, list[Link]]],
     people: Names,
 ) -> tuple[list[Link], dict[LinkKey, Names]]:
     """The links that stay, and who is behind each, should it have to be disputed."""
-    links = []
-    sides = {}
-    for twins in placed:
-        held = {name: _as_one(same) for name, same in twins.items()}
-        now, before, after = map(held.get, _Versions._fields)
-        versions = _Versions(_standing(now), _standing(before), _standing(after))
-        standing = _outcome(versions, people, touched=before != after)
-        if standing is None:
-            continue
-        reviewed = before != after and versions.after == ()
-        link = after if reviewed else now or after
-        assert link is not None
-        links.append(disputed(link, standing) if standing else link)
-        backers = versions.backers(people)
-        sides[link.key] = (*backers, EARLIER_REVIEW) if reviewed else backers
-    return links, sides
+    kept = [each for twins in placed if (each := decided(twins, people))]
+    return [link for link, _ in kept], {link.key: sides for link, sides in kept}
+
+
+def _labels(
+    graphs: Mapping[str, Graph], units: Sequence[Unit], people: Names, clashing: _Clashing
+) -> tuple[Label, ...]:
+    sides: dict[Label, Names] = {}
+    for placed in place_labels(graphs, units):
+        twins = {name: [each.shown for each in same] for name, same in placed.items()}
+        if kept := decided(twins, people):
+            sides[kept[0]] = kept[1]
+    clashes = clashing(list(sides))
+    return tuple(disputed(each, sides[each]) if each in clashes else each for each in sides)
 
 
 def _groups(
@@ -168,8 +116,8 @@ def _groups(
         held[name] = {parts[name][group.id][0]: group.drawn_by for group in graph.groups}
     groups = []
     for group in reversed(list(found)):
-        versions = _Versions(*(each.get(group.id) for each in held.values()))
-        standing = _outcome(versions, people, touched=versions.before != versions.after)
+        versions = Versions(*(each.get(group.id) for each in held.values()))
+        standing = outcome(versions, people, touched=versions.before != versions.after)
         if standing is None and group.id in used:
             standing = versions.backers(people) or (EARLIER_REVIEW,)
         if standing is not None:
@@ -204,14 +152,16 @@ def carry_over(
     after: Graph,
     people: Names,
     events: Sequence[Event] = (),
+    clashing: _Clashing = lambda _: (),
 ) -> Graph:
     """`before` is the older merge, and `after` what the reviewer made of it.
 
-    `people` are those whose graphs were merged.
+    `people` are those whose graphs were merged. `clashing` finds the labels that cannot stand
+    undisputed beside the others.
     """
     if before == after or not (same_content(merged, before) and same_content(merged, after)):
         return merged
-    graphs = dict(zip(_Versions._fields, (merged, before, after), strict=True))
+    graphs = dict(zip(Versions._fields, (merged, before, after), strict=True))
     runs = _runs(graphs, people, events)
     known = _by_extent(before) | _by_extent(after) | _by_extent(merged)
     units = [_unit(run, known) for run in runs]
@@ -226,4 +176,5 @@ def carry_over(
     used = {end for link in links for end in link.key[:2]}
     groups = _groups(graphs, parts, found.values(), used, people)
     _dispute_cycles(links, groups, sides)
-    return Graph(tuple(units), tuple(links), tuple(groups))
+    labels = _labels(graphs, units, people, clashing)
+    return Graph(tuple(units), tuple(links), tuple(groups), labels)

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Hashable, Iterable, Sequence
 
 from annotator.errors import UserError
-from annotator.limits import MAX_LINKS, MAX_UNITS
+from annotator.limits import MAX_LABELS, MAX_LINKS, MAX_UNITS
 from annotator.sdrt.adopting import colour_fault
 from annotator.sdrt.cycles import find_cycle
 from annotator.sdrt.graph import Graph, Span, Unit
@@ -49,6 +49,21 @@ def _check_anchors(unit: Unit, events: Sequence[Event]) -> None:
             raise UserError(f"Unit {unit.id} has the move “{spelt}”, which is not event {index}.")
 
 
+def _check_labels(graph: Graph) -> None:
+    if len(graph.labels) > MAX_LABELS:
+        raise UserError(f"The graph would have more than the limit of {MAX_LABELS:,} labels.")
+    keys = (label.key for label in graph.labels)
+    _refuse_repeats(keys, "Unit {0[0]} has the label “{0[2]:.100}” twice.")
+    texts = {unit.id: unit.text for unit in graph.units}
+    for label in graph.labels:
+        if label.unit not in texts:
+            raise UserError(f"A label is on {label.unit}, which is not a unit of the graph.")
+        if label.words and not 0 <= label.words[0] < label.words[1] <= len(texts[label.unit]):
+            raise UserError(f"Unit {label.unit} has a marked span that does not lie in its text.")
+        if label.blocks and not label.words:
+            raise UserError(f"Unit {label.unit} points at blocks, which only marked words can do.")
+
+
 def too_large(units: int, links: int) -> str:
     """Why a graph of this size is refused, if it is."""
     if units > MAX_UNITS:
@@ -69,6 +84,7 @@ def check_graph(graph: Graph, events: Sequence[Event], arena: Arena | None = MDC
         _check_anchors(unit, events)
         if None in unit.moves and (fault := colour_fault(unit, arena)):
             raise UserError(f"Unit {unit.id} has {fault}.")
+    _check_labels(graph)
     known = set(ids)
     for group in graph.groups:
         if not group.members or not known.issuperset(group.members):

@@ -1,26 +1,40 @@
 """Several people's graphs of one dialogue as one graph, for a reviewer.
 
-What everybody drew is kept as it is. Any other link is `disputed` and says who drew it, as do
-boundaries and groups.
+What everybody drew is kept as it is. Any other link or label is `disputed` and says who drew it,
+as do boundaries and groups.
 """
 
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Hashable, Iterator, Mapping, Sequence
+from typing import TypeVar
 
 from msgspec.structs import replace
 
 from annotator.errors import UserError
-from annotator.sdrt.graph import Graph, Group, Link
+from annotator.sdrt.graph import Graph, Group, Label, Link, Unit
+from annotator.sdrt.label_placing import Placed, place_labels
 from annotator.sdrt.matching import same_content
 from annotator.sdrt.merge_units import merge_units
 from annotator.sdrt.placing import add_groups, place_links, unit_parts
 from annotator.world.game import Event
 
+Drawn = TypeVar("Drawn", Link, Label)
 
-def disputed(link: Link, drawn_by: tuple[str, ...]) -> Link:
+
+def disputed(drawn: Drawn, drawn_by: tuple[str, ...]) -> Drawn:
     """It loses its origin, so it keeps only what is true without that."""
-    unreviewed = link.unreviewed or link.origin == "suggested"
-    link = replace(link, confidence=link.own_confidence, unreviewed=unreviewed)
-    return replace(link, origin="disputed", drawn_by=drawn_by)
+    unreviewed = drawn.unreviewed or drawn.origin == "suggested"
+    confidence = None if drawn.origin == "changed" else drawn.confidence
+    drawn = replace(drawn, confidence=confidence, unreviewed=unreviewed)
+    return replace(drawn, origin="disputed", drawn_by=drawn_by)
+
+
+def _merged_labels(graphs: Mapping[str, Graph], units: Sequence[Unit]) -> Iterator[Label]:
+    def unconsidered(placed: Placed) -> tuple[bool, bool, bool]:
+        return placed.label.origin == "suggested", placed.inherited, placed.label.bulk
+
+    for versions in place_labels(graphs, units):
+        best = min((placed for same in versions.values() for placed in same), key=unconsidered)
+        yield best.shown if len(versions) == len(graphs) else disputed(best.label, tuple(versions))
 
 
 def merge(graphs: Mapping[str, Graph], events: Sequence[Event] = ()) -> Graph:
@@ -55,7 +69,8 @@ def merge(graphs: Mapping[str, Graph], events: Sequence[Event] = ()) -> Graph:
         drawn_by = tuple(name for name in graphs if [group.id] in parts[name].values())
         if len(drawn_by) < len(graphs):
             in_order[index] = replace(group, drawn_by=drawn_by)
-    return Graph(tuple(pieces.values()), tuple(links), tuple(in_order))
+    units = tuple(pieces.values())
+    return Graph(units, tuple(links), tuple(in_order), tuple(_merged_labels(graphs, units)))
 
 
 def has_disputes(graph: Graph) -> bool:
@@ -64,6 +79,7 @@ def has_disputes(graph: Graph) -> bool:
     used |= {member for group in graph.groups for member in group.members}
     return (
         any(link.origin == "disputed" for link in graph.links)
+        or any(label.origin == "disputed" for label in graph.labels)
         or any(unit.cut_by for unit in graph.units)
         or any(group.drawn_by and group.id not in used for group in graph.groups)
     )

@@ -1,6 +1,7 @@
 """What a round of review starts from."""
 
 from collections.abc import Iterable
+from functools import partial
 
 from annotator.accounts.models import User
 from annotator.assignments.models import Item
@@ -8,7 +9,10 @@ from annotator.discourse.campaigns.progress import DialogueStatus
 from annotator.discourse.graphs import append_revision
 from annotator.discourse.history import graph_at
 from annotator.discourse.models import Review, StoredGraph
-from annotator.sdrt.carrying import EARLIER_REVIEW, carry_over
+from annotator.discourse.schemes import scheme_of
+from annotator.rubrics.label_faults import clashing_labels
+from annotator.sdrt.carrying import carry_over
+from annotator.sdrt.deciding import EARLIER_REVIEW
 from annotator.sdrt.matching import identities
 from annotator.sdrt.merge import merge
 
@@ -41,6 +45,7 @@ def _keep_decisions(stored: StoredGraph, earlier: Review, status: DialogueStatus
         after=earlier.graph.graph,
         people=_builds_on(status, earlier.round),
         events=stored.game.version.events,
+        clashing=partial(clashing_labels, scheme_of(earlier.graph)),
     )
     if graph != stored.graph:
         summary = "Kept the earlier review’s decisions"

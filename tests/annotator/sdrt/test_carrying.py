@@ -1,8 +1,9 @@
 from hypothesis import given
 from msgspec.structs import replace
 
-from annotator.sdrt.carrying import EARLIER_REVIEW, carry_over
+from annotator.sdrt.carrying import carry_over
 from annotator.sdrt.checks import check_graph
+from annotator.sdrt.deciding import EARLIER_REVIEW
 from annotator.sdrt.graph import Group
 from annotator.sdrt.matching import extents, identities, same_content
 from annotator.sdrt.merge import has_disputes, merge
