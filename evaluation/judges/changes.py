@@ -22,7 +22,7 @@ from evaluation.studies.participants import exclude
 from evaluation.studies.uploads import SMALL
 
 MAX_JUDGES = 20
-WAS_A_MODEL = "They were really a model."
+WAS_A_MODEL = "A manager said that they were a model"
 
 
 def checked_name(name: str) -> str:
@@ -144,7 +144,8 @@ def adopt_evaluator(*, study: Study, number: int, name: str) -> Judge:
     origin = {"evaluator": str(participant)}
     judge = add_judge(study, name, Judge.Source.UPLOAD, participant=participant, provenance=origin)
     # First, so that they can submit nothing after their answers have been read.
-    exclude(participant=participant, reason=WAS_A_MODEL)
+    if not participant.excluded:  # an earlier reason stays
+        exclude(participant=participant, reason=WAS_A_MODEL)
     if not Verdict.objects.bulk_create(_verdicts_of(participant, judge), batch_size=500):
         raise UserError(f"{participant} has judged nothing. Exclude them on the Progress tab.")
     Participant.objects.filter(pk=participant.pk).update(is_model=True)

@@ -31,14 +31,17 @@ class Fitted:
 
 
 def _label(criterion: Criterion, given: object) -> str:
-    """Case and spacing make no other option, but a minus sign does."""
+    """Case, spacing and a full stop make no other option, but a minus sign does."""
     if not isinstance(given, str | int | float):
         raise ValueError("takes one answer here, and not a list or an object")
     text = cell_text(given).strip()
     if text in criterion.labels:
         return text
     number = whole(text)
-    return spelt_as(text, criterion.labels) if number is None else str(number)
+    if number is not None:
+        return str(number)
+    spellings = (spelt_as(each, criterion.labels) for each in (text, text.removesuffix(".")))
+    return next((each for each in spellings if each in criterion.labels), text)
 
 
 def _located(quote: str, occurrence: object, words: str) -> tuple[int, int]:
@@ -64,7 +67,7 @@ def _span(criterion: Criterion, given: object, words: str) -> str:
         else:
             start, end = given.get("start"), given.get("end")  # type: ignore[assignment]
         given = f"{start}-{end} {given['label']}"
-    span = Span.read(str(given).strip())
+    span = Span.read(" ".join(str(given).split()))
     return str(span._replace(label=_label(criterion, span.label)))
 
 

@@ -35,7 +35,7 @@ WHOLE = json.dumps({"1": FIRST, "2": SECOND})
         json.dumps([FIRST, SECOND]),
         json.dumps({"answers": [SECOND | {"candidate": 2}, FIRST | {"candidate": 1}]}),
         json.dumps({"Candidate 2": SECOND | {"clear": None}, "candidate_1": FIRST | {"confidence": 0.9}}),
-        json.dumps({"1": {"Dialogue Acts": "instruct", "clarity": "-1", "BEST": 2.0, "errors": "none"}, "2": SECOND}),
+        json.dumps({"1": {"Dialogue Acts": "instruct.", "clarity": "-1", "BEST": 2.0, "errors": "none"}, "2": SECOND}),
     ],
 )
 def test_every_usual_shape_gives_the_same_answers(reply):
@@ -88,7 +88,7 @@ def test_two_answers_to_one_question_are_neither():
 
 
 def test_quoted_words_become_spans_in_code_points():
-    first = FIRST | {"errors": [{"words": "red", "occurrence": 2, "label": "colour"}, "0-3 Place"]}
+    first = FIRST | {"errors": [{"words": "red", "occurrence": 2, "label": "colour"}, "0-3\xa0Place"]}
     second = SECOND | {"errors": [{"words": "Hello", "label": "Place"}]}
     fitted = read_reply(json.dumps([first, second]), RUBRIC, WORDS)
     assert [each["errors"] for each in fitted.answers] == [["0-3 Place", "25-28 Colour"], ["2-7 Place"]]
