@@ -110,9 +110,14 @@ def test_a_judge_changes_no_figure_of_the_people():
 
 
 @pytest.mark.parametrize(
-    ("table", "kind", "published"), [("wax.csv", "single", (0.5, 0.730)), ("cebab_stars.csv", "scale", (0.9, 0.899))]
+    ("table", "kind", "epsilon", "result", "published"),
+    [
+        ("wax.csv", "single", 0.1, "passes", (0.5, 0.730)),
+        ("cebab_stars.csv", "scale", 0.1, "passes", (0.9, 0.899)),
+        ("summeval.csv", "scale", 0.2, "does not pass", (0, 0.476)),
+    ],
 )
-def test_the_report_gives_the_published_values(table, kind, published):
+def test_the_report_gives_the_published_values(table, kind, epsilon, result, published):
     given = defaultdict(dict)
     with corpus_path(f"judges/{table}").open() as file:
         for row in csv.DictReader(file):
@@ -120,7 +125,9 @@ def test_the_report_gives_the_published_values(table, kind, published):
     labels = sorted({value for each in given.values() for value in each.values()})
     criterion = Criterion("q", "Q", kind, options=tuple(map(Option, labels)))
     record = record_of(criterion, *({"a": [each.get(f"person{n + 1}") for n in range(10)]} for each in given.values()))
-    found = values(judged(record, *(each["gpt-4o"] for each in given.values())), "judge-test", "Q", "m", "passes")
+    record.scenarios[:] = [replace(each, target=f"T{each.id % 20}") for each in record.scenarios]  # which is quicker
+    tables = judged(record, *(each["gpt-4o"] for each in given.values()), analysis=Analysis(epsilon=epsilon))
+    found = values(tables, "judge-test", "Q", "m", result)
     assert (found["Winning rate"], found["Advantage"]) == pytest.approx(published, abs=5e-4)
 
 

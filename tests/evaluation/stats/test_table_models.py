@@ -130,3 +130,4 @@ def test_the_page_and_the_api_take_models(project):
     assert "ε = 0.2," in page
     assert b"gpt-4o,passes,1" in client.get(address, fields | {"download": "judge-test.csv"}).content
     assert "it has no rater “nobody”" in client.get(address, {"model": "nobody"}).text
+    assert "cannot be read" in client.get(address, {"epsilon": "nan"}, follow=True).text
