@@ -42,7 +42,7 @@ class Outcome(Struct, frozen=True):
     systems: dict[str, Cell]
     contrasts: list[Contrast]
     agreement: Cell | None  # its note says which coefficient it is
-    tables: list[str]  # the keys of those that give it in full
+    table_keys: list[str]  # of the tables that give it in full
 
     @property
     def unit(self) -> Unit:

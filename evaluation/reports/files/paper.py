@@ -18,7 +18,7 @@ def usual_tables(report: Report) -> list[str]:
     if report.summary is None:
         return []
     lead = report.summary.leading
-    wanted = {*lead.tables, "agreement", "judge-test", f"combined-{lead.criterion}", "drift"}
+    wanted = {*lead.table_keys, "agreement", "judge-test", f"combined-{lead.criterion}", "drift"}
     return [SUMMARY, *(table.key for table in report.tables if table.key in wanted)]
 
 
