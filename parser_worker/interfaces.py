@@ -7,6 +7,7 @@ from typing import Any
 
 from annotator.predictors import Builder, Generator, Parser, Segmenter
 from annotator.progress import Progress, silent
+from annotator.rubrics.rubric import Criterion
 from annotator.sdrt.graph import Dialogue, Graph
 from annotator.world.blocks import World
 from annotator.world.game import MDC_BACKDROP, Backdrop, Event
@@ -36,6 +37,7 @@ class Training:
     # A folder that the same training finds again after an interruption.
     checkpoints: Path | None = None
     progress: Progress = silent
+    criteria: Sequence[Criterion] = ()  # that the graphs' labels answer
 
     @property
     def dialogues(self) -> list[Dialogue]:
