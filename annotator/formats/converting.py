@@ -14,7 +14,7 @@ from annotator.formats.game_names import dialogue_id_of
 from annotator.formats.gathering import gather
 from annotator.formats.material import Material
 from annotator.formats.packing import Export
-from annotator.formats.writing import Options
+from annotator.formats.writing import Options, multiple_choices
 from annotator.notes import note
 from annotator.progress import Progress, silent
 from annotator.sdrt.graph import Dialogue, Graph
@@ -71,7 +71,8 @@ def convert(
     if not dialogues:
         cause = f"it holds no dialogue {only}." if only else "it holds no dialogue."
         raise InputError(", ".join(map(str, paths)), cause)
-    options = Options(relations=default_relations())
+    multiple = multiple_choices(dialogue.graph for dialogue in dialogues)
+    options = Options(relations=default_relations(), multiple=multiple)
     if len(dialogues) == 1:
         selection = select_one(dialogues[0], options, *units or ())
     elif units:

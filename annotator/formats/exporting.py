@@ -3,12 +3,15 @@
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import chain
+
+from msgspec import structs
 
 from annotator.errors import UserError
 from annotator.formats.packing import Export
 from annotator.formats.registry import WRITERS
-from annotator.formats.spool import SpooledFiles
-from annotator.formats.writing import Losses, Options, file_stems, units_of
+from annotator.formats.spool import SpooledFiles, SpooledList
+from annotator.formats.writing import Authored, Losses, Options, file_stems, units_of
 from annotator.sdrt.graph import Dialogue, Graph
 
 
@@ -23,6 +26,10 @@ class Selection:
     @property
     def count(self) -> int:
         return sum(map(len, self.parts.values()))
+
+    @property
+    def has_labels(self) -> bool:
+        return any(dialogue.graph.labels for dialogue in chain(*self.parts.values()))
 
     def left_out(self, to: str) -> list[str]:
         return self.left_out_by_format([to])[to]
@@ -39,10 +46,18 @@ class Selection:
             for to, lost in losses.items()
         }
 
+    def _together(self) -> Mapping[str, Sequence[Dialogue]]:
+        labelled = SpooledList[Dialogue](Authored)
+        for dialogue in chain(*self.parts.values()):
+            if dialogue.graph.labels:
+                labelled.append(dialogue)
+        return {"labels": labelled}
+
     def export(self, to: str) -> Export:
+        parts = self._together() if WRITERS[to].is_table else self.parts
         files = SpooledFiles(
-            (f"{stem}/{name}" if len(self.parts) > 1 else name, piece)
-            for stem, dialogues in zip(file_stems(self.parts), self.parts.values(), strict=True)
+            (f"{stem}/{name}" if len(parts) > 1 else name, piece)
+            for stem, dialogues in zip(file_stems(parts), parts.values(), strict=True)
             for name, piece in WRITERS[to].write(dialogues, replace(self.options, name=stem))
         )
         return Export(files, self.left_out(to))
@@ -68,7 +83,9 @@ def select_one(
     inside = {name for name, units in covered.items() if first <= units[0] and units[-1] <= last}
     links = tuple(link for link in graph.links if link.source in inside and link.target in inside)
     groups = tuple(group for group in graph.groups if group.id in inside)
-    excerpt = Dialogue(dialogue.id, Graph(graph.units[first : last + 1], links, groups))
+    labels = tuple(label for label in graph.labels if label.unit in inside)
+    part = Graph(graph.units[first : last + 1], links, groups, labels)
+    excerpt = structs.replace(dialogue, graph=part)
     crossing = sum((link.source in inside) != (link.target in inside) for link in graph.links)
     losses = Counter({"links with one end outside the excerpt": crossing})
     return Selection({dialogue.id: [excerpt]}, replace(options, first_unit=first), losses)

@@ -56,6 +56,10 @@ class Material(Sieve):
     corpus_targets: MutableMapping[str, TargetEntry] = field(default_factory=dict)  # of those too
     chats: list[Chat] | SpooledList[Chat] = field(default_factory=list)  # which then join `games`
     uncast: set[str] = field(default_factory=set)  # the keys of corpora whose files give no roles
+    acts: dict[str, list[tuple[str, str]]] = field(
+        default_factory=dict
+    )  # texts and labels, by game
+    acts_file: str = ""
     casting: Casting = field(default_factory=Casting)
     _repeats: int = field(default=0, compare=False, repr=False)
 
@@ -80,7 +84,7 @@ class Material(Sieve):
     def is_empty(self) -> bool:
         games = (self.logs, self.transcripts, self.dialogues, self.games, self.corpus_targets)
         others = (self.targets, self.splits, self.lexicons, self.relation_types, self.left_out)
-        return not any(games) and not any(others)
+        return not any(games) and not any(others) and not self.acts
 
     def add_corpus(self, file: File, profile: Profile) -> None:
         put(self.corpora, profile.key, profile, file)
@@ -108,6 +112,7 @@ class Material(Sieve):
         graph = dialogue.graph
         refuse_size(len(graph.units), len(graph.links), path, dialogue.id)
         check_entry(dialogue.id, graph.units, file)
+        check_entry(dialogue.id, graph.labels, file)
         for name in {link.type for link in graph.links}:
             check_name(name, MAX_LABEL, path)
         if not self.allows_cycles:

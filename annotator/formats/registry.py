@@ -7,6 +7,7 @@ from annotator.formats import (
     glozz,
     iglu,
     keywords,
+    label_table,
     mdc_log,
     own_games,
     splits,
@@ -29,6 +30,7 @@ FORMATS = (
     chat.MESSAGE_LISTS,
     chat.TABLE,
     svg.FORMAT,
+    label_table.FORMAT,
 )
 
 READABLE = [each for each in FORMATS if each.readers]

@@ -8,7 +8,7 @@ from typing import Literal
 
 from msgspec.structs import replace
 
-from annotator.sdrt.graph import Dialogue, Graph, Link
+from annotator.sdrt.graph import Dialogue, Graph, Label, Link
 from annotator.sdrt.relations import Relation
 
 Files = Iterator[tuple[str, bytes]]  # relative paths, each with the next piece of its file
@@ -23,6 +23,25 @@ class Options:
     name: str = "graphs"  # of files that hold several dialogues
     relations: Sequence[Relation] = ()
     first_unit: int = 0  # the index, in its whole graph, of an excerpt's first unit
+    multiple: Collection[str] = ()  # the criteria that are a multiple choice
+
+
+class Authored(Dialogue, frozen=True):
+    author: str = ""  # whose graph it is: a person, a model or a file
+
+
+def own_confidence(label: Label) -> float | None:
+    """None once a person has changed the label, since the model's confidence was in another."""
+    return None if label.origin == "changed" else label.confidence
+
+
+def multiple_choices(graphs: Iterable[Graph]) -> set[str]:
+    """The criteria to which some unit has several answers."""
+    found = set()
+    for graph in graphs:
+        answers = Counter((each.unit, each.criterion) for each in graph.labels if not each.words)
+        found |= {criterion for (_, criterion), count in answers.items() if count > 1}
+    return found
 
 
 @dataclass(frozen=True)
@@ -33,9 +52,26 @@ class Writer:
     description: str
     write: Callable[[Sequence[Dialogue], Options], Files]
     own_losses: Callable[[Graph], Losses] = lambda _graph: Counter()
-    keeps: Collection[Literal["groups", "confidence", "suggestions"]] = ()
+    keeps: Collection[Literal["groups", "confidence", "suggestions", "labels"]] = ()
+    is_table: bool = False  # of labels alone, with all that is known of each, and all in one file
 
     def losses(self, graph: Graph) -> Losses:
+        if self.is_table:
+            return self.own_losses(graph)
+        return self._link_losses(graph) + self._label_losses(graph) + self.own_losses(graph)
+
+    def _label_losses(self, graph: Graph) -> Losses:
+        lost: Losses = Counter()
+        for label in graph.labels:
+            if "labels" not in self.keeps:
+                lost["labelled spans of words" if label.words else "labels on units"] += 1
+            elif label.origin == "suggested":
+                lost["the mark on labels that are suggestions which nobody has reviewed"] += 1
+            elif label.origin in ("accepted", "changed"):
+                lost["the mark on labels that were accepted or changed"] += 1
+        return lost
+
+    def _link_losses(self, graph: Graph) -> Losses:
         origins = Counter(link.origin for link in graph.links)
         lost: Losses = Counter()
         if "suggestions" not in self.keeps:
@@ -50,7 +86,7 @@ class Writer:
             lost["complex units, whose links go to their head unit"] = len(graph.groups)
             repeats = len(graph.links) - len(flatten(graph).links)
             lost["links of complex units that would then repeat a link"] = repeats
-        return lost + self.own_losses(graph)
+        return lost
 
 
 def one_line(text: str) -> str:
@@ -114,4 +150,4 @@ def flatten(graph: Graph) -> Graph:
     for link in sorted(graph.links, key=is_moved):
         flat = replace(link, source=heads[link.source], target=heads[link.target])
         links.setdefault(flat.key, flat)
-    return Graph(graph.units, tuple(links.values()))
+    return replace(graph, links=tuple(links.values()), groups=())

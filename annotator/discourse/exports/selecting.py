@@ -20,7 +20,7 @@ from annotator.discourse.standing import (
 )
 from annotator.formats.exporting import Selection, select_one
 from annotator.formats.spool import Spool, SpooledList
-from annotator.formats.writing import Losses, Options
+from annotator.formats.writing import Authored, Losses, Options
 from annotator.progress import Progress, silent
 from annotator.sdrt.graph import Dialogue
 
@@ -52,11 +52,26 @@ def filter_graphs(
 
 
 def _dialogue(stored: StoredGraph, losses: Losses) -> Dialogue:
-    """Disputed links contradict each other, so no file gets them."""
+    """Disputed links and labels contradict each other, so no file gets them."""
     graph = stored.graph
     links = tuple(link for link in graph.links if link.origin != "disputed")
     losses["links that are still disputed in a review"] += len(graph.links) - len(links)
-    return Dialogue(stored.game.dialogue_id, replace(graph, links=links))
+    labels = tuple(label for label in graph.labels if label.origin != "disputed")
+    losses["labels that are still disputed in a review"] += len(graph.labels) - len(labels)
+    settled = replace(graph, links=links, labels=labels)
+    return Authored(stored.game.dialogue_id, settled, str(stored.owner or stored.label))
+
+
+def multiple_choices_of(project: Project) -> list[str]:
+    """The criteria that the project's campaigns ask as a multiple choice."""
+    campaigns = Campaign.objects.filter(project=project).only("scheme_data")
+    criteria = (each for campaign in campaigns for each in campaign.scheme.criteria)
+    return sorted({each.name for each in criteria if each.kind == "multiple"})
+
+
+def _options(project: Project, *, has_labels: bool) -> Options:
+    multiple = multiple_choices_of(project) if has_labels else ()
+    return Options(relations=RelationSet.of(project), multiple=multiple)
 
 
 def _part(stored: StoredGraph) -> str:
@@ -76,18 +91,20 @@ def select_graphs(
 
     The first part gets the dialogue's most finished graph.
     """
-    parts: dict[str, SpooledList[Dialogue]] = defaultdict(partial(SpooledList, Dialogue, Spool()))
+    parts: dict[str, SpooledList[Dialogue]] = defaultdict(partial(SpooledList, Authored, Spool()))
     seen: Counter[tuple[str, str]] = Counter()
+    has_labels = False
     losses = _comment_losses(graphs)
     unapproved = unfinished(graphs).filter(source=StoredGraph.Source.REVIEW)
     losses["the mark on reviews that have yet to be approved"] = unapproved.count()
     for stored in graphs_in_order(most_finished_first(graphs), "Reading the graphs", progress):
         dialogue = _dialogue(stored, losses)
+        has_labels |= bool(dialogue.graph.labels)
         part = _part(stored)
         seen[part, dialogue.id] += 1
         times = seen[part, dialogue.id]
         parts[part if times == 1 else f"{part}.{times}"].append(dialogue)
-    return Selection(dict(parts), Options(relations=RelationSet.of(project)), losses)
+    return Selection(dict(parts), _options(project, has_labels=has_labels), losses)
 
 
 def select_graph(
@@ -95,6 +112,7 @@ def select_graph(
 ) -> Selection:
     losses = _comment_losses(StoredGraph.objects.filter(pk=stored.pk))
     assert stored.game.project is not None  # null only until its import is published
-    options = Options(relations=RelationSet.of(stored.game.project))
-    selection = select_one(_dialogue(stored, losses), options, first, last)
+    dialogue = _dialogue(stored, losses)
+    options = _options(stored.game.project, has_labels=bool(dialogue.graph.labels))
+    selection = select_one(dialogue, options, first, last)
     return Selection(selection.parts, selection.options, selection.losses + losses)

@@ -10,7 +10,7 @@ from msgspec import Struct
 from annotator.accounts.models import Project
 from annotator.discourse.exports.choices import GraphChoice, are_few, chosen_graphs, stamp_of
 from annotator.discourse.exports.downloads import LEFT_OUT_HEADER
-from annotator.discourse.exports.selecting import NO_GRAPHS, select_graphs
+from annotator.discourse.exports.selecting import NO_GRAPHS, multiple_choices_of, select_graphs
 from annotator.discourse.models import Comment, Handover, RelationSet
 from annotator.errors import UserError
 from annotator.formats.registry import WRITERS
@@ -22,13 +22,14 @@ from annotator.site.downloads import download_file
 class Summary(Struct):
     parts: dict[str, int]  # how many graphs each has
     left_out: dict[str, list[str]]  # by format
+    has_labels: bool = False
 
 
 def _summary(project: Project, progress: Progress, choice: Any) -> Summary:
     selection = select_graphs(project, chosen_graphs(project, choice), progress)
     progress("Counting what each format leaves out")
     sizes = {name: len(dialogues) for name, dialogues in selection.parts.items()}
-    return Summary(sizes, selection.left_out_by_format(WRITERS))
+    return Summary(sizes, selection.left_out_by_format(WRITERS), selection.has_labels)
 
 
 def _file(project: Project, progress: Progress, choice: Any, to: str) -> Iterator[bytes]:
@@ -55,7 +56,8 @@ def _stamp(project: Project, choice: Any, **_: Any) -> object:
     graphs = chosen_graphs(project, choice)
     comments = Comment.objects.filter(graph__game__project=project)
     handovers = Handover.objects.filter(item__pool__project=project)
-    return stamp_of(graphs), comments.count(), handovers.count(), RelationSet.of(project)
+    vocabulary = RelationSet.of(project), multiple_choices_of(project)
+    return stamp_of(graphs), comments.count(), handovers.count(), vocabulary
 
 
 SUMMARY = Kind("graph-export-summary", Summary, _summary, _stamp, are_few)

@@ -15,16 +15,18 @@ from annotator.discourse.exports.downloads import (
     set_name,
 )
 from annotator.discourse.exports.forms import ExcerptForm, SetForm
-from annotator.discourse.exports.sets import file_of, send_set, summary_of
+from annotator.discourse.exports.sets import Summary, file_of, send_set, summary_of
 from annotator.discourse.standing import unfinished
 from annotator.errors import UserError
 from annotator.formats.registry import WRITERS
 from annotator.jobs.result_pages import Showing, for_page, send_when_ready
 
 
-def _formats(left_out: Mapping[str, list[str]]) -> list[dict[str, object]]:
+def _formats(left_out: Mapping[str, list[str]], *, has_labels: bool) -> list[dict[str, object]]:
     return [
-        {"to": to, "writer": writer, "left_out": left_out.get(to)} for to, writer in WRITERS.items()
+        {"to": to, "writer": writer, "left_out": left_out.get(to)}
+        for to, writer in WRITERS.items()
+        if has_labels or not writer.is_table
     ]
 
 
@@ -45,13 +47,14 @@ def export_graphs(request: HttpRequest, member: Membership) -> HttpResponseBase:
         return send_when_ready(request, member, file, sent) if member.reviews else sent(file.open())
     summary = summary_of(member.project, choice)
     result = for_page(member, summary) if member.reviews else Showing(summary.value())
+    counted = result.value or Summary({}, {}, has_labels=True)
     context = {
         "form": form,
         "result": result,
-        "parts": list(result.value.parts.items()) if result.value else [],
+        "parts": list(counted.parts.items()),
         "count": count,
         "unfinished": unfinished(graphs).count(),
-        "formats": _formats(result.value.left_out if result.value else {}),
+        "formats": _formats(counted.left_out, has_labels=counted.has_labels),
     }
     return render(request, "discourse/export_graphs.html", context)
 
@@ -68,5 +71,6 @@ def export_graph(request: HttpRequest, member: Membership, pk: int) -> HttpRespo
         return render(request, "discourse/export_graph.html", context, status=400)
     if form.cleaned_data["to"]:
         return send(selection, form.cleaned_data["to"], stored.game.dialogue_id)
-    context["formats"] = _formats(selection.left_out_by_format(WRITERS))
+    left_out = selection.left_out_by_format(WRITERS)
+    context["formats"] = _formats(left_out, has_labels=selection.has_labels)
     return render(request, "discourse/export_graph.html", context)

@@ -8,6 +8,7 @@ from typing import Any
 
 from annotator.errors import InputError
 from annotator.formats.dialogue_json.keys import id_key, keys_like, links_key, value_of
+from annotator.formats.dialogue_json.labels import foreign_fields, read_labels
 from annotator.formats.dialogue_json.layout import Found, find_dialogues, is_dialogue
 from annotator.formats.dialogue_json.notations import LINK_FIELDS, LINKS, usual_links
 from annotator.formats.dialogue_json.shapes import Edu, Entry, Relation
@@ -95,6 +96,9 @@ class _Source:
         self._leave_out("dialogues", (key for key in entry if key not in Entry.__struct_fields__))
         for edu in _objects(entry.get("edus")):
             self._leave_out("units", (key for key in edu if key not in Edu.__struct_fields__))
+            for key in foreign_fields(edu):
+                if edu.pop(key):
+                    self._leave_out("units", [key])
         for link in _objects(entry[LINKS]):
             for key in [key for key in link if key not in Relation.__struct_fields__]:
                 usual = LINK_FIELDS.get(fold(key))
@@ -131,7 +135,7 @@ class _Source:
             elif edu.is_action:
                 cause = "it has “is_action”, but its text spells no moves, so it was read as speech"
                 note(f"{self.file}, dialogue {name}, unit {number}: {cause}.", "moves")
-        return Graph(units, tuple(links))
+        return Graph(units, tuple(links), labels=read_labels(entry.edus, units, self.file))
 
 
 def add_dialogues(

@@ -11,11 +11,28 @@ from annotator.sdrt.graph import Unit
 from annotator.sdrt.moves import evident_moves, read_moves
 from annotator.world.game import BUILDER
 
+Confidence = Annotated[float, Meta(ge=0, le=1)]
+_Coordinate = Annotated[int, Meta(ge=-9999, le=9999)]
+
+
+class Marked(Struct, omit_defaults=True):
+    """Words of a unit's text, in Unicode code points."""
+
+    start: int
+    end: int
+    criterion: str
+    label: Annotated[str, Meta(pattern=r"\S", max_length=MAX_LABEL)]
+    blocks: list[tuple[_Coordinate, _Coordinate, _Coordinate]] = []
+    confidence: Confidence | None = None
+
 
 class Edu(Struct, omit_defaults=True):
     speaker: str
     text: str
     is_action: bool | None = None  # if it is not given, only “Builder” can act
+    labels: dict[str, str | list[str | None] | None] = {}
+    label_confidence: dict[str, Confidence | list[Confidence | None] | None] = {}
+    spans: list[Marked] = []
 
     def unit(self, index: int = 0) -> Unit:
         speaker = speaker_name(self.speaker)
@@ -30,7 +47,7 @@ class Relation(Struct, omit_defaults=True):
     x: int
     y: int
     type: Annotated[str, Meta(pattern=r"\S", max_length=MAX_LABEL)]
-    confidence: Annotated[float, Meta(ge=0, le=1)] | None = None
+    confidence: Confidence | None = None
 
 
 class Entry(Struct):

@@ -1,10 +1,11 @@
 """Writing graphs as one list of dialogues."""
 
-from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable, Iterator, Sequence
 
 import msgspec
 
+from annotator.formats.dialogue_json.labels import write_labels
 from annotator.formats.dialogue_json.shapes import Edu, Entry, Relation
 from annotator.formats.writing import Files, Losses, Options, Writer, flatten
 from annotator.sdrt.graph import Dialogue, Graph, Unit
@@ -25,9 +26,14 @@ def _edu(unit: Unit, *, codes: bool) -> Edu:
     return Edu(unit.speaker, text, needs_mark or None)
 
 
-def _entry(name: str, graph: Graph, *, codes: bool) -> Entry:
+def _entry(name: str, graph: Graph, multiple: Collection[str], *, codes: bool) -> Entry:
     index = {unit.id: place for place, unit in enumerate(graph.units)}
-    edus = [_edu(unit, codes=codes) for unit in graph.units]
+    labels = defaultdict(list)
+    for label in graph.labels:
+        labels[label.unit].append(label)
+    edus = [
+        write_labels(_edu(unit, codes=codes), labels[unit.id], multiple) for unit in graph.units
+    ]
     relations = []
     for link in graph.links:
         ends = index[link.source], index[link.target]
@@ -35,14 +41,16 @@ def _entry(name: str, graph: Graph, *, codes: bool) -> Entry:
     return Entry(name, edus, relations)
 
 
-def _pieces(dialogues: Iterable[Dialogue], *, codes: bool) -> Iterator[bytes]:
+def _pieces(
+    dialogues: Iterable[Dialogue], multiple: Collection[str] = (), *, codes: bool
+) -> Iterator[bytes]:
     """Undoes `distinct_ids`: `pilot#2` is written `pilot` when its position says the rest."""
     seen: Counter[str] = Counter()
     for number, dialogue in enumerate(dialogues):
         stem, _, count = dialogue.id.rpartition("#")
         name = stem if seen[stem] and count == str(seen[stem] + 1) else dialogue.id
         seen[name] += 1
-        entry = _entry(name, flatten(dialogue.graph), codes=codes)
+        entry = _entry(name, flatten(dialogue.graph), multiple, codes=codes)
         alone = msgspec.json.format(msgspec.json.encode([entry]), indent=1)
         yield (b"," if number else b"[") + alone.removeprefix(b"[").removesuffix(b"\n]")
     yield b"\n]\n" if seen else b"[]\n"
@@ -54,7 +62,8 @@ def write_dialogues(dialogues: Iterable[Dialogue], *, codes: bool = False) -> by
 
 def _writer(label: str, description: str, *, codes: bool) -> Writer:
     def write(dialogues: Sequence[Dialogue], options: Options) -> Files:
-        return ((f"{options.name}.json", piece) for piece in _pieces(dialogues, codes=codes))
+        pieces = _pieces(dialogues, options.multiple, codes=codes)
+        return ((f"{options.name}.json", piece) for piece in pieces)
 
     def losses(graph: Graph) -> Losses:
         speech = [Edu(unit.speaker, unit.text) for unit in graph.units if not unit.is_action]
@@ -62,7 +71,7 @@ def _writer(label: str, description: str, *, codes: bool) -> Writer:
         uncoded = sum(unit.is_action and not _codes(unit) for unit in graph.units) if codes else 0
         return Counter({_MISREAD: misread, _UNCODED: uncoded})
 
-    return Writer(label, description, write, losses, {"confidence"})
+    return Writer(label, description, write, losses, {"confidence", "labels"})
 
 
 _IN_WORDS = "The MSDC's format, with moves as “place red 0 1 2”."

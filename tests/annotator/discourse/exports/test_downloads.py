@@ -55,7 +55,7 @@ def names(response):
 def test_the_page_and_the_api_send_the_same_file(manager, games, to):
     pk = games[0].graphs.get().pk
     for route, arguments in (("export-graph", [pk]), ("export-graphs", [])):
-        assert f"to={to}" in get(manager, route, *arguments).text
+        assert (f"to={to}" in get(manager, route, *arguments).text) != WRITERS[to].is_table  # these have no labels
         page, api = (get(manager, name, *arguments, to=to) for name in (route, f"api-{route}"))
         assert page["Content-Disposition"].startswith("attachment")
         assert page.getvalue() == api.getvalue() != b""
