@@ -18,6 +18,8 @@ from annotator.discourse.campaigns.selectors import find_campaign
 from annotator.discourse.campaigns.setup import create_campaign
 from annotator.discourse.editing import find_graph
 from annotator.discourse.models import Campaign, Handover
+from annotator.discourse.training.plans import Training
+from annotator.rubrics.scheme import Scheme
 from annotator.site.api import PAGING, Page, body, paginate
 
 
@@ -32,6 +34,11 @@ class CampaignRow(Struct):
     rounds: int
     seed: int
     job_url: str | None  # the job that opens it
+    scheme: Scheme
+    tagger: str
+    follows: int | None  # the campaign whose approved graphs it starts from
+    training: Training
+    feedback: bool
 
 
 class CampaignPage(Page[CampaignRow]):
@@ -87,7 +94,8 @@ class _CampaignAPI(ProjectAPI):
     def row(self, campaign: Campaign) -> CampaignRow:
         names = (name for name in CampaignRow.__struct_fields__ if name != "job_url")
         job_url = url("api-job", self.project, campaign.job_id) if campaign.job_id else None
-        return CampaignRow(**{name: getattr(campaign, name) for name in names}, job_url=job_url)
+        fields = {name: getattr(campaign, name) for name in names if name != "follows"}
+        return CampaignRow(**fields, job_url=job_url, follows=campaign.follows_id)
 
 
 class Campaigns(_CampaignAPI):

@@ -26,6 +26,8 @@ def _parser_of(campaign: Campaign) -> Version | None:
 
 
 def campaign_cautions(campaign: Campaign) -> list[str]:
+    if campaign.start == Campaign.Start.CAMPAIGN:  # its units and links are people's
+        return []
     games = Game.objects.filter(pk__in=campaign.items.values("game"))
     parser = _parser_of(campaign)
     if campaign.parser and parser is None:  # uploaded predictions bring their own units

@@ -15,6 +15,7 @@ from annotator.discourse.campaigns.plans import (
     MOST_ROUNDS,
     CampaignPlan,
 )
+from annotator.discourse.campaigns.scheme_form import SchemeForm
 from annotator.discourse.campaigns.selectors import annotating_members
 from annotator.discourse.corpus_forms import CorpusForm
 from annotator.discourse.familiarity import parser_cautions
@@ -82,7 +83,7 @@ class CampaignForm(CorpusForm):
     )
     start = forms.ChoiceField(
         label="Starting point",
-        choices=Campaign.Start,
+        choices=[each for each in Campaign.Start.choices if each[0] != Campaign.Start.CAMPAIGN],
         initial=Campaign.Start.PARSER,
         widget=forms.RadioSelect,
     )
@@ -92,12 +93,17 @@ class CampaignForm(CorpusForm):
         min_value=0,
         max_value=100,
         initial=0,
-        help_text="People who start from the same links agree more. "
+        help_text="People who start from the same links or labels agree more. "
         "A seeded share of blank starts shows by how much.",
     )
 
     def __init__(
-        self, project: Project, data: Any = None, to_correct: Sequence[str] = (), corpus: str = ""
+        self,
+        project: Project,
+        data: Any = None,
+        to_correct: Sequence[str] = (),
+        corpus: str = "",
+        follows: str = "",
     ) -> None:
         """The form proposes to start from the imported graphs of the dialogues `to_correct`."""
         people = annotating_members(project)
@@ -105,6 +111,7 @@ class CampaignForm(CorpusForm):
         if to_correct:
             initial |= {"dialogues": "\n".join(to_correct), "start": Campaign.Start.IMPORT}
         super().__init__(project, data, corpus, initial=initial)
+        self.asking = SchemeForm(project, data, self.chosen, follows)
         games = project.games.of_corpus(self.chosen)
         sizes = {split: games.of_split(split).count() for split in _SPLITS}
         splits = [(split, f"{_SPLITS[split]} ({size:,})") for split, size in sizes.items() if size]
@@ -119,8 +126,17 @@ class CampaignForm(CorpusForm):
         self.parser_cautions = parser_cautions(project.pk, Fit(games).corpora)
         self.segmenter_cautions = segmenter_cautions(project.pk, games)
 
+    def is_valid(self) -> bool:
+        return all([super().is_valid(), self.asking.is_valid()])
+
+    def problems(self) -> str:
+        """All that is wrong, for a page that is not drawn again."""
+        fields = [*self, *self.asking]
+        said = [f"{field.label}: {error}" for field in fields for error in field.errors]
+        return " ".join(said)
+
     def plan(self) -> CampaignPlan:
-        values = dict(self.cleaned_data)
+        values = self.cleaned_data | msgspec.to_builtins(self.asking.choices())
         values["blank_share"] = values.pop("blank_percent") / 100
         lines = values["dialogues"].splitlines()
         values["dialogues"] = [line.strip() for line in lines if line.strip()]

@@ -5,17 +5,20 @@ from collections.abc import Collection
 from random import Random
 from typing import Annotated, Any, Literal
 
-from django.db.models import Exists, OuterRef, QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet
 from msgspec import Meta, Struct
 
 from annotator.accounts.models import Project
 from annotator.corpus.models import Corpus, Game
 from annotator.corpus.selectors import search_games
+from annotator.discourse.campaigns.passes import results_of
 from annotator.discourse.corpus_forms import corpus_or_all
-from annotator.discourse.models import Prediction, StoredGraph, UploadedParser
+from annotator.discourse.models import Campaign, Prediction, StoredGraph, UploadedParser
+from annotator.discourse.standing import counting_import
 from annotator.discourse.training.plans import Training
 from annotator.errors import UserError
 from annotator.rubrics.scheme import Scheme
+from annotator.wording import series
 
 MOST_ROUNDS = 5
 MOST_OVERLAP = 9  # a dispute is settled with the digit of an annotator
@@ -82,29 +85,57 @@ def has_imported_graph() -> Exists:
     return Exists(StoredGraph.objects.filter(game=OuterRef("pk"), source=StoredGraph.Source.IMPORT))
 
 
+def _has_imported_labels(scheme: Scheme) -> Exists:
+    """Found in the stored JSON, where a text's own quotation marks are escaped."""
+    holds = Q()
+    for criterion in scheme.asked:
+        holds |= Q(data__contains=f'"criterion":"{criterion.name}"')
+    graphs = StoredGraph.objects.filter(game=OuterRef("pk"), pk=counting_import("game"))
+    return Exists(graphs.filter(holds))
+
+
+def _needs(
+    plan: CampaignPlan, uploaded: UploadedParser | None, earlier: Campaign | None
+) -> dict[str, Exists]:
+    """What a game must have to be started from, by the words for it."""
+    needs = {}
+    if plan.start == "import":
+        needs["imported graph"] = has_imported_graph()
+    if uploaded:
+        predicted = Prediction.objects.filter(game=OuterRef("pk"), parser=uploaded)
+        needs[f"graph by {uploaded}"] = Exists(predicted)
+    if earlier:
+        approved = results_of(earlier).filter(game=OuterRef("pk"))
+        needs[f"approved graph in “{earlier}”"] = Exists(approved)
+    if plan.scheme.imported_labels:
+        needs["imported labels for these questions"] = _has_imported_labels(plan.scheme)
+    return needs
+
+
 def choose_games(
-    project: Project, plan: CampaignPlan, uploaded: UploadedParser | None = None
+    project: Project,
+    plan: CampaignPlan,
+    uploaded: UploadedParser | None = None,
+    earlier: Campaign | None = None,
 ) -> list[int]:
     """In a seeded order, which depends on the games' names and not on when they were imported."""
-    needed = has_imported_graph() if plan.start == "import" else None
-    what = "imported graph"
-    if uploaded:
-        needed = Exists(Prediction.objects.filter(game=OuterRef("pk"), parser=uploaded))
-        what = f"graph by {uploaded}"
+    needs = _needs(plan, uploaded, earlier)
     corpus = corpus_or_all(project, plan.corpus)
     games: QuerySet[Game]
     if plan.dialogues:
         games = project.games.filter(pk__in=_named_games(project, plan.dialogues, corpus))
-        if needed and (bare := games.filter(~needed).first()):
-            raise UserError(f"{bare} has no {what} to start from.")
+        for what, needed in needs.items():
+            if bare := games.filter(~needed).first():
+                raise UserError(f"{bare} has no {what} to start from.")
     else:
+        split = "demo" if earlier and earlier.demo_id and plan.split == "all" else plan.split
         games = search_games(
-            project, q=plan.search, split=plan.split, shortest=plan.shortest, longest=plan.longest
+            project, q=plan.search, split=split, shortest=plan.shortest, longest=plan.longest
         )
         games = games.filter(corpus=corpus) if corpus else games
-        games = games.filter(needed) if needed else games
+        games = games.filter(*needs.values())
     found = [pk for _, pk in sorted(games.values_list("name", "pk"))]
-    having = f", these filters and any {what}" if needed else " and these filters"
+    having = f", these filters and any {series(list(needs))}" if needs else " and these filters"
     if not found:
         whose = f" of “{corpus}”" if corpus else ""
         raise UserError(f"No dialogue{whose} has this split{having}.")

@@ -3,16 +3,18 @@ from collections import defaultdict
 from django.contrib import messages
 from django.core.paginator import Paginator
 from django.db.models import Exists, OuterRef, Q
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import redirect, render
 
 from annotator.accounts.access import page, url
 from annotator.accounts.models import Membership, Role
 from annotator.assignments.models import Assignment, Pool
+from annotator.discourse.campaigns.asking import what_it_asks
 from annotator.discourse.campaigns.assigning import reassign
 from annotator.discourse.campaigns.cautions import campaign_cautions
 from annotator.discourse.campaigns.drafts import discard_draft
 from annotator.discourse.campaigns.forms import CampaignForm
+from annotator.discourse.campaigns.passes import has_one_result
 from annotator.discourse.campaigns.progress import count_stages, stages, statuses, tally_people
 from annotator.discourse.campaigns.selectors import annotating_members, find_campaign
 from annotator.discourse.campaigns.setup import create_campaign
@@ -22,6 +24,7 @@ from annotator.discourse.standing import standing
 from annotator.errors import UserError
 from annotator.jobs.views import job_list
 from annotator.site.forms import posted
+from annotator.site.rubric_form import refused
 
 
 @page(Role.REVIEWER)
@@ -41,10 +44,24 @@ def campaigns(request: HttpRequest, member: Membership) -> HttpResponse:
     return render(request, "discourse/campaigns.html", {"rows": rows})
 
 
+def _create_for_script(member: Membership, form: CampaignForm) -> HttpResponse:
+    """The editor of questions sends the form itself, so that a refusal loses none of them."""
+    try:
+        if not form.is_valid():
+            raise UserError(form.problems())
+        made = create_campaign(member=member, plan=form.plan())
+    except UserError as error:
+        return refused(error)
+    return JsonResponse({"next": url("campaign", member.project, made.pk)}, status=201)
+
+
 @page(Role.MANAGER, "GET", "POST")
 def new_campaign(request: HttpRequest, member: Membership) -> HttpResponse:
     to_correct = request.GET.getlist("dialogue")
-    form = CampaignForm(member.project, posted(request), to_correct, request.GET.get("corpus", ""))
+    corpus, follows = (request.GET.get(name, "") for name in ("corpus", "follows"))
+    form = CampaignForm(member.project, posted(request), to_correct, corpus, follows)
+    if "rows" in request.POST:
+        return _create_for_script(member, form)
     if form.is_valid():
         try:
             made = create_campaign(member=member, plan=form.plan())
@@ -76,6 +93,8 @@ def campaign(request: HttpRequest, member: Membership, pk: int) -> HttpResponse:
         "people": [] if shown.state == Pool.State.DRAFT else tally_people(shown),
         "withheld": withheld & {work.graph for work in works},
         "members": annotating_members(member.project),
+        "asks": what_it_asks(shown),
+        "can_be_followed": has_one_result(shown),
         "cautions": campaign_cautions(shown),
         "trained_on": shown.entries.filter(start_graph__trained_on=True).count(),
         "jobs": job_list([shown.job] if shown.job and shown.state == Pool.State.DRAFT else []),
