@@ -11,6 +11,7 @@ from annotator.discourse.campaigns.starts import takes_imported_labels
 from annotator.discourse.models import Campaign
 from annotator.discourse.parsing import relation_types
 from annotator.discourse.reading import chunks
+from annotator.discourse.tagging import tagger_choices
 from annotator.errors import UserError
 from annotator.rubrics.scheme import Scheme
 from annotator.wording import counted, listed, series
@@ -34,6 +35,17 @@ def _check_start(plan: CampaignPlan, scheme: Scheme) -> None:
         raise UserError("Labels start from a tagger or from the imported ones, not both.")
 
 
+def _check_tagger(project: Project, name: str, scheme: Scheme) -> None:
+    choices = {choice.name: choice for choice in tagger_choices(project)}
+    if name not in choices:
+        raise UserError(f"There is no tagger {name!r}. Choose from: {', '.join(choices)}.")
+    answered = choices[name].criteria
+    known = {(each.name, label) for each in answered for label in each.labels}
+    if not any((each.name, label) in known for each in scheme.asked for label in each.labels):
+        questions = listed(each.label for each in answered)
+        raise UserError(f"{name} answers {questions}, which this campaign does not ask.")
+
+
 def settled_scheme(project: Project, plan: CampaignPlan, earlier: Campaign | None) -> Scheme:
     """The scheme that is stored. `earlier` is the campaign that this one follows."""
     scheme = second_scheme(plan.scheme, earlier) if earlier else with_dependents(plan.scheme)
@@ -44,6 +56,8 @@ def settled_scheme(project: Project, plan: CampaignPlan, earlier: Campaign | Non
     if scheme.focus and (unknown := set(scheme.focus.types) - relation_types(project)):
         raise UserError(f"This project has no relation type “{min(unknown)[:100]}”.")
     _check_start(plan, scheme)
+    if plan.tagger:
+        _check_tagger(project, plan.tagger, scheme)
     return scheme
 
 

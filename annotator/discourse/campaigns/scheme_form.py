@@ -10,6 +10,7 @@ from annotator.corpus.models import Corpus
 from annotator.discourse.campaigns.asking import role_names
 from annotator.discourse.campaigns.passes import has_one_result, results_of, work_of
 from annotator.discourse.models import Campaign, Handover, RelationSet
+from annotator.discourse.tagging import tagger_choices
 from annotator.errors import UserError
 from annotator.rubrics.rubric import Criterion
 from annotator.rubrics.scheme import KINDS, Focus, Scheme, architect_acts, builder_acts
@@ -74,7 +75,9 @@ class SchemeForm(forms.Form):
         names = role_names(corpus.roles if corpus else MDC_ROLES)
         speakers = [(role, f"T{name[1:]}") for role, name in names.items() if role != "other"]
         offer(self, "speaker", [("", "All speakers"), *speakers])
-        taggers: list[tuple[str, str]] = []
+        taggers = [
+            (_TAGGER + each.name, f"Suggestions by {each}") for each in tagger_choices(project)
+        ]
         offer(self, "labels_from", [("", "Nothing"), (_IMPORTED, "The imported labels"), *taggers])
         self.earlier = _followable(project)
         passes = [

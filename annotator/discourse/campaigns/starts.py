@@ -1,6 +1,7 @@
 """What annotators are given: the links and the labels that their campaign starts from."""
 
 from collections.abc import Iterable
+from functools import cached_property
 
 from msgspec.structs import replace
 
@@ -8,6 +9,7 @@ from annotator.corpus.models import Game
 from annotator.discourse.graphs import imported_graph
 from annotator.discourse.history import graph_at
 from annotator.discourse.models import Campaign, Entry, Handover, StoredGraph
+from annotator.discourse.tagging import Tagging
 from annotator.errors import UserError
 from annotator.rubrics.label_faults import fitting_labels
 from annotator.rubrics.scheme import Scheme
@@ -52,8 +54,14 @@ class Starts:
             raise UserError(f"{game} has no approved graph to start from.")
         return _without_sides(graph_at(handover.graph, handover.revision)), handover.graph_id
 
+    @cached_property
+    def _tagging(self) -> Tagging:
+        return Tagging(self._campaign.project, self._campaign.tagger)
+
     def _labels_source(self, game: Game, graph: Graph) -> StoredGraph | None:
         campaign = self._campaign
+        if campaign.tagger:
+            return self._tagging.graph(game, graph.units)
         if takes_imported_labels(self._scheme, campaign.start, campaign.tagger):
             return imported_graph(game)
         return None
