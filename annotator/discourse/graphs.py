@@ -9,6 +9,7 @@ from msgspec.structs import replace
 
 from annotator.accounts.models import User
 from annotator.corpus.models import Game
+from annotator.discourse.labels_only import LABELS_ONLY
 from annotator.discourse.models import Alternatives, Revision, StoredGraph
 from annotator.discourse.standing import imported_in_order
 from annotator.sdrt.anchoring import anchor
@@ -75,8 +76,8 @@ def parsed_origin(stored: StoredGraph) -> StoredGraph | None:
 
 
 def imported_graph(game: Game) -> StoredGraph | None:
-    """The one that counts, if there are several."""
-    return imported_in_order(game.graphs.all()).first()
+    """The one that counts, if there are several, for its units and its links."""
+    return imported_in_order(game.graphs.exclude(LABELS_ONLY)).first()
 
 
 def starting_units(game: Game) -> tuple[Unit, ...]:

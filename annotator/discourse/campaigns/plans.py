@@ -12,7 +12,9 @@ from annotator.accounts.models import Project
 from annotator.corpus.models import Corpus, Game
 from annotator.corpus.selectors import search_games
 from annotator.discourse.campaigns.passes import results_of
+from annotator.discourse.campaigns.starts import takes_imported_labels
 from annotator.discourse.corpus_forms import corpus_or_all
+from annotator.discourse.labels_only import LABELS_ONLY
 from annotator.discourse.models import Campaign, Prediction, StoredGraph, UploadedParser
 from annotator.discourse.standing import counting_import
 from annotator.discourse.training.plans import Training
@@ -82,7 +84,8 @@ def _named_games(project: Project, names: Collection[str], corpus: Corpus | None
 
 
 def has_imported_graph() -> Exists:
-    return Exists(StoredGraph.objects.filter(game=OuterRef("pk"), source=StoredGraph.Source.IMPORT))
+    graphs = StoredGraph.objects.filter(game=OuterRef("pk"), source=StoredGraph.Source.IMPORT)
+    return Exists(graphs.exclude(LABELS_ONLY))
 
 
 def _has_imported_labels(scheme: Scheme) -> Exists:
@@ -99,7 +102,7 @@ def _needs(
 ) -> dict[str, Exists]:
     """What a game must have to be started from, by the words for it."""
     needs = {}
-    if plan.start == "import":
+    if plan.start == "import" and plan.scheme.links:
         needs["imported graph"] = has_imported_graph()
     if uploaded:
         predicted = Prediction.objects.filter(game=OuterRef("pk"), parser=uploaded)
@@ -107,7 +110,10 @@ def _needs(
     if earlier:
         approved = results_of(earlier).filter(game=OuterRef("pk"))
         needs[f"approved graph in “{earlier}”"] = Exists(approved)
-    if plan.scheme.imported_labels:
+    labels_alone = not plan.scheme.links and takes_imported_labels(
+        plan.scheme, plan.start, plan.tagger
+    )
+    if plan.scheme.imported_labels or labels_alone:
         needs["imported labels for these questions"] = _has_imported_labels(plan.scheme)
     return needs
 

@@ -6,9 +6,10 @@ from functools import cached_property
 from msgspec.structs import replace
 
 from annotator.corpus.models import Game
-from annotator.discourse.graphs import imported_graph
 from annotator.discourse.history import graph_at
 from annotator.discourse.models import Campaign, Entry, Handover, StoredGraph
+from annotator.discourse.parsing import Units
+from annotator.discourse.standing import imported_in_order
 from annotator.discourse.tagging import Tagging
 from annotator.errors import UserError
 from annotator.rubrics.label_faults import fitting_labels
@@ -39,6 +40,7 @@ class Starts:
     def __init__(self, campaign: Campaign) -> None:
         self._campaign = campaign
         self._scheme = campaign.scheme
+        self._units = Units(campaign.project)
 
     def _approved(self, game: Game) -> tuple[Graph, int]:
         """As it was approved, even if it has been returned since the campaign was asked for."""
@@ -63,7 +65,7 @@ class Starts:
         if campaign.tagger:
             return self._tagging.graph(game, graph.units)
         if takes_imported_labels(self._scheme, campaign.start, campaign.tagger):
-            return imported_graph(game)
+            return imported_in_order(game.graphs.all()).first()
         return None
 
     def _filled(self, game: Game, graph: Graph, source: Graph) -> Graph:
@@ -91,6 +93,8 @@ class Starts:
             graph, start = self._approved(game)
         elif start and self._scheme.links:
             graph = replace(full, labels=())
+        elif self._scheme.links and full.labels and not full.links:
+            graph = Graph(self._units.of(game))  # a graph of labels alone has a unit a message
         else:
             graph, start = Graph(full.units), None
         if source := self._labels_source(game, graph):

@@ -174,7 +174,7 @@ def test_a_plan_that_cannot_work_is_refused_with_the_reason(manager, team):
     for message, choices in refused.items():
         plan = {"key": "k", "name": "Acts", "annotators": ["anna"], **msgspec.to_builtins(choices)}
         response = client_for(manager).post(url("api-campaigns", manager.project), plan, "application/json")
-        assert (response.status_code, message in response.json()["message"]) == (400, True), response.text
+        assert (response.status_code, message in response.json()["error"]["message"]) == (400, True), response.text
     assert not Campaign.objects.exists()
 
 
