@@ -83,10 +83,11 @@ def describe_ends(layout: Layout, link: Link) -> tuple[End, End]:
 
 
 def settled(stored: StoredGraph) -> Graph:
-    """Without the links that a review has yet to decide, which contradict each other."""
+    """Without what a review has yet to decide, which contradicts itself."""
     graph = stored.graph
     links = tuple(link for link in graph.links if link.origin != "disputed")
-    return Graph(graph.units, links, graph.groups)
+    labels = tuple(label for label in graph.labels if label.origin != "disputed")
+    return Graph(graph.units, links, graph.groups, labels)
 
 
 def links_in(stored: StoredGraph, query: LinkQuery, labels: Mapping[str, str]) -> list[FoundLink]:

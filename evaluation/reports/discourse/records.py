@@ -6,7 +6,7 @@ from functools import lru_cache
 from typing import Any, NamedTuple
 
 import msgspec
-from django.db.models import Count, F, Min, QuerySet, Sum
+from django.db.models import Count, F, Min, Q, QuerySet, Sum
 
 from annotator.accounts.models import User
 from annotator.corpus.fitting import Fit
@@ -14,7 +14,7 @@ from annotator.corpus.models import Game
 from annotator.discourse.models import Campaign, Handover, Revision, StoredGraph
 from annotator.discourse.reading import texts_of
 from annotator.formats.corpora import MDC
-from annotator.sdrt.graph import Graph, Group, Link, Unit
+from annotator.sdrt.graph import Graph, Group, Label, Link, Unit
 from evaluation.reports.discourse.labels import Labels
 from evaluation.stats.campaign_record import (
     OF_TARGET,
@@ -33,6 +33,7 @@ class _Parts(msgspec.Struct):
     units: msgspec.Raw = msgspec.Raw(b"[]")
     links: tuple[Link, ...] = ()
     groups: tuple[Group, ...] = ()
+    labels: tuple[Label, ...] = ()
 
 
 @lru_cache(maxsize=4)
@@ -43,7 +44,7 @@ def _units(text: bytes) -> tuple[Unit, ...]:
 def read_graph(text: str) -> Graph:
     """A dialogue's graphs are read together, and mostly share their units, decoded once."""
     parts = msgspec.json.decode(text, type=_Parts)
-    return Graph(_units(bytes(parts.units)), parts.links, parts.groups)
+    return Graph(_units(bytes(parts.units)), parts.links, parts.groups, parts.labels)
 
 
 class StoredRecord(CampaignRecord, frozen=True):
@@ -74,9 +75,15 @@ def _edits(revisions: QuerySet[Revision], by: str) -> dict[int, tuple[int, float
     return {key: (edits, seconds) for key, edits, seconds in rows}
 
 
+def _work(campaign: Campaign, item: str) -> Q:
+    """Without the training and check dialogues, which are only scored against gold."""
+    return Q(**{f"{item}__pool": campaign, f"{item}__offered": True})
+
+
 def _annotators(campaign: Campaign, submitters: Iterable[int]) -> dict[int, Work]:
-    edits = _edits(Revision.objects.filter(graph__assignment__item__pool=campaign), "author")
-    handovers = Handover.objects.filter(graph__assignment__item__pool=campaign)
+    assigned = _work(campaign, "graph__assignment__item")
+    edits = _edits(Revision.objects.filter(assigned), "author")
+    handovers = Handover.objects.filter(assigned)
     returns = handovers.filter(kind=Handover.Kind.RETURNED)
     returned = Counter(returns.values_list("graph__owner", flat=True))
     people = edits.keys() | set(submitters)
@@ -84,8 +91,9 @@ def _annotators(campaign: Campaign, submitters: Iterable[int]) -> dict[int, Work
 
 
 def _reviewers(campaign: Campaign) -> dict[int, Work]:
-    edits = _edits(Revision.objects.filter(graph__review__item__pool=campaign), "author")
-    handovers = Handover.objects.filter(item__pool=campaign).exclude(kind=Handover.Kind.SUBMITTED)
+    edits = _edits(Revision.objects.filter(_work(campaign, "graph__review__item")), "author")
+    handovers = Handover.objects.filter(_work(campaign, "item"))
+    handovers = handovers.exclude(kind=Handover.Kind.SUBMITTED)
     decided = Counter(handovers.values_list("author", "kind"))
     return {
         pk: Work(*edits.get(pk, _NO_EDITS), decided[pk, "approved"], decided[pk, "returned"])
@@ -111,20 +119,20 @@ def _dialogues(
 
 
 def _corpora(campaign: Campaign) -> list[CorpusFacts]:
-    corpora = Fit(Game.objects.real().filter(pk__in=campaign.items.values("game"))).corpora
+    corpora = Fit(Game.objects.real().filter(pk__in=campaign.entries.values("game"))).corpora
     if all(each.key == MDC.key for each in corpora):
         return []
     return [CorpusFacts(each.name, each.roles) for each in corpora]
 
 
 def _design(campaign: Campaign) -> Design:
-    own: dict[str, Any] = {"dialogues": campaign.items.count(), "corpora": _corpora(campaign)}
+    own: dict[str, Any] = {"dialogues": campaign.entries.count(), "corpora": _corpora(campaign)}
     copied = (name for name in Design.__struct_fields__ if name not in own)
     return Design(**own, **{name: getattr(campaign, name) for name in copied})
 
 
 def load_campaign(campaign: Campaign) -> Loaded:
-    submitted = Handover.objects.filter(item__pool=campaign, kind=Handover.Kind.SUBMITTED)
+    submitted = Handover.objects.filter(_work(campaign, "item"), kind=Handover.Kind.SUBMITTED)
     earliest = submitted.values("graph").annotate(first=Min("pk")).values("first")
     handovers = Handover.objects.filter(pk__in=earliest)
     # Read before all else, so that what is submitted meanwhile is left out whole.
