@@ -6,6 +6,7 @@ from annotator.accounts.models import Membership
 from annotator.assignments.models import Assignment, Pool
 from annotator.discourse.models import Review, StoredGraph
 from annotator.discourse.standing import dealt
+from annotator.discourse.training.gate import why_held_back
 
 _ENDED: dict[str, str] = {
     Assignment.State.DONE: "This graph has been submitted.",
@@ -55,4 +56,6 @@ def why_read_only(member: Membership, stored: StoredGraph) -> str | None:
     if work.state != "open":
         return _ENDED[work.state]
     state = work.item.pool.state
-    return None if state == Pool.State.OPEN else f"The campaign is {state}."
+    if state != Pool.State.OPEN:
+        return f"The campaign is {state}."
+    return why_held_back(work) if isinstance(work, Assignment) else None

@@ -9,6 +9,7 @@ from annotator.discourse.models import Campaign, Repeat, Review, StoredGraph
 
 _IMPORTED = Q(source=StoredGraph.Source.IMPORT)
 _HELD = Q(assignment=None) | Q(assignment__slot__isnull=False)
+_NOT_GOLD = Q(assignment=None) | Q(assignment__item__offered=True)
 _APPROVED = Q(review__state=Review.State.APPROVED)
 _SUBMITTED = Q(assignment__state=Assignment.State.DONE)
 _UNAPPROVED = Q(review__state=Review.State.OPEN)
@@ -31,13 +32,18 @@ def dealt(graphs: QuerySet[StoredGraph]) -> QuerySet[StoredGraph]:
     return graphs.exclude(assignment__item__pool__state=Pool.State.DRAFT)
 
 
+def held(graphs: QuerySet[StoredGraph]) -> QuerySet[StoredGraph]:
+    """Those in an annotator's hands, whatever their purpose."""
+    return dealt(graphs).filter(assignment__slot__isnull=False)
+
+
 def standing(graphs: QuerySet[StoredGraph], *, by_file: bool = False) -> QuerySet[StoredGraph]:
-    """Without reviews that a return or a takeover set aside, and drafts that were handed on.
+    """Without reviews that were set aside, drafts that were handed on, and training and checks.
 
     A game has one imported graph in it. Whoever asks for graphs `by_file` gets the others too.
     """
     set_aside = Review.objects.filter(state=Review.State.SUPERSEDED).values("graph")
-    graphs = dealt(graphs).filter(_HELD).exclude(pk__in=set_aside)
+    graphs = dealt(graphs).filter(_HELD, _NOT_GOLD).exclude(pk__in=set_aside)
     return graphs if by_file else graphs.filter(~_IMPORTED | Q(pk=counting_import("game")))
 
 
@@ -56,7 +62,7 @@ def final_graphs(campaign: Campaign) -> QuerySet[StoredGraph]:
     if campaign.rounds:
         last_round = Q(review__item__pool=campaign, review__round=campaign.rounds)
         return StoredGraph.objects.filter(_APPROVED, last_round)
-    return StoredGraph.objects.filter(_SUBMITTED, assignment__item__pool=campaign)
+    return StoredGraph.objects.filter(_SUBMITTED, _NOT_GOLD, assignment__item__pool=campaign)
 
 
 def most_finished_first(graphs: QuerySet[StoredGraph]) -> QuerySet[StoredGraph]:

@@ -35,8 +35,12 @@ def _add_entries(campaign: Campaign, batch: list[tuple[int, int]]) -> None:
     lock_draft(campaign)
     span = (batch[0][0], batch[-1][0])
     there = set(campaign.items.filter(position__range=span).values_list("position", flat=True))
+    purposes = {
+        game: Entry.Purpose.TRAINING if number else Entry.Purpose.CHECK
+        for game, number in campaign.golds.values_list("game", "round")
+    }
     items = Item.objects.bulk_create(
-        Item(pool_id=campaign.pk, position=position, game_id=game)
+        Item(pool_id=campaign.pk, position=position, game_id=game, offered=game not in purposes)
         for position, game in batch
         if position not in there
     )
@@ -45,9 +49,14 @@ def _add_entries(campaign: Campaign, batch: list[tuple[int, int]]) -> None:
         games = Game.objects.filter(pk__in=[item.game_id for item in items])
         starts = dict(games.annotate(first=counting_import()).values_list("pk", "first"))
     # `bulk_create` does not take a model that inherits its table.
-    insert = f"INSERT INTO {Entry._meta.db_table} (item_ptr_id, start_graph_id) VALUES (%s, %s)"
+    columns = "item_ptr_id, start_graph_id, purpose"
+    rows = [
+        (item.pk, starts.get(item.game_id), purposes.get(item.game_id, Entry.Purpose.WORK).value)
+        for item in items
+    ]
     with connection.cursor() as cursor:
-        cursor.executemany(insert, [(item.pk, starts.get(item.game_id)) for item in items])
+        insert = f"INSERT INTO {Entry._meta.db_table} ({columns}) VALUES (%s, %s, %s)"
+        cursor.executemany(insert, rows)
 
 
 def add_entries(campaign: Campaign, games: Sequence[int]) -> None:

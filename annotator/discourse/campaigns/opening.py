@@ -6,14 +6,15 @@ from django.db import transaction
 from django.db.models import Case, When
 
 from annotator.assignments.models import Assignment, Item, Pool
-from annotator.corpus.models import Game
-from annotator.discourse.campaigns.assigning import Gift, give, make_gift, still_anchored
 from annotator.discourse.campaigns.dealing import Hand, deal
 from annotator.discourse.campaigns.drafts import lock_draft, take_back
+from annotator.discourse.campaigns.gifts import Gift, give, make_gift, still_anchored
+from annotator.discourse.campaigns.starts import Starts
 from annotator.discourse.models import Campaign, Entry, StoredGraph
 from annotator.discourse.parsing import Units
 from annotator.discourse.reading import chunks
 from annotator.discourse.standing import counting_import
+from annotator.discourse.training.dealing import comparable, deal_gold, keep_start
 from annotator.progress import Progress, silent
 from annotator.sdrt.graph import Graph
 from annotator.site.batches import write_in_batches
@@ -25,6 +26,7 @@ class _Dealer:
         self._parsed = parsed
         self._progress = progress
         self._units = Units(campaign.project)
+        self._starts = Starts(campaign)
         self._people = sorted(campaign.annotators.all(), key=lambda user: user.username)
         entries = list(campaign.entries.values_list("pk", flat=True))
         shape = {"dialogues": len(entries), "annotators": len(self._people)}
@@ -32,16 +34,25 @@ class _Dealer:
             **shape, overlap=campaign.overlap, blank_share=campaign.blank_share, seed=campaign.seed
         )
         self._hands: dict[int, list[Hand]] = dict(zip(entries, dealt, strict=True))
+        self._hands |= deal_gold(campaign, len(self._people))
 
-    def _gifts(self, entry: int, game: Game, full: Graph, start: int | None) -> list[Gift]:
+    def _gifts(self, entry: Entry, full: Graph, start: int | None) -> list[Gift]:
         """A graph that started blank is based on no other, which is how reports tell them apart."""
+        full, start = self._starts.of(entry, full, start)
+        if not entry.offered:
+            full, start = comparable(entry, full, start)
+        blank = (self._starts.blank(full), None)
+        if not entry.offered:
+            keep_start(entry, *(blank if self._campaign.blank_share == 1 else (full, start)))
         gifts = []
-        for slot, hand in enumerate(self._hands[entry]):
+        for slot, hand in enumerate(self._hands[entry.pk]):
             assignment = Assignment(
-                item_id=entry, user_id=self._people[hand.annotator].pk, slot=slot
+                item_id=entry.pk, user_id=self._people[hand.annotator].pk, slot=slot
             )
-            given = (Graph(full.units), None) if hand.blank else (full, start)
-            gifts.append(make_gift(assignment, game, *given))
+            given = blank if hand.blank else (full, start)
+            gifts.append(make_gift(assignment, entry.game, *given))
+        if not gifts:  # a spare round of training
+            Item.objects.filter(pk=entry.pk).update(full=True)
         return gifts
 
     def gifts(self, entries: Sequence[int]) -> Iterator[list[Gift]]:
@@ -61,7 +72,7 @@ class _Dealer:
                 self._progress("Dealing the dialogues", done, len(self._hands))
                 done += 1
                 full = graphs[source].graph if source else Graph(self._units.of(entry.game))
-                yield self._gifts(entry.pk, entry.game, full, start)
+                yield self._gifts(entry, full, start)
 
     def write(self, batch: list[list[Gift]]) -> None:
         anchored = still_anchored(self._campaign, [gift for gifts in batch for gift in gifts])

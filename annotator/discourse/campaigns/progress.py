@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable
 from typing import Literal, NamedTuple
 
-from django.db.models import Count, Exists, F, OuterRef, Q, QuerySet
+from django.db.models import Count, Exists, F, OuterRef, Q, QuerySet, Subquery
 from msgspec import Struct
 
 from annotator.assignments.models import Assignment
@@ -24,6 +24,7 @@ class Work(Struct):
     revision: int
     blank: bool = False
     round: int = 0  # of review
+    guidelines: int | None = None  # the version under which it was last submitted or approved
 
 
 class DialogueStatus(Struct):
@@ -53,6 +54,8 @@ class Staged(NamedTuple):
 
 
 def stages(entries: QuerySet[Entry]) -> list[Staged]:
+    """Training and check dialogues have none."""
+    entries = entries.filter(offered=True)
     held = Assignment.objects.filter(item=OuterRef("pk"), slot__isnull=False)
     submitted = Q(Exists(held), ~Exists(held.exclude(state=Assignment.State.DONE)))
     standing_reviews = Review.objects.exclude(state=Review.State.SUPERSEDED)
@@ -88,18 +91,23 @@ def _state(ended: str, revision: int, handed_over: bool) -> WorkState:
 def _work(entries: QuerySet[Entry]) -> dict[int, list[Work]]:
     found = defaultdict(list)
     handed = Exists(Handover.objects.filter(graph=OuterRef("pk")))
-    graphs = standing(StoredGraph.objects.all(), by_file=True).annotate(handed_over=handed)
-    shared = ("pk", "owner__username", "revision", "handed_over")
+    handed_in = Handover.objects.filter(graph=OuterRef("pk")).exclude(kind=Handover.Kind.RETURNED)
+    under = Subquery(handed_in.order_by("-pk").values("guidelines")[:1])
+    graphs = standing(StoredGraph.objects.all(), by_file=True)
+    graphs = graphs.annotate(handed_over=handed, under=under)
+    shared = ("pk", "owner__username", "revision", "handed_over", "under")
     assigned = graphs.filter(assignment__item__in=entries.values("pk")).order_by("owner__username")
     rows = assigned.values_list(*shared, "assignment__item", "assignment__state", "based_on")
-    for pk, person, revision, handed_over, item, ended, start in rows:
+    for pk, person, revision, handed_over, version, item, ended, start in rows:
         state = _state(ended, revision, handed_over)
-        found[item].append(Work(pk, person, state, revision, blank=start is None))
+        found[item].append(
+            Work(pk, person, state, revision, blank=start is None, guidelines=version)
+        )
     reviewed = graphs.filter(review__item__in=entries.values("pk")).order_by("review__round")
     rows = reviewed.values_list(*shared, "review__item", "review__state", "review__round")
-    for pk, person, revision, handed_over, item, ended, number in rows:
+    for pk, person, revision, handed_over, version, item, ended, number in rows:
         state = _state(ended, revision, handed_over)
-        found[item].append(Work(pk, person, state, revision, round=number))
+        found[item].append(Work(pk, person, state, revision, round=number, guidelines=version))
     return found
 
 
@@ -143,7 +151,8 @@ def awaits(status: DialogueStatus, reviewer: str) -> bool:
 
 def tally_people(campaign: Campaign) -> list[tuple[str, Counter[str]]]:
     """For each annotator, how many graphs they have: in `all`, `blank`, and in each state."""
-    held = Assignment.objects.filter(item__pool=campaign, slot__isnull=False).annotate(
+    work = Assignment.objects.filter(item__pool=campaign, item__offered=True)
+    held = work.filter(slot__isnull=False).annotate(
         blank=Q(graph__based_on=None),
         edited=Q(graph__revision__gt=0),
         handed_over=Exists(Handover.objects.filter(graph=OuterRef("graph"))),

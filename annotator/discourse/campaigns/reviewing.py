@@ -15,9 +15,12 @@ from annotator.assignments.slots import lock_pool
 from annotator.discourse.campaigns.plans import Key
 from annotator.discourse.campaigns.progress import status_of
 from annotator.discourse.campaigns.review_graphs import review_graph
+from annotator.discourse.guidelines.versions import version_in_force
 from annotator.discourse.history import graph_at
-from annotator.discourse.models import Handover, Review, StoredGraph
+from annotator.discourse.models import Entry, Handover, Review, StoredGraph
 from annotator.discourse.permissions import visible_graphs, why_read_only
+from annotator.discourse.scheme_checks import require_answers
+from annotator.discourse.training.rounds import after_submission
 from annotator.errors import ConflictError, UserError
 from annotator.sdrt.matching import same_content
 from annotator.sdrt.merge import has_disputes
@@ -35,6 +38,15 @@ def item_of(stored: StoredGraph) -> Item | None:
     """None for a graph outside any campaign."""
     work = stored.assignment or getattr(stored, "review", None)
     return work.item if work else None
+
+
+def is_training(item: Item) -> bool:
+    return not item.offered and item.entry.purpose == Entry.Purpose.TRAINING
+
+
+def _require_work(item: Item) -> None:
+    if not item.offered:
+        raise ConflictError("Training and check dialogues are scored against gold, not reviewed.")
 
 
 def _lock(member: Membership, pk: int) -> tuple[StoredGraph, Item]:
@@ -64,8 +76,9 @@ def _record(
             revision=stored.revision,
         )
     said = {"key": move.key, "revision": move.revision, "comment": move.comment.strip()}
+    version = version_in_force(item.pool_id)
     return stored.handovers.create(
-        item=item, kind=kind, author=member.user, data=stored.data, **said
+        item=item, kind=kind, author=member.user, data=stored.data, guidelines=version, **said
     )
 
 
@@ -89,8 +102,12 @@ def submit(*, member: Membership, pk: int, move: Move) -> Handover:
             "This graph has lost, gained or reordered some text or moves, so it cannot be "
             "compared with others. Undo that change, or restore a revision from before it."
         )
+    require_answers(stored)
     Assignment.objects.filter(pk=stored.assignment.pk).update(state=Assignment.State.DONE)
-    return _record(member, stored, item, Handover.Kind.SUBMITTED, move)
+    handover = _record(member, stored, item, Handover.Kind.SUBMITTED, move)
+    if is_training(item):
+        after_submission(item.entry, member.user)
+    return handover
 
 
 @transaction.atomic
@@ -103,6 +120,7 @@ def approve(*, member: Membership, pk: int, move: Move) -> Handover:
     _require_editable(member, stored)
     if has_disputes(stored.graph):
         raise UserError("Settle every dispute before you approve.")
+    require_answers(stored)
     Review.objects.filter(graph=stored).update(state=Review.State.APPROVED)
     return _record(member, stored, item, Handover.Kind.APPROVED, move)
 
@@ -114,6 +132,7 @@ def send_back(*, member: Membership, pk: int, move: Move) -> Handover:
     if earlier := _repeated(member, stored, Handover.Kind.RETURNED, move):
         return earlier
     require_open(item.pool)
+    _require_work(item)
     if not move.comment.strip():
         raise UserError("Say what should change: a graph is returned with a comment.")
     submitted = Assignment.objects.filter(graph=stored, state=Assignment.State.DONE)
@@ -137,6 +156,7 @@ def start_review(*, member: Membership, item: Item, take_over: bool = False) -> 
     lock_project(member.project)  # an import must not re-anchor the graphs during the merge
     lock_pool(item.pool)
     require_open(item.pool)
+    _require_work(item)
     status = status_of(item.pk)
     if status.stage == "annotating":
         raise ConflictError("Not every annotator has submitted this dialogue.")

@@ -64,12 +64,17 @@ class Campaign(Pool):
         return msgspec.convert(self.training_data, Training)
 
     @property
-    def entries(self) -> models.QuerySet["Entry"]:
+    def all_entries(self) -> models.QuerySet["Entry"]:
         return Entry.objects.filter(pool=self.pk).order_by("position")
+
+    @property
+    def entries(self) -> models.QuerySet["Entry"]:
+        """Its real work, without training and check dialogues."""
+        return self.all_entries.filter(offered=True)
 
 
 class Entry(Item):
-    """A dialogue in a campaign."""
+    """A dialogue in a campaign. Only work is `offered`, so a query can tell it with no join."""
 
     class Purpose(models.TextChoices):
         WORK = "work"
@@ -77,6 +82,13 @@ class Entry(Item):
         CHECK = "check"  # a gold dialogue that looks like work
 
     start_graph = models.ForeignKey(StoredGraph, models.RESTRICT, null=True, related_name="+")
+    label_graph = models.ForeignKey(
+        StoredGraph,
+        models.RESTRICT,
+        null=True,
+        related_name="+",
+        help_text="The tagger’s or the imported graph that pre-filled its labels.",
+    )
     purpose = models.CharField(
         max_length=10, choices=Purpose, default=Purpose.WORK, db_default=Purpose.WORK
     )
@@ -126,6 +138,9 @@ class Handover(models.Model):
     revision = models.PositiveIntegerField()
     key = models.CharField(max_length=64, help_text="The writer's idempotency key.")
     comment = models.TextField(blank=True)
+    guidelines = models.PositiveIntegerField(
+        null=True, help_text="The version of the campaign's guidelines that was in force."
+    )
     created = models.DateTimeField(auto_now_add=True)
     data = models.TextField(help_text="The graph as JSON.")
 

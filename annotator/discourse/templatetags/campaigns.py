@@ -15,6 +15,7 @@ from annotator.discourse.campaigns.reviewing import item_of
 from annotator.discourse.familiarity import caution, parser_cautions
 from annotator.discourse.models import Handover, StoredGraph
 from annotator.discourse.permissions import visible_graphs, why_read_only
+from annotator.discourse.schemes import campaign_of
 from annotator.predictors import MODELS
 
 register = template.Library()
@@ -66,3 +67,10 @@ def parsing_cautions(member: Membership, game: Game) -> list[str]:
     project = member.project_id
     itself = Game.objects.filter(pk=game.pk)
     return parser_cautions(project, [game.corpus]) + segmenter_cautions(project, itself)
+
+
+@register.filter
+def hides_checks(stored: StoredGraph, member: Membership) -> bool:
+    """That a model was trained on a dialogue would tell its annotator that it has gold."""
+    campaign = campaign_of(stored) if stored.assignment else None
+    return bool(campaign and campaign.training.mixed_in and stored.owner_id == member.user_id)

@@ -1,0 +1,1 @@
+"""Gold dialogues, the training round, and showing annotators their differences."""

@@ -4,10 +4,17 @@ from typing import Annotated
 
 from msgspec import Meta, Struct
 
-_Count = Annotated[int, Meta(ge=0, le=1000)]
+LONGEST_ROUND = 20
+MOST_MIXED_IN = 100
+_Name = Annotated[str, Meta(max_length=200, pattern=r"^[^\x00]*$")]
 
 
 class Training(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
-    round: _Count = 0  # gold dialogues that each annotator does first, and then sees corrected
-    pass_mark: Annotated[int, Meta(ge=1, le=100)] | None = None  # which gates the real work
-    mixed_in: _Count = 0  # gold dialogues that are among each annotator's own, unmarked
+    """Each annotator first does a `round` of gold dialogues, and sees them corrected. A `pass_mark`
+    is the F1, in percent, that opens the real work. `mixed_in` gold dialogues are among each
+    annotator's own, unmarked. `dialogues` names those to take them from, in order."""
+
+    round: Annotated[int, Meta(ge=0, le=LONGEST_ROUND)] = 0
+    pass_mark: Annotated[int, Meta(ge=1, le=100)] | None = None
+    mixed_in: Annotated[int, Meta(ge=0, le=MOST_MIXED_IN)] = 0
+    dialogues: Annotated[tuple[_Name, ...], Meta(max_length=1000)] = ()

@@ -1,0 +1,1 @@
+"""A campaign's guidelines: their versions, examples and pictures."""
