@@ -75,7 +75,7 @@ def test_every_waiting_job_runs_and_the_draft_then_opens(token, elsewhere):
     scenarios = study_file(draft).scenarios
     open_study(study=draft)
     assert study_file(draft).scenarios == scenarios
-    assert len(judge_all(draft, make_member(member.project, "evaluator"))) == len(scenarios) == 3
+    assert len(judge_all(draft, make_member(member.project, "evaluator", "newcomer"))) == len(scenarios) == 3
 
 
 def test_a_comparison_opens_with_its_figures(release, token):
