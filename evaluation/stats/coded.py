@@ -205,10 +205,10 @@ class Coded(Votes):
         """
         served = np.flatnonzero(self.layout.served)
         if not len(served):
-            return self.layout.tied * self.study.evaluators
+            return np.where(self.layout.tied, self.study.evaluators, 0)
         judged = np.bincount(self.sheet_scenario, minlength=len(self.scenarios))
         before = np.searchsorted(served, np.arange(len(self.scenarios))) - 1
-        return self.layout.tied * judged[served[before.clip(0)]]
+        return np.where(self.layout.tied, judged[served[before.clip(0)]], 0)
 
     def dealt(self, system: str) -> Bools:
         """The scenarios that show it."""

@@ -4,7 +4,7 @@ So generators, chat models and uploads work for it as they do for any draft, and
 nothing of it.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
 import msgspec
@@ -88,14 +88,14 @@ def _same_games(study: Study) -> set[str]:
     if sampling.split != "demo":
         games = games.filter(corpus__in=study.corpora())
     if sampling.listed_in:
-        games = games.annotate(drawn_from=split_of_game())
         used = games.filter(pk__in=study.items.values("game"))
-        splits = set(used.values_list("drawn_from", flat=True))
-        return {name for name, split in games.values_list("name", "drawn_from") if split in splits}
+        splits = set(used.values_list(split_of_game(), flat=True))
+        rows = games.values_list("name", split_of_game())
+        return {name for name, split in rows if split in splits}
     return set(games.values_list("name", flat=True))
 
 
-def _more_turns(study: Study, plan: Plan, turns: list[Turn]) -> list[Turn]:
+def _more_turns(study: Study, plan: Plan, turns: Sequence[Turn]) -> list[Turn]:
     sampling = study.design.sampling
     keys = _keys(study.distinct_scenarios)
     if len(keys) + plan.scenarios > MAX_SCENARIOS:

@@ -26,6 +26,11 @@ from evaluation.studies.setup_views import open_jobs
 from evaluation.studies.tallies import Tallies
 
 _Form = ScenariosForm | EvaluatorsForm | SystemForm
+_FORMS: dict[str, type[_Form]] = {  # by the field that tells which was sent
+    "scenarios": ScenariosForm,
+    "evaluators": EvaluatorsForm,
+    "source": SystemForm,
+}
 
 
 def _add(request: HttpRequest, member: Membership, study: Study, form: _Form) -> HttpResponse:
@@ -75,7 +80,7 @@ def _show(request: HttpRequest, study: Study, forms: dict[str, _Form]) -> HttpRe
         context |= _pending(study, addition)
         for form in forms.values():  # a second tab's, which this page does not show again
             for refusal in form.non_field_errors():
-                messages.error(request, refusal)
+                messages.error(request, str(refusal))
     return render(request, "studies/growth/grow.html", context)
 
 
@@ -89,9 +94,8 @@ def grow(request: HttpRequest, member: Membership, pk: int) -> HttpResponse:
         return go("study", study)
     if "addition" in request.POST:
         return _settle(request, member, study)
-    kinds = {"scenarios": ScenariosForm, "evaluators": EvaluatorsForm, "source": SystemForm}
     forms: dict[str, _Form] = {}
-    for field, kind in kinds.items():
+    for field, kind in _FORMS.items():
         form = forms[field] = kind(study, request.POST if field in request.POST else None)
         if form.is_valid():
             try:
