@@ -8,9 +8,11 @@ from annotator.jobs.apart import wait_apart
 from annotator.jobs.results import Kind, Wanted
 from annotator.progress import Progress
 from annotator.world.turns import Player
+from evaluation.judges.records import judges_stamp
 from evaluation.reports.metrics import action_scoring, scoring
 from evaluation.reports.metrics.figures import UtteranceMetrics, cards
 from evaluation.reports.stamps import answers_stamp, games_of, is_within, study_in
+from evaluation.studies.growth.looking import note_look
 from evaluation.studies.models import Study
 from evaluation.studies.uploads import Upload
 
@@ -29,6 +31,7 @@ def _stamp(project: Project, study: int) -> object:
     found = study_in(project, study)
     return (
         answers_stamp(found),
+        judges_stamp(found),
         list(games_of(found).order_by("pk").values_list(split_of_game(), flat=True)),
         dict(project.lexicons.values_list("name", "entries")),
         cards(found.design.role),
@@ -43,6 +46,8 @@ METRICS = Kind("study-metrics", UtteranceMetrics, _score, _stamp, _is_small)
 
 
 def metrics_of(study: Study) -> Wanted[UtteranceMetrics]:
+    """Whoever asks is taken to have seen how the systems fared."""
+    note_look(study)
     route = ("study-metrics", study.pk)
     return METRICS.of(study.project, f"Compute the metrics of {study}", route, study=study.pk)
 

@@ -15,8 +15,10 @@ from annotator.world.game import Place
 from annotator.world.outline import UNSAID, outline_of
 from annotator.world.turns import builder_turns, real_act
 from evaluation.protocol.judges import JudgeRecord
+from evaluation.protocol.turn_fields import turn_fields
 from evaluation.reports.metrics.action_scoring import score_study
 from evaluation.reports.metrics.figures import UtteranceMetrics
+from evaluation.reports.metrics.stored import METRICS
 from evaluation.reports.metrics.tables import tracking_tables
 from evaluation.reports.review import load_inputs
 from evaluation.stats.coded import Coded
@@ -175,6 +177,8 @@ def test_a_study_says_how_often_people_accept_what_f1_rejects(project, manager):
     judge_all(study, make_member(project, "evaluator"), accepting("copy", "extra"))
     judge_all(study, make_member(project, "evaluator"), accepting("copy"))
     found = client_for(manager).get(f"/api/v1/projects/main/studies/{study.pk}/metrics/").json()
+    study.refresh_from_db()
+    assert study.looked
     follows = found["acceptance"][0]
     assert follows["outcome"] == "Follows the instruction: % Fully"
     assert {key: (cell["value"], cell["n"]) for key, cell in follows["shares"].items()} == {
@@ -184,6 +188,21 @@ def test_a_study_says_how_often_people_accept_what_f1_rejects(project, manager):
         "matched": (100, 8),
     }
     assert found["tracking"][0]["correlations"]["net_f1"]["value"] > 0.8
+
+    stamp = METRICS.stamp(project, study=study.pk)
+    record = load_inputs(study).record
+    liking = {"copy": 3, "extra": 2, "corner": 1}
+    rows = [
+        {"game": each.game, **turn_fields("builder", each.utterance), "system": system, "Reward": reward}
+        for each in record.scenarios
+        for system, reward in liking.items()
+    ]
+    upload = {"file": SimpleUploadedFile("reward.jsonl", lines(rows))}
+    client_for(manager).post(f"/api/v1/projects/main/studies/{study.pk}/judges/file/", upload)
+    assert METRICS.stamp(project, study=study.pk) != stamp
+    *built_in, uploaded = score_study(study).tracking[0].correlations.items()
+    assert (uploaded[0].startswith("uploaded:"), uploaded[1].value, uploaded[1].n) == (True, pytest.approx(1), 24)
+    assert len(built_in) == 7
 
     exclude(participant=study.participants.get(number=2), reason="A pilot")
     metrics = score_study(study)
