@@ -39,16 +39,18 @@ def target_name(game: Game) -> str:
 class StudyRows:
     def __init__(self, study: Study) -> None:
         self._study = study
-        self._scenarios = scenarios_with_games(study)
+        self._with_repeats = scenarios_with_games(study)
+        self._scenarios = [each for each in self._with_repeats if not each.is_repeat]
         self.is_demo = study.demo_id is not None
 
     def cases(self, make: MakeCase[AnyCase]) -> dict[int, AnyCase]:
-        """By scenario id."""
+        """By scenario id. A repeat for an added system has the case of its first showing."""
         setting = self._study.setting
-        return {
-            each.pk: make(each.item.game, each.version.events, each.item.moment, setting)
+        made = {
+            each.key: make(each.item.game, each.version.events, each.item.moment, setting)
             for each in self._scenarios
         }
+        return {each.pk: made[each.key] for each in self._with_repeats}
 
     def outputs(self, cases: Mapping[int, AnyCase]) -> dict[str, dict[AnyCase, str]]:
         """By system, in its own spelling, and without the real player."""
