@@ -193,6 +193,8 @@ def test_a_new_system_is_judged_beside_an_old_one_by_people_who_have_not_met_the
     assert len(grower.browser.get(f"{API}{study.pk}/scenarios/").getvalue().splitlines()) == 4
     for page in ("", "report/", "items/", "metrics/", "grow/"):
         assert grower.browser.get(f"/p/main/studies/{study.pk}/{page}").status_code == 200
+    [compared] = grower.browser.get(f"{API}{study.pk}/metrics/").json()["comparisons"]
+    assert compared["utterances"] == 4
     copy = copy_study(study=grown)
     open_study(study=copy)
     assert (copy.design.waves, len(load_record(copy).items)) == ((), 12)
