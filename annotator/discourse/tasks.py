@@ -6,13 +6,17 @@ from annotator.accounts.models import Project
 from annotator.discourse.campaigns.drafts import CAMPAIGN_GONE, OpenedError, add_entries
 from annotator.discourse.campaigns.opening import open_campaign
 from annotator.discourse.exports import sets  # noqa: F401  # its kinds of result
+from annotator.discourse.guidelines.pictures import forget_unused_pictures
 from annotator.discourse.models import Campaign
 from annotator.discourse.parsing import parse_games
 from annotator.jobs.catalogue import ObsoleteError, task
+from annotator.jobs.chores import chore
 from annotator.progress import Progress
 from annotator.wording import counted
 
 _GRAPHS_KEPT = "Any graphs that it had parsed are kept."
+
+chore(forget_unused_pictures)
 
 
 def _no_games(project: Project, games: list[int], **_: str) -> str:
@@ -47,7 +51,7 @@ def run_open_campaign(
         raise ObsoleteError(CAMPAIGN_GONE)
     with suppress(OpenedError):
         add_entries(draft, games)
-        games = list(draft.items.values_list("game", flat=True))
+        games = list(dict.fromkeys(draft.items.values_list("game", flat=True)))
         parsed = {}
         if draft.parser:
             graphs = parse_games(

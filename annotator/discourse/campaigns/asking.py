@@ -5,7 +5,7 @@ from typing import get_args
 
 from annotator.accounts.models import Project
 from annotator.corpus.models import Corpus, Game
-from annotator.discourse.campaigns.passes import second_scheme, with_dependents, work_of
+from annotator.discourse.campaigns.passes import second_scheme, with_dependents
 from annotator.discourse.campaigns.plans import CampaignPlan
 from annotator.discourse.campaigns.starts import takes_imported_labels
 from annotator.discourse.models import Campaign
@@ -108,7 +108,7 @@ def _labels_start(campaign: Campaign, scheme: Scheme) -> str:
 def _left_out(campaign: Campaign) -> str:
     if not campaign.follows:
         return ""
-    absent = work_of(campaign.follows).exclude(game__in=campaign.items.values("game")).count()
+    absent = campaign.follows.entries.exclude(game__in=campaign.items.values("game")).count()
     if not absent:
         return ""
     return (

@@ -21,6 +21,7 @@ from annotator.discourse.corpus_forms import CorpusForm
 from annotator.discourse.familiarity import parser_cautions
 from annotator.discourse.models import Campaign
 from annotator.discourse.parser_choices import parser_choices
+from annotator.discourse.training.forms import TrainingForm
 from annotator.errors import UserError
 from annotator.formats.splits import SPLITS
 from annotator.refusals import refusal
@@ -112,6 +113,7 @@ class CampaignForm(CorpusForm):
             initial |= {"dialogues": "\n".join(to_correct), "start": Campaign.Start.IMPORT}
         super().__init__(project, data, corpus, initial=initial)
         self.asking = SchemeForm(project, data, self.chosen, follows)
+        self.training = TrainingForm(data)
         games = project.games.of_corpus(self.chosen)
         sizes = {split: games.of_split(split).count() for split in _SPLITS}
         splits = [(split, f"{_SPLITS[split]} ({size:,})") for split, size in sizes.items() if size]
@@ -127,16 +129,17 @@ class CampaignForm(CorpusForm):
         self.segmenter_cautions = segmenter_cautions(project.pk, games)
 
     def is_valid(self) -> bool:
-        return all([super().is_valid(), self.asking.is_valid()])
+        return all([super().is_valid(), self.asking.is_valid(), self.training.is_valid()])
 
     def problems(self) -> str:
         """All that is wrong, for a page that is not drawn again."""
-        fields = [*self, *self.asking]
+        fields = [*self, *self.asking, *self.training]
         said = [f"{field.label}: {error}" for field in fields for error in field.errors]
         return " ".join(said)
 
     def plan(self) -> CampaignPlan:
         values = self.cleaned_data | msgspec.to_builtins(self.asking.choices())
+        values |= self.training.plan_fields()
         values["blank_share"] = values.pop("blank_percent") / 100
         lines = values["dialogues"].splitlines()
         values["dialogues"] = [line.strip() for line in lines if line.strip()]

@@ -6,19 +6,15 @@ from django.db.models import QuerySet
 from msgspec.structs import replace
 
 from annotator.accounts.models import Project
-from annotator.discourse.models import Campaign, Entry, StoredGraph
+from annotator.discourse.models import Campaign, StoredGraph
 from annotator.discourse.standing import final_graphs
 from annotator.errors import UserError
 from annotator.rubrics.rubric import Criterion
 from annotator.rubrics.scheme import Focus, Scheme
 
 
-def work_of(campaign: Campaign) -> QuerySet[Entry]:
-    return campaign.entries.filter(purpose=Entry.Purpose.WORK)
-
-
 def results_of(campaign: Campaign) -> QuerySet[StoredGraph]:
-    return final_graphs(campaign).filter(game__in=work_of(campaign).values("game"))
+    return final_graphs(campaign).filter(game__in=campaign.entries.values("game"))
 
 
 def has_one_result(campaign: Campaign) -> bool:

@@ -8,7 +8,7 @@ from django.db.models import Exists, OuterRef
 from annotator.accounts.models import Project
 from annotator.corpus.models import Corpus
 from annotator.discourse.campaigns.asking import role_names
-from annotator.discourse.campaigns.passes import has_one_result, results_of, work_of
+from annotator.discourse.campaigns.passes import has_one_result, results_of
 from annotator.discourse.models import Campaign, Handover, RelationSet
 from annotator.discourse.tagging import tagger_choices
 from annotator.errors import UserError
@@ -81,7 +81,7 @@ class SchemeForm(forms.Form):
         offer(self, "labels_from", [("", "Nothing"), (_IMPORTED, "The imported labels"), *taggers])
         self.earlier = _followable(project)
         passes = [
-            (str(each.pk), f"{each} ({count:,} of {work_of(each).count():,} approved)")
+            (str(each.pk), f"{each} ({count:,} of {each.entries.count():,} approved)")
             for each, count in self.earlier.items()
         ]
         offer(self, "follows", [("", "No campaign: this is a first pass"), *passes])

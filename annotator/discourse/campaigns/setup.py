@@ -21,6 +21,7 @@ from annotator.discourse.campaigns.starts import takes_imported_labels
 from annotator.discourse.models import Campaign
 from annotator.discourse.parser_choices import find_parser
 from annotator.discourse.tasks import run_open_campaign
+from annotator.discourse.training.setup import begin, lay_out
 from annotator.errors import UserError
 from annotator.jobs.queueing import enqueue
 
@@ -83,6 +84,8 @@ def create_campaign(*, member: Membership, plan: CampaignPlan) -> Campaign:
     plan = replace(plan, scheme=settled_scheme(project, plan, followed))
     parser = find_parser(project, plan.parser) if plan.start == "parser" else None
     games = choose_games(project, plan, parser.uploaded if parser else None, followed)
+    layout = lay_out(project, plan, games, parser)
+    games = layout.games
     check_games(plan.scheme, games)
     at_once = _opens_at_once(plan, games)
     with transaction.atomic():
@@ -104,6 +107,7 @@ def create_campaign(*, member: Membership, plan: CampaignPlan) -> Campaign:
             feedback=plan.feedback,
         )
         campaign.annotators.set(people)
+        begin(member, campaign, plan, layout)
         if at_once:
             add_entries(campaign, games)
             open_campaign(campaign=campaign)

@@ -88,7 +88,6 @@ class Starts:
         `full` is the graph `start`, or else any that has the dialogue's units.
         """
         game = entry.game
-        found = start
         if self._campaign.start == Campaign.Start.CAMPAIGN:
             graph, start = self._approved(game)
         elif start and self._scheme.links:
@@ -100,8 +99,8 @@ class Starts:
         if source := self._labels_source(game, graph):
             graph = self._filled(game, graph, source.graph)
             start = start or (source.pk if graph.labels else None)
-        if start and start != found:
-            Entry.objects.filter(pk=entry.pk).update(start_graph=start)
+        if source or self._campaign.start == Campaign.Start.CAMPAIGN:
+            Entry.objects.filter(pk=entry.pk).update(start_graph=start, label_graph=source)
         return graph, start
 
     def blank(self, full: Graph) -> Graph:
