@@ -121,7 +121,7 @@ def fitting_labels(scheme: Scheme, graph: Graph, events: Sequence[Event]) -> tup
 
 def clashing_labels(scheme: Scheme, labels: Sequence[Label]) -> set[Label]:
     """Undisputed ones that have a rival where one answer is wanted, or whose condition is unmet."""
-    found = set()
+    found: set[Label] = set()
     for own in by_unit(labels).values():
         for criterion in scheme.criteria:
             answers = [label for label in own if label.criterion == criterion.name]

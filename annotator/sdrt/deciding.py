@@ -54,8 +54,8 @@ def _as_one(twins: Sequence[Drawn]) -> Drawn:
     first = min(twins, key=lambda each: (least_decided.get(each.origin, 0), repr(each)))
     if first.origin != "disputed":
         return first
-    names = (name for each in (first, *twins) for name in each.drawn_by)
-    return replace(first, drawn_by=tuple(dict.fromkeys(names)))
+    names = (name for each in twins for name in each.drawn_by)
+    return replace(first, drawn_by=tuple(dict.fromkeys((*first.drawn_by, *names))))
 
 
 def _standing(drawn: Drawn | None) -> _Standing:
@@ -75,6 +75,6 @@ def decided(twins: Mapping[str, Sequence[Drawn]], people: Names) -> tuple[Drawn,
     reviewed = before != after and versions.after == ()
     drawn = after if reviewed else now or after
     assert drawn is not None
-    backers = versions.backers(people)
+    backers: Names = versions.backers(people)
     sides = (*backers, EARLIER_REVIEW) if reviewed else backers
     return disputed(drawn, standing) if standing else drawn, sides

@@ -18,7 +18,7 @@ from annotator.site.forms import offer
 from annotator.site.rubric_form import RubricForm, editor_data
 from annotator.world.roles import MDC_ROLES
 
-_READY_MADE = {"builder": builder_acts, "architect": architect_acts}  # by the role they are for
+_READY_MADE = {"builder": builder_acts(), "architect": architect_acts()}  # by the role they are for
 _IMPORTED = "import"
 _TAGGER = "tagger "
 
@@ -96,7 +96,7 @@ class SchemeForm(forms.Form):
         own = RubricForm((), KINDS).criteria(self.data.get("rows", "[]"))
         if not (ready or own or self.cleaned_data["focus_criteria"]):
             raise UserError("Choose a ready-made question for the labels, or write your own.")
-        return (ready(), *own) if ready else own
+        return (ready, *own) if ready else own
 
     def choices(self) -> dict[str, Any]:
         """Fields of a `CampaignPlan`. What the page has hidden counts for nothing."""
