@@ -1,4 +1,4 @@
-"""Reviews spell out who drew each disputed link, so an erased person's name is taken out."""
+"""Reviews spell out who drew each disputed link or label, so an erased person's name must go."""
 
 import re
 from typing import Any

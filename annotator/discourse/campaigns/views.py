@@ -32,6 +32,7 @@ def campaigns(request: HttpRequest, member: Membership) -> HttpResponse:
     dialogues = defaultdict(list)
     for status in stages(Entry.objects.filter(pool__project=member.project)):
         dialogues[status.campaign].append(status)
+    listed = Campaign.objects.filter(project=member.project).order_by("-pk")
     rows = [
         {
             "campaign": each,
@@ -39,7 +40,7 @@ def campaigns(request: HttpRequest, member: Membership) -> HttpResponse:
             "stages": count_stages(dialogues[each.pk]),
             "waiting": sum(status.awaits(member.user.username) for status in dialogues[each.pk]),
         }
-        for each in Campaign.objects.filter(project=member.project).order_by("-pk")
+        for each in listed.select_related("follows")
     ]
     return render(request, "discourse/campaigns.html", {"rows": rows})
 
