@@ -11,6 +11,8 @@ from annotator.discourse.editing import copy_graph, find_graph, live_origin
 from annotator.discourse.editor_api import graph_state
 from annotator.discourse.graphs import parsed_origin
 from annotator.discourse.models import Alternatives, RelationSet
+from annotator.discourse.schemes import scheme_of
+from annotator.rubrics.asking import speaker_roles
 from annotator.world.game import Message
 
 _ROUTES = {
@@ -31,9 +33,12 @@ def editor(request: HttpRequest, member: Membership, pk: int) -> HttpResponse:
     events = stored.game.version.events
     said = (event for event in events if isinstance(event, Message))
     suggestions_url = url("api-graph-suggestions", member.project, pk)
+    scheme = scheme_of(stored)
     data = {
         "state": state,
         "relations": RelationSet.of(member.project),
+        "scheme": scheme,
+        "roles": speaker_roles(events),
         "alternatives": alternatives.links if alternatives else [],
         "messages": [event.text if isinstance(event, Message) else "" for event in events],
         "architects": sorted({message.speaker for message in said if message.part == "architect"}),
@@ -49,6 +54,7 @@ def editor(request: HttpRequest, member: Membership, pk: int) -> HttpResponse:
         "stored": stored,
         "game": stored.game,
         "parsed": parsed,
+        "scheme": scheme,
         "read_only": state.read_only,
         "data": json.loads(msgspec.json.encode(data)),
     }

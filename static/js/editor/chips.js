@@ -4,7 +4,7 @@ import { startsRightToLeft } from "../lib/direction.js";
 import { h } from "../lib/dom.js";
 import { isUnsettled } from "./graph.js";
 
-/** @import { Link } from "./graph.js" */
+/** @import { Link, Provenance } from "./graph.js" */
 /** @import { Store } from "./store.js" */
 
 /**
@@ -21,7 +21,7 @@ export function tinted(element, colour) {
 /** @param {number} confidence Rounded down, so that "90%" is never below a threshold of 0.9. */
 export const percent = (confidence) => `${Math.floor(confidence * 100 + 1e-9)}%`;
 
-/** @param {Link} link How it came to be. */
+/** @param {Provenance} link How it, or a label, came to be. */
 export function provenance(link) {
   const odds = typeof link.confidence === "number" ? ` at ${percent(link.confidence)}` : "";
   const suggestion = `${link.model ?? "a parser"}${odds}`;
@@ -39,13 +39,14 @@ const arrow = (reach) => (reach > 0 ? `↑${reach}` : `↓${-reach}`);
 /** @param {Store} store @param {Link} link Its type, and how far away its source is. */
 export function chip(store, link) {
   const { label, colour } = store.relation(link.type);
+  const isLocked = store.scheme.locksLink(link);
   const element = h(
     "span",
     {
-      class: isUnsettled(link) ? "chip unsettled" : "chip",
+      class: ["chip", isUnsettled(link) && "unsettled", isLocked && "locked"].filter(Boolean).join(" "),
       "data-type": link.type,
       "data-origin": link.origin,
-      title: `${label}, ${provenance(link)}`,
+      title: `${label}, ${provenance(link)}${isLocked ? ", locked" : ""}`,
     },
     store.isFresh(link) && h("small", { class: "chip-new" }, "new"),
     h("span", { class: "chip-label" }, label),

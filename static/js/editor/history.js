@@ -4,7 +4,9 @@ import { api } from "../lib/api.js";
 import { h, openDialog } from "../lib/dom.js";
 import { chip, provenance, quote } from "./chips.js";
 import { diff, isEmpty } from "./graph.js";
+import { wordsIn } from "./label-edits.js";
 import { Store } from "./store.js";
+import { labelProvenance, tag } from "./tags.js";
 import { entry, moment } from "./widgets.js";
 
 /** @import { Outbox } from "../lib/outbox.js" */
@@ -22,10 +24,10 @@ const LISTED = 200;
  * @param {Graph} before
  * @param {Graph} after
  */
-function diffLines({ relations, messages }, before, after) {
+function diffLines({ relations, messages, scheme }, before, after) {
   const { remove = {}, add = {} } = diff(before, after);
-  const lines = [remove, add].flatMap(({ units = [], groups = [], links = [] }, added) => {
-    const side = new Store(added ? after : before, relations, messages);
+  const lines = [remove, add].flatMap(({ units = [], groups = [], links = [], labels = [] }, added) => {
+    const side = new Store(added ? after : before, relations, messages, scheme);
     /** @param {string} id @param {() => import("../lib/dom.js").Child[]} content */
     const line = (id, content) => ({ at: side.outline.at(id), added, content });
     return [
@@ -36,6 +38,14 @@ function diffLines({ relations, messages }, before, after) {
           chip(side, link),
           quote(side, link.target),
           h("span", { class: "note push" }, provenance(link)),
+        ]),
+      ),
+      ...labels.map((label) =>
+        line(label.unit, () => [
+          tag(side.outline, label),
+          label.words && h("bdi", {}, `“${wordsIn(side.outline, label)}”`),
+          quote(side, label.unit),
+          h("span", { class: "note push" }, labelProvenance(label)),
         ]),
       ),
     ];

@@ -93,21 +93,31 @@ export function bindNavigation(store, rows) {
   /** @param {string} key */
   const step = (key) => move(steps[key]);
   const numbered = [..."123456789"].map((digit) => `Shift+${digit}`);
-  bindKeys("Moving", [
+  const when = () => store.mode === "links";
+  /** @type {import("../lib/keys.js").Binding[]} */
+  const betweenRows = [
     { keys: ["ArrowUp", "ArrowDown"], label: "Previous or next unit", run: step },
     { keys: ["PageUp", "PageDown"], label: "Further", run: step },
     { keys: ["Home", "End"], label: "First or last unit", run: step },
+  ];
+  /** @type {import("../lib/keys.js").Binding[]} */
+  const alongLinks = [
     {
       keys: ["ArrowLeft", "ArrowRight"],
       label: "Another link into this unit",
       run: (key) => chooseLink(linkNumber() + (key === "ArrowLeft" ? -1 : 1)),
+      when,
     },
-    { keys: numbered, label: "Its first to ninth link", run: (key) => chooseLink(numbered.indexOf(key)) },
+    { keys: numbered, label: "Its first to ninth link", run: (key) => chooseLink(numbered.indexOf(key)), when },
     { keys: ["["], label: "Follow the link to its source", run: toSource },
     { keys: ["]"], label: "Back, or along the longest arc out", run: toTarget },
     { keys: ["{", "}"], label: "Previous or next episode, or filtered link", run: (key) => leap(key === "}") },
     { keys: ["Shift+f"], label: "Fold or unfold this episode", run: () => toggleFold(store, store.selected) },
     { keys: ["Shift+e"], label: "Fold or unfold every episode", run: () => toggleAllFolds(store) },
+  ];
+  bindKeys("Moving", [
+    ...betweenRows,
+    ...(store.scheme.links ? alongLinks : []),
     { keys: ["Escape"], label: "Cancel, unfilter, or deselect", run: () => stepBack(store) },
   ]);
 }

@@ -3,8 +3,9 @@
 import { append } from "../lib/collections.js";
 import { isAction } from "./graph.js";
 import { summariseMoves } from "./moves.js";
+import { Scheme } from "./scheme.js";
 
-/** @import { Graph, Group, Link, Unit } from "./graph.js" */
+/** @import { Graph, Group, Label, Link, Unit } from "./graph.js" */
 
 /** @typedef {{id: string, name: string, units: Unit[], unit?: Unit, group?: Group}} Row A unit, or a group above its first member. */
 
@@ -22,10 +23,15 @@ export class Outline {
   #from = new Map();
   /** @type {Map<string, Group[]>} */
   #holders = new Map();
+  /** @type {Map<string, Label[]>} */
+  #labels = new Map();
 
-  /** @param {Graph} graph */
-  constructor(graph) {
+  /** @param {Graph} graph @param {Scheme} [scheme] */
+  constructor(graph, scheme = new Scheme()) {
     this.graph = graph;
+    this.scheme = scheme;
+    for (const label of graph.labels ?? []) append(this.#labels, label.unit, label);
+    for (const labels of this.#labels.values()) labels.sort((a, b) => scheme.compare(a, b));
     // Rows are numbered from 0, as dialogue JSON numbers its units.
     /** @type {Row[]} */
     const units = graph.units.map((unit, number) => ({ id: unit.id, name: String(number), units: [unit], unit }));
@@ -93,6 +99,16 @@ export class Outline {
   /** @param {string | null} id Nearest target first. */
   from(id) {
     return this.#from.get(id ?? "") ?? [];
+  }
+
+  /** @param {string | null} id In the order of the questions. */
+  labelsOf(id) {
+    return this.#labels.get(id ?? "") ?? [];
+  }
+
+  /** @param {string | null} id What it is asked, given its answers so far. */
+  questions(id) {
+    return this.scheme.questions(this.row(id)?.unit, this.labelsOf(id));
   }
 
   /** @param {string} id The groups of which it is a member. */

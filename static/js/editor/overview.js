@@ -3,6 +3,7 @@
 import { svg } from "../lib/dom.js";
 import { tinted } from "./chips.js";
 import { isAction } from "./graph.js";
+import { progressOf } from "./label-flow.js";
 import { CORRECTION, NARRATION } from "./outline.js";
 
 /** @import { Rows } from "./rows.js" */
@@ -33,6 +34,12 @@ export function createOverview(element, store, rows) {
       const d = links.filter(({ type }) => type === name).map(({ target }) => `M31 ${outline.at(target) + 0.5}h7`);
       return tinted(svg("path", { class: "overview-ticks", d: d.join("") }), store.relation(name).colour);
     });
+    if (outline.scheme.asked.length) {
+      const d = progressOf(outline).left.map(
+        (id) => `M${outline.scheme.links ? 2 : 6} ${outline.at(id) + 0.5}h${outline.scheme.links ? 4 : 12}`,
+      );
+      ticks.push(svg("path", { class: "overview-left", d: d.join("") }));
+    }
     const box = `0 0 40 ${Math.max(outline.rows.length, 1)}`;
     if (picture.getAttribute("viewBox") !== box) picture.setAttribute("viewBox", box);
     const paths = [

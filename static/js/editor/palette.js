@@ -12,9 +12,9 @@ import { keyButton } from "./widgets.js";
 /** @import { Review } from "./review.js" */
 /** @import { Store } from "./store.js" */
 
-/** @param {Store} store @param {string | null | undefined} hint The open tab's. */
-function status(store, hint) {
-  const { notice, source, selected, link, typed, filter, marked, readOnly } = store;
+/** @param {Store} store @param {string | null | undefined} hint The open tab's. @param {string | null} advice On labels. */
+function status(store, hint, advice) {
+  const { notice, source, selected, link, typed, filter, marked, readOnly, scheme } = store;
   if (notice?.refused) return [notice.text];
   if (source) return ["Choose a type for the link from ", quote(store, source)];
   if (typed) return ["Type how many rows below the source is."];
@@ -23,10 +23,20 @@ function status(store, hint) {
     const labels = [...filter].map((type) => store.relation(type).label).join(", ");
     return [kbd("Escape"), " shows all. ", kbd("}"), ` goes to the next ${labels}.`];
   }
+  // One key goes on to another unit, so what to do there is said beside what was done.
+  if (advice && !readOnly && !store.cursor) {
+    return [notice && h("span", { class: "quote" }, notice.text), h("span", {}, hint || advice)].filter(
+      (part) => part !== null,
+    );
+  }
   if (notice) return [notice.text];
   if (readOnly) return [readOnly];
   if (!selected) return ["Click a unit or press ", kbd("ArrowDown"), " to begin."];
   if (hint) return [hint];
+  if (scheme.focus && (!link || scheme.locksLink(link))) {
+    const how = scheme.asksLinks ? " A distance, then a letter, adds a link." : "";
+    return [`This pass is limited to ${scheme.scope}.${how}`];
+  }
   const letter = link ? "A letter relabels this link." : "A letter links from the row above.";
   return [`${letter} A distance, then a letter, adds one.`];
 }
@@ -35,25 +45,32 @@ export class Palette {
   /** Whether the next type filters, and does not edit. */
   #filtering = false;
 
-  /** @param {Store} store @param {Command[]} commands @param {Review} review @param {Panel} panel */
+  /** @param {Store} store @param {Command[]} commands @param {Review | null} review @param {Panel} panel */
   constructor(store, commands, review, panel) {
     this.store = store;
     this.commands = commands;
-    this.review = review;
+    /** @type {(edit: () => unknown) => unknown} */
+    this.settle = (edit) => (review ? review.settle(edit) : edit());
     this.panel = panel;
-    this.buttons = commands.map(({ button, keys, run }) => keyButton(button, keys[0], () => review.settle(run)));
+    this.buttons = commands.map(({ button, keys, run }) => keyButton(button, keys[0], () => this.settle(run)));
     this.filterButton = keyButton("Filter", "/", () => this.toggleFiltering());
     this.types = store.relations.map(({ name, label, key, colour, guidance }) => {
-      const attributes = { class: "type", title: guidance, onclick: () => this.choose(name) };
+      const attributes = {
+        class: store.scheme.locksLink({ type: name }) ? "type locked" : "type",
+        title: guidance,
+        onclick: () => this.choose(name),
+      };
       return tinted(h("button", attributes, kbd(key), h("span", {}, label)), colour);
     });
     find("#link-commands").append(...this.buttons, this.filterButton);
     find("#types").append(...this.types);
     store.subscribe(() => this.#render());
     const toggle = () => this.toggleFiltering();
+    const when = () => store.mode === "links";
+    if (!store.scheme.links) return;
     bindKeys("Relation types", [
-      ...store.relations.map(({ key, label, name }) => ({ keys: [key], label, run: () => this.choose(name) })),
-      { keys: ["/"], label: "Then a letter: filter by that type", run: toggle },
+      ...store.relations.map(({ key, label, name }) => ({ keys: [key], label, run: () => this.choose(name), when })),
+      { keys: ["/"], label: "Then a letter: filter by that type", run: toggle, when },
       { keys: ["Escape"], label: "Stop choosing a filter", run: toggle, when: () => this.#filtering },
     ]);
   }
@@ -65,7 +82,7 @@ export class Palette {
 
   /** @param {string} type */
   choose(type) {
-    if (!this.#filtering) return this.review.settle(() => chooseType(this.store, type));
+    if (!this.#filtering) return this.settle(() => chooseType(this.store, type));
     this.#filtering = false;
     this.store.set({ filter: toggled(this.store.filter, type) });
   }
@@ -73,15 +90,19 @@ export class Palette {
   #render() {
     const { store } = this;
     const line = find("#status");
+    const page = find(".editor");
+    if (page.dataset.mode !== store.mode) page.dataset.mode = store.mode;
+    this.#filtering &&= store.mode === "links";
     line.replaceChildren(
       ...(this.#filtering
         ? ["Choose a type to add to the filter, or to take out of it."]
-        : status(store, this.panel.hint)),
+        : status(store, this.panel.hint, this.panel.advice())),
     );
     line.classList.toggle("refused", Boolean(store.notice?.refused));
     line.classList.toggle("asking", Boolean(store.source) || this.#filtering);
+    const isLocked = Boolean(store.link && store.scheme.locksLink(store.link));
     for (const [index, button] of this.buttons.entries()) {
-      button.disabled = Boolean(store.readOnly) || !this.commands[index].possible();
+      button.disabled = Boolean(store.readOnly) || isLocked || !this.commands[index].possible();
     }
     this.filterButton.ariaPressed = String(this.#filtering || store.filter.size > 0);
     for (const [index, { name }] of store.relations.entries()) {

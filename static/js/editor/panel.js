@@ -17,6 +17,7 @@ import { bindKeys, kbd } from "../lib/keys.js";
  * @property {boolean} [takesFocus] Whether opening it moves the focus to its first control.
  * @property {boolean} [takesArrows] Whether ↑ and ↓ move between its controls while one has the focus.
  * @property {() => string | null | undefined} [hint] For the line under the rows, while it is open.
+ * @property {() => boolean} [takesDigits] Whether the digits are its own just now.
  */
 
 const CONTROLS = "button:enabled, input, select, textarea, a";
@@ -32,6 +33,8 @@ export class Panel {
   #body = h("div", { class: "tab-body", tabindex: 0, role: "region" });
   #store;
   current = "";
+  /** What the keys do while they give labels. @type {() => string | null} */
+  advice = () => null;
 
   /** @param {HTMLElement} element @param {Store} store */
   constructor(element, store) {
@@ -48,6 +51,10 @@ export class Panel {
   /** What the keys do now, if the open tab has changed that. */
   get hint() {
     return this.#tab?.hint?.();
+  }
+
+  get takesDigits() {
+    return this.#tab?.takesDigits?.() ?? false;
   }
 
   /** Escape hands the keys back to the rows. @param {KeyboardEvent} event */

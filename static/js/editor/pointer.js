@@ -35,6 +35,7 @@ export function bindPointer(store, rows, openTab) {
   list.addEventListener("pointerover", (event) => {
     const id = idAt(event.target);
     if (event.buttons !== 1 || !pressed || !id || store.readOnly || (id === pressed && !dragged)) return;
+    if (store.mode !== "links") return;
     dragged = true;
     getSelection()?.removeAllRanges();
     pick(id);
@@ -47,14 +48,23 @@ export function bindPointer(store, rows, openTab) {
   list.addEventListener("click", ({ target, shiftKey }) => {
     const id = idAt(target);
     if (dragged || !id || !(target instanceof Element)) return;
+    // It ends a choice of words.
+    if (store.words && id === store.selected && !target.closest(".unit-chips")) return;
     const chip = target.closest(".chip");
-    if (shiftKey) {
+    const tag = target.closest(".tag");
+    if (tag) {
+      store.selectLabel(
+        store.outline.labelsOf(id)[[...(tag.parentElement?.querySelectorAll(".tag") ?? [])].indexOf(tag)],
+      );
+      rows.keepStill();
+    } else if (shiftKey && store.scheme.links) {
       getSelection()?.removeAllRanges();
       store.set({ marked: toggled(store.marked, id), notice: null });
     } else if (chip) pick(id, store.shownInto(id)[[...(chip.parentElement?.children ?? [])].indexOf(chip)]);
     else if (target.matches(".opens .unit-fold, .flag.more")) toggleFold(store, id);
     else if (target.matches(".unit-handle") && store.selected && id !== store.selected) drawFrom(id);
     else pick(id);
+    if (target.matches(".flag.blank")) store.set({ mode: "labels" });
     if (target.matches(".flag.warning")) openTab("Warnings");
     if (target.matches(".flag.remark")) openTab("Comments");
   });

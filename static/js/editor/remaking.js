@@ -4,7 +4,9 @@
  */
 
 import { findCycle } from "./cycles.js";
-import { applyPatch, diff, isEmpty, isUnsettled, linkKey, Refusal, signature } from "./graph.js";
+import { applyPatch, diff, isEmpty, isUnsettled, labelKey, linkKey, Refusal, signature } from "./graph.js";
+import { relabelled, subjectOf } from "./label-remaking.js";
+import { Scheme } from "./scheme.js";
 
 /** @import { Graph, Group, Link, Patch, Unit } from "./graph.js" */
 
@@ -22,9 +24,10 @@ const unitContent = (unit) => signature({ ...unit, id: "" });
 /** @param {Group} group */
 const groupContent = (group) => signature({ ...group, id: "" });
 
-/** @param {Graph} graph What people have decided, however each link came to be. */
-function decisions({ units, groups, links }) {
+/** @param {Graph} graph What people have decided, however each link or label came to be. */
+function decisions({ units, groups, links, labels = [] }) {
   const decided = links.map((link) => `${linkKey(link)} ${isUnsettled(link)}`);
+  for (const label of labels) decided.push(`${labelKey(label)} ${isUnsettled(label)}`);
   return JSON.stringify([units.map(signature), groups.map(signature).sort(), decided.sort()]);
 }
 
@@ -91,11 +94,13 @@ function relinked(graph, { remove = {}, add = {} }) {
   return [...links.values()];
 }
 
-/** @param {Graph} graph @param {Patch} patch @returns {Graph} */
-function remade(graph, patch) {
+/** @param {Graph} graph @param {Patch} patch @param {Scheme} scheme @returns {Graph} */
+function remade(graph, patch, scheme) {
   if (isReshaped(graph, patch)) return graph;
-  const reshaping = { remove: { ...patch.remove, links: [] }, add: { ...patch.add, links: [] } };
-  const shaped = applyPatch({ ...graph, links: [] }, reshaping);
+  const labels = relabelled(scheme, graph.labels ?? [], patch);
+  if (!labels) throw new Refusal(MISFIT);
+  const reshaping = { remove: { ...patch.remove, links: [], labels: [] }, add: { ...patch.add, links: [], labels } };
+  const shaped = applyPatch({ ...graph, links: [], labels: [] }, reshaping);
   return withoutObstacles({ ...shaped, links: relinked(graph, patch) }, patch.add?.links ?? []);
 }
 
@@ -104,11 +109,12 @@ function remade(graph, patch) {
  * @param {Graph} graph
  * @param {Patch} patch
  * @param {boolean} live Whether a parser updates this graph's suggestions.
+ * @param {Scheme} [scheme]
  * @returns {{update: Patch, patch: Patch}} What the parser must change first, and then the person's edit.
  */
-export function remake(graph, patch, live) {
+export function remake(graph, patch, live, scheme = new Scheme()) {
   const seen = live && !isReshaped(graph, patch) ? asSeen(graph, patch) : graph;
-  const after = remade(seen, patch);
+  const after = remade(seen, patch, scheme);
   if (decisions(after) === decisions(seen)) return { update: {}, patch: {} };
   // The person did not judge the suggestions that merely stand in the way, so they are the parser's to withdraw.
   const touched = new Set(patch.remove?.links?.map(linkKey));
@@ -126,25 +132,27 @@ function combine(first, second) {
     units: [...(a.units ?? []), ...(b.units ?? [])],
     links: [...(a.links ?? []), ...(b.links ?? [])],
     groups: [...(a.groups ?? []), ...(b.groups ?? [])],
+    labels: [...(a.labels ?? []), ...(b.labels ?? [])],
   });
   return diff(both(first.remove, between.add), both(between.remove, second.add));
 }
 
-/** @param {Graph} graph @param {Patch} patch Whether the graph would look no different for it. */
-function isMade(graph, patch) {
+/** @param {Graph} graph @param {Patch} patch @param {Scheme} scheme Whether the graph would look no different for it. */
+function isMade(graph, patch, scheme) {
   try {
-    return isEmpty(remake(graph, patch, false).patch);
+    return isEmpty(remake(graph, patch, false, scheme).patch);
   } catch (error) {
     if (error instanceof Refusal) return false;
     throw error;
   }
 }
 
-/** @param {Patch} patch The ids of its units and groups, and the pairs that its links join. */
-function subjects({ remove = {}, add = {} }) {
-  return [remove, add].flatMap(({ units = [], groups = [], links = [] }) => [
+/** @param {Patch} patch @param {Scheme} scheme The ids of its units and groups, and what its links and labels are about. */
+function subjects({ remove = {}, add = {} }, scheme) {
+  return [remove, add].flatMap(({ units = [], groups = [], links = [], labels = [] }) => [
     ...[...units, ...groups].map(({ id }) => id),
     ...links.map(pairOf),
+    ...labels.map((label) => subjectOf(scheme, label)),
   ]);
 }
 
@@ -153,13 +161,14 @@ function subjects({ remove = {}, add = {} }) {
  * look made only because it takes back another that is not.
  * @param {Graph} graph
  * @param {Patch[]} patches In the order in which they were made.
+ * @param {Scheme} [scheme]
  * @returns {{indices: number[], patch: Patch}[]} Each bundle of them, with what it does as a whole.
  */
-export function madeAlready(graph, patches) {
+export function madeAlready(graph, patches, scheme = new Scheme()) {
   /** @type {{indices: number[], about: Set<string>}[]} */
   let bundles = [];
   for (const [index, patch] of patches.entries()) {
-    const own = subjects(patch);
+    const own = subjects(patch, scheme);
     const related = bundles.filter(({ about }) => own.some((subject) => about.has(subject)));
     const indices = [...related.flatMap((bundle) => bundle.indices), index].sort((a, b) => a - b);
     const about = new Set([...related.flatMap((bundle) => [...bundle.about]), ...own]);
@@ -167,5 +176,5 @@ export function madeAlready(graph, patches) {
   }
   return bundles
     .map(({ indices }) => ({ indices, patch: indices.map((index) => patches[index]).reduce(combine) }))
-    .filter(({ patch }) => isMade(graph, patch));
+    .filter(({ patch }) => isMade(graph, patch, scheme));
 }

@@ -6,6 +6,8 @@ import { speakerMarks } from "../lib/speakers.js";
 import { chip, ghost } from "./chips.js";
 import { isAction, signature } from "./graph.js";
 import { describeRun, moveRuns } from "./moves.js";
+import { spokenText, tagsOf } from "./tags.js";
+import { put } from "./widgets.js";
 
 /** @import { Unit } from "./graph.js" */
 /** @import { Row } from "./outline.js" */
@@ -30,13 +32,6 @@ const FIXED_PARTS = 2;
 function blankRow(id, name) {
   const handle = h("span", { class: "unit-handle", title: "Link from here to the selected unit" });
   return h("li", { "data-id": id }, h("span", { class: "unit-number" }, name), handle);
-}
-
-/** Changing a text node is much cheaper than replacing it. @param {Element} element @param {string} text */
-function rewrite(element, text) {
-  const node = element.firstChild;
-  if (!node) element.append(text);
-  else if (node.nodeValue !== text) node.nodeValue = text;
 }
 
 export class Rows {
@@ -139,14 +134,14 @@ export class Rows {
     for (const index of this.shown.filter((shown) => shown >= first - 1 && shown <= last + 1)) {
       const digits =
         at < 0 || index === at || index > at + FARTHEST_BELOW ? "" : index < at ? String(at - index) : `0${index - at}`;
-      rewrite(this.element(index).children[1], digits);
+      put(this.element(index).children[1], digits);
       this.#number(index);
     }
   }
 
   /** @param {number} index */
   #number(index) {
-    rewrite(this.element(index).children[0], this.#names[index]);
+    put(this.element(index).children[0], this.#names[index]);
   }
 
   /** A split or a merge changes every number below it. Those off the screen can wait until the edit is painted. */
@@ -193,6 +188,7 @@ export class Rows {
     const grouped = outline.holders(id).length > 0;
     let look = `${unit ? signature(unit) : members}|${opensEpisode}${hidden}${faint}${grouped}${comments}${warnings}`;
     for (const link of links) look += signature(link) + outline.reach(link) + store.isFresh(link);
+    for (const label of outline.labelsOf(id)) look += signature(label);
     const withdrawn = store.withdrawn.filter((link) => link.target === id && store.shows(link));
     look += `|${withdrawn.map(signature)}`;
 
@@ -219,13 +215,14 @@ export class Rows {
       h(
         "span",
         { class: "unit-text", dir: "auto", title: action && outline.text(id) },
-        action ? moves(unit) : (unit?.text ?? members),
+        action ? moves(unit) : unit ? spokenText(outline, id) : members,
       ),
       h(
         "span",
         { class: "unit-chips" },
         links.map((link) => chip(store, link)),
         withdrawn.map((link) => ghost(store, link)),
+        tagsOf(outline, id),
         hidden > 0 && h("span", { class: "flag more" }, `+${hidden} folded`),
         warnings.length > 0 && h("span", { class: "flag warning", title: warnings.join("\n") }, "!"),
         comments > 0 && h("span", { class: "flag remark", title: "Comments" }, `✎ ${comments}`),
@@ -259,6 +256,8 @@ export class Rows {
     mark(rowOf(store.source ?? link?.source), store.source ? "source" : "parent");
     for (const own of [...outline.into(selected), ...outline.from(selected)]) mark(chipOf(own), "own");
     if (link && !store.source) mark(chipOf(link), "current");
+    if (store.label)
+      mark(rowOf(selected)?.querySelectorAll(".tag")[outline.labelsOf(selected).indexOf(store.label)], "current");
     for (const id of [...store.marked, ...(outline.row(selected)?.group?.members ?? [])]) mark(rowOf(id), "marked");
     for (const id of store.notice?.cycle?.ids ?? []) mark(rowOf(id), "in-cycle");
     for (const [element, name] of this.#marks) element.classList.add(name);

@@ -18,6 +18,7 @@ function showMove(spelled) {
 
 /** @param {Store} store @param {Unit} unit */
 export function openSplitDialog(store, unit) {
+  if (store.scheme.focus) return void store.refuse(store.scheme.whyLocked("Units and groups"));
   const parts = pieces(unit);
   const action = isAction(unit);
   const opening = parts.findIndex((part) => part.trim());

@@ -1,10 +1,13 @@
 /** The editor's state. Every change to the graph passes through `apply`, and views follow by `subscribe`. */
 
 import { findCycle } from "./cycles.js";
-import { applyPatch, invert, isEmpty, linkKey, Refusal } from "./graph.js";
+import { applyPatch, invert, isEmpty, labelKey, labelsAlone, linkKey, Refusal } from "./graph.js";
 import { Outline } from "./outline.js";
+import { Scheme } from "./scheme.js";
 
-/** @import { Edit, Graph, Link, Patch } from "./graph.js" */
+/** @import { Stretch } from "../judge/spans.js" */
+/** @import { Block } from "../viewer/scene.js" */
+/** @import { Edit, Graph, Label, Link, Patch } from "./graph.js" */
 
 /**
  * @typedef {object} Relation
@@ -48,6 +51,16 @@ export class Store {
   selected = null;
   /** @type {Link | null} The link into the selected row that the keys act on. */
   link = null;
+  /** @type {"links" | "labels"} What the keys act on. */
+  mode = "links";
+  /** @type {string | null} The criterion that was chosen at the selected unit, if one was. */
+  question = null;
+  /** @type {Label | null} The label of the selected unit that was chosen, if one was. */
+  label = null;
+  /** @type {Stretch | null} The words of the selected unit that are about to be labelled. */
+  words = null;
+  /** @type {Block | null} The block that the keys are on, while they point a span at blocks. */
+  cursor = null;
   /** @type {string | null} Where the link that is being drawn starts. */
   source = null;
   /** The digits that chose `source`. */
@@ -80,15 +93,22 @@ export class Store {
   /** Whether the parser's update found no current link. It brings none, so that a key does the same before and after. */
   #linkless = false;
 
-  /** @param {Graph} graph @param {Relation[]} relations @param {string[]} messages The text of each event. */
-  constructor(graph, relations, messages) {
-    this.outline = new Outline(graph);
+  /** @param {Graph} graph @param {Relation[]} relations @param {string[]} messages The text of each event. @param {Scheme} [scheme] */
+  constructor(graph, relations, messages, scheme = new Scheme()) {
+    this.scheme = scheme;
+    if (!scheme.asksLinks) this.mode = "labels";
+    this.outline = new Outline(graph, scheme);
     this.relations = relations;
     this.messages = messages;
   }
 
   get graph() {
     return this.outline.graph;
+  }
+
+  /** The last edit that was not of labels alone, which mean nothing to the parser. */
+  get lastOnLinks() {
+    return this.done.findLast(({ patch }) => !labelsAlone(patch).length);
   }
 
   /** @param {string} name A type outside the project's set is grey and has no key. @returns {Relation} */
@@ -112,12 +132,16 @@ export class Store {
     this.set({});
   }
 
-  /** @param {Partial<Pick<Store, "readOnly" | "source" | "typed" | "marked" | "filter" | "folded" | "notice">>} changes */
+  /** @param {Partial<Pick<Store, "readOnly" | "source" | "typed" | "marked" | "filter" | "folded" | "notice" | "mode" | "question" | "label" | "words" | "cursor">>} changes */
   set(changes) {
     Object.assign(this, changes);
-    const shown = this.shownInto(this.selected);
+    const chosen = this.mode === "labels" && this.label && labelKey(this.label);
+    this.label = (chosen && this.outline.labelsOf(this.selected).find((label) => labelKey(label) === chosen)) || null;
+    if (!this.label?.words) this.cursor = null;
+    const shown = this.mode === "links" ? this.shownInto(this.selected) : [];
+    const open = shown.find((link) => !this.scheme.locksLink(link));
     const key = this.link && linkKey(this.link);
-    const first = this.#bereft ? shown.find(({ origin }) => origin === "suggested") : shown[0];
+    const first = this.#bereft ? shown.find(({ origin }) => origin === "suggested") : (open ?? shown[0]);
     this.link = shown.find((link) => linkKey(link) === key) ?? (this.#linkless ? null : (first ?? null));
     if (this.#due) return;
     this.#due = true;
@@ -137,15 +161,23 @@ export class Store {
     if (link && !this.shows(link)) this.filter = new Set();
     this.selected = index < 0 ? null : id;
     this.link = link;
+    if (link) this.mode = "links";
+    this.question = this.label = this.words = null;
     this.#bereft = false;
     this.#linkless = false;
     this.visits += 1;
     this.set({ source: null, typed: "", notice: this.notice?.refused ? null : this.notice });
   }
 
+  /** Go to a label's unit and question. @param {Label} label */
+  selectLabel(label) {
+    this.select(label.unit);
+    this.set({ mode: "labels", question: label.criterion, label });
+  }
+
   /** Start again from another graph. @param {Graph} graph */
   load(graph) {
-    this.outline = new Outline(graph);
+    this.outline = new Outline(graph, this.scheme);
     this.done = [];
     this.undone = [];
     this.withdrawn = [];
@@ -223,7 +255,7 @@ export class Store {
 
   /** @param {Patch} patch @param {string} summary */
   #applyUpdate(patch, summary) {
-    this.outline = new Outline(applyPatch(this.graph, patch));
+    this.outline = new Outline(applyPatch(this.graph, patch), this.scheme);
     const current = this.link && linkKey(this.link);
     this.#linkless ||= !current;
     this.#bereft ||= !this.shownInto(this.selected).some((link) => linkKey(link) === current);
@@ -236,6 +268,8 @@ export class Store {
     if (this.readOnly) return this.refuse(this.readOnly);
     try {
       const { patch, summary } = makeEdit();
+      const objection = this.scheme.objection(patch);
+      if (objection) return this.refuse(objection);
       return !isEmpty(patch) && this.#commit({ patch, summary: shortened(summary) });
     } catch (error) {
       if (error instanceof Refusal) return this.refuse(error.message);
@@ -252,7 +286,7 @@ export class Store {
       return this.refuse(`Refused, as it would make a cycle: ${names.join(" → ")}`, cycle);
     }
     const place = this.outline.at(this.selected);
-    this.outline = new Outline(graph);
+    this.outline = new Outline(graph, this.scheme);
     this.withdrawn = [];
     this.#follow(edit.patch, place);
     this.set({ notice: { text: edit.summary }, marked: new Set() });
@@ -266,7 +300,9 @@ export class Store {
     const stay = this.outline.row(this.selected)?.id ?? rows[Math.min(place, rows.length - 1)]?.id ?? null;
     const nodes = [...(add.groups ?? []), ...(add.units ?? [])];
     const links = add.links?.length ? add.links : (remove.links ?? []);
-    if (nodes.length && (add.units?.length ?? 0) <= 2) this.select(nodes[nodes.length - 1].id);
+    const labels = labelsAlone({ add, remove });
+    if (labels.length && labels.every(({ unit }) => unit === labels[0].unit)) this.selectLabel(labels[0]);
+    else if (nodes.length && (add.units?.length ?? 0) <= 2) this.select(nodes[nodes.length - 1].id);
     else if (remove.groups?.length === 1) this.select(remove.groups[0].members[0]);
     else if (links.length === 1) this.select(links[0].target, add.links?.[0]);
     else this.select(stay, this.link);

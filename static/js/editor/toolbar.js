@@ -12,7 +12,7 @@ export function bindToolbar(store, saver) {
   const undo = keyButton("Undo", "Mod+z", () => store.undo());
   const redo = keyButton("Redo", "Mod+y", () => store.redo());
   const fold = keyButton("Fold all", "Shift+e", () => toggleAllFolds(store));
-  find("#graph-commands").append(undo, redo, fold);
+  find("#graph-commands").append(undo, redo, store.scheme.links ? fold : "");
   store.subscribe(() => {
     undo.disabled = !store.done.length;
     redo.disabled = !store.undone.length;

@@ -1,7 +1,8 @@
-/** Edits of units and groups, which take the links along. */
+/** Edits of units and groups, which take the links and the labels along. */
 
 import { newKey } from "../lib/api.js";
 import { diff, isAction, isUnsettled, linkKey, Refusal } from "./graph.js";
+import { joinLabels, splitLabels } from "./label-carrying.js";
 import { MOVE_SEPARATOR, spelledMoves } from "./moves.js";
 import { NARRATION } from "./outline.js";
 
@@ -84,15 +85,19 @@ export function splitUnit(outline, unit, cut, messages) {
   const second = { ...unit, ...tail, id: newId("u"), position, cut_by: [] };
   const moved = outline.from(unit.id).filter((link) => outline.reach(link) > 0 && link.type !== NARRATION);
   const holders = groups.filter(({ members }) => members.includes(unit.id));
+  const first = { ...unit, ...head };
+  const old = outline.labelsOf(unit.id);
+  const labels = diff({ labels: old }, { labels: splitLabels(old, unit, first, second) });
   const add = {
-    units: [{ ...unit, ...head }, second],
+    units: [first, second],
+    labels: labels.add?.labels,
     links: moved.map((link) => ({ ...link, source: second.id })),
     groups: holders.map(({ members, ...group }) => ({
       ...group,
       members: members.flatMap((member) => (member === unit.id ? [member, second.id] : member)),
     })),
   };
-  const patch = { remove: { units: [unit], links: moved, groups: holders }, add };
+  const patch = { remove: { units: [unit], links: moved, groups: holders, labels: labels.remove?.labels }, add };
   return { patch, summary: `Split unit ${outline.name(unit.id)}` };
 }
 
@@ -116,7 +121,7 @@ function succeed(graph, id, heir) {
   }
   const others = graph.groups.filter((group) => group.id !== id);
   const groups = others.map((group) => ({ ...group, members: [...new Set(group.members.map(renamed))] }));
-  const next = { units: graph.units.filter((unit) => unit.id !== id), links: [...links.values()], groups };
+  const next = { ...graph, units: graph.units.filter((unit) => unit.id !== id), links: [...links.values()], groups };
   const lone = groups.find(({ members }) => members.length === 1 && members[0] === heir);
   return lone ? succeed(next, lone.id, heir) : next;
 }
@@ -140,7 +145,7 @@ function joined(first, second, messages) {
 }
 
 /**
- * One unit with the links of both. A link between the two goes.
+ * One unit with the links and the labels of both. A link between the two goes.
  * @param {Outline} outline
  * @param {string} firstId
  * @param {string} secondId
@@ -153,9 +158,13 @@ export function joinUnits(outline, firstId, secondId, messages) {
   if (isAction(first) !== isAction(second)) throw new Refusal("Words and moves cannot share a unit.");
   if (first.speaker !== second.speaker) throw new Refusal("Two speakers cannot share a unit.");
   const next = succeed(outline.graph, secondId, firstId);
-  const units = next.units.map((unit) => (unit === first ? joined(first, second, messages) : unit));
+  const whole = joined(first, second, messages);
+  const units = next.units.map((unit) => (unit === first ? whole : unit));
+  const old = [...outline.labelsOf(firstId), ...outline.labelsOf(secondId)];
+  const others = (next.labels ?? []).filter((label) => !old.includes(label));
+  const labels = [...others, ...joinLabels(outline.scheme, old, first, second, whole)];
   const summary = `Merged units ${outline.name(firstId)} and ${outline.name(secondId)}`;
-  return { patch: diff(outline.graph, { ...next, units }), summary };
+  return { patch: diff(outline.graph, { ...next, units, labels }), summary };
 }
 
 /**

@@ -36,8 +36,14 @@ function introduction({ graph, readOnly }) {
   ];
 }
 
-/** @param {Store} store @param {Command[]} commands @param {(id: string) => string[]} warnings @returns {import("./panel.js").Tab} */
-export function unitTab(store, commands, warnings) {
+/**
+ * @param {Store} store
+ * @param {Command[]} commands
+ * @param {(id: string) => string[]} warnings
+ * @param {() => import("../lib/dom.js").Child[]} labels What it shows instead while the keys give labels.
+ * @returns {import("./panel.js").Tab}
+ */
+export function unitTab(store, commands, warnings, labels) {
   const bar = h("div", { class: "row tight" });
   /** Most changes leave the buttons as they are, which saves laying them out. */
   function buttons() {
@@ -47,10 +53,12 @@ export function unitTab(store, commands, warnings) {
   }
   function render() {
     const { outline, selected, link } = store;
+    const canReshape = !store.readOnly && !store.scheme.focus;
+    if (store.mode === "labels") return [canReshape && buttons(), ...labels()];
     if (!selected) return introduction(store);
     const others = [...outline.into(selected), ...outline.from(selected)].filter((other) => other !== link);
     return [
-      !store.readOnly && buttons(),
+      canReshape && buttons(),
       warnings(selected).map((warning) => h("p", { class: "notice warning" }, warning)),
       link ? linkCard(store, link) : h("div", { class: "link-card" }, quote(store, selected)),
       link && guidanceOn(store.relation(link.type)),

@@ -40,7 +40,7 @@ export class Unsaved {
     if (updates.length) this.#outbox.drop(updates);
     const edits = this.writes.filter(({ body }) => body.patch);
     const patches = edits.map(({ body }) => body.patch);
-    for (const { indices, patch } of madeAlready(this.#store.graph, patches)) {
+    for (const { indices, patch } of madeAlready(this.#store.graph, patches, this.#store.scheme)) {
       this.#saveRejections(patch);
       this.#outbox.drop(indices.map((index) => edits[index]));
     }
@@ -109,7 +109,7 @@ export class Unsaved {
   /** @param {Patch} old @param {string} summary Whether the graph now holds the edit. */
   #remake(old, summary) {
     try {
-      const { update, patch } = remake(this.#store.graph, old, this.#live);
+      const { update, patch } = remake(this.#store.graph, old, this.#live, this.#store.scheme);
       if (isEmpty(patch)) return true;
       this.#store.makeWay(update);
       return this.#store.apply(patch, summary);

@@ -33,10 +33,11 @@ function warningsAt(store, row) {
   const { id } = row;
   /** @type {Warning[]} */
   const found = [];
-  if (!isAttached(outline, row)) found.push({ id, text: "No parent" });
+  // In a second pass, what cannot be changed is no cause for a warning.
+  if (!outline.scheme.focus && !isAttached(outline, row)) found.push({ id, text: "No parent" });
   const sources = new Set();
   for (const link of outline.into(id)) {
-    if (link.origin === "disputed") continue;
+    if (link.origin === "disputed" || outline.scheme.locksLink(link)) continue;
     if (sources.has(link.source)) found.push({ id, link, text: `Two links from ${outline.name(link.source)}` });
     sources.add(link.source);
     const { label, kinds } = store.relation(link.type);
@@ -65,7 +66,7 @@ export class Warnings {
     const { store } = this;
     if (this.#checked === store.outline) return;
     this.#checked = store.outline;
-    this.#all = store.outline.rows.flatMap((row) => warningsAt(store, row));
+    this.#all = store.scheme.asksLinks ? store.outline.rows.flatMap((row) => warningsAt(store, row)) : [];
     this.#texts = new Map();
     for (const { id, text } of this.#all) append(this.#texts, id, text);
   }

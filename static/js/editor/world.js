@@ -4,6 +4,7 @@ import { fetchScene } from "../viewer/fetch-scene.js";
 import { Viewer } from "../viewer/viewer.js";
 import { isAction } from "./graph.js";
 import { CORRECTION } from "./outline.js";
+import { Pointing } from "./pointing.js";
 
 /** @import { Link, Unit } from "./graph.js" */
 /** @import { Outline } from "./outline.js" */
@@ -39,10 +40,25 @@ export async function followSelection(element, store, sceneUrl) {
   viewer.load(scene);
   let shown = "";
   let timer = 0;
+  let pointed = "null";
+  const { scheme } = store;
+  if (scheme.asked.some(({ name }) => scheme.pointing.includes(name))) {
+    new Pointing(store, viewer, () => stepAfter(store.outline, store.outline.at(store.selected)));
+  }
+
+  function showBlocks() {
+    const { label, cursor } = store;
+    const cells = label?.blocks ?? [];
+    // While blocks are being chosen, the target's would only be in the way.
+    const pointer = cells.length || (scheme.points(label) && !store.readOnly) ? { cells, cursor } : null;
+    if (JSON.stringify(pointer) !== pointed) viewer.point(pointer);
+    pointed = JSON.stringify(pointer);
+  }
 
   function show() {
     const { outline, link, selected } = store;
     const row = outline.row(selected);
+    showBlocks();
     if (!row) return;
     const compared = link?.type === CORRECTION ? correctionSteps(outline, link) : null;
     const [step, moves] = [compared?.[1] ?? stepAfter(outline, outline.at(selected)), movesOf(row.units)];
@@ -55,6 +71,7 @@ export async function followSelection(element, store, sceneUrl) {
   }
   store.subscribe(() => {
     clearTimeout(timer);
-    timer = setTimeout(show, REST_MS);
+    if (store.label?.words) show();
+    else timer = setTimeout(show, REST_MS);
   });
 }

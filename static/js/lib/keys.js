@@ -11,6 +11,7 @@ import { namesOf } from "./key-names.js";
  * @property {(key: string) => void} run
  * @property {() => boolean} [when] The key is left alone while this is false.
  * @property {() => boolean} [isOffered] The list leaves the key out while this is false.
+ * @property {boolean} [outranks] Whether it wins even over newer headings.
  */
 
 /** @type {Map<string, Binding[]>} */
@@ -83,6 +84,7 @@ document.addEventListener("keydown", (event) => {
   // Escape must reach the browser, which closes a popover with it.
   if (document.querySelector(event.key === "Escape" ? "dialog[open], :popover-open" : "dialog[open]")) return;
   const bindings = [...groups.values()].reverse().flat();
+  bindings.sort((a, b) => Number(Boolean(b.outranks)) - Number(Boolean(a.outranks)));
   for (const name of namesOf(event)) {
     const binding = bindings.find(({ keys, when }) => keys.includes(name) && (when?.() ?? true));
     if (binding || (name === "?" && groups.size)) {

@@ -67,6 +67,17 @@ export function project(point, shot, aspect) {
   return [right / (half * aspect), up / half];
 }
 
+/**
+ * The reverse of `project`: the line of sight through a place in the pane.
+ * @param {number[]} place From -1 to 1 rightwards and upwards. @param {Shot} shot @param {number} aspect
+ * @returns {import("./picking.js").Ray}
+ */
+export function rayThrough([x, y], shot, aspect) {
+  const [right, up, forward] = axesOf(shot.yaw, shot.pitch);
+  const direction = add(add(forward, right, x * HALF_HEIGHT * aspect), up, y * HALF_HEIGHT);
+  return { origin: positionOf(shot), direction };
+}
+
 export class Camera {
   /** @type {View} */
   view = "orbit";
@@ -111,6 +122,10 @@ export class Camera {
     // From straight behind, the Builder hides what they look at. So take the other side of the line, if it is near.
     const side = yaw < quarter ? -1 : 1;
     return quarter + OPENING_TURN * (Math.abs(yaw - quarter) < OPENING_TURN ? -side : side);
+  }
+
+  get facing() {
+    return this.#last?.yaw ?? this.#yaw;
   }
 
   /** Turning leaves the top and the Builder's views, from where they were. @param {number} yaw @param {number} pitch */

@@ -21,7 +21,8 @@ function frameOf({ pictures, look, shot, size }) {
   const [width, height] = [size.width, size.height].map((side) => Math.ceil(side * ratio));
   const view = JSON.stringify([shot, width, height]);
   const panes = pictures.map((picture, index) => {
-    const model = JSON.stringify([picture, [...picture.world.values()], look]);
+    // The cursor lies over the drawing, so moving it draws nothing again.
+    const model = JSON.stringify([{ ...picture, cursor: undefined }, [...picture.world.values()], look]);
     return { index, picture, model, key: model + view };
   });
   return { panes, look, shot, width, height };

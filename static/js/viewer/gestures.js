@@ -4,6 +4,22 @@
 
 const DEGREES_A_PIXEL = 0.4;
 const SIDEWAYS_PIXELS = 8;
+const TREMOR_PIXELS = 5;
+
+/** A click that ends a drag is no tap. @param {HTMLElement} surface @param {(event: MouseEvent) => void} tapped */
+export function bindTaps(surface, tapped) {
+  let start = [0, 0];
+  let isDrag = false;
+  surface.addEventListener("pointerdown", ({ clientX, clientY, isPrimary }) => {
+    start = [clientX, clientY];
+    isDrag = !isPrimary;
+  });
+  surface.addEventListener("pointermove", ({ clientX, clientY, buttons, pointerType }) => {
+    const leeway = TREMOR_PIXELS * (pointerType === "touch" ? 2 : 1);
+    isDrag ||= buttons > 0 && Math.hypot(clientX - start[0], clientY - start[1]) > leeway;
+  });
+  surface.addEventListener("click", (event) => isDrag || tapped(event));
+}
 
 /**
  * One pointer orbits, or pans with Shift or another button. Two pinch and pan.

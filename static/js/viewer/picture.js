@@ -5,7 +5,9 @@ import { changesBetween, NO_CHANGES, worldAfter } from "./acts.js";
 import { difference, isMove, keyOf, poseAt, toWorld, worldAt } from "./scene.js";
 
 /** @import { Act, Changes } from "./acts.js" */
-/** @import { Block, Move, Pose, Scene, World } from "./scene.js" */
+/** @import { Block, Cell, Move, Pose, Scene, World } from "./scene.js" */
+
+/** @typedef {{cells: Cell[], cursor: Block | null}} Pointer */
 
 /**
  * @typedef {object} Picture
@@ -19,6 +21,8 @@ import { difference, isMove, keyOf, poseAt, toWorld, worldAt } from "./scene.js"
  * @property {Block[]} removed To frame as ghosts.
  * @property {Changes} changes What an act does.
  * @property {Pose | null} pose
+ * @property {Block[]} [pointed] To stand out, while the others fade.
+ * @property {Block | null} [cursor] The block that the keys are on.
  */
 
 /** @param {string} title @param {World} world @param {Pose | null} pose @returns {Picture} */
@@ -72,6 +76,21 @@ export function stepPictures(scene, step, overlaid, highlighted) {
     { ...built, summary: `${built.summary} · ${summary}`, wrong },
     { ...plain("Target", target, null), awaited: missing },
   ];
+}
+
+/**
+ * The world with some blocks singled out, and with no other marks to mistake for them.
+ * @param {Scene} scene
+ * @param {number} step
+ * @param {Pointer} pointer
+ * @returns {Picture[]}
+ */
+export function pointedPictures(scene, step, { cells, cursor }) {
+  const world = worldAt(scene, step);
+  const keys = new Set(cells.map(keyOf));
+  const pointed = [...world.values()].filter((block) => keys.has(keyOf(block)));
+  const summary = `${pointed.length} of ${count(world.size, "block")}`;
+  return [{ ...plain("Pointed at", world, poseAt(scene, step)), summary, pointed, cursor }];
 }
 
 /** @param {Act} act @param {Changes} changes @param {number | null} played */

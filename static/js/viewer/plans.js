@@ -57,7 +57,15 @@ export function drawPlans(picture, extent, { arena, coats, facing, letters }, ro
   /** @param {Block} block @param {string} kind @param {number} side */
   const square = (block, kind, side) => {
     const [x, y] = cornerOf(block).map((low) => low + (1 - side) / 2);
-    return svg("rect", { class: kind, "data-colour": block[3], x, y, width: side, height: side });
+    return svg("rect", {
+      class: kind,
+      "data-colour": block[3],
+      "data-cell": keyOf(block),
+      x,
+      y,
+      width: side,
+      height: side,
+    });
   };
   /** @param {Block} block @param {number} height @param {number} [lift] */
   const letter = (block, height, lift = 0) => {
@@ -113,7 +121,8 @@ export function drawPlans(picture, extent, { arena, coats, facing, letters }, ro
         square(block, "block missing", letters ? 0.58 : 0.4),
         letter(block, 0.5),
       ]),
-      here(picture.placed).map((block) => square(block, "frame", 1)),
+      here([...picture.placed, ...(picture.pointed ?? [])]).map((block) => square(block, "frame", 1)),
+      here(picture.cursor ? [picture.cursor] : []).map((block) => square(block, "cursor", 0.6)),
       here(picture.removed).flatMap((block) => [square(block, "outline", 0.68), square(block, "frame removed", 1)]),
       here(added).flatMap((block) => [square(block, "frame", 1), sign(block, plus)]),
       recoloured.flatMap(({ block, was }) => (block[1] === y ? [corner(block, was), square(block, "frame", 1)] : [])),

@@ -2,13 +2,14 @@
 
 import { isolate } from "../lib/direction.js";
 import { h } from "../lib/dom.js";
-import { project } from "./camera.js";
+import { project, rayThrough } from "./camera.js";
 import { coalesce } from "./coalesce.js";
 import { Frames } from "./frames.js";
-import { bindGestures } from "./gestures.js";
+import { bindGestures, bindTaps } from "./gestures.js";
 import { failure } from "./painter.js";
 import { coatsOf } from "./paints.js";
 import { onThemeChange, readPalette } from "./palette.js";
+import { castRay, hitFromAbove } from "./picking.js";
 import { drawPlans } from "./plans.js";
 import { drawRose } from "./rose.js";
 import { eyeOf, nearestQuarter, RADIANS } from "./space.js";
@@ -17,6 +18,7 @@ import { drawXRay } from "./x-ray.js";
 /** @import { Camera, Shot } from "./camera.js" */
 /** @import { Sight } from "./frames.js" */
 /** @import { Palette } from "./palette.js" */
+/** @import { Hit } from "./picking.js" */
 /** @import { Picture } from "./picture.js" */
 /** @import { Arena, Extent, Pose } from "./scene.js" */
 
@@ -85,6 +87,8 @@ export class Stage {
     },
   );
   #calm = 0;
+  /** @type {Sight | null} What is on the screen, which a slow drawing keeps behind the camera. */
+  #seen = null;
 
   /** @param {Camera} camera @param {() => void} changed Called on a gesture or a fallback. */
   constructor(camera, changed) {
@@ -119,6 +123,24 @@ export class Stage {
     queueMicrotask(() => (this.#showAtOnce() ? this.#drawAhead() : this.#request()));
   }
 
+  /** @param {(hit: Hit | null, event: MouseEvent) => void} listener Called on a click or a tap in the first pane. */
+  onPick(listener) {
+    bindTaps(this.#panes[0].surface, (event) => listener(this.#hitBy(event), event));
+  }
+
+  /** @param {MouseEvent} event */
+  #hitBy({ target, clientX, clientY }) {
+    if (!this.#seen) return null;
+    const { pictures, shot, size, look } = this.#seen;
+    if (this.fallback) {
+      const block = target instanceof SVGElement && pictures[0].world.get(target.dataset.cell ?? "");
+      return block ? hitFromAbove(block) : null;
+    }
+    const { left, top, width, height } = this.#panes[0].surface.getBoundingClientRect();
+    const place = [(2 * (clientX - left)) / width - 1, 1 - (2 * (clientY - top)) / height];
+    return castRay(rayThrough(place, shot, size.width / size.height), pictures[0].world, look.arena);
+  }
+
   /** For a scene with no world. */
   clear() {
     this.#content = null;
@@ -127,6 +149,7 @@ export class Stage {
 
   #wipe() {
     this.#frames.wipe();
+    this.#seen = null;
     for (const { rose, xRay } of this.#panes) for (const layer of [rose, xRay]) layer.replaceChildren();
   }
 
@@ -161,6 +184,7 @@ export class Stage {
 
   /** What lies over a drawing changes with it. @param {Sight} sight */
   #annotate(sight) {
+    this.#seen = sight;
     this.#turnRoses(sight.look.arena, sight.shot.yaw);
     sight.pictures.forEach((picture, index) => {
       this.#panes[index].xRay.replaceChildren(...drawXRay(picture, sight));
@@ -214,6 +238,7 @@ export class Stage {
     const sight = this.#sightOf(this.#content, this.#camera);
     const { pictures, look, size } = sight;
     if (this.fallback) {
+      this.#seen = sight;
       this.#turnRoses(arena, look.facing);
       pictures.forEach((picture, index) => {
         this.#panes[index].surface.replaceChildren(...drawPlans(picture, extent, look, size));

@@ -8,7 +8,7 @@ import { createControls } from "./controls.js";
 import { describeChanges, describeWorld } from "./describe.js";
 import { createLegend } from "./legend.js";
 import { wearColours } from "./paints.js";
-import { actPictures, comparisonPictures, stepPictures } from "./picture.js";
+import { actPictures, comparisonPictures, pointedPictures, stepPictures } from "./picture.js";
 import { preference } from "./preferences.js";
 import { ReplayBar } from "./replay-bar.js";
 import { EMPTY_SCENE, extents, poseAt, worldAt } from "./scene.js";
@@ -17,6 +17,8 @@ import { Stage } from "./stage.js";
 
 /** @import { Sequel } from "./act-player.js" */
 /** @import { View } from "./camera.js" */
+/** @import { Hit } from "./picking.js" */
+/** @import { Pointer } from "./picture.js" */
 /** @import { Extent, Scene } from "./scene.js" */
 
 export class Viewer {
@@ -28,6 +30,8 @@ export class Viewer {
   #highlighted = [];
   /** @type {{before: number, after: number, extent: Extent} | null} */
   #comparison = null;
+  /** @type {Pointer | null} */
+  #pointer = null;
   /** @type {((step: number) => void)[]} */
   #listeners = [];
   #camera = new Camera();
@@ -91,6 +95,7 @@ export class Viewer {
     this.#hasPose = Boolean(poseAt(scene, scene.events.length));
     this.#step = this.#within(step);
     this.#highlighted = [];
+    this.#pointer = null;
     this.#comparison = null;
     this.#root.hidden = !scene.arena;
     if (scene.arena) {
@@ -150,6 +155,22 @@ export class Viewer {
   highlight(eventIndices) {
     this.#highlighted = eventIndices.toSorted((a, b) => a - b);
     this.#render();
+  }
+
+  /** Single out some blocks, until this is called with null. @param {Pointer | null} pointer */
+  point(pointer) {
+    this.#pointer = pointer;
+    this.#render();
+  }
+
+  /** @param {(hit: Hit | null, event: MouseEvent) => void} listener Called on a click or a tap in the built world. */
+  onPick(listener) {
+    this.#stage.onPick(listener);
+  }
+
+  /** The yaw of the camera. */
+  get facing() {
+    return this.#camera.facing;
   }
 
   /**
@@ -232,13 +253,14 @@ export class Viewer {
     const step = comparison?.after ?? this.#step;
     const overlaid = this.#layout.value === "overlaid";
     const letters = this.#letters.value === "on";
-    const hasTarget = !comparison && scene.fits.length > 0;
+    const hasTarget = !comparison && !this.#pointer && scene.fits.length > 0;
     const flat = Boolean(this.#stage.fallback);
     const player = this.#player;
     const isActing = !comparison && player.acts.length > 0 && step === scene.events.length;
     player.update(scene, overlaid);
     let pictures;
     if (comparison) pictures = comparisonPictures(scene, comparison.before, comparison.after);
+    else if (this.#pointer) pictures = pointedPictures(scene, step, this.#pointer);
     else if (isActing) pictures = actPictures(scene, player.shown, overlaid, player.played);
     else pictures = stepPictures(scene, step, overlaid, this.#highlighted);
     const choices = isActing ? () => player.inTurn.map((acts) => actPictures(scene, acts, overlaid, null)) : undefined;
@@ -263,7 +285,7 @@ export class Viewer {
       overlaid,
       hasTarget,
       hasPose,
-      last: !comparison && !this.#highlighted.length,
+      last: !comparison && !this.#pointer && !this.#highlighted.length,
     });
     const changes = isActing ? pictures.slice(0, player.shown.length).map((each) => describeChanges(each, arena)) : [];
     this.#description.textContent = [describeWorld(scene, step, arena), ...changes].join(" ");

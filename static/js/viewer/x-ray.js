@@ -15,6 +15,7 @@ const SIGNS = {
   added: "M-5 0H5M0 -5V5",
   taken: "M-5 0H5",
   recoloured: "M-5 5L5 -5",
+  pointed: "M-5 0L-1 4L5 -4",
   outside: "M0 -6V1.5M0 4V6.5",
 };
 const STRIDE = 0.2;
@@ -48,21 +49,21 @@ function signsOf(block, eye) {
 }
 
 /** @param {Block} block @param {(point: Vector) => number[]} onPane */
-function outline([x, y, z], onPane) {
+function outline([x, y, z], onPane, kind = "outline") {
   /** @param {number} n */
   const corner = (n) => onPane([x + (n & 1), y + ((n >> 1) & 1), z + (n >> 2)]);
   const edges = [0, 1, 2, 3, 4, 5, 6, 7].flatMap((n) =>
     [1, 2, 4].filter((bit) => !(n & bit)).map((bit) => `M${corner(n)}L${corner(n | bit)}`),
   );
-  return svg("path", { class: "outline", d: edges.join("") });
+  return svg("path", { class: kind, d: edges.join("") });
 }
 
 /** @param {Picture} picture @param {Sight} sight */
-export function drawXRay({ world, changes }, { look, shot, size }) {
+export function drawXRay({ world, changes, pointed = [], cursor }, { look, shot, size }) {
   const { added, taken, recoloured } = changes;
-  const kinds = { added, taken, recoloured: recoloured.map(({ block }) => block) };
+  const kinds = { added, taken, recoloured: recoloured.map(({ block }) => block), pointed };
   const marked = Object.entries(kinds).flatMap(([kind, blocks]) => blocks.map((block) => ({ kind, block })));
-  if (!marked.length) return [];
+  if (!marked.length && !cursor) return [];
   const { width, height } = size;
   const eye = positionOf(shot);
   const top = most([0, ...[...world.values()].map((block) => block[1])]);
@@ -91,5 +92,7 @@ export function drawXRay({ world, changes }, { look, shot, size }) {
       svg("path", { d: SIGNS[/** @type {keyof typeof SIGNS} */ (kind)] }),
     ),
   );
-  return [svg("svg", { viewBox: `0 0 ${width} ${height}` }, outlines, badges)];
+  return [
+    svg("svg", { viewBox: `0 0 ${width} ${height}` }, outlines, badges, cursor && outline(cursor, onPane, "cursor")),
+  ];
 }

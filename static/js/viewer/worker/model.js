@@ -31,6 +31,7 @@ const SUNK = 0.03; // how far the floor lies below the blocks
 const MOST_OUTLINES = 12; // more wire cubes than this make a thicket
 const CROWD = 300; // more marks than this are drawn with fewer triangles, which are what takes the time
 const GAZE = 6;
+const FADE = 0.62;
 
 /** @param {Vector} point @returns {Cell} */
 const cellAt = ([x, y, z]) => [Math.floor(x), Math.floor(y), Math.floor(z)];
@@ -100,11 +101,18 @@ function drawFace(mesh, face, { rgb, edge }, inset = 0.94) {
   mesh.square(face, inset, shade(rgb, lightOn(face.normal)), 1);
 }
 
+/** Its colour can still be told. @param {Coat} coat @param {Rgb} ground @returns {Coat} */
+function faded(coat, ground) {
+  /** @param {Rgb} colour */
+  const fade = (colour) => colour.map((channel, n) => channel + FADE * (ground[n] - channel));
+  return { ...coat, rgb: fade(coat.rgb), edge: fade(coat.edge) };
+}
+
 /** @param {Mesh} mesh @param {Picture} picture @param {Look} look */
-function drawBlocks(mesh, { world, wrong, missing, awaited }, { coats, letters, facing }) {
-  const [crossed, wanted, dotted] = [wrong, missing, awaited].map(toWorld);
+function drawBlocks(mesh, { world, wrong, missing, awaited, pointed = [] }, { coats, letters, facing, palette }) {
+  const [crossed, wanted, dotted, singled] = [wrong, missing, awaited, pointed].map(toWorld);
   for (const [key, block] of world) {
-    const coat = coats[block[3]];
+    const coat = singled.size && !singled.has(key) ? faded(coats[block[3]], palette.floor) : coats[block[3]];
     for (const face of facesOf(centreOf(block), [1, 1, 1], axesOf(facing))) {
       if (world.has(keyOf(cellAt(add(face.centre, face.normal, 0.5))))) continue;
       drawFace(mesh, face, coat);
@@ -143,8 +151,8 @@ function drawMissing(mesh, { world, missing }, { coats, letters, facing }) {
 }
 
 /** @param {Mesh} mesh @param {Picture} picture @param {Look} look */
-function drawMoves(mesh, { placed, removed }, { coats, palette }) {
-  for (const block of placed) mesh.wire(centreOf(block), 1.03, 0.075, palette.mark);
+function drawMoves(mesh, { placed, removed, pointed = [] }, { coats, palette }) {
+  for (const block of [...placed, ...pointed]) mesh.wire(centreOf(block), 1.03, 0.075, palette.mark);
   for (const block of removed) {
     mesh.wire(centreOf(block), 1.03, 0.075, palette.mark, 0.5);
     mesh.wire(centreOf(block), 0.72, 0.04, coats[block[3]].line);
