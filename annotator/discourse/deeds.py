@@ -25,6 +25,22 @@ def _review(deed: Deed) -> str:
     return f"{verb} the review of {called('dialogue', games, 'dialogue_id')} in {deed.thing}"
 
 
+def _training(deed: Deed) -> str:
+    admitted = deed.reply.state == "admitted" if deed.by_api else deed.field("decision") == "admit"
+    decision = "Let an annotator past" if admitted else "Gave an annotator another try at"
+    return f"{decision} the training round of {deed.thing}"
+
+
+def _feedback(deed: Deed) -> str:
+    shown = deed.reply.shown if deed.by_api else deed.pressed("show")
+    return f"{'Began' if shown else 'Ceased'} to show annotators the approved graphs of {deed.thing}"
+
+
+def _picture(deed: Deed) -> str | None:
+    """A preview changes nothing."""
+    return f"Uploaded the picture {deed.uploads} for guidelines" if deed.request.FILES else None
+
+
 names("graphs", _name_graph)
 names("campaigns", name_pool)
 words(
@@ -41,5 +57,15 @@ words(
         "api-return-graph": "Returned {}",
         "approve-graph": "Approved {}",
         "api-approve-graph": "Approved {}",
+        "decide-training": _training,
+        "api-decide-training": _training,
+        "campaign-feedback": _feedback,
+        "api-campaign-feedback": _feedback,
+        "edit-guidelines": "Changed the guidelines of {}",
+        "api-guidelines": "Changed the guidelines of {}",
+        "add-example": "Added an example from {} to the guidelines",
+        "api-examples": "Added an example from {} to the guidelines",
+        "guidelines-markdown": _picture,
+        "api-guidelines-pictures": _picture,
     }
 )

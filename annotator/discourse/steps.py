@@ -12,13 +12,18 @@ from annotator.accounts.next_steps import Step, Urgency, source
 from annotator.assignments.models import Assignment, Pool
 from annotator.assignments.pools import followed, with_progress
 from annotator.discourse.campaigns.progress import stages
-from annotator.discourse.models import Entry, Handover, StoredGraph
+from annotator.discourse.models import Entry, Handover, StoredGraph, Trainee
+from annotator.discourse.training import steps as training_steps
+from annotator.discourse.training.gate import HELD_BACK
 from annotator.wording import counted
 
 _MOST_COPIES = 3
 
+source(training_steps.below_the_mark)
+source(training_steps.replies)
 
-def _own_work(member: Membership, pool: Pool, returned: int) -> Step:
+
+def _own_work(member: Membership, pool: Pool, returned: int, training: str) -> Step:
     tally = f"{pool.mine_open:,} to do, {pool.mine_done:,} submitted."
     step = Step(
         title=pool.name,
@@ -34,6 +39,11 @@ def _own_work(member: Membership, pool: Pool, returned: int) -> Step:
     if pool.state == Pool.State.PAUSED:
         note = "Your work is kept. Come back when the campaign has been resumed."
         return replace(idle, note=note, badge="paused")
+    if training == Trainee.State.FAILED:
+        return replace(idle, note=HELD_BACK[training], badge="waiting")
+    if training == Trainee.State.TRAINING:
+        note = "Do the training round first. Each dialogue is corrected as soon as you submit it."
+        return replace(step, note=note, badge="training")
     if returned:
         note = f"A reviewer has returned {counted(returned, 'graph')}. {tally}"
         return replace(step, note=note, urgency=Urgency.TROUBLE, badge="returned")
@@ -52,9 +62,10 @@ def annotating(member: Membership) -> Iterator[Step]:
     handed_over = Exists(Handover.objects.filter(graph__assignment=OuterRef("pk")))
     reopened = Assignment.objects.filter(handed_over, user=member.user, state=Assignment.State.OPEN)
     returned = dict(reopened.values_list("item__pool").annotate(Count("pk")))
+    training = dict(Trainee.objects.filter(user=member.user).values_list("campaign", "state"))
     for pool in with_progress(running, member.user).order_by("-pk"):
         if pool.mine_open or pool.mine_done:
-            yield _own_work(member, pool, returned.get(pool.pk, 0))
+            yield _own_work(member, pool, returned.get(pool.pk, 0), training.get(pool.pk, ""))
 
 
 @source

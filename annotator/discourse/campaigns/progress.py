@@ -77,7 +77,7 @@ def stages(entries: QuerySet[Entry]) -> list[Staged]:
     return found
 
 
-def _state(ended: str, revision: int, handed_over: bool) -> WorkState:
+def work_state(ended: str, revision: int, handed_over: bool) -> WorkState:
     """`ended` is the state of its assignment or its review."""
     if ended == Assignment.State.DONE:
         return "submitted"
@@ -99,14 +99,14 @@ def _work(entries: QuerySet[Entry]) -> dict[int, list[Work]]:
     assigned = graphs.filter(assignment__item__in=entries.values("pk")).order_by("owner__username")
     rows = assigned.values_list(*shared, "assignment__item", "assignment__state", "based_on")
     for pk, person, revision, handed_over, version, item, ended, start in rows:
-        state = _state(ended, revision, handed_over)
+        state = work_state(ended, revision, handed_over)
         found[item].append(
             Work(pk, person, state, revision, blank=start is None, guidelines=version)
         )
     reviewed = graphs.filter(review__item__in=entries.values("pk")).order_by("review__round")
     rows = reviewed.values_list(*shared, "review__item", "review__state", "review__round")
     for pk, person, revision, handed_over, version, item, ended, number in rows:
-        state = _state(ended, revision, handed_over)
+        state = work_state(ended, revision, handed_over)
         found[item].append(Work(pk, person, state, revision, round=number, guidelines=version))
     return found
 
@@ -160,7 +160,7 @@ def tally_people(campaign: Campaign) -> list[tuple[str, Counter[str]]]:
     kinds = held.values_list("user__username", "state", "edited", "handed_over", "blank")
     people: dict[str, Counter[str]] = defaultdict(Counter)
     for person, ended, edited, handed_over, blank, count in kinds.annotate(Count("pk")):
-        state = _state(ended, edited, handed_over)
+        state = work_state(ended, edited, handed_over)
         people[person].update({"all": count, state: count, "blank": count if blank else 0})
     return sorted(people.items())
 

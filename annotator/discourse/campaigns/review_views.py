@@ -39,6 +39,8 @@ def _hand_over(
 @page(Role.ANNOTATOR, "POST")
 def submit(request: HttpRequest, member: Membership, pk: int) -> HttpResponse:
     item = _hand_over(reviewing.submit, request, member, pk).item
+    if reviewing.is_training(item):
+        return redirect(url("graph-differences", member.project, pk))
     messages.success(request, f"You have submitted {item.game.dialogue_id}.")
     return redirect(url("campaign-work", member.project, item.pool_id))
 

@@ -1,11 +1,13 @@
 """The pictures in guidelines. They are kept by project, so a second pass needs no copies."""
 
+from django.core.files.uploadedfile import UploadedFile
+
 from annotator.accounts.access import url
 from annotator.accounts.models import Project
 from annotator.discourse.models import Guidelines
 from annotator.site.markdown import PICTURE, image_sources, pictures_in, render_markdown
 from annotator.storage.models import StoredFile
-from annotator.storage.pictures import NAME, forget_pictures
+from annotator.storage.pictures import MAX_BYTES, NAME, forget_pictures, keep_picture
 
 MOST_PICTURES = 100
 _ROOT = "pictures/guidelines/"
@@ -13,6 +15,12 @@ _ROOT = "pictures/guidelines/"
 
 def folder_of(project: int) -> str:
     return f"{_ROOT}{project}/"
+
+
+def upload(project: Project, file: UploadedFile) -> str:
+    """Returns what a text calls it."""
+    data = file.read(MAX_BYTES + 1)
+    return PICTURE + keep_picture(folder_of(project.pk), data, file.name or "The file")
 
 
 def as_html(project: Project, text: str) -> str:

@@ -6,19 +6,31 @@ from typing import Any
 from django import template
 
 from annotator.accounts.models import Membership
-from annotator.assignments.models import Pool
+from annotator.assignments.models import Assignment, Pool
 from annotator.corpus.models import Game
 from annotator.discourse.campaigns.cautions import segmenter_cautions
-from annotator.discourse.campaigns.progress import awaits, status_of
+from annotator.discourse.campaigns.progress import DialogueStatus, awaits, status_of
 from annotator.discourse.campaigns.review_graphs import sides_of
-from annotator.discourse.campaigns.reviewing import item_of
+from annotator.discourse.campaigns.reviewing import is_training, item_of
 from annotator.discourse.familiarity import caution, parser_cautions
-from annotator.discourse.models import Handover, StoredGraph
+from annotator.discourse.guidelines.reading import news_for
+from annotator.discourse.models import Campaign, Handover, StoredGraph
 from annotator.discourse.permissions import visible_graphs, why_read_only
 from annotator.discourse.schemes import campaign_of
+from annotator.discourse.training.blinding import shown_to
 from annotator.predictors import MODELS
 
 register = template.Library()
+
+
+def _has_differences(
+    member: Membership, stored: StoredGraph, campaign: Campaign, status: DialogueStatus
+) -> bool:
+    if not stored.assignment or stored.assignment.state != Assignment.State.DONE:
+        return False
+    if stored.owner_id == member.user_id:
+        return shown_to(campaign, member.user_id).filter(pk=stored.pk).exists()
+    return not stored.assignment.item.offered or bool(status.reviews and status.stage == "finished")
 
 
 @register.simple_tag
@@ -39,7 +51,14 @@ def campaign_bar(member: Membership, stored: StoredGraph) -> dict[str, Any] | No
     handovers = Handover.objects.filter(graph__in=about).select_related("author", "graph__owner")
     notes = list(handovers.exclude(comment="").defer("data", "graph__data").order_by("-pk"))
     returned = any(note.graph_id == stored.pk and note.kind == "returned" for note in notes)
+    campaign = item.pool.campaign
+    last = stored.handovers.exclude(kind=Handover.Kind.RETURNED).order_by("-pk")
     return {
+        "training": is_training(item),
+        "guidelines": news_for(member, campaign),
+        "made_under": None if editable else last.values_list("guidelines", flat=True).first(),
+        "differences": not editable and _has_differences(member, stored, campaign, status),
+        "shown_to_annotators": campaign.feedback and under_way and status.round == campaign.rounds,
         "campaign": item.pool,
         "status": status,
         "key": token_hex(16),
