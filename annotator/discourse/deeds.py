@@ -33,7 +33,9 @@ def _training(deed: Deed) -> str:
 
 def _feedback(deed: Deed) -> str:
     shown = deed.reply.shown if deed.by_api else deed.pressed("show")
-    return f"{'Began' if shown else 'Ceased'} to show annotators the approved graphs of {deed.thing}"
+    return (
+        f"{'Began' if shown else 'Ceased'} to show annotators the approved graphs of {deed.thing}"
+    )
 
 
 def _picture(deed: Deed) -> str | None:

@@ -113,7 +113,9 @@ def shown_to(
         read=_read(member, campaign),
         text=guidelines.text,
         html=as_html(project, guidelines.text),
-        examples=[ShownExample(each.key, each.text, as_html(project, each.text)) for each in visible],
+        examples=[
+            ShownExample(each.key, each.text, as_html(project, each.text)) for each in visible
+        ],
         held_back=len(guidelines.examples) - len(visible),
         versions=[Change(*each) for each in changes],
     )

@@ -10,7 +10,6 @@ from annotator.discourse.campaigns.plans import Key
 from annotator.discourse.models import Comment, Reply, Review, StoredGraph
 from annotator.errors import UserError
 
-
 COPY = "copy-of-"  # begins the key of a comment that a review took from another graph
 
 

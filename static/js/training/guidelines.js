@@ -47,7 +47,12 @@ function show({ version, read, html, examples, held_back, versions }) {
     examples.length + held_back > 0 && h("h3", {}, "Examples"),
     ...examples.map((each) => rendered(each.html)),
     held_back > 0 &&
-      h("p", { class: "note" }, count(held_back, "example is", "examples are"), " held back until your work on the dialogue is over."),
+      h(
+        "p",
+        { class: "note" },
+        count(held_back, "example is", "examples are"),
+        " held back until your work on the dialogue is over.",
+      ),
   ];
   body.replaceChildren(h("div", { class: "stack" }, ...parts));
   find("#guidelines-version").textContent = version ? `version ${version}` : "";
