@@ -6,9 +6,10 @@ import time
 from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
+from typing import get_args
 
 from annotator.sdrt.graph import Dialogue, Link, Unit
-from benchmarks.corrections import EDITS, correct, edits, fixed, live
+from benchmarks.corrections import EDITS, Habit, correct, edits, fixed, live
 from benchmarks.inputs import read_gold, run, weights_of
 from benchmarks.reliability import Bin, plot, reliability
 from benchmarks.scoring import RESAMPLES, Parse, f1_with_interval, predict, ratio_with_interval
@@ -60,18 +61,23 @@ def print_reliability(bins: Sequence[Bin]) -> None:
 
 
 def print_corrections(parser: BilstmParser, gold: Sequence[Dialogue]) -> None:
-    links = sum(len(d.graph.links) for d in gold)
-    print(f"\nA simulated annotator's edits for 100 gold links\n{'':34}{'All':>6}", *(f"{k:>11}" for k in EDITS))
+    links = [len(d.graph.links) for d in gold]
+    columns = (*EDITS, "edit keys", "all keys")
+    print(f"\nA simulated annotator's work for 100 gold links\n{'':36}{'Edits':>6}", *(f"{k:>11}" for k in columns))
 
-    def row(name: str, each: Sequence[Counter[str]]) -> list[int]:
+    def row(name: str, each: Sequence[Counter[str]]) -> None:
         total = sum(each, Counter[str]())
-        print(f"{name:34}{100 * edits(total) / links:6.1f}", *(f"{100 * total[k] / links:11.1f}" for k in EDITS))
-        return [edits(counts) for counts in each]
+        figures = (f"{100 * total[k] / sum(links):11.1f}" for k in columns)
+        print(f"{name:36}{100 * edits(total) / sum(links):6.1f}", *figures)
+        made = list(zip(map(edits, each), links, strict=True))
+        print(f"  edits a link: {ratio_with_interval(made)}")
 
-    before = row("Fixed suggestions", [correct(d.graph, fixed(parser.parse(d.graph.units))) for d in gold])
-    for name, draws_first in (("Suggesting again, judging first", False), ("Suggesting again, drawing first", True)):
-        after = row(name, [correct(d.graph, live(parser, d.graph.units), draws_first) for d in gold])
-        print(f"  share saved: {ratio_with_interval([(b - a, b) for a, b in zip(after, before, strict=True)])}")
+    parses = [fixed(parser.parse(d.graph.units)) for d in gold]
+    for habit in ("rejecting", "replacing"):
+        row(f"Fixed, {habit}", [correct(d.graph, parse, habit) for d, parse in zip(gold, parses, strict=True)])
+    readings = [live(parser, d.graph.units) for d in gold]
+    for habit in get_args(Habit):
+        row(f"Revised, {habit}", [correct(d.graph, each, habit) for d, each in zip(gold, readings, strict=True)])
 
 
 def print_speed(parse: Parse, gold: Sequence[Dialogue]) -> None:

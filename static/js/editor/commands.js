@@ -2,7 +2,7 @@
 
 import { toggled } from "../lib/collections.js";
 import { isUnsettled } from "./graph.js";
-import { acceptLink, addLink, deleteLink, relabelLink, reverseLink } from "./link-edits.js";
+import { acceptLink, addLink, deleteLink, relabelLink, replaceSuggestion, reverseLink } from "./link-edits.js";
 import { openSplitDialog } from "./split-dialog.js";
 import { groupUnits, mergeUp, ungroup } from "./unit-edits.js";
 
@@ -15,6 +15,11 @@ import { groupUnits, mergeUp, ungroup } from "./unit-edits.js";
 
 const NO_SELECTION = "Select a unit first: click it, or press ↓.";
 
+/** @param {Store} store The suggestion whose place a link that is drawn now would take. */
+export function replaceable({ link }) {
+  return link?.origin === "suggested" ? link : null;
+}
+
 /**
  * A type finishes the link that is being drawn, or else relabels the current one. On a row with no
  * link it draws one from the row above, which is where most links come from.
@@ -26,6 +31,8 @@ export function chooseType(store, type) {
   if (!selected) return store.refuse(NO_SELECTION);
   if (store.typed && !source) return store.refuse(`No unit lies at the distance ${store.typed}, so no link was drawn.`);
   if (link && !source) return store.run(() => relabelLink(outline, link, type));
+  const suggestion = replaceable(store);
+  if (suggestion && source) return store.run(() => replaceSuggestion(outline, suggestion, source, type));
   const from = source ?? outline.rows[outline.at(selected) - 1]?.id;
   if (!from) return store.refuse("There is no unit above this one. For a link from below, type 0 and the distance.");
   return store.run(() => addLink(outline, from, selected, type));
@@ -42,22 +49,38 @@ export function typeDigit(store, digit) {
   store.set({ typed, source: row && row.id !== selected ? row.id : null, notice });
 }
 
+/**
+ * Accepts a suggestion and goes on drawing, so that the new link stands beside it. It reports no
+ * success, or the review would move on.
+ * @param {Store} store @param {Link} link
+ */
+function keepBeside(store, link) {
+  const { outline, source, typed } = store;
+  if (store.run(() => acceptLink(outline, link))) store.set({ source, typed });
+}
+
 /** @param {Store} store @returns {Record<"accept" | "reverse" | "remove", Command>} */
 export function linkCommands(store) {
   const possible = () => Boolean(store.link) && !store.source;
-  const acceptable = () => possible() && Boolean(store.link && (isUnsettled(store.link) || store.link.bulk));
+  const atStake = () => (store.source ? replaceable(store) : null);
+  const acceptable = () =>
+    Boolean(atStake()) || (possible() && Boolean(store.link && (isUnsettled(store.link) || store.link.bulk)));
   /** @param {(outline: Outline, link: Link) => Edit} edit */
   const onLink = (edit) => () => {
     const { link, outline } = store;
     if (store.source || store.typed) return store.select(store.selected, link);
     return link ? store.run(() => edit(outline, link)) : store.refuse("No link leads to this unit.");
   };
+  function accept() {
+    const suggestion = atStake();
+    return suggestion ? keepBeside(store, suggestion) : onLink(acceptLink)();
+  }
   return {
     accept: {
       keys: ["Enter"],
       button: "Accept",
       label: "Accept the suggested link",
-      run: onLink(acceptLink),
+      run: accept,
       possible: acceptable,
       when: acceptable,
     },

@@ -29,6 +29,10 @@ function replace(outline, link, next, summary) {
     : swap([link], [next], summary);
 }
 
+/** @param {Outline} outline @param {Link} link @param {Link} next */
+const replaceWith = (outline, link, next) =>
+  replace(outline, link, next, `Replaced ${outline.describe(link)} with ${outline.describe(next)}`);
+
 /** @param {Outline} outline @param {Link} link */
 export function acceptLink(outline, link) {
   return swap(
@@ -52,6 +56,15 @@ export function relabelLink(outline, link, type) {
   return replace(outline, link, changed(link, { type }), `Relabelled ${outline.describe(link)} as ${type}`);
 }
 
+/**
+ * Rejects a suggestion and draws a link into the same unit, as one edit.
+ * @param {Outline} outline @param {Link} suggestion @param {string} source @param {string} type
+ */
+export function replaceSuggestion(outline, suggestion, source, type) {
+  if (source === suggestion.source) return relabelLink(outline, suggestion, type);
+  return replaceWith(outline, suggestion, { source, target: suggestion.target, type, origin: "drawn" });
+}
+
 /** @param {Outline} outline @param {Link} link */
 export function reverseLink(outline, link) {
   const reversed = changed(link, { source: link.target, target: link.source });
@@ -65,8 +78,7 @@ export function deleteLink(outline, link) {
 
 /** @param {Outline} outline @param {Link} link @param {Link} alternative */
 export function pickAlternative(outline, link, alternative) {
-  const summary = `Replaced ${outline.describe(link)} with ${outline.describe(alternative)}`;
-  return replace(outline, link, changed(alternative, {}), summary);
+  return replaceWith(outline, link, changed(alternative, {}));
 }
 
 /** @param {Outline} outline @param {number} least */

@@ -15,6 +15,8 @@ import { entry, keyButton } from "./widgets.js";
 
 const NAME = "Review";
 const DIGITS = ["1", "2", "3", "4"];
+const HINT = "Accept it, relabel it with a letter, or replace it: a digit takes an alternative, and Shift+J draws a link.";
+const DRAWING = "Type or click the right source's distance, and then choose a type. Esc goes back.";
 const ORDER_KEY = "editor.review-order";
 
 export class Review {
@@ -46,15 +48,20 @@ export class Review {
       if (this.current) this.#seen.add(linkKey(this.current));
     });
     const count = () => confidentLinks(store.outline, 0).length;
-    const hint = () => this.current && "Accept, reject, relabel with a letter, or take an alternative by its digit.";
+    const hint = () => this.current && HINT;
     panel.add({ name: NAME, key: "Shift+r", count, hint, render: () => this.#render(), onOpen: () => this.#next() });
     this.#bindKeys();
   }
 
   /** The suggestion under review, if this mode is on. */
+  get #reviewed() {
+    const { link } = this.store;
+    return this.panel.current === NAME && link?.origin === "suggested" ? link : null;
+  }
+
+  /** The same, unless a link is being drawn, which needs the keys. */
   get current() {
-    const { link, source, typed } = this.store;
-    return this.panel.current === NAME && !source && !typed && link?.origin === "suggested" ? link : null;
+    return this.store.source || this.store.typed ? null : this.#reviewed;
   }
 
   /** @param {Link[]} alternatives Likeliest first. They replace those that were on offer. */
@@ -66,12 +73,16 @@ export class Review {
   #bindKeys() {
     const when = () => Boolean(this.current);
     const open = () => this.panel.current === NAME;
-    const adrift = () => open() && Boolean(this.store.selected) && !this.store.link && !this.store.typed;
+    const adrift = () => {
+      const { selected, link, source, typed } = this.store;
+      return open() && Boolean(selected) && (!link || link.origin === "drawn") && !source && !typed;
+    };
     bindKeys("Reviewing suggestions", [
       { keys: ["Enter"], label: "Go on from a unit with no suggestion", run: () => this.#next(), when: adrift },
       { keys: ["Enter"], label: "Accept, and go on", run: () => this.#decide(acceptLink), when },
       { keys: ["Backspace", "Delete"], label: "Reject, and go on", run: () => this.#decide(deleteLink), when },
       { keys: DIGITS, label: "Take an alternative, and go on", run: (key) => this.#pick(DIGITS.indexOf(key)), when },
+      { keys: ["Shift+j"], label: "Then a distance and a letter: replace it", run: () => this.#redraw(), when },
       { keys: ["Shift+y"], label: "Change the order", run: () => this.#switchOrder(), when: open },
       { keys: ["Shift+a"], label: "Accept all above the confidence", run: () => this.#acceptAll(), when: open },
     ]);
@@ -79,7 +90,7 @@ export class Review {
 
   /** Run an edit. If it settles the suggestion under review, go on to the next. @param {() => unknown} edit */
   settle(edit) {
-    const link = this.current;
+    const link = this.#reviewed;
     const after = link && this.#after(link);
     if (!edit() || !after) return;
     const left = new Set(this.store.graph.links);
@@ -138,6 +149,13 @@ export class Review {
     if (link) this.settle(() => store.run(() => edit(store.outline, link)));
   }
 
+  /** Starts from the suggestion's own source, which digits, arrows or a click then move. */
+  #redraw() {
+    const { store } = this;
+    if (store.readOnly) store.refuse(store.readOnly);
+    else store.set({ source: this.current?.source ?? null, notice: null });
+  }
+
   /** @param {Link} link Those that the graph lacks, and could hold. */
   #alternativesTo(link) {
     const { outline, relations } = this.store;
@@ -152,7 +170,7 @@ export class Review {
   #pick(rank) {
     const alternative = this.current && this.#alternativesTo(this.current)[rank];
     if (alternative) this.#decide((outline, link) => pickAlternative(outline, link, alternative));
-    else this.store.refuse(`There is no alternative ${rank + 1}. To draw a link, leave the review with Shift+U.`);
+    else this.store.refuse(`There is no alternative ${rank + 1}. To draw a link, press Shift+J first.`);
   }
 
   /** NaN, which no confidence reaches, while the field holds no percentage. */
@@ -174,6 +192,7 @@ export class Review {
     const confident = confidentLinks(store.outline, this.#threshold).length;
     this.#bulk.replaceChildren(`Accept ${confident}`, kbd("Shift+a"));
     this.#bulk.disabled = !confident || Boolean(store.readOnly);
+    if (store.source && this.#reviewed) return [h("p", { class: "note" }, DRAWING), linkCard(store, this.#reviewed)];
     const link = this.current;
     const editable = !store.readOnly;
     const alternatives = (link ? this.#alternativesTo(link) : []).map((other, rank) =>
@@ -184,6 +203,7 @@ export class Review {
         "div",
         { class: "row tight" },
         link && keyButton("Accept", "Enter", () => this.#decide(acceptLink), editable),
+        link && keyButton("Replace", "Shift+j", () => this.#redraw(), editable),
         link && keyButton("Reject", "Backspace", () => this.#decide(deleteLink), editable),
         keyButton(link ? "Skip" : "Next suggestion", "Shift+r", () => this.#next()),
       ),

@@ -73,6 +73,13 @@ def test_rejecting_what_the_parser_offered_instead_is_a_rejection_too():
     assert rejected(START, REJECTED, by_parser(graph("ab cd e", "cd>e ab>e")), REJECTED) == "ab>cd ab>e"
 
 
+def test_replacing_a_suggestion_rejects_it_until_that_is_undone():
+    replaced = graph("ab cd e", "ab>cd ab=e")
+    assert rejected(START, replaced) == "cd>e"
+    assert rejected(START, replaced, START) == ""
+    assert rejected(START, replaced, START, replaced) == "cd>e"
+
+
 def test_undoing_is_recognised_in_whatever_order_the_links_are_listed():
     drawn, accepted = graph("a b c", "a>b b>c a=c"), graph("a b c", "a=b b=c a=c")
     draw, accept = diff(graph("a b c", "a>b b>c"), drawn), diff(drawn, accepted)

@@ -14,7 +14,7 @@ from annotator.errors import UserError
 from annotator.sdrt.cycles import find_cycle
 from annotator.sdrt.graph import Dialogue, Graph, Link, Unit
 from annotator.sdrt.moves import read_moves
-from benchmarks.corrections import correct, edits, fixed, live
+from benchmarks.corrections import correct, edits, fixed, live, steps
 from benchmarks.reliability import reliability
 from evaluation.stats.graph_scores import score_graphs
 from parser_worker.ml.bilstm.candidates import candidate_pairs
@@ -72,8 +72,8 @@ def test_the_shipped_weights_reach_the_scores_on_their_card(parser):
 
 def test_suggesting_again_saves_a_simulated_annotator_edits(parser):
     graphs = [dialogue.graph for dialogue in msdc("DEV_32")[:6]]
-    before = sum(edits(correct(graph, fixed(parser.parse(graph.units)))) for graph in graphs)
-    assert sum(edits(correct(graph, live(parser, graph.units), draws_first=True)) for graph in graphs) < 0.8 * before
+    before = sum(edits(correct(graph, fixed(parser.parse(graph.units)), "rejecting")) for graph in graphs)
+    assert sum(edits(correct(graph, live(parser, graph.units))) for graph in graphs) < 0.8 * before
 
 
 def test_the_simulated_annotator_counts_each_kind_of_edit():
@@ -82,8 +82,16 @@ def test_the_simulated_annotator_counts_each_kind_of_edit():
 
     gold = Graph(tuple(units_of(EPISODE)), links((0, 1, "A"), (1, 2, "A"), (1, 3, "A"), (3, 4, "A"), (3, 4, "B")))
     suggested = fixed(links((0, 1, "A"), (1, 2, "B"), (2, 3, "A"), (3, 4, "B")))
-    for draws_first in (False, True):
-        assert correct(gold, suggested, draws_first) == {"accepted": 2, "relabelled": 1, "rejected": 1, "added": 2}
+    shared = {"accepted": 2, "relabelled": 1}
+    keys = {"edit keys": 6, "all keys": 12}
+    assert correct(gold, suggested, "rejecting") == shared | {"rejected": 1, "added": 2} | keys
+    keys = {"edit keys": 5, "all keys": 11}
+    assert correct(gold, suggested, "replacing") == shared | {"replaced": 1, "added": 1} | keys
+
+    # The editor refuses a link that would close a cycle, so the suggestion in its way must go first.
+    backward = Graph(gold.units, links((2, 1, "Comment")))
+    made = [step.moving + step.keys for step in steps(backward, fixed(links((1, 2, "Result"))))]
+    assert made == [["ArrowDown", "ArrowDown", "Backspace"], ["ArrowUp", "0", "1", "m"]]
 
 
 def test_decisions_hold_in_every_window_whatever_their_type_or_length(parser):
