@@ -2,7 +2,15 @@
 
 import { toggled } from "../lib/collections.js";
 import { isUnsettled } from "./graph.js";
-import { acceptLink, addLink, deleteLink, relabelLink, replaceSuggestion, reverseLink } from "./link-edits.js";
+import {
+  acceptLink,
+  addLink,
+  awaitsReview,
+  deleteLink,
+  relabelLink,
+  replaceSuggestion,
+  reverseLink,
+} from "./link-edits.js";
 import { openSplitDialog } from "./split-dialog.js";
 import { groupUnits, mergeUp, ungroup } from "./unit-edits.js";
 
@@ -16,8 +24,8 @@ import { groupUnits, mergeUp, ungroup } from "./unit-edits.js";
 const NO_SELECTION = "Select a unit first: click it, or press ↓.";
 
 /** @param {Store} store The suggestion whose place a link that is drawn now would take. */
-export function replaceable({ link }) {
-  return link?.origin === "suggested" ? link : null;
+export function replaceable({ link, outline, readOnly }) {
+  return link && awaitsReview(outline, link) && !readOnly ? link : null;
 }
 
 /**

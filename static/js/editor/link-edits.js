@@ -81,9 +81,12 @@ export function pickAlternative(outline, link, alternative) {
   return replaceWith(outline, link, changed(alternative, {}));
 }
 
+/** @param {Outline} outline @param {Link} link A second pass leaves the other types' suggestions alone. */
+export const awaitsReview = ({ scheme }, link) => link.origin === "suggested" && !scheme.locksLink(link);
+
 /** @param {Outline} outline @param {number} least */
 export function confidentLinks(outline, least) {
-  return outline.graph.links.filter((link) => link.origin === "suggested" && (link.confidence ?? 0) >= least);
+  return outline.graph.links.filter((link) => awaitsReview(outline, link) && (link.confidence ?? 0) >= least);
 }
 
 /** @param {Outline} outline @param {number} least */

@@ -5,7 +5,7 @@ import { h } from "../lib/dom.js";
 import { bindKeys, kbd } from "../lib/keys.js";
 import { chip, quote } from "./chips.js";
 import { linkKey } from "./graph.js";
-import { acceptAll, acceptLink, confidentLinks, deleteLink, pickAlternative } from "./link-edits.js";
+import { acceptAll, acceptLink, awaitsReview, confidentLinks, deleteLink, pickAlternative } from "./link-edits.js";
 import { linkCard } from "./unit-tab.js";
 import { entry, keyButton } from "./widgets.js";
 
@@ -15,7 +15,8 @@ import { entry, keyButton } from "./widgets.js";
 
 const NAME = "Review";
 const DIGITS = ["1", "2", "3", "4"];
-const HINT = "Accept it, relabel it with a letter, or replace it: a digit takes an alternative, and Shift+J draws a link.";
+const HINT =
+  "Accept it, relabel it with a letter, or replace it: a digit takes an alternative, and Shift+J draws a link.";
 const DRAWING = "Type or click the right source's distance, and then choose a type. Esc goes back.";
 const ORDER_KEY = "editor.review-order";
 
@@ -55,8 +56,8 @@ export class Review {
 
   /** The suggestion under review, if this mode is on. */
   get #reviewed() {
-    const { link } = this.store;
-    return this.panel.current === NAME && link?.origin === "suggested" ? link : null;
+    const { link, outline } = this.store;
+    return this.panel.current === NAME && link && awaitsReview(outline, link) ? link : null;
   }
 
   /** The same, unless a link is being drawn, which needs the keys. */
@@ -100,7 +101,7 @@ export class Review {
 
   #queue() {
     const { store } = this;
-    const links = store.outline.links().filter((link) => link.origin === "suggested" && store.shows(link));
+    const links = store.outline.links().filter((link) => awaitsReview(store.outline, link) && store.shows(link));
     return this.#order.value === "reading" ? links : links.sort((a, b) => (a.confidence ?? 0) - (b.confidence ?? 0));
   }
 
@@ -161,7 +162,8 @@ export class Review {
     const { outline, relations } = this.store;
     const held = new Set(outline.into(link.target).map(linkKey));
     /** @param {Link} other */
-    const fits = (other) => outline.row(other.source) && relations.some(({ name }) => name === other.type);
+    const fits = (other) =>
+      outline.row(other.source) && awaitsReview(outline, other) && relations.some(({ name }) => name === other.type);
     const others = this.#alternatives.get(link.target) ?? [];
     return others.filter((other) => fits(other) && !held.has(linkKey(other))).slice(0, DIGITS.length);
   }

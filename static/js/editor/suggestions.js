@@ -21,13 +21,13 @@ export function suggestAgain(store, saver, review, url) {
   let off = false;
 
   // An undo brings back the suggestions of its time, and to change them would spoil the redo.
-  const isDue = () => !off && !asking && !store.readOnly && !store.undone.length && store.done.at(-1) !== answered;
+  const isDue = () => !off && !asking && !store.readOnly && !store.undone.length && store.lastOnLinks !== answered;
 
   async function ask() {
     asking = true;
     await saver.outbox.flush(); // the parser reads the saved graph
     const { revision } = saver;
-    const step = store.done.at(-1);
+    const step = store.lastOnLinks;
     /** @type {Update | null} Without an answer the suggestions stay as they are, until the next edit. */
     const update = await api(url).catch(() => null);
     asking = false;
