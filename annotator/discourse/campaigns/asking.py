@@ -14,7 +14,7 @@ from annotator.discourse.reading import chunks
 from annotator.discourse.tagging import tagger_choices
 from annotator.errors import UserError
 from annotator.rubrics.scheme import Scheme
-from annotator.wording import counted, listed, series
+from annotator.wording import counted, listed
 from annotator.world.game import Message
 from annotator.world.roles import MDC_ROLES, Role, Roles
 
@@ -130,7 +130,7 @@ def what_it_asks(campaign: Campaign) -> list[str]:
         questions = listed((each.label for each in scheme.asked), 20)
         asked.append(f"{questions} on {_whose(campaign, scheme)}")
     said = [
-        f"It asks for {series(asked)}.",
+        f"It asks for {', and for '.join(asked)}.",
         "Marked words can point at blocks." if scheme.pointing else "",
         "All else in each graph is visible and locked." if scheme.focus else "",
         _labels_start(campaign, scheme),

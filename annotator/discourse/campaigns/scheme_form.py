@@ -50,14 +50,14 @@ class SchemeForm(forms.Form):
         required=False,
     )
     speaker = forms.ChoiceField(label="Asked of", initial="builder", required=False)
-    actions = forms.BooleanField(label="Ask of units of moves too", required=False)
+    actions = forms.BooleanField(label="Label units of moves too", required=False)
     pointing = forms.BooleanField(label="Marked words can point at blocks", required=False)
     labels_from = forms.ChoiceField(label="Labels start from", required=False)
     follows = forms.ChoiceField(
         label="Start from the approved graphs of",
         required=False,
-        help_text="Dialogues that are not approved yet are left out, and do not join later. "
-        "The questions of that campaign are kept.",
+        help_text="It takes those that fit the choices above, and keeps that campaign’s questions. "
+        "Dialogues that are not approved yet are left out, and do not join later.",
     )
     focus_types = forms.MultipleChoiceField(
         label="Limit it to these relation types",
@@ -80,21 +80,23 @@ class SchemeForm(forms.Form):
         ]
         offer(self, "labels_from", [("", "Nothing"), (_IMPORTED, "The imported labels"), *taggers])
         self.earlier = _followable(project)
+        if any(str(each.pk) == follows and not each.scheme.links for each in self.earlier):
+            self.initial |= {"asks": "labels", "ready_made": ""}
         passes = [
             (str(each.pk), f"{each} ({count:,} of {each.entries.count():,} approved)")
             for each, count in self.earlier.items()
         ]
         offer(self, "follows", [("", "No campaign: this is a first pass"), *passes])
-        offer(self, "focus_types", [(each.name, each.name) for each in RelationSet.of(project)])
+        offer(self, "focus_types", [(each.name, each.label) for each in RelationSet.of(project)])
         questions = {c.name: c.label for each in self.earlier for c in each.scheme.criteria}
         offer(self, "focus_criteria", list(questions.items()))
         self.editor = editor_data((), KINDS)
-        self.questions = {each.pk: list(each.scheme.by_name) for each in self.earlier}
+        self.questions = {str(each.pk): list(each.scheme.by_name) for each in self.earlier}
 
     def _criteria(self) -> tuple[Criterion, ...]:
         ready = _READY_MADE.get(self.cleaned_data["ready_made"])
         own = RubricForm((), KINDS).criteria(self.data.get("rows", "[]"))
-        if not (ready or own or self.cleaned_data["focus_criteria"]):
+        if not (ready or own or self.questions.get(self.cleaned_data["follows"])):
             raise UserError("Choose a ready-made question for the labels, or write your own.")
         return (ready, *own) if ready else own
 

@@ -2,6 +2,7 @@ import pytest
 from msgspec.structs import replace
 
 from annotator.accounts.access import url
+from annotator.corpus.models import Demo
 from annotator.discourse.campaigns import setup
 from annotator.discourse.campaigns.plans import CampaignPlan
 from annotator.discourse.campaigns.reviewing import approve, send_back, start_review, submit
@@ -127,3 +128,19 @@ def test_a_graph_that_is_returned_while_the_job_waits_is_taken_as_it_was_approve
     save(first.manager, first.review, replace(first.review.graph, links=()))
     run_jobs()
     assert content(graphs_of(second)[0].graph) == content(first.approved)
+
+
+def test_a_pass_over_labels_alone_in_the_demo_goes_with_the_demo(manager):
+    imported(*make_chat_games(manager.project, 1))
+    manager.project.games.update(demo=Demo.objects.create(project=manager.project))
+    [anna] = team = make_team(manager.project, "anna")
+    earlier = make_campaign(manager, team, scheme=ACTS, split="demo", number=1, rounds=0)
+    [stored] = graphs_of(earlier)
+    label_all(anna, stored, "Others")
+    hand_over(submit, anna, stored)
+    form = FORM | {"follows": earlier.pk, "asks": "labels", "ready_made": "", "split": "demo"}
+    client_for(manager).post(url("new-campaign", manager.project), form)
+    second = Campaign.objects.get(follows=earlier)
+    assert (second.scheme, graphs_of(second)[0].graph) == (ACTS, stored.graph)
+    Demo.objects.all().delete()
+    assert not Campaign.objects.exists()
