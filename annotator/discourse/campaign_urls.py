@@ -2,6 +2,7 @@ from django.urls import path
 
 from annotator.discourse.campaigns import api as routes
 from annotator.discourse.campaigns import review_views, views
+from annotator.discourse.training import work_views
 
 pages = [
     path("campaigns/", views.campaigns, name="campaigns"),
@@ -14,7 +15,7 @@ pages = [
         review_views.start_review,
         name="start-review",
     ),
-    path("annotate/<int:pk>/", views.campaign_work, name="campaign-work"),
+    path("annotate/<int:pk>/", work_views.campaign_work, name="campaign-work"),
     path("graphs/<int:pk>/submit/", review_views.submit, name="submit-graph"),
     path("graphs/<int:pk>/return/", review_views.send_back, name="return-graph"),
     path("graphs/<int:pk>/approve/", review_views.approve, name="approve-graph"),

@@ -12,12 +12,13 @@ from annotator.accounts.models import Role
 from annotator.discourse.campaigns import reviewing
 from annotator.discourse.campaigns.cautions import campaign_cautions
 from annotator.discourse.campaigns.plans import CampaignPlan
-from annotator.discourse.campaigns.progress import DialogueStatus, WorkState, statuses
+from annotator.discourse.campaigns.progress import DialogueStatus, statuses
 from annotator.discourse.campaigns.reviewing import Move
 from annotator.discourse.campaigns.selectors import find_campaign
 from annotator.discourse.campaigns.setup import create_campaign
 from annotator.discourse.editing import find_graph
 from annotator.discourse.models import Campaign, Handover
+from annotator.discourse.training.own_work import OwnWork, own_work
 from annotator.discourse.training.plans import Training
 from annotator.rubrics.scheme import Scheme
 from annotator.site.api import PAGING, Page, body, paginate
@@ -51,13 +52,6 @@ class CampaignDetail(Struct):
     warnings: list[str]  # that a model which prepared it was not trained on its corpus
 
 
-class OwnWork(Struct):
-    dialogue: str
-    graph: int
-    state: WorkState
-    revision: int
-
-
 class OwnWorkPage(Page[OwnWork]):
     pass
 
@@ -77,6 +71,7 @@ class HandoverRow(Struct):
     revision: int
     comment: str
     created: datetime
+    guidelines: int | None  # the version that was in force
 
 
 class HandoverPage(Page[HandoverRow]):
@@ -85,7 +80,8 @@ class HandoverPage(Page[HandoverRow]):
 
 def _handover_row(handover: Handover) -> HandoverRow:
     author = str(handover.author)
-    return HandoverRow(handover.kind, author, handover.revision, handover.comment, handover.created)
+    said = handover.revision, handover.comment, handover.created, handover.guidelines
+    return HandoverRow(handover.kind, author, *said)
 
 
 class _CampaignAPI(ProjectAPI):
@@ -134,13 +130,7 @@ class OwnAssignments(ProjectAPI):
         summary="Your own graphs in a campaign", parameters=PAGING, responses=OwnWorkPage
     )
     def get(self, request: Request, pk: int) -> Response:
-        entries = find_campaign(self.member, pk).entries
-        mine = [
-            OwnWork(status.dialogue_id, work.graph, work.state, work.revision)
-            for status in statuses(entries.filter(assignments__user=self.member.user))
-            for work in status.annotations
-            if work.person == self.member.user.username
-        ]
+        mine = own_work(find_campaign(self.member, pk), self.member.user)
         return paginate(request, mine)
 
 

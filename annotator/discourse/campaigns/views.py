@@ -2,13 +2,12 @@ from collections import defaultdict
 
 from django.contrib import messages
 from django.core.paginator import Paginator
-from django.db.models import Exists, OuterRef, Q
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import redirect, render
 
 from annotator.accounts.access import page, url
 from annotator.accounts.models import Membership, Role
-from annotator.assignments.models import Assignment, Pool
+from annotator.assignments.models import Pool
 from annotator.discourse.campaigns.asking import what_it_asks
 from annotator.discourse.campaigns.assigning import reassign
 from annotator.discourse.campaigns.cautions import campaign_cautions
@@ -18,9 +17,8 @@ from annotator.discourse.campaigns.passes import has_one_result
 from annotator.discourse.campaigns.progress import count_stages, stages, statuses, tally_people
 from annotator.discourse.campaigns.selectors import annotating_members, find_campaign
 from annotator.discourse.campaigns.setup import create_campaign
-from annotator.discourse.models import Campaign, Entry, Handover, StoredGraph
+from annotator.discourse.models import Campaign, Entry
 from annotator.discourse.permissions import withheld_graphs
-from annotator.discourse.standing import standing
 from annotator.errors import UserError
 from annotator.jobs.views import job_list
 from annotator.site.forms import posted
@@ -101,31 +99,6 @@ def campaign(request: HttpRequest, member: Membership, pk: int) -> HttpResponse:
         "jobs": job_list([shown.job] if shown.job and shown.state == Pool.State.DRAFT else []),
     }
     return render(request, "discourse/campaign.html", context)
-
-
-@page(Role.ANNOTATOR)
-def campaign_work(request: HttpRequest, member: Membership, pk: int) -> HttpResponse:
-    """A person's own dialogues: the returned ones first, then those still to do."""
-    shown = find_campaign(member, pk)
-    graphs = standing(StoredGraph.objects.filter(assignment__item__pool=shown, owner=member.user))
-    marked = graphs.annotate(
-        todo=Q(assignment__state=Assignment.State.OPEN),
-        handed_over=Exists(Handover.objects.filter(graph=OuterRef("pk"))),
-    )
-    ordered = marked.order_by("-todo", "-handed_over", "assignment__item__position")
-    todo = dict(ordered.values_list("pk", "todo"))
-    listed = Paginator(list(todo), 100).get_page(request.GET.get("page"))
-    found = StoredGraph.objects.select_related("game").defer("data").in_bulk(list(listed))
-    handovers = Handover.objects.filter(graph__in=found).select_related("author").defer("data")
-    last = {handover.graph_id: handover for handover in handovers.order_by("pk")}
-    context = {
-        "pool": shown,
-        "page": listed,
-        "rows": [(found[pk], todo[pk], last.get(pk)) for pk in listed],
-        "todo": sum(todo.values()),
-        "submitted": len(todo) - sum(todo.values()),
-    }
-    return render(request, "discourse/campaign_work.html", context)
 
 
 @page(Role.MANAGER, "POST")
