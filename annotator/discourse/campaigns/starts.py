@@ -26,7 +26,7 @@ def takes_imported_labels(scheme: Scheme, start: str, tagger: str) -> bool:
     return start == Campaign.Start.IMPORT if said is None else said
 
 
-def _without_sides(graph: Graph) -> Graph:
+def without_sides(graph: Graph) -> Graph:
     """A settled dispute still names who drew what, which the next annotators must not learn."""
     return replace(
         graph,
@@ -54,7 +54,7 @@ class Starts:
         handover = handovers.select_related("graph").defer("data").order_by("pk").last()
         if handover is None:
             raise UserError(f"{game} has no approved graph to start from.")
-        return _without_sides(graph_at(handover.graph, handover.revision)), handover.graph_id
+        return without_sides(graph_at(handover.graph, handover.revision)), handover.graph_id
 
     @cached_property
     def _tagging(self) -> Tagging:
