@@ -40,12 +40,12 @@ def live_origin(stored: StoredGraph) -> StoredGraph | None:
     """The model's graph whose parser may update this one's suggestions.
 
     That is only for a person's own copy of it. A blank start has none, and a review or a copy of
-    someone's work must show what that person left. A tagger's graph has labels and no links.
+    someone's work must show what that person left.
     """
     origin = stored.based_on if stored.source == StoredGraph.Source.PERSON else None
     if origin is None or origin.source != StoredGraph.Source.MODEL:
         return None
-    return origin if origin.link_count or not origin.graph.labels else None
+    return None if origin.is_taggers else origin
 
 
 def _check_parsers_update(stored: StoredGraph, patch: Patch) -> None:

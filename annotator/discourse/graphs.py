@@ -68,11 +68,11 @@ def add_model_graph(
 
 
 def parsed_origin(stored: StoredGraph) -> StoredGraph | None:
-    """The model's graph that this one is, or began as."""
+    """The parser's graph that this one is, or began as."""
     origin: StoredGraph | None = stored
     while origin and origin.source != StoredGraph.Source.MODEL:
         origin = origin.based_on
-    return origin
+    return None if origin and origin.is_taggers else origin
 
 
 def imported_graph(game: Game) -> StoredGraph | None:

@@ -25,10 +25,31 @@ def _parser_of(campaign: Campaign) -> Version | None:
     return MODELS.in_use(campaign.project_id, campaign.parser)
 
 
+def trained_on(campaign: Campaign) -> dict[str, int]:
+    """By kind, how many of its dialogues each model that pre-fills it has learned from."""
+    found = {}
+    if campaign.parser:
+        found["parser"] = campaign.entries.filter(start_graph__trained_on=True).count()
+    if campaign.tagger:
+        found["tagger"] = campaign.entries.filter(label_graph__trained_on=True).count()
+    return {kind: count for kind, count in found.items() if count}
+
+
+def _tagger_cautions(campaign: Campaign, games: QuerySet[Game]) -> list[str]:
+    if campaign.tagger not in MODELS.entries:
+        return []
+    said = caution(MODELS.in_use(campaign.project_id, campaign.tagger), Fit(games).corpora)
+    return [said] if said else []
+
+
 def campaign_cautions(campaign: Campaign) -> list[str]:
+    games = Game.objects.filter(pk__in=campaign.items.values("game"))
+    return _graph_cautions(campaign, games) + _tagger_cautions(campaign, games)
+
+
+def _graph_cautions(campaign: Campaign, games: QuerySet[Game]) -> list[str]:
     if campaign.start == Campaign.Start.CAMPAIGN:  # its units and links are people's
         return []
-    games = Game.objects.filter(pk__in=campaign.items.values("game"))
     parser = _parser_of(campaign)
     if campaign.parser and parser is None:  # uploaded predictions bring their own units
         return []

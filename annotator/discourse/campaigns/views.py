@@ -10,7 +10,7 @@ from annotator.accounts.models import Membership, Role
 from annotator.assignments.models import Pool
 from annotator.discourse.campaigns.asking import what_it_asks
 from annotator.discourse.campaigns.assigning import reassign
-from annotator.discourse.campaigns.cautions import campaign_cautions
+from annotator.discourse.campaigns.cautions import campaign_cautions, trained_on
 from annotator.discourse.campaigns.drafts import discard_draft
 from annotator.discourse.campaigns.forms import CampaignForm
 from annotator.discourse.campaigns.passes import has_one_result
@@ -95,7 +95,7 @@ def campaign(request: HttpRequest, member: Membership, pk: int) -> HttpResponse:
         "asks": what_it_asks(shown),
         "can_be_followed": has_one_result(shown),
         "cautions": campaign_cautions(shown),
-        "trained_on": shown.entries.filter(start_graph__trained_on=True).count(),
+        "trained_on": trained_on(shown),
         "jobs": job_list([shown.job] if shown.job and shown.state == Pool.State.DRAFT else []),
     }
     return render(request, "discourse/campaign.html", context)

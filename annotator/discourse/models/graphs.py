@@ -89,7 +89,13 @@ class StoredGraph(Importable):
             "person": "Annotated by",
             "review": "Reviewed by",
         }
-        return f"{words[self.source]} {self.owner or self.label}"
+        verb = "Labelled by" if self.is_taggers else words[self.source]
+        return f"{verb} {self.owner or self.label}"
+
+    @property
+    def is_taggers(self) -> bool:
+        """A model's graph holds either links or labels."""
+        return self.source == self.Source.MODEL and not self.link_count and bool(self.graph.labels)
 
     @property
     def graph(self) -> Graph:
