@@ -4,6 +4,8 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from django.db.models import QuerySet
+
 from annotator.accounts.models import Project
 from annotator.discourse.campaigns.plans import CampaignPlan
 from annotator.discourse.campaigns.starts import takes_imported_labels
@@ -47,12 +49,10 @@ def _imported(project: Project, plan: CampaignPlan) -> Iterator[Source]:
         yield Source(pk, game, f"imported from {file}", scored)
 
 
-def _approved(project: Project, plan: CampaignPlan) -> Iterator[Source]:
-    """A graph is gold only for what its own campaign asked."""
-    wanted = scored_by(plan.scheme)
-    for campaign in Campaign.objects.filter(project=project, rounds__gt=0).order_by("pk"):
-        if plan.start == Campaign.Start.CAMPAIGN and campaign.pk == plan.follows:
-            continue
+def approved_sources(campaigns: QuerySet[Campaign], scheme: Scheme) -> Iterator[Source]:
+    """The latest come last. A graph is gold only for what its own campaign asked."""
+    wanted = scored_by(scheme)
+    for campaign in campaigns.filter(rounds__gt=0).order_by("pk"):
         theirs = scored_by(campaign.scheme)
         has_types = not theirs.types or set(theirs.types) >= set(wanted.types or [""])
         criteria = tuple(name for name in wanted.criteria if name in theirs.criteria)
@@ -64,7 +64,10 @@ def _approved(project: Project, plan: CampaignPlan) -> Iterator[Source]:
 def gold_sources(project: Project, plan: CampaignPlan) -> dict[int, Source]:
     """By game, the one that answers most. Among equals it is the latest approved one."""
     best: dict[int, Source] = {}
-    for each in (*_imported(project, plan), *_approved(project, plan)):
+    campaigns = Campaign.objects.filter(project=project)
+    if plan.start == Campaign.Start.CAMPAIGN:
+        campaigns = campaigns.exclude(pk=plan.follows)
+    for each in (*_imported(project, plan), *approved_sources(campaigns, plan.scheme)):
         if each.breadth >= (best[each.game].breadth if each.game in best else 1):
             best[each.game] = each
     return best
