@@ -6,6 +6,7 @@ from typing import Literal
 
 from msgspec import Struct
 
+from annotator.sdrt.graph import Graph
 from annotator.spelling import composed
 from annotator.world.arena import MDC_ARENA, Arena
 from annotator.world.blocks import Block
@@ -54,6 +55,7 @@ class GameEntry(Struct, frozen=True):
     blocks: list[Block] | None = None  # the target's
     labels: dict[str, str] = {}  # what the corpus says of the whole game
     origin: Origin = "corpus"
+    graph: Graph | None = None  # for writing; a reader adds it to the dialogues
 
 
 @dataclass(frozen=True)

@@ -14,11 +14,12 @@ from pathlib import Path, PurePosixPath
 from typing import IO
 
 from annotator.errors import InputError
+from annotator.formats.releases import COPIES
 from annotator.limits import MAX_FILE_BYTES, MAX_MEMBERS, MAX_UNPACKED_BYTES, MB
 from annotator.text import mend
 
-# What macOS, Windows and Excel leave.
-_CLUTTER = re.compile(r"__MACOSX|\.(?!\.$).*|~\$.*|Thumbs\.db|desktop\.ini")
+# What macOS, Windows and Excel leave, and a release's further copies of its graphs.
+_CLUTTER = re.compile(rf"{COPIES}|__MACOSX|\.(?!\.$).*|~\$.*|Thumbs\.db|desktop\.ini")
 _ARCHIVES = (".zip", ".tar", ".tar.gz", ".tgz", ".tar.bz2", ".tar.xz")
 _BAD_PACKING = (tarfile.TarError, zipfile.BadZipFile, zlib.error, lzma.LZMAError)
 _DAMAGE = (*_BAD_PACKING, EOFError, OSError, RuntimeError)

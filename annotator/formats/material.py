@@ -60,6 +60,7 @@ class Material(Sieve):
         default_factory=dict
     )  # texts and labels, by game
     acts_file: str = ""
+    homes: dict[int, int] = field(default_factory=dict)  # of dialogues given within `games`
     casting: Casting = field(default_factory=Casting)
     _repeats: int = field(default=0, compare=False, repr=False)
 
@@ -93,6 +94,11 @@ class Material(Sieve):
         """For a reader that is within `document` already, and has added the game's corpus."""
         check_entry(entry.id, entry, file)
         self.games.append(entry)
+
+    def add_graph_of_game(self, file: File, dialogue: Dialogue) -> None:
+        """It is anchored to the game that was added last."""
+        self.add_graph(file, dialogue)
+        self.homes[len(self.dialogues) - 1] = len(self.games) - 1
 
     def add_graphs(
         self,

@@ -1,6 +1,7 @@
 """Every file format. Importing, converting, the export pages and the API follow from this list."""
 
 from annotator.formats import (
+    builder_acts,
     chat,
     dialogue_json,
     disrpt,
@@ -22,6 +23,7 @@ FORMATS = (
     target.FORMAT,
     splits.FORMAT,
     keywords.FORMAT,
+    builder_acts.FORMAT,
     iglu.FORMAT,
     own_games.FORMAT,
     dialogue_json.FORMAT,

@@ -35,6 +35,16 @@ def own_confidence(label: Label) -> float | None:
     return None if label.origin == "changed" else label.confidence
 
 
+def unsigned(graph: Graph) -> Graph:
+    """Without the names of the annotators whom a review compared."""
+    return Graph(
+        tuple(replace(unit, cut_by=()) for unit in graph.units),
+        tuple(replace(link, drawn_by=()) for link in graph.links),
+        tuple(replace(group, drawn_by=()) for group in graph.groups),
+        tuple(replace(label, drawn_by=()) for label in graph.labels),
+    )
+
+
 def multiple_choices(graphs: Iterable[Graph]) -> set[str]:
     """The criteria to which some unit has several answers."""
     found = set()

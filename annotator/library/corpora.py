@@ -12,9 +12,11 @@ from annotator.accounts.projects import lock_project
 from annotator.corpus.choices import corpora_of
 from annotator.corpus.models import Corpus, split_of_game
 from annotator.errors import ConflictError, UserError
+from annotator.formats.builder_acts import CREDIT
 from annotator.formats.splits import SPLITS
 from annotator.jobs.result_store import forget_results
 from annotator.library import staging
+from annotator.library.acts.pairing import corpora_with_acts
 from annotator.library.selectors import CorpusStats, stats_by_corpus
 from annotator.spelling import caseless, composed, tidy
 from annotator.world.arena import Arena
@@ -35,11 +37,13 @@ class CorpusRow(Struct):
     credit: str
     counts: CorpusStats
     splits: dict[str, int]
+    labels_credit: str = ""  # of imported labels, if there are any
 
 
 def describe_corpora(project: Project) -> list[CorpusRow]:
     corpora = corpora_of(project)
     stats = stats_by_corpus(project)
+    labelled = corpora_with_acts(project)
     sides = project.games.annotate(side=split_of_game()).values_list("corpus", "side")
     splits: defaultdict[int, dict[str, int]] = defaultdict(dict)
     for corpus, side, number in sides.annotate(Count("pk")):
@@ -55,6 +59,7 @@ def describe_corpora(project: Project) -> list[CorpusRow]:
             credit=each.credit,
             counts=stats[each.pk],
             splits={name: n for name in (*SPLITS, "none") if (n := splits[each.pk].get(name))},
+            labels_credit=CREDIT if each.pk in labelled else "",
         )
         for each in corpora
     ]

@@ -27,12 +27,12 @@ def refuse_demo(corpus: Corpus) -> None:
         raise UserError("The demo comes with Blocktalk, so it is not exported.")
 
 
-def _target(row: Target) -> TargetEntry:
+def target_entry(row: Target) -> TargetEntry:
     blocks = msgspec.convert(row.blocks, list[Block] | None)
     return TargetEntry("", row.own_name, row.split, blocks)
 
 
-def _game(row: Game) -> GameEntry:
+def game_entry(row: Game) -> GameEntry:
     return GameEntry(
         corpus="",
         id=row.own_name,
@@ -54,11 +54,11 @@ def _entries(
         progress("Writing games", done, len(keys))
         batch = games.filter(pk__in=keys[done : done + _BATCH])
         for row in batch.select_related("current", "target"):
-            yield (_target(row.target) if row.target else None), _game(row)
+            yield (target_entry(row.target) if row.target else None), game_entry(row)
     used = games.exclude(target=None).values("target")
     unused = Target.objects.filter(project=corpus.project, corpus=corpus).exclude(pk__in=used)
     for target in unused.order_by("pk"):
-        yield _target(target), None
+        yield target_entry(target), None
 
 
 def _keywords(project: Project, corpus: Corpus) -> dict[str, object]:

@@ -156,6 +156,7 @@ class GamePlan:
         if first != index and source != Source.DIALOGUE:
             if self._material.games[first] != entry:
                 raise UserError(f"{about} is in these files twice, and the two differ.")
+            self._known.of_entry[index] = self._known.of_entry[first]
             return
         target = None
         if entry.target or entry.blocks is not None:
@@ -170,8 +171,9 @@ class GamePlan:
         game = self._game_of_entry(entry, corpus.key, dialogue_id)
         if game is None:
             row.start = sorted(entry.start) or None
-            yield from self._known.new_game(row, source, events)
+            self._known.of_entry[index] = yield from self._known.new_game(row, source, events)
             return
+        self._known.of_entry[index] = game
         cure = "which cannot change. Give the game a new id, or the corpus another name."
         if game.start != fingerprint(entry.start):
             raise UserError(f"{about} was imported before with another starting world, {cure}")

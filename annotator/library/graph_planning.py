@@ -3,6 +3,8 @@
 from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 
+from msgspec.structs import replace
+
 from annotator.corpus.models import Game
 from annotator.discourse.gold import is_named_held_out
 from annotator.discourse.graphs import build_imported_graph, digest_of
@@ -12,6 +14,7 @@ from annotator.formats.corpora import Profile
 from annotator.formats.game_names import dialogue_id_of
 from annotator.formats.material import Material
 from annotator.formats.refusals import Refusal
+from annotator.formats.releases import is_released
 from annotator.formats.strays import count_outside, note_near_moves, note_outside
 from annotator.library.casting import Uncast, is_uncast
 from annotator.library.known_games import KnownGame, KnownGames, KnownGraph, Rows, Source, speech_of
@@ -43,9 +46,30 @@ def _has_its_text(game: KnownGame, graph: Graph) -> bool:
     return speech_of(events) == _spoken(_adopted(game, events, graph).units)
 
 
-def _fit(game: KnownGame, graph: Graph) -> tuple[KnownGame, Sequence[Event], Graph]:
+def _fit(
+    game: KnownGame, graph: Graph, given: Sequence[Event] | None
+) -> tuple[KnownGame, Sequence[Event], Graph]:
+    """A graph that came with its game's events is anchored to those `given` ones already."""
     events = game.events()
-    return game, events, anchor(_adopted(game, events, graph), events)
+    if given is None:
+        graph = _adopted(game, events, graph)
+    return game, events, graph if events == given else anchor(graph, events)
+
+
+def _twin(game: KnownGame, graph: Graph, file: str) -> KnownGraph | None:
+    """The stored graph that this one repeats."""
+    digest = digest_of(graph)
+    if known := game.graphs.get(digest):
+        return known
+    if graph.labels:  # a stored digest is of the file's graph, before that took its game's acts
+        return next(
+            (each for each in game.graphs.values() if digest_of(each.read()) == digest), None
+        )
+    if game.counting is None or is_released(file):
+        return None
+    earlier = game.counting.read()  # whose labels the same graph without them must not displace
+    is_same = earlier.labels and digest_of(replace(earlier, labels=())) == digest
+    return game.counting if is_same else None
 
 
 class GraphPlan:
@@ -142,7 +166,10 @@ class GraphPlan:
     def dialogue(self, index: int) -> Rows:
         file, dialogue = self._material.dialogues[index]
         file = file[:255]
-        games = list(self._candidates(file, dialogue))
+        home = self._material.homes.get(index)
+        games = (
+            list(self._candidates(file, dialogue)) if home is None else [self._known.of_entry[home]]
+        )
         for each in games if self._sorter.troupes else ():
             yield from self._recast(each)
         digest = digest_of(dialogue.graph)
@@ -150,7 +177,8 @@ class GraphPlan:
             yield from self._repeat(known, file)
             return
         if games:
-            fits = (_fit(each, dialogue.graph) for each in games)
+            given = None if home is None else self._material.games[home].events
+            fits = (_fit(each, dialogue.graph, given) for each in games)
             best = max(fits, key=lambda fit: sum(len(unit.events) for unit in fit[2].units))
             game, events, graph = best
             if not self._admits(file, Dialogue(dialogue.id, graph), game.corpus.profile):
@@ -162,7 +190,7 @@ class GraphPlan:
             events, graph = game_from_units(dialogue.graph)
             if arena := game.corpus.arena:
                 self._outside[dialogue.id] = count_outside(events, arena)
-        if known := game.graphs.get(digest_of(graph)):
+        if known := _twin(game, graph, file):
             yield from self._repeat(known, file)
             return
         self._report.added["graph"] += 1

@@ -23,6 +23,7 @@ from annotator.formats.material import Material
 from annotator.jobs.catalogue import StoppedError
 from annotator.jobs.result_store import forget_results
 from annotator.library import staging
+from annotator.library.acts.telling import acts_report
 from annotator.library.planning import Plan
 from annotator.library.relation_types import add_relation_types
 from annotator.library.report import ImportReport
@@ -96,6 +97,7 @@ def store_material(
     except KeyboardInterrupt:
         note(_UNFINISHED)
         raise
+    report.notes[:0] = acts_report(project, material)
     return report
 
 

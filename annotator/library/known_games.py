@@ -12,6 +12,7 @@ from annotator.accounts.models import Project
 from annotator.corpus.games import build_version
 from annotator.corpus.models import Corpus, Game, GameVersion, Target, WaitingVersion
 from annotator.discourse.gold import is_named_held_out
+from annotator.discourse.labels_only import DIGEST
 from annotator.discourse.models import Repeat, StoredGraph
 from annotator.discourse.standing import imported_in_order
 from annotator.formats.casting import with_parts
@@ -84,6 +85,7 @@ class KnownGames:
         self.targets = TargetPlan(project, report)
         self._games: dict[tuple[str, str], KnownGame] = {}  # by corpus's key and own name
         self.by_dialogue_id: defaultdict[str, list[KnownGame]] = defaultdict(list)
+        self.of_entry: dict[int, KnownGame] = {}  # by its place among the material's games
         self.demo_names: set[str] = set()
         self._names: set[str] = set()
         self._read_games(project)
@@ -113,7 +115,8 @@ class KnownGames:
                 held_out = is_named_held_out(row.label) or row.pk in repeated
                 known = KnownGraph(row.pk, partial(_stored_graph, row.pk), held_out)
                 game.graphs[row.digest] = known
-                game.counting = game.counting or known
+                if row.digest != DIGEST:  # which gives way to any file's graph
+                    game.counting = game.counting or known
                 game.chosen |= row.precedence == StoredGraph.Precedence.CHOSEN
 
     def _know(self, game: KnownGame) -> None:

@@ -5,6 +5,7 @@ from itertools import chain
 
 from annotator.accounts.models import Project
 from annotator.formats.material import Material
+from annotator.library.acts.pairing import new_acts
 from annotator.library.casting import gather_troupes
 from annotator.library.game_planning import GamePlan
 from annotator.library.graph_planning import GraphPlan
@@ -43,6 +44,11 @@ class Plan:
         for target in material.corpus_targets.values():
             corpus = yield from self._known.corpus(self._sorter.described(target.corpus))
             yield from self._games.target(corpus, target.name)
+        if material.acts:
+            corpus = yield from self._known.corpus(self._sorter.home)
+            for row in new_acts(corpus, material):
+                self.report.added["dialogue act"] += len(material.acts[row.key])
+                yield row
         self.report.added["keyword list"] += len(self.lexicons)
         documents = chain(
             (partial(self._games.entry, index) for index in range(len(material.games))),

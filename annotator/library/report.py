@@ -16,6 +16,7 @@ _NOUNS = (
     "label change",
     "target assignment",
     "graph",
+    "dialogue act",
     "dev or test mark",
     "relation type",
 )

@@ -11,6 +11,7 @@ from msgspec import Struct
 from annotator.accounts.models import Project
 from annotator.corpus.models import Corpus, Game, Target
 from annotator.corpus.selectors import search_games
+from annotator.discourse.labels_only import LABELS_ONLY
 from annotator.discourse.models import StoredGraph
 from annotator.discourse.standing import dealt, standing
 from annotator.world.roles import Roles
@@ -42,6 +43,7 @@ def _stats(counts: Counter[str]) -> CorpusStats:
 def _count(games: QuerySet[Game], targets: QuerySet[Target]) -> defaultdict[int, Counter[str]]:
     """By corpus."""
     graphs = standing(StoredGraph.objects.filter(game__in=games, source=StoredGraph.Source.IMPORT))
+    graphs = graphs.exclude(LABELS_ONLY)
     sums = {name: Sum(f"current__{name}", default=0) for name in _COUNTS}
     sizes = {"units": Sum("unit_count"), "links": Sum("link_count")}
     rows: Iterable[Any] = chain(

@@ -22,6 +22,8 @@ from annotator.corpus.games import build_version, make_current
 from annotator.corpus.models import Corpus, Game, GameVersion, Import, Target, WaitingVersion
 from annotator.discourse.graphs import reanchor_graphs, reanchored
 from annotator.discourse.models import Repeat, StoredGraph
+from annotator.library.acts.applying import apply_acts
+from annotator.library.models import GameActs
 from annotator.progress import Progress, silent
 from annotator.sdrt.graph import Graph
 from annotator.site.batches import delete_in_batches, write_in_batches
@@ -37,6 +39,7 @@ _TABLES: tuple[type[Model], ...] = (
     WaitingVersion,
     StoredGraph,
     Repeat,
+    GameActs,
 )
 
 
@@ -165,6 +168,7 @@ def _finish(run: Import, progress: Progress = silent) -> None:
     write_in_batches(_switches(run, progress), partial(_switch, run))
     for table in (Game, Target, Corpus):
         delete_in_batches(_rows_of(run, table).filter(project=None).only("pk"))
+    apply_acts(run.project, progress)
     row = Import.objects.filter(pk=run.pk)
     if _has_rows(run):
         row.update(state=State.DONE)

@@ -5,11 +5,14 @@ from typing import Any
 import msgspec
 from msgspec.structs import astuple, replace
 
-from annotator.errors import InputError
+from annotator.errors import InputError, UserError
 from annotator.formats.casting import in_role
-from annotator.formats.decoding import check_name, invalid_json
+from annotator.formats.decoding import check_name, check_texts, invalid_json
 from annotator.formats.own_games.shapes import Blocks, Happening, Header, Placed, Said
+from annotator.formats.writing import own_confidence, unsigned
 from annotator.limits import MAX_LABEL
+from annotator.sdrt.checks import check_graph
+from annotator.sdrt.graph import Graph, Label, Link
 from annotator.wording import listed, series
 from annotator.world.arena import Arena
 from annotator.world.blocks import Block, Cell, Colour, to_blocks
@@ -63,3 +66,19 @@ def checked_event(value: Any, header: Header, file: str, place: str) -> Event:
         raise InputError(file, cause, place)
     kind = Place if isinstance(given, Placed) else Pick
     return kind(given.colour, given.cell, time=given.time, pose=_pose(given))
+
+
+def checked_graph(given: Graph, events: list[Event], arena: Arena | None, file: str) -> Graph:
+    """Its links and labels count as imported, as from any other file."""
+    links = (Link(*each.key, "imported", confidence=each.own_confidence) for each in given.links)
+    labels = (
+        Label(*each.key[:3], "imported", *each.key[3:], confidence=own_confidence(each))
+        for each in given.labels
+    )
+    units = sorted(given.units, key=lambda unit: unit.position)
+    graph = unsigned(Graph(tuple(units), tuple(links), given.groups, tuple(labels)))
+    try:
+        check_graph(graph, events, arena)
+    except UserError as error:
+        raise InputError(file, str(error), "its graph") from None
+    return check_texts(graph, file)

@@ -11,8 +11,9 @@ from annotator.errors import InputError
 from annotator.formats.corpora import GameEntry, Profile, TargetEntry, named_profile
 from annotator.formats.decoding import check_texts, decode_text, invalid_json, parse_json
 from annotator.formats.files import File
+from annotator.formats.game_names import dialogue_id_of
 from annotator.formats.material import Material, check_entry, put
-from annotator.formats.own_games.checking import checked_blocks, checked_event
+from annotator.formats.own_games.checking import checked_blocks, checked_event, checked_graph
 from annotator.formats.own_games.shapes import (
     FARTHEST,
     VERSION,
@@ -25,6 +26,7 @@ from annotator.formats.split_names import read_split
 from annotator.formats.transcript import TOO_LONG
 from annotator.limits import MAX_EVENTS, MAX_NAME
 from annotator.notes import note
+from annotator.sdrt.graph import Dialogue
 from annotator.spelling import caseless
 from annotator.wording import listed
 from annotator.world.game import Message
@@ -162,7 +164,10 @@ class _Source:
             labels=line.labels,
             origin=line.source,
         )
+        graph = line.graph and checked_graph(line.graph, events, arena, path)
         self._material.add_game(self._file, entry)
+        if graph:
+            self._material.add_graph_of_game(self._file, Dialogue(dialogue_id_of(entry.id), graph))
         parts = (event.part for event in events if isinstance(event, Message))
         self.has_architect = self.has_architect or "architect" in parts
 

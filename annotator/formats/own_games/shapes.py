@@ -6,6 +6,7 @@ from msgspec import Meta, Struct
 
 from annotator.formats.corpora import Origin
 from annotator.limits import MAX_LABEL, MAX_NAME
+from annotator.sdrt.graph import Graph
 from annotator.world.arena import Arena
 from annotator.world.blocks import Colour
 from annotator.world.roles import MDC_ROLES, Role, Roles
@@ -62,6 +63,7 @@ class GameLine(_Shape, kw_only=True):
     target: _Name | Blocks | None = None
     start: Blocks = []
     events: list[Any]  # checked one by one, so that a message can name the event
+    graph: Graph | None = None  # anchored to those events
 
 
 class Stance(_Shape):

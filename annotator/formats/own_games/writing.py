@@ -57,6 +57,7 @@ def _game_line(game: GameEntry, header: shapes.Header) -> bytes:
         target=game.target or game.blocks,
         start=game.start,
         events=[_happening(event, header) for event in game.events],
+        graph=game.graph,
     )
     return _line(line)
 

@@ -1,0 +1,1 @@
+"""Imported dialogue acts, which label messages, and the units that take them."""
