@@ -4,7 +4,7 @@ import { toggled } from "../lib/collections.js";
 import { find, h } from "../lib/dom.js";
 import { bindKeys, kbd } from "../lib/keys.js";
 import { quote, tinted } from "./chips.js";
-import { chooseType } from "./commands.js";
+import { chooseType, replaceable } from "./commands.js";
 import { keyButton } from "./widgets.js";
 
 /** @import { Command } from "./commands.js" */
@@ -12,11 +12,25 @@ import { keyButton } from "./widgets.js";
 /** @import { Review } from "./review.js" */
 /** @import { Store } from "./store.js" */
 
-/** @param {Store} store @param {string | null | undefined} hint The open tab's. @param {string | null} advice On labels. */
-function status(store, hint, advice) {
+/**
+ * @param {Store} store
+ * @param {string | null | undefined} hint The open tab's.
+ * @param {string | null} advice On labels.
+ * @param {boolean} movedOn Whether another unit has been selected since the notice came.
+ */
+function status(store, hint, advice, movedOn) {
   const { notice, source, selected, link, typed, filter, marked, readOnly, scheme } = store;
   if (notice?.refused) return [notice.text];
-  if (source) return ["Choose a type for the link from ", quote(store, source)];
+  const suggestion = replaceable(store);
+  if (source) {
+    const asking = ["Choose a type for the link from ", quote(store, source)];
+    if (!suggestion) return asking;
+    return [
+      ...asking,
+      h("br"),
+      `It replaces ${store.relation(suggestion.type).label}. Press Enter first to keep both.`,
+    ];
+  }
   if (typed) return ["Type how many rows below the source is."];
   if (marked.size) return [`${marked.size} marked. Group with the selected unit: `, kbd("Shift+g")];
   if (filter.size) {
@@ -29,7 +43,8 @@ function status(store, hint, advice) {
       (part) => part !== null,
     );
   }
-  if (notice) return [notice.text];
+  // What to do with this suggestion matters more than news of another unit.
+  if (notice && !(suggestion && movedOn)) return [notice.text];
   if (readOnly) return [readOnly];
   if (!selected) return ["Click a unit or press ", kbd("ArrowDown"), " to begin."];
   if (hint) return [hint];
@@ -37,6 +52,8 @@ function status(store, hint, advice) {
     const how = scheme.asksLinks ? " A distance, then a letter, adds a link." : "";
     return [`This pass is limited to ${scheme.scope}.${how}`];
   }
+  if (suggestion)
+    return ["Enter accepts this suggestion, and a letter relabels it. A distance, then a letter, replaces it."];
   const letter = link ? "A letter relabels this link." : "A letter links from the row above.";
   return [`${letter} A distance, then a letter, adds one.`];
 }
@@ -44,6 +61,8 @@ function status(store, hint, advice) {
 export class Palette {
   /** Whether the next type filters, and does not edit. */
   #filtering = false;
+  /** @type {Pick<Store, "notice" | "selected">} Where the selection was when the notice came. */
+  #told = { notice: null, selected: null };
 
   /** @param {Store} store @param {Command[]} commands @param {Review | null} review @param {Panel} panel */
   constructor(store, commands, review, panel) {
@@ -89,6 +108,7 @@ export class Palette {
 
   #render() {
     const { store } = this;
+    if (store.notice !== this.#told.notice) this.#told = { notice: store.notice, selected: store.selected };
     const line = find("#status");
     const page = find(".editor");
     if (page.dataset.mode !== store.mode) page.dataset.mode = store.mode;
@@ -96,7 +116,7 @@ export class Palette {
     line.replaceChildren(
       ...(this.#filtering
         ? ["Choose a type to add to the filter, or to take out of it."]
-        : status(store, this.panel.hint, this.panel.advice())),
+        : status(store, this.panel.hint, this.panel.advice(), store.selected !== this.#told.selected)),
     );
     line.classList.toggle("refused", Boolean(store.notice?.refused));
     line.classList.toggle("asking", Boolean(store.source) || this.#filtering);

@@ -27,6 +27,9 @@ function introduction({ graph, readOnly }) {
     "Select the unit that a link leads to.",
     "Type how many rows up its source is, then the type's letter: 2 R is a Result from two rows up. Or drag from source to target, then click a type.",
     "A letter alone relabels the selected link, and ⌫ deletes it.",
+    ...(graph.links.some(({ origin }) => origin === "suggested")
+      ? ["Enter accepts a dashed suggestion. If it is wrong, just draw the right link, which replaces it."]
+      : []),
   ];
   return [
     h("p", {}, `${count(graph.units.length, "unit")}, ${count(graph.links.length, "link")}.`),
