@@ -1,0 +1,1 @@
+"""Releases: named versions of the approved graphs, which never change."""
