@@ -4,10 +4,14 @@ import io
 import zipfile
 from secrets import token_hex
 
+from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
+from django.utils import timezone
+from msgspec import to_builtins
 
 from annotator.discourse.campaigns.reviewing import approve, start_review, submit
 from evaluation.releases.freezing import freeze
+from evaluation.releases.models import ReleaseFacts
 from evaluation.releases.plans import ReleasePlan
 from tests.annotator.discourse.campaigns.scenes import graphs_of, hand_over, save
 
@@ -28,6 +32,15 @@ def finish(manager, team, campaign, change=lambda graph: graph, number=None):
 def make_release(name, *campaigns, **words):
     plan = ReleasePlan(name, [each.pk for each in campaigns], **words)
     return freeze(project=campaigns[0].project, plan=plan, key=token_hex(8))
+
+
+def bare_release(project):
+    """A row and a file, for tests that want no further campaign."""
+    file = default_storage.save("releases/bare", ContentFile(b"zip"))
+    facts = to_builtins(ReleaseFacts(["Pilot"], False, 1, 2, 1, 0, {"test": 1}, None))
+    return project.releases.create(
+        name="1.0", stem="1.0", created=timezone.now(), file=file, size=3, plan_data={}, facts_data=facts
+    )
 
 
 def zip_of(release):
