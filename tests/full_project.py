@@ -11,6 +11,7 @@ from annotator.discourse.campaigns.reviewing import start_review
 from annotator.discourse.models import Comment, RelationSet
 from annotator.discourse.relation_sets import fingerprint, set_relations
 from annotator.formats.material import Material
+from annotator.library.models import GameActs
 from evaluation.judges.uploading import store_answers
 from evaluation.protocol.chat import Answer, Chat, Usage
 from evaluation.protocol.crowd import Crowd
@@ -26,6 +27,7 @@ from parser_worker.models import Doubt, TrainedWeights
 from parser_worker.site.demo import load_demo
 from parser_worker.tasks import queue_comparison
 from tests.annotator.discourse.campaigns import scenes
+from tests.evaluation.releases.scenes import bare_release
 from tests.factories import half_import, make_member, make_project, run_jobs
 from tests.parser_worker.scenes import as_upload, chain_graph, import_dialogues
 from tests.study_factories import GOOD, judge_all, make_study
@@ -83,6 +85,7 @@ def _models(manager, graph):
 
 
 def _imports(project, game):
+    GameActs.objects.create(corpus=game.corpus, key="B1-A2-C3-4", file="acts.json", data="[]")
     import_dialogues(project, "test.json", [chain_graph(game)])
     half_import(project, Material(logs={game.name: game.version.events[1:]}))
 
@@ -94,6 +97,7 @@ def fill_project(project):
     _people(manager)
     _studies(manager)
     campaign = _campaign(manager)
+    bare_release(project)
     _models(manager, scenes.graphs_of(campaign)[0])
     _imports(project, scenes.graphs_of(campaign)[0].game)
     assert {job.state for job in run_jobs()} == {"done"}

@@ -67,6 +67,7 @@ INSTALLED_APPS = [
     "evaluation.studies",
     "evaluation.judges",
     "evaluation.reports",
+    "evaluation.releases",
     "parser_worker",
     "annotator.site.apps.AdminConfig",
     "django.contrib.auth",

@@ -14,6 +14,7 @@ from annotator.jobs import urls as jobs
 from annotator.jobs.health import healthz
 from annotator.library import urls as library
 from evaluation.judges import urls as judges
+from evaluation.releases import urls as releases
 from evaluation.reports import urls as reports
 from evaluation.reports.planning import urls as planning
 from evaluation.studies import urls as studies
@@ -35,6 +36,7 @@ pages = [
     *judges.pages,
     *reports.pages,
     *planning.pages,
+    *releases.pages,
     *models.pages,
 ]
 api = [
@@ -46,6 +48,7 @@ api = [
     *judges.api,
     *reports.api,
     *planning.api,
+    *releases.api,
     *models.api,
 ]
 

@@ -27,6 +27,7 @@ from evaluation.studies.uploads import Upload, put_aside
 from parser_worker.comparing.comparisons import ComparisonPlan
 from parser_worker.tasks import queue_comparison
 from tests.annotator.discourse.campaigns import scenes
+from tests.evaluation.releases.scenes import finish, make_release
 from tests.factories import make_chat_games, make_cube_games, make_member, run_jobs
 from tests.study_factories import judge_all, make_study
 
@@ -49,6 +50,13 @@ def _campaign(manager):
             scenes.annotate(member, stored, (0, 1, "Elaboration"), (1, 2, name))
     scenes.hand_over(send_back, manager, scenes.graphs_of(campaign)[0], "Look at unit 2 again.")
     return campaign
+
+
+def _release(manager):
+    team = scenes.make_team(manager.project, "cy")
+    campaign = scenes.make_campaign(manager, team, name=f"Released{LONG}", split="demo", number=1)
+    finish(manager, team, campaign)
+    return make_release(f"V{LONG[:50]}", campaign, about=LONG)
 
 
 def _comparison(manager):
@@ -75,6 +83,7 @@ def fill():
     rows = f"game,utterance,text\n{draft.scenarios.first().item.game.name},1,a red one\nno-such-game,0,hello\n"
     put_aside(draft, Upload("outputs.csv", rows.encode(), "mine"))
     campaign, comparison = _campaign(manager), _comparison(manager)
+    release = _release(manager)
     queue_upload(member=manager, files=[SimpleUploadedFile(f"cut-off{LONG}.json", b'[{"id": 3,')], strict=False)
     opening = make_study(project, count=2, games=0, name="Opening", opened=False)
     run_jobs()
@@ -108,6 +117,7 @@ def fill():
         "campaigns/<int:pk>": f"campaigns/{campaign.pk}",
         "annotate/<int:pk>": f"annotate/{campaign.pk}",
         "graphs/<int:pk>": f"graphs/{scenes.graphs_of(campaign)[0].pk}",
+        "releases/<int:pk>": f"releases/{release.pk}",
         "comparisons/<int:pk>": f"comparisons/{comparison.pk}",
         "models/<slug:name>": "models/bilstm",
         "crowd/<slug:secret>": f"crowd/{Study.objects.get(pk=crowd.pk).crowd_secret}",

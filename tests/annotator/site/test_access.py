@@ -113,6 +113,7 @@ def foreign_addresses(pattern, project):
         "people": [project.members.last()],
         "people/password-links": PasswordLink.objects.all(),
         "pools": [study],
+        "releases": project.releases.all(),
         "studies": [study, Study.objects.get(name="Draft")],
     }
     folder, has_id, _ = pattern.split("<slug:project>/")[1].partition("/<int:")
