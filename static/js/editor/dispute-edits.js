@@ -23,6 +23,7 @@ import { joinUnits } from "./unit-edits.js";
 /**
  * In reading order. A boundary is a dispute, and so is a pair of units that people linked in different ways.
  * The other disputed links that end at a unit are one dispute, about where it attaches, unless none has a rival.
+ * A unit's labels wait until it is settled where the unit ends.
  * @param {Outline} outline
  */
 export function findDisputes(outline) {
@@ -55,7 +56,8 @@ export function findDisputes(outline) {
     else disputes.push(...rest.map((link) => ({ row, links: [link] })));
     disputes.push(...labelDisputes(outline, row).map((labels) => ({ row, links: [], labels })));
   }
-  return disputes;
+  const unfinished = new Set(disputes.map(({ boundary }) => boundary?.[0].id));
+  return disputes.filter(({ row, labels }) => !labels || !unfinished.has(row));
 }
 
 /** @param {Dispute} dispute @param {string} annotator @returns {Version} */

@@ -72,8 +72,10 @@ function decide(choose, how) {
   if (!dispute) return;
   const version = choose(dispute);
   const joined = dispute.boundary && !version.keep;
-  const stays = joined ? (dispute.boundary?.[0].id ?? null) : dispute.row;
   const { outline } = store;
+  const before = dispute.boundary?.[0].id ?? null;
+  const hasWaited = outline.labelsOf(before).some(({ origin }) => origin === "disputed");
+  const stays = joined || hasWaited ? before : dispute.row;
   if (!store.run(() => settle(outline, dispute, version, how, store.messages))) return;
   document.dispatchEvent(new CustomEvent("dispute-settled", { detail: { dispute, version, outline } }));
   goTo(from(store.outline.at(stays)));
@@ -158,7 +160,7 @@ function render() {
 if (sides.length > 1) {
   const when = () => Boolean(current());
   const hint = () => {
-    const otherwise = store.mode === "links" ? "draw links" : "give another answer";
+    const otherwise = store.mode === "links" ? "draw links" : "answer yourself";
     return current() && `A digit sides with that annotator. Shift+U leaves the disputes, to ${otherwise}.`;
   };
   panel.add({

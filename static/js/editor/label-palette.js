@@ -24,14 +24,16 @@ export const singleClick = (run) => (/** @type {MouseEvent} */ event) => event.d
 /** @param {Store} store @param {Criterion | undefined} question What to do now. */
 function advice(store, question) {
   const { outline, selected, words, label, scheme } = store;
+  if (!scheme.asked.length) return scheme.whyLocked("The labels");
   if (!selected) return "Click a unit, or press Enter to begin.";
   if (!question) return "Nothing is asked about this unit. Enter goes to the next one to label.";
   if (scheme.locksCriterion(question.name)) return scheme.whyLocked("These answers");
   if (words) return `Choose a label for “${isolate(quote(outline.text(selected), words))}”.`;
-  if (scheme.points(label)) return "Click its blocks in the 3D view, or press Shift+P. Enter goes on.";
+  if (scheme.points(label) && document.getElementById("viewer"))
+    return "Click its blocks in the 3D view, or press Shift+P. Enter goes on.";
   if (label?.words) return "A label's key changes this span. Enter goes on.";
   if (question.kind === "spans") return "Drag over words or use ← and →, then choose a label. Enter goes on.";
-  if (question.kind === "text") return "Enter starts writing, and then saves and goes on.";
+  if (question.kind === "text") return "Enter starts writing. In the box, it saves and goes on.";
   if (question.kind === "multiple") return "Choose all that apply. Enter goes on.";
   const isSuggested = answersTo(outline.labelsOf(selected), question).some(({ origin }) => origin === "suggested");
   return isSuggested ? "Enter accepts the suggestion. An option's key changes it." : "One key answers, and goes on.";
@@ -40,6 +42,7 @@ function advice(store, question) {
 /** @param {Store} store */
 function progress({ outline, scheme }) {
   const { asked, left } = progressOf(outline);
+  if (!scheme.asked.length) return "";
   if (left.length) return `${left.length} of ${count(asked.length, "unit")} left`;
   if (scheme.asked.some(isNeeded)) return `All ${count(asked.length, "unit")} labelled`;
   const labels = asked.flatMap((id) => outline.labelsOf(id)).filter((each) => !scheme.locksCriterion(each.criterion));

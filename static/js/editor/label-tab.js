@@ -33,7 +33,7 @@ function guide(question) {
   );
   const heading = h("h2", { dir: "auto" }, question.label);
   const guidance = question.guidance && h("p", { class: "note", dir: "auto" }, question.guidance);
-  return h("section", { class: "label-guide" }, heading, guidance, options);
+  return h("section", { class: "label-guide", hidden: !guidance && !options.length }, heading, guidance, options);
 }
 
 export class LabelTab {

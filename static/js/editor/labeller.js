@@ -37,6 +37,7 @@ export class Labeller {
   #asked() {
     const { store, question } = this;
     if (question) return question;
+    if (!store.scheme.asked.length) return void store.refuse(store.scheme.whyLocked("The labels"));
     const why = store.selected
       ? `Nothing is asked about ${store.outline.name(store.selected)}.`
       : "Select a unit first.";
@@ -80,15 +81,14 @@ export class Labeller {
     else store.set({ question: question.name });
   }
 
-  /** Accept what is suggested, if anything is, and go on. */
-  confirm() {
-    const { store, subject } = this;
-    if (!this.question) return this.next();
-    const question = this.question;
+  /** Accept what is suggested, if anything is, and go on. @param {boolean} [writes] Whether it opens free text instead. */
+  confirm(writes = false) {
+    const { store, subject, question } = this;
+    if (!question) return this.next();
     if (store.words) return void store.refuse("Give the chosen words a label, or press Esc.");
     const suggested = subject.filter(isAcceptable);
     if (suggested.length && !this.#run(() => acceptLabels(store.outline, suggested))) return;
-    if (question.kind === "text" && !suggested.length && !store.readOnly) return this.write();
+    if (writes && question.kind === "text" && !suggested.length && !store.readOnly) return this.write();
     const answers = answersTo(store.outline.labelsOf(store.selected), question);
     const another = answers.find(({ origin }) => origin === "suggested");
     if (another && suggested.length) return store.selectLabel(another);

@@ -51,7 +51,7 @@ function bindLabelKeys(store, labeller, tab) {
       label: "Give the answer that shows this key, and go on",
       run: (/** @type {string} */ key) => labeller.press(key),
     },
-    { keys: ["Enter"], label: "Accept what is suggested or chosen, and go on", run: () => labeller.confirm() },
+    { keys: ["Enter"], label: "Accept what is suggested or chosen, and go on", run: () => labeller.confirm(true) },
     { keys: ["Backspace", "Delete"], label: "Delete the answer or the span", run: () => labeller.clear() },
     { keys: ["Shift+n"], label: "The next unit to label", run: () => labeller.next() },
     { keys: ["Shift+a"], label: "Accept all labels above the confidence", run: () => tab.acceptAll() },

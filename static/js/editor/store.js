@@ -181,8 +181,9 @@ export class Store {
     this.done = [];
     this.undone = [];
     this.withdrawn = [];
+    const { question, label } = this;
     this.select(this.selected);
-    this.set({ marked: new Set(), notice: null });
+    this.set({ marked: new Set(), notice: null, question, label });
   }
 
   /** @param {string} text @param {Notice["cycle"]} [cycle] @returns {false} */

@@ -62,7 +62,7 @@ export async function followSelection(element, store, sceneUrl) {
     if (!row) return;
     const compared = link?.type === CORRECTION ? correctionSteps(outline, link) : null;
     const [step, moves] = [compared?.[1] ?? stepAfter(outline, outline.at(selected)), movesOf(row.units)];
-    const wanted = JSON.stringify([compared, step, moves]);
+    const wanted = JSON.stringify([compared, step, moves, store.label?.words]);
     if (wanted === shown) return;
     shown = wanted;
     viewer.setStep(step);

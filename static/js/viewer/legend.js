@@ -97,18 +97,19 @@ export function createLegend() {
       else inventory.removeAttribute("tabindex");
     },
     /**
-     * @param {{world: World} & Record<"letters" | "overlaid" | "hasTarget" | "hasPose" | "last" | "isActing", boolean>} state
+     * @param {{world: World} & Record<"letters" | "overlaid" | "hasTarget" | "hasPose" | "last" | "isActing" | "isPointing", boolean>} state
      */
-    update({ world, letters, overlaid, hasTarget, hasPose, last, isActing }) {
+    update({ world, letters, overlaid, hasTarget, hasPose, last, isActing, isPointing }) {
       for (const item of ofActs) item.hidden = !isActing;
-      placed.hidden = removed.hidden = isActing;
+      placed.hidden = isActing;
+      removed.hidden = isActing || isPointing;
       missing.hidden = !(hasTarget && overlaid);
       awaited.hidden = !(hasTarget && !overlaid);
       wrong.hidden = !hasTarget;
       builder.hidden = !hasPose;
       // A narrow box has one line for the legend, and drops what can be guessed.
       for (const item of [removed, builder]) item.classList.toggle("minor", hasTarget);
-      relabel(placed, last ? "Last move" : "Moves");
+      relabel(placed, isPointing ? "Pointed at" : last ? "Last move" : "Moves");
       const used = countColours(world.values());
       for (const { name, stock, coat, letter, number } of slots) {
         letter.textContent = letters ? coat.letter : "";

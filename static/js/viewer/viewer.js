@@ -285,7 +285,8 @@ export class Viewer {
       overlaid,
       hasTarget,
       hasPose,
-      last: !comparison && !this.#pointer && !this.#highlighted.length,
+      isPointing: !comparison && Boolean(this.#pointer),
+      last: !comparison && !this.#highlighted.length,
     });
     const changes = isActing ? pictures.slice(0, player.shown.length).map((each) => describeChanges(each, arena)) : [];
     this.#description.textContent = [describeWorld(scene, step, arena), ...changes].join(" ");
