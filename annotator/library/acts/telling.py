@@ -16,6 +16,7 @@ from annotator.library.acts.matching import builder_messages
 from annotator.library.acts.pairing import Pair, pairs_of
 from annotator.progress import silent
 from annotator.wording import counted, listed
+from annotator.world.game import BUILDER
 
 
 def _file_line(material: Material) -> str:
@@ -30,14 +31,21 @@ def _unit_line(project: Project, pairs: list[Pair]) -> str:
     imported = StoredGraph.objects.filter(game__project=project, source=StoredGraph.Source.IMPORT)
     counting = graphs_in_order(standing(imported).order_by("pk"), "", silent)
     units = 0
+    spoken = 0
     holders = 0
     for stored in (each for each in counting if each.game_id in games):
-        units += sum(label.criterion == CRITERION for label in stored.graph.labels)
+        graph = stored.graph
+        units += sum(label.criterion == CRITERION for label in graph.labels)
+        spoken += sum(unit.speaker == BUILDER and not unit.is_action for unit in graph.units)
         holders += stored.digest == DIGEST
     said = f"In {counted(len(games), 'game')}, {counted(units, 'unit')} of the Builder’s "
     said += f"now carry their message’s label, as {CRITERION}."
+    if spoken > units:
+        said += f" The other {spoken - units:,} are of no labelled message, as when a graph gives "
+        said += "the Architect’s words to the Builder."
     if holders:
-        said += f" For {holders:,} with no imported graph, one with no links holds the labels."
+        bare = counted(holders, "game")
+        said += f" For {bare} with no imported graph, one with no links holds the labels."
     return said
 
 
