@@ -25,11 +25,7 @@ function status(store, hint, advice, movedOn) {
   if (source) {
     const asking = ["Choose a type for the link from ", quote(store, source)];
     if (!suggestion) return asking;
-    return [
-      ...asking,
-      h("br"),
-      `It replaces ${store.relation(suggestion.type).label}. Press Enter first to keep both.`,
-    ];
+    return [...asking, h("br"), `It replaces ${store.relation(suggestion.type).label}. Enter keeps both.`];
   }
   if (typed) return ["Type how many rows below the source is."];
   if (marked.size) return [`${marked.size} marked. Group with the selected unit: `, kbd("Shift+g")];
