@@ -7,6 +7,7 @@ from functools import lru_cache
 import numpy as np
 
 from evaluation.stats import graph_agreement as agreement
+from evaluation.stats.campaign_record import ALL_PAIRS, AND
 from evaluation.stats.campaign_submissions import Submissions, count_dialogues
 from evaluation.stats.graph_agreement import Cases, Comparison, cases_of, link_f1, summed, typed_f1
 from evaluation.stats.graph_scores import Score
@@ -24,8 +25,6 @@ from evaluation.stats.tables import (
     value_cell,
 )
 
-ALL_PAIRS = "all pairs"
-AND = " and "
 NO_LINK = "(no link)"
 F1 = columns_of("coefficient", link_f1="Link F1", typed_f1="Typed F1")
 KAPPA = [
@@ -164,6 +163,8 @@ def _confusion(pairs: dict[str, Cases], label: Callable[[str], str]) -> Table:
 
 def agreement_tables(submissions: Submissions) -> Iterator[Table]:
     record = submissions.record
+    if not record.design.asks.asks_links:
+        return
     pairs = _pairs(submissions.compared)
     yield _overall(pairs, record.design.seed, has_targets=submissions.record.has_targets)
     cases = {pair: cases_of(each) for pair, each in pairs.items()}

@@ -6,18 +6,30 @@ from functools import cache
 from msgspec import Struct
 from msgspec.structs import replace
 
-from evaluation.stats.campaign_agreement import AND, agreement_tables
-from evaluation.stats.campaign_record import Design, Scope
+from evaluation.stats.campaign_agreement import agreement_tables
+from evaluation.stats.campaign_record import AND, Design, Scope
 from evaluation.stats.campaign_submissions import Submissions, count_dialogues
 from evaluation.stats.campaign_work import work_tables
+from evaluation.stats.gold_tables import gold_tables
+from evaluation.stats.label_agreement import label_agreement_tables
+from evaluation.stats.label_notes import focus_notes, label_notes
+from evaluation.stats.label_prefilling import label_use_tables
+from evaluation.stats.label_spans import span_agreement_tables
 from evaluation.stats.resampling import FEW_CLUSTERS
 from evaluation.stats.study_report import DEMO
 from evaluation.stats.tables import Row, Table
 
 # Each makes some of the report's tables. The page, the API and every export follow.
-STATISTICS: list[Callable[[Submissions], Iterable[Table]]] = [agreement_tables, work_tables]
+STATISTICS: list[Callable[[Submissions], Iterable[Table]]] = [
+    agreement_tables,
+    label_agreement_tables,
+    span_agreement_tables,
+    label_use_tables,
+    work_tables,
+    gold_tables,
+]
 # Tables with rows for each pair of annotators, of which the page shows one pair's at a time.
-OF_EACH_PAIR = ("by-type", "by-distance", "confusion")
+OF_EACH_PAIR = ("by-type", "by-distance", "confusion", "label-pairs-by-label", "label-confusion")
 _PEOPLE = ("pair", "annotator", "reviewer")  # the keys of the heads under which people appear
 
 
@@ -25,7 +37,7 @@ class CampaignFacts(Struct, frozen=True):
     submitted: int
     assigned: int
     annotators: int  # who have submitted a graph
-    blank: int  # submitted graphs that started with no links
+    blank: int  # submitted graphs that started with nothing pre-filled
 
 
 class CampaignResults(Struct, frozen=True):
@@ -39,16 +51,19 @@ class CampaignResults(Struct, frozen=True):
 
 def _notes(submissions: Submissions, scope: Scope, tables: list[Table]) -> Iterator[str]:
     compared = submissions.compared
+    design = submissions.record.design
     if submissions.record.demo:
         yield DEMO
-    if scope.words:
-        yield f"The tables on agreement cover only some pairs of graphs: {'; '.join(scope.words)}."
-    if any(submissions.start_of(each) == "prefilled" for each in compared):
+    if words := scope.words_for(design.model):
+        yield f"The tables on agreement cover only some pairs of graphs: {'; '.join(words)}."
+    yield from focus_notes(submissions.record)
+    if design.fills_links and any(submissions.start_of(each) == "prefilled" for each in compared):
         yield (
             "These figures include people who started from the same links, which raises agreement."
         )
     if trained := [each for each in compared if submissions.is_trained_on(each)]:
         yield f"The parser was trained on {count_dialogues(trained):,} of these dialogues."
+    yield from label_notes(submissions)
     cells = (cell for table in tables for row in table.rows for cell in row.cells if cell)
     if any(1 < (cell.clusters or 0) < FEW_CLUSTERS for cell in cells):
         yield f"Intervals that rest on fewer than {FEW_CLUSTERS} clusters are rough."

@@ -7,9 +7,16 @@ from itertools import combinations, islice
 
 from annotator.progress import Progress, silent
 from annotator.sdrt.graph import Graph
-from evaluation.stats.campaign_record import CampaignRecord, DialogueFacts, Scope, SubmissionFacts
+from evaluation.stats.campaign_record import (
+    CampaignRecord,
+    DialogueFacts,
+    Scope,
+    SubmissionFacts,
+    open_part,
+)
 from evaluation.stats.graph_agreement import Comparison, closeness, compare, match
 from evaluation.stats.graph_scores import Score
+from evaluation.stats.label_counts import Labelled, count_labels, couples_in
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,6 +27,8 @@ class Submission:
     origins: Counter[str]  # of its links
     bulk: int  # links that were accepted in bulk
     closeness: tuple[Score, Score] | None  # link and typed F1 against the dialogue's starting graph
+    labels: Counter[str]  # by origin
+    bulk_labels: int
 
     @property
     def start(self) -> str:
@@ -27,7 +36,7 @@ class Submission:
 
 
 class Submissions:
-    """`compared` has the pairs of graphs within the scope.
+    """`compared` has the pairs of graphs within the scope, and `couples` has the same for labels.
 
     No graph is kept. A statistic that needs more than these counts reads them from `record`.
     """
@@ -37,16 +46,24 @@ class Submissions:
         self.scope = scope
         self._of: dict[tuple[object, str], Submission] = {}
         self._comparisons: list[Comparison] = []
+        self.labelled: list[Labelled] = []
+        self._scheme = record.design.asks
         dialogues = defaultdict(list)
         for each in sorted(record.submissions, key=lambda each: each.annotator):
             dialogues[each.dialogue].append(each)
         starts = record.starts(list(dialogues))
         graphs = record.graphs([each for own in dialogues.values() for each in own])
-        for done, (own, start) in enumerate(zip(dialogues.values(), starts, strict=True)):
+        given = zip(dialogues.items(), starts, record.offers(list(dialogues)), strict=True)
+        for done, ((number, own), start, offer) in enumerate(given):
             progress("Comparing the graphs", done, len(dialogues))
-            self._count(own, list(islice(graphs, len(own))), start)
+            theirs = [open_part(each, self._scheme) for each in islice(graphs, len(own))]
+            self._count(own, theirs, start and open_part(start, self._scheme))
+            if asked := self._scheme.asked:
+                facts = record.dialogues[number]
+                self.labelled.append(count_labels(asked, facts, own, theirs, offer))
         self.all = [self._of[each.dialogue, each.annotator] for each in record.submissions]
         self.compared = self.comparisons(scope)
+        self.couples = couples_in(self.labelled, scope)
 
     def _count(
         self, own: Sequence[SubmissionFacts], graphs: Sequence[Graph], start: Graph | None
@@ -59,6 +76,7 @@ class Submissions:
         for made, annotation in zip(own, matched, strict=True):
             annotations[made.annotator] = annotation
             links = annotation.graph.links
+            labels = annotation.graph.labels
             self._of[number, made.annotator] = Submission(
                 made,
                 dialogue,
@@ -66,11 +84,18 @@ class Submissions:
                 origins=Counter([link.origin for link in links]),
                 bulk=len([link for link in links if link.bulk]),
                 closeness=closeness(origin, annotation) if origin else None,
+                labels=Counter([label.origin for label in labels]),
+                bulk_labels=len([label for label in labels if label.bulk]),
             )
+        if not self._scheme.asks_links:
+            return
         for names in combinations(annotations, 2):
             first, second = (annotations[name] for name in names)
             made_of = compare(first, second, dialogue=number, cluster=dialogue.cluster, names=names)
             self._comparisons.append(made_of)
+
+    def of(self, made: SubmissionFacts) -> Submission:
+        return self._of[made.dialogue, made.annotator]
 
     def sides(self, comparison: Comparison) -> list[Submission]:
         return [self._of[comparison.dialogue, name] for name in comparison.names]

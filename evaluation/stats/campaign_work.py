@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import product
 
+from annotator.rubrics.scheme import Scheme
 from evaluation.stats.campaign_agreement import F1, KAPPA, f1_cell, kappa_cells
 from evaluation.stats.campaign_record import STARTS, TRAINING, CampaignRecord, Scope, Work
 from evaluation.stats.campaign_submissions import Submission, Submissions
@@ -11,10 +12,19 @@ from evaluation.stats.graph_agreement import Comparison, summed
 from evaluation.stats.graph_scores import Score
 from evaluation.stats.tables import Cell, Cells, Row, Table, columns_of, keyed_table
 
-_TIME = columns_of("amount", minutes="Minutes", seconds_a_unit="Seconds a unit")
+TIME = columns_of("amount", minutes="Minutes", seconds_a_unit="Seconds a unit")
+_OF_LINKS = columns_of(
+    "count", links="Links", untouched="Suggestions left as they were", bulk="Accepted in bulk"
+)
+_OF_LABELS = columns_of(
+    "count",
+    labels="Labels",
+    untouched_labels="Suggested labels left",
+    bulk_labels="Labels accepted in bulk",
+)
 
 
-def _time(submissions: Sequence[Submission]) -> Cells:
+def time_cells(submissions: Sequence[Submission]) -> Cells:
     seconds = float(sum(each.record.seconds for each in submissions))
     units = sum(each.units for each in submissions)
     pace = Cell(seconds / units) if units else Cell(None, reason="no units")
@@ -40,14 +50,15 @@ def _prefilling_cells(own: Sequence[Submission], comparisons: Sequence[Compariso
         Cell(len(own)) if own else None,
         Cell(len(comparisons)),
         *_agreement(comparisons),
-        *(_time(own) if own else (None, None)),
+        *(time_cells(own) if own else (None, None)),
         *(_f1_cells(against) if against else (None, None)),
     ]
 
 
 def _prefilling(submissions: Submissions) -> Table:
     parser = submissions.record.design.parser
-    origin = "the parser" if parser else "the import"
+    is_second = submissions.record.design.start == "campaign"
+    origin = "the parser" if parser else "the earlier campaign" if is_second else "the import"
     definition = (
         "Agreement is pooled over every two graphs of a dialogue that started the same way. Time "
         "is active editing time up to the first submission. Closeness is F1 against the graph "
@@ -59,7 +70,7 @@ def _prefilling(submissions: Submissions) -> Table:
         heads = {"dialogues": "Dialogues"} | heads
     closeness = {f"start_{column.key}": f"{column.label} with {origin}" for column in F1}
     sizes = columns_of("count", graphs="Graphs", pairs="Pairs")
-    columns = [*sizes, *F1, *KAPPA, *_TIME, *columns_of("coefficient", **closeness)]
+    columns = [*sizes, *F1, *KAPPA, *TIME, *columns_of("coefficient", **closeness)]
     rows = []
     for trained_on, start in product(TRAINING, STARTS):
         comparisons = submissions.comparisons(Scope(start, trained_on))
@@ -71,14 +82,23 @@ def _prefilling(submissions: Submissions) -> Table:
     return keyed_table("prefilling", "Effect of pre-filling", definition, heads, columns, rows)
 
 
-def _annotator_cells(own: Sequence[Submission], work: Work) -> Cells:
-    return [
-        Cell(len(own)),
-        Cell(sum(each.record.edits for each in own)),
-        *_time(own),
+def _annotator_cells(own: Sequence[Submission], work: Work, scheme: Scheme) -> Cells:
+    of_links: Cells = [
         Cell(sum(each.origins.total() for each in own)),
         Cell(sum(each.origins["suggested"] for each in own)),
         Cell(sum(each.bulk for each in own)),
+    ]
+    of_labels: Cells = [
+        Cell(sum(each.labels.total() for each in own)),
+        Cell(sum(each.labels["suggested"] for each in own)),
+        Cell(sum(each.bulk_labels for each in own)),
+    ]
+    return [
+        Cell(len(own)),
+        Cell(sum(each.record.edits for each in own)),
+        *time_cells(own),
+        *(of_links if scheme.asks_links else ()),
+        *(of_labels if scheme.asked else ()),
         Cell(work.returned),
         Cell(work.edits),
         Cell(work.seconds / 60),
@@ -90,18 +110,22 @@ def _annotators(submissions: Submissions) -> Table:
         "Counted up to each graph’s first submission. The last two columns add drafts, and work "
         "after a return. An undo is an edit, and time is active editing time."
     )
+    scheme = submissions.record.design.asks
+    if scheme.asked:
+        definition += " Giving, accepting or changing a label is an edit. A span is a label."
     columns = [
         *columns_of("count", graphs="Graphs", edits="Edits"),
-        *_TIME,
-        *columns_of("count", links="Links", untouched="Suggestions left as they were"),
-        *columns_of("count", bulk="Accepted in bulk", returned="Returns", all_edits="All edits"),
+        *TIME,
+        *(_OF_LINKS if scheme.asks_links else ()),
+        *(_OF_LABELS if scheme.asked else ()),
+        *columns_of("count", returned="Returns", all_edits="All edits"),
         *columns_of("amount", all_minutes="All minutes"),
     ]
     own = defaultdict(list)
     for each in submissions.all:
         own[each.record.annotator].append(each)
     people = sorted(submissions.record.annotators.items())
-    rows = [Row([name], _annotator_cells(own[name], work)) for name, work in people]
+    rows = [Row([name], _annotator_cells(own[name], work, scheme)) for name, work in people]
     heads = {"annotator": "Annotator"}
     return keyed_table("annotators", "Edits and time", definition, heads, columns, rows)
 
@@ -121,7 +145,7 @@ def _reviewers(record: CampaignRecord) -> Table:
 
 
 def work_tables(submissions: Submissions) -> Iterator[Table]:
-    if submissions.record.design.start != "blank":
+    if submissions.record.design.fills_links:
         yield _prefilling(submissions)
     yield _annotators(submissions)
     yield _reviewers(submissions.record)

@@ -234,7 +234,11 @@ def _kappa(comparisons: Iterable[Comparison]) -> Figure:
 
 def type_kappa(comparisons: Iterable[Comparison]) -> Figure:
     """Cohen's kappa on the types of shared links: its mean over the pairs where it is defined."""
-    figures = [_kappa(each) for each in by_pair(comparisons).values()]
+    return mean_kappa([_kappa(each) for each in by_pair(comparisons).values()])
+
+
+def mean_kappa(figures: Sequence[Figure]) -> Figure:
+    """Of several pairs of annotators."""
     if len(figures) < 2:
         return figures[0] if figures else _kappa(())
     n = sum(figure.n for figure in figures)

@@ -13,7 +13,11 @@ from evaluation.reports.discourse.campaign_files import campaign_file, keyed_rep
 from evaluation.reports.discourse.cases import Disagreement, find_cases
 from evaluation.reports.discourse.computing import report_of
 from evaluation.reports.discourse.forms import CasesForm, GraphSetForm, LinkForm, ScopeForm
+from evaluation.reports.discourse.found_labels import FoundLabel
 from evaluation.reports.discourse.keyed import CampaignReport, PaperTables, keyed_graph_set
+from evaluation.reports.discourse.label_cases import LabelCase, find_label_cases
+from evaluation.reports.discourse.label_forms import LabelCasesForm, LabelForm
+from evaluation.reports.discourse.label_search import found_labels, label_search_of
 from evaluation.reports.discourse.link_search import found_links, search_of
 from evaluation.reports.discourse.links import FoundLink
 from evaluation.reports.discourse.reporting import tables_of
@@ -28,6 +32,14 @@ class CasePage(Page[Disagreement]):
 
 
 class LinkPage(Page[FoundLink]):
+    pass
+
+
+class LabelCasePage(Page[LabelCase]):
+    pass
+
+
+class LabelPage(Page[FoundLabel]):
     pass
 
 
@@ -94,3 +106,28 @@ class Links(_ReportAPI):
         form = LinkForm(self.member, request.query_params)
         hits = search_of(self.project, form.choice(), form.query()).value()
         return paginate(request, found_links(self.member, hits, form.query()))
+
+
+class LabelCases(_ReportAPI):
+    @extend_schema(
+        summary="The cases in a cell of the confusion matrix of labels",
+        parameters=[*PAGING, *form_parameters(LabelCasesForm)],
+        responses=LabelCasePage,
+    )
+    def get(self, request: Request, pk: int) -> Response:
+        campaign = find_campaign(self.member, pk)
+        form = LabelCasesForm(request.query_params)
+        report = report_of(campaign, form.scope()).value()
+        return paginate(request, find_label_cases(self.member, report, **form.cell()))
+
+
+class Labels(_ReportAPI):
+    @extend_schema(
+        summary="Search labels and spans",
+        parameters=[*PAGING, *form_parameters(LabelForm)],
+        responses=LabelPage,
+    )
+    def get(self, request: Request) -> Response:
+        form = LabelForm(self.member, request.query_params)
+        hits = label_search_of(self.project, form.choice(), form.query()).value()
+        return paginate(request, found_labels(self.member, hits, form.query()))

@@ -18,7 +18,7 @@ from evaluation.reports.discourse.keyed import keyed_campaign
 from evaluation.reports.discourse.records import load_campaign
 from evaluation.reports.files.catalogue import BUNDLE, CampaignSource
 from evaluation.reports.files.publication import make_file
-from evaluation.stats.campaign_record import Scope, Start
+from evaluation.stats.campaign_record import Scope, Start, model_words
 
 _WITHHELD = (
     "The bundle holds other people's graphs of dialogues that you have yet to submit. "
@@ -94,7 +94,7 @@ def campaign_file(
         reader=member.user_id if withheld else None,
     )
     stem, _, extension = file.rpartition(".")
-    name = f"{scope.title(campaign.name)} {stem}"
+    name = f"{scope.title(campaign.name, model_words(campaign.parser, campaign.tagger))} {stem}"
     return Download(wanted, f"demo {name}" if campaign.demo_id else name, extension)
 
 

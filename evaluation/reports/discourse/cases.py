@@ -13,7 +13,7 @@ from evaluation.reports.discourse.computing import Compared, Computed, labelled_
 from evaluation.reports.discourse.links import End, describe_ends
 from evaluation.reports.discourse.paging import Paged
 from evaluation.reports.discourse.records import read_graph
-from evaluation.stats.campaign_agreement import ALL_PAIRS, AND
+from evaluation.stats.campaign_record import ALL_PAIRS, AND, open_part
 from evaluation.stats.graph_agreement import Annotation, cases_between, match
 
 
@@ -56,7 +56,7 @@ def find_cases(
     withheld = withheld_graphs(member.user_id)
     dialogues = defaultdict(list)
     counts: dict[str, int] = defaultdict(int)
-    for compared, count in report.in_cell(first, second):
+    for compared, count in report.link_cases.in_cell(first, second):
         people = AND.join(report.names[each] for each in compared.people)
         if pair in ("", ALL_PAIRS, people) and withheld.isdisjoint(compared.graphs):
             dialogues[compared.dialogue].append(compared)
@@ -64,7 +64,8 @@ def find_cases(
 
     def expand(names: list[str]) -> Iterator[list[Disagreement]]:
         ids = [pk for name in names for each in dialogues[name] for pk in each.handovers]
-        graphs = map(read_graph, texts_of(Handover, ids))
+        scheme = report.outline.design.asks
+        graphs = (open_part(read_graph(text), scheme) for text in texts_of(Handover, ids))
         for name in names:
             found: list[Disagreement] = []
             for each in dialogues[name]:

@@ -2,7 +2,7 @@
 
 import hashlib
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import cache
 from itertools import groupby
 from typing import Any
@@ -17,12 +17,14 @@ from annotator.discourse.models import Campaign, Handover, Revision
 from annotator.jobs.catalogue import ObsoleteError
 from annotator.jobs.results import Kind, Wanted
 from annotator.progress import Progress
+from evaluation.reports.discourse.gold_records import gold_stamp
 from evaluation.reports.discourse.labels import Labels
 from evaluation.reports.discourse.records import Loaded, StoredRecord, load_campaign
-from evaluation.stats.campaign_record import Scope, Start
+from evaluation.stats.campaign_record import Scope, Start, SubmissionFacts
 from evaluation.stats.campaign_report import OF_EACH_PAIR, CampaignResults, campaign_results
 from evaluation.stats.campaign_submissions import Submissions
 from evaluation.stats.graph_agreement import Case
+from evaluation.stats.label_counts import confusion_of, counts_of
 from evaluation.stats.tables import Row, Table
 
 LARGE = 60  # submitted graphs
@@ -37,6 +39,35 @@ class Compared(Struct, array_like=True):
     handovers: tuple[int, ...]
 
 
+class CaseIndex(Struct):
+    """Which pairs of graphs have cases in each cell of a confusion matrix."""
+
+    compared: bytes
+    cells: dict[str, dict[str, bytes]]  # by two labels: places in `compared`, with their counts
+
+    @classmethod
+    def of(
+        cls, compared: bytes, counts: Iterable[Iterable[tuple[tuple[str, ...], int]]]
+    ) -> "CaseIndex":
+        """`counts` has, for each pair of graphs, some cells with a number of cases."""
+        places: dict[tuple[str, ...], dict[int, int]] = defaultdict(lambda: defaultdict(int))
+        for place, own in enumerate(counts):
+            for cell, count in own:
+                places[cell][place] += count
+        cells: dict[str, dict[str, bytes]] = {}
+        for (first, second), each in places.items():
+            cells.setdefault(first, {})[second] = msgspec.msgpack.encode(each)
+        return cls(compared, cells)
+
+    def in_cell(self, first: str, second: str) -> list[tuple[Compared, int]]:
+        """The comparisons that have cases in this cell, and how many."""
+        if not (cell := self.cells.get(first, {}).get(second)):
+            return []
+        compared = msgspec.msgpack.decode(self.compared, type=list[Compared])
+        counts = msgspec.msgpack.decode(cell, type=dict[int, int])
+        return [(compared[place], count) for place, count in counts.items()]
+
+
 class Computed(Struct):
     """What is binary is MessagePack, so that a page decodes only the little that it shows."""
 
@@ -45,29 +76,23 @@ class Computed(Struct):
     labels: dict[str, str]
     outline: CampaignResults  # its tables of `OF_EACH_PAIR` have no rows
     rows: dict[str, dict[str, memoryview]]  # of those tables, by key and pair; not even copied
-    compared: bytes
-    cells: dict[str, dict[str, bytes]]  # by two labels: places in `compared`, with their counts
+    link_cases: CaseIndex
+    label_cases: dict[str, CaseIndex]  # by criterion
 
     def results(self, pairs: Iterable[str] | None = None) -> CampaignResults:
-        """With all pairs, unless some are named."""
+        """With all pairs, or with those that are named and each table's first, which pools all."""
         decoder = msgspec.msgpack.Decoder(list[Row])
         wanted = None if pairs is None else set(pairs)
 
         def filled(table: Table) -> Table:
-            parts = self.rows[table.key].items()
-            chosen = (rows for pair, rows in parts if wanted is None or pair in wanted)
+            parts = enumerate(self.rows[table.key].items())
+            chosen = (
+                rows for n, (pair, rows) in parts if wanted is None or pair in wanted or not n
+            )
             return replace(table, rows=[row for rows in chosen for row in decoder.decode(rows)])
 
         tables = [filled(each) if each.key in self.rows else each for each in self.outline.tables]
         return replace(self.outline, tables=tables)
-
-    def in_cell(self, first: str, second: str) -> list[tuple[Compared, int]]:
-        """The comparisons that have cases in this cell of the confusion matrix, and how many."""
-        if not (cell := self.cells.get(first, {}).get(second)):
-            return []
-        compared = msgspec.msgpack.decode(self.compared, type=list[Compared])
-        counts = msgspec.msgpack.decode(cell, type=dict[int, int])
-        return [(compared[place], count) for place, count in counts.items()]
 
 
 def labelled_cells(case: Case, labels: dict[str, str]) -> set[tuple[str, ...]]:
@@ -75,27 +100,35 @@ def labelled_cells(case: Case, labels: dict[str, str]) -> set[tuple[str, ...]]:
     return {tuple(labels.get(name, name) if name else "" for name in cell) for cell in case.cells}
 
 
-def _cells(submissions: Submissions) -> dict[str, dict[str, bytes]]:
-    cells_of = cache(lambda case: labelled_cells(case, submissions.record.labels))
-    counts: dict[tuple[str, ...], dict[int, int]] = defaultdict(lambda: defaultdict(int))
-    for place, comparison in enumerate(submissions.compared):
-        for case, count in comparison.cases.items():
-            for cell in cells_of(case):
-                counts[cell][place] += count
-    found: dict[str, dict[str, bytes]] = {}
-    for (first, second), each in counts.items():
-        found.setdefault(first, {})[second] = msgspec.msgpack.encode(each)
-    return found
-
-
-def _compared(record: StoredRecord, submissions: Submissions) -> bytes:
+def _compared(record: StoredRecord, pairs: Iterable[Sequence[SubmissionFacts]]) -> bytes:
     found = []
-    for comparison in submissions.compared:
-        sides = submissions.sides(comparison)
-        graphs = tuple(each.record.id for each in sides)
-        handovers = tuple(record.handovers[each] for each in graphs)
-        found.append(Compared(sides[0].dialogue.name, comparison.names, graphs, handovers))
+    for sides in pairs:
+        name = record.dialogues[sides[0].dialogue].name
+        people = tuple(each.annotator for each in sides)
+        graphs = tuple(each.id for each in sides)
+        found.append(Compared(name, people, graphs, tuple(record.handovers[pk] for pk in graphs)))
     return msgspec.msgpack.encode(found)
+
+
+def _link_cases(record: StoredRecord, submissions: Submissions) -> CaseIndex:
+    cells_of = cache(lambda case: labelled_cells(case, record.labels))
+    compared = submissions.compared
+    pairs = ([side.record for side in submissions.sides(each)] for each in compared)
+    counts = (
+        ((cell, count) for case, count in each.cases.items() for cell in cells_of(case))
+        for each in compared
+    )
+    return CaseIndex.of(_compared(record, pairs), counts)
+
+
+def _label_cases(record: StoredRecord, submissions: Submissions) -> dict[str, CaseIndex]:
+    couples = submissions.couples
+    compared = _compared(record, ([each.made[n] for n in seats] for each, seats in couples))
+    found = {}
+    for criterion in record.design.asks.asked:
+        counts = (confusion_of(counts_of([each], criterion), criterion).items() for each in couples)
+        found[criterion.name] = CaseIndex.of(compared, counts)
+    return found
 
 
 def _by_pair(table: Table) -> dict[str, memoryview]:
@@ -120,8 +153,8 @@ def compute(loaded: Loaded, scope: Scope, progress: Progress) -> Computed:
         labels=record.labels,
         outline=replace(results, tables=tables),
         rows=rows,
-        compared=_compared(record, submissions),
-        cells=_cells(submissions),
+        link_cases=_link_cases(record, submissions),
+        label_cases=_label_cases(record, submissions),
     )
 
 
@@ -142,7 +175,8 @@ def stamp(project: Project, campaign: int, **_: Any) -> object:
     games = found.items.order_by("position").values_list("game__name", "game__target")
     corpora = list(project.corpora.order_by("pk").values_list("name", "architect", "builder"))
     counts = [rows.aggregate(Count("pk"), Max("pk")) for rows in work]
-    return found.name, counts, list(games), dict(Labels(project)), corpora
+    names = found.name, found.follows and found.follows.name
+    return names, counts, list(games), dict(Labels(project)), corpora, gold_stamp(found)
 
 
 def is_small(_project: Project, campaign: int, **_: Any) -> bool:

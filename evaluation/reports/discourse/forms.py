@@ -17,7 +17,7 @@ from annotator.sdrt.layout import KINDS
 from annotator.site.forms import cleaned, offer
 from evaluation.reports.discourse.labels import Labels
 from evaluation.reports.discourse.links import LinkQuery, is_held
-from evaluation.stats.campaign_record import STARTS, TRAINING, Scope
+from evaluation.stats.campaign_record import STARTS, Scope, training_words
 
 _ANY = ("", "Any")
 _SOURCES = {
@@ -27,15 +27,23 @@ _SOURCES = {
     "review": "By reviewers",
 }
 _GRAPHS = [("", "Imported, or a campaign’s result"), *_SOURCES.items()]
-_TRAINING = [_ANY, *((str(trained).lower(), label) for trained, label in TRAINING.items())]
 _ENDS = [("", "either end"), ("source", "the source"), ("target", "the target")]
 _KINDS = [_ANY, *((kind, kind.replace("-", " → ")) for kind in KINDS)]
 _DIRECTIONS = [_ANY, ("forward", "forwards"), ("backward", "backwards")]
 
 
+def _training(model: str) -> list[tuple[str, str]]:
+    return [_ANY, *((str(key).lower(), label) for key, label in training_words(model).items())]
+
+
 class ScopeForm(forms.Form):
     start = forms.ChoiceField(required=False, choices=[_ANY, *STARTS.items()])
-    trained_on = forms.NullBooleanField(label="Dialogues", widget=forms.Select(choices=_TRAINING))
+    trained_on = forms.NullBooleanField(
+        label="Dialogues", widget=forms.Select(choices=_training("the parser"))
+    )
+
+    def name_model(self, model: str) -> None:
+        self.fields["trained_on"].widget.choices = _training(model)
 
     def scope(self) -> Scope:
         chosen = cleaned(self)

@@ -42,7 +42,7 @@ class KeyedTable(Struct):
 
 
 class CampaignReport(Struct):
-    """`start` and `trained_on` narrow the four tables on agreement. Empty means all."""
+    """`start` and `trained_on` narrow the tables on agreement. Empty means all."""
 
     campaign: str
     seed: int

@@ -9,6 +9,7 @@ from msgspec import Struct
 
 from annotator.accounts.models import Membership, Project
 from annotator.discourse.exports.choices import GraphChoice, are_few, chosen_graphs, stamp_of
+from annotator.discourse.labels_only import LABELS_ONLY
 from annotator.discourse.models import StoredGraph
 from annotator.discourse.permissions import visible_graphs
 from annotator.discourse.reading import chunks, graphs_in_order
@@ -27,7 +28,7 @@ class Hits(Struct):
 
 
 def _each(project: Project, choice: Any, progress: Progress) -> Iterator[StoredGraph]:
-    graphs = chosen_graphs(project, choice).order_by("game__dialogue_id", "pk")
+    graphs = chosen_graphs(project, choice).exclude(LABELS_ONLY).order_by("game__dialogue_id", "pk")
     return graphs_in_order(graphs, "Searching", progress)
 
 

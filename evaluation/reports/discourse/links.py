@@ -57,11 +57,11 @@ class LinkQuery(Struct, frozen=True):
             and (self.furthest is None or abs(distance) <= self.furthest)
             and self.direction in ("", "backward" if distance < 0 else "forward")
             and (not self.kinds or self.kinds == layout.kinds(link))
-            and (not self.text or any(_holds(layout.text(name), self.text) for name in ends))
+            and (not self.text or any(holds(layout.text(name), self.text) for name in ends))
         )
 
 
-def _holds(text: str, query: str) -> bool:
+def holds(text: str, query: str) -> bool:
     terms = search_terms(query)
     return count_held(text, terms) == len(terms)
 

@@ -1,7 +1,7 @@
 """Reading a campaign's record from the database."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import lru_cache
 from typing import Any, NamedTuple
 
@@ -11,17 +11,22 @@ from django.db.models import Count, F, Min, Q, QuerySet, Sum
 from annotator.accounts.models import User
 from annotator.corpus.fitting import Fit
 from annotator.corpus.models import Game
+from annotator.discourse.campaigns.starts import without_sides
 from annotator.discourse.models import Campaign, Handover, Revision, StoredGraph
 from annotator.discourse.reading import texts_of
 from annotator.formats.corpora import MDC
+from annotator.rubrics.scheme import Scheme
 from annotator.sdrt.graph import Graph, Group, Label, Link, Unit
+from evaluation.reports.discourse.gold_records import gold_people, load_gold
 from evaluation.reports.discourse.labels import Labels
+from evaluation.reports.discourse.offers import LabelSource, events_of, offered_labels
 from evaluation.stats.campaign_record import (
     OF_TARGET,
     CampaignRecord,
     CorpusFacts,
     Design,
     DialogueFacts,
+    Offer,
     SubmissionFacts,
     Work,
 )
@@ -47,17 +52,37 @@ def read_graph(text: str) -> Graph:
     return Graph(_units(bytes(parts.units)), parts.links, parts.groups, parts.labels)
 
 
-class StoredRecord(CampaignRecord, frozen=True):
+class StoredRecord(CampaignRecord, frozen=True, kw_only=True):
     """A record whose graphs stay in the database."""
 
-    start_graphs: dict[int, int]  # by dialogue, for those that have one
+    # By dialogue, for those that have one. In a second pass they are ids of handovers.
+    start_graphs: dict[int, int]
     handovers: dict[int, int]  # by the graph that was submitted
+    label_sources: dict[int, LabelSource]  # by dialogue, for those that have one
 
     def starts(self, dialogues: Sequence[int]) -> Iterator[Graph | None]:
         ids = [self.start_graphs[each] for each in dialogues if each in self.start_graphs]
-        texts = texts_of(StoredGraph, ids)
-        for each in dialogues:
-            yield read_graph(next(texts)) if each in self.start_graphs else None
+        is_second = self.design.start == "campaign"
+        graphs = map(read_graph, texts_of(Handover if is_second else StoredGraph, ids))
+        # Those of an earlier review name the people who drew each link, and a record has no names.
+        graphs = map(without_sides, graphs) if is_second else graphs
+        return (next(graphs) if each in self.start_graphs else None for each in dialogues)
+
+    def offers(self, dialogues: Sequence[int]) -> Iterator[Offer | None]:
+        scheme = self.design.asks
+        found = [self.label_sources.get(each) for each in dialogues]
+        sources = map(read_graph, texts_of(StoredGraph, [each.graph for each in found if each]))
+        games = events_of([each.version for each in found if each and scheme.speaker])
+        has_earlier = self.design.start == "campaign" and scheme.asked
+        earlier = self.starts(dialogues) if has_earlier else (None for _ in dialogues)
+        for source, approved in zip(found, earlier, strict=True):
+            if source:
+                graph = offered_labels(scheme, approved, next(sources), next(games, []))
+                yield Offer(graph, source.trained_on)
+            elif approved:
+                yield Offer(offered_labels(scheme, approved, None, []), trained_on=False)
+            else:
+                yield None
 
     def graphs(self, submissions: Sequence[SubmissionFacts]) -> Iterator[Graph]:
         ids = [self.handovers[each.id] for each in submissions]
@@ -110,12 +135,36 @@ def _dialogues(
     of_game = ("game__dialogue_id", "game__name", "game__target__name")
     rows = campaign.entries.values_list("pk", *of_game, "start_graph", "start_graph__trained_on")
     for pk, name, game, target, start, trained_on in rows:
+        if campaign.start == Campaign.Start.BLANK:  # then it can only be the source of labels
+            start = trained_on = None
         if pk in ids:
             cluster = f"game {game}" if target is None else OF_TARGET + target
             dialogues[pk] = DialogueFacts(name, cluster, bool(trained_on))
             if start:
                 starts[pk] = start
+    if campaign.start == Campaign.Start.CAMPAIGN:
+        approvals = _approvals(campaign)
+        starts = {pk: approvals[start] for pk, start in starts.items() if start in approvals}
     return dialogues, starts
+
+
+def _approvals(campaign: Campaign) -> dict[int, int]:
+    """For each graph that a second pass starts from, its handover then. It may change later."""
+    theirs = Handover.objects.filter(graph__in=campaign.entries.values("start_graph"))
+    rows = theirs.exclude(kind=Handover.Kind.RETURNED).order_by("pk")
+    found: dict[int, int] = {}
+    for graph, pk, created in rows.values_list("graph", "pk", "created"):
+        if graph not in found or created <= campaign.created:
+            found[graph] = pk
+    return found
+
+
+def _label_sources(campaign: Campaign, ids: Collection[int]) -> dict[int, LabelSource]:
+    if not campaign.scheme.asked:
+        return {}
+    entries = campaign.entries.exclude(label_graph=None)
+    rows = entries.values_list("pk", "label_graph", "label_graph__trained_on", "game__current")
+    return {row[0]: LabelSource(*row[1:]) for row in rows if row[0] in ids}
 
 
 def _corpora(campaign: Campaign) -> list[CorpusFacts]:
@@ -127,6 +176,8 @@ def _corpora(campaign: Campaign) -> list[CorpusFacts]:
 
 def _design(campaign: Campaign) -> Design:
     own: dict[str, Any] = {"dialogues": campaign.entries.count(), "corpora": _corpora(campaign)}
+    own["scheme"] = None if campaign.scheme == Scheme() else campaign.scheme
+    own["follows"] = campaign.follows.name if campaign.follows else ""
     copied = (name for name in Design.__struct_fields__ if name not in own)
     return Design(**own, **{name: getattr(campaign, name) for name in copied})
 
@@ -149,7 +200,8 @@ def load_campaign(campaign: Campaign) -> Loaded:
     reviewers = _reviewers(campaign)
 
     # Pseudonyms sort as the names do, because that order says who is the first of a pair.
-    people = sorted(User.objects.filter(pk__in=[*annotators, *reviewers]), key=str)
+    everyone = [*annotators, *reviewers, *gold_people(campaign)]
+    people = sorted(User.objects.filter(pk__in=everyone), key=str)
     width = len(str(len(people)))
     pseudonyms = {user.pk: f"P{number:0{width}}" for number, user in enumerate(people, 1)}
     submissions = [
@@ -170,7 +222,9 @@ def load_campaign(campaign: Campaign) -> Loaded:
         submissions=submissions,
         annotators={pseudonyms[pk]: work for pk, work in annotators.items()},
         reviewers={pseudonyms[pk]: work for pk, work in reviewers.items()},
+        gold=load_gold(campaign, {each.graph for each in first}, pseudonyms),
         start_graphs=start_graphs,
         handovers={each.graph: each.pk for each in first},
+        label_sources=_label_sources(campaign, dialogues),
     )
     return Loaded(record, {pseudonyms[user.pk]: str(user) for user in people})

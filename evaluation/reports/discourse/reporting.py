@@ -5,6 +5,7 @@ from typing import Any
 
 from annotator.accounts.models import Project
 from annotator.discourse.exports.choices import GraphChoice, are_few, chosen_graphs
+from annotator.discourse.labels_only import LABELS_ONLY
 from annotator.discourse.reading import graphs_in_order
 from annotator.discourse.standing import unfinished
 from annotator.jobs.results import Kind, Wanted
@@ -36,7 +37,7 @@ class GraphSetResults:
 
 
 def _count(project: Project, progress: Progress, choice: Any) -> GraphSetResults:
-    graphs = chosen_graphs(project, choice)
+    graphs = chosen_graphs(project, choice).exclude(LABELS_ONLY)
     census = take_census(map(settled, graphs_in_order(graphs, "Counting", progress)))
     dialogues = graphs.values("game").distinct().count()
     return GraphSetResults(

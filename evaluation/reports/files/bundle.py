@@ -14,6 +14,7 @@ from annotator.errors import InputError, UserError
 from annotator.formats.decoding import decode_text, parse_json
 from annotator.formats.packing import add_entry
 from annotator.limits import MAX_UPLOAD_BYTES
+from annotator.sdrt.graph import Graph
 from annotator.sdrt.matching import identities
 from annotator.text import mend_escapes
 from evaluation.protocol.design import StudyFile
@@ -22,7 +23,7 @@ from evaluation.reports.files.bundled_records import check_judges, read_record, 
 from evaluation.reports.files.prose import versions
 from evaluation.reports.files.sheets import json_file
 from evaluation.stats.analysis import Analysis, Decided, Inputs, check_analysis
-from evaluation.stats.campaign_record import BundledRecord, CampaignRecord, Scope
+from evaluation.stats.campaign_record import BundledDialogue, BundledRecord, CampaignRecord, Scope
 from evaluation.stats.campaign_report import CampaignResults
 from evaluation.stats.study_report import DEMO, Report
 
@@ -79,15 +80,21 @@ def _campaign_json(record: CampaignRecord) -> Iterator[bytes]:
 
     encode = msgspec.json.encode
     yield b'{%b,"dialogues":{' % fields("design", "demo", "labels")
-    starts = zip(record.dialogues.items(), record.starts(list(record.dialogues)), strict=True)
-    for place, ((number, dialogue), start) in enumerate(starts):
-        entry = {number: msgspec.structs.asdict(dialogue) | {"start": start}}
+    numbers = list(record.dialogues)
+    starts = zip(numbers, record.starts(numbers), record.offers(numbers), strict=True)
+    for place, (number, start, offer) in enumerate(starts):
+        facts = record.dialogues[number]
+        entry = {number: BundledDialogue(facts.name, facts.cluster, facts.trained_on, start, offer)}
         yield (b"," if place else b"") + encode(entry)[1:-1]
     yield b'},"submissions":['
     graphs = zip(record.submissions, record.graphs(record.submissions), strict=True)
     for place, (made, graph) in enumerate(graphs):
         yield (b"," if place else b"") + encode(msgspec.structs.asdict(made) | {"graph": graph})
-    yield b"],%b}" % fields("annotators", "reviewers")
+    yield b"],%b" % fields("annotators", "reviewers")
+    if record.gold:
+        yield b',"gold":'
+        yield from record.gold.as_json()
+    yield b"}"
 
 
 def write_campaign_bundle(record: CampaignRecord, results: CampaignResults) -> bytes:
@@ -128,8 +135,25 @@ class Bundle:
     versions: dict[str, str]
 
 
+def _check_graph(graph: Graph, place: str) -> None:
+    try:
+        ends = identities(graph)
+    except (KeyError, RecursionError):
+        raise UserError(f"{place} has a group that holds itself or a missing unit.") from None
+    if any(not ends.get(end) for link in graph.links for end in (link.source, link.target)):
+        raise UserError(f"{place} has a link to a unit that it lacks.")
+    lengths = {unit.id: len(unit.text) for unit in graph.units}
+    for label in graph.labels:
+        start, end = label.words or (0, 0)
+        if not 0 <= start <= end <= lengths.get(label.unit, -1):
+            raise UserError(f"{place} has a label on a unit, or on words, that it lacks.")
+
+
 def _check_campaign(record: BundledRecord) -> None:
-    graphs = {each.name: each.start for each in record.dialogues.values() if each.start}
+    try:
+        record.design.asks.check()
+    except ValueError as error:
+        raise UserError(f"{error}.") from None
     seen = set()
     for each in record.submissions:
         place = f"{each.annotator}'s graph of dialogue {each.dialogue}"
@@ -138,14 +162,14 @@ def _check_campaign(record: BundledRecord) -> None:
         if (each.annotator, each.dialogue) in seen:
             raise UserError(f"{place} is there twice.")
         seen.add((each.annotator, each.dialogue))
-        graphs[place] = each.graph
-    for place, graph in graphs.items():
-        try:
-            ends = identities(graph)
-        except (KeyError, RecursionError):
-            raise UserError(f"{place} has a group that holds itself or a missing unit.") from None
-        if any(not ends.get(end) for link in graph.links for end in (link.source, link.target)):
-            raise UserError(f"{place} has a link to a unit that it lacks.")
+        _check_graph(each.graph, place)
+    for dialogue in record.dialogues.values():
+        if dialogue.start:
+            _check_graph(dialogue.start, dialogue.name)
+        if dialogue.offer:
+            _check_graph(dialogue.offer.graph, dialogue.name)
+    if record.gold:
+        record.gold.check([each.id for each in record.submissions])
 
 
 class _Archive:

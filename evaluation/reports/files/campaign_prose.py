@@ -4,11 +4,13 @@ from collections.abc import Iterator
 
 from annotator.wording import counted, series
 from annotator.world.roles import MDC_ROLES
-from evaluation.reports.files.wording import printed
+from evaluation.reports.files.label_prose import in_words, label_agreement, label_design
 from evaluation.stats.campaign_record import CorpusFacts
 from evaluation.stats.campaign_report import CampaignResults
 from evaluation.stats.resampling import RESAMPLES
 from evaluation.stats.tables import Table
+
+_QUOTED = ("agreement", "label-agreement", "span-agreement", "span-blocks")
 
 
 def _corpus(corpus: CorpusFacts) -> str:
@@ -20,25 +22,35 @@ def _corpus(corpus: CorpusFacts) -> str:
 def _design(results: CampaignResults) -> Iterator[str]:
     design = results.design
     facts = results.facts
+    scheme = design.asks
+    asked = ["a discourse graph"] * scheme.asks_links + ["labels"] * bool(scheme.asked)
     yield (
         f"The campaign covers {counted(design.dialogues, 'dialogue')}, each to be annotated with "
-        f"a discourse graph by {counted(design.overlap, 'annotator')}."
+        f"{series(asked)} by {counted(design.overlap, 'annotator')}."
     )
+    if design.start == "campaign":
+        earlier = f"the campaign “{design.follows}”" if design.follows else "an earlier campaign"
+        yield f"It is a second pass over the approved graphs of {earlier}."
     if design.corpora:
         yield f"The dialogues come from {series([_corpus(each) for each in design.corpora])}."
     yield (
         f"In all, {counted(facts.annotators, 'annotator')} submitted {facts.submitted:,} of the "
         f"{counted(facts.assigned, 'planned graph')}."
     )
-    if design.start == "blank":
-        yield "Annotators started from units with no links."
-    else:
-        suggested = f"links suggested by the parser “{design.parser}”"
-        origin = suggested if design.start == "parser" else "the imported links"
+    if design.fills_links:
+        origins = {
+            "parser": f"links suggested by the parser “{design.parser}”",
+            "import": "the imported links",
+            "campaign": "the approved links",
+        }
+        none = "none of the types that could be changed" if scheme.focus else "no links"
         yield (
-            f"Of those submitted, {facts.submitted - facts.blank:,} started from {origin}, "
-            f"and {facts.blank:,} from no links."
+            f"Of those submitted, {facts.submitted - facts.blank:,} started from "
+            f"{origins[design.start]}, and {facts.blank:,} from {none}."
         )
+    elif scheme.asks_links:
+        yield "Annotators started from units with no links."
+    yield from label_design(results)
     if design.rounds:
         yield f"The design has {counted(design.rounds, 'round')} of review for each dialogue."
     else:
@@ -49,19 +61,11 @@ def _figure(overall: Table, key: str) -> str:
     """Of the first row, which pools every pair."""
     cell = overall.column(key)[0]
     assert cell is not None
-    shown = printed(cell, "coefficient")
-    if cell.value is None:
-        return f"undefined ({cell.reason})"
-    return " ".join([shown.value, *shown.below])
+    return in_words(cell)
 
 
-def _agreement(overall: Table, seed: int) -> Iterator[str]:
-    if not overall.rows:
-        yield "Agreement is undefined, since there are no two graphs of one dialogue to compare."
-        return
+def _link_agreement(overall: Table) -> Iterator[str]:
     dialogues = counted(int(overall.values("dialogues")[0]), "dialogue")
-    yield "Agreement uses each graph as it was first submitted, before any review."
-    yield "Units are matched by their spans."
     yield (
         f"Pooled over every two graphs of a dialogue ({dialogues}), F1 was "
         f"{_figure(overall, 'link_f1')} over directed links and {_figure(overall, 'typed_f1')} "
@@ -74,17 +78,35 @@ def _agreement(overall: Table, seed: int) -> Iterator[str]:
     )
     if overall.column("boundary_f1")[0]:
         yield f"Segmentations differed, with a boundary F1 of {_figure(overall, 'boundary_f1')}."
-    if any(cell and cell.low is not None for cell in overall.rows[0].cells):
-        number = int(overall.values("clusters")[0])
-        clusters = f"{counted(number, 'cluster')}: targets, or dialogues that have none"
-        if overall.resampled == "dialogues":
-            clusters = counted(number, "dialogue")
+
+
+def _intervals(quoted: list[Table], seed: int) -> Iterator[str]:
+    rows = (table.rows[:1] if table.key == "agreement" else table.rows for table in quoted)
+    cells = (cell for some in rows for row in some for cell in row.cells if cell)
+    if sizes := {cell.clusters or 0 for cell in cells if cell.low is not None}:
+        # Those that give a figure nothing to count are not resampled for it.
+        most = "up to " * (len(sizes) > 1)
+        clusters = f"{counted(max(sizes), 'cluster')}: targets, or dialogues that have none"
+        if quoted[0].resampled == "dialogues":
+            clusters = counted(max(sizes), "dialogue")
         yield (
             f"Brackets hold 95% expanded percentile intervals from {RESAMPLES:,} bootstrap "
-            f"resamples (seed {seed}) of {clusters}."
+            f"resamples (seed {seed}) of {most}{clusters}."
         )
 
 
+def _agreement(results: CampaignResults) -> Iterator[str]:
+    quoted = [table for table in results.tables if table.key in _QUOTED and table.rows]
+    if not quoted:
+        yield "Agreement is undefined, since there are no two graphs of one dialogue to compare."
+        return
+    yield "Agreement uses each graph as it was first submitted, before any review."
+    yield "Units are matched by their spans."
+    if quoted[0].key == "agreement":
+        yield from _link_agreement(quoted[0])
+    yield from label_agreement(results)
+    yield from _intervals(quoted, results.design.seed)
+
+
 def campaign_methods(results: CampaignResults) -> str:
-    overall = next(table for table in results.tables if table.key == "agreement")
-    return " ".join([*_design(results), *_agreement(overall, results.design.seed), *results.notes])
+    return " ".join([*_design(results), *_agreement(results), *results.notes])

@@ -9,10 +9,11 @@ from annotator.formats.tables import write_workbook
 from evaluation.protocol.design import Design
 from evaluation.reports.files.bundle import write_bundle, write_campaign_bundle
 from evaluation.reports.files.campaign_prose import campaign_methods
-from evaluation.reports.files.charts import campaign_charts, charts
+from evaluation.reports.files.charts import charts
 from evaluation.reports.files.datasheet import datasheet
 from evaluation.reports.files.document import Document
 from evaluation.reports.files.judgments import judgment_rows, set_aside_rows, span_rows
+from evaluation.reports.files.label_charts import all_campaign_charts
 from evaluation.reports.files.latex import latex_document
 from evaluation.reports.files.model_judgments import model_rows
 from evaluation.reports.files.paper import PAPER, check_tables, paper_document
@@ -148,7 +149,7 @@ class CampaignSource(Publication):
         self.record = record
         self.results = results
         self.names = names or {}
-        self.name = results.scope.title(record.design.name)
+        self.name = results.scope.title(record.design.name, record.design.model)
         self.demo = record.demo
 
     @cached_property
@@ -158,7 +159,7 @@ class CampaignSource(Publication):
     @cached_property
     def document(self) -> Document:
         report = self.report
-        drawn = campaign_charts(report)
+        drawn = all_campaign_charts(report)
         return Document(report.design.name, report.notes, report.tables, drawn, report.demo)
 
     @property

@@ -7,7 +7,7 @@ from annotator.accounts.models import Membership
 from annotator.discourse.exports import choices
 from annotator.discourse.models import Comment
 from annotator.jobs.models import Job, Worker
-from evaluation.reports.discourse import computing, views
+from evaluation.reports.discourse import computing, report_page
 from evaluation.reports.discourse.paging import Paged
 from tests.annotator.discourse.campaigns.scenes import annotate, draw, graphs_of, make_campaign, make_team
 from tests.evaluation.reports.discourse.conftest import SHARED
@@ -63,7 +63,7 @@ def test_one_computation_serves_the_page_each_pair_the_cases_and_every_file(trio
 
 
 def test_a_chart_of_many_pairs_is_cut_on_the_page_and_whole_in_its_file(trio, get, monkeypatch):
-    monkeypatch.setattr(views, "MOST_ROWS", 2)
+    monkeypatch.setattr(report_page, "MOST_ROWS", 2)
     chart = get("campaign-report", trio[0].pk).context["charts"][0]
     assert chart["title"] == "Graph agreement, the first 2 of 4 rows"
     assert chart["categories"] == ["all pairs", "anna and ben"]
