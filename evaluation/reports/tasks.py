@@ -14,7 +14,7 @@ from annotator.progress import Progress
 from evaluation.reports.browsing import FOUND
 from evaluation.reports.comparing import COMPARISON
 from evaluation.reports.dashboard import FIGURES
-from evaluation.reports.discourse import campaign_files, link_search, table_files
+from evaluation.reports.discourse import campaign_files, label_search, link_search, table_files
 from evaluation.reports.item_lists import VOTES
 from evaluation.reports.metrics.stored import METRICS
 from evaluation.reports.planning.stored import PLAN
@@ -33,6 +33,7 @@ __all__ = [
     "PLAN",
     "VOTES",
     "campaign_files",
+    "label_search",
     "link_search",
     "table_files",
 ]
