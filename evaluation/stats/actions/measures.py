@@ -32,7 +32,8 @@ NET_ACTIONS = Measure(
     "The moves are carried out on the world before the run. A place into a filled cell, or a pick "
     "from an empty one, does nothing. The net actions are the blocks, with their colours, that "
     "were added or removed in the end. Precision, recall and F1 are micro-averaged against the "
-    "real run's, over n runs (Jayannavar, Narayan-Chen and Hockenmaier 2020).",
+    "real run's (Jayannavar, Narayan-Chen and Hockenmaier 2020). n counts runs for F1, the "
+    "system's net actions for precision, and the real ones for recall.",
     {"net_f1": "Net-action F1", "net_precision": "Precision", "net_recall": "Recall"},
 )
 LENIENT = Measure(
@@ -124,8 +125,8 @@ class Acts:
         nothing = "no net actions" if self._is_run.any() else NO_RUNS
         for key, matches in zip(("net_f1", *LENIENT.columns), shared, strict=True):
             yield key, Ratio(2 * matches, made + real, nothing, of_turns=True)
-        yield "net_precision", Ratio(shared[0], made, nothing, of_turns=True)
-        yield "net_recall", Ratio(shared[0], real, nothing, of_turns=True)
+        yield "net_precision", Ratio(shared[0], made, nothing)
+        yield "net_recall", Ratio(shared[0], real, nothing)
 
     def _impossible(self) -> Ratio:
         refused = np.array([len(effect.impossible) for effect in self._effects], dtype=float)
