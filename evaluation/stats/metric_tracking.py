@@ -70,12 +70,13 @@ def track(coded: Coded, cases: Mapping[int, Case], keywords: Keywords | None) ->
 
 def _rescaled(scores: list[float]) -> Floats:
     """From 0 to 100. That leaves r as it is, and keeps tiny or huge scores from rounding away."""
-    values = np.array(scores, dtype=float)
+    values: Floats = np.array(scores, dtype=float)
     known = values[~np.isnan(values)]
     if not len(known) or known.min() == known.max():
-        return values * 0
-    halved: Floats = values / 2 - known.min() / 2
-    return halved / (known.max() / 2 - known.min() / 2) * 100
+        return np.where(np.isnan(values), np.nan, 0.0)
+    # In halves, so that no difference overflows.
+    low = float(known.min()) / 2
+    return (values / 2 - low) / (float(known.max()) / 2 - low) * 100
 
 
 def _uploaded(coded: Coded, kept: list[int]) -> dict[str, Floats]:
