@@ -23,8 +23,8 @@ from tests.annotator.discourse.campaigns.labelling import ACTS, EVERYTHING, MENT
 from tests.annotator.discourse.campaigns.scenes import graphs_of, hand_over, make_campaign, make_team, save
 from tests.factories import client_for, make_member
 
-manager = make_member(first_project(), "manager", "mira")
-anna, ben = make_team(first_project(), "anna", "ben")
+manager = make_member(first_project(), "manager", "labelling-mira")
+anna, ben = make_team(first_project(), "labelling-anna", "labelling-ben")
 
 def campaign(name, scheme, team=(anna,), **plan):
     plan = {"dialogues": ["shed"], "start": "import", **plan}
@@ -67,7 +67,7 @@ print(json.dumps([cookies, {"acts": acts.pk, "rich": rich.pk, "review": review.p
 """
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="session")
 def scene(editor):
     return json.loads(editor.python(SCENE).splitlines()[-1])
 
@@ -78,7 +78,7 @@ def visit(editor, scene, new_page):
 
     def open_graph(name, person="anna", **options):
         page = new_page(**options)
-        editor.give_cookies(page, cookies[person])
+        editor.give_cookies(page, cookies[f"labelling-{person}"])
         page.goto(f"{editor.project_url}/graphs/{graphs[name]}/")
         page.locator(".unit").first.wait_for()
         return page
@@ -123,7 +123,9 @@ def test_one_key_labels_a_unit_and_nothing_is_lost(editor, visit):
 
     select_unit(page, 0)
     page.evaluate(WATCH_ROWS)
-    press(page, "4")
+    for _ in range(2):  # held down, so that it repeats
+        page.keyboard.down("4")
+    page.keyboard.up("4")
     expect_selected(page, 2)
     assert page.evaluate("[...repainted]") == ["u0"]
     expect(page.locator(".tab-body")).to_contain_text("suggested by tagger at 60%")
@@ -211,6 +213,12 @@ def test_several_questions_and_spans_that_point_beside_links(editor, visit):
         *((2, value, None, ()) for value in ("0", "Topic A", "Topic L", "1 <b>odd</b>")),
     }
     assert not page_scrolls(page)
+
+    # What is still in the box when the page goes is kept.
+    unit_row(page, 2).get_by_text("Why: 1").click()
+    page.get_by_role("textbox", name="Why").fill("unfinished")
+    page.reload()
+    expect(unit_row(page, 2)).to_contain_text("Why: unfinished")
 
     # Another answer takes those that depended on the first with it.
     unit_row(page, 2).get_by_text("Clarity: 0").click()

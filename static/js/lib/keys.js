@@ -12,6 +12,7 @@ import { namesOf } from "./key-names.js";
  * @property {() => boolean} [when] The key is left alone while this is false.
  * @property {() => boolean} [isOffered] The list leaves the key out while this is false.
  * @property {boolean} [outranks] Whether it wins even over newer headings.
+ * @property {boolean} [once] Whether holding the key down does no more than pressing it.
  */
 
 /** @type {Map<string, Binding[]>} */
@@ -89,8 +90,8 @@ document.addEventListener("keydown", (event) => {
     const binding = bindings.find(({ keys, when }) => keys.includes(name) && (when?.() ?? true));
     if (binding || (name === "?" && groups.size)) {
       event.preventDefault();
-      if (binding) binding.run(name);
-      else showKeys();
+      if (!binding) showKeys();
+      else if (!(binding.once && event.repeat)) binding.run(name);
       return;
     }
   }
