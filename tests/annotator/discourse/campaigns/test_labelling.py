@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from annotator.accounts.access import url
 from annotator.discourse.campaigns.reviewing import approve, send_back, start_review, submit
-from annotator.discourse.editing import copy_graph
+from annotator.discourse.editing import copy_graph, live_origin
 from annotator.discourse.models import Campaign
 from annotator.discourse.schemes import scheme_of
 from annotator.errors import UserError
@@ -153,6 +153,24 @@ def test_links_and_labels_start_apart(manager, team):
     assert started(both, start="import", blank_share=1) == (0, (), None)
     campaign = make_labelling(manager, team[:1], replace(ACTS, imported_labels=True))
     assert [entry.game for entry in campaign.entries] == [with_labels]
+
+
+def test_a_tagger_fills_in_labels_beside_any_links(manager, team):
+    source = imported(*make_chat_games(manager.project, 1))
+    campaign = make_labelling(manager, team, tagger="tagger", blank_share=0.5)
+    blank, filled = sorted(graphs_of(campaign), key=lambda stored: len(stored.graph.labels))
+    assert (blank.graph.labels, blank.based_on) == ((), None)
+    assert [(each.unit, each.origin) for each in filled.graph.labels] == [(u, "suggested") for u in ("u0", "u2", "u6")]
+    assert (filled.based_on.title, live_origin(filled), filled.link_count) == ("Labelled by tagger", None, 0)
+    assert "Expect it to do worse" in client_for(manager).get(url("campaign", manager.project, campaign.pk)).text
+    hand_over(submit, next(each for each in team if each.user == filled.owner), filled)
+
+    both = make_labelling(manager, team, replace(ACTS, links=True), tagger="tagger", start="import")
+    stored, entry = graphs_of(both)[0], both.entries.get()
+    assert (stored.link_count, stored.graph.labels) == (1, filled.graph.labels)
+    assert (stored.based_on, entry.start_graph, entry.label_graph) == (source, source, filled.based_on)
+    with pytest.raises(UserError, match="which this campaign does not ask"):
+        make_labelling(manager, team, Scheme(criteria=(MENTIONS,)), tagger="tagger")
 
 
 def test_a_plan_that_cannot_work_is_refused_with_the_reason(manager, team):
