@@ -99,7 +99,7 @@ class Datasheet:
         if not (rows := [row for row in rows if any(row[1:])]):
             return
         yield "## Who made the links and labels"
-        yield table(["As they stand in the approved graphs", "Links", "Labels and spans"], rows)
+        yield table(["As they stand in the release", "Links", "Labels and spans"], rows)
         models = census.models | {each.campaign.tagger for each in self.accounts}
         models |= {each.campaign.parser for each in self.accounts}
         if names := [f"“{plain(name)}”" for name in sorted(models) if name]:
@@ -114,9 +114,10 @@ class Datasheet:
         if campaign not in contents.campaigns:
             yield "It is an earlier pass, whose work is here only within a later pass’s graphs."
             return
-        kind = "approved" if campaign.rounds else "**submitted, and never reviewed,**"
         taken, size = contents.taken[campaign.pk], campaign.entries.count()
-        yield f"This release has its {kind} graph of {taken:,} of its {counted(size, 'dialogue')}."
+        yield f"Of its {counted(size, 'dialogue')}, the release has its graph for {taken:,}."
+        if not campaign.rounds:
+            yield "**They are as they were submitted, and nobody reviewed them.**"
         for (earlier, later), count in sorted(contents.superseded.items()):
             if earlier == campaign.pk:
                 yield f"For {count:,} more, the graph of “{names[later]}” is here in its place."

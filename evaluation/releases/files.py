@@ -6,7 +6,7 @@ from functools import partial
 
 import msgspec
 from django.utils.text import slugify
-from msgspec.structs import replace
+from msgspec.structs import asdict, replace
 
 from annotator.accounts.models import Project
 from annotator.discourse.exports.selecting import multiple_choices_of
@@ -110,7 +110,7 @@ def campaign_files(
 
     def files() -> Iterator[tuple[str, bytes]]:
         yield from ((f"agreement/{folder}/{name}", make_file(source, name)) for name in names)
-        yield f"guidelines/{folder}/questions.json", _json(campaign.scheme)
+        yield f"guidelines/{folder}/questions.json", _json(asdict(campaign.scheme))
         for name, content in guideline_files(campaign).items():
             yield f"guidelines/{folder}/{name}", content
 

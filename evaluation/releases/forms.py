@@ -49,7 +49,7 @@ class ReleaseForm(forms.Form):
         if len(self.ready) == 1:
             self.initial["campaigns"] = [self.ready[0].pk]
         else:
-            about = "Where several have a dialogue, the later campaign’s graph is released."
+            about = "A second pass supersedes its first, dialogue by dialogue."
             self.fields["campaigns"].help_text = about
 
     def plan(self) -> ReleasePlan:

@@ -1,5 +1,6 @@
 """What a manager asks to have released, and why that may be refused."""
 
+from itertools import combinations
 from typing import Annotated
 
 from msgspec import Meta, Struct
@@ -9,6 +10,7 @@ from annotator.discourse.models import Campaign
 from annotator.discourse.standing import final_graphs
 from annotator.errors import ConflictError, UserError
 from annotator.text import text_fault
+from annotator.wording import counted
 from evaluation.releases.models import stem_of
 
 LONGEST_NAME = 60
@@ -48,6 +50,27 @@ def obstacle(campaign: Campaign) -> str:
     return "" if final_graphs(campaign).exists() else "has no approved graph yet"
 
 
+def _redoes(later: Campaign, earlier: Campaign) -> bool:
+    """Whether its graph can stand for the earlier one's, and lose nothing that was asked there."""
+    if earlier in with_earlier_passes([later]):
+        return True
+    old, new = earlier.scheme, later.scheme
+    has_links = not old.asks_links or (new.links and new.focus is None)
+    has_labels = {each.name for each in old.asked} <= {each.name for each in new.asked}
+    return has_links and has_labels and bool(later.rounds or not earlier.rounds)
+
+
+def _refuse_loss(earlier: Campaign, later: Campaign) -> None:
+    if _redoes(later, earlier):
+        return
+    if shared := final_graphs(earlier).filter(game__in=final_graphs(later).values("game")).count():
+        raise UserError(
+            f"“{earlier}” and “{later}” share {counted(shared, 'dialogue')}, and a release has one "
+            "graph of each. The later campaign’s would lose work that the earlier one approved. "
+            "Release them separately, or run the later one as a second pass of the earlier."
+        )
+
+
 def campaigns_of(project: Project, plan: ReleasePlan) -> list[Campaign]:
     """Oldest first, so a second pass comes after its first."""
     found = list(Campaign.objects.filter(project=project, pk__in=plan.campaigns).order_by("pk"))
@@ -60,6 +83,8 @@ def campaigns_of(project: Project, plan: ReleasePlan) -> list[Campaign]:
             raise UserError(f"The campaign “{campaign}” {cause}.")
     if len({campaign.demo_id for campaign in found}) > 1:
         raise UserError("The demo is never released together with real work.")
+    for earlier, later in combinations(found, 2):
+        _refuse_loss(earlier, later)
     return found
 
 

@@ -28,7 +28,7 @@ from evaluation.releases import freezing
 from evaluation.releases.models import Release
 from evaluation.releases.plans import ReleasePlan
 from parser_worker.site.demo import load_demo
-from tests.annotator.discourse.campaigns.labelling import EVERYTHING
+from tests.annotator.discourse.campaigns.labelling import ACTS, EVERYTHING
 from tests.annotator.discourse.campaigns.scenes import graphs_of, hand_over, links, make_campaign, make_team
 from tests.corpora import corpus_path
 from tests.evaluation.releases.scenes import files_of, finish, make_release, zip_of
@@ -37,6 +37,10 @@ from tests.factories import client_for, make_chat_games, make_project, run_jobs
 
 def drawing(*triples):
     return lambda graph: replace(graph, links=(*graph.links, *links(*triples)))
+
+
+def greeting(graph):
+    return replace(graph, labels=tuple(Label(unit.id, "builder_act", "Greeting", "drawn") for unit in graph.units))
 
 
 class Pilot:
@@ -206,6 +210,10 @@ def test_what_cannot_be_released_is_refused_with_its_cause(manager, pilot, tmp_p
         make_release("1", make_campaign(manager, pilot.team))
     with pytest.raises(UserError, match="has no review"):
         make_release("1", make_campaign(manager, pilot.team, rounds=0))
+    acts = make_campaign(manager, pilot.team[:1], scheme=replace(ACTS, speaker=None))
+    finish(manager, pilot.team[:1], acts, greeting)
+    with pytest.raises(UserError, match="share 2 dialogues"):
+        make_release("1", pilot.campaign, acts)
     with pytest.raises(CommandError, match="This project has no release"):
         run("export", "release", "-o", tmp_path)
 
