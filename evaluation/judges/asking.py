@@ -66,7 +66,8 @@ class _Round:
         study = self._judge.study
         for case in cases(study, unasked(self._judge)):
             self._waiting[case.scenario.pk] = case
-            yield case.scenario.pk, Telling(case, study.design).prompt(self._chat.prompt)
+            telling = Telling(case, study.design, study.setting)
+            yield case.scenario.pk, telling.prompt(self._chat.prompt)
 
     def _keep(self, key: int | None, answer: Answer) -> None:
         """The tokens are recorded even if the judge has been removed meanwhile."""
@@ -132,6 +133,6 @@ def try_judge(
     def report(is_paused: bool) -> None:
         progress(PAUSED if is_paused else f"Asking {chat.model}")
 
-    prompt = Telling(case, study.design).prompt(chat.prompt)
+    prompt = Telling(case, study.design, study.setting).prompt(chat.prompt)
     chat_generator(study.project, chat).ask_all([(number, prompt)], keep, report, control=None)
     return answers[-1]

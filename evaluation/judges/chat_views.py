@@ -31,7 +31,7 @@ def _reading(study: Study, number: int, reply: str) -> list[dict[str, Any]]:
         return []
     rubric = study.design.rubric
     fitted = read_reply(reply, rubric, case.words)
-    telling = Telling(case, study.design)
+    telling = Telling(case, study.design, study.setting)
     return [
         {
             "candidate": telling.candidate(text),

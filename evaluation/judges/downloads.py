@@ -30,11 +30,12 @@ def find(project: Project, study: int) -> Study:
 
 def _rows(study: Study, progress: Progress, *, scenes: bool) -> Iterator[dict[str, Any]]:
     design = study.design
+    setting = study.setting
     blanks = dict.fromkeys([*map(column_of, design.rubric.criteria), score_column(design.rubric)])
     total = study.scenarios.count()
     for done, case in enumerate(cases(study, served(study))):
         progress("Listing the items", done, total)
-        telling = Telling(case, design) if scenes else None
+        telling = Telling(case, design, setting) if scenes else None
         scene = telling and telling.scene()
         scenario = case.scenario
         place = {"scenario": done + 1, "game": scenario.item.game.name}

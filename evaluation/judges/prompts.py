@@ -14,6 +14,8 @@ from evaluation.judges.cases import Case
 from evaluation.protocol.acts import read_act
 from evaluation.protocol.chat import MAX_TOKENS, Prompt, Settings, check_template
 from evaluation.protocol.design import Design
+from evaluation.protocol.setting import Setting
+from evaluation.protocol.stock import instructions_of
 
 JUDGE_PROMPT = """\
 You are an evaluator in a study of dialogue. Below is a moment of a dialogue, and some candidates \
@@ -104,8 +106,9 @@ def _world(blocks: list[Block]) -> World:
 class Telling:
     """One case in words. It is made from the scene that an evaluator's screen is sent."""
 
-    def __init__(self, case: Case, design: Design) -> None:
+    def __init__(self, case: Case, design: Design, setting: Setting) -> None:
         self._case = case
+        self._instructions = instructions_of(design, setting).strip()
         self._design = design
         self._scene = scene = case.scenario.scene(design, whole=design.earlier_context)
         backdrop = Backdrop(scene.arena, scene.roles, _world(scene.start))
@@ -141,10 +144,9 @@ class Telling:
         texts = self._case.texts
         numbered = (f"{n}. {self.candidate(text)}" for n, text in enumerate(texts, 1))
         criteria = (_criterion(each, len(texts)) for each in design.rubric.criteria)
-        without_gap = template.replace("\n\n$instructions\n\n", "\n\n")
-        sent = Template(template if design.instructions.strip() else without_gap).substitute(
+        sent = Template(template).substitute(
             scene=self.scene(),
-            instructions=design.instructions.strip(),
+            instructions=self._instructions,
             rubric="\n".join(criteria),
             candidates="\n".join(numbered),
             reply=_reply(design.rubric, len(texts)),

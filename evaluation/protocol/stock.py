@@ -76,9 +76,18 @@ def rubric_of(design: Design) -> Rubric:
 
 
 def instructions_of(design: Design, setting: Setting) -> str:
-    """What evaluators are told."""
-    if design.instructions or design.role == "architect":
-        return design.instructions or setting.task
+    """What evaluators and chat judges are told."""
+    if design.instructions:
+        return design.instructions
+    task = _usual_task(design.role, setting)
+    if design.shown and any(each.kind == "ranking" for each in design.rubric.criteria):
+        return task.replace("Judge each candidate on its own,", "Compare the candidates, each")
+    return task
+
+
+def _usual_task(role: Player, setting: Setting) -> str:
+    if role == "architect":
+        return setting.task
     if setting.arena is None:
         task = (
             "Read the dialogue so far. "

@@ -48,9 +48,13 @@ def deal_subsets(systems: Sequence[str], size: int, count: int, seed: str) -> li
     return list(islice(rounds(), count))
 
 
-def meetings(systems: int, size: int, scenarios: int) -> float:
-    """In how many scenarios two given systems are shown together."""
-    return scenarios * comb(size, 2) / comb(systems, 2)
+def meetings(systems: int, size: int, scenarios: int, controls: int = 0) -> float:
+    """In how many scenarios two given systems are shown together.
+
+    In `controls` percent of them, a control takes a system's place.
+    """
+    pairs = comb(size, 2) - controls / 100 * (size - 1)
+    return scenarios * pairs / comb(systems, 2)
 
 
 def _places(screen: Screen) -> Iterator[Hashable]:

@@ -5,11 +5,13 @@ from django.http import HttpResponseBase
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import OpenApiParameter, extend_schema
 from msgspec import Struct
+from msgspec.structs import replace
 from rest_framework.request import Request
 from rest_framework.response import Response
 
 from annotator.accounts.access import ProjectAPI
 from annotator.accounts.models import Role
+from annotator.formats.decoding import decode_json
 from annotator.jobs.api import JobStatus, job_status
 from annotator.site.api import PAGING, Page, body, paginate
 from evaluation.reports.files.catalogue import POSSIBLE_FILES
@@ -139,6 +141,15 @@ class AnalysisState(Struct):
     analysis: Analysis
 
 
+def _analysis_write(request: Request, stored: Analysis) -> AnalysisWrite:
+    """A script for release 0.1.0 knows nothing of ε or the paper, and must not reset them."""
+    data = request.body
+    write = body(request, AnalysisWrite)
+    named = decode_json(data, "Request", dict[str, Any])["analysis"]
+    kept = {name: getattr(stored, name) for name in ("epsilon", "paper") if name not in named}
+    return replace(write, analysis=replace(write.analysis, **kept))
+
+
 class StudyAnalysis(ProjectAPI):
     @extend_schema(
         summary="A study's recoding, outcomes, ε and tables for the paper", responses=AnalysisState
@@ -148,14 +159,15 @@ class StudyAnalysis(ProjectAPI):
 
     @extend_schema(
         summary="Replace a study's recoding, outcomes, ε and tables for the paper",
-        description="`paper` lists the keys of the tables in paper.tex. Empty means the usual few.",
+        description="`paper` lists the keys of the tables in paper.tex. Empty means the usual few. "
+        "If `paper` or `epsilon` is left out, it stays as it is.",
         request=AnalysisWrite,
         responses=AnalysisState,
     )
     def put(self, request: Request, pk: int) -> Response:
         study = find_study(self.project, pk)
-        write = body(request, AnalysisWrite)
-        kept = latest_analysis(study)[1].paper
-        check_paper(study, [key for key in write.analysis.paper if key not in kept])
+        stored = latest_analysis(study)[1]
+        write = _analysis_write(request, stored)
+        check_paper(study, [key for key in write.analysis.paper if key not in stored.paper])
         save_analysis(study=study, author=self.member.user, write=write)
         return Response(AnalysisState(*latest_analysis(study)))

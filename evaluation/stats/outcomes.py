@@ -4,6 +4,7 @@ Tests and agreement are read from the report's tables, so a summary cannot disag
 """
 
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import count
 from math import inf
 from typing import Literal
 
@@ -12,9 +13,11 @@ from msgspec.structs import replace
 
 from annotator.rubrics.rubric import Criterion
 from evaluation.stats.coded import Coded, Question
+from evaluation.stats.study_pairing import corrected_scores
 from evaluation.stats.tables import Cell, Row, Table, Unit, mean_cell
 
 LEVEL = 0.05
+CORRECTED = "corrected for drift"
 Kind = Literal["share", "rating", "rank", "strength", "marked"]
 # Why a system has no finite strength, and where that puts it.
 _UNBOUNDED = {"it won every comparison": inf, "it lost every comparison": -inf}
@@ -66,10 +69,13 @@ class Outcome(Struct, frozen=True):
         return [each for each in self.contrasts if each.holds]
 
     @property
-    def is_hopeless(self) -> bool:
-        """Whether no test could pass Holm's first step, even if every cluster favoured one side."""
-        most = max((each.clusters for each in self.contrasts), default=0)
-        return len(self.contrasts) * 2.0 ** (1 - most) >= LEVEL
+    def most_shared(self) -> int:
+        return max((each.clusters for each in self.contrasts), default=0)
+
+    @property
+    def fewest_needed(self) -> int:
+        """The clusters with which a test passes Holm's first step, if they all favour one side."""
+        return next(n for n in count(1) if len(self.contrasts) * 2.0 ** (1 - n) < LEVEL)
 
     def in_order(self) -> dict[str, float]:
         """The systems that have a figure. Strengths put all of them in order, or none."""
@@ -116,6 +122,14 @@ def _alpha(tables: Mapping[str, Table], question: Question) -> Cell | None:
     return None
 
 
+def _mean(coded: Coded, question: Question, system: str) -> Cell:
+    """An added system's is corrected for drift as its tests are, so that their orders agree."""
+    scores = corrected_scores(coded, question, system)
+    cell = mean_cell(scores, coded.scenario_cluster, coded.study.seed).resampling(coded.resampled)
+    is_added = any(wave.system == system for wave in coded.layout.added.values())
+    return replace(cell, note=CORRECTED) if is_added and cell.value is not None else cell
+
+
 def _of_question(coded: Coded, question: Question, tables: Mapping[str, Table]) -> Outcome:
     name = question.criterion.name
     is_ranking = question.criterion.kind == "ranking"
@@ -130,11 +144,7 @@ def _of_question(coded: Coded, question: Question, tables: Mapping[str, Table]) 
         contrasts = _contrasts(tables.get(keys[1]), "Win rate", 50, 1)
     else:
         measure = question.outcome_name
-        systems = {}
-        for system in coded.systems:
-            scores = coded.scenario_scores(question, system)
-            cell = mean_cell(scores, coded.scenario_cluster, coded.study.seed)
-            systems[system] = cell.resampling(coded.resampled)
+        systems = {system: _mean(coded, question, system) for system in coded.systems}
         keys = [f"majority-{name}" if question.outcome else f"mean-{name}", f"differences-{name}"]
         contrasts = _contrasts(tables.get(keys[1]), "Difference", 0, -1 if is_ranking else 1)
     label = question.criterion.label

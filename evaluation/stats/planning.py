@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import combinations
+from math import inf
 
 import numpy as np
 
@@ -26,6 +27,7 @@ from evaluation.stats.resampling import Floats, Ints
 
 # With no pilot, the shares of the variance that are put down to targets, scenarios and evaluators.
 ASSUMED_SHARES = (0.05, 0.55, 0.40)
+NET_WINS = "points of net wins"
 
 
 def on_screen(design: Design) -> int:
@@ -36,9 +38,13 @@ def plannable(design: Design) -> list[Criterion]:
     """Those that every candidate is asked and systems are compared on, the usual one first."""
     asked = [each for each in design.rubric.criteria if each.when is None]
     compared = [each for each in asked if each.kind not in ("text", "spans")]
-    return sorted(
-        compared, key=lambda each: (DEFAULT_OUTCOME not in each.labels, each.kind == "multiple")
-    )
+    is_partial = on_screen(design) < len(design.systems) or design.shown == 2
+
+    def is_minor(each: Criterion) -> tuple[bool, ...]:
+        leads_report = is_partial and each.kind == "ranking"
+        return not leads_report, DEFAULT_OUTCOME not in each.labels, each.kind == "multiple"
+
+    return sorted(compared, key=is_minor)
 
 
 @dataclass(frozen=True)
@@ -59,7 +65,7 @@ class Measure:
             span = sum(not each.outside_order for each in criterion.options) - 1
             return cls("points of the scale", span, 2 * (span / 3) ** 2)
         if shown == 2:
-            return cls("points of % wins less % losses", 100, 100**2, step=100)
+            return cls(NET_WINS, 100, 100**2, step=100)
         return cls("places in the ranking", shown - 1, shown * (shown + 1) / 6)
 
     @property
@@ -115,11 +121,18 @@ class Planner:
     shown: int
     measure: Measure
     variation: Variation
+    controls: int = 0  # the percentage of screens on which a control takes a system's place
+
+    @classmethod
+    def of(cls, design: Design, measure: Measure, variation: Variation) -> "Planner":
+        controls = design.controls if design.shown else 0
+        return cls(len(design.systems), on_screen(design), measure, variation, controls)
 
     @property
     def stride(self) -> float:
         """Two given systems meet in one scenario of so many."""
-        return 1 / meetings(self.systems, self.shown, 1)
+        share = meetings(self.systems, self.shown, 1, self.controls)
+        return 1 / share if share else inf
 
     def _meetings(self, cluster_of: Ints) -> Ints:
         """One from each stretch of scenarios, so a longer sample only adds to them."""

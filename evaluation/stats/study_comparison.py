@@ -14,6 +14,7 @@ from evaluation.stats.design_differences import Difference, design_differences
 from evaluation.stats.outcomes import LEVEL, Outcome
 from evaluation.stats.resampling import numbered, statistic
 from evaluation.stats.study_facts import DEMO
+from evaluation.stats.study_pairing import corrected_scores
 from evaluation.stats.study_report import Report
 from evaluation.stats.tables import Cell, Cells, Column, Row, Table, interval_cell
 
@@ -59,7 +60,7 @@ def _gap(a: Side, b: Side, criterion: str, system: str) -> Cell:
     scores = []
     for coded in (a.coded, b.coded):
         question = next(each for each in coded.questions if each.criterion.name == criterion)
-        scores.append(coded.scenario_scores(question, system))
+        scores.append(corrected_scores(coded, question, system))
     values = np.concatenate(scores)
     units = np.flatnonzero(~np.isnan(values))
     side = 2 * (units >= len(scores[0]))

@@ -162,6 +162,18 @@ def _on_waves(waves: tuple[Wave, ...]) -> Iterator[str]:
         )
 
 
+def _on_lagging_judges(coded: Coded) -> Iterator[str]:
+    """A judge is not asked about a new wave until a manager says so."""
+    if not coded.study.design.waves:
+        return
+    waves = coded.layout.wave[coded.item_scenario].tolist()
+    wave_of = {item.id: wave for item, wave in zip(coded.items, waves, strict=True)}
+    for judge in coded.inputs.judges:
+        answered = {wave_of.get(item) for item in (*judge.answers, *judge.scores)}
+        if lacking := [f"wave {wave}" for wave in sorted(set(waves) - answered - {0})]:
+            yield f"The model judge “{judge.name}” has answered nothing of {series(lacking)}."
+
+
 def notes_on(facts: Facts, coded: Coded) -> list[str]:
     notes = [DEMO] if coded.inputs.record.demo else []
     if facts.complete < facts.planned:
@@ -190,6 +202,7 @@ def notes_on(facts: Facts, coded: Coded) -> list[str]:
         for each in facts.replaced
     ]
     notes += _on_waves(coded.study.design.waves)
+    notes += _on_lagging_judges(coded)
     notes += [f"Recoded: {rule}." for rule in facts.recoding]
     if facts.decided:
         notes.append(f"A reviewer decided {counted(facts.decided, 'label')} that had no majority.")

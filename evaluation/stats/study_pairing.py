@@ -39,6 +39,15 @@ def levelled(coded: Coded, scores: Mapping[str, Floats], system: str) -> Floats:
     return values
 
 
+def corrected_scores(coded: Coded, question: Question, system: str) -> Floats:
+    """Its score in each scenario, which is `levelled` if it was added."""
+    beside = {wave.system: wave.beside for wave in coded.layout.added.values()}.get(system)
+    if not beside:
+        return coded.scenario_scores(question, system)
+    both = {x: coded.scenario_scores(question, x, everywhere=True) for x in (system, beside)}
+    return levelled(coded, both, system)
+
+
 def paired(
     coded: Coded, scores: Mapping[str, Floats], one: str, other: str, *, ranks: bool = False
 ) -> tuple[Floats, Floats]:

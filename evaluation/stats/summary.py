@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from annotator.rubrics.rubric import Criterion
 from annotator.wording import series
 from evaluation.stats.coded import Coded
-from evaluation.stats.outcomes import LEVEL, Outcome
+from evaluation.stats.outcomes import CORRECTED, LEVEL, Outcome
 from evaluation.stats.study_facts import Facts
 from evaluation.stats.summary_words import sentences
 from evaluation.stats.tables import Cell, Cells, Column, Row, Table
@@ -60,7 +60,10 @@ def _featured(coded: Coded, found: Sequence[Outcome]) -> list[Outcome]:
 def _cell(outcome: Outcome, system: str, letters: dict[str, str]) -> Cell:
     cell = outcome.systems.get(system, Cell(None, reason="no answers"))
     behind = sorted(letters[each.other] for each in outcome.held if each.leader == system)
-    return replace(cell, note=f"{outcome.relation} {', '.join(behind)}") if behind else cell
+    if not behind:
+        return cell
+    notes = (cell.note, f"{outcome.relation} {', '.join(behind)}")
+    return replace(cell, note="; ".join(filter(None, notes)))
 
 
 def _definition(featured: Sequence[Outcome], found: Sequence[Outcome]) -> str:
@@ -71,6 +74,12 @@ def _definition(featured: Sequence[Outcome], found: Sequence[Outcome]) -> str:
         parts.append(
             f"A note such as “{lead.relation} b” marks a difference that holds: a paired test "
             f"gives p < {LEVEL:g} after Holm's correction within that criterion."
+        )
+    if any(cell.note == CORRECTED for each in featured for cell in each.systems.values()):
+        parts.append(
+            f"An added system's figure is {CORRECTED}: in a scenario that was shown again, it is "
+            "the old system's first outcome plus the new one's lead over it. So it can pass the "
+            "ends of the scale. The other tables of results are not corrected."
         )
     if others := [each.label for each in found if each not in featured]:
         parts.append(f"Criteria whose options have no order are left out: {series(others)}.")

@@ -91,11 +91,15 @@ def _tests(lead: Outcome, resampled: Resampled) -> Iterator[str]:
         yield "No two systems have been judged on the same scenario, so no difference was tested."
     elif not held:
         corrected = " after Holm's correction" if tested > 1 else ""
-        why = f": no two share enough {resampled} for any test to pass" if lead.is_hopeless else ""
-        yield (
-            f"No difference between systems holds at p < {LEVEL:g}{corrected}, so their order may "
-            f"be chance. That does not show that they are equal{why}."
-        )
+        none = f"No difference between systems holds at p < {LEVEL:g}{corrected}"
+        if lead.most_shared < lead.fewest_needed:
+            shared = counted_clusters(lead.most_shared, resampled)
+            yield (
+                f"{none}, and none could, however large: a test needs two systems to share "
+                f"{lead.fewest_needed} {resampled}, and no two share more than {shared}."
+            )
+        else:
+            yield f"{none}, so their order may be chance. That does not show that they are equal."
     else:
         count = f"The difference holds at p < {LEVEL:g}"
         if tested > 1:
@@ -122,15 +126,18 @@ def _is_low(outcome: Outcome) -> bool:
     return alpha is not None and alpha < TENTATIVE
 
 
-def _agreement(featured: Sequence[Outcome]) -> Iterator[str]:
+def _agreement(coded: Coded, featured: Sequence[Outcome]) -> Iterator[str]:
     lead, *others = featured
+    about = f"Agreement between evaluators on {lead.label}"
+    added = [wave.system for wave in coded.layout.added.values()]
+    if added and lead.kind == "strength":  # the later screens have rows of their own
+        about += f", before “{added[0]}” was added,"
     cell = lead.agreement
     if cell is None or cell.value is None:
         why = f" ({cell.reason})" if cell and cell.reason else ""
-        yield f"Agreement between evaluators on {lead.label} is undefined{why}."
+        yield f"{about} is undefined{why}."
     else:
         figure = f"{cell.note} {written(cell.value, 'coefficient')}"
-        about = f"Agreement between evaluators on {lead.label}"
         if lead.kind == "marked":  # F1 has no customary bounds
             yield f"{about} is: {figure}."
         elif cell.value < TENTATIVE:
@@ -167,8 +174,11 @@ def _cautions(
         yield f"{which} on only {few}, too few for reliable intervals and tests"
     if any(wave.looked for wave in waves):
         yield "it grew after its results had been looked at, which the tests do not allow for"
-    if added := [wave.system for wave in waves if wave.system]:
-        yield f"{_named(added)} joined later, so the order may reflect drift between the waves"
+    for wave in coded.layout.added.values():
+        cause = f"its place rests on how it fared beside “{wave.beside}”"
+        if featured[0].kind == "marked":
+            cause = "the order may reflect drift between the waves"
+        yield f"“{wave.system}” joined later, so {cause}"
     if facts.unblinded:
         yield f"{facts.unblinded:,} of {counted(facts.judgments, 'judgment')} were not blind"
     names = {each.criterion for each in featured}
@@ -184,7 +194,7 @@ def sentences(
         _standing(lead),
         _tests(lead, coded.resampled),
         _other_tests(others),
-        _agreement(featured),
+        _agreement(coded, featured),
     )
     said = [words for part in parts if (words := " ".join(part))]
     if cautions := list(_cautions(coded, facts, featured, with_excluded)):

@@ -120,7 +120,7 @@ def warnings(study: Study) -> list[str]:
             "To leave them out, sample again from only the games with a target."
         )
     if design.shown and design.shown < len(design.systems):
-        met = meetings(len(design.systems), design.shown, load.scenarios)
+        met = meetings(len(design.systems), design.shown, load.scenarios, design.controls)
         if met < FEW_MEETINGS:
             found.append(
                 f"Any two systems will share a screen in about {met:.2g} scenarios, which is few "

@@ -58,6 +58,6 @@ def reach(study: Study, scenarios: int) -> Reach | None:
         return None
     shown = on_screen(design)
     measure = Measure.of(criteria[0], shown, Analysis())
-    planner = Planner(len(design.systems), shown, measure, measure.assumed)
+    planner = Planner.of(design, measure, measure.assumed)
     smallest = planner.smallest(judged_clusters(study), study.overlap)
     return Reach(criteria[0].label, measure.unit, smallest)

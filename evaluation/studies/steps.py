@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from django.db.models import Exists, OuterRef, Q
+from django.db.models import Exists, F, OuterRef, Q
 from django.utils import timezone
 
 from annotator.accounts.access import url
@@ -98,10 +98,15 @@ def judging(member: Membership) -> Iterator[Step]:
 def following(member: Membership) -> Iterator[Step]:
     if not member.reviews:
         return
-    for study in with_progress(followed(member, Pool.Kind.STUDY), member.user).order_by("-pk"):
+    pools = followed(member, Pool.Kind.STUDY).annotate(extends=F("study__extends"))
+    for study in with_progress(pools, member.user).order_by("-pk"):
         address = url("study", member.project, study.pk)
         step = Step(title=study.name, note="", url=address, badge=study.state)
-        if study.state == Pool.State.DRAFT:
+        if study.extends:
+            step.note = "Evaluators see nothing of this until you add it to its study."
+            step.action = "Add it or discard it"
+            step.urgency = Urgency.NEXT
+        elif study.state == Pool.State.DRAFT:
             step.note = "Nobody can judge this study until you open it."
             step.action = "Finish its set-up"
             step.urgency = Urgency.NEXT

@@ -94,9 +94,11 @@ def _scene(design: Design, facts: Facts) -> Iterator[str]:
 
 
 def _screens(design: Design, facts: Facts) -> Iterator[str]:
-    if design.shown and design.shown < len(design.systems):
+    first = len(design.systems) - sum(bool(wave.system) for wave in design.waves)
+    if design.shown and design.shown < first:
+        which = f"{first} systems" if first == len(design.systems) else f"first {first} systems"
         yield (
-            f"Each scenario showed {design.shown} of the {len(design.systems)} systems, dealt so "
+            f"Each scenario showed {design.shown} of the {which}, dealt so "
             "that every two of them met about equally often."
         )
     if facts.tied:

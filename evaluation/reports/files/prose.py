@@ -1,6 +1,6 @@
 """A methods paragraph, filled with one study's facts."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from importlib.metadata import PackageNotFoundError, version
 from platform import python_version
 
@@ -39,14 +39,17 @@ def _people(study: StudyFile, facts: Facts) -> Iterator[str]:
         )
     if facts.controls:
         controls = counted(facts.controls, "hidden control item")
-        yield f"The study held {controls}, left out of all statistics."
+        # Beside an added system and its rival, a larger screen has room for a control.
+        displaces = study.design.shown == 2 or (study.design.shown and not facts.repeats)
+        place = ", each in a system's place" if displaces else ""
+        yield f"The study held {controls}{place}, left out of all statistics."
     yield from facts.screening
     if facts.exclusions:
         reasons = "; ".join(dict.fromkeys(each.reason for each in facts.exclusions if each.reason))
         why = f" ({reasons})" if reasons else ""
         people = counted(len(facts.exclusions), "evaluator")
         lost = counted(sum(each.judgments for each in facts.exclusions), "judgment")
-        yield f"This is after excluding {people} with {lost}{why}."
+        yield f"The counts are after excluding {people} with {lost}{why}."
     if facts.replaced:
         aside = counted(sum(each.judgments for each in facts.replaced), "judgment")
         people = counted(len(facts.replaced), "evaluator")
@@ -66,8 +69,8 @@ def _growth(study: StudyFile, facts: Facts) -> Iterator[str]:
         yield f"On {wave.time:%Y-%m-%d} we added {wave_in_words(wave)}{looked}."
     if facts.repeats:
         yield (
-            f"For that, scenarios were shown again {counted(facts.repeats, 'time')}, "
-            "to people who had not met them."
+            f"Adding a system took {counted(facts.repeats, 'repeat')} of earlier scenarios, "
+            "and nobody was given one that they had met."
         )
     for wave in waves:
         if wave.system and any(each.kind != "ranking" for each in study.design.rubric.criteria):
@@ -120,13 +123,13 @@ def _models(report: Report) -> Iterator[str]:
         )
 
 
-def _alphas(report: Report, kind: str) -> Iterator[str]:
+def _alphas(report: Report, kind: str, only: Collection[str] | None = None) -> Iterator[str]:
     pooled = next((table for table in report.tables if table.key == "agreement"), None)
     if pooled is None:  # the rubric has only spans
         return
     for row in pooled.rows:
         cells = {column.label: cell for column, cell in zip(pooled.columns, row.cells, strict=True)}
-        if cell := cells.get(kind):
+        if (cell := cells.get(kind)) and (only is None or row.labels[0] in only):
             why = f" ({cell.reason})" if cell.value is None else ""
             yield f"{printed(cell, 'coefficient').value}{why} for {row.labels[0]}"
 
@@ -147,6 +150,10 @@ def _analysis(report: Report) -> Iterator[str]:
         )
     if of_scales := "; ".join(_alphas(report, INTERVAL_ALPHA)):
         yield f"With the interval distance, it was {of_scales}."
+    found = report.summary.outcomes if report.summary else []
+    ranked = {each.label for each in found if each.kind in ("rank", "strength")}
+    if of_ranks := "; ".join(_alphas(report, "Ordinal alpha", ranked)):
+        yield f"With the ordinal distance, as in the summary, it was {of_ranks}."
     if any(table.key.startswith("strengths-") for table in report.tables):
         yield (
             "Bradley–Terry strengths were fitted by maximum likelihood to all pairs within each "

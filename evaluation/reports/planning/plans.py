@@ -14,7 +14,14 @@ from evaluation.protocol.design import Design
 from evaluation.protocol.setting import counted_clusters
 from evaluation.reports.review import latest_analysis, load_inputs
 from evaluation.stats.coded import Coded
-from evaluation.stats.planning import Measure, Planner, on_screen, pilot_variation, plannable
+from evaluation.stats.planning import (
+    NET_WINS,
+    Measure,
+    Planner,
+    on_screen,
+    pilot_variation,
+    plannable,
+)
 from evaluation.stats.power import Variation, strictest_level
 from evaluation.stats.resampling import FEW_CLUSTERS, Ints
 from evaluation.stats.tables import Cell, Column, Row, Table
@@ -96,7 +103,7 @@ class _Planning:
         variation = self.measure.assumed
         if self.pilot:
             variation = pilot_variation(self.pilot, self.criterion, shown)
-        self.planner = Planner(len(design.systems), shown, self.measure, variation)
+        self.planner = Planner.of(design, self.measure, variation)
         self.seconds = _seconds(design, self.pilot)
 
     def _amount(self, difference: float) -> str:
@@ -125,9 +132,11 @@ class _Planning:
 
     def sentences(self, smallest: float | None, present: Size, sizes: list[Size]) -> Iterator[str]:
         each = f"{counted(present.evaluators, 'evaluator')} each"
-        design = f"{counted(present.scenarios, 'scenario')} with {each}"
-        found = f"a difference of {self._amount(smallest)}" if smallest else "no difference"
-        yield f"With {design}, the study finds {found} with 80% power."
+        design = f"{counted(present.scenarios, 'scenario')} and {each}"
+        found = "is too small to find any difference"
+        if smallest:
+            found = f"can find a difference of {self._amount(smallest)}"
+        yield f"With {design}, the study {found} in {self.criterion.label} with 80% power."
         yield f"It takes {self._work(present)}."
         if not (difference := self.wish.difference):
             return
@@ -140,10 +149,23 @@ class _Planning:
         else:
             yield (
                 f"Even all {scenarios} that it can draw on would give only {needed.power:.0f}%. "
-                "Sample from more games, or compare fewer systems."
+                f"{self._remedy(needed)}"
             )
 
+    def _remedy(self, most: Size) -> str:
+        planner = self.planner
+        ways = ["Sample from more games"]
+        if most.targets < FEW_CLUSTERS:
+            ways = [f"They have only {counted(most.targets, 'target')}. Sample from a larger split"]
+        if planner.shown < planner.systems:
+            ways.append("show more systems on a screen")
+        if planner.systems > 2:
+            ways.append("compare fewer systems")
+        return f"{', or '.join(ways)}."
+
     def notes(self, present: Size) -> Iterator[str]:
+        if self.measure.unit == NET_WINS:
+            yield "Net wins are % wins less % losses, so 20 points is a win rate of 60%."
         spread = f"{sqrt(self.planner.variation.total):.3g} {self.measure.unit}"
         varies = f"On one screen, the difference has a standard deviation of {spread}."
         if not self.pilot:
@@ -167,7 +189,7 @@ class _Planning:
                 f"With {systems} systems, Holm's correction asks for a p of {level:.2g} "
                 "of a pair that alone differs. The power is for such a pair."
             )
-        if self.planner.shown < systems:
+        if self.planner.stride > 1:
             meetings = ceil(present.scenarios / self.planner.stride)
             yield f"Two given systems meet in about {counted(meetings, 'scenario')}."
 

@@ -32,7 +32,7 @@ def plan(request: HttpRequest, member: Membership, pk: int) -> HttpResponse:
             context["error"] = str(error)
     if found := context.get("result") and context["result"].value:
         context |= {"plan": found, "shown": found.sizes and show(sizes_table(found))}
-        form.fields["difference"].help_text = f"In {found.unit}."
+        form["difference"].help_text = f"In {found.unit}."
     return render(request, "reports/planning.html", context)
 
 

@@ -17,6 +17,7 @@ from evaluation.judges.prompts import JUDGE_PROMPT
 from evaluation.judges.records import judges_of, judges_stamp
 from evaluation.studies.chats.exchanges import chat_use
 from evaluation.studies.records import load_record
+from evaluation.studies.rubric_forms import PREFERENCE
 from tests.factories import client_for, make_chat_games, run_jobs
 from tests.parser_worker.ml.chat.chat_server import KEY, prompt_of, reply
 from tests.study_factories import GOOD, GOOD_ACT, make_builder_study, make_study, make_study_of
@@ -230,3 +231,12 @@ def test_a_draft_and_an_unknown_endpoint_are_refused(server, manager):
         refusal = client_for(manager).post(api(draft), {"name": "critic", "chat": chat}, "application/json")
         assert words in refusal.json()["error"]["message"]
     assert not Judge.objects.exists()
+
+
+def test_without_instructions_of_its_own_a_study_tells_the_judge_what_it_tells_people(server, manager):
+    study = make_study(manager.project, count=1, rubric=Rubric((PREFERENCE,)), shown=2)
+    server.behave = answering(lambda text: {"preference": 1})
+    add(manager, study)
+    run_jobs()
+    told = "how to build it. Compare the candidates, each as the Architect's next message."
+    assert told in prompt_of(server.asked[-1])

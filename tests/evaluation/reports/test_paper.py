@@ -95,3 +95,15 @@ def test_cyrillic_and_cjk_are_set_or_their_loss_is_said(engine, tmp_path):
         has_cyrillic = subprocess.run([program("kpsewhich"), "t2acmr.fd"], capture_output=True, check=False).stdout
         assert ("No font has U+041C" in log) == (not has_cyrillic)
         assert "No font has U+0524" in log  # T2A lacks it
+
+
+def test_a_script_that_only_recodes_keeps_the_tables_and_epsilon(judged, project, manager):
+    def put(revision, **analysis):
+        body = {"key": str(revision), "revision": revision, "analysis": analysis}
+        address = url("api-study-analysis", project, judged.pk)
+        stored = client_for(manager).put(address, body, content_type="application/json").json()["analysis"]
+        return stored["paper"], stored["epsilon"]
+
+    assert put(0, paper=["summary"], epsilon=0.2) == (["summary"], 0.2)
+    assert put(1, rules=[], outcomes={"correctness": "None"}) == (["summary"], 0.2)
+    assert put(2, paper=[]) == ([], 0.2)

@@ -3,6 +3,9 @@ import random
 import pytest
 
 from annotator.accounts.access import url
+from annotator.rubrics.rubric import Rubric, default_rubric
+from evaluation.studies.drafts import change_design
+from evaluation.studies.rubric_forms import PREFERENCE
 from tests.factories import client_for, make_member
 from tests.study_factories import GOOD, judge_all, make_study
 
@@ -31,7 +34,7 @@ def test_a_draft_is_planned_from_an_assumption_and_then_from_a_pilot(manager):
     assert found["smallest"] < assumed["smallest"]  # answers that are mostly the same vary less
     assert found["present"]["cost"] == pytest.approx(144 * 72 / 3600 * 10 * 1.5)
     assert [size["evaluators"] for size in found["sizes"]] == [1, 2, 3, 5]
-    assert all(80 <= size["power"] < 85 for size in found["sizes"])
+    assert all(80 <= size["power"] < 85 for size in found["sizes"]), print(found["sizes"])
     assert found["sizes"][0]["scenarios"] > found["sizes"][-1]["scenarios"]
     page = client_for(manager).get(url("study-plan", project, draft.pk), {"pilot": pilot.pk, "difference": 1}).text
     assert "that it can draw on would give only" in page
@@ -52,3 +55,19 @@ def test_what_cannot_be_planned_is_refused_with_the_cause(manager):
         assert cause in plan(manager, study, **query).json()["error"]["message"]
         assert cause.rpartition(": ")[2] in client_for(manager).get(url("study-plan", project, study.pk), query).text
     assert plan(manager, pilot).json()["smallest"] is None  # three targets
+
+
+def test_pairs_are_planned_on_their_preference_without_the_screens_of_controls(manager):
+    project = manager.project
+    rubric = Rubric((*default_rubric().criteria, PREFERENCE))
+    pairs = make_study(project, count=24, games=24, opened=False, rubric=rubric, shown=2, controls=50)
+    found = plan(manager, pairs).json()
+    assert (found["criterion"], found["unit"]) == ("preference", "points of net wins")
+    assert "Two given systems meet in about 12 scenarios." in found["notes"]
+    assert "In points of net wins." in client_for(manager).get(url("study-plan", project, pairs.pk)).text
+
+    change_design(study=pairs, controls=0)
+    assert plan(manager, pairs).json()["smallest"] < found["smallest"]
+    change_design(study=pairs, controls=100)
+    said = plan(manager, pairs, difference=9).json()["sentences"]
+    assert "is too small to find any difference in Preference" in said[0]

@@ -11,8 +11,10 @@ from scipy.stats import permutation_test, rankdata
 
 from annotator.rubrics.rubric import Criterion
 from benchmarks import waves
+from evaluation.protocol.judges import JudgeRecord
 from evaluation.protocol.waves import Wave
-from tests.report_factories import cells, record_of, report_of, values
+from evaluation.reports.files.prose import methods
+from tests.report_factories import CORRECTNESS, cells, record_of, report_of, values
 
 TIES = Criterion("best", "Preference", "ranking", ties=True)
 
@@ -71,3 +73,29 @@ def test_a_harsher_wave_shows_as_drift_and_not_as_a_worse_system():
     assert rates["drift found"] == 1
     assert rates["false difference"] <= 0.11 < 0.8 < rates["false difference, uncorrected"]
     assert rates["coverage"] >= 0.89
+
+
+def test_the_summary_does_not_put_an_added_system_first_for_its_lenient_wave():
+    first = {"old": ["Full", "None", "None", "None"], "best": ["Full", "Full", "None", "None"]}
+    lenient = {"old": ["Full"] * 4, "new": ["Full", "Full", "Full", "None"]}
+    record = record_of(CORRECTNESS, first, first, lenient, lenient)
+    for number in (2, 3):
+        record.scenarios[number] = replace(record.scenarios[number - 2], id=number, wave=1, repeats=number - 2)
+    wave = Wave(datetime(2020, 1, 1, tzinfo=UTC), system="new", beside="old")
+    design = replace(record.study.design, waves=(wave,))
+    summary = report_of(replace(record, study=replace(record.study, design=design))).summary
+    assert list(summary.leading.in_order().items()) == [("best", 50), ("old", 25), ("new", 0)]
+    assert summary.leading.systems["new"].note == "corrected for drift"
+
+
+def test_a_grown_study_of_pairs_claims_nothing_of_the_added_system_that_holds_only_of_the_first():
+    screens = [{"a": [1, 1], "b": [2, 2]}, {"b": [1, 1], "c": [2, 2]}, {"a": [2, 2], "c": [1, 1]}]
+    record = record_of(TIES, *screens, {"a": [1, 2], "new": [2, 1]})
+    record.scenarios[3] = replace(record.scenarios[0], id=3, wave=1, repeats=0)
+    wave = Wave(datetime(2020, 1, 1, tzinfo=UTC), system="new", beside="a")
+    study = replace(record.study, design=replace(record.study.design, waves=(wave,), shown=2))
+    early = JudgeRecord("critic", "upload", {1: {"best": 1}, 2: {"best": 2}}, {}, {}, {})
+    report = report_of(replace(record, study=study), judges=[early])
+    assert "on Preference, before “new” was added, is high" in " ".join(report.summary.sentences)
+    assert "showed 2 of the first 3 systems, dealt so" in methods(study, report)
+    assert "The model judge “critic” has answered nothing of wave 1." in report.notes

@@ -49,7 +49,8 @@ def test_a_difference_that_holds_only_before_holms_correction_is_not_claimed():
     assert found["p"] < 0.05 < found["Holm's p"]
     text = " ".join(report.summary.sentences)
     assert "No difference between systems holds" in text
-    assert "does not show that they are equal: no two share enough targets" in text  # 3 * 2/64 > .05
+    assert "needs two systems to share 7 targets, and no two share more than 6 targets" in text  # 3 * 2/64 > .05
+    assert "may be chance" not in text
     level = record_of(CORRECTNESS, *[{"a": [F], "b": [F], "c": [F]}] * 7)
     assert "does not show that they are equal. " in said(level)
     assert "only 6 targets" in text

@@ -338,3 +338,10 @@ def test_a_study_from_a_list_grows_within_its_games_corpus_and_split(manager):
     open_study(study=study)
     grower = Grower(manager, study)
     assert "Only 5 more" in grower.send("post", "addition/", scenarios=6).json()["error"]["message"]
+
+
+def test_the_home_page_says_that_an_addition_waits_to_be_added(manager):
+    Grower(manager, make_study(manager.project, count=2, games=4)).start(scenarios=1)
+    home = client_for(manager).get("/p/main/").text
+    assert "Add it or discard it" in home
+    assert "Finish its set-up" not in home
