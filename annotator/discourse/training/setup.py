@@ -140,7 +140,7 @@ def _choose(plan: CampaignPlan, work: Sequence[int], offered: Iterator[Gold]) ->
     needed = training.round + training.mixed_in
     golds = list(islice(offered, needed))
     if len(golds) < needed:
-        found = f"{len(golds)} could be found beside the campaign’s own"
+        found = f"{len(golds)} could be found in its corpus, beside its own"
         if training.dialogues:
             found = f"you named {len(golds)}"
         needs = f"Training and checks need {counted(needed, 'gold dialogue')}"

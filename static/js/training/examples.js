@@ -42,8 +42,10 @@ function ask(unit, name) {
 }
 
 document.addEventListener("dispute-settled", (event) => {
-  const { dispute, outline } = /** @type {CustomEvent} */ (event).detail;
-  const { id } = outline.row(dispute.row.id ?? dispute.row).units[0];
+  const { dispute, version, outline } = /** @type {CustomEvent} */ (event).detail;
+  const joined = dispute.boundary && !version.keep && dispute.boundary[0].id;
+  const target = dispute.boundary ? dispute.row : (dispute.links[0]?.target ?? dispute.row);
+  const { id } = outline.row(joined || target).units[0];
   const name = outline.name(id);
   const offer = h("button", { class: "small", onclick: () => ask(id, name) }, `Add unit ${name} to the guidelines…`);
   afterSettling.replaceChildren(offer);
