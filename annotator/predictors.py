@@ -16,7 +16,7 @@ from annotator.world.needs import Needs
 
 Kind = Literal["generator", "builder", "parser", "segmenter", "tagger"]
 
-# What is said of a shipped parser or segmenter, after its name.
+# What is said of a shipped parser, segmenter or tagger, after its name.
 SHIPPED = (
     "was trained only on the MSDC’s English games between an Architect and a Builder, "
     "and not on other speakers and languages."

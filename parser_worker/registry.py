@@ -13,9 +13,11 @@ from parser_worker.ml.grounded.options import GroundedOptions
 from parser_worker.ml.plugins import with_plugins
 from parser_worker.ml.segmenter.options import SegmenterOptions
 from parser_worker.ml.seq2seq.options import Seq2seqOptions
+from parser_worker.ml.tagger.options import TaggerOptions
 
 DEFAULT_PARSER = "bilstm"
 SEGMENTER = "segmenter"
+TAGGER = "tagger"
 
 
 def _seq2seq(name: str, function: str, *, target: bool = True) -> Model:
@@ -79,6 +81,13 @@ REGISTRY = with_plugins(
         "ml.segmenter.segmenter:Segmenter",
         "ml.segmenter.training.trainer:train",
         SegmenterOptions,
+    ),
+    Model(
+        TAGGER,
+        "tagger",
+        "ml.tagger.tagger:Tagger",
+        "ml.tagger.training.trainer:train",
+        TaggerOptions,
     ),
 )
 

@@ -1,11 +1,12 @@
-"""People's finished graphs, which parsers learn from and are scored against. Never the demo's."""
+"""People's finished graphs, which models learn from and are scored against. Never the demo's."""
 
 import re
 from collections import defaultdict
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
+from typing import Literal
 
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 
 from annotator.accounts.models import Project
 from annotator.corpus.models import Corpus
@@ -18,6 +19,10 @@ APPROVED = "approved"
 IMPORTED = "imported"
 _HELD_OUT_NAME = re.compile(r"(^|[^a-z])(dev|test)([^a-z]|$)", re.IGNORECASE)
 _RANK = {"import": 0, "person": 1, "review": 2}  # by a graph's source
+
+Part = Literal["links", "labels"]  # what a model learns, which its graphs must hold
+# A graph with no labels is stored without their key, and a text's quotes are escaped.
+_HOLDING = {"links": Q(link_count__gt=0), "labels": Q(data__contains='],"labels":[')}
 
 
 def is_named_held_out(file: str) -> bool:
@@ -52,17 +57,17 @@ def _named_games(project: Project) -> set[int]:
     return {game for _, game, file in filed if is_named_held_out(file)}
 
 
-def _linked(project: Project, corpus: Corpus | None) -> QuerySet[StoredGraph]:
+def _holding(project: Project, corpus: Corpus | None, part: Part) -> QuerySet[StoredGraph]:
     games = project.games.real().of_corpus(corpus)
-    return StoredGraph.objects.filter(game__in=games, link_count__gt=0)
+    return StoredGraph.objects.filter(_HOLDING[part], game__in=games)
 
 
 def _results(
-    project: Project, corpus: Corpus | None = None
+    project: Project, corpus: Corpus | None = None, part: Part = "links"
 ) -> Iterator[tuple[Campaign, dict[int, int]]]:
     """Each campaign that has finished graphs, with each one's game."""
     for campaign in Campaign.objects.filter(project=project, demo=None).order_by("pk"):
-        finished = _linked(project, corpus).filter(pk__in=final_graphs(campaign))
+        finished = _holding(project, corpus, part).filter(pk__in=final_graphs(campaign))
         if graphs := dict(finished.values_list("pk", "game")):
             yield campaign, graphs
 
@@ -73,25 +78,27 @@ def latest_approved(project: Project) -> dict[int, int]:
     return {game: pk for pk, game in sorted(pair for each in reviewed for pair in each.items())}
 
 
-def gold_sets(project: Project, corpus: Corpus | None = None) -> dict[str, GoldSet]:
+def gold_sets(
+    project: Project, corpus: Corpus | None = None, part: Part = "links"
+) -> dict[str, GoldSet]:
     """By key: `approved`, `imported`, `campaign:<id>` for a campaign's result, `file:<name>`.
 
     Games are held out of `imported`, not files, so no second graph carries a game across a split.
     """
-    linked = _linked(project, corpus)
+    holding = _holding(project, corpus, part)
     approved = GoldSet("All approved graphs", {})
     held_out = _named_games(project)
-    counting = standing(linked).filter(source=StoredGraph.Source.IMPORT).values_list("pk", "game")
+    counting = standing(holding).filter(source=StoredGraph.Source.IMPORT).values_list("pk", "game")
     kept = {pk: game for pk, game in counting if game not in held_out}
     imported = GoldSet("All imported files not named dev or test", kept)
     sets = {APPROVED: approved, IMPORTED: imported}
-    for campaign, graphs in _results(project, corpus):
+    for campaign, graphs in _results(project, corpus, part):
         caveat = "" if campaign.rounds else ", submitted with no review"
         sets[f"campaign:{campaign.pk}"] = GoldSet(f"Campaign “{campaign}”{caveat}", graphs)
         if campaign.rounds:
             approved.graphs.update(graphs)
     files: defaultdict[str, dict[int, int]] = defaultdict(dict)
-    for pk, game, name in _filed(linked):
+    for pk, game, name in _filed(holding):
         files[name][pk] = game
     for name in sorted(files):
         sets[f"file:{name}"] = GoldSet(name, files[name], is_file=True)
@@ -99,9 +106,9 @@ def gold_sets(project: Project, corpus: Corpus | None = None) -> dict[str, GoldS
 
 
 def find_sets(
-    project: Project, keys: Collection[str], corpus: Corpus | None = None
+    project: Project, keys: Collection[str], corpus: Corpus | None = None, part: Part = "links"
 ) -> list[GoldSet]:
-    sets = gold_sets(project, corpus)
+    sets = gold_sets(project, corpus, part)
     if unknown := [key for key in keys if key not in sets]:
         choices = ", ".join(list(sets)[:20])
         owner = f"The corpus “{corpus}”" if corpus else "This project"

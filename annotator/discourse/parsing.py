@@ -12,7 +12,8 @@ from annotator.accounts.projects import lock_project
 from annotator.corpus.models import Game
 from annotator.discourse.casts import casts_of
 from annotator.discourse.familiarity import saw, segmenter_in_use
-from annotator.discourse.graphs import add_model_graph, imported_graph, starting_units
+from annotator.discourse.graphs import add_model_graph, starting_units
+from annotator.discourse.labels_only import LABELS_ONLY
 from annotator.discourse.models import RelationSet, StoredGraph, UploadedParser
 from annotator.discourse.parser_choices import find_parser
 from annotator.errors import UserError
@@ -41,7 +42,7 @@ class Units:
         return segmenter
 
     def of(self, game: Game) -> tuple[Unit, ...]:
-        if imported_graph(game):
+        if game.graphs.filter(source=StoredGraph.Source.IMPORT).exclude(LABELS_ONLY).exists():
             return starting_units(game)
         return with_builder(self._segmenter.segment(game.version.events), game.corpus.builder)
 

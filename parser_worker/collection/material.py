@@ -13,10 +13,12 @@ from annotator.accounts.models import Project
 from annotator.corpus.fitting import Fit
 from annotator.corpus.models import Corpus, Game
 from annotator.discourse.familiarity import card_id
-from annotator.discourse.gold import IMPORTED, find_sets, gold_graphs, reserved_games
+from annotator.discourse.gold import IMPORTED, Part, find_sets, gold_graphs, reserved_games
 from annotator.discourse.models import StoredGraph
+from annotator.discourse.schemes import scheme_of
 from annotator.errors import UserError
 from annotator.formats.corpora import MDC
+from annotator.rubrics.rubric import Criterion
 from annotator.sdrt.casting import cast_of, in_roles
 from annotator.sdrt.graph import Graph
 from evaluation.stats.parser_report import GoldDialogue
@@ -27,24 +29,28 @@ from parser_worker.ml.training.holding_out import Kin, find_kin
 _NOTHING = "There is nothing to train on."
 
 
+def part_learned(model: Model) -> Part:
+    return "labels" if model.kind == "tagger" else "links"
+
+
 def learnable_graphs(
-    project: Project, sets: Collection[str], corpus: Corpus | None = None
+    project: Project, sets: Collection[str], corpus: Corpus | None = None, part: Part = "links"
 ) -> list[StoredGraph]:
     """`sets` holds keys of `gold_sets`."""
     reserved = reserved_games(project)
-    graphs = gold_graphs(find_sets(project, sets, corpus))
+    graphs = gold_graphs(find_sets(project, sets, corpus, part))
     return [stored for stored in graphs if stored.game_id not in reserved]
 
 
 def require_graphs(
-    project: Project, sets: Collection[str], corpus: Corpus | None = None
+    project: Project, sets: Collection[str], corpus: Corpus | None = None, part: Part = "links"
 ) -> list[StoredGraph]:
-    if graphs := learnable_graphs(project, sets, corpus):
+    if graphs := learnable_graphs(project, sets, corpus, part):
         return graphs
-    if gold_graphs(find_sets(project, sets, corpus)):
+    if gold_graphs(find_sets(project, sets, corpus, part)):
         cause = "These graphs are all of the test split, which nothing learns from."
         raise UserError(f"{_NOTHING} {cause}")
-    cure = "Import or approve graphs outside the test split."
+    cure = f"Import or approve graphs with {part} outside the test split."
     raise UserError(f"{_NOTHING} {cure} A file named dev or test counts only if chosen.")
 
 
@@ -83,6 +89,25 @@ def annotated_game(stored: StoredGraph, types: Collection[str]) -> TrainingGame:
     """Without the links whose type has left the project's set, so that no model learns to suggest
     it."""
     return _training_game(stored.game, _graph(stored, types))
+
+
+def criteria_of(graphs: Sequence[StoredGraph]) -> list[Criterion]:
+    """What their labels answer. Criteria of one name and kind are one, with all their options."""
+    found: dict[str, Criterion] = {}
+    for stored in graphs:
+        for criterion in scheme_of(stored).criteria:
+            if not criterion.options:
+                continue
+            known = found.setdefault(criterion.name, criterion)
+            more = tuple(each for each in criterion.options if each.label not in known.labels)
+            try:
+                if known.kind != criterion.kind:
+                    raise ValueError("They are of different kinds")
+                found[criterion.name] = replace(known, options=known.options + more)
+            except ValueError as error:
+                clash = f"Two criteria called “{criterion.name}” cannot be learned as one."
+                raise UserError(f"{clash} {error}. Choose fewer sets of graphs.") from None
+    return list(found.values())
 
 
 def usual_corpus(project: Project) -> Corpus | None:

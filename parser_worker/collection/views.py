@@ -30,6 +30,7 @@ _KINDS: dict[Kind, tuple[str, str]] = {
         "Segmenter",
         "It finds the discourse units of a game that has no imported graph.",
     ),
+    "tagger": ("Tagger", "It suggests labels for the units, such as the Builder’s dialogue acts."),
     "generator": ("Generators", "They write the Architect’s next utterance, for studies."),
     "builder": ("Builders", "They make the Builder’s next moves, or ask, for studies."),
 }

@@ -9,7 +9,7 @@ from django.core.management import CommandParser
 from annotator.errors import InputError, UserError
 from annotator.formats.dialogue_json import has_coded_moves, read_into, write_dialogues
 from annotator.formats.files import is_archive, read_file
-from annotator.formats.material import Material
+from annotator.formats.material import Material, Wanted
 from annotator.formats.packing import Export
 from annotator.formats.spool import SpooledFiles
 from annotator.notes import note
@@ -67,6 +67,8 @@ def _note_other_speakers(dialogues: list[Dialogue], model: str) -> None:
 
 
 class RewritingCommand(commands.Command):
+    wanted: Wanted = "units"  # the file's links are ignored
+
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("source", type=Path, metavar="IN")
         parser.add_argument("-o", "--output", type=Path, required=True, metavar="OUT")
@@ -87,8 +89,8 @@ class RewritingCommand(commands.Command):
         model: str,
         options: Mapping[str, Any],
     ) -> None:
-        """The file's links are ignored, and its moves keep their spelling."""
-        material = Material(strict=options["strict"], wanted="units")
+        """The file's moves keep their spelling."""
+        material = Material(strict=options["strict"], wanted=self.wanted)
         dialogues = read_dialogue_file(source, material)
         roles = _roles(dialogues, options)
         if not options["weights"]:

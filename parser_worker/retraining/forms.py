@@ -11,7 +11,7 @@ from annotator.discourse.campaigns.plans import LARGEST_SEED
 from annotator.discourse.gold import APPROVED, IMPORTED, gold_sets, reserved_games
 from annotator.errors import UserError
 from parser_worker.collection.forms import JobForm, checkboxes, set_choices
-from parser_worker.collection.material import usual_corpus
+from parser_worker.collection.material import part_learned, usual_corpus
 from parser_worker.ml.entry import Model
 from parser_worker.ml.training.options import list_settings, read_options
 from parser_worker.retraining.runs import MOST_HELD_OUT, TrainingPlan, read_settings
@@ -45,7 +45,8 @@ class TrainingForm(JobForm):
         if model.kind != "parser":
             del self.fields["hold_out"]
         if not model.plays:
-            choices = set_choices(gold_sets(project, self.chosen), without=reserved_games(project))
+            sets = gold_sets(project, self.chosen, part_learned(model))
+            choices = set_choices(sets, without=reserved_games(project))
             about = (
                 "Training starts from nothing, so keep the imported graphs unless yours are many "
                 "or differ in kind. The counts leave out the test split."

@@ -19,12 +19,15 @@ from annotator.discourse.models import StoredGraph
 from annotator.discourse.parsing import relation_types
 from annotator.errors import UserError
 from annotator.progress import Progress, silent
+from annotator.rubrics.rubric import Criterion
 from annotator.wording import counted
 from evaluation.reports.discourse.parser_page import headline
 from parser_worker.collection.material import (
     annotated_game,
+    criteria_of,
     gold_dialogues,
     kin_of,
+    part_learned,
     require_graphs,
     train_split,
 )
@@ -97,7 +100,11 @@ def _checked_model(plan: TrainingPlan) -> Model:
 
 @contextmanager
 def trained_weights(
-    project: Project, plan: TrainingPlan, games: Sequence[TrainingGame], progress: Progress
+    project: Project,
+    plan: TrainingPlan,
+    games: Sequence[TrainingGame],
+    progress: Progress,
+    criteria: Sequence[Criterion] = (),
 ) -> Iterator[bytes]:
     """The checkpoints stay until the caller has dealt with the weights."""
     identity = repr((plan.seed, sorted(plan.settings.items()), games))
@@ -105,7 +112,7 @@ def trained_weights(
     checkpoints = site.HOME / "checkpoints" / f"{plan.model}-{digest}"
     checkpoints.mkdir(parents=True, exist_ok=True)
     lexicons = dict(project.lexicons.values_list("name", "entries"))
-    training = Training(games, plan.seed, plan.settings, lexicons, checkpoints, progress)
+    training = Training(games, plan.seed, plan.settings, lexicons, checkpoints, progress, criteria)
     yield REGISTRY[plan.model].train(training)
     shutil.rmtree(checkpoints, ignore_errors=True)
 
@@ -118,14 +125,15 @@ def _old_version(project: Project, name: str) -> Version:
 
 def _material(
     project: Project, model: Model, plan: TrainingPlan
-) -> tuple[list[TrainingGame], dict[str, object]]:
-    """The games to learn from, and what the card says of them."""
+) -> tuple[list[TrainingGame], list[Criterion], dict[str, object]]:
+    """The games to learn from, what their labels answer, and what the card says of them."""
     corpus = corpus_or_all(project, plan.corpus)
     whose = f" of “{corpus}”" if corpus else ""
     if model.plays:
         games = train_split(project, model, corpus)
-        return games, {"data": counted(len(games), "game") + whose}
-    graphs = require_graphs(project, plan.graphs, corpus)
+        return games, [], {"data": counted(len(games), "game") + whose}
+    part = part_learned(model)
+    graphs = require_graphs(project, plan.graphs, corpus, part)
     types = relation_types(project)
     old = _old_version(project, model.name)
     seen = {card_id(stored.game) for stored in graphs if saw(old, stored.game)}
@@ -140,10 +148,11 @@ def _material(
     about: dict[str, object] = {
         "data": data + whose,
         "corpora": sorted(set(map(card_key, corpora))),
-        "sources": [each.label for each in find_sets(project, plan.graphs, corpus)],
+        "sources": [each.label for each in find_sets(project, plan.graphs, corpus, part)],
         "held_out": sorted(held),
     }
-    return [annotated_game(stored, types) for stored in graphs], about
+    criteria = criteria_of(graphs) if part == "labels" else []
+    return [annotated_game(stored, types) for stored in graphs], criteria, about
 
 
 def _duration(seconds: float) -> str:
@@ -152,12 +161,14 @@ def _duration(seconds: float) -> str:
 
 def _train(project: Project, plan: TrainingPlan, progress: Progress) -> TrainedWeights:
     model = _checked_model(plan)
-    games, about = _material(project, model, plan)
+    games, criteria, about = _material(project, model, plan)
     began = time.monotonic()
-    with trained_weights(project, plan, games, progress) as weights:
+    with trained_weights(project, plan, games, progress, criteria) as weights:
         card = about | {"seed": plan.seed, "settings": dict(plan.settings)}
         card["training_time"] = _duration(time.monotonic() - began)
         card["games"] = [game.id for game in games]
+        if criteria:
+            card["scores"] = model.load(weights).settings.scores
         file = ContentFile(weights, model.shipped.name)
         return TrainedWeights.objects.create(
             project=project, model=model.name, key=plan.key, card=card, file=file
@@ -201,6 +212,7 @@ def retrain(*, project: Project, plan: TrainingPlan, progress: Progress = silent
 def outcome(weights: TrainedWeights) -> str:
     data = weights.card["data"]
     lines = [f"Trained {weights} on {data}. Promote it on the Models page to use it."]
+    lines += [f"{name}: {score}" for name, score in weights.card.get("scores", {}).items()]
     if report := weights.comparison and weights.comparison.report:
         lines.append(f"On {counted(len(report.dialogues), 'held-out dialogue')}:")
         for name, link, typed in headline(report):

@@ -24,6 +24,7 @@ class Command(RewritingCommand):
         parser = load_parser(model, read_weights(options["weights"]))
 
         def parse(graph: Graph, cast: Cast) -> Graph:
-            return Graph(graph.units, tuple(parser.parse(in_roles(graph.units, cast))))
+            links = tuple(parser.parse(in_roles(graph.units, cast)))
+            return Graph(graph.units, links, labels=graph.labels)
 
         self.rewrite(source, output, parse, "Parsing", model, options)
