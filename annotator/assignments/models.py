@@ -19,13 +19,14 @@ class PoolManager(models.Manager[_P]):
 
 
 class Pool(models.Model):
-    """A body of work that people share. Studies and campaigns are kinds of pool."""
+    """A body of work that people share. Studies, campaigns and rooms are kinds of pool."""
 
     class Kind(models.TextChoices):
         """Each kind has a page of its own name for managers, and a `-work` page for the rest."""
 
         STUDY = "study"
         CAMPAIGN = "campaign"
+        ROOM = "room"
 
     class State(models.TextChoices):
         DRAFT = "draft"

@@ -17,6 +17,7 @@ Chore = Callable[[], object]
 
 _SECONDS = 3600
 _OFTEN_SECONDS = 30
+VIGILS: list[Chore] = []
 _frequent: list[Chore] = []
 _chores: list[Chore] = [clear_home, partial(call_command, "clearsessions")]
 
@@ -30,6 +31,11 @@ def chore(function: Chore, *, often: bool = False) -> Chore:
     if often:
         _frequent.append(function)
     return function
+
+
+def vigil(function: Chore) -> None:
+    """Register one that cannot wait for its turn. Each worker gives it a thread for good."""
+    VIGILS.append(function)
 
 
 def do_chores(chores: Sequence[Chore] = _chores) -> None:

@@ -12,7 +12,7 @@ from celery import signals
 from django.db import Error, close_old_connections
 
 from annotator.jobs import running
-from annotator.jobs.chores import keep_doing_chores
+from annotator.jobs.chores import VIGILS, keep_doing_chores
 from annotator.jobs.models import Job, Queue, Worker
 from annotator.jobs.pulse import Pulse
 from annotator.jobs.queueing import WAKE_TASK
@@ -85,8 +85,8 @@ class JobWorker:
         app.task(name=WAKE_TASK)(wake)
         signals.setup_logging.connect(lambda **_: None, weak=False)  # keep Django's logging
         signals.worker_shutting_down.connect(begin_leaving, weak=False)
-        threading.Thread(target=self._beat, daemon=True).start()
-        threading.Thread(target=keep_doing_chores, daemon=True).start()
+        for endless in (self._beat, keep_doing_chores, *VIGILS):
+            threading.Thread(target=endless, daemon=True).start()
         app.Worker(
             queues=Queue.values,
             pool_cls="threads",

@@ -66,6 +66,7 @@ INSTALLED_APPS = [
     "annotator.library",
     "evaluation.studies",
     "evaluation.judges",
+    "evaluation.play",
     "evaluation.reports",
     "evaluation.releases",
     "parser_worker",

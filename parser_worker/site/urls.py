@@ -14,6 +14,7 @@ from annotator.jobs import urls as jobs
 from annotator.jobs.health import healthz
 from annotator.library import urls as library
 from evaluation.judges import urls as judges
+from evaluation.play import urls as play
 from evaluation.releases import urls as releases
 from evaluation.reports import urls as reports
 from evaluation.reports.planning import urls as planning
@@ -34,6 +35,7 @@ pages = [
     *discourse.pages,
     *studies.pages,
     *judges.pages,
+    *play.pages,
     *reports.pages,
     *planning.pages,
     *releases.pages,
@@ -46,6 +48,7 @@ api = [
     *discourse.api,
     *studies.api,
     *judges.api,
+    *play.api,
     *reports.api,
     *planning.api,
     *releases.api,

@@ -1,0 +1,1 @@
+"""Rooms in which people and systems play whole games."""

@@ -1,0 +1,1 @@
+"""Systems that play: opposite a person, or with each other."""
