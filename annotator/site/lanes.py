@@ -46,7 +46,8 @@ class _Pool(ThreadedTaskDispatcher):
     def count_waiting(self, change: int) -> None:
         with self._counting:
             self._waiting += change
-            self.set_thread_count(self._size + min(self._waiting, self._stand_ins))
+            if not is_closing():
+                self.set_thread_count(self._size + min(self._waiting, self._stand_ins))
 
 
 @contextmanager

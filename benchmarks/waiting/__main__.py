@@ -22,6 +22,7 @@ CASES = [
     "figures",
     "reports",
     "scenes",
+    "games",
 ]
 
 

@@ -12,18 +12,22 @@ from annotator.accounts.access import url
 from annotator.accounts.models import Membership, Project, Role
 from annotator.accounts.projects import first_project
 from annotator.assignments.models import Assignment
+from annotator.assignments.slots import pool_transaction
 from annotator.discourse.campaigns.plans import CampaignPlan
 from annotator.discourse.campaigns.setup import create_campaign
 from annotator.discourse.editing import copy_graph
 from annotator.discourse.graphs import append_revision
 from annotator.discourse.models import Campaign, Handover, StoredGraph
 from annotator.discourse.tasks import run_open_campaign
+from annotator.formats.corpora import MDC
 from annotator.progress import silent
 from annotator.rubrics.rubric import default_rubric
 from annotator.sdrt.graph import Graph
 from benchmarks.simulation import judge, true_answers
 from benchmarks.speed.seeding import cookies_of, new_member
 from benchmarks.waiting.people import ANNOTATORS, EVALUATORS
+from evaluation.play.rooms import begin_match, create_room
+from evaluation.protocol.rooms import ROLES, RoomDesign
 from evaluation.studies.models import Judgment, Sheet, Shown, Study
 from evaluation.studies.opening import open_study
 from evaluation.studies.participants import participant_of
@@ -122,3 +126,22 @@ def sign_in(manager: int, live: int) -> None:
         "graph_urls": [url("api-graph", project, each.pk) for each in graphs],
     }
     print(json.dumps(signed_in))
+
+
+def begin_games(number: int) -> None:
+    """Each has two people of its own."""
+    project = first_project()
+    source = project.corpora.get(key=MDC.key)
+    room = create_room(project=project, name="Games", source=source, design=RoomDesign(split="all"))
+    games = []
+    for goal in room.goals.order_by("position")[:number]:
+        members = {role: new_member(project, Role.EVALUATOR) for role in ROLES}
+        with pool_transaction(room):
+            players = {
+                role: room.visitors.create(user=member.user, number=room.visitors.count() + 1)
+                for role, member in members.items()
+            }
+            match = begin_match(room=room, goal=goal, players=players)
+        cookies = {role: cookies_of(member) for role, member in members.items()}
+        games.append({"url": url("api-match", project, match.pk), **cookies})
+    print(json.dumps(games))
