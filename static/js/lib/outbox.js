@@ -1,7 +1,7 @@
 /**
  * Writes on their way to the server. All of a person's tabs share them, and any tab may send them: each
  * carries an idempotency key, so sending one twice is harmless. Those of one topic go in order, and are
- * sent again until the server answers. One that it refuses is kept, with the reason.
+ * sent again until the server answers. One that it refuses is kept, with the reason, unless it is fleeting.
  */
 
 import { ApiError, api, beforeRetry, newKey } from "./api.js";
@@ -11,7 +11,7 @@ import { count } from "./words.js";
 /** @import { Write } from "./stored-writes.js" */
 
 /**
- * @typedef {Pick<Write, "url" | "method" | "body" | "chain" | "refusal">} NewWrite
+ * @typedef {Pick<Write, "url" | "method" | "body" | "chain" | "fleeting" | "refusal">} NewWrite
  *
  * @typedef {object} News What has just happened. With none of these, only the save state has changed.
  * @property {Write} [foreign] Another tab has made this write.
@@ -190,6 +190,7 @@ export class Outbox {
     const held = waiting.filter(({ id, chain }) => id === write.id || (chain && chain === write.chain));
     // From the end, so that no other tab finds a write waiting whose forerunner has been refused.
     for (const each of held.toReversed()) store({ ...each, refusal });
+    if (write.fleeting) this.#remove(write); // other tabs have heard the reason
     this.#tell({ refused: { ...write, refusal } });
   }
 }

@@ -17,6 +17,7 @@ import { person } from "./api.js";
  * @property {string} [method]
  * @property {any} body
  * @property {string} [chain] A write builds on the earlier ones of its chain, and is refused with them.
+ * @property {boolean} [fleeting] It cannot be made again later, so its refusal is told and then forgotten.
  * @property {string} [refusal] The server's reason. The write then stays until the person deals with it.
  */
 

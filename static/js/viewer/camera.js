@@ -9,13 +9,14 @@ import { add, axesOf, centreOf, clamp, dot, eyeOf, least, most, nearestQuarter, 
 /** @typedef {"orbit" | "top" | "builder"} View */
 /** @typedef {{centre: Vector, yaw: number, pitch: number, distance: number}} Shot */
 /** @typedef {{width: number, height: number}} Size */
+/** @typedef {Pick<Camera, "view" | "shot" | "orbit" | "zoom" | "pan">} Viewpoint What a stage needs of a camera. */
 
 const HALF_HEIGHT = Math.tan(22.5 * RADIANS); // Plotly's field of view is fixed at 45°
 const FILL = 0.84; // of the pane, which leaves room to orbit and for the caption
 const LARGEST_BLOCK = 52; // pixels; any closer, and near blocks loom over far ones
 const OPENING_PITCH = 30;
 const OPENING_TURN = 20;
-const STEEPEST = 89.5; // straight down leaves "up" undefined
+export const STEEPEST = 89.5; // straight down leaves "up" undefined
 
 /** The corners of each column's highest block and of its shadow. @param {Extent} cells @param {number} floor */
 function outline(cells, floor) {
@@ -35,7 +36,7 @@ function outline(cells, floor) {
  * @param {Vector[]} points @param {number} yaw @param {number} pitch @param {Size} size
  * @returns {Shot}
  */
-function fit(points, yaw, pitch, { width, height }) {
+export function fit(points, yaw, pitch, { width, height }) {
   const [right, up, forward] = axesOf(yaw, pitch);
   const depths = points.map((point) => dot(point, forward));
   const depth = (least(depths) + most(depths)) / 2;
@@ -76,6 +77,16 @@ export function rayThrough([x, y], shot, aspect) {
   const [right, up, forward] = axesOf(shot.yaw, shot.pitch);
   const direction = add(add(forward, right, x * HALF_HEIGHT * aspect), up, y * HALF_HEIGHT);
   return { origin: positionOf(shot), direction };
+}
+
+/**
+ * How far a drag moves what a shot looks at.
+ * @param {Shot} shot @param {number} rightwards In pane heights. @param {number} downwards
+ */
+export function dragged({ yaw, pitch, distance }, rightwards, downwards) {
+  const [right, up] = axesOf(yaw, pitch);
+  const height = 2 * HALF_HEIGHT * distance;
+  return add(scale(right, -rightwards * height), up, downwards * height);
 }
 
 export class Camera {
@@ -144,9 +155,7 @@ export class Camera {
   /** Drag the picture, in pane heights. @param {number} rightwards @param {number} downwards */
   pan(rightwards, downwards) {
     if (!this.#last || this.view === "builder") return;
-    const [right, up] = axesOf(this.#last.yaw, this.#last.pitch);
-    const height = 2 * HALF_HEIGHT * this.#last.distance;
-    this.#pan = add(add(this.#pan, right, -rightwards * height), up, downwards * height);
+    this.#pan = add(this.#pan, dragged(this.#last, rightwards, downwards));
   }
 
   /**

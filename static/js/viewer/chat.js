@@ -11,7 +11,7 @@ import { isMove, roleOf } from "./scene.js";
 /** @import { Viewer } from "./viewer.js" */
 
 /** @param {number} seconds */
-function clock(seconds) {
+export function clock(seconds) {
   return `${Math.floor(seconds / 60)}:${String(Math.floor(seconds % 60)).padStart(2, "0")}`;
 }
 
@@ -21,7 +21,7 @@ function clock(seconds) {
  * @param {Roles} roles
  * @param {Map<string, string>} marks By speaker.
  */
-function rowOf(event, previous, roles, marks) {
+export function rowOf(event, previous, roles, marks) {
   if (isMove(event)) {
     return h(
       "li",

@@ -30,13 +30,13 @@ import { bindKeys, kbd } from "../lib/keys.js";
 /** @type {View[]} */
 const VIEWS = ["orbit", "top", "builder"];
 /** @type {Record<string, [number, number]>} The structure turns the way of the arrow, as it does when dragged. */
-const TURNS = {
+export const TURNS = {
   "Shift+ArrowLeft": [-15, 0],
   "Shift+ArrowRight": [15, 0],
   "Shift+ArrowUp": [0, -10],
   "Shift+ArrowDown": [0, 10],
 };
-const ZOOM = 1.2;
+export const ZOOM = 1.2;
 
 /** @param {string} label @param {() => void} onclick @param {string} [title] */
 const button = (label, onclick, title) => h("button", { type: "button", class: "small", onclick, title }, label);

@@ -18,7 +18,7 @@ export function describeEvent(event) {
 }
 
 /** @param {Block[]} blocks @param {Arena} arena */
-function tally(blocks, { colours }) {
+export function tally(blocks, { colours }) {
   const counts = countColours(blocks);
   return colours.flatMap(({ name }) => (counts.has(name) ? `${counts.get(name)} ${name}` : [])).join(", ") || "nothing";
 }

@@ -1,13 +1,13 @@
 /** Mouse, wheel and touch, as movements of the camera. */
 
-/** @import { Camera } from "./camera.js" */
+/** @import { Viewpoint } from "./camera.js" */
 
 const DEGREES_A_PIXEL = 0.4;
 const SIDEWAYS_PIXELS = 8;
 const TREMOR_PIXELS = 5;
 
-/** A click that ends a drag is no tap. @param {HTMLElement} surface @param {(event: MouseEvent) => void} tapped */
-export function bindTaps(surface, tapped) {
+/** Returns a test of whether the latest press has become a drag. @param {HTMLElement} surface */
+export function watchDrags(surface) {
   let start = [0, 0];
   let isDrag = false;
   surface.addEventListener("pointerdown", ({ clientX, clientY, isPrimary }) => {
@@ -18,13 +18,19 @@ export function bindTaps(surface, tapped) {
     const leeway = TREMOR_PIXELS * (pointerType === "touch" ? 2 : 1);
     isDrag ||= buttons > 0 && Math.hypot(clientX - start[0], clientY - start[1]) > leeway;
   });
-  surface.addEventListener("click", (event) => isDrag || tapped(event));
+  return () => isDrag;
+}
+
+/** A click that ends a drag is no tap. @param {HTMLElement} surface @param {(event: MouseEvent) => void} tapped */
+export function bindTaps(surface, tapped) {
+  const isDrag = watchDrags(surface);
+  surface.addEventListener("click", (event) => isDrag() || tapped(event));
 }
 
 /**
  * One pointer orbits, or pans with Shift or another button. Two pinch and pan.
  * @param {HTMLElement} surface
- * @param {Camera} camera
+ * @param {Viewpoint} camera
  * @param {() => void} moved
  */
 export function bindGestures(surface, camera, moved) {
@@ -32,6 +38,7 @@ export function bindGestures(surface, camera, moved) {
   const pointers = new Map();
   /** Whether the finger may yet turn out to be scrolling the page, which must leave the camera alone. */
   let undecided = false;
+  const isDrag = watchDrags(surface);
   /** @param {number} dx @param {number} dy */
   const pan = (dx, dy) => camera.pan(dx / surface.clientHeight, dy / surface.clientHeight);
 
@@ -48,8 +55,8 @@ export function bindGestures(surface, camera, moved) {
     const [dx, dy] = [to.x - from.x, to.y - from.y];
     if (undecided && Math.abs(dx) < Math.max(SIDEWAYS_PIXELS, Math.abs(dy))) return;
     undecided = false;
-    // The tremor of a click must not leave the top or the Builder's view.
-    if (Math.hypot(dx, dy) < (camera.view === "orbit" ? 1 : 4)) return;
+    // The tremor of a click must not move the picture from under it, or leave the top or the Builder's view.
+    if (!isDrag()) return;
     pointers.set(event.pointerId, to);
     const other = [...pointers.values()].find((point) => point !== to);
     if (other) {

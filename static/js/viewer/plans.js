@@ -2,11 +2,11 @@
 
 import { h, svg } from "../lib/dom.js";
 import { cornersOf, floorOf, keyOf, toWorld } from "./scene.js";
-import { axesOf, centreOf, clamp, dot, least, most } from "./space.js";
+import { add, axesOf, centreOf, clamp, dot, least, most, scale } from "./space.js";
 
 /** @import { Picture } from "./picture.js" */
 /** @import { Look } from "./worker/model.js" */
-/** @import { Block, Extent } from "./scene.js" */
+/** @import { Block, Cell, Extent } from "./scene.js" */
 /** @import { Vector } from "./space.js" */
 
 const GAP = 8;
@@ -24,6 +24,20 @@ function cellSize(plans, columns, rows, { width, height }) {
     if (across > 0 && Math.ceil(plans / across) * (rows * size + CAPTION + GAP) + GAP <= height) return size;
   }
   return SMALLEST_CELL;
+}
+
+/**
+ * The cell of a plan that lies under the pointer, filled or not.
+ * @param {MouseEvent} event @param {number} facing
+ * @returns {Cell | null}
+ */
+export function cellInPlans({ clientX, clientY }, facing) {
+  const plan = document.elementFromPoint(clientX, clientY)?.closest("[data-layer]");
+  if (!(plan instanceof SVGSVGElement)) return null;
+  const onPage = new DOMPoint(clientX, clientY).matrixTransform(plan.getScreenCTM()?.inverse());
+  const [right, , forward] = axesOf(facing);
+  const [x, , z] = add(scale(right, onPage.x), forward, -onPage.y).map(Math.floor);
+  return [x, Number(plan.dataset.layer), z];
 }
 
 /**
@@ -107,6 +121,7 @@ export function drawPlans(picture, extent, { arena, coats, facing, letters }, ro
         width: columns * size,
         height: rows * size,
         "aria-hidden": "true",
+        "data-layer": y,
       },
       svg("path", { class: "grid", d: grid }),
       svg("path", { class: "limit", d: `M${x0} ${y0}H${x1 + 1}V${y1 + 1}H${x0}Z` }),

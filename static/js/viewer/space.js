@@ -4,7 +4,7 @@
 /** @typedef {[number, number, number]} Vector */
 
 export const RADIANS = Math.PI / 180;
-const EYE_HEIGHT = 1.62;
+export const EYE_HEIGHT = 1.62;
 
 /** @param {number} value @param {number} low @param {number} high */
 export const clamp = (value, low, high) => Math.min(high, Math.max(low, value));

@@ -15,12 +15,12 @@ import { drawRose } from "./rose.js";
 import { eyeOf, nearestQuarter, RADIANS } from "./space.js";
 import { drawXRay } from "./x-ray.js";
 
-/** @import { Camera, Shot } from "./camera.js" */
+/** @import { Shot, Viewpoint } from "./camera.js" */
 /** @import { Sight } from "./frames.js" */
 /** @import { Palette } from "./palette.js" */
 /** @import { Hit } from "./picking.js" */
 /** @import { Picture } from "./picture.js" */
-/** @import { Arena, Extent, Pose } from "./scene.js" */
+/** @import { Arena, Extent, Pose, World } from "./scene.js" */
 
 /**
  * @typedef {object} Content
@@ -33,7 +33,7 @@ import { drawXRay } from "./x-ray.js";
  * @property {string} builder What the corpus calls that role.
  */
 
-/** @typedef {() => {content: Content, camera: Camera}} Forecast What is likely to be shown next, as things stand. */
+/** @typedef {() => {content: Content, camera: Viewpoint}} Forecast What is likely to be shown next, as things stand. */
 
 const ARROWS = "→↗↑↖←↙↓↘";
 const CALM_MS = 150; // Drawing the other choices would hold up a drag, so it waits for a pause this long.
@@ -70,6 +70,7 @@ export class Stage {
   );
   #camera;
   #changed;
+  #drawn;
   #frames = new Frames(this.#panes.map((pane) => pane.canvas));
   /** @type {Palette | null} */
   #palette = null;
@@ -90,8 +91,13 @@ export class Stage {
   /** @type {Sight | null} What is on the screen, which a slow drawing keeps behind the camera. */
   #seen = null;
 
-  /** @param {Camera} camera @param {() => void} changed Called on a gesture or a fallback. */
-  constructor(camera, changed) {
+  /**
+   * @param {Viewpoint} camera
+   * @param {() => void} changed Called on a gesture or a fallback.
+   * @param {() => void} [drawn] Called when the panes show something new.
+   */
+  constructor(camera, changed, drawn = () => {}) {
+    this.#drawn = drawn;
     this.#camera = camera;
     this.#changed = changed;
     for (const { canvas } of this.#panes) bindGestures(canvas, camera, changed);
@@ -125,20 +131,29 @@ export class Stage {
 
   /** @param {(hit: Hit | null, event: MouseEvent) => void} listener Called on a click or a tap in the first pane. */
   onPick(listener) {
-    bindTaps(this.#panes[0].surface, (event) => listener(this.#hitBy(event), event));
+    bindTaps(this.surface, (event) => listener(this.hitBy(event), event));
   }
 
-  /** @param {MouseEvent} event */
-  #hitBy({ target, clientX, clientY }) {
-    if (!this.#seen) return null;
-    const { pictures, shot, size, look } = this.#seen;
+  /** The first pane's. */
+  get surface() {
+    return this.#panes[0].surface;
+  }
+
+  get seen() {
+    return this.#seen;
+  }
+
+  /** @param {MouseEvent} event @param {World} [world] If it has changed since it was drawn. */
+  hitBy({ target, clientX, clientY }, world = this.#seen?.pictures[0].world) {
+    if (!this.#seen || !world) return null;
+    const { shot, size, look } = this.#seen;
     if (this.fallback) {
-      const block = target instanceof SVGElement && pictures[0].world.get(target.dataset.cell ?? "");
+      const block = target instanceof SVGElement && world.get(target.dataset.cell ?? "");
       return block ? hitFromAbove(block) : null;
     }
-    const { left, top, width, height } = this.#panes[0].surface.getBoundingClientRect();
+    const { left, top, width, height } = this.surface.getBoundingClientRect();
     const place = [(2 * (clientX - left)) / width - 1, 1 - (2 * (clientY - top)) / height];
-    return castRay(rayThrough(place, shot, size.width / size.height), pictures[0].world, look.arena);
+    return castRay(rayThrough(place, shot, size.width / size.height), world, look.arena);
   }
 
   /** For a scene with no world. */
@@ -189,6 +204,7 @@ export class Stage {
     sight.pictures.forEach((picture, index) => {
       this.#panes[index].xRay.replaceChildren(...drawXRay(picture, sight));
     });
+    this.#drawn();
   }
 
   /** @param {Sight} sight */
@@ -216,7 +232,7 @@ export class Stage {
     this.#changed();
   }
 
-  /** @param {Content} content @param {Camera} camera @returns {Sight} */
+  /** @param {Content} content @param {Viewpoint} camera @returns {Sight} */
   #sightOf({ pictures, choices, extent, pose, letters, arena }, camera) {
     const { offsetWidth, offsetHeight } = this.#panes[0].surface;
     const size = { width: Math.max(10, offsetWidth), height: Math.max(10, offsetHeight) };
@@ -243,7 +259,7 @@ export class Stage {
       pictures.forEach((picture, index) => {
         this.#panes[index].surface.replaceChildren(...drawPlans(picture, extent, look, size));
       });
-      return;
+      return this.#drawn();
     }
     this.#pointToBuilder(sight);
     await this.#frames.show(sight);

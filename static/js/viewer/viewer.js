@@ -11,7 +11,7 @@ import { wearColours } from "./paints.js";
 import { actPictures, comparisonPictures, pointedPictures, stepPictures } from "./picture.js";
 import { preference } from "./preferences.js";
 import { ReplayBar } from "./replay-bar.js";
-import { EMPTY_SCENE, extents, poseAt, worldAt } from "./scene.js";
+import { cornersOf, EMPTY_SCENE, extents, poseAt, worldAt } from "./scene.js";
 import { clamp } from "./space.js";
 import { Stage } from "./stage.js";
 
@@ -52,22 +52,23 @@ export class Viewer {
    * @param {object} options
    * @param {boolean} [options.compact] For a side panel: starts overlaid, with fewer controls.
    * @param {boolean} [options.stepKeys] Whether the arrows, Home and End step too.
+   * @param {boolean} [options.still] For a world as it stands, which has no steps to replay.
    */
-  constructor(element, { compact = false, stepKeys = false }) {
+  constructor(element, { compact = false, stepKeys = false, still = false }) {
     // What suits a side panel does not suit a whole page, so each remembers its own.
     const place = compact ? "compact." : "";
     this.#layout = preference(`${place}layout`, compact ? ["overlaid", "apart"] : ["apart", "overlaid"]);
     this.#view = preference(`${place}view`, /** @type {View[]} */ (["orbit", "top", "builder"]));
     this.#stage = new Stage(this.#camera, () => this.#render());
     this.#controls = createControls(this.#actions(), compact, this.#player.element);
-    this.#bar = new ReplayBar((step) => this.#go(step, []), { compact, stepKeys });
+    this.#bar = still ? null : new ReplayBar((step) => this.#go(step, []), { compact, stepKeys });
     this.#root = h(
       "section",
-      { class: compact ? "viewer compact" : "viewer", "aria-label": "The world" },
+      { class: compact ? "viewer compact" : still ? "viewer still" : "viewer", "aria-label": "The world" },
       this.#controls.element,
       h("div", { class: "viewer-stage" }, this.#stage.element, this.#notice, this.#description),
       this.#legend.element,
-      this.#bar.element,
+      this.#bar?.element,
     );
     element.replaceChildren(this.#root);
   }
@@ -88,7 +89,7 @@ export class Viewer {
    */
   load(given, step = given.events.length, { acts = [], paired = false } = {}) {
     const scene = withColoursOf(given, acts);
-    this.#bar.pause();
+    this.#bar?.pause();
     this.#player.load(acts, paired);
     this.#scene = scene;
     this.#extents = widened(extents(scene), acts, scene.arena);
@@ -105,6 +106,19 @@ export class Viewer {
     this.#resetCamera();
     this.#render(true);
     this.#announce();
+  }
+
+  /** Show a game that goes on, with its whole floor. The camera keeps still. @param {Scene} scene */
+  follow(scene) {
+    const hadPose = this.#hasPose;
+    if (!this.#scene.arena) this.load(scene);
+    const floor = scene.arena ? cornersOf(scene.arena) : [];
+    this.#scene = scene;
+    this.#step = scene.events.length;
+    this.#extents = extents(scene).map((extent) => [...extent, ...floor]);
+    this.#hasPose = Boolean(poseAt(scene, this.#step));
+    if (this.#hasPose && !hadPose) this.#resetCamera();
+    this.#render();
   }
 
   /** Draw a scene's last step now, so that `load` can show it with no wait. @param {Scene} given @param {Sequel} [sequel] */
@@ -142,7 +156,7 @@ export class Viewer {
 
   /** Go to a step and pause there. A highlight stays. @param {number} step */
   setStep(step) {
-    this.#bar.pause();
+    this.#bar?.pause();
     this.#go(step, this.#highlighted);
   }
 
@@ -179,7 +193,7 @@ export class Viewer {
    * @param {number} afterStep
    */
   compare(beforeStep, afterStep) {
-    this.#bar.pause();
+    this.#bar?.pause();
     const [before, after] = [this.#within(beforeStep), this.#within(afterStep)];
     const extent = [before, after].flatMap((step) => [...worldAt(this.#scene, step).values()]);
     this.#comparison = { before, after, extent };
@@ -248,7 +262,7 @@ export class Viewer {
     const [scene, comparison, hasPose] = [this.#scene, this.#comparison, this.#hasPose];
     const { arena } = scene;
     const { builder } = scene.roles;
-    this.#bar.update(scene.events, this.#step);
+    this.#bar?.update(scene.events, this.#step);
     if (!arena) return;
     const step = comparison?.after ?? this.#step;
     const overlaid = this.#layout.value === "overlaid";

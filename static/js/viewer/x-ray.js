@@ -8,7 +8,7 @@ import { add, axesOf, centreOf, clamp, dot, most, scale } from "./space.js";
 
 /** @import { Sight } from "./frames.js" */
 /** @import { Picture } from "./picture.js" */
-/** @import { Block, World } from "./scene.js" */
+/** @import { Block, Cell, World } from "./scene.js" */
 /** @import { Vector } from "./space.js" */
 
 const SIGNS = {
@@ -48,8 +48,16 @@ function signsOf(block, eye) {
   });
 }
 
-/** @param {Block} block @param {(point: Vector) => number[]} onPane */
-function outline([x, y, z], onPane, kind = "outline") {
+/** Where points fall in a pane, in pixels from its top left corner. @param {Sight} sight */
+export function paneOf({ shot, size: { width, height } }) {
+  return (/** @type {Vector} */ point) => {
+    const [x, y] = project(point, shot, width / height);
+    return [((1 + x) * width) / 2, ((1 - y) * height) / 2];
+  };
+}
+
+/** @param {Block | Cell} block @param {(point: Vector) => number[]} onPane */
+export function outline([x, y, z], onPane, kind = "outline") {
   /** @param {number} n */
   const corner = (n) => onPane([x + (n & 1), y + ((n >> 1) & 1), z + (n >> 2)]);
   const edges = [0, 1, 2, 3, 4, 5, 6, 7].flatMap((n) =>
@@ -59,7 +67,8 @@ function outline([x, y, z], onPane, kind = "outline") {
 }
 
 /** @param {Picture} picture @param {Sight} sight */
-export function drawXRay({ world, changes, pointed = [], cursor }, { look, shot, size }) {
+export function drawXRay({ world, changes, pointed = [], cursor }, sight) {
+  const { look, shot, size } = sight;
   const { added, taken, recoloured } = changes;
   const kinds = { added, taken, recoloured: recoloured.map(({ block }) => block), pointed };
   const marked = Object.entries(kinds).flatMap(([kind, blocks]) => blocks.map((block) => ({ kind, block })));
@@ -67,11 +76,7 @@ export function drawXRay({ world, changes, pointed = [], cursor }, { look, shot,
   const { width, height } = size;
   const eye = positionOf(shot);
   const top = most([0, ...[...world.values()].map((block) => block[1])]);
-  /** @param {Vector} point */
-  const onPane = (point) => {
-    const [x, y] = project(point, shot, width / height);
-    return [((1 + x) * width) / 2, ((1 - y) * height) / 2];
-  };
+  const onPane = paneOf(sight);
   const unseen = marked.slice(0, MOST_BADGES).flatMap(({ kind, block }) => {
     const [x, y] = onPane(centreOf(block));
     const isAway = x < 0 || x > width || y < 0 || y > height;

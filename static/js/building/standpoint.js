@@ -1,0 +1,118 @@
+/** The Builder's camera, which is also their pose. It is told of the arena and of what is built, and of no target. */
+
+import { dragged, fit, project, STEEPEST } from "../viewer/camera.js";
+import { compassOf } from "../viewer/compass.js";
+import { floorOf, sidesOf } from "../viewer/scene.js";
+import { add, axesOf, centreOf, clamp, EYE_HEIGHT, most, nearestQuarter, RADIANS } from "../viewer/space.js";
+
+/** @import { Shot, Size, View } from "../viewer/camera.js" */
+/** @import { Arena, Cell, Pose } from "../viewer/scene.js" */
+/** @import { Vector } from "../viewer/space.js" */
+
+const ASKEW = 18; // enough to click on a block's side, and little enough that left is plainly left
+const PITCH = 32;
+const LAYERS = 3; // are framed at first, and so many more whenever those are nearly full
+const STAND_OFF = 2; // between the Builder and the floor's edge
+
+export class Standpoint {
+  /** @type {View} */
+  view = "orbit";
+  #arena;
+  #yaw;
+  #pitch;
+  #zoom = 1;
+  /** @type {Vector} */
+  #pan = [0, 0, 0];
+  #layers = LAYERS;
+  /** @type {{shot: Shot, size: Size} | null} */
+  #last = null;
+
+  /** @param {Arena} arena @param {Pose | null} pose To go on from. Without one, it faces north. */
+  constructor(arena, pose) {
+    this.#arena = arena;
+    this.#yaw = pose?.yaw ?? (compassOf(arena)[0]?.yaw ?? 0) + ASKEW;
+    this.#pitch = clamp(pose?.pitch ?? PITCH, 0, STEEPEST);
+  }
+
+  /** The quarter turn by which left and right are told, as in `annotator.world.perspective`. */
+  get facing() {
+    return nearestQuarter(this.pose.yaw);
+  }
+
+  /** On the camera's line of sight, but at the floor's edge, as near as a Builder stands in Minecraft. @returns {Pose} */
+  get pose() {
+    const [width, , depth] = sidesOf(this.#arena);
+    const distance = Math.max(width, depth) / 2 + STAND_OFF;
+    const watched = add(add(this.#middle, this.#pan), [0, 1, 0]);
+    const [x, y, z] = add(watched, axesOf(this.#yaw, this.#pitch)[2], -distance);
+    const feet = Math.max(floorOf(this.#arena), y - EYE_HEIGHT);
+    const yaw = this.#yaw - 360 * Math.round(this.#yaw / 360);
+    const rounded = (/** @type {number} */ value) => Math.round(value * 100) / 100;
+    return { x: rounded(x), y: rounded(feet), z: rounded(z), yaw: rounded(yaw), pitch: rounded(this.#pitch) };
+  }
+
+  /** @returns {Vector} */
+  get #middle() {
+    const { low, high } = this.#arena;
+    return [(low[0] + high[0] + 1) / 2, low[1], (low[2] + high[2] + 1) / 2];
+  }
+
+  /** Walk round the floor. @param {number} quarters Positive is to the left. */
+  walk(quarters) {
+    this.#yaw = nearestQuarter(this.#yaw) + 90 * quarters + ASKEW;
+  }
+
+  /** Back to the first view of this side. */
+  straighten() {
+    this.walk(0);
+    this.#pitch = PITCH;
+    this.#zoom = 1;
+    this.#pan = [0, 0, 0];
+  }
+
+  /** @param {number} yaw @param {number} pitch */
+  orbit(yaw, pitch) {
+    this.#yaw += yaw;
+    this.#pitch = clamp(this.#pitch + pitch, 0, STEEPEST);
+  }
+
+  /** @param {number} factor Above 1 moves closer. */
+  zoom(factor) {
+    this.#zoom = clamp(this.#zoom * factor, 0.5, Math.max(3, most(sidesOf(this.#arena)) / 4));
+  }
+
+  /** @param {number} rightwards In pane heights. @param {number} downwards */
+  pan(rightwards, downwards) {
+    if (this.#last) this.#pan = add(this.#pan, dragged(this.#last.shot, rightwards, downwards));
+  }
+
+  /** Seldom, and never back, since a picture that moves is hard to click on. @param {number} y Of a block. */
+  makeRoomAbove(y) {
+    const wanted = y - floorOf(this.#arena) + 1;
+    this.#layers = Math.max(this.#layers, LAYERS * Math.ceil(wanted / LAYERS));
+  }
+
+  /** Move only if the cell is out of sight. @param {Cell} cell @returns {boolean} Whether it moved. */
+  reveal(cell) {
+    if (!this.#last) return false;
+    const { shot, size } = this.#last;
+    if (project(centreOf(cell), shot, size.width / size.height).every((at) => Math.abs(at) < 0.95)) return false;
+    if (this.#zoom <= 1 && this.#pan.every((along) => !along)) this.makeRoomAbove(cell[1]);
+    else this.#pan = add(this.#pan, add(centreOf(cell), shot.centre, -1));
+    return true;
+  }
+
+  /** It frames a cylinder, which looks the same from every side. @param {unknown} _ @param {unknown} __ @param {Size} size */
+  shot(_, __, size) {
+    const [width, , depth] = sidesOf(this.#arena);
+    const radius = 0.44 * Math.hypot(width, depth); // the corners have the frame's margin
+    const points = Array.from({ length: 24 }, (_, n) => {
+      const angle = (this.#yaw + 30 * n) * RADIANS;
+      return add(this.#middle, [radius * Math.sin(angle), n < 12 ? 0 : this.#layers, radius * Math.cos(angle)]);
+    });
+    const whole = fit(points, this.#yaw, this.#pitch, size);
+    const shot = { ...whole, centre: add(whole.centre, this.#pan), distance: whole.distance / this.#zoom };
+    this.#last = { shot, size };
+    return shot;
+  }
+}
