@@ -83,6 +83,7 @@ class MatchUrls(Struct):
     steps: str
     presence: str
     give_up: str
+    match: str
     room: str  # the page to go to afterwards
 
 
@@ -125,7 +126,11 @@ def match_view(seat: Seat) -> MatchView:
         start=match.goal.start,
         with_system=room.design.cast != "people",
         update=Watcher(seat).update(Feed.of(match)),
-        urls=MatchUrls(*addresses, room=url("room-work", room.project, room.pk)),
+        urls=MatchUrls(
+            *addresses,
+            match=url("api-match", room.project, match.pk),
+            room=url("room-work", room.project, room.pk),
+        ),
     )
 
 

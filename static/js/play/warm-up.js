@@ -6,6 +6,7 @@ import { Workbench } from "../building/workbench.js";
 import { find, h, pageData } from "../lib/dom.js";
 import { kbd } from "../lib/keys.js";
 import { difference, keyOf, toWorld } from "../viewer/scene.js";
+import { axesOf } from "../viewer/space.js";
 
 /** @import { Arena, Block, Move } from "../viewer/scene.js" */
 
@@ -14,7 +15,9 @@ const STEPS = 5;
 
 /** The game's colours and compass on a small floor, with enough blocks whatever its stock. @param {Arena} arena @returns {Arena} */
 function practiceArena(arena) {
-  const colours = arena.colours.map((paint) => (paint.stock === undefined ? paint : { ...paint, stock: Math.max(LEAST_STOCK, paint.stock) }));
+  const colours = arena.colours.map((paint) =>
+    paint.stock === undefined ? paint : { ...paint, stock: Math.max(LEAST_STOCK, paint.stock) },
+  );
   return { ...arena, colours, low: [0, 1, 0], high: [4, 4, 4], movable: false };
 }
 
@@ -44,8 +47,8 @@ const bench = new Workbench(find("#warm-up-world"), {
   },
 });
 const opening = bench.facing;
-// The side that the first view shows is the one to the right.
-const [rightX, rightZ] = [-Math.cos((opening * Math.PI) / 180), -Math.sin((opening * Math.PI) / 180)].map(Math.round);
+// The first view shows the left sides of blocks.
+const [rightX, , rightZ] = axesOf(opening)[0].map(Math.round);
 /** @type {Block[]} */
 const target = [
   [2, 1, 2, first],
@@ -86,7 +89,8 @@ function advice() {
   if (next >= 0) return [next + 1, [...choose(target[next][3]), ways[next], where(target[next])]];
   if (wrong.length) return [4, [...howToPickUp(wrong[0]), " Blocks never fall, so one can be left to float."]];
   const how = isTouch ? ["Tap ↻ or ↺"] : ["Press ", kbd("a"), " or ", kbd("d")];
-  if (!hasTurned) return [5, [...how, ", or drag, to look from another side. Left and right are always as you see them."]];
+  if (!hasTurned)
+    return [5, [...how, ", or drag, to look from another side. Left and right are always as you see them."]];
   return [STEPS + 1, ["Well done. You are ready to play."]];
 }
 
