@@ -1,4 +1,4 @@
-"""What the audit log says about studies and campaigns alike."""
+"""What the audit log says about every kind of pool."""
 
 from annotator.accounts.deeds import Deed, names, quoted, words
 from annotator.accounts.models import Project

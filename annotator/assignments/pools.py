@@ -2,27 +2,30 @@
 
 from typing import TypeVar, cast
 
-from django.db import transaction
 from django.db.models import Count, Exists, IntegerField, OuterRef, Q, QuerySet, Subquery
 from django.db.models.functions import Coalesce
+from django.dispatch import Signal
 
 from annotator.accounts.models import Membership, Role, User
 from annotator.assignments.models import Assignment, Item, Pool
-from annotator.assignments.slots import lock_pool
+from annotator.assignments.slots import pool_transaction
 from annotator.errors import ConflictError, UserError
 from annotator.site.prepared import Blank
 
 P = TypeVar("P", bound=Pool)
 
+# Sent with `pool` and `by`, once the pool is no longer locked.
+state_set = Signal()
 
-@transaction.atomic
-def set_state(*, pool: Pool, state: Pool.State) -> None:
+
+def set_state(*, pool: Pool, state: Pool.State, by: User | None = None) -> None:
     """Pause, resume or close. Leaving the draft state is for each kind of pool to do."""
-    lock_pool(pool)
-    if Pool.State.DRAFT in (pool.state, state):
-        raise ConflictError(f"A {pool.kind} that is {pool.state} cannot become {state}.")
-    pool.state = state
-    pool.save(update_fields=["state"])
+    with pool_transaction(pool):
+        if Pool.State.DRAFT in (pool.state, state):
+            raise ConflictError(f"A {pool.kind} that is {pool.state} cannot become {state}.")
+        pool.state = state
+        pool.save(update_fields=["state"])
+    state_set.send(Pool, pool=pool, by=by)
 
 
 def require_open(pool: Pool) -> None:

@@ -13,5 +13,5 @@ def change_state(request: HttpRequest, member: Membership, pk: int) -> HttpRespo
     pool = get_object_or_404(member.project.pools, pk=pk)
     if request.POST.get("state") not in Pool.State.values:
         raise UserError("The state must be open, paused or closed.")
-    set_state(pool=pool, state=Pool.State(request.POST["state"]))
+    set_state(pool=pool, state=Pool.State(request.POST["state"]), by=member.user)
     return redirect(url(pool.kind, member.project, pk))

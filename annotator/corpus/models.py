@@ -18,6 +18,8 @@ from annotator.world.roles import Roles
 
 Row = TypeVar("Row", bound=models.Model)
 
+DEMO_KEY = ":demo"  # of the demo's model-written corpus. No file's name gives it.
+
 
 class Demo(models.Model):
     """Owns a project's demo data, which is deleted with this row. Real data has no link to it."""
@@ -101,6 +103,11 @@ class Corpus(Importable):
         return None if self.arena_data is None else msgspec.convert(self.arena_data, Arena)
 
     @property
+    def is_model_written(self) -> bool:
+        """The demo also owns the games that people have played in it."""
+        return self.demo_id is not None and self.key == DEMO_KEY
+
+    @property
     def roles(self) -> Roles:
         return Roles(self.architect, self.builder)
 
@@ -154,9 +161,12 @@ class GameQuerySet(models.QuerySet["Game"]):
         return self.filter(target__blocks__isnull=False)
 
     def of_split(self, split: str) -> "GameQuerySet":
-        """A split of the corpus, `all` of it, or the `demo`. Demo and real games never mix."""
+        """A split of the corpus, `all` of it, or the `demo`. Demo and real games never mix.
+
+        Games that were played in the demo are in none, since its studies say “model-written”.
+        """
         if split == "demo":
-            return self.exclude(demo=None)
+            return self.exclude(demo=None).filter(corpus__key=DEMO_KEY)
         if split == "all":
             return self.real()
         return self.real().alias(side=split_of_game()).filter(side="" if split == "none" else split)

@@ -38,6 +38,7 @@ class CorpusRow(Struct):
     counts: CorpusStats
     splits: dict[str, int]
     labels_credit: str = ""  # of imported labels, if there are any
+    model_written: bool = False
 
 
 def describe_corpora(project: Project) -> list[CorpusRow]:
@@ -60,6 +61,7 @@ def describe_corpora(project: Project) -> list[CorpusRow]:
             counts=stats[each.pk],
             splits={name: n for name in (*SPLITS, "none") if (n := splits[each.pk].get(name))},
             labels_credit=CREDIT if each.pk in labelled else "",
+            model_written=each.is_model_written,
         )
         for each in corpora
     ]

@@ -79,6 +79,8 @@ class Visitor(models.Model):
     warmed = models.BooleanField(default=False, help_text="Has done the warm-up.")
     waiting_since = models.DateTimeField(null=True)
     seen = models.DateTimeField(null=True, help_text="When they were last heard from, waiting.")
+    spell = models.FloatField(default=0, help_text="The seconds waited for the next game.")
+    waited = models.FloatField(default=0, help_text="The seconds waited for all games.")
     reached = models.CharField(max_length=20, blank=True, help_text="A crowd worker's outcome.")
     excluded = models.BooleanField(default=False)
     reason = models.CharField(max_length=500, blank=True, help_text="For the exclusion.")

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from random import Random
+from secrets import token_urlsafe
 
 import msgspec
 from django.db import transaction
@@ -9,6 +10,7 @@ from django.db.models import Max, QuerySet
 from django.utils import timezone
 
 from annotator.accounts.models import Project, Role
+from annotator.accounts.projects import lock_project
 from annotator.assignments.models import Pool
 from annotator.corpus.models import Corpus, Target
 from annotator.errors import UserError
@@ -23,7 +25,7 @@ from evaluation.protocol.rooms import MAX_GOALS, RoomDesign
 from evaluation.protocol.sampling import split_in_words
 
 
-def _targets(source: Corpus, design: RoomDesign) -> QuerySet[Target]:
+def targets_of(source: Corpus, design: RoomDesign) -> QuerySet[Target]:
     """A target with no split of its own is in the splits of its games."""
     targets = Target.objects.filter(corpus=source, blocks__isnull=False).order_by("name")
     if design.targets:
@@ -58,7 +60,7 @@ def goals_for(source: Corpus, design: RoomDesign) -> list[Goal]:
     starts = dict(games.values_list("target", "start"))
     goals = [
         Goal(target=target, start=starts.get(target.pk) or [], shape=shape_of(target.world))
-        for target in _targets(source, design)
+        for target in targets_of(source, design)
     ]
     if not (goals := [goal for goal in goals if _can_be_built(goal, source.arena)]):
         where = "among those chosen" if design.targets else f"in {split_in_words(design.split)}"
@@ -73,7 +75,14 @@ def create_room(
     goals = goals_for(source, design)
     require_entrants(project, source, design, goals)
     Random(seed).shuffle(goals)
+    goals = goals[:MAX_GOALS]
+    if design.small_first:
+        goals.sort(key=lambda goal: len(goal.target.world))
+    has_link = design.crowd is not None and design.cast != "systems"
     with transaction.atomic():
+        lock_project(project)
+        if not project.corpora.filter(pk=source.pk).exists():
+            raise UserError(f"“{source}” has been deleted.")
         room = Room.objects.create(
             project=project,
             demo_id=source.demo_id,
@@ -82,13 +91,15 @@ def create_room(
             state=Pool.State.OPEN,
             overlap=2,
             seed=seed,
+            everyone=not has_link,
+            crowd_secret=token_urlsafe(18) if has_link else "",
             source=source,
             design_data=msgspec.json.decode(msgspec.json.encode(design)),
         )
         for position, goal in enumerate(goals):
             goal.room = room
             goal.position = position
-        Goal.objects.bulk_create(goals[:MAX_GOALS])
+        Goal.objects.bulk_create(goals)
     return room
 
 

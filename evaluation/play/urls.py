@@ -1,10 +1,6 @@
-from django.http import HttpResponse
-from django.urls import path
-
+from evaluation.play.hosting import urls as hosting
 from evaluation.play.live import urls as live
+from evaluation.play.lobby import urls as lobby
 
-pages = [
-    path("play/<int:pk>/", lambda request, **_: HttpResponse(), name="room-work"),  # placeholder
-    *live.pages,
-]
-api = [*live.api]
+pages = [*hosting.pages, *lobby.pages, *live.pages]
+api = [*hosting.api, *lobby.api, *live.api]

@@ -13,6 +13,7 @@ from evaluation.protocol.design import MAX_SYSTEMS, Prose, SystemName
 from evaluation.protocol.strict import Strict
 
 MAX_GOALS = 1000
+MAX_REPEATS = 1000
 ROLES: tuple[Player, ...] = ("architect", "builder")
 
 # `architect` and `builder` name the role that systems play, opposite a person.
@@ -40,8 +41,9 @@ class RoomDesign(Strict, frozen=True):
     builders: Entrants = ()
     split: Literal["train", "val", "test", "none", "all", "demo"] = "test"
     targets: Annotated[tuple[str, ...], Meta(max_length=MAX_GOALS)] = ()  # if not the whole split
-    repeats: Annotated[int, Meta(ge=1, le=1000)] = 1  # games of a target, by each pair of systems
+    repeats: Annotated[int, Meta(ge=1, le=MAX_REPEATS)] = 1  # of a target, by each pair of systems
     games_each: Annotated[int, Meta(ge=1, le=MAX_GOALS)] | None = None  # for one person
+    small_first: bool = False  # each person meets the targets by size, and not in balance
     game_minutes: Annotated[int, Meta(ge=1, le=240)] = 20
     waiting_minutes: Annotated[int, Meta(ge=1, le=120)] = 10
     absence_seconds: Annotated[int, Meta(ge=20, le=3600)] = 90  # after which a partner has left

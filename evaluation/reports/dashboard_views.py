@@ -4,13 +4,13 @@ from django.contrib import messages
 from django.db import transaction
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, render
-from django.urls import reverse
 
-from annotator.accounts.access import page, public_url
+from annotator.accounts.access import page
 from annotator.accounts.models import Membership, Role, User
 from annotator.assignments.models import Pool
 from annotator.errors import UserError
 from evaluation.reports.dashboard import dashboard
+from evaluation.studies.doors import crowd_link
 from evaluation.studies.endings import set_codes
 from evaluation.studies.evaluator_forms import EndingsForm
 from evaluation.studies.models import Study
@@ -31,12 +31,7 @@ def study(request: HttpRequest, member: Membership, pk: int) -> HttpResponse:
         if not member.manages:
             raise UserError("That study is still a draft.")
         return go("study-grow" if found.extends_id else "study-review", found)
-    return _running(request, member, found, EndingsForm(found, None))
-
-
-def _crowd_link(request: HttpRequest, secret: str) -> str:
-    link = public_url(request, reverse("crowd", args=[secret]))
-    return link + "?PROLIFIC_PID={{%PROLIFIC_PID%}}"
+    return _running(request, member, found, EndingsForm(found.design.crowd, None))
 
 
 def _running(
@@ -46,7 +41,7 @@ def _running(
     context = {"study": found, "design": found.design, "board": board, "form": form}
     if "live" in request.GET:
         return render(request, "studies/board.html", context)
-    context["crowd_link"] = found.crowd_secret and _crowd_link(request, found.crowd_secret)
+    context["crowd_link"] = found.crowd_secret and crowd_link(request, found.crowd_secret)
     context["members"] = [] if found.everyone or found.crowd_secret else _members(found)
     return render(request, "studies/study.html", context)
 
@@ -56,7 +51,7 @@ def change_codes(request: HttpRequest, member: Membership, pk: int) -> HttpRespo
     found = find_study(member.project, pk)
     if not found.crowd_secret:
         raise UserError("This study has no crowd link.")
-    form = EndingsForm(found, request.POST)
+    form = EndingsForm(found.design.crowd, request.POST)
     if not form.is_valid():
         messages.error(request, "The codes have not been saved. See “Completion codes”, below.")
         return _running(request, member, found, form)

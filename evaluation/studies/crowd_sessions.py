@@ -1,6 +1,6 @@
 """What a crowd link opens, and how a signed-out worker finds it again.
 
-A participant id is no secret, so a guest's session reaches only the studies whose links were
+A participant id is no secret, so a guest's session reaches only the pools whose links were
 followed in that browser. A cookie outlives the session, to lead them back to those links.
 """
 
@@ -21,6 +21,8 @@ from django.utils.http import urlencode
 
 from annotator.accounts.backends import BACKEND
 from annotator.accounts.models import User
+from annotator.assignments.models import Pool
+from evaluation.studies.doors import Door, find_door
 from evaluation.studies.models import Study
 
 COOKIE = "blocktalk_links"
@@ -31,7 +33,7 @@ _KEPT = timedelta(days=90)
 
 
 class Link(NamedTuple):
-    study: int
+    pool: int
     secret: str
     crowd_id: str
 
@@ -54,20 +56,20 @@ def _links(request: HttpRequest) -> list[Link]:
 
 
 def _remember(request: HttpRequest, link: Link) -> None:
-    links = [link, *(each for each in _links(request) if each.study != link.study)]
+    links = [link, *(each for each in _links(request) if each.pool != link.pool)]
     request.META[_NEW_LINKS] = links[:_MOST_LINKS]
-    # Another of their studies may be open in a second tab, with answers that wait to be sent.
-    own = {each.study for each in links if each.crowd_id == link.crowd_id}
+    # Another of their pools may be open in a second tab, with answers that wait to be sent.
+    own = {each.pool for each in links if each.crowd_id == link.crowd_id}
     request.session[_FOLLOWED] = sorted({*own, *request.session.get(_FOLLOWED, [])})
 
 
-def sign_in_guest(request: HttpRequest, study: Study, user: User) -> None:
+def sign_in_guest(request: HttpRequest, door: Door, user: User) -> None:
     login(request, user, BACKEND)
-    _remember(request, Link.of(study, user))
+    _remember(request, Link(door.pool.pk, door.secret, user.crowd_id))
 
 
 def followed_by(guest: User) -> list[int]:
-    """The studies that this request's session reaches. A token reaches none."""
+    """The pools that this request's session reaches. A token reaches none."""
     return getattr(guest, _FOLLOWED, [])
 
 
@@ -91,27 +93,27 @@ def _user_of(request: HttpRequest) -> User | AnonymousUser:
     return user
 
 
-def _study_asked_for(request: HttpRequest) -> Study | None:
-    """The study whose judging page sent this person to sign in."""
+def _door_asked_for(request: HttpRequest) -> Door | None:
+    """Of the pool whose `-work` page sent this person to sign in."""
     try:
         path = urlsplit(request.GET.get("next", "")).path
         match = resolve(f"/{path.removeprefix(get_script_prefix())}")
     except (Resolver404, ValueError):
         return None
-    if match.url_name != "study-work":
+    if match.url_name not in (f"{kind}-work" for kind in Pool.Kind):
         return None
-    studies = Study.objects.filter(project__slug=match.kwargs["project"])
-    return studies.filter(id=match.kwargs["pk"]).first()  # `pk` would overflow on a huge number
+    # `pk` would overflow on a huge number.
+    return find_door(project__slug=match.kwargs["project"], id=match.kwargs["pk"])
 
 
 def _in_place_of_sign_in(request: HttpRequest) -> HttpResponse | None:
     """A link is a secret, so only a browser that has followed it is sent there."""
-    study = _study_asked_for(request)
-    is_worker = study.crowd_secret if study else request.COOKIES.get(COOKIE)
+    door = _door_asked_for(request)
+    is_worker = door.secret if door else request.COOKIES.get(COOKIE)
     if not is_worker:
         return None
     for link in _links(request):
-        if study is None or link.study == study.pk:
+        if door is None or link.pool == door.pool.pk:
             return redirect(link.address)
     return render(request, "studies/signed_out.html")
 

@@ -1,5 +1,7 @@
 """What a crowd worker's ending amounts to, and the code that it earns."""
 
+from typing import Any, Protocol
+
 from django.db import transaction
 from msgspec.structs import replace
 
@@ -29,7 +31,15 @@ def outcome_of(participant: Participant, ending: Ending, judged: int) -> Outcome
     return None if ending in ("paused", "left") else "out_of_work"
 
 
-def note_outcome(participant: Participant, outcome: Outcome | None) -> None:
+class Paid(Protocol):
+    """Someone's row in a pool with a crowd link."""
+
+    reached: Any
+
+    def save(self, *, update_fields: list[str]) -> None: ...
+
+
+def note_outcome(participant: Paid, outcome: Outcome | None) -> None:
     """For the lists of whom to pay. Whoever has once finished stays so, though the study grows."""
     reached = outcome if outcome in ("finished", "out_of_work") else ""
     if participant.reached not in (reached, "finished"):

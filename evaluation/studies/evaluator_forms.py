@@ -20,7 +20,7 @@ class EndingsForm(forms.Form):
     """A code and an address for each way in which a crowd worker's visit can end."""
 
     # The prefix of each ending's two fields, its title, and who gets it.
-    ENDINGS = (
+    ENDINGS: tuple[tuple[str, str, str], ...] = (
         (
             "",
             "Finished",
@@ -44,11 +44,13 @@ class EndingsForm(forms.Form):
         "even if they are excluded.",
     )
 
-    def __init__(self, study: Study, data: Any, initial: dict[str, Any] | None = None) -> None:
+    def __init__(
+        self, crowd: Crowd | None, data: Any, initial: dict[str, Any] | None = None
+    ) -> None:
         super().__init__(data, initial=initial)
-        crowd = study.design.crowd or Crowd(endings=OtherEndings())
+        crowd = crowd or Crowd(endings=OtherEndings())
         self.initial["one_code"] = crowd.endings is None
-        stored = (crowd, *astuple(crowd.endings or OtherEndings()))
+        stored = (crowd, *astuple(crowd.endings or OtherEndings()))[: len(self.ENDINGS)]
         for (prefix, *_), completion in zip(self.ENDINGS, stored, strict=True):
             self.fields[f"{prefix}completion_code"] = forms.CharField(
                 label="Completion code",
@@ -195,7 +197,7 @@ class EvaluatorsForm(EndingsForm):
             "pass_mark": design.screening.pass_mark,
             "failed_controls": design.screening.failed_controls,
         }
-        super().__init__(study, data, initial)
+        super().__init__(design.crowd, data, initial)
         self.study = study
         self.fields["people"].queryset = nameable(study)  # type: ignore[attr-defined]
         setting = study.setting

@@ -8,7 +8,7 @@ from django.utils import timezone
 
 from annotator.accounts.models import Role, User
 from annotator.accounts.projects import lock_project
-from annotator.assignments.models import Assignment
+from annotator.assignments.models import Assignment, Pool
 from annotator.assignments.pools import require_open
 from annotator.assignments.slots import free_slot, lock_pool, take_slot
 from annotator.errors import ConflictError, UserError
@@ -37,29 +37,29 @@ def participant_of(study: Study, user: User) -> Participant:
         return study.participants.get_or_create(user=user, defaults=new)[0]
 
 
-def _guest(study: Study, crowd_id: str) -> User | None:
+def _guest(pool: Pool, crowd_id: str) -> User | None:
     """Letter case does not matter, except between guests who are already stored as two people."""
-    guests = User.objects.filter(memberships__project=study.project).exclude(crowd_id="")
+    guests = User.objects.filter(memberships__project=pool.project).exclude(crowd_id="")
     if exact := guests.filter(crowd_id=crowd_id).first():
         return exact
     # Compared here, because SQLite folds only ASCII.
     stored = guests.values_list("pk", "crowd_id")
     ids = [pk for pk, other in stored if other.casefold() == crowd_id.casefold()]
     alike = guests.filter(pk__in=ids)
-    return alike.filter(pk__in=study.people.all()).first() or alike.first()
+    return alike.filter(pk__in=pool.people.all()).first() or alike.first()
 
 
 @transaction.atomic
-def join_crowd(*, study: Study, crowd_id: str) -> User:
-    """The guest with this id: one person in all the project's studies, so that blinding holds."""
-    lock_project(study.project)
-    user = _guest(study, crowd_id)
-    if user is None or not study.people.filter(pk=user.pk).exists():
-        require_open(study)
+def join_crowd(*, pool: Pool, crowd_id: str) -> User:
+    """The guest with this id: one person in all the project's pools, so that blinding holds."""
+    lock_project(pool.project)
+    user = _guest(pool, crowd_id)
+    if user is None or not pool.people.filter(pk=user.pk).exists():
+        require_open(pool)
     if user is None:
         user = User.objects.create_user(f"guest-{uuid4().hex}", crowd_id=crowd_id)
-        study.project.members.create(user=user, role=Role.EVALUATOR)
-    study.people.add(user)
+        pool.project.members.create(user=user, role=Role.EVALUATOR)
+    pool.people.add(user)
     return user
 
 

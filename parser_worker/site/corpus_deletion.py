@@ -26,6 +26,7 @@ from annotator.library.selectors import corpus_stats
 from annotator.library.tasks import run_clearing
 from annotator.site.api import body
 from annotator.wording import counted, listed
+from evaluation.play.models import Room
 from evaluation.studies.models import Candidate, Exchange
 
 
@@ -51,6 +52,8 @@ def obstacles(project: Project, corpus: Corpus) -> list[str]:
     if corpus.demo_id:
         return ["It is the demo, which you can remove on the home page."]
     found = [f"The {pool.kind} “{pool}” uses its games." for pool in _pools(corpus)]
+    rooms = Room.objects.filter(source=corpus).order_by("pk")
+    found += [f"The room “{room}” uses its targets." for room in rooms]
     if names := _worked_on(corpus):
         games = counted(len(names), "game")
         found.append(f"People have worked on the graphs of {games}: {listed(names, 3)}.")

@@ -1,4 +1,4 @@
-"""The demo: model-written games, each parsed, and an open study of each role."""
+"""The demo: model-written games, each parsed, an open study of each role, and an open room."""
 
 from django.db import transaction
 from msgspec.structs import replace
@@ -6,21 +6,33 @@ from msgspec.structs import replace
 from annotator.accounts.models import Project
 from annotator.accounts.projects import first_project, lock_project
 from annotator.corpus.games import add_version, build_corpus
-from annotator.corpus.models import Demo, GameVersion
+from annotator.corpus.models import DEMO_KEY, Demo, GameVersion
 from annotator.demo_games import demo_games
 from annotator.discourse.parsing import parse_games
 from annotator.errors import ConflictError
 from annotator.formats.corpora import MDC
 from annotator.library.sorting import free_name
 from annotator.world.blocks import to_blocks
+from evaluation.play.rooms import create_room
 from evaluation.protocol.design import StudyFile
+from evaluation.protocol.game_questions import USUAL_QUESTIONS
 from evaluation.protocol.presets import builder_demo, study_of_2019
+from evaluation.protocol.rooms import MAX_REPEATS, Entrant, RoomDesign
 from evaluation.studies.contents import create_study
 from evaluation.studies.generating import fill_study
 from evaluation.studies.opening import open_study
 from parser_worker.registry import DEFAULT_PARSER
 
-_KEY = ":demo"  # which no file's name gives
+# The game screen teaches its own controls, so that a newcomer builds at once.
+_ROOM = RoomDesign(
+    architects=(Entrant("grounded"),),
+    split="demo",
+    repeats=MAX_REPEATS,
+    small_first=True,
+    reply_seconds=0.5,
+    warm_up=False,
+    questions=USUAL_QUESTIONS["architect"],
+)
 
 
 def _run(project: Project, file: StudyFile) -> None:
@@ -38,10 +50,10 @@ def load_demo(project: Project) -> None:
     demo, is_new = Demo.objects.get_or_create(project=project)
     if not is_new:
         return
-    if project.corpora.filter(key=_KEY).exists():
+    if project.corpora.filter(key=DEMO_KEY).exists():
         raise ConflictError("The demo cannot be loaded beside a corpus that was exported from it.")
     title = free_name("Demo", lambda name: project.corpora.filter(name__iexact=name).exists())
-    corpus = build_corpus(replace(MDC, key=_KEY, name=title, credit=""))
+    corpus = build_corpus(replace(MDC, key=DEMO_KEY, name=title, credit=""))
     corpus.project = project
     corpus.demo = demo
     corpus.save()
@@ -59,6 +71,7 @@ def load_demo(project: Project) -> None:
     parse_games(project=project, games=[game.pk for game in games], model=DEFAULT_PARSER)
     _run(project, replace(study_of_2019(demo=True), name="Demo study", seed=1))
     _run(project, builder_demo())
+    create_room(project=project, name="Demo room", source=corpus, design=_ROOM)
 
 
 @transaction.atomic

@@ -37,5 +37,6 @@ def home(request: HttpRequest, member: Membership) -> HttpResponse:
             "has_demo": Demo.objects.filter(project=project).exists(),
             "demo_graph": parsed.defer("data").order_by("pk").first(),
             "demo_study": studies.exclude(demo=None).order_by("pk").first(),
+            "demo_room": project.pools.filter(kind=Pool.Kind.ROOM).exclude(demo=None).exists(),
         }
     return render(request, "home/home.html", context)

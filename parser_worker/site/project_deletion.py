@@ -41,8 +41,10 @@ def _contents(project: Project) -> list[str]:
         if number := model._base_manager.filter(**{relation.field.name: project}).count():
             noun = model._meta.verbose_name if number == 1 else model._meta.verbose_name_plural
             found.append(f"{number:,} {noun}")
-    if number := project.pools.count():
+    if number := project.pools.exclude(kind=Pool.Kind.ROOM).count():
         found.append("1 study or campaign" if number == 1 else f"{number:,} studies or campaigns")
+    if number := project.pools.filter(kind=Pool.Kind.ROOM).count():
+        found.append(counted(number, "room"))
     return found
 
 

@@ -7,7 +7,7 @@ from django.core.management import CommandParser
 from msgspec.structs import replace
 
 from annotator.accounts.commands import ProjectCommand
-from annotator.corpus.models import Corpus
+from annotator.corpus.models import DEMO_KEY, Corpus
 from annotator.discourse.corpus_forms import corpus_or_all
 from annotator.errors import UserError
 from annotator.formats.corpora import GameEntry, TargetEntry, named_profile
@@ -69,6 +69,8 @@ class Command(ProjectCommand):
     def _source(self, named: str, design: RoomDesign) -> tuple[Corpus, list[Goal]]:
         """The one corpus that has such targets, in a world that both systems know."""
         corpora = self.project.corpora.filter(demo__isnull=design.split != "demo")
+        if design.split == "demo":
+            corpora = corpora.filter(key=DEMO_KEY)
         chosen = corpus_or_all(self.project, named) if design.split != "demo" else None
         found = []
         reasons = []

@@ -36,15 +36,16 @@ export const csrfToken = () => /(?:^|; )blocktalk_csrf=([^;]*)/.exec(document.co
  * @param {string} url
  * @param {unknown} [body] With a body the request is a POST, unless `method` says otherwise.
  * @param {string} [method]
+ * @param {{outlives?: boolean}} [options] Whether it must arrive although the page is closing.
  * @returns {Promise<any>}
  */
-export async function api(url, body, method = body === undefined ? "GET" : "POST") {
+export async function api(url, body, method = body === undefined ? "GET" : "POST", { outlives = false } = {}) {
   let response;
   let text;
   try {
     const headers = { "Content-Type": "application/json", "X-CSRFToken": csrfToken(), "X-Person": person };
     const json = JSON.stringify(body, (_, value) => (typeof value === "string" ? storable(value) : value));
-    const keepalive = document.hidden && json?.length < LONGEST_KEPT_ALIVE;
+    const keepalive = (outlives || document.hidden) && json?.length < LONGEST_KEPT_ALIVE;
     response = await fetch(url, { method, headers, body: json, keepalive, signal: AbortSignal.timeout(90_000) });
     text = await response.text();
   } catch {

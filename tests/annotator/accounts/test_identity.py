@@ -64,7 +64,7 @@ def test_erasing_keeps_the_work_and_leaves_the_name_nowhere(manager, guest, tmp_
     project, name = manager.project, "zora.quill"
     study = make_study(project, count=2)
     if guest:
-        member = join_crowd(study=study, crowd_id=name).memberships.get()
+        member = join_crowd(pool=study, crowd_id=name).memberships.get()
     else:
         member = make_member(project, "annotator", name)
     judge_all(study, member)

@@ -65,22 +65,22 @@ def test_a_worker_with_both_links_does_both_as_one_person(first, second):
     worker.client.post(link(first), {"participant": "w1"})
     assert other_tab.told() == ("done", "finished", "FIN1SHED")
 
-    join_crowd(study=second, crowd_id="w2")
+    join_crowd(pool=second, crowd_id="w2")
     worker.client.post(link(first), {"participant": "w2"})
     assert other_tab.post("next").status_code == 404
 
 
 def test_a_session_that_names_no_link_keeps_its_only_study_and_gains_no_other(first, second):
-    client = client_for(join_crowd(study=first, crowd_id="w1").memberships.get())
+    client = client_for(join_crowd(pool=first, crowd_id="w1").memberships.get())
     assert Worker(first, client=client).post("next").status_code == 200
-    join_crowd(study=second, crowd_id="w1")
+    join_crowd(pool=second, crowd_id="w1")
     assert Worker(first, client=client).post("next").status_code == 200
     assert Worker(second, client=client).post("next").status_code == 404
 
 
 def test_a_session_that_could_be_of_two_links_is_signed_out_so_its_answers_wait(first, second):
-    join_crowd(study=first, crowd_id="w1")
-    client = client_for(join_crowd(study=second, crowd_id="w1").memberships.get())
+    join_crowd(pool=first, crowd_id="w1")
+    client = client_for(join_crowd(pool=second, crowd_id="w1").memberships.get())
     assert Worker(first, client=client).post("next").status_code == 401
     assert "Open your link again" in client.get("/sign-in/").text
     client.post(link(first), {"participant": "w1"})
@@ -88,13 +88,13 @@ def test_a_session_that_could_be_of_two_links_is_signed_out_so_its_answers_wait(
 
 
 def test_letter_case_makes_no_second_person_and_merges_no_stored_ones(project, first, second):
-    assert join_crowd(study=first, crowd_id="Zoë") == join_crowd(study=first, crowd_id="ZOË")
+    assert join_crowd(pool=first, crowd_id="Zoë") == join_crowd(pool=first, crowd_id="ZOË")
     stored = [User.objects.create_user(f"guest-{n}", crowd_id=n) for n in ("ab1", "AB1")]
     for user, study in zip(stored, (first, second), strict=True):
         project.members.create(user=user, role="evaluator")
         study.people.add(user)
-    assert [join_crowd(study=study, crowd_id="Ab1") for study in (first, second)] == stored
-    assert [join_crowd(study=first, crowd_id=name) for name in ("ab1", "AB1")] == stored
+    assert [join_crowd(pool=study, crowd_id="Ab1") for study in (first, second)] == stored
+    assert [join_crowd(pool=first, crowd_id=name) for name in ("ab1", "AB1")] == stored
 
 
 @pytest.mark.parametrize(

@@ -19,6 +19,7 @@ from evaluation.studies.participants import exclude, participant_of
 from parser_worker.site.demo import load_demo
 from tests.annotator.discourse.campaigns import scenes
 from tests.factories import client_for, make_games, make_member, make_project
+from tests.play_factories import make_match, make_room
 from tests.study_factories import judge, judge_all, make_study, take
 
 
@@ -133,7 +134,7 @@ def test_the_demo_graph_opens_as_a_copy_that_the_home_page_lists_once_it_is_edit
     (address,) = re.findall(r'action="([^"]+/copy/)"', home(manager).text)
     opened = client_for(manager).post(address)
     mine = manager.user.graphs.get()
-    assert (opened.url, len(steps(manager))) == (url("graph", manager.project, mine.pk), 2)
+    assert (opened.url, len(steps(manager))) == (url("graph", manager.project, mine.pk), 3)
     scenes.draw(manager, mine, (0, 1, "Result"))
     assert steps(manager)[-1] == (mine.game.dialogue_id, "", "Go on editing")
 
@@ -156,6 +157,7 @@ def query_counts(size):
         for stored in scenes.graphs_of(campaign):
             scenes.annotate(stored.owner.memberships.get(), stored, (0, 1, "Result"))
         start_review(member=manager, item=campaign.entries[0])
+        make_match(make_room(project, project.corpora.get(key="mdc")), evaluator, manager)
         failed_job(project, f"Job {number}")
     counts = []
     for member in (evaluator, team[0], make_member(project, "reviewer"), manager):

@@ -1,0 +1,1 @@
+"""What managers do with rooms: making, following, stopping and paying."""
