@@ -50,7 +50,7 @@ def judging(member: Membership) -> Iterator[Step]:
     trying_out = not member.project.games.real().exists()
     room, claimed = _room(member)
     studies = with_progress(running, member.user).annotate(
-        room=room, claimed=claimed, declined=Exists(own.filter(declined=True))
+        has_room=room, claimed=claimed, declined=Exists(own.filter(declined=True))
     )
     for study in studies.order_by("-pk"):
         done = study.mine_done
@@ -67,7 +67,7 @@ def judging(member: Membership) -> Iterator[Step]:
         elif study.state == Pool.State.PAUSED:
             step.badge = "paused"
             step.note = "Your work is kept. Come back when the study has been resumed."
-        elif study.mine_open or (under_limit and study.room):
+        elif study.mine_open or (under_limit and study.has_room):
             step.action = "Go on judging" if done else "Start judging"
             task = _task(study)
             step.note = f"{task} {judged}" if done else task
