@@ -29,3 +29,5 @@ names("corpora", lambda project, pk: called("corpus", project.corpora.filter(pk=
 names("games", lambda project, pk: called("game", project.games.filter(pk=pk)))
 words({"import": _import, "api-imports": _import, "remove-demo": "Removed the demo"})
 words({"rename-corpus": _renaming, "import-preview": _answer})
+names("targets", lambda project, pk: called("target", project.targets.filter(pk=pk)))
+words({"api-targets": "Built {}", "api-target": "Deleted {}", "delete-target": "Deleted {}"})

@@ -1,7 +1,7 @@
 """Working out which targets an import adds or changes. Nothing here writes to the database."""
 
 import re
-from collections.abc import Generator, Iterable, Sequence
+from collections.abc import Container, Generator, Iterable, Sequence
 from itertools import chain, count
 from typing import TypeVar
 
@@ -28,6 +28,14 @@ def fingerprint(blocks: Iterable[Sequence[object]]) -> int:
 def qualified(name: str, corpus: Corpus) -> str:
     """For a game or a target whose own name another corpus has. It leaves room for a number."""
     return f"{name} ({corpus.name[: max(1, 190 - len(name))]})"
+
+
+def free_target_name(name: str, corpus: Corpus, taken: Container[str]) -> str:
+    """What a target with this name of its own is called in its project."""
+    if name in taken or (corpus.key != MDC.key and _OF_THE_MDC.fullmatch(name)):
+        name = qualified(name, corpus)
+    numbered = (f"{name}#{n}" for n in count(2))
+    return next(each for each in chain([name], numbered) if each not in taken)
 
 
 def demo_refusal(kind: str, name: str) -> UserError:
@@ -58,10 +66,7 @@ class TargetPlan:
     def _free_name(self, name: str, corpus: Corpus) -> str:
         if corpus.key == MDC.key and name in self._of_the_demo:
             raise demo_refusal("target", name)
-        if name in self._worlds or (corpus.key != MDC.key and _OF_THE_MDC.fullmatch(name)):
-            name = qualified(name, corpus)
-        numbered = (f"{name}#{n}" for n in count(2))
-        return next(each for each in chain([name], numbered) if each not in self._worlds)
+        return free_target_name(name, corpus, self._worlds)
 
     def rows(
         self, corpus: Corpus, name: str, blocks: list[Block] | None = None, split: str | None = None

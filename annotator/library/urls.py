@@ -6,6 +6,7 @@ from annotator.library.choice_views import ImportedGraphs, choice_page
 from annotator.library.corpus_views import Corpora, corpora_page, rename
 from annotator.library.export_views import ExportCorpus, download_corpus
 from annotator.library.question_views import question_page
+from annotator.library.targets import urls as targets
 
 pages = [
     path("corpora/", corpora_page, name="corpora"),
@@ -17,6 +18,7 @@ pages = [
     path("import/<slug:key>/", question_page, name="import-preview"),
     path("games/choose-graphs/", choice_page, name="choose-graphs"),
     path("demo/remove/", views.remove_demo, name="remove-demo"),
+    *targets.pages,
 ]
 api = [
     path("games/", Games.as_view(), name="api-games"),
@@ -26,4 +28,5 @@ api = [
     path("corpus/", Stats.as_view(), name="api-corpus"),
     path("imported-graphs/", ImportedGraphs.as_view(), name="api-imported-graphs"),
     path("imports/", Imports.as_view(), name="api-imports"),
+    *targets.api,
 ]

@@ -62,9 +62,10 @@ function cross(block, sight) {
 
 /** @param {Preview} preview @param {World} world @param {Sight} sight */
 function drawPreview({ kind, block }, world, sight) {
+  const isFilled = world.has(keyOf(block));
   const parts = [
     ...(kind === "pick" ? [cross(block, sight)] : plumbLine(block, world, sight)),
-    kind === "place" ? cube("ghost", block, world, sight) : outline(block, paneOf(sight), "cursor"),
+    kind === "place" ? cube("ghost", block, world, sight) : outline(block, paneOf(sight), isFilled ? "cursor" : "vacant"),
   ];
   return svg("g", { class: `preview ${kind}`, "data-cell": keyOf(block) }, parts);
 }

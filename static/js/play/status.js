@@ -71,7 +71,7 @@ export class Status {
   /** @param {Ending} ending */
   end({ outcome, words }) {
     for (const dialog of document.querySelectorAll("dialog")) dialog.close();
-    for (const id of ["#give-up", "#partner", "#brief"]) find(id).hidden = true;
+    for (const id of ["#give-up", "#clock", "#partner", "#brief"]) find(id).hidden = true;
     if (document.hidden) document.title = `The game is over · ${this.#title}`;
     this.#since = null;
     const box = find("#ending");

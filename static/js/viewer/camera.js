@@ -92,6 +92,8 @@ export function dragged({ yaw, pitch, distance }, rightwards, downwards) {
 export class Camera {
   /** @type {View} */
   view = "orbit";
+  /** Whether the Builder plays on a page, and so sees the whole floor, which one in Minecraft does not. */
+  buildsOnPage = false;
   /** @type {Pose | null} The Builder as they stood when the camera was last reset. */
   #anchor = null;
   /** The yaw to open with when there is no Builder to stand behind. */
@@ -166,7 +168,10 @@ export class Camera {
    * @returns {Shot}
    */
   shot(blocks, pose, size, arena) {
-    if (this.view === "builder" && pose) {
+    if (this.view === "builder" && pose && this.buildsOnPage && blocks.length) {
+      const whole = fit(outline(blocks, floorOf(arena)), pose.yaw, clamp(pose.pitch, 15, STEEPEST), size);
+      this.#last = { ...whole, distance: whole.distance / this.#zoom };
+    } else if (this.view === "builder" && pose) {
       // Over the shoulder: with so narrow a field of view, first person would miss half of the blocks.
       const centre = add(eyeOf(pose), axesOf(pose.yaw, pose.pitch)[2], 3);
       const distance = 9 / Math.min(1, size.width / size.height) / this.#zoom;

@@ -111,6 +111,7 @@ export class Viewer {
   /** Show a game that goes on, with its whole floor. The camera keeps still. @param {Scene} scene */
   follow(scene) {
     const hadPose = this.#hasPose;
+    this.#camera.buildsOnPage = true;
     if (!this.#scene.arena) this.load(scene);
     const floor = scene.arena ? cornersOf(scene.arena) : [];
     this.#scene = scene;

@@ -1,0 +1,1 @@
+"""Listing a project's targets, and building new ones."""
