@@ -129,6 +129,7 @@ class Target(Importable):
         max_length=10, blank=True, choices=[(split, split) for split in SPLITS]
     )
     blocks = models.JSONField(null=True)
+    built_here = models.BooleanField(default=False, help_text="In the editor, and not imported.")
 
     objects: ClassVar[PublishedManager[Self]] = PublishedManager()
 

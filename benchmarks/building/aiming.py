@@ -1,8 +1,11 @@
-"""Using the building controls as a person does, for tests and benchmarks to share."""
+"""Finding where to click, by what the building controls' preview shows. The browser tests do it too."""
 
 import json
 
 import numpy as np
+from playwright.sync_api import Page
+
+from annotator.world.blocks import Cell
 
 STRIDE = 8  # pixels between the places that are tried
 
@@ -23,25 +26,26 @@ _SWEEP = """([stride, shiftKey]) => {
 }"""
 
 
-def settle(page):
+def settle(page: Page) -> None:
     page.wait_for_selector(".viewer-panes[aria-busy=false]")
 
 
-def spots(page, picking=False):
+def spots(page: Page, *, picking: bool = False) -> dict[Cell, np.ndarray]:
     """For each cell that a click could fill, or empty, the places on the screen that would do it."""
     settle(page)
     found = json.loads(page.evaluate(_SWEEP, [STRIDE, picking]))
-    return {tuple(map(int, cell.split(","))): np.array(places) for cell, places in found.items()}
+    cells = (json.loads(f"[{key}]") for key in found)
+    return {(x, y, z): np.array(places) for (x, y, z), places in zip(cells, found.values(), strict=True)}
 
 
-def middle_of(places):
-    return places[np.linalg.norm(places - places.mean(axis=0), axis=1).argmin()].tolist()
+def middle_of(places: np.ndarray) -> list[int]:
+    return list(map(int, places[np.linalg.norm(places - places.mean(axis=0), axis=1).argmin()]))
 
 
-def spot_of(page, cell, picking=False):
-    return middle_of(spots(page, picking)[cell])
+def spot_of(page: Page, cell: Cell, *, picking: bool = False) -> list[int]:
+    return middle_of(spots(page, picking=picking)[cell])
 
 
-def press(page, keys):
+def press(page: Page, keys: str) -> None:
     for key in keys.split():
         page.keyboard.press(key)
