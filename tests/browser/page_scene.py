@@ -11,6 +11,7 @@ from annotator.discourse.campaigns.reviewing import send_back
 from annotator.formats.material import Material
 from annotator.library.corpora import rename_corpus
 from annotator.library.importing import store_material
+from annotator.library.targets.building import NewTarget, save_target
 from annotator.library.tasks import queue_upload, take_upload
 from annotator.sdrt.graph import Dialogue, Graph
 from annotator.sdrt.segmentation import units_from_events
@@ -91,6 +92,8 @@ def fill():
     make_chat_games(project)
     corpus = make_cube_games(project, split="val")[0].corpus
     rename_corpus(project=project, pk=corpus.pk, name=f"C{LONG}")
+    new = NewTarget(f"T{LONG}", f"Built{LONG[:90]}", [(0, 1, 0, "red")], new_corpus=True)
+    target = save_target(project=project, new=new)
     chat = f"dialogue,speaker,text,split\n1,G{LONG},Par ici{LONG},dev\n1,Ann,مرحبا,dev\n2,Ann,Où ?,odd\n"
     question = take_upload(member=manager, files=[SimpleUploadedFile(f"chat{LONG}.csv", chat.encode())], strict=False)
     ratings = f"item,ann,bob{LONG}\n1,yes,yes\n2,no,yes\n3,no,no\n"
@@ -102,6 +105,7 @@ def fill():
     parts = {
         "<slug:project>": project.slug,
         "corpora/<int:pk>": f"corpora/{corpus.pk}",
+        "targets/<int:pk>": f"targets/{target.pk}",
         "import/<slug:key>": f"import/{question.key}",
         "studies/<int:pk>/setup/change/": f"studies/{opening.pk}/setup/change/",
         "agreement/<slug:key>": f"agreement/{keep(project, Upload(f'ratings{LONG}.csv', ratings.encode()))}",

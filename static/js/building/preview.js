@@ -65,7 +65,9 @@ function drawPreview({ kind, block }, world, sight) {
   const isFilled = world.has(keyOf(block));
   const parts = [
     ...(kind === "pick" ? [cross(block, sight)] : plumbLine(block, world, sight)),
-    kind === "place" ? cube("ghost", block, world, sight) : outline(block, paneOf(sight), isFilled ? "cursor" : "vacant"),
+    kind === "place"
+      ? cube("ghost", block, world, sight)
+      : outline(block, paneOf(sight), isFilled ? "cursor" : "vacant"),
   ];
   return svg("g", { class: `preview ${kind}`, "data-cell": keyOf(block) }, parts);
 }

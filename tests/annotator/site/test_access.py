@@ -115,6 +115,7 @@ def foreign_addresses(pattern, project):
         "pools": [study],
         "releases": project.releases.all(),
         "studies": [study, Study.objects.get(name="Draft")],
+        "targets": [project.targets.filter(blocks__isnull=False).first()],
     }
     folder, has_id, _ = pattern.split("<slug:project>/")[1].partition("/<int:")
     parts = {
