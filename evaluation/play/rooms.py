@@ -23,6 +23,7 @@ from evaluation.play.systems.entrants import require_entrants
 from evaluation.protocol.game_rules import is_complete, shape_of
 from evaluation.protocol.rooms import MAX_GOALS, RoomDesign
 from evaluation.protocol.sampling import split_in_words
+from evaluation.protocol.system_turns import system_pose
 
 
 def targets_of(source: Corpus, design: RoomDesign) -> QuerySet[Target]:
@@ -108,7 +109,10 @@ def begin_match(*, room: Room, goal: Goal, players: Mapping[Player, Visitor | st
     number = room.matches.aggregate(last=Max("number", default=0))["last"] + 1
     opens = room.design.cast == "architect"  # a system Architect speaks first
     due = timezone.now() if opens else None
-    match = room.matches.create(goal=goal, number=number, blocks=goal.start, due=due)
+    pose = msgspec.to_builtins(system_pose(room.arena)) if room.design.builders else None
+    match = room.matches.create(
+        goal=goal, number=number, blocks=goal.start, due=due, pose_data=pose
+    )
     seeing = room.project.members.filter(role__in=[Role.REVIEWER, Role.MANAGER])
     for role, player in players.items():
         if isinstance(player, str):

@@ -5,12 +5,19 @@ from dataclasses import replace
 from math import ceil
 
 from annotator.world.acting import Act, obstacle_to
+from annotator.world.arena import Arena
 from annotator.world.blocks import World
 from annotator.world.game import Backdrop, Event, Moment, Pose, apply_event
 from annotator.world.turns import Player
 from evaluation.protocol.game_rules import is_complete, said_by
 
 _IN_TIME = 0.95  # the share of the slowest system's replies that the pace allows for
+
+
+def system_pose(arena: Arena) -> Pose:
+    """Where a system Builder stands: outside the middle of one side, facing in."""
+    middle = (arena.low[0] + arena.high[0] + 1) / 2
+    return Pose(middle, arena.floor, arena.low[2] - 1.5, 0.0, 15.0)
 
 
 def moment_for(

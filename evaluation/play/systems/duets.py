@@ -10,12 +10,12 @@ from msgspec.structs import replace
 
 from annotator.jobs.catalogue import StoppedError
 from annotator.world.blocks import World
-from annotator.world.game import START_POSE, Backdrop, Event, replay
+from annotator.world.game import Backdrop, Event, replay
 from annotator.world.turns import Player
 from evaluation.play.systems.entrants import Contestant, failure_in_words
 from evaluation.protocol.game_rules import MAX_STEPS, Outcome, is_complete
 from evaluation.protocol.rooms import ROLES
-from evaluation.protocol.system_turns import events_of, moment_for
+from evaluation.protocol.system_turns import events_of, moment_for, system_pose
 
 MOST_ROUNDS = 200  # in each, the Architect has a turn and then the Builder
 MOST_IDLE_ROUNDS = 10  # in a row, that bring no world which the game has not had before
@@ -40,12 +40,13 @@ def play_duet(
 ) -> Duet:
     """The Builder stands still. Its times are those that the two models took."""
     assert backdrop.arena is not None
+    pose = system_pose(backdrop.arena)
     duet = Duet()
     worlds: set[frozenset[object]] = set()
     idle = 0
     for _, role in zip(range(2 * MOST_ROUNDS), cycle(ROLES)):
         tick()
-        moment = moment_for(role, duet.events, target, backdrop, START_POSE)
+        moment = moment_for(role, duet.events, target, backdrop, pose)
         began = time.monotonic()
         try:
             act = players[role].act(moment, tick)
@@ -60,7 +61,7 @@ def play_duet(
         duet.seconds = round(sum(map(sum, duet.thinking.values())), 3)
         events, refused = events_of(act, role, moment, target)
         duet.impossible[role] += refused
-        duet.events += [replace(each, time=duet.seconds, pose=START_POSE) for each in events]
+        duet.events += [replace(each, time=duet.seconds, pose=pose) for each in events]
         world = replay(events, moment.world)
         if is_complete(world, target, backdrop.arena):
             duet.outcome = "finished"

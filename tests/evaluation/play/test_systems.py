@@ -11,7 +11,7 @@ from django.utils import timezone
 from annotator.assignments.models import Pool
 from annotator.assignments.pools import set_state
 from annotator.errors import UserError
-from annotator.world.game import Message, Place
+from annotator.world.game import Message, Place, Pose
 from evaluation.play.live.playing import take_step
 from evaluation.play.models import Match
 from evaluation.play.systems.referee import claim, take_turn
@@ -73,7 +73,7 @@ def test_a_turn_is_claimed_once_and_a_reply_to_what_has_passed_is_dropped(projec
 
 def test_a_chat_builder_never_sees_the_target_and_makes_only_possible_moves(project, server):  # noqa: F811
     match, seat = with_system(project, "builder", CHATTY)
-    assert match.due is None
+    assert (match.due, match.pose) == (None, Pose(0.5, 1, -6.5, 0, 15))
     prompts = []
     moves = iter(["place red 0 5 0", "place red 0 1 0, place red 0 2 0, place blue 1 1 0, place blue 2 1 0"])
     server.behave = lambda request: prompts.append(prompt_of(request)) or reply(next(moves))
