@@ -71,7 +71,7 @@ def test_the_demo_is_one_click_away_and_two_workers_play_for_their_codes(server,
     ann.reload()
     bob = arrive("bob")
     for page in (ann, bob):
-        expect(page.get_by_role("heading", name="You are the")).to_be_visible()
+        expect(page.get_by_role("timer")).to_contain_text(":")
     ann.get_by_label("Your message").fill("This is too hard")
     press(ann, "Send")
     expect(bob.locator("#messages")).to_contain_text("This is too hard")
