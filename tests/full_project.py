@@ -12,7 +12,9 @@ from annotator.discourse.models import Comment, RelationSet
 from annotator.discourse.relation_sets import fingerprint, set_relations
 from annotator.formats.material import Material
 from annotator.library.models import GameActs
+from annotator.world.game import Message
 from evaluation.judges.uploading import store_answers
+from evaluation.play.live.playing import take_step
 from evaluation.protocol.chat import Answer, Chat, Usage
 from evaluation.protocol.crowd import Crowd
 from evaluation.reports.reporting import report_of
@@ -30,6 +32,7 @@ from tests.annotator.discourse.campaigns import scenes
 from tests.evaluation.releases.scenes import bare_release
 from tests.factories import half_import, make_member, make_project, run_jobs
 from tests.parser_worker.scenes import as_upload, chain_graph, import_dialogues
+from tests.play_factories import make_match, make_room
 from tests.study_factories import GOOD, judge_all, make_study
 
 
@@ -58,6 +61,13 @@ def _studies(manager):
     draft = make_study(project, count=1, games=0, name="Draft", opened=False, crowd=Crowd())
     skipped = Answer("", "the model refused", Usage(5, 1), {})
     record(draft, "asked", Chat("model"), skipped, Outcome.SKIPPED, game=draft.items.get().game, utterance=0)
+
+
+def _room(manager):
+    project = manager.project
+    room, partner = make_room(project, project.corpora.get(key="mdc")), make_member(project, "evaluator")
+    match = make_match(room, manager, partner)
+    take_step(seat=match.seats.get(role="architect"), event=Message("Architect", "Hello"), key="k")
 
 
 def _campaign(manager):
@@ -96,6 +106,7 @@ def fill_project(project):
     load_demo(project)
     _people(manager)
     _studies(manager)
+    _room(manager)
     campaign = _campaign(manager)
     bare_release(project)
     _models(manager, scenes.graphs_of(campaign)[0])

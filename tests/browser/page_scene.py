@@ -28,6 +28,7 @@ from evaluation.studies.uploads import Upload, put_aside
 from parser_worker.comparing.comparisons import ComparisonPlan
 from parser_worker.tasks import queue_comparison
 from tests.annotator.discourse.campaigns import scenes
+from tests.browser.room_scene import room_parts
 from tests.evaluation.releases.scenes import finish, make_release
 from tests.factories import make_chat_games, make_cube_games, make_member, run_jobs
 from tests.study_factories import judge_all, make_study
@@ -104,6 +105,7 @@ def fill():
     store_answers(study, answers)
     parts = {
         "<slug:project>": project.slug,
+        **room_parts(project, LONG),
         "corpora/<int:pk>": f"corpora/{corpus.pk}",
         "targets/<int:pk>": f"targets/{target.pk}",
         "import/<slug:key>": f"import/{question.key}",

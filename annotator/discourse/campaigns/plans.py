@@ -71,7 +71,8 @@ def _named_games(project: Project, names: Collection[str], corpus: Corpus | None
     columns = ("pk", "name", "dialogue_id", "demo", "corpus")
     wanted = set(names)
     found = defaultdict(list)
-    for game in project.games.of_corpus(corpus).values_list(*columns, named=True):
+    usable = project.games.real() | project.games.of_split("demo")
+    for game in usable.of_corpus(corpus).values_list(*columns, named=True):
         for name in wanted & {game.name, game.dialogue_id}:
             found[name].append(game)
     if unknown := sorted(wanted - found.keys()):

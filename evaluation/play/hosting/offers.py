@@ -56,7 +56,7 @@ def _splits(corpus: Corpus) -> dict[str, tuple[str, int]]:
 
 
 def offers_in(project: Project) -> list[Offer]:
-    """A room's own corpus only has copies of another's targets."""
+    """The corpus that most systems know comes first. A room's own only has copies of targets."""
     collections = set(Room.objects.filter(project=project).values_list("collection", flat=True))
     found = []
     for corpus in corpora_of(project):
@@ -66,4 +66,4 @@ def offers_in(project: Project) -> list[Offer]:
         for split, (part, size) in _splits(corpus).items():
             label = f"{corpus}{part and ', '}{part} ({counted(size, 'target')})"
             found.append(Offer(corpus, "demo" if corpus.demo_id else split, label, systems))
-    return found
+    return sorted(found, key=lambda each: (bool(each.corpus.demo_id), -len(each.systems)))

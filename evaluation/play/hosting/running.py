@@ -103,12 +103,12 @@ def was_played_in(room: Room) -> bool:
 
 @transaction.atomic
 def delete_room(*, room: Room) -> None:
+    if jobs_of(room).filter(state=Job.State.RUNNING).exists():
+        raise ConflictError("Its systems are playing. Pause the room, and wait for them to stop.")
     lock_project(room.project)
     lock_pool(room)
     if was_played_in(room):
         raise ConflictError("Games have been played in this room, so it can only be closed.")
-    if jobs_of(room).filter(state=Job.State.RUNNING).exists():
-        raise ConflictError("Its systems are playing. Pause the room, and wait for them to stop.")
     jobs_of(room).delete()
     forget_results(Project.objects.filter(pk=room.project_id))
     room.delete()

@@ -12,6 +12,7 @@ from annotator.jobs.models import Job, Worker
 from annotator.site.forms import posted
 from annotator.site.markdown import render_markdown
 from annotator.site.rubric_form import editor_data, refused, rows_of
+from annotator.wording import counted
 from evaluation.play.hosting import running
 from evaluation.play.hosting.board import game_row, games_in, room_rows
 from evaluation.play.hosting.forms import CHAT_REPLY_SECONDS, CodesForm, RoomForm, picture_fault
@@ -20,7 +21,9 @@ from evaluation.play.hosting.roster import roster, roster_download
 from evaluation.play.hosting.running import find_room
 from evaluation.play.lobby.waiting import waiting_in
 from evaluation.play.models import Room
+from evaluation.play.rooms import targets_of
 from evaluation.protocol.game_questions import USUAL_QUESTIONS
+from evaluation.protocol.rooms import MAX_GOALS
 from evaluation.studies.doors import crowd_link
 from evaluation.studies.rubric_forms import QUESTION_KINDS
 
@@ -37,7 +40,7 @@ def rooms(request: HttpRequest, member: Membership) -> HttpResponse:
     return render(request, "play/rooms.html", {"rows": rows})
 
 
-def _create(member: Membership, form: RoomForm) -> HttpResponse:
+def _create(request: HttpRequest, member: Membership, form: RoomForm) -> HttpResponse:
     """The form is sent by a script, which stays on the page if it is refused."""
     try:
         design = form.design()
@@ -48,6 +51,10 @@ def _create(member: Membership, form: RoomForm) -> HttpResponse:
         )
     except UserError as error:
         return refused(error)
+    if left_out := targets_of(source, design).count() - made.goals.count():
+        said = f"The room leaves out {counted(left_out, 'target')}."
+        causes = f"It takes only those that can be built in its world, and at most {MAX_GOALS:,}."
+        messages.warning(request, f"{said} {causes}")
     address = url("room", member.project, made.pk)
     return JsonResponse({"next": address}, status=201, headers={"Location": address})
 
@@ -57,7 +64,7 @@ def new_room(request: HttpRequest, member: Membership) -> HttpResponse:
     offers = offers_in(member.project)
     form = RoomForm(offers, posted(request))
     if form.is_bound:
-        return _create(member, form)
+        return _create(request, member, form)
     editor = editor_data(
         USUAL_QUESTIONS["people"],
         QUESTION_KINDS,

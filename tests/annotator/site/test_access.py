@@ -12,6 +12,7 @@ from annotator.accounts.models import PasswordLink, Role, User
 from annotator.discourse.models import Campaign, StoredGraph, UploadedParser
 from annotator.site.models import Process
 from evaluation.judges.models import Judge
+from evaluation.play.models import Match
 from evaluation.studies.models import Shown, Study
 from parser_worker.models import Comparison, Doubt, TrainedWeights
 from tests.annotator.discourse.campaigns.scenes import graphs_of
@@ -45,14 +46,18 @@ def test_every_route_is_a_projects_or_is_listed_here():
     assert {pattern for pattern in others if not pattern.startswith("/admin/")} == OUTSIDE_PROJECTS
 
 
-def test_evaluators_reach_only_the_home_page_and_judging():
+def test_evaluators_reach_only_the_home_page_judging_and_playing():
     patterns = {pattern.split("<slug:project>/")[1] for pattern, role in project_routes() if role == Role.EVALUATOR}
     sheet = "studies/<int:pk>/sheets/<int:number>/"
     judging = {"judge/<int:pk>/", "studies/<int:pk>/next/", "studies/<int:pk>/practised/"}
     judging |= {"studies/<int:pk>/leave/", "studies/<int:pk>/qualification/"}
     around = {f"judge/<int:pk>/{part}" for part in ("before/", "after/", "pictures/<str:file>")}
+    playing = {"play/<int:pk>/", "play/games/<int:pk>/", "play/games/<int:pk>/questions/", "rooms/<int:pk>/visit/"}
+    of_a_game = ("", "stream/", "steps/", "presence/", "give-up/", "answers/")
     assert patterns == {
         "",
+        *playing,
+        *(f"matches/<int:pk>/{part}" for part in of_a_game),
         *judging,
         *around,
         sheet,
@@ -106,14 +111,18 @@ def foreign_addresses(pattern, project):
         "invitations": project.invitations.all(),
         "jobs": [project.jobs.first()],
         "judge": [study],
+        "matches": Match.objects.all(),
         "models/comparisons": Comparison.objects.all(),
         "models/predictions": UploadedParser.objects.all(),
         "models/weights": TrainedWeights.objects.all(),
         "parser-comparisons": Comparison.objects.all(),
         "people": [project.members.last()],
         "people/password-links": PasswordLink.objects.all(),
+        "play": [Match.objects.get().room],
+        "play/games": Match.objects.all(),
         "pools": [study],
         "releases": project.releases.all(),
+        "rooms": [Match.objects.get().room],
         "studies": [study, Study.objects.get(name="Draft")],
         "targets": [project.targets.filter(blocks__isnull=False).first()],
     }

@@ -10,10 +10,12 @@ from annotator.accounts.access import url
 from annotator.discourse.campaigns.reviewing import start_review
 from annotator.jobs.catalogue import TASKS
 from annotator.jobs.queueing import enqueue
+from evaluation.play.live.playing import end_match
 from parser_worker.models import Doubt
 from tests.annotator.discourse.campaigns.scenes import annotate, graphs_of, make_campaign, make_team
 from tests.factories import add_imported_graph, client_for, make_games, make_member
 from tests.parser_worker.scenes import chain_graph
+from tests.play_factories import make_match, make_room
 from tests.study_factories import judge_all, make_study
 
 _LINK = re.compile(r'<a [^>]*?href="([^"]+)"')
@@ -56,6 +58,8 @@ def test_every_link_opens_for_someone_who_annotates_beside_others(project, manag
     start_review(member=manager, item=graphs_of(campaign)[0].assignment.item)
     study = make_study(project, count=1, games=0)
     judge_all(study, make_member(project, "evaluator"))
+    room = make_room(project, project.corpora.get())
+    end_match(match=make_match(room, person, others[0]), outcome="gave_up", by="builder")
     enqueue(
         TASKS["find_mistakes"],
         {},

@@ -4,6 +4,7 @@ import json
 
 import msgspec
 import pytest
+from django.contrib.messages import get_messages
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
@@ -51,10 +52,10 @@ def test_the_form_offers_systems_only_for_the_worlds_that_they_know(manager):
     make_chat_games(project)
     offers = {each.label: each.systems for each in api(manager, "get", "new-room").context["form"].offers.values()}
     assert list(offers) == [
-        "Cubes (3 targets)",
         "MDC, test (2 targets)",
         "MDC, train (1 target)",
         "MDC, all (3 targets)",
+        "Cubes (3 targets)",
     ]
     assert {"grounded", "literal"} <= set(offers["MDC, all (3 targets)"]) - set(offers["Cubes (3 targets)"])
     assert "cannot play in “Cubes”" in create(manager, cubes, cast="architect", architects="grounded").json()["message"]
@@ -79,7 +80,7 @@ def test_a_refused_form_names_the_cause_and_makes_nothing(manager, fields, cause
 
 
 def test_the_form_makes_a_crowd_room_with_a_chat_model_and_slows_its_rival(manager, server):  # noqa: F811
-    corpus = make_targets(manager.project)
+    corpus = make_targets(manager.project, [*towers(1), {(0, 1, 0): "mauve"}])
     chat = api(manager, "get", "new-room").context["form"].chats["architect"][0]
     fields = {each.html_name: each.value() or "" for each in chat} | {"architect-chat-0-model": "big-one"}
     rows = json.dumps(msgspec.to_builtins(rows_of(USUAL_QUESTIONS["architect"][:1])))
@@ -89,6 +90,7 @@ def test_the_form_makes_a_crowd_room_with_a_chat_model_and_slows_its_rival(manag
     design = room.design
     assert ([each.name for each in design.architects], design.builders) == (["grounded", "big-one"], ())
     assert (design.reply_seconds, design.questions) == (8, USUAL_QUESTIONS["architect"][:1])
+    assert "The room leaves out 1 target." in str(*get_messages(reply.wsgi_request))
     assert room.crowd_secret in client_for(manager).get(reply.json()["next"]).text
     reviewer = make_member(manager.project, "reviewer")
     assert [room.crowd_secret in api(reviewer, "get", route, room.pk).text for route in ("room", "api-room")] == [0, 0]

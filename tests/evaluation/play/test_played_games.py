@@ -1,9 +1,11 @@
 """Games that were played are ordinary games, and those of the demo go with it."""
 
+import pytest
 from django.apps import apps
 from django.core.management import call_command
 
 from annotator.accounts.access import url
+from annotator.errors import UserError
 from annotator.jobs.models import Worker
 from evaluation.play.models import Room
 from evaluation.protocol.design import HUMAN, Design, Sampling, StudyFile, System
@@ -41,6 +43,8 @@ def test_the_demo_deals_its_smallest_target_even_after_its_study_and_takes_its_g
     assert "model-written" not in client.get(url("game", project, match.game_id)).text
     assert client.get(url("corpora", project)).text.count("model-written") == 1
     assert (project.games.count(), project.games.of_split("demo").count(), project.games.real().count()) == (9, 8, 0)
+    with pytest.raises(UserError, match="no dialogue named"):
+        scenes.make_campaign(manager, [manager], dialogues=[match.game.name])
     client.post(url("remove-demo", project))
     assert row_counts() == before
     assert players[1].client.get(players[1].page).status_code == 404
