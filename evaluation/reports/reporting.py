@@ -7,6 +7,7 @@ from django.core.exceptions import PermissionDenied
 from django.http import HttpResponse
 
 from annotator.accounts.models import Membership, Project
+from annotator.assignments.models import Pool
 from annotator.jobs.results import Kind, Wanted
 from annotator.progress import Progress, silent
 from annotator.site.downloads import download
@@ -112,9 +113,9 @@ def _naming(name: str, file: str, *, demo: bool) -> tuple[str, str]:
     return f"demo {name} {stem}" if demo else f"{name} {stem}", extension
 
 
-def download_name(study: Study, file: str) -> tuple[str, str]:
+def download_name(pool: Pool, file: str) -> tuple[str, str]:
     """With its extension."""
-    return _naming(study.name[:60], file, demo=study.demo_id is not None)
+    return _naming(pool.name[:60], file, demo=pool.demo_id is not None)
 
 
 def download_part(study: Study, file: str) -> HttpResponse | None:

@@ -15,6 +15,7 @@ from evaluation.reports.browsing import FOUND
 from evaluation.reports.comparing import COMPARISON
 from evaluation.reports.dashboard import FIGURES
 from evaluation.reports.discourse import campaign_files, label_search, link_search, table_files
+from evaluation.reports.games import reporting as room_reporting
 from evaluation.reports.item_lists import VOTES
 from evaluation.reports.metrics.stored import METRICS
 from evaluation.reports.planning.stored import PLAN
@@ -35,6 +36,7 @@ __all__ = [
     "campaign_files",
     "label_search",
     "link_search",
+    "room_reporting",
     "table_files",
 ]
 

@@ -17,6 +17,7 @@ from evaluation.reports.api import (
     StudyStatistics,
 )
 from evaluation.reports.discourse import urls as discourse
+from evaluation.reports.games import urls as games
 from evaluation.reports.metrics import urls as metrics
 from evaluation.reports.ratings import views as ratings
 from evaluation.reports.ratings.api import Agreement
@@ -47,6 +48,7 @@ pages = [
     path("studies/agreement/<slug:key>/", ratings.table, name="table-agreement"),
     *metrics.pages,
     *discourse.pages,
+    *games.pages,
 ]
 api = [
     path("studies/<int:pk>/statistics/", StudyStatistics.as_view(), name="api-study-statistics"),
@@ -63,4 +65,5 @@ api = [
     path("agreement/", Agreement.as_view(), name="api-agreement"),
     *metrics.api,
     *discourse.api,
+    *games.api,
 ]

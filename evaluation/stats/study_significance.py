@@ -6,7 +6,7 @@ from itertools import combinations
 import numpy as np
 
 from evaluation.stats.coded import Coded, Question, group_means
-from evaluation.stats.resampling import Bools, Floats, flip_test, holm, tidy
+from evaluation.stats.resampling import Bools, Floats, Ints, flip_test, holm, tidy
 from evaluation.stats.study_pairing import paired, pairing_in_words
 from evaluation.stats.tables import (
     Cell,
@@ -31,9 +31,14 @@ def _mean(values: Floats) -> Cell:
 
 
 def paired_cells(coded: Coded, family: Sequence[tuple[Floats, Floats]]) -> list[Cells]:
-    """The cells under `paired_columns` for each pair of values by scenario, as a Holm family."""
-    clusters = coded.scenario_cluster
-    seed = coded.study.seed
+    """Of values by scenario."""
+    return paired_figures(family, coded.scenario_cluster, coded.study.seed)
+
+
+def paired_figures(
+    family: Sequence[tuple[Floats, Floats]], clusters: Ints, seed: int
+) -> list[Cells]:
+    """The cells under `paired_columns` for each pair of values, as a Holm family."""
     known = [~np.isnan(one - other) for one, other in family]
     ps = [
         flip_test((one - other)[both], clusters[both], seed) if both.any() else None

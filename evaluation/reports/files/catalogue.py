@@ -31,8 +31,8 @@ from evaluation.stats.tables import Table
 BUNDLE = "bundle.zip"
 _JUDGMENTS = "Raw judgments"
 _SET_ASIDE = "Controls, skips and exclusions"
-_RECOMPUTING = "Bundle for recomputing"
-_METHODS = {"methods.txt": File("Methods paragraph", lambda s: f"{s.methods}\n".encode())}
+RECOMPUTING = "Bundle for recomputing"
+METHODS_FILE = {"methods.txt": File("Methods paragraph", lambda s: f"{s.methods}\n".encode())}
 FILES = {
     "judgments.csv": File(_JUDGMENTS, lambda s: csv_file(s.judgments)),
     "judgments.json": File(_JUDGMENTS, lambda s: json_rows(s.judgments)),
@@ -42,10 +42,10 @@ FILES = {
     PAPER: File("Only the tables for the paper", lambda s: latex_document(s.paper)),
     **CHART_FILES,
     "summary.txt": File("Summary in words", lambda s: _summary_text(s.report)),
-    **_METHODS,
+    **METHODS_FILE,
     "datasheet.md": File("Datasheet", lambda s: datasheet(s.record, s.report).encode()),
     "study.json": File("Study file", lambda s: json_file(s.record.study)),
-    BUNDLE: File(_RECOMPUTING, lambda s: write_bundle(s.inputs, s.report, _extras(s))),
+    BUNDLE: File(RECOMPUTING, lambda s: write_bundle(s.inputs, s.report, _extras(s))),
 }
 _SPAN_FILES = {
     "spans.csv": File("Marked spans", lambda s: csv_file(span_rows(Coded(s.inputs), s.names)))
@@ -62,8 +62,8 @@ POSSIBLE_FILES = FILES | _SPAN_FILES | _MODEL_FILES
 CAMPAIGN_FILES = {
     **TABLE_FILES,
     **CHART_FILES,
-    **_METHODS,
-    BUNDLE: File(_RECOMPUTING, lambda s: write_campaign_bundle(s.record, s.results)),
+    **METHODS_FILE,
+    BUNDLE: File(RECOMPUTING, lambda s: write_campaign_bundle(s.record, s.results)),
 }
 
 

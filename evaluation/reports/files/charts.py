@@ -45,6 +45,8 @@ class Chart(Struct, frozen=True):
     span: tuple[float, float]
     categories: list[str]
     series: list[Series]
+    along: str = ""  # for a chart of lines: the other axis
+    places: list[float] = []  # of the categories on it
 
 
 def bar_chart(table: Table, axis: str, unit: Unit, categories: list[str], cells: Bars) -> Chart:
@@ -56,6 +58,12 @@ def bar_chart(table: Table, axis: str, unit: Unit, categories: list[str], cells:
     drawn = [end for end in ends if end is not None]
     span = min([0, *drawn]), max([100 if unit == "percent" else 1, *drawn])
     return Chart(table.key, table.section, table.title, axis, span, categories, series)
+
+
+def line_chart(table: Table, axis: str, along: str, places: list[float], cells: Bars) -> Chart:
+    """Of percentages."""
+    chart = bar_chart(table, axis, "percent", [f"{place:g}" for place in places], cells)
+    return replace(chart, along=along, places=places)
 
 
 def _chart(table: Table, axis: str, unit: Unit, categories: list[str], cells: Bars) -> Chart:

@@ -12,7 +12,7 @@ from typing import Any
 from annotator.errors import UserError
 
 _TOLERANCE = 1e-9  # processors add in different orders
-_PARTS = ("facts", "notes", "tables", "with_excluded", "summary")
+_PARTS = ("facts", "notes", "tables", "with_excluded", "summary", "sentences")
 
 
 def _figures(report: dict[str, Any]) -> dict[str, Any]:

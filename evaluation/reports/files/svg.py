@@ -7,7 +7,7 @@ from html import escape
 from math import ceil, floor, log10
 
 from annotator.formats.tables.workbooks import NOT_XML
-from evaluation.reports.files.charts import Chart
+from evaluation.reports.files.charts import Bar, Chart, Series
 from evaluation.stats.study_report import DEMO
 
 _WIDTH = 640
@@ -18,7 +18,10 @@ _BAR = 14
 _LINE = 15
 _GAP = 12
 _LETTER = 7  # a generous width of one, at the usual size
-_Scale = Callable[[float], float]  # from a value to its x
+_PLOT = 260  # the height of a chart of lines
+_DASHES = ("none", "6 3", "2 2", "6 2 2 2")  # so that lines differ in grey print too
+_CENTRED = 'text-anchor="middle"'
+_Scale = Callable[[float], float]  # from a value to its x or y
 
 
 def _text(x: float, y: float, text: str, more: str = "") -> str:
@@ -48,17 +51,28 @@ def _ticks(low: float, high: float) -> list[float]:
     return [n * step for n in range(floor(low / step), ceil(high / step - 1e-9) + 1)]
 
 
+def _scale(ticks: list[float], start: float, end: float) -> _Scale:
+    return lambda value: start + (end - start) * (value - ticks[0]) / (ticks[-1] - ticks[0])
+
+
+def _pen(series: Series, number: int) -> str:
+    dashes = _DASHES[number % len(_DASHES)]
+    return f'stroke="{series.colour}" stroke-width="2" stroke-dasharray="{dashes}"'
+
+
 def _legend(chart: Chart, y: float) -> tuple[list[str], float]:
     parts = []
     x = _MARGIN
-    for series in chart.series:
+    key = 26 if chart.along else 14
+    for number, series in enumerate(chart.series):
         lines = _wrapped(series.name, _WIDTH - 4 * _MARGIN)
-        width = 28 + _LETTER * _letters(lines[0])
+        width = key + 14 + _LETTER * _letters(lines[0])
         if x > _MARGIN and x + width > _WIDTH:
             x = _MARGIN
             y += _LINE
-        parts.append(_box(x, y - 9, 10, 10, series.colour))
-        parts += [_text(x + 14, y + n * _LINE, line) for n, line in enumerate(lines)]
+        stroke = f'<path d="M{x} {y - 4:.1f}h22" {_pen(series, number)}/>'
+        parts.append(stroke if chart.along else _box(x, y - 9, 10, 10, series.colour))
+        parts += [_text(x + key, y + n * _LINE, line) for n, line in enumerate(lines)]
         x += width
         y += (len(lines) - 1) * _LINE
     return parts, y + _LINE
@@ -77,19 +91,11 @@ def _bars(chart: Chart, category: int, top: float, place: _Scale) -> Iterator[st
         yield _text(max(end, place(bar.high or 0)) + 4, y + _BAR - 3.5, bar.text, 'font-size="10"')
 
 
-def chart_svg(chart: Chart, *, demo: bool) -> bytes:
+def _bar_plot(chart: Chart, top: float) -> tuple[list[str], float]:
+    """With the y of its lower edge."""
     ticks = _ticks(*chart.span)
-
-    def place(value: float) -> float:
-        return _LEFT + (_RIGHT - _LEFT) * (value - ticks[0]) / (ticks[-1] - ticks[0])
-
-    title = _wrapped(chart.title, _WIDTH - 60)
-    bold = 'font-weight="bold" font-size="13"'
-    parts = [_text(_MARGIN, 22 + n * _LINE, line, bold) for n, line in enumerate(title)]
-    top: float = 28 + len(title) * _LINE
-    if len(chart.series) > 1 or chart.key.startswith("majority-"):
-        legend, top = _legend(chart, top)
-        parts += legend
+    place = _scale(ticks, _LEFT, _RIGHT)
+    parts = []
     y = top + _GAP / 2
     bars = _BAR * len(chart.series)
     for number, category in enumerate(chart.categories):
@@ -101,8 +107,52 @@ def chart_svg(chart: Chart, *, demo: bool) -> bytes:
         parts += _bars(chart, number, y + (height - bars) / 2, place)
         y += height + _GAP
     grid = [_line(place(tick), top, place(tick), y, "#ddd" if tick else "#555") for tick in ticks]
-    parts += [_text(place(tick), y + 14, f"{tick:g}", 'text-anchor="middle"') for tick in ticks]
-    parts.append(_text((_LEFT + _RIGHT) / 2, y + 32, chart.axis, 'text-anchor="middle"'))
+    parts += [_text(place(tick), y + 14, f"{tick:g}", _CENTRED) for tick in ticks]
+    parts.append(_text((_LEFT + _RIGHT) / 2, y + 32, chart.axis, _CENTRED))
+    return [*grid, *parts], y
+
+
+def _curve(series: Series, number: int, xs: list[float], up: _Scale) -> Iterator[str]:
+    points = [(x, bar) for x, bar in zip(xs, series.bars, strict=True) if bar.value is not None]
+
+    def through(end: Callable[[Bar], float | None]) -> list[str]:
+        ys = (bar.value if end(bar) is None else end(bar) for _, bar in points)
+        return [f"{x:.1f},{up(y or 0):.1f}" for (x, _), y in zip(points, ys, strict=True)]
+
+    band = " ".join([*through(lambda bar: bar.high), *reversed(through(lambda bar: bar.low))])
+    yield f'<polygon points="{band}" fill="{series.colour}" opacity="0.15"/>'
+    line = " ".join(through(lambda bar: bar.value))
+    yield f'<polyline points="{line}" fill="none" {_pen(series, number)}/>'
+
+
+def _line_plot(chart: Chart, top: float) -> tuple[list[str], float]:
+    ticks = _ticks(*chart.span)
+    left = 60
+    right = _WIDTH - 30
+    bottom = top + _PLOT
+    up = _scale(ticks, bottom, top)
+    xs = list(map(_scale(chart.places, left, right), chart.places))
+    parts = [_line(left, up(tick), right, up(tick), "#ddd" if tick else "#555") for tick in ticks]
+    parts += [_text(left - 8, up(tick) + 4, f"{tick:g}", 'text-anchor="end"') for tick in ticks]
+    for number, series in enumerate(chart.series):
+        parts += _curve(series, number, xs, up)
+    for x, mark in zip(xs, chart.categories, strict=True):
+        parts.append(_text(x, bottom + 14, mark, _CENTRED))
+    parts.append(_text((left + right) / 2, bottom + 32, chart.along, _CENTRED))
+    parts.append(_text(-(top + bottom) / 2, 22, chart.axis, f'{_CENTRED} transform="rotate(-90)"'))
+    return parts, bottom
+
+
+def chart_svg(chart: Chart, *, demo: bool) -> bytes:
+    title = _wrapped(chart.title, _WIDTH - 60)
+    bold = 'font-weight="bold" font-size="13"'
+    parts = [_text(_MARGIN, 22 + n * _LINE, line, bold) for n, line in enumerate(title)]
+    top: float = 28 + len(title) * _LINE
+    if len(chart.series) > 1 or chart.along or chart.key.startswith("majority-"):
+        legend, top = _legend(chart, top)
+        parts += legend
+    plot, y = (_line_plot if chart.along else _bar_plot)(chart, top)
+    parts += plot
     if demo:
         parts.append(_text(_MARGIN, y + 52, DEMO, 'font-style="italic"'))
     height = round(y + (64 if demo else 44))
@@ -112,4 +162,4 @@ def chart_svg(chart: Chart, *, demo: bool) -> bytes:
         'font-family="Helvetica, Arial, sans-serif" font-size="12">'
     )
     background = _box(0, 0, _WIDTH, height, "#fff")
-    return "\n".join([opening, background, *grid, *parts, "</svg>\n"]).encode()
+    return "\n".join([opening, background, *parts, "</svg>\n"]).encode()

@@ -1,12 +1,14 @@
-/** The reports' bar charts. Each is drawn when it nears the screen, so the tables never wait for Plotly. */
+/** The reports' charts. Each is drawn when it nears the screen, so the tables never wait for Plotly. */
 
 import { pageData } from "../lib/dom.js";
 import { escapeText } from "../lib/plotly.js";
 import { GRID, plot } from "./chart.js";
+import { LINES_PX, lineFigure } from "./lines.js";
 
 /** @typedef {{value: number | null, low: number | null, high: number | null, text: string}} Bar */
 /** @typedef {{name: string, colour: string, bars: Bar[]}} Series */
-/** @typedef {{key: string, axis: string, span: [number, number], categories: string[], series: Series[]}} Chart */
+/** @typedef {{axis: string, span: [number, number], along: string, places: number[]}} Axes */
+/** @typedef {Axes & {key: string, categories: string[], series: Series[]}} Chart */
 
 const BAR_PX = 15;
 const boxes = /** @type {HTMLElement[]} */ ([...document.querySelectorAll("[data-chart]")]);
@@ -83,13 +85,13 @@ const nearing = new IntersectionObserver(
       const chart = chartIn.get(box);
       if (!isIntersecting || !chart) continue;
       nearing.unobserve(box);
-      plot(box, (ink) => figure(chart, ink));
+      plot(box, (ink) => (chart.along ? lineFigure : figure)(chart, ink));
     }
   },
   { rootMargin: "400px" },
 );
 for (const [box, chart] of chartIn) {
   // Its room is kept from the start, so that links to later sections land in the right place.
-  if (chart) box.style.height = `${height(chart)}px`;
+  if (chart) box.style.height = `${chart.along ? LINES_PX : height(chart)}px`;
   nearing.observe(box);
 }

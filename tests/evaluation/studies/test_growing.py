@@ -10,7 +10,7 @@ from annotator.formats.tables import write_csv
 from annotator.jobs.models import Job
 from evaluation.protocol.design import Design, Sampling, ScenarioEntry, StudyFile
 from evaluation.protocol.parts import why_not_random
-from evaluation.reports.files.bundle import read_bundle
+from evaluation.reports.files.bundle_reading import read_bundle
 from evaluation.reports.review import load_inputs
 from evaluation.stats.study_report import build_report
 from evaluation.studies import ordering

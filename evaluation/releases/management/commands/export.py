@@ -12,11 +12,14 @@ from annotator.assignments.pools import find_pool
 from annotator.discourse.exports.command import add_graph_arguments, export_graphs
 from annotator.discourse.models import Campaign
 from annotator.errors import UserError
+from evaluation.play.models import Room
 from evaluation.releases.command import add_release_arguments, export_release
 from evaluation.reports.discourse.campaign_files import campaign_source
 from evaluation.reports.files.catalogue import CAMPAIGN_FILES, POSSIBLE_FILES
 from evaluation.reports.files.paper import PAPER
 from evaluation.reports.files.publication import Publication, make_file
+from evaluation.reports.files.room_files import ROOM_FILES
+from evaluation.reports.games.reporting import room_source
 from evaluation.reports.reporting import StudySource, note_download
 from evaluation.stats.campaign_record import STARTS, Scope
 from evaluation.stats.study_report import DEMO
@@ -36,7 +39,7 @@ def _add_report_arguments(parser: ArgumentParser, kind: str, files: Iterable[str
 
 
 class Command(ProjectCommand):
-    help = "Write a study's or a campaign's results, discourse graphs or a release to files."
+    help = "Write a study's, a campaign's or a room's results, discourse graphs or a release."
 
     def add_arguments(self, parser: CommandParser) -> None:
         kinds = parser.add_subparsers(dest="kind", required=True)
@@ -58,12 +61,15 @@ class Command(ProjectCommand):
         about = "compare only dialogues that the parser was, or was not, trained on"
         campaign.add_argument("--trained-on", choices=_TRAINED_ON, help=about)
 
+        room = kinds.add_parser("room", help="a room's games, answers, statistics or bundle")
+        _add_report_arguments(room, "room", ROOM_FILES)
+
         graphs = kinds.add_parser("graphs", help="discourse graphs")
         add_graph_arguments(graphs)
         release = kinds.add_parser("release", help="a frozen version of the approved graphs")
         add_release_arguments(release)
         about = "the project, if there are several"
-        for each in (study, campaign, graphs, release):
+        for each in (study, campaign, room, graphs, release):
             each.add_argument("--project", default=SUPPRESS, help=about)
 
     def _find(self, pools: QuerySet[P], wanted: str | None) -> P:
@@ -71,7 +77,9 @@ class Command(ProjectCommand):
         likely = pools.filter(demo=None) or pools
         return likely[0] if wanted is None and len(likely) == 1 else find_pool(pools, wanted or "")
 
-    def _source(self, *, kind: str, names: bool, **options: Any) -> Publication:
+    def _source(self, *, kind: str, names: bool = False, **options: Any) -> Publication:
+        if kind == "room":
+            return room_source(self._find(Room.objects.all(), options["room"]), self.progress)
         if kind == "study":
             study = self._find(Study.objects.all(), options["study"])
             note_download(study, options["to"] or options["output"].name)

@@ -8,21 +8,24 @@ from annotator.errors import InputError, UserError
 from annotator.formats.files import read_file
 from annotator.site import commands
 from annotator.wording import counted
-from evaluation.reports.files.bundle import Bundle, read_bundle
+from evaluation.reports.files.bundle_reading import Bundle, read_bundle
 from evaluation.reports.files.catalogue import CampaignSource, Source
 from evaluation.reports.files.checking import Check
 from evaluation.reports.files.prose import versions
 from evaluation.reports.files.publication import Publication, make_file
+from evaluation.reports.files.room_files import RoomSource
 from evaluation.stats.analysis import Inputs
 from evaluation.stats.campaign_report import campaign_results
 from evaluation.stats.campaign_submissions import Submissions
+from evaluation.stats.games.record import RoomRecord
+from evaluation.stats.games.report import build_room_report
 from evaluation.stats.study_report import build_report
 
 _LISTED = 10
 
 
 class Command(commands.Command):
-    help = "Compute every figure of a study's or a campaign's bundle again, and compare them."
+    help = "Compute every figure of a study's, a campaign's or a room's bundle again."
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("bundle", type=Path, metavar="BUNDLE")
@@ -31,6 +34,8 @@ class Command(commands.Command):
         parser.add_argument("-o", "--output", type=Path, metavar="FOLDER", help=about)
 
     def _recomputed(self, read: Bundle) -> Publication:
+        if isinstance(read.inputs, RoomRecord):
+            return RoomSource(read.inputs, build_room_report(read.inputs, self.progress))
         if not isinstance(read.inputs, Inputs):
             record, scope = read.inputs
             submissions = Submissions(record, scope, self.progress)

@@ -1,0 +1,1 @@
+"""The statistics of a room: how its whole games went."""
