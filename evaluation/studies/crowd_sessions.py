@@ -100,7 +100,7 @@ def _door_asked_for(request: HttpRequest) -> Door | None:
         match = resolve(f"/{path.removeprefix(get_script_prefix())}")
     except (Resolver404, ValueError):
         return None
-    if match.url_name not in (f"{kind}-work" for kind in Pool.Kind):
+    if match.url_name not in [f"{kind}-work" for kind in Pool.Kind]:
         return None
     # `pk` would overflow on a huge number.
     return find_door(project__slug=match.kwargs["project"], id=match.kwargs["pk"])
