@@ -96,6 +96,7 @@ def _board(request: HttpRequest, found: Room) -> dict[str, object]:
         "page": ended,
         "games": [game_row(each) for each in ended],
         "job": job,
+        "can_be_deleted": not running.was_played_in(found),
         "is_playing": job and job.state in Job.ACTIVE,
         "has_worker": Worker.objects.alive().exists(),
     }
@@ -107,7 +108,6 @@ def _room_page(request: HttpRequest, found: Room, form: CodesForm) -> HttpRespon
     context = _board(request, found) | {
         "link": crowd_link(request, secret) if secret else members,
         "form": form,
-        "can_be_deleted": not running.was_played_in(found),
     }
     return render(request, "play/room.html", context)
 
