@@ -51,10 +51,10 @@ def outcome(versions: Versions, people: Names, *, touched: bool) -> _Standing:
 def _as_one(twins: Sequence[Drawn]) -> Drawn:
     """Links or labels that have become the same, because their units have."""
     least_decided = {"suggested": 1, "disputed": 2}
-    first = min(twins, key=lambda each: (least_decided.get(each.origin, 0), repr(each)))
+    first: Drawn = min(twins, key=lambda each: (least_decided.get(each.origin, 0), repr(each)))
     if first.origin != "disputed":
         return first
-    names = (name for each in twins for name in each.drawn_by)
+    names: list[str] = [name for each in twins for name in each.drawn_by]
     return replace(first, drawn_by=tuple(dict.fromkeys((*first.drawn_by, *names))))
 
 

@@ -79,7 +79,9 @@ class Datasheet:
         yield "## What it holds"
         shown = [size for size in SIZES if census.total(size) or size in SIZES[:3]]
         splits = [split for split in (*SPLITS, NO_SPLIT) if split in census.sizes]
-        rows = [(split, *(census.sizes[split][size] for size in shown)) for split in splits]
+        rows: list[tuple[str | int, ...]] = [
+            (split, *(census.sizes[split][size] for size in shown)) for split in splits
+        ]
         if len(rows) > 1:
             rows.append(("all", *map(census.total, shown)))
         yield table(["Split", *shown], rows)

@@ -81,7 +81,7 @@ class SchemeForm(forms.Form):
         offer(self, "labels_from", [("", "Nothing"), (_IMPORTED, "The imported labels"), *taggers])
         self.earlier = _followable(project)
         if any(str(each.pk) == follows and not each.scheme.links for each in self.earlier):
-            self.initial |= {"asks": "labels", "ready_made": ""}
+            self.initial.update(asks="labels", ready_made="")
         passes = [
             (str(each.pk), f"{each} ({count:,} of {each.entries.count():,} approved)")
             for each, count in self.earlier.items()

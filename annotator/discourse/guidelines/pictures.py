@@ -17,7 +17,7 @@ def folder_of(project: int) -> str:
     return f"{_ROOT}{project}/"
 
 
-def upload(project: Project, file: UploadedFile) -> str:
+def upload(project: Project, file: "UploadedFile[bytes]") -> str:
     """Returns what a text calls it."""
     data = file.read(MAX_BYTES + 1)
     return PICTURE + keep_picture(folder_of(project.pk), data, file.name or "The file")

@@ -99,7 +99,8 @@ def add_example(request: HttpRequest, member: Membership, pk: int) -> HttpRespon
             example = from_fields(request.POST, examples.NewExample)
             saved = examples.add_example(member=member, stored=stored, example=example)
         except UserError as error:
-            raise UserError(f"{error} You had written: {reason}" if reason else error) from None
+            written = f" You had written: {reason}" if reason else ""
+            raise UserError(f"{error}{written}") from None
         messages.success(request, f"The example is in version {saved.version} of the guidelines.")
         return redirect(url("campaign-guidelines", member.project, saved.campaign_id))
     context = {

@@ -23,7 +23,8 @@ def corrected(campaign: Campaign, user: int) -> QuerySet[StoredGraph]:
     training = campaign.all_entries.filter(purpose=Entry.Purpose.TRAINING)
     ready = Q(assignment__item__in=training.values("pk"))
     if campaign.feedback and campaign.rounds:
-        ready |= Exists(final_graphs(campaign).filter(review__item=OuterRef("assignment__item")))
+        approved = final_graphs(campaign).filter(review__item=OuterRef("assignment__item"))
+        ready |= Q(Exists(approved))
     mine = StoredGraph.objects.filter(assignment__item__pool=campaign, owner=user)
     return mine.filter(ready, assignment__state=Assignment.State.DONE)
 

@@ -38,7 +38,7 @@ def unread_by(member: Membership) -> QuerySet[Reply]:
     if member.reviews:
         last = Review.objects.filter(round=F("item__pool__campaign__rounds"))
         mine = last.filter(state=Review.State.APPROVED, graph__owner=member.user)
-        wanted |= by_annotator & Exists(mine.filter(item=OuterRef("graph__assignment__item")))
+        wanted |= by_annotator & Q(Exists(mine.filter(item=OuterRef("graph__assignment__item"))))
     if member.manages:
         wanted |= by_annotator & Q(graph__assignment__item__offered=False)
     return replies.filter(wanted).exclude(author=member.user)

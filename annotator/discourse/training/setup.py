@@ -76,8 +76,8 @@ class _Choice:
         self._plan = plan
         self._work = work
         self._parser = parser
-        follows = plan.follows if plan.start == Campaign.Start.CAMPAIGN else None
-        self._followed = Campaign.objects.filter(project=project, pk=follows).first()
+        campaigns = Campaign.objects.filter(project=project)
+        self._followed = campaigns.filter(pk=plan.follows).first() if plan.follows else None
         self._sources = gold_sources(project, plan)
 
     def _startable(self, **changes: object) -> list[int]:

@@ -43,7 +43,7 @@ def _imported(project: Project, plan: CampaignPlan) -> Iterator[Source]:
             holding = graphs.filter(data__contains=f'"criterion":"{name}"')
             for pk in holding.values_list("pk", flat=True):
                 answered[pk].append(name)
-    links = wanted.links and plan.start != Campaign.Start.IMPORT
+    links = wanted.links and plan.start != "import"
     for pk, game, file, size in graphs.values_list("pk", "game", "label", "link_count"):
         scored = Scored(links and size > 0, wanted.types, tuple(answered[pk]))
         yield Source(pk, game, f"imported from {file}", scored)
@@ -65,7 +65,7 @@ def gold_sources(project: Project, plan: CampaignPlan) -> dict[int, Source]:
     """By game, the one that answers most. Among equals it is the latest approved one."""
     best: dict[int, Source] = {}
     campaigns = Campaign.objects.filter(project=project)
-    if plan.start == Campaign.Start.CAMPAIGN:
+    if plan.follows is not None:
         campaigns = campaigns.exclude(pk=plan.follows)
     for each in (*_imported(project, plan), *approved_sources(campaigns, plan.scheme)):
         if each.breadth >= (best[each.game].breadth if each.game in best else 1):

@@ -91,7 +91,8 @@ def reply(request: HttpRequest, member: Membership, pk: int) -> HttpResponse:
         sent = from_fields(request.POST, NewReply, text=text)
         differences.reply(member=member, stored=stored, reply=sent)
     except UserError as error:
-        raise UserError(f"{error} You had written: {text}" if text.strip() else error) from None
+        written = f" You had written: {text}" if text.strip() else ""
+        raise UserError(f"{error}{written}") from None
     row = request.POST.get("row", "")
     place = f"#unit-{row}" if row.isascii() and row.isdigit() else ""
     return redirect(url("graph-differences", member.project, pk) + place)

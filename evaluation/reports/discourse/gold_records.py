@@ -36,7 +36,7 @@ class StoredGold(GoldRecord, frozen=True):
 
     def graphs(self) -> Iterator[Graph]:
         for some in chunks([key.split()[:2] for key in self.keys]):
-            texts = {}
+            texts: dict[tuple[str, str], str] = {}
             for table in {table for table, _ in some}:
                 rows = _TABLES[table].objects.filter(pk__in=[pk for at, pk in some if at == table])
                 texts |= {(table, str(pk)): data for pk, data in rows.values_list("pk", "data")}
@@ -82,6 +82,10 @@ def _starts_from_import(campaign: Campaign) -> bool:
     return campaign.follows is not None and _starts_from_import(campaign.follows)
 
 
+def _answers(graph: Graph) -> set[object]:
+    return {*(link.key for link in graph.links), *(label.key for label in graph.labels)}
+
+
 class _References:
     """The gold graphs of a campaign's dialogues, and how each is tied to an annotator."""
 
@@ -113,8 +117,7 @@ class _References:
         scored = gold.scored
         makers = {user.pk for user in gold.makers.all()}
         start, wanted = scored.part(gold.start), gold.graph
-        given = [{each.key for each in (*graph.links, *graph.labels)} for graph in (start, wanted)]
-        is_start = given[0] == given[1]
+        is_start = _answers(start) == _answers(wanted)
         ties = [self._tie(each, knew=each.author in makers, is_start=is_start) for each in rows]
         return Reference("training" if gold.round else "check", f"gold {gold.pk}", scored, ties)
 

@@ -40,7 +40,8 @@ class WishForm(forms.Form):
 
     def wish(self) -> Wish:
         data = cleaned(self)
-        return Wish(**data | {"fee": data["fee"] or 0})
+        fee = data.pop("fee") or 0
+        return Wish(**data, fee=fee)
 
 
 def _pilots(study: Study) -> QuerySet[Study]:

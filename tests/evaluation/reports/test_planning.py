@@ -34,7 +34,7 @@ def test_a_draft_is_planned_from_an_assumption_and_then_from_a_pilot(manager):
     assert found["smallest"] < assumed["smallest"]  # answers that are mostly the same vary less
     assert found["present"]["cost"] == pytest.approx(144 * 72 / 3600 * 10 * 1.5)
     assert [size["evaluators"] for size in found["sizes"]] == [1, 2, 3, 5]
-    assert all(80 <= size["power"] < 85 for size in found["sizes"]), print(found["sizes"])
+    assert all(80 <= size["power"] < 85 for size in found["sizes"]), found["sizes"]
     assert found["sizes"][0]["scenarios"] > found["sizes"][-1]["scenarios"]
     page = client_for(manager).get(url("study-plan", project, draft.pk), {"pilot": pilot.pk, "difference": 1}).text
     assert "that it can draw on would give only" in page

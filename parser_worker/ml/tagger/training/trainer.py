@@ -150,7 +150,10 @@ def train(training: Training) -> bytes:
             tables.append(network.table.data)
         criteria = tuple(dict.fromkeys(each.criterion for each in choices))
         settings = Settings(FORMAT, criteria, tuple(heads), rarities, learner.pieces, scores)
-        sample = {"numbers": np.zeros(2, np.int64), "values": np.ones(2, np.float32)}
+        sample: dict[str, np.ndarray] = {
+            "numbers": np.zeros(2, np.int64),
+            "values": np.ones(2, np.float32),
+        }
         if network.reader:
             sample["pieces"] = np.zeros(3, np.int64)
         axes = {name: {0: "words" if name == "pieces" else "features"} for name in sample}

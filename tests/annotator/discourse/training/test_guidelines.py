@@ -28,7 +28,8 @@ def test_guidelines_are_versioned_and_each_submission_records_its_version(manage
     [hers], [his] = (graphs_of(campaign, member) for member in school.team)
     shown = get(anna, "api-guidelines", campaign.pk).json()
     assert (shown["version"], shown["read"]) == (1, 0)
-    assert "<h3>Links</h3>" in shown["html"] and "<script>" not in shown["html"]
+    assert "<h3>Links</h3>" in shown["html"]
+    assert "<script>" not in shown["html"]
     assert client_for(anna).get(shown["html"].split('src="')[1].split('"')[0])["Content-Type"] == "image/png"
     assert get(make_team(school.project, "stranger")[0], "api-guidelines", campaign.pk).status_code == 404
     get(anna, "campaign-guidelines", campaign.pk)
@@ -41,7 +42,9 @@ def test_guidelines_are_versioned_and_each_submission_records_its_version(manage
     assert refusal(rewrite(1, "Be long."))[0] == 409
     assert "Only uploaded pictures" in refusal(rewrite(2, "![x](https://example.org/x.png)"))[1]
     late = post(manager, "edit-guidelines", campaign.pk, base=1, text="Be long.").text
-    assert "Be long.</textarea>" in late and "Be brief.</ins>" in late and 'name="base" value="2"' in late
+    assert "Be long.</textarea>" in late
+    assert "Be brief.</ins>" in late
+    assert 'name="base" value="2"' in late
     assert "have changed since you read them" in get(anna, "campaign-work", campaign.pk).text
     post(anna, "api-guidelines-read", campaign.pk, version=2)
     assert "have changed" not in get(anna, "campaign-work", campaign.pk).text
@@ -89,7 +92,8 @@ def test_a_settled_dispute_becomes_an_example_that_gives_no_dialogue_away(manage
     right, wrong = (line for line in example["text"].splitlines() if line.startswith("**"))
     assert set(right.removeprefix("**Right:** ").split("; ")) == {"Narration from 0", "Elaboration from 2"}
     assert set(wrong.removeprefix("**Not:** ").split("; ")) == {"Narration from 1", "Contrast from 2"}
-    assert "<em>new</em>" in example["html"] and "anna" not in example["text"]
+    assert "<em>new</em>" in example["html"]
+    assert "anna" not in example["text"]
     assert examples(anna) == (0, 1)
     hand_over(approve, rita, review)
     assert examples(anna) == (1, 0)
