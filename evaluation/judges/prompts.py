@@ -12,7 +12,8 @@ from annotator.world.game import START_POSE, Backdrop, Moment
 from annotator.world.words import Words
 from evaluation.judges.cases import Case
 from evaluation.protocol.acts import read_act
-from evaluation.protocol.chat import MAX_TOKENS, Prompt, Settings, check_template
+from evaluation.protocol.chat import MAX_TOKENS, Prompt, Settings
+from evaluation.protocol.chat_prompts import check_template
 from evaluation.protocol.design import Design
 from evaluation.protocol.setting import Setting
 from evaluation.protocol.stock import instructions_of

@@ -16,6 +16,7 @@ from annotator.errors import UserError
 from annotator.notes import note
 from annotator.refusals import refusal
 from annotator.spelling import caseless
+from evaluation.protocol.chat_prompts import DEFAULT_PROMPT, usual_prompt
 from evaluation.protocol.controls import why_no_controls
 from evaluation.protocol.design import MAX_SYSTEMS, Design, System
 from evaluation.protocol.practice import (
@@ -32,10 +33,20 @@ from evaluation.studies.models import Candidate, Study
 from evaluation.studies.sweeping import discard, lock, sweep
 
 
+def _as_builder(system: System, setting: Setting) -> System:
+    """The default prompt is the Architect's text, which would misdescribe it in the study file."""
+    if system.chat is None or system.chat.prompt != DEFAULT_PROMPT:
+        return system
+    prompt = usual_prompt(setting.backdrop, has_target=False, role="builder")
+    return replace(system, chat=replace(system.chat, prompt=prompt))
+
+
 def fitted(design: Design, setting: Setting) -> Design:
     if design.controls and (reason := why_no_controls(setting, design.role)):
         raise UserError(f"This study cannot have controls. {reason}")
     require_role(design)
+    if design.role == "builder":
+        design = replace(design, systems=tuple(_as_builder(x, setting) for x in design.systems))
     for practice in design.practice:
         if practice.role != design.role:
             raise UserError(

@@ -14,7 +14,7 @@ from annotator.sdrt.moves import read_moves
 from annotator.world.acting import Act
 from annotator.world.game import ARCHITECT, START_POSE, Message, Moment, Pick, Place
 from evaluation.protocol.acts import read_act
-from evaluation.protocol.chat import BUILDER_PROMPT
+from evaluation.protocol.chat_prompts import BUILDER_PROMPT
 from evaluation.protocol.design import System
 from evaluation.studies.drafts import add_systems
 from evaluation.studies.models import Study
@@ -177,3 +177,13 @@ def test_the_chat_builder_runs_from_the_command(server, project, tmp_path):  # n
     first, *_ = generate(tmp_path, "--model", "chat-builder", "--chat", settings, "--split", "val")
     assert first.pop("provenance")["prompt"] == BUILDER_PROMPT
     assert first == {"game": game.name, "run": 0, "system": "stand-in", "moves": "place red 0 1 0"}
+
+
+def test_a_chat_builder_that_a_script_makes_has_the_builders_prompt_in_its_study_file(manager):
+    make_games(manager.project, 1)
+    systems = [{"name": "mason", "source": "chat", "chat": {"model": "stand-in"}}]
+    file = {"name": "Pilot", "design": {"sampling": {"role": "builder", "count": 1}, "systems": systems}}
+    client = client_for(manager)
+    made = client.post("/api/v1/projects/main/studies/", file, "application/json").json()
+    [system] = client.get(f"{made['url']}file/").json()["design"]["systems"]
+    assert system["chat"]["prompt"] == BUILDER_PROMPT

@@ -10,14 +10,8 @@ from annotator.formats.decoding import parse_json
 from annotator.predictors import MODELS
 from annotator.site.forms import offer
 from annotator.world.turns import Player
-from evaluation.protocol.chat import (
-    BUILDER_TOKENS,
-    DEFAULT_PROMPT,
-    LONGEST_PARAMETERS,
-    MAX_TOKENS,
-    Chat,
-    Settings,
-)
+from evaluation.protocol.chat import BUILDER_TOKENS, LONGEST_PARAMETERS, MAX_TOKENS, Chat, Settings
+from evaluation.protocol.chat_prompts import DEFAULT_PROMPT
 from evaluation.protocol.design import System
 
 T = TypeVar("T")
@@ -96,8 +90,7 @@ class ChatForm(SettingsForm):
             Chat("", max_tokens=BUILDER_TOKENS, prompt=usual) if is_builder else Chat("")
         )
         super().__init__(data, name, chat, scenario)
-        # The default is the Architect's text, which would misdescribe a Builder in a study file.
-        self._usual = None if is_builder and chat.prompt != DEFAULT_PROMPT else usual
+        self._usual = None if is_builder else usual  # a Builder's is stored as it reads
         if chat.prompt == DEFAULT_PROMPT:
             self.initial["prompt"] = usual
 

@@ -14,7 +14,8 @@ from annotator.jobs.models import Job
 from annotator.jobs.views import job_list
 from annotator.predictors import MODELS
 from annotator.site.forms import posted
-from evaluation.protocol.chat import Chat, Usage, builder_placeholders, placeholders, usual_prompt
+from evaluation.protocol.chat import Chat, Usage
+from evaluation.protocol.chat_prompts import builder_placeholders, placeholders, usual_prompt
 from evaluation.studies.chats import changes
 from evaluation.studies.chats.asking import trial_answer
 from evaluation.studies.chats.exchanges import chat_use, count_left_out, how_asked

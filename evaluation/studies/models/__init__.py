@@ -3,12 +3,12 @@ from evaluation.studies.models.contents import (
     DELETED,
     REPEATED,
     Candidate,
-    Edition,
-    Exchange,
     Scenario,
     Shown,
     Study,
 )
+from evaluation.studies.models.editions import Edition
+from evaluation.studies.models.exchanges import Exchange
 from evaluation.studies.models.people import Judgment, Participant, Sheet
 
 __all__ = [

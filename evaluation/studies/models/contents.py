@@ -1,6 +1,6 @@
 """A study, and what it asks about."""
 
-from typing import ClassVar, Self, TypeVar, cast
+from typing import ClassVar, Self, cast
 
 import msgspec
 from django.db import models
@@ -13,14 +13,12 @@ from annotator.world.turns import Player, builder_moment, turn_in_words
 from evaluation.protocol.blinding import scenario_scene
 from evaluation.protocol.design import Design
 from evaluation.protocol.setting import MDC_SETTING, Setting
+from evaluation.studies.models.editions import Edition, LiveManager
 
 DELETED = "deleted"  # as a study's `published`
-_RETIRED = "retired"  # as an edition's `change`
 # As the `system` of editions that came after the opening. No system's name starts with a space.
 ADDED = " added"
 REPEATED = " repeated"  # copies of an old system's outputs, which are shown beside a new one's
-
-_M = TypeVar("_M", bound=models.Model)
 
 
 class Study(Pool):
@@ -138,39 +136,6 @@ class Study(Pool):
         return self.items.all()[:most].count() + candidates[:most].count()
 
 
-class EditionQuerySet(models.QuerySet["Edition"]):
-    def retire(self, unless: str | None = None) -> None:
-        """Hide them for good, `unless` the change with that token made them."""
-        rows = self if unless is None else self.exclude(change=unless)
-        rows.update(live=False, change=_RETIRED)
-
-
-class Edition(models.Model):
-    """A study's scenarios, or one system's outputs, which one small write can show or hide."""
-
-    study = models.ForeignKey(Study, models.CASCADE, related_name="editions")
-    system = models.CharField(max_length=100, blank=True, help_text="Empty for the scenarios.")
-    live = models.BooleanField(default=False)
-    change = models.CharField(
-        max_length=32, blank=True, help_text="The token of the change that made it."
-    )
-    size = models.PositiveIntegerField(default=0, help_text="How many scenarios.")
-    tally = models.JSONField(default=dict, help_text="Counts that are slow to repeat.")
-    revision = models.PositiveIntegerField(default=0, help_text="Counts a generator's additions.")
-
-    objects = EditionQuerySet.as_manager()
-
-    def __str__(self) -> str:
-        return f"{self.system or 'Scenarios'}, edition {self.pk}"
-
-
-class LiveManager(models.Manager[_M]):
-    """Only `_base_manager` finds the rows of a hidden edition."""
-
-    def get_queryset(self) -> models.QuerySet[_M]:
-        return super().get_queryset().exclude(edition__live=False)
-
-
 class Scenario(models.Model):
     item = models.OneToOneField(Item, models.CASCADE, primary_key=True, related_name="scenario")
     study = models.ForeignKey(Study, models.CASCADE, related_name="scenarios")
@@ -269,29 +234,3 @@ class Candidate(models.Model):
 
     def __str__(self) -> str:
         return f"{self.system}: {self.text}"
-
-
-class Exchange(models.Model):
-    """What came of asking a chat model once. It outlives its system, as its cost does."""
-
-    class Outcome(models.TextChoices):
-        ANSWERED = "answered"
-        SKIPPED = "skipped"  # its scenario is not asked again until a manager says so
-        LEFT_OUT = "left_out"  # it was skipped, and its scenario was then taken out of the study
-        SPENT = "spent"  # only its tokens matter
-        TRIAL = "trial"
-
-    study = models.ForeignKey(Study, models.CASCADE, related_name="exchanges")
-    system = models.CharField(max_length=100)
-    settings = models.CharField(max_length=64, help_text="Their fingerprint.")
-    game = models.ForeignKey(Game, models.CASCADE, null=True, related_name="+")
-    utterance = models.PositiveIntegerField(null=True)
-    outcome = models.CharField(max_length=10, choices=Outcome)
-    reason = models.TextField(blank=True, help_text="Why there was no utterance.")
-    input_tokens = models.BigIntegerField()
-    output_tokens = models.BigIntegerField()
-    reasoning_tokens = models.BigIntegerField(help_text="A part of the output.")
-    trial = models.JSONField(null=True, help_text="The key of a trial, and its whole answer.")
-
-    def __str__(self) -> str:
-        return f"{self.system}: {self.outcome}"

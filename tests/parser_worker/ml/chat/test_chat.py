@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from annotator.errors import ConflictError, UserError
 from annotator.jobs.models import Job
 from annotator.jobs.queueing import cancel, retry
-from evaluation.protocol.chat import DEFAULT_PROMPT
+from evaluation.protocol.chat_prompts import DEFAULT_PROMPT
 from evaluation.protocol.design import Design, Sampling, StudyFile
 from evaluation.reports.files.prose import methods
 from evaluation.reports.review import load_inputs

@@ -5,7 +5,7 @@ import json
 import pytest
 from django.core.management import CommandError, call_command
 
-from evaluation.protocol.chat import DEFAULT_PROMPT
+from evaluation.protocol.chat_prompts import DEFAULT_PROMPT
 from tests.factories import make_chat_games, make_cube_games, make_games
 from tests.parser_worker.ml.chat.chat_server import error, prompt_of, reasoning_model, reply
 

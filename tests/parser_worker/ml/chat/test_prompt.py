@@ -5,7 +5,8 @@ from msgspec.structs import replace
 from annotator.world.blocks import from_blocks
 from annotator.world.game import Backdrop, Message, Moment, Place, Pose
 from annotator.world.roles import Roles
-from evaluation.protocol.chat import DEFAULT_PROMPT, Chat
+from evaluation.protocol.chat import Chat
+from evaluation.protocol.chat_prompts import DEFAULT_PROMPT
 from parser_worker.ml.chat.prompt import fill_prompt
 from tests.factories import CUBES, chat_entry, cube_entry
 
