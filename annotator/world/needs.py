@@ -11,8 +11,9 @@ def _region(arena: Arena) -> str:
     return f"{' × '.join(map(str, arena.sides))} blocks from {arena.low}"
 
 
-def _target(arena: Arena) -> str:
-    return "may be turned and shifted" if arena.movable else "has a fixed place"
+def _placing(arena: Arena) -> str:
+    """It does not speak of the target, which a Builder never sees."""
+    return "may stand anywhere" if arena.movable else "have fixed places"
 
 
 def _stocks(arena: Arena) -> dict[str, int | None]:
@@ -28,7 +29,7 @@ def _differences(known: Arena, given: Arena) -> Iterator[str]:
     if lacking := [name for name in known.names if name not in given.names]:
         yield f"it needs {listed(lacking, 4)} blocks"
     if known.movable != given.movable:
-        yield f"it needs a target that {_target(known)}, and this one {_target(given)}"
+        yield f"it was made for structures that {_placing(known)}, and these {_placing(given)}"
     if _stocks(known) != _stocks(given):
         yield "it counts on another number of blocks of each colour"
 
@@ -70,7 +71,7 @@ class Needs:
             return "any world" if known or self.target or self.poses else "any world or none"
         whose = "the MDC’s world" if known == MDC_ARENA else "one world"
         colours = counted(len(known.colours), "colour")
-        return f"{whose} ({_region(known)}, {colours}, and a target that {_target(known)})"
+        return f"{whose} ({_region(known)}, {colours}, and structures that {_placing(known)})"
 
     def __str__(self) -> str:
         wanted = {

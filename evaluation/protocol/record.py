@@ -73,6 +73,7 @@ class JudgmentRecord(Struct, frozen=True):
     unblinded: bool  # by a reviewer or a manager
     # False for a skip, an excluded evaluator, and one let back in after being replaced here.
     counted: bool
+    knew_target: bool = False  # which the study hid, from other work in the project
 
 
 class Record(Struct, frozen=True):

@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from evaluation.reports.files.catalogue import twin
 from evaluation.reports.files.charts import charts
 from evaluation.reports.shown_tables import Address, ShownTable, show
+from evaluation.stats.judges.tables import OF_MODELS_ALONE
 from evaluation.stats.study_report import Report
 from evaluation.stats.tables import Section, Table
 
@@ -51,6 +52,11 @@ def _tables(report: Report, address: Address, items_url: str) -> Iterator[ShownT
         if table := twins.get(key):
             everyone = replace(twin(table), items=table.items | {"everyone": 1})
             yield show(everyone, address, folded=True, items_url=items_url)
+
+
+def of_models_alone(report: Report, address: Address) -> list[ShownTable]:
+    """What there is to show before any person has judged."""
+    return [show(table, address) for table in report.tables if table.key in OF_MODELS_ALONE]
 
 
 def summary(report: Report, address: Address, items_url: str) -> dict[str, Any] | None:

@@ -11,7 +11,7 @@ from evaluation.reports.files.catalogue import files_of
 from evaluation.reports.files.charts import charts
 from evaluation.reports.files.prose import methods
 from evaluation.reports.paper_views import paper_form
-from evaluation.reports.report_page import sections, summary
+from evaluation.reports.report_page import of_models_alone, sections, summary
 from evaluation.reports.reporting import download_name, download_part, export_for, report_of
 from evaluation.reports.shown_tables import downloads
 from evaluation.studies.growth.looking import note_look
@@ -40,6 +40,7 @@ def report(request: HttpRequest, member: Membership, pk: int) -> HttpResponse:
         context |= {
             "summary": summary(found.value, address, items_url),
             "sections": list(sections(found.value, address, items_url)),
+            "of_models": of_models_alone(found.value, address),
             "paper": paper_form(study, found.value),
             "charts": msgspec.to_builtins(charts(found.value)),
             "methods": methods(study_outline(study), found.value),

@@ -25,6 +25,7 @@ from evaluation.stats.tables import (
     size_columns,
 )
 
+WHOLE_SET = ", whole set"  # after the label of a multiple choice
 ALPHA = "Alpha"
 INTERVAL_ALPHA = "Interval alpha"
 FLEISS = "Fleiss' kappa"
@@ -104,7 +105,7 @@ def _variables(coded: Coded) -> Iterator[_Variable]:
         codes = np.full(len(picks), -1)
         sets, codes[given] = np.unique(picks[given] @ bits, return_inverse=True)
         members = sets[:, None] & bits > 0
-        yield _Variable(f"{label}, whole set", question, codes, len(sets), sets=members)
+        yield _Variable(label + WHOLE_SET, question, codes, len(sets), sets=members)
 
 
 def pooled_alphas(record: Record, analysis: Analysis | None = None) -> list[tuple[str, Figure]]:

@@ -81,6 +81,7 @@ class Facts(Struct, frozen=True):
     screening: list[str] = []  # sentences on the qualification, controls and questionnaires
     judges: list[JudgeFacts] = []
     epsilon: float | None = None  # of the test of those judges
+    knew_target: int = 0  # judgments by someone who had been shown the hidden target elsewhere
 
 
 def _judge_facts(judge: JudgeRecord) -> JudgeFacts:
@@ -135,6 +136,7 @@ def facts_of(coded: Coded) -> Facts:
         screening=screening_sentences(design.screening, design.questionnaires, ended),
         judges=[_judge_facts(judge) for judge in coded.inputs.judges],
         epsilon=coded.analysis.epsilon if coded.inputs.judges else None,
+        knew_target=sum(sheet.knew_target for sheet in sheets),
     )
 
 
@@ -191,6 +193,11 @@ def notes_on(facts: Facts, coded: Coded) -> list[str]:
         notes.append(
             f"Unblinded: {facts.unblinded:,} of {counted(facts.judgments, 'judgment')}, made by "
             "managers or reviewers, who can see which system wrote what."
+        )
+    if facts.knew_target:
+        notes.append(
+            f"Target known: {facts.knew_target:,} of {counted(facts.judgments, 'judgment')}, made "
+            "by people who had been shown the hidden target in other work."
         )
     for exclusion in facts.exclusions:
         judgments = counted(exclusion.judgments, "judgment")

@@ -24,7 +24,6 @@ _MAJORITY = {
     "“No majority” counts the items where no option won, or where exactly half chose one, unless a "
     "reviewer has decided them.",
 }
-_STAGE = " A stage is a third of a game's {} messages."
 _Measure = Callable[[Coded, Question, Bools], Table]  # over the scenarios that are marked
 
 
@@ -114,6 +113,13 @@ _MEASURES: dict[str, tuple[_Measure, ...]] = {
 }
 
 
+def _stage_in_words(coded: Coded) -> str:
+    roles = coded.setting.roles
+    if coded.study.design.role == "builder":
+        return f" A stage is a third of the {roles.builder}'s turns in a game."
+    return f" A stage is a third of a game's {roles.architect} messages."
+
+
 def _by_stage(coded: Coded, question: Question, measure: _Measure, whole: Table) -> Table:
     stages = coded.scenario_stage
     rows = [
@@ -127,7 +133,7 @@ def _by_stage(coded: Coded, question: Question, measure: _Measure, whole: Table)
         key=f"{whole.key}-by-stage",
         section="stages",
         title=f"{whole.title}, at each stage",
-        definition=whole.definition + _STAGE.format(coded.setting.roles.architect),
+        definition=whole.definition + _stage_in_words(coded),
         heads=["Stage", *whole.heads],
         rows=rows,
     )

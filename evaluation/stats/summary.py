@@ -16,6 +16,8 @@ from evaluation.stats.tables import Cell, Cells, Column, Row, Table
 
 SUMMARY = "summary"
 AGREEMENT = "Agreement"
+# Of the ready-made rubric for a Builder. Its wrong choices have no order, but its outcome is plain.
+_RIGHT_CHOICE = "Right choice"
 _MEASURES = {
     "share": "An option's percentage is of all answers, not of majority labels.",
     "rating": "A mean rating weighs scenarios equally.",
@@ -43,7 +45,9 @@ def _featured(coded: Coded, found: Sequence[Outcome]) -> list[Outcome]:
 
     def is_measure(criterion: Criterion) -> bool:
         is_choice = criterion.kind in ("single", "multiple")
-        return not is_choice or criterion.ordered or criterion.name in coded.analysis.outcomes
+        has_outcome = criterion.name in coded.analysis.outcomes
+        has_outcome |= criterion.labels[:1] == [_RIGHT_CHOICE]
+        return not is_choice or criterion.ordered or has_outcome
 
     def is_minor(outcome: Outcome) -> tuple[bool, ...]:
         is_conditional = criteria[outcome.criterion].when is not None

@@ -5,6 +5,7 @@ from math import inf
 
 from annotator.wording import counted, series
 from evaluation.protocol.setting import Resampled, counted_clusters
+from evaluation.stats.analysis import outside_order
 from evaluation.stats.coded import Coded
 from evaluation.stats.outcomes import LEVEL, Outcome
 from evaluation.stats.preferences import UNCONNECTED
@@ -15,6 +16,7 @@ from evaluation.stats.study_facts import Facts
 # Krippendorff's bounds for relying on data, and for drawing tentative conclusions from them.
 RELIABLE = 0.8
 TENTATIVE = 0.667
+UNEVEN = 20  # points between two systems' percentages of N/A
 _FIRST = {
     "share": "highest",
     "rating": "highest",
@@ -158,6 +160,24 @@ def _held(outcomes: Sequence[Outcome], among: set[str]) -> set[tuple[str, str, s
     return {(each.criterion, pair.leader, pair.other) for each in kept for pair in each.held}
 
 
+def _uneven_abstentions(coded: Coded, lead: Outcome) -> Iterator[str]:
+    """A Builder that asks gets N/A, which its percentage cannot tell from building wrongly."""
+    question = next((x for x in coded.questions if x.criterion.name == lead.criterion), None)
+    if question is None or lead.kind != "share" or not question.criterion.ordered:
+        return
+    outside = outside_order(question.criterion, coded.analysis.rules) - {question.outcome}
+    columns = [number for number, label in enumerate(question.labels) if label in outside]
+    abstains = question.picks[:, columns].any(1)
+    rows = {x: question.given & coded.of_system[x][coded.item] for x in coded.systems}
+    shares = {x: 100 * abstains[own].mean() for x, own in rows.items() if own.any()}
+    if shares and max(shares.values()) - min(shares.values()) >= UNEVEN:
+        least, *_, most = sorted(shares, key=shares.__getitem__)
+        yield (
+            f"{_named(sorted(outside))} counts against a system, and is {shares[most]:.0f}% of the "
+            f"answers on “{most}” but {shares[least]:.0f}% of those on “{least}”"
+        )
+
+
 def _cautions(
     coded: Coded, facts: Facts, featured: Sequence[Outcome], with_excluded: Sequence[Outcome]
 ) -> Iterator[str]:
@@ -181,6 +201,9 @@ def _cautions(
         yield f"“{wave.system}” joined later, so {cause}"
     if facts.unblinded:
         yield f"{facts.unblinded:,} of {counted(facts.judgments, 'judgment')} were not blind"
+    if facts.knew_target:
+        yield f"in {counted(facts.knew_target, 'judgment')} the evaluator knew the hidden target"
+    yield from _uneven_abstentions(coded, featured[0])
     names = {each.criterion for each in featured}
     if with_excluded and _held(featured, names) != _held(with_excluded, names):
         yield "which differences hold changes if the excluded evaluators are counted"

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from typing import Any
 
 import msgspec
 from django.db.models import Case, F, Q, QuerySet, Value, When
@@ -22,6 +23,7 @@ from evaluation.studies.chats.exchanges import count_left_out, how_asked
 from evaluation.studies.drawing import has_target
 from evaluation.studies.models import REPEATED, Judgment, Scenario, Shown, Study
 from evaluation.studies.pictures import pictures_of
+from evaluation.studies.seen_targets import first_sightings
 from evaluation.studies.sweeping import in_sample
 
 
@@ -106,6 +108,7 @@ def load_record(study: Study, only: list[int] | None = None) -> Record:
         latest.values_list(
             *("sheet__assignment__item", "sheet__assignment__slot"),
             *("sheet__participant", "sheet__order"),
+            *("sheet__assignment__user", "sheet__assignment__item__game__target"),
             *("answers", "skipped", "comment", "seconds", "revision", "created", "unblinded"),
             named=True,
         )
@@ -121,6 +124,12 @@ def load_record(study: Study, only: list[int] | None = None) -> Record:
     }
     scenarios = _scenarios(study, only)
     known = {scenario.id for scenario in scenarios}
+    sightings = first_sightings(study)
+
+    def knew_target(row: Any) -> bool:
+        place = row.sheet__assignment__user, row.sheet__assignment__item__game__target
+        return place in sightings and sightings[place] < row.created
+
     judgments = [
         JudgmentRecord(
             row.sheet__assignment__item,
@@ -134,6 +143,7 @@ def load_record(study: Study, only: list[int] | None = None) -> Record:
             row.created,
             row.unblinded,
             counted=row.sheet__assignment__slot is not None,
+            knew_target=knew_target(row),
         )
         for row in rows
         if row.sheet__assignment__item in known and row.sheet__participant in evaluators

@@ -87,6 +87,9 @@ def _scene(design: Design, facts: Facts) -> Iterator[str]:
         return
     if facts.setting.targets and not design.show_target:
         yield f"The target was hidden, as it was from the {builder}."
+    if facts.knew_target:
+        knowing = counted(facts.knew_target, "judgment")
+        yield f"In {knowing}, the evaluator had met it in other work."
     if design.net_effects:
         yield "A candidate's moves were shown in 3D as their net effect, without slips or undoing."
     else:

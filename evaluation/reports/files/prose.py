@@ -1,16 +1,17 @@
 """A methods paragraph, filled with one study's facts."""
 
-from collections.abc import Collection, Iterator
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Sequence
 from importlib.metadata import PackageNotFoundError, version
 from platform import python_version
 
-from annotator.wording import counted
+from annotator.wording import counted, series
 from evaluation.protocol.design import StudyFile
 from evaluation.protocol.setting import counted_clusters
 from evaluation.reports.files.design_prose import design_sentences
 from evaluation.reports.files.wording import printed
 from evaluation.stats.resampling import EXACT_CLUSTERS, FEW_CLUSTERS, FLIPS, RESAMPLES
-from evaluation.stats.study_agreement import ALPHA, INTERVAL_ALPHA
+from evaluation.stats.study_agreement import ALPHA, INTERVAL_ALPHA, WHOLE_SET
 from evaluation.stats.study_facts import JudgeFacts, wave_in_words
 from evaluation.stats.study_report import DEMO, Facts, Report
 
@@ -123,15 +124,27 @@ def _models(report: Report) -> Iterator[str]:
         )
 
 
+def _without_options(labels: Sequence[str]) -> list[str]:
+    """Where a multiple choice's whole set has no figure, its options have none either."""
+    whole = [label.removesuffix(WHOLE_SET) for label in labels if label.endswith(WHOLE_SET)]
+    kept = (label for label in labels if not label.startswith(tuple(f"{x}: " for x in whole)))
+    return [label.removesuffix(WHOLE_SET) for label in kept]
+
+
 def _alphas(report: Report, kind: str, only: Collection[str] | None = None) -> Iterator[str]:
     pooled = next((table for table in report.tables if table.key == "agreement"), None)
     if pooled is None:  # the rubric has only spans
         return
+    undefined: defaultdict[str | None, list[str]] = defaultdict(list)
     for row in pooled.rows:
         cells = {column.label: cell for column, cell in zip(pooled.columns, row.cells, strict=True)}
         if (cell := cells.get(kind)) and (only is None or row.labels[0] in only):
-            why = f" ({cell.reason})" if cell.value is None else ""
-            yield f"{printed(cell, 'coefficient').value}{why} for {row.labels[0]}"
+            if cell.value is None:
+                undefined[cell.reason].append(row.labels[0])
+            else:
+                yield f"{printed(cell, 'coefficient').value} for {row.labels[0]}"
+    for reason, labels in undefined.items():
+        yield f"undefined ({reason}) for {series(_without_options(labels), most=len(labels))}"
 
 
 def _analysis(report: Report) -> Iterator[str]:

@@ -31,7 +31,8 @@ _ACCEPTANCE = (
     "The percentage of people's answers that chose this option, after recoding, as a mean over n "
     "judged items. An item is a system's candidate for one run of moves. F1 rejects it if its net "
     "actions differ from the real run's at all, so a high figure there means that F1 punishes "
-    "readings which people accept. The real Builder's own are left out."
+    "readings which people accept. An item with no net action is no such reading, and has the "
+    "last row. The real Builder's own are left out."
 )
 _BUILDER_BASELINES = {
     STACKING: "puts a block like the last one that was placed on top of it",

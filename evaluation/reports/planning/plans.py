@@ -133,10 +133,11 @@ class _Planning:
     def sentences(self, smallest: float | None, present: Size, sizes: list[Size]) -> Iterator[str]:
         each = f"{counted(present.evaluators, 'evaluator')} each"
         design = f"{counted(present.scenarios, 'scenario')} and {each}"
-        found = "is too small to find any difference"
+        where = f"in “{self.criterion.label}”"
+        found = f"is too small to find any difference {where}"
         if smallest:
-            found = f"can find a difference of {self._amount(smallest)}"
-        yield f"With {design}, the study {found} in {self.criterion.label} with 80% power."
+            found = f"can find a difference {where} of {self._amount(smallest)},"
+        yield f"With {design}, the study {found} with 80% power."
         yield f"It takes {self._work(present)}."
         if not (difference := self.wish.difference):
             return

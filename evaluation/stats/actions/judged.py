@@ -7,6 +7,7 @@ from msgspec import Struct
 
 from evaluation.protocol.acts import read_act
 from evaluation.stats.actions.cases import TurnCase
+from evaluation.stats.actions.matching import size
 from evaluation.stats.actions.measures import Acts
 from evaluation.stats.coded import Coded, group_means
 from evaluation.stats.metric_tracking import Tracking, correlate, generated_items
@@ -14,10 +15,11 @@ from evaluation.stats.resampling import Floats
 from evaluation.stats.tables import Cell, mean_cell
 
 BANDS = {
-    "rejected": "Below 100: F1 rejects it",
+    "rejected": "Below 100: F1 rejects what it built",
     "nothing_shared": "Of those, 0: nothing shared",
     "partly_shared": "Of those, above 0: partly shared",
     "matched": "100: the real run's net actions",
+    "idle": "It built nothing, but spoke or waited",
 }
 
 
@@ -36,6 +38,8 @@ class Judged:
         self._items = list(outputs)
         acts = list(map(read_act, outputs.values()))
         turns = [cases[coded.items[number].scenario] for number in outputs]
+        effects = (turn.effect_of(act) for act, turn in zip(acts, turns, strict=True))
+        self._builds = np.array([size(effect) > 0 for effect in effects], dtype=bool)
         self._scores: dict[str, Floats] = Acts(acts, turns).each() if acts else {}
 
     def tracking(self) -> list[Tracking]:
@@ -47,7 +51,15 @@ class Judged:
         if f1 is None or np.isnan(f1).all():
             return []
         coded = self._coded
-        bands = dict(zip(BANDS, (f1 < 100, f1 == 0, (f1 > 0) & (f1 < 100), f1 == 100), strict=True))
+        # A question is no reading of the instruction, so it would only dilute the first figure.
+        rejected = (f1 < 100) & self._builds
+        bands = {
+            "rejected": rejected,
+            "nothing_shared": rejected & (f1 == 0),
+            "partly_shared": rejected & (f1 > 0),
+            "matched": f1 == 100,
+            "idle": (f1 < 100) & ~self._builds,
+        }
         clusters = coded.item_cluster[self._items]
         found = []
         for question in coded.questions:

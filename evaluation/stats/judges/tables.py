@@ -20,9 +20,31 @@ from evaluation.stats.tables import (
     Row,
     Table,
     interval_cell,
+    mean_cell,
     size_cells,
     size_columns,
 )
+
+# The tables that need no person's answer.
+OF_MODELS_ALONE = ("judge-results", "judge-answers")
+
+
+def _result_table(coded: Coded, models: Mapping[str, Answered]) -> Table:
+    rows = []
+    for name, model in models.items():
+        for question in (each for each in model.coded.questions if each.given.any()):
+            scores = (model.coded.scenario_scores(question, system) for system in coded.systems)
+            cells: Cells = [mean_cell(x, coded.scenario_cluster, coded.study.seed) for x in scores]
+            labels = [name, question.criterion.label, question.outcome_name]
+            rows.append(Row(labels, cells, unit="percent" if question.outcome else "mean"))
+    definition = (
+        "Each system's mean outcome in a model's answers, over the scenarios that it answered. "
+        "These are not people's judgments, and a model may favour a system. In a rank, 1 is best."
+    )
+    heads = ["Model", "Criterion", "Outcome"]
+    columns = [Column(system, "mean") for system in coded.systems]
+    title = "What the models alone found"
+    return Table("judge-results", "judges", title, definition, heads, columns, rows)
 
 
 def _test_tables(coded: Coded, compared: Compared) -> tuple[Table, Table]:
@@ -119,6 +141,7 @@ def judge_tables(coded: Coded) -> Iterator[Table]:
     yield from (pooled, verdicts)
     yield from combined_tables(people, models, metrics)
     yield _metric_table(people, metrics)
+    yield _result_table(coded, models)
     yield _answer_table(coded, models)
     yield from apart
     yield agreement.span_table(people, models)

@@ -14,7 +14,7 @@ PAINTS = MDC_ARENA.colours
         ({"colours": (*PAINTS, Paint("white", 20))}, "it does not know “white” blocks"),
         ({"colours": PAINTS[1:]}, "it needs “red” blocks"),
         ({"colours": (Paint("red"), *PAINTS[1:])}, "another number of blocks"),
-        ({"movable": False}, "may be turned and shifted, and this one has a fixed place"),
+        ({"movable": False}, "structures that may stand anywhere, and these have fixed places"),
     ],
 )
 def test_another_world_is_refused_with_what_differs(changes, reason):

@@ -166,6 +166,7 @@ def test_a_study_says_how_often_people_accept_what_f1_rejects(project, manager):
         "copy": lambda turn, real: real,
         "extra": one_block_too_many,
         "corner": lambda turn, real: Act((Place("blue", (-5, 1, 5)),)),
+        "asker": lambda turn, real: Act(text="where?"),
     }
     study = make_builder_study(project, count=8, evaluators=2, outputs=outputs)
     address = f"/p/main/studies/{study.pk}/metrics/"
@@ -186,12 +187,13 @@ def test_a_study_says_how_often_people_accept_what_f1_rejects(project, manager):
         "nothing_shared": (0, 8),
         "partly_shared": (50, 8),
         "matched": (100, 8),
+        "idle": (0, 8),
     }
     assert found["tracking"][0]["correlations"]["net_f1"]["value"] > 0.8
 
     stamp = METRICS.stamp(project, study=study.pk)
     record = load_inputs(study).record
-    liking = {"copy": 3, "extra": 2, "corner": 1}
+    liking = {"copy": 3, "extra": 2, "corner": 1, "asker": 1}
     rows = [
         {"game": each.game, **turn_fields("builder", each.utterance), "system": system, "Reward": reward}
         for each in record.scenarios
@@ -201,7 +203,7 @@ def test_a_study_says_how_often_people_accept_what_f1_rejects(project, manager):
     client_for(manager).post(f"/api/v1/projects/main/studies/{study.pk}/judges/file/", upload)
     assert METRICS.stamp(project, study=study.pk) != stamp
     *built_in, uploaded = score_study(study).tracking[0].correlations.items()
-    assert (uploaded[0].startswith("uploaded:"), uploaded[1].value, uploaded[1].n) == (True, pytest.approx(1), 24)
+    assert (uploaded[0].startswith("uploaded:"), uploaded[1].value, uploaded[1].n) == (True, pytest.approx(1), 32)
     assert len(built_in) == 7
 
     exclude(participant=study.participants.get(number=2), reason="A pilot")

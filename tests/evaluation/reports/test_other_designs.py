@@ -83,6 +83,10 @@ def test_a_builder_study_is_exported_with_runs_messages_and_moves(project, manag
     for words in ("what the Builder did", "Builder moved blocks or spoke next", "target was hidden", "net effect"):
         assert words in methods
     assert "the target," not in methods
+    assert "undefined (no shared items) for What is wrong." in methods
+    assert b"a third of the Builder's turns" in files["datasheet.md"]
+    headings = [column.label for column in report_of(study).value().summary.table.columns]
+    assert headings == ["Follows the instruction (% Fully)", "Asking or acting (% Right choice)", "Scenarios"]
 
     item = Shown.objects.filter(candidates__system="asker").first()
     page = get(manager, "study-item", study, item.pk)
@@ -180,6 +184,21 @@ def test_model_judges_are_named_as_models_and_never_mixed_with_people(project, m
         (tmp_path / "edited.zip").write_bytes(zipped(bundle | {"judges.json": bundle["judges.json"].replace(old, new)}))
         with pytest.raises(CommandError, match=cause):
             call_command("recompute", tmp_path / "edited.zip")
+
+
+def test_a_models_results_are_shown_before_any_person_has_judged(project, manager):
+    study = make_study(project, count=4, games=4)
+    items = sorted(load_record(study).items, key=lambda item: "human" in item.originals)
+    rows = [
+        {"item": item.id, "correctness": "Full" if "human" in item.originals or number == 0 else "None"}
+        for number, item in enumerate(items)
+    ]
+    send(manager, "api-study-judge-answers", study, {"name": "critic", "rows": rows})
+    report = report_of(study).value()
+    assert values(report, "judge-results", "critic", "Correctness", "% Full") == {"human": 100, "zebra-net": 25}
+    page = get(manager, "study-report", study).text
+    assert ("What the models alone found" in page, "alternative annotator" in page) == (True, False)
+    assert get(manager, "study-export", study, "judge-results.csv").status_code == 200
 
 
 def test_a_grown_study_says_what_was_added_and_that_results_had_been_seen(project, manager, exports):

@@ -34,8 +34,10 @@ def test_a_draft_is_planned_from_an_assumption_and_then_from_a_pilot(manager):
     assert found["smallest"] < assumed["smallest"]  # answers that are mostly the same vary less
     assert found["present"]["cost"] == pytest.approx(144 * 72 / 3600 * 10 * 1.5)
     assert [size["evaluators"] for size in found["sizes"]] == [1, 2, 3, 5]
-    assert all(80 <= size["power"] < 85 for size in found["sizes"]), found["sizes"]
-    assert found["sizes"][0]["scenarios"] > found["sizes"][-1]["scenarios"]
+    # Two shares of a tenth differ with a variance of 0.18, so 15 points take some 70 judgments.
+    alone, *others = found["sizes"]
+    assert (alone["scenarios"], alone["power"] < 80) == (48, True)
+    assert all(80 <= size["power"] < 85 and 60 <= size["judgments"] <= 90 for size in others), others
     page = client_for(manager).get(url("study-plan", project, draft.pk), {"pilot": pilot.pk, "difference": 1}).text
     assert "that it can draw on would give only" in page
 
@@ -70,4 +72,4 @@ def test_pairs_are_planned_on_their_preference_without_the_screens_of_controls(m
     assert plan(manager, pairs).json()["smallest"] < found["smallest"]
     change_design(study=pairs, controls=100)
     said = plan(manager, pairs, difference=9).json()["sentences"]
-    assert "is too small to find any difference in Preference" in said[0]
+    assert "is too small to find any difference in “Preference”" in said[0]

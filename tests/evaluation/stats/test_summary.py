@@ -135,3 +135,10 @@ def test_a_system_that_wins_every_pair_comes_first_though_it_has_no_strength():
     assert report.summary.sentences[1].endswith("“a” is ahead of “b”, and was not tested against “c”.")
     apart = pairs({"a": [1], "b": [1]}, {"c": [1], "d": [1]})
     assert "cannot be put in order of Preference (Bradley–Terry strength): the pairs do not connect" in said(apart)
+
+
+def test_the_summary_says_when_not_applicable_weighs_on_some_systems_more_than_on_others():
+    scenarios = [{"a": [F, F], "b": [NA, NA], "c": [N, NA]}, {"a": [F, NA], "b": [NA, NA], "c": [N, NA]}]
+    words = "“N/A” counts against a system, and is 100% of the answers on “b” but 25% of those on “a”"
+    assert words in said(record_of(CORRECTNESS, *scenarios))
+    assert "counts against" not in said(record_of(CORRECTNESS, {"a": [F, NA], "b": [N, NA]}))

@@ -8,6 +8,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from msgspec.structs import replace
 
 from annotator.accounts.access import url
+from annotator.assignments.models import Assignment
 from annotator.corpus.models import GameVersion, Target
 from annotator.errors import InputError, UserError
 from annotator.formats.tables import write_csv
@@ -21,16 +22,18 @@ from evaluation.protocol.design import Design, Sampling, ScenarioEntry, StudyFil
 from evaluation.protocol.practice import check_practice, practice_scene, practice_texts
 from evaluation.protocol.setting import MDC_SETTING
 from evaluation.protocol.stock import stock_practice, stock_rubrics
+from evaluation.reports.files.prose import methods
 from evaluation.studies.contents import create_study
 from evaluation.studies.drafts import change_design
 from evaluation.studies.drawing import available_turns, draw
 from evaluation.studies.models import Sheet, Shown, Study
 from evaluation.studies.opening import open_study, warnings
-from evaluation.studies.records import study_file
+from evaluation.studies.records import load_record, study_file
 from evaluation.studies.serving import is_locked
 from evaluation.studies.study_files import copy_study, load_study
 from evaluation.studies.supply import supplies
 from tests.factories import CUBE_ARENA, client_for, make_chat_games, make_cube_games, make_games, make_member, run_jobs
+from tests.report_factories import report_of
 from tests.study_factories import GOOD, GOOD_ACT, judge, judge_all, make_builder_study, make_study, take
 
 NEW = {"name": "Pilot", "kind": "moves", "split": "test", "count": 6, "seed": 5}
@@ -210,6 +213,25 @@ def test_the_manager_is_told_of_evaluators_who_have_seen_a_hidden_target(project
     assert "1 of the evaluators has been shown the targets of 3 of the scenarios" in told()[0]
     change_design(study=draft, show_target=True)
     assert not told()
+
+
+def test_the_report_counts_the_judgments_that_were_made_knowing_a_hidden_target(project):
+    make_games(project, 1)
+    turns = {role: available_turns(project, "test", role=role).all for role in ("architect", "builder")}
+    showing = one_scenario(project, turns["architect"][0])
+    hiding = make_builder_study(project, games=0, count=1, evaluators=3)
+    before, after, never = (make_member(project, "evaluator") for _ in range(3))
+    judge_all(showing, before)
+    for member in (before, after, never):
+        judge_all(hiding, member, lambda _: GOOD_ACT)
+    Assignment.objects.create(item=showing.items.get(), user=after.user)
+    record = load_record(hiding)
+    assert [each.knew_target for each in record.judgments] == [True, False, False]
+    assert not load_record(showing).judgments[0].knew_target
+    report = report_of(record)
+    assert any(note.startswith("Target known: 1 of 3 judgments") for note in report.notes)
+    assert "in 1 judgment the evaluator knew the hidden target" in report.summary.sentences[-1]
+    assert "In 1 judgment, the evaluator had met it in other work." in methods(record.study, report)
 
 
 def test_a_draft_changes_its_role_and_back(project, browser):

@@ -255,3 +255,15 @@ def test_the_stock_rubric_gives_no_system_away(project):
     assert "chat" in str(full_rubric())
     study = make_study(project, opened=False, rubric=full_rubric(), outputs={"chat": lambda turn: "go"})
     assert not any("system's name" in each for each in warnings(study))
+
+
+def test_the_evaluators_step_saves_and_clears_the_earlier_context_and_peoples_part(project, browser):
+    study = make_study(project, opened=False)
+    address = f"/p/main/studies/{study.pk}/setup/evaluators/"
+    step = {"name": "Pilot", "overlap": 1, "claim_minutes": 60, "access": "everyone", "context": 7, "controls": 0}
+    for given, saved in (({"earlier_context": "on", "for_people": 4}, (True, 4)), ({}, (False, None))):
+        assert browser.post(address, step | given).status_code == 302
+        design = Study.objects.get(pk=study.pk).design
+        assert (design.earlier_context, design.for_people) == saved
+        form = browser.get(address).context["form"]
+        assert (form["earlier_context"].value(), form["for_people"].value()) == saved
