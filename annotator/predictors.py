@@ -18,7 +18,7 @@ Kind = Literal["generator", "builder", "parser", "segmenter", "tagger"]
 
 # What is said of a shipped parser, segmenter or tagger, after its name.
 SHIPPED = (
-    "was trained only on the MSDC’s English games between an Architect and a Builder, "
+    "was trained only on the MDC’s English games between an Architect and a Builder, "
     "and not on other speakers and languages."
 )
 
