@@ -8,10 +8,15 @@ from annotator.accounts.projects import change_role
 from annotator.accounts.tokens import create_token
 from annotator.corpus.models import Lexicon
 from annotator.discourse.campaigns.reviewing import start_review
+from annotator.discourse.guidelines import pictures
 from annotator.discourse.models import Comment, RelationSet
 from annotator.discourse.relation_sets import fingerprint, set_relations
+from annotator.discourse.training.differences import reply
+from annotator.discourse.training.plans import Training
+from annotator.discourse.training.replies import NewReply
 from annotator.formats.material import Material
 from annotator.library.models import GameActs
+from annotator.storage.pictures import keep_picture
 from evaluation.judges.uploading import store_answers
 from evaluation.protocol.chat import Answer, Chat, Usage
 from evaluation.protocol.crowd import Crowd
@@ -20,6 +25,7 @@ from evaluation.reports.review import AnalysisWrite, DecisionWrite, decide, save
 from evaluation.stats.analysis import Analysis
 from evaluation.studies.chats.exchanges import Outcome, record
 from evaluation.studies.models import Shown
+from evaluation.studies.pictures import folder_of
 from evaluation.studies.uploads import Upload
 from parser_worker.comparing.comparisons import ComparisonPlan
 from parser_worker.comparing.predictions import upload_predictions
@@ -30,6 +36,7 @@ from tests.annotator.discourse.campaigns import scenes
 from tests.evaluation.releases.scenes import bare_release
 from tests.factories import half_import, make_member, make_project, run_jobs
 from tests.parser_worker.scenes import as_upload, chain_graph, import_dialogues
+from tests.pictures import picture
 from tests.study_factories import GOOD, judge_all, make_study
 
 
@@ -45,8 +52,9 @@ def _people(manager):
 
 def _studies(manager):
     project, evaluator = manager.project, make_member(manager.project, "evaluator")
-    study = make_study(project, count=2, games=2)
+    study = make_study(project, count=2, games=2, earlier_context=True)
     study.people.add(evaluator.user)
+    keep_picture(folder_of(study), picture(), "arch.png")
     judge_all(study, evaluator)
     judge_all(study, manager, lambda shown: GOOD | {"correctness": "None"})
     item = Shown.objects.filter(scenario__study=study).first().pk
@@ -84,6 +92,16 @@ def _models(manager, graph):
     Lexicon.objects.create(project=project, name="spatial", entries=["row"])
 
 
+def _training(manager, gold):
+    project = manager.project
+    [cy], work = scenes.make_team(project, "cy"), project.games.real().exclude(pk=gold.pk).first()
+    source = pictures.upload(project, ContentFile(picture(), "arch.png"))
+    choices = {"dialogues": [work.name], "training": Training(round=1), "guidelines": f"![An arch]({source})"}
+    stored = scenes.graphs_of(scenes.make_campaign(manager, [cy], name="Trained", **choices))[0]
+    scenes.annotate(cy, stored, (0, 1, "Result"))
+    reply(member=cy, stored=stored, reply=NewReply("reply", "Why?"))
+
+
 def _imports(project, game):
     GameActs.objects.create(corpus=game.corpus, key="B1-A2-C3-4", file="acts.json", data="[]")
     import_dialogues(project, "test.json", [chain_graph(game)])
@@ -91,7 +109,7 @@ def _imports(project, game):
 
 
 def fill_project(project):
-    """Returns its campaign."""
+    """Returns its first campaign."""
     manager = make_member(project, "manager")
     load_demo(project)
     _people(manager)
@@ -99,6 +117,8 @@ def fill_project(project):
     campaign = _campaign(manager)
     bare_release(project)
     _models(manager, scenes.graphs_of(campaign)[0])
+    _training(manager, scenes.graphs_of(campaign)[0].game)
     _imports(project, scenes.graphs_of(campaign)[0].game)
-    assert {job.state for job in run_jobs()} == {"done"}
+    run_jobs()
+    assert {job.state for job in project.jobs.all()} == {"done"}
     return campaign

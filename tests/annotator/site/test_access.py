@@ -11,13 +11,15 @@ from django.urls import reverse
 from annotator.accounts.models import PasswordLink, Role, User
 from annotator.discourse.models import Campaign, StoredGraph, UploadedParser
 from annotator.site.models import Process
+from annotator.storage.models import StoredFile
 from evaluation.judges.models import Judge
 from evaluation.studies.models import Shown, Study
 from parser_worker.models import Comparison, Doubt, TrainedWeights
-from tests.annotator.discourse.campaigns.scenes import graphs_of
+from tests.annotator.discourse.campaigns.scenes import graphs_of, make_campaign
 from tests.factories import client_for, make_member, make_project
 from tests.full_project import fill_project
 from tests.routes import all_routes, fill, project_addresses, project_routes
+from tests.study_factories import make_study
 
 NO_SUCH_LINK = "That link has already been used or revoked."
 OURS = ("annotator", "evaluation", "parser_worker")
@@ -92,17 +94,22 @@ def stored():
     return {table: list(table.objects.order_by("pk").values()) for table in our_tables()}
 
 
+def picture_name():
+    """A study and the guidelines have the same picture, which is named after its content."""
+    return StoredFile.objects.filter(name__startswith="pictures/").first().name.rpartition("/")[2]
+
+
 def foreign_addresses(pattern, project):
     """The route with the ids of real things. A route whose ids are not known here fails the test."""
-    campaign = Campaign.objects.get()
+    campaign, trained = (Campaign.objects.get(name=name) for name in ("Pilot", "Trained"))
     study = Study.objects.get(name="Pilot")
     rows = {
-        "annotate": [campaign],
-        "campaigns": [campaign],
+        "annotate": [campaign, trained],
+        "campaigns": [campaign, trained],
         "campaigns/mistakes": Doubt.objects.all(),
         "corpora": project.corpora.filter(demo=None),
         "games": [project.games.real().first()],
-        "graphs": [graphs_of(campaign)[0], StoredGraph.objects.get(source="review")],
+        "graphs": [graphs_of(campaign)[0], graphs_of(trained)[0], StoredGraph.objects.get(source="review")],
         "invitations": project.invitations.all(),
         "jobs": [project.jobs.first()],
         "judge": [study],
@@ -123,6 +130,8 @@ def foreign_addresses(pattern, project):
         "<int:judge>": Judge.objects.get(study=study).pk,
         "<int:number>": 1,
         "<int:scenario>": study.scenarios.first().pk,
+        "evaluators/<str:file>": "evaluators/evaluators.csv",
+        "pictures/<str:file>": f"pictures/{picture_name()}",
         "<str:file>": "judgments.csv",
     }
     for part, value in parts.items():
@@ -173,6 +182,43 @@ def test_another_projects_ids_open_nothing(manager, foreign):
                 assert reply[0] in (404, 405) or reply[2] == [NO_SUCH_LINK], (method, address, reply)
     assert opened == {pattern for pattern, _ in project_routes() if "<int:" in pattern}
     assert stored() == before
+
+
+def test_nor_do_they_beside_ones_own_ids_in_a_query_or_in_a_body(manager, foreign):
+    client, api = client_for(manager), "/api/v1/projects/main"
+    study, campaign = make_study(manager.project, count=1, games=1), make_campaign(manager, [manager], split="test")
+    ours = f"studies/{study.pk}"
+    theirs, their_campaign = Study.objects.get(name="Pilot", project=foreign), Campaign.objects.get(name="Trained")
+    second_pass = {"key": "k", "name": "Again", "annotators": [str(manager.user)], "overlap": 1, "start": "campaign"}
+
+    def get(address):
+        return lambda pk: client.get(address.format(pk))
+
+    def post(address, body):
+        return lambda pk: client.post(address, body(pk), "application/json")
+
+    searches = ("labels/?", "links/?", "graph-tables/?", "graphs/export/?to=dialogue-json&")
+    for pk, ask in (
+        (theirs.pk, get(f"{api}/{ours}/compare/?with={{}}")),
+        (theirs.pk, get(f"{api}/{ours}/plan/?pilot={{}}")),
+        (Judge.objects.get(study=theirs).pk, get(f"{api}/{ours}/judges/{{}}/")),
+        (Judge.objects.get(study=theirs).pk, get(f"/p/main/{ours}/judges/{{}}/replies.jsonl")),
+        (theirs.scenarios.first().pk, get(f"/p/main/{ours}/browse/{{}}/")),
+        (Shown.objects.filter(scenario__study=theirs).first().pk, get(f"/p/main/{ours}/items/{{}}/")),
+        (their_campaign.entries[0].pk, lambda pk: client.post(f"{api}/campaigns/{campaign.pk}/dialogues/{pk}/review/")),
+        *((their_campaign.pk, get(f"{api}/{search}campaign={{}}")) for search in searches),
+        (their_campaign.pk, post(f"{api}/releases/", lambda pk: {"name": "2.0", "campaigns": [pk]})),
+        (their_campaign.pk, post(f"{api}/campaigns/", lambda pk: second_pass | {"follows": pk})),
+    ):
+        reply, expected = gist(ask(pk)), gist(ask(10**9))
+        assert reply[0] in (302, 400, 404), reply
+        assert str(reply) == str(expected).replace(str(10**9), str(pk))
+
+    name = picture_name()
+    owner = client_for(foreign.members.filter(role="manager").first())
+    assert owner.get(f"/p/foreign/guidelines/pictures/{name}").status_code == 200
+    for folder in ("guidelines", f"judge/{study.pk}"):
+        assert client.get(f"/p/main/{folder}/pictures/{name}").status_code == 404
 
 
 def test_an_id_too_large_for_the_database_opens_nothing(manager):
