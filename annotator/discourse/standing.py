@@ -65,6 +65,12 @@ def final_graphs(campaign: Campaign) -> QuerySet[StoredGraph]:
     return StoredGraph.objects.filter(_SUBMITTED, _NOT_GOLD, assignment__item__pool=campaign)
 
 
+def approved_in(campaigns: QuerySet[Campaign]) -> QuerySet[StoredGraph]:
+    """The final graphs of all those that have a review."""
+    last_round = Q(review__round=F("review__item__pool__campaign__rounds"))
+    return StoredGraph.objects.filter(_APPROVED, last_round, review__item__pool__in=campaigns)
+
+
 def most_finished_first(graphs: QuerySet[StoredGraph]) -> QuerySet[StoredGraph]:
     """Approved reviews by the rounds that they have left. Drafts and copies come last."""
     rounds_left = F("review__item__pool__campaign__rounds") - F("review__round")

@@ -108,12 +108,15 @@ def _always_written() -> Any:
     return field(default_factory=lambda: ())
 
 
+_EMPTY = Meta(extra_json_schema={"default": []})  # which a schema cannot learn from that factory
+
+
 class Graph(Struct, frozen=True, omit_defaults=True):
     """One with no labels is written as it was before there were any."""
 
-    units: tuple[Unit, ...] = _always_written()  # in order of position
-    links: tuple[Link, ...] = _always_written()
-    groups: tuple[Group, ...] = _always_written()
+    units: Annotated[tuple[Unit, ...], _EMPTY] = _always_written()  # in order of position
+    links: Annotated[tuple[Link, ...], _EMPTY] = _always_written()
+    groups: Annotated[tuple[Group, ...], _EMPTY] = _always_written()
     labels: tuple[Label, ...] = ()
 
 

@@ -10,7 +10,7 @@ from annotator.accounts.models import Project
 from annotator.discourse.campaigns.plans import CampaignPlan
 from annotator.discourse.campaigns.starts import takes_imported_labels
 from annotator.discourse.models import Campaign, StoredGraph
-from annotator.discourse.standing import final_graphs, standing
+from annotator.discourse.standing import approved_in, standing
 from annotator.rubrics.scheme import Scheme
 from annotator.sdrt.differences import Scored
 
@@ -52,12 +52,15 @@ def _imported(project: Project, plan: CampaignPlan) -> Iterator[Source]:
 def approved_sources(campaigns: QuerySet[Campaign], scheme: Scheme) -> Iterator[Source]:
     """The latest come last. A graph is gold only for what its own campaign asked."""
     wanted = scored_by(scheme)
+    approved = defaultdict(list)
+    for pool, pk, game in approved_in(campaigns).values_list("review__item__pool", "pk", "game"):
+        approved[pool].append((pk, game))
     for campaign in campaigns.filter(rounds__gt=0).order_by("pk"):
         theirs = scored_by(campaign.scheme)
         has_types = not theirs.types or set(theirs.types) >= set(wanted.types or [""])
         criteria = tuple(name for name in wanted.criteria if name in theirs.criteria)
         scored = Scored(wanted.links and theirs.links and has_types, wanted.types, criteria)
-        for pk, game in final_graphs(campaign).values_list("pk", "game"):
+        for pk, game in approved[campaign.pk]:
             yield Source(pk, game, f"approved in “{campaign}”", scored)
 
 

@@ -197,6 +197,10 @@ def test_nor_do_they_beside_ones_own_ids_in_a_query_or_in_a_body(manager, foreig
     def post(address, body):
         return lambda pk: client.post(address, body(pk), "application/json")
 
+    def answer(ask, pk):
+        client.cookies.pop("messages", None)
+        return gist(ask(pk))
+
     searches = ("labels/?", "links/?", "graph-tables/?", "graphs/export/?to=dialogue-json&")
     for pk, ask in (
         (theirs.pk, get(f"{api}/{ours}/compare/?with={{}}")),
@@ -210,7 +214,7 @@ def test_nor_do_they_beside_ones_own_ids_in_a_query_or_in_a_body(manager, foreig
         (their_campaign.pk, post(f"{api}/releases/", lambda pk: {"name": "2.0", "campaigns": [pk]})),
         (their_campaign.pk, post(f"{api}/campaigns/", lambda pk: second_pass | {"follows": pk})),
     ):
-        reply, expected = gist(ask(pk)), gist(ask(10**9))
+        reply, expected = answer(ask, pk), answer(ask, 10**9)
         assert reply[0] in (302, 400, 404), reply
         assert str(reply) == str(expected).replace(str(10**9), str(pk))
 
