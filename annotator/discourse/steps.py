@@ -23,11 +23,15 @@ source(training_steps.below_the_mark)
 source(training_steps.replies)
 
 
-def _own_work(member: Membership, pool: Pool, returned: int, training: str) -> Step:
+def _own_work(member: Membership, pool: Pool, returned: int, training: str, approved: int) -> Step:
     tally = f"{pool.mine_open:,} to do, {pool.mine_done:,} submitted."
+    task = "Correct discourse graphs." if pool.campaign.scheme.asks_links else "Label dialogues."
+    feedback = ""
+    if approved:
+        feedback = f" See how yours differ from {counted(approved, 'approved graph')}."
     step = Step(
         title=pool.name,
-        note=f"Correct discourse graphs. {tally}",
+        note=f"{task} {tally}{feedback}",
         action="Annotate",
         url=url("campaign-work", member.project, pool.pk),
         urgency=Urgency.DUE,
@@ -36,6 +40,8 @@ def _own_work(member: Membership, pool: Pool, returned: int, training: str) -> S
         progress=(pool.mine_done, pool.mine_open + pool.mine_done),
     )
     idle = replace(step, action="See your graphs", urgency=Urgency.NONE)
+    if pool.state == Pool.State.CLOSED:
+        return replace(idle, note=f"This campaign has ended.{feedback}", badge="closed")
     if pool.state == Pool.State.PAUSED:
         note = "Your work is kept. Come back when the campaign has been resumed."
         return replace(idle, note=note, badge="paused")
@@ -49,7 +55,7 @@ def _own_work(member: Membership, pool: Pool, returned: int, training: str) -> S
         return replace(step, note=note, urgency=Urgency.TROUBLE, badge="returned")
     if not pool.mine_open:
         note = "You have submitted everything. If a reviewer returns a graph, it appears here."
-        return replace(idle, note=note, badge="done")
+        return replace(idle, note=note + feedback, badge="done")
     return step
 
 
@@ -58,14 +64,20 @@ def annotating(member: Membership) -> Iterator[Step]:
     if not member.annotates:
         return
     campaigns = member.project.pools.filter(kind=Pool.Kind.CAMPAIGN)
-    running = campaigns.filter(state__in=[Pool.State.OPEN, Pool.State.PAUSED])
+    approved = training_steps.approved_counts(member)
+    # The latest with feedback stays when it closes, since this is the only way to that.
+    shown = Q(state__in=[Pool.State.OPEN, Pool.State.PAUSED]) | Q(pk=max(approved, default=0))
+    listed = campaigns.filter(shown).select_related("campaign")
     handed_over = Exists(Handover.objects.filter(graph__assignment=OuterRef("pk")))
     reopened = Assignment.objects.filter(handed_over, user=member.user, state=Assignment.State.OPEN)
     returned = dict(reopened.values_list("item__pool").annotate(Count("pk")))
     training = dict(Trainee.objects.filter(user=member.user).values_list("campaign", "state"))
-    for pool in with_progress(running, member.user).order_by("-pk"):
+    for pool in with_progress(listed, member.user).order_by("-pk"):
         if pool.mine_open or pool.mine_done:
-            yield _own_work(member, pool, returned.get(pool.pk, 0), training.get(pool.pk, ""))
+            pk = pool.pk
+            yield _own_work(
+                member, pool, returned.get(pk, 0), training.get(pk, ""), approved.get(pk, 0)
+            )
 
 
 @source

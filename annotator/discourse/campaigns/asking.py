@@ -74,9 +74,13 @@ def _require_worlds(games: Sequence[int]) -> None:
                 raise UserError(f"“{corpus}” has no world, so its words cannot point at blocks.")
 
 
+def _points(scheme: Scheme) -> bool:
+    return any(criterion.name in scheme.pointing for criterion in scheme.asked)
+
+
 def check_games(scheme: Scheme, games: Sequence[int]) -> None:
     """That these dialogues can answer what is asked."""
-    if any(criterion.name in scheme.pointing for criterion in scheme.asked):
+    if _points(scheme):
         _require_worlds(games)
     if scheme.asked and scheme.speaker and not scheme.actions:
         some_games = Game.objects.filter(pk__in=games[:_LOOKED_AT]).select_related("current")
@@ -131,7 +135,7 @@ def what_it_asks(campaign: Campaign) -> list[str]:
         asked.append(f"{questions} on {_whose(campaign, scheme)}")
     said = [
         f"It asks for {', and for '.join(asked)}.",
-        "Marked words can point at blocks." if scheme.pointing else "",
+        "Marked words can point at blocks." if _points(scheme) else "",
         "All else in each graph is visible and locked." if scheme.focus else "",
         _labels_start(campaign, scheme),
         _left_out(campaign),

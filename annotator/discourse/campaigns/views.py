@@ -82,6 +82,7 @@ def campaign(request: HttpRequest, member: Membership, pk: int) -> HttpResponse:
     described = {each.id: each for each in statuses(shown.entries.filter(pk__in=list(rows)))}
     withheld = withheld_graphs(member.user_id)
     works = (work for each in described.values() for work in each.annotations)
+    trainees = shown.trainees.select_related("user").order_by("user__username")
     context = {
         "pool": shown,
         "size": len(dialogues),
@@ -90,6 +91,7 @@ def campaign(request: HttpRequest, member: Membership, pk: int) -> HttpResponse:
         "page": rows,
         "dialogues": [described[pk] for pk in rows if pk in described],
         "people": [] if shown.state == Pool.State.DRAFT else tally_people(shown),
+        "held_back": [each for each in trainees if each.is_held_back],
         "withheld": withheld & {work.graph for work in works},
         "members": annotating_members(member.project),
         "asks": what_it_asks(shown),

@@ -1,5 +1,6 @@
 """A campaign's guidelines as one person may read them."""
 
+from collections import defaultdict
 from datetime import datetime
 from difflib import SequenceMatcher
 from typing import NamedTuple
@@ -14,7 +15,7 @@ from annotator.discourse.guidelines.pictures import as_html
 from annotator.discourse.guidelines.versions import version_in_force
 from annotator.discourse.models import Campaign, Guidelines, Reading, Review
 from annotator.discourse.models.guidelines import Example
-from annotator.discourse.training.blinding import games_in_hand
+from annotator.discourse.training.blinding import in_hand
 
 
 class News(NamedTuple):
@@ -77,7 +78,10 @@ def _visible(member: Membership, examples: list[Example]) -> list[Example]:
     """An example gives a dialogue's answer away, so its annotators wait until it is approved."""
     if not examples:
         return []
-    in_hand = {game for (game,) in games_in_hand(member.user_id)}
+    to_do = defaultdict(set)  # by game: the entries whose approved graphs they start from, or None
+    rows = in_hand(member.user_id).values_list("item__game", "graph__based_on__review__item")
+    for game, entry in rows.filter(item__game__in={each.game for each in examples}):
+        to_do[game].add(entry)
     unapproved = set()
     if not member.reviews:
         entries = [each.entry for each in examples]
@@ -86,7 +90,8 @@ def _visible(member: Membership, examples: list[Example]) -> list[Example]:
         reviews = Review.objects.filter(item__in=unapproved, state=Review.State.APPROVED)
         rounds = reviews.values_list("item", "round", "item__pool__campaign__rounds")
         unapproved -= {item for item, number, last in rounds if number == last}
-    return [each for each in examples if each.game not in in_hand and each.entry not in unapproved]
+    free = (each for each in examples if to_do[each.game] <= {each.entry})
+    return [each for each in free if each.entry not in unapproved]
 
 
 def find_version(campaign: Campaign, version: str | None) -> Guidelines | None:

@@ -7,11 +7,10 @@ from annotator.discourse.models import Campaign, Entry, StoredGraph
 from annotator.discourse.standing import final_graphs
 
 
-def games_in_hand(user: int) -> QuerySet[Assignment, tuple[int]]:
-    """Those that the person has yet to submit, in any campaign that has not closed."""
+def in_hand(user: int) -> QuerySet[Assignment]:
+    """What the person has yet to submit, in any campaign that has not closed."""
     running = Q(item__pool__kind=Pool.Kind.CAMPAIGN) & ~Q(item__pool__state=Pool.State.CLOSED)
-    unsubmitted = Assignment.objects.filter(running, user=user, state=Assignment.State.OPEN)
-    return unsubmitted.values_list("item__game")
+    return Assignment.objects.filter(running, user=user, state=Assignment.State.OPEN)
 
 
 def approved_graphs(campaign: Campaign) -> QuerySet[StoredGraph]:
@@ -30,7 +29,17 @@ def corrected(campaign: Campaign, user: int) -> QuerySet[StoredGraph]:
 
 
 def shown_to(campaign: Campaign, user: int) -> QuerySet[StoredGraph]:
-    return corrected(campaign, user).exclude(game__in=games_in_hand(user))
+    """A second pass that starts from the approved graph has already shown it."""
+    unaided = in_hand(user).exclude(graph__based_on__review__item__pool=campaign)
+    return corrected(campaign, user).exclude(game__in=unaided.values("item__game"))
+
+
+def why_no_replies(campaign: Campaign, stored: StoredGraph) -> str | None:
+    """Its annotator could not read one, and word of a reply would give a check away."""
+    assert stored.owner_id is not None
+    if corrected(campaign, stored.owner_id).filter(pk=stored.pk).exists():
+        return None
+    return f"{stored.owner} is not shown these differences, so you cannot reply here."
 
 
 def why_blind(campaign: Campaign, stored: StoredGraph) -> str | None:

@@ -12,7 +12,7 @@ from annotator.assignments.models import Assignment
 from annotator.discourse.models import Campaign, Handover, Reply, StoredGraph
 from annotator.discourse.schemes import campaign_of
 from annotator.discourse.training import replies
-from annotator.discourse.training.blinding import approved_graphs, why_blind
+from annotator.discourse.training.blinding import approved_graphs, why_blind, why_no_replies
 from annotator.discourse.training.marks import percent
 from annotator.discourse.training.sources import scored_by
 from annotator.discourse.training.wording import Mark, Marker, unit_text
@@ -175,5 +175,6 @@ def differences_of(member: Membership, stored: StoredGraph) -> Differences:
 
 
 def reply(*, member: Membership, stored: StoredGraph, reply: replies.NewReply) -> Reply:
-    find_reference(member, stored)
+    if reason := why_no_replies(find_reference(member, stored).campaign, stored):
+        raise ConflictError(reason)
     return replies.add_reply(member, stored, reply)

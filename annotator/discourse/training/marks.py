@@ -12,12 +12,16 @@ def _pooled(counts: list[Counts]) -> float | None:
     return Counts(*map(sum, zip(*counts, strict=True))).f1 if counts else None
 
 
-def score_of(pairs: Iterable[tuple[Gold, Graph]]) -> float:
-    """F1 over typed links or over labels, pooled. With both it is the lower of the two."""
+def scores_of(pairs: Iterable[tuple[Gold, Graph]]) -> dict[str, float]:
+    """F1 over typed links and over labels, pooled, for whichever there are."""
     compared = [compare(gold.graph, own, gold.scored) for gold, own in pairs]
     links = _pooled([each.counts for each, _ in compared])
     labels = _pooled([each.counts for _, each in compared])
-    return min((each for each in (links, labels) if each is not None), default=1)
+    return {name: f1 for name, f1 in (("links", links), ("labels", labels)) if f1 is not None}
+
+
+def score_of(pairs: Iterable[tuple[Gold, Graph]]) -> float:
+    return min(scores_of(pairs).values(), default=1)
 
 
 def percent(score: float) -> int:

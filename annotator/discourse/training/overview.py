@@ -8,7 +8,7 @@ from annotator.accounts.models import Membership
 from annotator.assignments.models import Assignment, Pool
 from annotator.discourse.models import Campaign, StoredGraph, Trainee
 from annotator.discourse.standing import held
-from annotator.discourse.training.marks import percent, score_of
+from annotator.discourse.training.marks import percent, scores_of
 
 
 class Standing(Struct):
@@ -37,6 +37,7 @@ class GoldDialogue(Struct):
 class TrainingOverview(Struct):
     feedback: bool
     start_score: int | None  # what the first round's starting graphs score, untouched
+    untested: list[str]  # links or labels, if those graphs reach the pass mark on them
     annotators: list[Standing]
     dialogues: list[GoldDialogue]
 
@@ -87,13 +88,17 @@ def _dialogues(campaign: Campaign, member: Membership) -> list[GoldDialogue]:
 
 def overview(campaign: Campaign, member: Membership) -> TrainingOverview:
     start_score = None
+    untested = []
     if campaign.training.round and campaign.state != Pool.State.DRAFT:
         first = campaign.golds.filter(round=1)
-        start_score = percent(score_of((gold, gold.start) for gold in first))
+        scores = scores_of((gold, gold.start) for gold in first)
+        start_score = percent(min(scores.values(), default=1))
+        if mark := campaign.training.pass_mark:
+            untested = [name for name, score in scores.items() if percent(score) >= mark]
     trainees = campaign.trainees.select_related("user").order_by("user__username")
     annotators = [standing_of(campaign, each) for each in trainees]
     return TrainingOverview(
-        campaign.feedback, start_score, annotators, _dialogues(campaign, member)
+        campaign.feedback, start_score, untested, annotators, _dialogues(campaign, member)
     )
 
 

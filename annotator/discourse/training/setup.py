@@ -13,6 +13,7 @@ from msgspec.structs import replace
 
 from annotator.accounts.models import Membership, Project
 from annotator.corpus.models import Game
+from annotator.corpus.selectors import search_games
 from annotator.discourse.campaigns.plans import CampaignPlan, choose_games
 from annotator.discourse.familiarity import saw
 from annotator.discourse.guidelines.versions import check_text, first_version
@@ -116,10 +117,15 @@ class _Choice:
         models = [MODELS.in_use(self._project.pk, name) for name in names if name in MODELS.entries]
         makers = _makers(self._project)
 
+        # A check that is much longer or shorter than the work would stand out in a list.
+        fitting = search_games(self._project, shortest=plan.shortest, longest=plan.longest)
+        as_long = set(fitting.values_list("pk", flat=True))
+
         def rank(pk: int) -> tuple[int, ...]:
             known = any(name in plan.annotators for _, name in makers[pk])
             learned = any(saw(model, games[pk]) for model in models)
-            return pk in own, -self._sources[pk].breadth, known, learned, pk not in alike
+            breadth = self._sources[pk].breadth
+            return pk in own, -breadth, known, pk not in as_long, learned, pk not in alike
 
         for pk in sorted(found, key=rank):
             if gold := _copy(self._sources[pk], plan):

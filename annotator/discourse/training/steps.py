@@ -2,14 +2,14 @@
 
 from collections.abc import Iterator
 
-from django.db.models import Count, Exists, Min, OuterRef, Q
+from django.db.models import Count, Exists, F, OuterRef, Q
 
 from annotator.accounts.access import url
 from annotator.accounts.models import Membership
 from annotator.accounts.next_steps import Step, Urgency
 from annotator.assignments.models import Assignment, Pool
-from annotator.discourse.models import Trainee
-from annotator.discourse.training.blinding import games_in_hand
+from annotator.discourse.models import Campaign, Review, Trainee
+from annotator.discourse.training.blinding import shown_to
 from annotator.discourse.training.replies import unread_by
 from annotator.wording import counted
 
@@ -38,20 +38,35 @@ def below_the_mark(member: Membership) -> Iterator[Step]:
 
 
 def replies(member: Membership) -> Iterator[Step]:
+    """Only those that can be read now."""
     if not member.annotates:
         return
-    pool = "graph__assignment__item__pool"
-    blind = Q(graph__game__in=games_in_hand(member.user_id))
-    blind |= Q(graph__assignment__item__offered=True, **{f"{pool}__campaign__feedback": False})
-    unread = unread_by(member).exclude(blind & Q(graph__owner=member.user))
-    rows = unread.values_list(pool, f"{pool}__name", f"{pool}__demo")
-    for _, name, demo, count, graph in rows.annotate(Count("pk"), Min("graph")).order_by(pool):
-        yield Step(
-            title=name,
-            note=f"You have {count:,} unread {'reply' if count == 1 else 'replies'}.",
-            action="Read",
-            url=url("graph-differences", member.project, graph),
-            urgency=Urgency.DUE,
-            own=True,
-            demo=bool(demo),
-        )
+    unread = unread_by(member)
+    campaigns = Campaign.objects.filter(pk__in=unread.values("graph__assignment__item__pool"))
+    for campaign in campaigns.order_by("pk"):
+        readable = ~Q(graph__owner=member.user) | Q(graph__in=shown_to(campaign, member.user_id))
+        own = unread.filter(readable, graph__assignment__item__pool=campaign)
+        if graphs := list(own.order_by("pk").values_list("graph", flat=True)):
+            count = len(graphs)
+            yield Step(
+                title=campaign.name,
+                note=f"You have {count:,} unread {'reply' if count == 1 else 'replies'}.",
+                action="Read",
+                url=url("graph-differences", member.project, graphs[0]),
+                urgency=Urgency.DUE,
+                own=True,
+                demo=bool(campaign.demo_id),
+            )
+
+
+def approved_counts(member: Membership) -> dict[int, int]:
+    """By campaign that gives feedback, how many of the person's dialogues have been approved."""
+    reviews = Review.objects.filter(
+        state=Review.State.APPROVED,
+        round=F("item__pool__campaign__rounds"),
+        item__pool__campaign__feedback=True,
+        item__pool__project=member.project,
+        item__assignments__user=member.user,
+        item__assignments__state=Assignment.State.DONE,
+    )
+    return dict(reviews.values_list("item__pool").annotate(Count("pk")))

@@ -14,6 +14,7 @@ from annotator.discourse.guidelines.reading import news_for
 from annotator.discourse.models import Handover, StoredGraph
 from annotator.discourse.schemes import campaign_of
 from annotator.discourse.training import differences
+from annotator.discourse.training.blinding import corrected, why_no_replies
 from annotator.discourse.training.overview import own_standing
 from annotator.discourse.training.own_work import OwnWork, own_work
 from annotator.discourse.training.replies import NewReply, unread_by
@@ -50,6 +51,7 @@ def campaign_work(request: HttpRequest, member: Membership, pk: int) -> HttpResp
         "standing": standing,
         "held_back": held_back,
         "waiting": len(mine) - len(works),
+        "corrected": set(corrected(campaign, member.user_id).values_list("pk", flat=True)),
         "answered": set(unread_by(member).filter(graph__in=ids).values_list("graph", flat=True)),
         "guidelines": news_for(member, campaign),
     }
@@ -74,6 +76,8 @@ def show_differences(request: HttpRequest, member: Membership, pk: int) -> HttpR
         "tallies": [(name, tally) for name, tally in tallies.items() if tally],
         "found": found,
         "differing": sum(row.differs for row in found.units),
+        "has_splits": any(row.own_split for row in found.units),
+        "no_replies": why_no_replies(campaign, stored),
         "key": token_hex(12),
         "standing": own_standing(campaign, member) if in_training else None,
         "next": next((each for each in left if each.training and each.is_open), None),

@@ -102,6 +102,8 @@ def test_a_settled_dispute_becomes_an_example_that_gives_no_dialogue_away(manage
     assert post(manager, "api-guidelines", campaign.pk, base=0, text="Be brief.").json() == {"version": 2}
     second = make_campaign(manager, [cleo], start="campaign", follows=campaign.pk)
     assert get(cleo, "api-guidelines", second.pk).json()["text"] == "Be brief."
-    assert (examples(cleo), examples(cleo, second), examples(rita, second)) == ((0, 1), (0, 1), (1, 0))
+    assert (examples(cleo), examples(cleo, second), examples(rita, second)) == ((1, 0),) * 3  # she starts from it
+    blank = make_campaign(manager, [ben], start="campaign", follows=campaign.pk, blank_share=1)
+    assert (examples(ben), examples(ben, blank)) == ((0, 1), (0, 1))
     post(manager, "edit-guidelines", campaign.pk, base=2, text="Be brief.", drop=example["key"])
     assert (examples(rita), examples(rita, second)) == ((0, 0), (1, 0))

@@ -1,13 +1,17 @@
+import msgspec
 import pytest
 from django.core.exceptions import PermissionDenied
 from msgspec.structs import replace
 
 from annotator.accounts.next_steps import next_steps
 from annotator.discourse.campaigns.assigning import reassign
+from annotator.discourse.campaigns.plans import CampaignPlan
 from annotator.discourse.campaigns.reviewing import send_back, start_review, submit
 from annotator.discourse.gold import gold_sets
 from annotator.discourse.models import Campaign, StoredGraph
+from annotator.discourse.parser_choices import find_parser
 from annotator.discourse.standing import final_graphs, standing
+from annotator.discourse.training import setup
 from annotator.discourse.training.plans import Training
 from annotator.errors import ConflictError, UserError
 from annotator.sdrt.graph import Label
@@ -189,3 +193,34 @@ def test_a_round_of_labels(manager):
         "Greeting",
     )
     assert standing_of(school.anna, campaign) == ("failed", [100 * (len(asked) - 1) // len(asked)])
+
+
+def test_a_check_is_as_long_as_the_work_even_if_only_such_gold_is_known_to_the_parser(manager, monkeypatch):
+    school = School(manager, work=1, gold=4)
+    length = school.work[0].version.messages
+    alike = {game.pk for game in school.gold if game.version.messages == length}
+    monkeypatch.setattr(setup, "saw", lambda _, game: game.pk in alike)
+    choices = {"split": "test", "start": "parser", "parser": "bilstm", "training": Training(mixed_in=1)}
+
+    def check(**limits):
+        plan = CampaignPlan("k", "Pilot", ["anna"], **choices, **limits)
+        parser = find_parser(school.project, "bilstm")
+        return setup.lay_out(school.project, plan, [school.work[0].pk], parser).golds[0].game_id
+
+    assert check(shortest=length, longest=length) in alike
+    assert check() not in alike
+
+
+def test_the_manager_is_told_who_is_held_back_and_what_the_pass_mark_does_not_test(manager):
+    school = School(manager)
+    imported = StoredGraph.objects.get(game=school.gold[0])
+    imported.graph = replace(
+        imported.graph, labels=(Label(asked_of(imported)[0].id, "builder_act", "Others", "imported"),)
+    )
+    imported.save()
+    scheme, training = replace(ACTS, links=True), Training(round=1, pass_mark=70)
+    campaign = make_campaign(manager, school.team, split="test", scheme=scheme, training=training)
+    assert "anna (in training); ben (in training)." in get(manager, "campaign", campaign.pk).text
+    assert get(manager, "api-training", campaign.pk).json()["untested"] == []
+    campaign.golds.update(start_data=msgspec.json.encode(replace(imported.graph, labels=())).decode())
+    assert "does not test anyone’s links" in get(manager, "campaign-training", campaign.pk).text
