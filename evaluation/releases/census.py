@@ -10,7 +10,10 @@ SIZES = ("Dialogues", "Units", "Links", "Complex units", "Labels", "Spans")
 _PROVENANCE = {
     "drawn": "Made by a person",
     "changed": "Changed by a person, from one that was there",
+    "confirmed": "From no model, and confirmed by a person, as when a dispute is settled",
+    "carried": "Carried over by a split or a merge, and not looked at again",
     "accepted": "Suggested by a model, and accepted by a person",
+    "either": "Suggested by a model, and then accepted or changed by a person",
     "bulk": "Suggested by a model, and accepted with many others at once",
     "suggested": "Suggested by a model, and left standing without being accepted",
     "imported": "Imported from a file, and left as it was",
@@ -31,9 +34,24 @@ class Census:
         return sum(each[size] for each in self.sizes.values())
 
 
+def _origin(thing: Link | Label) -> str:
+    """Whatever wins a dispute is marked as accepted, however it came to be.
+
+    A suggestion that had been changed keeps its model through that, and loses its confidence.
+    """
+    if thing.origin == "suggested" and isinstance(thing, Label) and not thing.model:
+        return "carried"
+    if thing.origin != "accepted":
+        return thing.origin
+    if not thing.model:
+        return "confirmed"
+    if thing.bulk:
+        return "bulk"
+    return "either" if thing.confidence is None else "accepted"
+
+
 def _provenance(thing: Link | Label) -> str:
-    origin = "bulk" if thing.bulk and thing.origin == "accepted" else thing.origin
-    return _PROVENANCE[origin]
+    return _PROVENANCE[_origin(thing)]
 
 
 def take_census(contents: Contents) -> Census:

@@ -17,6 +17,7 @@ from django.utils import timezone
 
 from annotator.accounts.models import Project
 from annotator.accounts.projects import lock_project
+from annotator.discourse.campaigns.starts import takes_imported_labels
 from annotator.formats.builder_acts import CRITERION
 from annotator.formats.packing import add_entry
 from annotator.formats.spool import SpooledFiles
@@ -79,7 +80,8 @@ def _files(release: Release, plan: ReleasePlan, progress: Progress) -> Files:
     folders = files.folders_of([each.name for each in passes], "campaign")
     told = [files.campaign_files(*each, progress) for each in zip(passes, folders, strict=True)]
     labelled = corpora_with_acts(project) & {corpus.pk for corpus in contents.sources.values()}
-    has_acts = bool(labelled) and CRITERION in census.values
+    copied = any(takes_imported_labels(each.scheme, each.start, each.tagger) for each in passes)
+    has_acts = bool(labelled) and copied and CRITERION in census.values
     accounts = [account for account, _ in told]
     sheet = Datasheet(plan, release.created, contents, census, accounts, has_acts)
     progress("Comparing with the last release")

@@ -232,3 +232,30 @@ def test_the_demo_says_what_it_is_wherever_it_goes(manager, pilot, tmp_path):
         assert "New corpus: Demo (model-written)" in add(place, tmp_path / "r.zip")
     Demo.objects.all().delete()
     assert zip_of(Release.objects.get()) == (tmp_path / "r.zip").read_bytes()
+
+
+def test_the_datasheet_credits_no_model_with_what_people_gave(manager):
+    make_chat_games(manager.project, 1)
+    team = make_team(manager.project, "annabel")
+    campaign = make_campaign(manager, team, scheme=replace(EVERYTHING, pointing=()))
+
+    def change(graph):
+        first, second, *rest = greeting(graph).labels
+        labels = (replace(first, origin="accepted"), replace(second, origin="suggested"), *rest)
+        drawn = (
+            Link("u0", "u1", "Result", "accepted"),  # as a settled dispute is
+            Link("u1", "u2", "Result", "accepted", "bilstm", 0.9),
+            Link("u0", "u2", "Narration", "accepted", "bilstm"),
+        )
+        return replace(graph, links=drawn, labels=labels)
+
+    finish(manager, team, campaign, change)
+    sheet = make_release("1.0", campaign).datasheet
+    for row in (
+        "as when a dispute is settled | 1 | 1 |",
+        "not looked at again | 0 | 1 |",
+        "Suggested by a model, and accepted by a person | 1 | 0 |",
+        "accepted or changed by a person | 1 | 0 |",
+    ):
+        assert row in sheet
+    assert "left standing" not in sheet
