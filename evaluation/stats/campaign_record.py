@@ -46,6 +46,15 @@ class CorpusFacts(Struct, frozen=True):
     roles: Roles
 
 
+class TrainingFacts(Struct, frozen=True):
+    dialogues: int  # in a training round
+    pass_mark: int | None  # F1, in percent
+    passed: int  # annotators
+    retried: int  # those of them who needed several tries
+    admitted: int  # by a manager, without having passed
+    checks: int  # unmarked, for each annotator
+
+
 class Design(Struct, frozen=True, omit_defaults=True):
     name: str
     seed: Annotated[int, Meta(ge=0, lt=2**32)]
@@ -59,6 +68,7 @@ class Design(Struct, frozen=True, omit_defaults=True):
     scheme: Scheme | None = None  # None for links alone
     tagger: str = ""
     follows: str = ""  # the name of the campaign that a second pass starts from
+    training: TrainingFacts | None = None
 
     @property
     def asks(self) -> Scheme:

@@ -1,7 +1,7 @@
 """A campaign's tables on each annotator against gold, and on the guidelines' versions."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from math import ceil
 
 from evaluation.stats.campaign_agreement import F1, f1_cell, f1_with_interval
@@ -11,6 +11,7 @@ from evaluation.stats.gold_scores import Basis, Marked, mark_all
 from evaluation.stats.graph_agreement import Cases, f1_by_type, link_f1, pooled, summed, typed_f1
 from evaluation.stats.graph_scores import Score
 from evaluation.stats.graph_tables import BANDS, band
+from evaluation.stats.label_answers import titles_of
 from evaluation.stats.tables import (
     Cell,
     Cells,
@@ -106,7 +107,7 @@ def _by_distance(marks: Marks) -> Table:
     return keyed_table("gold-by-distance", title, definition, heads, [*_FIGURES, F1[0]], rows)
 
 
-def _by_label(marks: Marks) -> Table:
+def _by_label(marks: Marks, titles: Mapping[str, str]) -> Table:
     definition = (
         "Each unit that the gold labels is compared with the annotator’s unit that holds its "
         "beginning. A span is right if its words, its label and its blocks are."
@@ -117,9 +118,9 @@ def _by_label(marks: Marks) -> Table:
         for each in marked:
             for key, score in each.labels.items():
                 scores[key].append(score)
-        rows += [
-            Row([*basis.labels, *key], _figures(summed(scores[key]))) for key in sorted(scores)
-        ]
+        for name, label in sorted(scores):
+            cells = _figures(summed(scores[name, label]))
+            rows.append(Row([*basis.labels, titles.get(name, name), label], cells))
     heads = _BASIS | {"criterion": "Criterion", "label": "Label"}
     return keyed_table("gold-by-label", "Against gold, by label", definition, heads, _FIGURES, rows)
 
@@ -171,7 +172,7 @@ def gold_tables(submissions: Submissions) -> Iterator[Table]:
         _over_time(marks),
         _by_type(marks, record.label),
         _by_distance(marks),
-        _by_label(marks),
+        _by_label(marks, titles_of(record.design.asks.asked)),
         _versions(record.gold),
     )
     yield from (table.without_empty_columns() for table in tables if table.rows)

@@ -19,7 +19,12 @@ from annotator.jobs.results import Kind, Wanted
 from annotator.progress import Progress
 from evaluation.reports.discourse.gold_records import gold_stamp
 from evaluation.reports.discourse.labels import Labels
-from evaluation.reports.discourse.records import Loaded, StoredRecord, load_campaign
+from evaluation.reports.discourse.records import (
+    Loaded,
+    StoredRecord,
+    load_campaign,
+    training_facts,
+)
 from evaluation.stats.campaign_record import Scope, Start, SubmissionFacts
 from evaluation.stats.campaign_report import OF_EACH_PAIR, CampaignResults, campaign_results
 from evaluation.stats.campaign_submissions import Submissions
@@ -176,7 +181,8 @@ def stamp(project: Project, campaign: int, **_: Any) -> object:
     corpora = list(project.corpora.order_by("pk").values_list("name", "architect", "builder"))
     counts = [rows.aggregate(Count("pk"), Max("pk")) for rows in work]
     names = found.name, found.follows and found.follows.name
-    return names, counts, list(games), dict(Labels(project)), corpora, gold_stamp(found)
+    gold = gold_stamp(found), training_facts(found)
+    return names, counts, list(games), dict(Labels(project)), corpora, gold
 
 
 def is_small(_project: Project, campaign: int, **_: Any) -> bool:

@@ -28,6 +28,7 @@ from evaluation.stats.campaign_record import (
     DialogueFacts,
     Offer,
     SubmissionFacts,
+    TrainingFacts,
     Work,
 )
 
@@ -174,10 +175,27 @@ def _corpora(campaign: Campaign) -> list[CorpusFacts]:
     return [CorpusFacts(each.name, each.roles) for each in corpora]
 
 
+def training_facts(campaign: Campaign) -> TrainingFacts | None:
+    plan = campaign.training
+    if not plan.round and not plan.mixed_in:
+        return None
+    trainees = list(campaign.trainees.all())
+    passed = [each for each in trainees if each.state == each.State.PASSED]
+    return TrainingFacts(
+        dialogues=plan.round,
+        pass_mark=plan.pass_mark,
+        passed=len(passed),
+        retried=sum(len(each.scores) > 1 for each in passed),
+        admitted=sum(each.state == each.State.ADMITTED for each in trainees),
+        checks=plan.mixed_in,
+    )
+
+
 def _design(campaign: Campaign) -> Design:
     own: dict[str, Any] = {"dialogues": campaign.entries.count(), "corpora": _corpora(campaign)}
     own["scheme"] = None if campaign.scheme == Scheme() else campaign.scheme
     own["follows"] = campaign.follows.name if campaign.follows else ""
+    own["training"] = training_facts(campaign)
     copied = (name for name in Design.__struct_fields__ if name not in own)
     return Design(**own, **{name: getattr(campaign, name) for name in copied})
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from annotator.wording import counted, series
 from annotator.world.roles import MDC_ROLES
 from evaluation.reports.files.label_prose import in_words, label_agreement, label_design
-from evaluation.stats.campaign_record import CorpusFacts
+from evaluation.stats.campaign_record import CorpusFacts, TrainingFacts
 from evaluation.stats.campaign_report import CampaignResults
 from evaluation.stats.resampling import RESAMPLES
 from evaluation.stats.tables import Table
@@ -17,6 +17,22 @@ def _corpus(corpus: CorpusFacts) -> str:
     roles = corpus.roles
     named = "" if roles == MDC_ROLES else f" (with the roles {roles.architect} and {roles.builder})"
     return f"the corpus “{corpus.name}”{named}"
+
+
+def _training(training: TrainingFacts) -> Iterator[str]:
+    if training.dialogues:
+        size = counted(training.dialogues, "dialogue")
+        yield f"Annotators first did a training round of {size}, and saw it corrected against gold."
+    if training.pass_mark:
+        later = f", {training.retried:,} of them at a later try" if training.retried else ""
+        passed = counted(training.passed, "annotator")
+        yield f"The pass mark was an F1 of {training.pass_mark}%, and {passed} reached it{later}."
+    if training.admitted:
+        yield f"A manager let {counted(training.admitted, 'annotator')} through without passing."
+    if training.checks:
+        checks = counted(training.checks, "gold dialogue")
+        yield f"Each annotator also had {checks} among their own, unmarked."
+    yield "Gold dialogues are left out of the counts and the agreement."
 
 
 def _design(results: CampaignResults) -> Iterator[str]:
@@ -51,6 +67,8 @@ def _design(results: CampaignResults) -> Iterator[str]:
     elif scheme.asks_links:
         yield "Annotators started from units with no links."
     yield from label_design(results)
+    if design.training:
+        yield from _training(design.training)
     if design.rounds:
         yield f"The design has {counted(design.rounds, 'round')} of review for each dialogue."
     else:
