@@ -44,5 +44,10 @@ def post(member, route, *ids, **fields):
     return client_for(member).post(url(route, member.project, *ids), fields, *kind)
 
 
+def landing(member, route, *ids, **fields):
+    """The page that a form leads to."""
+    return client_for(member).post(url(route, member.project, *ids), fields, follow=True).text
+
+
 def refusal(reply):
     return reply.status_code, reply.json()["error"]["message"]

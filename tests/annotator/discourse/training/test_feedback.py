@@ -4,7 +4,7 @@ from annotator.discourse.campaigns.reviewing import approve, send_back, start_re
 from annotator.discourse.comments import NewComment, add_comment
 from annotator.discourse.training.plans import Training
 from tests.annotator.discourse.campaigns.scenes import annotate, draw, graphs_of, hand_over, make_campaign
-from tests.annotator.discourse.training.school import GOLD, HALF, School, get, of_purpose, post, refusal
+from tests.annotator.discourse.training.school import GOLD, HALF, School, get, landing, of_purpose, post, refusal
 
 NOT_YET = (409, "This dialogue has not been approved yet.")
 
@@ -50,6 +50,7 @@ def test_annotators_see_the_approved_graph_only_while_it_is_safe_to(manager):
     for route, pk in (("api-differences", his.pk), ("api-graph", last.pk), ("graph-differences", his.pk)):
         assert get(anna, route, pk).status_code == 404
 
+    assert "A reply needs some text." in landing(anna, "graph-replies", hers.pk, key="k", text=" ")
     for _ in range(2):
         post(anna, "api-replies", hers.pk, key="k", text="Why?", unit="u3")
     get(manager, "graph-differences", hers.pk)  # which does not hide it from the reviewer

@@ -9,7 +9,7 @@ from annotator.discourse.guidelines.files import guideline_files
 from annotator.discourse.guidelines.pictures import forget_unused_pictures
 from annotator.storage.models import StoredFile
 from tests.annotator.discourse.campaigns.scenes import annotate, draw, graphs_of, hand_over, make_campaign, make_team
-from tests.annotator.discourse.training.school import GOLD, HALF, School, get, post, refusal
+from tests.annotator.discourse.training.school import GOLD, HALF, School, get, landing, post, refusal
 from tests.factories import client_for
 from tests.pictures import picture
 
@@ -82,6 +82,7 @@ def test_a_settled_dispute_becomes_an_example_that_gives_no_dialogue_away(manage
     assert [each["unit"] for each in get(rita, "api-examples", review.pk).json()["results"]] == ["u3"]
     assert "Add unit 3" in get(rita, "add-example", review.pk).text
     assert "no settled dispute" in refusal(add("u1"))[1]
+    assert "no settled dispute" in landing(rita, "add-example", review.pk, key="k", unit="u1")
     assert [add().json() for _ in range(2)] == [{"version": 1}] * 2
 
     def examples(member, of=campaign):
