@@ -21,6 +21,15 @@ _WITHOUT_INITIALS = {
     "Correct or clarify A or B": "Correct or clarify",
 }
 _COMPASS = " North, south, east and west are as the view marks them."
+PREFERENCE = Criterion(
+    "preference",
+    "Preference",
+    "ranking",
+    "Which of the two is the better one at this point of the dialogue?",
+    ties=True,
+)
+# For each ready-made practice scenario, which of its first two candidates is the better.
+_BETTER: dict[Player, tuple[int, ...]] = {"architect": (1, 0, 1), "builder": (1, 0, 0)}
 
 
 def _named(text: str, roles: Roles) -> str:
@@ -117,15 +126,32 @@ def stock_practice(setting: Setting, role: Player = "architect") -> tuple[Practi
     )
 
 
-def ready_practice(design: Design, setting: Setting) -> tuple[Practice, ...]:
-    """The ready-made round for its rubric, with no more candidates than its screens have."""
+def _preferring(pair: Practice, better: int) -> Practice:
+    candidates = (
+        replace(each, answers=each.answers | {PREFERENCE.name: 1 if place == better else 2})
+        for place, each in enumerate(pair.candidates)
+    )
+    return replace(pair, candidates=tuple(candidates))
+
+
+def _unranked_practice(design: Design, setting: Setting) -> tuple[Practice, ...]:
     rounds = stock_practice(setting, design.role)
     rounds = tuple(replace(each, candidates=each.candidates[: design.shown]) for each in rounds)
     return fit_practice(rounds, design.rubric)
+
+
+def ready_practice(design: Design, setting: Setting) -> tuple[Practice, ...]:
+    """The ready-made round for its rubric, with no more candidates than its screens have."""
+    rounds = _unranked_practice(design, setting)
+    if design.shown == 2 and PREFERENCE in design.rubric.criteria:
+        return tuple(map(_preferring, rounds, _BETTER[design.role]))
+    return rounds
 
 
 def has_ready_practice(design: Design, setting: Setting) -> bool:
     """Whether it has that round, unedited, for screens of any size."""
     size = max((len(each.candidates) for each in design.practice), default=0)
     practice = fit_practice(design.practice, design.rubric)
-    return size > 1 and practice == ready_practice(replace(design, shown=size), setting)
+    sized = replace(design, shown=size)
+    forms = (_unranked_practice, ready_practice)  # the first, if the ranking has only now come
+    return size > 1 and any(practice == form(sized, setting) for form in forms)

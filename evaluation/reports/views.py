@@ -35,7 +35,7 @@ def report(request: HttpRequest, member: Membership, pk: int) -> HttpResponse:
         "names": names,
     }
     if found.value:
-        note_look(study)
+        note_look(study, of_models=any(judge.items for judge in found.value.facts.judges))
         items_url = url("study-items", member.project, pk)
         context |= {
             "summary": summary(found.value, address, items_url),

@@ -16,6 +16,7 @@ from annotator.site.rubric_form import editor_data, refused, require_version, ve
 from annotator.storage.pictures import MAX_BYTES, keep_picture
 from annotator.wording import counted
 from evaluation.protocol.crowd import Occasion
+from evaluation.protocol.stock import PREFERENCE
 from evaluation.studies import drafts, rubric_forms
 from evaluation.studies.changes import editing
 from evaluation.studies.evaluator_forms import EvaluatorsForm
@@ -62,7 +63,7 @@ def rubric(request: HttpRequest, member: Membership, study: Study) -> HttpRespon
     context = {
         "editor": editor_data(
             design.rubric.criteria,
-            preference=rubric_forms.PREFERENCE,
+            preference=PREFERENCE,
             samples=rubric_forms.samples_for(study),
         ),
         "version": rubric_forms.rubric_version(design),

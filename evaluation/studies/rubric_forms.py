@@ -6,24 +6,17 @@ from django.http import QueryDict
 from msgspec.structs import replace
 
 from annotator.errors import UserError
-from annotator.rubrics.rubric import Answers, Criterion, Kind, Rubric
+from annotator.rubrics.rubric import Answers, Kind, Rubric
 from annotator.site.rubric_form import CHOICES, RubricForm, require_version, version_of
 from evaluation.protocol.crowd import Occasion
 from evaluation.protocol.design import MAX_SYSTEMS, Design, Practice
-from evaluation.protocol.stock import stock_practice, stock_rubrics
+from evaluation.protocol.stock import PREFERENCE, stock_practice, stock_rubrics
 from evaluation.studies import drafts
 from evaluation.studies.changes import editing
 from evaluation.studies.marking import expected_answers
 from evaluation.studies.models import Study
 
 QUESTION_KINDS: tuple[Kind, ...] = (*CHOICES, "text")
-PREFERENCE = Criterion(
-    "preference",
-    "Preference",
-    "ranking",
-    "Which of the two is the better one at this point of the dialogue?",
-    ties=True,
-)
 
 
 def rubric_version(design: Design) -> str:

@@ -34,6 +34,12 @@ function settled(criteria, all) {
   return copies;
 }
 
+/** Nobody who chose between A and B has seen a rank. @param {Criterion} ranking @param {Answers} own @param {Answers} rival */
+function standing({ name }, own, rival) {
+  if (own[name] === rival[name]) return "the two are about equal";
+  return `this one is ${Number(own[name]) < Number(rival[name]) ? "better" : "worse"}`;
+}
+
 /** @param {Screen} screen @param {Expected[]} expected */
 function showFeedback({ candidates }, expected) {
   const { criteria } = candidates;
@@ -47,7 +53,11 @@ function showFeedback({ candidates }, expected) {
       (each) => each.kind !== "text" && each.name in answers && isAsked(each, given[index]),
     );
     const differing = checked.filter((each) => !agrees(each, given[index], answers));
-    const ours = differing.flatMap((each) => summarise(each, answers, candidates.shown[index].text));
+    const ours = differing.flatMap((each) =>
+      candidates.isPair && each.kind === "ranking"
+        ? standing(each, answers, wanted[1 - index])
+        : summarise(each, answers, candidates.shown[index].text),
+    );
     const verdict = differing.length
       ? h("strong", { class: "differs" }, `We would say: ${ours.join(" · ")}. `)
       : h("strong", {}, checked.length ? "We agree. " : "");

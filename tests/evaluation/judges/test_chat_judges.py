@@ -15,9 +15,9 @@ from evaluation.judges import asking
 from evaluation.judges.models import Judge, Verdict
 from evaluation.judges.prompts import JUDGE_PROMPT
 from evaluation.judges.records import judges_of, judges_stamp
+from evaluation.protocol.stock import PREFERENCE
 from evaluation.studies.chats.exchanges import chat_use
 from evaluation.studies.records import load_record
-from evaluation.studies.rubric_forms import PREFERENCE
 from tests.factories import client_for, make_chat_games, run_jobs
 from tests.parser_worker.ml.chat.chat_server import KEY, prompt_of, reply
 from tests.study_factories import GOOD, GOOD_ACT, make_builder_study, make_study, make_study_of

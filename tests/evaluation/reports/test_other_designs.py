@@ -199,6 +199,7 @@ def test_a_models_results_are_shown_before_any_person_has_judged(project, manage
     page = get(manager, "study-report", study).text
     assert ("What the models alone found" in page, "alternative annotator" in page) == (True, False)
     assert get(manager, "study-export", study, "judge-results.csv").status_code == 200
+    assert Study.objects.get(pk=study.pk).looked
 
 
 def test_a_grown_study_says_what_was_added_and_that_results_had_been_seen(project, manager, exports):

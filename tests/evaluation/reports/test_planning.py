@@ -4,8 +4,8 @@ import pytest
 
 from annotator.accounts.access import url
 from annotator.rubrics.rubric import Rubric, default_rubric
+from evaluation.protocol.stock import PREFERENCE
 from evaluation.studies.drafts import change_design
-from evaluation.studies.rubric_forms import PREFERENCE
 from tests.factories import client_for, make_member
 from tests.study_factories import GOOD, judge_all, make_study
 

@@ -5,9 +5,14 @@ import json
 import pytest
 
 from annotator.rubrics.rubric import Condition, Criterion, Option, Rubric, full_rubric
+from evaluation.protocol.crowd import Screening
 from evaluation.protocol.design import Practice, PracticeCandidate
 from evaluation.protocol.practice import standard_practice
-from evaluation.protocol.stock import stock_practice
+from evaluation.protocol.stock import has_ready_practice, stock_practice
+from evaluation.studies.drafts import change_design
+from evaluation.studies.marking import score_of
+from evaluation.studies.opening import problems
+from evaluation.studies.rubric_forms import use_preset
 from tests.factories import client_for
 from tests.study_factories import make_builder_study, make_study
 
@@ -155,3 +160,16 @@ def test_a_builders_practice_is_edited_as_moves(manager, project):
     assert list(tab.save(**{"0-0-text": "[place red 0 1] hm"}).context["rounds"][0].forms[0].errors) == ["text"]
     assert tab.save().status_code == 302
     assert study.design.practice == stock_practice(study.setting, "builder")
+
+
+@pytest.mark.parametrize(("make", "better"), [(make_study, "BAB"), (make_builder_study, "BAA")])
+def test_the_ready_made_practice_of_pairs_says_which_is_better_and_can_be_a_qualification(project, make, better):
+    study = make(project, opened=False)
+    change_design(study=study, practice=stock_practice(study.setting, study.design.role))
+    use_preset(study=study, name="pairs", version=None)
+    change_design(study=study, screening=Screening(pass_mark=100))
+    assert problems(study) == []
+    sheets = {"A": [{"preference": 1}, {"preference": 2}], "B": [{"preference": 2}, {"preference": 1}]}
+    assert score_of(study.design, [sheets[side] for side in better]) == 100
+    assert max(score_of(study.design, [sheet] * 3) for sheet in sheets.values()) < 70
+    assert has_ready_practice(study.design, study.setting)
