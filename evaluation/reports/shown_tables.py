@@ -13,6 +13,8 @@ from evaluation.reports.files.publication import File
 from evaluation.reports.files.wording import MOST_ROWS, Printed, caption, printed_row, resampled
 from evaluation.stats.tables import Cell, Row, Table
 
+_LONGEST_UNBROKEN = 32  # characters
+
 Address = Callable[[str], str]  # of a file, given its name
 Link = dict[str, str]
 
@@ -38,6 +40,12 @@ def _hint(table: Table, cell: Cell) -> str:
     return ", ".join(parts)
 
 
+def _small_print(line: str) -> str:
+    """An interval must stay on one line, but a long reason would push columns out of sight."""
+    wraps = ' class="wraps"' if len(line) > _LONGEST_UNBROKEN else ""
+    return f"<small{wraps}>{escape(line)}</small>"
+
+
 def _cell_html(text: Printed, hint: str, href: str) -> str:
     """A report has thousands of cells, which a template takes ten times as long to write."""
     value = escape(text.value)
@@ -47,7 +55,7 @@ def _cell_html(text: Printed, hint: str, href: str) -> str:
         title = f' title="{escape(hint)}"' if hint else ""
         muted = ' class="muted"' if value == "0" else ""
         figure = f"<span{title}{muted}>{value}</span>"
-    return figure + "".join(f"<small>{escape(line)}</small>" for line in text.below)
+    return figure + "".join(map(_small_print, text.below))
 
 
 def _cells_html(table: Table, row: Row, items_url: str) -> Iterator[str]:

@@ -13,6 +13,7 @@ from msgspec.structs import replace
 
 from annotator.rubrics.rubric import Criterion
 from evaluation.stats.coded import Coded, Question
+from evaluation.stats.preferences import AWAITED
 from evaluation.stats.study_pairing import corrected_scores
 from evaluation.stats.tables import Cell, Row, Table, Unit, mean_cell
 
@@ -78,12 +79,12 @@ class Outcome(Struct, frozen=True):
         return next(n for n in count(1) if len(self.contrasts) * 2.0 ** (1 - n) < LEVEL)
 
     def in_order(self) -> dict[str, float]:
-        """The systems that have a figure. Strengths put all of them in order, or none."""
+        """The systems that have a figure. Strengths put all that are judged in order, or none."""
         found = {name: cell.value for name, cell in self.systems.items() if cell.value is not None}
         if self.kind == "strength":
             reasons = {name: cell.reason or "" for name, cell in self.systems.items()}
             found |= {name: _UNBOUNDED[why] for name, why in reasons.items() if why in _UNBOUNDED}
-            if len(found) < len(self.systems):
+            if len(found) < sum(why != AWAITED for why in reasons.values()):
                 return {}
         return dict(sorted(found.items(), key=lambda each: each[1], reverse=not self.lowest_first))
 

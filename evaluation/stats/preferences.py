@@ -32,6 +32,7 @@ from evaluation.stats.tables import (
 )
 
 UNCONNECTED = "the pairs do not connect the systems"
+AWAITED = "it was added, and has yet to be judged"
 _COMPARISON = (
     "A comparison is one evaluator's word on two systems, so a ranking makes one for each two of "
     "its systems. The same rank is a tie. So is the same text, even if nobody had to be asked."
@@ -140,7 +141,12 @@ def strength_cells(wins: Floats, seed: int) -> list[Cell]:
 def _strengths(coded: Coded, question: Question, compared: Comparisons) -> Table:
     wins = _wins(coded, compared)
     met = wins.sum(1) + wins.sum(2)
-    cells = strength_cells(wins, coded.study.seed)
+    # Adding a system must not take away what the first ones' judgments had already shown.
+    added = [wave.system for wave in coded.layout.added.values()]
+    present = met.any(0) | [system not in added for system in coded.systems]
+    fitted = strength_cells(wins[:, present][:, :, present], coded.study.seed)
+    in_turn = iter(fitted)
+    cells = [next(in_turn) if is_there else Cell(None, reason=AWAITED) for is_there in present]
     rows = []
     for system, cell, own in zip(coded.systems, cells, met.T, strict=True):
         n = round(own.sum())
@@ -151,7 +157,7 @@ def _strengths(coded: Coded, question: Question, compared: Comparisons) -> Table
         "better: a lead of 1 means winning 73% of comparisons, with a tie as half a win for each. "
         f"{_COMPARISON}"
     )
-    if len({cell.value is None for cell in cells}) > 1:
+    if len({cell.value is None for cell in fitted}) > 1:
         definition += (
             " A system that always wins or always loses has no finite strength. The others' "
             "strengths rest on their comparisons with each other."

@@ -16,6 +16,8 @@ from annotator.world.game import ARCHITECT, START_POSE, Message, Moment, Pick, P
 from evaluation.protocol.acts import read_act
 from evaluation.protocol.chat_prompts import BUILDER_PROMPT
 from evaluation.protocol.design import System
+from evaluation.reports.files.catalogue import Source
+from evaluation.reports.review import load_inputs
 from evaluation.studies.drafts import add_systems
 from evaluation.studies.models import Study
 from evaluation.studies.opening import open_study
@@ -168,6 +170,7 @@ def test_a_chat_builder_is_read_in_every_form_and_never_sees_the_target(server, 
     run_jobs()
     open_study(study=Study.objects.get(pk=study.pk))
     assert "5 outputs from stand-in" in client.get(f"/p/main/studies/{study.pk}/chat/").text
+    assert "we took 5 outputs from stand-in" in Source(load_inputs(Study.objects.get(pk=study.pk))).methods
 
 
 def test_the_chat_builder_runs_from_the_command(server, project, tmp_path):  # noqa: F811

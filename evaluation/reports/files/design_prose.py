@@ -123,8 +123,9 @@ def design_sentences(study: StudyFile, facts: Facts) -> Iterator[str]:
         f"We evaluated {_listed(systems)} on {counted(facts.scenarios, 'scenario')}, "
         f"{sample_in_words(design.sampling, study.seed, facts)}."
     )
+    noun = "output" if design.role == "builder" else "utterance"
     for each in facts.asked:
-        yield f"For “{each.system}” we took {each}."
+        yield f"For “{each.system}” we took {each.in_words(noun)}."
     if facts.unanswered:
         lost = counted(facts.unanswered, "further scenario")
         yield f"We left out {lost} for which a chat model gave no usable reply."

@@ -9,7 +9,7 @@ from msgspec import Struct
 
 from annotator.errors import UserError
 from annotator.rubrics.rubric import Criterion
-from annotator.wording import counted, listed
+from annotator.wording import counted, listed, series
 from evaluation.protocol.design import Design
 from evaluation.protocol.setting import counted_clusters
 from evaluation.reports.review import latest_analysis, load_inputs
@@ -189,6 +189,11 @@ class _Planning:
             yield (
                 f"With {systems} systems, Holm's correction asks for a p of {level:.2g} "
                 "of a pair that alone differs. The power is for such a pair."
+            )
+        if added := [f"“{wave.system}”" for wave in self.study.design.waves if wave.system]:
+            yield (
+                f"These figures are for a study that had {series(added)} from the start. "
+                "They leave out the scenarios that were shown again for an added system."
             )
         if self.planner.stride > 1:
             meetings = ceil(present.scenarios / self.planner.stride)

@@ -229,6 +229,7 @@ def test_a_grown_study_says_what_was_added_and_that_results_had_been_seen(projec
         ("1", "None"),
     }
     assert get(manager, "api-study-browse", study).json()["count"] == 3
+    assert "a study that had “late” from the start" in get(manager, "study-plan", study).text
     repeat = study.scenarios.filter(is_repeat=True).first()
     assert get(manager, "study-browse-scenario", study, repeat.pk).context["outputs"][-1][1].words == "new"
 

@@ -1,5 +1,7 @@
 """Wins and Bradley-Terry strengths, against choix and on records that can be worked out on paper."""
 
+from datetime import UTC, datetime
+
 import choix
 import numpy as np
 import pytest
@@ -8,12 +10,13 @@ from msgspec.structs import replace
 from annotator.rubrics.rubric import Rubric
 from benchmarks.preferences import SKILLS, paired_record, rates
 from benchmarks.simulation import simulated_record
+from evaluation.protocol.waves import Wave
 from evaluation.stats.analysis import Inputs
 from evaluation.stats.bradley_terry import strengths
 from evaluation.stats.coded import Coded
-from evaluation.stats.preferences import UNCONNECTED, preference_tables
+from evaluation.stats.preferences import AWAITED, UNCONNECTED, preference_tables
 from evaluation.stats.study_results import result_tables
-from tests.report_factories import RANKING, cells, record_of, values
+from tests.report_factories import RANKING, cells, record_of, report_of, values
 
 PAIRS = replace(RANKING, ties=True)
 
@@ -71,6 +74,17 @@ def test_the_test_flips_whole_targets_and_is_corrected_over_the_pairs_that_met()
 def test_strengths_are_undefined_if_the_pairs_do_not_connect_the_systems():
     tables = tables_of(record_of(PAIRS, {"a": [1, 2], "b": [2, 1]}, {"c": [1, 2], "d": [2, 1]}))
     assert {(strength(tables, x).value, strength(tables, x).reason) for x in "abcd"} == {(None, UNCONNECTED)}
+
+
+def test_the_first_systems_keep_their_strengths_while_an_added_one_awaits_its_judgments():
+    record = record_of(PAIRS, {"a": [1, 1, 2], "b": [2, 2, 1]}, {"b": [None] * 3, "late": [None] * 3})
+    record.scenarios[1] = replace(record.scenarios[1], wave=1, repeats=0)
+    wave = Wave(time=datetime(2020, 1, 1, tzinfo=UTC), looked=False, system="late", beside="b")
+    design = replace(record.study.design, waves=(wave,), shown=2)
+    report = report_of(replace(record, study=replace(record.study, design=design)))
+    assert strength(report, "a").value == pytest.approx(np.log(2) / 2)
+    assert (strength(report, "late").value, strength(report, "late").reason) == (None, AWAITED)
+    assert report.summary.sentences[0].endswith("“a” had the highest figure, 0.35. There is no figure for “late”.")
 
 
 def test_a_system_that_never_loses_has_no_strength_and_the_others_keep_theirs():
