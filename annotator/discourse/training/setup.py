@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from itertools import islice
+from itertools import groupby, islice
 from math import ceil
 from random import Random
 from typing import NamedTuple
@@ -27,6 +27,8 @@ from annotator.sdrt.graph import Graph, Group, Label, Link
 from annotator.wording import counted
 
 _SPARE_ROUNDS = 2  # for further tries, where there is gold enough
+_FEWEST_ANSWERS = 5
+_READ_AHEAD = 20  # gold graphs, to find those that are not thin without reading a whole corpus
 
 
 class Layout(NamedTuple):
@@ -57,6 +59,12 @@ def _copy(source: Source, plan: CampaignPlan) -> Gold | None:
         scored_data=msgspec.to_builtins(source.scored),
         data=msgspec.json.encode(replace(graph, labels=tuple(labels))).decode(),
     )
+
+
+def _is_thin(gold: Gold) -> bool:
+    """A Builder who only says “Mission has started.” tests nobody's dialogue acts."""
+    graph = gold.graph
+    return any(0 < len(each) < _FEWEST_ANSWERS for each in (graph.links, graph.labels))
 
 
 def _makers(project: Project) -> dict[int, set[tuple[int, str]]]:
@@ -127,9 +135,10 @@ class _Choice:
             breadth = self._sources[pk].breadth
             return pk in own, -breadth, known, pk not in as_long, learned, pk not in alike
 
-        for pk in sorted(found, key=rank):
-            if gold := _copy(self._sources[pk], plan):
-                yield gold
+        for _, equals in groupby(sorted(found, key=rank), rank):
+            golds = filter(None, (_copy(self._sources[pk], plan) for pk in equals))
+            while some := list(islice(golds, _READ_AHEAD)):
+                yield from sorted(some, key=_is_thin)
 
     def golds(self) -> Iterator[Gold]:
         return iter(list(self._named())) if self._plan.training.dialogues else self._drawn()

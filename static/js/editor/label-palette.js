@@ -44,7 +44,7 @@ function progress({ outline, scheme }) {
   const { asked, left } = progressOf(outline);
   if (!scheme.asked.length) return "";
   if (left.length) return `${left.length} of ${count(asked.length, "unit")} left`;
-  if (scheme.asked.some(isNeeded)) return `All ${count(asked.length, "unit")} labelled`;
+  if (scheme.asked.some(isNeeded)) return `${asked.length > 1 ? "All " : ""}${count(asked.length, "unit")} labelled`;
   const labels = asked.flatMap((id) => outline.labelsOf(id)).filter((each) => !scheme.locksCriterion(each.criterion));
   return `${count(labels.length, "label")} in ${count(asked.length, "unit")}`;
 }

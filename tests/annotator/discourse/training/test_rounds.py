@@ -16,7 +16,15 @@ from annotator.discourse.training.plans import Training
 from annotator.errors import ConflictError, UserError
 from annotator.sdrt.graph import Label
 from tests.annotator.discourse.campaigns.labelling import ACTS, asked_of, label_all
-from tests.annotator.discourse.campaigns.scenes import annotate, draw, graphs_of, hand_over, make_campaign, make_team
+from tests.annotator.discourse.campaigns.scenes import (
+    annotate,
+    draw,
+    graphs_of,
+    hand_over,
+    links,
+    make_campaign,
+    make_team,
+)
 from tests.annotator.discourse.training.school import GOLD, HALF, School, get, of_purpose, post, refusal
 
 
@@ -224,3 +232,13 @@ def test_the_manager_is_told_who_is_held_back_and_what_the_pass_mark_does_not_te
     assert get(manager, "api-training", campaign.pk).json()["untested"] == []
     campaign.golds.update(start_data=msgspec.json.encode(replace(imported.graph, labels=())).decode())
     assert "does not test anyone’s links" in get(manager, "campaign-training", campaign.pk).text
+
+
+def test_gold_with_hardly_anything_to_score_is_drawn_last(manager):
+    school = School(manager, gold=3)
+    rich = StoredGraph.objects.get(game=school.gold[1])
+    rich.graph = replace(rich.graph, links=links(*GOLD, (3, 4, "Result")))
+    rich.save()
+    for seed in range(4):
+        plan = CampaignPlan("k", "Pilot", ["anna"], split="test", seed=seed, training=Training(round=1))
+        assert setup.lay_out(school.project, plan, [school.work[0].pk], None).golds[0].game_id == rich.game_id
