@@ -103,7 +103,7 @@ def _whose(campaign: Campaign, scheme: Scheme) -> str:
 
 def _labels_start(campaign: Campaign, scheme: Scheme) -> str:
     if campaign.tagger:
-        return f"Labels start from the suggestions of the tagger {campaign.tagger}."
+        return f"Labels start from the suggestions of the tagger “{campaign.tagger}”."
     if takes_imported_labels(scheme, campaign.start, campaign.tagger):
         return "Labels start from the imported ones."
     return ""

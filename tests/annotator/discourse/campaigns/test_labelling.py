@@ -162,7 +162,8 @@ def test_a_tagger_fills_in_labels_beside_any_links(manager, team):
     assert (blank.graph.labels, blank.based_on) == ((), None)
     assert [(each.unit, each.origin) for each in filled.graph.labels] == [(u, "suggested") for u in ("u0", "u2", "u6")]
     assert (filled.based_on.title, live_origin(filled), filled.link_count) == ("Labelled by tagger", None, 0)
-    assert "Expect it to do worse" in client_for(manager).get(url("campaign", manager.project, campaign.pk)).text
+    page = client_for(manager).get(url("campaign", manager.project, campaign.pk)).text
+    assert ("Expect it to do worse" in page, page.count("(blank)")) == (True, 1)
     hand_over(submit, next(each for each in team if each.user == filled.owner), filled)
 
     both = make_labelling(manager, team, replace(ACTS, links=True), tagger="tagger", start="import")
