@@ -167,9 +167,9 @@ def _uneven_abstentions(coded: Coded, lead: Outcome) -> Iterator[str]:
         return
     outside = outside_order(question.criterion, coded.analysis.rules) - {question.outcome}
     columns = [number for number, label in enumerate(question.labels) if label in outside]
-    abstains = question.picks[:, columns].any(1)
+    abstains = question.picks[:, columns]
     rows = {x: question.given & coded.of_system[x][coded.item] for x in coded.systems}
-    shares = {x: 100 * abstains[own].mean() for x, own in rows.items() if own.any()}
+    shares = {x: 100 * abstains[own].any(1).mean() for x, own in rows.items() if own.any()}
     if shares and max(shares.values()) - min(shares.values()) >= UNEVEN:
         least, *_, most = sorted(shares, key=shares.__getitem__)
         yield (
