@@ -77,7 +77,8 @@ def _example(manager, campaign):
 def _training(manager):
     """One annotator passes. Returns the campaign, and the graph of one who does not."""
     school = School(manager, names=(f"anna{LONG}", "ben"))
-    choices = {"dialogues": [school.work[0].name], "training": Training(round=1, pass_mark=75)}
+    training = Training(round=1, pass_mark=75, dialogues=(school.gold[0].name,))
+    choices = {"dialogues": [school.work[0].name], "training": training}
     campaign = scenes.make_campaign(manager, school.team, name=f"Trained{LONG}", **choices)
     hers, his = (scenes.graphs_of(campaign, member)[0] for member in school.team)
     scenes.annotate(school.anna, hers, *HALF)
