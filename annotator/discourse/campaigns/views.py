@@ -74,6 +74,10 @@ def new_campaign(request: HttpRequest, member: Membership) -> HttpResponse:
 @page(Role.REVIEWER)
 def campaign(request: HttpRequest, member: Membership, pk: int) -> HttpResponse:
     shown = find_campaign(member, pk)
+    jobs = job_list([shown.job] if shown.job and shown.state == Pool.State.DRAFT else [])
+    if jobs:
+        # The job may have just ended, and a draft whose job is done would never reload.
+        shown = find_campaign(member, pk)
     dialogues = stages(shown.entries)
     stage = request.GET.get("stage", "")
     listed = [each for each in dialogues if stage in ("", each.stage)]
@@ -98,7 +102,7 @@ def campaign(request: HttpRequest, member: Membership, pk: int) -> HttpResponse:
         "can_be_followed": has_one_result(shown),
         "cautions": campaign_cautions(shown),
         "trained_on": trained_on(shown),
-        "jobs": job_list([shown.job] if shown.job and shown.state == Pool.State.DRAFT else []),
+        "jobs": jobs,
     }
     return render(request, "discourse/campaign.html", context)
 

@@ -27,6 +27,21 @@ def games_in(campaign):
     return [entry.game for entry in campaign.entries]
 
 
+def test_a_campaign_that_opens_while_its_page_is_made_is_not_shown_as_a_draft(manager, team, monkeypatch):
+    make_games(manager.project, 1)
+    client = client_for(manager)
+    form = FORM | {"annotators": ["anna", "ben"], "overlap": 2, "start": "parser", "parser": "bilstm"}
+    page = client.post(url("new-campaign", manager.project), form).url
+
+    def find_and_then_open(member, pk):
+        found = Campaign.objects.get(pk=pk)
+        run_jobs()
+        return found
+
+    monkeypatch.setattr("annotator.discourse.campaigns.views.find_campaign", find_and_then_open)
+    assert client.get(page).context["pool"].state == "open"
+
+
 def test_a_job_parses_and_then_opens(manager, team):
     make_games(manager.project, 4)
     form = FORM | {"annotators": ["anna", "ben"], "overlap": 2, "start": "parser", "parser": "bilstm"}
