@@ -74,6 +74,10 @@ def new_campaign(request: HttpRequest, member: Membership) -> HttpResponse:
 @page(Role.REVIEWER)
 def campaign(request: HttpRequest, member: Membership, pk: int) -> HttpResponse:
     shown = find_campaign(member, pk)
+    jobs = job_list([shown.job] if shown.job and shown.state == Pool.State.DRAFT else [])
+    if jobs:
+        # The job may have just ended, and a draft whose job is done would never reload.
+        shown = find_campaign(member, pk)
     dialogues = stages(shown.entries)
     stage = request.GET.get("stage", "")
     listed = [each for each in dialogues if stage in ("", each.stage)]
@@ -82,6 +86,7 @@ def campaign(request: HttpRequest, member: Membership, pk: int) -> HttpResponse:
     described = {each.id: each for each in statuses(shown.entries.filter(pk__in=list(rows)))}
     withheld = withheld_graphs(member.user_id)
     works = (work for each in described.values() for work in each.annotations)
+    trainees = shown.trainees.select_related("user").order_by("user__username")
     context = {
         "pool": shown,
         "size": len(dialogues),
@@ -90,13 +95,14 @@ def campaign(request: HttpRequest, member: Membership, pk: int) -> HttpResponse:
         "page": rows,
         "dialogues": [described[pk] for pk in rows if pk in described],
         "people": [] if shown.state == Pool.State.DRAFT else tally_people(shown),
+        "held_back": [each for each in trainees if each.is_held_back],
         "withheld": withheld & {work.graph for work in works},
         "members": annotating_members(member.project),
         "asks": what_it_asks(shown),
         "can_be_followed": has_one_result(shown),
         "cautions": campaign_cautions(shown),
         "trained_on": trained_on(shown),
-        "jobs": job_list([shown.job] if shown.job and shown.state == Pool.State.DRAFT else []),
+        "jobs": jobs,
     }
     return render(request, "discourse/campaign.html", context)
 

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from itertools import islice
+from itertools import groupby, islice
 from math import ceil
 from random import Random
 from typing import NamedTuple
@@ -13,6 +13,7 @@ from msgspec.structs import replace
 
 from annotator.accounts.models import Membership, Project
 from annotator.corpus.models import Game
+from annotator.corpus.selectors import search_games
 from annotator.discourse.campaigns.plans import CampaignPlan, choose_games
 from annotator.discourse.familiarity import saw
 from annotator.discourse.guidelines.versions import check_text, first_version
@@ -26,6 +27,8 @@ from annotator.sdrt.graph import Graph, Group, Label, Link
 from annotator.wording import counted
 
 _SPARE_ROUNDS = 2  # for further tries, where there is gold enough
+_FEWEST_ANSWERS = 5
+_READ_AHEAD = 20  # gold graphs, to find those that are not thin without reading a whole corpus
 
 
 class Layout(NamedTuple):
@@ -58,6 +61,12 @@ def _copy(source: Source, plan: CampaignPlan) -> Gold | None:
     )
 
 
+def _is_thin(gold: Gold) -> bool:
+    """A Builder who only says “Mission has started.” tests nobody's dialogue acts."""
+    graph = gold.graph
+    return any(0 < len(each) < _FEWEST_ANSWERS for each in (graph.links, graph.labels))
+
+
 def _makers(project: Project) -> dict[int, set[tuple[int, str]]]:
     """By game, the ids and names of those who have worked on a graph of it."""
     found = defaultdict(set)
@@ -76,8 +85,8 @@ class _Choice:
         self._plan = plan
         self._work = work
         self._parser = parser
-        follows = plan.follows if plan.start == Campaign.Start.CAMPAIGN else None
-        self._followed = Campaign.objects.filter(project=project, pk=follows).first()
+        campaigns = Campaign.objects.filter(project=project)
+        self._followed = campaigns.filter(pk=plan.follows).first() if plan.follows else None
         self._sources = gold_sources(project, plan)
 
     def _startable(self, **changes: object) -> list[int]:
@@ -116,14 +125,20 @@ class _Choice:
         models = [MODELS.in_use(self._project.pk, name) for name in names if name in MODELS.entries]
         makers = _makers(self._project)
 
+        # A check that is much longer or shorter than the work would stand out in a list.
+        fitting = search_games(self._project, shortest=plan.shortest, longest=plan.longest)
+        as_long = set(fitting.values_list("pk", flat=True))
+
         def rank(pk: int) -> tuple[int, ...]:
             known = any(name in plan.annotators for _, name in makers[pk])
             learned = any(saw(model, games[pk]) for model in models)
-            return pk in own, -self._sources[pk].breadth, known, learned, pk not in alike
+            breadth = self._sources[pk].breadth
+            return pk in own, -breadth, known, pk not in as_long, learned, pk not in alike
 
-        for pk in sorted(found, key=rank):
-            if gold := _copy(self._sources[pk], plan):
-                yield gold
+        for _, equals in groupby(sorted(found, key=rank), rank):
+            golds = filter(None, (_copy(self._sources[pk], plan) for pk in equals))
+            while some := list(islice(golds, _READ_AHEAD)):
+                yield from sorted(some, key=_is_thin)
 
     def golds(self) -> Iterator[Gold]:
         return iter(list(self._named())) if self._plan.training.dialogues else self._drawn()

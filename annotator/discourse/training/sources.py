@@ -10,7 +10,7 @@ from annotator.accounts.models import Project
 from annotator.discourse.campaigns.plans import CampaignPlan
 from annotator.discourse.campaigns.starts import takes_imported_labels
 from annotator.discourse.models import Campaign, StoredGraph
-from annotator.discourse.standing import final_graphs, standing
+from annotator.discourse.standing import approved_in, standing
 from annotator.rubrics.scheme import Scheme
 from annotator.sdrt.differences import Scored
 
@@ -43,7 +43,7 @@ def _imported(project: Project, plan: CampaignPlan) -> Iterator[Source]:
             holding = graphs.filter(data__contains=f'"criterion":"{name}"')
             for pk in holding.values_list("pk", flat=True):
                 answered[pk].append(name)
-    links = wanted.links and plan.start != Campaign.Start.IMPORT
+    links = wanted.links and plan.start != "import"
     for pk, game, file, size in graphs.values_list("pk", "game", "label", "link_count"):
         scored = Scored(links and size > 0, wanted.types, tuple(answered[pk]))
         yield Source(pk, game, f"imported from {file}", scored)
@@ -52,12 +52,15 @@ def _imported(project: Project, plan: CampaignPlan) -> Iterator[Source]:
 def approved_sources(campaigns: QuerySet[Campaign], scheme: Scheme) -> Iterator[Source]:
     """The latest come last. A graph is gold only for what its own campaign asked."""
     wanted = scored_by(scheme)
+    approved = defaultdict(list)
+    for pool, pk, game in approved_in(campaigns).values_list("review__item__pool", "pk", "game"):
+        approved[pool].append((pk, game))
     for campaign in campaigns.filter(rounds__gt=0).order_by("pk"):
         theirs = scored_by(campaign.scheme)
         has_types = not theirs.types or set(theirs.types) >= set(wanted.types or [""])
         criteria = tuple(name for name in wanted.criteria if name in theirs.criteria)
         scored = Scored(wanted.links and theirs.links and has_types, wanted.types, criteria)
-        for pk, game in final_graphs(campaign).values_list("pk", "game"):
+        for pk, game in approved[campaign.pk]:
             yield Source(pk, game, f"approved in “{campaign}”", scored)
 
 
@@ -65,7 +68,7 @@ def gold_sources(project: Project, plan: CampaignPlan) -> dict[int, Source]:
     """By game, the one that answers most. Among equals it is the latest approved one."""
     best: dict[int, Source] = {}
     campaigns = Campaign.objects.filter(project=project)
-    if plan.start == Campaign.Start.CAMPAIGN:
+    if plan.follows is not None:
         campaigns = campaigns.exclude(pk=plan.follows)
     for each in (*_imported(project, plan), *approved_sources(campaigns, plan.scheme)):
         if each.breadth >= (best[each.game].breadth if each.game in best else 1):

@@ -14,6 +14,7 @@ from annotator.discourse.guidelines.reading import news_for
 from annotator.discourse.models import Handover, StoredGraph
 from annotator.discourse.schemes import campaign_of
 from annotator.discourse.training import differences
+from annotator.discourse.training.blinding import corrected, why_no_replies
 from annotator.discourse.training.overview import own_standing
 from annotator.discourse.training.own_work import OwnWork, own_work
 from annotator.discourse.training.replies import NewReply, unread_by
@@ -50,6 +51,7 @@ def campaign_work(request: HttpRequest, member: Membership, pk: int) -> HttpResp
         "standing": standing,
         "held_back": held_back,
         "waiting": len(mine) - len(works),
+        "corrected": set(corrected(campaign, member.user_id).values_list("pk", flat=True)),
         "answered": set(unread_by(member).filter(graph__in=ids).values_list("graph", flat=True)),
         "guidelines": news_for(member, campaign),
     }
@@ -74,6 +76,8 @@ def show_differences(request: HttpRequest, member: Membership, pk: int) -> HttpR
         "tallies": [(name, tally) for name, tally in tallies.items() if tally],
         "found": found,
         "differing": sum(row.differs for row in found.units),
+        "has_splits": any(row.own_split for row in found.units),
+        "no_replies": why_no_replies(campaign, stored),
         "key": token_hex(12),
         "standing": own_standing(campaign, member) if in_training else None,
         "next": next((each for each in left if each.training and each.is_open), None),
@@ -91,7 +95,8 @@ def reply(request: HttpRequest, member: Membership, pk: int) -> HttpResponse:
         sent = from_fields(request.POST, NewReply, text=text)
         differences.reply(member=member, stored=stored, reply=sent)
     except UserError as error:
-        raise UserError(f"{error} You had written: {text}" if text.strip() else error) from None
+        written = f" You had written: {text}" if text.strip() else ""
+        raise UserError(f"{error}{written}") from None
     row = request.POST.get("row", "")
     place = f"#unit-{row}" if row.isascii() and row.isdigit() else ""
     return redirect(url("graph-differences", member.project, pk) + place)

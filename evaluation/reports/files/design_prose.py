@@ -87,6 +87,9 @@ def _scene(design: Design, facts: Facts) -> Iterator[str]:
         return
     if facts.setting.targets and not design.show_target:
         yield f"The target was hidden, as it was from the {builder}."
+    if facts.knew_target:
+        knowing = counted(facts.knew_target, "judgment")
+        yield f"In {knowing}, the evaluator had met it in other work."
     if design.net_effects:
         yield "A candidate's moves were shown in 3D as their net effect, without slips or undoing."
     else:
@@ -120,8 +123,9 @@ def design_sentences(study: StudyFile, facts: Facts) -> Iterator[str]:
         f"We evaluated {_listed(systems)} on {counted(facts.scenarios, 'scenario')}, "
         f"{sample_in_words(design.sampling, study.seed, facts)}."
     )
+    noun = "output" if design.role == "builder" else "utterance"
     for each in facts.asked:
-        yield f"For “{each.system}” we took {each}."
+        yield f"For “{each.system}” we took {each.in_words(noun)}."
     if facts.unanswered:
         lost = counted(facts.unanswered, "further scenario")
         yield f"We left out {lost} for which a chat model gave no usable reply."

@@ -9,7 +9,7 @@ from msgspec import Struct
 
 from annotator.errors import UserError
 from annotator.rubrics.rubric import Criterion
-from annotator.wording import counted, listed
+from annotator.wording import counted, listed, series
 from evaluation.protocol.design import Design
 from evaluation.protocol.setting import counted_clusters
 from evaluation.reports.review import latest_analysis, load_inputs
@@ -133,10 +133,11 @@ class _Planning:
     def sentences(self, smallest: float | None, present: Size, sizes: list[Size]) -> Iterator[str]:
         each = f"{counted(present.evaluators, 'evaluator')} each"
         design = f"{counted(present.scenarios, 'scenario')} and {each}"
-        found = "is too small to find any difference"
+        where = f"in “{self.criterion.label}”"
+        found = f"is too small to find any difference {where}"
         if smallest:
-            found = f"can find a difference of {self._amount(smallest)}"
-        yield f"With {design}, the study {found} in {self.criterion.label} with 80% power."
+            found = f"can find a difference {where} of {self._amount(smallest)},"
+        yield f"With {design}, the study {found} with 80% power."
         yield f"It takes {self._work(present)}."
         if not (difference := self.wish.difference):
             return
@@ -188,6 +189,11 @@ class _Planning:
             yield (
                 f"With {systems} systems, Holm's correction asks for a p of {level:.2g} "
                 "of a pair that alone differs. The power is for such a pair."
+            )
+        if added := [f"“{wave.system}”" for wave in self.study.design.waves if wave.system]:
+            yield (
+                f"These figures are for a study that had {series(added)} from the start. "
+                "They leave out the scenarios that were shown again for an added system."
             )
         if self.planner.stride > 1:
             meetings = ceil(present.scenarios / self.planner.stride)

@@ -9,7 +9,7 @@ from annotator.discourse.guidelines.files import guideline_files
 from annotator.discourse.guidelines.pictures import forget_unused_pictures
 from annotator.storage.models import StoredFile
 from tests.annotator.discourse.campaigns.scenes import annotate, draw, graphs_of, hand_over, make_campaign, make_team
-from tests.annotator.discourse.training.school import GOLD, HALF, School, get, post, refusal
+from tests.annotator.discourse.training.school import GOLD, HALF, School, get, landing, post, refusal
 from tests.factories import client_for
 from tests.pictures import picture
 
@@ -28,7 +28,8 @@ def test_guidelines_are_versioned_and_each_submission_records_its_version(manage
     [hers], [his] = (graphs_of(campaign, member) for member in school.team)
     shown = get(anna, "api-guidelines", campaign.pk).json()
     assert (shown["version"], shown["read"]) == (1, 0)
-    assert "<h3>Links</h3>" in shown["html"] and "<script>" not in shown["html"]
+    assert "<h3>Links</h3>" in shown["html"]
+    assert "<script>" not in shown["html"]
     assert client_for(anna).get(shown["html"].split('src="')[1].split('"')[0])["Content-Type"] == "image/png"
     assert get(make_team(school.project, "stranger")[0], "api-guidelines", campaign.pk).status_code == 404
     get(anna, "campaign-guidelines", campaign.pk)
@@ -41,7 +42,9 @@ def test_guidelines_are_versioned_and_each_submission_records_its_version(manage
     assert refusal(rewrite(1, "Be long."))[0] == 409
     assert "Only uploaded pictures" in refusal(rewrite(2, "![x](https://example.org/x.png)"))[1]
     late = post(manager, "edit-guidelines", campaign.pk, base=1, text="Be long.").text
-    assert "Be long.</textarea>" in late and "Be brief.</ins>" in late and 'name="base" value="2"' in late
+    assert "Be long.</textarea>" in late
+    assert "Be brief.</ins>" in late
+    assert 'name="base" value="2"' in late
     assert "have changed since you read them" in get(anna, "campaign-work", campaign.pk).text
     post(anna, "api-guidelines-read", campaign.pk, version=2)
     assert "have changed" not in get(anna, "campaign-work", campaign.pk).text
@@ -79,6 +82,7 @@ def test_a_settled_dispute_becomes_an_example_that_gives_no_dialogue_away(manage
     assert [each["unit"] for each in get(rita, "api-examples", review.pk).json()["results"]] == ["u3"]
     assert "Add unit 3" in get(rita, "add-example", review.pk).text
     assert "no settled dispute" in refusal(add("u1"))[1]
+    assert "no settled dispute" in landing(rita, "add-example", review.pk, key="k", unit="u1")
     assert [add().json() for _ in range(2)] == [{"version": 1}] * 2
 
     def examples(member, of=campaign):
@@ -89,7 +93,8 @@ def test_a_settled_dispute_becomes_an_example_that_gives_no_dialogue_away(manage
     right, wrong = (line for line in example["text"].splitlines() if line.startswith("**"))
     assert set(right.removeprefix("**Right:** ").split("; ")) == {"Narration from 0", "Elaboration from 2"}
     assert set(wrong.removeprefix("**Not:** ").split("; ")) == {"Narration from 1", "Contrast from 2"}
-    assert "<em>new</em>" in example["html"] and "anna" not in example["text"]
+    assert "<em>new</em>" in example["html"]
+    assert "anna" not in example["text"]
     assert examples(anna) == (0, 1)
     hand_over(approve, rita, review)
     assert examples(anna) == (1, 0)
@@ -98,6 +103,8 @@ def test_a_settled_dispute_becomes_an_example_that_gives_no_dialogue_away(manage
     assert post(manager, "api-guidelines", campaign.pk, base=0, text="Be brief.").json() == {"version": 2}
     second = make_campaign(manager, [cleo], start="campaign", follows=campaign.pk)
     assert get(cleo, "api-guidelines", second.pk).json()["text"] == "Be brief."
-    assert (examples(cleo), examples(cleo, second), examples(rita, second)) == ((0, 1), (0, 1), (1, 0))
+    assert (examples(cleo), examples(cleo, second), examples(rita, second)) == ((1, 0),) * 3  # she starts from it
+    blank = make_campaign(manager, [ben], start="campaign", follows=campaign.pk, blank_share=1)
+    assert (examples(ben), examples(ben, blank)) == ((0, 1), (0, 1))
     post(manager, "edit-guidelines", campaign.pk, base=2, text="Be brief.", drop=example["key"])
     assert (examples(rita), examples(rita, second)) == ((0, 0), (1, 0))
