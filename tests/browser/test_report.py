@@ -13,20 +13,22 @@ SYSTEM = "<b>模型</b> & co"
 SCENE = f"""
 from annotator.accounts.models import Project
 from tests.factories import make_member
+from tests.room_reports import played_room
 from tests.study_factories import judge_all, make_builder_study, make_study
 project = Project.objects.get()
 study = make_study(project, count=4, games=4, name="Größe", outputs={{{SYSTEM!r}: lambda turn: "<i>größer</i>"}})
 for label in ("Full", "Partial", "None"):
     answer = lambda shown, label=label: dict(acts=["Other"], correctness=label if "<i>" in shown.text else "Full")
     judge_all(study, make_member(project, "evaluator"), answer)
-print(study.pk, make_builder_study(project, count=3, games=0, opened=False).pk)
+draft = make_builder_study(project, count=3, games=0, opened=False)
+print(study.pk, draft.pk, played_room(project, make_member(project, "reviewer")).pk)
 """
 
 
 @pytest.fixture(scope="module")
 def server(tmp_path_factory):
     with Server(tmp_path_factory.mktemp("report"), "--no-worker") as running:
-        running.study, running.draft = running.python(SCENE).split()
+        running.study, running.draft, running.room = running.python(SCENE).split()
         yield running
 
 
@@ -66,6 +68,18 @@ def test_a_number_leads_to_its_items_where_one_is_settled_by_keyboard(server, ne
     assert report_steps.table_4(page)[SYSTEM]["Half"] == 25
     follow_anchors_and_choose_tables(page)
     browse_a_builders_draft(page, server)
+    follow_a_rooms_number_to_a_replay(page, server)
+
+
+def follow_a_rooms_number_to_a_replay(page, server):
+    page.goto(f"{server.project_url}/rooms/{server.room}/")
+    page.get_by_role("link", name="Report", exact=True).click()
+    page.get_by_role("link", name="Distance left", exact=True).click()
+    expect(page.locator('[data-chart="distance-time"] .legendtext')).to_have_text(["planner", "grounded"])
+    page.locator("#overview tbody tr", has_text="grounded").get_by_role("link", name="33.3").click()
+    expect(page.locator("#found")).to_contain_text("1 game;")
+    page.get_by_role("link", name="Game 4").click()
+    page.locator(".viewer-panes[aria-busy=false]").wait_for()
 
 
 def follow_anchors_and_choose_tables(page):

@@ -1,12 +1,13 @@
 """Every file that a room can be exported as. People appear only under their pseudonyms."""
 
-from functools import cached_property
+from collections.abc import Callable
+from functools import cached_property, partial
 
 from msgspec.structs import replace
 
 from annotator.formats.tables import write_workbook
 from annotator.rubrics.rubric import chosen
-from evaluation.protocol.rooms import ROLES
+from evaluation.protocol.rooms import ROLES, RoomDesign
 from evaluation.reports.files.bundle import write_room_bundle
 from evaluation.reports.files.catalogue import BUNDLE, METHODS_FILE, RECOMPUTING
 from evaluation.reports.files.charts import Chart, bar_chart, line_chart
@@ -14,6 +15,7 @@ from evaluation.reports.files.document import Document
 from evaluation.reports.files.publication import CHART_FILES, TABLE_FILES, File, Publication
 from evaluation.reports.files.room_prose import room_methods
 from evaluation.reports.files.sheets import Rows, csv_file, json_rows
+from evaluation.stats.games.measures import scales
 from evaluation.stats.games.record import GameRecord, RoomRecord
 from evaluation.stats.games.report import RoomReport
 from evaluation.stats.tables import Cell, Table
@@ -77,21 +79,23 @@ def _distance(table: Table) -> Chart:
     return line_chart(table, f"% left, {_INTERVALS}", along, places, cells)
 
 
-def _ratings(table: Table) -> Chart | None:
-    means = [column for column in table.columns if column.unit == "mean"]
-    places = [table.columns.index(column) for column in means]
-    cells = {row.labels[0]: [row.cells[place] for place in places] for row in table.rows}
-    labels = [column.label for column in means]
-    return bar_chart(table, f"Mean, {_INTERVALS}", "mean", labels, cells) if means else None
+def _ratings(design: RoomDesign, table: Table) -> Chart | None:
+    """Its axis holds the whole of every scale."""
+    if not (asked := scales(design)):
+        return None
+    cells = {row.labels[0]: row.cells[-len(asked) :] for row in table.rows}
+    chart = bar_chart(table, f"Mean, {_INTERVALS}", "mean", [each.label for each in asked], cells)
+    points = [0, 1, *(int(label) for each in asked for label in each.labels)]
+    return replace(chart, span=(min(points), max(points)))
 
 
-def room_charts(report: RoomReport) -> list[Chart]:
+def room_charts(design: RoomDesign, report: RoomReport) -> list[Chart]:
     """The summary's comes first."""
-    drawers = {
+    drawers: dict[str, Callable[[Table], Chart | None]] = {
         "overview": _finished,
         "distance-time": _distance,
         "distance-turns": _distance,
-        "questionnaire": _ratings,
+        "questionnaire": partial(_ratings, design),
     }
     drawn = (drawers[table.key](table) for table in report.tables if table.key in drawers)
     return [chart for chart in drawn if chart]
@@ -144,7 +148,7 @@ class RoomSource(Publication):
     @cached_property
     def document(self) -> Document:
         report = self.report
-        charts = room_charts(report)
+        charts = room_charts(self.record.design, report)
         return Document(
             report.room, report.notes, report.tables, charts, self.demo, report.sentences
         )

@@ -59,8 +59,8 @@ def _setting(record: RoomRecord, facts: RoomFacts) -> Iterator[str]:
 def _counting(record: RoomRecord, facts: RoomFacts) -> Iterator[str]:
     if facts.apart:
         yield (
-            f"The counts leave out {counted(facts.apart, 'game')} that a person left, or that was "
-            "abandoned or stopped. We also give the share finished with those as not finished."
+            f"The counts leave out {counted(facts.apart, 'game')} (left by a person, abandoned "
+            "or stopped). We also give the share finished with those as not finished."
         )
     if record.exclusions:
         reasons = "; ".join(dict.fromkeys(record.exclusions.values()))

@@ -68,4 +68,4 @@ def difference_tables(games: Games) -> Iterator[Table]:
     for question in games.design.questions if games.record.people_roles else ():
         if question.kind != "text":
             family = [rating(question)] if question.kind == "scale" else option_shares(question)
-            yield _table(games, f"q-{question.name}", f"{question.label} Differences", family)
+            yield _table(games, f"q-{question.name}", f"“{question.label}”: differences", family)

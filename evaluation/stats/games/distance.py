@@ -14,7 +14,7 @@ from evaluation.stats.games.selection import Games
 from evaluation.stats.resampling import tidy
 from evaluation.stats.tables import Table
 
-_MOST_MARKS = 12
+_MOST_MARKS = 15
 _MINUTES_FROM = 180  # seconds
 
 

@@ -82,7 +82,7 @@ def notes_on(games: Games, facts: RoomFacts) -> Iterator[str]:
     if facts.people and facts.games > 2 * facts.people:
         yield (
             "Each person played several games, and intervals resample targets, not people. With "
-            "other people, a system's figures could lie outside them."
+            "other people, the figures could lie outside them."
         )
     if facts.apart:
         yield f"Counted apart, as left, abandoned or stopped: {counted(facts.apart, 'game')}."

@@ -1,5 +1,6 @@
 """The tables of how each system's games went."""
 
+import dataclasses
 from collections.abc import Iterator, Sequence
 
 from msgspec.structs import replace
@@ -52,9 +53,16 @@ def by_system(games: Games, key: str, title: str, about: str, shown: Sequence[Me
     return Table(key, "results", title, about, [HEADS[games.design.cast]], columns, rows)
 
 
+def _to_finish(label: str) -> str:
+    name, bracket, unit = label.partition(" (")
+    return f"{name} to finish{bracket}{unit}"
+
+
 def overview(games: Games) -> Iterator[Table]:
     design = games.design
-    shown = [FINISHED, LEFT, *map(when_finished, lengths(design)[:3])]
+    shown = [FINISHED, LEFT]
+    for each in map(when_finished, lengths(design)[:3]):
+        shown.append(dataclasses.replace(each, label=_to_finish(each.label)))
     if len(games.record.people_roles) == 1:
         shown += map(measures.rating, measures.scales(design)[:1])
     about = (

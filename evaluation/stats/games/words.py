@@ -96,8 +96,9 @@ def sentences(design: RoomDesign, tables: Mapping[Players, list[Table]]) -> list
         players: [set(_held(table)) for table, _, _ in _headlines(design, own)]
         for players, own in keyed.items()
     }
+    checks = []
     for players, words in VARIANTS.items():
         if findings.get(players):
             verdict = "the same" if findings[players] == findings[""] else "different"
-            said.append(f"{words.capitalize()}, these tests' findings are {verdict}.")
-    return said
+            checks.append(f"{words.capitalize()}, these tests' findings are {verdict}.")
+    return [*said, " ".join(checks)] if checks else said

@@ -73,7 +73,7 @@ def test_the_figures_are_those_worked_out_by_hand(room):
     assert listed(found["differences-q-clear"], "planner / grounded") == [4, 1.5, 2.5, 0.5, 0.5, 2]
     assert listed(found["differences-turns"], "planner / grounded") == [4, 4, 0, 1, 1, 1]
     assert found["overview-with-excluded"]["grounded"]["Finished (%)"] == 50
-    assert found["overview-without-unblinded"]["planner"]["Turns"] == 7
+    assert found["overview-without-unblinded"]["planner"]["Turns to finish"] == 7
 
 
 def test_every_number_opens_as_many_games_as_it_is_of(room):
@@ -134,7 +134,7 @@ def test_pairs_of_systems_are_reported_from_the_games_that_they_played(project):
     run_jobs()
     found = figures(room)
     assert found["overview"]["grounded with literal"]["Finished (%)"] == 100
-    assert found["overview"]["grounded with literal"]["Moves"] == 3
+    assert found["overview"]["grounded with literal"]["Moves to finish"] == 3
     assert found["systems"]["planner with literal / Architect"]["Impossible moves"] is None
     assert "Computing time (s)" in found["lengths"]["planner with literal"]
     assert "answers.csv" not in room_source(room).files

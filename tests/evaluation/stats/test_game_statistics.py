@@ -54,7 +54,7 @@ def test_the_distance_after_each_move_is_that_of_aligning_afresh():
     assert [course.start, *(point.distance for point in course.points)] == afresh
 
 
-@pytest.mark.parametrize(("longest", "power", "step", "last"), [(0, 0, 1, 1), (13, 0, 2, 14), (0.07, -2, 0.01, 0.07)])
+@pytest.mark.parametrize(("longest", "power", "step", "last"), [(0, 0, 1, 1), (17, 0, 2, 18), (0.07, -2, 0.01, 0.07)])
 def test_the_marks_reach_the_end_of_the_longest_game(longest, power, step, last):
     marks = marks_up_to(longest, power)
     assert (marks[0], marks[-1]) == (step, last)
