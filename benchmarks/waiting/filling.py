@@ -142,6 +142,6 @@ def begin_games(number: int) -> None:
                 for role, member in members.items()
             }
             match = begin_match(room=room, goal=goal, players=players)
-        cookies = {role: cookies_of(member) for role, member in members.items()}
+        cookies = {str(role): cookies_of(member) for role, member in members.items()}
         games.append({"url": url("api-match", project, match.pk), **cookies})
     print(json.dumps(games))

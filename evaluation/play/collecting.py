@@ -59,6 +59,7 @@ def collect(match: Match) -> Game:
     lock_project(room.project)
     corpus = _collection(room)
     seats = list(match.seats.select_related("visitor").order_by("role"))
+    players = {seat.part: str(seat) for seat in seats}
     own_name = f"game-{match.number}"
     known = room.project.games
     game = known.create(
@@ -68,7 +69,7 @@ def collect(match: Match) -> Game:
         dialogue_id=own_name,
         start=match.goal.start or None,
         target=_copy_of(match.goal.target, corpus),
-        labels=game_labels(match.outcome, {seat.part: str(seat) for seat in seats}),
+        labels=game_labels(match.outcome, players, room.design.cast),
     )
     add_version(game, match.events(), GameVersion.Source.CORPUS)
     people = [seat.visitor.user_id for seat in seats if seat.visitor]

@@ -196,4 +196,4 @@ class Step(models.Model):
 
     @property
     def event(self) -> Event:
-        return cast(Event, msgspec.json.decode(self.data, type=Event))
+        return msgspec.json.decode(self.data, type=Event)

@@ -12,7 +12,9 @@ from annotator.world.blocks import World, to_blocks
 from annotator.world.game import Message, Pick, Place
 from annotator.world.roles import MDC_ROLES, Roles
 from annotator.world.turns import Player
+from evaluation.protocol.rooms import Cast
 
+BY_SYSTEM = "system"  # a game's label: the role that a system played, or "both"
 MAX_STEPS = 5000  # messages and moves in one game
 MAX_MESSAGE = 1000  # characters that a person may send at once
 
@@ -91,7 +93,10 @@ def shape_of(target: World) -> str:
     return hashlib.sha256(repr(min(forms)).encode()).hexdigest()[:32]
 
 
-def game_labels(outcome: str, players: Mapping[Player, str]) -> dict[str, str]:
+def game_labels(outcome: str, players: Mapping[Player, str], cast: Cast) -> dict[str, str]:
     """How a played game is marked in its corpus. A person goes by their pseudonym."""
     words = {str(name): said for name, said in OUTCOMES.items()}
-    return {"outcome": words[outcome], **{str(role): name for role, name in players.items()}}
+    labels = {"outcome": words[outcome], **{str(role): name for role, name in players.items()}}
+    if cast != "people":
+        labels[BY_SYSTEM] = "both" if cast == "systems" else cast
+    return labels

@@ -10,6 +10,7 @@ from annotator.assignments.pools import people_of
 from annotator.errors import UserError
 from annotator.progress import Progress, silent
 from evaluation.protocol.design import Design
+from evaluation.protocol.game_rules import BY_SYSTEM
 from evaluation.protocol.giveaways import Passage, giveaways, systems_named_in
 from evaluation.protocol.subsets import meetings
 from evaluation.studies.changes import Change, changing
@@ -105,6 +106,20 @@ def _read_outside_design(study: Study) -> Iterator[Passage]:
         yield f"the outputs of {system}", name
 
 
+def _played_by_systems(study: Study) -> list[str]:
+    design = study.design
+    roles = {f"item__game__labels__{BY_SYSTEM}__in": [design.role, "both"]}
+    if design.real_system not in design.systems:
+        return []
+    if not (played := study.scenarios.filter(**roles).count()):
+        return []
+    name = design.real_system.name
+    return [
+        f"In {played:,} of the scenarios, the real turn was a system's, in a room. The report "
+        f"would call it “{name}”. Remove “{name}” from the systems, or sample from another corpus."
+    ]
+
+
 def warnings(study: Study) -> list[str]:
     design = study.design
     load = workload(study)
@@ -114,6 +129,7 @@ def warnings(study: Study) -> list[str]:
         for name, places in giveaways(design, study.setting, _read_outside_design(study)).items()
     ]
     found += seen_target_warnings(study)
+    found += _played_by_systems(study)
     if design.shows_target and study.setting.targets and (bare := Tallies(study).without_target()):
         found.append(
             f"{bare:,} of the scenarios have no target to judge a candidate against. "

@@ -15,7 +15,8 @@ from annotator.world.game import MDC_BACKDROP
 from annotator.world.turns import Player
 from evaluation.play.hosting.board import CASTS
 from evaluation.play.hosting.offers import Offer
-from evaluation.protocol.chat import CHAT_MODELS, usual_prompt
+from evaluation.protocol.chat import CHAT_MODELS
+from evaluation.protocol.chat_prompts import usual_prompt
 from evaluation.protocol.game_questions import USUAL_QUESTIONS
 from evaluation.protocol.rooms import MAX_GOALS, MAX_REPEATS, ROLES, Entrant, RoomDesign
 from evaluation.studies.chats.forms import ChatForm, converted

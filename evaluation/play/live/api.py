@@ -117,7 +117,7 @@ def match_view(seat: Seat) -> MatchView:
     match = seat.match
     room = match.room
     routes = ("stream", "steps", "presence", "give-up")
-    addresses = (url(f"api-match-{route}", room.project, match.pk) for route in routes)
+    addresses = {each: url(f"api-match-{each}", room.project, match.pk) for each in routes}
     return MatchView(
         role=seat.part,
         roles=room.source.roles,
@@ -127,7 +127,10 @@ def match_view(seat: Seat) -> MatchView:
         with_system=room.design.cast != "people",
         update=Watcher(seat).update(Feed.of(match)),
         urls=MatchUrls(
-            *addresses,
+            stream=addresses["stream"],
+            steps=addresses["steps"],
+            presence=addresses["presence"],
+            give_up=addresses["give-up"],
             match=url("api-match", room.project, match.pk),
             room=url("room-work", room.project, room.pk),
         ),

@@ -36,7 +36,7 @@ def _entrant(name: str, chat: Path | None) -> Entrant:
 def _entries(goal: Goal, duet: Duet, names: dict[Player, str]) -> tuple[TargetEntry, GameEntry]:
     """They have no split, so that importing them adds nothing to what models are scored on."""
     name = goal.target.own_name
-    labels = game_labels(duet.outcome, names)
+    labels = game_labels(duet.outcome, names, "systems")
     game = GameEntry("", f"game-{name}", duet.events, start=goal.start, target=name, labels=labels)
     return TargetEntry("", name, "", to_blocks(goal.target.world)), game
 
@@ -117,7 +117,8 @@ class Command(ProjectCommand):
         games = outcomes.total()
         if as_json:
             counts = {"games": games, "finished": outcomes["finished"]}
-            self.say_json({**names, **counts, "outcomes": dict(outcomes)})
+            players = {str(role): name for role, name in names.items()}
+            self.say_json({**players, **counts, "outcomes": dict(outcomes)})
             return
         others = (each for each in OUTCOMES if each != "finished" and outcomes[each])
         rest = "".join(f" {OUTCOMES[each].capitalize()}: {outcomes[each]:,}." for each in others)

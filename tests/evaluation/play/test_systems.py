@@ -12,14 +12,17 @@ from annotator.assignments.models import Pool
 from annotator.assignments.pools import set_state
 from annotator.errors import UserError
 from annotator.world.game import Message, Place, Pose
-from evaluation.play.live.playing import take_step
+from evaluation.play.live.playing import end_match, take_step
 from evaluation.play.models import Match
 from evaluation.play.systems.referee import claim, take_turn
 from evaluation.play.systems.replying import room_pace
 from evaluation.play.systems.tournaments import start_tournament
 from evaluation.protocol.chat import Chat
+from evaluation.protocol.design import Design, Sampling, StudyFile
 from evaluation.protocol.rooms import Entrant
 from evaluation.protocol.system_turns import moment_for, pace_of
+from evaluation.studies.contents import create_study
+from evaluation.studies.opening import warnings
 from tests.factories import client_for, make_cube_games, make_member, make_project, run_jobs
 from tests.parser_worker.ml.chat.chat_server import error, prompt_of, reply, server  # noqa: F401
 from tests.play_factories import HOOK, make_match, make_room, make_targets, match_url
@@ -165,3 +168,14 @@ def test_the_play_command_writes_a_corpus_that_another_project_imports(project, 
     assert all(event.pose and event.time is not None for event in game.version.events)
     with pytest.raises(CommandError, match="no target that can be built in the val split"):
         call_command("play", *systems, "--split", "val", "-o", file)
+
+
+@pytest.mark.parametrize(("role", "warned"), [("architect", 1), ("builder", 0)])
+def test_a_study_warns_that_it_would_call_a_systems_turn_human(project, role, warned):
+    match, seat = with_system(project, "architect", "planner")
+    answer(match)
+    take_step(seat=seat, event=Place("red", (0, 1, 0)), key="k")
+    end_match(match=match, outcome="gave_up")
+    design = Design(Sampling("all", 1, corpus="Room", role=role))
+    study = create_study(project=project, file=StudyFile(name="After", seed=1, design=design))
+    assert sum("In 1 of the scenarios, the real turn was a system's" in each for each in warnings(study)) == warned
