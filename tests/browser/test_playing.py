@@ -216,7 +216,6 @@ def test_a_newcomer_warms_up_and_builds_what_grounded_says_from_another_side(sit
 
 def test_a_manager_builds_a_floating_target_copies_it_and_deletes_the_copy(site, visit):
     page = visit("maya", f"{site.project_url}/targets/")
-    page.get_by_label("The corpus to build for").select_option(label="For a new corpus")
     page.get_by_role("button", name="Build a target").click()
     expect(built(page)).to_contain_text("0 blocks")
     press(page, "s Space 5 w w ArrowLeft Space")

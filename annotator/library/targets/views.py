@@ -36,7 +36,11 @@ def targets(request: HttpRequest, member: Membership) -> HttpResponse:
             found = search_targets(project, **form.cleaned_data)
     except UserError as error:
         form.add_error("corpus", str(error))
+    # A published corpus is not offered first, since a new target could change its splits.
+    built = project.targets.filter(built_here=True).order_by("-pk")
+    latest = built.values_list("corpus__name", flat=True).first()
     context = {
+        "likeliest": request.GET.get("corpus") or latest,
         "form": form,
         "page": Paginator(found, 50).get_page(request.GET.get("page")),
         "corpora": corpora_to_build_in(project),

@@ -64,7 +64,8 @@ function cross(block, sight) {
 function drawPreview({ kind, block }, world, sight) {
   const isFilled = world.has(keyOf(block));
   const parts = [
-    ...(kind === "pick" ? [cross(block, sight)] : plumbLine(block, world, sight)),
+    ...(isFilled ? [] : plumbLine(block, world, sight)),
+    kind === "pick" && cross(block, sight),
     kind === "place"
       ? cube("ghost", block, world, sight)
       : outline(block, paneOf(sight), isFilled ? "cursor" : "vacant"),

@@ -111,7 +111,9 @@ export class Standpoint {
       return add(this.#middle, [radius * Math.sin(angle), n < 12 ? 0 : this.#layers, radius * Math.cos(angle)]);
     });
     const whole = fit(points, this.#yaw, this.#pitch, size);
-    const shot = { ...whole, centre: add(whole.centre, this.#pan), distance: whole.distance / this.#zoom };
+    // Zooming closes in on the middle of the floor, which is not quite the middle of the picture.
+    const centre = add(add(this.#middle, this.#pan), add(whole.centre, this.#middle, -1), 1 / this.#zoom);
+    const shot = { ...whole, centre, distance: whole.distance / this.#zoom };
     this.#last = { shot, size };
     return shot;
   }

@@ -82,7 +82,12 @@ export function createTools({ step, build, undo, setPicking, toggleLetters, look
     ...colourKeys,
   ]);
   bind("3D view", [
-    { keys: ["a", "d"], label: "Walk round to the left or the right", run: (key) => walk(key === "a" ? 1 : -1) },
+    {
+      keys: ["a", "d"],
+      label: "Walk round to the left or the right",
+      run: (key) => walk(key === "a" ? 1 : -1),
+      once: true,
+    },
     {
       keys: Object.keys(TURNS),
       listed: ["Shift+arrows"],

@@ -2,6 +2,7 @@
 
 import { Workbench } from "../building/workbench.js";
 import { find, pageData, toast } from "../lib/dom.js";
+import { GONE } from "../lib/outbox.js";
 import { showSaveState } from "../lib/save-state.js";
 import { sendUnsent } from "../lib/unsent.js";
 import { stillScene } from "../viewer/still.js";
@@ -15,7 +16,7 @@ import { Talk } from "./talk.js";
 /** @import { ApiError } from "../lib/api.js" */
 /** @import { Match, NewStep, Update } from "./course.js" */
 
-const SHUT_OUT = "This game has been deleted, or you can no longer open it.";
+const SHUT_OUT = { outcome: "shut_out", words: "This game has been deleted, or you can no longer open it." };
 
 class Screen {
   /** @type {Match} */
@@ -79,13 +80,14 @@ class Screen {
     const isFinal = trouble && !trouble.isPassing;
     if (trouble === this.#trouble) return;
     this.#trouble = isFinal ? null : trouble;
-    if (isFinal) this.#end({ outcome: "shut_out", words: SHUT_OUT });
+    if (isFinal) this.#end(SHUT_OUT);
     this.#render();
   }
 
   /** @param {{step: NewStep, reason: string}} [refused] */
   #hearOutbox(refused) {
-    if (refused?.step.kind === "message") {
+    if (refused?.reason === GONE) this.#end(SHUT_OUT);
+    else if (refused?.step.kind === "message") {
       toast(`Your message was not sent. ${refused.reason}`);
       this.#talk.giveBack(refused.step.text);
     } else if (refused) {
