@@ -14,7 +14,7 @@ from typing import Any
 from playwright.sync_api import Page
 
 from annotator.world.blocks import from_blocks
-from benchmarks.building.aiming import settle
+from benchmarks.building.aiming import settle, watch_frames
 from benchmarks.building.copiers import Copier, WithKeys, WithMouse
 from benchmarks.inputs import MDC_HELP, run
 from benchmarks.speed.blocktalk import Blocktalk
@@ -63,6 +63,7 @@ def _rows(name: str, copiers: Sequence[Copier]) -> Iterator[Row]:
 
 
 def measure(page: Page, origin: str, games: Sequence[dict[str, Any]]) -> Iterator[Row]:
+    watch_frames(page)
     page.add_init_script(_STOPWATCH)
     shown: list[float] = []
     drawn: list[float] = []

@@ -1,4 +1,4 @@
-"""Finding where to click, by what the building controls' preview shows. The browser tests do it too."""
+"""Finding where to click, in the picture that the building controls have drawn. The browser tests do it too."""
 
 import json
 
@@ -9,21 +9,34 @@ from annotator.world.blocks import Cell
 
 STRIDE = 8  # pixels between the places that are tried
 
-# It moves a pointer all over the pane, and notes what the preview promises at each place.
-_SWEEP = """([stride, shiftKey]) => {
-  const surface = document.querySelector(".building .viewer-surface");
-  const { left, top, right, bottom } = surface.getBoundingClientRect();
+_EAVESDROP = """{
+  const post = Worker.prototype.postMessage;
+  Worker.prototype.postMessage = function (frame) {
+    window.lastFrame = frame;
+    post.call(this, frame);
+  };
+}"""
+_SWEEP = """async ([stride, picking]) => {
+  const loaded = performance.getEntriesByType("resource").map(({ name }) => name);
+  const module = (file) => import(loaded.find((name) => name.endsWith(`/viewer/${file}.js`)));
+  const [{ rayThrough }, { castRay }] = await Promise.all(["camera", "picking"].map(module));
+  const { left, top, width, height } = document.querySelector(".viewer-surface").getBoundingClientRect();
+  const { panes, shot, look } = lastFrame;
   const spots = {};
-  for (let clientY = Math.ceil(top) + 1; clientY < bottom; clientY += stride) {
-    for (let clientX = Math.ceil(left) + 1; clientX < right; clientX += stride) {
-      surface.dispatchEvent(new PointerEvent("pointermove", { clientX, clientY, shiftKey }));
-      const cell = surface.nextSibling.querySelector(".preview:not(.barred)")?.dataset.cell;
-      if (cell) (spots[cell] ??= []).push([clientX, clientY]);
+  for (let y = Math.ceil(top) + 1; y < top + height; y += stride) {
+    for (let x = Math.ceil(left) + 1; x < left + width; x += stride) {
+      const place = [(2 * (x - left)) / width - 1, 1 - (2 * (y - top)) / height];
+      const hit = castRay(rayThrough(place, shot, width / height), panes[0].picture.world, look.arena);
+      if (picking ? hit?.block : hit) (spots[picking ? hit.cell : hit.beside] ??= []).push([x, y]);
     }
   }
-  surface.dispatchEvent(new PointerEvent("pointerleave"));
   return JSON.stringify(spots);
 }"""
+
+
+def watch_frames(page: Page) -> None:
+    """Before the page is opened. It then keeps what it last gave the worker to draw."""
+    page.add_init_script(_EAVESDROP)
 
 
 def settle(page: Page) -> None:

@@ -124,7 +124,7 @@ class WithMouse(Copier):
         settle(self._page)
         self.counts["clicks"] += 1
         self._page.mouse.click(self._spot[0], self._spot[1], button="right" if picking else "left")
-        self._page.wait_for_function("!document.querySelector('.fresh, .gone')")
+        self._page.wait_for_function("() => !document.querySelector('.fresh, .gone')")
 
 
 class WithKeys(Copier):

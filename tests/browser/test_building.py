@@ -12,7 +12,7 @@ from annotator.world.arena import MDC_ARENA, Arena, Paint
 from annotator.world.blocks import from_blocks, to_blocks
 from annotator.world.game import Pick, Place
 from annotator.world.perspective import from_view, to_view
-from benchmarks.building.aiming import press, settle, spot_of, spots
+from benchmarks.building.aiming import press, settle, spot_of, spots, watch_frames
 from evaluation.protocol.game_rules import require_possible
 from tests.browser.steps import serious_violations
 from tests.browser.viewer_harness import ORIGIN, Harness, area, centre, serve_static
@@ -43,6 +43,7 @@ class Bench(Harness):
         self.page = page
         page.set_viewport_size({"width": width, "height": height})
         page.context.route("**/*", serve_static)
+        watch_frames(page)
         page.goto(ORIGIN)
         page.evaluate(START, msgspec.to_builtins({"arena": arena, "start": start, "width": width, "height": height}))
         settle(page)
