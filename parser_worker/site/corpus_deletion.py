@@ -91,6 +91,7 @@ def corpus_deletion_page(request: HttpRequest, member: Membership, pk: int) -> H
     context = {
         "corpus": corpus,
         "stats": corpus_stats(project, corpus),
+        "built": corpus.targets.filter(built_here=True).count(),
         "obstacles": obstacles(project, corpus),
     }
     return render(request, "corpus/delete_corpus.html", context)

@@ -35,6 +35,22 @@ OBSTACLES = """async ([arena, blocks, moves]) => {
   const [{ obstacleTo }, { toWorld }] = [await import("/js/building/rules.js"), await import("/js/viewer/scene.js")];
   return moves.map((move) => obstacleTo(move, toWorld(blocks), arena));
 }"""
+LOOK_ABOUT = """async () => {
+  const { Presence } = await import("/js/play/presence.js");
+  const [sent, real] = [[], fetch];
+  window.fetch = async (_, { body }) => (sent.push({ at: performance.now(), ...JSON.parse(body) }), new Response(""));
+  let yaw = 0;
+  const presence = new Presence("/", () => ({ yaw }));
+  const turns = [];
+  while (yaw < 40) {
+    yaw += 1;
+    turns.push(presence.moved());
+    await new Promise((resolve) => setTimeout(resolve, 15));
+  }
+  await Promise.all(turns);
+  window.fetch = real;
+  return sent;
+}"""
 MANY = Arena((100, 63, -20), (106, 66, -16), tuple(Paint(f"c{n}", stock=1) for n in range(1, 33)), north="-z")
 
 
@@ -164,3 +180,9 @@ def test_the_page_refuses_a_move_exactly_as_the_server_does(bare_page):
         assert bare_page.evaluate(OBSTACLES, msgspec.to_builtins([arena, to_blocks(world), moves])) == expected
         words.update(expected)
     assert len(words) == 8
+
+
+def test_a_moving_camera_sends_four_poses_a_second_at_most_and_stores_the_last(bare_page):
+    sent = bare_page.evaluate(LOOK_ABOUT)
+    assert min(np.diff([each["at"] for each in sent if each.get("passing")])) > 240
+    assert (sent[-1]["pose"], sent[-1].get("passing")) == ({"yaw": 40}, None)

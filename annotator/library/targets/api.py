@@ -48,6 +48,7 @@ class _TargetAPI(ProjectAPI):
 
 class Targets(_TargetAPI):
     @extend_schema(
+        operation_id="targets_list",
         summary="Search the targets",
         parameters=[*PAGING, *form_parameters(TargetSearch)],
         responses=TargetPage,

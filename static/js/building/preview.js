@@ -25,7 +25,10 @@ function cornersOf({ centre, right, up }, sight) {
   return corners.map(paneOf(sight)).join(" ");
 }
 
-/** The faces that look at the eye, and at no neighbour. @param {string} kind @param {Block} block @param {World} world @param {Sight} sight */
+/**
+ * The faces that look at the eye, and at no neighbour.
+ * @param {string} kind @param {Block} block @param {World} world @param {Sight} sight
+ */
 function cube(kind, block, world, sight) {
   const eye = positionOf(sight.shot);
   /** @type {Cell} */
@@ -41,7 +44,10 @@ function cube(kind, block, world, sight) {
   return svg("g", { class: kind, "data-colour": block[3] }, shapes);
 }
 
-/** A thread down to whatever is beneath, which tells the depth. @param {Block} block @param {World} world @param {Sight} sight */
+/**
+ * A thread down to whatever is beneath, which tells the depth.
+ * @param {Block} block @param {World} world @param {Sight} sight
+ */
 function plumbLine([x, y, z], world, sight) {
   let foot = y;
   while (foot > floorOf(sight.look.arena) && !world.has(keyOf([x, foot - 1, z]))) foot -= 1;

@@ -39,7 +39,10 @@ export class Standpoint {
     return nearestQuarter(this.pose.yaw);
   }
 
-  /** On the camera's line of sight, but at the floor's edge, as near as a Builder stands in Minecraft. @returns {Pose} */
+  /**
+   * On the camera's line of sight, but at the floor's edge, as near as a Builder stands in Minecraft.
+   * @returns {Pose}
+   */
   get pose() {
     const [width, , depth] = sidesOf(this.#arena);
     const distance = Math.max(width, depth) / 2 + STAND_OFF;
@@ -102,7 +105,10 @@ export class Standpoint {
     return true;
   }
 
-  /** It frames a cylinder, which looks the same from every side. @param {unknown} _ @param {unknown} __ @param {Size} size */
+  /**
+   * It frames a cylinder, which looks the same from every side.
+   * @param {unknown} _ @param {unknown} __ @param {Size} size
+   */
   shot(_, __, size) {
     const [width, , depth] = sidesOf(this.#arena);
     const radius = 0.44 * Math.hypot(width, depth); // the corners have the frame's margin

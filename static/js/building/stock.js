@@ -7,7 +7,7 @@ import { countColours } from "../viewer/scene.js";
 /** @import { Binding } from "../lib/keys.js" */
 /** @import { Arena, World } from "../viewer/scene.js" */
 
-const SECOND_DIGIT_MS = 900;
+const SECOND_DIGIT_MS = 1000;
 
 export class Stock {
   #paints;

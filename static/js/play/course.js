@@ -102,7 +102,10 @@ export class Course {
     return { world, last };
   }
 
-  /** Each has an id that stays when the server takes it. @returns {{id: string, message: Message, isTaken: boolean}[]} */
+  /**
+   * Each has an id that stays when the server takes it.
+   * @returns {{id: string, message: Message, isTaken: boolean}[]}
+   */
   get messages() {
     const { role, roles } = this.#match;
     const taken = this.steps.flatMap(({ event, key }, number) =>

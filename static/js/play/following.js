@@ -51,7 +51,10 @@ function listen(url, { updated, beat, troubled }) {
   });
 }
 
-/** It goes on until the game ends, or is closed to this person. @param {Match["urls"]} urls @param {Course} course @param {Listeners} listeners */
+/**
+ * It goes on until the game ends, or is closed to this person.
+ * @param {Match["urls"]} urls @param {Course} course @param {Listeners} listeners
+ */
 export async function follow(urls, course, listeners) {
   while (!course.latest.ending) {
     await listen(`${urls.stream}?first=${course.steps.length}`, listeners);

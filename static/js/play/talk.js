@@ -22,7 +22,9 @@ export class Talk {
   constructor(match, say, leave) {
     this.#match = match;
     this.#draftKey = `draft:${document.body.dataset.person}:${match.urls.steps}`;
-    this.#box.value = sessionStorage.getItem(this.#draftKey) ?? "";
+    // Someone may have begun to type before this script was there.
+    this.#write(this.#box.value || (sessionStorage.getItem(this.#draftKey) ?? ""));
+    find("button", this.#form).removeAttribute("disabled");
     this.#box.lang = this.#list.lang = match.language;
     this.#box.addEventListener("input", () => this.#write(this.#box.value));
     this.#box.addEventListener("keydown", ({ key, isComposing }) => key === "Escape" && !isComposing && leave());

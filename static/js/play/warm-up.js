@@ -13,7 +13,10 @@ import { axesOf } from "../viewer/space.js";
 const LEAST_STOCK = 5;
 const STEPS = 5;
 
-/** The game's colours and compass on a small floor, with enough blocks whatever its stock. @param {Arena} arena @returns {Arena} */
+/**
+ * The game's colours and compass on a small floor, with enough blocks whatever its stock.
+ * @param {Arena} arena @returns {Arena}
+ */
 function practiceArena(arena) {
   const colours = arena.colours.map((paint) =>
     paint.stock === undefined ? paint : { ...paint, stock: Math.max(LEAST_STOCK, paint.stock) },

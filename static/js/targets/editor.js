@@ -80,3 +80,4 @@ addEventListener("storage", ({ key }) => key === draftKey && restore());
 addEventListener("pageshow", ({ persisted }) => persisted && restore());
 addEventListener("beforeunload", (event) => isAtRisk && event.preventDefault());
 restore();
+save.removeAttribute("disabled");

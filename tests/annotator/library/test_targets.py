@@ -2,8 +2,11 @@
 
 import pytest
 
+from annotator.formats.files import walk
+from annotator.formats.gathering import gather
+from annotator.library.importing import store_material
 from annotator.world.arena import MDC_ARENA
-from tests.factories import client_for, make_chat_games, make_games, make_member
+from tests.factories import client_for, make_chat_games, make_games, make_member, make_project
 from tests.play_factories import make_room
 
 API = "/api/v1/projects/main/targets/"
@@ -51,6 +54,8 @@ def test_a_saved_target_never_changes_and_only_one_built_here_is_deleted(manager
 
     elsewhere = save(manager, corpus="Mine", new_corpus=True).json()
     assert project.targets.get(pk=elsewhere["id"]).name == "Kite (Mine)"
+    deletion = f"/p/main/corpora/{imported.corpus_id}/delete/"
+    assert "1 of its targets was built here" in client.get(deletion).text
     assert "was not built here" in client.delete(f"{API}{imported.pk}/").text
     assert client.delete(f"{API}{elsewhere['id']}/").status_code == 204
     assert "“Kite” has been deleted" in client.post(f"{saved['url']}delete/", follow=True).text
@@ -80,6 +85,17 @@ def test_a_bad_target_is_refused_with_its_cause_and_leaves_no_corpus(manager, pr
     assert reply.status_code == 400
     assert cause in reply.json()["error"]["message"]
     assert not project.corpora.exists()
+
+
+def test_a_corpus_of_built_targets_can_be_taken_to_another_project(manager, project, tmp_path):
+    save(manager, corpus="Mine", new_corpus=True, split="val")
+    download = client_for(manager).get(f"/api/v1/projects/main/corpora/{project.corpora.get().pk}/export/")
+    (tmp_path / "mine.zip").write_bytes(download.getvalue())
+    other = make_project()
+    store_material(project=other, material=gather(walk(tmp_path / "mine.zip")))
+    assert list(other.targets.values_list("corpus__name", "name", "split", "blocks")) == [
+        ("Mine", "Kite", "val", HOVERING)
+    ]
 
 
 def test_a_corpus_without_a_world_takes_no_target(manager, project):

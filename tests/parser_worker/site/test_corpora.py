@@ -70,8 +70,8 @@ def test_an_unknown_corpus_is_refused_with_those_that_there_are(client):
 
 def test_the_list_of_games_shows_what_its_corpus_has(client):
     chat, cubes = (client.get("/p/main/games/", {"corpus": name}).text for name in ("Visites", "Cubes"))
-    assert [word in chat for word in ("Guide", "Moves", "Target", "Labels", "Architect")] == [True] + [False] * 4
-    assert all(words in cubes for words in ("Instructor", "Moves", "Target", "instruction: unclear"))
+    assert [word in chat for word in ("Guide", "Moves", ">Target<", "Labels", "Architect")] == [True] + [False] * 4
+    assert all(words in cubes for words in ("Instructor", "Moves", ">Target<", "instruction: unclear"))
     row = client.get(f"{API}/games/", {"corpus": "Cubes"}).json()["results"][0]
     assert (row["split"], set(row["labels"])) == ("test", {"instruction"})
 
