@@ -9,7 +9,7 @@ from playwright.sync_api import expect
 from annotator.world.perspective import to_view
 from benchmarks.building.aiming import press
 from parser_worker.ml.literal.following import follow
-from parser_worker.ml.literal.reading import LastMove, Stance
+from parser_worker.ml.literal.reading import LastMove, RefusalError, Stance
 from tests.browser.steps import page_scrolls, serious_violations, wait_until_saved
 from tests.server import Server
 from tests.services import wait_for
@@ -204,8 +204,15 @@ def test_a_newcomer_warms_up_and_builds_what_grounded_says_from_another_side(sit
     say(page, "ready")
     world, cursor, last = {}, (0, 1, 0), None
     while len(world) < 4:
+        assert messages(page).count() < 20
         text = next_instruction(site, page)
-        for placed, colour, cell in follow(text, world, last, Stance(pose["x"], pose["z"], pose["yaw"])):
+        try:
+            moves = follow(text, world, last, Stance(pose["x"], pose["z"], pose["yaw"]))
+        except RefusalError:  # a word about the whole structure
+            moves = []
+        if not moves:
+            say(page, "ok, what should i do?")
+        for placed, colour, cell in moves:
             assert placed, text
             view = to_view(tuple(to - at for to, at in zip(cell, cursor, strict=True)), pose["yaw"])
             press(page, "".join(keys[steps > 0] * abs(steps) for keys, steps in zip(STEPS, view, strict=True)))
