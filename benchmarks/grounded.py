@@ -4,6 +4,7 @@ Usage: python -m benchmarks.grounded MDC [--split val] [--weights FILE]
 """
 
 import argparse
+import re
 import statistics
 import time
 from collections.abc import Iterable, Mapping, Sequence
@@ -13,8 +14,9 @@ from typing import Any, NamedTuple
 from tqdm import tqdm
 
 from annotator.world.blocks import World
-from annotator.world.game import START_POSE, Message, Moment, moments
+from annotator.world.game import START_POSE, Message, Moment, moments, replay
 from benchmarks.inputs import MDC_HELP, games_of, read_corpus, run, weights_of
+from benchmarks.self_play import alternate, same_structure
 from benchmarks.truth.audit import Audit, audit
 from benchmarks.truth.games import play_with_slips, scene_of
 from benchmarks.truth.scene import Scene
@@ -22,7 +24,14 @@ from evaluation.stats.overlap import CATEGORIES, CONSTANT, Keywords, corpus_bleu
 from evaluation.stats.tokens import tokenise
 from parser_worker.interfaces import Generator
 from parser_worker.ml.grounded.generator import Grounded
+from parser_worker.ml.literal.builder import Literal
+from parser_worker.ml.literal.reading import COLOUR
 from parser_worker.ml.planner.generator import Planner
+
+BARE_PRAISE = re.compile(
+    r"(?:\W*\b(?:yes|yeah|yep|yup|perfect|great|good|nice|awesome|cool|excellent|job|work|like that)\b)+\W*"
+)
+TWO_SEARCHES = re.compile(r"(?:est|most) of the \w+(?:est|most)\b")
 
 
 class Turn(NamedTuple):
@@ -35,6 +44,15 @@ class Turn(NamedTuple):
     def verdict(self) -> bool | None:
         """Whether the real utterance opens with a yes or praise, or else with a no."""
         return audit(self.real, self.scene).agrees
+
+    @property
+    def announced(self) -> str | None:
+        """A new colour, if the Architect has just named it and no other, and it could come next."""
+        last = self.moment.events[-1] if self.moment.events else None
+        if not isinstance(last, Message) or last.part != "architect" or self.scene.wrong(self.scene.fits[0]):
+            return None
+        new = set(re.findall(rf"\b{COLOUR}\b", last.text.lower())) - set(self.scene.world.values())
+        return min(new) if len(new) == 1 and self.scene.could_come_next(min(new)) else None
 
 
 class Constant:
@@ -69,6 +87,23 @@ def truth_rows(scenes: Sequence[Scene], audits: Sequence[Audit]) -> dict[str, st
     }
 
 
+def partner_rows(turns: Sequence[Turn], texts: Sequence[str], audits: Sequence[Audit]) -> dict[str, str]:
+    def praise(said: Iterable[str]) -> str:
+        return share(bool(BARE_PRAISE.fullmatch(text.lower())) for text in said)
+
+    unfinished = [(turn, result) for turn, result in zip(turns, audits, strict=True) if turn.scene.distance]
+    return {
+        "Bare praise, ours and real": f"{praise(texts)} / {praise(turn.real for turn in turns)}",
+        "Utterances before the end that ask for nothing": share(result.instruction is None for _, result in unfinished),
+        "Announced colours that are asked for": share(
+            any(move.placed and move.colour == colour for move in result.moves[-1:])
+            for turn, result in unfinished
+            if (colour := turn.announced)
+        ),
+        "Names that take two searches": share(bool(TWO_SEARCHES.search(text)) for text in texts),
+    }
+
+
 def likeness_rows(texts: Sequence[str], real: Sequence[str], lexicons: Mapping[str, Any]) -> dict[str, str]:
     ours, theirs, keywords = [*map(tokenise, texts)], [*map(tokenise, real)], Keywords(lexicons)
     scores = {category: keywords.precision_and_recall(ours, theirs, category) for category in CATEGORIES}
@@ -96,6 +131,7 @@ def measure(title: str, generator: Generator, turns: Sequence[Turn], lexicons: M
     truth["Verdicts that match the real Architect's"] = share(
         ours == real for ours, real in verdicts if None not in (ours, real)
     )
+    truth |= partner_rows(turns, texts, audits)
     show(title, truth | likeness_rows(texts, [turn.real for turn in turns], lexicons) | spent)
     return [f"{turn.name}: {text}" for turn, text, result in zip(turns, texts, audits, strict=True) if not result.true]
 
@@ -111,6 +147,17 @@ def measure_games(generator: Generator, targets: Mapping[str, World]) -> list[st
     completed = {"Completed": f"{len(games) - len(failed)} of {len(games)}"}
     show("grounded, in whole games with a Builder who slips", completed | truth_rows(scenes, audits))
     return failed
+
+
+def measure_with_literal(generator: Generator, targets: Mapping[str, World]) -> None:
+    games = [(alternate(generator, Literal(), target), target) for target in targets.values()]
+    parts = [event.part for events, _ in games for event in events if isinstance(event, Message)]
+    rows = {
+        "Finished": share(same_structure(replay(events), target) for events, target in games),
+        "Turns": f"{parts.count('architect'):,}",
+        "Turns in which the Builder had to ask": f"{parts.count('builder'):,}",
+    }
+    show("grounded, taking turns with literal", rows)
 
 
 def main() -> None:
@@ -130,6 +177,7 @@ def main() -> None:
             turns.append(Turn(f"{game} utterance {number}", moment, scene_of(moment), real[number]))
     grounded = Grounded(weights_of("grounded", arguments.weights))
     failed = measure("grounded", grounded, turns, material.lexicons) + measure_games(grounded, targets)
+    measure_with_literal(grounded, targets)
     measure("planner", Planner(), turns, material.lexicons)
     measure("the constant sentence", Constant(), turns, material.lexicons)
     for failure in failed:

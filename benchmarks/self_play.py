@@ -6,9 +6,10 @@ from itertools import repeat
 from random import Random
 
 from annotator.world.alignment import align
-from annotator.world.blocks import Cell
-from annotator.world.game import ARCHITECT, Message, Moment, Pick, Place, Pose
-from parser_worker.interfaces import Generator
+from annotator.world.blocks import Cell, World
+from annotator.world.game import ARCHITECT, BUILDER, Event, Message, Moment, Pick, Place, Pose, replay
+from annotator.world.turns import builder_moment
+from parser_worker.interfaces import Builder, Generator
 from parser_worker.ml.literal.following import follow, says_done
 from parser_worker.ml.literal.reading import LastMove, RefusalError, Stance
 
@@ -52,6 +53,18 @@ def play(architect: Generator, moment: Moment, poses: Iterator[Pose] | None = No
         before, progress = progress, _progress(moment)
         setbacks += progress <= before
     return Outcome(said, setbacks, f"not done after {MOST_TURNS} turns")
+
+
+def alternate(architect: Generator, builder: Builder, target: World) -> list[Event]:
+    """A game of two systems, each of which sees the whole chat. It ends when the target stands."""
+    events: list[Event] = []
+    for _ in range(MOST_TURNS):
+        events.append(Message(ARCHITECT, architect.generate(Moment.before(len(events), events, target))))
+        act = builder.act(builder_moment(len(events), events))
+        events += act.moves or [Message(BUILDER, act.text)]
+        if same_structure(replay(events), target):
+            break
+    return events
 
 
 def _progress(moment: Moment) -> tuple[int, int]:

@@ -6,10 +6,22 @@ from dataclasses import dataclass, field
 from benchmarks.truth.claims import ANNOUNCEMENTS, CLAIMS, FAULTS
 from benchmarks.truth.scene import Scene, best_fits
 from parser_worker.ml.literal.following import follow
-from parser_worker.ml.literal.reading import COLOUR, LastMove, RefusalError
+from parser_worker.ml.literal.reading import COLOUR, COUNT, LastMove, RefusalError, count
 
 _END = r"(?:[,.!]+ *|$)"
-_CHATTER = rf"(?:no worries|hi|hello|hey|hmm|thanks|thank you|ok|okay){_END}|(?:ok|okay|so|and|but|now|then) "
+_CHATTER = (
+    r"(?:no worries|hi|hello|hey|hmm|thanks|thank you|ok|okay|go ahead|take your time|in other words|once more"
+    rf"|when you're ready){_END}|(?:ok|okay|so|and|but|now|then|keep going:) "
+)
+# They explain words or rules, and say nothing of this world.
+_EXPLANATIONS = (
+    r"(?:left and right are as you see them now|behind means on the side away from you"
+    rf"|your side is the one nearest to you|you get back each block that you remove){_END}"
+)
+_ABOUT_THE_STEP = (
+    rf"(?:it (?:goes|starts) (?:on the ground|at height (?P<height>{COUNT}))|just (?P<size>{COUNT}) blocks? for now)"
+    + _END
+)
 _YES = rf"(?:yes|yeah|yep|yup|yea|ya|like that|exactly){_END}"
 _PRAISE = rf"(?:perfect|great|good|nice|good job|nice work){_END}"
 _NO = rf"(?:no|nope|not quite|not yet){_END}"
@@ -45,18 +57,22 @@ def audit(text: str, scene: Scene) -> Audit:
     result, rest = Audit(), text.lower().strip()
     signs: set[bool] = set()
     leans = False
+    about_the_step = []
     while rest:
-        if found := re.match(_CHATTER, rest):
+        if found := re.match(f"{_CHATTER}|{_EXPLANATIONS}", rest):
             pass
         elif found := re.match(f"{_YES}|{_PRAISE}|(?P<no>{_NO})", rest):
             signs.add(not found["no"])
         elif found := re.match(f"we can use that as a support{_END}", rest):
             leans = True
+        elif found := re.match(_ABOUT_THE_STEP, rest):
+            about_the_step.append(found)
         elif not (found := _statement(rest, scene, result)):
             _instruction(rest, scene, result)
             break
         rest = rest[found.end() :]
     result.builds_on_a_stray = any(scene.is_new_support_for(move.spot) for move in result.moves[:1])
+    result.statements += [_fits_the_step(found, result.moves) for found in about_the_step]
     if leans:
         result.statements.append(result.builds_on_a_stray)
 
@@ -70,6 +86,12 @@ def audit(text: str, scene: Scene) -> Audit:
         result.answer, result.reaction = (true, None) if question else (None, true)
     result.objects |= False in signs
     return result
+
+
+def _fits_the_step(found: re.Match[str], moves: list[LastMove]) -> bool:
+    if found["size"]:
+        return len(moves) == count(found["size"])
+    return bool(moves) and moves[0].spot[1] == count(found["height"] or "one")
 
 
 def _truth(question: str | None, scene: Scene) -> tuple[str, bool | None]:

@@ -1,7 +1,6 @@
 """The statements that the checker can read. Each is a pattern, and a test of what it says against the scene."""
 
 import re
-from collections import Counter
 from collections.abc import Callable, Collection
 from itertools import permutations, product
 
@@ -10,7 +9,6 @@ from parser_worker.ml.literal.reading import COLOUR, COUNT, Spot, count, go
 
 _N, _C = f"({COUNT})", f"({COLOUR})"
 _SHAPE = rf"(an?|{COUNT}) ((?:row|column)s? of {COUNT}|\d+x\d+ (?:square|rectangle|ring)s?|l shapes?|diagonal line)"
-_LEVELS = {"bottom": 1, "second": 2, "third": 3, "fourth": 4, "fifth": 5}
 _AXES: tuple[Spot, ...] = ((1, 0, 0), (0, 1, 0), (0, 0, 1))
 _WAYS = (*_AXES, (-1, 0, 0), (0, -1, 0), (0, 0, -1))
 
@@ -76,38 +74,6 @@ def _missing(scene: Scene, size: str, colour: str | None) -> bool:
     )
 
 
-def _stand(scene: Scene, colour: str, plural: str, where: str, base: str | None) -> bool:
-    spots = _spots(scene, colour)
-    if not spots or (len(spots) > 1) != bool(plural):
-        return False
-    if base:
-        return all(scene.target.get((x, y - 1, z)) == base for x, y, z in spots)
-    return all((y == 1) == (where == "on the ground") for _, y, _ in spots)
-
-
-def _layer(scene: Scene, name: str, blocks: str) -> bool:
-    level = _LEVELS.get(name) or _height(scene)
-    said = {colour: count(size) for size, colour in re.findall(f"{_N} {_C}", blocks)}
-    return said == Counter(colour for spot, colour in scene.target.items() if spot[1] == level)
-
-
-def _line_next(scene: Scene, shape: str, size: str, colour: str) -> bool:
-    return any(
-        all(
-            fit.get(spot := go(start, way, steps)) == colour and spot not in scene.world for steps in range(count(size))
-        )
-        for fit in scene.fits
-        for start in fit
-        if not scene.supports_needed(start)
-        for way in _WAYS
-        if bool(way[1]) == (shape == "column")
-    )
-
-
-def _floating_next(scene: Scene, colour: str) -> bool:
-    return any(fit[spot] == colour and scene.floats(spot, fit) for fit in scene.fits for spot in fit)
-
-
 def _total(scene: Scene, size: str, colour: str) -> bool:
     return len(_spots(scene, colour)) == count(size)
 
@@ -116,8 +82,6 @@ Test = Callable[..., bool]  # takes the scene, and then the pattern's groups
 
 ANNOUNCEMENTS: dict[str, Test] = {
     rf"(?:the next block is|we'll start with) {_C}": Scene.could_come_next,
-    rf"(?:next we are going to make|we will start with) a (row|column) of {_N} {_C} blocks": _line_next,
-    rf"the next {_C} block will be floating": _floating_next,
 }
 FAULTS: dict[str, Test] = {
     rf"{_N} of the blocks are in the wrong place": lambda scene, size: len(scene.wrong(scene.fits[0])) == count(size),
@@ -133,14 +97,22 @@ CLAIMS: dict[str, Test] = {
     rf"this one has {_N} blocks? and is (?:flat on the ground|{_N} blocks tall)": lambda scene, size, tall: (
         (len(scene.target), _height(scene)) == (count(size), count(tall or "one"))
     ),
+    rf"this one has {_N} blocks?": lambda scene, size: len(scene.target) == count(size),
     rf"this one stands up like a wall, {_N} wide and {_N} tall": _wall,
     rf"we are going to make {_SHAPE}": lambda scene, many, name: _makes(scene.target, many, name),
     rf"the {_C} blocks will make {_SHAPE}": lambda scene, colour, many, name: _makes(_spots(scene, colour), many, name),
     rf"(?:we need|we're almost done, just) {_N} more (?:{_C} )?blocks?": _missing,
+    r"what's built so far is right": lambda scene: bool(scene.world) and not scene.wrong(scene.fits[0]),
+    rf"you still have {_N} {_C} blocks?": lambda scene, size, colour: (
+        list(scene.world.values()).count(colour) + count(size) == 20
+    ),
+    r"from where you are now": lambda scene: (
+        scene.earlier_yaw is not None and (scene.earlier_yaw - scene.stance.yaw) % 360 != 0
+    ),
+    r"turn a little to your (left|right) to face the grid squarely": lambda scene, side: (
+        0 < (scene.stance.yaw if side == "left" else -scene.stance.yaw) % 90 <= 45
+    ),
     rf"that's all of the {_C} blocks": lambda scene, colour: (
         bool(_spots(scene, colour)) and _missing(scene, "0", colour)
     ),
-    rf"there will be (?:only )?{_N} {_C} blocks? in total": _total,
-    rf"(?:all of )?the {_C} block(s?) will be (on the ground|off the ground|on top of (?:the )?{_C} blocks)": _stand,
-    rf"the (top|{'|'.join(_LEVELS)}) layer has ({COUNT} {COLOUR} blocks?(?: and {COUNT} {COLOUR} blocks?)*)": _layer,
 }

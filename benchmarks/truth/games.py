@@ -18,16 +18,19 @@ ASKS = 0.4
 def scene_of(moment: Moment) -> Scene:
     world: dict[Spot, str] = {}
     earlier, heard, last = dict(world), list[str](), None
+    yaw = earlier_yaw = None
     for event in moment.events:
+        yaw = event.pose.yaw if event.pose else yaw
         if not isinstance(event, Message):
             last = LastMove(isinstance(event, Place), event.colour, event.cell)
             world.pop(last.spot, None)
             world |= {last.spot: last.colour} if last.placed else {}
         elif event.part == "architect":
-            earlier, heard = dict(world), []
+            earlier, heard, earlier_yaw = dict(world), [], yaw
         else:
             heard.append(event.text)
-    return Scene(moment.target, world, earlier, heard, last, Stance(moment.pose.x, moment.pose.z, moment.pose.yaw))
+    stance = Stance(moment.pose.x, moment.pose.z, moment.pose.yaw)
+    return Scene(moment.target, world, earlier, heard, last, stance, earlier_yaw)
 
 
 def play_with_slips(architect: Generator, moment: Moment, seed: str) -> Iterator[tuple[str, Scene, Audit]]:

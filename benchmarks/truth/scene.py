@@ -59,6 +59,7 @@ class Scene:
     heard: list[str]  # what the Builder has said since
     last: LastMove | None
     stance: Stance
+    earlier_yaw: float | None = None  # when the Architect last spoke
 
     @cached_property
     def _best(self) -> tuple[int, list[Blocks]]:

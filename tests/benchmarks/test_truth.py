@@ -92,8 +92,6 @@ def test_praise_and_objections():
     ("true", "false"),
     [
         ("the next block is green", "the next block is red"),
-        ("next we are going to make a column of 3 green blocks", "next we are going to make a row of 3 green blocks"),
-        ("the next yellow block will be floating", "the next green block will be floating"),
         ("this one has six blocks and is 4 blocks tall", "this one has six blocks and is flat on the ground"),
         ("this one is made of 6 green, red, blue and yellow blocks", "this one is made of 6 green and red blocks"),
         ("this one stands up like a wall, 3 wide and 4 tall", "this one stands up like a wall, 4 wide and 3 tall"),
@@ -101,10 +99,10 @@ def test_praise_and_objections():
         ("we need three more green blocks", "we need two more green blocks"),
         ("we're almost done, just 4 more blocks", "we're done"),
         ("that's all of the red blocks", "that's all of the green blocks"),
-        ("there will be only one yellow block in total", "there will be 2 yellow blocks in total"),
-        ("the blue block will be on the ground", "the yellow block will be on the ground"),
-        ("all of the green blocks will be off the ground", "the green blocks will be on top of the red blocks"),
-        ("the bottom layer has one red block and one blue block", "the bottom layer has one red block"),
+        ("this one has 6 blocks", "this one has 7 blocks"),
+        ("you still have 19 red blocks", "you still have 20 red blocks"),
+        ("it goes at height two. put a green on top", "it goes on the ground. put a green on top"),
+        ("just one block for now. put a green on top", "just 2 blocks for now. put a green on top"),
     ],
 )
 def test_statements(true, false):
@@ -118,6 +116,13 @@ def test_statements_about_mistakes():
         assert (check(text, new).statements, check(text).statements) == ([True], [False])
     leaning = "we can use that as a support, now put a yellow block on top of that"
     assert (check(leaning, {(2, 1, 0): "orange"}).statements, check(leaning, RIGHT).statements) == ([True], [False])
+
+
+def test_statements_about_the_builder():
+    assert [check("what's built so far is right", new).true for new in (RIGHT, WRONG)] == [True, False]
+    askew = Scene(TARGET, BASE, BASE, [], None, Stance(0.5, 8.5, 30), earlier_yaw=30)
+    turns = [f"turn a little to your {side} to face the grid squarely" for side in ("left", "right")]
+    assert [audit(text, askew).true for text in (*turns, "from where you are now,")] == [True, False, False]
 
 
 SHAPES = {

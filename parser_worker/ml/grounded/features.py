@@ -18,7 +18,7 @@ from annotator.world.blocks import Colour
 from annotator.world.game import Message, Pick
 from evaluation.stats.tokens import tokenise
 from parser_worker.ml.grounded.chat import TOPICS, colours_in, instructs
-from parser_worker.ml.grounded.replies import KINDS, Part
+from parser_worker.ml.grounded.frames import KINDS, Part
 from parser_worker.ml.grounded.situation import Situation
 from parser_worker.ml.planner.steps import Cover, Float, Line, Remove, Replace, Shift
 

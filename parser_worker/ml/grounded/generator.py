@@ -2,6 +2,7 @@
 likely have used."""
 
 import math
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from random import Random
 from typing import NamedTuple
@@ -13,7 +14,8 @@ from numpy.typing import NDArray
 from annotator.world.game import Moment
 from parser_worker.ml.grounded.chat import ACTS
 from parser_worker.ml.grounded.features import ORDERS, Encoder, tokens
-from parser_worker.ml.grounded.replies import NOTHING, Frame, Part, frames
+from parser_worker.ml.grounded.frames import Frame, Part, joined
+from parser_worker.ml.grounded.replies import frames
 from parser_worker.ml.grounded.situation import Situation
 from parser_worker.ml.networks import open_network
 
@@ -31,13 +33,11 @@ class Taste(NamedTuple):
 
     # A run of one to four words that the person says too; a keyword that they use; and a keyword
     # that they do not.
-    shared: tuple[float, ...] = (1, 2, 3, 4, 4, -1.3)
-    per_word: float = 0.3  # what each word costs
+    shared: tuple[float, ...] = (1, 2, 4, 8, 1, -0.3)
+    per_word: float = 0.5  # what each word costs
     # Of the planner's cost: a step that is far off, small or hard to follow.
     per_effort: float = 0.3
     fit: float = 0.5  # of the log-probability of the reply's moves
-    # Instructions share the most words with people, who give far fewer than that would.
-    instructing: float = -2.0
     whim: float = 0.05  # the scale of the noise that varies the wording between near-equals
 
 
@@ -74,7 +74,7 @@ class Grounded:
 
 
 def parts_of(possible: Sequence[Frame]) -> list[Part]:
-    parts = (part for frame in possible for part in (*frame.openings, *frame.bodies))
+    parts = (part for frame in possible for slot in frame.slots for part in slot)
     return list(dict.fromkeys(part for part in parts if part.text))
 
 
@@ -85,7 +85,7 @@ def seed_of(situation: Situation) -> str:
 
 def choose(possible: Sequence[Frame], forecast: Forecast, taste: Taste, seed: str) -> str:
     random = Random(seed)
-    worth = {NOTHING: 0.0}
+    worth: dict[Part, float] = defaultdict(float)  # an empty part is worth nothing
     for part, shared in forecast.shared.items():
         noise = -taste.whim * math.log(random.expovariate(1) or 1)
         worth[part] = float(shared @ taste.shared) - taste.per_word * len(tokens(part.text)) + noise
@@ -95,12 +95,8 @@ def choose(possible: Sequence[Frame], forecast: Forecast, taste: Taste, seed: st
             worth[part] -= taste.per_effort * (part.plan.cost - easiest)
 
     def best(frame: Frame) -> tuple[float, str]:
-        opening = max(frame.openings, key=worth.__getitem__)
-        body = max(frame.bodies, key=worth.__getitem__)
+        parts = [max(slot, key=worth.__getitem__) for slot in frame.slots]
         odds = sum(float(forecast.acts[ACTS.index(act)]) for act in sorted(frame.acts))
-        score = worth[opening] + worth[body] + taste.fit * odds
-        if "instruct" in frame.acts:
-            score += taste.instructing
-        return score, f"{opening.text} {body.text}".strip()
+        return sum(worth[part] for part in parts) + taste.fit * odds, joined(*parts)
 
     return max(map(best, possible))[1]

@@ -4,10 +4,12 @@ None changes which blocks or cells it means.
 """
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from annotator.world.arena import MDC_ARENA
-from parser_worker.ml.grounded.situation import Plan, Situation
+from annotator.world.blocks import Cell
+from parser_worker.ml.grounded.plans import STEP_BACK, Plan
+from parser_worker.ml.grounded.situation import Situation
 from parser_worker.ml.planner.steps import DOWN, moved
 from parser_worker.ml.planner.viewpoint import number
 
@@ -25,20 +27,34 @@ _RULES: tuple[Rule, ...] = (
     (r"^stack ", ["put "]),
     (r"^put (?!that)", ["place ", "add "]),
     (r"\banother\b", ["one more"]),
-    (rf"^(add \w+ more) {_COLOUR} blocks? (?=on top of|to the)(?!.*, )", [r"\1 "]),
+    (rf"^(put|place|add) an? (?={_COLOUR} block)", [r"\1 one "]),
+    (rf"^(add \w+ more) {_COLOUR} blocks? (?=on top of|to the)(?!.*(?:, | row))", [r"\1 "]),
     (r"^put (?=another \w+ block|\w+ more \w+ blocks? on top of)", [""]),
     (r"^remove ", ["get rid of ", "delete "]),
     (r"^(move .+ one) space (?=to the)", [r"\1 "]),
     (r"^replace (.+) with an? (\w+) one$", [r"\1 should be \2"]),
-    (r"(?<=block )(?=in the middle of the grid)", ["on the ground "]),
+    (r"(?<=block )(?=in the middle)", ["on the ground "]),
     (r"\bunder\b", ["below"]),
-    (rf"^((?:put|place|add) (?:an?|\w+ more|one) {_COLOUR}) block (?=on top of|to the)", [r"\1 "]),
+    (rf"^((?:put|place|add) (?:an?|one more|another)(?: temporary)? {_COLOUR}) block\b", [r"\1"]),
+    (rf"^((?:put|place|add) \w+(?: more)? {_COLOUR}) blocks(?= on top of| to the)", [r"\1"]),
+    (rf"(, then an? {_COLOUR}) block\b", [r"\1"]),
+    (r"on top of that$", ["on top"]),
+    (r", (?:it was only a support|they were only supports)$", [""]),
 )
 
 
 def paraphrases(plan: Plan, situation: Situation) -> list[str]:
-    texts = [plan.text, *_without_recency(plan, situation)]
-    for pattern, replacements in (*_references(situation), *_RULES):
+    bases = [plan.text, *_without_recency(plan, situation)]
+    new = list(situation.added)
+    return list(dict.fromkeys(text for base in bases for text in variants(base, situation, new)))
+
+
+def variants(base: str, situation: Situation, new: Collection[Cell]) -> list[str]:
+    """`new` holds the blocks that were placed since the Architect spoke."""
+    if base.startswith(STEP_BACK):
+        return [STEP_BACK + text for text in variants(base.removeprefix(STEP_BACK), situation, new)]
+    texts = [base]
+    for pattern, replacements in (*_references(situation, new), *_RULES):
         fitting = [text for text in texts if re.search(pattern, text)]
         texts += [re.sub(pattern, other, text) for text in fitting for other in replacements]
     return list(dict.fromkeys([*texts, *map(in_digits, texts)]))
@@ -51,28 +67,31 @@ def in_digits(text: str) -> str:
 def _without_recency(plan: Plan, situation: Situation) -> list[str]:
     """The same step with a block named by its looks or place, if that is about as easy as by "you
     just placed"."""
-    if " placed" not in plan.text or plan.text.startswith("step back"):
+    if " placed" not in plan.text or plan.text.startswith(STEP_BACK):
         return []
-    phrase = situation.timeless.say(plan.step)
+    timeless, _ = situation.wordings(stepped_back=False)
+    phrase = timeless.say(plan.step)
     return [phrase.text] if phrase and phrase.cost <= PLAIN_NAME else []
 
 
-def _references(situation: Situation) -> list[Rule]:
+def _references(situation: Situation, new: Collection[Cell]) -> list[Rule]:
     """Other names for the block placed last."""
     last = situation.moment.last_move
-    added = situation.added
+    if not situation.moment.world:
+        # With no blocks about, "the middle" can only be the grid's.
+        return [("in the middle of the grid", ["in the middle"])]
     if last is None or last.cell not in situation.moment.world:
         return []
     # "That" is clear only while it can mean nothing else that is new, and before the sentence
     # brings in more.
     alone = r"^(?!.*, then)(.*)"
-    if list(added) == [last.cell]:
+    if list(new) == [last.cell]:
         return [
             (alone + _JUST_PLACED, [r"\1that one", r"\1the one you just placed"]),
             (r"(?<= of )that one", ["that"]),
         ]
     with_colour = f"the last {last.colour} block you placed"
     rules: list[Rule] = [("the last block you placed", [with_colour])]
-    if added and added.keys() == {moved(last.cell, DOWN, steps) for steps in range(len(added))}:
+    if new and set(new) == {moved(last.cell, DOWN, steps) for steps in range(len(new))}:
         rules.append((f"{alone}on top of {_JUST_PLACED}", [r"\1on top of that"]))
     return rules

@@ -1,21 +1,26 @@
-"""Every reply that is true and in order at a moment. A reply is an opening, a body, or both."""
+"""Every reply that is true and in order at a moment.
+
+Until the structure stands, each leaves the Builder something to do: it ends with an instruction,
+or else an earlier one is still to be carried out.
+"""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
-from typing import Literal, NamedTuple, get_args
+from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from parser_worker.ml.grounded import descriptions
-from parser_worker.ml.grounded.chat import Act
+from parser_worker.ml.grounded.agenda import is_open_ended
+from parser_worker.ml.grounded.chat import Act, colours_in, has_directions
+from parser_worker.ml.grounded.frames import NOTHING, Frame, Kind, Part, frame
 from parser_worker.ml.grounded.paraphrases import in_digits, paraphrases
-from parser_worker.ml.grounded.situation import Plan, Situation
-from parser_worker.ml.planner.steps import Line
-
-Kind = Literal["opening", "instruction", "whole", "part", "next", "progress", "mistakes", "done"]
-KINDS: tuple[Kind, ...] = get_args(Kind)
+from parser_worker.ml.grounded.rewording import explanations, reworded, standing
+from parser_worker.ml.grounded.situation import Situation
+from parser_worker.ml.planner.steps import Remove
 
 YES = ("yes", "yeah", "yep", "yup")
 PRAISE = ("perfect", "great", "good", "nice")
 NO = ("no", "nope", "not quite")
+AGAIN = ("in other words,", "when you're ready,", "once more,")
+WAITING = ("go ahead", "take your time")
 DONE = (
     "we're done",
     "that's it, we're done!",
@@ -23,30 +28,6 @@ DONE = (
     "all done",
     "the structure is finished",
 )
-EARLY = 3  # blocks built, up to which the whole target is still news
-
-
-class Part(NamedTuple):
-    text: str
-    kind: Kind
-    plan: Plan | None = None
-
-
-class Frame(NamedTuple):
-    """Any of the openings may go before any of the bodies. An empty text leaves its part out."""
-
-    acts: frozenset[Act]
-    openings: Sequence[Part]
-    bodies: Sequence[Part]
-
-
-NOTHING = Part("", "opening")
-
-
-def _frame(
-    acts: Iterable[Act], openings: Iterable[str], bodies: Sequence[Part] = (NOTHING,)
-) -> Frame:
-    return Frame(frozenset(acts), [Part(text, "opening") for text in openings], bodies)
 
 
 def _then(words: Iterable[str], *links: str) -> list[str]:
@@ -58,8 +39,8 @@ def frames(situation: Situation) -> list[Frame]:
     if situation.done:
         return [_ending(situation)]
     replies = _Replies(situation)
-    fitting = [frame for frame in replies.fitting() if frame.bodies]
-    return fitting or [_frame(["instruct"], [""], replies.instructions)]
+    fitting = [each for each in replies.fitting() if all(each.slots)]
+    return fitting or [frame(["instruct"], [""], replies.instructions)]
 
 
 def _ending(situation: Situation) -> Frame:
@@ -67,155 +48,200 @@ def _ending(situation: Situation) -> Frame:
     bodies = [Part(text, "done") for text in DONE]
     topic = situation.question.topic
     if topic == "finished" or (topic == "check" and situation.moved):
-        return _frame(["answer", "confirm"], _then(YES, ","), bodies)
+        return frame(["answer", "confirm"], _then(YES, ","), bodies)
     if situation.question.topic == "none" and re.search(r"\b(done|finished|that'?s it)\b", said):
-        return _frame(["other"], ["thanks!", "good job!", "nice work, thank you!"])
+        return frame(["other"], ["thanks!", "thank you!", "nice work, thank you!"])
     praises = situation.moved and situation.question.topic == "none"
-    return _frame(["confirm"], _then(PRAISE, ",", "!") if praises else [""], bodies)
+    return frame(["confirm"], _then(PRAISE, ",", "!") if praises else [""], bodies)
 
 
 class _Replies:
     def __init__(self, situation: Situation) -> None:
         self.situation = situation
-        self.instructions = [
-            Part(text, "instruction", plan)
-            for plan in situation.plans
-            for text in paraphrases(plan, situation)
-        ]
-        self.statements = self._fresh(self._statements())
-
-    def _fresh(self, parts: Iterable[Part]) -> list[Part]:
-        """Each statement once, in words and in digits, unless it has been made before."""
-        said = in_digits(" ".join(self.situation.said))
-        found: dict[str, Part] = {}
-        for part in parts:
-            if (digits := in_digits(part.text)) not in said:
-                for text in (part.text, digits):
-                    found.setdefault(text, part._replace(text=text))
-        return list(found.values())
-
-    def _statements(self) -> Iterator[Part]:
-        situation = self.situation
-        if situation.strays:
-            if any(plan.mends for plan in situation.plans):
-                yield from (Part(text, "mistakes") for text in descriptions.of_mistakes(situation))
-            if situation.moved:
-                return
+        self.standing = standing(situation)
+        if plan := self.standing:
+            whole = situation.need == "number" or situation.question.topic not in (
+                "none",
+                "unknown",
+            )
+            worded = [(reworded(plan, situation, whole), plan)]
         else:
-            yield from (Part(text, "progress") for text in descriptions.of_progress(situation))
-        if len(situation.moment.world) - situation.strays <= EARLY:
-            whole = descriptions.of_the_whole(situation.moment.target)
-            yield from (Part(text, "whole") for text in whole)
-        for plan in (plan for plan in situation.plans if not plan.mends and not plan.tidies):
-            for text in descriptions.of_a_colour(plan.colour, situation):
-                yield Part(text, "part", plan)
-            for text in descriptions.of_the_next_step(plan, situation):
-                yield Part(text, "next", plan)
-            if isinstance(plan.step, Line):
-                for text in descriptions.of_a_layer(plan.step.start[1], situation):
-                    yield Part(text, "part", plan)
+            worded = [(t, plan) for plan in situation.plans for t in paraphrases(plan, situation)]
+        self.instructions = [Part(text, "instruction", plan) for text, plan in worded]
 
     def fitting(self) -> Iterable[Frame]:
         situation = self.situation
         topic = situation.question.topic
+        if situation.need == "stock":
+            return self._stock()
         if topic in ("check", "none") and situation.verdict == "wrong":
             return self._objections(asked=topic == "check")
         if topic in ("check", "none") and situation.verdict == "right":
             return self._approvals(asked=topic == "check")
         if topic == "check" and (building := self._from_a_support()):
-            return [_frame(["answer", "instruct"], ["we can use that as a support, now"], building)]
-        return self._unprompted() if topic == "none" else self._answers()
+            return [frame(["answer", "instruct"], ["we can use that as a support, now"], building)]
+        if (topic == "check" or situation.need == "verdict") and not situation.moved:
+            stands = _parts(descriptions.of_what_stands(situation), "progress")
+            return [frame(["answer", "instruct"], [""], self.instructions, stands)]
+        if topic == "none" and situation.need not in ("directions", "number", "progress"):
+            return self._unprompted()
+        return self._answers()
+
+    def _fresh(self, texts: Iterable[str], kind: Kind) -> list[Part]:
+        """The statements that have not been made before."""
+        said = in_digits(" ".join(self.situation.said))
+        return _parts((text for text in texts if in_digits(text) not in said), kind)
+
+    def _unworn(self, words: Sequence[str]) -> list[str]:
+        """Without those that opened the last two messages, if that leaves any."""
+        before = [text.lower() for text in self.situation.said[-2:]]
+        unworn = [w for w in words if not (w and any(text.startswith(w) for text in before))]
+        return unworn or list(words)
+
+    def _by_remark(self, remark: Callable[[Part], str]) -> dict[str, list[Part]]:
+        groups: dict[str, list[Part]] = {}
+        for part in self.instructions:
+            groups.setdefault(remark(part), []).append(part)
+        return groups
+
+    def _building_on(
+        self, acts: Sequence[Act], openings: Sequence[str], before_a_remark: Sequence[str]
+    ) -> Iterator[Frame]:
+        """The next instruction, after what the Builder should know about the part it begins."""
+        situation = self.situation
+        groups = self._by_remark(lambda part: descriptions.of_a_new_part(part.plan, situation))
+        for remark, bodies in groups.items():
+            if remarks := self._fresh(filter(None, [remark]), "part"):
+                yield frame([*acts, "instruct"], before_a_remark, bodies, remarks)
+            yield frame([*acts, "instruct"], openings, bodies)
+        if not any("almost done" in text for text in situation.said):
+            ending = _parts(descriptions.of_the_end(situation), "progress")
+            yield frame([*acts, "instruct", "describe"], before_a_remark, self.instructions, ending)
 
     def _from_a_support(self) -> list[Part]:
         plans = set(filter(self.situation.builds_on_a_support, self.situation.plans))
         return [part for part in self.instructions if part.plan in plans]
 
     def _objections(self, asked: bool) -> Iterator[Frame]:
-        acts: list[Act] = ["correct", "answer"] if asked else ["correct"]
-        openings = _then(NO if asked else ["not quite"], ",")
-        yield _frame([*acts, "instruct"], openings if asked else [*openings, ""], self.instructions)
-        mistakes = [part for part in self.statements if part.kind == "mistakes"]
-        yield _frame([*acts, "describe"], openings, mistakes)
+        acts: list[Act] = ["correct", "instruct"]
+        openings = self._unworn(_then(NO, ",") if asked else ["not quite,", "no,", ""])
+        mistakes = self._fresh(descriptions.of_mistakes(self.situation), "mistakes")
+        yield frame(
+            [*acts, "answer"] if asked else acts, openings, self.instructions, [NOTHING, *mistakes]
+        )
 
     def _approvals(self, asked: bool) -> Iterator[Frame]:
+        situation = self.situation
         acts: list[Act] = ["confirm", "answer"] if asked else ["confirm"]
-        before = " ".join(self.situation.said[-1:]).lower()
-        words = YES if asked else [word for word in PRAISE if not before.startswith(word)]
-        if self.situation.strays:
+        words = self._unworn(YES if asked else PRAISE)
+        if situation.strays:
             # The latest moves were right, but a bare yes would pass off the blocks that still have
             # to go.
             mending = [part for part in self.instructions if part.plan and part.plan.mends]
             tidying = [part for part in self.instructions if part.plan and part.plan.tidies]
-            yield _frame([*acts, "instruct"], _then(words, ", now"), tidying)
-            turning = _then(words, ", but" if asked else ", now")
-            yield _frame([*acts, "instruct", "correct"], turning, mending)
-            yield _frame([*acts, "describe", "correct"], _then(words, ", but"), self.statements)
+            yield frame([*acts, "instruct"], _then(words, ", now"), tidying)
+            turning = _then(words, ", but") if asked else ["good, now", "ok, now"]
+            yield frame([*acts, "instruct", "correct"], turning, mending)
             return
-        yield _frame(acts, _then(words, "", "!", *([", like that", ", perfect"] if asked else [])))
-        yield _frame([*acts, "instruct"], _then(words, ", now", "! now"), self.instructions)
-        yield _frame([*acts, "describe"], _then(words, ",", "!"), self.statements)
+        if situation.agenda.finishes(situation.plans[0].step):
+            yield frame([*acts, "instruct"], _then(words, ", keep going:"), self.instructions)
+            return
+        if any(map(is_open_ended, situation.said[-1:])):
+            yield frame(acts, _then(words, "", "!", *([", like that"] if asked else [])))
+        yield from self._building_on(acts, _then(words, ", now", "! now", ","), _then(words, "!"))
         if not asked:
-            going_on = ["now", "ok now", "okay, now", "then", "and then"]
-            yield _frame(["instruct"], going_on, self.instructions)
+            going_on = self._unworn(["now", "ok now", "okay, now", "then", "and then"])
+            yield from self._building_on([], going_on, [""])
 
     def _unprompted(self) -> Iterator[Frame]:
         situation = self.situation
         heard = " ".join(situation.heard).lower()
-        if not situation.said:
+        if not situation.said and not situation.built:
             greeted = re.search(r"\b(hi|hello|hey)\b", heard)
             openings = ["hi!", "hello!", "hey,"] if greeted else ["hi!", "ok,", ""]
+            whole = _parts([descriptions.in_brief(situation.moment.target)], "whole")
+            yield frame(["describe", "instruct"], openings, self.instructions, whole)
         elif re.search(r"\b(sorry|my bad|oops)\b", heard):
-            openings = ["no worries,"]
+            yield frame(["instruct"], ["no worries,"], self.instructions)
+        elif self.standing and situation.need == "time" and situation.said[-1] not in WAITING:
+            yield frame(["other"], self._unworn(WAITING))
+        elif situation.turned:
+            yield from self._directions()
+        elif self.standing:
+            yield frame(["instruct"], self._unworn(AGAIN), self.instructions)
         else:
-            openings = ["", "ok,", "so"]
-        yield _frame(["describe"], openings, self._worth_saying())
-        if situation.said or situation.built:
             follows = situation.builder_waits and situation.built and not situation.plans[0].mends
             going_on = ["now", "ok now"] if follows else []
-            yield _frame(["instruct"], [*openings, *going_on], self.instructions)
+            yield from self._building_on([], ["", "ok,", "so", *going_on], [""])
 
-    def _worth_saying(self) -> list[Part]:
-        """Statements that keep to the subject, and never leave the Builder idle for long."""
+    def _directions(self) -> Iterator[Frame]:
+        """With what its words mean, unless that has just been said."""
         situation = self.situation
-        if situation.builder_waits and len(situation.said_since_move) > 1:
-            return []
-        if not situation.said:
-            return [part for part in self.statements if part.kind == "whole"]
-        return self.statements
+        said = " ".join(situation.said_since_move)
+
+        def remark(part: Part) -> str:
+            if situation.need == "number":
+                return descriptions.of_the_size(part.plan)
+            helps = explanations(part.text, part.plan, situation)
+            unsaid = (text for text in helps if text not in said)
+            return next(unsaid, "") if situation.need == "directions" else ""
+
+        for text, bodies in self._by_remark(remark).items():
+            turned = situation.turned and all(has_directions(part.text) for part in bodies)
+            opening = "from where you are now," if turned and not text else ""
+            yield frame(["instruct"], [opening], bodies, [Part(text, "next")])
+
+    def _stock(self) -> Iterator[Frame]:
+        situation = self.situation
+        colour = next(iter(colours_in(" ".join(situation.heard))), situation.plans[0].colour)
+        freeing = [
+            part
+            for part in self.instructions
+            if part.plan and isinstance(part.plan.step, Remove) and part.plan.colour == colour
+        ]
+        remark = Part(descriptions.of_the_stock(colour, situation), "progress")
+        yield frame(["answer", "instruct"], [""], freeing or self.instructions, [remark])
 
     def _answers(self) -> Iterator[Frame]:
         situation = self.situation
         topic = situation.question.topic
-        named = situation.question.colours
+        acts: list[Act] = ["answer", "instruct"]
+        left = _parts(descriptions.of_what_is_left(situation), "progress")
         if topic == "finished":
-            yield _frame(["answer", "instruct"], ["not yet,"], self.instructions)
-            starts = ("we need", "we're almost")
-            progress = [part for part in self.statements if part.text.startswith(starts)]
-            yield _frame(["answer", "describe"], ["not yet,"], progress)
+            yield frame(acts, ["not yet,"], self.instructions, left or [NOTHING])
+        elif situation.need == "progress":
+            yield frame(acts, [""], self.instructions, left)
         elif topic == "goal":
-            whole = descriptions.of_the_whole(situation.moment.target)
-            fresh = self._fresh(Part(text, "whole") for text in whole)
-            yield _frame(["answer", "describe"], [""], fresh)
-        elif topic == "which colour" and not situation.strays:
-            yield _frame(["answer"], [""], self._next_colours(situation.plans))
+            whole = list(descriptions.of_the_whole(situation.moment.target))
+            remarks = self._fresh(whole, "whole") or _parts(whole, "whole")
+            yield frame([*acts, "describe"], [""], self.instructions, remarks)
+        elif topic == "which colour" and not any(plan.mends for plan in situation.plans):
+            yield from self._colours([""])
         elif topic == "colour" and not situation.strays and not situation.moved:
             # After a move, "red?" might be about the block that was placed or about the next.
-            if fitting := [plan for plan in situation.plans if plan.colour in named]:
-                yield _frame(["answer"], _then(YES, ","), self._next_colours(fitting))
-            elif situation.built[named[0]] == situation.wanted[named[0]]:
-                yield _frame(["answer", "correct"], ["no,"], self._next_colours(situation.plans))
+            (named,) = situation.question.colours
+            fitting = [p for p in self.instructions if p.plan and p.plan.colour == named]
+            if fitting:
+                yield frame(acts, _then(YES, ","), fitting)
             else:
-                yield _frame(["answer"], [""], self._next_colours(situation.plans))
+                spent = situation.built[named] == situation.wanted[named]
+                yield from self._colours(["no," if spent else ""])
         else:
             # Any opening, even "ok", could pass for an answer to a question that has not been
             # understood.
-            yield _frame(["instruct"], [""], self.instructions)
-            on_topic = [part for part in self.statements if part.plan and part.plan.colour in named]
-            yield _frame(["answer", "describe"], [""], on_topic)
+            yield from self._directions()
 
-    def _next_colours(self, plans: Sequence[Plan]) -> list[Part]:
-        easiest = {plan.colour: plan for plan in reversed(plans)}
-        return [
-            Part(descriptions.of_the_next_colour(colour, self.situation), "next", plan)
-            for colour, plan in easiest.items()
-        ]
+    def _colours(self, openings: Sequence[str]) -> Iterator[Frame]:
+        def remark(part: Part) -> str:
+            assert part.plan
+            return descriptions.of_the_next_colour(part.plan.colour, self.situation)
+
+        for text, bodies in self._by_remark(remark).items():
+            if building := [part for part in bodies if part.plan and not part.plan.tidies]:
+                yield frame(["answer"], openings, building, [Part(text, "next", building[0].plan)])
+
+
+def _parts(texts: Iterable[str], kind: Kind) -> list[Part]:
+    """Each in words and in digits."""
+    both = (form for text in texts for form in (text, in_digits(text)))
+    return [Part(text, kind) for text in dict.fromkeys(both)]

@@ -20,6 +20,7 @@ from parser_worker.ml.literal.reading import (
     RefusalError,
     Spot,
     Stance,
+    UnreadableError,
     count,
     go,
 )
@@ -52,23 +53,26 @@ def follow(
     words: str, world: Mapping[Spot, str], last: LastMove | None, stance: Stance
 ) -> list[LastMove]:
     """The moves that the words ask for. Raises `RefusalError` unless all are clear and legal."""
-    hands = _Hands(dict(world), last, stance)
+    hands = Hands(dict(world), last, stance)
     words = re.sub(r"^now |, (?:it was only a support|they were only supports)$", "", words)
     for clause in words.split(", then "):
-        hands.obey(plainly(hands.spelled_out(clause)))
+        hands.obey(clause)
     if not hands.moves:
         raise RefusalError("there is nothing to do", "what should I do next?")
     return hands.moves
 
 
-class _Hands:
+class Hands:
     def __init__(self, world: dict[Spot, str], last: LastMove | None, stance: Stance) -> None:
         self.world = world
         self.read = Reader(world, last, stance)
         self.moves: list[LastMove] = []
 
-    def spelled_out(self, clause: str) -> str:
-        """In "add two more on top of the red block", the colour is that block's."""
+    def _spelled_out(self, clause: str) -> str:
+        """With what goes without saying, such as the colour of "two more on top"."""
+        clause = re.sub("on top$", "on top of that", clause)
+        if not self.world:
+            clause = re.sub("in the middle$", "in the middle of the grid", clause)
         if found := re.fullmatch(rf"((?:add|put|place) ({COUNT}) more) ({RELATION} (.+))", clause):
             colour = self.read.colour_of(self.read.block(found[4]))
             return f"{found[1]} {colour} block{'s' * (count(found[2]) > 1)} {found[3]}"
@@ -76,24 +80,25 @@ class _Hands:
 
     def obey(self, clause: str) -> None:
         read = self.read
+        clause = plainly(self._spelled_out(clause))
         if clause == "step back":
             read.stepped_back = True
         elif found := re.fullmatch("remove (.+)", clause):
             for spot in self._group(found[1]):
-                self._pick(spot)
+                self.pick(spot)
         elif found := re.fullmatch(rf"replace (.+) with an? ({COLOUR}) one", clause):
             spot = read.block(found[1])
-            self._pick(spot)
-            self._place(found[2], spot)
+            self.pick(spot)
+            self.place(found[2], spot)
         elif found := re.fullmatch(
             rf"move (.+) (?:one space ({HEADING})|(up|down) one level)", clause
         ):
             spot = read.block(found[1])
-            self._place(self._pick(spot), go(spot, read.way(found[2] or found[3], spot)))
+            self.place(self.pick(spot), go(spot, read.way(found[2] or found[3], spot)))
         else:
             colour, spots = self._placements(clause)
             for spot in spots:
-                self._place(colour, spot)
+                self.place(colour, spot)
 
     def _placements(self, clause: str) -> tuple[str, list[Spot]]:
         read = self.read
@@ -125,7 +130,7 @@ class _Hands:
                 return parts["colour"], [
                     go(start, way, steps) for steps in range(count(parts.get("count", "one")))
                 ]
-        raise RefusalError(f"cannot read '{clause}'")
+        raise UnreadableError(f"cannot read '{clause}'")
 
     def _group(self, words: str) -> list[Spot]:
         if words == "all the blocks":
@@ -143,14 +148,14 @@ class _Hands:
             ]
         return [self.read.block(words)]
 
-    def _pick(self, spot: Spot) -> str:
+    def pick(self, spot: Spot) -> str:
         if spot not in self.world:
             raise RefusalError("there is no block to remove", f"there's no block there. {WHICH}")
         colour = self.world.pop(spot)
         self.moves.append(LastMove(False, colour, spot))
         return colour
 
-    def _place(self, colour: str, spot: Spot) -> None:
+    def place(self, colour: str, spot: Spot) -> None:
         x, y, z = spot
         if not (-5 <= x <= 5 and 1 <= y <= 9 and -5 <= z <= 5):
             raise RefusalError(

@@ -10,13 +10,15 @@ _REWRITES = (
     (r"^(?:make|build) (?=a row of|a column of .+ (?:going|coming) (?:up|down))", "put "),
     (r"^make (?=a column of)", "build "),
     (r"^(?:get rid of|delete|take out) ", "remove "),
-    (rf"^(put (?:an?|one more) {COLOUR}) (?!block)", r"\1 block "),
+    (rf"^put one (?={COLOUR})", "put a "),
+    (rf"^((?:put )?(?:an?|one more|another) (?:temporary )?{COLOUR}) (?!block)", r"\1 block "),
+    (rf"^(put {COUNT} (?:more )?{COLOUR}) (?!block)", r"\1 blocks "),
     (rf"^((?:put )?)one more (?={COLOUR} block )", r"\1another "),
     (rf"^(?:put )?(?={_SEVERAL} on top of)", "stack "),
     (rf"^put (?={_SEVERAL} to the (?:left|right) of)", "put a row of "),
     (r"^(move .+ one) (to the (?:left|right))$", r"\1 space \2"),
     (rf"^(.+) should be ({COLOUR})$", r"replace \1 with a \2 one"),
-    (r"on the ground (?=in the middle of the grid)", ""),
+    (r"on the ground (?=in the middle)", ""),
     (r"(?<=blocks )below\b", "under"),
 )
 

@@ -56,6 +56,10 @@ class RefusalError(Exception):
         self.question = question
 
 
+class UnreadableError(RefusalError):
+    """The words are outside the grammar."""
+
+
 class LastMove(NamedTuple):
     placed: bool
     colour: str
@@ -133,7 +137,7 @@ class Reader:
         if words.startswith(("in the middle", "where you")):
             return self._landmark(words.removeprefix("in "))
         words = re.sub(
-            "^to the (left|right) of the row", r"to the \1 of the \1 end of the row", words
+            r"^to the (left|right) of (?=the (?:\w+ \w+ )?row)", r"\g<0>the \1 end of ", words
         )
         if found := re.fullmatch(rf"just ({RELATION}) (where .+)", words):
             hole = self._landmark(found[2])
@@ -153,7 +157,7 @@ class Reader:
             for steps, heading in re.findall(_LEG, found["legs"]):
                 spot = go(spot, self.way(heading, origin), count(steps))
             return spot
-        raise RefusalError(f"cannot read the place '{words}'", "where exactly should it go?")
+        raise UnreadableError(f"cannot read the place '{words}'", "where exactly should it go?")
 
     def _landmark(self, words: str) -> Spot:
         if words == "the middle of the grid":
@@ -196,6 +200,12 @@ class Reader:
     def _described(self, words: str) -> list[Spot]:
         if found := re.fullmatch(rf"the ({_MOST}) of the ({_MOST}) ({COLOUR}) blocks", words):
             return self._extreme(self._extreme(self.coloured(found[3]), found[2]), found[1])
+        if found := re.fullmatch(rf"the (top|bottom) of the ({_MOST}) ({COLOUR}) column", words):
+            return self._end(self._extreme(self.coloured(found[3]), found[2]), found[1])
+        if found := re.fullmatch(
+            rf"the (left|right|near|far) end of the (top|bottom|{_MOST}) ({COLOUR}) row", words
+        ):
+            return self._end(self._extreme(self.coloured(found[3]), found[2]), found[1])
         if found := re.fullmatch(
             rf"the (second|third|fourth) ({COLOUR}) (?:block|one) from the ({_SIDE})", words
         ):
@@ -218,7 +228,13 @@ class Reader:
             return list(
                 set(spots).intersection(*(self._extreme(spots, word) for word in found[1].split()))
             )
-        raise RefusalError(f"cannot read the block '{words}'", WHICH)
+        raise UnreadableError(f"cannot read the block '{words}'", WHICH)
+
+    def _end(self, spots: list[Spot], word: str) -> list[Spot]:
+        """Spots have an end only if they make one unbroken line that runs that way."""
+        way = self.way(word, *spots)
+        line = range(len(spots))
+        return [end for end in spots if {go(end, way, -steps) for steps in line} == set(spots)]
 
     def _extreme(self, spots: list[Spot], word: str) -> list[Spot]:
         way = self.way(word, *spots)

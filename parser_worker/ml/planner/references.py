@@ -23,6 +23,8 @@ _MOST = {
 _ENDS = {LEFT: "left", RIGHT: "right", NEARER: "near", FARTHER: "far"}
 _ORDINALS = ("second", "third", "fourth")
 
+LAST_RESORT = 4.5  # "the lowest of the rightmost red blocks" takes a person two searches
+
 
 def block_names(view: Viewpoint) -> dict[Cell, Phrase]:
     """The easiest name of each block that has one without reference to another block."""
@@ -101,7 +103,7 @@ def _by_extreme(view: Viewpoint, cells: Sequence[Cell], noun: str) -> Names:
 
 def _by_corner(view: Viewpoint, cells: Sequence[Cell], noun: str) -> Names:
     faces = {direction: set(_outermost(view, cells, direction)) for direction in _SIDES}
-    for size, cost in ((2, 1.0), (3, 1.8)):
+    for size, cost in ((2, 1.0), (3, 2.2)):
         for sides in combinations(_SIDES, size):
             found = set.intersection(*(faces[side] for side in sides))
             if len(found) == 1 and not any(_along(a, b) for a, b in combinations(sides, 2)):
@@ -129,5 +131,14 @@ def _by_two_extremes(view: Viewpoint, cells: Sequence[Cell], noun: str) -> Names
     for first, second in permutations(_MOST, 2):
         face = faces.get(first, [])
         if 1 < len(face) < len(cells) and (cell := _the_most(view, face, second)):
-            cost = 2.0 + view.effort(first) + view.effort(second)
-            yield cell, Phrase(cost, f"the {_MOST[second]} of the {_MOST[first]} {noun}s")
+            effort = view.effort(first) + view.effort(second)
+            colour = view.blocks[cell]
+            if set(face) != {moved(cell, second, -steps) for steps in range(len(face))}:
+                text = f"the {_MOST[second]} of the {_MOST[first]} {noun}s"
+                yield cell, Phrase(LAST_RESORT + effort, text)
+            elif second[1]:
+                text = f"the {_SIDES[second]} of the {_MOST[first]} {colour} column"
+                yield cell, Phrase(1.3 + effort, text)
+            else:
+                row = f"{(_SIDES if first[1] else _MOST)[first]} {colour} row"
+                yield cell, Phrase(1.5 + effort, f"the {_ENDS[second]} end of the {row}")

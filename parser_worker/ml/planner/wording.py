@@ -57,6 +57,10 @@ class Wording:
 
     def say(self, step: Step) -> Phrase | None:
         """The easiest wording. Only a view that has stepped back is sure to have one."""
+        return min(self.ways(step), default=None)
+
+    def ways(self, step: Step) -> list[Phrase]:
+        """The wordings from each landmark, easiest first."""
         match step:
             case Line():
                 phrases = self._line(self._seen(step), step.colour)
@@ -70,7 +74,7 @@ class Wording:
                 phrases = self._repair(step)
             case Done():
                 phrases = iter([Phrase(0, DONE)])
-        return min(phrases, default=None)
+        return sorted(phrases)
 
     def _seen(self, line: Line) -> Line:
         see = self.view.see

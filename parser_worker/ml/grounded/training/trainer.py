@@ -32,9 +32,10 @@ from parser_worker.ml.grounded.features import (
     grams_ending,
     tokens,
 )
+from parser_worker.ml.grounded.frames import Part
 from parser_worker.ml.grounded.generator import FORMAT, METADATA_KEY, Metadata
 from parser_worker.ml.grounded.options import GroundedOptions
-from parser_worker.ml.grounded.replies import Part, frames
+from parser_worker.ml.grounded.replies import frames
 from parser_worker.ml.grounded.situation import Situation
 from parser_worker.ml.grounded.training.network import Network
 from parser_worker.ml.training.seeding import reproducible
@@ -44,7 +45,7 @@ BATCH = 32  # moments
 LEARNING_RATE = 0.004
 WEIGHT_DECAY = 0.1
 LEAST_COUNT = 5  # of a word in the vocabulary
-PARTS_A_SIDE = 4  # drawn from each frame's openings, and from its bodies
+PARTS_A_SIDE = 4  # drawn from each of a frame's slots
 WORDING = 4  # the weight of the words in the loss, against the moves
 
 
@@ -92,7 +93,7 @@ def examples(
         assert isinstance(message, Message)
         situation = Situation(Moment.before(index, game.events, game.target, game.backdrop))
         parts = []
-        for side in (side for frame in frames(situation) for side in frame[1:]):
+        for side in (side for frame in frames(situation) for side in frame.slots):
             worded = [part for part in side if part.text]
             parts += random.sample(worded, min(len(worded), PARTS_A_SIDE))
         asked = situation.question.topic != "none"

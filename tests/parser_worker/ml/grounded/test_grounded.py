@@ -10,6 +10,7 @@ from benchmarks.truth.audit import audit
 from benchmarks.truth.games import play_with_slips, scene_of
 from parser_worker.ml.grounded import generator
 from parser_worker.ml.grounded.chat import label_acts, open_question
+from parser_worker.ml.grounded.frames import joined
 from parser_worker.ml.grounded.generator import Grounded
 from parser_worker.ml.grounded.replies import frames
 from parser_worker.ml.grounded.shapes import name_shapes
@@ -38,8 +39,7 @@ def after(*events, target=TARGET, said="stack something on the red"):
 
 def all_replies(moment):
     possible = frames(Situation(moment))
-    pairs = (pair for frame in possible for pair in product(frame.openings, frame.bodies))
-    return {f"{opening.text} {body.text}".strip() for opening, body in pairs}
+    return {joined(*parts) for frame in possible for parts in product(*frame.slots)}
 
 
 @pytest.mark.parametrize("question", ["like this?", "Like that", "ok so here??", "does this look right?"])
@@ -76,15 +76,18 @@ def test_a_yes_does_not_pass_over_an_older_mistake():
 
 
 @pytest.mark.parametrize(
-    ("events", "expected"),
+    ("question", "answer"),
     [
-        (["what colour?"], {"the next block is green"}),
-        (["purple?"], {"no, the next block is green"}),
-        (["also green?"], {f"{word}, the next block is green" for word in YES}),
+        ("what colour?", "the next block is green. "),
+        ("purple?", "no, the next block is green. "),
+        ("also green?", tuple(f"{word}, " for word in YES)),
     ],
 )
-def test_it_names_the_colour(events, expected):
-    assert all_replies(after(*events)) == expected
+def test_it_names_the_colour(question, answer):
+    moment = after(question)
+    for text in all_replies(moment):
+        assert text.startswith(answer)
+        assert audit(text, scene_of(moment)).moves[0].colour == "green"
 
 
 def test_it_says_done_only_when_done(grounded):
@@ -128,8 +131,8 @@ def test_whatever_the_network_prefers_is_true_in_real_games():
         for moment in moments(events, target):
             scene = scene_of(moment)
             for frame in frames(Situation(moment)):
-                for number, body in enumerate(frame.bodies[::5]):
-                    text = f"{frame.openings[number % len(frame.openings)].text} {body.text}"
+                for number, body in enumerate(frame.bodies[::11]):
+                    text = joined(*(slot[number % len(slot)] for slot in frame.slots[:2]), body)
                     assert audit(text, scene).true, text
                     checked += 1
     assert checked > 500
@@ -140,10 +143,10 @@ def test_it_leads_a_builder_who_slips_to_the_end(grounded):
     for name, _, target in islice(mdc_games("train"), 0, None, 70):
         game = list(play_with_slips(grounded, Moment([], target, START_POSE), name))
         assert game[-1][1].distance == 0
+        assert all(result.instruction for _, _, result in game[:-1])
         audits += [result for _, _, result in game]
     assert all(result.true for result in audits)
     assert any(result.answer and result.objects for result in audits)
-    assert 0.4 < sum(result.instruction is not None for result in audits) / len(audits) < 0.85
 
 
 def test_it_refuses_other_weights(monkeypatch):

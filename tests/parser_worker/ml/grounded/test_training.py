@@ -29,12 +29,16 @@ def trained(voice, seed=0, epochs=40, lexicons=LEXICONS):
 
 @pytest.mark.parametrize(
     ("voice", "lexicons"),
-    [("oh, nice", LEXICONS), ("and then add a {} block on top of that one", LEXICONS), ("oh, great!", {})],
+    [
+        ("nice, now place one {} block on top of that one", LEXICONS),
+        ("and then add a {} block on top of that one", LEXICONS),
+        ("great, put a {} on top of that one", {}),
+    ],
 )
 def test_it_learns_the_move_and_the_wording_and_takes_the_colour_from_the_world(voice, lexicons):
     unseen = tower(6, voice)
     moment = Moment.before(1, unseen.events, unseen.target)
-    assert Grounded(trained(voice, lexicons=lexicons)).generate(moment) == unseen.events[1].text.removeprefix("oh, ")
+    assert Grounded(trained(voice, lexicons=lexicons)).generate(moment) == unseen.events[1].text
 
 
 def test_a_seed_fixes_the_weights_and_they_hold_no_sentence():

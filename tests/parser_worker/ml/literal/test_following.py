@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from parser_worker.ml.literal import following, phrasing, reading
+from parser_worker.ml.literal import everyday, following, orders, phrasing, reading
 from parser_worker.ml.literal.following import follow
 from parser_worker.ml.literal.reading import LastMove, RefusalError, Stance
 
@@ -33,6 +33,8 @@ def test_left_follows_the_yaw(yaw, left):
         ("place a blue on top of that", [(0, 3, 0)]),
         ("add 2 more to the left of the green block", [(1, 1, 3), (2, 1, 3)]),
         ("make a column of 2 blue blocks behind the green block", [(0, 1, 4), (0, 2, 4)]),
+        ("put 2 blue on top", [(0, 3, 0), (0, 4, 0)]),
+        ("put a blue to the left of the bottom of the rightmost red column", [(1, 1, 0)]),
         ("get rid of the last red block you placed", [(0, 2, 0)]),
     ],
 )
@@ -56,6 +58,8 @@ def test_an_unspoken_colour_is_that_of_the_named_block():
         ("remove the last blue block you placed", "not the last move"),
         ("remove the red block", "2 blocks fit"),
         ("remove the top blue block", "2 blocks fit"),
+        ("remove the left end of the bottom blue row", "0 blocks fit"),
+        ("put a red block in the middle", "cannot read"),
         ("remove the purple block", "0 blocks fit"),
         ("remove both green blocks", "1 blocks fit"),
         ("remove all the purple blocks", "nothing to do"),
@@ -99,9 +103,10 @@ def test_nearest_must_hold_by_depth_and_by_distance():
         follow("remove the nearest red block", world, None, Stance(0.5, -2.5, 0))
 
 
-@pytest.mark.parametrize("module", [following, phrasing, reading])
+@pytest.mark.parametrize("module", [everyday, following, orders, phrasing, reading])
 def test_it_shares_no_code_with_the_planner_or_the_world(module):
     nodes = list(ast.walk(ast.parse(Path(module.__file__).read_text(encoding="utf-8"))))
     imported = {node.module for node in nodes if isinstance(node, ast.ImportFrom)}
     imported |= {alias.name for node in nodes if isinstance(node, ast.Import) for alias in node.names}
-    assert imported <= {"collections.abc", "math", "re", "typing", phrasing.__name__, reading.__name__}
+    own = {each.__name__ for each in (following, orders, phrasing, reading)}
+    assert imported <= {"collections.abc", "functools", "itertools", "math", "re", "typing", *own}

@@ -64,6 +64,13 @@ def test_it_covers_a_colour():
     assert said == "now put an orange block on top of each red block"
 
 
+def test_it_names_a_block_as_the_end_of_a_column_or_a_row():
+    built = dict.fromkeys([(-1, 1, 0), (-1, 2, 0), (1, 2, 0), (1, 3, 0), (0, 1, 0), (0, 3, 0)], "red")
+    built |= {(0, 4, 0): "red", (-1, 4, 0): "red", (-4, 1, 0): "blue"}
+    assert say(built, {(2, 2, 0): "green"}).endswith("to the right of the bottom of the rightmost red column")
+    assert say(built, {(0, 5, 0): "green"}).endswith("on top of the right end of the top red row")
+
+
 def test_it_works_near_the_last_move():
     ends = [((-3, 1, 0), "blue"), ((3, 1, 0), "green")]
     missing = {(-3, 2, 0): "red", (3, 2, 0): "red"}
