@@ -4,11 +4,16 @@ from collections.abc import Iterable, Sequence
 from typing import Literal, NamedTuple, get_args
 
 from parser_worker.ml.grounded.chat import Act
+from parser_worker.ml.grounded.paraphrases import in_digits
 from parser_worker.ml.grounded.plans import Plan
 
 # Each is an input of the network, so stored weights fix this list.
 Kind = Literal["opening", "instruction", "whole", "part", "next", "progress", "mistakes", "done"]
 KINDS: tuple[Kind, ...] = get_args(Kind)
+
+YES = ("yes", "yeah", "yep", "yup")
+PRAISE = ("perfect", "great", "good", "nice")
+NO = ("no", "nope", "not quite")
 
 
 class Part(NamedTuple):
@@ -40,6 +45,16 @@ def frame(
     remarks: Sequence[Part] = (NOTHING,),
 ) -> Frame:
     return Frame(frozenset(acts), [Part(text, "opening") for text in openings], remarks, bodies)
+
+
+def linked(words: Iterable[str], *links: str) -> list[str]:
+    return [word + link for word in words for link in links]
+
+
+def spelt(texts: Iterable[str], kind: Kind) -> list[Part]:
+    """Each in words and in digits."""
+    both = (form for text in texts for form in (text, in_digits(text)))
+    return [Part(text, kind) for text in dict.fromkeys(both)]
 
 
 def joined(opening: Part, remark: Part, body: Part) -> str:

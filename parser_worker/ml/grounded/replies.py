@@ -10,49 +10,35 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from parser_worker.ml.grounded import descriptions
 from parser_worker.ml.grounded.agenda import is_open_ended
 from parser_worker.ml.grounded.chat import Act, colours_in, has_directions
-from parser_worker.ml.grounded.frames import NOTHING, Frame, Kind, Part, frame
+from parser_worker.ml.grounded.ending import ending
+from parser_worker.ml.grounded.frames import (
+    NO,
+    NOTHING,
+    PRAISE,
+    YES,
+    Frame,
+    Kind,
+    Part,
+    frame,
+    linked,
+    spelt,
+)
 from parser_worker.ml.grounded.paraphrases import in_digits, paraphrases
 from parser_worker.ml.grounded.rewording import explanations, reworded, standing
 from parser_worker.ml.grounded.situation import Situation
 from parser_worker.ml.planner.steps import Remove
 
-YES = ("yes", "yeah", "yep", "yup")
-PRAISE = ("perfect", "great", "good", "nice")
-NO = ("no", "nope", "not quite")
 AGAIN = ("in other words,", "when you're ready,", "once more,")
 WAITING = ("go ahead", "take your time")
-DONE = (
-    "we're done",
-    "that's it, we're done!",
-    "that's it!",
-    "all done",
-    "the structure is finished",
-)
-
-
-def _then(words: Iterable[str], *links: str) -> list[str]:
-    return [word + link for word in words for link in links]
 
 
 def frames(situation: Situation) -> list[Frame]:
     """Never empty."""
     if situation.done:
-        return [_ending(situation)]
+        return [ending(situation)]
     replies = _Replies(situation)
     fitting = [each for each in replies.fitting() if all(each.slots)]
     return fitting or [frame(["instruct"], [""], replies.instructions)]
-
-
-def _ending(situation: Situation) -> Frame:
-    said = " ".join(situation.said_since_move).lower()
-    bodies = [Part(text, "done") for text in DONE]
-    topic = situation.question.topic
-    if topic == "finished" or (topic == "check" and situation.moved):
-        return frame(["answer", "confirm"], _then(YES, ","), bodies)
-    if situation.question.topic == "none" and re.search(r"\b(done|finished|that'?s it)\b", said):
-        return frame(["other"], ["thanks!", "thank you!", "nice work, thank you!"])
-    praises = situation.moved and situation.question.topic == "none"
-    return frame(["confirm"], _then(PRAISE, ",", "!") if praises else [""], bodies)
 
 
 class _Replies:
@@ -60,11 +46,7 @@ class _Replies:
         self.situation = situation
         self.standing = standing(situation)
         if plan := self.standing:
-            whole = situation.need == "number" or situation.question.topic not in (
-                "none",
-                "unknown",
-            )
-            worded = [(reworded(plan, situation, whole), plan)]
+            worded = [(reworded(plan, situation), plan)]
         else:
             worded = [(t, plan) for plan in situation.plans for t in paraphrases(plan, situation)]
         self.instructions = [Part(text, "instruction", plan) for text, plan in worded]
@@ -81,7 +63,7 @@ class _Replies:
         if topic == "check" and (building := self._from_a_support()):
             return [frame(["answer", "instruct"], ["we can use that as a support, now"], building)]
         if (topic == "check" or situation.need == "verdict") and not situation.moved:
-            stands = _parts(descriptions.of_what_stands(situation), "progress")
+            stands = spelt(descriptions.of_what_stands(situation), "progress")
             return [frame(["answer", "instruct"], [""], self.instructions, stands)]
         if topic == "none" and situation.need not in ("directions", "number", "progress"):
             return self._unprompted()
@@ -90,7 +72,7 @@ class _Replies:
     def _fresh(self, texts: Iterable[str], kind: Kind) -> list[Part]:
         """The statements that have not been made before."""
         said = in_digits(" ".join(self.situation.said))
-        return _parts((text for text in texts if in_digits(text) not in said), kind)
+        return spelt((text for text in texts if in_digits(text) not in said), kind)
 
     def _unworn(self, words: Sequence[str]) -> list[str]:
         """Without those that opened the last two messages, if that leaves any."""
@@ -115,8 +97,8 @@ class _Replies:
                 yield frame([*acts, "instruct"], before_a_remark, bodies, remarks)
             yield frame([*acts, "instruct"], openings, bodies)
         if not any("almost done" in text for text in situation.said):
-            ending = _parts(descriptions.of_the_end(situation), "progress")
-            yield frame([*acts, "instruct", "describe"], before_a_remark, self.instructions, ending)
+            near = spelt(descriptions.of_the_end(situation), "progress")
+            yield frame([*acts, "instruct", "describe"], before_a_remark, self.instructions, near)
 
     def _from_a_support(self) -> list[Part]:
         plans = set(filter(self.situation.builds_on_a_support, self.situation.plans))
@@ -124,7 +106,7 @@ class _Replies:
 
     def _objections(self, asked: bool) -> Iterator[Frame]:
         acts: list[Act] = ["correct", "instruct"]
-        openings = self._unworn(_then(NO, ",") if asked else ["not quite,", "no,", ""])
+        openings = self._unworn(linked(NO, ",") if asked else ["not quite,", "no,", ""])
         mistakes = self._fresh(descriptions.of_mistakes(self.situation), "mistakes")
         yield frame(
             [*acts, "answer"] if asked else acts, openings, self.instructions, [NOTHING, *mistakes]
@@ -139,16 +121,19 @@ class _Replies:
             # to go.
             mending = [part for part in self.instructions if part.plan and part.plan.mends]
             tidying = [part for part in self.instructions if part.plan and part.plan.tidies]
-            yield frame([*acts, "instruct"], _then(words, ", now"), tidying)
-            turning = _then(words, ", but") if asked else ["good, now", "ok, now"]
+            yield frame([*acts, "instruct"], linked(words, ", now"), tidying)
+            turning = linked(words, ", but") if asked else ["good, now", "ok, now"]
             yield frame([*acts, "instruct", "correct"], turning, mending)
             return
         if situation.agenda.finishes(situation.plans[0].step):
-            yield frame([*acts, "instruct"], _then(words, ", keep going:"), self.instructions)
+            yield frame([*acts, "instruct"], linked(words, ", keep going:"), self.instructions)
+            return
+        if situation.tries_again:
+            yield from self._directions(said=situation.said, opening="good.")
             return
         if any(map(is_open_ended, situation.said[-1:])):
-            yield frame(acts, _then(words, "", "!", *([", like that"] if asked else [])))
-        yield from self._building_on(acts, _then(words, ", now", "! now", ","), _then(words, "!"))
+            yield frame(acts, linked(words, "", "!", *([", like that"] if asked else [])))
+        yield from self._building_on(acts, linked(words, ", now", "! now", ","), linked(words, "!"))
         if not asked:
             going_on = self._unworn(["now", "ok now", "okay, now", "then", "and then"])
             yield from self._building_on([], going_on, [""])
@@ -159,14 +144,14 @@ class _Replies:
         if not situation.said and not situation.built:
             greeted = re.search(r"\b(hi|hello|hey)\b", heard)
             openings = ["hi!", "hello!", "hey,"] if greeted else ["hi!", "ok,", ""]
-            whole = _parts([descriptions.in_brief(situation.moment.target)], "whole")
+            whole = spelt([descriptions.in_brief(situation.moment.target)], "whole")
             yield frame(["describe", "instruct"], openings, self.instructions, whole)
         elif re.search(r"\b(sorry|my bad|oops)\b", heard):
             yield frame(["instruct"], ["no worries,"], self.instructions)
         elif self.standing and situation.need == "time" and situation.said[-1] not in WAITING:
             yield frame(["other"], self._unworn(WAITING))
         elif situation.turned:
-            yield from self._directions()
+            yield from self._directions(situation.said_since_move)
         elif self.standing:
             yield frame(["instruct"], self._unworn(AGAIN), self.instructions)
         else:
@@ -174,22 +159,22 @@ class _Replies:
             going_on = ["now", "ok now"] if follows else []
             yield from self._building_on([], ["", "ok,", "so", *going_on], [""])
 
-    def _directions(self) -> Iterator[Frame]:
-        """With what its words mean, unless that has just been said."""
+    def _directions(self, said: Sequence[str], opening: str = "") -> Iterator[Frame]:
+        """With what their words mean, for a Builder who is lost, unless `said` has it already."""
         situation = self.situation
-        said = " ".join(situation.said_since_move)
+        lost = situation.need == "directions" or situation.tries_again
 
         def remark(part: Part) -> str:
             if situation.need == "number":
                 return descriptions.of_the_size(part.plan)
             helps = explanations(part.text, part.plan, situation)
-            unsaid = (text for text in helps if text not in said)
-            return next(unsaid, "") if situation.need == "directions" else ""
+            unsaid = (text for text in helps if text not in " ".join(said))
+            return next(unsaid, "") if lost else ""
 
         for text, bodies in self._by_remark(remark).items():
             turned = situation.turned and all(has_directions(part.text) for part in bodies)
-            opening = "from where you are now," if turned and not text else ""
-            yield frame(["instruct"], [opening], bodies, [Part(text, "next")])
+            first = "from where you are now," if turned and not text else opening
+            yield frame(["instruct"], [first], bodies, [Part(text, "next")])
 
     def _stock(self) -> Iterator[Frame]:
         situation = self.situation
@@ -206,14 +191,14 @@ class _Replies:
         situation = self.situation
         topic = situation.question.topic
         acts: list[Act] = ["answer", "instruct"]
-        left = _parts(descriptions.of_what_is_left(situation), "progress")
+        left = spelt(descriptions.of_what_is_left(situation), "progress")
         if topic == "finished":
             yield frame(acts, ["not yet,"], self.instructions, left or [NOTHING])
         elif situation.need == "progress":
             yield frame(acts, [""], self.instructions, left)
         elif topic == "goal":
             whole = list(descriptions.of_the_whole(situation.moment.target))
-            remarks = self._fresh(whole, "whole") or _parts(whole, "whole")
+            remarks = self._fresh(whole, "whole") or spelt(whole, "whole")
             yield frame([*acts, "describe"], [""], self.instructions, remarks)
         elif topic == "which colour" and not any(plan.mends for plan in situation.plans):
             yield from self._colours([""])
@@ -222,14 +207,14 @@ class _Replies:
             (named,) = situation.question.colours
             fitting = [p for p in self.instructions if p.plan and p.plan.colour == named]
             if fitting:
-                yield frame(acts, _then(YES, ","), fitting)
+                yield frame(acts, linked(YES, ","), fitting)
             else:
                 spent = situation.built[named] == situation.wanted[named]
                 yield from self._colours(["no," if spent else ""])
         else:
             # Any opening, even "ok", could pass for an answer to a question that has not been
             # understood.
-            yield from self._directions()
+            yield from self._directions(situation.said_since_move)
 
     def _colours(self, openings: Sequence[str]) -> Iterator[Frame]:
         def remark(part: Part) -> str:
@@ -239,9 +224,3 @@ class _Replies:
         for text, bodies in self._by_remark(remark).items():
             if building := [part for part in bodies if part.plan and not part.plan.tidies]:
                 yield frame(["answer"], openings, building, [Part(text, "next", building[0].plan)])
-
-
-def _parts(texts: Iterable[str], kind: Kind) -> list[Part]:
-    """Each in words and in digits."""
-    both = (form for text in texts for form in (text, in_digits(text)))
-    return [Part(text, kind) for text in dict.fromkeys(both)]

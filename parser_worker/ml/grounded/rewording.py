@@ -26,11 +26,10 @@ def standing(situation: Situation) -> Plan | None:
     return None
 
 
-def reworded(plan: Plan, situation: Situation, whole: bool) -> str:
-    """From another landmark if there is one, or else only its first block, or else in other words.
-
-    `whole` rules out the first block alone.
-    """
+def reworded(plan: Plan, situation: Situation) -> str:
+    """From another landmark, or else only its first block, or else in other words."""
+    # A question about the step's size or colour is no sign that it is too much.
+    whole = situation.need == "number" or situation.question.topic not in ("none", "unknown")
     said = situation.said_since_move
     bases = [plan.text, *_ways(plan.step, plan, situation)]
     if isinstance(line := plan.step, Line) and line.length > 1 and not whole:

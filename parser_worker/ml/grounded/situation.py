@@ -15,7 +15,7 @@ from annotator.world.arena import MDC_ARENA
 from annotator.world.blocks import Cell, Colour, World, neighbours
 from annotator.world.game import Message, Moment, Move, architect_turns, last_pose, replay
 from annotator.world.perspective import to_view
-from parser_worker.ml.grounded.agenda import Agenda
+from parser_worker.ml.grounded.agenda import Agenda, request_in
 from parser_worker.ml.grounded.chat import (
     colours_in,
     has_directions,
@@ -82,6 +82,15 @@ class Situation:
         """Whether left and right have changed since an instruction that is still to be followed."""
         last = self.said_since_move[-1:]
         return self._faces_anew and any(has_directions(text) and instructs(text) for text in last)
+
+    @property
+    def tries_again(self) -> bool:
+        """Whether the Builder has just taken back what they made of an instruction's directions."""
+        if len(self.said) < 2 or self.added or not self.taken or self.verdict != "right":
+            return False
+        asked, mend = (request_in(text, MDC_ARENA.names) for text in self.said[-2:])
+        misread = has_directions(self.said[-2]) and "temporary" not in self.said[-2]
+        return bool(misread and asked and asked.size and mend and mend.removes)
 
     def _judge(self, options: list[Option]) -> tuple[Verdict, list[Option]]:
         """The verdict on the latest changes, and the options that agree with it."""

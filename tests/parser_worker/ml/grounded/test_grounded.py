@@ -10,7 +10,7 @@ from benchmarks.truth.audit import audit
 from benchmarks.truth.games import play_with_slips, scene_of
 from parser_worker.ml.grounded import generator
 from parser_worker.ml.grounded.chat import label_acts, open_question
-from parser_worker.ml.grounded.frames import joined
+from parser_worker.ml.grounded.frames import Part, joined
 from parser_worker.ml.grounded.generator import Grounded
 from parser_worker.ml.grounded.replies import frames
 from parser_worker.ml.grounded.shapes import name_shapes
@@ -156,6 +156,16 @@ def test_it_refuses_other_weights(monkeypatch):
     monkeypatch.setattr(generator, "FORMAT", 0)
     with pytest.raises(UserError, match="a newer release"):
         Grounded(REGISTRY["grounded"].shipped.read_bytes())
+
+
+def test_weights_of_the_first_release_forecast_what_they_did(grounded):
+    """The figures are from that release's code. If they move, the inputs of projects' own weights have changed."""
+    target = BASE | {(0, 2, 0): "green", (0, 3, 0): "yellow"}
+    situation = Situation(after(RIGHT, "like this?", target=target, said="go on"))
+    part = Part("put a yellow block on top of that", "instruction", situation.plans[0])
+    forecast = grounded.forecast(situation, [part])
+    assert forecast.acts == pytest.approx([-0.431, -2.384, 1.309, 0.608, -1.932, -5.786], abs=0.002)
+    assert forecast.shared[part] == pytest.approx([1.069, 0.413, 0.214, 0.102, 0.465, 2.565], abs=0.002)
 
 
 def test_it_was_trained_on_the_train_split_alone():

@@ -126,6 +126,13 @@ def test_a_second_where_gets_other_help():
     ]
 
 
+def test_it_explains_its_words_after_a_mistake():
+    game = row_game()
+    game.then(Place("red", (4, 1, 4)))
+    assert game.asked == [Pick("red", (4, 1, 4))]
+    assert game.then(*game.asked).startswith("good. left and right are as you see them now. ")
+
+
 def test_it_follows_a_builder_who_walks_round():
     game = row_game()
     game.pose = Pose(0.5, 1, -7.5, 0, 20)
