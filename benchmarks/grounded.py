@@ -74,9 +74,6 @@ def truth_rows(scenes: Sequence[Scene], audits: Sequence[Audit]) -> dict[str, st
         "Praise and objections that are true": share(result.reaction for result in audits),
         "Statements that are true": share(true for result in audits for true in result.statements),
         "Utterances that instruct": share(result.instruction is not None for result in audits),
-        "Utterances that instruct or announce a step": share(
-            result.instruction is not None or result.announces for result in audits
-        ),
         "Checkable questions that get a yes or a no": share(
             result.answer is not None for result in audits if result.asked
         ),

@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass, field
 
-from benchmarks.truth.claims import ANNOUNCEMENTS, CLAIMS, FAULTS
+from benchmarks.truth.claims import CLAIMS, FAULTS
 from benchmarks.truth.scene import Scene, best_fits
 from parser_worker.ml.literal.following import follow
 from parser_worker.ml.literal.reading import COLOUR, COUNT, LastMove, RefusalError, count
@@ -43,7 +43,6 @@ class Audit:
     answer: bool | None = None  # whether a yes or a no to a question is true
     reaction: bool | None = None  # whether praise or an objection that nobody asked for is true
     instruction: bool | None = None  # whether it helps
-    announces: bool = False
     objects: bool = False  # whether it says no, names a fault, or has a block removed or put back
     builds_on_a_stray: bool = False
     moves: list[LastMove] = field(default_factory=list)
@@ -116,7 +115,6 @@ def _statement(words: str, scene: Scene, result: Audit) -> re.Match[str] | None:
             true = test(scene, *found.groups())
             result.statements.append(true)
             result.colours += [true] * len(re.findall(COLOUR, found[0]))
-            result.announces |= pattern in ANNOUNCEMENTS
             result.objects |= pattern in FAULTS
             return found
     return None

@@ -80,9 +80,6 @@ def _total(scene: Scene, size: str, colour: str) -> bool:
 
 Test = Callable[..., bool]  # takes the scene, and then the pattern's groups
 
-ANNOUNCEMENTS: dict[str, Test] = {
-    rf"(?:the next block is|we'll start with) {_C}": Scene.could_come_next,
-}
 FAULTS: dict[str, Test] = {
     rf"{_N} of the blocks are in the wrong place": lambda scene, size: len(scene.wrong(scene.fits[0])) == count(size),
     rf"there should only be {_N} {_C} blocks?": lambda scene, size, colour: (
@@ -90,7 +87,7 @@ FAULTS: dict[str, Test] = {
     ),
 }
 CLAIMS: dict[str, Test] = {
-    **ANNOUNCEMENTS,
+    rf"(?:the next block is|we'll start with) {_C}": Scene.could_come_next,
     **FAULTS,
     r"that's it|we're done|all done|the structure is (?:done|finished)": lambda scene: scene.distance == 0,
     rf"this one is made of {_N} ({COLOUR}(?:(?:,| and) {COLOUR})*) blocks?": _made_of,

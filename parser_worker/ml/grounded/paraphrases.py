@@ -28,7 +28,10 @@ _RULES: tuple[Rule, ...] = (
     (r"^put (?!that)", ["place ", "add "]),
     (r"\banother\b", ["one more"]),
     (rf"^(put|place|add) an? (?={_COLOUR} block)", [r"\1 one "]),
-    (rf"^(add \w+ more) {_COLOUR} blocks? (?=on top of|to the)(?!.*(?:, | row))", [r"\1 "]),
+    (
+        rf"^(add \w+ more) {_COLOUR} blocks? (?=on top of|to the)(?!.*(?:, | row|most \w+ column))",
+        [r"\1 "],
+    ),
     (r"^put (?=another \w+ block|\w+ more \w+ blocks? on top of)", [""]),
     (r"^remove ", ["get rid of ", "delete "]),
     (r"^(move .+ one) space (?=to the)", [r"\1 "]),

@@ -139,6 +139,7 @@ class Reader:
         words = re.sub(
             r"^to the (left|right) of (?=the (?:\w+ \w+ )?row)", r"\g<0>the \1 end of ", words
         )
+        words = re.sub(rf"^on top of (?=the {_MOST} \w+ column)", r"\g<0>the top of ", words)
         if found := re.fullmatch(rf"just ({RELATION}) (where .+)", words):
             hole = self._landmark(found[2])
             return go(hole, self.way(found[1], hole))

@@ -138,4 +138,5 @@ def _join(relation: str, name: str) -> str:
     """Without the stammer of "on top of the top" and "to the left of the left end"."""
     text = f"{relation} {name}"
     text = re.sub(r"^on top of the top (?=\w+ \w+$)", "on top of the highest ", text)
+    text = text.replace("on top of the top of ", "on top of ")
     return re.sub(r"^to the (left|right) of the \1 end of", r"to the \1 of", text)

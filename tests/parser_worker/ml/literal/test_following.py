@@ -35,6 +35,7 @@ def test_left_follows_the_yaw(yaw, left):
         ("make a column of 2 blue blocks behind the green block", [(0, 1, 4), (0, 2, 4)]),
         ("put 2 blue on top", [(0, 3, 0), (0, 4, 0)]),
         ("put a blue to the left of the bottom of the rightmost red column", [(1, 1, 0)]),
+        ("put a blue on top of the leftmost red column", [(0, 3, 0)]),
         ("get rid of the last red block you placed", [(0, 2, 0)]),
     ],
 )
