@@ -7,6 +7,7 @@ from annotator.world.needs import MDC_NEEDS, Needs
 from evaluation.protocol.chat import CHAT_MODELS
 from parser_worker.ml.bertline.options import BertlineOptions
 from parser_worker.ml.bilstm.options import BilstmOptions
+from parser_worker.ml.builder.options import BuilderOptions
 from parser_worker.ml.chat.entry import ChatModel
 from parser_worker.ml.entry import Model
 from parser_worker.ml.grounded.options import GroundedOptions
@@ -48,6 +49,14 @@ REGISTRY = with_plugins(
         summary="Asks an OpenAI-compatible chat endpoint, "
         "with a prompt that you edit in each study.",
         knows=Needs(),
+    ),
+    Model(
+        "builder",
+        "builder",
+        "ml.builder.builder:NetworkBuilder",
+        "ml.builder.training.trainer:train",
+        BuilderOptions,
+        knows=Needs(world=True, languages=("en",)),
     ),
     Model("literal", "builder", "ml.literal.builder:Literal"),
     ChatModel(
