@@ -23,7 +23,7 @@ def builder_demo() -> StudyFile:
     With this seed, each leaves a good part of the other.
     """
     sampling = Sampling("demo", 12, role="builder", turns="either")
-    models = ("literal",)
+    models = ("builder", "literal")
     systems = (real_system("demo"), *(System(name, "generator") for name in models))
     design = Design(sampling, systems, earlier_context=True)
     return StudyFile(name="Builder demo", seed=29, design=design)

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from annotator.world.acting import Act
 from annotator.world.game import Moment, Pick, Place, apply_event
 from parser_worker.ml.builder.inputs import Reader, RunInputs, StepInputs, number_words
+from parser_worker.ml.builder.small_talk import reply_to_small_talk
 from parser_worker.ml.builder.supports import with_supports
 from parser_worker.ml.networks import open_network
 
@@ -43,7 +44,9 @@ class NetworkBuilder:
         self._vocabulary = number_words(metadata.vocabulary)
 
     def act(self, moment: Moment) -> Act:
-        """It never asks, and makes at least one move wherever one can be made."""
+        """Except after small talk, it makes at least one move wherever one can be made."""
+        if reply := reply_to_small_talk(moment):
+            return Act(text=reply)
         arena = moment.backdrop.arena
         world = dict(moment.world)
         made: list[Place | Pick] = []

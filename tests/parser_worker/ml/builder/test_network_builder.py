@@ -9,13 +9,17 @@ from annotator.demo_games import demo_games
 from annotator.errors import UserError
 from annotator.world.acting import Act, carry_out
 from annotator.world.arena import MDC_ARENA, Arena, Paint
-from annotator.world.game import ARCHITECT, START_POSE, Backdrop, Message, Moment, Pick, Place, Pose
+from annotator.world.game import ARCHITECT, BUILDER, START_POSE, Backdrop, Message, Moment, Pick, Place, Pose
 from annotator.world.perspective import from_view
 from annotator.world.turns import builder_moment, builder_turns
 from parser_worker.ml.builder.builder import NetworkBuilder
 from parser_worker.ml.builder.site import net_moves
+from parser_worker.ml.builder.small_talk import FAREWELL, WHAT_FIRST, WHAT_NEXT, WHICH_FIRST
 from parser_worker.ml.builder.supports import with_supports
+from parser_worker.ml.grounded.replies import DONE as GROUNDED_DONE
+from parser_worker.ml.planner.wording import DONE as PLANNER_DONE
 from parser_worker.registry import REGISTRY
+from tests.corpora import mdc_games
 from tests.factories import CUBE_ARENA
 
 MODEL = REGISTRY["builder"]
@@ -50,9 +54,51 @@ def test_it_follows_plain_instructions_in_any_colour_and_from_any_side(yaw, colo
 def test_every_move_is_feasible_with_poses_and_without():
     game = demo_games()[0]
     for events in (game.events, [msgspec.structs.replace(event, pose=None) for event in game.events]):
-        for index in builder_turns(events).values():
+        for turn, index in builder_turns(events).items():
             effect = effect_at(builder_moment(index, events))
-            assert effect.added or effect.removed
+            assert effect.added or effect.removed or turn.kind != "run"
+
+
+RED = Place("red", (0, 1, 0))
+
+
+def chat(*events):
+    """Bare words are the Architect's."""
+    return Moment([Message(ARCHITECT, each) if isinstance(each, str) else each for each in events], {}, START_POSE)
+
+
+@pytest.mark.parametrize(
+    ("events", "reply"),
+    [
+        ((), WHAT_FIRST),
+        ((Message(BUILDER, "Mission has started."), "Hello there, Builder!", "are you ready? :)"), WHAT_FIRST),
+        (("hi", Message(BUILDER, WHAT_FIRST), "hmm, one sec"), WHAT_FIRST),
+        (("hi! this one is a many-coloured kite",), WHICH_FIRST),
+        (("a red block, please", RED), WHAT_NEXT),
+        ((RED, Message(BUILDER, "like this?"), "Yes, that’s right. Well done!"), WHAT_NEXT),
+        ((RED, Message(BUILDER, WHAT_NEXT), "ok", "👍"), WHAT_NEXT),
+        # "That's it!" may praise just one step.
+        *(((RED, text), WHAT_NEXT if text == "that's it!" else FAREWELL) for text in (PLANNER_DONE, *GROUNDED_DONE)),
+    ],
+)
+def test_it_builds_nothing_after_small_talk(events, reply):
+    assert MODEL.load().act(chat(*events)) == Act(text=reply)
+
+
+@pytest.mark.parametrize(
+    "events",
+    [
+        ("hello! start with two REDS",),
+        ("it is a kite", Message(BUILDER, WHICH_FIRST), "any, in the middle"),
+        (RED, "great, do that again"),
+        (RED, "one more on top", "thanks"),
+        (RED, Message(BUILDER, "another on top?"), "yes"),
+        (RED, "we're not done, one more"),
+    ],
+)
+def test_small_talk_does_not_hide_an_instruction(events):
+    act = MODEL.load().act(chat(*events))
+    assert (bool(act.moves), act.text) == (True, "")
 
 
 def test_it_keeps_to_the_stock_even_if_some_lies_outside_the_region():
@@ -67,7 +113,6 @@ def test_it_works_in_other_worlds_and_refuses_none():
     assert effect_at(moment).added == [(12, 1, 9, "pink")]
     nothing_left = Backdrop(Arena((0, 0, 0), (0, 0, 0), (Paint("red", stock=0),)))
     assert MODEL.load().act(after("put a red block", backdrop=nothing_left)) == Act()
-    assert effect_at(Moment([], {}, START_POSE)).added
     with pytest.raises(UserError, match="needs a world"):
         MODEL.load().act(replace(moment, backdrop=Backdrop(None)))
 
@@ -100,3 +145,8 @@ def test_the_weights_are_small_and_damaged_ones_are_refused():
     assert MODEL.shipped.stat().st_size < 10_000_000
     with pytest.raises(UserError, match="not weights of builder"):
         NetworkBuilder(MODEL.shipped.read_bytes()[:1000])
+
+
+def test_it_was_trained_on_the_train_split_alone():
+    names = {"-".join(name.split("-")[part] for part in (2, 0, 1)) for name, _, _ in mdc_games("train")}
+    assert set(MODEL.card["games"]) == names
