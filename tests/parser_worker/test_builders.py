@@ -78,9 +78,10 @@ def test_a_builder_is_refused_a_world_that_it_does_not_know(project, tmp_path):
 def test_builders_fill_a_study_of_their_own_role_only(installed, manager):
     study = make_builder_study(manager.project, count=4, turns="either", outputs={}, opened=False)
     client = client_for(manager)
-    for name in ("literal", "tower-builder"):
+    names = ("builder", "literal", "tower-builder")
+    for name in names:
         client.post(f"/p/main/studies/{study.pk}/setup/systems/", {"add": name})
-    assert {job.message for job in run_jobs()} == {"literal has 4 outputs.", "tower-builder has 4 outputs."}
+    assert {job.message for job in run_jobs()} == {f"{name} has 4 outputs." for name in names}
     study = Study.objects.get(pk=study.pk)
     for scenario in study.scenarios.all():
         made = study.outputs_of("tower-builder").get(game=scenario.key[0], utterance=scenario.key[1])

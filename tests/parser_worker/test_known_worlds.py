@@ -127,7 +127,8 @@ def test_the_models_page_says_what_each_knows(manager):
     make_chat_games(manager.project, 1)
     page = client_for(manager).get(url("models", manager.project)).text
     builders = [model for model in REGISTRY.values() if model.kind == "builder" and not model.metered]
-    assert page.count("It knows the MDC’s world") == page.count("is not for “Visites”") == len(OWN) + len(builders)
+    assert page.count("is not for “Visites”") == len(OWN) + len(builders)
+    assert page.count("It knows the MDC’s world") == len(OWN) + len(builders) - 1  # `builder` runs in any world
     assert "It knows any world or none, in any language." in page
     assert "is not for “MDC”" not in page
 

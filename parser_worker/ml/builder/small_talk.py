@@ -18,7 +18,7 @@ _ENDING = rf"(?:{_WHAT_ENDS}) (?:all )?(?:done|finished|complete)|(?:good)?bye"
 _PHRASES = (
     _ENDING,
     r"(?:hi|hello|hey|howdy|welcome)(?: there| again| back)?|builder|architect",
-    r"good (?:morning|afternoon|evening|luck)|how are you|mission has started",
+    r"good (?:morning|afternoon|evening|luck)|how are you",
     r"(?:are you |i m |i am )?ready|are you there|let s (?:go|start|begin)",
     r"ok(?:ay)?|k|alright|all right|yes|yeah|yep|yup|sure|so|and|now|oh|ah|hm+|um+|(?:ha)+|lol",
     r"(?:that s|that is|that looks|looks) (?:it|right|correct|good|great|perfect)|exactly|correct",
@@ -31,18 +31,22 @@ _SMALL_TALK = re.compile(rf"\b(?:{'|'.join(_PHRASES)})\b")
 _A_START = ("block", "brick", "any", "anywhere")  # a first instruction has one, or a colour
 
 
-def _waiting(moment: Moment) -> str:
-    """The words since the last move. The Builder's count too: a "yes" may agree to their idea."""
+def _waiting(moment: Moment, has_begun: bool) -> str:
+    """The words since the last move.
+
+    Once building has begun, the Builder's count too, since a "yes" may agree to their idea.
+    """
     latest = takewhile(lambda event: isinstance(event, Message), reversed(moment.events))
-    texts = [event.text for event in latest if isinstance(event, Message)]
+    messages = [event for event in latest if isinstance(event, Message)]
+    texts = [each.text for each in messages if has_begun or each.part == "architect"]
     said = " ".join(text for text in reversed(texts) if text not in _OWN_WORDS)
     return " ".join(re.findall(r"\w+", said.lower()))
 
 
 def reply_to_small_talk(moment: Moment) -> str:
     """What to say in place of building, or nothing if the words may hold an instruction."""
-    said = _waiting(moment)
     has_begun = bool(moment.world or moment.last_move)
+    said = _waiting(moment, has_begun)
     if not _SMALL_TALK.sub("", said).strip():
         if re.search(rf"\b(?:{_ENDING})\b", said):
             return FAREWELL

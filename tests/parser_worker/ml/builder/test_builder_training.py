@@ -98,4 +98,4 @@ def test_the_page_trains_it_on_the_train_split_and_the_weights_can_be_promoted(p
     client.post(f"/p/main/models/weights/{weights.pk}/", {"promote": ""})
     version = version_in_use(project, "builder")
     assert version.trained == weights
-    assert version.load().act(builder_moment(1, game.version.events)).moves
+    assert version.load().act(builder_moment(2, game_of(["zenith"], ["red"]).events)).moves

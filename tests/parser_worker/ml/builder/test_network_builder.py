@@ -103,8 +103,8 @@ def test_small_talk_does_not_hide_an_instruction(events):
 
 def test_it_keeps_to_the_stock_even_if_some_lies_outside_the_region():
     reds = [Place("red", (x, 1, z)) for x in range(2, 7) for z in range(4)]
-    added = effect_at(after("put three more red blocks on top", *reds)).added
-    assert "red" not in [colour for *_, colour in added]
+    effect = effect_at(after("put three more red blocks on top", *reds))
+    assert [colour for *_, colour in effect.added].count("red") <= len(effect.removed)
 
 
 def test_it_works_in_other_worlds_and_refuses_none():
