@@ -16,7 +16,7 @@ from parser_worker.ml.builder.builder import NetworkBuilder
 from parser_worker.ml.builder.site import net_moves
 from parser_worker.ml.builder.small_talk import FAREWELL, WHAT_FIRST, WHAT_NEXT, WHICH_FIRST
 from parser_worker.ml.builder.supports import with_supports
-from parser_worker.ml.grounded.replies import DONE as GROUNDED_DONE
+from parser_worker.ml.grounded.ending import DONE as GROUNDED_DONE
 from parser_worker.ml.planner.wording import DONE as PLANNER_DONE
 from parser_worker.registry import REGISTRY
 from tests.corpora import mdc_games
