@@ -146,7 +146,7 @@ def test_a_chat_builder_is_read_in_every_form_and_never_sees_the_target(server, 
         map(
             reply,
             [
-                "```\nplace red 0 1 0\n```",
+                "Here are my moves:\n```\nplace red 0 1 0\n```",
                 "1rh1p\n[The Builder removes red at (0, 1, 0), places red at (0,1,0)]",
                 f"{line}\nLike so?",
                 "Where?",

@@ -44,7 +44,10 @@ class ChatBuilder(ChatPlayer):
             act = act_in(text=listed_moves(_AS_TOLD.sub(_respelt, answer.text)))
         except UnreadableError as error:
             return replace(answer, text="", reason=f"in its reply, {error}")
-        act = replace(act, text=" ".join(act.text.split()))
+        # A line such as "Here are my moves:" is said to us, and would give the model away.
+        lines = act.text.splitlines()
+        said = [line for line in lines if not (act.moves and line.rstrip("* ").endswith(":"))]
+        act = replace(act, text=" ".join(" ".join(said).split()))
         if fault := act_fault(act):
             return replace(answer, text="", reason=f"its reply {fault}")
         return replace(answer, text=spell_act(act))
