@@ -3,7 +3,7 @@
 from collections import defaultdict
 from datetime import datetime
 
-from django.db.models import Exists, OuterRef, QuerySet
+from django.db.models import OuterRef, QuerySet, Subquery
 
 from annotator.assignments.models import Assignment, Item
 from annotator.assignments.slots import claim, eligible_items, free_items, take
@@ -30,9 +30,11 @@ def _next_of_their_games(
     pool: Blank, user: Blank, avoid_game: Blank, *, several: bool
 ) -> QuerySet[Item]:
     """An added scenario is at the end of the order, though it may come early in its game."""
-    earlier = eligible_items(pool, user).filter(game=OuterRef("game"))
-    earlier = earlier.filter(moment__lt=OuterRef("moment"), full=False)
-    return free_items(pool, user, avoid_game).filter(~Exists(earlier))[: AHEAD if several else 1]
+    of_game = eligible_items(pool, user).filter(game=OuterRef("game"), full=False)
+    # Not `~Exists(earlier)`. Until PostgreSQL has counted a new study's rows, it makes that a join
+    # which checks every item again for each item.
+    earliest = Subquery(of_game.order_by("moment").values("moment")[:1])
+    return free_items(pool, user, avoid_game).filter(moment=earliest)[: AHEAD if several else 1]
 
 
 @Prepared
