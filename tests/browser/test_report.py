@@ -16,12 +16,13 @@ from tests.factories import make_member
 from tests.room_reports import played_room
 from tests.study_factories import judge_all, make_builder_study, make_study
 project = Project.objects.get()
+room = played_room(project, make_member(project, "reviewer"))
 study = make_study(project, count=4, games=4, name="Größe", outputs={{{SYSTEM!r}: lambda turn: "<i>größer</i>"}})
 for label in ("Full", "Partial", "None"):
     answer = lambda shown, label=label: dict(acts=["Other"], correctness=label if "<i>" in shown.text else "Full")
     judge_all(study, make_member(project, "evaluator"), answer)
 draft = make_builder_study(project, count=3, games=0, opened=False)
-print(study.pk, draft.pk, played_room(project, make_member(project, "reviewer")).pk)
+print(study.pk, draft.pk, room.pk)
 """
 
 

@@ -42,7 +42,7 @@ def _held(table: Table) -> list[tuple[str, str]]:
     """The pairs that differ, each with the system first whose figure is higher."""
     found = []
     for row in table.rows:
-        _, _, difference, _, corrected, _ = (cell and cell.value for cell in row.cells)
+        _, _, difference, _, corrected, _ = (cell.value if cell else None for cell in row.cells)
         if difference and corrected is not None and corrected < LEVEL:
             one, other = row.labels
             found.append((one, other) if difference > 0 else (other, one))

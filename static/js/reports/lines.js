@@ -32,7 +32,7 @@ export function lineFigure({ axis, span, along, places, series }, ink) {
     };
     return [band, line].map((trace) => ({ ...shared, ...trace }));
   });
-  const frame = { gridcolor: GRID, zerolinecolor: ink, fixedrange: true };
+  const frame = { gridcolor: GRID, zerolinecolor: ink, fixedrange: true, ticklabelstandoff: 5 };
   const layout = {
     height: LINES_PX,
     margin: { t: 30, r: 15, b: 45, l: 55 },
