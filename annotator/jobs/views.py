@@ -14,7 +14,11 @@ from annotator.jobs.queueing import dismiss
 
 
 def job_list(jobs: Iterable[Job]) -> list[Any]:
-    """The `jobs` that the template jobs/live.html shows and keeps up to date."""
+    """The `jobs` that the template jobs/live.html shows and keeps up to date.
+
+    A view reads its jobs before what they make. Otherwise a job that ends between the two leaves
+    a page that lacks its result and has nothing to wait for.
+    """
     return [msgspec.to_builtins(job_status(job)) for job in jobs]
 
 

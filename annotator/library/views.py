@@ -74,6 +74,8 @@ def _differences(stored: StoredGraph, events: Sequence[Event]) -> tuple[list[Gap
 def game(request: HttpRequest, member: Membership, pk: int) -> HttpResponse:
     games = member.project.games.select_related("current", "target", "corpus")
     shown = get_object_or_404(games, pk=pk)
+    over = [Job.State.DONE, Job.State.CANCELLED]
+    jobs = job_list(member.project.jobs.filter(route=["game", pk]).exclude(state__in=over))
     events = shown.version.events
     visible = visible_graphs(member).filter(game=shown)
     imported = graphs_of_games([shown])[0].graphs
@@ -82,8 +84,6 @@ def game(request: HttpRequest, member: Membership, pk: int) -> HttpResponse:
         (stored, rivals.get(stored.pk), *_differences(stored, events))
         for stored in visible.select_related("owner").order_by("pk")
     ]
-    over = [Job.State.DONE, Job.State.CANCELLED]
-    jobs = member.project.jobs.filter(route=["game", pk]).exclude(state__in=over)
     predicted = set(shown.predictions.values_list("parser", flat=True))
     choices = parser_choices(member.project)
     parsers = [each for each in choices if not each.uploaded or each.uploaded.pk in predicted]
@@ -94,7 +94,7 @@ def game(request: HttpRequest, member: Membership, pk: int) -> HttpResponse:
         "unfinished": set(unfinished(visible).values_list("pk", flat=True)),
         "withheld": dealt(shown.graphs.all()).count() - len(graphs),
         "parsers": parsers,
-        "jobs": job_list(jobs),
+        "jobs": jobs,
     }
     return render(request, "corpus/game.html", context)
 

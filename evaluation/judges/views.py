@@ -78,9 +78,9 @@ def judges(request: HttpRequest, member: Membership, pk: int) -> HttpResponse:
         said = f"The answers of E{number} are now those of {made}, and their places are free."
         messages.success(request, said)
         return to_tab(study)
+    jobs = tasks.jobs_of(study)
     rows = judge_rows(study)
     present = {row.name for row in rows if row.chat}
-    jobs = tasks.jobs_of(study)
     context = {
         "study": study,
         "rows": rows,

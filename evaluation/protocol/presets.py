@@ -18,10 +18,6 @@ def study_of_2019(*, demo: bool = False, among_others: bool = False) -> StudyFil
 
 
 def builder_demo() -> StudyFile:
-    """Whoever judges a moment loses its game's earlier ones, in the other demo study too.
-
-    With this seed, each leaves a good part of the other.
-    """
     sampling = Sampling("demo", 12, role="builder", turns="either")
     models = ("builder", "literal")
     systems = (real_system("demo"), *(System(name, "generator") for name in models))

@@ -114,6 +114,7 @@ def systems(request: HttpRequest, member: Membership, study: Study) -> HttpRespo
     if request.method == "POST" and not form.is_bound:
         tidy(study, member.user)
         return go("study-systems", study)
+    jobs = open_jobs(study)
     tallies = Tallies(study)
     size = tallies.size
     missing = tallies.missing()
@@ -130,7 +131,7 @@ def systems(request: HttpRequest, member: Membership, study: Study) -> HttpRespo
         "chats": chat_use(study),
         "can_drop": any(missing.get(each.name) for each in chosen if each.source == "upload"),
     }
-    return show(request, study, "systems", jobs=open_jobs(study), **context)
+    return show(request, study, "systems", jobs=jobs, **context)
 
 
 @step
@@ -168,10 +169,11 @@ def review(request: HttpRequest, member: Membership, study: Study) -> HttpRespon
     if request.method == "POST":
         opening.require_ready(study)
         return place(request, member, study, Open(), f"Open “{study}”", "study")
+    jobs = open_jobs(study)
     context = {
         "problems": opening.problems(study),
         "warnings": opening.warnings(study),
         "load": opening.workload(study),
         "reach": reach(study, Tallies(study).size),
     }
-    return show(request, study, "review", jobs=open_jobs(study), **context)
+    return show(request, study, "review", jobs=jobs, **context)

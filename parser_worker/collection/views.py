@@ -66,18 +66,19 @@ def _model_row(model: Model, trained: list[TrainedWeights], fit: Fit) -> dict[st
 @page(Role.MANAGER)
 def models(request: HttpRequest, member: Membership) -> HttpResponse:
     project = member.project
+    just_failed = Q(state=Job.State.FAILED, finished__gt=timezone.now() - timedelta(days=1))
+    jobs = project.jobs.filter(Q(state__in=Job.ACTIVE) | just_failed, task=run_train.name)
+    cards = job_list(jobs.order_by("-pk")[:10])
     weights = TrainedWeights.objects.filter(project=project).select_related("comparison")
     trained = list(weights.order_by("-pk"))
     fit = Fit(project.games.real())
     rows = [_model_row(model, trained, fit) for model in REGISTRY.values()]
-    just_failed = Q(state=Job.State.FAILED, finished__gt=timezone.now() - timedelta(days=1))
-    jobs = project.jobs.filter(Q(state__in=Job.ACTIVE) | just_failed, task=run_train.name)
     uploaded = UploadedParser.objects.filter(project=project).annotate(size=Count("predictions"))
     of_kind = {kind: [row for row in rows if row["entry"].kind == kind] for kind in _KINDS}
     context = {
         "kinds": [(kind, *words, of_kind[kind]) for kind, words in _KINDS.items()],
         "uploaded": uploaded.order_by("pk"),
-        "jobs": job_list(jobs.order_by("-pk")[:10]),
+        "jobs": cards,
     }
     return render(request, "models/models.html", context)
 

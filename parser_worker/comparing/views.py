@@ -51,7 +51,8 @@ def comparisons(request: HttpRequest, member: Membership) -> HttpResponse:
 
 @page(Role.MANAGER)
 def comparison(request: HttpRequest, member: Membership, pk: int) -> HttpResponse:
-    shown = get_object_or_404(Comparison, project=member.project, pk=pk)
+    with_job = Comparison.objects.select_related("job")  # so that both are of one moment
+    shown = get_object_or_404(with_job, project=member.project, pk=pk)
     report = shown.report
     convention = request.GET.get("convention", CONVENTIONS[0])
     if convention not in CONVENTIONS:

@@ -41,13 +41,13 @@ def mistakes(request: HttpRequest, member: Membership) -> HttpResponseBase:
         name = "dismissed mistakes" if dismissed else "likely mistakes"
         wanted = csv_of(member, dismissed=dismissed)
         return download_when_ready(request, member, wanted, name, "csv")
+    job = project.jobs.filter(task=run_search.name, parent=None).order_by("pk").last()
     found = doubts_of(member)
     listed = [each.pk for each in found if each.dismissed == dismissed]
     shown = Paginator(listed, 25).get_page(request.GET.get("page"))
     rows = describe(project, list(shown))
     graphs = (row.doubt.graph for row in rows)
     imported = {graph.game.name for graph in graphs if graph.source == StoredGraph.Source.IMPORT}
-    job = project.jobs.filter(task=run_search.name, parent=None).order_by("pk").last()
     context = {
         "form": form,
         "problem": training_problem(REGISTRY[DEFAULT_PARSER]),

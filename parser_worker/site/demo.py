@@ -6,7 +6,7 @@ from msgspec.structs import replace
 from annotator.accounts.models import Project
 from annotator.accounts.projects import first_project, lock_project
 from annotator.corpus.games import add_version, build_corpus
-from annotator.corpus.models import DEMO_KEY, Demo, GameVersion
+from annotator.corpus.models import DEMO_KEY, Demo, Game, GameVersion
 from annotator.demo_games import demo_games
 from annotator.discourse.parsing import parse_games
 from annotator.errors import ConflictError
@@ -14,11 +14,12 @@ from annotator.formats.corpora import MDC
 from annotator.library.sorting import free_name
 from annotator.world.blocks import to_blocks
 from evaluation.play.rooms import create_room
-from evaluation.protocol.design import StudyFile
+from evaluation.protocol.design import ScenarioEntry, StudyFile
 from evaluation.protocol.game_questions import USUAL_QUESTIONS
 from evaluation.protocol.presets import builder_demo, study_of_2019
 from evaluation.protocol.rooms import MAX_REPEATS, Entrant, RoomDesign
 from evaluation.studies.contents import create_study
+from evaluation.studies.drawing import available_turns, draw
 from evaluation.studies.generating import fill_study
 from evaluation.studies.opening import open_study
 from parser_worker.registry import DEFAULT_PARSER
@@ -35,8 +36,13 @@ _ROOM = RoomDesign(
 )
 
 
-def _run(project: Project, file: StudyFile) -> None:
-    study = create_study(project=project, file=file)
+def _run(project: Project, file: StudyFile, games: list[Game]) -> None:
+    role = file.design.role
+    names = {game.name for game in games}
+    turns = [turn for turn in available_turns(project, "demo", role=role).all if turn.game in names]
+    drawn = draw(project, file.design.sampling, file.seed, turns)
+    entries = tuple(ScenarioEntry.of(role, turn.game, turn.utterance, {}) for turn in drawn)
+    study = create_study(project=project, file=replace(file, scenarios=entries))
     for system in study.design.systems:
         if system.source == "generator":
             fill_study(study=study, name=system.name)
@@ -69,8 +75,9 @@ def load_demo(project: Project) -> None:
         games.append(project.games.create(name=name, dialogue_id=name, target=target, **owners))
         add_version(games[-1], each.events, GameVersion.Source.LOG)
     parse_games(project=project, games=[game.pk for game in games], model=DEFAULT_PARSER)
-    _run(project, replace(study_of_2019(demo=True), name="Demo study", seed=1))
-    _run(project, builder_demo())
+    # Whoever judges a moment loses its game's earlier ones, so the two studies share no game.
+    _run(project, replace(study_of_2019(demo=True), name="Demo study", seed=1), games[::2])
+    _run(project, builder_demo(), games[1::2])
     create_room(project=project, name="Demo room", source=corpus, design=_ROOM)
 
 

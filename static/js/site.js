@@ -2,6 +2,7 @@
 
 import { csrfToken, newKey } from "./lib/api.js";
 import { copyText } from "./lib/clipboard.js";
+import { toast } from "./lib/dom.js";
 import { showKeys } from "./lib/keys.js";
 
 function toggleTheme() {
@@ -70,6 +71,19 @@ document.addEventListener("click", (event) => {
   const posts = button?.type === "submit" && button.form?.getAttribute("method") === "post";
   if (posts && event.detail > 1) event.preventDefault();
 });
+
+// A browser does not send a form with a wrong field, and says nothing if that field is out of sight.
+document.addEventListener("invalid", ({ target }) => reveal(/** @type {HTMLInputElement} */ (target)), true);
+
+/** @param {HTMLInputElement} field */
+function reveal(field) {
+  for (let fold = field.closest("details"); fold; fold = fold.parentElement?.closest("details") ?? null) {
+    fold.open = true;
+  }
+  if (field.getClientRects().length) return;
+  const label = field.labels?.[0]?.textContent?.trim() ?? field.name;
+  toast(`“${label}”, which your other choices have hidden, needs mending. ${field.validationMessage}`);
+}
 
 /** A slow form says that it is on its way. @param {HTMLElement} button @param {string} words */
 function showBusy(button, words) {

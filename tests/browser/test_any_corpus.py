@@ -175,6 +175,7 @@ def test_iglu(server, manager, new_page):
     upload(manager, server, corpus_path("iglu-sample.tar.gz"))
     wait_for_import(manager, 332)
     choose_corpus(manager, "IGLU", re.compile(r"(test|val|all games) \([1-9]"))
+    manager.get_by_text("Filters and the seed").click()
     manager.get_by_label("Only games with a target").check()
     ours = "place a red block to the east"
     scenarios = add_outputs(manager, ours)
@@ -202,6 +203,7 @@ def test_french_chat_with_no_world(server, manager, new_page, tmp_path):
     manager.get_by_role("button", name="Import", exact=True).click()
     wait_for_import(manager, len(SIGHTS))
     choose_corpus(manager, "Visites", f"all games ({len(SIGHTS)})")
+    manager.get_by_text("Filters and the seed").click()
     expect(manager.get_by_label("Only games with a target")).to_be_hidden()
     ours = "الجسر أمامكم مباشرة!"
     add_outputs(manager, ours)

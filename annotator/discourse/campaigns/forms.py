@@ -94,6 +94,7 @@ class CampaignForm(CorpusForm):
         min_value=0,
         max_value=100,
         initial=0,
+        required=False,  # it is hidden when everyone starts blank
         help_text="People who start from the same links or labels agree more. "
         "A seeded share of blank starts shows by how much.",
     )
@@ -131,6 +132,11 @@ class CampaignForm(CorpusForm):
     def is_valid(self) -> bool:
         return all([super().is_valid(), self.asking.is_valid(), self.training.is_valid()])
 
+    def is_narrowed(self) -> bool:
+        """Whether the folded choices of dialogues hold anything that must be seen."""
+        filters = ("search", "shortest", "longest", "dialogues")
+        return any(self[name].value() for name in filters) or bool(self["seed"].errors)
+
     def problems(self) -> str:
         """All that is wrong, for a page that is not drawn again."""
         fields = [*self, *self.asking, *self.training]
@@ -140,7 +146,7 @@ class CampaignForm(CorpusForm):
     def plan(self) -> CampaignPlan:
         values = self.cleaned_data | msgspec.to_builtins(self.asking.choices())
         values |= self.training.plan_fields()
-        values["blank_share"] = values.pop("blank_percent") / 100
+        values["blank_share"] = (values.pop("blank_percent") or 0) / 100
         lines = values["dialogues"].splitlines()
         values["dialogues"] = [line.strip() for line in lines if line.strip()]
         try:

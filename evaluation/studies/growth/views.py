@@ -57,6 +57,7 @@ def _settle(request: HttpRequest, member: Membership, study: Study) -> HttpRespo
 
 
 def _pending(study: Study, addition: Study) -> dict[str, Any]:
+    jobs = open_jobs(addition)
     cost = checking.cost_of(study, addition)
     missing = Tallies(addition).missing()
     systems = addition.design.systems
@@ -67,7 +68,7 @@ def _pending(study: Study, addition: Study) -> dict[str, Any]:
         "rows": [(each, cost.scenarios - missing.get(each.name, 0)) for each in systems],
         "problems": checking.problems(study, addition),
         "warnings": checking.warnings(study, addition),
-        "jobs": open_jobs(addition),
+        "jobs": jobs,
     }
 
 

@@ -45,13 +45,13 @@ def test_one_click_removes_the_demo_with_its_work_and_nothing_else(manager):
     assert row_counts() == before
 
 
-def test_the_demo_has_a_builder_study_and_either_study_leaves_some_of_the_other(project):
+def test_the_demo_has_a_builder_study_and_either_study_leaves_all_of_the_other(project):
     load_demo(project)
     architects, builders = Study.objects.order_by("pk")
     assert [each.name for each in builders.design.systems][:3] == ["demo-script", "builder", "literal"]
     anna, ben = make_member(project, "evaluator"), make_member(project, "evaluator")
-    assert (len(judge_all(architects, anna)), len(judge_all(builders, anna, lambda _: GOOD_ACT))) == (16, 5)
-    assert (len(judge_all(builders, ben, lambda _: GOOD_ACT)), len(judge_all(architects, ben))) == (12, 7)
+    assert (len(judge_all(architects, anna)), len(judge_all(builders, anna, lambda _: GOOD_ACT))) == (16, 12)
+    assert (len(judge_all(builders, ben, lambda _: GOOD_ACT)), len(judge_all(architects, ben))) == (12, 16)
 
 
 def test_a_removed_demo_stays_removed(manager):
