@@ -6,6 +6,7 @@ from django.test import Client
 
 from annotator.accounts.models import Project, User
 from annotator.corpus.games import build_corpus
+from annotator.corpus.models import DEMO_KEY, Corpus, Demo
 from annotator.demo_games import demo_games
 from annotator.discourse.graphs import build_imported_graph
 from annotator.formats.corpora import MDC, GameEntry, Profile
@@ -59,6 +60,16 @@ def make_corpus(project, profile=MDC):
     corpus.project = project
     corpus.save()
     return corpus
+
+
+def move_to_demo(game):
+    """Make a demo of this one game, in a copy of its corpus."""
+    demo = Demo.objects.create(project=game.project)
+    corpus = Corpus.objects.get(pk=game.corpus_id)
+    corpus.pk, corpus.key, corpus.name, corpus.demo = None, DEMO_KEY, "Demo", demo
+    corpus.save(force_insert=True)
+    game.demo, game.corpus = demo, corpus
+    game.save()
 
 
 def chat_entry(name, index=0, split=""):

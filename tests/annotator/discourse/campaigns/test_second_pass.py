@@ -15,7 +15,7 @@ from annotator.sdrt.patches import Patch
 from tests.annotator.discourse.campaigns.labelling import ACTS, label_all
 from tests.annotator.discourse.campaigns.scenes import graphs_of, hand_over, links, make_campaign, make_team, save
 from tests.annotator.discourse.campaigns.test_labelling import FORM, imported
-from tests.factories import client_for, make_chat_games, run_jobs
+from tests.factories import client_for, make_chat_games, move_to_demo, run_jobs
 
 RESULT, NARRATION = (0, 1, "Result"), (1, 3, "Narration")
 NARRATION_ONLY = Scheme(focus=Focus(("Narration",)))
@@ -132,7 +132,7 @@ def test_a_graph_that_is_returned_while_the_job_waits_is_taken_as_it_was_approve
 
 def test_a_pass_over_labels_alone_in_the_demo_goes_with_the_demo(manager):
     imported(*make_chat_games(manager.project, 1))
-    manager.project.games.update(demo=Demo.objects.create(project=manager.project))
+    move_to_demo(manager.project.games.get())
     [anna] = team = make_team(manager.project, "anna")
     earlier = make_campaign(manager, team, scheme=ACTS, split="demo", number=1, rounds=0)
     [stored] = graphs_of(earlier)

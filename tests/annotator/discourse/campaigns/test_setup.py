@@ -2,7 +2,6 @@ import pytest
 
 from annotator.accounts.access import url
 from annotator.assignments.models import Pool
-from annotator.corpus.models import Demo
 from annotator.discourse.campaigns import setup
 from annotator.discourse.campaigns.plans import CampaignPlan
 from annotator.discourse.graphs import starting_units
@@ -13,7 +12,15 @@ from annotator.progress import silent
 from annotator.sdrt.graph import Graph, Link
 from parser_worker.registry import load_segmenter
 from tests.annotator.discourse.campaigns.scenes import graphs_of, make_campaign, make_team
-from tests.factories import add_imported_graph, client_for, make_games, make_member, make_project, run_jobs
+from tests.factories import (
+    add_imported_graph,
+    client_for,
+    make_games,
+    make_member,
+    make_project,
+    move_to_demo,
+    run_jobs,
+)
 
 FORM = {"key": "k", "name": "Pilot", "split": "test", "seed": 1, "overlap": 1, "rounds": 1, "blank_percent": 0}
 
@@ -105,8 +112,7 @@ def test_a_large_campaign_is_opened_by_a_job(manager, team, monkeypatch):
 
 def test_demo_and_real_games_never_meet_and_the_demo_takes_its_campaign_along(manager, team):
     real, made_up = make_games(manager.project, 2)
-    made_up.demo = Demo.objects.create(project=manager.project)
-    made_up.save()
+    move_to_demo(made_up)
     with pytest.raises(UserError, match="not both"):
         make_campaign(manager, team, dialogues=[real.name, made_up.name])
     kept = make_campaign(manager, team)

@@ -9,7 +9,6 @@ from django.test.utils import CaptureQueriesContext
 
 from annotator.accounts.access import url
 from annotator.accounts.commands import ProjectCommand
-from annotator.corpus.models import Demo
 from annotator.discourse.campaigns.plans import CampaignPlan
 from annotator.discourse.campaigns.setup import create_campaign
 from annotator.discourse.exports.command import add_graph_arguments, export_graphs
@@ -19,7 +18,7 @@ from annotator.errors import UserError
 from annotator.formats.registry import WRITERS
 from annotator.sdrt.graph import Graph, Link
 from annotator.sdrt.segmentation import units_from_events
-from tests.factories import add_imported_graph, client_for, make_games, make_member, make_project
+from tests.factories import add_imported_graph, client_for, make_games, make_member, make_project, move_to_demo
 
 
 def graph_of(game, *origins):
@@ -63,7 +62,7 @@ def test_the_page_and_the_api_send_the_same_file(manager, games, to):
 
 def test_a_set_is_chosen_by_split_source_and_file_and_never_mixes_in_the_demo(project, manager, games):
     add_model_graph(games[0], graph_of(games[0], "suggested"), "bilstm")
-    project.games.filter(pk=games[1].pk).update(demo=Demo.objects.create(project=project))
+    move_to_demo(games[1])
     imported(make_project(), 1, "val")
     wanted = [({"split": "val"}, [2]), ({"source": "model"}, [0]), ({"label": "test.json"}, [0])]
     for query, found in [*wanted, ({"source": "import"}, [0, 2]), ({"split": "demo"}, [1])]:
