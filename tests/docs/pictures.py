@@ -7,19 +7,25 @@ Only the demo's model-written games are loaded, so no corpus sentence can reach 
 
 import io
 import random
+import re
 from tempfile import TemporaryDirectory
 
 from PIL import Image
 from playwright.sync_api import expect, sync_playwright
 
+from annotator.world.perspective import to_view
+from parser_worker.ml.literal import following
+from parser_worker.ml.literal.reading import LastMove, Stance
 from tests.browser import editor_steps as editor
 from tests.browser.campaign_steps import create_campaign, open_first_assignment
 from tests.browser.judging_steps import answer, wait_for_scenario
 from tests.browser.steps import invite, join, wait_until_saved
+from tests.browser.test_playing import COLOURS, STEPS, messages, next_instruction
 from tests.chromium import WEBGL, find_chromium
 from tests.server import PASSWORD, ROOT, Server
 
 SCENARIOS = 8
+BLOCKS_IN_PICTURE = 5
 WINDOW = {"width": 1366, "height": 768}
 
 
@@ -61,6 +67,32 @@ def watch_a_game(manager):
     manager.keyboard.press("Home")
     manager.keyboard.press("ArrowRight")
     manager.wait_for_url("**#step=1")
+
+
+def play_a_game(manager, server):
+    """The literal Builder reads the messages, and its moves are made with the keys."""
+    follow(manager, "Home")
+    with manager.expect_request(lambda sent: sent.url.endswith("/presence/") and "yaw" in sent.post_data) as sent:
+        manager.locator(".next-steps li", has_text="Demo room").get_by_role("link", name="Play").click()
+        messages(manager).first.wait_for()
+        manager.keyboard.press("s")
+    pose = sent.value.post_data_json["pose"]
+    stance = Stance(pose["x"], pose["z"], pose["yaw"])
+    world, cursor, last = {}, (0, 1, 0), None
+    while len(world) < BLOCKS_IN_PICTURE:
+        sentence = next_instruction(server, manager).rpartition(". ")[2]
+        instruction = re.search(r"\b(put|place|stack|add|make|build|remove|move)\b.*", sentence)[0]  # without praise
+        for placed, colour, cell in following.follow(instruction, world, last, stance):
+            view = to_view(tuple(to - at for to, at in zip(cell, cursor, strict=True)), pose["yaw"])
+            walk = "".join(keys[steps > 0] * abs(steps) for keys, steps in zip(STEPS, view, strict=True))
+            for key in [*walk.split(), str(COLOURS.index(colour) + 1), "Space" if placed else "x"]:
+                manager.keyboard.press(key)
+            world = {at: each for at, each in (world | {cell: colour}).items() if placed or at != cell}
+            cursor, last = cell, LastMove(placed, colour, cell)
+    next_instruction(server, manager)
+    wait_for_world(manager)
+    take(manager, "game")
+    follow(manager, "Home")
 
 
 def open_study(manager):
@@ -156,7 +188,7 @@ def read_campaign_report(manager):
     follow(manager, "Download approved graphs")
     manager.go_back()
     follow(manager, "Report")
-    manager.get_by_role("table").first.wait_for()
+    manager.locator("[data-chart] svg").first.wait_for()
     take(manager, "campaign-report")
 
 
@@ -164,6 +196,7 @@ def follow_the_tutorial(browser, server):
     manager = join(browser.new_page(viewport=WINDOW), server.first_link, "maya")
     take(manager, "home", 480)
     watch_a_game(manager)
+    play_a_game(manager, server)
     links = invite(manager, "annotator", 2)
     open_study(manager)
 
