@@ -1,5 +1,6 @@
 """A room, who comes to it, and the games that they play there."""
 
+from datetime import timedelta
 from functools import cached_property
 from typing import Any, cast
 
@@ -15,6 +16,8 @@ from annotator.world.blocks import Block, World, from_blocks
 from annotator.world.game import Backdrop, Event, Pose
 from annotator.world.turns import Player
 from evaluation.protocol.rooms import RoomDesign
+
+BREAK = timedelta(seconds=15)  # a silence this long is a lost connection
 
 
 def _world(blocks: Any) -> World:
@@ -139,10 +142,11 @@ class Match(models.Model):
 
     @property
     def clock(self) -> float:
-        """The seconds that have been played."""
+        """The seconds that have been played. It stands still while nobody is connected."""
         if self.seconds is not None:
             return self.seconds
-        return max(0.0, (timezone.now() - self.began).total_seconds() - self.paused)
+        until = min(timezone.now(), self.heard + BREAK)
+        return max(0.0, (until - self.began).total_seconds() - self.paused)
 
     def events(self) -> list[Event]:
         return [step.event for step in self.steps.order_by("number")]

@@ -18,7 +18,7 @@ from annotator.wording import listed
 from annotator.world.arena import Arena
 from annotator.world.blocks import from_blocks
 from annotator.world.turns import Player
-from evaluation.play.models import Goal, Match, Room, Visitor
+from evaluation.play.models import BREAK, Goal, Match, Room, Visitor
 from evaluation.play.systems.entrants import require_entrants
 from evaluation.protocol.game_rules import is_complete, shape_of
 from evaluation.protocol.rooms import MAX_GOALS, RoomDesign
@@ -107,8 +107,8 @@ def create_room(
 def begin_match(*, room: Room, goal: Goal, players: Mapping[Player, Visitor | str]) -> Match:
     """A string names a system. The caller must hold `lock_pool`."""
     number = room.matches.aggregate(last=Max("number", default=0))["last"] + 1
-    opens = room.design.cast == "architect"  # a system Architect speaks first
-    due = timezone.now() if opens else None
+    # A system Architect speaks first, and sooner than this if its Builder's pose arrives.
+    due = timezone.now() + BREAK if room.design.cast == "architect" else None
     pose = msgspec.to_builtins(system_pose(room.arena)) if room.design.builders else None
     match = room.matches.create(
         goal=goal, number=number, blocks=goal.start, due=due, pose_data=pose

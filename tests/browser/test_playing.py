@@ -102,6 +102,7 @@ def test_two_people_finish_a_game_through_a_reload_an_outage_and_a_killed_server
     press(builder, "s Space")
     told = architect.locator(".viewer-description")
     expect(told).to_contain_text("Last move: placed red 6 ahead, 2 right, on the ground")
+    expect(architect.locator("#moves")).to_have_text("The Builder placed red 6 ahead, 2 right, on the ground.")
     press(builder, "a")  # a turn alone reaches the Architect
     expect(architect.locator(".viewer-plan .builder")).to_have_attribute("transform", re.compile(r"rotate\(108\)"))
     press(builder, "d")

@@ -22,8 +22,8 @@ from annotator.world.perspective import normalise_yaw
 from annotator.world.roles import Roles
 from annotator.world.turns import Player
 from evaluation.play.live.feeds import Feed
-from evaluation.play.live.playing import end_match, take_step
-from evaluation.play.live.presence import note_presence
+from evaluation.play.live.playing import take_step
+from evaluation.play.live.presence import give_up, note_presence
 from evaluation.play.live.signals import announce
 from evaluation.play.live.streams import stream
 from evaluation.play.live.updates import Update, Watcher
@@ -195,6 +195,5 @@ class Presence(_PlayerAPI):
 class GiveUp(_PlayerAPI):
     @extend_schema(summary="Give up a game", request=None, responses={204: None})
     def post(self, request: Request, pk: int) -> Response:
-        seat = seat_of(self.member, pk)
-        end_match(match=seat.match, outcome="gave_up", by=seat.part)
+        give_up(seat=seat_of(self.member, pk))
         return Response(status=204)

@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from datetime import datetime
 
-from django.db import Error, close_old_connections, connection
+from django.db import close_old_connections, connection
 from django.db.models import QuerySet
 
 from annotator.site.prepared import Blank, Prepared
@@ -133,7 +133,7 @@ class Feeds:
                 if time.monotonic() - counted >= _SEATS_SECONDS:
                     counted = time.monotonic()
                     _look_for_people(feeds)
-            except Error as error:
+            except Exception as error:  # without this thread, no game would be heard of again
                 logger.warning("Games cannot be read from the database: %s", error)
                 close_old_connections()
 

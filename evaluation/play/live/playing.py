@@ -18,10 +18,9 @@ from annotator.world.game import Event, Message, Pose, apply_event
 from annotator.world.turns import Player
 from evaluation.play.collecting import collect
 from evaluation.play.live.signals import announce
-from evaluation.play.models import Match, Seat, Step
+from evaluation.play.models import BREAK, Match, Seat, Step
 from evaluation.protocol.game_rules import MAX_STEPS, Outcome, is_complete, require_possible
 
-BREAK = timedelta(seconds=15)  # a silence this long is a lost connection
 # A system waits for its partner to pause, since more may follow.
 _PAUSE_AFTER_MOVE = timedelta(seconds=1.5)
 _PAUSE_AFTER_MESSAGE = timedelta(seconds=0.3)
@@ -105,9 +104,10 @@ def hear(seat: Seat, pose: Pose | None) -> None:
     if match.outcome:
         return
     now = timezone.now()
-    if now - match.heard > BREAK:
-        match.paused += (now - match.heard).total_seconds()
+    match.paused += max(0, (now - match.heard - BREAK).total_seconds())
     match.heard = now
+    if match.due and not (match.length or match.turn):
+        match.due = min(match.due, now)  # a system Architect has waited to see its Builder
     if pose and seat.role == "builder":
         match.pose_data = msgspec.to_builtins(pose)
     if match.clock >= 60 * match.room.design.game_minutes:

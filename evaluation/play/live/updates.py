@@ -9,8 +9,7 @@ from annotator.world.alignment import Aligner
 from annotator.world.blocks import Block, to_blocks
 from annotator.world.game import Event, Message, Place, Pose
 from evaluation.play.live.feeds import Feed
-from evaluation.play.live.playing import BREAK
-from evaluation.play.models import Seat
+from evaluation.play.models import BREAK, Seat
 from evaluation.protocol.game_rules import Outcome, ending_in_words
 
 
@@ -53,9 +52,9 @@ class Watcher:
         self._layout = -1
 
     def _partner_here(self, feed: Feed) -> bool:
-        """A system always is."""
+        """A system is, unless no worker takes its turn."""
         others = (seen for role, seen in feed.seen.items() if role != self._seat.role)
-        return all(timezone.now() - seen < BREAK for seen in others)
+        return all(timezone.now() - time < BREAK for time in (*others, feed.match.due) if time)
 
     def _state_of(self, feed: Feed) -> tuple[object, ...]:
         gaze = feed.pose if self._seat.role == "architect" else None

@@ -1,14 +1,17 @@
-"""What the dealing needs to know, from the database."""
+"""Who has played what, for the dealing and for studies that hide a target."""
 
 from collections import defaultdict
+from collections.abc import Iterator
 
 from django.db.models import QuerySet
 
+from annotator.accounts.models import User
 from annotator.assignments.models import Assignment, Pool
 from annotator.corpus.models import Target
 from evaluation.play.models import Room, Seat, Visitor
 from evaluation.protocol.game_rules import shape_of
 from evaluation.protocol.pairing import Deal, Ledger, Played, Waiting, Who
+from evaluation.studies.seen_targets import Sighting
 
 
 def ledger_of(room: Room) -> Ledger:
@@ -31,6 +34,19 @@ def ledger_of(room: Room) -> Ledger:
 
 def seats_of(user: int, project: int) -> QuerySet[Seat]:
     return Seat.objects.filter(visitor__user=user, match__room__project=project)
+
+
+def shown_in_games(users: QuerySet[User], targets: QuerySet[Target]) -> Iterator[Sighting]:
+    """Both players know a game's target afterwards, under any name. It counts from the start."""
+    seats = Seat.objects.filter(visitor__user__in=users)
+    seats = seats.filter(match__room__project__in=targets.values("project"))
+    if not (games := seats.values_list("visitor__user", "match__goal__shape", "match__began")):
+        return
+    alike = defaultdict(list)
+    for target in targets:
+        alike[shape_of(target.world)].append(target.pk)
+    for user, shape, began in games:
+        yield from ((user, target, began) for target in alike[shape])
 
 
 def _shown_elsewhere(user: int, project: int) -> set[str]:

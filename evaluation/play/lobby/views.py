@@ -54,7 +54,10 @@ def work(request: HttpRequest, member: Membership, pk: int) -> HttpResponse:
         return redirect(act(visitor=visitor, action=_action(request, room)).page)
     standing = standing_of(visitor)
     if standing.match:
-        return redirect(standing.page)
+        if room.matches.filter(pk=standing.match).exists():
+            return redirect(standing.page)
+        # Led straight there, they would take another room's game for this room's.
+        return render(request, "play/lobby/elsewhere.html", {"room": room, "standing": standing})
     if standing.stage == "welcome" or (standing.ending == "declined" and "consent" in request.GET):
         return _welcome(request, room)
     context = {

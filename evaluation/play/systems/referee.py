@@ -10,7 +10,7 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from secrets import token_hex
 
 from django.conf import settings
-from django.db import Error, close_old_connections, connection
+from django.db import close_old_connections, connection
 from django.db.models import QuerySet
 from django.utils import timezone
 
@@ -22,6 +22,7 @@ logger = logging.getLogger(__name__)
 
 MOST_AT_ONCE = 24  # turns, which mostly wait. Each has a connection to the database.
 _LOOK_SECONDS = 0.2
+_RETRY_SECONDS = 2
 _LEASE = settings.SILENCE / 3
 
 
@@ -76,8 +77,8 @@ def keep_refereeing() -> None:
     while True:
         try:
             referee.look()
-        except Error as error:
+        except Exception as error:  # without this thread, no system would ever reply again
             logger.warning("Systems cannot take their turns: %s", error)
             close_old_connections()
-            time.sleep(2)
+            time.sleep(_RETRY_SECONDS)
         time.sleep(_LOOK_SECONDS)

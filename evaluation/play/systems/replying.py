@@ -10,8 +10,8 @@ from django.utils import timezone
 
 from annotator.world.acting import Act
 from annotator.world.game import Event, Message, Moment
-from evaluation.play.live.playing import BREAK, add_step, changing, end
-from evaluation.play.models import Match, Room, Seat
+from evaluation.play.live.playing import add_step, changing, end
+from evaluation.play.models import BREAK, Match, Room, Seat
 from evaluation.play.systems.entrants import Contestant, failure_in_words
 from evaluation.protocol.chat import Usage
 from evaluation.protocol.game_rules import said_by

@@ -59,7 +59,7 @@ def _setting(record: RoomRecord, facts: RoomFacts) -> Iterator[str]:
 def _counting(record: RoomRecord, facts: RoomFacts) -> Iterator[str]:
     if facts.apart:
         yield (
-            f"The counts leave out {counted(facts.apart, 'game')} (left by a person, abandoned "
+            f"The counts leave out {counted(facts.apart, 'game')} (left by a player, abandoned "
             "or stopped). We also give the share finished with those as not finished."
         )
     if record.exclusions:

@@ -5,6 +5,7 @@ import { find, pageData, toast } from "../lib/dom.js";
 import { GONE } from "../lib/outbox.js";
 import { showSaveState } from "../lib/save-state.js";
 import { sendUnsent } from "../lib/unsent.js";
+import { isMove } from "../viewer/scene.js";
 import { stillScene } from "../viewer/still.js";
 import { Viewer } from "../viewer/viewer.js";
 import { Course } from "./course.js";
@@ -60,7 +61,10 @@ class Screen {
 
   /** @param {Update} update */
   #take(update) {
+    const known = this.#course.steps.length;
     this.#course.take(update);
+    const news = this.#course.steps.slice(known).map(({ event }) => event);
+    if (this.#match.role === "architect") this.#status.tellMoves(news.filter(isMove), update.pose);
     this.#status.update(update);
     if (update.ending) this.#end(update.ending);
     this.#render();

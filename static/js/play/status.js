@@ -3,10 +3,13 @@
 import { api } from "../lib/api.js";
 import { find, h, openDialog } from "../lib/dom.js";
 import { clock } from "../viewer/chat.js";
+import { describeMove } from "../viewer/describe.js";
 
+/** @import { Move, Pose } from "../viewer/scene.js" */
 /** @import { Ending, Match, Update } from "./course.js" */
 
 const LAST_SECONDS = 60;
+const MOST_TOLD = 5; // of moves that come at once
 
 /** @param {Match} match */
 function askToGiveUp({ urls, with_system }) {
@@ -45,6 +48,8 @@ export class Status {
       this.#unread = 0;
       document.title = this.#title;
     });
+    // Someone who waited for a partner in a hidden tab must notice that the wait is over.
+    if (document.hidden) document.title = `Your game has begun · ${this.#title}`;
     setInterval(() => this.#tick(), 250);
   }
 
@@ -59,6 +64,15 @@ export class Status {
     const words = `The ${name} ${partner_here ? "is here" : "has lost touch. Please wait."}`;
     if (partner.textContent !== words) partner.textContent = words;
     partner.dataset.state = partner_here ? "here" : "away";
+  }
+
+  /** For the Architect's screen reader. @param {Move[]} moves @param {Pose | null} pose */
+  tellMoves(moves, pose) {
+    if (!moves.length) return;
+    const { arena, roles } = this.#match;
+    const told = moves.slice(0, MOST_TOLD).map((move) => describeMove(move, pose, arena));
+    if (moves.length > MOST_TOLD) told.push(`and made ${moves.length - MOST_TOLD} more`);
+    find("#moves").textContent = `The ${roles.builder} ${told.join("; ")}.`;
   }
 
   /** @param {number} number Of messages that have just come. */

@@ -7,7 +7,7 @@ import { countColours, floorOf, isMove, poseAt, worldAt } from "./scene.js";
 import { axesOf, dot, nearestQuarter } from "./space.js";
 
 /** @import { Picture } from "./picture.js" */
-/** @import { Arena, Block, Cell, GameEvent, Pose, Scene } from "./scene.js" */
+/** @import { Arena, Block, Cell, GameEvent, Move, Pose, Scene } from "./scene.js" */
 
 const MOST_LISTED = 8;
 
@@ -50,6 +50,11 @@ function locate([x, y, z, colour], pose, floor) {
   return `${colour} ${parts.filter(Boolean).join(", ")}`;
 }
 
+/** @param {Move} move @param {Pose | null} pose @param {Arena} arena */
+export function describeMove({ kind, cell, colour }, pose, arena) {
+  return `${kind === "place" ? "placed" : "removed"} ${locate([...cell, colour], pose, floorOf(arena))}`;
+}
+
 /** @param {Scene} scene @param {number} step @param {Arena} arena */
 export function describeWorld(scene, step, arena) {
   const blocks = [...worldAt(scene, step).values()];
@@ -64,7 +69,7 @@ export function describeWorld(scene, step, arena) {
   const sentences = [
     blocks.length ? `Built: ${tally(blocks, arena)}, in ${count(layers, "layer")}` : "Nothing is built",
     bearings(arena, pose, scene.roles.builder),
-    move && `Last move: ${move.kind === "place" ? "placed" : "removed"} ${where([...move.cell, move.colour])}`,
+    move && `Last move: ${describeMove(move, pose, arena)}`,
     progress && `Still to place: ${list(progress.missing)}`,
     progress && `Wrong: ${list(progress.wrong)}`,
   ];

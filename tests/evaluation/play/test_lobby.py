@@ -21,11 +21,13 @@ from evaluation.play.lobby.visitors import visit
 from evaluation.play.lobby.waiting import act
 from evaluation.play.models import Match, Seat, Visitor
 from evaluation.protocol.game_questions import USUAL_QUESTIONS
+from evaluation.studies.opening import warnings
+from evaluation.studies.records import load_record
 from tests.crowd_workers import EACH, ONE, codes_in
-from tests.factories import make_member, make_project
-from tests.play_factories import make_room, make_targets, match_url
+from tests.factories import make_games, make_member, make_project
+from tests.play_factories import make_match, make_room, make_targets, match_url
 from tests.room_players import Player, pair, towers
-from tests.study_factories import make_study, take
+from tests.study_factories import GOOD_ACT, judge_all, make_builder_study, make_study, take
 
 QUESTIONS = USUAL_QUESTIONS["architect"]
 ANSWERS = {"clear": 4, "responsive": 2, "again": 5}
@@ -236,3 +238,25 @@ def test_a_link_opens_only_its_own_room_and_leads_a_signed_out_worker_back(proje
     owner.client.post("/sign-out/")
     assert owner.client.get(f"/sign-in/?next={owner.page}").url == f"/crowd/{first.crowd_secret}/?participant=w1"
     assert "Open your link again" in Client().get(owner.page, follow=True).text
+
+
+def test_a_game_in_another_room_is_named_and_not_passed_off_as_this_rooms(project):
+    first = with_systems(project)
+    ann = Player(first)
+    game = ann.do("start")["page"]
+    page = ann.client.get(url("room-work", project, make_room(project, first.source, name="Second").pk)).text
+    assert "You are in another game" in page
+    assert f'href="{game}"' in page
+
+
+def test_a_study_that_hides_a_target_knows_who_has_played_on_it(project):
+    [game] = make_games(project, 1)
+    ann, bob, never = (make_member(project, "evaluator") for _ in range(3))
+    draft = make_builder_study(project, games=0, count=1, opened=False)
+    assert not [text for text in warnings(draft) if "shown the targets" in text]
+    end_match(match=make_match(make_room(project, game.corpus), ann, bob), outcome="gave_up")
+    assert any("2 of the evaluators have been shown the targets of 1 of" in text for text in warnings(draft))
+    study = make_builder_study(project, games=0, count=1, evaluators=2)
+    for member in (bob, never):
+        judge_all(study, member, lambda _: GOOD_ACT)
+    assert [each.knew_target for each in load_record(study).judgments] == [True, False]

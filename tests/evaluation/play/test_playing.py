@@ -9,8 +9,9 @@ from django.db.models import F
 
 from annotator.assignments.slots import sent_later
 from annotator.world.game import Message, Place, Pose
+from evaluation.play.live.playing import end_match
 from evaluation.play.live.presence import end_abandoned
-from evaluation.play.models import Match, Seat
+from evaluation.play.models import BREAK, Match, Seat
 from evaluation.protocol.game_rules import shape_of
 from tests.factories import client_for, make_cube_games, make_member
 from tests.play_factories import HOOK, make_match, make_room, make_targets, match_url
@@ -161,10 +162,26 @@ def test_a_partner_who_has_left_is_noticed(table):
     assert Match.objects.get().game is None
 
 
+@pytest.mark.parametrize(("is_connected", "ending"), [(True, ("left", "builder")), (False, ("gave_up", "architect"))])
+def test_giving_up_on_a_partner_who_has_lost_touch_counts_against_that_partner(table, is_connected, ending):
+    match, architect, _ = table
+    go_back(match, 20, heard=False, seats=["builder"] if is_connected else ["architect", "builder"])
+    architect.post("give-up")
+    assert Match.objects.values_list("outcome", "ended_by").get() == ending
+
+
+def test_a_game_that_is_stopped_in_a_long_silence_has_only_the_time_that_was_played(table):
+    match, _, _ = table
+    go_back(match, 25 * 60)
+    end_match(match=Match.objects.get(), outcome="stopped")
+    assert Match.objects.get().seconds == pytest.approx(BREAK.total_seconds(), abs=0.1)
+
+
 def test_an_outage_stops_the_clock_and_ends_nothing(table):
     match, architect, builder = table
     go_back(match, 25 * 60)
     end_abandoned()
+    assert builder.view()["update"]["seconds_left"] > 19 * 60  # on the page with which they come back
     architect.post("presence")
     assert builder.step("place").status_code == 200
     assert builder.view()["update"]["seconds_left"] > 19 * 60

@@ -2,6 +2,7 @@
 
 import json
 import time
+from datetime import timedelta
 from io import StringIO
 
 import pytest
@@ -13,7 +14,9 @@ from annotator.assignments.pools import set_state
 from annotator.errors import UserError
 from annotator.world.game import Message, Place, Pose
 from evaluation.play.live.playing import end_match, take_step
+from evaluation.play.live.presence import note_presence
 from evaluation.play.models import Match
+from evaluation.play.systems import referee
 from evaluation.play.systems.referee import claim, take_turn
 from evaluation.play.systems.replying import room_pace
 from evaluation.play.systems.tournaments import start_tournament
@@ -63,6 +66,42 @@ def test_an_architect_opens_nudges_twice_and_is_never_named(project):
     assert (match.length, len(match.seats.get(visitor=None).thinking)) == (5, 4)
     member = project.members.get(user=seat.visitor.user)
     assert b"grounded" not in client_for(member).get(match_url(match)).content
+
+
+def test_an_architect_opens_as_soon_as_it_knows_where_its_builder_stands(project):
+    match, seat = with_system(project, "architect", "planner")
+    assert match.due > match.began + timedelta(seconds=10)
+    Match.objects.update(due=timezone.now() + timedelta(hours=1))
+    pose = Pose(7, 1, 0, 90, 30)
+    note_presence(seat=seat, pose=pose)
+    take_turn(match.pk, claim(match.pk))
+    assert [event.pose for event in match.events()] == [pose]
+
+
+def test_a_system_whose_turn_no_worker_takes_has_lost_touch_and_then_left(project):
+    match, seat = with_system(project, "builder", "literal")
+    client = client_for(project.members.get(user=seat.visitor.user))
+    say(seat, "begin")
+    for seconds, outcome in ((20, ""), (100, "left")):
+        then = timezone.now() - timedelta(seconds=seconds)
+        Match.objects.update(due=then)
+        match.seats.update(since=then, seen=timezone.now())
+        assert not client.get(match_url(match)).json()["update"]["partner_here"]
+        note_presence(seat=seat)
+        assert seat.match.outcome == outcome
+
+
+def test_the_referee_outlives_any_error(monkeypatch):
+    errors = iter([RuntimeError("can't start new thread"), KeyboardInterrupt()])
+
+    def look(_):
+        raise next(errors)
+
+    monkeypatch.setattr(referee.Referee, "look", look)
+    monkeypatch.setattr(referee, "close_old_connections", lambda: None)
+    monkeypatch.setattr(referee, "_RETRY_SECONDS", 0)
+    with pytest.raises(KeyboardInterrupt):
+        referee.keep_refereeing()
 
 
 def test_a_turn_is_claimed_once_and_a_reply_to_what_has_passed_is_dropped(project):
