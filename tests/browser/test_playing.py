@@ -21,11 +21,11 @@ from annotator.accounts.projects import first_project
 from tests.factories import client_for, make_member
 from tests.play_factories import make_match, make_room, make_targets
 project = first_project()
-people = {name: make_member(project, "evaluator", name) for name in ("ann", "bob", "cy", "di", "eve")}
+people = {name: make_member(project, "evaluator", name) for name in ("ann", "bob", "cy", "di", "eve", "fay", "gus")}
 people["maya"] = make_member(project, "manager", "maya")
 source = make_targets(project, [{(0, 1, 0): "red", (0, 2, 0): "red", (1, 1, 0): "blue", (1, 1, 1): "green"}])
 room = make_room(project, source, absence_seconds=3600)
-pairs = (("ann", "bob"), ("cy", "di"))
+pairs = (("ann", "bob"), ("cy", "di"), ("fay", "gus"))
 matches = [url("match", project, make_match(room, people[a], people[b]).pk) for a, b in pairs]
 alone = url("room-work", project, make_room(project, source, name="Alone", architects=["grounded"], reply_seconds=0).pk)
 cookies = {name: {k: v.value for k, v in client_for(each).cookies.items()} for name, each in people.items()}
@@ -177,8 +177,20 @@ def test_giving_up_is_confirmed_and_leaves_the_partner_a_true_ending_and_no_unse
     expect(builder.locator("#unsent")).to_be_hidden()
 
 
+def test_a_hidden_tab_says_that_its_game_has_begun_and_a_removed_member_is_led_out(site, new_page):
+    page = new_page()
+    site.give_cookies(page, site.cookies["fay"])
+    page.add_init_script('Object.defineProperty(document, "hidden", { value: true })')
+    page.goto(site.pages[2])
+    expect(page).to_have_title("Your game has begun · Room · Blocktalk")
+    site.python("from annotator.accounts.models import *; Membership.objects.get(user__username='fay').delete()")
+    say(page, "hello?")
+    expect(page.locator("#ending")).to_contain_text("you can no longer open it")
+    expect(page.get_by_role("link", name="Continue")).to_have_attribute("href", "/lab/")
+
+
 def test_a_newcomer_warms_up_and_builds_what_grounded_says_from_another_side(site, visit):
-    page = visit("eve", site.pages[2])
+    page = visit("eve", site.pages[3])
     advice, onwards = page.locator("#warm-up-advice"), page.get_by_role("button", name="Go on")
     lessons = [
         ("Step 1 of 5. Choose red", "ArrowLeft Space"),

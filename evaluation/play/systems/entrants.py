@@ -4,6 +4,8 @@ import time
 from collections.abc import Callable, Sequence
 from typing import Any
 
+import msgspec
+
 from annotator.accounts.models import Project
 from annotator.corpus.models import Corpus
 from annotator.errors import UserError
@@ -95,7 +97,8 @@ class Contestant:
             text = self._ask_chat(moment, tick)
             act = read_act(text) if self._role == "builder" else Act(text=text)
         elif self._role == "builder":
-            act = self._loaded.act(moment)
+            # A plug-in's malformed move must fail here, as the system's own fault.
+            act = msgspec.convert(msgspec.to_builtins(self._loaded.act(moment)), Act)
         else:
             act = Act(text=str(self._loaded.generate(moment)))
         if len(act.text) > MAX_OUTPUT or len(act.moves) > _MOST_MOVES:

@@ -91,6 +91,9 @@ export class Status {
     const box = find("#ending");
     box.dataset.outcome = outcome;
     box.hidden = false;
+    // The room's page is shut to them too.
+    const onwards = find("a", box);
+    if (outcome === "shut_out") onwards.setAttribute("href", onwards.dataset.start ?? "");
     find("#ending-words").textContent = words;
     // Not the button, which the key that placed the last block would press.
     box.focus();

@@ -12,6 +12,8 @@ from django.utils import timezone
 from annotator.assignments.models import Pool
 from annotator.assignments.pools import set_state
 from annotator.errors import UserError
+from annotator.predictors import MODELS, Run
+from annotator.world.acting import Act
 from annotator.world.game import Message, Place, Pose
 from evaluation.play.live.playing import end_match, take_step
 from evaluation.play.live.presence import note_presence
@@ -141,6 +143,14 @@ def test_a_system_that_fails_ends_the_game_as_late_as_a_reply_would_come(project
     sent = client_for(project.members.get(user=seat.visitor.user)).get(match_url(match))
     assert "has failed" in sent.json()["update"]["ending"]["words"]
     assert b"401" not in sent.content
+
+
+def test_a_malformed_move_is_the_systems_failure_and_is_not_asked_for_again(project, monkeypatch):
+    monkeypatch.setattr(type(MODELS.in_use(project.pk, "literal").load(Run())), "act", lambda *_: Act(("red",)))
+    match, seat = with_system(project, "builder", "literal")
+    say(seat, "begin")
+    answer(match)
+    assert (match.outcome, match.due, "moves[0]" in match.failure) == ("system_failed", None, True)
 
 
 def test_every_reply_is_held_for_as_long_as_the_slowest_system_usually_takes(project):
