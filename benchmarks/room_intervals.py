@@ -52,9 +52,15 @@ def simulated_room(seed: int, shares: dict[str, float], targets: int, repeats: i
     return RoomRecord("Simulated", "Simulated", design, seed, False, targets, {}, games)
 
 
-def _covers(cell: Cell, truth: float) -> bool:
+def _covers(cell: Cell | None, truth: float) -> bool:
     """A missing interval is a miss."""
-    return cell.low is not None and cell.low <= truth <= cell.high
+    return cell is not None and cell.low is not None and cell.high is not None and cell.low <= truth <= cell.high
+
+
+def _rejects(p: Cell | None) -> bool:
+    assert p is not None
+    assert p.value is not None
+    return p.value < 0.05
 
 
 def _trials(seed: int, targets: int, repeats: int, people: int) -> Iterator[tuple[str, bool]]:
@@ -68,8 +74,8 @@ def _trials(seed: int, targets: int, repeats: int, people: int) -> Iterator[tupl
     yield "Rating", _covers(table.column("q-clear-mean")[0], 3)
     tests = {each.key: each.rows for each in difference_tables(games)}
     yield "Difference in finished", _covers(tests["differences-finished"][1].cells[2], 60 - 95)
-    yield "False finding: finished", tests["differences-finished"][0].cells[3].value < 0.05
-    yield "Any false finding: rating", any(row.cells[4].value < 0.05 for row in tests["differences-q-clear"])
+    yield "False finding: finished", _rejects(tests["differences-finished"][0].cells[3])
+    yield "Any false finding: rating", any(_rejects(row.cells[4]) for row in tests["differences-q-clear"])
 
 
 def main() -> None:
