@@ -11,6 +11,7 @@ from random import Random
 from statistics import NormalDist
 
 from evaluation.protocol.game_questions import USUAL_QUESTIONS
+from evaluation.protocol.game_rules import Outcome
 from evaluation.protocol.rooms import Entrant, RoomDesign
 from evaluation.stats.games.differences import difference_tables
 from evaluation.stats.games.record import Course, GameRecord, Point, RoomRecord, SeatRecord
@@ -31,7 +32,7 @@ def simulated_room(seed: int, shares: dict[str, float], targets: int, repeats: i
     rng = Random(seed)
     spread = sqrt(1 + _TARGET**2 + _PERSON**2)
     knacks = [rng.gauss(0, _PERSON) for _ in range(people or targets * repeats * len(shares))]
-    games = []
+    games: list[GameRecord] = []
     for target in range(targets):
         ease = rng.gauss(0, _TARGET)
         size = rng.gauss(0, _SIZE)
@@ -46,7 +47,7 @@ def simulated_room(seed: int, shares: dict[str, float], targets: int, repeats: i
             course = Course(turns, turns, 1, _BLOCKS, [Point(seconds, turns, left)])
             rating = min(5, max(1, round(3 + luck + rng.gauss(0, 0.7))))
             seats = SeatRecord(system), SeatRecord(f"P{person + 1}", answers={"clear": rating})
-            outcome = "finished" if is_finished else "out_of_time"
+            outcome: Outcome = "finished" if is_finished else "out_of_time"
             games.append(GameRecord(len(games) + 1, f"T{target}", f"{target:03}", outcome, "", seconds, *seats, course))
     design = RoomDesign(tuple(map(Entrant, shares)), repeats=repeats, questions=USUAL_QUESTIONS["architect"][:1])
     return RoomRecord("Simulated", "Simulated", design, seed, False, targets, {}, games)
