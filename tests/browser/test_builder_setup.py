@@ -40,3 +40,14 @@ def test_the_form_follows_the_corpus_and_the_kind_of_turn(tmp_path, new_page):
         expect(page.get_by_role("row", name="what the Follower really did or said")).to_contain_text("2 of 2")
         page.get_by_role("link", name="Preview and open").click()
         expect(page.get_by_text("The Follower's messages; the target is shown")).to_be_visible()
+
+        # On a slow network, the button must wait for the script that sends its form.
+        held = []
+        page.route("**/rubric-page.js", lambda route: held.append(route))
+        with page.expect_request("**/rubric-page.js"):
+            page.goto(page.url.replace("/review/", "/rubric/"), wait_until="commit")
+        onwards = page.get_by_role("button", name="Next: evaluators")
+        expect(onwards).to_be_disabled()
+        held[0].continue_()
+        onwards.click()
+        expect(page.get_by_label("Evaluators a scenario")).to_be_visible()

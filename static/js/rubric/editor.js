@@ -53,6 +53,8 @@ export class Editor {
       if (!event.submitter?.closest("#preview")) this.#send(event.submitter);
     });
     this.#draw();
+    // Until now the form would have been sent without its criteria.
+    for (const button of this.form.querySelectorAll("[data-awaits-editor]")) button.removeAttribute("disabled");
   }
 
   /** @param {() => void} follower */
