@@ -185,7 +185,7 @@ def test_iglu(server, manager, new_page):
 
     first = start_judging(new_page(webgl=True), links[0], "eva", "Architect")
     wait_for_drawing(first)
-    expect(first.locator(".judge-dialogue")).to_have_text("The Architect speaks first.")
+    expect(first.locator(".judge-dialogue")).to_have_text("The Architect speaks first.", use_inner_text=True)
     expect(first.locator(".viewer-description")).to_contain_text(re.compile("facing (north|east|south|west)|North is"))
     assert serious_violations(first) == []
     judge(first, ours)
