@@ -288,6 +288,9 @@ def test_leaving_frees_the_claims_at_once(site, page, new_page):
         wait_for_scenario(other, number)
         answer(other)
     wait_until_saved(other)
+    expect(page.locator("#earlier")).to_be_disabled()  # going back would claim a scenario again
+    page.get_by_role("button", name="Go on judging").click()
+    expect(page.locator("#earlier")).to_be_enabled()
     page.keyboard.press("[")
     expect(page.locator("#problem")).to_contain_text("no longer reserved for you, and other evaluators have taken it")
     expect(page.locator(".candidate .options button:enabled")).to_have_count(0)
