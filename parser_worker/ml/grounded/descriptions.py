@@ -41,12 +41,9 @@ def of_the_whole(target: World) -> Iterator[str]:
 
 
 def in_brief(target: World) -> str:
+    """Nothing if it has no shape with a name, since a count does not help with the first step."""
     shape = name_shapes(target)
-    return (
-        f"we are going to make {shape}"
-        if shape
-        else f"this one has {counted(len(target), 'block')}"
-    )
+    return f"we are going to make {shape}" if shape else ""
 
 
 def of_a_new_part(plan: Plan | None, situation: Situation) -> str:

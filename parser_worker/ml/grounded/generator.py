@@ -33,8 +33,8 @@ class Taste(NamedTuple):
 
     # A run of one to four words that the person says too; a keyword that they use; and a keyword
     # that they do not.
-    shared: tuple[float, ...] = (1, 2, 4, 8, 1, -0.3)
-    per_word: float = 0.5  # what each word costs
+    shared: tuple[float, ...] = (1, 3, 8, 20, 1, -0.3)
+    per_word: float = 0.8  # what each word costs
     # Of the planner's cost: a step that is far off, small or hard to follow.
     per_effort: float = 0.3
     fit: float = 0.5  # of the log-probability of the reply's moves

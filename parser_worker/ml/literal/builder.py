@@ -9,6 +9,7 @@ from annotator.world.acting import Act
 from annotator.world.game import START_POSE, Message, Moment, Pick, Place
 from parser_worker.ml.literal.everyday import follow_freely, newest
 from parser_worker.ml.literal.following import follow, says_done
+from parser_worker.ml.literal.phrasing import in_steps
 from parser_worker.ml.literal.reading import COLOUR, LastMove, RefusalError, Stance, UnreadableError
 
 _PLEASANTRY = (
@@ -69,6 +70,7 @@ def _latest_run(moment: Moment) -> list[LastMove]:
 def _moves(words: str, earlier: Sequence[str], moment: Moment) -> list[LastMove]:
     run = _latest_run(moment)
     stance = Stance(moment.pose.x, moment.pose.z, moment.pose.yaw)
+    words = in_steps(words)
     # After a row, "on top" does not say of which block.
     is_vague = re.match("[^,]* on top(?:,|$)", words) and len({s[::2] for s in newest(run)}) > 1
     if moment.pose == START_POSE:

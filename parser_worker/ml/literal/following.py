@@ -8,7 +8,7 @@ instead of trusting them.
 import re
 from collections.abc import Mapping
 
-from parser_worker.ml.literal.phrasing import plainly
+from parser_worker.ml.literal.phrasing import in_steps, plainly
 from parser_worker.ml.literal.reading import (
     COLOUR,
     COUNT,
@@ -55,7 +55,7 @@ def follow(
     """The moves that the words ask for. Raises `RefusalError` unless all are clear and legal."""
     hands = Hands(dict(world), last, stance)
     words = re.sub(r"^now |, (?:it was only a support|they were only supports)$", "", words)
-    for clause in words.split(", then "):
+    for clause in in_steps(words).split(", then "):
         hands.obey(clause)
     if not hands.moves:
         raise RefusalError("there is nothing to do", "what should I do next?")
@@ -73,9 +73,9 @@ class Hands:
         clause = re.sub("on top$", "on top of that", clause)
         if not self.world:
             clause = re.sub("in the middle$", "in the middle of the grid", clause)
-        if found := re.fullmatch(rf"((?:add|put|place) ({COUNT}) more) ({RELATION} (.+))", clause):
-            colour = self.read.colour_of(self.read.block(found[4]))
-            return f"{found[1]} {colour} block{'s' * (count(found[2]) > 1)} {found[3]}"
+        if found := re.fullmatch(rf"(?:add |put |place )?({COUNT}) more ({RELATION} (.+))", clause):
+            colour = self.read.colour_of(self.read.block(found[3]))
+            return f"put {found[1]} more {colour} block{'s' * (count(found[1]) > 1)} {found[2]}"
         return clause
 
     def obey(self, clause: str) -> None:

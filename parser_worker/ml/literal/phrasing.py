@@ -23,6 +23,11 @@ _REWRITES = (
 )
 
 
+def in_steps(words: str) -> str:
+    """With ", then" between a support and the block that it holds up."""
+    return re.sub(rf"(a temporary [^,]+?) and (?=(?:an?|another) {COLOUR})", r"\1, then ", words)
+
+
 def plainly(clause: str) -> str:
     for pattern, replacement in _REWRITES:
         clause = re.sub(pattern, replacement, clause)

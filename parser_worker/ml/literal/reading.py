@@ -176,10 +176,11 @@ class Reader:
         """The one built block that a phrase such as "the top red block" means."""
         if words in ("that", "that one", "the last one") and self.mentioned:
             return self.mentioned
+        words = re.sub(rf"^the (?:\w+ )+{COLOUR}$", r"\g<0> block", words)
         if found := re.fullmatch(rf"the (?:({COLOUR}) )?(?:block|one) you just placed", words):
             return self._last_move(True, found[1])
         if found := re.fullmatch(
-            rf"that(?: one)?|the last (?:({COLOUR}) )?(?:block|one) you placed", words
+            rf"that(?: one)?|the last one|the last (?:({COLOUR}) )?(?:block|one) you placed", words
         ):
             return self._last_move(True, found[1])
         end = "(?:(left|right|near|far) end of the row|bottom of the column)"

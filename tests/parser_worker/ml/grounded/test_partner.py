@@ -204,3 +204,25 @@ def test_literal_finishes_every_test_target_without_having_to_ask():
         events = alternate(REGISTRY["grounded"].load(), Literal(), target)
         assert same_structure(replay(events), target)
         assert not any(isinstance(event, Message) and event.part == "builder" for event in events)
+
+
+@pytest.mark.parametrize(("cell", "clear"), [((4, 1, 0), True), ((3, 2, 0), False)])
+def test_that_follows_a_row_only_if_the_step_goes_straight_on(cell, clear):
+    game = told("put four red blocks to the right of the yellow block", ROW | {cell: "green"})
+    game.events += [Place("red", (x, 1, 0)) for x in range(4)]
+    replies = all_replies(game.moment)
+    assert any(text.endswith("of that") for text in replies) == clear
+    assert any(text.endswith("of the last one") for text in replies)
+    assert moves_of_all_replies(game.moment) == {((True, "green", cell),)}
+
+
+def test_literal_reads_each_short_form_as_the_checker_does():
+    game = told("put four red blocks to the right of the yellow block", ROW | {(3, 3, 0): "green"})
+    game.events += [Place("red", (x, 1, 0)) for x in range(4)]
+    short = [text for text in all_replies(game.moment) if text.startswith("now put") and " and a green" in text]
+    assert any(text.endswith("red and a green on top") for text in short)
+    for text in short:
+        result = audit(text, scene_of(game.moment))
+        act = Literal().act(Moment([*game.events, Message(ARCHITECT, text)], {}, game.pose))
+        assert result.true
+        assert list(act.moves) == [Place(colour, cell) for _, colour, cell in result.moves]
