@@ -20,7 +20,7 @@ from annotator.world.blocks import from_blocks
 from annotator.world.turns import Player
 from evaluation.play.models import BREAK, Goal, Match, Room, Visitor
 from evaluation.play.systems.entrants import require_entrants
-from evaluation.protocol.game_rules import is_complete, shape_of
+from evaluation.protocol.game_rules import effort_of, is_complete, shape_of
 from evaluation.protocol.rooms import MAX_GOALS, RoomDesign
 from evaluation.protocol.sampling import split_in_words
 from evaluation.protocol.system_turns import system_pose
@@ -78,7 +78,7 @@ def create_room(
     Random(seed).shuffle(goals)
     goals = goals[:MAX_GOALS]
     if design.small_first:
-        goals.sort(key=lambda goal: len(goal.target.world))
+        goals.sort(key=lambda goal: effort_of(goal.target.world, source.arena))
     has_link = design.crowd is not None and design.cast != "systems"
     with transaction.atomic():
         lock_project(project)

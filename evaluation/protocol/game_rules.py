@@ -8,7 +8,7 @@ from annotator.errors import ConflictError
 from annotator.world.acting import Obstacle, obstacle_to
 from annotator.world.alignment import align
 from annotator.world.arena import Arena
-from annotator.world.blocks import World, to_blocks
+from annotator.world.blocks import World, neighbours, to_blocks
 from annotator.world.game import Message, Pick, Place
 from annotator.world.roles import MDC_ROLES, Roles
 from annotator.world.turns import Player
@@ -71,6 +71,17 @@ def require_possible(move: Place | Pick, world: World, arena: Arena) -> None:
 
 def is_complete(world: World, target: World, arena: Arena) -> bool:
     return len(world) == len(target) and align(world, target, arena).distance == 0
+
+
+def effort_of(target: World, arena: Arena | None) -> int:
+    """The moves that it takes, if each floating block needs one support put up and taken down."""
+    standing = [cell for cell in target if arena and cell[1] == arena.floor]
+    floating = set(target) - set(standing)
+    while standing:
+        held = floating.intersection(neighbours(standing.pop()))
+        floating -= held
+        standing += held
+    return len(target) + 2 * len(floating)
 
 
 def said_by(role: Player, text: str, roles: Roles) -> Message:

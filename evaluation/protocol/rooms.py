@@ -43,7 +43,7 @@ class RoomDesign(Strict, frozen=True):
     targets: Annotated[tuple[str, ...], Meta(max_length=MAX_GOALS)] = ()  # if not the whole split
     repeats: Annotated[int, Meta(ge=1, le=MAX_REPEATS)] = 1  # of a target, by each pair of systems
     games_each: Annotated[int, Meta(ge=1, le=MAX_GOALS)] | None = None  # for one person
-    small_first: bool = False  # each person meets the targets by size, and not in balance
+    small_first: bool = False  # each person meets the easiest targets first, with no balance
     game_minutes: Annotated[int, Meta(ge=1, le=240)] = 20
     waiting_minutes: Annotated[int, Meta(ge=1, le=120)] = 10
     absence_seconds: Annotated[int, Meta(ge=20, le=3600)] = 90  # after which a partner has left

@@ -24,7 +24,7 @@ def row_counts():
     return {each: each.objects.count() for each in apps.get_models() if each.__name__ not in ("Session", "AuditEntry")}
 
 
-def test_the_demo_deals_its_smallest_target_even_after_its_study_and_takes_its_games_along(manager):
+def test_the_demo_deals_its_easiest_target_even_after_its_study_and_takes_its_games_along(manager):
     project, other = manager.project, make_member(manager.project, "evaluator")
     Worker.objects.create(name="test")
     before = row_counts()
@@ -33,8 +33,8 @@ def test_the_demo_deals_its_smallest_target_even_after_its_study_and_takes_its_g
     room = Room.objects.get()
     players = [Player(room, each) for each in (manager, other)]
     assert [each.do("start")["stage"] for each in players] == ["playing", "playing"]
-    smallest = min(len(each.world) for each in project.targets.all())
-    assert [len(each.match.goal.target.world) for each in players] == [smallest, smallest]
+    # The kite has fewer blocks, but most of them float.
+    assert [str(each.match.goal) for each in players] == ["demo-lighthouse"] * 2
     players[0].say()
     match = players[0].match
     players[0].give_up()
