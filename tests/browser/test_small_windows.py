@@ -170,8 +170,11 @@ def test_a_review_at_768_pixels(server, new_page, height):
     assert not page_scrolls(page)
     assert page.locator(".unit-text").nth(1).bounding_box()["width"] >= 250
     assert page.locator("#rows").bounding_box()["height"] >= 350
-    controls = page.locator(":is(.top, .toolbar, .palette, .side) :is(a:not(.skip), button):visible")
-    assert controls.evaluate_all(OUT_OF_REACH) == []
+    # Found and measured in one go, since the side panel may be drawn again at any moment.
+    visible = "[...document.querySelectorAll(controls)].filter((each) => each.checkVisibility() && each.offsetWidth)"
+    controls = ":is(.top, .toolbar, .palette, .side) :is(a:not(.skip), button)"
+    assert page.evaluate(f"controls => {visible}.length", controls) > 10
+    assert page.evaluate(f"controls => ({OUT_OF_REACH})({visible})", controls) == []
     cut_short = "all => all.filter((each) => each.scrollWidth > each.clientWidth).map((each) => each.textContent)"
     assert page.locator(".type span, .toolbar h1, .tab-body, .top").evaluate_all(cut_short) == []
     for name, form in (("Notes", "notes"), ("Return…", "return"), ("Approve", "in")):

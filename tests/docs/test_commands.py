@@ -26,7 +26,7 @@ NOT_RUN = re.compile(
     r"blocktalk (serve|worker|check)"  # other tests start these, as one machine and as a team
     r"|blocktalk train|python -m benchmarks|--model bertline"  # minutes each, or they need what those make
     r"|blocktalk fetch_corpus|--model chat|export \w+=|git clone|docker|createdb"  # other hosts
-    r"|\bmake\b|pip install|-m venv|^cd |^for |^done$|--model colour-counter"  # installing, and the tests themselves
+    r"|\bmake\b|pip install|-m venv|^cd |^for |^done$|--model (colour-counter|tower-builder)"  # installing
 )
 OURS = re.compile(r"(^| )(blocktalk|make) |-m benchmarks")
 DEFAULT_ADDRESS = "http://127.0.0.1:8000"
