@@ -1,4 +1,4 @@
-"""Queries whose SQL is built once, for the few that every judgment runs.
+"""Queries whose SQL is built once, for the few that every judgment or step of a game runs.
 
 Django takes ten times as long to build a small query as the database takes to answer it.
 Everywhere else, use querysets as they are.

@@ -11,7 +11,9 @@ from annotator.accounts.access import url
 from annotator.accounts.tokens import create_token
 from annotator.assignments.models import Assignment
 from annotator.site.prepared import Prepared
+from evaluation.play.systems import referee
 from tests.factories import client_for, make_member
+from tests.play_factories import make_match, make_room, match_url
 from tests.study_factories import GOOD, make_study
 
 JSON = {"content_type": "application/json"}
@@ -49,6 +51,16 @@ def work(project):
     script.get(url("api-sheet", project, study.pk, 1))
 
 
+def play(project):
+    builder = make_member(project, "evaluator")
+    match = make_match(make_room(project, project.corpora.get(), architects=["planner"]), "planner", builder)
+    client = client_for(builder)
+    for _ in range(2):
+        client.post(match_url(match, "steps"), {"key": "once", "kind": "message", "text": "hello"}, **JSON)
+    client.get(match_url(match))
+    referee._due(timezone.now() + timedelta(minutes=1))  # a look would hand the turn to another thread
+
+
 def test_each_returns_what_its_queryset_does(project, monkeypatch):
     run, found_rows = Prepared.__call__, set()
 
@@ -62,5 +74,6 @@ def test_each_returns_what_its_queryset_does(project, monkeypatch):
 
     monkeypatch.setattr(Prepared, "__call__", compare)
     work(project)
+    play(project)
     every = {each.build for each in gc.get_objects() if type(each) is Prepared}
     assert {each for each in every if not each.__module__.startswith("tests")} == found_rows
