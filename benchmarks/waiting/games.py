@@ -3,9 +3,9 @@
 import time
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
-from functools import partial
 from itertools import count
 from random import Random
+from typing import Any
 
 from benchmarks.players import OnlinePlayer
 from benchmarks.speed.results import Row, percentile
@@ -26,10 +26,16 @@ def _act(architect: OnlinePlayer, builder: OnlinePlayer, turn: int) -> tuple[Onl
     return architect, builder.send(kind="place" if turn % 3 == 1 else "pick", colour="red", cell=[0, 1, 0])
 
 
-def _play(site: Site, game: dict[str, object], seed: int) -> list[float]:
+def _join(site: Site, game: dict[str, Any]) -> list[OnlinePlayer]:
+    players = [OnlinePlayer(site.tool.port, game[role], game["url"]) for role in ("architect", "builder")]
+    for player in players:
+        player.wait_until(lambda each: each.latest)
+    return players
+
+
+def _play(players: list[OnlinePlayer], seed: int) -> list[float]:
     """The milliseconds from sending each step until the partner has it. The Builder looks about meanwhile."""
-    join = partial(OnlinePlayer, site.tool.port, match_url=str(game["url"]))
-    architect, builder = (join(game[role]) for role in ("architect", "builder"))  # type: ignore[arg-type]
+    architect, builder = players
     random = Random(seed)
     delays = []
     end = time.monotonic() + SECONDS
@@ -52,8 +58,9 @@ def measure(installations: Installations) -> Iterator[Row]:
     with installations.serving(1) as site:
         games = site.tool.inside("waiting.filling", "begin_games", GAMES)
         idle = idle_waits(site)
+        tables = [_join(site, game) for game in games]
         with working(site.people) as waits, ThreadPoolExecutor(GAMES) as threads:
-            played = threads.map(partial(_play, site), games, count())
+            played = threads.map(_play, tables, count())
             delays = [delay for each in played for delay in each]
     slow = percentile(delays, 0.95)
     figures = f"{percentile(delays, 0.5):.0f} / {slow:.0f} ms, of {len(delays):,} steps"

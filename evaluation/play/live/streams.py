@@ -1,5 +1,6 @@
 """Server-sent events, by which a player's page hears of a match."""
 
+import random
 import time
 from collections.abc import Iterator
 
@@ -39,7 +40,8 @@ def _events(watcher: Watcher, fresh: Feed) -> Iterator[bytes]:
         while time.monotonic() - began < LIFE_SECONDS and not (is_closing() or feed.is_gone):
             is_over = bool(feed.match.outcome)
             if time.monotonic() >= beat:
-                beat = time.monotonic() + BEAT_SECONDS
+                # Streams that opened together, as after a restart, must not all beat together.
+                beat = time.monotonic() + BEAT_SECONDS * random.uniform(0.5, 1.5)
                 yield b"event: beat\ndata: {}\n\n"
             yield _next_event(watcher, feed, 0 if is_over else beat)
             if is_over:
