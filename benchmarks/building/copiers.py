@@ -4,6 +4,7 @@ They build from the ground up and plan no further than the next block. A block t
 scaffold, which they take down at once.
 """
 
+import math
 from abc import ABC, abstractmethod
 from collections import Counter, deque
 from collections.abc import Sequence
@@ -106,6 +107,7 @@ class WithMouse(Copier):
     """They always walk round to the right, until a face that they need is in sight."""
 
     _spot: list[int]
+    _clicked: Sequence[int] = (0, 0)
 
     def _holders(self, cell: Cell) -> list[Cell]:
         return [near for near in neighbours(cell) if near[1] <= cell[1]]  # undersides are never in sight
@@ -122,6 +124,9 @@ class WithMouse(Copier):
 
     def _move(self, cell: Cell, *, picking: bool) -> None:
         settle(self._page)
+        if math.dist(self._spot, self._clicked) < 10:  # no person is this quick, so the page would see a double click
+            self._page.wait_for_timeout(400)
+        self._clicked = self._spot
         self.counts["clicks"] += 1
         self._page.mouse.click(self._spot[0], self._spot[1], button="right" if picking else "left")
         self._page.wait_for_function("() => !document.querySelector('.fresh, .gone')")
