@@ -11,19 +11,18 @@ EARLY = {"browser", "docs", "faults", "fuzz", "releases", "site"}
 SLOW = (
     "tests/annotator/library/test_real_import.py",
     "tests/annotator/site/test_backups.py",
-    "tests/browser/test_any_corpus.py",
-    "tests/browser/test_api_manual.py",
-    "tests/browser/test_crowd_setup.py",
-    "tests/browser/test_judging_kinds.py",
-    "tests/browser/test_label_properties.py",
-    "tests/browser/test_labelling.py",
-    "tests/browser/test_main_job.py::test_the_main_job[corpus]",
-    "tests/browser/test_pages.py",
-    "tests/browser/test_wandering.py",
+    "tests/browser/",
     "tests/docs/test_commands.py",
     "tests/faults/",
     "tests/fuzz/test_api.py",
     "tests/releases/test_examples.py",
+)
+# One browser file for each of the main screens is not slow.
+EVERYDAY = (
+    "tests/browser/test_editor.py",
+    "tests/browser/test_judging.py",
+    "tests/browser/test_main_job.py::test_the_main_job[demo]",
+    "tests/browser/test_playing.py",
 )
 SAVING = {"test_counting.py", "test_editor_saving.py", "test_judging.py", "test_wandering.py"}
 
@@ -49,7 +48,7 @@ def pytest_collection_modifyitems(items):
             item.add_marker("browser")
         if item.path.name in SAVING:
             item.add_marker("saving")
-        if item.nodeid.startswith(SLOW):
+        if item.nodeid.startswith(SLOW) and not item.nodeid.startswith(EVERYDAY):
             item.add_marker("slow")
     yield
     # Long files go first, so that no process is left to run one alone at the end.
