@@ -8,6 +8,7 @@ from django.db import transaction
 from annotator.accounts.models import Membership, Project
 from annotator.accounts.projects import lock_project
 from annotator.jobs.catalogue import StoppedError, Task, task
+from annotator.jobs.chores import chore
 from annotator.jobs.models import Job, Queue
 from annotator.jobs.queueing import enqueue
 from annotator.progress import Progress
@@ -25,6 +26,7 @@ from parser_worker.registry import DEFAULT_PARSER, REGISTRY
 from parser_worker.retraining.runs import (
     TrainingPlan,
     check_plan,
+    clear_checkpoints,
     outcome,
     require_trainer,
     retrain,
@@ -35,6 +37,8 @@ __all__ = ["CSV"]  # importing it registers its kind
 QUICK_PARSES = 300  # with more, a comparison would keep pre-filling waiting
 
 _MISTAKES_KEPT = "The likely mistakes that it had found are kept."
+
+chore(clear_checkpoints)
 
 
 @transaction.atomic

@@ -42,6 +42,7 @@ from parser_worker.models import Comparison, TrainedWeights
 from parser_worker.registry import DEFAULT_PARSER, REGISTRY
 
 MOST_HELD_OUT = 50  # per cent
+_CHECKPOINT_SECONDS = 7 * 24 * 3600
 
 
 class TrainingPlan(msgspec.Struct, frozen=True):
@@ -111,10 +112,19 @@ def trained_weights(
     digest = hashlib.sha256(identity.encode()).hexdigest()[:16]
     checkpoints = site.HOME / "checkpoints" / f"{plan.model}-{digest}"
     checkpoints.mkdir(parents=True, exist_ok=True)
+    checkpoints.touch()  # or an old one could be cleared while its training goes on
     lexicons = dict(project.lexicons.values_list("name", "entries"))
     training = Training(games, plan.seed, plan.settings, lexicons, checkpoints, progress, criteria)
     yield REGISTRY[plan.model].train(training)
     shutil.rmtree(checkpoints, ignore_errors=True)
+
+
+def clear_checkpoints() -> None:
+    """Those of trainings that were cancelled or failed, and that nobody has taken up again."""
+    for folder in (site.HOME / "checkpoints").glob("*"):
+        with suppress(OSError):  # its training has just ended
+            if time.time() - folder.stat().st_mtime > _CHECKPOINT_SECONDS:
+                shutil.rmtree(folder)
 
 
 def _old_version(project: Project, name: str) -> Version:

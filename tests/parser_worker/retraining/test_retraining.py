@@ -1,4 +1,6 @@
 import dataclasses
+import os
+import time
 
 import pytest
 from django.core.files.base import ContentFile
@@ -12,17 +14,20 @@ from annotator.discourse.parsing import parse_games
 from annotator.discourse.relation_sets import fingerprint, set_relations
 from annotator.errors import UserError
 from annotator.formats.dialogue_json import read_dialogues
-from annotator.jobs.catalogue import TASKS
+from annotator.jobs.catalogue import TASKS, StoppedError
+from annotator.jobs.chores import do_chores
 from annotator.jobs.models import Job
 from annotator.progress import silent
 from annotator.sdrt.graph import Dialogue, Graph
 from evaluation.reports.files.wording import written
 from parser_worker.collection.material import annotated_game, learnable_graphs, require_graphs
 from parser_worker.collection.versions import version_in_use
+from parser_worker.ml.entry import Model
 from parser_worker.ml.training import extra
 from parser_worker.ml.training.holding_out import Kin, deal_folds, find_kin, hold_out
 from parser_worker.models import TrainedWeights
 from parser_worker.registry import REGISTRY
+from parser_worker.retraining.runs import TrainingPlan, trained_weights
 from tests.annotator.discourse.campaigns.scenes import annotate, graphs_of, hand_over, make_campaign, make_team
 from tests.annotator.discourse.campaigns.test_setup import FORM as CAMPAIGN_FORM
 from tests.corpora import corpus_path
@@ -131,6 +136,28 @@ def test_a_manager_retrains_sees_old_and_new_scores_and_promotes(manager):
     browser.post(url("weights", project, weights.pk), {"promote": ""})
     assert "Thanks" in types()
     assert f"Parse with {weights}" in browser.get(url("game", project, project.games.first().pk)).text
+
+
+def test_a_cancelled_trainings_checkpoints_stay_until_a_week_after_its_last_try(
+    project, settings, tmp_path, monkeypatch
+):
+    def cancelled(model, training):
+        (training.checkpoints / "saved").write_text("half-way")
+        raise StoppedError
+
+    def attempt(seed):
+        with pytest.raises(StoppedError), trained_weights(project, TrainingPlan("bilstm", seed), [], silent):
+            pass
+        return set((tmp_path / "checkpoints").iterdir())
+
+    settings.HOME = tmp_path
+    monkeypatch.setattr(Model, "train", cancelled)
+    resumed = attempt(0)
+    for folder in attempt(1):
+        os.utime(folder, (0, time.time() - 8 * 24 * 3600))
+    assert len(attempt(0)) == 2
+    do_chores()
+    assert {file.parent for file in tmp_path.glob("checkpoints/*/saved")} == resumed
 
 
 def test_rolling_back_returns_to_what_was_replaced(manager):
