@@ -183,6 +183,24 @@ def test_the_chat_builder_runs_from_the_command(server, project, tmp_path):  # n
     assert first == {"game": game.name, "run": 0, "system": "stand-in", "moves": "place red 0 1 0"}
 
 
+def test_play_pays_for_nothing_that_it_cannot_write_and_a_failure_changes_no_file(server, project, tmp_path):  # noqa: F811
+    def play(output):
+        systems = ["--architect", "chat", "--architect-chat", settings, "--builder", "literal"]
+        call_command("play", *systems, "--split", "val", "-o", output)
+
+    make_games(project, 1, "val")
+    (settings := tmp_path / "chat.json").write_text('{"model": "stand-in"}')
+    with pytest.raises(CommandError, match="cannot be written"):
+        play(tmp_path)
+    assert server.asked == []
+    server.behave = lambda request: {"status": 401}
+    (tmp_path / "old.zip").write_text("kept")
+    for name in ("old.zip", "new.zip"):
+        with pytest.raises(CommandError, match="nothing was written"):
+            play(tmp_path / name)
+    assert {file.name: file.read_text() for file in tmp_path.glob("*.zip")} == {"old.zip": "kept"}
+
+
 def test_a_chat_builder_that_a_script_makes_has_the_builders_prompt_in_its_study_file(manager):
     make_games(manager.project, 1)
     systems = [{"name": "mason", "source": "chat", "chat": {"model": "stand-in"}}]

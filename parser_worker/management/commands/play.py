@@ -1,3 +1,4 @@
+import os
 from collections import Counter
 from functools import partial
 from pathlib import Path
@@ -9,7 +10,7 @@ from msgspec.structs import replace
 from annotator.accounts.commands import ProjectCommand
 from annotator.corpus.models import DEMO_KEY, Corpus
 from annotator.discourse.corpus_forms import corpus_or_all
-from annotator.errors import UserError
+from annotator.errors import InputError, UserError
 from annotator.formats.corpora import GameEntry, TargetEntry, named_profile
 from annotator.formats.decoding import decode_json
 from annotator.formats.files import read_file
@@ -47,6 +48,18 @@ def _file(source: Corpus, title: str, entries: list[tuple[TargetEntry, GameEntry
     profile = replace(source.profile, key=named.key, name=named.name, credit=credit)
     lines = writing.write_lines(writing.header_of(profile, {}), entries, writing.PART_BYTES)
     return b"".join(writing.zipped(lines, lambda part: f"games-{part:03}.jsonl"))
+
+
+def _require_writable(path: Path) -> None:
+    """Before the games, since a chat model's are paid for. A file that is there stays as it is."""
+    is_new = not os.path.lexists(path)
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.open("ab").close()
+    except OSError as error:
+        raise InputError(str(path), f"it cannot be written ({error.strerror}).") from None
+    if is_new:
+        path.unlink()
 
 
 class Command(ProjectCommand):
@@ -94,6 +107,7 @@ class Command(ProjectCommand):
         entrants = {role: _entrant(given[role], given[f"{role}_chat"]) for role in ROLES}
         design = RoomDesign((entrants["architect"],), (entrants["builder"],), split)
         source, goals = self._source(corpus, design)
+        _require_writable(output)
         players = {role: Contestant(self.project.pk, entrants[role], role) for role in ROLES}
         names = {role: player.name for role, player in players.items()}
         entries = []
