@@ -34,9 +34,11 @@ def read_weights(path: Path | None) -> bytes | None:
         raise InputError(str(path), f"it cannot be read ({error.strerror}).") from None
 
 
-def read_dialogue_file(path: Path, material: Material) -> list[Dialogue]:
+def read_dialogue_file(path: Path, material: Material) -> tuple[list[Dialogue], bytes]:
+    """With its bytes, since a pipe can be read only once."""
     try:
-        return read_into(material, read_file(path), str(path))
+        data = read_file(path)
+        return read_into(material, data, str(path)), data
     except InputError as error:
         if path.suffix.lower() == ".json" or not path.exists():
             raise
@@ -91,7 +93,7 @@ class RewritingCommand(commands.Command):
     ) -> None:
         """The file's moves keep their spelling."""
         material = Material(strict=options["strict"], wanted=self.wanted)
-        dialogues = read_dialogue_file(source, material)
+        dialogues, given = read_dialogue_file(source, material)
         roles = _roles(dialogues, options)
         if not options["weights"]:
             _note_other_speakers(dialogues, model)
@@ -106,7 +108,7 @@ class RewritingCommand(commands.Command):
             cast = {speaker: roles.get(caseless(speaker), "other") for speaker in speakers}
             results.append(Dialogue(dialogue.id, predict(dialogue.graph, cast)))
             self.progress(stage, done, len(dialogues))
-        data = write_dialogues(results, codes=has_coded_moves(read_file(source), str(source)))
+        data = write_dialogues(results, codes=has_coded_moves(given, str(source)))
         export = Export(SpooledFiles([(name, data)]), material.left_out, material.refused)
         [(path, pieces)] = export.layout(output).items()
         self.write_file(path, pieces)

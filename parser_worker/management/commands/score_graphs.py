@@ -37,10 +37,10 @@ def _read(
 ) -> tuple[list[Dialogue], list[Dialogue], list[Refusal]]:
     """A refused prediction is a missing one, so a faulty answer cannot raise a score."""
     ours = Material(strict=strict, allows_cycles=True)
-    wanted = read_dialogue_file(gold, ours)
+    wanted, _ = read_dialogue_file(gold, ours)
     names = RelationNames(sorted(_types(wanted)))  # so that a type is spelt as the gold has it
     theirs = Material(strict=strict, allows_cycles=True, wanted="predictions", relation_names=names)
-    found = read_dialogue_file(predicted, theirs)
+    found, _ = read_dialogue_file(predicted, theirs)
     refused = ours.refused + theirs.refused
     if made_up := ours.unnamed | theirs.unnamed:
         found = named_after(wanted, found, made_up, or_in_order=not refused)
@@ -71,10 +71,9 @@ def _warnings(gold: list[Dialogue], scores: GraphScores) -> Iterator[str]:
     if scores.extra:
         yield f"Left out for want of gold: {counted(len(scores.extra), 'predicted dialogue')}."
     if scores.differing:
-        yield (
-            f"{len(scores.differing)} dialogues, such as {scores.differing[0]}, differ a "
-            "little in their text or moves. Their units are matched on what both files hold."
-        )
+        some = f"{counted(len(scores.differing), 'dialogue')}, such as {scores.differing[0]}"
+        matched = "Their units are matched on what both files hold."
+        yield f"The text or the moves differ a little in {some}. {matched}"
 
 
 def _table(scores: GraphScores) -> list[str]:

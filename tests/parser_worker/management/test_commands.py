@@ -1,4 +1,5 @@
 import json
+import os
 import shlex
 import sys
 import zipfile
@@ -52,6 +53,15 @@ def test_parse_ignores_links_and_names_what_is_wrong(tmp_path):
     assert not out.exists()
     call_command("parse", source, "-o", out)
     assert [(link["x"], link["y"]) for link in json.loads(out.read_text())[0]["relations"]] == [(0, 1)]
+
+
+def test_parse_reads_a_pipe(tmp_path):
+    reading, writing = os.pipe()
+    with os.fdopen(writing, "wb") as pipe:
+        pipe.write(write_dialogues([chat(1)]))
+    with os.fdopen(reading):
+        call_command("parse", f"/dev/fd/{reading}", "-o", tmp_path / "out.json")
+    assert [each["id"] for each in json.loads((tmp_path / "out.json").read_bytes())] == ["chat1"]
 
 
 def test_generate_writes_a_line_for_each_architect_message_of_the_split(project, tmp_path):
