@@ -122,6 +122,7 @@ def test_an_encoder_is_read_as_bert_reads_it_and_goes_into_the_weights(tmp_path)
     words = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", "?", "here", "there", "red"]
     BertTokenizer({word: number for number, word in enumerate(words)}).save_pretrained(tmp_path)
     sizes = {"hidden_size": 8, "num_hidden_layers": 2, "num_attention_heads": 2, "intermediate_size": 8}
+    torch.manual_seed(0)
     bert = BertModel(BertConfig(vocab_size=len(words), initializer_range=0.5, **sizes)).eval()
     bert.save_pretrained(tmp_path)
     reader, kept = pretrained(str(tmp_path), [["here", "?"]], 2)

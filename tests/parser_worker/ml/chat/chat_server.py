@@ -8,6 +8,8 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
+from parser_worker.ml.chat.pace import pace_of
+
 KEY = "sk-0perat0rs-s3cret-1234"
 USAGE = {"prompt_tokens": 100, "completion_tokens": 10, "total_tokens": 110}
 
@@ -77,6 +79,7 @@ class ChatServer(ThreadingHTTPServer):
 @contextmanager
 def serving():
     with ChatServer() as started:
+        pace_of.cache_clear()  # an earlier server on this port may have asked for a long pause
         threading.Thread(target=started.serve_forever, args=[0.01], daemon=True).start()
         yield started
         started.shutdown()
