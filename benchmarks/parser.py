@@ -84,13 +84,13 @@ def print_speed(parse: Parse, gold: Sequence[Dialogue]) -> None:
     def milliseconds(units: Sequence[Unit]) -> float:
         times = []
         for _ in range(TIMED_PASSES):
-            start = time.perf_counter()
+            start = time.process_time()
             parse(units)
-            times.append(1000 * (time.perf_counter() - start))
+            times.append(1000 * (time.process_time() - start))
         return statistics.median(times)
 
     times = [milliseconds(dialogue.graph.units) for dialogue in gold]
-    print(f"One dialogue on one thread: mean {statistics.mean(times):.1f} ms, slowest {max(times):.1f} ms")
+    print(f"CPU time for one dialogue: mean {statistics.mean(times):.1f} ms, slowest {max(times):.1f} ms")
 
 
 def main() -> None:
