@@ -73,5 +73,6 @@ words(
         "delete-corpus": "Deleted {}",
         "api-one-corpus": _corpus,
         "load-demo": "Loaded the demo",
+        "remove-demo": "Removed the demo",
     }
 )

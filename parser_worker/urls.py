@@ -23,7 +23,6 @@ pages = [
     path("campaigns/mistakes/", mistake_views.mistakes, name="mistakes"),
     path("campaigns/mistakes/<int:pk>/dismiss/", mistake_views.dismiss, name="dismiss-mistake"),
     path("games/<int:pk>/parse/", parse_game, name="parse-game"),
-    path("demo/load/", views.add_demo, name="load-demo"),
 ]
 api = [
     path("predictions/", Predictions.as_view(), name="api-predictions"),

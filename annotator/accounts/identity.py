@@ -11,7 +11,7 @@ from annotator.accounts.password_links import require_charge_of
 from annotator.accounts.projects import change_role
 from annotator.errors import UserError
 
-# Sent with `user` and their `old_name`, for apps that hold names as text.
+# Sent with the renamed `user`, not yet saved, and their `old_name`, for apps that hold names.
 erased = Signal()
 
 
@@ -47,7 +47,7 @@ def erase(*, user: User, by: User) -> None:
     """Their work stays, under a name that says nothing. They can never sign in again."""
     require_charge_of(user, by)
     record("Erased an identity", actor=by, project=projects_that_knew(user), subject=user)
-    for member in user.memberships.select_related("project"):
+    for member in user.memberships.select_related("project").order_by("project"):
         change_role(member=member, role=None)
     old_name = user.username
     forget_attempts(username=old_name)
@@ -59,5 +59,5 @@ def erase(*, user: User, by: User) -> None:
     user.is_active = False
     user.last_login = None
     user.set_unusable_password()
-    user.save()
     erased.send(User, user=user, old_name=old_name)
+    user.save()  # last, since their work in flight needs this row to commit, and must be waited for

@@ -8,9 +8,8 @@ def _import(deed: Deed) -> str:
         return "Started fetching the MDC and the MSDC"
     if deed.pressed("fetch-iglu"):
         return "Started fetching IGLU"
-    if "/import/" in (place := deed.response.get("Location", "")) and not place.endswith(
-        "/import/"
-    ):
+    place = deed.response.get("Location", "")
+    if "/import/" in place and not place.endswith("/import/"):
         return f"Uploaded {deed.uploads}, to be previewed"
     return f"Started importing {deed.uploads}"
 
@@ -27,7 +26,7 @@ def _renaming(deed: Deed) -> str:
 
 names("corpora", lambda project, pk: called("corpus", project.corpora.filter(pk=pk)))
 names("games", lambda project, pk: called("game", project.games.filter(pk=pk)))
-words({"import": _import, "api-imports": _import, "remove-demo": "Removed the demo"})
+words({"import": _import, "api-imports": _import})
 words({"rename-corpus": _renaming, "import-preview": _answer})
 names("targets", lambda project, pk: called("target", project.targets.filter(pk=pk)))
 words({"api-targets": "Built {}", "api-target": "Deleted {}", "delete-target": "Deleted {}"})

@@ -17,7 +17,6 @@ pages = [
     path("import/", views.import_page, name="import"),
     path("import/<slug:key>/", question_page, name="import-preview"),
     path("games/choose-graphs/", choice_page, name="choose-graphs"),
-    path("demo/remove/", views.remove_demo, name="remove-demo"),
     *targets.pages,
 ]
 api = [

@@ -1,6 +1,5 @@
 from collections.abc import Sequence
 
-from django.contrib import messages
 from django.core.paginator import Paginator
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
@@ -8,7 +7,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 
 from annotator.accounts.access import page, url
 from annotator.accounts.models import Membership, Role
-from annotator.corpus.models import Demo, Game
+from annotator.corpus.models import Game
 from annotator.discourse.models import StoredGraph
 from annotator.discourse.parser_choices import parser_choices
 from annotator.discourse.permissions import visible_graphs
@@ -118,10 +117,3 @@ def import_page(request: HttpRequest, member: Membership) -> HttpResponse:
     jobs = project.jobs.filter(task__in=[run_import.name, run_fetch.name]).order_by("-pk")[:5]
     context = {"jobs": job_list(jobs), "formats": READABLE, "questions": open_questions(project)}
     return render(request, "corpus/import.html", context)
-
-
-@page(Role.MANAGER, "POST")
-def remove_demo(request: HttpRequest, member: Membership) -> HttpResponse:
-    Demo.objects.filter(project=member.project).delete()
-    messages.success(request, "The demo has been removed, with the work done in it.")
-    return redirect(url("home", member.project))

@@ -5,10 +5,10 @@ from typing import Any
 
 from django.db.models import Count, Q
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import redirect, render
+from django.shortcuts import render
 from django.utils import timezone
 
-from annotator.accounts.access import page, url
+from annotator.accounts.access import page
 from annotator.accounts.models import Membership, Role
 from annotator.corpus.fitting import Fit
 from annotator.discourse.familiarity import caution
@@ -21,7 +21,6 @@ from parser_worker.collection.versions import Version
 from parser_worker.ml.entry import Model
 from parser_worker.models import TrainedWeights
 from parser_worker.registry import REGISTRY
-from parser_worker.site.demo import load_demo
 from parser_worker.tasks import run_train
 
 _KINDS: dict[Kind, tuple[str, str]] = {
@@ -81,9 +80,3 @@ def models(request: HttpRequest, member: Membership) -> HttpResponse:
         "jobs": cards,
     }
     return render(request, "models/models.html", context)
-
-
-@page(Role.MANAGER, "POST")
-def add_demo(request: HttpRequest, member: Membership) -> HttpResponse:
-    load_demo(member.project)
-    return redirect(url("home", member.project))

@@ -1,18 +1,28 @@
 """The demo: model-written games, each parsed, an open study of each role, and an open room."""
 
+from typing import Any
+
+from django.contrib import messages
 from django.db import transaction
+from django.db.models import QuerySet
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
 from msgspec.structs import replace
 
-from annotator.accounts.models import Project
+from annotator.accounts.access import page, url
+from annotator.accounts.models import Membership, Project, Role
 from annotator.accounts.projects import first_project, lock_project
+from annotator.assignments.models import Pool
 from annotator.corpus.games import add_version, build_corpus
 from annotator.corpus.models import DEMO_KEY, Demo, Game, GameVersion
 from annotator.demo_games import demo_games
+from annotator.discourse.models import StoredGraph
 from annotator.discourse.parsing import parse_games
 from annotator.errors import ConflictError
 from annotator.formats.corpora import MDC
 from annotator.library.sorting import free_name
 from annotator.world.blocks import to_blocks
+from evaluation.play.models import Match
 from evaluation.play.rooms import create_room
 from evaluation.protocol.design import ScenarioEntry, StudyFile
 from evaluation.protocol.game_questions import USUAL_QUESTIONS
@@ -90,3 +100,31 @@ def load_demo_once() -> None:
         and not project.games.exists()
     ):
         load_demo(project)
+
+
+def _lock(rows: QuerySet[Any]) -> None:
+    list(rows.select_for_update(of=["self"]).order_by("pk").values_list("pk"))
+
+
+@transaction.atomic
+def remove_demo(project: Project) -> None:
+    """It waits for the work in flight, taking the locks in the order in which that work does."""
+    demo = Demo.objects.filter(project=project)
+    _lock(Match.objects.filter(room__demo__in=demo))
+    lock_project(project)
+    _lock(Pool._base_manager.filter(demo__in=demo))
+    _lock(StoredGraph.objects.filter(game__demo__in=demo))
+    demo.delete()
+
+
+@page(Role.MANAGER, "POST")
+def load_demo_page(request: HttpRequest, member: Membership) -> HttpResponse:
+    load_demo(member.project)
+    return redirect(url("home", member.project))
+
+
+@page(Role.MANAGER, "POST")
+def remove_demo_page(request: HttpRequest, member: Membership) -> HttpResponse:
+    remove_demo(member.project)
+    messages.success(request, "The demo has been removed, with the work done in it.")
+    return redirect(url("home", member.project))

@@ -21,6 +21,7 @@ from evaluation.reports.planning import urls as planning
 from evaluation.studies import urls as studies
 from parser_worker import urls as models
 from parser_worker.site.corpus_deletion import OneCorpus, corpus_deletion_page
+from parser_worker.site.demo import load_demo_page, remove_demo_page
 from parser_worker.site.home import home
 from parser_worker.site.project_deletion import deletion_page
 
@@ -28,6 +29,8 @@ pages = [
     path("", home, name="home"),
     path("people/delete-project/", deletion_page, name="delete-project"),
     path("corpora/<int:pk>/delete/", corpus_deletion_page, name="delete-corpus"),
+    path("demo/load/", load_demo_page, name="load-demo"),
+    path("demo/remove/", remove_demo_page, name="remove-demo"),
     *accounts.pages,
     *jobs.pages,
     *library.pages,

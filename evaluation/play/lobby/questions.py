@@ -48,4 +48,5 @@ def answer(*, seat: Seat, answers: Answers) -> None:
 @receiver(erased)
 def _forget(user: User, **_: Any) -> None:
     """Their games stay. These answers say what the person thought and felt."""
-    Seat.objects.filter(visitor__user=user).update(answers=None)
+    # Not the seats of games under way: one that is ending holds them, and waits for the project.
+    Seat.objects.filter(visitor__user=user, answers__isnull=False).update(answers=None)
