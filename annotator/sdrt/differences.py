@@ -29,9 +29,11 @@ class Scored(Struct, frozen=True, omit_defaults=True):
         return replace(self, links=self.links and bool(gold.links), criteria=criteria)
 
     def part(self, graph: Graph) -> Graph:
-        links = (each for each in graph.links if not self.types or each.type in self.types)
+        links = graph.links if self.links else ()
+        if self.types:
+            links = tuple(each for each in links if each.type in self.types)
         labels = tuple(each for each in graph.labels if each.criterion in self.criteria)
-        return replace(graph, links=tuple(links) if self.links else (), labels=labels)
+        return replace(graph, links=links, labels=labels)
 
 
 class Sides(Generic[T]):

@@ -14,7 +14,8 @@ from evaluation.stats.campaign_record import (
     SubmissionFacts,
     open_part,
 )
-from evaluation.stats.graph_agreement import Comparison, closeness, compare, match
+from evaluation.stats.gold_scores import Marker
+from evaluation.stats.graph_agreement import Comparison, Matcher, closeness, compare
 from evaluation.stats.graph_scores import Score
 from evaluation.stats.label_counts import Labelled, count_labels, couples_in
 
@@ -38,6 +39,7 @@ class Submission:
 class Submissions:
     """`compared` has the pairs of graphs within the scope, and `couples` has the same for labels.
 
+    `marks` has every submission's counts against gold, whatever the scope.
     No graph is kept. A statistic that needs more than these counts reads them from `record`.
     """
 
@@ -54,26 +56,34 @@ class Submissions:
         starts = record.starts(list(dialogues))
         graphs = record.graphs([each for own in dialogues.values() for each in own])
         given = zip(dialogues.items(), starts, record.offers(list(dialogues)), strict=True)
+        marker = Marker(record, dialogues)
         for done, ((number, own), start, offer) in enumerate(given):
             progress("Comparing the graphs", done, len(dialogues))
-            theirs = [open_part(each, self._scheme) for each in islice(graphs, len(own))]
-            self._count(own, theirs, start and open_part(start, self._scheme))
+            whole = list(islice(graphs, len(own)))
+            theirs = [open_part(each, self._scheme) for each in whole]
+            matcher = Matcher()
+            self._count(own, theirs, start and open_part(start, self._scheme), matcher)
+            marker.mark(number, dict(zip([each.id for each in own], whole, strict=True)), matcher)
             if asked := self._scheme.asked:
                 facts = record.dialogues[number]
                 self.labelled.append(count_labels(asked, facts, own, theirs, offer))
+        self.marks = marker.finish()
         self.all = [self._of[each.dialogue, each.annotator] for each in record.submissions]
         self.compared = self.comparisons(scope)
         self.couples = couples_in(self.labelled, scope)
 
     def _count(
-        self, own: Sequence[SubmissionFacts], graphs: Sequence[Graph], start: Graph | None
+        self,
+        own: Sequence[SubmissionFacts],
+        graphs: Sequence[Graph],
+        start: Graph | None,
+        matcher: Matcher,
     ) -> None:
         number = own[0].dialogue
         dialogue = self.record.dialogues[number]
-        matched = match([*graphs, start] if start else graphs)
-        origin = matched.pop() if start else None
+        origin = matcher.annotation(start) if start else None
         annotations = {}
-        for made, annotation in zip(own, matched, strict=True):
+        for made, annotation in zip(own, map(matcher.annotation, graphs), strict=True):
             annotations[made.annotator] = annotation
             links = annotation.graph.links
             labels = annotation.graph.labels

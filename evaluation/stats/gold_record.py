@@ -1,6 +1,6 @@
 """What a campaign's scores against gold come from. People appear under pseudonyms."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping
 from typing import Literal
 
 import msgspec
@@ -91,16 +91,18 @@ class BundledGold(GoldRecord, frozen=True):
     def graphs(self) -> Iterator[Graph]:
         return (self.held[key] for key in self.keys)
 
-    def check(self, submissions: Sequence[int]) -> None:
-        """Raise UserError if it does not hang together."""
+    def check(self, dialogues: Mapping[int, int]) -> None:
+        """Raise UserError if it does not hang together. `dialogues` has each submission's."""
         if missing := set(self.keys) - self.held.keys():
             raise UserError(f"The graph “{min(missing)}” is scored against gold, but is not there.")
-        known = set(submissions)
         for case in self.cases:
             if any(len(each.ties) != len(case.attempts) for each in case.references):
                 raise UserError("A gold graph does not list each of its annotators.")
-            if any(each.graph is None and each.id not in known for each in case.attempts):
+            homes = {dialogues.get(each.id) for each in case.attempts if each.graph is None}
+            if None in homes:
                 raise UserError("A submission is scored against gold, but is not listed.")
+            if len(homes) > 1:
+                raise UserError("One gold graph is given for submissions of several dialogues.")
         for key, graph in self.held.items():
             try:
                 ends = identities(graph)

@@ -1,15 +1,27 @@
-"""Each submission, counted against each gold graph of its dialogue in one pass."""
+"""Each submission, counted against each gold graph of its dialogue."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import chain
 from typing import NamedTuple
+
+from msgspec.structs import replace
 
 from annotator.sdrt.differences import Scored, label_sides
 from annotator.sdrt.graph import Graph
 from annotator.sdrt.matching import same_content
 from evaluation.stats.campaign_record import CampaignRecord
-from evaluation.stats.gold_record import KINDS, TIES, Attempt, GoldKind, GoldRecord, Tie
-from evaluation.stats.graph_agreement import Cases, cases_between, match
+from evaluation.stats.gold_record import KINDS, TIES, Attempt, BundledGold, GoldCase, GoldKind, Tie
+from evaluation.stats.graph_agreement import (
+    Cases,
+    Matcher,
+    cases_between,
+    link_f1,
+    summed,
+    typed_f1,
+)
 from evaluation.stats.graph_scores import Score
 
 
@@ -29,11 +41,23 @@ class Basis(NamedTuple):
         return self.annotator, list(KINDS).index(self.kind), list(TIES).index(self.tie)
 
 
-class Marked(NamedTuple):
+@dataclass(frozen=True)
+class Marked:
     attempt: Attempt
     cluster: str
     links: Cases | None  # the gold comes first in each; None if links are not scored
     labels: dict[tuple[str, str], Score]  # by criterion and label
+
+    @cached_property
+    def scores(self) -> tuple[Score | None, Score | None, Score | None]:
+        """Of links, typed links and labels, where those are scored."""
+        labels = summed(self.labels.values()) if self.labels else None
+        if self.links is None:
+            return None, None, labels
+        return link_f1(self.links), typed_f1(self.links), labels
+
+
+Marks = dict[Basis, list[Marked]]
 
 
 def _label_scores(gold: Graph, own: Graph, scored: Scored) -> dict[tuple[str, str], Score]:
@@ -51,39 +75,55 @@ def _label_scores(gold: Graph, own: Graph, scored: Scored) -> dict[tuple[str, st
 
 
 def _mark(
-    gold: Graph, graphs: list[Graph], scored: Scored
+    gold: Graph, graphs: list[Graph], scored: Scored, matcher: Matcher
 ) -> Iterator[tuple[int, Cases | None, dict[tuple[str, str], Score]]]:
     """Each graph that has the gold's text, by its place."""
     scored = scored.within(gold)
     if not scored.links and not scored.criteria:
         return
-    comparable = {
-        place: scored.part(graph)
-        for place, graph in enumerate(graphs)
-        if graph.units == gold.units or same_content(graph, gold)
-    }
-    wanted, *matched = match([scored.part(gold), *comparable.values()])
-    for place, own in zip(comparable, matched, strict=True):
-        cases = Counter(cases_between(wanted, own).values()) if scored.links else None
-        labels = _label_scores(wanted.graph, own.graph, scored) if scored.criteria else {}
-        yield place, cases, labels
+    wanted = matcher.annotation(scored.part(gold))
+    for place, graph in enumerate(graphs):
+        if graph.units == gold.units or same_content(graph, gold):
+            own = matcher.annotation(scored.part(graph))
+            cases = Counter(cases_between(wanted, own).values()) if scored.links else None
+            labels = _label_scores(wanted.graph, own.graph, scored) if scored.criteria else {}
+            yield place, cases, labels
 
 
-def mark_all(record: CampaignRecord, gold: GoldRecord) -> dict[Basis, list[Marked]]:
-    """Each basis has its submissions in the order in which they were made."""
-    facts = {each.id: each for each in record.submissions}
-    attempts = (each for case in gold.cases for each in case.attempts)
-    submitted = record.graphs([facts[each.id] for each in attempts if each.graph is None])
-    others = gold.graphs()
-    found = defaultdict(list)
-    for case in gold.cases:
-        graphs = [next(others if each.graph else submitted) for each in case.attempts]
+class Marker:
+    """It follows a pass over the campaign's dialogues, so that no submission is read twice."""
+
+    def __init__(self, record: CampaignRecord, dialogues: Iterable[int]) -> None:
+        gold = record.gold or BundledGold([], [], {})
+        homes = {each.id: each.dialogue for each in record.submissions}
+        self._cases: dict[int | None, list[GoldCase]] = {each: [] for each in (*dialogues, None)}
+        for case in gold.cases:
+            home = next((homes[each.id] for each in case.attempts if each.graph is None), None)
+            self._cases[home].append(case)
+        self._others = replace(gold, cases=list(chain(*self._cases.values()))).graphs()
+        self._found: Marks = defaultdict(list)
+
+    def _mark_case(self, case: GoldCase, submitted: Mapping[int, Graph], matcher: Matcher) -> None:
+        graphs = [
+            next(self._others) if each.graph else submitted[each.id] for each in case.attempts
+        ]
         for reference in case.references:
-            for place, cases, labels in _mark(next(others), graphs, reference.scored):
+            gold = next(self._others)
+            for place, cases, labels in _mark(gold, graphs, reference.scored, matcher):
                 attempt = case.attempts[place]
                 basis = Basis(attempt.annotator, reference.kind, reference.ties[place])
-                found[basis].append(Marked(attempt, case.cluster, cases, labels))
-    return {
-        basis: sorted(found[basis], key=lambda each: each.attempt.order)
-        for basis in sorted(found, key=lambda each: each.rank)
-    }
+                self._found[basis].append(Marked(attempt, case.cluster, cases, labels))
+
+    def mark(self, dialogue: int, submitted: Mapping[int, Graph], matcher: Matcher) -> None:
+        """For each of the dialogues in turn. `submitted` has its graphs by their ids."""
+        for case in self._cases[dialogue]:
+            self._mark_case(case, submitted, matcher)
+
+    def finish(self) -> Marks:
+        """With the training and check dialogues. Each basis is in the order of submission."""
+        for case in self._cases[None]:
+            self._mark_case(case, {}, Matcher())
+        return {
+            basis: sorted(self._found[basis], key=lambda each: each.attempt.order)
+            for basis in sorted(self._found, key=lambda each: each.rank)
+        }

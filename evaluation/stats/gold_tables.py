@@ -7,7 +7,7 @@ from math import ceil
 from evaluation.stats.campaign_agreement import F1, f1_cell, f1_with_interval
 from evaluation.stats.campaign_submissions import Submissions
 from evaluation.stats.gold_record import GoldRecord
-from evaluation.stats.gold_scores import Basis, Marked, mark_all
+from evaluation.stats.gold_scores import Marked, Marks
 from evaluation.stats.graph_agreement import Cases, f1_by_type, link_f1, pooled, summed, typed_f1
 from evaluation.stats.graph_scores import Score
 from evaluation.stats.graph_tables import BANDS, band
@@ -31,8 +31,6 @@ _FIGURES = [
 ]
 _DIALOGUES = columns_of("count", dialogues="Dialogues")
 
-Marks = dict[Basis, list[Marked]]
-
 
 def _cases(marked: Sequence[Marked]) -> Cases:
     return pooled(each.links for each in marked if each.links)
@@ -49,9 +47,8 @@ def _figures(score: Score) -> Cells:
 
 def _scores(marked: Sequence[Marked]) -> Iterator[list[tuple[Score, str]]]:
     """Of links, typed links and labels, each with its cluster."""
-    for scorer in (link_f1, typed_f1):
-        yield [(scorer(each.links), each.cluster) for each in marked if each.links is not None]
-    yield [(summed(each.labels.values()), each.cluster) for each in marked if each.labels]
+    for kind in range(3):
+        yield [(score, each.cluster) for each in marked if (score := each.scores[kind])]
 
 
 def _overall(marks: Marks, seed: int) -> Table:
@@ -166,7 +163,7 @@ def gold_tables(submissions: Submissions) -> Iterator[Table]:
     record = submissions.record
     if record.gold is None:
         return
-    marks = mark_all(record, record.gold)
+    marks = submissions.marks
     tables = (
         _overall(marks, record.design.seed),
         _over_time(marks),

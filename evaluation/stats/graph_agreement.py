@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
-from itertools import chain
+from itertools import chain, repeat
 from statistics import fmean
 
 from annotator.sdrt.graph import Graph, Link
@@ -32,19 +32,20 @@ class _Segmentation:
 
 
 class Annotation:
-    """A graph that can be compared with the others that `match` was given."""
+    """A graph that can be compared with the others of its `Matcher`."""
 
     def __init__(self, graph: Graph, segmentation: _Segmentation) -> None:
         self.graph = graph
         self.layout = segmentation.layout
         self.boundaries = segmentation.boundaries
-        self.places = segmentation.places
         self._ends = ends = segmentation.ends
         self.types: dict[Pair, Types] = {}
         for link in graph.links:
             pair = ends[link.source], ends[link.target]
             others = self.types.get(pair)
             self.types[pair] = tuple(sorted({link.type, *others})) if others else (link.type,)
+        places = segmentation.places
+        self.distances = {pair: abs(places[pair[1]] - places[pair[0]]) for pair in self.types}
 
     @cached_property
     def links(self) -> dict[Pair, Link]:
@@ -53,17 +54,31 @@ class Annotation:
         return {(ends[each.source], ends[each.target]): each for each in reversed(self.graph.links)}
 
 
+class Matcher:
+    """For the graphs of one dialogue. Most have the same units, which are then measured once."""
+
+    def __init__(self) -> None:
+        self._numbers: dict[Hashable, int] = {}
+        self._segmentations: list[_Segmentation] = []
+        self._annotations: list[Annotation] = []
+
+    def _segmentation(self, graph: Graph) -> _Segmentation:
+        for known in self._segmentations:
+            if known.parts == (graph.units, graph.groups):
+                return known
+        self._segmentations.append(made := _Segmentation(graph, self._numbers))
+        return made
+
+    def annotation(self, graph: Graph) -> Annotation:
+        for known in self._annotations:
+            if known.graph == graph:
+                return known
+        self._annotations.append(made := Annotation(graph, self._segmentation(graph)))
+        return made
+
+
 def match(graphs: Iterable[Graph]) -> list[Annotation]:
-    """Graphs of one dialogue. Most have the same units, which are then measured once."""
-    numbers: dict[Hashable, int] = {}
-    known: list[_Segmentation] = []
-    matched = []
-    for graph in graphs:
-        same = next((each for each in known if each.parts == (graph.units, graph.groups)), None)
-        if same is None:
-            known.append(same := _Segmentation(graph, numbers))
-        matched.append(Annotation(graph, same))
-    return matched
+    return list(map(Matcher().annotation, graphs))
 
 
 class Case:
@@ -87,17 +102,13 @@ Cases = dict[Case, int]  # how many there are of each, in the order in which the
 
 
 def cases_between(first: Annotation, second: Annotation) -> dict[Pair, Case]:
-    found = {}
-    for pair in first.types | second.types:
-        source, target = pair
-        ones = first.types.get(pair, ())
-        others = second.types.get(pair, ())
-        places = first.places if ones else second.places
-        distance = abs(places[target] - places[source])
-        if others and places is not second.places:
-            distance = min(distance, abs(second.places[target] - second.places[source]))
-        found[pair] = _case(ones, others, distance)
-    return found
+    distances = first.distances | second.distances
+    if first.layout is not second.layout:
+        for pair in first.distances.keys() & second.distances.keys():
+            distances[pair] = min(first.distances[pair], second.distances[pair])
+    ones = map(first.types.get, distances, repeat(()))
+    others = map(second.types.get, distances, repeat(()))
+    return dict(zip(distances, map(_case, ones, others, distances.values()), strict=True))
 
 
 def closeness(first: Annotation, second: Annotation) -> tuple[Score, Score]:

@@ -21,6 +21,7 @@ RESAMPLES = 2000
 FLIPS = 9999
 EXACT_CLUSTERS = 13  # up to here, every way of flipping is fewer than FLIPS
 FEW_CLUSTERS = 20
+_BLOCK = 2**14  # draws
 _MOST_UNDEFINED = 0.05  # of the resamples; beyond it, those that remain are not a fair sample
 
 
@@ -87,9 +88,13 @@ def mean(units: Ints, values: Floats) -> Statistic:
 def _draws(clusters: int, seed: int) -> Floats:
     """How often each resample draws each cluster."""
     rng = np.random.RandomState(seed)
-    drawn = rng.randint(clusters, size=(RESAMPLES, clusters), dtype=np.int32)
-    flat = drawn + clusters * np.arange(RESAMPLES)[:, None]
-    return np.bincount(flat.ravel(), minlength=flat.size).reshape(flat.shape).astype(np.float64)
+    counts = np.empty((RESAMPLES, clusters))
+    # In blocks that fit the processor's cache. The stream is the same as for one large draw.
+    for block in np.array_split(counts, 1 + counts.size // _BLOCK):
+        drawn = rng.randint(clusters, size=block.shape, dtype=np.int32)
+        flat = drawn + clusters * np.arange(len(block))[:, None]
+        block[:] = np.bincount(flat.ravel(), minlength=flat.size).reshape(flat.shape)
+    return counts
 
 
 def reach(clusters: float) -> float:

@@ -10,9 +10,9 @@ from annotator.discourse.models import Handover
 from annotator.discourse.permissions import withheld_graphs
 from annotator.discourse.reading import texts_of
 from evaluation.reports.discourse.computing import Compared, Computed, labelled_cells
+from evaluation.reports.discourse.decoding import read_graph
 from evaluation.reports.discourse.links import End, describe_ends
 from evaluation.reports.discourse.paging import Paged
-from evaluation.reports.discourse.records import read_graph
 from evaluation.stats.campaign_record import ALL_PAIRS, AND, open_part
 from evaluation.stats.graph_agreement import Annotation, cases_between, match
 

@@ -9,8 +9,8 @@ from annotator.formats.tables import write_csv
 from annotator.formats.writing import own_confidence
 from annotator.sdrt.graph import Graph, Label, Unit
 from annotator.world.blocks import Cell
+from evaluation.reports.discourse.decoding import read_graph
 from evaluation.reports.discourse.links import End, holds
-from evaluation.reports.discourse.records import read_graph
 
 _HEADER = "dialogue graph_title unit speaker text criterion label start end words blocks origin"
 

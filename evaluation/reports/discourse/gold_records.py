@@ -5,7 +5,6 @@ from collections.abc import Collection, Iterator, Mapping
 from datetime import UTC
 from typing import Any
 
-import msgspec
 from django.db.models import Count, F, Max, Min, Q, QuerySet
 from msgspec.structs import replace
 
@@ -18,6 +17,7 @@ from annotator.discourse.training.overview import trained_on_games
 from annotator.discourse.training.sources import approved_sources, scored_by
 from annotator.errors import UserError
 from annotator.sdrt.graph import Graph
+from evaluation.reports.discourse.decoding import read_graph
 from evaluation.stats.campaign_record import OF_TARGET
 from evaluation.stats.gold_record import (
     Attempt,
@@ -43,7 +43,7 @@ class StoredGold(GoldRecord, frozen=True):
             for table, pk in some:
                 if (table, pk) not in texts:
                     raise UserError("Some graphs were removed while they were being read.")
-                yield msgspec.json.decode(texts[table, pk], type=Graph)
+                yield read_graph(texts[table, pk])
 
 
 def _submissions(campaign: Campaign) -> QuerySet[Handover]:

@@ -13,10 +13,10 @@ from annotator.errors import UserError
 from annotator.rubrics.rubric import Criterion
 from annotator.wording import listed
 from evaluation.reports.discourse.computing import Compared, Computed
+from evaluation.reports.discourse.decoding import read_graph
 from evaluation.reports.discourse.found_labels import Marked, describe_unit, marked_words
 from evaluation.reports.discourse.links import End
 from evaluation.reports.discourse.paging import Paged
-from evaluation.reports.discourse.records import read_graph
 from evaluation.stats.campaign_record import ALL_PAIRS, AND
 from evaluation.stats.label_answers import (
     Labelling,

@@ -2,10 +2,8 @@
 
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from functools import lru_cache
 from typing import Any, NamedTuple
 
-import msgspec
 from django.db.models import Count, F, Min, Q, QuerySet, Sum
 
 from annotator.accounts.models import User
@@ -16,7 +14,8 @@ from annotator.discourse.models import Campaign, Handover, Revision, StoredGraph
 from annotator.discourse.reading import texts_of
 from annotator.formats.corpora import MDC
 from annotator.rubrics.scheme import Scheme
-from annotator.sdrt.graph import Graph, Group, Label, Link, Unit
+from annotator.sdrt.graph import Graph
+from evaluation.reports.discourse.decoding import read_graph
 from evaluation.reports.discourse.gold_records import gold_people, load_gold
 from evaluation.reports.discourse.labels import Labels
 from evaluation.reports.discourse.offers import LabelSource, events_of, offered_labels
@@ -33,24 +32,6 @@ from evaluation.stats.campaign_record import (
 )
 
 _NO_EDITS = (0, 0.0)
-
-
-class _Parts(msgspec.Struct):
-    units: msgspec.Raw = msgspec.Raw(b"[]")
-    links: tuple[Link, ...] = ()
-    groups: tuple[Group, ...] = ()
-    labels: tuple[Label, ...] = ()
-
-
-@lru_cache(maxsize=4)
-def _units(text: bytes) -> tuple[Unit, ...]:
-    return msgspec.json.decode(text, type=tuple[Unit, ...])
-
-
-def read_graph(text: str) -> Graph:
-    """A dialogue's graphs are read together, and mostly share their units, decoded once."""
-    parts = msgspec.json.decode(text, type=_Parts)
-    return Graph(_units(bytes(parts.units)), parts.links, parts.groups, parts.labels)
 
 
 class StoredRecord(CampaignRecord, frozen=True, kw_only=True):

@@ -67,7 +67,7 @@ def _check_campaign(record: BundledRecord) -> None:
         if dialogue.offer:
             _check_graph(dialogue.offer.graph, dialogue.name)
     if record.gold:
-        record.gold.check([each.id for each in record.submissions])
+        record.gold.check({each.id: each.dialogue for each in record.submissions})
 
 
 class _Archive:
