@@ -137,12 +137,15 @@ def _serve() -> None:
     if sys.platform != "win32":
         os.nice(10)
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the parent
-    gc.set_threshold(100_000)  # it builds many objects, and few cycles
+    gc.disable()  # what is imported stays to the end, so the collector need never go through it
     parent = _Parent()
     database, work = parent.hear()
     os.environ["DJANGO_SETTINGS_MODULE"] = "annotator.site.settings"
     settings.DATABASES["default"]["NAME"] = database
     django.setup()
+    gc.freeze()
+    gc.set_threshold(100_000)  # the work builds many objects, and few cycles
+    gc.enable()
     for duty in (parent.follow, parent.keep_reporting):
         threading.Thread(target=duty, daemon=True).start()
     try:
