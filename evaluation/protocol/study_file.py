@@ -4,8 +4,9 @@ from collections.abc import Collection, Iterable
 from typing import Any
 
 from annotator.errors import InputError
-from annotator.formats.decoding import check_texts
-from annotator.formats.loose_json import read_json
+from annotator.formats.decoding import check_texts, decode_json
+from annotator.formats.files import unpacked
+from annotator.formats.loose_json import as_shape
 from annotator.spelling import spelt_as, whole
 from annotator.text import output_fault
 from annotator.world.turns import Player
@@ -111,10 +112,15 @@ def _check_outputs(study: StudyFile, file: str) -> None:
             raise OtherRoleError(file, "builder")
 
 
-def read_study_file(data: bytes, file: str, generators: Collection[str] = ()) -> StudyFile:
-    """Each mention of a criterion, an option or a system takes the spelling of its definition."""
+def as_study_file(value: object, file: str, generators: Collection[str] = ()) -> StudyFile:
+    """Each mention of a criterion, an option or a system takes the spelling of its definition.
+
+    It empties `value`, which in a large file would take room beside its copies.
+    """
 
     def mend(study: Any) -> None:
+        if isinstance(value, dict):
+            value.clear()
         design = _at(study, "design")
         criteria = _entries(design, "rubric", "criteria")
         role: Player = "builder" if _at(design, "sampling", "role") == "builder" else "architect"
@@ -131,6 +137,11 @@ def read_study_file(data: bytes, file: str, generators: Collection[str] = ()) ->
         for scenario in _entries(study, "scenarios"):
             _respell_keys(scenario, "outputs", systems, file)
 
-    study = read_json(data, file, StudyFile, mend)
+    study = as_shape(value, file, StudyFile, mend)
     _check_outputs(study, file)
     return check_texts(study, file)
+
+
+def read_study_file(data: bytes, file: str, generators: Collection[str] = ()) -> StudyFile:
+    data, file = unpacked(data, file)
+    return as_study_file(decode_json(data, file, object), file, generators)

@@ -18,7 +18,7 @@ from evaluation.protocol.design import Sampling, StudyFile
 from evaluation.protocol.practice import check_practice
 from evaluation.protocol.sampling import Turn
 from evaluation.protocol.stock import rubric_of
-from evaluation.protocol.study_file import read_study_file
+from evaluation.protocol.study_file import as_study_file, read_study_file
 from evaluation.studies import contents
 from evaluation.studies.changes import Change
 from evaluation.studies.chats.exchanges import chat_system
@@ -83,18 +83,15 @@ def _by_key(project: Project, file: StudyFile) -> StudyFile:
 class Load(Order):
     upload: Upload
 
-    def _read(self) -> StudyFile:
-        return read_study_file(self.upload.data, self.upload.name, MODELS.entries)
-
     def rows(self, project: Project) -> int:
         if self.upload.rows > SMALL:
             return self.upload.rows
-        file = self._read()
+        file = read_study_file(self.upload.data, self.upload.name, MODELS.entries)
         return self.upload.rows if file.scenarios else file.design.sampling.count
 
     def fill(self, change: Change) -> None:
         change.progress(f"Reading {self.upload.name}")
-        file = self._read()
+        file = as_study_file(*self.upload.take_json(), MODELS.entries)
         try:
             check_practice(file.design.practice, rubric_of(file.design))
             contents.fill_from_file(change, _by_key(change.study.project, file))

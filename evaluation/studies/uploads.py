@@ -9,6 +9,8 @@ from msgspec import Struct, msgpack
 
 from annotator.accounts.models import Project
 from annotator.errors import InputError
+from annotator.formats.decoding import decode_text, parse_json
+from annotator.formats.files import unpacked
 from annotator.limits import MAX_FILE_BYTES
 from annotator.storage.models import StoredFile
 from evaluation.protocol.design import Sampling
@@ -39,6 +41,18 @@ class Upload(Struct):
         """A guess, from its size."""
         is_packed = self.data.startswith((b"PK", b"\x1f\x8b"))
         return len(self.data) * (_PACKING if is_packed else 1) // _ROW_BYTES
+
+    def take_json(self) -> tuple[object, str]:
+        """What it holds, and the name of the file that held that. The upload is empty afterwards.
+
+        The bytes go as soon as they are text, so that they take no room beside the values.
+        """
+        self.data, name = unpacked(self.data, self.name)
+        return parse_json(self._take_text(name), name, object), name
+
+    def _take_text(self, name: str) -> str:
+        data, self.data = self.data, b""
+        return decode_text(data, name)
 
     def match(self, project: Project, sampling: Sampling) -> Matched:
         return match_rows(self.data, self.name, listable_turns(project, sampling), self.system)
