@@ -137,6 +137,9 @@ def systems(request: HttpRequest, member: Membership, study: Study) -> HttpRespo
 @step
 def outputs(request: HttpRequest, member: Membership, study: Study) -> HttpResponse:
     file = waiting_file(study)
+    if file and request.POST.get("file", str(file.pk)) != str(file.pk):
+        messages.error(request, "Another file has been uploaded since, and is shown here instead.")
+        return go("study-outputs", study)
     if file is None or "discard" in request.POST:
         put_aside(study, None)
         return go("study-systems", study)
@@ -150,13 +153,14 @@ def outputs(request: HttpRequest, member: Membership, study: Study) -> HttpRespo
         messages.error(request, str(error))
         return go("study-systems", study)
     if (check := result.value) is None:
-        return show(request, study, "outputs", result=result)
+        return show(request, study, "outputs", file=file, result=result)
     for text in check.notes:
         note(text)
     problems = [
         (*words, check.counts[name], getattr(check.found, name)) for name, words in PROBLEMS.items()
     ]
-    return show(request, study, "outputs", check=check, found=check.found, problems=problems)
+    context = {"file": file, "check": check, "found": check.found, "problems": problems}
+    return show(request, study, "outputs", **context)
 
 
 @step

@@ -1,4 +1,5 @@
 import json
+import re
 
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
@@ -36,6 +37,22 @@ def test_the_preview_says_which_beam_evaluators_will_see(project, browser):
     assert preview.text.count("of which the first was taken: line 2 gives “add one”") == 1
     browser.post(f"/p/main/studies/{Study.objects.get().pk}/setup/outputs/", {"system": "ours"})
     assert [each.text for each in Study.objects.get().candidates.all()] == ["add one"]
+
+
+@pytest.mark.parametrize("button", [{"system": "first"}, {"discard": ""}])
+def test_a_preview_left_open_does_not_act_on_a_later_file(project, browser, button):
+    study = make_study(project, count=1, opened=False, outputs={})
+    [scenario], steps = study_file(study).scenarios, f"/p/main/studies/{study.pk}/setup"
+
+    def preview(text):
+        file = table((scenario.game, scenario.utterance, text))
+        page = browser.post(f"{steps}/systems/", {"upload": "", "file": file}, follow=True)
+        return {"file": re.search(r'name="file" value="(\d+)"', page.text)[1]}
+
+    first, second = preview("of the first"), preview("of the second")
+    assert "Another file has been uploaded" in browser.post(f"{steps}/outputs/", first | button, follow=True).text
+    browser.post(f"{steps}/outputs/", second | {"system": "second"})
+    assert list(study.candidates.values_list("system", "text")) == [("second", "of the second")]
 
 
 def test_a_file_of_outputs_becomes_an_open_study(project, browser):
