@@ -10,7 +10,7 @@ from annotator.accounts.models import Membership
 from annotator.accounts.next_steps import Step, Urgency, source
 from annotator.assignments.models import Assignment, Pool
 from annotator.assignments.pools import followed, pools_for, with_progress
-from annotator.assignments.slots import eligible_items
+from annotator.assignments.slots import eligible_items, sent_later
 from annotator.wording import counted
 from evaluation.studies.crowd_sessions import followed_by
 from evaluation.studies.models import Participant, Study
@@ -24,7 +24,8 @@ def _room(member: Membership) -> tuple[Q, Exists]:
     claims = Assignment.objects.filter(
         Exists(wanted), state=Assignment.State.OPEN, expires__isnull=False
     )
-    lapsed = Assignment.objects.filter(user=member.user, state=Assignment.State.EXPIRED)
+    spoilt = Exists(sent_later(member.user_id, OuterRef("item__game"), OuterRef("item__moment")))
+    lapsed = Assignment.objects.filter(~spoilt, user=member.user, state=Assignment.State.EXPIRED)
     free = Exists(unseen.filter(full=False))
     abandoned = Exists(claims.filter(expires__lt=timezone.now()))
     resumable = Exists(lapsed.filter(item__full=False, item__pool=OuterRef("pk")))

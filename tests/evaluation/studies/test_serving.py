@@ -215,3 +215,14 @@ def test_a_late_draft_takes_the_claim_again_or_is_told_the_true_cause(project):
     assert take(study, ada).number == 2
     with pytest.raises(ConflictError, match="other evaluators have taken it"):
         save_draft(participant=late.participant, number=1, draft=draft)
+
+
+def test_the_home_page_offers_no_lapsed_scenario_that_has_been_given_away(project):
+    study, (ada,) = make_study(project, count=2, games=1), evaluators(project, 1)
+    lapsed = take(study, ada)
+    free_slot(lapsed.assignment, Assignment.State.EXPIRED)
+    assert "Start judging" in client_for(ada).get("/p/main/").text
+    later = study.items.order_by("moment").last()
+    Assignment.objects.create(item=later, user=ada.user, state="done", slot=0)
+    assert take(study, ada) == "done"
+    assert "Your part is done" in client_for(ada).get("/p/main/").text
