@@ -107,6 +107,7 @@ class Items:
 class Said:
     """One cell's answer."""
 
+    row: int  # counts the file's rows
     place: str
     system: str  # if the row named its item by way of one
     value: Any
@@ -165,7 +166,7 @@ def read_answer_file(upload: Upload, rubric: Rubric, items: Items) -> AnswerFile
         cure = f"Fill in any of the columns {wanted}, or for a metric {score_column(rubric)}."
         raise InputError(upload.name, f"it has no answers. {cure}")
     file = AnswerFile(len(rows), is_metric=any(scores))
-    for row, given, score in zip(rows, answers, scores, strict=True):
+    for number, (row, given, score) in enumerate(zip(rows, answers, scores, strict=True)):
         try:
             named = items.named_by(row)
             if (asked := row.cells.get("criterion", "").strip()) and fold(asked) not in names:
@@ -176,6 +177,6 @@ def read_answer_file(upload: Upload, rubric: Rubric, items: Items) -> AnswerFile
         system = "" if row.cells.get("item", "").strip() else caseless(row.cells["system"])
         for item in named:
             for criterion, value in ({SCORE: score} if score else given).items():
-                said = Said(row.place, system, value)
+                said = Said(number, row.place, system, value)
                 file.cells.setdefault(item, {}).setdefault(criterion, []).append(said)
     return file

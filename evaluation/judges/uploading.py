@@ -1,6 +1,8 @@
 """What a file of answers or scores would add to a study, and adding it."""
 
 from collections import Counter
+from heapq import nsmallest
+from operator import itemgetter
 from statistics import fmean
 from typing import Any
 
@@ -11,6 +13,7 @@ from annotator.assignments.slots import lock_pool
 from annotator.errors import ConflictError, InputError
 from annotator.notes import notes_so_far
 from annotator.progress import Progress, silent
+from annotator.rubrics.rubric import Rubric
 from annotator.site.batches import write_in_batches
 from annotator.wording import counted
 from evaluation.judges.answer_files import SCORE, Items, Said, read_answer_file, score_in
@@ -24,16 +27,18 @@ from evaluation.studies.uploads import SMALL, Upload
 
 Value = Any  # an item's answers, or its score
 Unfit = list[Any]  # an item, a criterion and the cause
+Finding = tuple[int, str]  # a row's number, and what is wrong with it
 
 
 class Problems(Struct):
     count: int = 0
     first: list[str] = []
 
-    def add(self, problem: str) -> None:
-        self.count += 1
-        if self.count <= LISTED:
-            self.first.append(problem)
+    @classmethod
+    def by_row(cls, found: list[Finding]) -> "Problems":
+        """They are found item by item, and listed in the order of the file."""
+        first = nsmallest(LISTED, found, key=itemgetter(0))
+        return cls(len(found), [problem for _, problem in first])
 
 
 class AnswersPreview(Struct):
@@ -64,6 +69,14 @@ class _Reading:
         self._fitter = Fitter(design.rubric, len(design.systems), must_answer=False)
         self.source = Judge.Source.METRIC if file.is_metric else Judge.Source.UPLOAD
         self.found: dict[int, dict[int, tuple[Value, list[Unfit]]]] = {}  # by scenario and item
+        self._conflicting: list[Finding] = []
+        self._unfit: list[Finding] = []
+        self._averaged: list[Finding] = []
+        for scenario, items in self._items.of_scenario.items():
+            if given := [item for item in items if item in file.cells]:
+                scored = {item: self._score(item) for item in given if file.is_metric}
+                self.found[scenario] = scored or self._answers(items)
+        values = [value for each in self.found.values() for value, _ in each.values()]
         self.preview = AnswersPreview(
             file=upload.name,
             judge=name,
@@ -71,21 +84,14 @@ class _Reading:
             extends=bool(self.extended(study, name)),
             rows=file.rows,
             items=len(self._items.words),
-            answered=0,
-            by_criterion={},
-            conflicting=Problems(),
-            unmatched=Problems(),
-            unfit=Problems(),
-            averaged=Problems(),
+            answered=sum(map(_is_answer, values)),
+            by_criterion={} if file.is_metric else _by_criterion(design.rubric, values),
+            conflicting=Problems.by_row(self._conflicting),
+            unmatched=Problems(len(file.unmatched), file.unmatched[:LISTED]),
+            unfit=Problems.by_row(self._unfit),
+            averaged=Problems.by_row(self._averaged),
             notes=notes_so_far(),
         )
-        for problem in file.unmatched:
-            self.preview.unmatched.add(problem)
-        for scenario, items in self._items.of_scenario.items():
-            if given := [item for item in items if item in file.cells]:
-                scored = {item: self._score(item) for item in given if file.is_metric}
-                self.found[scenario] = scored or self._answers(items)
-        self._count()
 
     def extended(self, study: Study, name: str) -> Judge | None:
         judge = judge_named(study, name)
@@ -96,11 +102,13 @@ class _Reading:
     def _one(self, item: int, criterion: str, said: list[Said]) -> Any:
         if other := next((each for each in said if each.value != said[0].value), None):
             places = f"{said[0].place} and {other.place}"
-            self.preview.conflicting.add(f"{places} differ on {criterion} for item {item}.")
+            problem = f"{places} differ on {criterion} for item {item}."
+            self._conflicting.append((said[0].row, problem))
         return said[0].value
 
     def _misfit(self, item: int, criterion: str, cause: str) -> Unfit:
-        self.preview.unfit.add(f"{self._file.cells[item][criterion][0].place}: {cause}.")
+        said = self._file.cells[item][criterion][0]
+        self._unfit.append((said.row, f"{said.place}: {cause}."))
         return [item, criterion, cause]
 
     def _score(self, item: int) -> tuple[Value, list[Unfit]]:
@@ -115,7 +123,8 @@ class _Reading:
             return None, [self._misfit(item, SCORE, f"{cell[:60]!r} is not a plain number")]
         if len(set(scores)) == 1:
             return scores[0], []
-        self.preview.averaged.add(f"{' and '.join(each.place for each in said)}: item {item}.")
+        places = " and ".join(each.place for each in said)
+        self._averaged.append((said[0].row, f"{places}: item {item}."))
         return fmean(scores), []
 
     def _answers(self, items: list[int]) -> dict[int, tuple[Value, list[Unfit]]]:
@@ -134,13 +143,10 @@ class _Reading:
             found[items[place]][1].append(self._misfit(items[place], criterion, cause))
         return found
 
-    def _count(self) -> None:
-        values = [value for each in self.found.values() for value, _ in each.values()]
-        self.preview.answered = sum(map(_is_answer, values))
-        if not self._file.is_metric:
-            counts = Counter(name for answers in values for name in answers)
-            criteria = self._fitter.rubric.criteria
-            self.preview.by_criterion = {each.name: counts[each.name] for each in criteria}
+
+def _by_criterion(rubric: Rubric, values: list[Value]) -> dict[str, int]:
+    counts = Counter(name for answers in values for name in answers)
+    return {each.name: counts[each.name] for each in rubric.criteria}
 
 
 def _is_answer(value: Value) -> bool:

@@ -3,6 +3,7 @@
 import csv
 import io
 import json
+import re
 
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
@@ -136,6 +137,14 @@ def test_what_cannot_be_used_stores_nothing(manager, study):
     ):
         assert words in send(manager, study, rows, name).json()["error"]["message"]
     assert judges_stamp(study) == stamp
+
+
+def test_faulty_rows_are_listed_in_the_order_of_the_file(manager, study):
+    backwards = sorted((item.id for item in items_of(study)), reverse=True)
+    rows = [{"item": item, "correctness": answer} for answer in ("Perhaps", "Full") for item in backwards]
+    preview = send(manager, study, rows, query="?preview=true").json()
+    for kind in ("unfit", "conflicting"):
+        assert [int(re.search(r"\d+", each)[0]) for each in preview[kind]["first"]] == [1, 2, 3, 4, 5, 6]
 
 
 def test_a_large_judge_is_gone_at_once_and_swept_later(manager, study, monkeypatch):
