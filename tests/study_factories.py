@@ -8,11 +8,14 @@ from annotator.world.acting import Act
 from annotator.world.game import Place
 from evaluation.protocol.acts import read_act, spell_act
 from evaluation.protocol.design import HUMAN, Design, Sampling, ScenarioEntry, StudyFile, System
+from evaluation.studies.changes import changing
 from evaluation.studies.contents import create_study
+from evaluation.studies.drafts import making
 from evaluation.studies.drawing import draw, real_text
 from evaluation.studies.judging import Submission, submit
 from evaluation.studies.models import Sheet, Shown
 from evaluation.studies.opening import open_study
+from evaluation.studies.orders import Copy
 from evaluation.studies.participants import participant_of
 from evaluation.studies.serving import next_sheet
 from tests.factories import make_games
@@ -73,6 +76,12 @@ def make_builder_study(
     if opened:
         open_study(study=study)
     return study
+
+
+def copy_study(*, study):
+    with making(study.project, study.name) as copy, changing(copy) as change:
+        Copy(study.pk).run(change)
+    return copy
 
 
 def take(study, member, on_screen=None):

@@ -5,6 +5,7 @@ from typing import Any, Generic, TypeVar
 
 import msgspec
 from django.db.models import QuerySet
+from django.http import QueryDict
 from drf_spectacular.utils import OpenApiParameter
 from rest_framework import views
 from rest_framework.pagination import PageNumberPagination
@@ -30,6 +31,10 @@ PAGING = [
 def body(request: Request, shape: type[T]) -> T:
     data = request.stream.read() if request.stream else b""
     return check_texts(decode_json(data, "Request", shape), "Request")
+
+
+def is_set(query: QueryDict, flag: str) -> bool:
+    return query.get(flag, "false").lower() not in ("false", "0")
 
 
 def handle_error(error: Exception, context: Mapping[str, Any]) -> Response | None:

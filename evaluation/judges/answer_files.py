@@ -13,8 +13,9 @@ from annotator.formats.tables.nested import nested_in
 from annotator.rubrics.rubric import Criterion, Rubric
 from annotator.spelling import caseless, fold, tidy
 from annotator.world.turns import BuilderTurn, turn_in_words
-from evaluation.judges.cases import judged_items, words_of
+from evaluation.judges.cases import judged_items
 from evaluation.judges.fitting import criterion_names
+from evaluation.studies.marking import words_of
 from evaluation.studies.models import Candidate, Study
 from evaluation.studies.uploads import Upload
 

@@ -16,7 +16,7 @@ from annotator.accounts.access import ProjectAPI
 from annotator.errors import UserError
 from annotator.jobs.apart import wait_apart
 from annotator.jobs.api import JobStatus, job_status
-from annotator.site.api import PAGING, Page, body, paginate
+from annotator.site.api import PAGING, Page, body, is_set, paginate
 from annotator.site.schema import FILE, multipart
 from evaluation.judges import changes, tasks
 from evaluation.judges.downloads import template_of
@@ -74,7 +74,7 @@ class JudgeAPI(ProjectAPI):
         return Response(row, status=status)
 
     def take(self, request: Request, study: Study, upload: Upload) -> Response:
-        only_checks = request.query_params.get("preview", "false").lower() not in ("false", "0")
+        only_checks = is_set(request.GET, "preview")
         work = partial(preview_answers if only_checks else store_answers, study, upload)
         return Response(wait_apart(work) if is_large(study, upload.rows) else work())
 

@@ -4,11 +4,13 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from random import Random
+from typing import cast
 
 from django.db.models import Exists, OuterRef, QuerySet
 
 from annotator.errors import ConflictError
-from evaluation.protocol.acts import read_act
+from annotator.world.turns import Player
+from evaluation.studies.marking import words_of
 from evaluation.studies.models import Candidate, Scenario, Shown, Study
 from evaluation.studies.scenarios import in_chunks
 
@@ -21,12 +23,7 @@ class Case:
 
     @property
     def words(self) -> list[str]:
-        return [words_of(text, self.scenario.role) for text in self.texts]
-
-
-def words_of(text: str, role: str) -> str:
-    """What spans count into."""
-    return read_act(text).text if role == "builder" else text
+        return [words_of(text, cast(Player, self.scenario.role)) for text in self.texts]
 
 
 def require_opened(study: Study) -> None:

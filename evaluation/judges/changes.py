@@ -4,7 +4,6 @@ from typing import Any
 
 import msgspec
 from django.db import transaction
-from django.db.models import F
 
 from annotator.assignments.slots import lock_pool
 from annotator.errors import ConflictError, UserError
@@ -17,8 +16,9 @@ from evaluation.judges.cases import judged_items, require_opened
 from evaluation.judges.models import MAX_JUDGE_NAME, Judge, Verdict
 from evaluation.judges.prompts import JudgeChat
 from evaluation.judges.records import judges_in
-from evaluation.studies.models import Judgment, Participant, Study
+from evaluation.studies.models import Participant, Study
 from evaluation.studies.participants import exclude
+from evaluation.studies.selectors import latest_judgments
 from evaluation.studies.uploads import SMALL
 
 MAX_JUDGES = 20
@@ -117,10 +117,8 @@ def _verdicts_of(participant: Participant, judge: Judge) -> list[Verdict]:
     rankings = [each.name for each in study.design.rubric.criteria if each.kind == "ranking"]
     theirs = study.scenarios.filter(pk__in=participant.sheets.values("assignment__item"))
     real = set(judged_items(theirs).values_list("pk", flat=True))
-    latest = Judgment.objects.filter(sheet__participant=participant, revision=F("sheet__revision"))
-    rows = latest.filter(skipped="").values_list(
-        "sheet__assignment__item", "sheet__order", "answers"
-    )
+    latest = latest_judgments(study).filter(sheet__participant=participant, skipped="")
+    rows = latest.values_list("sheet__assignment__item", "sheet__order", "answers")
     verdicts = []
     for scenario, order, answers in rows:
         kept = {item: each for item, each in zip(order, answers, strict=True) if item in real}

@@ -1,6 +1,7 @@
 """What the audit log says about model judges."""
 
 from annotator.accounts.deeds import Deed, files, quoted, words
+from annotator.site.api import is_set
 
 
 def _tab(deed: Deed) -> str | None:
@@ -36,7 +37,7 @@ def _judge(deed: Deed) -> str:
 
 
 def _answers(deed: Deed) -> str | None:
-    if deed.request.GET.get("preview", "false").lower() not in ("false", "0"):
+    if is_set(deed.request.GET, "preview"):
         return None
     return f"Added answers of the judge {quoted(deed.reply.judge)} to {deed.thing}"
 

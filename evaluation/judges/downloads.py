@@ -7,7 +7,6 @@ import msgspec
 
 from annotator.accounts.models import Project
 from annotator.formats.tables import write_csv
-from annotator.jobs.catalogue import ObsoleteError
 from annotator.jobs.results import Kind, Wanted
 from annotator.progress import Progress
 from evaluation.judges.answer_files import column_of, score_column
@@ -15,17 +14,11 @@ from evaluation.judges.cases import cases, require_opened, served
 from evaluation.judges.models import Judge
 from evaluation.judges.prompts import Telling
 from evaluation.protocol.turn_fields import output_fields, turn_fields
-from evaluation.studies.changes import GONE
 from evaluation.studies.models import Study
+from evaluation.studies.selectors import study_for_job
 
 _FEW = 100  # scenarios, whose scenes a request can describe unnoticed
 _CHUNK = 200
-
-
-def find(project: Project, study: int) -> Study:
-    if found := Study.objects.filter(project=project, pk=study).first():
-        return found
-    raise ObsoleteError(GONE)
 
 
 def _rows(study: Study, progress: Progress, *, scenes: bool) -> Iterator[dict[str, Any]]:
@@ -48,7 +41,7 @@ def _rows(study: Study, progress: Progress, *, scenes: bool) -> Iterator[dict[st
 
 
 def _write(project: Project, progress: Progress, study: int, extension: str) -> Iterable[bytes]:
-    found = find(project, study)
+    found = study_for_job(project, study)
     rows = _rows(found, progress, scenes=extension == "jsonl")
     if extension == "jsonl":
         return (msgspec.json.encode(row) + b"\n" for row in rows)
@@ -62,17 +55,15 @@ def _write(project: Project, progress: Progress, study: int, extension: str) -> 
 
 
 def _stamp(project: Project, study: int, **_: str) -> object:
-    found = find(project, study)
+    found = study_for_job(project, study)
     return found.design_data, found.contents_stamp(), project.games.stamp()
 
 
-TEMPLATE = Kind(
-    "judge-template",
-    bytes,
-    _write,
-    _stamp,
-    is_small=lambda project, study, **_: not served(find(project, study))[_FEW:].exists(),
-)
+def _is_small(project: Project, study: int, **_: str) -> bool:
+    return not served(study_for_job(project, study))[_FEW:].exists()
+
+
+TEMPLATE = Kind("judge-template", bytes, _write, _stamp, _is_small)
 
 
 def template_of(study: Study, extension: str) -> Wanted[bytes]:

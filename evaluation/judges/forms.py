@@ -8,6 +8,7 @@ from evaluation.judges.models import MAX_JUDGE_NAME
 from evaluation.judges.prompts import JudgeChat
 from evaluation.studies.chats.forms import SettingsForm, converted
 from evaluation.studies.models import Study
+from evaluation.studies.selectors import people_in
 from evaluation.studies.uploads import Upload
 
 
@@ -40,6 +41,5 @@ class EvaluatorForm(forms.Form):
 
     def __init__(self, data: Any, study: Study) -> None:
         super().__init__(data)
-        people = study.participants.filter(is_model=False).select_related("user").order_by("number")
-        self.people = [(str(each.number), f"{each} · {each.user}") for each in people]
+        self.people = [(str(each.number), f"{each} · {each.user}") for each in people_in(study)]
         offer(self, "evaluator", [("", "Choose…"), *self.people])

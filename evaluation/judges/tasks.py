@@ -27,13 +27,13 @@ from evaluation.judges.changes import (
     require_endpoint,
     sweep_removed,
 )
-from evaluation.judges.downloads import find
 from evaluation.judges.models import Judge
 from evaluation.judges.prompts import JudgeChat
 from evaluation.judges.standing import judge_row
 from evaluation.judges.uploading import AnswersPreview, store_answers
 from evaluation.studies.changes import GONE
 from evaluation.studies.models import Study
+from evaluation.studies.selectors import study_for_job
 
 chore(sweep_removed)
 
@@ -59,7 +59,7 @@ def run_judge(project: Project, progress: Progress, study: int, judge: int) -> s
         if Study.objects.filter(pk=study).exists():
             raise
         raise ObsoleteError(GONE) from None
-    return str(judge_row(find(project, study), judge) or REMOVED)
+    return str(judge_row(study_for_job(project, study), judge) or REMOVED)
 
 
 def queue_judge(judge: Judge, by: User | None, *, again: bool = False) -> None:
@@ -85,7 +85,7 @@ def run_trial(
 ) -> str:
     settings = msgspec.convert(chat, JudgeChat)
     answer = try_judge(
-        study=find(project, study),
+        study=study_for_job(project, study),
         name=name,
         chat=settings,
         number=number,
@@ -109,7 +109,8 @@ def queue_trial(study: Study, name: str, chat: JudgeChat, number: int, by: User 
 
 
 def _store(project: Project, study: int, key: str, progress: Progress) -> AnswersPreview:
-    stored = store_answers(find(project, study), waiting.waiting_upload(study, key), progress)
+    upload = waiting.waiting_upload(study, key)
+    stored = store_answers(study_for_job(project, study), upload, progress)
     waiting.discard(study, key)
     return stored
 

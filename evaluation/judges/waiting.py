@@ -11,10 +11,10 @@ from annotator.jobs.catalogue import ObsoleteError
 from annotator.jobs.results import Kind, Wanted
 from annotator.progress import Progress
 from annotator.storage.models import StoredFile
-from evaluation.judges.downloads import find
 from evaluation.judges.records import judges_in
 from evaluation.judges.uploading import AnswersPreview, is_large, preview_answers
 from evaluation.studies.models import Study
+from evaluation.studies.selectors import study_for_job
 from evaluation.studies.uploads import Upload
 
 GONE = "That file is no longer waiting. It has been used or discarded."
@@ -51,15 +51,15 @@ def is_small(project: Project, study: int, key: str) -> bool:
     """A large file is not read for this."""
     if _file(study, key).size > _SMALL_BYTES:
         return False
-    return not is_large(find(project, study), waiting_upload(study, key).rows)
+    return not is_large(study_for_job(project, study), waiting_upload(study, key).rows)
 
 
 def _check(project: Project, progress: Progress, study: int, key: str) -> AnswersPreview:
-    return preview_answers(find(project, study), waiting_upload(study, key), progress)
+    return preview_answers(study_for_job(project, study), waiting_upload(study, key), progress)
 
 
 def _stamp(project: Project, study: int, key: str) -> object:
-    found = find(project, study)
+    found = study_for_job(project, study)
     return found.contents_stamp(), list(judges_in(found).values_list("pk", flat=True))
 
 

@@ -55,8 +55,8 @@ def _stock_texts(setting: Setting, role: Player) -> frozenset[str]:
     return frozenset(text for _, text in _passages(stock))
 
 
-def giveaways(design: Design, setting: Setting, others: Iterable[Passage]) -> dict[str, list[str]]:
-    """Where each system is named, in the design's own texts and in `others`."""
+def giveaways(design: Design, setting: Setting, others: Iterable[Passage]) -> list[str]:
+    """A warning for each system that is named, in the design's own texts and in `others`."""
     stock = _stock_texts(setting, design.role)
     own = [(place, text) for place, text in _passages(design) if text not in stock]
     places: dict[str, list[str]] = {}
@@ -64,4 +64,8 @@ def giveaways(design: Design, setting: Setting, others: Iterable[Passage]) -> di
         for name in systems_named_in(text, design):
             if place not in places.setdefault(name, []):
                 places[name].append(place)
-    return places
+    return [
+        f"Evaluators will read the word “{name}”, which is a system's name. "
+        f"It is in {'; '.join(where)}."
+        for name, where in places.items()
+    ]

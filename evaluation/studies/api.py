@@ -19,7 +19,7 @@ from annotator.assignments.pools import set_state
 from annotator.errors import ConflictError, UserError
 from annotator.jobs.apart import wait_apart
 from annotator.progress import Progress
-from annotator.site.api import PAGING, Page, body, paginate
+from annotator.site.api import PAGING, Page, body, is_set, paginate
 from annotator.site.schema import FILE, multipart
 from evaluation.protocol.design import StudyFile
 from evaluation.studies import opening
@@ -152,10 +152,6 @@ class Scenarios(StudyAPI):
         return FileResponse(wanted.open(), content_type="application/jsonl")
 
 
-def _is_set(request: Request, flag: str) -> bool:
-    return request.query_params.get(flag, "false").lower() not in ("false", "0")
-
-
 def _preview(order: SendOutputs, study: Study, progress: Progress) -> Preview:
     return order.preview(study)
 
@@ -180,8 +176,8 @@ class Outputs(StudyAPI):
         if not files:
             raise UserError("Send the outputs as the form field `file`.")
         upload = Upload.of(files[0], request.POST.get("system", ""))
-        order = SendOutputs(upload, sample=_is_set(request, "sample"))
-        if not _is_set(request, "preview"):
+        order = SendOutputs(upload, sample=is_set(request.GET, "sample"))
+        if not is_set(request.GET, "preview"):
             return Response(self.carry_out(study, order))
         if order.sample and study.state != Pool.State.DRAFT:
             raise ConflictError(OPENED)

@@ -3,10 +3,11 @@
 from collections import defaultdict
 from dataclasses import dataclass
 
-from django.db.models import F, QuerySet
+from django.db.models import QuerySet
 
 from evaluation.protocol.quality import passes_control
-from evaluation.studies.models import Judgment, Participant, Shown, Study
+from evaluation.studies.models import Participant, Shown, Study
+from evaluation.studies.selectors import latest_judgments
 
 
 @dataclass
@@ -17,10 +18,6 @@ class Met:
 
 def controls_of(study: Study) -> QuerySet[Shown]:
     return Shown.objects.filter(scenario__study=study, candidates=None)
-
-
-def latest_judgments(study: Study) -> QuerySet[Judgment]:
-    return Judgment.objects.filter(sheet__participant__study=study, revision=F("sheet__revision"))
 
 
 def controls_met(study: Study, only: Participant | None = None) -> defaultdict[int, Met]:

@@ -2,6 +2,7 @@
 
 from annotator.accounts.deeds import Deed, files, names, quoted, words
 from annotator.assignments.deeds import STATE_VERBS, name_pool
+from annotator.site.api import is_set
 
 
 def _exclusion(deed: Deed) -> str:
@@ -43,7 +44,7 @@ def _outputs(deed: Deed) -> str:
 
 
 def _api_outputs(deed: Deed) -> str | None:
-    only_checked = deed.request.GET.get("preview", "false").lower() not in ("false", "0")
+    only_checked = is_set(deed.request.GET, "preview")
     return None if only_checked else f"Added the outputs in {deed.uploads} to {deed.thing}"
 
 

@@ -5,13 +5,12 @@ from collections.abc import Callable, Iterable, Iterator
 import msgspec
 
 from annotator.accounts.models import Project
-from annotator.jobs.catalogue import ObsoleteError
 from annotator.jobs.results import Kind, Wanted
 from annotator.progress import Progress
-from evaluation.studies.changes import GONE
 from evaluation.studies.models import Study
 from evaluation.studies.records import export_candidates, study_file
 from evaluation.studies.scenarios import export_scenarios
+from evaluation.studies.selectors import study_for_job
 from evaluation.studies.uploads import SMALL
 
 
@@ -27,31 +26,23 @@ _WRITERS: dict[str, Callable[[Study], Iterable[bytes]]] = {
 }
 
 
-def _find(project: Project, study: int) -> Study:
-    if found := Study.objects.filter(project=project, pk=study).first():
-        return found
-    raise ObsoleteError(GONE)
-
-
 def _write(project: Project, progress: Progress, study: int, part: str) -> Iterable[bytes]:
     progress("Writing the file")
-    return _WRITERS[part](_find(project, study))
+    return _WRITERS[part](study_for_job(project, study))
 
 
 def _stamp(project: Project, study: int, part: str) -> object:
     """An import can rename a game, and a manager a corpus."""
-    found = _find(project, study)
+    found = study_for_job(project, study)
     settings = (found.name, found.seed, found.overlap, found.design_data)
     return settings, found.contents_stamp(), project.games.stamp(), found.corpus_names()
 
 
-CONTENTS = Kind(
-    "study-contents",
-    bytes,
-    _write,
-    _stamp,
-    is_small=lambda project, study, part: _find(project, study).rows_up_to(SMALL + 1) <= SMALL,
-)
+def _is_small(project: Project, study: int, part: str) -> bool:
+    return study_for_job(project, study).rows_up_to(SMALL + 1) <= SMALL
+
+
+CONTENTS = Kind("study-contents", bytes, _write, _stamp, _is_small)
 
 
 def contents_of(study: Study, part: str) -> Wanted[bytes]:

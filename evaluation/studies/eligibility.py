@@ -7,8 +7,8 @@ from django.db.models import Count
 from annotator.assignments.models import Assignment, Item, Pool
 from annotator.assignments.pools import people_of
 from evaluation.studies.models import Scenario, Study
+from evaluation.studies.serving import HELD
 
-_HELD = (Assignment.State.OPEN, Assignment.State.DONE)
 _GAMES_A_QUERY = 500
 
 
@@ -22,7 +22,7 @@ def _free_people(study: Study) -> set[int] | None:
     gone = participants.exclude(excluded=False, declined=False)
     people -= set(gone.values_list("user", flat=True))
     if (limit := study.design.limit) is not None:
-        held = participants.filter(sheets__assignment__state__in=_HELD).annotate(n=Count("sheets"))
+        held = participants.filter(sheets__assignment__state__in=HELD).annotate(n=Count("sheets"))
         people -= set(held.filter(n__gte=limit).values_list("user", flat=True))
     return people
 

@@ -123,11 +123,7 @@ def _played_by_systems(study: Study) -> list[str]:
 def warnings(study: Study) -> list[str]:
     design = study.design
     load = workload(study)
-    found = [
-        f"Evaluators will read the word “{name}”, which is a system's name. "
-        f"It is in {'; '.join(places)}."
-        for name, places in giveaways(design, study.setting, _read_outside_design(study)).items()
-    ]
+    found = giveaways(design, study.setting, _read_outside_design(study))
     found += seen_target_warnings(study)
     found += _played_by_systems(study)
     if design.shows_target and study.setting.targets and (bare := Tallies(study).without_target()):

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 import msgspec
-from django.db.models import Case, F, Q, QuerySet, Value, When
+from django.db.models import Case, Q, QuerySet, Value, When
 from msgspec import UNSET
 from msgspec.structs import replace
 
@@ -21,9 +21,10 @@ from evaluation.protocol.record import (
 from evaluation.protocol.turn_fields import output_fields, turn_fields
 from evaluation.studies.chats.exchanges import count_left_out, how_asked
 from evaluation.studies.drawing import has_target
-from evaluation.studies.models import REPEATED, Judgment, Scenario, Shown, Study
+from evaluation.studies.models import REPEATED, Scenario, Shown, Study
 from evaluation.studies.pictures import pictures_of
 from evaluation.studies.seen_targets import first_sightings
+from evaluation.studies.selectors import latest_judgments, people_in
 from evaluation.studies.sweeping import in_sample
 
 
@@ -98,9 +99,8 @@ def load_record(study: Study, only: list[int] | None = None) -> Record:
 
     With `only`, it has just these scenarios and their evaluators, and its study file lists none.
     """
-    latest = Judgment.objects.filter(sheet__participant__study=study, revision=F("sheet__revision"))
     # A model's answers are never a person's, even if they were given through the judging screen.
-    latest = latest.filter(sheet__participant__is_model=False)
+    latest = latest_judgments(study).filter(sheet__participant__is_model=False)
     latest = latest.filter(_among("sheet__assignment__item", only))
     latest = latest.order_by("sheet__assignment__item__position", "sheet__participant__number")
     # Read before the evaluators, or someone who joins meanwhile could have a judgment and no name.
@@ -113,7 +113,7 @@ def load_record(study: Study, only: list[int] | None = None) -> Record:
             named=True,
         )
     )
-    people = study.participants.filter(is_model=False).select_related("user").order_by("number")
+    people = people_in(study)
     if only is not None:
         people = people.filter(pk__in={row.sheet__participant for row in rows})
     evaluators = {

@@ -5,12 +5,13 @@ from datetime import datetime
 from decimal import ROUND_CEILING, Decimal
 from typing import NamedTuple
 
-from django.db.models import Count, Max, Q, QuerySet, Sum
+from django.db.models import Count, Max, Q, Sum
 
 from annotator.assignments.slots import open_claims
-from evaluation.studies.control_counts import Met, controls_met, latest_judgments
+from evaluation.studies.control_counts import Met, controls_met
 from evaluation.studies.models import Participant, Study
 from evaluation.studies.screening import attempts_of
+from evaluation.studies.selectors import latest_judgments, people_in
 
 STATUSES = {
     "finished": "Finished",
@@ -92,10 +93,6 @@ class Entry:
     def can_be_paid(self) -> bool:
         """Through a crowd site, which knows them by an id. An erased person has none."""
         return self.person.user.is_guest and self.person.user.is_active
-
-
-def people_in(study: Study) -> QuerySet[Participant]:
-    return study.participants.filter(is_model=False).select_related("user").order_by("number")
 
 
 def _status(person: Participant, judged: int, task: int, is_over: bool) -> str:

@@ -39,7 +39,7 @@ Ending = Literal[
     "failed_controls",
 ]
 
-_HELD = (Assignment.State.OPEN, Assignment.State.DONE)
+HELD = (Assignment.State.OPEN, Assignment.State.DONE)
 
 
 @Prepared
@@ -114,7 +114,7 @@ def is_locked(sheet: Sheet) -> bool:
 
 def _at_limit(participant: Participant) -> bool:
     limit = participant.study.design.limit
-    return limit is not None and count_sheets(participant, *_HELD) >= limit
+    return limit is not None and count_sheets(participant, *HELD) >= limit
 
 
 def why_lost(sheet: Sheet) -> str:
@@ -128,7 +128,7 @@ def why_lost(sheet: Sheet) -> str:
         lead = "This scenario went back to the others"
     if assignment.item.full:
         return f"{lead}, and other evaluators have taken it."
-    if assignment.state not in _HELD and _at_limit(sheet.participant):
+    if assignment.state not in HELD and _at_limit(sheet.participant):
         return f"{lead}, and you have since been given as many others as one person may have."
     return ""
 

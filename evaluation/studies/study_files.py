@@ -1,4 +1,4 @@
-"""Making a draft from a study file, or from another study, in this process."""
+"""Making a draft from a study file, in this process."""
 
 from annotator.accounts.models import Project, User
 from annotator.errors import InputError
@@ -8,16 +8,9 @@ from evaluation.studies.drafts import making
 from evaluation.studies.models import Study
 from evaluation.studies.opening import open_study
 from evaluation.studies.ordering import carry_out
-from evaluation.studies.orders import Copy, Load
+from evaluation.studies.orders import Load
 from evaluation.studies.tallies import Tallies
 from evaluation.studies.uploads import Upload
-
-
-def copy_study(*, study: Study) -> Study:
-    """A draft with the same scenarios, outputs and settings, and no judgments."""
-    with making(study.project, study.name) as copy, changing(copy) as change:
-        Copy(study.pk).run(change)
-    return copy
 
 
 def load_study(
@@ -28,14 +21,19 @@ def load_study(
     return study
 
 
+def unfinished_generators(study: Study) -> str:
+    """Their names. Empty if no job has to run."""
+    missing = Tallies(study).missing()
+    generators = (system.name for system in study.design.systems if system.generator)
+    return ", ".join(name for name in generators if missing[name])
+
+
 def load_and_open(*, project: Project, data: bytes, name: str, progress: Progress) -> Study:
     """Nobody sees the study until it is open."""
     with making(project, name) as study:
         with changing(study, progress) as change:
             Load(Upload(name, data)).fill(change)
-        missing = Tallies(study).missing()
-        generators = [system.name for system in study.design.systems if system.generator]
-        if waiting := ", ".join(each for each in generators if missing[each]):
+        if waiting := unfinished_generators(study):
             advice = "Load it without --open, and open it from its page afterwards."
             raise InputError(name, f"a job has yet to run {waiting}. {advice}")
         open_study(study=study, progress=progress)

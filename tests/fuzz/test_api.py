@@ -15,10 +15,9 @@ from hypothesis import strategies as st
 
 from annotator.jobs.catalogue import TASKS
 from annotator.jobs.queueing import enqueue
-from evaluation.studies.study_files import copy_study
 from tests.annotator.discourse.campaigns.scenes import graphs_of, make_campaign, make_team
 from tests.factories import client_for
-from tests.study_factories import judge_all, make_study, take
+from tests.study_factories import copy_study, judge_all, make_study, take
 
 TIMES = int(os.environ.get("BLOCKTALK_FUZZ", "0"))
 

@@ -130,11 +130,7 @@ def warnings(study: Study, addition: Study) -> list[str]:
             "scenario both with and without the new system."
         )
     read = [(f"the outputs of {by}", name) for by, name in Tallies(addition).named_in_outputs()]
-    found += [
-        f"Evaluators will read the word “{name}”, which is a system's name. "
-        f"It is in {'; '.join(places)}."
-        for name, places in giveaways(addition.design, study.setting, read).items()
-    ]
+    found += giveaways(addition.design, study.setting, read)
     kinds = {criterion.kind for criterion in study.design.rubric.criteria}
     if beside and kinds.isdisjoint({"single", "multiple", "scale"}):
         found.append("Drift cannot be measured, since the rubric has no choice and no scale.")

@@ -30,11 +30,11 @@ from evaluation.studies.models import Sheet, Shown, Study
 from evaluation.studies.opening import open_study, warnings
 from evaluation.studies.records import load_record, study_file
 from evaluation.studies.serving import is_locked
-from evaluation.studies.study_files import copy_study, load_study
+from evaluation.studies.study_files import load_study
 from evaluation.studies.supply import supplies
 from tests.factories import CUBE_ARENA, client_for, make_chat_games, make_cube_games, make_games, make_member, run_jobs
 from tests.report_factories import report_of
-from tests.study_factories import GOOD, GOOD_ACT, judge, judge_all, make_builder_study, make_study, take
+from tests.study_factories import GOOD, GOOD_ACT, copy_study, judge, judge_all, make_builder_study, make_study, take
 
 NEW = {"name": "Pilot", "kind": "moves", "split": "test", "count": 6, "seed": 5}
 PRACTICE = stock_practice(MDC_SETTING, "builder")

@@ -21,12 +21,11 @@ from evaluation.studies.drawing import draw
 from evaluation.studies.models import Candidate, Edition, Shown, Study
 from evaluation.studies.opening import open_study
 from evaluation.studies.records import export_candidates, load_record, study_file
-from evaluation.studies.study_files import copy_study
 from evaluation.studies.sweeping import LONGEST_CHANGE, sweep_all
 from evaluation.studies.uploads import Upload, put_aside
 from tests.corpus_files import GAME, LOG_PATH, MDC, MSDC, save
 from tests.factories import client_for, make_games, make_member, run_jobs
-from tests.study_factories import judge_all, make_study
+from tests.study_factories import copy_study, judge_all, make_study
 
 API = "/api/v1/projects/main/studies/"
 

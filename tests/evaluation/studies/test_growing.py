@@ -21,7 +21,6 @@ from evaluation.studies.growth.plans import pending_addition, set_evaluators
 from evaluation.studies.models import Candidate, Shown, Study
 from evaluation.studies.opening import open_study
 from evaluation.studies.records import export_candidates, load_record, study_file
-from evaluation.studies.study_files import copy_study
 from tests.evaluation.studies.test_changes import Killed, after_batch, kill
 from tests.factories import (
     CHAT,
@@ -34,7 +33,7 @@ from tests.factories import (
     store_entries,
 )
 from tests.parser_worker.ml.chat.chat_server import server  # noqa: F401
-from tests.study_factories import GOOD_ACT, judge, judge_all, make_builder_study, make_study, take
+from tests.study_factories import GOOD_ACT, copy_study, judge, judge_all, make_builder_study, make_study, take
 
 API = "/api/v1/projects/main/studies/"
 

@@ -24,7 +24,7 @@ from evaluation.studies.drawing import draw
 from evaluation.studies.models import Shown, Study
 from evaluation.studies.opening import warnings
 from evaluation.studies.records import load_record, study_file
-from evaluation.studies.study_files import copy_study, load_study
+from evaluation.studies.study_files import load_study
 from tests.factories import (
     CHAT,
     CUBE_ARENA,
@@ -38,7 +38,7 @@ from tests.factories import (
     make_member,
     store_entries,
 )
-from tests.study_factories import make_study_of
+from tests.study_factories import copy_study, make_study_of
 
 NEW = {"name": "Pilot", "split": "all", "count": 3, "seed": 5}
 OF_BLOCKS = re.compile(r"\b(Architect|Builder|[Tt]argets?|blocks?)\b")

@@ -13,11 +13,11 @@ from annotator.errors import InputError
 from annotator.storage.models import StoredFile
 from evaluation.studies.opening import open_study
 from evaluation.studies.pictures import forget_unused_pictures, pictures_of
-from evaluation.studies.study_files import copy_study, load_study
+from evaluation.studies.study_files import load_study
 from tests.crowd_workers import Worker
 from tests.factories import client_for, make_games, make_member, make_project
 from tests.pictures import picture
-from tests.study_factories import make_study
+from tests.study_factories import copy_study, make_study
 
 STEP = {"name": "Pilot", "overlap": 1, "claim_minutes": 60, "access": "crowd", "context": 7, "controls": 0}
 

@@ -14,9 +14,8 @@ from evaluation.studies.drawing import available_turns
 from evaluation.studies.models import Study
 from evaluation.studies.opening import open_study, problems, warnings, workload
 from evaluation.studies.records import load_record, study_file
-from evaluation.studies.study_files import copy_study
 from tests.factories import client_for, make_games, make_member, make_project, run_jobs
-from tests.study_factories import judge_all, make_study
+from tests.study_factories import copy_study, judge_all, make_study
 
 NEW = {"name": "Pilot", "split": "test", "count": 6, "seed": 5}
 

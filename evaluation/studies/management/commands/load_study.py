@@ -7,8 +7,7 @@ from django.core.management import CommandParser
 from annotator.accounts.commands import ProjectCommand
 from annotator.formats.files import read_file
 from evaluation.studies.opening import problems
-from evaluation.studies.study_files import load_and_open, load_study
-from evaluation.studies.tallies import Tallies
+from evaluation.studies.study_files import load_and_open, load_study, unfinished_generators
 
 
 class Command(ProjectCommand):
@@ -27,11 +26,8 @@ class Command(ProjectCommand):
         load = load_and_open if opens else partial(load_study, by=None)
         name = str(file)
         study = load(project=self.project, data=read_file(file), name=name, progress=self.progress)
-        missing = Tallies(study).missing()
-        generators = [system.name for system in study.design.systems if system.generator]
-        waiting = ", ".join(name for name in generators if missing[name])
         state = "open" if opens else "a draft"
         self.say(" ".join([f"Study {study.pk}, “{study}”, is {state}.", *problems(study)]))
-        if waiting:
+        if waiting := unfinished_generators(study):
             advice = "Then open the study from its page."
             self.say(f"A job will run {waiting} as soon as a worker is running. {advice}")

@@ -20,11 +20,10 @@ from evaluation.studies.contents import create_study, resample
 from evaluation.studies.models import Study
 from evaluation.studies.opening import open_study
 from evaluation.studies.records import study_file
-from evaluation.studies.study_files import copy_study
 from parser_worker.ml.chat.architect import ChatArchitect
 from tests.factories import client_for, make_chat_games, run_jobs
 from tests.parser_worker.ml.chat.chat_server import KEY, error, prompt_of, reasoning_model, reply, serving
-from tests.study_factories import judge_all, make_study
+from tests.study_factories import copy_study, judge_all, make_study
 
 
 @pytest.fixture
