@@ -1,7 +1,7 @@
 from collections.abc import Sequence
 
 from django.core.paginator import Paginator
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 
@@ -73,8 +73,9 @@ def _differences(stored: StoredGraph, events: Sequence[Event]) -> tuple[list[Gap
 def game(request: HttpRequest, member: Membership, pk: int) -> HttpResponse:
     games = member.project.games.select_related("current", "target", "corpus")
     shown = get_object_or_404(games, pk=pk)
-    over = [Job.State.DONE, Job.State.CANCELLED]
-    jobs = job_list(member.project.jobs.filter(route=["game", pk]).exclude(state__in=over))
+    parses = member.project.jobs.filter(route=["game", pk]).order_by("pk")
+    just_failed = Q(state=Job.State.FAILED, pk__in=parses.reverse().values("pk")[:1])
+    jobs = job_list(parses.filter(Q(state__in=Job.ACTIVE) | just_failed))
     events = shown.version.events
     visible = visible_graphs(member).filter(game=shown)
     imported = graphs_of_games([shown])[0].graphs

@@ -4,7 +4,9 @@ from types import SimpleNamespace
 import pytest
 from django.apps import apps
 from django.db import connection
+from msgspec.structs import replace
 
+from annotator.accounts.access import url
 from annotator.corpus.models import GameVersion
 from annotator.corpus.selectors import search_games
 from annotator.formats.material import Material
@@ -12,7 +14,8 @@ from annotator.library.importing import store_material
 from annotator.sdrt.graph import Dialogue, Graph
 from annotator.sdrt.segmentation import units_from_events
 from annotator.world.game import Message
-from tests.factories import client_for, make_games
+from parser_worker.registry import DEFAULT_PARSER
+from tests.factories import CHAT, chat_entry, client_for, make_games, store_entries
 
 LOGS = {
     "B1-A1-C1-1": [Message("Architect", "Ein GRÜNER <b>Turm</b>")],
@@ -93,3 +96,30 @@ def test_the_list_takes_no_query_a_game(browser, project, django_assert_max_num_
     make_games(project, 20)
     with django_assert_max_num_queries(11):
         assert len(browser.get("/p/main/games/?q=the").context["rows"]) == 20
+
+
+def test_a_label_may_be_called_items(manager):
+    store_entries(manager.project, CHAT, [replace(chat_entry("one"), labels={"items": "three"})])
+    client, game = client_for(manager), manager.project.games.get()
+    assert "items: three" in client.get(url("games", manager.project)).text
+    assert "<bdi>items</bdi>: <bdi>three</bdi>" in client.get(url("game", manager.project, game.pk)).text
+
+
+def test_a_failed_parse_leaves_the_games_page_once_another_has_begun(manager):
+    """The page shows the new graph only when every job on it has succeeded."""
+    project, client = manager.project, client_for(manager)
+    [game] = make_games(project, 1)
+
+    def parse():
+        return client.post(url("parse-game", project, game.pk), {"model": DEFAULT_PARSER})
+
+    def states():
+        return [job["state"] for job in client.get(url("game", project, game.pk)).context["jobs"]]
+
+    parse()
+    project.jobs.update(state="failed")
+    assert states() == ["failed"]
+    parse()
+    assert states() == ["queued"]
+    project.jobs.filter(state="queued").update(state="done")
+    assert states() == []
