@@ -1,5 +1,6 @@
 """An import is written where nobody sees it, and published at once."""
 
+import re
 import signal
 from datetime import timedelta
 
@@ -33,6 +34,7 @@ from tests.server import Server
 
 TABLES = (Import, Target, Game, GameVersion, WaitingVersion, StoredGraph, Repeat)
 LONG_AGO = timezone.now() - timedelta(hours=1)
+RANDOM_TOKEN = re.compile(rb'name="csrfmiddlewaretoken" value="\w+"')
 EARLIER = Message("Builder", "zebra")
 
 
@@ -64,7 +66,7 @@ def material(games):
 
 
 def facts(project):
-    targets = list(project.targets.values_list("name", "split"))
+    targets = sorted(project.targets.values_list("name", "split"))
     return corpus_stats(project), contents(project), gold_sets(project), reserved_games(project), targets
 
 
@@ -79,8 +81,8 @@ def test_no_page_or_export_shows_an_import_that_is_half_written(manager, materia
     addresses += [f"{url(route, project)}?q=zebr" for route in ("games", "api-games")]
 
     def showing():
-        replies = {address: client.get(address) for address in addresses}
-        return {address for address, reply in replies.items() if b"zebra" in reply.getvalue().lower()}
+        replies = {address: RANDOM_TOKEN.sub(b"", client.get(address).getvalue()) for address in addresses}
+        return {address for address, reply in replies.items() if b"zebra" in reply.lower()}
 
     assert showing() == set()
     staging.publish(Import.objects.get(state="writing"))

@@ -2,6 +2,7 @@
 
 import gc
 from datetime import timedelta
+from functools import partial
 
 from django.db.models import Model
 from django.test import Client
@@ -67,7 +68,8 @@ def test_each_returns_what_its_queryset_does(project, monkeypatch):
     def compare(query, *arguments, **variant):
         rows = run(query, *arguments, **variant)
         expected = query.build(*arguments, **variant)
-        assert list(map(spelt_out, rows)) == list(map(spelt_out, expected)), query.build
+        arranged = list if expected.ordered else partial(sorted, key=lambda row: repr(getattr(row, "pk", row)))
+        assert list(map(spelt_out, arranged(rows))) == list(map(spelt_out, arranged(expected))), query.build
         if rows:
             found_rows.add(query.build)
         return rows
