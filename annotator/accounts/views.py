@@ -25,6 +25,7 @@ from annotator.accounts.password_links import StoredLinks
 from annotator.accounts.projects import create_project
 from annotator.accounts.tokens import create_token, revoke_tokens
 from annotator.errors import UserError
+from annotator.site.forms import posted
 
 
 def _not_for_guests(view: View) -> View:
@@ -53,7 +54,7 @@ def projects(request: HttpRequest) -> HttpResponse:
     user = current_user(request)
     members = user.memberships.select_related("project").order_by("project__name")
     can_create = any(member.manages for member in members)
-    form = NameForm(request.POST if request.method == "POST" else None)
+    form = NameForm(posted(request))
     if form.is_bound and not can_create:
         raise PermissionDenied(f"Only a {Role.MANAGER} can start a project.")
     if form.is_valid():
@@ -71,10 +72,9 @@ def join(request: HttpRequest, secret: str) -> HttpResponse:
         return render(request, "accounts/join.html", status=404)
     # A guest is known by a participant id alone, which must never open more than their studies.
     signed_in = request.user.is_authenticated and not current_user(request).is_guest
-    posted = request.method == "POST"
     belongs = signed_in and invitation.project.members.filter(user=current_user(request)).exists()
-    form = None if signed_in else JoinForm(request.POST if posted else None)
-    if posted and not belongs and (form is None or form.is_valid()):
+    form = None if signed_in else JoinForm(posted(request))
+    if request.method == "POST" and not belongs and (form is None or form.is_valid()):
         user = form.save(commit=False) if form else current_user(request)
         try:
             invitations.accept(invitation=invitation, user=user)

@@ -1,1 +1,1 @@
-"""Games and targets: import and browsing."""
+"""Corpora, their games and targets, and the games' versions. It knows nothing of graphs."""

@@ -56,9 +56,7 @@ class Material(Sieve):
     corpus_targets: MutableMapping[str, TargetEntry] = field(default_factory=dict)  # of those too
     chats: list[Chat] | SpooledList[Chat] = field(default_factory=list)  # which then join `games`
     uncast: set[str] = field(default_factory=set)  # the keys of corpora whose files give no roles
-    acts: dict[str, list[tuple[str, str]]] = field(
-        default_factory=dict
-    )  # texts and labels, by game
+    acts: dict[str, list[tuple[str, str]]] = field(default_factory=dict)  # text and label, by game
     acts_file: str = ""
     homes: dict[int, int] = field(default_factory=dict)  # of dialogues given within `games`
     casting: Casting = field(default_factory=Casting)
@@ -82,10 +80,14 @@ class Material(Sieve):
         )
 
     @property
+    def size(self) -> int:
+        """The number of its games and graphs."""
+        return sum(map(len, (self.games, self.logs, self.transcripts, self.dialogues)))
+
+    @property
     def is_empty(self) -> bool:
-        games = (self.logs, self.transcripts, self.dialogues, self.games, self.corpus_targets)
         others = (self.targets, self.splits, self.lexicons, self.relation_types, self.left_out)
-        return not any(games) and not any(others) and not self.acts
+        return not (self.size or self.corpus_targets or self.acts or any(others))
 
     def add_corpus(self, file: File, profile: Profile) -> None:
         put(self.corpora, profile.key, profile, file)

@@ -22,6 +22,17 @@ def add_entry(archive: zipfile.ZipFile, name: str, pieces: Iterable[bytes], size
         file.writelines(pieces)
 
 
+def zip_of(entries: Iterable[tuple[str, Iterable[bytes], int]]) -> Iterator[bytes]:
+    """The pieces of a zip. Each entry has the arguments of `add_entry`."""
+    with SpooledTemporaryFile(_PIECE) as buffer:
+        with zipfile.ZipFile(buffer, "w") as archive:
+            for entry in entries:
+                add_entry(archive, *entry)
+        buffer.seek(0)
+        while piece := buffer.read(_PIECE):
+            yield piece
+
+
 @dataclass(frozen=True)
 class Export:
     files: SpooledFiles
@@ -36,15 +47,9 @@ class Export:
         return self._zipped(), "zip"
 
     def _zipped(self) -> Iterator[bytes]:
-        with SpooledTemporaryFile(_PIECE) as buffer:
-            with zipfile.ZipFile(buffer, "w") as archive:
-                for name in self.files:
-                    add_entry(archive, name, self.files.pieces(name), self.files.size(name))
-                if self.summary:
-                    add_entry(archive, "LEFT-OUT.txt", [f"{self.summary}\n".encode()])
-            buffer.seek(0)
-            while piece := buffer.read(_PIECE):
-                yield piece
+        entries = [(name, self.files.pieces(name), self.files.size(name)) for name in self.files]
+        summary = [("LEFT-OUT.txt", [f"{self.summary}\n".encode()], 0)] if self.summary else []
+        return zip_of([*entries, *summary])
 
     @property
     def summary(self) -> str:

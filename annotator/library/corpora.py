@@ -67,16 +67,21 @@ def describe_corpora(project: Project) -> list[CorpusRow]:
     ]
 
 
+def checked_name(given: str, noun: str = "corpus", longest: int = LONGEST_NAME) -> str:
+    name = composed(" ".join(given.split()))
+    if not tidy(name) or len(name) > longest:
+        raise UserError(f"A {noun} needs a name of 1 to {longest} characters.")
+    return name
+
+
 @transaction.atomic
 def rename_corpus(*, project: Project, pk: int, name: str) -> Corpus:
     """Its key stays, so its own files still find it."""
     lock_project(project)
     corpus = get_object_or_404(project.corpora, pk=pk)
-    name = composed(" ".join(name.split()))
     if corpus.demo_id:
         raise UserError("The demo's corpus keeps its name.")
-    if not tidy(name) or len(name) > LONGEST_NAME:
-        raise UserError(f"A corpus needs a name of 1 to {LONGEST_NAME} characters.")
+    name = checked_name(name)
     others = project.corpora.exclude(pk=pk).values_list("name", flat=True)
     if caseless(name) in map(caseless, others):
         raise ConflictError(f"Another corpus is called “{name}”. Choose another name.")

@@ -20,9 +20,7 @@ from annotator.library.casting import Uncast, is_uncast
 from annotator.library.known_games import KnownGame, KnownGames, KnownGraph, Rows, Source, speech_of
 from annotator.library.report import ImportReport, Outcome
 from annotator.library.sorting import Sorter, is_like_the_msdc, is_usual
-from annotator.library.target_planning import (
-    Yielding,
-)
+from annotator.library.target_planning import Yielding
 from annotator.sdrt.adopting import adopted, colour_fault
 from annotator.sdrt.anchoring import anchor, squeeze
 from annotator.sdrt.gaps import measure_fit

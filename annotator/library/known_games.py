@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import partial
-from itertools import chain, count
+from itertools import chain
 
 from django.db.models import Model
 
@@ -24,6 +24,7 @@ from annotator.library.target_planning import (
     TargetPlan,
     Yielding,
     fingerprint,
+    numbered_if_taken,
     qualified,
 )
 from annotator.sdrt.anchoring import anchor, squeeze
@@ -153,8 +154,7 @@ class KnownGames:
     def _free_name(self, name: str, corpus: Corpus) -> str:
         if name in self._names and (corpus.key, name) not in self._games:
             name = qualified(name, corpus)
-        numbered = (f"{name}#{n}" for n in count(2))
-        return next(each for each in chain([name], numbered) if each not in self._names)
+        return numbered_if_taken(name, lambda each: each in self._names)
 
     def _renamed(self, game: KnownGame, name: str) -> str:
         """A game that was known only by its graph's id takes its log's name."""

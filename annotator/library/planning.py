@@ -56,11 +56,10 @@ class Plan:
             (partial(self._games.game, name, Source.TRANSCRIPT) for name in material.transcripts),
             (partial(self._graphs.dialogue, index) for index in range(len(material.dialogues))),
         )
-        kinds = (material.games, material.logs, material.transcripts, material.dialogues)
         for done, document in enumerate(documents):
-            progress("Anchoring and saving", done, sum(map(len, kinds)))
+            progress("Anchoring and saving", done, material.size)
             yield from document()
-        self._graphs.report_strays(sum(map(len, kinds)))
+        self._graphs.report_strays(material.size)
         self.report.notes += self._sorter.notes
         self.report.notes += map(str, self.troupes.values())
         self._games.report_rewording()

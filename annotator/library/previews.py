@@ -69,13 +69,12 @@ def preview_of(project: Project, material: Material) -> Preview | None:
         return None
     corpora = list(map(_of_troupe, troupes))
     speakers = _speakers(troupes)
-    documents = (material.games, material.logs, material.transcripts, material.dialogues)
     return Preview(
         corpora=corpora,
         speakers=speakers[:MOST_SPEAKERS],
         unlisted=len(speakers[MOST_SPEAKERS:]),
         has_chat=bool(material.uncast),
-        has_others=sum(map(len, documents)) > sum(each.dialogues for each in corpora),
+        has_others=material.size > sum(each.dialogues for each in corpora),
         refused=[str(refusal) for refusal in material.refused[:_MOST_REFUSED]],
         refusals=len(material.refused),
         notes=[*notes_so_far(), *(f"Left out of {line}." for line in material.left_out)],

@@ -1,7 +1,7 @@
 """Working out which targets an import adds or changes. Nothing here writes to the database."""
 
 import re
-from collections.abc import Container, Generator, Iterable, Sequence
+from collections.abc import Callable, Container, Generator, Iterable, Sequence
 from itertools import chain, count
 from typing import TypeVar
 
@@ -30,12 +30,16 @@ def qualified(name: str, corpus: Corpus) -> str:
     return f"{name} ({corpus.name[: max(1, 190 - len(name))]})"
 
 
+def numbered_if_taken(name: str, is_taken: Callable[[str], bool]) -> str:
+    numbered = (f"{name}#{n}" for n in count(2))
+    return next(each for each in chain([name], numbered) if not is_taken(each))
+
+
 def free_target_name(name: str, corpus: Corpus, taken: Container[str]) -> str:
     """What a target with this name of its own is called in its project."""
     if name in taken or (corpus.key != MDC.key and _OF_THE_MDC.fullmatch(name)):
         name = qualified(name, corpus)
-    numbered = (f"{name}#{n}" for n in count(2))
-    return next(each for each in chain([name], numbered) if each not in taken)
+    return numbered_if_taken(name, lambda each: each in taken)
 
 
 def demo_refusal(kind: str, name: str) -> UserError:

@@ -1,1 +1,1 @@
-"""Settings, URLs, the Celery app and the server. It names the other apps only in strings."""
+"""Settings, the database, backups, and what all commands, pages and API routes share."""

@@ -3,10 +3,10 @@
 The targets' corpus takes none of them, so that its splits and its figures stay as published.
 """
 
-from collections.abc import Callable
-from itertools import chain, count
 from secrets import token_hex
+from typing import Any
 
+from django.db.models import QuerySet
 from msgspec.structs import replace
 
 from annotator.accounts.projects import lock_project
@@ -14,14 +14,14 @@ from annotator.assignments.models import Assignment
 from annotator.corpus.games import add_version, build_corpus
 from annotator.corpus.models import Corpus, Game, GameVersion, Target
 from annotator.library.sorting import free_name
-from annotator.library.target_planning import qualified
+from annotator.library.target_planning import numbered_if_taken, qualified
 from evaluation.play.models import Match, Room
 from evaluation.protocol.game_rules import game_labels
 
 
-def _unused(name: str, is_taken: Callable[[str], bool]) -> str:
-    numbered = (f"{name}#{n}" for n in count(2))
-    return next(each for each in chain([name], numbered) if not is_taken(each))
+def _name_among(known: QuerySet[Any], own_name: str, corpus: Corpus) -> str:
+    name = qualified(own_name, corpus)
+    return numbered_if_taken(name, lambda each: known.filter(name=each).exists())
 
 
 def _collection(room: Room) -> Corpus:
@@ -43,11 +43,10 @@ def _copy_of(target: Target, corpus: Corpus) -> Target:
     """It has no split, so that played games join no split of the project unasked."""
     if found := corpus.targets.filter(own_name=target.own_name).first():
         return found
-    known = Target.objects.filter(project=corpus.project)
     return corpus.targets.create(
         project=corpus.project,
         demo_id=corpus.demo_id,
-        name=_unused(qualified(target.own_name, corpus), lambda n: known.filter(name=n).exists()),
+        name=_name_among(Target.objects.filter(project=corpus.project), target.own_name, corpus),
         own_name=target.own_name,
         blocks=target.blocks,
     )
@@ -61,11 +60,10 @@ def collect(match: Match) -> Game:
     seats = list(match.seats.select_related("visitor").order_by("role"))
     players = {seat.part: str(seat) for seat in seats}
     own_name = f"game-{match.number}"
-    known = room.project.games
-    game = known.create(
+    game = room.project.games.create(
         demo_id=room.demo_id,
         corpus=corpus,
-        name=_unused(qualified(own_name, corpus), lambda name: known.filter(name=name).exists()),
+        name=_name_among(room.project.games.all(), own_name, corpus),
         dialogue_id=own_name,
         start=match.goal.start or None,
         target=_copy_of(match.goal.target, corpus),

@@ -21,9 +21,8 @@ TABLE = Format(
         Reader(_JSON, table.add_table, mark=table.JSON_MARK),
         Reader(r".*\.(txt|md)", table.add_table, mark=table.MARK, loose=True),
         Reader(r".*\.xlsx", table.add_table, mark=r"\S", loose=True),
-        Reader(
-            rf"{_SEPARATED}|.*\.(xlsx?|ods)", table.add_table, loose=True
-        ),  # to say what is wrong
+        # Only to say what is wrong with the file.
+        Reader(rf"{_SEPARATED}|.*\.(xlsx?|ods)", table.add_table, loose=True),
     ),
     finish=sort_chats,
 )

@@ -20,6 +20,14 @@ from annotator.world.game import Event, Message, Pick, Place, Pose
 from annotator.world.perspective import normalise_yaw
 
 
+def shaped(value: object, shape: Any, file: str, place: str) -> Any:
+    try:
+        return msgspec.convert(value, shape)
+    except msgspec.ValidationError as error:
+        fault = invalid_json(error, file, value=value)
+        raise InputError(file, fault.cause, f"{place} {fault.place}".strip()) from None
+
+
 def _fault(arena: Arena | None, colour: Colour, cell: Cell, *, outside: bool = False) -> str:
     if arena is None:
         return "there are blocks, but the file’s first line describes no “world”."
@@ -53,11 +61,7 @@ def _pose(given: Happening) -> Pose | None:
 
 
 def checked_event(value: Any, header: Header, file: str, place: str) -> Event:
-    try:
-        given: Happening = msgspec.convert(value, Happening)
-    except msgspec.ValidationError as error:
-        fault = invalid_json(error, file, value=value)
-        raise InputError(file, fault.cause, f"{place} {fault.place}".strip()) from None
+    given: Happening = shaped(value, Happening, file, place)
     if isinstance(given, Said):
         check_name(given.speaker, MAX_LABEL, file)
         message = Message(given.speaker, given.text, time=given.time, pose=_pose(given))

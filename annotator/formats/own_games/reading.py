@@ -2,18 +2,22 @@
 
 import io
 from collections.abc import Iterator
-from typing import Any, TypeVar
+from typing import Any
 
-import msgspec
 from msgspec.structs import asdict, replace
 
 from annotator.errors import InputError
 from annotator.formats.corpora import GameEntry, Profile, TargetEntry, named_profile
-from annotator.formats.decoding import check_texts, decode_text, invalid_json, parse_json
+from annotator.formats.decoding import check_texts, decode_text, parse_json
 from annotator.formats.files import File
 from annotator.formats.game_names import dialogue_id_of
 from annotator.formats.material import Material, check_entry, put
-from annotator.formats.own_games.checking import checked_blocks, checked_event, checked_graph
+from annotator.formats.own_games.checking import (
+    checked_blocks,
+    checked_event,
+    checked_graph,
+    shaped,
+)
 from annotator.formats.own_games.shapes import (
     FARTHEST,
     VERSION,
@@ -31,8 +35,6 @@ from annotator.spelling import caseless
 from annotator.wording import listed
 from annotator.world.game import Message
 
-T = TypeVar("T")
-
 _ONE_A_LINE = "Each line must be one whole JSON object."
 
 
@@ -43,14 +45,6 @@ def _lines(data: bytes, file: str) -> Iterator[tuple[str, dict[str, Any]]]:
                 yield f"line {number}", parse_json(line, file, dict[str, Any])
             except InputError as error:
                 raise InputError(file, f"{error.cause} {_ONE_A_LINE}", f"line {number}") from None
-
-
-def _shaped(value: dict[str, Any], shape: type[T], file: str, place: str) -> T:
-    try:
-        return msgspec.convert(value, shape)
-    except msgspec.ValidationError as error:
-        fault = invalid_json(error, file, value=value)
-        raise InputError(file, fault.cause, f"{place} {fault.place}".strip()) from None
 
 
 def _header(value: dict[str, Any], file: str, place: str) -> Header:
@@ -65,7 +59,7 @@ def _header(value: dict[str, Any], file: str, place: str) -> Header:
     world = value.get("world")
     if isinstance(world, dict) and isinstance(colours := world.get("colours"), list):
         world["colours"] = [{"name": each} if isinstance(each, str) else each for each in colours]
-    header = check_texts(_shaped(value, Header, file, place), file)
+    header: Header = check_texts(shaped(value, Header, file, place), file)
     if cause := _header_fault(header):
         raise InputError(file, cause, place)
     return header
@@ -76,10 +70,8 @@ def _header_fault(header: Header) -> str:
         return "the two roles have the same name."
     if not (arena := header.world):
         return ""
-    if (
-        max(map(abs, (*arena.low, *arena.high, *(each.stock or 0 for each in arena.colours))))
-        > FARTHEST
-    ):
+    stocks = (each.stock or 0 for each in arena.colours)
+    if max(map(abs, (*arena.low, *arena.high, *stocks))) > FARTHEST:
         return f"no coordinate and no stock can be more than {FARTHEST:,}."
     if untidy := [name for name in arena.names if name != " ".join(name.split())]:
         return f"the colour {listed(untidy[:1])} has stray white space in its name."
@@ -122,9 +114,9 @@ class _Source:
             self.games += 1
             name = str(value.get("game", "with no id"))[:MAX_NAME]
             with self._material.document(self._file, "game", name):
-                self._add_game(_shaped(value, GameLine, self._path, place))
+                self._add_game(shaped(value, GameLine, self._path, place))
         elif "target" in value:
-            self._add_target(_shaped(value, TargetLine, self._path, place), place)
+            self._add_target(shaped(value, TargetLine, self._path, place), place)
         else:
             raise InputError(self._path, "a line must have a “game” or a “target”.", place)
 

@@ -1,10 +1,8 @@
 """Writing a corpus as one file, or as a zip of files that can each be imported alone."""
 
-import zipfile
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from itertools import groupby
 from operator import itemgetter
-from tempfile import SpooledTemporaryFile
 from typing import Any
 
 import msgspec
@@ -12,7 +10,7 @@ from msgspec.structs import astuple
 
 from annotator.formats.corpora import GameEntry, Profile, TargetEntry
 from annotator.formats.own_games import shapes
-from annotator.formats.packing import add_entry
+from annotator.formats.packing import zip_of
 from annotator.limits import MB
 from annotator.world.game import Event, Message, Place
 
@@ -91,10 +89,5 @@ def write_lines(
 
 
 def zipped(pieces: Pieces, name_of: Callable[[int], str]) -> Iterator[bytes]:
-    with SpooledTemporaryFile(MB) as buffer:
-        with zipfile.ZipFile(buffer, "w") as archive:
-            for part, lines in groupby(pieces, itemgetter(0)):
-                add_entry(archive, name_of(part), map(itemgetter(1), lines))
-        buffer.seek(0)
-        while piece := buffer.read(MB):
-            yield piece
+    parts = groupby(pieces, itemgetter(0))
+    return zip_of((name_of(part), map(itemgetter(1), lines), 0) for part, lines in parts)

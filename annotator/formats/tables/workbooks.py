@@ -12,7 +12,6 @@ from annotator.formats.tables.rows import Lines, Row, Wanted, cell_text
 from annotator.limits import MAX_FILE_BYTES, MAX_VALUES, MB
 from annotator.text import REPLACEMENT, UNPRINTABLE
 
-NOT_XML = UNPRINTABLE
 _MOST_ROWS = 2**20
 _LONGEST_CELL = 32_767
 _CUT = "… [cut off: the CSV file has it all]"
@@ -99,7 +98,7 @@ def write_workbook(sheets: Mapping[str, Sequence[Sequence[object]]]) -> bytes:
     def as_cell(sheet: Any, value: object) -> object:
         if not isinstance(value, str):
             return value
-        text = _LIKE_AN_ESCAPE.sub("_x005F_", NOT_XML.sub(REPLACEMENT, value))
+        text = _LIKE_AN_ESCAPE.sub("_x005F_", UNPRINTABLE.sub(REPLACEMENT, value))
         text = _fitted(text)
         if defuse(text) == text and not text.startswith("#"):
             return text or None

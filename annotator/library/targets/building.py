@@ -17,10 +17,10 @@ from annotator.corpus.models import Corpus, Target
 from annotator.errors import ConflictError, UserError
 from annotator.formats.corpora import Profile
 from annotator.library import staging
-from annotator.library.corpora import LONGEST_NAME
+from annotator.library.corpora import checked_name
 from annotator.library.target_planning import free_target_name
 from annotator.limits import MAX_LABEL
-from annotator.spelling import caseless, composed, tidy
+from annotator.spelling import caseless
 from annotator.world.arena import MDC_ARENA, Arena
 from annotator.world.blocks import Block, World, from_blocks, to_blocks
 
@@ -39,13 +39,6 @@ class NewTarget(Struct, forbid_unknown_fields=True):
 
 def corpora_to_build_in(project: Project) -> list[Corpus]:
     return [each for each in corpora_of(project) if each.arena and not each.demo_id]
-
-
-def _name(given: str, noun: str, longest: int) -> str:
-    name = composed(" ".join(given.split()))
-    if not tidy(name) or len(name) > longest:
-        raise UserError(f"A {noun} needs a name of 1 to {longest} characters.")
-    return name
 
 
 def _checked(blocks: list[Block], arena: Arena) -> World:
@@ -70,7 +63,7 @@ def _checked(blocks: list[Block], arena: Arena) -> World:
 def _corpus_for(project: Project, new: NewTarget) -> Corpus:
     if not new.new_corpus:
         return find_corpus(project, new.corpus)
-    name = _name(new.corpus, "corpus", LONGEST_NAME)
+    name = checked_name(new.corpus)
     same = (each for each in corpora_of(project) if caseless(each.name) == caseless(name))
     return next(same, None) or build_corpus(Profile(f"built-{token_hex(6)}", name, MDC_ARENA))
 
@@ -79,7 +72,7 @@ def _corpus_for(project: Project, new: NewTarget) -> Corpus:
 def save_target(*, project: Project, new: NewTarget) -> Target:
     """A repeat gets the target that the first request made."""
     lock_project(project)
-    name = _name(new.name, "target", MAX_LABEL)
+    name = checked_name(new.name, "target", MAX_LABEL)
     corpus = _corpus_for(project, new)
     known = list(project.targets.values_list("pk", "corpus", "own_name", "name"))
     same = [pk for pk, of, own, _ in known if of == corpus.pk and caseless(own) == caseless(name)]

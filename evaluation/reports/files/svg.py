@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from html import escape
 from math import ceil, floor, log10
 
-from annotator.formats.tables.workbooks import NOT_XML
+from annotator.text import UNPRINTABLE
 from evaluation.reports.files.charts import Bar, Chart, Series
 from evaluation.stats.study_report import DEMO
 
@@ -25,7 +25,7 @@ _Scale = Callable[[float], float]  # from a value to its x or y
 
 
 def _text(x: float, y: float, text: str, more: str = "") -> str:
-    return f'<text x="{x:.1f}" y="{y:.1f}" {more}>{escape(NOT_XML.sub(" ", text))}</text>'
+    return f'<text x="{x:.1f}" y="{y:.1f}" {more}>{escape(UNPRINTABLE.sub(" ", text))}</text>'
 
 
 def _line(x1: float, y1: float, x2: float, y2: float, colour: str) -> str:
