@@ -41,17 +41,18 @@ export const csrfToken = () => /(?:^|; )blocktalk_csrf=([^;]*)/.exec(document.co
  */
 export async function api(url, body, method = body === undefined ? "GET" : "POST", { outlives = false } = {}) {
   let response;
-  let text;
+  let data = null;
   try {
     const headers = { "Content-Type": "application/json", "X-CSRFToken": csrfToken(), "X-Person": person };
     const json = JSON.stringify(body, (_, value) => (typeof value === "string" ? storable(value) : value));
     const keepalive = (outlives || document.hidden) && json?.length < LONGEST_KEPT_ALIVE;
     response = await fetch(url, { method, headers, body: json, keepalive, signal: AbortSignal.timeout(90_000) });
-    text = await response.text();
+    const text = await response.text();
+    // A network's own sign-in page also answers 200. It is no JSON, and must not pass for a save.
+    if (text && (response.ok || response.headers.get("Content-Type")?.includes("json"))) data = JSON.parse(text);
   } catch {
     throw new ApiError(0, { message: "The server cannot be reached." });
   }
-  const data = text && response.headers.get("Content-Type")?.includes("json") ? JSON.parse(text) : null;
   if (response.ok) return data;
   if (response.status === 401) throw new ApiError(401, { message: "You have been signed out." });
   throw new ApiError(response.status, data?.error ?? { message: `The server answered ${response.status}.` });
