@@ -55,6 +55,16 @@ PLAY = """async ([graph, messages, types, steps]) => {
 }"""
 HAS_CYCLE = "async (graph) => Boolean((await import('/js/editor/cycles.js')).findCycle(graph))"
 
+SPLIT_AFTER_LOADING = """async ([graph, messages]) => {
+  const { Store } = await import("/js/editor/store.js");
+  const { splitUnit } = await import("/js/editor/unit-edits.js");
+  const store = new Store(graph, [], messages);
+  const unit = graph.units[2];
+  store.load(structuredClone(graph));
+  store.run(() => splitUnit(store.outline, unit, 3, messages));
+  return store.graph.units.map(({ text }) => text);
+}"""
+
 
 class Played(msgspec.Struct):
     edited: Graph
@@ -137,6 +147,12 @@ def test_every_unit_still_spells_what_it_is_anchored_to(bare_page, game, sequenc
             assert squeeze("".join(events[s.event].text[s.start : s.end] for s in unit.spans)) == squeeze(unit.text)
             assert not unit.text.startswith(("\u0301", "\u200d", "🇿"))
     assert [move for unit in units for move in unit.moves] == [move for unit in graph.units for move in unit.moves]
+
+
+def test_a_split_stays_in_its_place_if_the_graph_was_fetched_again_while_its_dialog_was_open(bare_page):
+    texts = ["hello", "ready", "one two", "done"]
+    graph = Graph(units_from_events([Message("A", text) for text in texts]))
+    assert bare_page.evaluate(SPLIT_AFTER_LOADING, as_json([graph, texts])) == ["hello", "ready", "one", "two", "done"]
 
 
 ids = st.sampled_from(["u0", "u1", "u2", "u3", "u4", "inner", "outer"])

@@ -81,7 +81,8 @@ function halves(unit, cut, messages) {
 export function splitUnit(outline, unit, cut, messages) {
   const { units, groups } = outline.graph;
   const [head, tail] = halves(unit, cut, messages);
-  const position = (unit.position + (units[units.indexOf(unit) + 1]?.position ?? unit.position + 2)) / 2;
+  const below = units.find((other) => other.position > unit.position);
+  const position = (unit.position + (below?.position ?? unit.position + 2)) / 2;
   const second = { ...unit, ...tail, id: newId("u"), position, cut_by: [] };
   const moved = outline.from(unit.id).filter((link) => outline.reach(link) > 0 && link.type !== NARRATION);
   const holders = groups.filter(({ members }) => members.includes(unit.id));
