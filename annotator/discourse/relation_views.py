@@ -86,5 +86,7 @@ def relations_page(request: HttpRequest, member: Membership) -> HttpResponse:
                     request, "The relation types are saved. Open editors get them when they reload."
                 )
                 return redirect(url("relations", project))
-    context = {"rows": rows, "problem": problem, "base": fingerprint(current)}
+    # Only someone who has been told of another's changes may replace them.
+    base = request.POST.get("base", "") if status == 400 else fingerprint(current)
+    context = {"rows": rows, "problem": problem, "base": base}
     return render(request, "discourse/relations.html", context, status=status)

@@ -58,3 +58,12 @@ def test_only_the_projects_managers_edit_the_set(project, manager):
     assert save(make_member(project, "reviewer"), data).status_code == 403
     assert client_for(make_member(make_project(), "manager")).post(url("relations", project), data).status_code == 404
     assert RelationSet.of(project) == default_relations()
+
+
+def test_mending_a_typo_does_not_overwrite_what_another_manager_saved_meanwhile(project, manager):
+    opened = as_shown(manager)
+    save(make_member(project, "manager"), opened | {"form-0-label": "Outcome"})
+    base = save(manager, opened | PARALLEL | {"form-16-key": "7"}).context["base"]
+    warned = save(manager, opened | PARALLEL | {"base": base})
+    assert (warned.status_code, RelationSet.of(project)[0].label) == (409, "Outcome")
+    assert save(manager, opened | PARALLEL | {"base": warned.context["base"]}).status_code == 302
