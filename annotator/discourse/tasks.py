@@ -59,4 +59,4 @@ def run_open_campaign(
             )
             parsed = {graph.game_id: graph.pk for graph in graphs}
         open_campaign(campaign=draft, parsed=parsed, progress=progress)
-    return f"Opened with {counted(len(games), 'dialogue')}."
+    return f"Opened with {counted(draft.entries.count(), 'dialogue')}."

@@ -179,6 +179,12 @@ def test_gold_is_never_what_annotators_start_from(manager):
     assert (whole.entries.count(), whole.all_entries.count()) == (3, 4)
 
 
+def test_the_job_counts_the_dialogues_as_the_campaigns_page_does(manager):
+    school = School(manager)
+    choices = {"split": "test", "start": "parser", "parser": "bilstm", "training": Training(round=1)}
+    assert make_campaign(manager, school.team, **choices).job.message == "Opened with 1 dialogue."
+
+
 def test_a_round_of_labels(manager):
     school = School(manager)
     imported = StoredGraph.objects.get(game=school.gold[0])
