@@ -21,7 +21,6 @@ _PATTERNS = {
     r"^\S(.*\S)?\Z": "must be one line of text, with no space at either end",
     r"^\w{1,60}\Z": "must be 1 to 60 letters, digits or underscores",
     r"^(https?://\S+)?\Z": "must be an address that starts with http:// or https://",
-    r"^[^\x00]*$": "cannot hold a NUL character",
 }
 
 

@@ -12,12 +12,19 @@ from markdown_it.token import Token
 
 PICTURE = "picture:"
 _LINK = re.compile(r"https?://|mailto:", re.IGNORECASE)
+# An underscore within a word is no sign.
+_SIGNS = re.compile(r"[\\`*\[\]<>|~&#$]|(?<![^\W_])_|_(?![^\W_])")
 _UNDER_PAGE = 2  # the page and the card have their own headings
 
 # Plain text has indents, rows of dashes, “[1]: …” and “&amp;” too, and must read as it was typed.
 _PARSER = MarkdownIt("js-default", {"html": False, "breaks": True}).disable(
     ["code", "lheading", "reference", "entity"]
 )
+
+
+def plain(text: str) -> str:
+    """On one line, and escaped so that Markdown shows it as it is."""
+    return _SIGNS.sub(r"\\\g<0>", " ".join(text.split()))
 
 
 def _inline(tokens: list[Token]) -> Iterator[Token]:

@@ -15,10 +15,11 @@ from annotator.formats.spool import SpooledDict
 from annotator.formats.tables import write_csv
 from annotator.formats.writing import units_of
 from annotator.sdrt.graph import Graph
+from annotator.site.markdown import plain
 from annotator.wording import counted
 from evaluation.releases.contents import NO_SPLIT, Contents
 from evaluation.releases.models import Release
-from evaluation.releases.prose import plain, table
+from evaluation.releases.prose import table
 
 _THINGS = ("dialogue", "unit", "complex unit", "link", "label", "span")
 

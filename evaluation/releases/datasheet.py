@@ -11,11 +11,12 @@ from annotator.formats import builder_acts
 from annotator.formats.corpora import MDC
 from annotator.formats.releases import COPIES
 from annotator.formats.splits import SPLITS
+from annotator.site.markdown import plain
 from annotator.wording import counted, series
 from evaluation.releases.census import PROVENANCES, SIZES, Census
 from evaluation.releases.contents import NO_SPLIT, Contents
 from evaluation.releases.plans import ReleasePlan
-from evaluation.releases.prose import plain, table
+from evaluation.releases.prose import table
 
 _UNSAID = "*The release’s maker did not say.*"
 _DEMO = (

@@ -6,6 +6,7 @@ from typing import Annotated
 from msgspec import Meta, Struct
 
 from annotator.accounts.models import Project
+from annotator.discourse.campaigns.passes import has_one_result
 from annotator.discourse.models import Campaign
 from annotator.discourse.standing import final_graphs
 from annotator.errors import ConflictError, UserError
@@ -45,7 +46,7 @@ def refuse_name(project: Project, name: str) -> None:
 
 def obstacle(campaign: Campaign) -> str:
     """Why it cannot be released, in words that follow its name."""
-    if not campaign.rounds and campaign.overlap > 1:
+    if not has_one_result(campaign):
         return "has no review, so nothing says which of a dialogue’s graphs is right"
     return "" if final_graphs(campaign).exists() else "has no approved graph yet"
 

@@ -1,13 +1,8 @@
-"""Markdown in which people's names for things stay text."""
+"""Markdown tables in which people's names for things stay text."""
 
-import re
 from collections.abc import Iterable, Sequence
 
-_SIGNS = re.compile(r"[\\`*\[\]<>|~&#]|(?<![^\W_])_|_(?![^\W_])")
-
-
-def plain(text: str) -> str:
-    return _SIGNS.sub(r"\\\g<0>", " ".join(text.split()))
+from annotator.site.markdown import plain
 
 
 def table(header: Sequence[str], rows: Iterable[Sequence[str | int]]) -> str:

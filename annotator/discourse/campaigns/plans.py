@@ -14,6 +14,7 @@ from annotator.corpus.selectors import search_games
 from annotator.discourse.campaigns.passes import results_of
 from annotator.discourse.campaigns.starts import takes_imported_labels
 from annotator.discourse.corpus_forms import corpus_or_all
+from annotator.discourse.guidelines.versions import LONGEST
 from annotator.discourse.labels_only import LABELS_ONLY
 from annotator.discourse.models import Campaign, Prediction, StoredGraph, UploadedParser
 from annotator.discourse.standing import counting_import
@@ -25,8 +26,8 @@ from annotator.wording import series
 MOST_ROUNDS = 5
 MOST_OVERLAP = 9  # a dispute is settled with the digit of an annotator
 LARGEST_SEED = 2**31 - 1
-Key = Annotated[str, Meta(min_length=1, max_length=64, pattern=r"^[^\x00]*$")]
-Text = Annotated[str, Meta(max_length=200, pattern=r"^[^\x00]*$")]
+Key = Annotated[str, Meta(min_length=1, max_length=64)]
+Text = Annotated[str, Meta(max_length=200)]
 Count = Annotated[int, Meta(ge=1, le=10**6)]
 
 
@@ -54,7 +55,7 @@ class CampaignPlan(Struct, forbid_unknown_fields=True):
     tagger: Text = ""
     follows: int | None = None  # a campaign's id, for the start `campaign`
     training: Training = Training()
-    guidelines: Annotated[str, Meta(max_length=100_000)] = ""
+    guidelines: Annotated[str, Meta(max_length=LONGEST)] = ""
     feedback: bool = True
 
 

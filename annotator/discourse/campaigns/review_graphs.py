@@ -9,6 +9,7 @@ from annotator.discourse.campaigns.progress import DialogueStatus
 from annotator.discourse.graphs import append_revision
 from annotator.discourse.history import graph_at
 from annotator.discourse.models import Review, StoredGraph
+from annotator.discourse.models.comments import COPY
 from annotator.discourse.schemes import scheme_of
 from annotator.rubrics.label_faults import clashing_labels
 from annotator.sdrt.carrying import carry_over
@@ -16,7 +17,6 @@ from annotator.sdrt.deciding import EARLIER_REVIEW
 from annotator.sdrt.matching import identities
 from annotator.sdrt.merge import merge
 
-_COPY = "copy-of-"
 _CARRIED = "carried"
 
 
@@ -66,8 +66,8 @@ def _copy_comments(stored: StoredGraph, sources: Iterable[StoredGraph]) -> None:
                 "source": renamed.get(comment.source, comment.source),
                 "target": renamed.get(comment.target, comment.target),
             }
-            is_copy = source.source == "review" and comment.key.startswith(_COPY)
-            key = comment.key if is_copy else f"{_COPY}{comment.pk}"
+            is_copy = source.source == "review" and comment.key.startswith(COPY)
+            key = comment.key if is_copy else f"{COPY}{comment.pk}"
             copy, _ = stored.comments.get_or_create(key=key, defaults=said)
             stored.comments.filter(pk=copy.pk).update(created=comment.created)
 

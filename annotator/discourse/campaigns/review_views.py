@@ -12,6 +12,7 @@ from annotator.accounts.models import Membership, Role
 from annotator.discourse.campaigns import reviewing
 from annotator.discourse.campaigns.selectors import find_campaign
 from annotator.discourse.models import Handover
+from annotator.discourse.posting import quoted_if_refused
 from annotator.errors import UserError
 from annotator.refusals import refusal
 
@@ -23,17 +24,15 @@ def _hand_over(
     pk: int,
     revision: str = "revision",
 ) -> Handover:
-    """A refusal repeats the comment, since the page that held it is gone."""
     comment = request.POST.get("comment", "")
     fields = {"key": request.POST.get("key"), "revision": request.POST.get(revision)}
-    try:
-        move = msgspec.convert({**fields, "comment": comment}, reviewing.Move, strict=False)
+    with quoted_if_refused(comment):
+        try:
+            move = msgspec.convert({**fields, "comment": comment}, reviewing.Move, strict=False)
+        except msgspec.ValidationError as error:
+            cause = f"Nothing was done, as the form is not valid. {refusal(error)}"
+            raise UserError(cause) from None
         return action(member=member, pk=pk, move=move)
-    except msgspec.ValidationError as error:
-        cause = f"Nothing was done, as the form is not valid. {refusal(error)}"
-    except UserError as error:
-        cause = str(error)
-    raise UserError(f"{cause} You had written: {comment}" if comment.strip() else cause)
 
 
 @page(Role.ANNOTATOR, "POST")

@@ -31,7 +31,7 @@ class Move(Struct, frozen=True, forbid_unknown_fields=True):
 
     key: Key
     revision: int
-    comment: Annotated[str, Meta(max_length=10_000, pattern=r"^[^\x00]*$")] = ""
+    comment: Annotated[str, Meta(max_length=10_000)] = ""
 
 
 def item_of(stored: StoredGraph) -> Item | None:

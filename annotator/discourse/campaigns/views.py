@@ -115,7 +115,8 @@ def discard(request: HttpRequest, member: Membership, pk: int) -> HttpResponse:
 
 @page(Role.MANAGER, "POST")
 def hand_on(request: HttpRequest, member: Membership, pk: int) -> HttpResponse:
-    source, target = (request.POST.get(name, "").replace("\0", "") for name in ("source", "target"))
+    source = request.POST.get("source", "")
+    target = request.POST.get("target", "")
     moved = reassign(campaign=find_campaign(member, pk), source=source, target=target)
     messages.success(request, f"{target} now has {moved:,} of {source}’s dialogues.")
     return redirect(url("campaign", member.project, pk))

@@ -5,13 +5,8 @@ from rest_framework.request import Request
 
 from annotator.accounts.access import ProjectAPI
 from annotator.accounts.models import Role
-from annotator.discourse.exports.downloads import (
-    LEFT_OUT_HEADER,
-    chosen_excerpt,
-    find_graph,
-    send,
-    set_name,
-)
+from annotator.discourse.editing import find_graph
+from annotator.discourse.exports.downloads import LEFT_OUT_HEADER, chosen_excerpt, send, set_name
 from annotator.discourse.exports.forms import SOURCES, SPLIT_CHOICES, ExcerptForm, SetForm
 from annotator.discourse.exports.sets import file_of, send_set
 from annotator.formats.registry import DEFAULT_WRITER, WRITERS

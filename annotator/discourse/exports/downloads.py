@@ -3,28 +3,21 @@
 import json
 
 from django.http import StreamingHttpResponse
-from django.shortcuts import get_object_or_404
 
 from annotator.accounts.models import Membership
 from annotator.discourse.exports.forms import ExcerptForm, SetForm
 from annotator.discourse.exports.selecting import select_graph
 from annotator.discourse.models import StoredGraph
-from annotator.discourse.permissions import visible_graphs
-from annotator.errors import UserError
 from annotator.formats.exporting import Selection
 from annotator.site.downloads import download_pieces
+from annotator.site.forms import cleaned
 
 LEFT_OUT_HEADER = "Blocktalk-Left-Out"
 
 
-def find_graph(member: Membership, pk: int) -> StoredGraph:
-    return get_object_or_404(visible_graphs(member).select_related("game__project", "owner"), pk=pk)
-
-
 def chosen_excerpt(stored: StoredGraph, form: ExcerptForm) -> Selection:
-    if not form.is_valid():
-        raise UserError(form.problem())
-    return select_graph(stored, form.cleaned_data["first"], form.cleaned_data["last"])
+    chosen = cleaned(form)
+    return select_graph(stored, chosen["first"], chosen["last"])
 
 
 def set_name(member: Membership, form: SetForm) -> str:

@@ -8,10 +8,9 @@ from annotator.discourse.corpus_forms import CorpusFilter
 from annotator.discourse.exports.choices import GraphChoice
 from annotator.discourse.models import Campaign
 from annotator.discourse.permissions import visible_graphs
-from annotator.errors import UserError
 from annotator.formats.registry import WRITERS
 from annotator.formats.splits import SPLITS
-from annotator.site.forms import offer
+from annotator.site.forms import cleaned, offer
 
 SOURCES = {"import": "imports", "model": "parsers", "person": "annotators", "review": "reviewers"}
 SPLIT_CHOICES = {split: split for split in SPLITS} | {"none": "no split", "demo": "demo"}
@@ -19,9 +18,6 @@ SPLIT_CHOICES = {split: split for split in SPLITS} | {"none": "no split", "demo"
 
 class FormatForm(forms.Form):
     to = forms.ChoiceField(required=False, choices=[(name, name) for name in WRITERS])
-
-    def problem(self) -> str:
-        return " ".join(f"{name}: {errors[0]}" for name, errors in self.errors.items())
 
 
 class ExcerptForm(FormatForm):
@@ -55,9 +51,7 @@ class SetForm(CorpusFilter, FormatForm):
         return {name: self.cleaned_data[name] for name in names}
 
     def choice(self) -> GraphChoice:
-        if not self.is_valid():
-            raise UserError(self.problem())
-        chosen = self.cleaned_data
+        chosen = cleaned(self)
         return GraphChoice.by(
             self.member,
             chosen["campaign"],

@@ -8,12 +8,8 @@ from django.shortcuts import render
 
 from annotator.accounts.access import page
 from annotator.accounts.models import Membership, Role
-from annotator.discourse.exports.downloads import (
-    chosen_excerpt,
-    find_graph,
-    send,
-    set_name,
-)
+from annotator.discourse.editing import find_graph
+from annotator.discourse.exports.downloads import chosen_excerpt, send, set_name
 from annotator.discourse.exports.forms import ExcerptForm, SetForm
 from annotator.discourse.exports.sets import Summary, file_of, send_set, summary_of
 from annotator.discourse.standing import unfinished

@@ -1,6 +1,5 @@
 """Turning a dispute that a review has settled into an example for the guidelines."""
 
-import re
 from collections.abc import Iterator
 from typing import Annotated
 
@@ -20,11 +19,10 @@ from annotator.discourse.training.wording import Mark, Marker, unit_text
 from annotator.errors import ConflictError, UserError
 from annotator.sdrt.differences import holders
 from annotator.sdrt.graph import Graph
-from annotator.site.markdown import image_sources
+from annotator.site.markdown import image_sources, plain
 from annotator.wording import counted
 
 MOST_EXAMPLES = 200
-_PUNCTUATION = re.compile(r"[\\`*_\[\]<>|~#!]")
 
 
 class Settled(Struct):
@@ -107,30 +105,25 @@ def settled_disputes(member: Membership, stored: StoredGraph) -> list[Settled]:
     return found
 
 
-def _plain(text: str) -> str:
-    """What people said stays text."""
-    return _PUNCTUATION.sub(r"\\\g<0>", " ".join(text.split()))
-
-
 def _in_words(mark: Mark) -> str:
     if mark.kind == "link":
-        return _plain(f"{mark.label} {mark.detail}")
+        return plain(f"{mark.label} {mark.detail}")
     words = f" on “{mark.quote}”" if mark.quote else ""
     blocks = f", pointing at {counted(len(mark.blocks), 'block')}" if mark.blocks else ""
-    return _plain(f"{mark.detail}: {mark.label}{words}{blocks}")
+    return plain(f"{mark.detail}: {mark.label}{words}{blocks}")
 
 
 def _markdown(dialogue: str, settled: Settled, reason: str) -> str:
     def line(number: int, speaker: str, text: str) -> str:
-        name = f"{number} {_plain(speaker)}:"
-        return f"> {f'**{name}**' if number == settled.number else name} {_plain(text)}"
+        name = f"{number} {plain(speaker)}:"
+        return f"> {f'**{name}**' if number == settled.number else name} {plain(text)}"
 
     decided = [settled.split] if settled.split else []
     if settled.kept or settled.rejected:
         decided.append(f"**Right:** {'; '.join(map(_in_words, settled.kept)) or 'none of these'}")
     if settled.rejected:
         decided.append(f"**Not:** {'; '.join(map(_in_words, settled.rejected))}")
-    title = f"## Unit {settled.number} of {_plain(dialogue)}"
+    title = f"## Unit {settled.number} of {plain(dialogue)}"
     quoted = "\n".join(line(*each) for each in settled.lines)
     return "\n\n".join(filter(None, [title, quoted, "\n".join(decided), reason.strip()]))
 

@@ -12,7 +12,7 @@ from annotator.accounts.models import Membership
 from annotator.assignments.models import Assignment
 from annotator.discourse.campaigns.selectors import find_campaign
 from annotator.discourse.guidelines.pictures import as_html
-from annotator.discourse.guidelines.versions import version_in_force
+from annotator.discourse.guidelines.versions import latest, version_in_force
 from annotator.discourse.models import Campaign, Guidelines, Reading, Review
 from annotator.discourse.models.guidelines import Example
 from annotator.discourse.training.blinding import in_hand
@@ -97,7 +97,7 @@ def _visible(member: Membership, examples: list[Example]) -> list[Example]:
 def find_version(campaign: Campaign, version: str | None) -> Guidelines | None:
     """The latest, unless one is named."""
     if not version:
-        return campaign.guidelines.order_by("version").last()
+        return latest(campaign.pk)
     is_number = version.isascii() and version.isdigit() and len(version) < 10
     if found := is_number and campaign.guidelines.filter(version=int(version)).first():
         return found

@@ -11,6 +11,7 @@ from annotator.accounts.models import Membership, Role
 from annotator.discourse.campaigns.selectors import find_campaign
 from annotator.discourse.editing import find_graph
 from annotator.discourse.guidelines import examples, pictures, reading, versions
+from annotator.discourse.posting import quoted_if_refused
 from annotator.discourse.schemes import campaign_of
 from annotator.discourse.training.forms import guidelines_field
 from annotator.errors import ConflictError, UserError
@@ -94,13 +95,9 @@ def picture(request: HttpRequest, member: Membership, file: str) -> HttpResponse
 def add_example(request: HttpRequest, member: Membership, pk: int) -> HttpResponse:
     stored = find_graph(member, pk)
     if request.method == "POST":
-        reason = request.POST.get("reason", "")
-        try:
+        with quoted_if_refused(request.POST.get("reason", "")):
             example = from_fields(request.POST, examples.NewExample)
             saved = examples.add_example(member=member, stored=stored, example=example)
-        except UserError as error:
-            written = f" You had written: {reason}" if reason else ""
-            raise UserError(f"{error}{written}") from None
         messages.success(request, f"The example is in version {saved.version} of the guidelines.")
         return redirect(url("campaign-guidelines", member.project, saved.campaign_id))
     context = {

@@ -3,6 +3,8 @@ from django.db import models
 from annotator.accounts.models import User
 from annotator.discourse.models.graphs import StoredGraph
 
+COPY = "copy-of-"  # begins the key of a comment that a review took from another graph
+
 
 class Comment(models.Model):
     """A remark on a unit, or on the link between two. It outlives what it is about."""

@@ -6,7 +6,7 @@ from msgspec import Meta, Struct
 
 LONGEST_ROUND = 20
 MOST_MIXED_IN = 100
-_Name = Annotated[str, Meta(max_length=200, pattern=r"^[^\x00]*$")]
+_Name = Annotated[str, Meta(max_length=200)]
 
 
 class Training(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):

@@ -8,9 +8,8 @@ from msgspec import Meta, Struct
 from annotator.accounts.models import Membership
 from annotator.discourse.campaigns.plans import Key
 from annotator.discourse.models import Comment, Reply, Review, StoredGraph
+from annotator.discourse.models.comments import COPY
 from annotator.errors import UserError
-
-COPY = "copy-of-"  # begins the key of a comment that a review took from another graph
 
 
 class NewReply(Struct, frozen=True, forbid_unknown_fields=True):

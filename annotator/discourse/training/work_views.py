@@ -12,13 +12,14 @@ from annotator.discourse.campaigns.selectors import find_campaign
 from annotator.discourse.editing import find_graph
 from annotator.discourse.guidelines.reading import news_for
 from annotator.discourse.models import Handover, StoredGraph
+from annotator.discourse.posting import quoted_if_refused
 from annotator.discourse.schemes import campaign_of
 from annotator.discourse.training import differences
 from annotator.discourse.training.blinding import corrected, why_no_replies
 from annotator.discourse.training.overview import own_standing
 from annotator.discourse.training.own_work import OwnWork, own_work
 from annotator.discourse.training.replies import NewReply, unread_by
-from annotator.errors import ConflictError, UserError
+from annotator.errors import ConflictError
 from annotator.site.forms import from_fields
 
 
@@ -88,15 +89,11 @@ def show_differences(request: HttpRequest, member: Membership, pk: int) -> HttpR
 
 @page(Role.ANNOTATOR, "POST")
 def reply(request: HttpRequest, member: Membership, pk: int) -> HttpResponse:
-    """A refusal repeats the text, since the page that held it is gone."""
     stored = find_graph(member, pk)
     text = request.POST.get("text", "").replace("\r\n", "\n")
-    try:
+    with quoted_if_refused(text):
         sent = from_fields(request.POST, NewReply, text=text)
         differences.reply(member=member, stored=stored, reply=sent)
-    except UserError as error:
-        written = f" You had written: {text}" if text.strip() else ""
-        raise UserError(f"{error}{written}") from None
     row = request.POST.get("row", "")
     place = f"#unit-{row}" if row.isascii() and row.isdigit() else ""
     return redirect(url("graph-differences", member.project, pk) + place)

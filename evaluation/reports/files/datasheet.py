@@ -1,10 +1,10 @@
 """A datasheet in Markdown, filled with one study's facts."""
 
-import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 
 from annotator.rubrics.rubric import Criterion
+from annotator.site.markdown import plain
 from annotator.wording import counted
 from evaluation.protocol.crowd import OCCASIONS
 from evaluation.protocol.record import Record
@@ -21,19 +21,14 @@ from evaluation.stats.study_facts import wave_in_words
 from evaluation.stats.study_report import Facts, Report
 
 
-def _plain(text: object) -> str:
-    """Text that Markdown leaves as it is, on one line."""
-    return re.sub(r"[\\`*_\[\]<>|&#~$]", r"\\\g<0>", " ".join(str(text).split()))
-
-
 def _table(heading: str, header: tuple[str, ...], rows: Iterable[Iterable[object]]) -> str:
     rule = ["---" for _ in header]
-    lines = [f"| {' | '.join(map(_plain, row))} |" for row in (header, rule, *rows)]
+    lines = [f"| {' | '.join(plain(str(cell)) for cell in row)} |" for row in (header, rule, *rows)]
     return "\n".join([heading, "", *lines])
 
 
 def _criterion(criterion: Criterion) -> str:
-    heading = f"### {_plain(criterion_in_words(criterion))}\n\n{_plain(criterion.guidance)}".strip()
+    heading = f"### {plain(criterion_in_words(criterion))}\n\n{plain(criterion.guidance)}".strip()
     options = [(option.label, option.guidance, option.example) for option in criterion.options]
     return _table(heading, ("Option", "Guidance", "Example"), options) if options else heading
 
@@ -111,10 +106,10 @@ def datasheet(record: Record, report: Report) -> str:
     people = _quality_control(record, report.facts)
     definitions = [(table.title, table.definition) for table in report.tables]
     parts = [
-        f"# Datasheet: {_plain(study.name)}",
-        "\n".join(f"- {_plain(note)}" for note in report.notes),
-        f"## Summary\n\n{_plain(methods(study, report))}",
-        f"## Findings\n\n{_plain(' '.join(report.summary.sentences))}" if report.summary else "",
+        f"# Datasheet: {plain(study.name)}",
+        "\n".join(f"- {plain(note)}" for note in report.notes),
+        f"## Summary\n\n{plain(methods(study, report))}",
+        f"## Findings\n\n{plain(' '.join(report.summary.sentences))}" if report.summary else "",
         _table("## Systems", ("System", "Outputs"), systems),
         _table("## Material", ("Fact", "Value"), material.items()),
         _table("## Evaluators and quality control", ("Fact", "Value"), people.items()),

@@ -19,7 +19,7 @@ import { keyButton, put } from "./widgets.js";
 const LONGEST_TEXT = 5000;
 
 /** The second click of a double click would fall on the next unit. @param {() => void} run */
-export const singleClick = (run) => (/** @type {MouseEvent} */ event) => event.detail > 1 || run();
+const singleClick = (run) => (/** @type {MouseEvent} */ event) => event.detail > 1 || run();
 
 /** @param {Store} store @param {Criterion | undefined} question What to do now. */
 function advice(store, question) {

@@ -150,11 +150,6 @@ export class Viewer {
     this.setStep(this.#scene.events.length);
   }
 
-  /** Play the moves of the act that is shown, or stop. */
-  playAct() {
-    this.#player.toggle();
-  }
-
   /** Go to a step and pause there. A highlight stays. @param {number} step */
   setStep(step) {
     this.#bar?.pause();
