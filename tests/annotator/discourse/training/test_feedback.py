@@ -71,6 +71,7 @@ def test_annotators_see_the_approved_graph_only_while_it_is_safe_to(manager):
     assert look().status_code == 200
     post(manager, "api-campaign-feedback", campaign.pk, shown=False)
     assert "does not show approved graphs" in get(anna, "graph-differences", hers.pk).text
+    assert "those that are already written" in get(manager, "campaign-training", campaign.pk).text
     post(manager, "campaign-feedback", campaign.pk, show="")
     assert look().status_code == 200
     hand_over(send_back, rita, his, "Again")
