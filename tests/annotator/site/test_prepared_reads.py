@@ -47,7 +47,8 @@ def work(project):
     judge_everything(script, study)
     judge_everything(client_for(make_member(project, "evaluator")), study)
     script.get(url("api-sheet", project, study.pk, 1))
-    judge_everything(script, make_study(project, count=2, games=2, shown=2))
+    newcomer = make_member(project, "evaluator")  # who gets both scenarios, whichever games they are from
+    judge_everything(client_for(newcomer), make_study(project, count=2, games=2, shown=2))
     ben.user.tokens.get().shut_out_of.add(project)
     script.get(url("api-sheet", project, study.pk, 1))
 
