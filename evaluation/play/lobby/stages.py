@@ -1,6 +1,6 @@
 """Where a person stands in a room. Their page and the API both show this."""
 
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from msgspec import Struct
 
@@ -12,7 +12,7 @@ from evaluation.play.lobby.questions import unanswered
 from evaluation.play.models import Visitor
 from evaluation.play.reach import reaches
 from evaluation.protocol.crowd import Completion, Outcome
-from evaluation.protocol.pairing import VOID
+from evaluation.protocol.pairing import VOID, Ledger
 from evaluation.studies.endings import completion_for, note_outcome
 
 Stage = Literal["welcome", "warm_up", "ready", "waiting", "playing", "questions", "ended"]
@@ -36,8 +36,20 @@ class Standing(Struct, kw_only=True):
     completion: Completion | None = None
 
 
-def _ending(visitor: Visitor, played: int, task: int | None, *, has_game: bool) -> Ending | None:
+class Outlook(NamedTuple):
+    """What follows for a person from all the room's games, which are slow to read."""
+
+    task: int | None
+    has_game: bool
+
+    @classmethod
+    def of(cls, visitor: Visitor, ledger: Ledger) -> "Outlook":
+        return cls(ledger.task, ledger.has_game_for(as_waiting(visitor)))
+
+
+def _ending(visitor: Visitor, played: int, outlook: Outlook) -> Ending | None:
     room = visitor.room
+    task, has_game = outlook
     if visitor.excluded:
         return "excluded"
     if task and played >= task:
@@ -83,13 +95,13 @@ def _before_game(visitor: Visitor) -> Stage:
     return "waiting" if visitor.waiting_since else "ready"
 
 
-def standing_of(visitor: Visitor) -> Standing:
+def standing_of(visitor: Visitor, outlook: Outlook | None = None) -> Standing:
     room = visitor.room
     project = room.project
-    ledger = ledger_of(room)
+    outlook = outlook or Outlook.of(visitor, ledger_of(room))
     played = visitor.seats.exclude(match__outcome__in=["", *VOID]).count()
     page = url("room-work", project, room.pk)
-    standing = Standing(stage=_before_game(visitor), played=played, task=ledger.task, page=page)
+    standing = Standing(stage=_before_game(visitor), played=played, task=outlook.task, page=page)
     under_way = seats_of(visitor.user_id, project.pk).filter(match__outcome="")
     if seat := under_way.select_related("match__room").first():
         if not reaches(visitor.user, seat.match.room):
@@ -104,8 +116,7 @@ def standing_of(visitor: Visitor) -> Standing:
         standing.page = url("match-questions", project, seat.match_id)
         standing.questions = room.design.questions
         return standing
-    has_game = ledger.has_game_for(as_waiting(visitor))
-    if ending := _ending(visitor, played, ledger.task, has_game=has_game):
+    if ending := _ending(visitor, played, outlook):
         return _end(visitor, standing, ending)
     if standing.stage == "waiting":
         standing.seconds_left = round(60 * room.design.waiting_minutes - visitor.spell, 1)

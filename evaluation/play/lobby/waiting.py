@@ -1,5 +1,7 @@
 """What a person does before a game. Their own request, while they wait, is what deals it."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from datetime import timedelta
 from typing import Literal
 
@@ -12,9 +14,10 @@ from annotator.assignments.slots import lock_pool
 from annotator.jobs.models import Worker
 from annotator.world.turns import Player
 from evaluation.play.lobby.history import as_waiting, ledger_of
-from evaluation.play.lobby.stages import Standing, standing_of
+from evaluation.play.lobby.stages import Outlook, Standing, standing_of
 from evaluation.play.models import Room, Seat, Visitor
 from evaluation.play.rooms import begin_match
+from evaluation.protocol.pairing import Deal, Ledger
 
 Action = Literal["agree", "decline", "warmed", "start", "wait", "away", "stop"]
 
@@ -50,63 +53,80 @@ def _hear(visitor: Visitor) -> None:
     visitor.save(update_fields=["waiting_since", "seen", "spell", "waited"])
 
 
-def _deal(visitor: Visitor) -> None:
+def _next_deal(visitor: Visitor, ledger: Ledger) -> Deal | None:
     """A partner must have been heard from since this person came, so a dead tab gets nobody."""
     room = visitor.room
-    people = {visitor.number: visitor}
-    if room.design.cast == "people":
-        others = waiting_in(room).filter(seen__gte=visitor.waiting_since).exclude(pk=visitor.pk)
-        partners = [as_waiting(each) for each in others]
-        people |= {each.number: each for each in others}
-        deal = ledger_of(room).with_partner(as_waiting(visitor), partners) if partners else None
-    else:  # without a worker, no system would take its turn
-        has_worker = Worker.objects.alive().exists()
-        deal = ledger_of(room).with_system(as_waiting(visitor)) if has_worker else None
-    if deal is None:
+    if room.design.cast != "people":
+        has_worker = Worker.objects.alive().exists()  # or no system would take its turn
+        return ledger.with_system(as_waiting(visitor)) if has_worker else None
+    if not visitor.waiting_since:
+        return None
+    others = waiting_in(room).filter(seen__gte=visitor.waiting_since).exclude(pk=visitor.pk)
+    return ledger.with_partner(as_waiting(visitor), map(as_waiting, others)) if others else None
+
+
+def _deal(visitor: Visitor) -> None:
+    room = visitor.room
+    if not (deal := _next_deal(visitor, ledger_of(room))):
         return
-    players: dict[Player, Visitor | str] = {
-        role: who if isinstance(who, str) else people[who] for role, who in deal.players.items()
-    }
+    players: dict[Player, Visitor | str] = {}
+    for role, who in deal.players.items():
+        if isinstance(who, str):
+            players[role] = who
+        else:
+            person = visitor if who == visitor.number else room.visitors.get(number=who)
+            _leave_queue(person, afresh=True)
+            players[role] = person
     begin_match(room=room, goal=room.goals.get(position=deal.goal), players=players)
-    for player in players.values():
-        if isinstance(player, Visitor):
-            _leave_queue(player, afresh=True)
+
+
+@contextmanager
+def _locked(visitor: Visitor) -> Iterator[None]:
+    """The project's lock keeps two rooms from dealing to one person at once."""
+    own_fields = [each.name for each in Visitor._meta.fields if not each.is_relation]
+    with transaction.atomic():
+        lock_project(visitor.room.project)
+        lock_pool(visitor.room)
+        visitor.refresh_from_db(fields=own_fields)
+        yield
 
 
 def _wait(visitor: Visitor, *, starts: bool) -> Standing:
-    """Only `start` joins the queue, so that a forgotten tab cannot bring back one who has left."""
-    if starts and not visitor.waiting_since:
-        _leave_queue(visitor, afresh=True)
-    if starts or visitor.waiting_since:
-        _hear(visitor)
-    standing = standing_of(visitor)
-    if standing.stage != "waiting":
-        _leave_queue(visitor, afresh=False)
-        return standing
-    _deal(visitor)
-    return standing if visitor.waiting_since else standing_of(visitor)
+    """Only `start` joins the queue, so that a forgotten tab cannot bring back one who has left.
+
+    Most requests deal nothing, so they read the room's games before they take the lock.
+    """
+    ledger = ledger_of(visitor.room)
+    outlook = Outlook.of(visitor, ledger)
+    may_deal = _next_deal(visitor, ledger) is not None
+    with _locked(visitor):
+        if starts and not visitor.waiting_since:
+            _leave_queue(visitor, afresh=True)
+        if starts or visitor.waiting_since:
+            _hear(visitor)
+        standing = standing_of(visitor, outlook)
+        if standing.stage != "waiting":
+            _leave_queue(visitor, afresh=False)
+            return standing
+        if may_deal:
+            _deal(visitor)
+    return standing if visitor.waiting_since else standing_of(visitor, outlook)
 
 
-@transaction.atomic
 def act(*, visitor: Visitor, action: Action) -> Standing:
-    """The project's lock keeps two rooms from dealing to one person at once."""
-    room = visitor.room
-    lock_project(room.project)
-    lock_pool(room)
-    own_fields = [each.name for each in Visitor._meta.fields if not each.is_relation]
-    visitor.refresh_from_db(fields=own_fields)
     if action in ("start", "wait"):
         return _wait(visitor, starts=action == "start")
-    if action == "agree":
-        visitor.consented = visitor.consented or timezone.now()
-        visitor.declined = False
-    elif action == "decline":
-        visitor.declined = True
-    elif action == "warmed":
-        visitor.warmed = True
-    elif action == "away":
-        visitor.seen = None
-    visitor.save()
-    if action in ("decline", "stop"):
-        _leave_queue(visitor, afresh=True)
+    with _locked(visitor):
+        if action == "agree":
+            visitor.consented = visitor.consented or timezone.now()
+            visitor.declined = False
+        elif action == "decline":
+            visitor.declined = True
+        elif action == "warmed":
+            visitor.warmed = True
+        elif action == "away":
+            visitor.seen = None
+        visitor.save()
+        if action in ("decline", "stop"):
+            _leave_queue(visitor, afresh=True)
     return standing_of(visitor)

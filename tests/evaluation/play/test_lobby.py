@@ -1,5 +1,6 @@
 """A player's way through a room: consent, waiting, questions and endings."""
 
+import re
 from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
 from threading import Barrier
@@ -8,6 +9,7 @@ import pytest
 from django.db import connection
 from django.db.models import F
 from django.test import Client
+from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
 from annotator.accounts.access import url
@@ -180,6 +182,23 @@ def test_without_a_worker_people_wait_and_no_game_begins(project):
     assert player.do("start")["stage"] == "waiting"  # an Architect needs no warm-up
     Worker.objects.create(name="test")
     assert player.do("wait")["stage"] == "playing"
+
+
+def test_a_request_that_deals_nothing_reads_the_rooms_games_before_it_takes_the_lock(project):
+    player = Player(room_of(project, warm_up=False))
+    player.do("start")
+    with CaptureQueriesContext(connection) as queries:
+        player.do("wait")
+    statements = [each["sql"] for each in queries]
+    lock = next(n for n, sql in enumerate(statements) if sql.startswith("SAVEPOINT"))
+    assert ['"play_goal"."shape"' in " ".join(part) for part in (statements[:lock], statements[lock:])] == [True, False]
+
+
+@pytest.mark.parametrize(("role", "section"), [("evaluator", "Home"), ("reviewer", "Play")])
+def test_the_top_bar_marks_a_game_as_play_for_those_who_have_that_section(project, role, section):
+    player = Player(with_systems(project), make_member(project, role))
+    page = player.client.get(player.do("start")["page"]).text
+    assert re.findall(r'aria-current="page">(\w+)', page) == [section]
 
 
 def wait_in_vain(worker):
