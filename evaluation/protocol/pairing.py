@@ -68,8 +68,6 @@ class Ledger:
         system = next((who for who in players.values() if isinstance(who, str)), "")
         self._together[frozenset(players.values())] += 1
         self._under_way += not game.outcome
-        for role, person in people.items():
-            self._roles[person].append(role)
         if game.outcome in VOID:
             return
         if not game.is_set_aside:
@@ -77,8 +75,9 @@ class Ledger:
             for person in people.values():
                 nth = self.games_of(person)
                 self._placed.update([(game.deal.goal, nth), (system, nth)])
-        for person in people.values():
+        for role, person in people.items():
             self._had[person].append(system)
+            self._roles[person].append(role)
 
     def games_of(self, person: int) -> int:
         """Those that count towards `games_each`."""

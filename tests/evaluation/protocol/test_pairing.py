@@ -137,3 +137,10 @@ def test_a_new_partner_is_preferred_and_is_awaited_only_while_one_may_come():
     room.games.append(Played(Deal(1, 4, 5)))
     assert room.ledger.with_partner(ann, [room.waiting(2, PATIENCE_SECONDS - 1)]) is None
     assert room.ledger.with_partner(ann, [room.waiting(2, PATIENCE_SECONDS)]) == (2, 2, 1)
+
+
+@pytest.mark.parametrize("outcome", VOID)
+def test_a_broken_game_is_no_turn_at_a_role(outcome):
+    room = Simulation(9)
+    room.games = [Played(Deal(0, 1, 2), "finished"), Played(Deal(1, 2, 1), outcome)]
+    assert room.ledger.with_partner(room.waiting(1), [room.waiting(2)]) == (2, 2, 1)
