@@ -9,6 +9,7 @@ import msgspec
 from django.db import transaction
 
 from annotator.accounts.models import Project, User
+from annotator.accounts.projects import lock_project
 from annotator.assignments.models import Pool
 from annotator.assignments.slots import lock_pool
 from annotator.errors import UserError
@@ -53,7 +54,8 @@ def _to_play(room: Room) -> Iterator[tuple[int, Fixture]]:
 
 @transaction.atomic
 def _store(room: Room, goal: Goal, players: dict[Player, Contestant], duet: Duet, nth: int) -> None:
-    """Nobody else can see the match yet, so it is safe to lock it after the pool."""
+    """Nobody else can see the match yet, so it is safe to lock it after the project and pool."""
+    lock_project(room.project)
     lock_pool(room)
     names = {role: player.name for role, player in players.items()}
     same = room.matches.filter(goal=goal)
