@@ -28,6 +28,13 @@ CHAT_REPLY_SECONDS = 8  # a chat model seldom answers sooner, and a local one an
 _MOST_CHATS = 3  # in each role. The API takes more.
 _USUAL = RoomDesign()
 _NUMBERS = ("repeats", "games_each", "game_minutes", "waiting_minutes", "absence_seconds")
+_UNUSED_BY = {
+    "people": "reply_seconds",
+    "architect": "absence_seconds",
+    "builder": "absence_seconds",
+    "systems": "reply_seconds absence_seconds games_each game_minutes waiting_minutes "
+    "instructions consent has_link",
+}
 
 
 def picture_fault(text: str) -> str:
@@ -143,6 +150,15 @@ class RoomForm(CodesForm):
             self.initial[f"{role}s"] = names[:1]
             most = 0 if MODELS.entries[CHAT_MODELS[role]].unavailable else _MOST_CHATS
             self.chats[role] = [_chat_form(data, role, number) for number in range(most)]
+        self._ignore_hidden()
+
+    def _ignore_hidden(self) -> None:
+        """What was typed into a field that the page has since hidden must not refuse the form."""
+        for name in _UNUSED_BY.get(self.data.get("cast", ""), "").split():
+            self.fields[name].disabled = True
+        if self.is_bound and not self["has_link"].value():
+            for *_, code, address in self.endings():
+                code.field.disabled = address.field.disabled = True
 
     def clean(self) -> None:
         data = self.cleaned_data
@@ -150,7 +166,7 @@ class RoomForm(CodesForm):
             if fault := picture_fault(data.get(name, "")):
                 self.add_error(name, fault)
         is_endless = "games_each" in data and not data["games_each"]
-        if data.get("has_link") and data.get("cast") != "systems" and is_endless:
+        if data.get("has_link") and is_endless:
             self.add_error("games_each", "Give a number, so that a crowd worker’s task has an end.")
 
     @property
@@ -199,6 +215,6 @@ class RoomForm(CodesForm):
             "targets": [line.strip() for line in data["targets"].splitlines() if line.strip()],
             "reply_seconds": usual_delay if delay is None else delay,
             "questions": self._questions(),
-            "crowd": self.crowd() if data["has_link"] and data["cast"] != "systems" else None,
+            "crowd": self.crowd() if data["has_link"] else None,
         }
         return converted(given, RoomDesign)

@@ -79,6 +79,23 @@ def test_a_refused_form_names_the_cause_and_makes_nothing(manager, fields, cause
     assert cause in reply.json()["message"]
 
 
+@pytest.mark.parametrize(
+    "fields",
+    [
+        {"cast": "people", "reply_seconds": 99},
+        {"cast": "architect", "absence_seconds": ""},
+        {"cast": "systems", "has_link": "on", "games_each": 0, "game_minutes": "", "consent": "![a](/a.png)"},
+    ],
+)
+def test_what_was_typed_into_a_field_that_is_now_hidden_is_ignored(manager, fields):
+    systems = {"architects": "grounded", "builders": "literal"}
+    reply = create(manager, make_targets(manager.project), redirect="example.org", **systems, **fields)
+    assert reply.status_code == 201, reply.text
+    design = Room.objects.get().design
+    assert (design.reply_seconds, design.absence_seconds, design.game_minutes) == (1, 90, 20)
+    assert (design.games_each, design.consent, design.crowd) == (None, "", None)
+
+
 def test_the_form_makes_a_crowd_room_with_a_chat_model_and_slows_its_rival(manager, server):  # noqa: F811
     corpus = make_targets(manager.project, [*towers(1), {(0, 1, 0): "mauve"}])
     chat = api(manager, "get", "new-room").context["form"].chats["architect"][0]
