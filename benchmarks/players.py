@@ -16,7 +16,7 @@ _PATIENCE_SECONDS = 90
 
 
 class OnlinePlayer:
-    """`arrivals` has the time at which each step reached it."""
+    """`arrivals` has the time at which each step reached it, by the clock that the server reads too."""
 
     def __init__(self, port: int, cookies: dict[str, str], match_url: str) -> None:
         self.events: list[dict[str, Any]] = []
@@ -41,7 +41,7 @@ class OnlinePlayer:
         with self._news:
             new = update["steps"][len(self.events) - update["first"] :]
             self.events += [step["event"] for step in new]
-            self.arrivals += [time.perf_counter()] * len(new)
+            self.arrivals += [time.time()] * len(new)
             self.latest = update
             self._news.notify_all()
 

@@ -33,13 +33,17 @@ def main() -> None:
     parser.add_argument("--only", nargs="+", choices=CASES, default=CASES, help="the cases to run")
     parser.add_argument("--keep", type=Path, help="a folder that keeps the filled installations for the next run")
     parser.add_argument("--against", type=Path, help="a checkout of 0.1.0 after `make setup`, to compare with")
+    about = "the addresses of a PostgreSQL and a Redis on this machine, to serve with in place of SQLite"
+    parser.add_argument("--team", nargs=2, metavar=("POSTGRES", "REDIS"), default=(), help=about)
     options = parser.parse_args()
     met = True
     print("| Measurement | Figures | Target |\n| --- | --- | --- |")
     with TemporaryDirectory() as temporary:
         folder = (options.keep or Path(temporary)).resolve()
         folder.mkdir(parents=True, exist_ok=True)
-        installations = Installations(options.mdc.resolve(), options.msdc.resolve(), folder, options.against)
+        installations = Installations(
+            options.mdc.resolve(), options.msdc.resolve(), folder, options.against, options.team
+        )
         for case in options.only:
             for row in import_module(f"benchmarks.waiting.{case}").measure(installations):
                 print(row, flush=True)

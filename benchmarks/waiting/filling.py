@@ -27,7 +27,7 @@ from benchmarks.simulation import judge, true_answers
 from benchmarks.speed.seeding import cookies_of, new_member
 from benchmarks.waiting.people import ANNOTATORS, EVALUATORS
 from evaluation.play.rooms import begin_match, create_room
-from evaluation.protocol.rooms import ROLES, RoomDesign
+from evaluation.protocol.rooms import ROLES, Entrant, RoomDesign
 from evaluation.studies.models import Judgment, Sheet, Shown, Study
 from evaluation.studies.opening import open_study
 from evaluation.studies.participants import participant_of
@@ -128,20 +128,21 @@ def sign_in(manager: int, live: int) -> None:
     print(json.dumps(signed_in))
 
 
-def begin_games(number: int) -> None:
-    """Each has two people of its own."""
+def begin_games(number: int, architect: str = "") -> None:
+    """Each has people of its own. A system that is named is every game's Architect, and is not held back."""
     project = first_project()
     source = project.corpora.get(key=MDC.key)
-    room = create_room(project=project, name="Games", source=source, design=RoomDesign(split="all"))
+    design = RoomDesign(architects=(Entrant(architect),) if architect else (), split="all", reply_seconds=0)
+    room = create_room(project=project, name="Games", source=source, design=design)
     games = []
     for goal in room.goals.order_by("position")[:number]:
-        members = {role: new_member(project, Role.EVALUATOR) for role in ROLES}
+        members = {role: new_member(project, Role.EVALUATOR) for role in ROLES if not design.entrants(role)}
         with pool_transaction(room):
             players = {
                 role: room.visitors.create(user=member.user, number=room.visitors.count() + 1)
                 for role, member in members.items()
             }
-            match = begin_match(room=room, goal=goal, players=players)
+            match = begin_match(room=room, goal=goal, players={"architect": architect, **players})
         cookies = {str(role): cookies_of(member) for role, member in members.items()}
-        games.append({"url": url("api-match", project, match.pk), **cookies})
+        games.append({"url": url("api-match", project, match.pk), "began": match.began.timestamp(), **cookies})
     print(json.dumps(games))

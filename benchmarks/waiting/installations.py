@@ -3,8 +3,8 @@
 import json
 import shutil
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -14,6 +14,7 @@ import msgspec
 from benchmarks.speed.blocktalk import Blocktalk
 from benchmarks.speed.client import Client
 from benchmarks.speed.copies import copied_turns, write_copies
+from benchmarks.speed.databases import scratch_database
 from benchmarks.speed.workload import SEED, Workload, study_file
 from benchmarks.waiting import people
 
@@ -59,10 +60,16 @@ class Site:
 
 
 class Installations:
-    """What is in `folder` already is used again. `release` is a checkout of 0.1.0."""
+    """What is in `folder` already is used again. `release` is a checkout of 0.1.0.
 
-    def __init__(self, mdc: Path, msdc: Path, folder: Path, release: Path | None = None) -> None:
+    `team` has the addresses of a PostgreSQL and a Redis, to serve with in place of SQLite.
+    """
+
+    def __init__(
+        self, mdc: Path, msdc: Path, folder: Path, release: Path | None = None, team: Sequence[str] = ()
+    ) -> None:
         self.release = release
+        self._team = team
         self.workload = Workload(mdc, msdc)
         self._folder = folder
 
@@ -100,12 +107,18 @@ class Installations:
     def serving(self, scale: int) -> Iterator[Site]:
         """A copy of the filled installation, served with its worker."""
         template, made = self._template(scale)
-        with TemporaryDirectory(dir=self._folder) as home:
+        with TemporaryDirectory(dir=self._folder) as home, ExitStack() as databases:
             for file in template.glob(f"{_DATABASE}*"):
                 shutil.copy(file, home)
             if (template / "static").exists():
                 shutil.copytree(template / "static", Path(home, "static"))
             tool = Blocktalk(Path(home), self.workload)
+            if self._team:
+                postgres, redis = self._team
+                database = databases.enter_context(scratch_database(postgres))
+                tool.run("backup", tool.home / "moved.zip")
+                tool.environment |= {"DATABASE_URL": database, "REDIS_URL": redis}
+                tool.run("restore", tool.home / "moved.zip")
             try:
                 site = Site(tool, made)
                 shutil.rmtree(template / "static", ignore_errors=True)

@@ -20,6 +20,7 @@ from evaluation.play.models import Match, Seat, Step
 logger = logging.getLogger(__name__)
 
 LOOK_SECONDS = 0.2  # between looks for changes of which no word has come
+_EAGER_SECONDS = 0.05  # while a system is to reply, since without Redis a worker can send no word
 _SEATS_SECONDS = 1
 
 
@@ -115,10 +116,11 @@ class Feeds:
     def _keep_reading(self) -> None:
         looked = 0.0
         counted = 0.0
+        pause = LOOK_SECONDS
         while True:
             if not self._feeds:
                 connection.close()
-            self._wake.wait(LOOK_SECONDS if self._feeds else None)
+            self._wake.wait(pause if self._feeds else None)
             self._wake.clear()
             with self._lock:
                 feeds = dict(self._feeds)
@@ -127,7 +129,9 @@ class Feeds:
             try:
                 for pk in changed:
                     feeds[pk].read()
-                if time.monotonic() - looked >= LOOK_SECONDS:
+                awaits_system = any(feed.match.due for feed in feeds.values())
+                pause = _EAGER_SECONDS if awaits_system else LOOK_SECONDS
+                if time.monotonic() - looked >= pause:
                     looked = time.monotonic()
                     _look_for_changes(feeds)
                 if time.monotonic() - counted >= _SEATS_SECONDS:
