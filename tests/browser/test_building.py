@@ -37,8 +37,11 @@ OBSTACLES = """async ([arena, blocks, moves]) => {
 }"""
 LOOK_ABOUT = """async () => {
   const { Presence } = await import("/js/play/presence.js");
-  const [sent, real] = [[], fetch];
-  window.fetch = async (_, { body }) => (sent.push({ at: performance.now(), ...JSON.parse(body) }), new Response(""));
+  const [sent, real, began] = [[], fetch, performance.now()];
+  window.fetch = async (_, { body }) => {
+    sent.push({ at: performance.now() - began, ...JSON.parse(body) });
+    return new Response("");
+  };
   let yaw = 0;
   const presence = new Presence("/", () => ({ yaw }));
   const turns = [];
@@ -99,7 +102,7 @@ def test_from_every_side_the_poses_left_is_the_screens_and_the_builder_stands_wh
 
 
 def test_a_click_or_a_tap_builds_where_the_preview_is_and_a_drag_builds_nothing(new_page):
-    bench = Bench(new_page(webgl=True, has_touch=True))
+    bench = Bench(new_page(webgl=True, has_touch=True), height=600)
     page = bench.page
     assert set(spots(page)) == set(product(range(-5, 6), [1], range(-5, 6)))
     spot = spot_of(page, (2, 1, -2))
@@ -129,6 +132,14 @@ def test_a_click_or_a_tap_builds_where_the_preview_is_and_a_drag_builds_nothing(
     page.mouse.move(350, 300, steps=2)
     page.mouse.up()
     assert (len(bench.world), bench.pose["yaw"]) == (3, yaw + 20)
+
+    # On a phone the view closes in on what is built, and widens when that reaches its edge.
+    page.evaluate("Object.assign(document.getElementById('viewer').style, { width: '375px', height: '440px' })")
+    page.evaluate("bench.show(world)")
+    assert np.ptp(spots(page, picking=True)[2, 2, -2][:, 0]) >= 32
+    assert (-5, 1, -4) not in spots(page)
+    page.evaluate("world.set('-4,1,-3', [-4, 1, -3, 'green']), bench.show(world)")
+    assert (-5, 1, -4) in spots(page)
 
 
 def test_any_world_can_be_built_in_by_keyboard_and_without_webgl(new_page):
@@ -184,5 +195,7 @@ def test_the_page_refuses_a_move_exactly_as_the_server_does(bare_page):
 
 def test_a_moving_camera_sends_four_poses_a_second_at_most_and_stores_the_last(bare_page):
     sent = bare_page.evaluate(LOOK_ABOUT)
-    assert min(np.diff([each["at"] for each in sent if each.get("passing")])) > 240
+    times = [each["at"] for each in sent if each.get("passing")]
+    assert len(times) > 1
+    assert all(at >= 245 * n for n, at in enumerate(times))  # a timer may be late, but is never early
     assert (sent[-1]["pose"], sent[-1].get("passing")) == ({"yaw": 40}, None)

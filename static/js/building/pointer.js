@@ -4,6 +4,7 @@ import { watchDrags } from "../viewer/gestures.js";
 
 const DOUBLE_CLICK_MS = 300;
 const DOUBLE_CLICK_PIXELS = 4;
+const BUILDING_BUTTONS = [0, 2]; // and not the wheel, or a mouse's Back and Forward
 
 /** A Mac's Ctrl with a click is its right button. @param {MouseEvent} event */
 export const meansPick = ({ button, shiftKey, ctrlKey }) => button === 2 || shiftKey || ctrlKey;
@@ -32,7 +33,7 @@ export function bindPointer(surface, aim, build) {
   });
   surface.addEventListener("pointermove", (event) => aim(event.buttons && isDrag() ? null : event));
   surface.addEventListener("pointerup", (event) => {
-    if (isDown && !isDrag() && event.button !== 1 && !repeats(event, built)) {
+    if (isDown && !isDrag() && BUILDING_BUTTONS.includes(event.button) && !repeats(event, built)) {
       built = event;
       build(event);
     }

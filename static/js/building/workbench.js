@@ -94,7 +94,7 @@ export class Workbench {
   /** @param {World} world @param {{last?: Move, target?: Block[]}} [more] A target gets a pane of its own. */
   show(world, more) {
     this.#scene = stillScene(this.#options, world, more);
-    for (const [, y] of world.values()) this.#camera.makeRoomAbove(y);
+    this.#camera.makeRoomFor([...world.values()]);
     this.#render();
   }
 
