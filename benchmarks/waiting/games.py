@@ -17,6 +17,11 @@ GAMES = 20
 SECONDS = 30
 PAUSE = 2.0  # seconds between a game's steps, on average. The MDC's games have one in six seconds.
 SOON = 150  # milliseconds
+_STEPS: list[dict[str, Any]] = [
+    {"kind": "message", "text": "What next?"},
+    {"kind": "place", "colour": "red", "cell": [0, 1, 0]},
+    {"kind": "pick", "colour": "red", "cell": [0, 1, 0]},
+]
 
 
 def _join(site: Site, game: dict[str, Any]) -> list[OnlinePlayer]:
@@ -28,13 +33,10 @@ def _join(site: Site, game: dict[str, Any]) -> list[OnlinePlayer]:
 
 
 def _turns(builder: OnlinePlayer, seed: int) -> Iterator[dict[str, Any]]:
-    """A message, a block put down, and that block picked up, in turn. The Builder looks about between them."""
+    """One game's steps. The Builder looks about between them."""
     random = Random(seed)
     end = time.monotonic() + SECONDS
-    block = {"colour": "red", "cell": [0, 1, 0]}
-    for step in cycle(
-        [{"kind": "message", "text": "What next?"}, {"kind": "place", **block}, {"kind": "pick", **block}]
-    ):
+    for step in cycle(_STEPS):
         for _ in range(2):
             time.sleep(random.uniform(0, PAUSE))
             builder.look(random.uniform(-180, 180))
