@@ -189,7 +189,7 @@ def test_a_request_that_deals_nothing_reads_the_rooms_games_before_it_takes_the_
     player.do("start")
     with CaptureQueriesContext(connection) as queries:
         player.do("wait")
-    statements = [each["sql"] for each in queries]
+    statements = [each["sql"] or "" for each in queries]  # PostgreSQL's prepared reads have none
     lock = next(n for n, sql in enumerate(statements) if sql.startswith("SAVEPOINT"))
     assert ['"play_goal"."shape"' in " ".join(part) for part in (statements[:lock], statements[lock:])] == [True, False]
 
