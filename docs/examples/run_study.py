@@ -2,6 +2,7 @@
 
 export BLOCKTALK_API=http://127.0.0.1:8000/api/v1/projects/main BLOCKTALK_TOKEN=…
 python run_study.py open outputs.csv    # draws up to 10 of its scenarios; add `demo` if they are the demo's
+python run_study.py open outputs.csv all MDC    # a split and a corpus, if the project has several
 python run_study.py judge ID            # answers as a model judge, which takes no person's place
 python run_study.py results ID
 """
@@ -25,8 +26,9 @@ def call(method: str, route: str, **content: Any) -> Any:
     return list(map(json.loads, reply.content.splitlines())) if is_lines else reply.json()
 
 
-def open_study(outputs: str, split: str = "all") -> None:
-    design, file = {"sampling": {"split": split, "count": 10}, "systems": []}, (outputs, Path(outputs).read_bytes())
+def open_study(outputs: str, split: str = "all", corpus: str | None = None) -> None:
+    design = {"sampling": {"split": split, "corpus": corpus, "count": 10}, "systems": []}
+    file = (outputs, Path(outputs).read_bytes())
     print(study := call("POST", "studies/", json={"name": "Pilot", "evaluators": 3, "design": design})["id"])
     call("POST", f"studies/{study}/outputs/?sample=true", files={"file": file})
     call("PATCH", f"studies/{study}/", json={"state": "open"})

@@ -15,6 +15,19 @@ def shape_breaks(old, new):
             yield f"{path} was {kinds}, and is {new[path]}"
 
 
+def signature_breaks(old, new):
+    for name, before in old.items():
+        if name not in new:
+            yield f"{name} is gone"
+            continue
+        places = [[each["name"] for each in side if each["by_place"]] for side in (before, new[name])]
+        if places[1][: len(places[0])] != places[0]:
+            yield f"{name} takes its arguments in another order"
+        then, now = ({each["name"]: each["required"] for each in side} for side in (before, new[name]))
+        yield from (f"{name}({each}) is gone" for each in then if each not in now)
+        yield from (f"{name}({each}) is required" for each in now if now[each] and not then.get(each))
+
+
 def _argument_breaks(old, new):
     if new["values"] not in (old["values"], *WIDER_COUNTS.get(old["values"], ())):
         yield "takes another number of values"

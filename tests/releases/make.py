@@ -35,22 +35,42 @@ COMMANDS = [
     "export study Pilot --to bundle.zip -o bundle.zip",
     "recompute bundle.zip --json",
     "export graphs --label chats.json --to json -o graphs.json",
+    "agreement judged.csv --model critic --json",
+    "label dialogues.json --architect maya --builder omar -o labelled.json",
+    "generate --model literal --split val -o built.jsonl",
+    "score_actions built.jsonl --json",
+    "play --architect planner --builder literal --split val -o played.zip --json",
+    "export campaign Pilot --to statistics.json -o campaign.json",
+    "export room Played --to games.json -o games.json",
+    "export room Played --to bundle.zip -o room.zip",
+    "recompute room.zip --json",
+    "export_corpus --corpus Cubes -o cubes.jsonl",
 ]
 # Their rows are not typed in the OpenAPI schema.
 ROUTES = ["campaigns/2/report/", "graph-tables/", "studies/1/statistics/", "studies/1/metrics/"]
 RATINGS = "item,rater,criterion,value\n1,a,c,x\n1,b,c,x\n2,a,c,y\n2,b,c,x\n3,a,c,y\n3,b,c,y\n"
+# A model is tested against people who each have 30 items.
+JUDGED = "item,rater,criterion,value\n" + "".join(
+    f"{item},{rater},c,{1 + (item + (item % every == 0)) % 5}\n"
+    for item in range(30)
+    for every, rater in enumerate(["critic", "a", "b", "c"], 3)
+)
 
 
 def _weights():
-    """Shipped weights stand for trained ones, which have their format. BERTLine ships none."""
+    """Shipped weights stand for trained ones, which have their format. BERTLine ships none.
+
+    Those that an earlier release recorded are left out.
+    """
     from tests.releases import scene, surface
 
     Path("bertline.zip").write_bytes(scene.tiny_bertline())
+    known = {each["sha256"] for release in surface.RELEASES for each in surface.recorded(release, "weights").values()}
     for file in [*sorted((ROOT / "parser_worker").rglob("*.onnx")), Path("bertline.zip")]:
         model = file.stem
         content = file.read_bytes()
-        said = surface.said(surface.command_with_weights(model, content))
-        yield model, {"sha256": hashlib.sha256(content).hexdigest(), "said": said}
+        if (sha256 := hashlib.sha256(content).hexdigest()) not in known:
+            yield model, {"sha256": sha256, "said": surface.said(surface.command_with_weights(model, content))}
 
 
 def record(folder):
@@ -65,9 +85,11 @@ def record(folder):
     shutil.copytree(ROOT / "docs" / "examples", folder / "examples", ignore=ignored)
     write("openapi", surface.openapi())
     write("commands", surface.commands())
+    write("python", surface.signatures(surface.imported_names(folder / "examples")))
 
     (files := folder / "files").mkdir()
     (files / "ratings.csv").write_text(RATINGS)
+    (files / "judged.csv").write_text(JUDGED)
     (files / "dialogues.json").write_bytes(scene.dialogues())
     token = scene.fill()
     write_backup(folder / "backup.zip")
@@ -86,7 +108,7 @@ def record(folder):
 
 if __name__ == "__main__":
     os.environ["DJANGO_SETTINGS_MODULE"] = "annotator.site.settings"
-    os.environ["BLOCKTALK_CHAT_URL"] = "http://chat.invalid/v1"  # its job is queued, and never run
+    os.environ["BLOCKTALK_CHAT_URL"] = "http://chat.invalid/v1"  # its jobs are queued, and never run
     django.setup()
     from annotator.site.database import prepare_database
 

@@ -12,15 +12,30 @@ from annotator.formats.dialogue_json import write_dialogues
 from annotator.jobs import running
 from annotator.jobs.catalogue import TASKS
 from annotator.jobs.models import Job
+from evaluation.judges import tasks as judge_tasks
+from evaluation.judges import waiting
+from evaluation.judges.changes import save_chat_judge
+from evaluation.judges.prompts import JudgeChat
+from evaluation.play.systems.tournaments import start_tournament
 from evaluation.protocol.design import Chat, System
+from evaluation.releases.plans import ReleasePlan
+from evaluation.releases.tasks import queue_release
 from evaluation.reports.reporting import report_of
-from evaluation.studies.drafts import add_systems, queue_generators
+from evaluation.studies.drafts import add_systems
+from evaluation.studies.generator_jobs import queue_generators, queue_trial
+from evaluation.studies.models import Shown
+from evaluation.studies.uploads import Upload
+from parser_worker.site.corpus_deletion import delete_corpus
 from tests.annotator.discourse.campaigns import scenes
-from tests.factories import client_for, make_games, make_member, run_jobs
+from tests.evaluation.releases.scenes import finish
+from tests.factories import client_for, make_chat_games, make_cube_games, make_games, make_member, run_jobs
 from tests.parser_worker.scenes import LINKS, as_upload, chain_graph, chat, import_dialogues
+from tests.play_factories import make_room
+from tests.room_reports import played_room
 from tests.study_factories import judge_all, make_study
 
 GRAPHS = ["file:chats.json"]
+RETIRED = {"report"}  # only earlier releases queued these
 
 
 def dialogues():
@@ -28,7 +43,7 @@ def dialogues():
 
 
 def tiny_bertline():
-    from tests.parser_worker.parsers.test_bertline import save_encoder, train, training
+    from tests.parser_worker.ml.bertline.test_bertline import save_encoder, train, training
 
     with TemporaryDirectory() as folder:
         settings = {"epochs": "20", "label_epochs": "50", "dropout": "0"}
@@ -65,11 +80,32 @@ def _finished_work(manager, team):
     return study
 
 
+def _other_work(manager):
+    """Returns a campaign with an approved dialogue."""
+    project = manager.project
+    team = scenes.make_team(project, "cy")
+    campaign = scenes.make_campaign(manager, team, name="Approved", split="test", number=1)
+    finish(manager, team, campaign)
+    with patch("tests.play_factories.make_corpus", lambda project: project.corpora.get(key="mdc")):
+        played_room(project, manager, "Played")
+    make_cube_games(project)
+    return campaign
+
+
+def _waiting_judges(manager, study):
+    chat = JudgeChat("critic")
+    judge_tasks.queue_judge(save_chat_judge(study=study, name="critic", chat=chat, editing=None), manager.user)
+    judge_tasks.queue_trial(study, "tried", chat, 1, manager.user)
+    item = Shown.objects.filter(scenario__study=study).earliest("pk").pk
+    key = waiting.put_aside(study, Upload("scores.csv", f"item,score\n{item},0.5".encode(), "overlap"))
+    with patch("evaluation.judges.waiting._SMALL_BYTES", 0):
+        judge_tasks.use_waiting(study, key, manager.user)
+
+
 def _split(task):
     """As a worker that hands out the parts, and is stopped."""
-    waiting = Job.objects.filter(task=task, state="queued")
-    waiting.update(state="running")
-    with patch("parser_worker.tasks.PART", 2):
+    Job.objects.filter(task=task, state="queued").update(state="running")
+    with patch("evaluation.studies.generator_jobs.PART", 2):
         running.run(Job.objects.get(task=task, state="running"))
 
 
@@ -81,6 +117,7 @@ def _waiting_jobs(manager, study, game):
     add_systems(study=draft, systems=systems)
     queue_generators(draft, manager.user)
     _split("generate")
+    queue_trial(draft, systems[1], 1, manager.user)
     with patch("evaluation.studies.ordering.SMALL", 0):
         for name, form in (("Opening", {"open": ""}), ("Deleted", {"delete": ""})):
             other = make_study(project, count=2, games=0, name=name, opened=False)
@@ -89,7 +126,7 @@ def _waiting_jobs(manager, study, game):
     plan = {"key": "k", "name": "Parsed", "annotators": ["ann"], "overlap": 1, "split": "val"}
     _post(manager, "api-campaigns", plan | {"start": "parser", "parser": "bilstm"})
     _compare(manager, "quick")
-    with patch("parser_worker.comparing.comparisons._QUICK_PARSES", 0):
+    with patch("parser_worker.tasks.QUICK_PARSES", 0):
         _compare(manager, "slow")
     training = {"key": "k", "graphs": GRAPHS, "hold_out": 25, "seed": 0, "settings": "epochs=1"}
     _post(manager, "train", training, "bilstm")
@@ -98,8 +135,8 @@ def _waiting_jobs(manager, study, game):
     upload = SimpleUploadedFile("more.json", write_dialogues([chat(200)]))
     _post(manager, "api-imports", {"files": upload})
     _post(manager, "import", {"fetch": ""})
-    waiting = set(Job.objects.filter(state="queued").values_list("task", flat=True))
-    assert waiting == set(TASKS), f"Queue these too: {set(TASKS) - waiting}"
+    room = make_room(project, game.corpus, architects=["planner"], builders=["literal"], split="val")
+    start_tournament(room=room, by=manager.user)
 
 
 def fill():
@@ -110,5 +147,11 @@ def fill():
     import_dialogues(project, "game.json", [chain_graph(game)])
     import_dialogues(project, "chats.json", map(chat, range(6)))
     study = _finished_work(manager, scenes.make_team(project, "ann", "bob"))
+    approved = _other_work(manager)
+    delete_corpus(member=manager, pk=make_chat_games(project, 1)[0].corpus_id)
+    queue_release(member=manager, plan=ReleasePlan("1.0", [approved.pk]))
+    _waiting_judges(manager, study)
     _waiting_jobs(manager, study, game)
+    queued = set(Job.objects.filter(state="queued").values_list("task", flat=True))
+    assert queued == set(TASKS) - RETIRED, f"Queue these too: {set(TASKS) - RETIRED - queued}"
     return create_token(user=manager.user, name="test")

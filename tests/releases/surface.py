@@ -1,9 +1,12 @@
 """What other programs see of Blocktalk, as plain data. A release records it, and tests compare."""
 
 import argparse
+import ast
+import inspect
 import io
 import json
 from collections import defaultdict
+from importlib import import_module
 from pathlib import Path
 
 from django.apps import apps
@@ -74,6 +77,36 @@ def commands():
     return found
 
 
+def imported_names(examples):
+    """Those of ours that the examples import, and all that `parser_worker.public` offers."""
+    names = {f"parser_worker.public.{name}" for name in import_module("parser_worker.public").__all__}
+    for file in examples.rglob("*.py"):
+        for node in ast.walk(ast.parse(file.read_bytes())):
+            if isinstance(node, ast.ImportFrom) and node.module.startswith(OURS):
+                names |= {f"{node.module}.{each.name}" for each in node.names}
+    return sorted(names)
+
+
+def parameters(value):
+    if not (inspect.isclass(value) or inspect.isfunction(value)):
+        return []
+    return [
+        {"name": each.name, "required": each.default is each.empty, "by_place": each.kind < each.KEYWORD_ONLY}
+        for each in inspect.signature(value).parameters.values()
+        if each.kind not in (each.VAR_POSITIONAL, each.VAR_KEYWORD) and not each.name.startswith("_")
+    ]
+
+
+def signatures(names):
+    """Of those names that still exist."""
+    found = {}
+    for name in names:
+        module, _, last = name.rpartition(".")
+        if hasattr(import_module(module), last):
+            found[name] = parameters(getattr(import_module(module), last))
+    return found
+
+
 def _places(value, path):
     yield path, TYPES.get(type(value), "number")
     if isinstance(value, dict):
@@ -95,11 +128,11 @@ def shape(value):
 
 
 def run(line):
-    """A command's JSON, from the file after `-o` if there is one, or else as it was printed."""
+    """A command's JSON, as `--json` printed it, or else from the file after `-o`."""
     words = line.split()
     printed = io.StringIO()
     call_command(*words, stdout=printed)
-    if "-o" not in words:
+    if "--json" in words:
         return json.loads(printed.getvalue())
     file = Path(words[words.index("-o") + 1])
     if file.suffix == ".jsonl":
@@ -118,17 +151,21 @@ def said(line):
     """What a model said in a command's output, without confidences, which vary by processor."""
     rows = run(line)
     if line.startswith("generate"):
-        return [row["text"] for row in rows]
+        return [row.get("moves") or row["text"] for row in rows]
+    if line.startswith("label"):
+        return [unit.get("labels") for row in rows for unit in row["edus"]]
     if line.startswith("segment"):
         return [unit["text"] for row in rows for unit in row["edus"]]
     return ["{x} {y} {type}".format(**link) for row in rows for link in row["relations"]]
 
 
 def command_with_weights(model, content):
-    """A command that runs these weights. A generator's are stored as a project's own."""
+    """A command that runs these weights. An Architect's or a Builder's are stored as a project's own."""
     Path("weights").write_bytes(content)
     if model == "segmenter":
         return "segment dialogues.json --weights weights -o out.json"
+    if model == "tagger":
+        return "label dialogues.json --weights weights --architect maya --builder omar -o out.json"
     if model in ("bilstm", "bertline"):
         return f"parse dialogues.json --model {model} --weights weights -o out.json"
     project = apps.get_model("accounts.Project").objects.get()

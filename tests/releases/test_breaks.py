@@ -2,8 +2,8 @@
 
 import pytest
 
-from tests.releases.breaks import command_breaks, openapi_breaks, shape_breaks
-from tests.releases.surface import RELEASES, recorded, shape
+from tests.releases.breaks import command_breaks, openapi_breaks, shape_breaks, signature_breaks
+from tests.releases.surface import RELEASES, parameters, recorded, shape
 
 GONE = object()
 GAMES = ("paths", "/api/v1/projects/{project}/games/")
@@ -91,3 +91,19 @@ def test_a_changed_command(path, value, expected):
 def test_a_changed_output(table, expected):
     old = shape({"tables": [{"key": "a", "n": 1}]})
     check(list(shape_breaks(old, shape({"tables": [table]}))), expected)
+
+
+@pytest.mark.parametrize(
+    ("function", "expected"),
+    [
+        (lambda a, b=0, more=0, *, c=0: 0, None),
+        (lambda a=0, b=0, c=0: 0, None),
+        (lambda a, more=0, b=0, *, c=0: 0, "in another order"),
+        (lambda a, b=0: 0, "f(c) is gone"),
+        (lambda a, b, *, c=0: 0, "f(b) is required"),
+        (lambda a, b=0, *, c=0, more: 0, "f(more) is required"),
+    ],
+)
+def test_a_changed_function(function, expected):
+    old = {"f": parameters(lambda a, b=0, *, c=0: 0)}
+    check(list(signature_breaks(old, {"f": parameters(function)})), expected)

@@ -12,6 +12,7 @@ from urllib.parse import urlsplit
 
 from django.db import connection
 
+from annotator.corpus.models import Game
 from tests.releases.surface import OURS
 from tests.server import ROOT
 
@@ -53,7 +54,7 @@ from annotator.site.cli import main
 from parser_worker.interfaces import Generator, Parser, Segmenter, Training
 from parser_worker.public import Message, Moment, Pick, Place, Pose, aligned_target
 
-token = sys.argv[1]
+token, *later = sys.argv[1:]
 for line in [
     "convert dialogues.json --to units -o two.units",
     "convert two.units --to json -o back.json",
@@ -61,6 +62,7 @@ for line in [
     "generate --model colour-counter --split val -o colours.jsonl",
     "generate --model counter --split val -o counted.jsonl",
     "score_utterances counted.jsonl --json",
+    *later,
 ]:
     sys.argv[1:] = line.split()
     main()
@@ -69,6 +71,8 @@ from django.test import Client
 headers = {"Authorization": f"Bearer {token}", "Host": "localhost"}
 Client().get("/api/v1/projects/main/campaigns/2/report/", headers=headers)
 """
+# For the examples that release 0.1.0 did not have.
+LATER_COMMANDS = ["generate --model tower-builder --split val -o stacked.jsonl", "import_corpus towers.jsonl --strict"]
 
 
 def register(file, name, code):
@@ -101,7 +105,7 @@ def install(package, folder):
     """With the metadata that pip would write for it."""
     project = tomllib.loads((package / "pyproject.toml").read_text())["project"]
     shutil.copytree(package, folder, dirs_exist_ok=True)
-    (info := folder / "example-1.0.dist-info").mkdir()
+    (info := folder / f"{package.name.replace('-', '_')}-1.0.dist-info").mkdir()
     (info / "METADATA").write_text(f"Name: {project['name']}\nVersion: {project['version']}\n")
     [(group, points)] = project["entry-points"].items()
     lines = [f"[{group}]", *(f"{name} = {value}" for name, value in points.items())]
@@ -127,8 +131,13 @@ def first_text(file):
 def test_each_addition_needs_its_one_registration(release, token, tmp_path):
     source = tmp_path / "source"
     extended_source(release / "examples", source)
-    install(release / "examples" / "colour-counter", source)
-    printed = python("-c", USE, token, PYTHONPATH=str(source), DATABASE_URL=database_url())
+    for package in (release / "examples").glob("*/pyproject.toml"):
+        install(package.parent, source)
+    later = []
+    if release.name != "0.1.0":
+        python(release / "examples" / "write_games.py")
+        later = LATER_COMMANDS
+    printed = python("-c", USE, token, *later, PYTHONPATH=str(source), DATABASE_URL=database_url())
 
     back = json.loads(Path("back.json").read_bytes())
     assert [len(dialogue["edus"]) for dialogue in back] == [5, 5]
@@ -137,6 +146,9 @@ def test_each_addition_needs_its_one_registration(release, token, tmp_path):
     assert first_text("counted.jsonl") == "0 blocks stand"
     assert '"said": {' in printed
     assert "Submitted: 4" in printed
+    if later:
+        assert '"place ' in Path("stacked.jsonl").read_text()
+        assert Game.objects.filter(corpus__name="Towers").count() == 2
 
 
 def test_the_script_runs_a_study(release, token, live_server):
@@ -144,7 +156,10 @@ def test_the_script_runs_a_study(release, token, live_server):
     api = f"{live_server.url}/api/v1/projects/main"
     environment = {"BLOCKTALK_API": api, "BLOCKTALK_TOKEN": token, "no_proxy": "*"}
     Path("ours.csv").write_text("game,utterance,text\nC1-B1-A2,0,one\nC1-B1-A2,1,two\n")
-    assert python(script, "open", "ours.csv", **environment).strip().isdigit()
+    is_first = release.name == "0.1.0"  # whose installation has one corpus, and whose script does not judge
+    assert python(script, "open", "ours.csv", *(() if is_first else ("all", "MDC")), **environment).strip().isdigit()
     table = python(script, "results", 1, **environment)
     counts = {name: sum(map(int, row)) for name, *row in map(str.split, table.splitlines()[2:])}
     assert counts == {"human": 18, "zebra-net": 18}
+    if not is_first:
+        assert python(script, "judge", 1, **environment) == "Items answered: 12. Answers that did not fit: 0.\n"

@@ -22,12 +22,12 @@ from tests.installations.test_opening import holds
 from tests.releases import surface
 from tests.releases.surface import recorded
 from tests.server import ROOT
-from tests.study_factories import judge_all
+from tests.study_factories import GOOD, judge_all
 
 NEED_PYTORCH = {"train", "find_mistakes", "bertline"}
 # Its weights only rank the replies that today's rules offer. Its own tests pin what they are given and give back.
 CHOOSE_AMONG_RULES = {"grounded"}
-CHAT_REPLY = {"choices": [{"message": {"content": "go on"}, "finish_reason": "stop"}]}
+REPLIES = {"stand-in": "go on", "critic": json.dumps({"1": GOOD, "2": GOOD})}  # by the model that is asked
 
 
 class _Elsewhere(BaseHTTPRequestHandler):
@@ -37,8 +37,9 @@ class _Elsewhere(BaseHTTPRequestHandler):
         self._send(Path("dialogues.json").read_bytes())
 
     def do_POST(self):
-        self.rfile.read(int(self.headers["Content-Length"]))
-        self._send(json.dumps(CHAT_REPLY).encode())
+        model = json.loads(self.rfile.read(int(self.headers["Content-Length"])))["model"]
+        choice = {"message": {"content": REPLIES[model]}, "finish_reason": "stop"}
+        self._send(json.dumps({"choices": [choice]}).encode())
 
     def _send(self, content):
         self.send_response(200)
