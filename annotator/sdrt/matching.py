@@ -39,15 +39,14 @@ def same_content(one: Graph, other: Graph) -> bool:
 
 def extents(graph: Graph) -> dict[str, Extent]:
     found = {}
-    offsets = {False: 0, True: 0}
-    uses: dict[tuple[bool, int, int], int] = {}
+    latest = {action: Extent(action, 0, 0, 0) for action in (False, True)}
     for unit in graph.units:
         action = unit.is_action
-        start = offsets[action]
-        offsets[action] += len(unit.moves or "".join(unit.text.split()))
-        span = (action, start, offsets[action])
-        uses[span] = uses.get(span, 0) + 1
-        found[unit.id] = Extent(*span, uses[span])
+        _, before, start, use = latest[action]
+        end = start + len(unit.moves or "".join(unit.text.split()))
+        found[unit.id] = latest[action] = Extent(
+            action, start, end, use + 1 if before == end else 1
+        )
     return found
 
 

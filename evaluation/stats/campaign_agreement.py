@@ -7,12 +7,13 @@ from functools import lru_cache
 import numpy as np
 
 from evaluation.stats import graph_agreement as agreement
+from evaluation.stats.agreement import Figure
 from evaluation.stats.campaign_record import ALL_PAIRS, AND
 from evaluation.stats.campaign_submissions import Submissions, count_dialogues
 from evaluation.stats.graph_agreement import Cases, Comparison, cases_of, link_f1, summed, typed_f1
 from evaluation.stats.graph_scores import Score
 from evaluation.stats.graph_tables import BANDS, band
-from evaluation.stats.resampling import statistic
+from evaluation.stats.resampling import numbered_in_order, ratio
 from evaluation.stats.tables import (
     Cell,
     Cells,
@@ -52,30 +53,25 @@ def f1_cell(score: Score) -> Cell:
     return value_cell(score.f1, "no links")
 
 
-def kappa_cells(comparisons: Sequence[Comparison]) -> Cells:
+def kappa_cells(kappa: Figure) -> Cells:
     """To go under `KAPPA`."""
-    kappa = agreement.type_kappa(comparisons)
     raw = None if kappa.raw is None else Cell(kappa.raw)
     return [value_cell(kappa.value, kappa.reason), raw, Cell(kappa.n)]
 
 
 def f1_with_interval(scores: Sequence[Score], clusters: Sequence[str], seed: int) -> Cell:
     """Of the scores together, each of which belongs to one of the clusters."""
-    units = np.arange(len(scores))
     shared = np.array([score.correct for score in scores])
     drawn = np.array([score.gold + score.predicted for score in scores])
-    terms = (units, np.zeros_like(units), 2 * shared), (units, np.ones_like(units), drawn)
-    f1 = statistic(lambda sums: sums[:, 0] / sums[:, 1], 2, *terms)
-    numbers = {name: number for number, name in enumerate(sorted(set(clusters)))}
-    cluster_of = np.array([numbers[name] for name in clusters])
-    return interval_cell(f1_cell(summed(scores)), f1, cluster_of, seed)
+    f1 = ratio(np.arange(len(scores)), 2 * shared, drawn)
+    return interval_cell(f1_cell(summed(scores)), f1, numbered_in_order(clusters), seed)
 
 
 def _counts(score: Score) -> Cells:
     return [_count(score.gold), _count(score.predicted), _count(score.correct)]
 
 
-def _overall_cells(comparisons: Sequence[Comparison], seed: int) -> Cells:
+def _overall_cells(comparisons: Sequence[Comparison], kappa: Figure, seed: int) -> Cells:
     clusters = [each.cluster for each in comparisons]
     typed = [each.typed for each in comparisons]
     boundaries = agreement.boundary_f1(comparisons)
@@ -86,12 +82,12 @@ def _overall_cells(comparisons: Sequence[Comparison], seed: int) -> Cells:
         *_counts(summed(typed)),
         f1_with_interval([each.link for each in comparisons], clusters, seed),
         f1_with_interval(typed, clusters, seed),
-        *kappa_cells(comparisons),
+        *kappa_cells(kappa),
         Cell(boundaries.f1) if resegmented else None,
     ]
 
 
-def _overall(pairs: Pairs, seed: int, *, has_targets: bool) -> Table:
+def _overall(pairs: Pairs, cases: dict[str, Cases], seed: int, *, has_targets: bool) -> Table:
     cluster = "a target, or a dialogue that has none" if has_targets else "a dialogue"
     definition = (
         "F1 over directed links, and over typed links, pooled across dialogues, with units matched "
@@ -108,7 +104,9 @@ def _overall(pairs: Pairs, seed: int, *, has_targets: bool) -> Table:
         *KAPPA,
         Column("Boundary F1", "coefficient", key="boundary_f1"),
     ]
-    rows = [Row([pair], _overall_cells(each, seed)) for pair, each in pairs.items()]
+    kappas = {pair: agreement.pair_kappa(cases[pair]) for pair in pairs if pair != ALL_PAIRS}
+    kappas[ALL_PAIRS] = agreement.mean_kappa(list(kappas.values()))
+    rows = [Row([pair], _overall_cells(each, kappas[pair], seed)) for pair, each in pairs.items()]
     return keyed_table("agreement", "Graph agreement", definition, _PAIR, columns, rows)
 
 
@@ -166,8 +164,8 @@ def agreement_tables(submissions: Submissions) -> Iterator[Table]:
     if not record.design.asks.asks_links:
         return
     pairs = _pairs(submissions.compared)
-    yield _overall(pairs, record.design.seed, has_targets=submissions.record.has_targets)
     cases = {pair: cases_of(each) for pair, each in pairs.items()}
+    yield _overall(pairs, cases, record.design.seed, has_targets=record.has_targets)
     yield _by_type(cases, record.label)
     yield _by_distance(cases)
     yield _confusion(cases, record.label)

@@ -147,6 +147,10 @@ class CampaignRecord(Struct, frozen=True):
         """The parser's or the imported graph of each, whether or not a person saw it."""
         raise NotImplementedError
 
+    def is_start(self, dialogue: int, key: str) -> bool:
+        """Whether this gold graph is known to be its start, and so need not be read again."""
+        return False
+
     def offers(self, dialogues: Sequence[int]) -> Iterator[Offer | None]:
         """The labels for each, whether or not a person saw them."""
         raise NotImplementedError

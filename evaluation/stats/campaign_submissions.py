@@ -63,7 +63,8 @@ class Submissions:
             theirs = [open_part(each, self._scheme) for each in whole]
             matcher = Matcher()
             self._count(own, theirs, start and open_part(start, self._scheme), matcher)
-            marker.mark(number, dict(zip([each.id for each in own], whole, strict=True)), matcher)
+            by_id = dict(zip([each.id for each in own], whole, strict=True))
+            marker.mark(number, by_id, start, matcher)
             if asked := self._scheme.asked:
                 facts = record.dialogues[number]
                 self.labelled.append(count_labels(asked, facts, own, theirs, offer))

@@ -8,7 +8,7 @@ from annotator.rubrics.scheme import Scheme
 from evaluation.stats.campaign_agreement import F1, KAPPA, f1_cell, kappa_cells
 from evaluation.stats.campaign_record import STARTS, TRAINING, CampaignRecord, Scope, Work
 from evaluation.stats.campaign_submissions import Submission, Submissions
-from evaluation.stats.graph_agreement import Comparison, summed
+from evaluation.stats.graph_agreement import Comparison, summed, type_kappa
 from evaluation.stats.graph_scores import Score
 from evaluation.stats.tables import Cell, Cells, Row, Table, columns_of, keyed_table
 
@@ -41,7 +41,7 @@ def _agreement(comparisons: Sequence[Comparison]) -> Cells:
         undefined = Cell(None, reason="no dialogue was submitted twice")
         return [undefined, undefined, undefined, None, None]
     scores = [(each.link, each.typed) for each in comparisons]
-    return [*_f1_cells(scores), *kappa_cells(comparisons)]
+    return [*_f1_cells(scores), *kappa_cells(type_kappa(comparisons))]
 
 
 def _prefilling_cells(own: Sequence[Submission], comparisons: Sequence[Comparison]) -> Cells:

@@ -1,10 +1,10 @@
 """What a campaign's scores against gold come from. People appear under pseudonyms."""
 
 from collections.abc import Iterator, Mapping
-from typing import Literal
+from typing import Annotated, Literal
 
 import msgspec
-from msgspec import Struct
+from msgspec import Meta, Struct
 
 from annotator.errors import UserError
 from annotator.sdrt.differences import Scored
@@ -41,7 +41,7 @@ class Attempt(Struct, frozen=True, array_like=True):
 
 class Reference(Struct, frozen=True):
     kind: GoldKind
-    graph: str  # its key
+    graph: Annotated[str, Meta(min_length=1)]  # its key
     scored: Scored
     ties: list[Tie]  # for each attempt
 

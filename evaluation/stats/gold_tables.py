@@ -7,7 +7,7 @@ from math import ceil
 from evaluation.stats.campaign_agreement import F1, f1_cell, f1_with_interval
 from evaluation.stats.campaign_submissions import Submissions
 from evaluation.stats.gold_record import GoldRecord
-from evaluation.stats.gold_scores import Marked, Marks
+from evaluation.stats.gold_scores import Basis, Marked, Marks
 from evaluation.stats.graph_agreement import Cases, f1_by_type, link_f1, pooled, summed, typed_f1
 from evaluation.stats.graph_scores import Score
 from evaluation.stats.graph_tables import BANDS, band
@@ -30,10 +30,6 @@ _FIGURES = [
     *columns_of("coefficient", precision="Precision", recall="Recall", f1="F1"),
 ]
 _DIALOGUES = columns_of("count", dialogues="Dialogues")
-
-
-def _cases(marked: Sequence[Marked]) -> Cases:
-    return pooled(each.links for each in marked if each.links)
 
 
 def _figures(score: Score) -> Cells:
@@ -78,23 +74,23 @@ def _overall(marks: Marks, seed: int) -> Table:
     return keyed_table("gold-scores", "Against gold", definition, _BASIS, columns, rows)
 
 
-def _by_type(marks: Marks, label: Callable[[str], str]) -> Table:
+def _by_type(links: dict[Basis, Cases], label: Callable[[str], str]) -> Table:
     definition = "The typed links that the gold has, that the annotator gave, and that both have."
     rows = [
         Row([*basis.labels, label(name)], _figures(score))
-        for basis, marked in marks.items()
-        for name, score in f1_by_type(_cases(marked)).items()
+        for basis, cases in links.items()
+        for name, score in f1_by_type(cases).items()
     ]
     heads = _BASIS | {"type": "Type"}
     return keyed_table("gold-by-type", "Against gold, by type", definition, heads, _FIGURES, rows)
 
 
-def _by_distance(marks: Marks) -> Table:
+def _by_distance(links: dict[Basis, Cases]) -> Table:
     definition = "Typed links, by their distance in units, in either direction."
     rows = []
-    for basis, marked in marks.items():
+    for basis, cases in links.items():
         bands: dict[str, Cases] = defaultdict(dict)
-        for case, count in _cases(marked).items():
+        for case, count in cases.items():
             bands[band(case.distance)][case] = count
         for name in filter(bands.get, BANDS):
             cells = [*_figures(typed_f1(bands[name])), f1_cell(link_f1(bands[name]))]
@@ -164,11 +160,12 @@ def gold_tables(submissions: Submissions) -> Iterator[Table]:
     if record.gold is None:
         return
     marks = submissions.marks
+    links = {basis: pooled(each.links for each in marked) for basis, marked in marks.items()}
     tables = (
         _overall(marks, record.design.seed),
         _over_time(marks),
-        _by_type(marks, record.label),
-        _by_distance(marks),
+        _by_type(links, record.label),
+        _by_distance(links),
         _by_label(marks, titles_of(record.design.asks.asked)),
         _versions(record.gold),
     )

@@ -1,11 +1,12 @@
 """Agreement between annotators' discourse graphs. Its figures are counted from the same cases."""
 
 from collections import Counter, defaultdict
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
-from itertools import chain, repeat
+from itertools import repeat
 from statistics import fmean
+from sys import intern
 
 from annotator.sdrt.graph import Graph, Link
 from annotator.sdrt.layout import Layout
@@ -13,9 +14,11 @@ from annotator.sdrt.matching import boundaries, extents, identities
 from evaluation.stats.agreement import Figure, counted_kappa
 from evaluation.stats.graph_scores import Score
 
-Pair = tuple[int, int]  # a source and a target, numbered alike in all graphs of a dialogue
+Pair = int  # a source's number and a target's, which all graphs of a dialogue share, as one number
 Types = tuple[str, ...]  # in alphabetical order
 Place = tuple[str | None, str | None]  # in the confusion matrix, where None is no link
+
+_SOURCE = 2**20  # more than a dialogue has units and groups
 
 
 class _Segmentation:
@@ -27,7 +30,7 @@ class _Segmentation:
         shared = identities(graph, spans) if graph.groups else spans
         self.ends = {name: numbers.setdefault(each, len(numbers)) for name, each in shared.items()}
         self.layout = Layout(graph)
-        self.places = {end: self.layout.place(name) for name, end in self.ends.items()}
+        self.places = {name: self.layout.place(name) for name in shared}
         self.boundaries = boundaries(spans.values())
 
 
@@ -38,20 +41,26 @@ class Annotation:
         self.graph = graph
         self.layout = segmentation.layout
         self.boundaries = segmentation.boundaries
-        self._ends = ends = segmentation.ends
+        self.distances: dict[Pair, int] = {}
         self.types: dict[Pair, Types] = {}
-        for link in graph.links:
-            pair = ends[link.source], ends[link.target]
-            others = self.types.get(pair)
-            self.types[pair] = tuple(sorted({link.type, *others})) if others else (link.type,)
+        self._ends = ends = segmentation.ends
         places = segmentation.places
-        self.distances = {pair: abs(places[pair[1]] - places[pair[0]]) for pair in self.types}
+        for link in graph.links:
+            source = link.source
+            target = link.target
+            pair = ends[source] * _SOURCE + ends[target]
+            if pair in self.types:
+                self.types[pair] = tuple(sorted({link.type, *self.types[pair]}))
+            else:
+                self.types[pair] = (intern(link.type),)
+                self.distances[pair] = abs(places[target] - places[source])
 
     @cached_property
     def links(self) -> dict[Pair, Link]:
         """The first on each pair."""
         ends = self._ends
-        return {(ends[each.source], ends[each.target]): each for each in reversed(self.graph.links)}
+        links = reversed(self.graph.links)
+        return {ends[each.source] * _SOURCE + ends[each.target]: each for each in links}
 
 
 class Matcher:
@@ -89,10 +98,11 @@ class Case:
         self.second = second
         self.distance = distance  # in units; the smaller, if segmentations differ between its ends
         self.shared = tuple(name for name in first if name in second)
+        self.is_typed_once = len(first) == len(second) == 1
         self.cells: list[Place] = []  # none for a shared pair with several types
         if not (first and second):
             self.cells = [*((name, None) for name in first), *((None, name) for name in second)]
-        elif len(first) == len(second) == 1:
+        elif self.is_typed_once:
             self.cells = [(first[0], second[0])]
 
 
@@ -101,16 +111,26 @@ _case = lru_cache(maxsize=2**15)(Case)
 Cases = dict[Case, int]  # how many there are of each, in the order in which they first occur
 
 
-def cases_between(first: Annotation, second: Annotation) -> dict[Pair, Case]:
+def _cases(first: Annotation, second: Annotation) -> Iterator[Case]:
+    """Of the first's pairs, and then of the second's others."""
     distances = first.distances | second.distances
     if first.layout is not second.layout:
         for pair in first.distances.keys() & second.distances.keys():
             distances[pair] = min(first.distances[pair], second.distances[pair])
     ones = map(first.types.get, distances, repeat(()))
     others = map(second.types.get, distances, repeat(()))
-    return dict(zip(distances, map(_case, ones, others, distances.values()), strict=True))
+    return map(_case, ones, others, distances.values())
 
 
+def cases_between(first: Annotation, second: Annotation) -> dict[Pair, Case]:
+    return dict(zip(first.types | second.types, _cases(first, second), strict=True))
+
+
+def count_cases(first: Annotation, second: Annotation) -> Cases:
+    return Counter(_cases(first, second))
+
+
+@lru_cache(maxsize=16)  # the graph that annotators started from is often their gold too
 def closeness(first: Annotation, second: Annotation) -> tuple[Score, Score]:
     """`link_f1` and `typed_f1` of their cases, where no other figure is wanted."""
     ones = first.types
@@ -147,12 +167,6 @@ class Comparison:
     def typed(self) -> Score:
         return typed_f1(self.cases)
 
-    @cached_property
-    def shared_cells(self) -> list[tuple[Place, int]]:
-        """The counts of the confusion matrix for links that both drew."""
-        both = (case for case in self.cases if case.first and case.second)
-        return [(cell, self.cases[case]) for case in both for cell in case.cells]
-
 
 def compare(
     first: Annotation, second: Annotation, *, dialogue: Hashable, cluster: str, names: Sequence[str]
@@ -160,7 +174,7 @@ def compare(
     ones = first.boundaries
     others = second.boundaries
     alike = _score(len(ones & others), len(ones), len(others))
-    cases = Counter(cases_between(first, second).values())
+    cases = count_cases(first, second)
     return Comparison(dialogue, cluster, (names[0], names[1]), cases, alike)
 
 
@@ -239,19 +253,20 @@ def confusion(cases: Cases) -> Counter[Place]:
     return Counter(found)
 
 
-def _kappa(comparisons: Iterable[Comparison]) -> Figure:
-    return counted_kappa(chain.from_iterable(each.shared_cells for each in comparisons))
+def pair_kappa(cases: Cases) -> Figure:
+    """Cohen's kappa on the types of the links that two annotators share."""
+    return counted_kappa((case.cells[0], n) for case, n in cases.items() if case.is_typed_once)
 
 
 def type_kappa(comparisons: Iterable[Comparison]) -> Figure:
-    """Cohen's kappa on the types of shared links: its mean over the pairs where it is defined."""
-    return mean_kappa([_kappa(each) for each in by_pair(comparisons).values()])
+    """Its mean over the pairs where it is defined."""
+    return mean_kappa([pair_kappa(cases_of(each)) for each in by_pair(comparisons).values()])
 
 
 def mean_kappa(figures: Sequence[Figure]) -> Figure:
     """Of several pairs of annotators."""
     if len(figures) < 2:
-        return figures[0] if figures else _kappa(())
+        return figures[0] if figures else counted_kappa(())
     n = sum(figure.n for figure in figures)
     values = [figure.value for figure in figures if figure.value is not None]
     raw = sum((figure.raw or 0) * figure.n for figure in figures) / n if n else None

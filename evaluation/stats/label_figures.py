@@ -9,7 +9,7 @@ from annotator.rubrics.rubric import Criterion
 from evaluation.stats import agreement
 from evaluation.stats.agreement import Coefficient, Figure, Ratings, counted_kappa
 from evaluation.stats.label_counts import Counts, Team
-from evaluation.stats.resampling import Ints, statistic
+from evaluation.stats.resampling import Ints, numbered_in_order, ratio
 from evaluation.stats.tables import Cell, Column, Unit, coefficient_cell, interval_cell
 
 CRITERION = {"criterion": "Criterion"}
@@ -22,9 +22,7 @@ def with_intervals(unit: Unit, /, **labels: str) -> list[Column]:
 
 
 def clusters_of(teams: Sequence[Team]) -> Ints:
-    names = [each.dialogue.facts.cluster for each in teams]
-    numbers = {name: number for number, name in enumerate(sorted(set(names)))}
-    return np.array([numbers[name] for name in names], dtype=np.int64)
+    return numbered_in_order([each.dialogue.facts.cluster for each in teams])
 
 
 def ratio_cell(
@@ -34,11 +32,10 @@ def ratio_cell(
     above = np.fromiter(parts, np.float64)
     below = np.fromiter(wholes, np.float64)
     units = np.flatnonzero(below)
-    terms = (units, 0, above[units]), (units, 1, below[units])
-    ratio = statistic(lambda sums: sums[:, 0] / sums[:, 1], 2, *terms)
-    if ratio.value is None:
+    figure = ratio(units, above[units], below[units])
+    if figure.value is None:
         return Cell(None, reason=if_none)
-    return interval_cell(Cell(ratio.value), ratio, clusters, seed)
+    return interval_cell(Cell(figure.value), figure, clusters, seed)
 
 
 @dataclass(frozen=True)

@@ -36,6 +36,12 @@ def numbered(values: Iterable[Hashable]) -> Ints:
     return np.array([numbers.setdefault(value, len(numbers)) for value in values], dtype=np.int64)
 
 
+def numbered_in_order(names: Sequence[str]) -> Ints:
+    """Each name's number, from 0, in alphabetical order."""
+    numbers = {name: number for number, name in enumerate(sorted(set(names)))}
+    return np.array([numbers[name] for name in names], dtype=np.int64)
+
+
 @dataclass(frozen=True)
 class Statistic:
     """A function of sums over units, so that resampling clusters needs only each cluster's sums.
@@ -74,18 +80,21 @@ def statistic(
 ) -> Statistic:
     """Each of `terms` is some units, the sum or sums that they add to, and what they add."""
     units, columns, amounts = (
-        np.concatenate([np.broadcast_to(term[part], term[0].shape) for term in terms])
-        for part in range(3)
+        np.concatenate([np.full(term[0].shape, term[part]) for term in terms]) for part in range(3)
     )
     return Statistic(units, columns, amounts.astype(np.float64), width, formula)
 
 
+def ratio(units: Ints, above: Floats | Ints, below: Floats | Ints | float) -> Statistic:
+    """One sum divided by another."""
+    return statistic(lambda sums: sums[:, 0] / sums[:, 1], 2, (units, 0, above), (units, 1, below))
+
+
 def mean(units: Ints, values: Floats) -> Statistic:
-    return statistic(lambda sums: sums[:, 0] / sums[:, 1], 2, (units, 0, values), (units, 1, 1.0))
+    return ratio(units, values, 1.0)
 
 
-@lru_cache(maxsize=8)
-def _draws(clusters: int, seed: int) -> Floats:
+def _draw(clusters: int, seed: int) -> Floats:
     """How often each resample draws each cluster."""
     rng = np.random.RandomState(seed)
     counts = np.empty((RESAMPLES, clusters))
@@ -95,6 +104,11 @@ def _draws(clusters: int, seed: int) -> Floats:
         flat = drawn + clusters * np.arange(len(block))[:, None]
         block[:] = np.bincount(flat.ravel(), minlength=flat.size).reshape(flat.shape)
     return counts
+
+
+# Small draws are kept apart, so that the many sizes of a crowd's pairs do not push each other out.
+_small_draws = lru_cache(maxsize=FEW_CLUSTERS)(_draw)
+_large_draws = lru_cache(maxsize=8)(_draw)
 
 
 def reach(clusters: float) -> float:
@@ -132,7 +146,8 @@ def resampled_sums(figure: Statistic, cluster_of: Ints, seed: int) -> tuple[Floa
     groups = cluster_of[figure.units]
     present = np.bincount(groups) > 0
     clusters = int(present.sum())
-    return _draws(clusters, seed) @ figure.sums(groups, len(present))[present], clusters
+    draws = _small_draws if clusters <= FEW_CLUSTERS else _large_draws
+    return draws(clusters, seed) @ figure.sums(groups, len(present))[present], clusters
 
 
 def worth_of(sizes: Floats | Ints) -> float:
@@ -164,8 +179,9 @@ def interval_of(values: Floats, clusters: int, worth: float | None = None) -> In
 
 def bootstrap(figure: Statistic, cluster_of: Ints, seed: int) -> Interval:
     """A 95% interval, from resampling the clusters that the figure's units belong to."""
-    if not len(figure.units):
-        return interval_of(np.empty(0), 0)
+    groups = cluster_of[figure.units]
+    if (groups == groups[:1]).all():  # one cluster, or none
+        return interval_of(np.empty(0), len(groups[:1]))
     sums, clusters = resampled_sums(figure, cluster_of, seed)
     return interval_of(figure.apply(sums), clusters)
 

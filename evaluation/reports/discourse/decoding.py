@@ -19,8 +19,7 @@ def _units(text: bytes) -> tuple[Unit, ...]:
     return msgspec.json.decode(text, type=tuple[Unit, ...])
 
 
-@lru_cache(maxsize=8)
 def read_graph(text: str) -> Graph:
-    """Most share their units, and the graph that annotators started from is often the gold too."""
+    """Most share their units, which are decoded once."""
     parts = msgspec.json.decode(text, type=_Parts)
     return Graph(_units(bytes(parts.units)), parts.links, parts.groups, parts.labels)

@@ -50,6 +50,10 @@ class StoredRecord(CampaignRecord, frozen=True, kw_only=True):
         graphs = map(without_sides, graphs) if is_second else graphs
         return (next(graphs) if each in self.start_graphs else None for each in dialogues)
 
+    def is_start(self, dialogue: int, key: str) -> bool:
+        start = self.start_graphs.get(dialogue)
+        return self.design.start != "campaign" and key.startswith(f"graph {start} ")
+
     def offers(self, dialogues: Sequence[int]) -> Iterator[Offer | None]:
         scheme = self.design.asks
         found = [self.label_sources.get(each) for each in dialogues]
