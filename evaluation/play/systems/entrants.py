@@ -68,6 +68,8 @@ class Contestant:
         version = MODELS.in_use(project, model_of(entrant, role).name)
         self._loaded = version.load(run)
         self.provenance: dict[str, Any] = {"model": str(version), **run.provenance}
+        if entrant.chat:  # so that a turn with no reply names the same model as the others
+            self.provenance["model"] = entrant.chat.model
 
     def _ask_chat(self, moment: Moment, tick: Callable[[], None]) -> str:
         answers: list[Answer] = []

@@ -89,7 +89,7 @@ class Turn:
         if self._contestant:
             usage = msgspec.convert(seat.usage, Usage) + self._contestant.usage
             seat.usage = usage.as_json() if usage else {}
-            seat.provenance = self._contestant.provenance
+            seat.provenance |= self._contestant.provenance
         seat.late += is_late
         seat.impossible += impossible
         seat.save()

@@ -22,7 +22,9 @@ from evaluation.reports.games import records
 from evaluation.reports.games.listing import selection_in
 from evaluation.reports.games.reporting import report_of, room_source
 from evaluation.stats.games.selection import Games
+from tests.evaluation.play.test_systems import CHATTY, answer, say
 from tests.factories import client_for, make_member, run_jobs
+from tests.parser_worker.ml.chat.chat_server import error, reply, server  # noqa: F401
 from tests.play_factories import make_match, make_room, make_targets
 from tests.room_reports import QUESTIONS, TOWERS, play_out, played_room, tower
 from tests.services import program
@@ -138,6 +140,36 @@ def test_pairs_of_systems_are_reported_from_the_games_that_they_played(project):
     assert found["systems"]["planner with literal / Architect"]["Impossible moves"] is None
     assert "Computing time (s)" in found["lengths"]["planner with literal"]
     assert "answers.csv" not in room_source(room).files
+
+
+def test_a_chat_builders_tokens_and_model_are_reported_also_when_it_fails(project, manager, server):  # noqa: F811
+    source = make_targets(project, TOWERS[:2])
+    room = make_room(project, source, builders=[CHATTY], reply_seconds=0, questions=QUESTIONS)
+    at = {len(goal.target.world): goal.position for goal in room.goals.all()}
+    for height, clear, replies in (
+        (2, 5, [reply("place red 0 5 0"), reply("place red 0 1 0"), reply("place red 0 2 0")]),
+        (4, 2, [reply("place red 0 1 0"), error(401, "The key is wrong")]),
+    ):
+        match = make_match(room, make_member(project, "evaluator"), CHATTY.name, at[height])
+        for number, step in enumerate(replies):
+            server.script = [step]
+            say(match.seats.get(role="architect"), f"step {number}")
+            answer(match)
+        match.seats.filter(role="architect").update(answers={"clear": clear})
+    found = figures(room)
+    conduct = found["systems"][CHATTY.name]
+    assert (conduct["Tokens in"], conduct["Tokens out"], conduct["Replies"]) == (200, 20, 2)
+    assert (conduct["Failed (% of games)"], conduct["Impossible moves"]) == (50, 0.5)
+    overview = listed(found["overview"], CHATTY.name)
+    assert (overview[:4], overview[-1]) == ([2, 2, 50, 37.5], 3.5)
+    made = room_source(room)
+    games = csv.DictReader(io.StringIO(make_file(made, "games.csv").decode("utf-8-sig")))
+    assert [(game["builder_model"], game["builder_tokens_in"]) for game in games] == [
+        ("stand-in", "300"),
+        ("stand-in", "100"),
+    ]
+    assert "with “secret-llm” (stand-in) as Builder" in made.methods
+    assert "Tokens out" in client_for(manager).get(url("room-report", project, room.pk)).text
 
 
 def test_a_large_report_is_stored_until_any_input_changes(room, project, manager, monkeypatch):
