@@ -68,7 +68,7 @@ def track(coded: Coded, cases: Mapping[int, Case], keywords: Keywords | None) ->
     return correlate(coded, list(texts), metrics)
 
 
-def _rescaled(scores: list[float]) -> Floats:
+def rescaled(scores: list[float] | Floats) -> Floats:
     """From 0 to 100. That leaves r as it is, and keeps tiny or huge scores from rounding away."""
     values: Floats = np.array(scores, dtype=float)
     known = values[~np.isnan(values)]
@@ -82,7 +82,7 @@ def _rescaled(scores: list[float]) -> Floats:
 def _uploaded(coded: Coded, kept: list[int]) -> dict[str, Floats]:
     ids = [coded.items[number].id for number in kept]
     return {
-        UPLOADED + judge.name: _rescaled([judge.scores.get(item, np.nan) for item in ids])
+        UPLOADED + judge.name: rescaled([judge.scores.get(item, np.nan) for item in ids])
         for judge in coded.inputs.judges
         if judge.source == "metric"
     }

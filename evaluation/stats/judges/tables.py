@@ -5,21 +5,20 @@ from collections.abc import Iterator, Mapping
 import numpy as np
 from msgspec.structs import replace
 
-from evaluation.stats.agreement import NO_SHARED_ITEMS, NO_VARIATION
 from evaluation.stats.coded import Coded, group_means
 from evaluation.stats.judges import agreement, wording
 from evaluation.stats.judges.agreement import Compared
 from evaluation.stats.judges.alternative import alternative_annotator_test
 from evaluation.stats.judges.answers import Answered, answers_of, compare, metric_of
 from evaluation.stats.judges.combined import combined_tables
-from evaluation.stats.resampling import Floats, statistic, tidy
+from evaluation.stats.metric_tracking import correlation, rescaled
+from evaluation.stats.resampling import Floats, tidy
 from evaluation.stats.tables import (
     Cell,
     Cells,
     Column,
     Row,
     Table,
-    interval_cell,
     mean_cell,
     size_cells,
     size_columns,
@@ -86,32 +85,14 @@ def _answer_table(coded: Coded, models: Mapping[str, Answered]) -> Table:
     )
 
 
-def _pearson(sums: Floats) -> Floats:
-    n, x, y, xx, yy, xy = sums.T
-    return np.asarray((n * xy - x * y) / np.sqrt((n * xx - x**2) * (n * yy - y**2)))
-
-
-def _correlation(coded: Coded, metric: Floats, people: Floats) -> Cell:
-    items = np.flatnonzero(~np.isnan(metric - people))
-    if not len(items):
-        return Cell(None, 0, reason=NO_SHARED_ITEMS)
-    if not (np.ptp(metric[items]) and np.ptp(people[items])):
-        return Cell(None, len(items), reason=NO_VARIATION)
-    x, y = (values[items] - values[items].mean() for values in (metric, people))
-    terms = enumerate((np.ones(len(items)), x, y, x * x, y * y, x * y))
-    figure = statistic(_pearson, 6, *((items, column, amounts) for column, amounts in terms))
-    return interval_cell(
-        Cell(figure.value, len(items)), figure, coded.item_cluster, coded.study.seed
-    )
-
-
 def _metric_table(people: Answered, metrics: Mapping[str, Floats]) -> Table:
     coded = people.coded
     rows = []
     for question in people.questions:
         means = group_means(coded.item, question.score, len(coded.items))
         for name, scores in metrics.items():
-            cell = _correlation(coded, scores, means)
+            judged = rescaled(np.where(np.isnan(means), np.nan, scores))
+            cell = correlation(judged, means, coded.item_cluster, coded.study.seed)
             labels = [question.criterion.label, question.outcome_name, name]
             rows.append(Row(labels, [cell, *size_cells(cell)]))
     definition = (

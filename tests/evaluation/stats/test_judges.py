@@ -196,7 +196,8 @@ def test_a_metric_helps_whatever_its_scale_and_sign():
     says_yes = {pk: each["right"] == "Yes" for pk, each in inputs.judges[0].answers.items()}
     metric = JudgeRecord("loss", "metric", scores={pk: 1000 - 1e-4 * yes for pk, yes in says_yes.items()})
     flat = JudgeRecord("flat", "metric", scores=dict.fromkeys(says_yes, 0.1))
-    tables = tables_of(replace(inputs, judges=[*inputs.judges, metric, flat]))
+    tiny = JudgeRecord("tiny", "metric", scores={pk: -1e-200 * yes for pk, yes in says_yes.items()})
+    tables = tables_of(replace(inputs, judges=[*inputs.judges, metric, flat, tiny]))
     by_model, by_metric, by_flat = (values(tables, "combined-right", x, "better") for x in ("judge", "loss", "flat"))
     assert by_metric["Combined"] == pytest.approx(by_model["Combined"])
     assert by_metric["% narrower"] > 0
@@ -204,7 +205,8 @@ def test_a_metric_helps_whatever_its_scale_and_sign():
     assert (by_flat["Combined"], by_flat["λ"]) == (pytest.approx(by_flat["People alone"]), 0)
     people, model = np.hstack([by_scenario(inputs, system) for system in ("better", "favoured")])
     expected = -np.corrcoef(people[~np.isnan(people)], model[~np.isnan(people)])[0, 1]
-    assert values(tables, "metric-correlation", "Right", "% Yes", "loss")["Correlation"] == pytest.approx(expected)
+    for name in ("loss", "tiny"):
+        assert values(tables, "metric-correlation", "Right", "% Yes", name)["Correlation"] == pytest.approx(expected)
 
 
 def test_the_estimate_is_refused_unless_peoples_part_is_a_random_draw():
