@@ -20,7 +20,7 @@ from evaluation.stats.majority import verdicts
 from evaluation.stats.resampling import FEW_CLUSTERS, tidy
 
 DEMO = (
-    "Demo data: the games are model-written, and judgments may be simulated. "
+    "Demo data: the material is model-written, and answers may be simulated. "
     "These figures are not results."
 )
 
