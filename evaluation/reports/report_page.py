@@ -51,7 +51,8 @@ def _tables(report: Report, address: Address, items_url: str) -> Iterator[ShownT
             yield show(table, address, folded=not _is_prominent(table), items_url=linked)
         if table := twins.get(key):
             everyone = replace(twin(table), items=table.items | {"everyone": 1})
-            yield show(everyone, address, folded=True, items_url=items_url)
+            linked = items_url if _selects_items(table) else ""
+            yield show(everyone, address, folded=True, items_url=linked)
 
 
 def of_models_alone(report: Report, address: Address) -> list[ShownTable]:
