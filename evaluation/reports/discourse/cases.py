@@ -1,7 +1,10 @@
 """The cases behind a campaign's confusion matrix."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
+from operator import attrgetter
+from typing import Any, TypeVar
 
 from msgspec import Struct
 
@@ -9,12 +12,15 @@ from annotator.accounts.models import Membership
 from annotator.discourse.models import Handover
 from annotator.discourse.permissions import withheld_graphs
 from annotator.discourse.reading import texts_of
+from annotator.sdrt.graph import Graph
 from evaluation.reports.discourse.computing import Compared, Computed, labelled_cells
 from evaluation.reports.discourse.decoding import read_graph
 from evaluation.reports.discourse.links import End, describe_ends
 from evaluation.reports.discourse.paging import Paged
 from evaluation.stats.campaign_record import ALL_PAIRS, AND, open_part
-from evaluation.stats.graph_agreement import Annotation, cases_between, match
+from evaluation.stats.graph_agreement import cases_between, match
+
+T = TypeVar("T")
 
 
 class Side(Struct):
@@ -33,8 +39,9 @@ class Disagreement(Struct):
 
 
 def _in_cell(
-    report: Computed, compared: Compared, graphs: Sequence[Annotation], cell: tuple[str, str]
+    report: Computed, cell: tuple[str, str], compared: Compared, submitted: list[Graph]
 ) -> Iterator[Disagreement]:
+    graphs = match(open_part(each, report.outline.design.asks) for each in submitted)
     for pair, case in cases_between(*graphs).items():
         if cell not in labelled_cells(case, report.labels):
             continue
@@ -49,28 +56,41 @@ def _in_cell(
         yield Disagreement(compared.dialogue, *ends, *sides)
 
 
-def find_cases(
-    member: Membership, report: Computed, *, first: str, second: str, pair: str
-) -> Sequence[Disagreement]:
-    """One cell. `first` and `second` are types as the matrix shows them, or empty for no link."""
+def paged_cases(
+    member: Membership,
+    report: Computed,
+    in_cell: Iterable[tuple[Compared, int]],
+    pair: str,
+    describe: Callable[[Compared, list[Graph]], Iterable[T]],
+    order: Callable[[T], Any],
+) -> Sequence[T]:
+    """Those of a cell that the person may see, by dialogue. `describe` gets two graphs."""
     withheld = withheld_graphs(member.user_id)
     dialogues = defaultdict(list)
     counts: dict[str, int] = defaultdict(int)
-    for compared, count in report.link_cases.in_cell(first, second):
+    for compared, count in in_cell:
         people = AND.join(report.names[each] for each in compared.people)
         if pair in ("", ALL_PAIRS, people) and withheld.isdisjoint(compared.graphs):
             dialogues[compared.dialogue].append(compared)
             counts[compared.dialogue] += count
 
-    def expand(names: list[str]) -> Iterator[list[Disagreement]]:
+    def expand(names: list[str]) -> Iterator[list[T]]:
         ids = [pk for name in names for each in dialogues[name] for pk in each.handovers]
-        scheme = report.outline.design.asks
-        graphs = (open_part(read_graph(text), scheme) for text in texts_of(Handover, ids))
+        graphs = map(read_graph, texts_of(Handover, ids))
         for name in names:
-            found: list[Disagreement] = []
+            found: list[T] = []
             for each in dialogues[name]:
-                both = match([next(graphs), next(graphs)])
-                found += _in_cell(report, each, both, (first, second))
-            yield sorted(found, key=lambda case: (case.target.number, case.source.number))
+                found += describe(each, [next(graphs), next(graphs)])
+            yield sorted(found, key=order)
 
     return Paged(sorted(counts.items()), expand)
+
+
+def find_cases(
+    member: Membership, report: Computed, *, first: str, second: str, pair: str
+) -> Sequence[Disagreement]:
+    """One cell. `first` and `second` are types as the matrix shows them, or empty for no link."""
+    in_cell = report.link_cases.in_cell(first, second)
+    describe = partial(_in_cell, report, (first, second))
+    order = attrgetter("target.number", "source.number")
+    return paged_cases(member, report, in_cell, pair, describe, order)

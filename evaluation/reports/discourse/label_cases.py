@@ -1,25 +1,20 @@
 """The cases behind a campaign's confusion matrix of labels."""
 
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from functools import partial
 
 from msgspec import Struct
 
 from annotator.accounts.models import Membership
-from annotator.discourse.models import Handover
-from annotator.discourse.permissions import withheld_graphs
-from annotator.discourse.reading import texts_of
 from annotator.errors import UserError
 from annotator.rubrics.rubric import Criterion
+from annotator.sdrt.graph import Graph
 from annotator.wording import listed
+from evaluation.reports.discourse.cases import paged_cases
 from evaluation.reports.discourse.computing import Compared, Computed
-from evaluation.reports.discourse.decoding import read_graph
 from evaluation.reports.discourse.found_labels import Marked, describe_unit, marked_words
 from evaluation.reports.discourse.links import End
-from evaluation.reports.discourse.paging import Paged
-from evaluation.stats.campaign_record import ALL_PAIRS, AND
 from evaluation.stats.label_answers import (
-    Labelling,
     bits_of,
     labellings,
     matrix_cells,
@@ -56,13 +51,18 @@ def find_criterion(report: Computed, wanted: str) -> Criterion | None:
     raise UserError(f"This campaign has no criterion {listed([wanted])}. {choices}")
 
 
+def _place(case: LabelCase) -> tuple[int, int]:
+    return case.unit.number, case.span.start if case.span else 0
+
+
 def _in_cell(
     report: Computed,
-    compared: Compared,
-    graphs: Sequence[Labelling],
     criterion: Criterion,
     cell: tuple[str, str],
+    compared: Compared,
+    submitted: list[Graph],
 ) -> Iterator[LabelCase]:
+    graphs = labellings(submitted)
     numbers = {extent: number for number, extent in enumerate(graphs[0].units)}
     for (extent, words), codes in side_by_side(criterion, graphs).items():
         if cell not in matrix_cells(criterion, *codes):
@@ -84,23 +84,6 @@ def find_label_cases(
     """One cell. `first` and `second` are labels as the matrix shows them."""
     if (asked := find_criterion(report, criterion)) is None:
         return []
-    withheld = withheld_graphs(member.user_id)
-    dialogues = defaultdict(list)
-    counts: dict[str, int] = defaultdict(int)
-    for compared, count in report.label_cases[asked.name].in_cell(first, second):
-        people = AND.join(report.names[each] for each in compared.people)
-        if pair in ("", ALL_PAIRS, people) and withheld.isdisjoint(compared.graphs):
-            dialogues[compared.dialogue].append(compared)
-            counts[compared.dialogue] += count
-
-    def expand(names: list[str]) -> Iterator[list[LabelCase]]:
-        ids = [pk for name in names for each in dialogues[name] for pk in each.handovers]
-        graphs = map(read_graph, texts_of(Handover, ids))
-        for name in names:
-            found: list[LabelCase] = []
-            for each in dialogues[name]:
-                both = labellings([next(graphs), next(graphs)])
-                found += _in_cell(report, each, both, asked, (first, second))
-            yield sorted(found, key=lambda case: (case.unit.number, case.span and case.span.start))
-
-    return Paged(sorted(counts.items()), expand)
+    in_cell = report.label_cases[asked.name].in_cell(first, second)
+    describe = partial(_in_cell, report, asked, (first, second))
+    return paged_cases(member, report, in_cell, pair, describe, _place)

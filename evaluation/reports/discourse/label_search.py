@@ -9,8 +9,7 @@ from msgspec import Struct
 from annotator.accounts.models import Membership, Project
 from annotator.discourse.exports.choices import GraphChoice, are_few, chosen_graphs, stamp_of
 from annotator.discourse.models import Campaign, StoredGraph
-from annotator.discourse.permissions import visible_graphs
-from annotator.discourse.reading import chunks, graphs_in_order
+from annotator.discourse.reading import graphs_in_order
 from annotator.jobs.results import Kind, Wanted
 from annotator.progress import Progress
 from annotator.rubrics.scheme import architect_acts, builder_acts
@@ -21,7 +20,7 @@ from evaluation.reports.discourse.found_labels import (
     labels_in,
     settled_labels,
 )
-from evaluation.reports.discourse.paging import Paged
+from evaluation.reports.discourse.paging import found_in_graphs
 
 MOST_CHOICES = 100  # in a menu; free text has more different answers, and a crowd more speakers
 
@@ -84,15 +83,7 @@ def label_csv_of(project: Project, choice: GraphChoice, query: LabelQuery) -> Wa
 
 
 def found_labels(member: Membership, hits: LabelHits, query: LabelQuery) -> Sequence[FoundLabel]:
-    """From the graphs as they stand, and as far as the person may still see them."""
-    graphs = visible_graphs(member).select_related("game", "owner")
-
-    def expand(ids: list[int]) -> Iterator[list[FoundLabel]]:
-        for some in chunks(ids):
-            found = graphs.in_bulk(some)
-            yield from (labels_in(found[pk], query) if pk in found else [] for pk in some)
-
-    return Paged(hits.counts, expand)
+    return found_in_graphs(member, hits.counts, lambda stored: labels_in(stored, query))
 
 
 def criterion_titles(project: Project) -> dict[str, str]:

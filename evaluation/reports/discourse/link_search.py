@@ -4,21 +4,19 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 import msgspec
-from django.db.models import QuerySet
 from msgspec import Struct
 
 from annotator.accounts.models import Membership, Project
 from annotator.discourse.exports.choices import GraphChoice, are_few, chosen_graphs, stamp_of
 from annotator.discourse.labels_only import LABELS_ONLY
 from annotator.discourse.models import StoredGraph
-from annotator.discourse.permissions import visible_graphs
-from annotator.discourse.reading import chunks, graphs_in_order
+from annotator.discourse.reading import graphs_in_order
 from annotator.jobs.results import Kind, Wanted
 from annotator.progress import Progress
 from annotator.sdrt.layout import Layout
 from evaluation.reports.discourse.labels import Labels
 from evaluation.reports.discourse.links import FoundLink, LinkQuery, links_csv, links_in
-from evaluation.reports.discourse.paging import Paged
+from evaluation.reports.discourse.paging import found_in_graphs
 
 
 class Hits(Struct):
@@ -73,13 +71,5 @@ def csv_of(project: Project, choice: GraphChoice, query: LinkQuery) -> Wanted[by
 
 
 def found_links(member: Membership, hits: Hits, query: LinkQuery) -> Sequence[FoundLink]:
-    """From the graphs as they stand, and as far as the person may still see them."""
     labels = Labels(member.project)
-    graphs: QuerySet[StoredGraph] = visible_graphs(member).select_related("game", "owner")
-
-    def expand(ids: list[int]) -> Iterator[list[FoundLink]]:
-        for some in chunks(ids):
-            found = graphs.in_bulk(some)
-            yield from (links_in(found[pk], query, labels) if pk in found else [] for pk in some)
-
-    return Paged(hits.counts, expand)
+    return found_in_graphs(member, hits.counts, lambda stored: links_in(stored, query, labels))

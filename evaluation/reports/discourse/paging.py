@@ -3,6 +3,11 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any, Generic, TypeVar
 
+from annotator.accounts.models import Membership
+from annotator.discourse.models import StoredGraph
+from annotator.discourse.permissions import visible_graphs
+from annotator.discourse.reading import chunks
+
 K = TypeVar("K")
 T = TypeVar("T")
 
@@ -36,3 +41,17 @@ class Paged(Sequence[T], Generic[K, T]):
             offset += count
         expanded = zip(self._expand(keys), parts, strict=True)
         return [entry for entries, part in expanded for entry in entries[part]]
+
+
+def found_in_graphs(
+    member: Membership, counts: Sequence[tuple[int, int]], find: Callable[[StoredGraph], list[T]]
+) -> Sequence[T]:
+    """From the graphs as they stand, and as far as the person may still see them."""
+    graphs = visible_graphs(member).select_related("game", "owner")
+
+    def expand(ids: list[int]) -> Iterator[list[T]]:
+        for some in chunks(ids):
+            found = graphs.in_bulk(some)
+            yield from (find(found[pk]) if pk in found else [] for pk in some)
+
+    return Paged(counts, expand)

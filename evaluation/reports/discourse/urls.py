@@ -1,6 +1,6 @@
 from django.urls import path
 
-from evaluation.reports.discourse import label_views, views
+from evaluation.reports.discourse import views
 from evaluation.reports.discourse.api import (
     CampaignExport,
     Cases,
@@ -15,8 +15,8 @@ pages = [
     path("campaigns/<int:pk>/report/", views.report, name="campaign-report"),
     path("campaigns/<int:pk>/exports/<str:file>", views.export, name="campaign-export"),
     path("campaigns/<int:pk>/cases/", views.cases, name="campaign-cases"),
-    path("campaigns/<int:pk>/label-cases/", label_views.label_cases, name="campaign-label-cases"),
-    path("campaigns/labels/", label_views.label_search, name="label-search"),
+    path("campaigns/<int:pk>/label-cases/", views.label_cases, name="campaign-label-cases"),
+    path("campaigns/labels/", views.label_search, name="label-search"),
     path("campaigns/tables/", views.graph_tables, name="graph-tables"),
     path("campaigns/links/", views.link_search, name="link-search"),
 ]
