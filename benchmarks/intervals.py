@@ -3,14 +3,13 @@
 Usage: python -m benchmarks.intervals [STUDIES]
 """
 
-import argparse
-from collections import defaultdict
 from collections.abc import Iterator
 from functools import cache
 from itertools import product
 from math import prod
 
 from annotator.rubrics.rubric import Rubric, default_rubric
+from benchmarks.rates import print_rates
 from benchmarks.simulation import CARE, SKILLS, simulated_record
 from evaluation.stats.analysis import Inputs
 from evaluation.stats.coded import Coded
@@ -61,7 +60,8 @@ def _study(seed: int, targets: int, skills: dict[str, float]) -> Coded:
     return Coded(Inputs(simulated_record(seed, targets=targets, rubric=_RUBRIC, skills=skills)))
 
 
-def _outcomes(seed: int, targets: int) -> Iterator[tuple[str, bool]]:
+def outcomes(seed: int, targets: int) -> Iterator[tuple[str, bool]]:
+    """Of a study of 100 scenarios, three systems and three evaluators."""
     study = _study(seed, targets, SKILLS)
     majority, agreement, differences = (
         next(make(study)) for make in (result_tables, agreement_tables, significance_tables)
@@ -87,23 +87,5 @@ def _outcomes(seed: int, targets: int) -> Iterator[tuple[str, bool]]:
     yield "false position bias", rejects(_column(position, "p"))
 
 
-def rates(studies: int, targets: int) -> dict[str, float]:
-    """Over studies of 100 scenarios, three systems and three evaluators, seeded 0, 1, 2 and so on."""
-    found = defaultdict(list)
-    for seed in range(studies):
-        for name, happened in _outcomes(seed, targets):
-            found[name].append(happened)
-    return {name: sum(each) / len(each) for name, each in found.items()}
-
-
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("studies", type=int, nargs="?", default=1000)
-    studies = parser.parse_args().studies
-    for clusters in (11, 35):
-        for outcome, rate in rates(studies, clusters).items():
-            print(f"{clusters} targets: {outcome}: {rate:.1%}", flush=True)
-
-
 if __name__ == "__main__":
-    main()
+    print_rates(outcomes, __doc__)

@@ -3,15 +3,15 @@
 Usage: python -m benchmarks.preferences [STUDIES]
 """
 
-import argparse
 import random
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime
+from functools import cache
 from itertools import combinations, product
 from math import exp, log
 
 from annotator.rubrics.rubric import Criterion, Rubric
+from benchmarks.rates import print_rates
 from evaluation.protocol.design import Design, StudyFile, System
 from evaluation.protocol.record import EvaluatorRecord, ItemRecord, JudgmentRecord, Record, ScenarioRecord
 from evaluation.stats.analysis import Inputs
@@ -51,6 +51,7 @@ def paired_record(seed: int, skills: Sequence[float], targets: int, scenarios: i
     return record
 
 
+@cache
 def true_strengths() -> list[float]:
     """Zermelo's iteration on the simulation's own chances, with none of the code that is being checked."""
 
@@ -65,9 +66,9 @@ def true_strengths() -> list[float]:
     return [log(each) - sum(map(log, odds)) / len(odds) for each in odds]
 
 
-def _outcomes(seed: int, targets: int, truths: Sequence[float]) -> Iterator[tuple[str, bool]]:
+def outcomes(seed: int, targets: int) -> Iterator[tuple[str, bool]]:
     strengths = next(preference_tables(Coded(Inputs(paired_record(seed, SKILLS, targets)))))
-    for row, truth in zip(strengths.rows, truths, strict=True):
+    for row, truth in zip(strengths.rows, true_strengths(), strict=True):
         if (cell := row.cells[0]) and cell.low is not None and cell.high is not None:
             yield "covers a strength", cell.low <= truth <= cell.high
         yield "a strength has an interval", bool(cell and cell.low is not None)
@@ -77,23 +78,5 @@ def _outcomes(seed: int, targets: int, truths: Sequence[float]) -> Iterator[tupl
         yield f"false preference, {name}", any(x and x.value is not None and x.value <= 0.05 for x in cells)
 
 
-def rates(studies: int, targets: int) -> dict[str, float]:
-    found = defaultdict(list)
-    truths = true_strengths()
-    for seed in range(studies):
-        for name, happened in _outcomes(seed, targets, truths):
-            found[name].append(happened)
-    return {name: sum(each) / len(each) for name, each in found.items()}
-
-
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("studies", type=int, nargs="?", default=1000)
-    studies = parser.parse_args().studies
-    for targets in (11, 35):
-        for outcome, rate in rates(studies, targets).items():
-            print(f"{targets} targets: {outcome}: {rate:.1%}", flush=True)
-
-
 if __name__ == "__main__":
-    main()
+    print_rates(outcomes, __doc__)

@@ -8,7 +8,8 @@ import pytest
 from msgspec.structs import replace
 
 from annotator.rubrics.rubric import Rubric
-from benchmarks.preferences import SKILLS, paired_record, rates
+from benchmarks.preferences import SKILLS, outcomes, paired_record
+from benchmarks.rates import rates
 from benchmarks.simulation import simulated_record
 from evaluation.protocol.waves import Wave
 from evaluation.stats.analysis import Inputs
@@ -96,7 +97,7 @@ def test_a_system_that_never_loses_has_no_strength_and_the_others_keep_theirs():
 
 
 def test_the_intervals_cover_and_the_tests_hold_their_level():
-    found = rates(40, 11)
+    found = rates(outcomes, 40, 11)
     assert 0.88 <= found["covers a strength"] < 1
     assert found["a strength has an interval"] == 1
     assert found["false preference, any pair after Holm"] <= 0.1

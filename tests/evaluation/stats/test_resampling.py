@@ -4,7 +4,8 @@ import pytest
 from scipy import stats
 from statsmodels.stats.multitest import multipletests
 
-from benchmarks.intervals import rates
+from benchmarks.intervals import outcomes
+from benchmarks.rates import rates
 from evaluation.stats import agreement
 from evaluation.stats.resampling import RESAMPLES, Interval, bootstrap, flip_test, holm, mean, tail
 
@@ -93,7 +94,7 @@ def test_holm_equals_statsmodels(seed):
 
 def test_in_simulated_studies_intervals_cover_and_tests_keep_their_error_rate():
     """The bounds allow for 120 studies' sampling error. benchmarks/intervals.py runs 1,000."""
-    found = rates(studies=120, targets=35)
+    found = rates(outcomes, studies=120, targets=35)
     assert found.pop("finds a true difference") > 0.4
     covered = {name: rate for name, rate in found.items() if name.startswith("covers")}
     assert len(covered) == 6
