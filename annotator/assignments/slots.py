@@ -22,7 +22,7 @@ def lock_pool(pool: Pool) -> None:
     """Reread what can change, and keep others from the assignments until the transaction ends."""
     found = _locked_state.first(pool.pk)
     if found is None:
-        raise Pool.DoesNotExist
+        raise ConflictError(f"“{pool}” has just been deleted.")
     pool.state, pool.overlap = found
 
 

@@ -19,14 +19,15 @@ from annotator.accounts.models import (
 )
 from annotator.accounts.projects import change_of_roles, managed_by
 from annotator.assignments.models import Pool
-from annotator.corpus.models import Demo
+from annotator.corpus.models import Demo, Lexicon
 from annotator.discourse.models import RelationSet
 from annotator.errors import UserError
 from annotator.jobs.models import Job, Result
 from annotator.wording import counted
 
 # Any other table that hangs from a project counts as its content, so a new one is safe by default.
-_NOT_CONTENT = (AuditEntry, Invitation, Job, Membership, PasswordLink, RelationSet, Result)
+# Keyword lists are all that a deleted corpus leaves, and nothing else removes them.
+_NOT_CONTENT = (AuditEntry, Invitation, Job, Lexicon, Membership, PasswordLink, RelationSet, Result)
 _NAMED = (Demo, Pool)
 
 

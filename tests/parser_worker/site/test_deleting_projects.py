@@ -14,9 +14,10 @@ def spare(manager):
     return create_project(name="Spare", manager=manager.user)
 
 
-def test_an_empty_project_is_deleted_with_its_links_and_ended_jobs(manager, spare):
+def test_an_empty_project_is_deleted_with_its_links_ended_jobs_and_keyword_lists(manager, spare):
     client, link = client_for(manager), invite(project=spare, role="evaluator", by=manager.user)
     spare.jobs.create(title="Import", task="import", arguments={}, state="failed")
+    Lexicon.objects.create(project=spare, name="terms", entries=[])
     assert "Delete “Spare”?" in client.get(ADDRESS).text
     assert "“Spare” has been deleted" in client.post(ADDRESS, follow=True).text
     assert (Project.objects.get(), client.get(link).status_code) == (manager.project, 404)
@@ -28,7 +29,6 @@ def test_an_empty_project_is_deleted_with_its_links_and_ended_jobs(manager, spar
     [
         (lambda project: make_games(project, 2), "2 games"),
         (lambda project: project.pools.create(kind="study", name="Draft", overlap=1, seed=1), "1 study or campaign"),
-        (lambda project: Lexicon.objects.create(project=project, name="terms", entries=[]), "1 lexicon"),
         (lambda project: Demo.objects.create(project=project), "the demo"),
         (lambda project: project.jobs.create(title="Import", task="import", arguments={}), "has not ended"),
         (lambda project: make_member(project, "evaluator"), "1 other member"),
