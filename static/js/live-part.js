@@ -6,7 +6,9 @@ import { showFollowing } from "./lib/following.js";
 const POLL_MS = 4000;
 const part = find("[data-live]");
 
-const inUse = () => part.querySelector(":popover-open, details[open], :focus-visible, .problems:hover") !== null;
+// A button that is replaced while it is held down loses its click.
+const IN_USE = ":active, :popover-open, details[open], :focus-visible, .problems:hover";
+const inUse = () => part.querySelector(IN_USE) !== null;
 
 async function refresh() {
   const began = performance.now();

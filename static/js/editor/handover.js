@@ -35,6 +35,7 @@ const button = document.getElementById("hand-in");
 if (button) {
   const label = button.textContent ?? "";
   button.append(kbd("Mod+Enter"));
+  button.removeAttribute("disabled"); // until now, nothing would have waited for unsaved edits
   find("#handover-in").addEventListener("beforetoggle", showLooseEnds);
   bindKeys("Campaign", [{ keys: ["Mod+Enter"], label, run: () => button.click() }]);
 }

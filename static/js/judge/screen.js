@@ -96,6 +96,7 @@ export class Screen {
       ["#guidance", "Shift+g", "Guidance", () => showGuidance(criteria, instructions_html)],
     ];
     for (const [selector, , , run] of controls) find(selector).addEventListener("click", run);
+    find("#guidance").removeAttribute("disabled"); // the others wait for `offer`
     bindKeys(
       "Scenario",
       controls.map(([, key, label, run]) => ({ keys: [key], label, run })),

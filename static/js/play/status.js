@@ -44,6 +44,7 @@ export class Status {
   constructor(match) {
     this.#match = match;
     find("#give-up").addEventListener("click", () => askToGiveUp(match));
+    find("#give-up").removeAttribute("disabled");
     document.addEventListener("visibilitychange", () => {
       this.#unread = 0;
       document.title = this.#title;
