@@ -1,10 +1,17 @@
+from unittest.mock import patch
+
 import pytest
 from hypothesis import HealthCheck, settings
+from hypothesis.internal.conjecture import providers
+from hypothesis.internal.constants_ast import Constants
 
 from tests.factories import make_member, make_project
 
 settings.register_profile("blocktalk", deadline=None, suppress_health_check=[HealthCheck.too_slow])
 settings.load_profile("blocktalk")
+if settings.default.derandomize:  # as it is under CI
+    # Hypothesis also draws the constants of whichever of our modules are loaded, which depends on the tests before.
+    patch.object(providers, "_get_local_constants", Constants).start()
 
 LONGEST = {"test_main_job.py", "test_real_import.py"}
 EARLY = {"browser", "docs", "faults", "fuzz", "releases", "site"}

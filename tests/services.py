@@ -21,11 +21,16 @@ import redis
 
 # Below the range that the system hands out, or any connection could take a port before its server has (re)started.
 _PORTS = iter(random.SystemRandom().sample(range(15_000, 32_000), 17_000))
+_claims = []
 
 
 def free_port():
+    """Its UDP twin is held until this process ends, so that no other test takes it while its server is down."""
+    claim = socket.socket(type=socket.SOCK_DGRAM)
+    _claims.append(claim)
     for port in _PORTS:
         with suppress(OSError), socket.create_server(("127.0.0.1", port)):
+            claim.bind(("127.0.0.1", port))
             return port
     raise AssertionError("No port is free.")
 
@@ -44,6 +49,11 @@ def program(name):
     if path := shutil.which(name, path=os.pathsep.join(folders)):
         return path
     return (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)(f"{name} is not installed.")
+
+
+def _has_ended(pid):
+    state = subprocess.run(["ps", "-o", "stat=", "-p", pid], capture_output=True).stdout.strip()
+    return state[:1] in (b"", b"Z")
 
 
 class _Service:
@@ -83,7 +93,8 @@ class _Service:
             os.kill(int(child), signal.SIGKILL)
         self.process.kill()
         self.process.wait()
-        time.sleep(0.5)  # for the children to let go of their shared memory, and for clients to meet the outage
+        wait_for(lambda: all(map(_has_ended, children)))  # and so let go of their shared memory
+        time.sleep(0.5)  # for clients to meet the outage
 
 
 class Redis(_Service):

@@ -5,6 +5,7 @@ PYTEST_DONT_REWRITE, as those tests also import it.
 """
 
 import json
+from urllib.parse import urljoin
 
 import msgspec
 import pytest
@@ -77,25 +78,26 @@ class EditorSite(Server):
 
     def open(self, page, name, world=False):
         """The graph as it was imported or parsed. The 3D view is slow, so only tests of it get it."""
+        return self._visit(page, f"{self.project_url}/graphs/{self.graphs[name]}/", world)
+
+    def _visit(self, page, address, world=False):
         self.give_cookies(page, self.cookies)
         if not world:
             page.context.route("**/graphs/*/scene/", lambda route: route.abort())
-        page.goto(f"{self.project_url}/graphs/{self.graphs[name]}/")
+        page.goto(address)
         page.locator(".unit").first.wait_for()
         return page
 
     def edit(self, page, name, world=False):
         """A fresh copy of the graph."""
-        with self.open(page, name, world).expect_navigation():
-            page.get_by_role("button", name="Edit a copy").click()
-        page.locator(".unit").first.wait_for()
-        return page
+        address, token = f"{self.project_url}/graphs/{self.graphs[name]}/copy/", "t" * 32
+        self.give_cookies(page, self.cookies | {"blocktalk_csrf": token})
+        copied = page.request.post(address, headers={"X-CSRFToken": token}, max_redirects=0)
+        return self._visit(page, urljoin(address, copied.headers["location"]), world)
 
     def elsewhere(self, page, other):
         """The graph that another page has open, in a browser that shares no storage with it."""
-        self.open(page, "shed").goto(other.url)
-        page.locator(".unit").first.wait_for()
-        return page
+        return self._visit(page, other.url)
 
     def stored(self, page):
         """What the server holds of the graph that is open."""

@@ -21,3 +21,8 @@ def answer(page, opinion=lambda text: ("Instruct B", "Full")):
         page.keyboard.type(ACT_KEYS[act] + CORRECTNESS_KEYS[correctness])
     page.keyboard.press("Enter")
     return texts
+
+
+def expect_prefetch(page):
+    """Around whatever brings up the first scenario: the reply that holds the second."""
+    return page.expect_response(lambda response: response.request.post_data == '{"on_screen":1}')

@@ -6,7 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.browser.editor_steps import add_link, delete_link, links_into
-from tests.browser.judging_steps import answer, wait_for_scenario
+from tests.browser.judging_steps import answer, expect_prefetch, wait_for_scenario
 from tests.browser.steps import serious_violations, wait_until_saved
 from tests.server import PASSWORD, Server
 
@@ -67,7 +67,8 @@ def page(site, new_page):
     person = site.people.pop()
     page = site.sign_in(new_page(), person["session"])
     page.person = person
-    page.goto(f"{site.project_url}/judge/{person['study']}/")
+    with expect_prefetch(page):  # which would otherwise meet whatever the test does next
+        page.goto(f"{site.project_url}/judge/{person['study']}/")
     wait_for_scenario(page, 1)
     return page
 
@@ -140,8 +141,8 @@ def test_an_unfinished_change_is_named_and_holds_back_the_redirect(site, new_pag
     page.get_by_role("button", name="Discard the change").click()
     wait_until_saved(page)
     assert counted(site, page) == ["Full", "Full"]
-    with page.expect_navigation(url="**/healthz"):
-        page.clock.fast_forward("00:08")
+    page.clock.fast_forward("00:08")
+    page.wait_for_url("**/healthz")
 
 
 def test_a_comment_with_half_an_emoji_is_saved(site, page):
@@ -249,6 +250,7 @@ def test_a_double_click_discards_one_scenario(site, page):
         page.keyboard.press("1")
     expect(page.locator("#save-state")).to_have_text("2 scenarios not counted")
     page.reload()
+    expect(page.locator("#ending")).to_be_visible()
     page.get_by_role("button", name="Discard the change").first.dblclick()
     expect(page.locator("#save-state")).to_have_text("1 scenario not counted")
 
@@ -294,6 +296,13 @@ def test_leaving_frees_the_claims_at_once(site, page, new_page):
     page.keyboard.press("[")
     expect(page.locator("#problem")).to_contain_text("no longer reserved for you, and other evaluators have taken it")
     expect(page.locator(".candidate .options button:enabled")).to_have_count(0)
+
+
+def test_no_button_looks_ready_before_its_script_is(site, new_page):
+    person = site.people[-1]
+    page = site.sign_in(new_page(java_script_enabled=False), person["session"])
+    page.goto(f"{site.project_url}/judge/{person['study']}/")
+    expect(page.locator("main button:enabled")).to_have_text(["Keys ?"])  # which the site's own script serves
 
 
 def test_a_judgment_that_the_first_release_left_in_the_browser_is_saved(site, page):

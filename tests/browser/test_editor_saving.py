@@ -77,6 +77,7 @@ def test_two_tabs_show_each_others_edits_and_lose_none_when_closed_offline(edito
     context.unroute(WRITES)
     expect(page.locator("#unsent")).to_be_hidden()
     page.goto(address)
+    wait_until_saved(page)  # the notice went when the first edit got through
     assert changes(editor, page) == {(7, 8, "Result"), (6, 7, "Question-answer_pair")}
 
 

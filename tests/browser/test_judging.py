@@ -5,7 +5,7 @@ import json
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.judging_steps import answer, candidate_texts, wait_for_scenario
+from tests.browser.judging_steps import answer, candidate_texts, expect_prefetch, wait_for_scenario
 from tests.browser.steps import invite, join, page_scrolls, serious_violations, wait_until_saved
 from tests.server import PASSWORD, Server
 
@@ -150,7 +150,7 @@ def test_the_prefetched_scenario_appears_offline_and_nothing_is_lost(server, sta
     address, context = page.url, page.context
     page.close()  # or its own prefetch could be taken for the next page's
     page = context.new_page()
-    with page.expect_response(lambda response: (response.request.post_data or "") == '{"on_screen":1}') as prefetch:
+    with expect_prefetch(page) as prefetch:
         page.goto(address)
     prefetch.value.finished()
     page.wait_for_load_state("networkidle")
@@ -221,8 +221,8 @@ def test_a_crowd_worker_from_the_link_to_the_redirect(server, new_page):
     wait_for_scenario(page, 1)
     answer(page)
     expect(page.locator(".completion-code")).to_have_text("C0DE-42")
-    with page.expect_navigation(url="**/healthz"):
-        page.clock.fast_forward("00:08")
+    page.clock.fast_forward("00:08")
+    page.wait_for_url("**/healthz")
 
 
 def test_a_scenario_with_no_target_says_so(server, start):
@@ -230,6 +230,7 @@ def test_a_scenario_with_no_target_says_so(server, start):
     page, seen = start("tess", "Pilot"), set()
     for number in (1, 2):
         wait_for_scenario(page, number)
+        page.locator(".viewer-panes[aria-busy=false]").wait_for()
         has_target = "to place" in page.locator("#viewer").inner_text()
         seen.add((has_target, page.get_by_text("This game has no target, so judge by").is_visible()))
         answer(page)

@@ -64,6 +64,7 @@ def test_the_demo_is_one_click_away_and_two_workers_play_for_their_codes(server,
     gone = arrive("gone")
     expect(manager.get_by_text("Waiting: P1 (gone)")).to_be_visible()
     assert serious_violations(gone) == []
+    gone.wait_for_event("response")  # so that no request to wait is under way, to arrive after the leaving
     gone.goto("about:blank")
     ann = arrive("ann")
     expect(ann.locator("#time-left")).to_contain_text("remain")

@@ -263,6 +263,7 @@ def test_playback_and_chat_keep_in_step(flat_viewer):
     flat_viewer.load(mdc_scene(GAME, TARGET), 0)
     current = page.locator(".chat [aria-current]")
 
+    page.clock.pause_at(page.evaluate("Date.now()") / 1000 + 60)  # or a slow machine would play to the end
     flat_viewer.click("Play")
     page.clock.run_for(2200)
     flat_viewer.click("Pause")
@@ -272,6 +273,7 @@ def test_playback_and_chat_keep_in_step(flat_viewer):
 
     page.keyboard.press("Space")
     page.clock.run_for(5000)
+    page.clock.resume()
     expect(current).to_contain_text("so?")
     expect(page.get_by_role("button", name="Play", exact=True)).to_be_visible()
 

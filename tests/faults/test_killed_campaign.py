@@ -41,7 +41,6 @@ print((killed, look()))
 
 def test_a_killed_opening_shows_nothing_and_its_job_deals_each_graph_once(empty):
     empty.run("migrate")
-    empty.run("migrate")
     assert empty.start("shell", "-c", SCENE).wait(120) == -signal.SIGKILL, empty.output
     (state, seen, written), afterwards = literal_eval(empty.python(AFTERWARDS))
     assert (state, seen) == ("draft", [0, 0])

@@ -99,16 +99,22 @@ class Wanderer:
     def close_tab(self):
         if len(self.tabs) == 1 and not self.can_load:
             return
-        self.tabs.remove(self.tab)
-        self.tab.close()
+        closing = self.tab
+        self.tabs.remove(closing)
         if self.tabs:
-            self.switch_tab()
+            self.switch_tab(closing.close)
         else:
+            closing.close()
             self.open_tab()
 
-    def switch_tab(self):
+    def switch_tab(self, leave=lambda: None):
+        """Tabs hear of each other's writes in order, so one that has this mark has heard all before it."""
+        mark = str(len(self.log))
+        self.tab.evaluate("(mark) => localStorage.mark = mark", mark)
+        leave()
         self.tab = self.random.choice(self.tabs)
         self.tab.bring_to_front()
+        self.tab.wait_for_function("(mark) => localStorage.mark === mark", arg=mark)
         self.tab.wait_for_timeout(200)  # no hand is quicker
 
     def sign_out_or_in(self):
