@@ -139,7 +139,11 @@ class Server:
     def serve(self):
         self.copy_used_home()
         self.process = self.start("serve", "--port", self.port, *self.flags)
-        wait_for(self.is_ready)
+        try:
+            wait_for(self.is_ready, 300)  # a first start takes long on a busy machine
+        except AssertionError:
+            self.process.kill()
+            raise
 
     def __enter__(self):
         self.serve()

@@ -98,6 +98,11 @@ def expect_selected(page, number):
     expect(page.locator(".unit.selected .unit-number")).to_have_text(str(number))
 
 
+def drawn(page, selector):
+    """In the plans, once they are up to date. A hidden pane keeps what it last showed."""
+    return page.locator(f".viewer-panes[aria-busy=false] .viewer-plan {selector}:visible")
+
+
 def expect_status(page, text):
     expect(page.locator("#status")).to_contain_text(text)
 
@@ -189,6 +194,7 @@ def drag_over(page, number, text, first, last):
 def test_several_questions_and_spans_that_point_beside_links(editor, visit):
     page = visit("rich", has_touch=True)
     select_unit(page, 2)
+    expect(page.get_by_role("figure", name="After")).to_be_visible()
     press(page, "e")
     assert links_into(page, 2) == [("Elaboration", "changed")]
     press(page, "Shift+q")
@@ -199,10 +205,9 @@ def test_several_questions_and_spans_that_point_beside_links(editor, visit):
     assert links_into(page, 2) == [("Elaboration", "changed")]
 
     # By keys alone. Three red blocks stood in a row when unit 2 was said, and one of them goes later.
-    page.locator(".viewer-plan").first.wait_for()
     press(page, "ArrowRight Shift+ArrowRight 1 Shift+p r")
     expect(unit_row(page, 2).locator(".tag")).to_have_text("1Shape3 blocks")
-    expect(page.locator(".viewer-plan .frame")).to_have_count(3)
+    expect(drawn(page, ".frame")).to_have_count(3)
     assert serious_violations(page) == []
     press(page, "Enter Enter 0 1 w Enter")
     page.keyboard.type("1 <b>odd</b>")
@@ -228,19 +233,20 @@ def test_several_questions_and_spans_that_point_beside_links(editor, visit):
     # By mouse, from a row that is not selected, and then by touch.
     drag_over(page, 5, "next comes a blue post", "blue", "post")
     page.get_by_role("button", name="Place").click()
-    page.locator(".viewer-plan .block[data-cell='1,1,0']").click()
+    drawn(page, ".block[data-cell='1,1,0']").click()
     select_unit(page, 7)
     for word in ("either", "end"):
         page.locator(".marker").get_by_text(word).tap()
     page.get_by_role("button", name="Place").tap()
-    page.locator(".viewer-plan .block[data-cell='0,1,0']").tap()
+    drawn(page, ".block[data-cell='0,1,0']").tap()
     page.get_by_role("button", name="Its run").tap()
     expected = {(5, (13, 22), ((1, 1, 0),)), (7, (0, 10), ((0, 1, 0), (1, 1, 0)))}
     assert expected < saved(editor, page, "words", "blocks")
 
     page.reload()
     unit_row(page, 5).locator(".tag").click()
-    expect(page.locator(".viewer-plan .frame")).to_have_attribute("data-cell", "1,1,0")
+    expect(drawn(page, ".frame[data-cell='1,1,0']")).to_be_visible()
+    expect(drawn(page, ".frame")).to_have_count(1)
     press(page, "?")
     for heading in ("Labelling", "Marking words", "Pointing at blocks", "Links or labels", "Relation types"):
         expect(page.get_by_role("heading", name=heading)).to_be_visible()
