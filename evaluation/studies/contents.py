@@ -67,15 +67,18 @@ def _listed_turns(project: Project, file: StudyFile) -> list[Turn]:
     return list(found)
 
 
-def _listed_outputs(file: StudyFile, turns: list[Turn]) -> dict[str, dict[Turn, str]]:
-    outputs: defaultdict[str, dict[Turn, str]] = defaultdict(dict)
-    for turn, entry in zip(turns, file.scenarios, strict=False):
-        for system, text in entry.outputs.items():
-            if turn.role == "builder":
-                outputs[system][turn] = spell_act(written_act(text))
-            elif text.strip():
-                outputs[system][turn] = text
-    return {each.name: outputs[each.name] for each in file.design.systems if outputs[each.name]}
+def _listed_outputs(file: StudyFile, turns: list[Turn]) -> Iterator[tuple[str, dict[Turn, str]]]:
+    """One system's at a time, since a study can have a million."""
+    for system in file.design.systems:
+        texts = {}
+        for turn, entry in zip(turns, file.scenarios, strict=False):
+            text = entry.outputs.get(system.name)
+            if text is not None and turn.role == "builder":
+                texts[turn] = spell_act(written_act(text))
+            elif text and text.strip():
+                texts[turn] = text
+        if texts:
+            yield system.name, texts
 
 
 def _as_stored(turns: Collection[Turn] | None) -> dict[str, list[int]]:
@@ -153,9 +156,12 @@ def fill_from_file(change: Change, file: StudyFile, among: Collection[Turn] | No
     design = replace(design, rubric=rubric_of(design))
     file = replace(file, design=reworded(design, MDC_SETTING, setting))
     outputs = _listed_outputs(file, turns)
-    note_obstacles(study.project, outputs)
+    if design.role == "builder":
+        every = dict(outputs)
+        note_obstacles(study.project, every)
+        outputs = iter(every.items())
     with _first_contents(change, file, turns, setting):
-        for name, texts in outputs.items():
+        for name, texts in outputs:
             _write_texts(change, name, texts, adding=False)
 
 
