@@ -1,5 +1,7 @@
 import json
 import re
+import shutil
+from pathlib import Path
 
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
@@ -143,7 +145,8 @@ def test_a_study_file_loads_as_the_same_study_by_page_api_and_command(project, b
     original = make_study(project, controls=50, rubric=full_rubric(), instructions="Täke care")
     data = browser.get(f"/p/main/studies/{original.pk}/study.json").content
     (tmp_path / "study.json").write_bytes(data)
-    browser.post("/p/main/studies/new/", {"study_file": SimpleUploadedFile("study.json", data)})
+    packed = Path(shutil.make_archive(tmp_path / "study", "zip", tmp_path, "study.json")).read_bytes()
+    browser.post("/p/main/studies/new/", {"study_file": SimpleUploadedFile("study.zip", packed)})
     assert browser.post("/api/v1/projects/main/studies/", data, "application/json").status_code == 201
     call_command("load_study", tmp_path / "study.json", "--open")
     copy_study(study=original)
