@@ -55,6 +55,7 @@ class Pool(models.Model):
     # Only on pools that came through `pools.with_progress`.
     size: int
     finished: int
+    # Likewise, through `pools.with_own_work`.
     mine_done: int
     mine_open: int
 

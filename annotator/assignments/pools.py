@@ -2,7 +2,7 @@
 
 from typing import TypeVar, cast
 
-from django.db.models import Count, Exists, IntegerField, OuterRef, Q, QuerySet, Subquery
+from django.db.models import Exists, F, Func, IntegerField, OuterRef, Q, QuerySet, Subquery
 from django.db.models.functions import Coalesce
 from django.dispatch import Signal
 
@@ -71,22 +71,34 @@ def people_of(pool: Pool) -> QuerySet[User]:
     return User.objects.filter(memberships__in=members)
 
 
-def _count(rows: QuerySet[Item] | QuerySet[Assignment], pool_path: str) -> Coalesce:
+def _count(rows: QuerySet[Item] | QuerySet[Assignment], pool_path: str) -> Subquery:
+    """Not `Count`, whose grouping doubles the time for a large pool."""
     of_pool = rows.filter(**{pool_path: OuterRef("pk")})
-    counted = of_pool.values(pool_path).annotate(n=Count("pk")).values("n")
-    return Coalesce(Subquery(counted, output_field=IntegerField()), 0)
+    return Subquery(of_pool.values(n=Func("pk", function="COUNT", output_field=IntegerField())))
 
 
-def with_progress(pools: QuerySet[P], user: User, size: Subquery | None = None) -> QuerySet[P]:
-    """Adds `size` (items), `finished` (assignments), and the person's `mine_done`, `mine_open`."""
-    mine_open = Assignment.objects.filter(user=user, state=Assignment.State.OPEN)
+def _count_own(assignments: QuerySet[Assignment]) -> Subquery:
+    """No index covers a sum, so a database starts from the person's few, not the pool's items."""
+    return _count(assignments.alias(owner=F("item__pool") + 0), "owner")
+
+
+def with_own_work(pools: QuerySet[P], user: User) -> QuerySet[P]:
+    """Adds how many assignments the person has finished and holds, as `mine_done`, `mine_open`."""
+    own = Assignment.objects.filter(user=user)
+    counted = pools.annotate(
+        mine_done=_count_own(own.filter(state=Assignment.State.DONE).exclude(slot=None)),
+        mine_open=_count_own(own.filter(state=Assignment.State.OPEN)),
+    )
+    return cast(QuerySet[P], counted)
+
+
+def with_progress(pools: QuerySet[P], size: Subquery | None = None) -> QuerySet[P]:
+    """Adds `size`, which counts items, and `finished`, which counts assignments."""
     done = Assignment.objects.filter(state=Assignment.State.DONE).exclude(slot=None)
     items = _count(Item.objects.filter(offered=True), "pool")
     counted = pools.annotate(
         size=items if size is None else Coalesce(size, items, output_field=IntegerField()),
         finished=_count(done, "item__pool"),
-        mine_done=_count(done.filter(user=user), "item__pool"),
-        mine_open=_count(mine_open, "item__pool"),
     )
     return cast(QuerySet[P], counted)
 

@@ -10,7 +10,7 @@ from annotator.accounts.access import url
 from annotator.accounts.models import Membership
 from annotator.accounts.next_steps import Step, Urgency, source
 from annotator.assignments.models import Assignment, Pool
-from annotator.assignments.pools import followed, with_progress
+from annotator.assignments.pools import followed, with_own_work, with_progress
 from annotator.discourse.campaigns.progress import stages
 from annotator.discourse.models import Entry, Handover, StoredGraph, Trainee
 from annotator.discourse.training import steps as training_steps
@@ -72,7 +72,7 @@ def annotating(member: Membership) -> Iterator[Step]:
     reopened = Assignment.objects.filter(handed_over, user=member.user, state=Assignment.State.OPEN)
     returned = dict(reopened.values_list("item__pool").annotate(Count("pk")))
     training = dict(Trainee.objects.filter(user=member.user).values_list("campaign", "state"))
-    for pool in with_progress(listed, member.user).order_by("-pk"):
+    for pool in with_own_work(listed, member.user).order_by("-pk"):
         if pool.mine_open or pool.mine_done:
             pk = pool.pk
             yield _own_work(
@@ -127,7 +127,7 @@ def reviewing(member: Membership) -> Iterator[Step]:
     dialogues = stages(Entry.objects.filter(pool__in=pools, pk__in=handed_over))
     waiting = Counter(each.campaign for each in dialogues if each.awaits(member.user.username))
     finished = Counter(each.campaign for each in dialogues if each.stage == "finished")
-    for pool in with_progress(pools, member.user).order_by("-pk"):
+    for pool in with_progress(pools).order_by("-pk"):
         if waiting[pool.pk] and pool.state == Pool.State.OPEN:
             yield Step(
                 title=pool.name,

@@ -64,7 +64,7 @@ class StateChange(Struct, forbid_unknown_fields=True):
 
 class StudyAPI(ProjectAPI):
     def studies(self) -> QuerySet[Study]:
-        return studies_with_progress(self.project, self.member.user).order_by("pk")
+        return studies_with_progress(self.project).order_by("pk")
 
     def carry_out(self, study: Study, order: Order) -> Any:
         require_idle(study)

@@ -21,11 +21,11 @@ def study_for_job(project: Project, pk: int) -> Study:
     raise ObsoleteError(GONE)
 
 
-def studies_with_progress(project: Project, user: User) -> QuerySet[Study]:
+def studies_with_progress(project: Project) -> QuerySet[Study]:
     """A draft's items may include hidden ones, so its size is that of its live sample."""
     sample = Edition.objects.filter(study=OuterRef("pk"), system="", live=True)
     size = Subquery(sample.filter(study__state=Study.State.DRAFT).values("size"))
-    return with_progress(Study.objects.filter(project=project).defer("listed"), user, size)
+    return with_progress(Study.objects.filter(project=project).defer("listed"), size)
 
 
 def nameable(study: Study) -> QuerySet[User]:

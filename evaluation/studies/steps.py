@@ -9,7 +9,7 @@ from annotator.accounts.access import url
 from annotator.accounts.models import Membership
 from annotator.accounts.next_steps import Step, Urgency, source
 from annotator.assignments.models import Assignment, Pool
-from annotator.assignments.pools import followed, pools_for, with_progress
+from annotator.assignments.pools import followed, pools_for, with_own_work, with_progress
 from annotator.assignments.slots import eligible_items, sent_later
 from annotator.wording import counted
 from evaluation.studies.crowd_sessions import followed_by
@@ -50,7 +50,7 @@ def judging(member: Membership) -> Iterator[Step]:
     running = running.filter(~Exists(own.filter(excluded=True)))
     trying_out = not member.project.games.real().exists()
     room, claimed = _room(member)
-    studies = with_progress(running, member.user).annotate(
+    studies = with_own_work(running, member.user).annotate(
         has_room=room, claimed=claimed, declined=Exists(own.filter(declined=True))
     )
     for study in studies.order_by("-pk"):
@@ -100,7 +100,7 @@ def following(member: Membership) -> Iterator[Step]:
     if not member.reviews:
         return
     pools = followed(member, Pool.Kind.STUDY).annotate(extends=F("study__extends"))
-    for study in with_progress(pools, member.user).order_by("-pk"):
+    for study in with_progress(pools).order_by("-pk"):
         address = url("study", member.project, study.pk)
         step = Step(title=study.name, note="", url=address, badge=study.state)
         if study.extends:

@@ -21,7 +21,7 @@ from evaluation.studies.uploads import Upload
 
 @page(Role.REVIEWER)
 def studies(request: HttpRequest, member: Membership) -> HttpResponse:
-    rows = studies_with_progress(member.project, member.user).order_by("-pk")
+    rows = studies_with_progress(member.project).order_by("-pk")
     return render(request, "studies/studies.html", {"studies": rows})
 
 
