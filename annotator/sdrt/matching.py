@@ -67,3 +67,9 @@ def identities(graph: Graph, of_units: Mapping[str, Hashable] | None = None) -> 
 def boundaries(spans: Iterable[Extent]) -> set[tuple[bool, int]]:
     """Where one unit ends and the next of its kind begins."""
     return {(each.action, each.start) for each in spans if 0 < each.start < each.end}
+
+
+def count_boundaries(graph: Graph) -> int:
+    """How many `boundaries` its extents have, without measuring them."""
+    kinds = [unit.is_action for unit in graph.units if unit.moves or unit.text.strip()]
+    return len(kinds) - len(set(kinds))

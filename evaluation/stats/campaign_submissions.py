@@ -15,7 +15,7 @@ from evaluation.stats.campaign_record import (
     open_part,
 )
 from evaluation.stats.gold_scores import Marker
-from evaluation.stats.graph_agreement import Comparison, Matcher, closeness, compare
+from evaluation.stats.graph_agreement import Comparison, Matcher, compare
 from evaluation.stats.graph_scores import Score
 from evaluation.stats.label_counts import Labelled, count_labels, couples_in
 
@@ -94,7 +94,7 @@ class Submissions:
                 units=len(annotation.graph.units),
                 origins=Counter([link.origin for link in links]),
                 bulk=len([link for link in links if link.bulk]),
-                closeness=closeness(origin, annotation) if origin else None,
+                closeness=matcher.closeness(origin, annotation) if origin else None,
                 labels=Counter([label.origin for label in labels]),
                 bulk_labels=len([label for label in labels if label.bulk]),
             )

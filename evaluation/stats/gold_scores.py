@@ -21,7 +21,7 @@ from evaluation.stats.gold_record import (
     Reference,
     Tie,
 )
-from evaluation.stats.graph_agreement import Cases, Matcher, closeness, count_cases, summed
+from evaluation.stats.graph_agreement import Cases, Matcher, count_cases, summed
 from evaluation.stats.graph_scores import Score
 
 
@@ -80,7 +80,7 @@ def _mark(
         own = matcher.annotation(scored.part(graph))
         links = count_cases(wanted, own) if scored.links else {}
         labels = _label_scores(wanted.graph, own.graph, scored) if scored.criteria else {}
-        of_links = closeness(wanted, own) if scored.links else (None, None)
+        of_links = matcher.closeness(wanted, own) if scored.links else (None, None)
         scores = (*of_links, summed(labels.values()) if labels else None)
         basis = Basis(attempt.annotator, reference.kind, tie)
         yield basis, Marked(attempt, case.cluster, links, labels, scores)

@@ -3,14 +3,14 @@
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import cache, cached_property, lru_cache
 from itertools import repeat
 from statistics import fmean
 from sys import intern
 
 from annotator.sdrt.graph import Graph, Link
 from annotator.sdrt.layout import Layout
-from annotator.sdrt.matching import boundaries, extents, identities
+from annotator.sdrt.matching import Extent, boundaries, count_boundaries, extents, identities
 from evaluation.stats.agreement import Figure, counted_kappa
 from evaluation.stats.graph_scores import Score
 
@@ -22,28 +22,38 @@ _SOURCE = 2**20  # more than a dialogue has units and groups
 
 
 class _Segmentation:
-    """A graph's units and groups, under numbers that the dialogue's other graphs share."""
+    """A graph's units and groups. Their extents are measured only if another's differ."""
 
-    def __init__(self, graph: Graph, numbers: dict[Hashable, int]) -> None:
+    def __init__(self, graph: Graph) -> None:
         self.parts = (graph.units, graph.groups)
-        spans = extents(graph)
-        shared = identities(graph, spans) if graph.groups else spans
-        self.ends = {name: numbers.setdefault(each, len(numbers)) for name, each in shared.items()}
         self.layout = Layout(graph)
-        self.places = {name: self.layout.place(name) for name in shared}
-        self.boundaries = boundaries(spans.values())
+        self.places = {unit.id: place for place, unit in enumerate(graph.units)}
+        self.places |= {group.id: self.layout.place(group.id) for group in graph.groups}
+        self._graph = graph
+
+    @cached_property
+    def spans(self) -> dict[str, Extent]:
+        return extents(self._graph)
+
+    def shared_boundaries(self, other: "_Segmentation") -> Score:
+        if other is self:
+            count = count_boundaries(self._graph)
+            return _score(count, count, count)
+        ones = boundaries(self.spans.values())
+        others = boundaries(other.spans.values())
+        return _score(len(ones & others), len(ones), len(others))
 
 
 class Annotation:
     """A graph that can be compared with the others of its `Matcher`."""
 
-    def __init__(self, graph: Graph, segmentation: _Segmentation) -> None:
+    def __init__(self, graph: Graph, segmentation: _Segmentation, ends: dict[str, int]) -> None:
         self.graph = graph
         self.layout = segmentation.layout
-        self.boundaries = segmentation.boundaries
+        self.segmentation = segmentation
         self.distances: dict[Pair, int] = {}
         self.types: dict[Pair, Types] = {}
-        self._ends = ends = segmentation.ends
+        self._ends = ends
         places = segmentation.places
         for link in graph.links:
             source = link.source
@@ -68,21 +78,33 @@ class Matcher:
 
     def __init__(self) -> None:
         self._numbers: dict[Hashable, int] = {}
-        self._segmentations: list[_Segmentation] = []
+        self._ends: dict[_Segmentation, dict[str, int]] = {}
         self._annotations: list[Annotation] = []
+        # The graph that annotators started from is often their gold too.
+        self.closeness = cache(closeness)
 
     def _segmentation(self, graph: Graph) -> _Segmentation:
-        for known in self._segmentations:
+        for known in self._ends:
             if known.parts == (graph.units, graph.groups):
                 return known
-        self._segmentations.append(made := _Segmentation(graph, self._numbers))
+        made = _Segmentation(graph)
+        if not self._ends and not graph.groups:
+            self._ends[made] = made.places
+            return made
+        numbers = self._numbers
+        if self._ends and not numbers:  # the first one's units are numbered by their places
+            first = next(iter(self._ends))
+            numbers |= {span: first.places[name] for name, span in first.spans.items()}
+        shared = identities(graph, made.spans).items()
+        self._ends[made] = {name: numbers.setdefault(each, len(numbers)) for name, each in shared}
         return made
 
     def annotation(self, graph: Graph) -> Annotation:
         for known in self._annotations:
             if known.graph == graph:
                 return known
-        self._annotations.append(made := Annotation(graph, self._segmentation(graph)))
+        segmentation = self._segmentation(graph)
+        self._annotations.append(made := Annotation(graph, segmentation, self._ends[segmentation]))
         return made
 
 
@@ -114,7 +136,7 @@ Cases = dict[Case, int]  # how many there are of each, in the order in which the
 def _cases(first: Annotation, second: Annotation) -> Iterator[Case]:
     """Of the first's pairs, and then of the second's others."""
     distances = first.distances | second.distances
-    if first.layout is not second.layout:
+    if first.segmentation is not second.segmentation:
         for pair in first.distances.keys() & second.distances.keys():
             distances[pair] = min(first.distances[pair], second.distances[pair])
     ones = map(first.types.get, distances, repeat(()))
@@ -130,7 +152,6 @@ def count_cases(first: Annotation, second: Annotation) -> Cases:
     return Counter(_cases(first, second))
 
 
-@lru_cache(maxsize=16)  # the graph that annotators started from is often their gold too
 def closeness(first: Annotation, second: Annotation) -> tuple[Score, Score]:
     """`link_f1` and `typed_f1` of their cases, where no other figure is wanted."""
     ones = first.types
@@ -171,9 +192,7 @@ class Comparison:
 def compare(
     first: Annotation, second: Annotation, *, dialogue: Hashable, cluster: str, names: Sequence[str]
 ) -> Comparison:
-    ones = first.boundaries
-    others = second.boundaries
-    alike = _score(len(ones & others), len(ones), len(others))
+    alike = first.segmentation.shared_boundaries(second.segmentation)
     cases = count_cases(first, second)
     return Comparison(dialogue, cluster, (names[0], names[1]), cases, alike)
 

@@ -116,3 +116,12 @@ def test_figures_with_nothing_to_go_on_are_undefined():
     assert (same.value, same.reason, same.raw) == (None, "no variation", 1)
     apart = compare_all([annotation(0, "anna", [(0, 1, "Result")]), annotation(0, "ben", [(1, 0, "Result")])])
     assert (link_f1(cases_of(apart)).f1, type_kappa(apart).reason) == (0, "no shared items")
+
+
+def test_boundaries_are_counted_alike_whether_or_not_the_units_differ():
+    texts = ("", "put", " ", "it here", "now")
+    same = compare_all([annotation(0, name, [], texts) for name in PEOPLE[:2]])
+    renamed_only = boundary_f1(same)
+    graph = annotation(0, "anna", [], texts)[2]
+    identical = compare(*match([graph, graph]), dialogue=0, cluster="", names=PEOPLE).boundaries
+    assert (identical, identical.correct) == (renamed_only, 2)
