@@ -84,11 +84,11 @@ def judges(request: HttpRequest, member: Membership, pk: int) -> HttpResponse:
     context = {
         "study": study,
         "rows": rows,
-        "spent": {
-            name: used
+        "spent": [
+            (name, used)
             for name, used in tokens_by_judge(study).items()
             if used and name not in present
-        },
+        ],
         "jobs": job_list(jobs),
         "busy": _busy(jobs),
         "files": files,

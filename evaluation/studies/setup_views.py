@@ -160,7 +160,8 @@ def outputs(request: HttpRequest, member: Membership, study: Study) -> HttpRespo
         (*words, check.counts[name], getattr(check.found, name)) for name, words in PROBLEMS.items()
     ]
     context = {"file": file, "check": check, "found": check.found, "problems": problems}
-    return show(request, study, "outputs", **context)
+    answered = check.found.answered.items()  # a template would find a system called “items”
+    return show(request, study, "outputs", answered=answered, **context)
 
 
 @step

@@ -56,6 +56,13 @@ def test_a_preview_left_open_does_not_act_on_a_later_file(project, browser, butt
     assert list(study.candidates.values_list("system", "text")) == [("second", "of the second")]
 
 
+def test_the_preview_takes_a_system_called_items(project, browser):
+    [game] = make_games(project, 1)
+    listing = table((game.name, 1, "items", "go"), header=("game", "utterance", "system", "text"))
+    preview = browser.post("/p/main/studies/new/", NEW | {"listing": listing}, follow=True)
+    assert "Scenarios that items answers</dt><dd>1 of 1" in preview.text
+
+
 def test_a_file_of_outputs_becomes_an_open_study(project, browser):
     first, second = make_games(project, 2, "val")
     rows = [
