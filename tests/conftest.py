@@ -5,7 +5,7 @@ from hypothesis import HealthCheck, settings
 from hypothesis.internal.conjecture import providers
 from hypothesis.internal.constants_ast import Constants
 
-from tests.factories import make_member, make_project
+from tests.factories import make_member, make_project, restart_numbers
 
 settings.register_profile("blocktalk", deadline=None, suppress_health_check=[HealthCheck.too_slow])
 settings.load_profile("blocktalk")
@@ -32,6 +32,11 @@ EVERYDAY = (
     "tests/browser/test_playing.py",
 )
 SAVING = {"test_counting.py", "test_editor_saving.py", "test_judging.py", "test_wandering.py"}
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_runtest_setup():
+    restart_numbers()
 
 
 @pytest.fixture

@@ -30,6 +30,12 @@ CHAT = Profile("visites", "Visites", None, Roles("Guide", "Visiteur"), "fr", "In
 _SIGHTS = ("la cathédrale", "le marché couvert", "l’écluse", "le théâtre", "la vieille forge")
 
 
+def restart_numbers():
+    """Names sort as text, so a seeded draw would change wherever earlier tests had left the numbers to gain a digit."""
+    global _numbers
+    _numbers = count(5001)
+
+
 def make_project(slug=None):
     slug = slug or f"project-{next(_numbers)}"
     return Project.objects.create(slug=slug, name=slug.title())
