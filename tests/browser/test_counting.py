@@ -21,7 +21,7 @@ from tests.study_factories import make_study
 project = first_project()
 make_games(project, 24)
 manager, people = make_member(project, "manager"), []
-for number in range(21):
+for number in range(22):
     member = make_member(project, "annotator", f"person-{number}")
     if number < 3:
         member.user.set_password(PASSWORD)
@@ -311,6 +311,18 @@ def test_a_judgment_that_the_first_release_left_in_the_browser_is_saved(site, pa
     body = work | {"key": "old", "skip": None, "next": {"on_screen": 2}}
     left = [{"url": data["next_url"].replace("next/", "sheets/1/judgments/"), "body": body}]
     page.evaluate("([key, value]) => localStorage[key] = value", [f"outbox:{data['outbox']}", json.dumps(left)])
+    page.reload()
+    wait_for_scenario(page, 2)
+    assert counted(site, page) == ["N/A"]
+
+
+def test_a_judgment_that_the_second_release_left_in_the_browser_is_saved(site, page):
+    data = json.loads(page.locator("#judge-data").text_content())
+    owner, sheet = page.locator("body").get_attribute("data-person"), data["next_url"].replace("next/", "sheets/1/")
+    work = {"answers": [{"acts": ["Other"], "correctness": "N/A"}] * 2, "comment": "", "seconds": 3, "revision": 0}
+    write = {"id": "old", "order": 1, "topic": data["outbox"], "page": {"title": "Pilot", "url": "/"}, "chain": sheet}
+    write |= {"url": f"{sheet}judgments/", "body": work | {"key": "old", "skip": None}}
+    page.evaluate("([key, value]) => localStorage[key] = value", [f"write:{owner}:old", json.dumps(write)])
     page.reload()
     wait_for_scenario(page, 2)
     assert counted(site, page) == ["N/A"]
