@@ -21,8 +21,7 @@ from annotator.world.arena import Arena, Paint
 from annotator.world.game import Message, Pick, Place, Pose
 from annotator.world.roles import Roles
 
-# Samples follow the order of names, and numbers of one length sort alike whichever tests ran before.
-_numbers = count(10_001)
+_numbers = count(1)
 _TEN = ("white", "black", "grey", "brown", "pink", "red", "yellow", "green", "blue", "cyan")
 CUBE_ARENA = Arena((0, 0, 0), (15, 15, 15), tuple(Paint(name, stock=30) for name in _TEN), north="-z")
 CUBES = Profile("cubes", "Cubes", CUBE_ARENA, Roles("Instructor", "Follower"), "en", "Invented for tests.")
