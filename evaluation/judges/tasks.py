@@ -18,7 +18,7 @@ from annotator.jobs.models import Job, Queue
 from annotator.jobs.queueing import enqueue
 from annotator.progress import Progress, silent
 from annotator.wording import counted
-from evaluation.judges import waiting
+from evaluation.judges import downloads, waiting  # noqa: F401  # their kinds of result
 from evaluation.judges.asking import REMOVED, ask_judge, try_judge, unasked
 from evaluation.judges.cases import require_opened
 from evaluation.judges.changes import (
