@@ -29,6 +29,20 @@ def judgment(sheet: dict[str, Any], on_screen: int | None = None) -> dict[str, o
     return {"key": uuid4().hex, "revision": 0, "answers": answers, "seconds": 30, "next": {"on_screen": on_screen}}
 
 
+def _without_defaults(value: object) -> object:
+    """So that an older checkout, which knows fewer of a study's settings, can load it."""
+    if isinstance(value, tuple):
+        return [_without_defaults(each) for each in value]
+    if not isinstance(value, msgspec.Struct):
+        return value
+    chosen = {}
+    for field in msgspec.structs.fields(value):
+        default = field.default if field.default_factory is msgspec.NODEFAULT else field.default_factory()
+        if (own := getattr(value, field.name)) != default:
+            chosen[field.encode_name] = _without_defaults(own)
+    return chosen
+
+
 class Blocktalk(FullTool):
     name = "Blocktalk"
     first_page = "/sign-in/"
@@ -61,7 +75,7 @@ class Blocktalk(FullTool):
     def open(self, study: StudyFile, evaluators: int = 30, finished: int = 0) -> None:
         """Serve a study of the corpus that has been imported, with its first scenarios `finished`."""
         file = self.home / "study.json"
-        file.write_bytes(msgspec.json.encode(study))
+        file.write_bytes(msgspec.json.encode(_without_defaults(study)))
         seeded = self.inside("speed.seeding", "seed", str(file), evaluators, finished)
         self.next_url, self._waiting = seeded["next_url"], seeded["evaluators"]
         self.judging = Screen(seeded["judging_url"], _ANSWERABLE, _DRAWN)
